@@ -1,0 +1,17 @@
+package dev.throttlelab.agent.lab;
+
+import java.util.List;
+import java.util.Optional;
+
+/** The register of labs. */
+public final class Labs {
+    private Labs() {}
+
+    public static List<Lab> all() {
+        return List.of();
+    }
+
+    public static Optional<Lab> named(String kind) {
+        return all().stream().filter(lab -> lab.kind().equals(kind)).findFirst();
+    }
+}

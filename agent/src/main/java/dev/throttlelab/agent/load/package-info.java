@@ -1,0 +1,8 @@
+/**
+ * The driver: arrival schedules, pacing, connections and histograms. Arrival times come from the seed alone, never
+ * from responses, and each event loop owns its connections and tallies.
+ */
+@NullMarked
+package dev.throttlelab.agent.load;
+
+import org.jspecify.annotations.NullMarked;

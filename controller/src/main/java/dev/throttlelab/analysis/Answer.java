@@ -1,0 +1,48 @@
+package dev.throttlelab.analysis;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a search found for one combination of the other axes.
+ *
+ * @param dimension {@code cpus} or {@code rate}
+ * @param value null when nothing in range meets the goals
+ * @param nearestMiss the closest measured value that missed them
+ * @param explanation sentences: what was found, or why not, and how much longer a confirmation needs
+ * @param points what was measured, in order
+ * @param curve the calibrated model's latency along the searched range
+ * @param goalMs the latency goal that points and curve are drawn against, at {@code percentile}
+ */
+public record Answer(
+        Map<String, Object> params,
+        @JsonProperty("for") String dimension,
+        @Nullable Double value,
+        @Nullable Double nearestMiss,
+        int trials,
+        boolean confirmed,
+        long confirmationRequests,
+        List<String> explanation,
+        @Nullable Advice advice,
+        List<Point> points,
+        List<CurvePoint> curve,
+        double percentile,
+        @Nullable Double goalMs) {
+    /** One valid trial of the search. */
+    public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}
+
+    /** One value on the model's curve. */
+    public record CurvePoint(double value, double latencyMs) {}
+
+    /**
+     * What to paste, and what else might serve.
+     *
+     * @param kubernetes a {@code resources} block, in YAML
+     * @param limitUsed the share of the limit used on average
+     * @param alternatives a sentence for each, from the model
+     */
+    public record Advice(
+            String docker, String kubernetes, @Nullable Double limitUsed, List<String> alternatives) {}
+}

@@ -1,0 +1,28 @@
+package dev.throttlelab.analysis;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's figures, as {@code report --format json} prints them.
+ *
+ * @param predicted true when every figure comes from the model and nothing was measured
+ * @param findings plain sentences about the whole run, the most important first
+ * @param comparison the verdicts of a plan's {@code baseline}
+ */
+public record Summary(
+        int format,
+        String name,
+        String runtime,
+        boolean predicted,
+        String startedAt,
+        String command,
+        Map<String, String> environment,
+        Map<String, String> labels,
+        List<String> axes,
+        List<String> findings,
+        List<String> warnings,
+        List<CellSummary> cells,
+        List<Answer> answers,
+        @Nullable Comparison comparison) {}

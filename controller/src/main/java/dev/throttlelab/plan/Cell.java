@@ -1,0 +1,24 @@
+package dev.throttlelab.plan;
+
+import java.util.Map;
+
+/**
+ * One combination of a plan's axes.
+ *
+ * @param id the axes by their shortest unique keys, such as {@code cpus=0.5,arrivals=poisson}; {@code all} with no axes
+ * @param params the axes' values by full key: a number for a plain number, otherwise canonical text
+ * @param settings every resolved setting by full key, defaults included, in canonical text and free of secrets
+ * @param load for a lab, the defaults, of which nothing is used
+ */
+public record Cell(
+        String id,
+        Map<String, Object> params,
+        Map<String, String> settings,
+        Target target,
+        int replicas,
+        Limits limits,
+        Load load) {
+    public boolean isLab() {
+        return target instanceof Target.Lab;
+    }
+}

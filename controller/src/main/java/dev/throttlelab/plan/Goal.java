@@ -1,0 +1,22 @@
+package dev.throttlelab.plan;
+
+/**
+ * A bound that a cell must stay under.
+ *
+ * @param text the canonical form, such as {@code p99 < 100ms}
+ * @param percentile for {@code LATENCY}: 50 to 99.9, or 100 for {@code max}
+ * @param bound milliseconds, or for {@code ERRORS} and {@code THROTTLED} a share from 0 to 1
+ */
+public record Goal(String text, Metric metric, double percentile, double bound, boolean inclusive) {
+    /** What a goal bounds. */
+    public enum Metric {
+        LATENCY,
+        ERRORS,
+        THROTTLED,
+        CPU_PER_REQUEST
+    }
+
+    public boolean allows(double value) {
+        return inclusive ? value <= bound : value < bound;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.throttlelab.plan;
+
+import dev.throttlelab.agent.load.Arrivals;
+import dev.throttlelab.agent.load.Draw;
+import dev.throttlelab.agent.load.Schedule;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The load to drive at a target.
+ *
+ * @param tls null for plain HTTP; an {@code https} URL, or any {@code load.tls}, switches it on
+ * @param requests never empty: {@code load.path} becomes one GET named after that path
+ */
+public record Load(
+        double rate,
+        Arrivals arrivals,
+        Duration duration,
+        Duration warmup,
+        Duration timeout,
+        int connections,
+        int agents,
+        long seed,
+        boolean http2,
+        @Nullable Tls tls,
+        List<Request> setup,
+        Map<String, Values> values,
+        List<Request> requests) {
+
+    /** The seed of repetition {@code k}, counted from 0, which is the same in every cell. */
+    public long seedOf(int repetition) {
+        return Draw.bits(seed, repetition);
+    }
+
+    /** The arrivals of a repetition's measured window. */
+    public Schedule schedule(int repetition) {
+        return Schedule.window(arrivals, rate, duration, seedOf(repetition));
+    }
+
+    /**
+     * How to check a server's certificate.
+     *
+     * @param caPem the text of the authorities to trust in place of the system's
+     * @param serverName the name to ask for and verify; null for the URL's host, or {@code localhost} for a target that the run starts
+     */
+    public record Tls(
+            @Nullable String caPem,
+            boolean insecure,
+            @Nullable String serverName) {}
+
+    /**
+     * One kind of request. {@code {{name}}} in its path, headers and body stands for a value or a capture.
+     *
+     * @param path starts with a slash
+     * @param body the text of {@code body}, or of a {@code body_file} that is UTF-8
+     * @param binaryBody in Base64, a {@code body_file} that is not text; sent as it is
+     * @param expect the statuses that count as success; empty for 2xx and 304
+     * @param captures for setup requests: by variable, a JSON pointer (it starts with a slash) or a header's name
+     */
+    public record Request(
+            String name,
+            String method,
+            String path,
+            Map<String, Text> headers,
+            @Nullable Text body,
+            @Nullable String binaryBody,
+            double weight,
+            Set<Integer> expect,
+            Map<String, String> captures) {}
+
+    /** What a variable is drawn from: {@code choices}, or when there are none, the whole numbers in a closed range. */
+    public record Values(long first, long last, List<String> choices) {}
+}

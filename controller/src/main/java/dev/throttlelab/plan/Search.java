@@ -1,0 +1,27 @@
+package dev.throttlelab.plan;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A search for the smallest limit, or the highest rate, that meets a plan's goals.
+ *
+ * @param from the low end, in CPUs or requests a second; null to let the search choose
+ * @param to the high end; null to let the search choose
+ * @param precision the bracket's final width, as a share of its low end
+ */
+public record Search(
+        Dimension dimension,
+        @Nullable Double from,
+        @Nullable Double to,
+        double precision,
+        long budgetMillis) {
+    /** The setting that a search moves. */
+    public enum Dimension {
+        CPUS,
+        RATE;
+
+        public String key() {
+            return this == CPUS ? "limits.cpus" : "load.rate";
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.throttlelab.plan;
+
+import dev.throttlelab.agent.wire.ServeOrder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What runs under the limits. Paths are absolute, resolved against the plan's folder. */
+public sealed interface Target {
+    /**
+     * The endpoint that burns a fixed amount of CPU.
+     *
+     * @param processors overrides the processor count that its JVM sees
+     */
+    record BuiltIn(ServeOrder serve, @Nullable Integer processors) implements Target {}
+
+    /**
+     * The user's image.
+     *
+     * @param port null to take the one port that the image exposes
+     * @param command replaces the image's CMD; empty to keep it
+     * @param user numeric {@code uid} or {@code uid:gid} to run as; null for the image's own
+     */
+    record Image(
+            String image,
+            @Nullable Integer port,
+            List<String> command,
+            Map<String, Text> env,
+            Ready ready,
+            List<Mount> mounts,
+            @Nullable String network,
+            Map<String, Service> services,
+            @Nullable String user)
+            implements Target {}
+
+    /**
+     * The user's process.
+     *
+     * @param port null for a free one; either way the process finds it in {@code PORT}, unless {@code env} sets that
+     * @param directory where it starts: the plan's folder
+     */
+    record Command(List<String> command, @Nullable Integer port, Map<String, Text> env, Ready ready, Path directory)
+            implements Target {}
+
+    /** A service that already runs; {@code container} or {@code cgroup} names where its counters are. */
+    record Url(
+            Text url, @Nullable String container, @Nullable String cgroup) implements Target {}
+
+    /** A scheduler lab, with its settings in the canonical text that the agent takes. */
+    record Lab(String kind, Map<String, String> settings) implements Target {}
+
+    /** When a target counts as started: once {@code path} answers 2xx or 3xx, or without one once its port accepts. */
+    record Ready(@Nullable String path, Duration timeout) {
+        public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(180);
+    }
+
+    /** A host path, or a volume's name, inside the target's container. */
+    record Mount(String source, String destination, boolean readOnly) {}
+
+    /** A container that the target needs; without a {@code port}, the one that its image exposes is awaited, if any. */
+    record Service(
+            String image,
+            Map<String, Text> env,
+            List<String> command,
+            @Nullable Integer port) {}
+}

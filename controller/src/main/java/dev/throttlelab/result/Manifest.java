@@ -1,0 +1,47 @@
+package dev.throttlelab.result;
+
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Search;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run set out to do, and on what. Written once, before the first trial.
+ *
+ * @param environment by name: {@code kernel}, {@code cgroup}, {@code cpu_model}, {@code cpus}, {@code runtime}, {@code jvm}, {@code tool}, and {@code image NAME} for each image's digest
+ * @param goals in canonical text
+ */
+public record Manifest(
+        int format,
+        String id,
+        String name,
+        String startedAt,
+        String runtime,
+        Map<String, String> environment,
+        Map<String, String> labels,
+        Invocation invocation,
+        List<String> axes,
+        List<StoredCell> cells,
+        int repetitions,
+        List<String> goals,
+        @Nullable Baseline baseline,
+        @Nullable Search search) {
+    /** The newest format that this version reads, and the one that it writes. */
+    public static final int FORMAT = 1;
+
+    /**
+     * How the run was asked for, to resume or repeat it.
+     *
+     * @param command a shell line that repeats the run
+     * @param planPath the plan's absolute path, against whose folder its relative paths resolve
+     * @param overrides the {@code --set} arguments
+     */
+    public record Invocation(
+            String command,
+            String planPath,
+            List<String> overrides,
+            int parallel,
+            @Nullable String namespace,
+            @Nullable String agentImage) {}
+}
