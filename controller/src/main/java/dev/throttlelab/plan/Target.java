@@ -53,7 +53,7 @@ public sealed interface Target {
 
     /** When a target counts as started: once {@code path} answers 2xx or 3xx, or without one once its port accepts. */
     record Ready(@Nullable String path, Duration timeout) {
-        public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(180);
+        public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(3);
     }
 
     /** A host path, or a volume's name, inside the target's container. */
