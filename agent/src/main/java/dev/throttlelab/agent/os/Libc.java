@@ -1,0 +1,117 @@
+package dev.throttlelab.agent.os;
+
+import static dev.throttlelab.agent.os.SystemCallException.check;
+
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import java.util.BitSet;
+
+/**
+ * Scheduling and accounting calls of the C library, on 64-bit Linux. Any thread may call; a failure is a {@link
+ * SystemCallException}. The first use unpacks JNA's native library, so it belongs outside any measured window.
+ */
+public final class Libc {
+    private static final int RUSAGE_SELF = 0;
+    private static final int RUSAGE_THREAD = 1;
+    private static final int CLOCK_THREAD_CPUTIME_ID = 3;
+    private static final int PRIO_PROCESS = 0;
+    private static final int PR_SET_TIMERSLACK = 29;
+    private static final int MASK_WORDS = 128;
+
+    static {
+        Native.register(Platform.C_LIBRARY_NAME);
+    }
+
+    private Libc() {}
+
+    /** Counters since a process or thread began. */
+    public record Usage(
+            long userNanos,
+            long systemNanos,
+            long voluntarySwitches,
+            long involuntarySwitches,
+            long minorFaults,
+            long majorFaults) {
+        public Usage minus(Usage earlier) {
+            return new Usage(
+                    userNanos - earlier.userNanos,
+                    systemNanos - earlier.systemNanos,
+                    voluntarySwitches - earlier.voluntarySwitches,
+                    involuntarySwitches - earlier.involuntarySwitches,
+                    minorFaults - earlier.minorFaults,
+                    majorFaults - earlier.majorFaults);
+        }
+    }
+
+    /** The whole process, with the threads that have ended. */
+    public static Usage usage() {
+        return usageOf(RUSAGE_SELF);
+    }
+
+    /** The calling thread alone. */
+    public static Usage threadUsage() {
+        return usageOf(RUSAGE_THREAD);
+    }
+
+    private static Usage usageOf(int who) {
+        // struct rusage is two timevals and fourteen longs.
+        long[] raw = new long[18];
+        check("getrusage", getrusage(who, raw));
+        return new Usage(nanos(raw[0], raw[1] * 1000), nanos(raw[2], raw[3] * 1000), raw[16], raw[17], raw[8], raw[9]);
+    }
+
+    /** CPU time of the calling kernel thread, which for a virtual thread is its carrier. */
+    public static long threadCpuNanos() {
+        long[] time = new long[2];
+        check("clock_gettime", clock_gettime(CLOCK_THREAD_CPUTIME_ID, time));
+        return nanos(time[0], time[1]);
+    }
+
+    /** Changes the calling thread alone; threads and processes that it starts afterwards inherit the value. */
+    public static void setThreadNice(int nice) {
+        check("setpriority(" + nice + ")", setpriority(PRIO_PROCESS, 0, nice));
+    }
+
+    /** Confines a thread to some CPUs; a {@code tid} of 0 is the calling thread. */
+    public static void setAffinity(int tid, CpuSet cpus) {
+        BitSet mask = new BitSet();
+        cpus.cpus().forEach(mask::set);
+        long[] words = mask.toLongArray();
+        check("sched_setaffinity(" + cpus + ")", sched_setaffinity(tid, (long) words.length * Long.BYTES, words));
+    }
+
+    /** The CPUs that the calling thread may run on. */
+    public static CpuSet affinity() {
+        long[] words = new long[MASK_WORDS];
+        check("sched_getaffinity", sched_getaffinity(0, (long) words.length * Long.BYTES, words));
+        return CpuSet.of(BitSet.valueOf(words).stream().boxed().toList());
+    }
+
+    /** How late the kernel may wake the calling thread from a timed wait; the default is 50 microseconds. */
+    public static void setTimerSlack(long nanos) {
+        check("prctl(PR_SET_TIMERSLACK)", prctl(PR_SET_TIMERSLACK, nanos, 0, 0, 0));
+    }
+
+    static String describe(int errno) {
+        return strerror(errno) + " (errno " + errno + ")";
+    }
+
+    private static long nanos(long seconds, long nanos) {
+        return seconds * 1_000_000_000 + nanos;
+    }
+
+    private static native int getrusage(int who, long[] usage);
+
+    private static native int clock_gettime(int clock, long[] time);
+
+    private static native int setpriority(int which, int who, int nice);
+
+    private static native int sched_setaffinity(int tid, long bytes, long[] mask);
+
+    private static native int sched_getaffinity(int tid, long bytes, long[] mask);
+
+    private static native int prctl(int option, long second, long third, long fourth, long fifth);
+
+    private static native String strerror(int errno);
+}
