@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The load to drive at a target.
  *
- * @param tls null for plain HTTP; an {@code https} URL, or any {@code load.tls}, switches it on
+ * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
  * @param requests never empty: {@code load.path} becomes one GET named after that path
  */
 public record Load(
