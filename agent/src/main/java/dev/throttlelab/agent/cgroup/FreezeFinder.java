@@ -1,0 +1,123 @@
+package dev.throttlelab.agent.cgroup;
+
+import dev.throttlelab.agent.wire.Span;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Rebuilds the windows in which a group was frozen, from samples of its usage and its throttled time.
+ *
+ * <p>The kernel adds throttled time only when a freeze ends, and sums it over CPUs. So a rise marks the end of a freeze,
+ * however many periods of debt it took, and the flat usage before it shows how far back the freeze reached. The rise
+ * itself bounds that reach, which keeps idle time out. Pure, and for one thread.
+ */
+final class FreezeFinder {
+    /** At 2 ms a sample, enough for a freeze of half a minute. */
+    private static final int KEPT = 1 << 14;
+
+    /** Usage below this between two samples is a wake-up that went straight back to sleep, not work. */
+    private static final long STIR_NANOS = 400_000;
+
+    private final int cpus;
+    private final long[] times = new long[KEPT];
+    private final long[] usages = new long[KEPT];
+    private final Deque<Span> freezes = new ArrayDeque<>();
+    private long count;
+
+    /** Takes the number of CPUs that the group can run on. */
+    FreezeFinder(int cpus) {
+        this.cpus = cpus;
+    }
+
+    /** Takes a sample, with how much throttled time was added since the last one. */
+    void sample(long timeNanos, long usageNanos, long throttledRiseNanos) {
+        times[slot(count)] = timeNanos;
+        usages[slot(count)] = usageNanos;
+        count++;
+        if (throttledRiseNanos > 0 && count > 1) {
+            thawed(throttledRiseNanos);
+        }
+    }
+
+    /** The freezes so far, in order and apart. */
+    List<Span> freezes() {
+        return List.copyOf(freezes);
+    }
+
+    private void thawed(long rise) {
+        long last = count - 1;
+        long oldest = Math.max(0, count - KEPT);
+        // Work in the last interval came after the thaw, so the thaw was at least that long ago.
+        long end = Math.max(time(last - 1), Math.min(middle(last), time(last) - used(last) / cpus));
+        List<Span> flats = new ArrayList<>();
+        long flatEnd = end;
+        long reach = rise;
+        long at = last - 1;
+        while (flatEnd > end - reach) {
+            while (at > oldest && used(at) < STIR_NANOS && time(at) > end - reach) {
+                at--;
+            }
+            long flatStart = at > oldest && used(at) >= STIR_NANOS ? workEnd(at) : time(at);
+            flats.add(new Span(Math.max(flatStart, end - reach), flatEnd));
+            if (flats.size() == 1) {
+                reach = reach(rise, end - flatStart);
+            }
+            if (at <= oldest) {
+                break;
+            }
+            // Usage is booked at ticks, so a jump is work that began that much earlier.
+            flatEnd = flatStart;
+            do {
+                flatEnd = Math.min(flatEnd, workEnd(at))
+                        - Math.max(used(at) / cpus, Math.min(used(at), flatEnd - time(at - 1)));
+                at--;
+            } while (at > oldest && time(at) > flatEnd && used(at) >= STIR_NANOS);
+        }
+        Collections.reverse(flats);
+        flats.stream().filter(flat -> flat.nanos() > 0).forEach(this::add);
+    }
+
+    /**
+     * How long the first CPU to be throttled must have been frozen. The last was frozen for the final flat stretch,
+     * and the others share what remains of the rise.
+     */
+    private long reach(long rise, long finalFlat) {
+        long others = cpus == 1 ? rise : (rise - finalFlat) / (cpus - 1);
+        return Math.max(Math.min(rise, finalFlat), others);
+    }
+
+    /** Work seen at a sample ended within its interval: near the start if little of it was booked. */
+    private long workEnd(long at) {
+        return Math.min(middle(at), time(at - 1) + used(at));
+    }
+
+    private void add(Span freeze) {
+        long start = freeze.startNanos();
+        long end = freeze.endNanos();
+        while (!freezes.isEmpty() && freezes.getLast().endNanos() >= start) {
+            Span earlier = freezes.removeLast();
+            start = Math.min(start, earlier.startNanos());
+            end = Math.max(end, earlier.endNanos());
+        }
+        freezes.addLast(new Span(start, end));
+    }
+
+    private long middle(long at) {
+        return time(at - 1) + (time(at) - time(at - 1)) / 2;
+    }
+
+    private long time(long at) {
+        return times[slot(at)];
+    }
+
+    private long used(long at) {
+        return usages[slot(at)] - usages[slot(at - 1)];
+    }
+
+    private static int slot(long at) {
+        return (int) (at % KEPT);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.throttlelab.agent.cgroup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.agent.wire.CpuCounters;
+import dev.throttlelab.agent.wire.ProbeOrder;
+import dev.throttlelab.agent.wire.ProbeReport;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/**
+ * Samples one cgroup over a trial's window and its drain. One thread does the fine sampling and nothing slow; another
+ * scans the target's threads.
+ */
+public final class Probe implements AutoCloseable {
+    private static final long SECOND = 1_000_000_000;
+    private static final long SAMPLE_NANOS = 2_000_000;
+    private static final long IDLE_SAMPLE_NANOS = 20_000_000;
+
+    private final Cgroup cgroup;
+    private final long startNanos;
+    private final long windowNanos;
+    private final ExecutorService threads = Executors.newFixedThreadPool(2, work -> {
+        Thread thread = new Thread(work, "probe");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final CompletableFuture<List<ProbeReport.ThreadUse>> ledger;
+    private final CompletableFuture<ProbeReport> report;
+    private final CountDownLatch stop = new CountDownLatch(1);
+
+    /** Starts sampling at the order's time. */
+    public Probe(Cgroup cgroup, ProbeOrder order) {
+        this.cgroup = cgroup;
+        this.startNanos = order.startNanos();
+        this.windowNanos = requireNonNullElse(order.windowNanos(), Long.MAX_VALUE);
+        this.ledger = CompletableFuture.supplyAsync(this::followThreads, threads);
+        this.report = CompletableFuture.supplyAsync(this::sample, threads);
+    }
+
+    /** Waits for a timed window to close, stops, and reports. Throws when the cgroup could not be read throughout. */
+    public ProbeReport finish() {
+        close();
+        return report.join();
+    }
+
+    @Override
+    public void close() {
+        stop.countDown();
+        threads.shutdown();
+    }
+
+    private ProbeReport sample() {
+        List<Gauge> throttled = new ArrayList<>();
+        try (Gauge usage = new Gauge(cgroup.usage())) {
+            try {
+                for (Gauge.Source source : cgroup.throttledTime()) {
+                    throttled.add(new Gauge(source));
+                }
+                return sample(usage, throttled);
+            } finally {
+                for (Gauge gauge : throttled) {
+                    gauge.close();
+                }
+            }
+        } catch (IOException e) {
+            throw new IllegalStateException("the target's cgroup can no longer be read: " + e.getMessage(), e);
+        }
+    }
+
+    private ProbeReport sample(Gauge usage, List<Gauge> throttled) throws IOException {
+        CpuSet cpus = cgroup.limits().cpuset();
+        FreezeFinder finder =
+                new FreezeFinder(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size());
+        long step = throttled.isEmpty() ? IDLE_SAMPLE_NANOS : SAMPLE_NANOS;
+        long[] throttledBefore = new long[throttled.size()];
+        cgroup.counters(); // Loads the classes, so that the opening reading is on time.
+        Host.Ticks ticks = Host.Ticks.now();
+        while (elapsed() < 0 && stop.getCount() > 0) {
+            LockSupport.parkNanos(Math.min(-elapsed(), IDLE_SAMPLE_NANOS));
+        }
+        long cpuBefore = ownCpuNanos();
+        List<CpuCounters> marks = new ArrayList<>(List.of(cgroup.counters()));
+        long late = windowNanos == Long.MAX_VALUE ? 0 : elapsed();
+        long closedAt = -1;
+        Long peak = null;
+        boolean stopping = false;
+        while (!stopping) {
+            stopping = stop.getCount() == 0;
+            long rise = 0;
+            long used = usage.nanos();
+            for (int i = 0; i < throttledBefore.length; i++) {
+                long total = throttled.get(i).nanos();
+                rise = Math.max(rise, total - throttledBefore[i]);
+                throttledBefore[i] = total;
+            }
+            long now = elapsed();
+            finder.sample(now, used, rise);
+            long nextMark = Math.min(marks.size() * SECOND, windowNanos);
+            if (closedAt < 0 && (now >= nextMark || stopping)) {
+                marks.add(cgroup.counters());
+                Long memory = cgroup.peakMemoryBytes();
+                peak = peak == null || (memory != null && memory > peak) ? memory : peak;
+                if (stopping || nextMark == windowNanos) {
+                    closedAt = Math.min(now, windowNanos);
+                    late = Math.max(late, now - closedAt);
+                }
+            }
+            LockSupport.parkNanos(closedAt < 0 && nextMark > now ? Math.min(step, nextMark - now) : step);
+        }
+        long samplerCpu = ownCpuNanos() - cpuBefore;
+        CpuCounters closing = marks.get(marks.size() - 1);
+        Host.Ticks ticksAfter = Host.Ticks.now();
+        return new ProbeReport(
+                cgroup.limits(),
+                closedAt,
+                closing.since(marks.get(0)),
+                cgroup.counters().since(closing).usageNanos(),
+                IntStream.range(1, marks.size())
+                        .mapToObj(i -> marks.get(i).since(marks.get(i - 1)))
+                        .toList(),
+                throttled.isEmpty() ? null : finder.freezes(),
+                ledger.join(),
+                peak,
+                ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),
+                samplerCpu,
+                late);
+    }
+
+    /** Scans as the window opens and closes, and between them now and then, for threads that end early. */
+    private List<ProbeReport.ThreadUse> followThreads() {
+        try {
+            new ThreadLedger(cgroup).scan(); // Loads the classes before the window.
+            boolean stopped = stop.await(-elapsed(), TimeUnit.NANOSECONDS);
+            ThreadLedger threadLedger = new ThreadLedger(cgroup);
+            long pause = 2 * SECOND;
+            while (!stopped && elapsed() < windowNanos) {
+                stopped = stop.await(Math.min(pause, windowNanos - elapsed()), TimeUnit.NANOSECONDS);
+                long cpuBefore = ownCpuNanos();
+                threadLedger.scan();
+                // A target with very many threads is scanned less often, to keep this under 0.5% of a core.
+                pause = Math.max(2 * SECOND, 200 * (ownCpuNanos() - cpuBefore));
+            }
+            return threadLedger.byName();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return List.of();
+        }
+    }
+
+    private long elapsed() {
+        return System.nanoTime() - startNanos;
+    }
+
+    private static long ownCpuNanos() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+}

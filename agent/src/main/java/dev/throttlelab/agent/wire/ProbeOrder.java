@@ -1,0 +1,12 @@
+package dev.throttlelab.agent.wire;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a probe when to sample.
+ *
+ * @param startNanos the window's opening, on the probe's own clock
+ * @param windowNanos null for a window that lasts until the report is fetched
+ */
+public record ProbeOrder(
+        Watch watch, long startNanos, @Nullable Long windowNanos) {}
