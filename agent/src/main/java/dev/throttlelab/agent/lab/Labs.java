@@ -8,7 +8,15 @@ public final class Labs {
     private Labs() {}
 
     public static List<Lab> all() {
-        return List.of();
+        return List.of(
+                new CpuInfo(),
+                new Spin(),
+                new FixedWork(),
+                new PingPong(),
+                new NiceRace(),
+                new ThreadNice(),
+                new Writes(),
+                new Costs());
     }
 
     public static Optional<Lab> named(String kind) {

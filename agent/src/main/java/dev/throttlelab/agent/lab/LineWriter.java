@@ -1,0 +1,84 @@
+package dev.throttlelab.agent.lab;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.throttlelab.agent.os.Descriptor;
+import dev.throttlelab.agent.os.Mapping;
+import java.io.IOException;
+
+/** Appends the same log lines to a temporary file in one of three ways. */
+final class LineWriter implements AutoCloseable {
+    static final int LINE_BYTES = 24;
+    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final int PAIR_BYTES = 2 * Long.BYTES;
+
+    enum Mode {
+        UNBUFFERED(1),
+        BUFFERED(BUFFER_BYTES / LINE_BYTES),
+        WRITEV(Descriptor.IOV_MAX);
+
+        private final int linesEachCall;
+
+        Mode(int linesEachCall) {
+            this.linesEachCall = linesEachCall;
+        }
+
+        int calls(int lines) {
+            return (lines + linesEachCall - 1) / linesEachCall;
+        }
+    }
+
+    private final Descriptor file = Descriptor.temporaryFile();
+    private final Mapping buffer = Mapping.anonymous(BUFFER_BYTES);
+    private final Mapping text;
+
+    LineWriter(int lines) throws IOException {
+        text = Mapping.anonymous(lines * LINE_BYTES);
+        for (int line = 0; line < lines; line++) {
+            text.bytes().put(("request " + (100_000_000_000_000L + line) + "\n").getBytes(US_ASCII));
+        }
+    }
+
+    Descriptor file() {
+        return file;
+    }
+
+    /** Appends the first so many lines. */
+    void write(Mode mode, int lines) {
+        for (int first = 0; first < lines; first += mode.linesEachCall) {
+            int count = Math.min(mode.linesEachCall, lines - first);
+            switch (mode) {
+                case UNBUFFERED -> file.write(addressOf(first), LINE_BYTES);
+                case BUFFERED -> copyAndWrite(first, count);
+                case WRITEV -> gatherAndWrite(first, count);
+            }
+        }
+    }
+
+    private void copyAndWrite(int first, int count) {
+        for (int i = 0; i < count; i++) {
+            buffer.bytes().put(i * LINE_BYTES, text.bytes(), (first + i) * LINE_BYTES, LINE_BYTES);
+        }
+        file.write(buffer.address(), (long) count * LINE_BYTES);
+    }
+
+    private void gatherAndWrite(int first, int count) {
+        for (int i = 0; i < count; i++) {
+            buffer.bytes()
+                    .putLong(i * PAIR_BYTES, addressOf(first + i))
+                    .putLong(i * PAIR_BYTES + Long.BYTES, LINE_BYTES);
+        }
+        file.writeGathered(buffer.address(), count, (long) count * LINE_BYTES);
+    }
+
+    private long addressOf(int line) {
+        return text.address() + (long) line * LINE_BYTES;
+    }
+
+    @Override
+    public void close() {
+        file.close();
+        buffer.close();
+        text.close();
+    }
+}

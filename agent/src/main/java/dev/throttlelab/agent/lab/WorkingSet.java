@@ -1,0 +1,18 @@
+package dev.throttlelab.agent.lab;
+
+/** Memory that one side of a rally writes to on its turn, a word in every cache line. */
+final class WorkingSet {
+    private static final int WORDS_A_LINE = 8;
+
+    private final long[] words;
+
+    WorkingSet(long bytes) {
+        words = new long[(int) ((bytes + Long.BYTES - 1) / Long.BYTES)];
+    }
+
+    void touch() {
+        for (int i = 0; i < words.length; i += WORDS_A_LINE) {
+            words[i]++;
+        }
+    }
+}
