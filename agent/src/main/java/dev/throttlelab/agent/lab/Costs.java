@@ -17,13 +17,15 @@ final class Costs implements Lab {
     /** An operation, and the range in nanoseconds that is commonly quoted for it. */
     private record Cost(String figure, String label, double low, double high, DoubleSupplier sample) {}
 
+    private static final String HEADLINE = "getpid_ns";
+
     private static final Cost MAJOR_FAULT =
             new Cost("major_fault_ns", "major page fault", 100_000, 100_000, Operations::majorFault);
 
     private static final List<Cost> COSTS = List.of(
             new Cost("function_call_ns", "function call", 1, 1, Operations::functionCall),
             new Cost("clock_read_ns", "clock read", 20, 20, Operations::clockRead),
-            new Cost("getpid_ns", "getpid", 100, 500, Operations::getpid),
+            new Cost(HEADLINE, "getpid", 100, 500, Operations::getpid),
             new Cost("sched_yield_ns", "yield alone", 150, 150, Operations::yieldAlone),
             new Cost("sched_yield_contended_ns", "contended yield", 1_000, 5_000, Operations::yieldContended),
             new Cost("thread_switch_ns", "thread switch", 1_000, 5_000, Operations::threadSwitch),
@@ -108,7 +110,7 @@ final class Costs implements Lab {
         String finding =
                 "A system call costs %s ns here, and every cost is within %s times its usual figure%s%s; io_uring is %s."
                         .formatted(
-                                Words.number(bars.getOrDefault("getpid", 0.0)),
+                                Words.number(measured.getOrDefault(HEADLINE, 0.0)),
                                 LEEWAY,
                                 surprises.isEmpty() ? "" : " except " + String.join(", ", surprises),
                                 absent.isEmpty() ? "" : "; not measured: " + String.join(", ", absent),
@@ -117,6 +119,6 @@ final class Costs implements Lab {
                 .fact(
                         "io_uring",
                         ioUringRefusal.map(why -> "not allowed: " + why).orElse("allowed"))
-                .lowerIsBetter("getpid_ns", finding);
+                .lowerIsBetter(HEADLINE, finding);
     }
 }

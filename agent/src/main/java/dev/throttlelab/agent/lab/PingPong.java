@@ -77,7 +77,7 @@ final class PingPong implements Lab {
         int rounds = (int) Settings.number(settings, ROUNDS);
         long bytes = Settings.number(settings, WORKING_SET);
         boolean touching = bytes > 0;
-        double touch = touching ? warmTouchNanos(bytes) : 0;
+
         // A round has four native calls. On two CPUs half of that overhead passes while the other side runs.
         double bridge = between == Between.VIRTUAL
                 ? 0
@@ -93,6 +93,7 @@ final class PingPong implements Lab {
             rally.play(BATCH, false);
             rally.play(2, touching);
         });
+        double touch = touching ? warmTouchNanos(bytes) : 0;
         Parts parts = new Parts(
                 bridge, Timing.median(() -> (double) rally.play(BATCH, false).nanos() / BATCH), 2 * touch);
         return () -> {
@@ -116,8 +117,8 @@ final class PingPong implements Lab {
         String finding = "A round trip took %s µs and %s kernel switches (%s voluntary), %s %s"
                 .formatted(
                         Words.number(roundMicros),
-                        Words.number(switches),
-                        Words.number(voluntary),
+                        Words.hundredths(switches),
+                        Words.hundredths(voluntary),
                         Math.abs(switches - expectedSwitches) <= 0.2 ? "close to theory's" : "though theory expects",
                         expectedSwitches);
         Map<String, Double> bars = new LinkedHashMap<>();
@@ -131,12 +132,13 @@ final class PingPong implements Lab {
                     .figure("excess_us", excessMicros);
             bars.put("switching alone", emptyMicros);
             bars.put("touching warm memory", touchMicros);
-            finding +=
-                    "; switching alone takes %s µs and touching warm memory %s µs, which leaves %s for cold caches and waiting"
-                            .formatted(
-                                    Words.number(emptyMicros),
-                                    Words.number(touchMicros),
-                                    excessMicros > 0 ? Words.number(excessMicros) + " µs" : "nothing");
+            finding += "; switching alone takes %s µs and touching warm memory %s µs,  %s"
+                    .formatted(
+                            Words.number(emptyMicros),
+                            Words.number(touchMicros),
+                            excessMicros > 0
+                                    ? "which leaves " + Words.number(excessMicros) + " µs for cold caches and waiting"
+                                    : "together more than the round, so any cost of cold caches is lost in the noise");
         }
         return notes.series("time a round", "µs", bars).lowerIsBetter("round_trip_us", finding + ".");
     }

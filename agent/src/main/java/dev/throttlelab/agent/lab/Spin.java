@@ -34,9 +34,9 @@ final class Spin implements Lab {
         Shift total = Crew.total(shifts);
         double cpuMillis = total.cpuNanos() / 1e6;
         double expectedMillis = durationNanos / 1e6 * allowance.cpusFor(shifts.size());
+        double switches = (double) (total.voluntarySwitches() + total.involuntarySwitches());
         // Each switch ends a slice, and so does each thread's finish.
-        double sliceMillis =
-                cpuMillis / (double) (total.voluntarySwitches() + total.involuntarySwitches() + shifts.size());
+        double sliceMillis = cpuMillis / (switches + shifts.size());
         LongSummaryStatistics work =
                 shifts.stream().mapToLong(Shift::iterations).summaryStatistics();
         double imbalance = Math.max(work.getMax() / work.getAverage() - 1, 1 - work.getMin() / work.getAverage());
@@ -57,7 +57,7 @@ final class Spin implements Lab {
                 .higherIsBetter(
                         "iterations",
                         ("%s got %s ms of CPU, %s the %s ms that the limits allow, in slices of %s ms; no thread's work"
-                                        + " was more than %s from an equal share, and of %s switches %s were voluntary,"
+                                        + " was more than %s from an equal share, and voluntary switches were %s of %s,"
                                         + " where theory expects none.")
                                 .formatted(
                                         Words.count(shifts.size(), "spinning thread"),
@@ -66,8 +66,7 @@ final class Spin implements Lab {
                                         Words.number(expectedMillis),
                                         Words.number(sliceMillis),
                                         Words.percent(imbalance),
-                                        Words.number(
-                                                (double) (total.voluntarySwitches() + total.involuntarySwitches())),
-                                        Words.number((double) total.voluntarySwitches())));
+                                        Words.number((double) total.voluntarySwitches()),
+                                        Words.number(switches)));
     }
 }

@@ -18,6 +18,10 @@ final class Words {
                         .toPlainString();
     }
 
+    static String hundredths(double value) {
+        return number(Math.round(value * 100) / 100.0);
+    }
+
     static String percent(double share) {
         return number(Math.round(share * 1000) / 10.0) + "%";
     }

@@ -38,7 +38,7 @@ class FindingsTest {
                 new Shift(90, 3 * SECOND, SECOND * 3 / 4, 0, 49), new Shift(110, 3 * SECOND, SECOND * 3 / 4, 1, 48));
         LabOutcome outcome = Spin.outcome(shifts, 3 * SECOND, HALF_A_CPU);
         assertThat(outcome.figures()).contains(entry("iterations", 200.0), entry("mean_slice_ms", 15.0));
-        assertThat(outcome.finding()).contains("close to the 1,500 ms", "more than 10% from", "of 98 switches 1");
+        assertThat(outcome.finding()).contains("close to the 1,500 ms", "more than 10% from", "were 1 of 98");
         assertThat(Spin.outcome(shifts, 3 * SECOND, TWO_CORES).finding()).contains("75% below the 6,000 ms");
     }
 
@@ -58,6 +58,9 @@ class FindingsTest {
         assertThat(outcome.figures())
                 .contains(entry("round_trip_us", 10.0), entry("empty_round_trip_us", 2.0), entry("excess_us", 3.0));
         assertThat(outcome.finding()).contains("though theory expects 2", "leaves 3 µs");
+        assertThat(PingPong.outcome(new Rally.Score(5_000_000, 2000, 0), 1000, new PingPong.Parts(500, 2500, 5000), 2)
+                        .finding())
+                .contains("close to theory's 2", "lost in the noise");
     }
 
     @Test
