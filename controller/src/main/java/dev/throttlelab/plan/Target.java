@@ -44,7 +44,11 @@ public sealed interface Target {
     record Command(List<String> command, @Nullable Integer port, Map<String, Text> env, Ready ready, Path directory)
             implements Target {}
 
-    /** A service that already runs; {@code container} or {@code cgroup} names where its counters are. */
+    /**
+     * A service that already runs; {@code container} or {@code cgroup} names where its counters are.
+     *
+     * @param url its scheme, host and port; the plan's path and user part are in the load's requests
+     */
     record Url(
             Text url, @Nullable String container, @Nullable String cgroup) implements Target {}
 

@@ -1,0 +1,70 @@
+package dev.throttlelab.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A command as a list of words, or as one string that is split as a POSIX shell would, with nothing expanded. */
+final class ShellWords {
+    static final Shape<List<String>> SHAPE = new Shape<>(
+            Shape.Form.LIST,
+            Shape.anyOf(List.of(Shapes.STRING, Shape.arrayOf(Shapes.SCALAR))),
+            (name, node, reading) -> {
+                List<String> words = node instanceof Node.Sequence list
+                        ? list.items().stream()
+                                .map(word -> reading.variables()
+                                        .open(Reading.scalar(word).text()))
+                                .toList()
+                        : split(reading.text(node));
+                if (words.isEmpty()) {
+                    throw new BadPlanException("is empty; write the program and its arguments");
+                }
+                return Value.of(words, join(words), node);
+            });
+
+    private ShellWords() {}
+
+    static String join(List<String> words) {
+        return words.stream()
+                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+
+    static List<String> split(String line) {
+        List<String> words = new ArrayList<>();
+        StringBuilder word = new StringBuilder();
+        boolean inWord = false;
+        char quote = 0;
+        for (int at = 0; at < line.length(); at++) {
+            char c = line.charAt(at);
+            if (c == '\\'
+                    && at + 1 < line.length()
+                    && (quote == 0 || (quote == '"' && "\"\\$`\n".indexOf(line.charAt(at + 1)) >= 0))) {
+                if (line.charAt(++at) != '\n') {
+                    word.append(line.charAt(at));
+                    inWord = true;
+                }
+            } else if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+                quote = quote == 0 ? c : 0;
+                inWord = true;
+            } else if (quote == 0 && "|&;<>".indexOf(c) >= 0) {
+                throw new BadPlanException("no shell runs this command, so " + c
+                        + " would do nothing; write [sh, -c, '...'], or quote it");
+            } else if (quote != 0 || !Character.isWhitespace(c)) {
+                word.append(c);
+                inWord = true;
+            } else if (inWord) {
+                words.add(word.toString());
+                word.setLength(0);
+                inWord = false;
+            }
+        }
+        if (quote != 0) {
+            throw new BadPlanException("a " + quote + " is never closed; close it, or write the command as a list");
+        }
+        if (inWord) {
+            words.add(word.toString());
+        }
+        return List.copyOf(words);
+    }
+}

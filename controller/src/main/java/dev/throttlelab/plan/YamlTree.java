@@ -1,0 +1,227 @@
+package dev.throttlelab.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
+
+/** Turns YAML or JSON into {@link Node}s. Nothing is constructed from tags, and aliases expand within a budget. */
+final class YamlTree {
+    private static final int MAX_DEPTH = 50;
+    private static final int MAX_VALUES = 200_000;
+    private static final int MAX_CHARACTERS = 8 << 20;
+    private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
+
+    private final String source;
+    private final boolean hasLines;
+    private final Problems problems;
+    private int values;
+    private long characters;
+
+    private YamlTree(String source, boolean hasLines, Problems problems) {
+        this.source = source;
+        this.hasLines = hasLines;
+        this.problems = problems;
+    }
+
+    /** A file's one document. Throws when it has none that can be read. */
+    static Node ofFile(String text, String file, Problems problems) {
+        // JSON may be indented with tabs, and has none inside its strings.
+        return new YamlTree(file, true, problems)
+                .parse(text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text);
+    }
+
+    /** The value of a {@code --set}. Unless it opens a list, a map or a quote, all of it is one value. */
+    static Node ofArgument(String text, String source, Problems problems) {
+        String value = text.strip();
+        return !value.isEmpty() && "[{'\"".indexOf(value.charAt(0)) >= 0
+                ? new YamlTree(source, false, problems).parse(value)
+                : Node.Scalar.of(value, new Origin(source, 0));
+    }
+
+    private Node parse(String text) {
+        LoaderOptions options = new LoaderOptions();
+        options.setNestingDepthLimit(MAX_DEPTH);
+        options.setMaxAliasesForCollections(MAX_VALUES);
+        List<Node> documents = new ArrayList<>();
+        try {
+            for (var document : new Yaml(options).composeAll(new StringReader(text))) {
+                Node node = convert(document, 0, false);
+                if (!(node instanceof Node.Scalar scalar && scalar.isNull())) {
+                    documents.add(node);
+                }
+            }
+        } catch (MarkedYAMLException e) {
+            throw syntax(e, text.lines().toList());
+        } catch (ReaderException e) {
+            int line = (int) text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())) + 1)
+                    .lines()
+                    .count();
+            throw fatal(
+                    at(line),
+                    String.format(
+                            Locale.ROOT,
+                            "the character U+%04X is not allowed; remove it, and save the plan as UTF-8",
+                            e.getCodePoint()));
+        } catch (YAMLException e) {
+            throw String.valueOf(e.getMessage()).contains("Nesting")
+                    ? tooDeep(at(0))
+                    : fatal(at(0), "not YAML or JSON: " + e.getMessage());
+        }
+        if (documents.isEmpty()) {
+            throw fatal(at(1), "the plan is empty; the least that runs is {target: {burn: 30ms}, load: {rate: 10}}");
+        }
+        if (documents.size() > 1) {
+            problems.add(
+                    documents.get(1).origin(),
+                    "a second document starts here; a file holds one plan, so remove the ---");
+        }
+        return documents.get(0);
+    }
+
+    private BadPlanException syntax(MarkedYAMLException e, List<String> lines) {
+        boolean oddIndent = false;
+        for (int i = 0; i < lines.size(); i++) {
+            Matcher indent = ODD_INDENT.matcher(lines.get(i));
+            if (indent.find()) {
+                oddIndent = true;
+                problems.add(
+                        at(i + 1),
+                        "indented with " + (indent.group(1).equals("\t") ? "a tab" : "a no-break or wide space")
+                                + "; indent with plain spaces");
+            }
+        }
+        if (oddIndent) {
+            return problems.refusal();
+        }
+        Mark mark = requireNonNullElse(e.getProblemMark(), e.getContextMark());
+        Mark opened = requireNonNullElse(e.getContextMark(), mark);
+        String line = mark.getLine() < lines.size() ? lines.get(mark.getLine()) : "";
+        String context = e.getContext() == null
+                ? ""
+                : " (" + e.getContext() + (hasLines ? " from line " + (opened.getLine() + 1) : "") + ")";
+        String fix = line.contains("\t")
+                ? "write spaces in place of the tab"
+                : line.contains("${") || line.contains("{{")
+                        ? "put quotes around a value that holds ${...} or {{...}}"
+                        : "check the indentation, brackets and quotes, and put a space after each key's colon";
+        return fatal(
+                at(Math.min(mark.getLine() + 1, lines.size())),
+                "not YAML or JSON: " + e.getProblem().strip() + context + "; " + fix);
+    }
+
+    private Node convert(org.yaml.snakeyaml.nodes.Node node, int depth, boolean tight) {
+        Origin origin = at(node.getStartMark().getLine() + 1);
+        if (depth > MAX_DEPTH) {
+            throw tooDeep(origin);
+        }
+        characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
+        if (++values > MAX_VALUES || characters > MAX_CHARACTERS) {
+            throw fatal(
+                    origin,
+                    "with its aliases expanded the plan has over " + MAX_VALUES + " values or "
+                            + Units.size(MAX_CHARACTERS) + " of text; keep long lists in a file");
+        }
+        if (!node.getTag().startsWith(Tag.PREFIX)) {
+            problems.add(origin, "YAML reads a leading ! as a tag; put the value in quotes");
+        }
+        if (node instanceof ScalarNode scalar) {
+            return new Node.Scalar(scalar.getValue(), scalar.isPlain(), tight, origin);
+        }
+        if (node instanceof SequenceNode sequence) {
+            List<Node> items = new ArrayList<>();
+            int end = -2;
+            for (var item : sequence.getValue()) {
+                items.add(convert(item, depth + 1, item.getStartMark().getIndex() == end + 1));
+                end = item.getEndMark().getIndex();
+            }
+            return new Node.Sequence(items, origin);
+        }
+        return mapping((MappingNode) node, depth + 1, origin);
+    }
+
+    private Node mapping(MappingNode mapping, int depth, Origin origin) {
+        List<Node.Field> fields = new ArrayList<>();
+        for (NodeTuple tuple : mapping.getValue()) {
+            if (!(convert(tuple.getKeyNode(), depth, false) instanceof Node.Scalar key)) {
+                throw fatal(origin, "YAML reads {{...}} as a map; put the value in quotes");
+            }
+            Node value = convert(tuple.getValueNode(), depth, false);
+            if (tuple.getKeyNode().getTag().equals(Tag.MERGE)) {
+                merge(value, fields);
+            } else if (!rejoinNumber(key, value, fields)) {
+                fields.add(new Node.Field(key.text(), value, false, key.origin()));
+            }
+        }
+        return new Node.Mapping(fields, origin);
+    }
+
+    private void merge(Node value, List<Node.Field> fields) {
+        for (Node other : value instanceof Node.Sequence several ? several.items() : List.of(value)) {
+            if (other instanceof Node.Mapping merged) {
+                Spelling.inForce(merged, UnaryOperator.identity(), problems)
+                        .forEach(
+                                field -> fields.add(new Node.Field(field.name(), field.value(), true, field.origin())));
+            } else {
+                problems.add(other.origin(), "<< merges maps only; write <<: *name, where &name marks a map");
+            }
+        }
+    }
+
+    /** YAML reads <code>{cpus: 0,5}</code> as 0 and a key 5. Reports that, and carries on with what was meant. */
+    private boolean rejoinNumber(Node.Scalar key, Node value, List<Node.Field> fields) {
+        if (fields.isEmpty()
+                || !key.plain()
+                || !key.text().matches("[0-9].*")
+                || !(value instanceof Node.Scalar none && none.text().isEmpty() && none.plain())) {
+            return false;
+        }
+        Node.Field last = fields.get(fields.size() - 1);
+        if (!(last.value() instanceof Node.Scalar start
+                && start.text().matches(".*[0-9]")
+                && start.origin().equals(key.origin()))) {
+            return false;
+        }
+        String meant = start.text() + "," + key.text();
+        problems.add(
+                key.origin(),
+                last.name() + ": inside { } a comma ends the value; write a decimal point, or quote it as "
+                        + Problems.quote(meant));
+        fields.set(
+                fields.size() - 1,
+                new Node.Field(last.name(), Node.Scalar.of(meant, start.origin()), false, last.origin()));
+        return true;
+    }
+
+    private Origin at(int line) {
+        return new Origin(source, hasLines ? line : 0);
+    }
+
+    private BadPlanException tooDeep(Origin origin) {
+        return fatal(
+                origin,
+                "nested more than " + MAX_DEPTH
+                        + " levels deep; look for unclosed brackets, or an alias inside its own anchor");
+    }
+
+    private BadPlanException fatal(Origin origin, String problem) {
+        problems.add(origin, problem);
+        return problems.refusal();
+    }
+}
