@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.LabResult;
@@ -44,6 +45,17 @@ public record CellSummary(
         @Nullable Map<String, Object> lab,
         @Nullable LabResult labDetail,
         @Nullable Prediction prediction) {
+
+    /** Whether the target is an image, a command or a URL, and not the built-in target or a lab. */
+    @JsonIgnore
+    public boolean isUsersService() {
+        return !settings.containsKey("target.burn") && !settings.containsKey("lab.kind");
+    }
+
+    /** Whether there was load, and none of it succeeded. */
+    boolean nothingSucceeded() {
+        return requests != null && requests.ok() == 0;
+    }
 
     /** Requests a second; {@code achieved} counts successes that completed inside the window. */
     public record Rate(double offered, double achieved) {}
@@ -114,7 +126,12 @@ public record CellSummary(
             @Nullable Double usageMs,
             @Nullable Double nrPeriods,
             @Nullable Double nrThrottled,
-            @Nullable Double throttledMs) {}
+            @Nullable Double throttledMs) {
+        /** Of its periods; null without a quota. */
+        public @Nullable Double throttledShare() {
+            return nrPeriods == null || nrThrottled == null || nrPeriods == 0 ? null : nrThrottled / nrPeriods;
+        }
+    }
 
     /** CPU time by thread name, with its share of the target's usage. */
     public record ThreadCpu(String name, double cpuMs, double share) {}

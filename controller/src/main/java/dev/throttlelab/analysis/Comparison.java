@@ -24,6 +24,10 @@ public record Comparison(
         List<String> onlyInBase,
         List<String> onlyInNew,
         List<String> unmeasured) {
+    public static final String P99 = "p99_ms";
+    public static final String CPU_PER_REQUEST = "cpu_per_request_ms";
+    public static final String ERROR_RATE = "error_rate";
+
     /** How a figure moved. */
     public enum Verdict {
         REGRESSED,

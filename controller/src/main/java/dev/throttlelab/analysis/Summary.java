@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.result.Status;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,4 +26,17 @@ public record Summary(
         List<String> warnings,
         List<CellSummary> cells,
         List<Answer> answers,
-        @Nullable Comparison comparison) {}
+        @Nullable Comparison comparison) {
+    /** Whether a cell is whole and some request succeeded. A search may overload one of the values that it tries. */
+    public boolean couldMeasure(CellSummary cell) {
+        return cell.status() == Status.VALID
+                && !(answers.isEmpty()
+                        ? cell.nothingSucceeded()
+                        : cells.stream().allMatch(CellSummary::nothingSucceeded));
+    }
+
+    /** Whether a search found what it was asked for. A prediction has nothing to confirm. */
+    public boolean accepts(Answer answer) {
+        return answer.value() != null && (predicted || answer.confirmed());
+    }
+}

@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
         versionProvider = Throttlelab.Version.class,
         description = "Measures what a CPU limit does to tail latency, and finds the limit that a service needs.",
         subcommands = {
+            ReportCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {

@@ -1,0 +1,110 @@
+package dev.throttlelab.analysis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.result.Clock;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.DriverResult;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.ProbeResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The lesser doubts about one trial, or about a cell's trials together. None of them makes a trial invalid. */
+final class Doubts {
+    private static final double MIN_LAG_MS = 1;
+    private static final double MIN_STEAL = 0.02;
+    private static final long MIN_UNCERTAINTY_NANOS = 2_000_000;
+    private static final int FEW_BEYOND = 5;
+    private static final double FALLING = 1.15;
+
+    private Doubts() {}
+
+    static List<String> about(List<Measurement> measurements) {
+        List<String> doubts = new ArrayList<>();
+        Counts counts = Measurements.counts(measurements);
+        long unsuccessful = counts.scheduled() - counts.ok();
+        if (unsuccessful > 0) {
+            doubts.add(
+                    counts.ok() == 0
+                            ? "no request succeeded"
+                            : Numerals.percent((double) unsuccessful / counts.scheduled())
+                                    + " of requests did not succeed, and count as the timeout");
+        }
+        List<DriverResult> drivers = Measurements.drivers(measurements).toList();
+        if (!drivers.isEmpty()) {
+            tooFew(counts.scheduled(), 99).ifPresent(doubts::add);
+        }
+        double lag = Measurements.lagP99Ms(drivers);
+        if (lag >= MIN_LAG_MS) {
+            doubts.add("the driver's p99 lag was " + Numerals.brief(lag) + " ms, which counts as latency");
+        }
+        if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
+            doubts.add("the driver had no native epoll, so it timed requests to the millisecond");
+        }
+        double steal = Measurements.probes(measurements)
+                .mapToDouble(probe -> requireNonNullElse(probe.stealShare(), 0.0))
+                .max()
+                .orElse(0);
+        if (steal >= MIN_STEAL) {
+            doubts.add("steal time: the hypervisor took " + Numerals.percent(steal) + " of the machine");
+        }
+        long uncertainty = Measurements.clocks(measurements)
+                .mapToLong(Clock::uncertaintyNanos)
+                .max()
+                .orElse(0);
+        if (uncertainty >= MIN_UNCERTAINTY_NANOS) {
+            doubts.add("the agents' clocks are matched only to " + Numerals.brief(uncertainty / 1e6)
+                    + " ms, which blurs the frozen share");
+        }
+        falling(measurements).ifPresent(doubts::add);
+        return doubts;
+    }
+
+    /** The doubt about a percentile that only a handful of requests lie beyond. */
+    static Optional<String> tooFew(long requests, double percentile) {
+        return percentile < 100 && requests < Math.round(FEW_BEYOND * 100 / (100 - percentile))
+                ? Optional.of("too few requests for a steady p" + Numerals.plain(percentile) + ": only "
+                        + Numerals.count(requests))
+                : Optional.empty();
+    }
+
+    /** Sets CPU a request in the window's first third against its last. */
+    private static Optional<String> falling(List<Measurement> measurements) {
+        Third first = third(measurements, 0);
+        Third last = third(measurements, 2);
+        if (first.requests == 0 || last.requests == 0 || last.usageNanos == 0) {
+            return Optional.empty();
+        }
+        double early = first.usageNanos / 1e6 / first.requests;
+        double late = last.usageNanos / 1e6 / last.requests;
+        // A busy target does the same work in each third however many requests luck sends it.
+        double luck = 3 * Math.sqrt(1.0 / first.requests + 1.0 / last.requests);
+        return early / late > Math.max(FALLING, 1 + luck) && Measurements.answered(measurements) > 0
+                ? Optional.of("CPU a request was still falling, from " + Numerals.brief(early) + " to "
+                        + Numerals.brief(late) + " ms; lengthen load.warmup")
+                : Optional.empty();
+    }
+
+    private record Third(long usageNanos, long requests) {}
+
+    private static Third third(List<Measurement> measurements, int which) {
+        long usage = 0;
+        long requests = 0;
+        for (Measurement measured : measurements) {
+            long length = measured.windowNanos() / 3_000_000_000L;
+            usage += measured.probes().stream()
+                    .flatMap(probe ->
+                            probe.seconds().stream().skip(which * length).limit(length))
+                    .mapToLong(ProbeResult.Second::usageNanos)
+                    .sum();
+            requests += measured.drivers().stream()
+                    .flatMap(driver ->
+                            driver.seconds().stream().skip(which * length).limit(length))
+                    .mapToLong(DriverResult.Second::scheduled)
+                    .sum();
+        }
+        return new Third(usage, requests);
+    }
+}

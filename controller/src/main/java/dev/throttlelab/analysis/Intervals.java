@@ -1,0 +1,94 @@
+package dev.throttlelab.analysis;
+
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.Trial;
+import java.util.List;
+import org.apache.commons.statistics.distribution.BetaDistribution;
+import org.apache.commons.statistics.distribution.TDistribution;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * 95% intervals for percentiles: order statistics on an effective sample size. Slow requests come in clusters and
+ * trials differ, so the share of requests beyond a percentile varies more than that of independent draws would. How
+ * much more is measured between stretches of time and between trials, and the sample is taken as that much smaller.
+ */
+public final class Intervals {
+    /** With fewer requests than this, p99 has no upper bound. */
+    public static final int MIN_REQUESTS = 5_000;
+
+    /** Above this share of the CPU allowed, backlogs outlast what a trial can show and intervals are too narrow. */
+    public static final double TRUSTED_LOAD = 0.65;
+
+    private static final int STRETCHES = 20;
+    private static final double ONE_SIDE = 0.025;
+
+    /**
+     * A sample that missed the rare long clusters understates both the percentile and the clustering. Further from
+     * the tail it has seen more of them, so clustering is measured at this many times the tail's share too.
+     */
+    private static final int WIDER = 5;
+
+    private Intervals() {}
+
+    /** Bounds in milliseconds, each null where the data cannot give it. */
+    public record Interval(@Nullable Double lowMs, @Nullable Double highMs) {}
+
+    /** The interval of a percentile over the valid trials among these. The maximum has only a lower bound. */
+    public static Interval of(List<Trial> trials, double percentile) {
+        List<Measurement> measurements = Measurements.valid(trials);
+        return of(
+                Latencies.measured(measurements),
+                measurements.stream().map(Latencies::bySecond).toList(),
+                percentile);
+    }
+
+    /** How many requests an upper bound for this percentile, below 100, needs: as many beyond it as for p99. */
+    public static long requestsNeeded(double percentile) {
+        return Math.round(MIN_REQUESTS / (100 - percentile));
+    }
+
+    static Interval of(Latencies all, List<List<Latencies>> secondsByTrial, double percentile) {
+        long count = all.count();
+        if (count == 0 || percentile >= 100) {
+            return new Interval(count == 0 ? null : all.percentileMs(100), null);
+        }
+        double beyond = 1 - percentile / 100;
+        double effective = count
+                / Math.max(
+                        inflation(all, secondsByTrial, beyond),
+                        inflation(all, secondsByTrial, Math.min(0.5, WIDER * beyond)));
+        double most = BetaDistribution.of(effective * beyond + 1, effective * (1 - beyond))
+                .inverseSurvivalProbability(ONE_SIDE);
+        double least = BetaDistribution.of(effective * beyond, effective * (1 - beyond) + 1)
+                .inverseCumulativeProbability(ONE_SIDE);
+        long lowRank = count - (long) Math.ceil(most * count);
+        long highRank = count - (long) Math.floor(least * count);
+        return new Interval(
+                lowRank < 1 ? null : all.atRankMs(lowRank),
+                count < requestsNeeded(percentile) || highRank > all.okCount() ? null : all.atRankMs(highRank));
+    }
+
+    /** How many requests are worth one independent draw, for the share of them beyond a percentile. */
+    private static double inflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
+        long limit = all.atRankMicros(Math.max(1, (long) Math.ceil((1 - beyond) * all.count())));
+        List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
+        List<List<Latencies>> stretches = Stretches.of(seconds, STRETCHES);
+        double t = TDistribution.of(Math.max(1, stretches.size() - 1)).inverseSurvivalProbability(ONE_SIDE);
+        double variance = Math.max(shareVariance(stretches, limit), shareVariance(secondsByTrial, limit));
+        double independent = beyond * (1 - beyond) / all.count();
+        return Math.max(1, variance / independent * Math.pow(t / 1.96, 2));
+    }
+
+    /** The variance of the share of requests above a limit, from how that share differs between groups. */
+    private static double shareVariance(List<List<Latencies>> groups, long limitMicros) {
+        long[] counts = groups.stream()
+                .mapToLong(group -> group.stream().mapToLong(Latencies::count).sum())
+                .toArray();
+        long[] above = groups.stream()
+                .mapToLong(group -> group.stream()
+                        .mapToLong(second -> second.above(limitMicros))
+                        .sum())
+                .toArray();
+        return Stretches.shareVariance(above, counts);
+    }
+}

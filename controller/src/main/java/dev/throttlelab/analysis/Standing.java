@@ -1,0 +1,53 @@
+package dev.throttlelab.analysis;
+
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether a cell's trials add up to the whole that its plan asked for. */
+record Standing(Status status, List<String> reasons) {
+    /** A repetition is settled by a valid trial, or by this attempt whatever its outcome. */
+    private static final int LAST_ATTEMPT = 2;
+
+    /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
+    static Standing of(List<Trial> trials, int planned) {
+        Map<Integer, List<Trial>> byRepetition =
+                trials.stream().collect(Collectors.groupingBy(Trial::repetition, TreeMap::new, Collectors.toList()));
+        List<Trial> lost = new ArrayList<>();
+        List<Trial> awaitingRetry = new ArrayList<>();
+        int valid = 0;
+        for (List<Trial> attempts : byRepetition.values()) {
+            Trial last = Collections.max(attempts, Comparator.comparingInt(Trial::attempt));
+            if (!Measurements.valid(attempts).isEmpty()) {
+                valid++;
+            } else if (planned == 0 || last.attempt() >= LAST_ATTEMPT) {
+                lost.add(last);
+            } else {
+                awaitingRetry.add(last);
+            }
+        }
+        if (!lost.isEmpty()) {
+            boolean failed = lost.stream().anyMatch(trial -> trial.status() == Status.FAILED);
+            return new Standing(
+                    failed ? Status.FAILED : Status.INVALID, reasonsOf(lost).toList());
+        }
+        if (valid < Math.max(1, planned)) {
+            String missing = "only " + valid + " of " + Numerals.count(Math.max(1, planned), "trial") + " finished";
+            return new Standing(
+                    Status.INCOMPLETE,
+                    Stream.concat(Stream.of(missing), reasonsOf(awaitingRetry)).toList());
+        }
+        return new Standing(Status.VALID, List.of());
+    }
+
+    private static Stream<String> reasonsOf(List<Trial> trials) {
+        return trials.stream().flatMap(trial -> trial.reasons().stream()).distinct();
+    }
+}

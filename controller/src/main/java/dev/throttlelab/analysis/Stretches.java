@@ -1,0 +1,31 @@
+package dev.throttlelab.analysis;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Consecutive seconds taken together, so that a cluster of slow or failed requests mostly falls within one group. */
+final class Stretches {
+    private Stretches() {}
+
+    /** At most so many stretches of nearly equal length. */
+    static <T> List<List<T>> of(List<T> seconds, int most) {
+        int count = Math.min(most, seconds.size());
+        return IntStream.range(0, count)
+                .mapToObj(i -> seconds.subList(i * seconds.size() / count, (i + 1) * seconds.size() / count))
+                .toList();
+    }
+
+    /** The variance of the overall share {@code parts / wholes}, taking groups as independent; 0 for one group. */
+    static double shareVariance(long[] parts, long[] wholes) {
+        double total = (double) LongStream.of(wholes).sum();
+        if (wholes.length < 2 || total == 0) {
+            return 0;
+        }
+        double share = (double) LongStream.of(parts).sum() / total;
+        double squares = IntStream.range(0, wholes.length)
+                .mapToDouble(i -> Math.pow((double) parts[i] - share * (double) wholes[i], 2))
+                .sum();
+        return squares * wholes.length / (wholes.length - 1) / (total * total);
+    }
+}

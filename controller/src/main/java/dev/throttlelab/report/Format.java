@@ -1,0 +1,59 @@
+package dev.throttlelab.report;
+
+import dev.throttlelab.analysis.Comparison;
+import dev.throttlelab.analysis.History;
+import dev.throttlelab.plan.BadPlanException;
+import java.util.Locale;
+
+/** The ways to print a report, a comparison or a history. */
+public enum Format {
+    TEXT,
+    JSON,
+    CSV,
+    MARKDOWN,
+    JUNIT,
+    HLOG;
+
+    public String render(Report report) {
+        return switch (this) {
+            case TEXT -> TextLayout.render(RunPage.of(report.summary()));
+            case JSON -> JsonText.render(report.summary());
+            case CSV -> Csv.render(report.summary());
+            case MARKDOWN -> MarkdownLayout.render(RunPage.of(report.summary()));
+            case JUNIT -> JunitXml.render(report.summary());
+            case HLOG -> HistogramLogs.tagged(report);
+        };
+    }
+
+    public String render(Comparison comparison) {
+        return switch (this) {
+            case TEXT -> TextLayout.render(ComparisonPage.of(comparison));
+            case JSON -> JsonText.render(comparison);
+            case CSV -> Csv.render(comparison);
+            case MARKDOWN -> MarkdownLayout.render(ComparisonPage.of(comparison));
+            case JUNIT -> JunitXml.render(comparison);
+            case HLOG -> throw unfitFor("a comparison");
+        };
+    }
+
+    public String render(History history) {
+        return switch (this) {
+            case TEXT -> TextLayout.render(HistoryPage.of(history));
+            case JSON -> JsonText.render(history);
+            case CSV -> Csv.render(history);
+            case MARKDOWN -> MarkdownLayout.render(HistoryPage.of(history));
+            case JUNIT, HLOG -> throw unfitFor("a history");
+        };
+    }
+
+    /** As {@code --format} takes it. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    private BadPlanException unfitFor(String what) {
+        return new BadPlanException(
+                "--format " + this + " cannot show " + what + "; try text, json, csv, markdown or html");
+    }
+}

@@ -1,0 +1,85 @@
+package dev.throttlelab.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.Latencies;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Trial;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogWriter;
+
+/**
+ * HdrHistogram's log format: one histogram of microseconds for each second of each valid trial, trials end to end. A
+ * request that did not succeed is recorded at the timeout.
+ */
+final class HistogramLogs {
+    private static final int LONGEST_NAME = 80;
+
+    private HistogramLogs() {}
+
+    /** Every cell in one log, tagged by its id. A tag cannot hold commas or spaces. */
+    static String tagged(Report report) {
+        if (report.summary().predicted()) {
+            throw new BadPlanException("--format hlog needs a measured run; a prediction has no histograms");
+        }
+        return log(report, report.summary().cells(), true);
+    }
+
+    /** An untagged log for each cell that had load, by its path in a run folder. */
+    static Map<String, String> byCell(Report report) {
+        Map<String, String> files = new LinkedHashMap<>();
+        report.summary().cells().stream()
+                .filter(cell -> cell.latencyMs() != null && !report.summary().predicted())
+                .forEach(cell -> files.put("histograms/" + fileName(cell.id()), log(report, List.of(cell), false)));
+        return files;
+    }
+
+    /** The id itself where every file system takes it; otherwise what is left of it, and a hash to keep it apart. */
+    private static String fileName(String id) {
+        String safe = id.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9=,._-]+", "_");
+        safe = safe.substring(0, Math.min(LONGEST_NAME, safe.length()));
+        String hash = UUID.nameUUIDFromBytes(id.getBytes(UTF_8)).toString().substring(0, 8);
+        return (safe.equals(id) ? id : safe + "-" + hash) + ".hlog";
+    }
+
+    private static String log(Report report, List<CellSummary> cells, boolean tagged) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        HistogramLogWriter writer = new HistogramLogWriter(new PrintStream(bytes, true, UTF_8));
+        writer.outputLogFormatVersion();
+        writer.outputComment("Latency in microseconds; Interval_Max is in milliseconds");
+        cells.forEach(cell -> writer.outputComment(
+                Printable.line(cell.id()) + ": " + cell.status().word()));
+        writer.outputLegend();
+        int clock = 0;
+        for (CellSummary cell : cells) {
+            for (Trial trial : report.run().trials()) {
+                Measurement measured = trial.measured();
+                if (measured == null
+                        || trial.status() != Status.VALID
+                        || !trial.cell().id().equals(cell.id())) {
+                    continue;
+                }
+                for (Latencies second : Latencies.bySecond(measured)) {
+                    Histogram histogram = second.histogram();
+                    if (tagged) {
+                        histogram.setTag(
+                                Printable.line(cell.id()).replace(',', ';').replace(' ', '_'));
+                    }
+                    writer.outputIntervalHistogram(clock, clock + 1, histogram, 1000);
+                    clock++;
+                }
+            }
+        }
+        return bytes.toString(UTF_8);
+    }
+}

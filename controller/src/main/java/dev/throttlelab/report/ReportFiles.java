@@ -1,0 +1,18 @@
+package dev.throttlelab.report;
+
+import dev.throttlelab.store.RunFolder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The reports that a run folder holds beside its trials. */
+public final class ReportFiles {
+    private ReportFiles() {}
+
+    /** Each file's content, by its path inside the folder. */
+    public static Map<String, String> render(Report report) {
+        Map<String, String> files = new LinkedHashMap<>();
+        files.put(RunFolder.SUMMARY, Format.JSON.render(report));
+        files.putAll(HistogramLogs.byCell(report));
+        return files;
+    }
+}

@@ -1,0 +1,193 @@
+package dev.throttlelab.report;
+
+import static dev.throttlelab.report.TableOf.brief;
+import static dev.throttlelab.report.TableOf.percent;
+
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.CellSummary.Latency;
+import dev.throttlelab.analysis.Comparison;
+import dev.throttlelab.analysis.Latencies;
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.Remarks;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Goals;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.Status;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the text and Markdown reports of a run say, in order. */
+final class RunPage {
+    static final String PREDICTED = "PREDICTED by the model, not measured";
+
+    /** Beyond this many, the cells that share a remark are counted and not named. */
+    private static final int NAMED_CELLS = 3;
+
+    private RunPage() {}
+
+    static List<Block> of(Summary summary) {
+        List<CellSummary> cells = summary.cells();
+        List<Block> page = new ArrayList<>();
+        int trials = cells.stream().mapToInt(CellSummary::trials).sum();
+        page.add(new Block.Heading(summary.name() + ": " + Numerals.count(cells.size(), "cell") + ", "
+                + (summary.predicted()
+                        ? PREDICTED
+                        : Numerals.count(trials, "valid trial") + " on " + summary.runtime())));
+        page.add(mainTable(summary));
+        page.addAll(DetailTables.of(summary));
+        page.add(new Block.Sentences("", summary.findings()));
+        summary.answers().forEach(answer -> page.addAll(answer(answer)));
+        page.add(new Block.Sentences("Goals missed", summary.answers().isEmpty() ? missedGoals(cells) : List.of()));
+        page.add(new Block.Sentences("Not measured in full", remarks(cells, CellSummary::reasons, reason -> reason)));
+        List<String> warnings = new ArrayList<>(summary.warnings());
+        warnings.addAll(remarks(cells, CellSummary::warnings, Remarks::shapeOf));
+        page.add(new Block.Sentences("Warnings", warnings));
+        Comparison comparison = summary.comparison();
+        if (comparison != null) {
+            page.addAll(ComparisonPage.of(comparison));
+        }
+        return page;
+    }
+
+    /** A percentile by its name in JSON, marked where it is only a lower bound. */
+    static String bounded(Latency latency, String name, double value) {
+        return (latency.lowerBounds().contains(name) ? "≥" : "") + Numerals.brief(value);
+    }
+
+    static @Nullable String errors(Counts counts) {
+        return counts.scheduled() == 0 ? null : percent(1 - (double) counts.ok() / counts.scheduled());
+    }
+
+    static @Nullable String throttled(CellSummary.Cpu cpu) {
+        String share = percent(cpu.throttledShare());
+        return share == null || cpu.nrPeriods() == null
+                ? share
+                : cpu.nrThrottled() + "/" + cpu.nrPeriods() + " ".repeat(Math.max(1, 5 - share.length())) + share;
+    }
+
+    /** What a search was for, with the values of the other axes. */
+    static String subject(Answer answer) {
+        return "Search for " + answer.dimension()
+                + answer.params().entrySet().stream()
+                        .map(param -> ", " + param.getKey() + "="
+                                + (param.getValue() instanceof Number number
+                                        ? Numerals.plain(number.doubleValue())
+                                        : param.getValue()))
+                        .collect(Collectors.joining());
+    }
+
+    /** A goal with what was measured, such as {@code p99 < 100ms (345 ms)}. */
+    static String outcome(CellSummary cell, CellSummary.GoalResult result) {
+        Double value = result.value();
+        if (value == null) {
+            return result.goal() + " (not measured)";
+        }
+        Goal goal = Goals.parse(result.goal());
+        Counts counts = cell.requests();
+        boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
+                && counts != null
+                && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
+        boolean share = goal.metric() == Goal.Metric.ERRORS || goal.metric() == Goal.Metric.THROTTLED;
+        return result.goal() + " (" + (lowerBound ? "≥" : "")
+                + (share ? Numerals.percent(value) : Numerals.millis(value)) + ")";
+    }
+
+    private static Block mainTable(Summary summary) {
+        List<CellSummary> cells = summary.cells();
+        boolean judged = cells.stream()
+                .anyMatch(cell -> cell.status() != Status.VALID || !cell.goals().isEmpty());
+        return new TableOf<>(cells)
+                .words("cell", CellSummary::id)
+                .figures("p50\nms", CellSummary::latencyMs, latency -> bounded(latency, "p50", latency.p50()))
+                .figures("p99\nms", CellSummary::latencyMs, latency -> bounded(latency, "p99", latency.p99()))
+                .figures("p99 95%\ninterval", CellSummary::latencyMs, RunPage::interval)
+                .figures("throttled\nperiods", CellSummary::cpu, RunPage::throttled)
+                .figures(
+                        "throttled\nms",
+                        CellSummary::cpu,
+                        cpu -> cpu.quotaUs() == null ? null : brief(cpu.throttledMs()))
+                .figures("frozen\nms", CellSummary::cpu, cpu -> brief(cpu.frozenMs()))
+                .figures("CPU ms/\nrequest", CellSummary::cpu, cpu -> brief(cpu.perRequestMs()))
+                .figures("CPU\nms", cell -> cell.lab() == null ? null : cell.cpu(), cpu -> brief(cpu.usageMs()))
+                .figures("errors", CellSummary::requests, RunPage::errors)
+                .words("result", cell -> judged ? result(cell) : null)
+                .titled("");
+    }
+
+    private static @Nullable String interval(Latency latency) {
+        return latency.p99Low() == null || latency.p99High() == null
+                ? null
+                : brief(latency.p99Low()) + "–" + brief(latency.p99High());
+    }
+
+    private static String result(CellSummary cell) {
+        if (cell.status() != Status.VALID || cell.goals().isEmpty()) {
+            return cell.status().word();
+        }
+        return cell.goals().stream().allMatch(CellSummary.GoalResult::met) ? "met" : "missed";
+    }
+
+    private static List<Block> answer(Answer answer) {
+        Double value = answer.value();
+        String found = value == null
+                ? "no answer"
+                : Numerals.plain(value) + (answer.confirmed() ? ", confirmed" : ", not confirmed");
+        List<Block> blocks = new ArrayList<>(List.of(
+                new Block.Heading(subject(answer) + ": " + found), new Block.Sentences("", answer.explanation())));
+        Answer.Advice advice = answer.advice();
+        if (advice != null) {
+            blocks.add(new Block.Snippet(advice.docker()));
+            blocks.add(new Block.Snippet(advice.kubernetes()));
+            blocks.add(new Block.Sentences("Alternatives", advice.alternatives()));
+        }
+        return blocks;
+    }
+
+    private static List<String> missedGoals(List<CellSummary> cells) {
+        return cells.stream()
+                .filter(cell -> cell.status() == Status.VALID)
+                .filter(cell -> !cell.goals().stream().allMatch(CellSummary.GoalResult::met))
+                .map(cell -> cell.goals().stream()
+                        .filter(goal -> !goal.met())
+                        .map(goal -> outcome(cell, goal))
+                        .collect(Collectors.joining(", ", cell.id() + ": ", "")))
+                .toList();
+    }
+
+    /** Says each remark once, after the cells that it is about. */
+    private static List<String> remarks(
+            List<CellSummary> cells, Function<CellSummary, List<String>> remarks, UnaryOperator<String> kind) {
+        Map<String, List<String>> texts = new LinkedHashMap<>();
+        Map<String, Set<String>> ids = new HashMap<>();
+        for (CellSummary cell : cells) {
+            for (String remark : remarks.apply(cell)) {
+                texts.computeIfAbsent(kind.apply(remark), key -> new ArrayList<>())
+                        .add(remark);
+                ids.computeIfAbsent(kind.apply(remark), key -> new LinkedHashSet<>())
+                        .add(cell.id());
+            }
+        }
+        return texts.entrySet().stream()
+                .map(alike -> about(ids.getOrDefault(alike.getKey(), Set.of()), cells.size())
+                        + Remarks.merge(alike.getValue()).get(0))
+                .toList();
+    }
+
+    private static String about(Set<String> ids, int cells) {
+        if (ids.size() == cells) {
+            return cells == 1 ? "" : "every cell: ";
+        }
+        return (ids.size() > NAMED_CELLS ? Numerals.count(ids.size(), "cell") : String.join(" and ", ids)) + ": ";
+    }
+}

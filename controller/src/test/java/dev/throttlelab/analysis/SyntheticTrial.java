@@ -1,0 +1,410 @@
+package dev.throttlelab.analysis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.result.Clock;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.DriverResult;
+import dev.throttlelab.result.LabResult;
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredCell;
+import dev.throttlelab.result.Tail;
+import dev.throttlelab.result.TargetResult;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/**
+ * Builds a made-up trial with known answers: {@code SyntheticTrial.of("cpus=0.5").ok(990, 10).timedOut(10).build()}.
+ * Unless told otherwise it is valid, lasts 10 s with a 1 s timeout, and costs 5 ms of CPU a request.
+ */
+public final class SyntheticTrial {
+    private static final long MS = 1_000_000;
+    private static final long SECOND = 1000 * MS;
+    private static final Map<String, String> SECTIONS = Map.of(
+            "cpus",
+            "limits",
+            "cpuset",
+            "limits",
+            "period",
+            "limits",
+            "burst",
+            "limits",
+            "memory",
+            "limits",
+            "rate",
+            "load",
+            "arrivals",
+            "load",
+            "seed",
+            "load",
+            "kind",
+            "lab");
+
+    private record Sent(String name, long dueNanos, long latencyNanos, String outcome) {}
+
+    private final String id;
+    private final Map<String, Object> params = new LinkedHashMap<>();
+    private final Map<String, String> settings = new TreeMap<>(Map.of(
+            "limits.cpus",
+            "none",
+            "limits.cpuset",
+            "none",
+            "limits.period",
+            "100ms",
+            "load.rate",
+            "10",
+            "load.arrivals",
+            "poisson",
+            "load.duration",
+            "10s",
+            "load.seed",
+            "1",
+            "load.timeout",
+            "1s",
+            "target.burn",
+            "5ms"));
+    private final List<Sent> sent = new ArrayList<>();
+    private final List<ProbeResult.ThreadCpu> threads = new ArrayList<>();
+    private final List<String> exhausted = new ArrayList<>();
+    private String origin;
+    private Trial.Purpose purpose = Trial.Purpose.SWEEP;
+    private String name = "/";
+    private int seconds = 10;
+    private long timeoutNanos = SECOND;
+    private int repetition;
+    private int attempt = 1;
+    private int agents = 1;
+    private int replicas = 1;
+    private Status status = Status.VALID;
+    private List<String> reasons = List.of();
+    private List<String> warnings = List.of();
+    private double cpuMs = 5;
+    private double throttled;
+    private double frozen;
+    private double lagMs = 0.05;
+    private String node;
+    private String machine = "Linux 6.1, Example CPU, 2 CPUs";
+    private ProbeResult.AppliedLimits applied;
+    private LabResult lab;
+
+    private SyntheticTrial(String id) {
+        this.id = id;
+        this.origin = id;
+        for (String axis : id.equals("all") ? new String[0] : id.split(",", -1)) {
+            String key = axis.substring(0, axis.indexOf('='));
+            String value = axis.substring(key.length() + 1);
+            String fullKey = SECTIONS.getOrDefault(key, "target") + "." + key;
+            params.put(fullKey, value.matches("[0-9.]+") && !key.equals("cpuset") ? Double.valueOf(value) : value);
+            settings.put(fullKey, value);
+        }
+    }
+
+    /** The id gives the axes, such as {@code cpus=0.5,arrivals=poisson}, or is {@code all}. */
+    public static SyntheticTrial of(String id) {
+        return new SyntheticTrial(id);
+    }
+
+    public SyntheticTrial setting(String key, String value) {
+        settings.put(key, value);
+        return this;
+    }
+
+    /** Call before adding requests. */
+    public SyntheticTrial seconds(int length) {
+        seconds = length;
+        return setting("load.duration", length + "s");
+    }
+
+    public SyntheticTrial timeoutMs(long timeout) {
+        timeoutNanos = timeout * MS;
+        return setting("load.timeout", timeout + "ms");
+    }
+
+    public SyntheticTrial repetition(int index) {
+        repetition = index;
+        return this;
+    }
+
+    public SyntheticTrial attempt(int number) {
+        attempt = number;
+        return this;
+    }
+
+    public SyntheticTrial searching(String originId, Trial.Purpose why) {
+        origin = originId;
+        purpose = why;
+        return this;
+    }
+
+    public SyntheticTrial status(Status judged, String... why) {
+        status = judged;
+        reasons = List.of(why);
+        return this;
+    }
+
+    public SyntheticTrial warnings(String... doubts) {
+        warnings = List.of(doubts);
+        return this;
+    }
+
+    /** Names the requests added from here on. */
+    public SyntheticTrial named(String request) {
+        name = request;
+        return this;
+    }
+
+    /** One success. */
+    public SyntheticTrial at(double dueSeconds, double latencyMs) {
+        sent.add(new Sent(name, Math.round(dueSeconds * SECOND), Math.round(latencyMs * MS), "ok"));
+        return this;
+    }
+
+    /** Successes spread evenly over the window. */
+    public SyntheticTrial ok(int count, double latencyMs) {
+        return spread(count, Math.round(latencyMs * MS), "ok");
+    }
+
+    /** Quick failures of a kind such as {@code status 503} or {@code connect}. */
+    public SyntheticTrial failed(int count, String kind) {
+        return spread(count, MS, kind);
+    }
+
+    public SyntheticTrial timedOut(int count) {
+        return spread(count, timeoutNanos, "timeout");
+    }
+
+    public SyntheticTrial cpuPerRequestMs(double cost) {
+        cpuMs = cost;
+        return this;
+    }
+
+    /** The share of periods throttled, and the share of every request's latency that was frozen. */
+    public SyntheticTrial throttled(double ofPeriods, double ofLatency) {
+        throttled = ofPeriods;
+        frozen = ofLatency;
+        return this;
+    }
+
+    public SyntheticTrial lagMs(double lag) {
+        lagMs = lag;
+        return this;
+    }
+
+    public SyntheticTrial exhausted(String what) {
+        exhausted.add(what);
+        return this;
+    }
+
+    /** Deals the requests to so many drivers in turn. */
+    public SyntheticTrial agents(int count) {
+        agents = count;
+        return this;
+    }
+
+    /** Splits the usage evenly among so many probes; 0 leaves the trial without counters. */
+    public SyntheticTrial replicas(int count) {
+        replicas = count;
+        return this;
+    }
+
+    public SyntheticTrial thread(String threadName, double usedMs) {
+        threads.add(new ProbeResult.ThreadCpu(threadName, 1, Math.round(usedMs * MS), null));
+        return this;
+    }
+
+    public SyntheticTrial on(String nodeName, String description) {
+        node = nodeName;
+        machine = description;
+        return this;
+    }
+
+    /** What the probe read back, in place of the cell's own {@code cpus}. */
+    public SyntheticTrial applied(ProbeResult.AppliedLimits limits) {
+        applied = limits;
+        return this;
+    }
+
+    public SyntheticTrial lab(LabResult result) {
+        lab = result;
+        return this;
+    }
+
+    public Trial build() {
+        return build(1);
+    }
+
+    Trial build(int sequence) {
+        return new Trial(
+                Manifest.FORMAT,
+                sequence,
+                new StoredCell(id, params, settings),
+                origin,
+                purpose,
+                repetition,
+                attempt,
+                "2026-01-01T00:00:00Z",
+                seconds * 1000L + 3000,
+                status,
+                reasons,
+                warnings,
+                status == Status.FAILED ? null : measurement());
+    }
+
+    public Measurement measurement() {
+        return new Measurement(
+                repetition,
+                seconds * SECOND,
+                timeoutNanos,
+                IntStream.range(0, lab == null ? agents : 0)
+                        .mapToObj(this::driver)
+                        .toList(),
+                Collections.nCopies(replicas, new TargetResult(node, machine, null, 1500 * MS)),
+                IntStream.range(0, replicas).mapToObj(replica -> probe()).toList(),
+                lab == null ? tail() : null,
+                lab);
+    }
+
+    private SyntheticTrial spread(int count, long latencyNanos, String outcome) {
+        IntStream.range(0, count)
+                .forEach(i -> sent.add(new Sent(name, seconds * SECOND * i / count, latencyNanos, outcome)));
+        return this;
+    }
+
+    private DriverResult driver(int agent) {
+        List<Sent> mine = IntStream.range(0, sent.size())
+                .filter(i -> i % agents == agent)
+                .mapToObj(sent::get)
+                .toList();
+        List<DriverResult.Request> requests = new ArrayList<>();
+        mine.stream()
+                .collect(Collectors.groupingBy(Sent::name, LinkedHashMap::new, Collectors.toList()))
+                .forEach((request, all) -> {
+                    Map<String, Long> failures = all.stream()
+                            .collect(Collectors.groupingBy(Sent::outcome, TreeMap::new, Collectors.counting()));
+                    long ok = requireNonNullElse(failures.remove("ok"), 0L);
+                    long late = requireNonNullElse(failures.remove("timeout"), 0L);
+                    Counts counts = new Counts(all.size(), ok, all.size() - ok - late, late, 0);
+                    requests.add(new DriverResult.Request(request, counts, histogram(all), failures));
+                });
+        Histogram lag = Histograms.empty();
+        lag.recordValueWithCount(Math.round(lagMs * 1000), mine.size());
+        return new DriverResult(
+                null,
+                new Clock(0, 0),
+                requests,
+                bySecond(mine).stream()
+                        .map(due -> new DriverResult.Second(
+                                due.size(), successes(due).count(), histogram(due)))
+                        .toList(),
+                Histograms.encode(lag),
+                successes(mine)
+                        .filter(one -> one.dueNanos + one.latencyNanos <= seconds * SECOND)
+                        .count(),
+                0,
+                1,
+                mine.size() * 50_000L,
+                exhausted,
+                1,
+                "epoll");
+    }
+
+    private List<List<Sent>> bySecond(List<Sent> all) {
+        Map<Long, List<Sent>> due = all.stream().collect(Collectors.groupingBy(one -> one.dueNanos / SECOND));
+        return LongStream.range(0, seconds)
+                .mapToObj(second -> due.getOrDefault(second, List.of()))
+                .toList();
+    }
+
+    private static Stream<Sent> successes(List<Sent> all) {
+        return all.stream().filter(one -> one.outcome.equals("ok"));
+    }
+
+    private static String histogram(List<Sent> all) {
+        Histogram histogram = Histograms.empty();
+        successes(all).forEach(one -> histogram.recordValue(one.latencyNanos / 1000));
+        return Histograms.encode(histogram);
+    }
+
+    private ProbeResult.AppliedLimits limits() {
+        String cpus = settings.get("limits.cpus");
+        String cpuset = settings.get("limits.cpuset");
+        Long quota = cpus.equals("none") ? null : Math.round(Double.parseDouble(cpus) * 100_000);
+        return requireNonNullElse(
+                applied,
+                new ProbeResult.AppliedLimits(
+                        2, quota, 100_000L, 0L, cpuset.equals("none") ? "0-1" : cpuset, null, null));
+    }
+
+    private ProbeResult probe() {
+        boolean quota = limits().quotaMicros() != null;
+        long periods = quota ? seconds * 10L : 0;
+        long hit = Math.round(periods * throttled);
+        return new ProbeResult(
+                new Clock(0, 0),
+                limits(),
+                counters(700 * MS, quota ? 15 : 0, quota ? 12 : 0),
+                counters(Math.round(sent.size() * cpuMs * MS / replicas), periods, hit),
+                0,
+                bySecond(sent).stream()
+                        .map(due -> new ProbeResult.Second(
+                                Math.round(due.size() * cpuMs * MS / replicas),
+                                periods / seconds,
+                                hit / seconds,
+                                quota ? hit * 40 * MS / seconds : null))
+                        .toList(),
+                quota ? new ProbeResult.Frozen(hit * 40 * MS, hit == 0 ? 0 : 70 * MS, hit) : null,
+                2L * sent.size(),
+                hit,
+                threads,
+                64L << 20,
+                0.0,
+                10 * MS);
+    }
+
+    private static ProbeResult.Counters counters(long usage, long periods, long hit) {
+        return new ProbeResult.Counters(
+                usage, usage - usage / 10, usage / 10, periods, hit, hit * 60 * MS, 0L, 0L, null, null);
+    }
+
+    private Tail tail() {
+        ToLongFunction<Sent> rank = one -> one.outcome.equals("ok") ? one.latencyNanos : timeoutNanos;
+        List<Sent> slowest = sent.stream()
+                .sorted(Comparator.comparingLong(rank).reversed())
+                .limit(Math.max(500, sent.size() / 20))
+                .toList();
+        boolean known = replicas > 0 && limits().quotaMicros() != null;
+        Function<Sent, Long> frozenPart = one -> known ? Math.round(one.latencyNanos * frozen) : null;
+        List<Tail.SlowRequest> kept = slowest.stream()
+                .limit(100)
+                .map(one -> new Tail.SlowRequest(
+                        one.dueNanos,
+                        one.dueNanos + one.latencyNanos,
+                        frozenPart.apply(one),
+                        one.outcome.equals("ok"),
+                        0))
+                .toList();
+        return new Tail(
+                slowest.stream()
+                        .map(one -> new Tail.Band(rank.applyAsLong(one), 1, one.latencyNanos, frozenPart.apply(one)))
+                        .toList(),
+                kept,
+                null);
+    }
+}
