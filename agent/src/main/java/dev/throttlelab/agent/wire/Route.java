@@ -14,8 +14,8 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<Knock, Knock.Reply> KNOCK = of("knock", Knock.class, Knock.Reply.class);
     public static final Route<Relay, JsonNode> RELAY = of("relay", Relay.class, JsonNode.class);
 
-    /** Warms the driver's own code up, against a server of its own. */
-    public static final Route<Nothing, Nothing> REHEARSE = of("rehearse", Nothing.class, Nothing.class);
+    /** Warms the driver's own code up for a rate, against a server of its own. */
+    public static final Route<Double, Nothing> REHEARSE = of("rehearse", Double.class, Nothing.class);
 
     public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
             of("load/prepare", LoadOrder.class, LoadOrder.Captured.class);

@@ -14,6 +14,9 @@ public final class Wire {
     /** The variable with the {@code host:port} of a control agent; a built-in target or lab ends when that agent does. */
     public static final String LIFELINE_VARIABLE = "THROTTLELAB_LIFELINE";
 
+    /** The lifeline of an agent that is its controller's child: its standard input. */
+    public static final String PARENT = "parent";
+
     /** A control agent ends after this long without a call. */
     public static final Duration LEASE = Duration.ofSeconds(40);
 

@@ -1,0 +1,114 @@
+package dev.throttlelab.agent.load;
+
+import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.agent.wire.LoadProgress;
+import dev.throttlelab.agent.wire.LoadReport;
+import io.vertx.core.Future;
+import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** One driver's load on one trial's replicas: set-up, a warm-up, and a window, over as many event loops as the rate needs. */
+public final class Drive implements AutoCloseable {
+    /** Well under what one loop can do, so that sends stay on time. */
+    private static final double RATE_A_LOOP = 20_000;
+
+    private final Driver driver;
+    private final LoadOrder order;
+    private final List<Map<String, String>> captures;
+    private final List<ContextInternal> loops;
+    private final List<List<Pool>> pools = new ArrayList<>();
+    private volatile List<Stretch> stretches = List.of();
+
+    /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
+    Drive(Driver driver, LoadOrder order, int cores) {
+        this.driver = driver;
+        this.order = order;
+        this.captures = order.endpoints().stream()
+                .map(endpoint -> Setup.run(driver, endpoint, order))
+                .toList();
+        int connections = Math.max(
+                1, order.connections() / order.drivers() / order.endpoints().size());
+        int needed = (int) Math.ceil(order.window().rate() / order.drivers() / RATE_A_LOOP);
+        this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
+        for (ContextInternal loop : loops) {
+            loop.exceptionHandler(bug -> stretches.forEach(stretch -> stretch.abort(bug)));
+            pools.add(order.endpoints().stream()
+                    .map(endpoint -> new Pool(
+                            driver.dialer(endpoint, Duration.ofNanos(order.timeoutNanos())),
+                            connections / loops.size()))
+                    .toList());
+        }
+    }
+
+    public LoadOrder.Captured captured() {
+        Map<String, String> names = new HashMap<>();
+        captures.forEach(captured -> captured.forEach((name, value) -> names.put(value, name)));
+        return new LoadOrder.Captured(names);
+    }
+
+    /** Starts a stretch; the one before it must have ended. */
+    public void start(LoadOrder.Start start) {
+        Schedule schedule = start.warmup() ? order.warmup() : order.window();
+        List<Mix> mixes = captures.stream()
+                .map(captured -> new Mix(order, captured, schedule.seed()))
+                .toList();
+        List<Stretch> next = new ArrayList<>();
+        for (int loop = 0; loop < loops.size(); loop++) {
+            Tally tally = new Tally(order, schedule, driver.encoder());
+            List<Lane> lanes = new ArrayList<>();
+            for (int replica = 0; replica < mixes.size(); replica++) {
+                Share share = new Share(replica, mixes.size(), order.driver(), order.drivers(), loop, loops.size());
+                lanes.add(new Lane(
+                        share,
+                        schedule,
+                        start.atNanos(),
+                        order.timeoutNanos(),
+                        pools.get(loop).get(replica),
+                        mixes.get(replica),
+                        tally));
+            }
+            next.add(new Stretch(
+                    loops.get(loop), lanes, pools.get(loop), tally, start.atNanos(), schedule.durationNanos()));
+        }
+        stretches = next;
+        next.forEach(Stretch::start);
+    }
+
+    /** The live p99 is that of the worst loop: a sign of life, never a result. */
+    public LoadProgress progress() {
+        List<LoadProgress> all = stretches.stream().map(Stretch::progress).toList();
+        return new LoadProgress(
+                all.stream().allMatch(LoadProgress::done),
+                all.stream()
+                        .map(LoadProgress::p99Micros)
+                        .filter(Objects::nonNull)
+                        .max(Long::compare)
+                        .orElse(null));
+    }
+
+    /** Waits for the current stretch to end, and reports it. */
+    public LoadReport report() {
+        return stretches.stream()
+                .map(stretch -> stretch.report(driver.transport()))
+                .reduce(LoadReport::plus)
+                .orElseThrow(() -> new IllegalStateException("no load has been started"));
+    }
+
+    /** Stops sending and closes every connection before it returns. */
+    @Override
+    public void close() {
+        stretches.forEach(stretch -> stretch.abort(new IllegalStateException("the load was stopped")));
+        for (int loop = 0; loop < loops.size(); loop++) {
+            List<Pool> own = pools.get(loop);
+            Driver.await(
+                    loops.get(loop),
+                    () -> Future.join(own.stream().map(Pool::close).toList()),
+                    Duration.ofSeconds(10));
+        }
+    }
+}

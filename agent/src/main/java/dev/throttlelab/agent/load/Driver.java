@@ -1,0 +1,164 @@
+package dev.throttlelab.agent.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.agent.os.Loops;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.LoadOrder;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
+public final class Driver implements AutoCloseable {
+    private static final Duration KNOCK_PATIENCE = Duration.ofSeconds(5);
+    private static final int MAX_REPLY_BYTES = 16 << 20;
+
+    /** A whole response. */
+    public record Reply(int status, MultiMap headers, String body) {}
+
+    private final Vertx vertx = Loops.start(Runtime.getRuntime().availableProcessors());
+    private final List<ContextInternal> loops = new ArrayList<>();
+    private final ExecutorService encoder = Executors.newSingleThreadExecutor();
+
+    /** Sends the order's setup requests and returns its load, not yet started. */
+    public Drive prepare(LoadOrder order) {
+        return new Drive(this, order, Runtime.getRuntime().availableProcessors());
+    }
+
+    /** Checks once whether a server is ready. */
+    public Knock.Reply knock(Knock knock) {
+        String path = knock.path();
+        Endpoint endpoint = knock.endpoint();
+        try {
+            if (path != null) {
+                int status = fetch(
+                                endpoint,
+                                new RequestKind(LoadOrder.Request.get(path), Map.of()).message(0),
+                                KNOCK_PATIENCE)
+                        .status();
+                return new Knock.Reply(status >= 200 && status < 400 ? null : path + " answers " + status, false);
+            }
+            Optional<String> refusal = Dialer.refusal(Dialer.resolve(endpoint));
+            if (refusal.isEmpty() && endpoint.tls() != null) {
+                exchange(endpoint, KNOCK_PATIENCE, connection -> Future.succeededFuture(connection.protocolVersion()));
+            }
+            return new Knock.Reply(refusal.orElse(null), false);
+        } catch (CompletionException e) {
+            if (Failures.isUntrusted(e)) {
+                return new Knock.Reply(
+                        "its certificate is not accepted (" + Failures.describe(e)
+                                + "); set load.tls.ca, load.tls.server_name or load.tls.insecure",
+                        true);
+            }
+            return new Knock.Reply(
+                    Failures.describe(e), Failures.ofConnecting(e).equals("protocol"));
+        }
+    }
+
+    /** One POST to another agent. */
+    public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration patience) {
+        LoadOrder.Request request =
+                new LoadOrder.Request(path, "POST", path, headers, body, null, 1, Set.of(), Map.of());
+        try {
+            return fetch(endpoint, new RequestKind(request, Map.of()).message(0), patience);
+        } catch (CompletionException e) {
+            throw new IllegalStateException(
+                    "the agent at " + endpoint.host() + " does not answer: " + Failures.describe(e), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        vertx.close().await();
+        encoder.shutdown();
+    }
+
+    /** One request on a connection of its own. Throws {@link CompletionException} when no whole response comes. */
+    Reply fetch(Endpoint endpoint, Message message, Duration patience) {
+        return exchange(
+                endpoint,
+                patience,
+                connection -> new Link(connection)
+                        .open(message.head())
+                        .compose(request -> message.write(request).compose(response -> {
+                            Buffer body = Buffer.buffer();
+                            response.handler(chunk -> {
+                                if (body.length() < MAX_REPLY_BYTES) {
+                                    body.appendBuffer(chunk);
+                                }
+                            });
+                            return response.end()
+                                    .map(ended ->
+                                            new Reply(response.statusCode(), response.headers(), body.toString(UTF_8)));
+                        })));
+    }
+
+    Dialer dialer(Endpoint endpoint, Duration timeout) {
+        return new Dialer(vertx, endpoint, timeout);
+    }
+
+    synchronized List<ContextInternal> loops(int count) {
+        while (loops.size() < count) {
+            loops.add(((VertxInternal) vertx).createEventLoopContext());
+        }
+        return List.copyOf(loops.subList(0, count));
+    }
+
+    Executor encoder() {
+        return encoder;
+    }
+
+    String transport() {
+        return vertx.isNativeTransportEnabled() ? "epoll" : "nio";
+    }
+
+    /** Runs work on a loop and waits for its outcome; a failure is thrown as {@link CompletionException}. */
+    static <T> void await(ContextInternal loop, Supplier<Future<T>> work, Duration patience) {
+        submit(loop, work, patience).join();
+    }
+
+    private static <T> CompletableFuture<T> submit(ContextInternal loop, Supplier<Future<T>> work, Duration patience) {
+        Promise<Void> turn = loop.promise();
+        Future<T> outcome = turn.future().compose(begun -> work.get());
+        loop.runOnContext(begun -> turn.complete());
+        return outcome.timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof TimeoutException
+                                ? new TimeoutException("no answer in " + patience.toSeconds() + " s")
+                                : failure))
+                .toCompletionStage()
+                .toCompletableFuture();
+    }
+
+    private <T> T exchange(Endpoint endpoint, Duration patience, Function<HttpClientConnection, Future<T>> talk) {
+        Dialer dialer = dialer(endpoint, patience);
+        try {
+            return submit(loops(1).get(0), () -> dialer.dial().compose(talk), patience)
+                    .join();
+        } finally {
+            dialer.close();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.throttlelab.agent.load;
+
+import dev.throttlelab.agent.wire.LoadOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** The weighted requests of one stretch of load. What a request is depends on the seed and its index alone. */
+final class Mix {
+    private final List<RequestKind> kinds;
+    private final double[] thresholds;
+    private final long stream;
+
+    Mix(LoadOrder order, Map<String, String> captures, long seed) {
+        Map<String, Template.Variable> variables = RequestKind.variables(order.values(), captures, seed);
+        this.kinds = order.requests().stream()
+                .map(request -> new RequestKind(request, variables))
+                .toList();
+        this.thresholds =
+                order.requests().stream().mapToDouble(LoadOrder.Request::weight).toArray();
+        Arrays.parallelPrefix(thresholds, Double::sum);
+        this.stream = Draw.bits(seed, -3);
+    }
+
+    /** The position in the plan of the request with this index. */
+    int pick(long index) {
+        int kind = 0;
+        if (thresholds.length > 1) {
+            double draw = Draw.uniform(stream, index) * thresholds[thresholds.length - 1];
+            while (kind < thresholds.length - 1 && draw >= thresholds[kind]) {
+                kind++;
+            }
+        }
+        return kind;
+    }
+
+    RequestKind kind(int position) {
+        return kinds.get(position);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.throttlelab.agent.load;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.LoadOrder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Warms the driver's code up against a server of its own on loopback, never against the user's service. A cold JVM
+ * would otherwise add its own compilation to the first trial's tail.
+ */
+public final class Rehearsal {
+    private static final byte[] RESPONSE =
+            "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 3\r\n\r\nok\n".getBytes(US_ASCII);
+    private static final int END_OF_HEAD = 0x0d0a0d0a;
+    private static final long QUIET_COMPILER_MILLIS = 40;
+
+    private Rehearsal() {}
+
+    /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
+    public static void run(Driver driver, double plannedRate) {
+        int rounds = plannedRate < 500 ? 3 : 16;
+        try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
+            daemon(() -> accept(server));
+            Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
+            for (int round = 0; round < rounds; round++) {
+                long compiling = ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+                Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
+                drive(
+                        driver,
+                        endpoint,
+                        Schedule.window(arrivals, rounds == 3 ? 2000 : 12_000, Duration.ofMillis(500), round));
+                if (round > 3
+                        && ManagementFactory.getCompilationMXBean().getTotalCompilationTime() - compiling
+                                < QUIET_COMPILER_MILLIS) {
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("the driver cannot listen on loopback to warm itself up", e);
+        }
+    }
+
+    private static void drive(Driver driver, Endpoint endpoint, Schedule schedule) {
+        LoadOrder order = new LoadOrder(
+                List.of(endpoint),
+                schedule,
+                schedule,
+                Duration.ofSeconds(1).toNanos(),
+                8,
+                0,
+                1,
+                List.of(),
+                Map.of(),
+                List.of(LoadOrder.Request.get("/")));
+        try (Drive drive = driver.prepare(order)) {
+            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            drive.report();
+        }
+    }
+
+    private static void accept(ServerSocket server) {
+        try {
+            while (true) {
+                Socket socket = server.accept();
+                daemon(() -> answer(socket));
+            }
+        } catch (IOException closed) {
+            // The rehearsal is over.
+        }
+    }
+
+    /** Plain sockets, so that no server code shapes what the compiler makes of Netty. */
+    private static void answer(Socket socket) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            byte[] bytes = new byte[1024];
+            int tail = 0;
+            for (int length = socket.getInputStream().read(bytes);
+                    length > 0;
+                    length = socket.getInputStream().read(bytes)) {
+                for (int i = 0; i < length; i++) {
+                    tail = tail << 8 | bytes[i];
+                    if (tail == END_OF_HEAD) {
+                        socket.getOutputStream().write(RESPONSE);
+                    }
+                }
+            }
+        } catch (IOException closed) {
+            // The driver has closed its connection.
+        }
+    }
+
+    private static void daemon(Runnable work) {
+        Thread thread = new Thread(work, "rehearsal");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.throttlelab.agent.load;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.agent.wire.LoadOrder;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.HostAndPort;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One of a plan's requests, which makes the message for each index. */
+final class RequestKind {
+    private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
+
+    private final LoadOrder.Request request;
+    private final Template path;
+    private final Map<String, Template> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final @Nullable Template body;
+    private final @Nullable Buffer fixedBody;
+    private final @Nullable Message fixed;
+
+    RequestKind(LoadOrder.Request request, Map<String, Template.Variable> variables) {
+        this.request = request;
+        this.path = new Template(request.path(), Template.Place.URL, variables);
+        request.headers()
+                .forEach((name, value) -> headers.put(name, new Template(value, Template.Place.HEADER, variables)));
+        headers.putIfAbsent("User-Agent", new Template("throttlelab", Template.Place.HEADER, Map.of()));
+        Template type = headers.get("Content-Type");
+        String text = request.body();
+        Template template = text == null
+                ? null
+                : new Template(text, Template.Place.ofBody(type == null ? null : type.render(0), text), variables);
+        this.body = template == null || template.isFixed() ? null : template;
+        if (request.binaryBody() != null) {
+            this.fixedBody = Buffer.buffer(Base64.getDecoder().decode(request.binaryBody()));
+        } else {
+            this.fixedBody = text == null ? null : Buffer.buffer(text);
+        }
+        this.fixed = body == null && path.isFixed() && headers.values().stream().allMatch(Template::isFixed)
+                ? render(0)
+                : null;
+    }
+
+    /** The plan's values as seeded draws, and captures as constants. A name has one value throughout a request. */
+    static Map<String, Template.Variable> variables(
+            Map<String, LoadOrder.Values> values, Map<String, String> captures, long seed) {
+        Map<String, Template.Variable> variables = new HashMap<>();
+        values.forEach((name, source) -> {
+            long stream = Draw.bits(~seed, name.hashCode());
+            List<String> choices = source.choices();
+            long span = choices.isEmpty() ? source.last() - source.first() + 1 : choices.size();
+            variables.put(name, index -> {
+                long pick =
+                        span == 0 ? Draw.bits(stream, index) : Long.remainderUnsigned(Draw.bits(stream, index), span);
+                return choices.isEmpty() ? Long.toString(source.first() + pick) : choices.get((int) pick);
+            });
+        });
+        captures.forEach((name, value) -> variables.put(name, index -> value));
+        return variables;
+    }
+
+    Message message(long index) {
+        return fixed != null ? fixed : render(index);
+    }
+
+    boolean accepts(int status) {
+        return request.expect().isEmpty()
+                ? status / 100 == 2 || status == 304
+                : request.expect().contains(status);
+    }
+
+    boolean isIdempotent() {
+        return IDEMPOTENT.contains(request.method());
+    }
+
+    private Message render(long index) {
+        RequestOptions head = new RequestOptions()
+                .setMethod(HttpMethod.valueOf(request.method()))
+                .setURI(path.render(index));
+        HostAndPort authority = null;
+        for (Map.Entry<String, Template> header : headers.entrySet()) {
+            String value = header.getValue().render(index);
+            if (header.getKey().equalsIgnoreCase("Host")) {
+                authority = HostAndPort.parseAuthority(value, -1);
+            } else {
+                // The codec writes a character as one byte, so this sends the plan's own text as UTF-8.
+                head.addHeader(header.getKey(), new String(value.getBytes(UTF_8), ISO_8859_1));
+            }
+        }
+        return new Message(head, authority, body == null ? fixedBody : Buffer.buffer(body.render(index)));
+    }
+}
