@@ -71,7 +71,7 @@ final class CellRules {
                 && duration != null
                 && Schedule.window(Arrivals.CONSTANT, rate, duration, 0).count() == 0) {
             problems.add(
-                    cell.origin(Keys.RATE, Keys.DURATION),
+                    cell.origin(Keys.DURATION, Keys.RATE),
                     "a rate of " + Units.rate(rate) + " a second for " + Units.duration(duration)
                             + " schedules no request; raise the rate or load.duration");
         }

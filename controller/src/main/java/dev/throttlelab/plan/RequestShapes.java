@@ -118,6 +118,10 @@ final class RequestShapes {
             List<String> choices = list.items().stream()
                     .map(item -> reading.variables().open(Reading.scalar(item).text()))
                     .toList();
+            if (choices.size() == 1 && RANGE.matcher(choices.get(0)).matches()) {
+                throw new BadPlanException(
+                        "in a list " + choices.get(0) + " would be sent as it stands; write a range without brackets");
+            }
             return choices(choices, choices.toString(), node);
         }
         if (node instanceof Node.Mapping map) {

@@ -11,6 +11,15 @@ import java.util.Map;
 final class Schema {
     private Schema() {}
 
+    /** The content of {@code docs/plan.schema.json}. */
+    static Map<String, Object> ofPlan() {
+        Map<String, Object> schema = new HashMap<>(of(Keys.PLAN));
+        schema.put("$schema", "http://json-schema.org/draft-07/schema#");
+        schema.put("title", "throttlelab plan");
+        schema.put("patternProperties", Map.of("^(x-|\\$schema$)", Map.of()));
+        return schema;
+    }
+
     static Map<String, Object> of(KeyTable table) {
         return section(table, "");
     }

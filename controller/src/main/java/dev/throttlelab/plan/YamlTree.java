@@ -28,9 +28,12 @@ final class YamlTree {
     private static final int MAX_CHARACTERS = 8 << 20;
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
 
+    private static final Pattern ESCAPE = Pattern.compile("\\\\.");
+
     private final String source;
     private final boolean hasLines;
     private final Problems problems;
+    private int[] codePoints = {};
     private int values;
     private long characters;
 
@@ -42,9 +45,8 @@ final class YamlTree {
 
     /** A file's one document. Throws when it has none that can be read. */
     static Node ofFile(String text, String file, Problems problems) {
-        // JSON may be indented with tabs, and has none inside its strings.
-        return new YamlTree(file, true, problems)
-                .parse(text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text);
+
+        return new YamlTree(file, true, problems).parse(text.stripLeading().startsWith("{") ? fromJson(text) : text);
     }
 
     /** The value of a {@code --set}. Unless it opens a list, a map or a quote, all of it is one value. */
@@ -56,6 +58,7 @@ final class YamlTree {
     }
 
     private Node parse(String text) {
+        codePoints = text.codePoints().toArray();
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(MAX_DEPTH);
         options.setMaxAliasesForCollections(MAX_VALUES);
@@ -165,7 +168,7 @@ final class YamlTree {
             Node value = convert(tuple.getValueNode(), depth, false);
             if (tuple.getKeyNode().getTag().equals(Tag.MERGE)) {
                 merge(value, fields);
-            } else if (!rejoinNumber(key, value, fields)) {
+            } else if (!rejoin(key, tuple, fields)) {
                 fields.add(new Node.Field(key.text(), value, false, key.origin()));
             }
         }
@@ -185,28 +188,32 @@ final class YamlTree {
     }
 
     /** YAML reads <code>{cpus: 0,5}</code> as 0 and a key 5. Reports that, and carries on with what was meant. */
-    private boolean rejoinNumber(Node.Scalar key, Node value, List<Node.Field> fields) {
-        if (fields.isEmpty()
-                || !key.plain()
-                || !key.text().matches("[0-9].*")
-                || !(value instanceof Node.Scalar none && none.text().isEmpty() && none.plain())) {
-            return false;
-        }
-        Node.Field last = fields.get(fields.size() - 1);
-        if (!(last.value() instanceof Node.Scalar start
-                && start.text().matches(".*[0-9]")
-                && start.origin().equals(key.origin()))) {
+    private boolean rejoin(Node.Scalar key, NodeTuple tuple, List<Node.Field> fields) {
+        int valueStart = tuple.getValueNode().getStartMark().getIndex();
+        boolean noColon = tuple.getValueNode() instanceof ScalarNode value
+                && value.isPlain()
+                && value.getValue().isEmpty()
+                && value.getAnchor() == null
+                && codePoints[valueStart - 1] != ':';
+        Node.Field last = fields.isEmpty() ? null : fields.get(fields.size() - 1);
+        if (!noColon || last == null || !(last.value() instanceof Node.Scalar start)) {
             return false;
         }
         String meant = start.text() + "," + key.text();
         problems.add(
                 key.origin(),
-                last.name() + ": inside { } a comma ends the value; write a decimal point, or quote it as "
-                        + Problems.quote(meant));
+                last.name() + ": inside { } a comma ends the value; write " + Problems.quote(meant)
+                        + " in quotes, or give " + Problems.quote(key.text()) + " a colon, a space and a value");
         fields.set(
                 fields.size() - 1,
                 new Node.Field(last.name(), Node.Scalar.of(meant, start.origin()), false, last.origin()));
         return true;
+    }
+
+    /** JSON may be indented with tabs and may escape a slash, neither of which SnakeYAML takes. */
+    private static String fromJson(String json) {
+        return ESCAPE.matcher(json.replace('\t', ' '))
+                .replaceAll(escape -> escape.group().equals("\\/") ? "/" : "$0");
     }
 
     private Origin at(int line) {
