@@ -3,6 +3,7 @@ package dev.throttlelab.analysis;
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.Trial;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.apache.commons.statistics.distribution.BetaDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
 import org.jspecify.annotations.Nullable;
@@ -74,21 +75,10 @@ public final class Intervals {
         List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
         List<List<Latencies>> stretches = Stretches.of(seconds, STRETCHES);
         double t = TDistribution.of(Math.max(1, stretches.size() - 1)).inverseSurvivalProbability(ONE_SIDE);
-        double variance = Math.max(shareVariance(stretches, limit), shareVariance(secondsByTrial, limit));
+        ToLongFunction<Latencies> slower = second -> second.above(limit);
+        double variance =
+                Math.max(Stretches.shareVariance(stretches, slower), Stretches.shareVariance(secondsByTrial, slower));
         double independent = beyond * (1 - beyond) / all.count();
         return Math.max(1, variance / independent * Math.pow(t / 1.96, 2));
-    }
-
-    /** The variance of the share of requests above a limit, from how that share differs between groups. */
-    private static double shareVariance(List<List<Latencies>> groups, long limitMicros) {
-        long[] counts = groups.stream()
-                .mapToLong(group -> group.stream().mapToLong(Latencies::count).sum())
-                .toArray();
-        long[] above = groups.stream()
-                .mapToLong(group -> group.stream()
-                        .mapToLong(second -> second.above(limitMicros))
-                        .sum())
-                .toArray();
-        return Stretches.shareVariance(above, counts);
     }
 }

@@ -4,6 +4,7 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Goals;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.StoredCell;
 import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.result.Trial;
@@ -16,6 +17,13 @@ import java.util.stream.Collectors;
 
 /** A cell of a run with all its trials, and the figures made from them. */
 record MeasuredCell(CellSummary summary, List<Trial> trials) {
+    /** By repetition, so that two cells' trials pair up. */
+    List<Measurement> valid() {
+        return Measurements.valid(trials.stream()
+                .sorted(Comparator.comparingInt(Trial::repetition))
+                .toList());
+    }
+
     /** A sweep's cells in the plan's order; for a search, the values tried for each origin, lowest first. */
     static List<MeasuredCell> allOf(StoredRun run) {
         Manifest manifest = run.manifest();

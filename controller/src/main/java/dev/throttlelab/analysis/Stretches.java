@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis;
 
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -16,8 +17,16 @@ final class Stretches {
                 .toList();
     }
 
-    /** The variance of the overall share {@code parts / wholes}, taking groups as independent; 0 for one group. */
-    static double shareVariance(long[] parts, long[] wholes) {
+    static long[] sums(List<List<Latencies>> groups, ToLongFunction<Latencies> count) {
+        return groups.stream()
+                .mapToLong(group -> group.stream().mapToLong(count).sum())
+                .toArray();
+    }
+
+    /** The variance of the share that some requests are of all, taking groups as independent; 0 for one group. */
+    static double shareVariance(List<List<Latencies>> groups, ToLongFunction<Latencies> some) {
+        long[] parts = sums(groups, some);
+        long[] wholes = sums(groups, Latencies::count);
         double total = (double) LongStream.of(wholes).sum();
         if (wholes.length < 2 || total == 0) {
             return 0;

@@ -1,13 +1,12 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.StoredRun;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /** Makes a run's summary from what its folder holds, finished or not. */
 public final class Summaries {
@@ -16,13 +15,14 @@ public final class Summaries {
     /** Everything but predictions and a search's answers. */
     public static Summary of(StoredRun run) {
         Manifest manifest = run.manifest();
-        List<CellSummary> cells =
-                MeasuredCell.allOf(run).stream().map(MeasuredCell::summary).toList();
-        Set<String> axes = new LinkedHashSet<>(manifest.axes());
-        Search search = manifest.search();
-        if (search != null) {
-            axes.add(search.dimension().key());
-        }
+        List<MeasuredCell> measured = MeasuredCell.allOf(run);
+        List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
+        List<String> axes = axesOf(manifest);
+        Baseline baseline = manifest.baseline();
+        // A baseline's axis gets verdicts, which a looser sentence about it could only contradict.
+        List<String> contrasted = axes.stream()
+                .filter(axis -> baseline == null || !axis.equals(baseline.key()))
+                .toList();
         List<String> warnings = new ArrayList<>(run.damaged());
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             warnings.add("this run is not finished; `throttlelab resume` runs what is missing");
@@ -36,11 +36,21 @@ public final class Summaries {
                 manifest.invocation().command(),
                 manifest.environment(),
                 manifest.labels(),
-                List.copyOf(axes),
-                List.of(),
+                axes,
+                Findings.of(measured, contrasted, manifest.search() != null),
                 List.copyOf(warnings),
                 cells,
                 List.of(),
-                null);
+                baseline == null ? null : Comparisons.within(measured, axes, baseline));
+    }
+
+    /** The keys that vary, with the one that a search moves. */
+    static List<String> axesOf(Manifest manifest) {
+        return Stream.concat(
+                        manifest.axes().stream(),
+                        Stream.ofNullable(manifest.search())
+                                .map(search -> search.dimension().key()))
+                .distinct()
+                .toList();
     }
 }

@@ -21,6 +21,8 @@ import picocli.CommandLine.Command;
         description = "Measures what a CPU limit does to tail latency, and finds the limit that a service needs.",
         subcommands = {
             ReportCommand.class,
+            CompareCommand.class,
+            HistoryCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {

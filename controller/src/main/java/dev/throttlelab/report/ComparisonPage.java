@@ -35,10 +35,16 @@ final class ComparisonPage {
                         .words("figure", row -> row.figure().name())
                         .figures(
                                 "base",
-                                row -> value(row.figure().name(), row.figure().base()))
+                                row -> side(
+                                        row.figure(),
+                                        row.figure().base(),
+                                        row.figure().low()))
                         .figures(
                                 "new",
-                                row -> value(row.figure().name(), row.figure().candidate()))
+                                row -> side(
+                                        row.figure(),
+                                        row.figure().candidate(),
+                                        row.figure().high()))
                         .figures("change", row -> change(row.figure()))
                         .figures("interval", row -> interval(row.figure()))
                         .words("verdict", row -> row.figure().verdict().word())
@@ -55,11 +61,18 @@ final class ComparisonPage {
         return figure.equals(Comparison.ERROR_RATE) ? Numerals.percent(value) : Numerals.brief(value);
     }
 
+    /** A p99 that is only a lower bound leaves the ratio without one of its own bounds. */
+    private static String side(Figure figure, double value, @Nullable Double ratioBound) {
+        return (ratioBound == null && figure.name().equals(Comparison.P99) ? "≥" : "") + value(figure.name(), value);
+    }
+
     private static @Nullable String change(Figure figure) {
         if (figure.name().equals(Comparison.ERROR_RATE)) {
             return signed(figure.candidate() - figure.base()) + " pt";
         }
-        return figure.base() == 0 ? null : signed(figure.candidate() / figure.base() - 1) + "%";
+        return figure.low() == null || figure.high() == null
+                ? null
+                : signed(figure.candidate() / figure.base() - 1) + "%";
     }
 
     private static @Nullable String interval(Figure figure) {
