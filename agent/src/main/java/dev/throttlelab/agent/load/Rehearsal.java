@@ -19,6 +19,9 @@ import java.util.Map;
  * would otherwise add its own compilation to the first trial's tail.
  */
 public final class Rehearsal {
+    /** From this rate on, a load needs the optimising compiler to have finished. */
+    public static final double HEAVY_RATE = 500;
+
     private static final byte[] RESPONSE =
             "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 3\r\n\r\nok\n".getBytes(US_ASCII);
     private static final int END_OF_HEAD = 0x0d0a0d0a;
@@ -28,7 +31,7 @@ public final class Rehearsal {
 
     /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
     public static void run(Driver driver, double plannedRate) {
-        int rounds = plannedRate < 500 ? 3 : 16;
+        int rounds = plannedRate < HEAVY_RATE ? 3 : 16;
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             daemon(() -> accept(server));
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());

@@ -1,0 +1,127 @@
+package dev.throttlelab.runtime;
+
+import io.vertx.core.buffer.Buffer;
+import java.time.Duration;
+import dev.throttlelab.agent.wire.Endpoint;
+import io.vertx.core.Future;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.agent.wire.Machine;
+import org.jspecify.annotations.Nullable;
+import dev.throttlelab.agent.load.Rehearsal;
+import dev.throttlelab.agent.wire.Relay;
+import dev.throttlelab.agent.wire.Route;
+import io.vertx.core.Vertx;
+import dev.throttlelab.agent.wire.Wire;
+import static java.util.Objects.requireNonNullElse;
+
+import io.vertx.ext.web.client.HttpResponse;
+import io.vertx.ext.web.client.WebClient;
+
+/** Blocking calls to one control agent. A call that fails throws {@link RuntimeFault}. */
+public final class AgentClient implements AutoCloseable {
+    /** For calls that do no work of their own; an agent that is silent this long is lost. */
+    public static final Duration PROMPT = Duration.ofSeconds(10);
+
+    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+    private static final Duration FIRST_CALLS = Duration.ofMinutes(2);
+
+    private final Vertx vertx;
+    private final WebClient web;
+    private final String token;
+    private final String name;
+    private final Endpoint control;
+    private final Endpoint peer;
+    private final @Nullable String node;
+    private final long heartbeat;
+    private @Nullable Machine machine;
+    private double rehearsedRate;
+    private volatile boolean lost;
+
+    AgentClient(Vertx vertx, WebClient web, String token, String name, Endpoint control, Endpoint peer, @Nullable String node) {
+        this.vertx = vertx;
+        this.web = web;
+        this.token = token;
+        this.name = name;
+        this.control = control;
+        this.peer = peer;
+        this.node = node;
+        this.heartbeat = vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT));
+    }
+
+    public Endpoint peer() {
+        return peer;
+    }
+
+    public @Nullable String node() {
+        return node;
+    }
+
+    public <O> O ask(Route<Route.Nothing, O> route) {
+        return call(route, Route.Nothing.NOTHING, PROMPT);
+    }
+
+    public <I, O> O call(Route<I, O> route, I input, Duration patience) {
+        HttpResponse<Buffer> response;
+        try {
+            response = Interruption.await(post(route, input, patience).toCompletionStage().toCompletableFuture(), patience, name + " was lost");
+        } catch (RuntimeFault e) {
+            lost = true;
+            throw e;
+        }
+        String body = requireNonNullElse(response.bodyAsString(), "");
+        if (response.statusCode() != 200) {
+            throw new RuntimeFault(body.isEmpty() ? name + " answered " + response.statusCode() + " to " + route.path() : body);
+        }
+        return Wire.read(body, route.out());
+    }
+
+    /** Calls a built-in target or a lab, which only agents can reach. */
+    public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration patience) {
+        JsonNode reply = call(Route.RELAY, new Relay(agent, route.path(), Wire.JSON.valueToTree(input)), patience);
+        return Wire.read(reply.toString(), route.out());
+    }
+
+    public synchronized Machine machine() {
+        if (machine == null) {
+            machine = call(Route.MACHINE, Route.Nothing.NOTHING, FIRST_CALLS);
+        }
+        return machine;
+    }
+
+    /** Warms the driver up, unless it is warm enough for this rate already. */
+    public synchronized void rehearse(double rate) {
+        if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
+            call(Route.REHEARSE, rate, FIRST_CALLS);
+            rehearsedRate = rate;
+        }
+    }
+
+    /** Whether a call has gone unanswered. Such an agent is replaced, never trusted again. */
+    public boolean isLost() {
+        return lost;
+    }
+
+    /** Whether it can serve another trial. */
+    public boolean answers() {
+        try {
+            if (!lost) {
+                ask(Route.CLOCK);
+            }
+        } catch (RuntimeFault e) {
+            lost = true;
+        }
+        return !lost;
+    }
+
+    @Override
+    public void close() {
+        vertx.cancelTimer(heartbeat);
+    }
+
+    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
+        return web.post(control.port(), control.host(), route.path())
+                .putHeader(Wire.TOKEN_HEADER, token)
+                .timeout(patience.plusSeconds(1).toMillis())
+                .sendBuffer(Buffer.buffer(Wire.write(input)));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.throttlelab.runtime;
+
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import static java.util.Objects.requireNonNullElse;
+
+/** The user has asked the run to stop. It unwinds through every try-with-resources, which removes what was started. */
+public final class Interruption extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** Leaves the thread's interrupt flag clear, so that cleaning up can still block. */
+    public Interruption() {
+        super("interrupted");
+    }
+
+    public static void sleep(Duration time) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(Math.max(1, time.toNanos()));
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        }
+    }
+
+    /** Waits for a result; a failure or a timeout becomes a {@link RuntimeFault} that starts with {@code what}. */
+    public static <T> T await(java.util.concurrent.Future<T> result, Duration patience, String what) {
+        try {
+            return result.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        } catch (TimeoutException e) {
+            throw new RuntimeFault(what + ": no answer in " + patience.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            throw new RuntimeFault(what + ": " + requireNonNullElse(cause.getMessage(), cause.toString()).strip(), cause);
+        }
+    }
+}

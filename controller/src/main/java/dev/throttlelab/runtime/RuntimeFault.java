@@ -1,0 +1,29 @@
+package dev.throttlelab.runtime;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Broken infrastructure: a runtime that is not there, a target that ended, an agent that was lost. The message names the cause. */
+public final class RuntimeFault extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public RuntimeFault(String message) {
+        super(message);
+    }
+
+    public RuntimeFault(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    /** A process that ended, with the last lines that it wrote. */
+    public static RuntimeFault ended(String who, @Nullable Integer code, boolean outOfMemory, String log) {
+        String how = outOfMemory ? " was killed for using too much memory" : " exited" + (code == null ? "" : " with code " + code);
+        return new RuntimeFault(who + how + lastWords(log));
+    }
+
+    /** A clause that quotes the end of a log; empty for an empty log. */
+    public static String lastWords(String log) {
+        List<String> lines = log.lines().filter(line -> !line.isBlank()).toList();
+        return lines.isEmpty() ? "" : "; its last lines: " + String.join(" | ", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.throttlelab.runtime;
+
+import java.util.function.Consumer;
+import dev.throttlelab.agent.wire.Endpoint;
+import java.util.HexFormat;
+import dev.throttlelab.agent.os.Loops;
+import org.jspecify.annotations.Nullable;
+import java.security.SecureRandom;
+import io.vertx.core.Vertx;
+
+import io.vertx.ext.web.client.WebClient;
+
+/** What every runtime needs of the run that it serves: its name, its token, a way to call agents, and the user's ear. */
+public final class Session implements AutoCloseable {
+    private final String id = randomHex(6);
+    private final String token = randomHex(24);
+    private final Consumer<String> notices;
+    private final Vertx vertx = Loops.start(1);
+    private final WebClient web = WebClient.create(vertx);
+
+    public Session(Consumer<String> notices) {
+        this.notices = notices;
+    }
+
+    /** Labels everything that this process creates; twelve hex digits. */
+    public String id() {
+        return id;
+    }
+
+    public String token() {
+        return token;
+    }
+
+    /** Tells the user something, on standard error. */
+    public void notice(String line) {
+        notices.accept(line);
+    }
+
+    /**
+     * A client for a control agent, which keeps that agent's lease until it is closed.
+     *
+     * @param control where the controller reaches it
+     * @param peer where other agents reach it
+     */
+    public AgentClient agent(String name, Endpoint control, Endpoint peer, @Nullable String node) {
+        return new AgentClient(vertx, web, token, name, control, peer, node);
+    }
+
+    @Override
+    public void close() {
+        web.close();
+        vertx.close();
+    }
+
+    private static String randomHex(int bytes) {
+        byte[] random = new byte[bytes];
+        new SecureRandom().nextBytes(random);
+        return HexFormat.of().formatHex(random);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.throttlelab.runtime.docker;
+
+import dev.throttlelab.agent.Agent;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.AgentPool;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Duration;
+import dev.throttlelab.agent.wire.Endpoint;
+import java.util.function.Function;
+import dev.throttlelab.runtime.Interruption;
+import java.util.List;
+import java.util.Map;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import java.util.function.Supplier;
+import dev.throttlelab.agent.wire.Wire;
+
+import com.github.dockerjava.api.command.InspectContainerResponse;
+import com.github.dockerjava.api.model.AccessMode;
+import com.github.dockerjava.api.model.Bind;
+import com.github.dockerjava.api.model.Capability;
+import com.github.dockerjava.api.model.ExposedPort;
+import com.github.dockerjava.api.model.PortBinding;
+import com.github.dockerjava.api.model.Ports;
+import com.github.dockerjava.api.model.Volume;
+
+/**
+ * Starts control agents beside the targets' kernel, each lane on a private network. An agent sees the engine's
+ * processes and cgroups, read-only, as a user with no capabilities.
+ */
+final class DockerAgents {
+    private static final ExposedPort CONTROL = ExposedPort.tcp(AgentLaunch.PORT);
+    private static final Duration START_PATIENCE = Duration.ofMinutes(2);
+
+    private final Engine engine;
+    private final Belongings belongings;
+    private final Session session;
+    private final Supplier<String> image;
+    private final Map<Integer, String> networks = new ConcurrentHashMap<>();
+
+    DockerAgents(Engine engine, Belongings belongings, Session session, Supplier<String> image) {
+        this.engine = engine;
+        this.belongings = belongings;
+        this.session = session;
+        this.image = image;
+    }
+
+    /** A lane has a network of its own, so that services of trials that run at once can have the same names. */
+    String network(int lane) {
+        return networks.computeIfAbsent(lane, absent -> {
+            String name = belongings.nextName("network");
+            engine.run("create a network", docker -> docker.createNetworkCmd().withName(name).withLabels(belongings.labels("network")).exec());
+            return name;
+        });
+    }
+
+    /** Starts an agent whose peers are on its lane's network or, if {@code peersHere}, on the controller's machine. */
+    AgentPool.Started start(int lane, boolean peersHere) {
+        String network = network(lane);
+        Box box = new Box(engine, belongings, Belongings.AGENT, "the driver");
+        try {
+            box.create(image.get(), network, (create, host) -> {
+                create.withCmd(AgentLaunch.control().inImage()).withEnv(Wire.TOKEN_VARIABLE + "=" + session.token()).withExposedPorts(CONTROL);
+                host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
+                        .withPidMode("host")
+                        .withCgroupnsMode("host")
+                        .withBinds(new Bind("/sys/fs/cgroup", new Volume("/engine/cgroup"), AccessMode.ro))
+                        .withCapDrop(Capability.ALL)
+                        .withSecurityOpts(List.of("no-new-privileges"));
+            });
+            InspectContainerResponse started = box.start();
+            awaitListening(box);
+            Function<Endpoint, AgentClient> client = control -> session.agent("the driver", control,
+                    peersHere ? control : Endpoint.plain(Box.address(started, network), AgentLaunch.PORT), null);
+            Ports.Binding[] published = started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
+            if (engine.mayBeHere() && published != null && published.length > 0) {
+                AgentClient direct = client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
+                if (direct.answers()) {
+                    return new AgentPool.Started(direct, box::close);
+                }
+                direct.close();
+            }
+            Tunnel tunnel = new Tunnel(engine, box.name());
+            return new AgentPool.Started(client.apply(tunnel.endpoint()), () -> {
+                tunnel.close();
+                box.close();
+            });
+        } catch (RuntimeException e) {
+            box.close();
+            throw e;
+        }
+    }
+
+    /** By its log, since a published port accepts connections before anything listens behind it. */
+    private static void awaitListening(Box box) {
+        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+        while (!box.log().contains(Agent.LISTENING)) {
+            box.checkAlive();
+            if (System.nanoTime() > deadline) {
+                throw new RuntimeFault("the driver did not start" + RuntimeFault.lastWords(box.log()));
+            }
+            Interruption.sleep(Duration.ofMillis(100));
+        }
+    }
+}

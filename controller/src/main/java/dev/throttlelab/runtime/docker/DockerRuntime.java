@@ -1,0 +1,199 @@
+package dev.throttlelab.runtime.docker;
+
+import dev.throttlelab.runtime.AgentPool;
+import java.util.ArrayList;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.agent.cgroup.Host;
+import dev.throttlelab.plan.Limits;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.throttlelab.runtime.Refusals;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Site;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.TargetRuntime;
+import java.util.TreeMap;
+import dev.throttlelab.agent.wire.Watch;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.dockerjava.api.model.Info;
+
+/** Runs targets as containers with real {@code --cpus} and {@code --cpuset-cpus} limits. */
+public final class DockerRuntime implements TargetRuntime {
+    public static final String NAME = "docker";
+    private static final long MIN_MEMORY_BYTES = 6 << 20;
+
+    private final Session session;
+    private final Engine engine;
+    private final Images images;
+    private final Belongings belongings;
+    private final DockerAgents launcher;
+    private final AgentPool drivers;
+    private final AgentPool probes;
+    private final boolean ownImage;
+    private @Nullable String agentImage;
+
+    /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. Without an agent image one is built when needed. */
+    public DockerRuntime(Session session, @Nullable String agentImage) {
+        this.session = session;
+        this.agentImage = agentImage;
+        this.ownImage = agentImage == null;
+        this.engine = new Engine();
+        this.images = new Images(engine, session);
+        this.belongings = new Belongings(engine, session);
+        this.launcher = new DockerAgents(engine, belongings, session, () -> images.id(agentImage()));
+        this.drivers = new AgentPool(lane -> launcher.start(lane, false));
+        this.probes = new AgentPool(lane -> launcher.start(lane, true));
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public String describe() {
+        return NAME + " " + engine.info().getServerVersion();
+    }
+
+    /** The name of the agent's image, which is built now if it does not exist. */
+    public synchronized String agentImage() {
+        if (agentImage == null) {
+            agentImage = images.agent();
+        }
+        return agentImage;
+    }
+
+    /** The TCP ports that an image declares; it is pulled if it is not local. */
+    public List<Integer> portsOf(String image) {
+        return images.ports(image);
+    }
+
+    /** The process id, on the engine, of someone's running container. */
+    public long processOf(String container) {
+        return engine.find("inspect " + container, docker -> docker.inspectContainerCmd(container).exec().getState().getPidLong())
+                .filter(pid -> pid > 0)
+                .orElseThrow(() -> new RuntimeFault("no container named " + container + " is running"));
+    }
+
+    /** A probe on the engine for someone's container, whose drivers are on the controller's machine. */
+    public Replica.Probing probe(String container) {
+        return new Replica.Probing(probes.take(0, 1).get(0), Watch.process(processOf(container)));
+    }
+
+    @Override
+    public List<String> refusals(Cell cell) {
+        Info info = engine.info();
+        Limits limits = cell.limits();
+        List<String> reasons = new ArrayList<>(Refusals.ofMachine(limits, cpus()));
+        if (ownImage) {
+            reasons.addAll(Refusals.ofJava(cell.target(), Runtime.version().feature()));
+        }
+        if (limits.burst() != null) {
+            reasons.add("Docker has no setting for limits.burst; use --runtime local");
+        }
+        if (limits.cpus() != null && Boolean.FALSE.equals(info.getCpuCfsQuota())) {
+            reasons.add("this engine cannot set CPU quotas; a rootless one needs cgroup v2 and systemd's cpu controller delegated");
+        }
+        if (limits.cpuset() != null && Boolean.FALSE.equals(info.getCpuSet())) {
+            reasons.add("this engine cannot set cpusets; a rootless one needs systemd's cpuset controller delegated");
+        }
+        if (limits.memoryBytes() != null && (Boolean.FALSE.equals(info.getMemoryLimit()) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
+            reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
+        }
+        if (cell.target() instanceof Target.Command) {
+            reasons.add("target.command without an image runs on this machine; use --runtime local, or add target.image");
+        }
+        if (cell.target() instanceof Target.Image image && image.network() != null) {
+            String network = image.network();
+            if (engine.find("inspect the network " + network, docker -> docker.inspectNetworkCmd().withNetworkId(network).exec()).isEmpty()) {
+                reasons.add("target.network " + network + " does not exist; 'docker network ls' lists those that do");
+            }
+        }
+        return reasons;
+    }
+
+    @Override
+    public Optional<String> whyOneAtATime(List<Cell> cells) {
+        return Boolean.FALSE.equals(engine.info().getCpuSet()) ? Optional.of("this engine cannot set cpusets to keep them apart") : Optional.empty();
+    }
+
+    @Override
+    public Site prepare(List<Cell> cells) {
+        Map<String, String> digests = new TreeMap<>();
+        for (Cell cell : cells) {
+            if (cell.target() instanceof Target.Image image) {
+                digests.put(image.image(), images.id(image.image()));
+                image.services().values().forEach(service -> digests.put(service.image(), images.id(service.image())));
+                portOf(image);
+            }
+        }
+        digests.put(agentImage(), images.id(agentImage()));
+        AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
+        return new Site(pool.take(0, 1).get(0).machine(), describe(), digests, List.of());
+    }
+
+    @Override
+    public Stage stage(Cell cell, Slot slot) {
+        engine.awaitAnswer();
+        return new DockerStage(this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane()));
+    }
+
+    @Override
+    public List<String> sweep() {
+        return belongings.removeOrphans();
+    }
+
+    @Override
+    public void close() {
+        try (engine) {
+            drivers.close();
+            probes.close();
+            belongings.removeOwn();
+        } catch (RuntimeFault e) {
+            session.notice("Warning: " + e.getMessage() + "; 'throttlelab clean' removes what is left.");
+        }
+    }
+
+    int portOf(Target.Image image) {
+        if (image.port() != null) {
+            return image.port();
+        }
+        List<Integer> ports = images.ports(image.image());
+        if (ports.size() != 1) {
+            throw new BadPlanException("the image " + image.image() + " exposes " + (ports.isEmpty() ? "no port" : "the ports " + ports) + "; say which to load with target.port");
+        }
+        return ports.get(0);
+    }
+
+    Images images() {
+        return images;
+    }
+
+    String token() {
+        return session.token();
+    }
+
+    Box box(String role, String who) {
+        return new Box(engine, belongings, role, who);
+    }
+
+    void dropLostAgents(int lane) {
+        drivers.dropLost(lane);
+    }
+
+    /** The engine reports only a count, which is of the CPUs that it may use; their numbers are ours if the counts agree. */
+    private CpuSet cpus() {
+        int count = requireNonNullElse(engine.info().getNCPU(), 1);
+        CpuSet here = Host.describe().cpus();
+        return engine.mayBeHere() && here.size() == count ? here : CpuSet.parse("0-" + (count - 1));
+    }
+}

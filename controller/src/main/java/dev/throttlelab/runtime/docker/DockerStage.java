@@ -1,0 +1,155 @@
+package dev.throttlelab.runtime.docker;
+
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import java.util.ArrayList;
+import dev.throttlelab.plan.Cell;
+import java.util.stream.Collectors;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import java.time.Duration;
+import dev.throttlelab.agent.wire.Endpoint;
+import java.util.stream.IntStream;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.plan.Limits;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.throttlelab.runtime.Readiness;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.Text;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.agent.wire.Wire;
+import static java.util.Objects.requireNonNull;
+
+import com.github.dockerjava.api.command.CreateContainerCmd;
+import com.github.dockerjava.api.command.InspectContainerResponse;
+import com.github.dockerjava.api.model.AccessMode;
+import com.github.dockerjava.api.model.Bind;
+import com.github.dockerjava.api.model.Capability;
+import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.Volume;
+
+/** One trial's containers: fresh services outside the quota, then the targets under it. */
+final class DockerStage implements Stage {
+    private final DockerRuntime docker;
+    private final Cell cell;
+    private final Slot slot;
+    private final List<AgentClient> drivers;
+    private final String network;
+    private final List<Box> boxes = new ArrayList<>();
+
+    DockerStage(DockerRuntime docker, Cell cell, Slot slot, List<AgentClient> drivers, String network) {
+        this.docker = docker;
+        this.cell = cell;
+        this.slot = slot;
+        this.drivers = drivers;
+        this.network = network;
+    }
+
+    @Override
+    public List<AgentClient> drivers() {
+        return drivers;
+    }
+
+    @Override
+    public List<Replica> startTargets() {
+        if (cell.target() instanceof Target.Image image) {
+            image.services().forEach((name, service) -> startService(name, service, image.ready().timeout()));
+        }
+        return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget).toList();
+    }
+
+    @Override
+    public void checkAlive() {
+        boxes.forEach(Box::checkAlive);
+    }
+
+    @Override
+    public String logs() {
+        return boxes.stream().map(box -> (boxes.size() > 1 ? "== " + box.who() + "\n" : "") + box.log()).collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        docker.dropLostAgents(slot.lane());
+        for (int i = boxes.size() - 1; i >= 0; i--) {
+            boxes.get(i).close();
+        }
+    }
+
+    /** In the plan's order, each ready before the next starts, since one may need another. */
+    private void startService(String name, Target.Service service, Duration timeout) {
+        Box box = add("service", "the service " + name);
+        box.create(docker.images().id(service.image()), network, (create, host) -> {
+            configure(create, service.command(), service.env());
+            create.withAliases(name);
+            if (slot.driverCpus() != null) {
+                host.withCpusetCpus(slot.driverCpus().toString());
+            }
+        });
+        String address = Box.address(box.start(), network);
+        Integer port = service.port() != null ? service.port() : docker.images().ports(service.image()).stream().findFirst().orElse(null);
+        if (port != null) {
+            Readiness.await(this, box.who(), new Knock(Endpoint.plain(address, port), null), System.nanoTime(), timeout);
+        }
+    }
+
+    private Replica startTarget(int replica) {
+        Box box = add("target", "the target");
+        Target.Image image = cell.target() instanceof Target.Image own ? own : null;
+        String imageId = docker.images().id(image == null ? docker.agentImage() : image.image());
+        box.create(imageId, network, (create, host) -> {
+            limit(host, cell.limits(), slot.cpusOf(cell.limits(), replica));
+            if (image == null) {
+                Endpoint driver = drivers.get(0).peer();
+                create.withCmd(AgentLaunch.of(cell.target()).orElseThrow().inImage())
+                        .withEnv(Wire.TOKEN_VARIABLE + "=" + docker.token(), Wire.LIFELINE_VARIABLE + "=" + driver.host() + ":" + driver.port());
+                host.withCapDrop(Capability.ALL);
+            } else {
+                configure(create, image.command(), image.env());
+                Optional.ofNullable(image.user()).ifPresent(create::withUser);
+                host.withBinds(image.mounts().stream()
+                        .map(mount -> new Bind(mount.source(), new Volume(mount.destination()), mount.readOnly() ? AccessMode.ro : AccessMode.rw)).toList());
+            }
+        });
+        if (image != null && image.network() != null) {
+            box.join(image.network());
+        }
+        InspectContainerResponse started = box.start();
+        Watch watch = Watch.process(requireNonNull(started.getState().getPidLong()));
+        return new Replica(Box.address(started, network), image == null ? AgentLaunch.PORT : docker.portOf(image),
+                new Replica.Probing(drivers.get(0), watch), box.startedNanos(), null, imageId);
+    }
+
+    private Box add(String role, String who) {
+        Box box = docker.box(role, who);
+        boxes.add(box);
+        return box;
+    }
+
+    private static void configure(CreateContainerCmd create, List<String> command, Map<String, Text> env) {
+        if (!command.isEmpty()) {
+            create.withCmd(command);
+        }
+        create.withEnv(env.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue().value()).toList());
+    }
+
+    /** {@code --cpus} itself where it can be used: it fixes the period at 100 ms, and excludes a quota given outright. */
+    private static void limit(HostConfig host, Limits limits, @Nullable CpuSet cpus) {
+        if (limits.cpus() != null && limits.period().equals(Limits.DEFAULT_PERIOD)) {
+            host.withNanoCPUs(limits.cpus().millicores() * 1_000_000);
+        } else if (limits.cpus() != null) {
+            host.withCpuPeriod(limits.periodMicros()).withCpuQuota(limits.quotaMicros());
+        }
+        if (cpus != null) {
+            host.withCpusetCpus(cpus.toString());
+        }
+        if (limits.memoryBytes() != null) {
+            host.withMemory(limits.memoryBytes()).withMemorySwap(limits.memoryBytes());
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.throttlelab.runtime.local;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.throttlelab.agent.cgroup.Cgroup;
+import java.util.Deque;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.throttlelab.agent.cgroup.Mounts;
+import dev.throttlelab.runtime.Owner;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.throttlelab.agent.wire.Watch;
+import static java.util.Objects.requireNonNull;
+
+/** Where this user may make cgroups: beneath its own on v1, beside its own on v2, or in a scope that systemd delegates. */
+final class CgroupHome {
+    private static final String PREFIX = "throttlelab-";
+    private static final Pattern OURS = Pattern.compile(PREFIX + Owner.TEXT.pattern() + "-[0-9]+(\\.scope)?");
+    private static final List<String> V2_CONTROLLERS = List.of("cpu", "cpuset", "memory");
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    /** How to give a user the controllers that systemd keeps back by default. */
+    static final String DELEGATE = "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
+            + " run 'sudo systemctl daemon-reload', and log in again";
+
+    /** By controller; empty when systemd makes a scope for each target. */
+    private final Map<String, Path> parents;
+
+    private final Set<String> controllers;
+    private final boolean burst;
+
+    private CgroupHome(Map<String, Path> parents, Set<String> controllers, boolean burst) {
+        this.parents = parents;
+        this.controllers = controllers;
+        this.burst = burst;
+    }
+
+    /** Tries the home out with a process that never passes its gate, and throws with the cure when there is none. */
+    static CgroupHome find() {
+        if (Mounts.own().version() == null) {
+            throw new RuntimeFault("it needs Linux with cgroups mounted under /sys/fs/cgroup");
+        }
+        Cgroup own;
+        try {
+            own = Cgroup.ofSelf();
+        } catch (IllegalStateException e) {
+            throw new RuntimeFault("this process's own cgroup is not visible; mount /sys/fs/cgroup with the cpu and cpuacct controllers", e);
+        }
+        boolean v2 = own.folders().containsKey(Mounts.UNIFIED);
+        CgroupHome home = new CgroupHome(v2 ? parentOnV2(own) : parentsOnV1(own), Set.of(), false);
+        String name = nextName();
+        try (Child trial = new Child("a trial process", home.wrapper(name), List.of("true"), builder -> {}, false)) {
+            long pid = trial.awaitGate();
+            try (Enclosure enclosure = home.enclose(name, pid)) {
+                Cgroup made = Cgroup.of(Watch.process(pid));
+                Set<String> controllers = v2 ? words(made.cpuFolder(), "cgroup.controllers") : home.parents.keySet();
+                if (!controllers.contains("cpu")) {
+                    throw new RuntimeFault("the cpu controller is not delegated");
+                }
+                return new CgroupHome(home.parents, controllers, made.limits().burstMicros() != null);
+            }
+        } catch (RuntimeFault e) {
+            throw new RuntimeFault("this user cannot make a cgroup with a CPU limit (" + e.getMessage() + "); run as root, or with systemd: " + DELEGATE, e);
+        }
+    }
+
+    static String nextName() {
+        return PREFIX + Owner.self() + "-" + COUNT.incrementAndGet();
+    }
+
+    boolean has(String controller) {
+        return controllers.contains(controller);
+    }
+
+    boolean hasBurst() {
+        return burst;
+    }
+
+    String describe() {
+        return parents.isEmpty() ? "through systemd's user delegation" : "under " + parents.values().iterator().next();
+    }
+
+    /** What must start a target's shell for {@link #enclose} to work on it. */
+    List<String> wrapper(String name) {
+        return parents.isEmpty() ? List.of("systemd-run", "--user", "--scope", "--quiet", "--collect", "--property=Delegate=yes", "--unit=" + name, "--") : List.of();
+    }
+
+    /** Moves a process that waits at its gate into a new cgroup. */
+    Enclosure enclose(String name, long pid) {
+        Map<String, Path> folders = new LinkedHashMap<>();
+        parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
+        if (parents.isEmpty()) {
+            Path scope = Cgroup.of(Watch.process(pid)).cpuFolder();
+            if (!scope.endsWith(name + ".scope")) {
+                throw new RuntimeFault("systemd-run did not give the process a scope of its own");
+            }
+            folders.put(Mounts.UNIFIED, scope.resolve("target"));
+        }
+        Enclosure enclosure = new Enclosure(folders);
+        try {
+            enclosure.create();
+            enclosure.admit(pid);
+            Path unified = folders.get(Mounts.UNIFIED);
+            if (unified != null) {
+                // Only now: a v2 group cannot both hold a process and hand controllers down.
+                enableControllers(requireNonNull(unified.getParent()));
+            }
+            return enclosure;
+        } catch (RuntimeFault e) {
+            enclosure.close();
+            throw e;
+        }
+    }
+
+    /** Removes the cgroups, and so the processes, of controllers that are certainly dead. */
+    static List<String> sweep() {
+        List<String> removed = new ArrayList<>();
+        Deque<Path> folders = new ArrayDeque<>(List.of(Path.of("/sys/fs/cgroup")));
+        while (!folders.isEmpty()) {
+            Path folder = folders.pop();
+            String name = String.valueOf(folder.getFileName());
+            if (!OURS.matcher(name).matches()) {
+                folders.addAll(Enclosure.subfolders(folder));
+            } else if (Owner.parse(name).orElseThrow().fate() == Owner.Fate.DEAD && Files.isWritable(folder)) {
+                new Enclosure(Map.of(Mounts.UNIFIED, folder)).close();
+                removed.add("cgroup " + name);
+            }
+        }
+        return removed.stream().distinct().toList();
+    }
+
+    private static Map<String, Path> parentsOnV1(Cgroup own) {
+        Map<String, Path> parents = new LinkedHashMap<>(own.folders());
+        parents.values().removeIf(folder -> !Files.isWritable(folder));
+        if (!parents.containsKey("cpu") || !parents.containsKey("cpuacct")) {
+            throw new RuntimeFault("on cgroup v1 only root can make cgroups, with /sys/fs/cgroup mounted writable; run it with sudo");
+        }
+        return parents;
+    }
+
+    /** The nearest writable group that holds no process and offers the most controllers; the root may hold any. */
+    private static Map<String, Path> parentOnV2(Cgroup own) {
+        return Stream.concat(Stream.of(own.cpuFolder()), own.ancestors())
+                .filter(folder -> Files.isWritable(folder) && Files.isWritable(folder.resolve("cgroup.procs")))
+                .filter(folder -> !Files.exists(folder.resolve("cgroup.type")) || Enclosure.read(folder, "cgroup.procs").isEmpty())
+                .filter(folder -> offered(folder).contains("cpu"))
+                .reduce((nearer, further) -> offered(further).size() > offered(nearer).size() ? further : nearer)
+                .map(parent -> Map.of(Mounts.UNIFIED, parent))
+                .orElse(Map.of());
+    }
+
+    private static void enableControllers(Path parent) {
+        Set<String> enabled = words(parent, "cgroup.subtree_control");
+        offered(parent).stream().filter(controller -> !enabled.contains(controller)).forEach(controller -> Enclosure.write(parent, "cgroup.subtree_control", "+" + controller));
+    }
+
+    private static List<String> offered(Path folder) {
+        return V2_CONTROLLERS.stream().filter(words(folder, "cgroup.controllers")::contains).toList();
+    }
+
+    private static Set<String> words(Path folder, String file) {
+        return Set.copyOf(List.of(Enclosure.read(folder, file).split("\\s+", -1)));
+    }
+}

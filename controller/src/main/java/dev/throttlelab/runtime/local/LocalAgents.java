@@ -1,0 +1,30 @@
+package dev.throttlelab.runtime.local;
+
+import dev.throttlelab.agent.Agent;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.agent.wire.Endpoint;
+import java.util.List;
+import dev.throttlelab.runtime.Session;
+
+/** Starts drivers and probes as children of the controller, outside any target's limits. */
+public final class LocalAgents {
+    private LocalAgents() {}
+
+    public static AgentPool pool(Session session) {
+        return new AgentPool(lane -> start(session));
+    }
+
+    private static AgentPool.Started start(Session session) {
+        Child child = Child.agent("the driver", List.of(), AgentLaunch.control(), 0, session.token());
+        try {
+            child.awaitGate();
+            child.openGate();
+            Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
+            return new AgentPool.Started(session.agent("the driver", endpoint, endpoint, null), child::close);
+        } catch (RuntimeException e) {
+            child.close();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.throttlelab.runtime.local;
+
+import dev.throttlelab.runtime.AgentPool;
+import java.util.ArrayList;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.agent.cgroup.Host;
+import dev.throttlelab.plan.Limits;
+import java.util.List;
+import dev.throttlelab.agent.wire.Machine;
+import java.util.Map;
+import java.util.Optional;
+import dev.throttlelab.runtime.Refusals;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Site;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.TargetRuntime;
+
+/** Runs targets as child processes in plain cgroups. */
+public final class LocalRuntime implements TargetRuntime {
+    public static final String NAME = "local";
+
+    private final Session session;
+    private final CgroupHome home;
+    private final AgentPool agents;
+    private final Machine machine = Host.describe();
+
+    /** Throws {@link RuntimeFault}, saying what to enable, where this user cannot set a CPU limit. */
+    public LocalRuntime(Session session) {
+        this.session = session;
+        this.home = CgroupHome.find();
+        this.agents = LocalAgents.pool(session);
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public String describe() {
+        return "cgroup v" + machine.cgroupVersion() + ", " + home.describe();
+    }
+
+    @Override
+    public List<String> refusals(Cell cell) {
+        Limits limits = cell.limits();
+        List<String> reasons = new ArrayList<>(Refusals.ofMachine(limits, machine.cpus()));
+        reasons.addAll(Refusals.ofJava(cell.target(), machine.javaRelease()));
+        if (cell.target() instanceof Target.Image) {
+            reasons.add("target.image needs --runtime docker or kubernetes; on local, give target.command alone");
+        }
+        if (cell.target() instanceof Target.Command command && command.port() != null && cell.replicas() > 1) {
+            reasons.add("replicas of a local command cannot share target.port; leave it out, and listen on the port in $PORT");
+        }
+        if (limits.burst() != null && !home.hasBurst()) {
+            reasons.add("limits.burst needs Linux 5.14 or later, and this is " + machine.kernel());
+        }
+        if (limits.cpuset() != null && !home.has("cpuset")) {
+            reasons.add("limits.cpuset needs the cpuset controller, which this user does not have; run as root, or " + CgroupHome.DELEGATE);
+        }
+        if (limits.memoryBytes() != null && !home.has("memory")) {
+            reasons.add("limits.memory needs the memory controller, which this user does not have; run as root, or " + CgroupHome.DELEGATE);
+        }
+        return reasons;
+    }
+
+    @Override
+    public Optional<String> whyOneAtATime(List<Cell> cells) {
+        if (cells.stream().anyMatch(cell -> cell.target() instanceof Target.Command command && command.port() != null)) {
+            return Optional.of("they would all need the one target.port");
+        }
+        return home.has("cpuset") ? Optional.empty() : Optional.of("this user has no cpuset controller to keep them apart");
+    }
+
+    @Override
+    public Site prepare(List<Cell> cells) {
+        return new Site(machine, NAME, Map.of(), List.of());
+    }
+
+    @Override
+    public Stage stage(Cell cell, Slot slot) {
+        return new LocalStage(session, home, agents, cell, slot);
+    }
+
+    @Override
+    public List<String> sweep() {
+        return CgroupHome.sweep();
+    }
+
+    @Override
+    public void close() {
+        agents.close();
+    }
+}

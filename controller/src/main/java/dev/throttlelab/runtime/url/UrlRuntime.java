@@ -1,0 +1,123 @@
+package dev.throttlelab.runtime.url;
+
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.agent.cgroup.Host;
+import java.util.List;
+import dev.throttlelab.runtime.local.LocalAgents;
+import dev.throttlelab.runtime.local.LocalRuntime;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Site;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.agent.wire.Watch;
+import static java.util.Objects.requireNonNull;
+
+/** Drives a URL from this machine. It needs no privilege, and Docker only to watch a {@code container}. */
+public final class UrlRuntime implements TargetRuntime {
+    private final AgentPool agents;
+    private final @Nullable DockerRuntime docker;
+
+    /** Takes the engine that runs the plan's {@code container}, if it names one, and closes it in the end. */
+    public UrlRuntime(Session session, @Nullable DockerRuntime docker) {
+        this.agents = LocalAgents.pool(session);
+        this.docker = docker;
+    }
+
+    @Override
+    public String name() {
+        return docker == null ? LocalRuntime.NAME : docker.name();
+    }
+
+    @Override
+    public String describe() {
+        return docker == null ? name() : docker.describe();
+    }
+
+    @Override
+    public List<String> refusals(Cell cell) {
+        Target.Url url = (Target.Url) cell.target();
+        try {
+            if (url.cgroup() != null) {
+                var unused = Cgroup.of(Watch.path(url.cgroup()));
+            } else if (url.container() != null) {
+                var unused = requireNonNull(docker).processOf(url.container());
+            }
+            return List.of();
+        } catch (IllegalStateException | RuntimeFault e) {
+            return List.of((url.cgroup() != null ? "target.cgroup: " : "target.container: ") + e.getMessage());
+        }
+    }
+
+    @Override
+    public Optional<String> whyOneAtATime(List<Cell> cells) {
+        return Optional.of("they would all load the one service");
+    }
+
+    @Override
+    public Site prepare(List<Cell> cells) {
+        return docker == null ? new Site(Host.describe(), name(), Map.of(), List.of()) : docker.prepare(cells);
+    }
+
+    @Override
+    public Stage stage(Cell cell, Slot slot) {
+        Target.Url url = (Target.Url) cell.target();
+        List<AgentClient> drivers = agents.take(slot.lane(), cell.load().agents());
+        return new Stage() {
+            @Override
+            public List<AgentClient> drivers() {
+                return drivers;
+            }
+
+            @Override
+            public List<Replica> startTargets() {
+                return List.of(Replica.at(url, probe(url, drivers.get(0))));
+            }
+
+            @Override
+            public void checkAlive() {
+                // The service is not ours: if it goes away, its failed requests are the measurement.
+            }
+
+            @Override
+            public String logs() {
+                return "";
+            }
+
+            @Override
+            public void close() {
+                agents.dropLost(slot.lane());
+            }
+        };
+    }
+
+    @Override
+    public List<String> sweep() {
+        return docker == null ? List.of() : docker.sweep();
+    }
+
+    @Override
+    public void close() {
+        agents.close();
+        if (docker != null) {
+            docker.close();
+        }
+    }
+
+    private Replica.@Nullable Probing probe(Target.Url url, AgentClient driver) {
+        if (url.container() != null) {
+            return requireNonNull(docker).probe(url.container());
+        }
+        return url.cgroup() == null ? null : new Replica.Probing(driver, Watch.path(url.cgroup()));
+    }
+}
