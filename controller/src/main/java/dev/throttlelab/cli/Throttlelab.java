@@ -23,6 +23,7 @@ import picocli.CommandLine.Command;
             ReportCommand.class,
             CompareCommand.class,
             HistoryCommand.class,
+            PredictCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {

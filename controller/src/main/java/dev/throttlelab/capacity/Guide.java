@@ -1,0 +1,149 @@
+package dev.throttlelab.capacity;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.plan.Goal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The model, corrected by a search's own trials. Each trial is simulated on the arrivals that it had, so what remains
+ * between the two is the model's error there and not luck; the errors of the nearest trials are added to its curve.
+ */
+final class Guide {
+    /** How far a search takes each simulation. */
+    static final long EVENTS = 150_000;
+
+    private static final long LONG_RUN_REQUESTS = 30_000;
+    private static final double RESOLUTION = 0.01;
+
+    /** Over what distance in level errors are blended: hardly at all to close a bracket, widely to even out noise. */
+    private static final double SHARP = 0.01;
+
+    private static final double SMOOTH = 0.1;
+
+    final Service service;
+    private final Evidence evidence;
+    private final long events;
+    private final List<Anchor> anchors = new ArrayList<>();
+
+    /** The model's error for each goal at one trial. */
+    private record Anchor(Observation trial, List<Double> errors) {}
+
+    /** Empty where the model does not describe the target. */
+    static Optional<Guide> of(Evidence evidence, long events) {
+        return Optional.ofNullable(Calibration.service(evidence.observations, evidence.cores, events / 5))
+                .map(service -> new Guide(evidence, service, events));
+    }
+
+    private Guide(Evidence evidence, Service service, long events) {
+        this.evidence = evidence;
+        this.service = service;
+        this.events = events;
+        for (Observation trial : evidence.observations) {
+            Figures simulated = simulate(trial.scenario(evidence.cores));
+            List<Double> errors = new ArrayList<>();
+            for (int i = 0; i < evidence.goals.size(); i++) {
+                Goal goal = evidence.goals.get(i);
+                errors.add(excess(goal, trial.summary().goals().get(i)) - excess(goal, simulated.value(goal)));
+            }
+            anchors.add(new Anchor(trial, errors));
+        }
+    }
+
+    /** How far a trial was from its tightest goal, as a logarithm: below 0 it met them all. */
+    static double excess(List<Goal> goals, Observation trial) {
+        return IntStream.range(0, goals.size())
+                .mapToDouble(i -> excess(goals.get(i), trial.summary().goals().get(i)))
+                .max()
+                .orElse(0);
+    }
+
+    private static double excess(Goal goal, CellSummary.GoalResult result) {
+        double excess = excess(goal, requireNonNullElse(result.value(), 0.0));
+        return result.met() || excess > 0 ? excess : 1;
+    }
+
+    /** Shares are often 0, so they are compared from a little below it. */
+    private static double excess(Goal goal, double value) {
+        boolean share = goal.metric() == Goal.Metric.ERRORS || goal.metric() == Goal.Metric.THROTTLED;
+        double offset = share ? Math.max(goal.bound() / 4, 1e-4) : 1e-3;
+        return Math.log((value + offset) / (goal.bound() + offset));
+    }
+
+    /** The level between two at which the goals are just met on the search's own arrivals. */
+    double boundary(double lean, double generous) {
+        return root(lean, generous, level -> expected(searchAt(level), level, evidence.goals, anchors, SHARP));
+    }
+
+    /** The same in the long run, for goals that are the search's own or tighter forms of them, in their order. */
+    double longRunBoundary(double lean, double generous, List<Goal> goals) {
+        return root(lean, generous, level -> expected(longRunAt(valueAt(level)), level, goals, anchors, SMOOTH));
+    }
+
+    /** The excess that one trial leads to expect on the arrivals and at the value of another. */
+    double expectedFrom(Observation known, Observation other) {
+        List<Anchor> alone =
+                anchors.stream().filter(anchor -> anchor.trial.equals(known)).toList();
+        return expected(other.scenario(evidence.cores), evidence.level(other), evidence.goals, alone, SHARP);
+    }
+
+    /** The search's cell at a value, with enough requests that luck plays little part. */
+    Scenario longRunAt(double value) {
+        return evidence.axis.move(first(), value).longRun(LONG_RUN_REQUESTS);
+    }
+
+    Figures simulate(Scenario scenario) {
+        return simulate(scenario, service);
+    }
+
+    Figures simulate(Scenario scenario, Service other) {
+        return new Figures(scenario.within(events, other.cpuNanos()), other, 0.5);
+    }
+
+    private Scenario first() {
+        return evidence.observations.get(0).scenario(evidence.cores);
+    }
+
+    private Scenario searchAt(double level) {
+        return evidence.axis.move(first(), valueAt(level));
+    }
+
+    private double valueAt(double level) {
+        return Math.exp(evidence.axis.isCpus() ? level : -level);
+    }
+
+    private double expected(Scenario scenario, double level, List<Goal> goals, List<Anchor> known, double blend) {
+        Figures simulated = simulate(scenario);
+        double worst = Double.NEGATIVE_INFINITY;
+        for (int i = 0; i < goals.size(); i++) {
+            double errors = 0;
+            double weights = 0;
+            for (Anchor anchor : known) {
+                double weight = (anchor.trial.counts().scheduled() + 1)
+                        / Math.pow(Math.abs(evidence.level(anchor.trial) - level) + blend, 2);
+                errors += weight * anchor.errors.get(i);
+                weights += weight;
+            }
+            worst = Math.max(worst, excess(goals.get(i), simulated.value(goals.get(i))) + errors / weights);
+        }
+        return worst;
+    }
+
+    private static double root(double lean, double generous, java.util.function.DoubleUnaryOperator excessAt) {
+        double missed = lean;
+        double met = generous;
+        while (met - missed > RESOLUTION) {
+            double middle = (missed + met) / 2;
+            if (excessAt.applyAsDouble(middle) > 0) {
+                missed = middle;
+            } else {
+                met = middle;
+            }
+        }
+        return missed == lean ? lean : (missed + met) / 2;
+    }
+}

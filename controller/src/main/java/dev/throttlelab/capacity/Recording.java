@@ -1,0 +1,106 @@
+package dev.throttlelab.capacity;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.result.Clock;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.DriverResult;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.result.Tail;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.HdrHistogram.Histogram;
+
+/** Stands in for a driver: takes simulated requests in the order in which they fell due, and gives a measurement. */
+final class Recording implements Consumer<Job> {
+    private static final long SECOND = 1_000_000_000;
+    private static final double BAND_WIDTH = Math.log(1.02);
+
+    private final Scenario scenario;
+    private final Histogram whole = Histograms.empty();
+    private final Histogram second = Histograms.empty();
+    private final List<DriverResult.Second> seconds = new ArrayList<>();
+    private final NavigableMap<Integer, Tail.Band> bands = new TreeMap<>();
+    private long scheduledThisSecond;
+    private long okInWindow;
+    private long timedOut;
+    private long dropped;
+
+    Recording(Scenario scenario) {
+        this.scenario = scenario;
+    }
+
+    @Override
+    public void accept(Job job) {
+        closeSecondsBefore(job.dueNanos / SECOND);
+        scheduledThisSecond++;
+        switch (requireNonNull(job.fate)) {
+            case OK -> {
+                second.recordValue(job.latencyNanos() / 1000);
+                whole.recordValue(job.latencyNanos() / 1000);
+                okInWindow += job.endNanos <= scenario.horizonNanos() ? 1 : 0;
+            }
+            case TIMED_OUT -> timedOut++;
+            case DROPPED -> dropped++;
+        }
+        Long frozenNanos = scenario.limits().cpus() == null ? null : job.frozenNanos;
+        bands.merge(
+                (int) (Math.log1p((double) job.latencyNanos()) / BAND_WIDTH),
+                new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos),
+                Recording::sum);
+    }
+
+    Measurement measurement(List<ProbeResult> probes) {
+        closeSecondsBefore((scenario.horizonNanos() + SECOND - 1) / SECOND);
+        long ok = whole.getTotalCount();
+        Counts counts = new Counts(ok + timedOut + dropped, ok, 0, timedOut, dropped);
+        DriverResult driver = new DriverResult(
+                null,
+                new Clock(0, 0),
+                List.of(new DriverResult.Request("all", counts, Histograms.encode(whole), Map.of())),
+                seconds,
+                Histograms.encode(Histograms.empty()),
+                okInWindow,
+                0,
+                0,
+                0,
+                List.of(),
+                0,
+                "model");
+        Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null);
+        return new Measurement(
+                scenario.schedule().seed(),
+                scenario.horizonNanos(),
+                scenario.timeoutNanos(),
+                List.of(driver),
+                List.of(),
+                probes,
+                tail,
+                null);
+    }
+
+    private void closeSecondsBefore(long index) {
+        while (seconds.size() < index) {
+            seconds.add(
+                    new DriverResult.Second(scheduledThisSecond, second.getTotalCount(), Histograms.encode(second)));
+            second.reset();
+            scheduledThisSecond = 0;
+        }
+    }
+
+    private static Tail.Band sum(Tail.Band one, Tail.Band other) {
+        Long frozen = one.frozenNanos();
+        Long moreFrozen = other.frozenNanos();
+        return new Tail.Band(
+                one.rankNanos(),
+                one.requests() + other.requests(),
+                one.latencyNanos() + other.latencyNanos(),
+                frozen == null || moreFrozen == null ? null : frozen + moreFrozen);
+    }
+}

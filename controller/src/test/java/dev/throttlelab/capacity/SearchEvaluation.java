@@ -1,0 +1,207 @@
+package dev.throttlelab.capacity;
+
+import dev.throttlelab.agent.load.Draw;
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** Judges the search on seeded made-up services whose true limit is known, beside plain bisection. */
+final class SearchEvaluation {
+    static final List<String> KINDS =
+            List.of("steady", "heavy tail", "GC pauses", "a lock", "a database", "noisy", "all at once");
+
+    /** One service, with a goal that it truly meets from {@code trueCpus} up. */
+    record Case(String kind, Stranger service, Plan plan, int cores, double trueCpus, long seed) {
+        Cell origin() {
+            return plan.cells().get(0);
+        }
+
+        Trial measure(Step.Measure step, int sequence) {
+            Scenario scenario = Scenario.of(step.cell(), step.repetition(), cores);
+            return Plans.trial(step, origin().id(), service.measure(scenario, Draw.bits(seed, sequence)));
+        }
+
+        Evidence evidence(List<Trial> trials) {
+            return new Evidence(origin(), plan.search(), plan.goals(), cores, trials);
+        }
+    }
+
+    /** @param ratio the answer over the true limit; infinite without a confirmed answer */
+    record Result(String kind, double ratio, int trials, int confirmations, long millis) {
+        static Result of(Case one, double cpus, List<Trial> trials) {
+            return new Result(
+                    one.kind,
+                    cpus / one.trueCpus,
+                    trials.size(),
+                    (int) trials.stream()
+                            .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM)
+                            .count(),
+                    trials.stream().mapToLong(Trial::elapsedMillis).sum());
+        }
+
+        boolean meets() {
+            return ratio >= 1 && Double.isFinite(ratio);
+        }
+
+        boolean close() {
+            return ratio <= 1.25;
+        }
+    }
+
+    private SearchEvaluation() {}
+
+    /** The goal lies 1.3 to 3 times above the p99 that the service has with every core, so that a limit can miss it. */
+    static Case make(long seed, int index, int truthRequests) {
+        long own = Draw.bits(seed, index);
+        Random random = new Random(own);
+        String kind = KINDS.get(index % KINDS.size());
+        Predicate<String> has = trait -> kind.equals(trait) || kind.equals("all at once");
+        int cores = 2 << random.nextInt(3);
+        int workers = List.of(1, 4, 16, 200).get(random.nextInt(4));
+        double cpuMs = 2 * Math.pow(15, random.nextDouble());
+        double locked = has.test("a lock") ? 0.3 + 0.4 * random.nextDouble() : 0;
+        double capacity = Math.min(Math.min(cores, workers), locked == 0 ? cores : 1 / locked);
+        long rate =
+                Math.max(10, Math.min(400, Math.round(capacity * (0.1 + 0.25 * random.nextDouble()) * 1000 / cpuMs)));
+        Stranger service = new Stranger(
+                cpuMs,
+                workers,
+                has.test("heavy tail") ? 1.6 + random.nextDouble() : 0,
+                has.test("GC pauses") ? cpuMs * (5 + 15 * random.nextDouble()) : 0,
+                locked,
+                has.test("a database") ? 5 + 25 * random.nextDouble() : 0,
+                has.test("noisy") ? 0.04 : 0);
+        Scenario scenario =
+                Scenario.of(Plans.plan(Plans.OWN, "load.rate=" + rate).cells().get(0), 0, cores);
+        long goalMs = (long) Math.ceil(
+                service.trueP99Ms(scenario.withCpus(cores), truthRequests) * (1.3 + 1.7 * random.nextDouble()));
+        double missed = rate * cpuMs / 1000;
+        double met = cores;
+        while (met / missed > 1.005) {
+            double middle = Math.sqrt(missed * met);
+            if (service.trueP99Ms(scenario.withCpus(middle), truthRequests) < goalMs) {
+                met = middle;
+            } else {
+                missed = middle;
+            }
+        }
+        Plan plan = Plans.plan(
+                Plans.OWN + "goals: [p99 < " + goalMs + "ms]\nsearch: {for: cpus, budget: 300m}",
+                "load.rate=" + rate,
+                "load.seed=" + (index + 1));
+        return new Case(kind, service, plan, cores, met, own);
+    }
+
+    static Result search(Case one) {
+        List<Trial> trials = new ArrayList<>();
+        while (true) {
+            Step step = Searches.next(one.origin(), one.plan.search(), one.plan.goals(), one.cores, trials);
+            if (step instanceof Step.Done done) {
+                return Result.of(
+                        one, done.answer().confirmed() ? done.answer().value() : Double.POSITIVE_INFINITY, trials);
+            }
+            trials.add(one.measure((Step.Measure) step, trials.size()));
+        }
+    }
+
+    /** Halves the same range to the same precision, then confirms by the same rule, moving up by 5%, 10%, 20% and so on. */
+    static Result bisect(Case one) {
+        Axis axis = one.evidence(List.of()).axis;
+        List<Trial> trials = new ArrayList<>();
+        double missed = axis.leanest();
+        double met = axis.generous();
+        double value = met;
+        do {
+            trials.add(one.measure(
+                    new Step.Measure(axis.cellAt(one.origin(), value), 0, Trial.Purpose.SEARCH), trials.size()));
+            if (last(one, trials).met()) {
+                met = value;
+            } else {
+                missed = value;
+            }
+            value = Math.round((missed + met) * 500) / 1000.0;
+        } while (met / missed > 1 + axis.precision() && value > missed && value < met);
+        while (missed < axis.generous()) {
+            Evidence evidence = one.evidence(trials);
+            OptionalDouble next = Confirmation.next(evidence, Optional.empty());
+            if (next.isEmpty()) {
+                break;
+            }
+            trials.add(one.measure(
+                    new Step.Measure(
+                            Confirmation.cell(evidence, next.getAsDouble()),
+                            evidence.freshRepetition(),
+                            Trial.Purpose.CONFIRM),
+                    trials.size()));
+            if (Confirmation.holds(one.plan.goals(), last(one, trials))) {
+                return Result.of(one, next.getAsDouble(), trials);
+            }
+        }
+        return Result.of(one, Double.POSITIVE_INFINITY, trials);
+    }
+
+    private static Observation last(Case one, List<Trial> trials) {
+        return Observation.allOf(trials.subList(trials.size() - 1, trials.size()), one.plan.goals())
+                .get(0);
+    }
+
+    static double median(List<Result> results, ToDoubleFunction<Result> figure) {
+        double[] sorted = results.stream().mapToDouble(figure).sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    private static String row(String name, List<Result> results) {
+        return String.format(
+                Locale.ROOT,
+                "| %s | %d | %d | %d | %d | %+.0f%% | %s | %s | %.1f |",
+                name,
+                results.size(),
+                results.stream().filter(result -> Double.isFinite(result.ratio)).count(),
+                results.stream().filter(Result::meets).count(),
+                results.stream().filter(Result::close).count(),
+                100 * (median(results, Result::ratio) - 1),
+                Numerals.plain(median(results, Result::trials)),
+                Numerals.plain(median(results, Result::confirmations)),
+                median(results, Result::millis) / 60_000);
+    }
+
+    /** Takes a seed and a number of services, and prints a Markdown table. */
+    public static void main(String[] args) {
+        List<Result> guided = new ArrayList<>();
+        List<Result> halved = new ArrayList<>();
+        for (int index = 0; index < Integer.parseInt(args[1]); index++) {
+            Case one = make(Long.parseLong(args[0]), index, 200_000);
+            guided.add(search(one));
+            halved.add(bisect(one));
+            System.err.printf(
+                    Locale.ROOT,
+                    "%d %s: true limit %.3f; search %.2f times that in %d trials, bisection %.2f in %d%n",
+                    index,
+                    one.kind,
+                    one.trueCpus,
+                    guided.get(index).ratio,
+                    guided.get(index).trials,
+                    halved.get(index).ratio,
+                    halved.get(index).trials);
+        }
+        System.out.println(
+                "| | Services | Confirmed | Truly meet the goal | At most 25% above | Above the true limit | Trials | Of them confirmations | Minutes |");
+        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+        System.out.println(row("**The search**", guided));
+        System.out.println(row("**Plain bisection**", halved));
+        guided.stream()
+                .collect(Collectors.groupingBy(Result::kind, LinkedHashMap::new, Collectors.toList()))
+                .forEach((kind, results) -> System.out.println(row("The search: " + kind, results)));
+    }
+}
