@@ -7,7 +7,6 @@ import dev.throttlelab.capacity.Predictions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.StoredRun;
@@ -52,11 +51,8 @@ final class PredictCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of the plan.")
     private List<String> overrides = new ArrayList<>();
 
-    @Option(
-            names = "--format",
-            paramLabel = "FORMAT",
-            description = "One of ${COMPLETION-CANDIDATES}; text by default.")
-    private Format format = Format.TEXT;
+    @CommandLine.Mixin
+    private Printing printing;
 
     @Override
     public Integer call() {
@@ -76,7 +72,7 @@ final class PredictCommand implements Callable<Integer> {
                 measured,
                 new Manifest.Invocation(command, plan.toAbsolutePath().toString(), overrides, 1, null, null),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        spec.commandLine().getOut().print(format.render(new Report(predicted.summary(), predicted.run())));
+        printing.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
         return Math.min(Exit.MISSED, Outcomes.of(predicted.summary()));
     }

@@ -60,7 +60,7 @@ class PredictionsTest {
 
         assertThat(learned.cpuNanos() / 1e6).isCloseTo(9, withinPercentage(3));
         assertThat(learned.spread()).isCloseTo(spread, within(0.1));
-        assertThat(learned.waitNanos() / 1e6).isCloseTo(waitMs, within(1.0));
+        assertThat(learned.waitNanos() / 1e6).isCloseTo((double) waitMs, within(1.0));
         assertThat(learned.workers()).isEqualTo(workers);
     }
 
