@@ -41,7 +41,7 @@ class PredictCommandTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Format.class)
+    @EnumSource(value = Format.class, mode = EnumSource.Mode.EXCLUDE, names = "HLOG")
     void everyFormatSaysThatItIsPredicted(Format format) throws IOException {
         assertThat(predict("--cores", "2", "--format", format.name()))
                 .as(err.toString())
@@ -61,7 +61,11 @@ class PredictCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--cores, 0, from 1 to 1024", "--from, no-such-run, does not exist"})
+    @CsvSource({
+        "--cores, 0, from 1 to 1024",
+        "--from, no-such-run, does not exist",
+        "--format, hlog, needs a measured run"
+    })
     void refusesBadUsage(String option, String value, String why) throws IOException {
         assertThat(predict(option, value)).isEqualTo(Exit.REFUSED);
         assertThat(err.toString()).contains(why);
