@@ -1,0 +1,37 @@
+package dev.throttlelab.analysis.chart;
+
+import java.util.ArrayList;
+import java.util.List;
+import dev.throttlelab.result.Trial;
+
+/** A cell's latency by percentile, as far into the tail as its requests reach. */
+public record PercentileCurve(List<Point> points) {
+    private static final int STEPS_A_NINE = 12;
+
+    /** One percentile, from 0 to below 100. */
+    public record Point(double percentile, Percentile latency) {
+        public double nines() {
+            return PercentileCurve.nines(percentile);
+        }
+    }
+
+    /** A place on a log tail axis: 1 for p90, 2 for p99, 3 for p99.9. */
+    public static double nines(double percentile) {
+        return Math.log10(100 / (100 - percentile));
+    }
+
+    /** From the merged histograms of the valid trials. It ends at the slowest request, and is empty without any. */
+    public static PercentileCurve of(List<Trial> trials) {
+        Latencies latencies = Latencies.of(trials);
+        long count = latencies.count();
+        List<Point> points = new ArrayList<>();
+        if (count > 0) {
+            for (int step = 0; step < STEPS_A_NINE * Math.log10((double) count); step++) {
+                double percentile = 100 - 100 / Math.pow(10, (double) step / STEPS_A_NINE);
+                points.add(new Point(percentile, Percentile.of(latencies, percentile)));
+            }
+            points.add(new Point(100 - 100.0 / count, Percentile.of(latencies, 100)));
+        }
+        return new PercentileCurve(List.copyOf(points));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.throttlelab.analysis.chart;
+
+import java.util.ArrayList;
+import java.util.function.Function;
+import java.util.List;
+import dev.throttlelab.result.Measurement;
+import org.jspecify.annotations.Nullable;
+import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.result.Status;
+import java.util.stream.Stream;
+import dev.throttlelab.result.Trial;
+
+/**
+ * A cell's valid trials step by step, laid end to end on one axis of seconds. A step is a second, or several merged
+ * where there would be too many; it never spans two trials.
+ *
+ * @param quotaCpus of all replicas together; null without a quota
+ */
+public record Timeline(List<Stretch> trials, int stepSeconds, @Nullable Double quotaCpus) {
+    private static final double SECOND = 1e9;
+
+    /** One trial's steps. */
+    public record Stretch(double startSeconds, List<Step> steps) {}
+
+    /**
+     * One step, by the time of its middle. What was not measured in it is null.
+     *
+     * @param cpus the mean use of all replicas together
+     * @param throttledShare of periods
+     * @param frozenShare of the replicas' time
+     */
+    public record Step(
+            double seconds,
+            @Nullable Percentile p50,
+            @Nullable Percentile p99,
+            @Nullable Double cpus,
+            @Nullable Double throttledShare,
+            @Nullable Double frozenShare) {}
+
+    /** Has at most {@code mostSteps} steps, and one more for each trial whose length is not a whole number of them. */
+    public static Timeline of(List<Trial> trials, int mostSteps) {
+        List<Measurement> valid = trials.stream()
+                .filter(trial -> trial.status() == Status.VALID)
+                .flatMap(trial -> Stream.ofNullable(trial.measured()))
+                .toList();
+        int seconds = valid.stream().mapToInt(Timeline::seconds).sum();
+        int stepSeconds = Math.max(1, (seconds + mostSteps - 1) / mostSteps);
+        List<Stretch> stretches = new ArrayList<>();
+        double start = 0;
+        for (Measurement measured : valid) {
+            stretches.add(new Stretch(start, steps(measured, start, stepSeconds)));
+            start += measured.windowNanos() / SECOND;
+        }
+        return new Timeline(List.copyOf(stretches), stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
+    }
+
+    private static int seconds(Measurement measured) {
+        return (int) Math.ceil(measured.windowNanos() / SECOND);
+    }
+
+    private static List<Step> steps(Measurement measured, double start, int stepSeconds) {
+        List<Latencies> bySecond = Latencies.bySecond(measured);
+        boolean limited = quota(measured) != null;
+        List<Step> steps = new ArrayList<>();
+        for (int from = 0; from < seconds(measured); from += stepSeconds) {
+            int first = from;
+            double length = Math.min(stepSeconds, measured.windowNanos() / SECOND - from);
+            List<Latencies> latencies = slice(bySecond, from, stepSeconds);
+            // Counters move a tick at a time, so over a sliver of a second they would show a spike that never was.
+            List<ProbeResult.Second> counters = measured.probes().stream()
+                    .filter(probe -> length >= 0.5)
+                    .flatMap(probe -> slice(probe.seconds(), first, stepSeconds).stream())
+                    .toList();
+            Double periods = sum(counters, ProbeResult.Second::periods);
+            steps.add(new Step(
+                    start + from + length / 2,
+                    Percentile.of(latencies, 50),
+                    Percentile.of(latencies, 99),
+                    share(sum(counters, ProbeResult.Second::usageNanos), length * SECOND),
+                    limited ? share(sum(counters, ProbeResult.Second::throttledPeriods), periods) : null,
+                    share(sum(counters, ProbeResult.Second::frozenNanos), length * SECOND * measured.probes().size())));
+        }
+        return List.copyOf(steps);
+    }
+
+    private static <T> List<T> slice(List<T> seconds, int from, int length) {
+        return seconds.subList(Math.min(from, seconds.size()), Math.min(from + length, seconds.size()));
+    }
+
+    /** Null unless every second has the counter. */
+    private static @Nullable Double sum(List<ProbeResult.Second> seconds, Function<ProbeResult.Second, @Nullable Long> counter) {
+        double sum = 0;
+        for (ProbeResult.Second second : seconds) {
+            Long value = counter.apply(second);
+            if (value == null) {
+                return null;
+            }
+            sum += value;
+        }
+        return seconds.isEmpty() ? null : sum;
+    }
+
+    private static @Nullable Double share(@Nullable Double part, @Nullable Double whole) {
+        return part == null || whole == null || whole == 0 ? null : part / whole;
+    }
+
+    private static @Nullable Double quota(Measurement measured) {
+        double cpus = 0;
+        for (ProbeResult probe : measured.probes()) {
+            ProbeResult.AppliedLimits limits = probe.limits();
+            if (limits.quotaMicros() == null || limits.periodMicros() == null) {
+                return null;
+            }
+            cpus += (double) limits.quotaMicros() / limits.periodMicros();
+        }
+        return measured.probes().isEmpty() ? null : cpus;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.throttlelab.analysis.chart;
+
+import java.util.Comparator;
+import java.util.List;
+import dev.throttlelab.result.Measurement;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Tail;
+import dev.throttlelab.result.Trial;
+
+/**
+ * The stretch around a cell's slowest request. Times in it are milliseconds from its start.
+ *
+ * @param trial the sequence number of the trial that it is from
+ * @param startSeconds where in that trial's window it starts
+ * @param requests by due time, never empty; one may reach outside the stretch
+ * @param freezes in order
+ */
+public record WorstEpisode(int trial, double startSeconds, double lengthMs, List<Request> requests, List<Freeze> freezes) {
+    /** A trial keeps no more requests of its worst stretch than this. */
+    public static final int MOST_REQUESTS = 200;
+
+    private static final double MILLI = 1e6;
+
+    /** The frozen part is null where frozen time is unknown. */
+    public record Request(double dueMs, double endMs, @Nullable Double frozenMs, boolean ok) {
+        double latencyMs() {
+            return endMs - dueMs;
+        }
+    }
+
+    public record Freeze(double startMs, double endMs) {}
+
+    /** The worst of the valid trials' episodes. A request that did not succeed is worse than any that did. */
+    public static Optional<WorstEpisode> of(List<Trial> trials) {
+        return trials.stream()
+                .filter(trial -> trial.status() == Status.VALID)
+                .flatMap(trial -> Optional.ofNullable(trial.measured())
+                        .map(Measurement::tail)
+                        .map(Tail::worst)
+                        .filter(episode -> !episode.requests().isEmpty())
+                        .map(episode -> from(trial.sequence(), episode))
+                        .stream())
+                .max(Comparator.comparing(WorstEpisode::hasFailure).thenComparingDouble(WorstEpisode::slowestMs));
+    }
+
+    private static WorstEpisode from(int trial, Tail.Episode episode) {
+        long start = episode.startNanos();
+        List<Request> requests = episode.requests().stream()
+                .sorted(Comparator.comparingLong(Tail.SlowRequest::dueNanos))
+                .map(request -> new Request(
+                        (request.dueNanos() - start) / MILLI,
+                        (request.endNanos() - start) / MILLI,
+                        request.frozenNanos() == null ? null : request.frozenNanos() / MILLI,
+                        request.ok()))
+                .toList();
+        List<Freeze> freezes = episode.freezes().stream()
+                .sorted(Comparator.comparingLong(Tail.Freeze::startNanos))
+                .map(freeze -> new Freeze((freeze.startNanos() - start) / MILLI, (freeze.endNanos() - start) / MILLI))
+                .toList();
+        return new WorstEpisode(trial, start / 1e9, (episode.endNanos() - start) / MILLI, requests, freezes);
+    }
+
+    private boolean hasFailure() {
+        return requests.stream().anyMatch(request -> !request.ok());
+    }
+
+    private double slowestMs() {
+        return requests.stream().mapToDouble(Request::latencyMs).max().orElse(0);
+    }
+}

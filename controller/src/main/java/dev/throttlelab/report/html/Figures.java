@@ -1,0 +1,58 @@
+package dev.throttlelab.report.html;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How a page writes what may be missing or in doubt. What was not measured is a dash, never 0. */
+final class Figures {
+    static final String DASH = "–";
+    static final String AT_LEAST = "≥";
+    static final String PARTIAL = "†";
+
+    private Figures() {}
+
+    static String number(@Nullable Number value) {
+        return value == null || !Double.isFinite(value.doubleValue()) ? DASH : Numerals.brief(value.doubleValue());
+    }
+
+    static String amount(@Nullable Number value, String unit) {
+        if (value == null || !Double.isFinite(value.doubleValue())) {
+            return DASH;
+        }
+        return unit.equals("%") ? Numerals.percent(value.doubleValue() / 100) : (number(value) + " " + unit).strip();
+    }
+
+    static String atLeast(boolean lowerBound, String figure) {
+        return lowerBound ? AT_LEAST + " " + figure : figure;
+    }
+
+    static String percent(@Nullable Double share) {
+        return share == null ? DASH : Numerals.percent(share);
+    }
+
+    static @Nullable Double hundredfold(@Nullable Double share) {
+        return share == null ? null : 100 * share;
+    }
+
+    /** A ratio as a signed change, such as {@code +12%}. */
+    static String change(@Nullable Double ratio) {
+        return ratio == null || !Double.isFinite(ratio) ? DASH : signed(Math.round(1000 * (ratio - 1)) / 10.0) + "%";
+    }
+
+    static String signed(double value) {
+        return (value == 0 ? "" : value < 0 ? "−" : "+") + number(Math.abs(value));
+    }
+
+    /** A stored instant to the minute, or the text itself if it is not one in UTC. */
+    static String time(String instant) {
+        return instant.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d)T(\\d\\d:\\d\\d).*Z$", "$1 $2 UTC");
+    }
+
+    static List<String> assignments(Map<String, ?> values) {
+        return values.entrySet().stream()
+                .map(pair -> pair.getKey() + "="
+                        + (pair.getValue() instanceof Number number ? Numerals.plain(number.doubleValue()) : pair.getValue()))
+                .toList();
+    }
+}

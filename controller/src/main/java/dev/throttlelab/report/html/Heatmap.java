@@ -1,0 +1,73 @@
+package dev.throttlelab.report.html;
+
+import dev.throttlelab.analysis.chart.SweptAxis;
+
+import java.util.ArrayList;
+import dev.throttlelab.analysis.CellSummary;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.throttlelab.result.Status;
+
+/** A figure over two numeric axes. It is a table with every value written in, so it needs neither colour nor scripts. */
+record Heatmap(String caption, String across, String down, List<String> columns, List<Row> rows) implements Block {
+    private static final int SHADES = 6;
+
+    record Row(String label, List<Tile> tiles) {}
+
+    /**
+     * One cell.
+     *
+     * @param shade from 0, or -1 for none
+     * @param anchor null where the plan has no such cell
+     */
+    record Tile(String text, int shade, boolean missed, @Nullable String anchor) {}
+
+    /** A map for each combination of the remaining axes, all shaded on one scale. */
+    static List<Block> of(RunView run, Gauge gauge, SweptAxis across, SweptAxis down) {
+        double[] values = run.cells().stream()
+                .map(gauge::read)
+                .filter(Objects::nonNull)
+                .mapToDouble(Gauge.Reading::value)
+                .sorted()
+                .toArray();
+        List<Block> maps = new ArrayList<>();
+        SweptAxis.groups(run.summary(), across, down).forEach((others, cells) -> {
+            List<Row> rows = new ArrayList<>();
+            for (SweptAxis.Stop row : down.stops()) {
+                List<Tile> tiles = across.stops().stream()
+                        .map(column -> cells.stream()
+                                .filter(cell -> down.holds(row, cell) && across.holds(column, cell))
+                                .findFirst()
+                                .map(cell -> tile(run, gauge, cell, values))
+                                .orElseGet(() -> new Tile("", -1, false, null)))
+                        .toList();
+                rows.add(new Row(row.label(), tiles));
+            }
+            maps.add(new Heatmap(
+                    run.caption(gauge.axis().label() + (others.isEmpty() ? "" : " at " + others)),
+                    across.name(),
+                    down.name(),
+                    across.stops().stream().map(SweptAxis.Stop::label).toList(),
+                    rows));
+        });
+        return maps;
+    }
+
+    private static Tile tile(RunView run, Gauge gauge, CellSummary cell, double[] sorted) {
+        Gauge.Reading reading = gauge.read(cell);
+        if (reading == null) {
+            return new Tile(cell.status() == Status.VALID ? Figures.DASH : cell.status().word(), -1, false, run.anchor(cell));
+        }
+        boolean missed = cell.goals().stream().anyMatch(goal -> !goal.met());
+        return new Tile(reading.text(""), shade(reading.value(), sorted[0], sorted[sorted.length - 1]), missed, run.anchor(cell));
+    }
+
+    /** By ratio where values are positive, and the darkest at least twice the palest, so that noise stays pale. */
+    private static int shade(double value, double least, double most) {
+        double part = least > 0
+                ? Math.log(value / least) / Math.log(Math.max(2, most / least))
+                : (value - least) / Math.max(Double.MIN_NORMAL, most - least);
+        return Math.min(SHADES - 1, (int) (part * SHADES));
+    }
+}

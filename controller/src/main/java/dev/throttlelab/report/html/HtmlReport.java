@@ -1,0 +1,71 @@
+package dev.throttlelab.report.html;
+
+import java.util.ArrayList;
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.Comparison;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.analysis.Summary;
+
+import dev.throttlelab.report.html.Block.Code;
+import dev.throttlelab.report.html.Block.Columns;
+import dev.throttlelab.report.html.Block.Group;
+import dev.throttlelab.report.html.Block.Pairs;
+import dev.throttlelab.report.html.Block.Prose;
+import dev.throttlelab.report.html.Block.Section;
+import dev.throttlelab.report.html.Block.Voice;
+
+/** The page of one run, or of a prediction: the finding first, then the evidence, then how to repeat it. */
+public final class HtmlReport {
+    private HtmlReport() {}
+
+    /** One file that needs no network. The run gives the charts what a summary leaves out, and may have no trials. */
+    public static String render(Summary summary, StoredRun stored) {
+        RunView run = new RunView(summary, stored);
+        List<Block> blocks = new ArrayList<>();
+        if (summary.predicted()) {
+            blocks.add(new Prose(Voice.BANNER, "Predicted, not measured. Every figure on this page comes from the model."));
+        }
+        blocks.add(new Prose(Voice.FINDINGS, summary.findings()));
+        blocks.add(new Prose(Voice.WARNINGS, summary.warnings()));
+        blocks.addAll(SearchSection.of(run));
+        Comparison comparison = summary.comparison();
+        if (comparison != null) {
+            blocks.add(new Section("baseline", HtmlComparison.title(comparison), HtmlComparison.verdicts(comparison)));
+        }
+        EpisodeChart.featured(run).ifPresent(blocks::add);
+        if (!summary.cells().isEmpty()) {
+            blocks.add(CellTable.of(run));
+            if (summary.answers().isEmpty()) {
+                blocks.addAll(new AcrossCells(run).sections());
+            }
+            PercentileChart.of(run).ifPresent(blocks::add);
+            blocks.add(CellDetails.of(run));
+        }
+        blocks.add(provenance(summary));
+        return new Page(summary.predicted() ? "prediction" : "report", summary.name(), byline(summary), blocks).html();
+    }
+
+    private static List<String> byline(Summary summary) {
+        List<String> facts = new ArrayList<>(List.of(
+                Figures.time(summary.startedAt()), summary.runtime(), Numerals.count(summary.cells().size(), "cell")));
+        if (!summary.predicted()) {
+            facts.add(Numerals.count(summary.cells().stream().mapToLong(CellSummary::trials).sum(), "valid trial"));
+        }
+        facts.addAll(Figures.assignments(summary.labels()));
+        facts.removeIf(String::isBlank);
+        return facts;
+    }
+
+    private static Section provenance(Summary summary) {
+        Map<String, String> shared = new LinkedHashMap<>(summary.cells().isEmpty() ? Map.of() : summary.cells().get(0).settings());
+        summary.cells().forEach(cell -> shared.entrySet().retainAll(cell.settings().entrySet()));
+        return new Section("environment", "To repeat this", List.of(
+                new Code("Command", summary.command()),
+                new Columns(List.of(
+                        new Group("Environment", List.of(new Pairs(summary.environment()))),
+                        new Group("Settings of every cell", List.of(new Pairs(shared)))))));
+    }
+}

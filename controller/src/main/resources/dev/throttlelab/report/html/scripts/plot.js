@@ -1,0 +1,140 @@
+// Series against two axes: sweeps, percentiles, timelines, searches and trends.
+
+const measured = (series) => series.points.filter((point) => point.y !== undefined);
+
+// Gives a style to each series, or when there are too many to tell apart, to a few from the lowest to the highest.
+function firstSlots(all) {
+  if (all.length <= DASHES.length) return new Map(all.map((series, index) => [series, index]));
+  const ranked = d3.sort(all, (series) => d3.mean(measured(series), (point) => point.y));
+  return new Map(d3.range(5).map((slot) => [ranked[Math.round(slot * (ranked.length - 1) / 4)], slot]));
+}
+
+function toggleSlot(slots, series) {
+  if (slots.delete(series)) return;
+  if (slots.size === DASHES.length) slots.delete(slots.keys().next().value);
+  const taken = new Set(slots.values());
+  slots.set(series, d3.range(DASHES.length).find((slot) => !taken.has(slot)));
+}
+
+function describePoint(plot, series, point) {
+  const unit = plot.y.unit;
+  const bound = (value) => (value === undefined ? "unknown" : quantity(value, unit));
+  const place = plot.x.ticks.find((tick) => tick.value === point.x)?.label ?? number(point.x);
+  return [
+    series.label,
+    point.note ?? `${plot.x.label}: ${place}`,
+    `${point.tag ?? ""} ${quantity(point.y, unit)}`.trim(),
+    point.interval && `95% interval: ${bound(point.interval.low)} to ${bound(point.interval.high)}`,
+    point.expected !== undefined && `${plot.expected}: ${quantity(point.expected, unit)}`,
+  ].filter(Boolean).join("\n");
+}
+
+function drawSeries(group, series, slot, x, y) {
+  if (series.draw !== "points") {
+    const line = d3.line((point) => x(point.x), (point) => y(point.y)).defined((point) => point.y !== undefined);
+    group.append("path").attr("class", "line").attr("d", line(series.points)).attr("stroke-dasharray", DASHES[slot]);
+  }
+  if (slot === undefined) return;
+  let lastTag = -Infinity;
+  for (const point of measured(series)) {
+    const [left, top] = [x(point.x), y(point.y)];
+    if (point.interval) {
+      const along = (value) => (value === undefined ? undefined : top - y(value));
+      whisker(group.append("g").attr("transform", `translate(${left},${top}) rotate(-90)`),
+        0, along(point.interval.low), along(point.interval.high));
+    }
+    if (point.expected !== undefined) marker(group, "hollow", slot, left + 10, y(point.expected));
+    if (series.draw !== "line") marker(group, "marker", slot, left, top);
+    if (point.tag && Math.abs(left - lastTag) > 16) {
+      label(group, point.tag, left - 5, top - 10, "end").classed("tag", true);
+      lastTag = left;
+    }
+  }
+}
+
+// Names each series at its right end, moving names apart where they would overlap.
+function nameEnds(svg, slots, y, left, room) {
+  const ends = [...slots].filter(([series]) => measured(series).length > 0)
+    .map(([series, slot]) => ({ series, slot, top: y(measured(series).at(-1).y) }));
+  ends.sort((a, b) => a.top - b.top);
+  ends.forEach((end, i) => { end.top = Math.max(end.top, (ends[i - 1]?.top ?? -Infinity) + 14); });
+  ends.reverse().forEach((end, i) => { end.top = Math.min(end.top, (ends[i - 1]?.top ?? y.range()[0] + 14) - 14); });
+  for (const end of ends) label(svg, shorten(end.series.label, room), left, end.top).style("color", colour(end.slot));
+}
+
+function drawRules(svg, plot, x, y, left, right) {
+  const [bottom, top] = y.range();
+  const written = [];
+  for (const rule of plot.rules) {
+    const group = svg.append("g").attr("class", rule.lie === "divider" ? "divider" : "rule");
+    if (rule.lie === "level") {
+      segment(group, left, y(rule.value), right, y(rule.value));
+      label(group, rule.label, right, y(rule.value) - 9, "end");
+      continue;
+    }
+    const at = x(rule.value);
+    segment(group, at, top, at, bottom);
+    const flipped = at + textWidth(rule.label) > right && at - left > right - at;
+    const text = shorten(rule.label, (flipped ? at - left : right - at) - 5);
+    const from = flipped ? at - textWidth(text) : at;
+    const row = d3.range(4).find((index) => (written[index] ?? -Infinity) < from);
+    if (row === undefined || text === "") continue;
+    written[row] = from + textWidth(text) + 8;
+    label(group, text, at + (flipped ? -5 : 5), top + 4 + row * 14, flipped ? "end" : "start");
+  }
+}
+
+function plotLegend(canvas, plot, redraw) {
+  const legend = canvas.append("div").attr("class", "legend");
+  for (const series of plot.series.length > 1 ? plot.series : []) {
+    const slot = plot.slots.get(series);
+    key(legend, series.label, (swatch) => {
+      swatch.style("color", slot === undefined ? "var(--faint)" : colour(slot));
+      if (series.draw !== "points") segment(swatch, 1, 7, 25, 7).attr("class", "line").attr("stroke-dasharray", DASHES[slot]);
+      if (series.draw !== "line" && slot !== undefined) marker(swatch, "marker", slot, 13, 7);
+    }, "button").attr("aria-pressed", slot !== undefined).on("click", () => {
+      const scrolled = legend.property("scrollTop");
+      toggleSlot(plot.slots, series);
+      redraw();
+      canvas.select(".legend").property("scrollTop", scrolled)
+        .selectAll("button").nodes()[plot.series.indexOf(series)].focus();
+    });
+  }
+  if (plot.series.some((series) => series.points.some((point) => point.expected !== undefined))) {
+    key(legend, plot.expected, (swatch) => marker(swatch, "hollow", 0, 13, 7));
+  }
+}
+
+function drawPlot(canvas, plot, width, redraw) {
+  plot.slots ??= firstSlots(plot.series);
+  const points = plot.series.flatMap(measured);
+  const ruled = (level) => plot.rules.filter((rule) => (rule.lie === "level") === level).map((rule) => rule.value);
+  const named = width > 700 && plot.series.length > 1 && plot.series.every((series) => series.draw !== "points");
+  const room = named ? Math.min(260, d3.max(plot.series, (series) => textWidth(series.label)) + 1) : 0;
+  const inset = plot.series.every((series) => series.draw === "line") ? 0 : 22;
+  const [left, right, bottom] = [46, width - (named ? room + 12 : 4), plot.height - 42];
+  const x = scaleOf(plot.x, [...points.map((point) => point.x), ...ruled(false)], [left + inset, right - inset]);
+  const heights = points.flatMap((point) => [point.y, point.expected, point.interval?.low, point.interval?.high]);
+  const y = scaleOf(plot.y, [...heights, ...ruled(true)], [bottom, 30]);
+
+  const svg = frame(canvas, width, plot.height);
+  leftAxis(svg, plot.y, y, left, right);
+  bottomAxis(svg, plot.x, x, bottom);
+  const spots = [];
+  // Series with intervals stand a little apart, so that one's whiskers do not hide another's.
+  const step = points.some((point) => point.interval) ? 3 : 0;
+  for (const series of d3.sort(plot.series, (each) => plot.slots.has(each))) {
+    const slot = plot.slots.get(series);
+    const group = svg.append("g").attr("class", slot === undefined ? "series muted" : "series");
+    if (slot !== undefined) group.style("color", colour(slot));
+    const shift = slot === undefined ? 0 : (slot - (plot.slots.size - 1) / 2) * step;
+    drawSeries(group, series, slot, (value) => x(value) + shift, y);
+    for (const point of measured(series)) {
+      spots.push({ x: x(point.x) + shift, y: y(point.y), text: () => describePoint(plot, series, point) });
+    }
+  }
+  drawRules(svg, plot, x, y, left, right);
+  if (named) nameEnds(svg, plot.slots, y, right + 10, room);
+  plotLegend(canvas, plot, redraw);
+  readout(canvas, svg, spots);
+}

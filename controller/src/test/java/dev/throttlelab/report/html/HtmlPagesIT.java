@@ -1,0 +1,128 @@
+package dev.throttlelab.report.html;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.report.html.Browser.Window;
+import org.junit.jupiter.api.Named;
+import org.openqa.selenium.WebElement;
+
+/** The pages in a real browser. */
+class HtmlPagesIT {
+    private static final String MARKUP = "</script><blink id=\"x\">a & b</blink><!--";
+    private static final String UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)";
+
+    private static Browser browser;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        browser = new Browser(folder);
+    }
+
+    @AfterAll
+    static void stop() {
+        if (browser != null) {
+            browser.close();
+        }
+    }
+
+    static Stream<Named<String>> pages() {
+        return Stream.of(
+                Named.of("sweep", ExamplePages.sweep(MARKUP)),
+                Named.of("search", ExamplePages.search(MARKUP, false, 0.875)),
+                Named.of("lab", ExamplePages.lab(MARKUP)),
+                Named.of("comparison", ExamplePages.comparison(MARKUP)),
+                Named.of("history", ExamplePages.history(MARKUP)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pages")
+    void everyChartIsDrawnWithNoErrorAndNoRequestAndMarkupStaysText(String page) throws IOException {
+        String address = browser.open(page, Window.USUAL);
+        browser.run(UNFOLD);
+
+        assertThat(browser.all("figure.chart:has(.canvas > svg :is(.line, .marker, .bar, .request))"))
+                .isNotEmpty().hasSameSizeAs(browser.all("figure.chart"));
+        assertThat(browser.evaluate("[...document.querySelectorAll('.canvas')].some(c => /NaN|undefined|Infinity/.test(c.innerHTML))")).isEqualTo(false);
+        assertThat(browser.all("blink")).isEmpty();
+        assertThat(browser.one("main").getText()).contains(MARKUP);
+        assertThat(browser.complaints()).isEmpty();
+        assertThat(browser.requests()).containsExactly(address);
+    }
+
+    @ParameterizedTest
+    @MethodSource("pages")
+    void aNarrowDarkWindowIsDarkAndNeverScrollsSideways(String page) throws IOException {
+        browser.open(page, new Window(380, "dark", true));
+        browser.run(UNFOLD);
+
+        assertThat(browser.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")).isEqualTo(0L);
+        assertThat(browser.one("body").getCssValue("background-color")).isEqualTo("rgba(20, 23, 27, 1)");
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @Test
+    void theWorstStretchShowsEachRequestOverEachFreeze() throws IOException {
+        browser.open(ExamplePages.sweep("api"), Window.USUAL);
+
+        assertThat(browser.all("#worst .request")).hasSize(4);
+        assertThat(browser.all("#worst .freeze")).hasSize(5);
+        assertThat(browser.all("#worst .request .stalled")).hasSize(4 + 3);
+        assertThat(browser.one("#worst").getText()).contains("340 ms, 200 ms of it frozen");
+    }
+
+    @Test
+    void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
+        browser.open(ExamplePages.sweep("api"), Window.USUAL);
+        WebElement p99 = browser.one("#cells th:nth-child(6) button");
+        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(6)").stream()
+                .map(entry -> entry.getText().lines().findFirst().orElseThrow())
+                .toList();
+
+        p99.click();
+        assertThat(column.get()).containsExactly("9", "65", "120 †", "340", "≥ 1,000", "–");
+        p99.click();
+        assertThat(column.get()).containsExactly("≥ 1,000", "340", "120 †", "65", "9", "–");
+    }
+
+    @Test
+    void theFindingAndTheTableReadWithoutScripts() throws IOException {
+        browser.open(ExamplePages.search("api", false, 0.875), new Window(1200, "light", false));
+
+        assertThat(browser.one("main").getText()).contains("Finding: api", "cpus=0.875", "≥ 1,000", "--cpus=0.875").doesNotContain("Latency by percentile");
+        assertThat(browser.all("svg")).isEmpty();
+    }
+
+    @Test
+    void aLargeRunDrawsACellOnlyWhenItIsOpenedAndPicksOutAFewCurves() throws IOException {
+        browser.open(ExamplePages.large(), Window.USUAL);
+        assertThat(browser.all("#cell-150 svg")).isEmpty();
+        assertThat(browser.all("#percentiles .series.muted")).hasSize(195);
+
+        browser.one("#percentiles .legend [aria-pressed=false]").click();
+        assertThat(browser.all("#percentiles .series.muted")).hasSize(194);
+
+        browser.run("document.querySelector('#cells a[href=\"#cell-150\"]').click()");
+        browser.run("");
+        assertThat(browser.all("#cell-150 .canvas > svg")).hasSize(4);
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @Test
+    void thePolicyStopsCodeThatIsNotThePagesOwn() throws IOException {
+        browser.open(ExamplePages.history("x").replace("</main>", "<script>document.title = 'ran'</script></main>"), Window.USUAL);
+
+        assertThat(browser.evaluate("document.title")).isNotEqualTo("ran");
+        assertThat(browser.complaints()).singleElement().asString().contains("Content Security Policy");
+    }
+}
