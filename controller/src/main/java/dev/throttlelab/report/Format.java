@@ -3,6 +3,9 @@ package dev.throttlelab.report;
 import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.History;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.report.html.HtmlComparison;
+import dev.throttlelab.report.html.HtmlHistory;
+import dev.throttlelab.report.html.HtmlReport;
 import java.util.Locale;
 
 /** The ways to print a report, a comparison or a history. */
@@ -12,6 +15,7 @@ public enum Format {
     CSV,
     MARKDOWN,
     JUNIT,
+    HTML,
     HLOG;
 
     public String render(Report report) {
@@ -21,6 +25,7 @@ public enum Format {
             case CSV -> Csv.render(report.summary());
             case MARKDOWN -> MarkdownLayout.render(RunPage.of(report.summary()));
             case JUNIT -> JunitXml.render(report.summary());
+            case HTML -> HtmlReport.render(report.summary(), report.run());
             case HLOG -> HistogramLogs.tagged(report);
         };
     }
@@ -32,6 +37,7 @@ public enum Format {
             case CSV -> Csv.render(comparison);
             case MARKDOWN -> MarkdownLayout.render(ComparisonPage.of(comparison));
             case JUNIT -> JunitXml.render(comparison);
+            case HTML -> HtmlComparison.render(comparison);
             case HLOG -> throw unfitFor("a comparison");
         };
     }
@@ -42,6 +48,7 @@ public enum Format {
             case JSON -> JsonText.render(history);
             case CSV -> Csv.render(history);
             case MARKDOWN -> MarkdownLayout.render(HistoryPage.of(history));
+            case HTML -> HtmlHistory.render(history);
             case JUNIT, HLOG -> throw unfitFor("a history");
         };
     }

@@ -12,6 +12,7 @@ public final class ReportFiles {
     public static Map<String, String> render(Report report) {
         Map<String, String> files = new LinkedHashMap<>();
         files.put(RunFolder.SUMMARY, Format.JSON.render(report));
+        files.put(RunFolder.REPORT, Format.HTML.render(report));
         files.putAll(HistogramLogs.byCell(report));
         return files;
     }

@@ -1,8 +1,9 @@
 package dev.throttlelab.analysis.chart;
 
-import org.HdrHistogram.Histogram;
 import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.analysis.Latencies;
 import java.util.List;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** A percentile's latency, which is only a lower bound where it lands on a request that did not succeed. */

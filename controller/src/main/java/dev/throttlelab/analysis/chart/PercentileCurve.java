@@ -1,8 +1,9 @@
 package dev.throttlelab.analysis.chart;
 
+import dev.throttlelab.analysis.Latencies;
+import dev.throttlelab.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
-import dev.throttlelab.result.Trial;
 
 /** A cell's latency by percentile, as far into the tail as its requests reach. */
 public record PercentileCurve(List<Point> points) {

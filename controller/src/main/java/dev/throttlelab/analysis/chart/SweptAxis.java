@@ -1,11 +1,10 @@
 package dev.throttlelab.analysis.chart;
 
-import dev.throttlelab.plan.Units;
-
-import java.util.ArrayList;
-import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.analysis.CellSummary;
-import java.util.stream.Collectors;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Units;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,8 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.throttlelab.analysis.Summary;
 
 /**
  * An axis of a run whose values are quantities, so that cells can be placed along it.
@@ -64,7 +63,8 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
     private static Optional<SweptAxis> along(String key, List<CellSummary> cells) {
         List<Stop> stops = new ArrayList<>();
         boolean unlimited = false;
-        for (String label : cells.stream().map(cell -> text(cell, key)).distinct().toList()) {
+        for (String label :
+                cells.stream().map(cell -> text(cell, key)).distinct().toList()) {
             OptionalDouble position = quantity(key, label);
             if (position.isPresent()) {
                 stops.add(new Stop(label, position.getAsDouble(), false));
@@ -80,7 +80,9 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
         stops.sort(Comparator.comparingDouble(Stop::position));
         double least = stops.get(0).position;
         double most = stops.get(stops.size() - 1).position;
-        boolean logarithmic = least > 0 && most >= 4 * least && stops.size() > 2
+        boolean logarithmic = least > 0
+                && most >= 4 * least
+                && stops.size() > 2
                 && stops.get((stops.size() - 1) / 2).position < least + (most - least) / 3.5;
         if (unlimited) {
             int gaps = stops.size() - 1;
@@ -100,7 +102,10 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
             return OptionalDouble.of(0);
         }
         try {
-            return OptionalDouble.of(text.endsWith("B") ? (double) Units.size(text) : Units.duration(text).toNanos() / 1e6);
+            return OptionalDouble.of(
+                    text.endsWith("B")
+                            ? (double) Units.size(text)
+                            : Units.duration(text).toNanos() / 1e6);
         } catch (BadPlanException notAQuantity) {
             return OptionalDouble.empty();
         }

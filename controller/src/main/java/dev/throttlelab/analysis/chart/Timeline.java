@@ -1,14 +1,15 @@
 package dev.throttlelab.analysis.chart;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.List;
+import dev.throttlelab.analysis.Latencies;
 import dev.throttlelab.result.Measurement;
-import org.jspecify.annotations.Nullable;
 import dev.throttlelab.result.ProbeResult;
 import dev.throttlelab.result.Status;
-import java.util.stream.Stream;
 import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cell's valid trials step by step, laid end to end on one axis of seconds. A step is a second, or several merged
@@ -16,7 +17,8 @@ import dev.throttlelab.result.Trial;
  *
  * @param quotaCpus of all replicas together; null without a quota
  */
-public record Timeline(List<Stretch> trials, int stepSeconds, @Nullable Double quotaCpus) {
+public record Timeline(
+        List<Stretch> trials, int stepSeconds, @Nullable Double quotaCpus) {
     private static final double SECOND = 1e9;
 
     /** One trial's steps. */
@@ -78,7 +80,9 @@ public record Timeline(List<Stretch> trials, int stepSeconds, @Nullable Double q
                     Percentile.of(latencies, 99),
                     share(sum(counters, ProbeResult.Second::usageNanos), length * SECOND),
                     limited ? share(sum(counters, ProbeResult.Second::throttledPeriods), periods) : null,
-                    share(sum(counters, ProbeResult.Second::frozenNanos), length * SECOND * measured.probes().size())));
+                    share(
+                            sum(counters, ProbeResult.Second::frozenNanos),
+                            length * SECOND * measured.probes().size())));
         }
         return List.copyOf(steps);
     }
@@ -88,7 +92,8 @@ public record Timeline(List<Stretch> trials, int stepSeconds, @Nullable Double q
     }
 
     /** Null unless every second has the counter. */
-    private static @Nullable Double sum(List<ProbeResult.Second> seconds, Function<ProbeResult.Second, @Nullable Long> counter) {
+    private static @Nullable Double sum(
+            List<ProbeResult.Second> seconds, Function<ProbeResult.Second, @Nullable Long> counter) {
         double sum = 0;
         for (ProbeResult.Second second : seconds) {
             Long value = counter.apply(second);

@@ -1,13 +1,13 @@
 package dev.throttlelab.analysis.chart;
 
-import java.util.Comparator;
-import java.util.List;
 import dev.throttlelab.result.Measurement;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Tail;
 import dev.throttlelab.result.Trial;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stretch around a cell's slowest request. Times in it are milliseconds from its start.
@@ -17,14 +17,16 @@ import dev.throttlelab.result.Trial;
  * @param requests by due time, never empty; one may reach outside the stretch
  * @param freezes in order
  */
-public record WorstEpisode(int trial, double startSeconds, double lengthMs, List<Request> requests, List<Freeze> freezes) {
+public record WorstEpisode(
+        int trial, double startSeconds, double lengthMs, List<Request> requests, List<Freeze> freezes) {
     /** A trial keeps no more requests of its worst stretch than this. */
     public static final int MOST_REQUESTS = 200;
 
     private static final double MILLI = 1e6;
 
     /** The frozen part is null where frozen time is unknown. */
-    public record Request(double dueMs, double endMs, @Nullable Double frozenMs, boolean ok) {
+    public record Request(
+            double dueMs, double endMs, @Nullable Double frozenMs, boolean ok) {
         double latencyMs() {
             return endMs - dueMs;
         }

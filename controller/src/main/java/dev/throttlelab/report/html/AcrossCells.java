@@ -1,15 +1,9 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.SweptAxis;
-
-import java.util.ArrayList;
 import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.chart.SweptAxis;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.result.LabResult;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
@@ -25,6 +19,11 @@ import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
 import dev.throttlelab.report.html.Drawing.Tick;
+import dev.throttlelab.result.LabResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** The sections that set cells side by side: p99 and throttling, or a lab's headline, along the axes that vary. */
 final class AcrossCells {
@@ -72,7 +71,8 @@ final class AcrossCells {
                 .filter(Objects::nonNull)
                 .toList();
         List<Block> charts = new ArrayList<>();
-        charts.add(chart(intervals.isEmpty() ? "p99 latency" : "p99 latency, with its 95% interval", Gauge.P99, latencyGoals));
+        charts.add(chart(
+                intervals.isEmpty() ? "p99 latency" : "p99 latency, with its 95% interval", Gauge.P99, latencyGoals));
         if (Gauge.THROTTLED.readsAny(run.cells())) {
             charts.add(chart("Share of periods throttled", Gauge.THROTTLED, throttledGoals));
         }
@@ -80,7 +80,9 @@ final class AcrossCells {
         if (intervals.stream().anyMatch(interval -> interval.high() == null)) {
             notes.add("A dotted arrow is an interval with no upper end, which a longer run would give.");
         }
-        long missing = run.cells().stream().filter(cell -> Gauge.P99.read(cell) == null).count();
+        long missing = run.cells().stream()
+                .filter(cell -> Gauge.P99.read(cell) == null)
+                .count();
         if (missing > 0) {
             notes.add("Not drawn: " + Numerals.count(missing, "cell") + " without a measured latency.");
         }
@@ -100,13 +102,15 @@ final class AcrossCells {
                 }
             }
         }
-        blocks.add(chart(gauge.name() + (higherIsBetter ? ", higher is better" : ", lower is better"), gauge, List.of()));
+        blocks.add(
+                chart(gauge.name() + (higherIsBetter ? ", higher is better" : ", lower is better"), gauge, List.of()));
         blocks.add(new Prose(Voice.PLAIN, sentences));
         return new Section(id, heading(gauge.name()), blocks);
     }
 
     private String heading(String subject) {
-        return subject + (axes.isEmpty() ? ", cell by cell" : " against " + axes.get(0).name());
+        return subject
+                + (axes.isEmpty() ? ", cell by cell" : " against " + axes.get(0).name());
     }
 
     private Optional<Section> heatmaps(String id, Gauge gauge) {
@@ -117,7 +121,8 @@ final class AcrossCells {
         if (run.cells().stream().flatMap(cell -> cell.goals().stream()).anyMatch(goal -> !goal.met())) {
             blocks.add(new Prose(Voice.ASIDE, "✕ marks a cell that did not meet a goal."));
         }
-        return Optional.of(new Section(id, heading(gauge.name()) + " and " + axes.get(1).name(), blocks));
+        return Optional.of(
+                new Section(id, heading(gauge.name()) + " and " + axes.get(1).name(), blocks));
     }
 
     private Chart chart(String caption, Gauge gauge, List<Rule> rules) {
@@ -129,7 +134,12 @@ final class AcrossCells {
         for (CellSummary cell : run.cells()) {
             Gauge.Reading reading = gauge.read(cell);
             if (reading != null) {
-                rows.add(new Row(cell.id(), reading.value(), reading.text(gauge.unit()), reading.interval(), reading.expected()));
+                rows.add(new Row(
+                        cell.id(),
+                        reading.value(),
+                        reading.text(gauge.unit()),
+                        reading.interval(),
+                        reading.expected()));
             }
         }
         return new Rows(gauge.axis(), rows, rules, gauge.expected());
@@ -144,11 +154,15 @@ final class AcrossCells {
                     // No limit is not a larger limit, so no line leads to it.
                     points.add(new Point(stop.position(), null));
                 }
-                cells.stream().filter(cell -> axis.holds(stop, cell)).forEach(cell -> points.add(point(stop, gauge, cell)));
+                cells.stream()
+                        .filter(cell -> axis.holds(stop, cell))
+                        .forEach(cell -> points.add(point(stop, gauge, cell)));
             }
             series.add(new Series(others.isEmpty() ? gauge.name() : others, Draw.BOTH, points));
         });
-        List<Tick> ticks = axis.stops().stream().map(stop -> new Tick(stop.position(), stop.label())).toList();
+        List<Tick> ticks = axis.stops().stream()
+                .map(stop -> new Tick(stop.position(), stop.label()))
+                .toList();
         Axis x = new Axis(axis.name(), "", axis.logarithmic() ? Scale.LOG : Scale.TIGHT, ticks);
         return new Plot(x, gauge.axis(), series, rules, gauge.expected(), Plot.HIGH);
     }
@@ -157,6 +171,7 @@ final class AcrossCells {
         Gauge.Reading reading = gauge.read(cell);
         return reading == null
                 ? new Point(stop.position(), null)
-                : new Point(stop.position(), reading.value(), reading.interval(), reading.expected(), reading.tag(), null);
+                : new Point(
+                        stop.position(), reading.value(), reading.interval(), reading.expected(), reading.tag(), null);
     }
 }

@@ -1,19 +1,19 @@
 package dev.throttlelab.report.html;
 
-import java.util.Base64;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.io.InputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.stream.Stream;
-import java.io.StringWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
 import com.github.mustachejava.DefaultMustacheFactory;
 import com.github.mustachejava.MustacheFactory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The templates, styles and scripts that pages are made of, read once from the class path. */
 final class Assets {
@@ -34,7 +34,10 @@ final class Assets {
     private Assets() {}
 
     static String fill(String template, Object scope) {
-        return TEMPLATES.compile(template + ".mustache").execute(new StringWriter(), scope).toString();
+        return TEMPLATES
+                .compile(template + ".mustache")
+                .execute(new StringWriter(), scope)
+                .toString();
     }
 
     private static String join(String folder, String suffix, String... names) {
@@ -44,7 +47,8 @@ final class Assets {
     /** A browser hashes a script after it has normalised line ends, so a checkout's own must not reach the page. */
     private static String read(String resource) {
         try (InputStream in = Assets.class.getResourceAsStream("/" + resource)) {
-            byte[] bytes = requireNonNull(in, resource + " is not on the class path").readAllBytes();
+            byte[] bytes =
+                    requireNonNull(in, resource + " is not on the class path").readAllBytes();
             return new String(bytes, UTF_8).replace("\r\n", "\n");
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,17 +1,8 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.WorstEpisode;
-
-import java.util.ArrayList;
 import dev.throttlelab.analysis.CellSummary;
-import java.util.stream.IntStream;
-import dev.throttlelab.result.LabResult;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.throttlelab.result.Status;
-import java.util.function.ToDoubleFunction;
-import dev.throttlelab.result.Trial;
-
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.chart.WorstEpisode;
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Fold;
 import dev.throttlelab.report.html.Block.Group;
@@ -20,6 +11,14 @@ import dev.throttlelab.report.html.Block.Section;
 import dev.throttlelab.report.html.Block.Voice;
 import dev.throttlelab.report.html.Table.Column;
 import dev.throttlelab.report.html.Table.Entry;
+import dev.throttlelab.result.LabResult;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A fold for each cell, with everything that is known of it. */
 final class CellDetails {
@@ -49,14 +48,17 @@ final class CellDetails {
     private static List<Block> blocks(RunView run, CellSummary cell) {
         List<Block> blocks = new ArrayList<>();
         if (cell.status() != Status.VALID && cell.trials() > 0) {
-            blocks.add(new Prose(Voice.BANNER, "This cell is marked " + cell.status().word() + ". Everything below rests on only "
-                    + Numerals.count(cell.trials(), "valid trial") + "."));
+            blocks.add(new Prose(
+                    Voice.BANNER,
+                    "This cell is marked " + cell.status().word() + ". Everything below rests on only "
+                            + Numerals.count(cell.trials(), "valid trial") + "."));
         }
         blocks.add(new Prose(Voice.PROBLEMS, cell.reasons()));
         blocks.add(new Prose(Voice.WARNINGS, cell.warnings()));
         if (cell.labDetail() != null) {
             blocks.add(new Prose(Voice.PLAIN, cell.labDetail().finding()));
-            blocks.add(new Columns(cell.labDetail().series().stream().map(CellDetails::bars).toList()));
+            blocks.add(new Columns(
+                    cell.labDetail().series().stream().map(CellDetails::bars).toList()));
         }
         TimelineCharts.of(run.trials(cell)).ifPresent(blocks::add);
         WorstEpisode.of(run.trials(cell)).map(EpisodeChart::of).ifPresent(blocks::addAll);
@@ -76,28 +78,52 @@ final class CellDetails {
     private static Block bars(LabResult.Series series) {
         List<Drawing.Row> rows = IntStream.range(0, series.values().size())
                 .mapToObj(i -> new Drawing.Row(
-                        series.labels().get(i), series.values().get(i), Figures.number(series.values().get(i)), null, null))
+                        series.labels().get(i),
+                        series.values().get(i),
+                        Figures.number(series.values().get(i)),
+                        null,
+                        null))
                 .toList();
-        return new Chart(series.name(), new Drawing.Rows(new Drawing.Axis(series.unit(), "", Drawing.Scale.AUTO), rows, List.of(), ""));
+        return new Chart(
+                series.name(),
+                new Drawing.Rows(new Drawing.Axis(series.unit(), "", Drawing.Scale.AUTO), rows, List.of(), ""));
     }
 
     private static Table namedRequests(CellSummary cell) {
-        return Table.of(cell.byRequest(), List.of(
-                Column.words("Request", request -> Entry.words(request.name(), "name")),
-                Column.figures("Scheduled", null, request -> Entry.figure(request.requests().scheduled())),
-                Column.figures("OK", null, request -> Entry.figure(request.requests().ok())),
-                Column.figures("Failed", null, request -> Entry.figure(request.requests().failed())
-                        .over(request.failures().entrySet().stream()
-                                .map(kind -> kind.getKey() + ": " + Figures.number(kind.getValue()))
-                                .toList())),
-                Column.figures("Timed out", null, request -> Entry.figure(request.requests().timedOut())),
-                Column.figures("Dropped", null, request -> Entry.figure(request.requests().dropped())),
-                percentile("p50", CellSummary.Latency::p50),
-                percentile("p99", CellSummary.Latency::p99),
-                percentile("max", CellSummary.Latency::max)));
+        return Table.of(
+                cell.byRequest(),
+                List.of(
+                        Column.words("Request", request -> Entry.words(request.name(), "name")),
+                        Column.figures(
+                                "Scheduled",
+                                null,
+                                request -> Entry.figure(request.requests().scheduled())),
+                        Column.figures(
+                                "OK",
+                                null,
+                                request -> Entry.figure(request.requests().ok())),
+                        Column.figures(
+                                "Failed",
+                                null,
+                                request -> Entry.figure(request.requests().failed())
+                                        .over(request.failures().entrySet().stream()
+                                                .map(kind -> kind.getKey() + ": " + Figures.number(kind.getValue()))
+                                                .toList())),
+                        Column.figures(
+                                "Timed out",
+                                null,
+                                request -> Entry.figure(request.requests().timedOut())),
+                        Column.figures(
+                                "Dropped",
+                                null,
+                                request -> Entry.figure(request.requests().dropped())),
+                        percentile("p50", CellSummary.Latency::p50),
+                        percentile("p99", CellSummary.Latency::p99),
+                        percentile("max", CellSummary.Latency::max)));
     }
 
-    private static Column<CellSummary.NamedRequest> percentile(String name, ToDoubleFunction<CellSummary.Latency> figure) {
+    private static Column<CellSummary.NamedRequest> percentile(
+            String name, ToDoubleFunction<CellSummary.Latency> figure) {
         return Column.figures(name, "ms", request -> {
             CellSummary.Latency latency = request.latencyMs();
             if (latency == null) {
@@ -109,13 +135,28 @@ final class CellDetails {
     }
 
     private static Table replicas(List<CellSummary.Cpu> replicas) {
-        return Table.of(IntStream.range(0, replicas.size()).boxed().toList(), List.of(
-                Column.words("Replica", i -> Entry.words(Figures.number(i + 1), "")),
-                Column.figures("CPU time", "ms", i -> Entry.figure(replicas.get(i).usageMs())),
-                Column.figures("Used", "of quota", i -> share(replicas.get(i).quotaUsed())),
-                Column.figures("Throttled", "of periods", i -> share(replicas.get(i).throttledShare())),
-                Column.figures("Frozen", "ms", i -> Entry.figure(replicas.get(i).frozenMs())),
-                Column.figures("Longest freeze", "ms", i -> Entry.figure(replicas.get(i).longestFreezeMs()))));
+        return Table.of(
+                IntStream.range(0, replicas.size()).boxed().toList(),
+                List.of(
+                        Column.words("Replica", i -> Entry.words(Figures.number(i + 1), "")),
+                        Column.figures(
+                                "CPU time",
+                                "ms",
+                                i -> Entry.figure(replicas.get(i).usageMs())),
+                        Column.figures(
+                                "Used", "of quota", i -> share(replicas.get(i).quotaUsed())),
+                        Column.figures(
+                                "Throttled",
+                                "of periods",
+                                i -> share(replicas.get(i).throttledShare())),
+                        Column.figures(
+                                "Frozen",
+                                "ms",
+                                i -> Entry.figure(replicas.get(i).frozenMs())),
+                        Column.figures(
+                                "Longest freeze",
+                                "ms",
+                                i -> Entry.figure(replicas.get(i).longestFreezeMs()))));
     }
 
     private static Entry share(@Nullable Double share) {
@@ -123,11 +164,23 @@ final class CellDetails {
     }
 
     private static Table trials(List<Trial> trials) {
-        return Table.of(trials, List.of(
-                Column.words("Trial", trial -> Entry.words(Integer.toString(trial.sequence()), "")),
-                Column.words("Purpose", trial -> Entry.words(trial.purpose().word() + (trial.attempt() > 1 ? ", retried" : ""), "")),
-                Column.words("Started", trial -> Entry.words(Figures.time(trial.startedAt()), "name")),
-                Column.words("Status", trial -> Entry.words(trial.status().word(), trial.status() == Status.VALID ? "quiet" : "bad")),
-                Column.words("Reasons", trial -> Entry.words(trial.reasons().isEmpty() ? Figures.DASH : String.join("; ", trial.reasons()), "sentence"))));
+        return Table.of(
+                trials,
+                List.of(
+                        Column.words("Trial", trial -> Entry.words(Integer.toString(trial.sequence()), "")),
+                        Column.words(
+                                "Purpose",
+                                trial -> Entry.words(
+                                        trial.purpose().word() + (trial.attempt() > 1 ? ", retried" : ""), "")),
+                        Column.words("Started", trial -> Entry.words(Figures.time(trial.startedAt()), "name")),
+                        Column.words(
+                                "Status",
+                                trial -> Entry.words(
+                                        trial.status().word(), trial.status() == Status.VALID ? "quiet" : "bad")),
+                        Column.words(
+                                "Reasons",
+                                trial -> Entry.words(
+                                        trial.reasons().isEmpty() ? Figures.DASH : String.join("; ", trial.reasons()),
+                                        "sentence"))));
     }
 }

@@ -1,18 +1,18 @@
 package dev.throttlelab.report.html;
 
-import java.util.function.BiFunction;
+import static dev.throttlelab.report.html.Figures.amount;
+import static dev.throttlelab.report.html.Figures.number;
+import static dev.throttlelab.report.html.Figures.percent;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.LabResult;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import static dev.throttlelab.report.html.Figures.amount;
-import static dev.throttlelab.report.html.Figures.number;
-import static dev.throttlelab.report.html.Figures.percent;
 
 /** One cell's figures as short lists under headings. A list of which nothing was measured is left out. */
 final class CellFacts {
@@ -140,11 +140,14 @@ final class CellFacts {
     }
 
     private void threads(List<CellSummary.ThreadCpu> threads) {
-        Map<String, String> list = list(threads.size() > MOST_THREADS
-                ? "CPU by thread, the top " + MOST_THREADS + " of " + threads.size()
-                : "CPU by thread");
-        threads.stream().limit(MOST_THREADS).forEach(thread ->
-                list.put(thread.name(), amount(thread.cpuMs(), "ms") + " (" + percent(thread.share()) + ")"));
+        Map<String, String> list = list(
+                threads.size() > MOST_THREADS
+                        ? "CPU by thread, the top " + MOST_THREADS + " of " + threads.size()
+                        : "CPU by thread");
+        threads.stream()
+                .limit(MOST_THREADS)
+                .forEach(thread ->
+                        list.put(thread.name(), amount(thread.cpuMs(), "ms") + " (" + percent(thread.share()) + ")"));
     }
 
     private void target(CellSummary cell) {
@@ -156,7 +159,9 @@ final class CellFacts {
             list.put("Start-up periods throttled", partOf(startup.nrThrottled(), startup.nrPeriods()));
             list.put("Start-up throttled time", amount(startup.throttledMs(), "ms"));
         }
-        list.put("Peak memory", amount(cell.peakMemoryBytes() == null ? null : cell.peakMemoryBytes() / MEBIBYTE, "MiB"));
+        list.put(
+                "Peak memory",
+                amount(cell.peakMemoryBytes() == null ? null : cell.peakMemoryBytes() / MEBIBYTE, "MiB"));
         if (!cell.nodes().isEmpty()) {
             list.put("Nodes", String.join(", ", cell.nodes()));
         }
@@ -168,7 +173,8 @@ final class CellFacts {
         list.put("Lag, p99", amount(driver.lagP99Ms(), "ms"));
         list.put("CPU a request", amount(driver.cpuUsPerRequest(), "µs"));
         if (driver.clockUncertaintyMs() > 0) {
-            list.put("Clock offset", number(driver.clockOffsetMs()) + " ± " + amount(driver.clockUncertaintyMs(), "ms"));
+            list.put(
+                    "Clock offset", number(driver.clockOffsetMs()) + " ± " + amount(driver.clockUncertaintyMs(), "ms"));
         }
     }
 

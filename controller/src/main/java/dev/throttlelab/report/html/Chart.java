@@ -1,17 +1,16 @@
 package dev.throttlelab.report.html;
 
-import java.math.BigDecimal;
-import java.io.IOException;
-import dev.throttlelab.result.Json;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.math.MathContext;
-import com.fasterxml.jackson.databind.ObjectMapper;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.throttlelab.result.Json;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
 
 /** A drawing under a caption. Its data travels as JSON, and is parsed only when the chart is first drawn. */
 record Chart(String caption, Drawing drawing) implements Block {
@@ -34,7 +33,10 @@ record Chart(String caption, Drawing drawing) implements Block {
         @Override
         public void serialize(Double value, JsonGenerator out, SerializerProvider provider) throws IOException {
             if (Double.isFinite(value)) {
-                out.writeNumber(BigDecimal.valueOf(value).round(DIGITS).stripTrailingZeros().toPlainString());
+                out.writeNumber(BigDecimal.valueOf(value)
+                        .round(DIGITS)
+                        .stripTrailingZeros()
+                        .toPlainString());
             } else {
                 out.writeNull();
             }

@@ -1,8 +1,7 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.WorstEpisode;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.analysis.chart.WorstEpisode;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -45,20 +44,27 @@ sealed interface Drawing {
 
     enum Scale {
         /** From zero. */
-        @JsonProperty("linear") LINEAR,
+        @JsonProperty("linear")
+        LINEAR,
         /** Linear, from the least value to the greatest. */
-        @JsonProperty("tight") TIGHT,
-        @JsonProperty("log") LOG,
+        @JsonProperty("tight")
+        TIGHT,
+        @JsonProperty("log")
+        LOG,
         /** From zero, unless that would flatten the small values. */
-        @JsonProperty("auto") AUTO
+        @JsonProperty("auto")
+        AUTO
     }
 
     record Series(String label, Draw draw, List<Point> points) {}
 
     enum Draw {
-        @JsonProperty("line") LINE,
-        @JsonProperty("points") POINTS,
-        @JsonProperty("both") BOTH
+        @JsonProperty("line")
+        LINE,
+        @JsonProperty("points")
+        POINTS,
+        @JsonProperty("both")
+        BOTH
     }
 
     /**
@@ -93,17 +99,25 @@ sealed interface Drawing {
     record Interval(@Nullable Double low, @Nullable Double high) {}
 
     /** A named value, with the text that is written beside it. */
-    record Row(String label, double value, String text, @Nullable Interval interval, @Nullable Double expected) {}
+    record Row(
+            String label,
+            double value,
+            String text,
+            @Nullable Interval interval,
+            @Nullable Double expected) {}
 
     /** A labelled line through a chart. In {@link Rows} every rule crosses the one axis. */
     record Rule(Lie lie, double value, String label) {}
 
     enum Lie {
         /** At a value of y. */
-        @JsonProperty("level") LEVEL,
+        @JsonProperty("level")
+        LEVEL,
         /** At a value of x. */
-        @JsonProperty("upright") UPRIGHT,
+        @JsonProperty("upright")
+        UPRIGHT,
         /** At a value of x, and faint. */
-        @JsonProperty("divider") DIVIDER
+        @JsonProperty("divider")
+        DIVIDER
     }
 }

@@ -1,16 +1,15 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.WorstEpisode;
-
-import java.util.ArrayList;
 import dev.throttlelab.analysis.CellSummary;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Optional;
-
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.chart.WorstEpisode;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
 import dev.throttlelab.report.html.Block.Voice;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /** The picture that explains a tail: the requests around the slowest one, as bars over the frozen windows. */
 final class EpisodeChart {
@@ -23,13 +22,16 @@ final class EpisodeChart {
         for (CellSummary cell : run.cells()) {
             Gauge.Reading p99 = Gauge.P99.read(cell);
             if (p99 != null) {
-                WorstEpisode.of(run.trials(cell)).ifPresent(episode -> candidates.add(new Candidate(cell, p99.value(), episode)));
+                WorstEpisode.of(run.trials(cell))
+                        .ifPresent(episode -> candidates.add(new Candidate(cell, p99.value(), episode)));
             }
         }
         return candidates.stream()
-                .max(Comparator.comparing((Candidate each) -> !each.episode().freezes().isEmpty())
+                .max(Comparator.comparing(
+                                (Candidate each) -> !each.episode().freezes().isEmpty())
                         .thenComparingDouble(Candidate::p99))
-                .map(worst -> new Section("worst", "Where the time went", of(RunView.signedId(worst.cell()) + ": the", worst.episode())));
+                .map(worst -> new Section(
+                        "worst", "Where the time went", of(RunView.signedId(worst.cell()) + ": the", worst.episode())));
     }
 
     static List<Block> of(WorstEpisode episode) {
@@ -37,19 +39,25 @@ final class EpisodeChart {
     }
 
     private static List<Block> of(String opening, WorstEpisode episode) {
-        String caption = opening + " " + Figures.amount(Math.round(episode.lengthMs() / 100) / 10.0, "s") + " around the slowest request";
+        String caption = opening + " " + Figures.amount(Math.round(episode.lengthMs() / 100) / 10.0, "s")
+                + " around the slowest request";
         return List.of(new Chart(caption, new Drawing.Episode(episode)), new Prose(Voice.ASIDE, explain(episode)));
     }
 
     private static String explain(WorstEpisode episode) {
         String where = "Shown are " + Numerals.count(episode.requests().size(), "request") + " from "
                 + Figures.amount(episode.startSeconds(), "s") + " into trial " + episode.trial()
-                + (episode.requests().size() < WorstEpisode.MOST_REQUESTS ? ". " : ", the slower ones of that stretch. ");
+                + (episode.requests().size() < WorstEpisode.MOST_REQUESTS
+                        ? ". "
+                        : ", the slower ones of that stretch. ");
         if (!episode.freezes().isEmpty()) {
             return where + "In each hatched window the target had spent its period's quota, and every request in it"
                     + " stood still until the next period.";
         }
         boolean known = episode.requests().stream().anyMatch(request -> request.frozenMs() != null);
-        return where + (known ? "The quota did not freeze the target here." : "Frozen time was not measured: there was no quota, or no counters.");
+        return where
+                + (known
+                        ? "The quota did not freeze the target here."
+                        : "Frozen time was not measured: there was no quota, or no counters.");
     }
 }

@@ -7,11 +7,16 @@ final class FigureNames {
     static final String ERROR_RATE = "error_rate";
 
     private static final Map<String, Style> KNOWN = Map.of(
-            "p50_ms", new Style("p50", "ms", 1),
-            "p99_ms", new Style("p99", "ms", 1),
-            "cpu_per_request_ms", new Style("CPU a request", "ms", 1),
-            "throttled_share", new Style("Throttled periods", "%", 100),
-            ERROR_RATE, new Style("Errors", "%", 100));
+            "p50_ms",
+            new Style("p50", "ms", 1),
+            "p99_ms",
+            new Style("p99", "ms", 1),
+            "cpu_per_request_ms",
+            new Style("CPU a request", "ms", 1),
+            "throttled_share",
+            new Style("Throttled periods", "%", 100),
+            ERROR_RATE,
+            new Style("Errors", "%", 100));
 
     private FigureNames() {}
 

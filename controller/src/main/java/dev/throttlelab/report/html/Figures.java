@@ -1,5 +1,6 @@
 package dev.throttlelab.report.html;
 
+import dev.throttlelab.analysis.Numerals;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,9 @@ final class Figures {
     static List<String> assignments(Map<String, ?> values) {
         return values.entrySet().stream()
                 .map(pair -> pair.getKey() + "="
-                        + (pair.getValue() instanceof Number number ? Numerals.plain(number.doubleValue()) : pair.getValue()))
+                        + (pair.getValue() instanceof Number number
+                                ? Numerals.plain(number.doubleValue())
+                                : pair.getValue()))
                 .toList();
     }
 }

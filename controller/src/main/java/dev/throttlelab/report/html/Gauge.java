@@ -1,15 +1,14 @@
 package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.CellSummary;
-import java.util.function.Function;
-import dev.throttlelab.result.LabResult;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.throttlelab.result.Status;
-import java.util.function.ToDoubleFunction;
-
 import dev.throttlelab.report.html.Drawing.Interval;
 import dev.throttlelab.report.html.Drawing.Scale;
+import dev.throttlelab.result.LabResult;
+import dev.throttlelab.result.Status;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One figure that is shown across cells. Every chart and table takes it from here, so that none can show a lower bound,
@@ -26,8 +25,18 @@ record Gauge(String name, String unit, Scale scale, String expected, Function<Ce
     static final Gauge THROTTLED = new Gauge("throttled periods", "%", Scale.LINEAR, "model", Gauge::throttled);
 
     /** A cell's value, with the signs that qualify it. */
-    record Reading(double value, @Nullable Interval interval, @Nullable Double expected, boolean lowerBound, boolean partial) {
-        Reading(CellSummary cell, double value, @Nullable Interval interval, @Nullable Double expected, boolean lowerBound) {
+    record Reading(
+            double value,
+            @Nullable Interval interval,
+            @Nullable Double expected,
+            boolean lowerBound,
+            boolean partial) {
+        Reading(
+                CellSummary cell,
+                double value,
+                @Nullable Interval interval,
+                @Nullable Double expected,
+                boolean lowerBound) {
             this(value, interval, expected, lowerBound, cell.status() != Status.VALID);
         }
 
@@ -35,7 +44,8 @@ record Gauge(String name, String unit, Scale scale, String expected, Function<Ce
             return Figures.atLeast(lowerBound, Figures.amount(value, unit)) + (partial ? " " + Figures.PARTIAL : "");
         }
 
-        @Nullable String tag() {
+        @Nullable
+        String tag() {
             String signs = (lowerBound ? Figures.AT_LEAST : "") + (partial ? Figures.PARTIAL : "");
             return signs.isEmpty() ? null : signs;
         }
@@ -54,7 +64,9 @@ record Gauge(String name, String unit, Scale scale, String expected, Function<Ce
         return new Gauge(figure, "", Scale.AUTO, "theory", cell -> {
             LabResult lab = cell.labDetail();
             Double value = lab == null ? null : lab.figures().get(figure);
-            return lab == null || value == null ? null : new Reading(cell, value, null, lab.expected().get(figure), false);
+            return lab == null || value == null
+                    ? null
+                    : new Reading(cell, value, null, lab.expected().get(figure), false);
         });
     }
 
@@ -63,7 +75,12 @@ record Gauge(String name, String unit, Scale scale, String expected, Function<Ce
             CellSummary.Latency latency = cell.latencyMs();
             return latency == null
                     ? null
-                    : new Reading(cell, percentile.applyAsDouble(latency), null, null, latency.lowerBounds().contains(name));
+                    : new Reading(
+                            cell,
+                            percentile.applyAsDouble(latency),
+                            null,
+                            null,
+                            latency.lowerBounds().contains(name));
         });
     }
 
@@ -87,7 +104,8 @@ record Gauge(String name, String unit, Scale scale, String expected, Function<Ce
         return share == null ? null : new Reading(cell, 100 * share, null, Figures.hundredfold(expected), false);
     }
 
-    @Nullable Reading read(CellSummary cell) {
+    @Nullable
+    Reading read(CellSummary cell) {
         return reader.apply(cell);
     }
 

@@ -1,13 +1,12 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.SweptAxis;
-
-import java.util.ArrayList;
 import dev.throttlelab.analysis.CellSummary;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.throttlelab.analysis.chart.SweptAxis;
 import dev.throttlelab.result.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A figure over two numeric axes. It is a table with every value written in, so it needs neither colour nor scripts. */
 record Heatmap(String caption, String across, String down, List<String> columns, List<Row> rows) implements Block {
@@ -21,7 +20,11 @@ record Heatmap(String caption, String across, String down, List<String> columns,
      * @param shade from 0, or -1 for none
      * @param anchor null where the plan has no such cell
      */
-    record Tile(String text, int shade, boolean missed, @Nullable String anchor) {}
+    record Tile(
+            String text,
+            int shade,
+            boolean missed,
+            @Nullable String anchor) {}
 
     /** A map for each combination of the remaining axes, all shaded on one scale. */
     static List<Block> of(RunView run, Gauge gauge, SweptAxis across, SweptAxis down) {
@@ -57,10 +60,15 @@ record Heatmap(String caption, String across, String down, List<String> columns,
     private static Tile tile(RunView run, Gauge gauge, CellSummary cell, double[] sorted) {
         Gauge.Reading reading = gauge.read(cell);
         if (reading == null) {
-            return new Tile(cell.status() == Status.VALID ? Figures.DASH : cell.status().word(), -1, false, run.anchor(cell));
+            return new Tile(
+                    cell.status() == Status.VALID ? Figures.DASH : cell.status().word(), -1, false, run.anchor(cell));
         }
         boolean missed = cell.goals().stream().anyMatch(goal -> !goal.met());
-        return new Tile(reading.text(""), shade(reading.value(), sorted[0], sorted[sorted.length - 1]), missed, run.anchor(cell));
+        return new Tile(
+                reading.text(""),
+                shade(reading.value(), sorted[0], sorted[sorted.length - 1]),
+                missed,
+                run.anchor(cell));
     }
 
     /** By ratio where values are positive, and the darkest at least twice the palest, so that noise stays pale. */

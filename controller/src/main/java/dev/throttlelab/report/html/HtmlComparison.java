@@ -1,16 +1,10 @@
 package dev.throttlelab.report.html;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import dev.throttlelab.analysis.Comparison;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import static org.assertj.core.api.Assertions.entry;
-
 import dev.throttlelab.analysis.Comparison.CellVerdict;
 import dev.throttlelab.analysis.Comparison.Figure;
 import dev.throttlelab.analysis.Comparison.Verdict;
+import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
@@ -19,6 +13,11 @@ import dev.throttlelab.report.html.Drawing.Lie;
 import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Table.Column;
 import dev.throttlelab.report.html.Table.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The page of a comparison: a verdict for each cell, and how far each figure moved against the threshold. */
 public final class HtmlComparison {
@@ -32,7 +31,9 @@ public final class HtmlComparison {
         list("only-base", "Only in the base", comparison.onlyInBase()).ifPresent(blocks::add);
         list("only-new", "Only in the new run", comparison.onlyInNew()).ifPresent(blocks::add);
         List<String> byline = List.of(
-                "new: " + comparison.candidate(), "base: " + comparison.base(), "threshold " + Figures.percent(comparison.threshold()));
+                "new: " + comparison.candidate(),
+                "base: " + comparison.base(),
+                "threshold " + Figures.percent(comparison.threshold()));
         return new Page("comparison", tally(comparison), byline, blocks).html();
     }
 
@@ -43,17 +44,28 @@ public final class HtmlComparison {
     /** The table and its charts, which a run's own page shows too when its plan has a baseline. */
     static List<Block> verdicts(Comparison comparison) {
         List<Block> blocks = new ArrayList<>();
-        blocks.add(new Prose(Voice.PROBLEMS, comparison.unmeasured().stream().map(cell -> "Not measured, so not compared: " + cell).toList()));
+        blocks.add(new Prose(
+                Voice.PROBLEMS,
+                comparison.unmeasured().stream()
+                        .map(cell -> "Not measured, so not compared: " + cell)
+                        .toList()));
         if (comparison.cells().isEmpty()) {
             blocks.add(new Prose(Voice.PLAIN, "No cell could be compared."));
             return blocks;
         }
-        List<String> names = comparison.cells().stream().flatMap(cell -> cell.figures().stream()).map(Figure::name).distinct().toList();
+        List<String> names = comparison.cells().stream()
+                .flatMap(cell -> cell.figures().stream())
+                .map(Figure::name)
+                .distinct()
+                .toList();
         List<Column<CellVerdict>> columns = new ArrayList<>();
         columns.add(Column.words("Cell", cell -> Entry.words(cell.id(), "name")));
-        columns.add(Column.words("Verdict", cell -> Entry.words(cell.verdict().word(), style(cell.verdict()) + " strong")));
+        columns.add(Column.words(
+                "Verdict", cell -> Entry.words(cell.verdict().word(), style(cell.verdict()) + " strong")));
         for (String name : names) {
-            columns.add(Column.figures(FigureNames.of(name).title(), null,
+            columns.add(Column.figures(
+                    FigureNames.of(name).title(),
+                    null,
                     cell -> figure(cell, name).map(HtmlComparison::entry).orElseGet(() -> Entry.figure(null))));
         }
         columns.add(Column.words("Why", cell -> Entry.words(cell.explanation(), "sentence")));
@@ -74,17 +86,25 @@ public final class HtmlComparison {
         };
         add.accept((long) comparison.unmeasured().size(), "not measured");
         for (Verdict verdict : Verdict.values()) {
-            add.accept(comparison.cells().stream().filter(cell -> cell.verdict() == verdict).count(), verdict.word());
+            add.accept(
+                    comparison.cells().stream()
+                            .filter(cell -> cell.verdict() == verdict)
+                            .count(),
+                    verdict.word());
         }
         return parts.isEmpty() ? "Nothing to compare" : String.join(", ", parts);
     }
 
     private static Optional<Block> list(String id, String heading, List<String> lines) {
-        return lines.isEmpty() ? Optional.empty() : Optional.of(new Section(id, heading, List.of(new Prose(Voice.PLAIN, lines))));
+        return lines.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Section(id, heading, List.of(new Prose(Voice.PLAIN, lines))));
     }
 
     private static Optional<Figure> figure(CellVerdict cell, String name) {
-        return cell.figures().stream().filter(figure -> figure.name().equals(name)).findFirst();
+        return cell.figures().stream()
+                .filter(figure -> figure.name().equals(name))
+                .findFirst();
     }
 
     private static @Nullable Double ratio(Figure figure) {
@@ -97,7 +117,9 @@ public final class HtmlComparison {
                 ? Entry.figure(Figures.signed(points) + " points", points)
                 : Entry.figure(Figures.change(ratio(figure)), ratio(figure));
         return entry.styled(style(figure.verdict()))
-                .over(List.of(FigureNames.of(figure.name()).step(figure.base(), figure.candidate()), figure.verdict().word()));
+                .over(List.of(
+                        FigureNames.of(figure.name()).step(figure.base(), figure.candidate()),
+                        figure.verdict().word()));
     }
 
     private static String style(Verdict verdict) {
@@ -115,14 +137,18 @@ public final class HtmlComparison {
             figure(cell, name).ifPresent(figure -> {
                 Double ratio = ratio(figure);
                 if (ratio != null) {
-                    String text = Figures.change(ratio) + ", " + figure.verdict().word();
-                    rows.add(new Drawing.Row(cell.id(), ratio, text, new Drawing.Interval(figure.low(), figure.high()), null));
+                    String text =
+                            Figures.change(ratio) + ", " + figure.verdict().word();
+                    rows.add(new Drawing.Row(
+                            cell.id(), ratio, text, new Drawing.Interval(figure.low(), figure.high()), null));
                 }
             });
         }
         double worse = 1 + comparison.threshold();
         List<Rule> rules = List.of(
-                new Rule(Lie.UPRIGHT, 1 / worse, ""), new Rule(Lie.DIVIDER, 1, ""), new Rule(Lie.UPRIGHT, worse, "threshold"));
+                new Rule(Lie.UPRIGHT, 1 / worse, ""),
+                new Rule(Lie.DIVIDER, 1, ""),
+                new Rule(Lie.UPRIGHT, worse, "threshold"));
         Drawing drawing = new Drawing.Rows(new Drawing.Axis("new ÷ base", "×", Drawing.Scale.LOG), rows, rules, "");
         return rows.isEmpty()
                 ? Optional.empty()

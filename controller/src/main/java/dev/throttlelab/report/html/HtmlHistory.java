@@ -1,11 +1,7 @@
 package dev.throttlelab.report.html;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import dev.throttlelab.analysis.History;
-import java.util.List;
-import java.util.Optional;
-
+import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
@@ -18,6 +14,10 @@ import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Table.Column;
 import dev.throttlelab.report.html.Table.Entry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /** The page of a folder of runs: the shifts that were found, and each cell's trend with the run at which they began. */
 public final class HtmlHistory {
@@ -40,14 +40,22 @@ public final class HtmlHistory {
     private Page page() {
         List<Block> blocks = new ArrayList<>();
         blocks.add(new Prose(Voice.FINDINGS, history.findings()));
-        blocks.add(new Prose(Voice.WARNINGS, history.skipped().stream().map(line -> "skipped " + line).toList()));
+        blocks.add(new Prose(
+                Voice.WARNINGS,
+                history.skipped().stream().map(line -> "skipped " + line).toList()));
         shifts().ifPresent(blocks::add);
         for (History.Trend trend : history.cells()) {
-            List<Block> charts = trend.series().stream().filter(series -> !series.points().isEmpty()).map(this::chart).toList();
-            blocks.add(new Section(anchor(trend), name(trend), List.of(new Prose(Voice.PLAIN, latest(trend)), new Columns(charts))));
+            List<Block> charts = trend.series().stream()
+                    .filter(series -> !series.points().isEmpty())
+                    .map(this::chart)
+                    .toList();
+            blocks.add(new Section(
+                    anchor(trend), name(trend), List.of(new Prose(Voice.PLAIN, latest(trend)), new Columns(charts))));
         }
         List<History.Run> runs = history.runs();
-        List<String> byline = new ArrayList<>(List.of(Numerals.count(runs.size(), "run"), Numerals.count(history.cells().size(), "cell")));
+        List<String> byline = new ArrayList<>(List.of(
+                Numerals.count(runs.size(), "run"),
+                Numerals.count(history.cells().size(), "cell")));
         if (!runs.isEmpty()) {
             byline.add(day(runs.get(0)) + " to " + day(runs.get(runs.size() - 1)));
         }
@@ -68,38 +76,68 @@ public final class HtmlHistory {
 
     private List<String> latest(History.Trend trend) {
         List<String> figures = new ArrayList<>();
-        int run = trend.series().stream().flatMap(series -> series.points().stream()).mapToInt(History.Point::run).max().orElse(-1);
+        int run = trend.series().stream()
+                .flatMap(series -> series.points().stream())
+                .mapToInt(History.Point::run)
+                .max()
+                .orElse(-1);
         for (History.Series series : trend.series()) {
             FigureNames.Style figure = FigureNames.of(series.figure());
-            series.points().stream().filter(point -> point.run() == run).forEach(point -> figures.add(figure.title() + " " + figure.text(point.value())));
+            series.points().stream()
+                    .filter(point -> point.run() == run)
+                    .forEach(point -> figures.add(figure.title() + " " + figure.text(point.value())));
         }
-        return run < 0 ? List.of() : List.of("Last measured " + day(history.runs().get(run)) + ". " + String.join(" · ", figures));
+        return run < 0
+                ? List.of()
+                : List.of("Last measured " + day(history.runs().get(run)) + ". " + String.join(" · ", figures));
     }
 
     private Optional<Block> shifts() {
         List<Found> found = new ArrayList<>();
         for (History.Trend trend : history.cells()) {
             for (History.Series series : trend.series()) {
-                series.shifts().forEach(shift -> found.add(new Found(trend, FigureNames.of(series.figure()), shift, history.runs().get(shift.run()))));
+                series.shifts()
+                        .forEach(shift -> found.add(new Found(
+                                trend,
+                                FigureNames.of(series.figure()),
+                                shift,
+                                history.runs().get(shift.run()))));
             }
         }
         if (found.isEmpty()) {
             return Optional.empty();
         }
         found.sort(Comparator.comparingInt(each -> -each.shift().run()));
-        return Optional.of(new Section("shifts", "Lasting shifts", List.of(Table.of(found, List.of(
-                Column.words("Began", each -> Entry.words(Figures.time(each.run().startedAt()), "").over(List.of(each.run().folder()))),
-                Column.words("Labels", each -> Entry.words(each.run().labels().isEmpty() ? Figures.DASH : labels(each.run()), "")),
-                Column.words("Cell", each -> Entry.link(name(each.trend()), anchor(each.trend()))),
-                Column.words("Figure", each -> Entry.words(each.figure().title(), "")),
-                Column.words("Kind", each -> Entry.words(each.shift().drift() ? "drift" : "step", "")),
-                Column.figures("Change", null, HtmlHistory::change))))));
+        return Optional.of(new Section(
+                "shifts",
+                "Lasting shifts",
+                List.of(Table.of(
+                        found,
+                        List.of(
+                                Column.words(
+                                        "Began",
+                                        each -> Entry.words(
+                                                        Figures.time(each.run().startedAt()), "")
+                                                .over(List.of(each.run().folder()))),
+                                Column.words(
+                                        "Labels",
+                                        each -> Entry.words(
+                                                each.run().labels().isEmpty() ? Figures.DASH : labels(each.run()), "")),
+                                Column.words("Cell", each -> Entry.link(name(each.trend()), anchor(each.trend()))),
+                                Column.words(
+                                        "Figure",
+                                        each -> Entry.words(each.figure().title(), "")),
+                                Column.words(
+                                        "Kind", each -> Entry.words(each.shift().drift() ? "drift" : "step", "")),
+                                Column.figures("Change", null, HtmlHistory::change))))));
     }
 
     private static Entry change(Found found) {
         History.Shift shift = found.shift();
         Double ratio = shift.before() > 0 ? shift.after() / shift.before() : null;
-        return Entry.figure(Figures.change(ratio), ratio).styled("strong").over(List.of(found.figure().step(shift.before(), shift.after())));
+        return Entry.figure(Figures.change(ratio), ratio)
+                .styled("strong")
+                .over(List.of(found.figure().step(shift.before(), shift.after())));
     }
 
     private Block chart(History.Series series) {
@@ -108,7 +146,8 @@ public final class HtmlHistory {
         List<Drawing.Tick> ticks = new ArrayList<>();
         for (History.Point point : series.points()) {
             History.Run run = history.runs().get(point.run());
-            points.add(new Point(point.run(), point.value() * figure.factor()).noted((Figures.time(run.startedAt()) + "\n" + labels(run)).strip()));
+            points.add(new Point(point.run(), point.value() * figure.factor())
+                    .noted((Figures.time(run.startedAt()) + "\n" + labels(run)).strip()));
             if (ticks.isEmpty() || !ticks.get(ticks.size() - 1).label().equals(day(run))) {
                 ticks.add(new Drawing.Tick(point.run(), day(run)));
             }
@@ -119,9 +158,16 @@ public final class HtmlHistory {
             String name = run.labels().isEmpty() ? day(run) : labels(run);
             rules.add(new Rule(Drawing.Lie.UPRIGHT, shift.run(), shift.drift() ? "drift from " + name : name));
         }
-        Drawing.Series line = new Drawing.Series(figure.title(), points.size() > MOST_MARKERS ? Draw.LINE : Draw.BOTH, points);
-        return new Chart(figure.title(), new Plot(
-                new Axis("runs, oldest first", "", Scale.TIGHT, ticks), new Axis(figure.unit(), figure.unit(), Scale.AUTO), List.of(line), rules, HEIGHT));
+        Drawing.Series line =
+                new Drawing.Series(figure.title(), points.size() > MOST_MARKERS ? Draw.LINE : Draw.BOTH, points);
+        return new Chart(
+                figure.title(),
+                new Plot(
+                        new Axis("runs, oldest first", "", Scale.TIGHT, ticks),
+                        new Axis(figure.unit(), figure.unit(), Scale.AUTO),
+                        List.of(line),
+                        rules,
+                        HEIGHT));
     }
 
     private static String labels(History.Run run) {

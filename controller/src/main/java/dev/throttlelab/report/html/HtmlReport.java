@@ -1,14 +1,9 @@
 package dev.throttlelab.report.html;
 
-import java.util.ArrayList;
 import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Comparison;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.analysis.Summary;
-
 import dev.throttlelab.report.html.Block.Code;
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Group;
@@ -16,6 +11,11 @@ import dev.throttlelab.report.html.Block.Pairs;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
 import dev.throttlelab.report.html.Block.Voice;
+import dev.throttlelab.result.StoredRun;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The page of one run, or of a prediction: the finding first, then the evidence, then how to repeat it. */
 public final class HtmlReport {
@@ -26,7 +26,8 @@ public final class HtmlReport {
         RunView run = new RunView(summary, stored);
         List<Block> blocks = new ArrayList<>();
         if (summary.predicted()) {
-            blocks.add(new Prose(Voice.BANNER, "Predicted, not measured. Every figure on this page comes from the model."));
+            blocks.add(new Prose(
+                    Voice.BANNER, "Predicted, not measured. Every figure on this page comes from the model."));
         }
         blocks.add(new Prose(Voice.FINDINGS, summary.findings()));
         blocks.add(new Prose(Voice.WARNINGS, summary.warnings()));
@@ -50,9 +51,12 @@ public final class HtmlReport {
 
     private static List<String> byline(Summary summary) {
         List<String> facts = new ArrayList<>(List.of(
-                Figures.time(summary.startedAt()), summary.runtime(), Numerals.count(summary.cells().size(), "cell")));
+                Figures.time(summary.startedAt()),
+                summary.runtime(),
+                Numerals.count(summary.cells().size(), "cell")));
         if (!summary.predicted()) {
-            facts.add(Numerals.count(summary.cells().stream().mapToLong(CellSummary::trials).sum(), "valid trial"));
+            facts.add(Numerals.count(
+                    summary.cells().stream().mapToLong(CellSummary::trials).sum(), "valid trial"));
         }
         facts.addAll(Figures.assignments(summary.labels()));
         facts.removeIf(String::isBlank);
@@ -60,12 +64,17 @@ public final class HtmlReport {
     }
 
     private static Section provenance(Summary summary) {
-        Map<String, String> shared = new LinkedHashMap<>(summary.cells().isEmpty() ? Map.of() : summary.cells().get(0).settings());
-        summary.cells().forEach(cell -> shared.entrySet().retainAll(cell.settings().entrySet()));
-        return new Section("environment", "To repeat this", List.of(
-                new Code("Command", summary.command()),
-                new Columns(List.of(
-                        new Group("Environment", List.of(new Pairs(summary.environment()))),
-                        new Group("Settings of every cell", List.of(new Pairs(shared)))))));
+        Map<String, String> shared = new LinkedHashMap<>(
+                summary.cells().isEmpty() ? Map.of() : summary.cells().get(0).settings());
+        summary.cells()
+                .forEach(cell -> shared.entrySet().retainAll(cell.settings().entrySet()));
+        return new Section(
+                "environment",
+                "To repeat this",
+                List.of(
+                        new Code("Command", summary.command()),
+                        new Columns(List.of(
+                                new Group("Environment", List.of(new Pairs(summary.environment()))),
+                                new Group("Settings of every cell", List.of(new Pairs(shared)))))));
     }
 }

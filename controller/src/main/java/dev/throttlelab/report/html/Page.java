@@ -11,12 +11,14 @@ import java.util.Map;
  */
 record Page(String kind, String title, List<String> byline, List<Block> blocks) {
     String html() {
-        return Assets.fill("page", Map.of(
-                "page", this,
-                "policy", Assets.POLICY,
-                "styles", Assets.STYLES,
-                "library", Assets.LIBRARY,
-                "licence", Assets.LICENCE,
-                "scripts", Assets.SCRIPTS));
+        return Assets.fill(
+                "page",
+                Map.of(
+                        "page", this,
+                        "policy", Assets.POLICY,
+                        "styles", Assets.STYLES,
+                        "library", Assets.LIBRARY,
+                        "licence", Assets.LICENCE,
+                        "scripts", Assets.SCRIPTS));
     }
 }

@@ -1,15 +1,8 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.chart.PercentileCurve;
-
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import dev.throttlelab.analysis.CellSummary;
-import java.util.stream.DoubleStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-
+import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.chart.PercentileCurve;
 import dev.throttlelab.report.html.Drawing.Axis;
 import dev.throttlelab.report.html.Drawing.Draw;
 import dev.throttlelab.report.html.Drawing.Plot;
@@ -17,13 +10,16 @@ import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
 import dev.throttlelab.report.html.Drawing.Tick;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
 
 /** Every cell's latency by percentile, on an axis that gives each further nine the same room. */
 final class PercentileChart {
     private static final List<Tick> TICKS = DoubleStream.of(0, 50, 90, 99, 99.9, 99.99, 99.999, 99.9999)
-            .mapToObj(percentile -> new Tick(
-                    PercentileCurve.nines(percentile),
-                    "p" + Numerals.plain(percentile)))
+            .mapToObj(percentile -> new Tick(PercentileCurve.nines(percentile), "p" + Numerals.plain(percentile)))
             .toList();
 
     private PercentileChart() {}
@@ -42,15 +38,27 @@ final class PercentileChart {
             return Optional.empty();
         }
         Plot plot = new Plot(
-                new Axis("percentile", "", Scale.TIGHT, TICKS), new Axis("latency (ms)", "ms", Scale.AUTO), series, List.of(), Plot.HIGH);
-        return Optional.of(new Block.Section("percentiles", "Latency by percentile", List.of(
-                new Chart(run.caption("Each step to the right is ten times rarer"), plot),
-                new Block.Prose(Block.Voice.ASIDE, series.size() > 1 ? List.of("Press a cell's name in the key to pick it out or fade it.") : List.of()))));
+                new Axis("percentile", "", Scale.TIGHT, TICKS),
+                new Axis("latency (ms)", "ms", Scale.AUTO),
+                series,
+                List.of(),
+                Plot.HIGH);
+        return Optional.of(new Block.Section(
+                "percentiles",
+                "Latency by percentile",
+                List.of(
+                        new Chart(run.caption("Each step to the right is ten times rarer"), plot),
+                        new Block.Prose(
+                                Block.Voice.ASIDE,
+                                series.size() > 1
+                                        ? List.of("Press a cell's name in the key to pick it out or fade it.")
+                                        : List.of()))));
     }
 
     private static Point point(PercentileCurve.Point point) {
         int decimals = Math.max(0, (int) Math.ceil(point.nines()) - 1);
-        return Point.latency(point.nines(), point.latency().millis(), point.latency().lowerBound())
+        return Point.latency(
+                        point.nines(), point.latency().millis(), point.latency().lowerBound())
                 .noted(String.format(Locale.ROOT, "p%." + decimals + "f", point.percentile()));
     }
 }

@@ -1,18 +1,18 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.plan.Goals;
+import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.CellSummary;
-import java.util.stream.Collectors;
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Goals;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.result.Trial;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.result.Trial;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
 
 /** A run as its page's sections see it: the summary, with each cell's trials and anchor at hand. */
 final class RunView {
@@ -22,7 +22,8 @@ final class RunView {
 
     RunView(Summary summary, StoredRun run) {
         this.summary = summary;
-        this.trials = run.trials().stream().collect(Collectors.groupingBy(trial -> trial.cell().id()));
+        this.trials = run.trials().stream()
+                .collect(Collectors.groupingBy(trial -> trial.cell().id()));
         summary.cells().forEach(cell -> anchors.put(cell.id(), "cell-" + (anchors.size() + 1)));
     }
 
@@ -55,7 +56,8 @@ final class RunView {
 
     Table.Entry status(CellSummary cell) {
         return switch (cell.status()) {
-            case VALID -> summary.predicted() ? Table.Entry.words("predicted", "doubt") : Table.Entry.words("valid", "quiet");
+            case VALID ->
+                summary.predicted() ? Table.Entry.words("predicted", "doubt") : Table.Entry.words("valid", "quiet");
             case INCOMPLETE -> Table.Entry.words("incomplete", "doubt strong");
             case INVALID, FAILED -> Table.Entry.words(cell.status().word(), "bad strong");
         };

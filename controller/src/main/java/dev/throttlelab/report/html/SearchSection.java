@@ -1,12 +1,7 @@
 package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.Answer;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-
+import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.report.html.Block.Code;
 import dev.throttlelab.report.html.Block.Columns;
 import dev.throttlelab.report.html.Block.Group;
@@ -21,6 +16,10 @@ import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One search: its answer, the points that led there beside the model's curve, and what to paste. */
 final class SearchSection {
@@ -45,20 +44,27 @@ final class SearchSection {
     private Section section(String id) {
         List<Block> blocks = new ArrayList<>();
         List<String> findings = run.summary().findings();
-        blocks.add(new Prose(Voice.PLAIN, answer.explanation().stream()
-                .filter(sentence -> findings.stream().noneMatch(finding -> finding.contains(sentence)))
-                .toList()));
+        blocks.add(new Prose(
+                Voice.PLAIN,
+                answer.explanation().stream()
+                        .filter(sentence -> findings.stream().noneMatch(finding -> finding.contains(sentence)))
+                        .toList()));
         if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
             blocks.add(chart());
         }
         Answer.Advice advice = answer.advice();
         if (advice != null) {
-            blocks.add(new Columns(List.of(new Code("Docker", advice.docker()), new Code("Kubernetes", advice.kubernetes().stripTrailing()))));
+            blocks.add(new Columns(List.of(
+                    new Code("Docker", advice.docker()),
+                    new Code("Kubernetes", advice.kubernetes().stripTrailing()))));
             if (advice.limitUsed() != null) {
-                blocks.add(new Prose(Voice.PLAIN, "On average " + Figures.percent(advice.limitUsed()) + " of that limit is used."));
+                blocks.add(new Prose(
+                        Voice.PLAIN, "On average " + Figures.percent(advice.limitUsed()) + " of that limit is used."));
             }
             if (!advice.alternatives().isEmpty()) {
-                blocks.add(new Group("What the model expects of the alternatives", List.of(new Prose(Voice.PLAIN, advice.alternatives()))));
+                blocks.add(new Group(
+                        "What the model expects of the alternatives",
+                        List.of(new Prose(Voice.PLAIN, advice.alternatives()))));
             }
         }
         String others = String.join(", ", Figures.assignments(answer.params()));
@@ -70,7 +76,8 @@ final class SearchSection {
             return "No answer";
         }
         String standing = answer.confirmed() ? "Confirmed" : "Unconfirmed";
-        return (run.summary().predicted() ? "Predicted" : standing) + " answer: " + Numerals.plain(answer.value()) + " " + unit;
+        return (run.summary().predicted() ? "Predicted" : standing) + " answer: " + Numerals.plain(answer.value()) + " "
+                + unit;
     }
 
     private Chart chart() {
@@ -79,7 +86,12 @@ final class SearchSection {
                         measured("missed", point -> !point.met() && !point.confirmation()),
                         measured("confirmation, met", point -> point.met() && point.confirmation()),
                         measured("confirmation, missed", point -> !point.met() && point.confirmation()),
-                        new Series("model", Draw.LINE, answer.curve().stream().map(point -> new Point(point.value(), point.latencyMs())).toList()))
+                        new Series(
+                                "model",
+                                Draw.LINE,
+                                answer.curve().stream()
+                                        .map(point -> new Point(point.value(), point.latencyMs()))
+                                        .toList()))
                 .filter(each -> !each.points().isEmpty())
                 .toList();
         List<Rule> rules = new ArrayList<>();
@@ -87,19 +99,30 @@ final class SearchSection {
             rules.add(new Rule(Lie.LEVEL, answer.goalMs(), "goal: " + Figures.amount(answer.goalMs(), "ms")));
         }
         if (answer.value() != null) {
-            rules.add(new Rule(Lie.UPRIGHT, answer.value(), (answer.confirmed() ? "answer: " : "unconfirmed: ") + Numerals.plain(answer.value())));
+            rules.add(new Rule(
+                    Lie.UPRIGHT,
+                    answer.value(),
+                    (answer.confirmed() ? "answer: " : "unconfirmed: ") + Numerals.plain(answer.value())));
         }
         String figure = answer.percentile() >= 100 ? "max" : "p" + Figures.number(answer.percentile());
-        Plot plot = new Plot(new Axis(unit, "", Scale.LOG), new Axis(figure + " (ms)", "ms", Scale.AUTO), series, rules, Plot.HIGH);
-        return new Chart(run.caption("The search: " + Numerals.count(answer.trials(), "trial")
-                + (answer.nearestMiss() == null ? "" : ", nearest miss at " + Numerals.plain(answer.nearestMiss()))), plot);
+        Plot plot = new Plot(
+                new Axis(unit, "", Scale.LOG), new Axis(figure + " (ms)", "ms", Scale.AUTO), series, rules, Plot.HIGH);
+        return new Chart(
+                run.caption("The search: " + Numerals.count(answer.trials(), "trial")
+                        + (answer.nearestMiss() == null
+                                ? ""
+                                : ", nearest miss at " + Numerals.plain(answer.nearestMiss()))),
+                plot);
     }
 
     private Series measured(String label, Predicate<Answer.Point> which) {
-        return new Series(label, Draw.POINTS, answer.points().stream()
-                .filter(which)
-                .map(point -> Point.latency(point.value(), point.latencyMs(), reachesTimeout(point)))
-                .toList());
+        return new Series(
+                label,
+                Draw.POINTS,
+                answer.points().stream()
+                        .filter(which)
+                        .map(point -> Point.latency(point.value(), point.latencyMs(), reachesTimeout(point)))
+                        .toList());
     }
 
     /** A percentile at the timeout is that of requests that did not succeed. */

@@ -1,7 +1,7 @@
 package dev.throttlelab.report.html;
 
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Rows under named columns. */
@@ -19,7 +19,12 @@ record Table(List<Heading> columns, List<Row> rows, boolean sortable) implements
      * @param anchor the id of the block that the text links to
      * @param details smaller lines beneath the text
      */
-    record Entry(String text, String style, @Nullable Double order, @Nullable String anchor, List<String> details) {
+    record Entry(
+            String text,
+            String style,
+            @Nullable Double order,
+            @Nullable String anchor,
+            List<String> details) {
         static Entry words(String text, String style) {
             return new Entry(text, style, null, null, List.of());
         }
@@ -58,7 +63,9 @@ record Table(List<Heading> columns, List<Row> rows, boolean sortable) implements
 
     static <T> Table of(List<T> things, List<Column<T>> columns) {
         List<Row> rows = things.stream()
-                .map(thing -> new Row(columns.stream().map(column -> column.entry().apply(thing)).toList()))
+                .map(thing -> new Row(columns.stream()
+                        .map(column -> column.entry().apply(thing))
+                        .toList()))
                 .toList();
         return new Table(columns.stream().map(Column::heading).toList(), rows, rows.size() > 1);
     }

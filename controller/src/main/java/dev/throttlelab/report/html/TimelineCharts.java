@@ -2,15 +2,6 @@ package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.chart.Percentile;
 import dev.throttlelab.analysis.chart.Timeline;
-
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.throttlelab.result.Trial;
-
 import dev.throttlelab.report.html.Drawing.Axis;
 import dev.throttlelab.report.html.Drawing.Draw;
 import dev.throttlelab.report.html.Drawing.Lie;
@@ -19,6 +10,13 @@ import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One cell over time: latency, CPU use against the quota, and throttling. */
 final class TimelineCharts {
@@ -36,21 +34,33 @@ final class TimelineCharts {
     }
 
     private Optional<Block> draw() {
-        add("Latency", new Axis("ms", "ms", Scale.AUTO), List.of(),
+        add(
+                "Latency",
+                new Axis("ms", "ms", Scale.AUTO),
+                List.of(),
                 line("p99", step -> latency(step, step.p99())),
                 line("p50", step -> latency(step, step.p50())));
         Double quota = timeline.quotaCpus();
-        add(quota == null ? "CPU use" : "CPU use against the quota", new Axis("CPUs", "CPUs", Scale.LINEAR),
+        add(
+                quota == null ? "CPU use" : "CPU use against the quota",
+                new Axis("CPUs", "CPUs", Scale.LINEAR),
                 quota == null ? List.of() : List.of(new Rule(Lie.LEVEL, quota, "quota")),
                 line("used", step -> new Point(step.seconds(), step.cpus())));
-        add("Periods throttled", new Axis("share", "%", Scale.LINEAR), List.of(),
-                line("periods throttled", step -> new Point(step.seconds(), Figures.hundredfold(step.throttledShare()))),
+        add(
+                "Periods throttled",
+                new Axis("share", "%", Scale.LINEAR),
+                List.of(),
+                line(
+                        "periods throttled",
+                        step -> new Point(step.seconds(), Figures.hundredfold(step.throttledShare()))),
                 line("time frozen", step -> new Point(step.seconds(), Figures.hundredfold(step.frozenShare()))));
         return charts.isEmpty() ? Optional.empty() : Optional.of(new Block.Columns(charts));
     }
 
     private static Point latency(Timeline.Step step, @Nullable Percentile latency) {
-        return latency == null ? new Point(step.seconds(), null) : Point.latency(step.seconds(), latency.millis(), latency.lowerBound());
+        return latency == null
+                ? new Point(step.seconds(), null)
+                : Point.latency(step.seconds(), latency.millis(), latency.lowerBound());
     }
 
     /** The line breaks between trials, which did not follow each other in time. */
@@ -64,7 +74,9 @@ final class TimelineCharts {
     }
 
     private void add(String caption, Axis y, List<Rule> levels, Series... lines) {
-        List<Series> series = Stream.of(lines).filter(line -> line.points().stream().anyMatch(point -> point.y() != null)).toList();
+        List<Series> series = Stream.of(lines)
+                .filter(line -> line.points().stream().anyMatch(point -> point.y() != null))
+                .toList();
         if (series.isEmpty()) {
             return;
         }

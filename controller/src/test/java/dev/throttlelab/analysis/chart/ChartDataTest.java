@@ -1,22 +1,26 @@
 package dev.throttlelab.analysis.chart;
 
-import java.util.List;
-import dev.throttlelab.result.Status;
-import java.util.stream.Stream;
-import dev.throttlelab.analysis.Summary;
-import org.junit.jupiter.api.Test;
-import dev.throttlelab.result.Trial;
+import static dev.throttlelab.analysis.chart.Episodes.episode;
+import static dev.throttlelab.analysis.chart.Episodes.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import static dev.throttlelab.analysis.chart.Episodes.episode;
-import static dev.throttlelab.analysis.chart.Episodes.request;
+import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Trial;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class ChartDataTest {
     @Test
     void aCurveRunsFromTheFastestRequestToTheSlowestWithoutFalling() {
-        Trial trial = SyntheticTrial.of("all").ok(900, 10).ok(99, 100).ok(1, 500).build();
+        Trial trial =
+                SyntheticTrial.of("all").ok(900, 10).ok(99, 100).ok(1, 500).build();
 
         List<PercentileCurve.Point> points = PercentileCurve.of(List.of(trial)).points();
 
@@ -24,22 +28,30 @@ class ChartDataTest {
         assertThat(points.get(points.size() - 1).latency().millis()).isEqualTo(500);
         assertThat(points.get(points.size() - 1).nines()).isCloseTo(3, within(1e-9));
         assertThat(points).extracting(point -> point.latency().millis()).isSorted();
-        assertThat(points).filteredOn(point -> point.percentile() > 90.1 && point.percentile() < 99.89)
-                .isNotEmpty().allMatch(point -> point.latency().millis() == 100);
+        assertThat(points)
+                .filteredOn(point -> point.percentile() > 90.1 && point.percentile() < 99.89)
+                .isNotEmpty()
+                .allMatch(point -> point.latency().millis() == 100);
     }
 
     @Test
     void aQuickFailureIsALowerBoundAtTheTimeout() {
-        Trial trial = SyntheticTrial.of("all").ok(95, 10).failed(5, "status 503").build();
+        Trial trial =
+                SyntheticTrial.of("all").ok(95, 10).failed(5, "status 503").build();
 
-        assertThat(PercentileCurve.of(List.of(trial)).points()).isNotEmpty().allSatisfy(point ->
-                assertThat(point.latency()).isEqualTo(point.percentile() > 95 ? new Percentile(1000, true) : new Percentile(10, false)));
+        assertThat(PercentileCurve.of(List.of(trial)).points())
+                .isNotEmpty()
+                .allSatisfy(point -> assertThat(point.latency())
+                        .isEqualTo(point.percentile() > 95 ? new Percentile(1000, true) : new Percentile(10, false)));
     }
 
     @Test
     void anInvalidTrialEntersNoChart() {
         List<Trial> trials = List.of(Episodes.with(
-                SyntheticTrial.of("all").ok(100, 10).status(Status.INVALID, "lag").build(),
+                SyntheticTrial.of("all")
+                        .ok(100, 10)
+                        .status(Status.INVALID, "lag")
+                        .build(),
                 episode(0, 1, List.of(request(0, 10, 0, true)))));
 
         assertThat(PercentileCurve.of(trials).points()).isEmpty();
@@ -49,7 +61,12 @@ class ChartDataTest {
 
     @Test
     void aTimelineSumsAgentsAndReplicas() {
-        Trial trial = SyntheticTrial.of("cpus=0.5").ok(1000, 10).agents(3).replicas(2).throttled(0.3, 0.5).build();
+        Trial trial = SyntheticTrial.of("cpus=0.5")
+                .ok(1000, 10)
+                .agents(3)
+                .replicas(2)
+                .throttled(0.3, 0.5)
+                .build();
 
         Timeline timeline = Timeline.of(List.of(trial), 100);
 
@@ -65,17 +82,26 @@ class ChartDataTest {
     @Test
     void whatWasNotMeasuredIsAGapAndNotZero() {
         Trial unlimited = SyntheticTrial.of("all").seconds(2).at(0.5, 10).build();
-        Trial unwatched = SyntheticTrial.of("all").seconds(1).at(0.5, 10).replicas(0).build();
+        Trial unwatched =
+                SyntheticTrial.of("all").seconds(1).at(0.5, 10).replicas(0).build();
 
         assertThat(Timeline.of(List.of(unlimited), 100).trials().get(0).steps().get(1))
                 .isEqualTo(new Timeline.Step(1.5, null, null, 0.0, null, null));
-        assertThat(Timeline.of(List.of(unwatched), 100).trials().get(0).steps().get(0).cpus()).isNull();
+        assertThat(Timeline.of(List.of(unwatched), 100)
+                        .trials()
+                        .get(0)
+                        .steps()
+                        .get(0)
+                        .cpus())
+                .isNull();
     }
 
     @Test
     void longTrialsAreMergedIntoStepsThatKeepASpikeAndAFailure() {
-        Trial spiked = SyntheticTrial.of("all").seconds(105).ok(105, 10).at(42.5, 700).build();
-        Trial failing = SyntheticTrial.of("all").seconds(95).ok(95, 10).timedOut(1).build();
+        Trial spiked =
+                SyntheticTrial.of("all").seconds(105).ok(105, 10).at(42.5, 700).build();
+        Trial failing =
+                SyntheticTrial.of("all").seconds(95).ok(95, 10).timedOut(1).build();
 
         Timeline timeline = Timeline.of(List.of(spiked, failing), 20);
 
@@ -94,27 +120,42 @@ class ChartDataTest {
     void theWorstEpisodeIsThatOfTheSlowestRequestOrOfAFailure() {
         Trial plain = SyntheticTrial.of("cpus=0.5").ok(10, 10).build();
         Trial mild = Episodes.with(plain, episode(0, 1, List.of(request(0, 100, 60, true))));
-        Trial slow = Episodes.with(plain, episode(3000, 1, List.of(request(3500, 20, 0, true), request(3010, 300, 60, true))));
+        Trial slow = Episodes.with(
+                plain, episode(3000, 1, List.of(request(3500, 20, 0, true), request(3010, 300, 60, true))));
         Trial failed = Episodes.with(plain, episode(5000, 0, List.of(request(5000, 1, 0, false))));
 
-        assertThat(WorstEpisode.of(List.of(mild, slow, plain))).contains(new WorstEpisode(1, 3, 2000,
-                List.of(new WorstEpisode.Request(10, 310, 60.0, true), new WorstEpisode.Request(500, 520, 0.0, true)),
-                List.of(new WorstEpisode.Freeze(40, 100))));
-        assertThat(WorstEpisode.of(List.of(slow, failed)).orElseThrow().startSeconds()).isEqualTo(5);
+        assertThat(WorstEpisode.of(List.of(mild, slow, plain)))
+                .contains(new WorstEpisode(
+                        1,
+                        3,
+                        2000,
+                        List.of(
+                                new WorstEpisode.Request(10, 310, 60.0, true),
+                                new WorstEpisode.Request(500, 520, 0.0, true)),
+                        List.of(new WorstEpisode.Freeze(40, 100))));
+        assertThat(WorstEpisode.of(List.of(slow, failed)).orElseThrow().startSeconds())
+                .isEqualTo(5);
     }
 
     @Test
     void theLimitLeadsTheAxesAndNoLimitStandsBeyondTheLargest() {
-        Summary summary = sweep("period=1s,arrivals=poisson,cpus=none", "period=20ms,arrivals=constant,cpus=1", "period=100ms,arrivals=poisson,cpus=0.5");
+        Summary summary = sweep(
+                "period=1s,arrivals=poisson,cpus=none",
+                "period=20ms,arrivals=constant,cpus=1",
+                "period=100ms,arrivals=poisson,cpus=0.5");
 
         List<SweptAxis> axes = SweptAxis.of(summary);
 
         assertThat(axes).extracting(SweptAxis::name).containsExactly("cpus", "period");
-        assertThat(axes.get(0).stops()).containsExactly(
-                new SweptAxis.Stop("0.5", 0.5, false), new SweptAxis.Stop("1", 1, false), new SweptAxis.Stop("none", 1.5, true));
+        assertThat(axes.get(0).stops())
+                .containsExactly(
+                        new SweptAxis.Stop("0.5", 0.5, false),
+                        new SweptAxis.Stop("1", 1, false),
+                        new SweptAxis.Stop("none", 1.5, true));
         assertThat(axes.get(1).stops()).extracting(SweptAxis.Stop::label).containsExactly("20ms", "100ms", "1s");
         assertThat(axes).extracting(SweptAxis::logarithmic).containsExactly(false, true);
-        assertThat(SweptAxis.groups(summary, axes.get(0), axes.get(1))).containsOnlyKeys("arrivals=poisson", "arrivals=constant");
+        assertThat(SweptAxis.groups(summary, axes.get(0), axes.get(1)))
+                .containsOnlyKeys("arrivals=poisson", "arrivals=constant");
     }
 
     @Test
@@ -123,6 +164,9 @@ class ChartDataTest {
     }
 
     private static Summary sweep(String... ids) {
-        return Summaries.of(SyntheticRun.of(Stream.of(ids).map(id -> SyntheticTrial.of(id).ok(10, 1)).toList()).build());
+        return Summaries.of(SyntheticRun.of(Stream.of(ids)
+                        .map(id -> SyntheticTrial.of(id).ok(10, 1))
+                        .toList())
+                .build());
     }
 }

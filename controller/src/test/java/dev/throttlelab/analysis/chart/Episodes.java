@@ -2,11 +2,11 @@ package dev.throttlelab.analysis.chart;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.result.Json;
-import java.util.List;
-import java.util.stream.LongStream;
 import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.result.Tail;
 import dev.throttlelab.result.Trial;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /** Gives made-up trials the worst stretch that they otherwise lack. */
 public final class Episodes {
@@ -37,6 +37,9 @@ public final class Episodes {
     }
 
     public static StoredRun with(StoredRun run, Tail.Episode episode) {
-        return new StoredRun(run.manifest(), run.trials().stream().map(trial -> with(trial, episode)).toList(), run.damaged());
+        return new StoredRun(
+                run.manifest(),
+                run.trials().stream().map(trial -> with(trial, episode)).toList(),
+                run.damaged());
     }
 }

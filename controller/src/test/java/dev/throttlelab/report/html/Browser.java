@@ -1,19 +1,20 @@
 package dev.throttlelab.report.html;
 
-import java.util.ArrayList;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.throttlelab.result.Json;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.security.auth.module.UnixSystem;
+import dev.throttlelab.result.Json;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.util.logging.Level;
+import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -22,7 +23,6 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
-import com.sun.security.auth.module.UnixSystem;
 
 /** Headless Chromium from the PATH, which opens pages as files and keeps what they logged and asked for. */
 final class Browser implements AutoCloseable {
@@ -36,9 +36,17 @@ final class Browser implements AutoCloseable {
         Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
         Optional<File> chromedriver = onPath("chromedriver");
         assumeTrue(chromium.isPresent() && chromedriver.isPresent(), "needs chromium and chromedriver on the PATH");
-        ChromeOptions options = new ChromeOptions().setBinary(chromium.get()).addArguments(
-                "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage");
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(chromium.get())
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--disable-dev-shm-usage");
         if (new UnixSystem().getUid() == 0) {
             options.addArguments("--no-sandbox");
         }
@@ -46,7 +54,11 @@ final class Browser implements AutoCloseable {
         logs.enable(LogType.BROWSER, Level.WARNING);
         logs.enable(LogType.PERFORMANCE, Level.ALL);
         options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
-        driver = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(chromedriver.get()).build(), options);
+        driver = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(chromedriver.get())
+                        .build(),
+                options);
     }
 
     /** How a reader's window is set up. */
@@ -56,22 +68,27 @@ final class Browser implements AutoCloseable {
 
     /** Opens the page and forgets what earlier ones logged. Gives its address. */
     String open(String html, Window window) throws IOException {
-        driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
                 Map.of("width", window.width(), "height", 900, "deviceScaleFactor", 1, "mobile", false));
-        driver.executeCdpCommand("Emulation.setEmulatedMedia",
+        driver.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
                 Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", window.scheme()))));
         driver.executeCdpCommand("Emulation.setScriptExecutionDisabled", Map.of("value", !window.scripts()));
         driver.get("about:blank");
         complaints();
         requests();
-        String address = Files.writeString(folder.resolve(pages++ + ".html"), html).toUri().toString();
+        String address = Files.writeString(folder.resolve(pages++ + ".html"), html)
+                .toUri()
+                .toString();
         driver.get(address);
         return address;
     }
 
     /** Runs a script, and returns once the page has drawn what it set off. */
     void run(String script) {
-        driver.executeAsyncScript(script + "; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])));");
+        driver.executeAsyncScript(
+                script + "; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])));");
     }
 
     Object evaluate(String expression) {
@@ -88,7 +105,9 @@ final class Browser implements AutoCloseable {
 
     /** The console's warnings and errors since they were last asked for. */
     List<String> complaints() {
-        return driver.manage().logs().get(LogType.BROWSER).getAll().stream().map(LogEntry::getMessage).toList();
+        return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+                .map(LogEntry::getMessage)
+                .toList();
     }
 
     /** The addresses requested since they were last asked for, but for those that hold their own data. */
@@ -111,7 +130,8 @@ final class Browser implements AutoCloseable {
 
     private static Optional<File> onPath(String... names) {
         return Stream.of(names)
-                .flatMap(name -> Stream.of(System.getenv("PATH").split(File.pathSeparator)).map(folder -> new File(folder, name)))
+                .flatMap(name -> Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .map(folder -> new File(folder, name)))
                 .filter(File::canExecute)
                 .findFirst();
     }

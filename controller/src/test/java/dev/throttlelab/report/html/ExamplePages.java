@@ -1,33 +1,35 @@
 package dev.throttlelab.report.html;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.throttlelab.analysis.Answer;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Comparison;
-import java.time.Duration;
-import dev.throttlelab.analysis.chart.Episodes;
-import dev.throttlelab.analysis.History;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.LabResult;
-import java.util.List;
-import java.util.Map;
-import dev.throttlelab.result.Measurement;
-import java.util.Random;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.result.Tail;
-import dev.throttlelab.result.Trial;
-import dev.throttlelab.analysis.chart.WorstEpisode;
-
 import static dev.throttlelab.analysis.chart.Episodes.episode;
 import static dev.throttlelab.analysis.chart.Episodes.request;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.Comparison.Verdict;
+import dev.throttlelab.analysis.History;
+import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.analysis.chart.Episodes;
+import dev.throttlelab.analysis.chart.WorstEpisode;
+import dev.throttlelab.result.Json;
+import dev.throttlelab.result.LabResult;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.result.Tail;
+import dev.throttlelab.result.Trial;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** Pages of made-up runs that between them use every block. Each takes a text to put wherever a user's would go. */
 final class ExamplePages {
@@ -39,21 +41,47 @@ final class ExamplePages {
 
     /** Two numeric axes and a named one, with a cell of each standing. */
     static String sweep(String text) {
-        BiFunction<String, Integer, SyntheticTrial> cell = (id, slow) -> SyntheticTrial.of(id + ",image=" + text.replace(",", ""))
-                .named(text).ok(180, 8).named("list").ok(20, slow)
-                .throttled(slow / 1000.0, 0.6).thread(text, 400).on(text, "a machine").setting("target.env.NOTE", text);
+        BiFunction<String, Integer, SyntheticTrial> cell =
+                (id, slow) -> SyntheticTrial.of(id + ",image=" + text.replace(",", ""))
+                        .named(text)
+                        .ok(180, 8)
+                        .named("list")
+                        .ok(20, slow)
+                        .throttled(slow / 1000.0, 0.6)
+                        .thread(text, 400)
+                        .on(text, "a machine")
+                        .setting("target.env.NOTE", text);
         List<SyntheticTrial> trials = new ArrayList<>();
         for (int repetition = 0; repetition < 2; repetition++) {
-            trials.add(cell.apply("cpus=0.5,rate=10", 340).repetition(repetition).warnings(text));
+            trials.add(
+                    cell.apply("cpus=0.5,rate=10", 340).repetition(repetition).warnings(text));
             trials.add(cell.apply("cpus=1,rate=10", 65).repetition(repetition).replicas(2));
             trials.add(cell.apply("cpus=none,rate=10", 9).repetition(repetition));
-            trials.add(cell.apply("cpus=0.5,rate=20", 600).repetition(repetition).failed(30, "status 503"));
-            trials.add(cell.apply("cpus=none,rate=20", 9).repetition(repetition).attempt(2).status(Status.FAILED, text));
+            trials.add(
+                    cell.apply("cpus=0.5,rate=20", 600).repetition(repetition).failed(30, "status 503"));
+            trials.add(cell.apply("cpus=none,rate=20", 9)
+                    .repetition(repetition)
+                    .attempt(2)
+                    .status(Status.FAILED, text));
         }
         trials.add(cell.apply("cpus=1,rate=20", 120));
-        StoredRun run = SyntheticRun.of(trials).name(text).label(text, text).environment(text, text).goals("p99 < 100ms").damaged(text).build();
-        return render(Episodes.with(run, episode(3000, 5, List.of(
-                request(3010, 25, 0, true), request(3020, 340, 200, true), request(3150, 260, 170, true), request(4200, 30, 0, false)))));
+        StoredRun run = SyntheticRun.of(trials)
+                .name(text)
+                .label(text, text)
+                .environment(text, text)
+                .goals("p99 < 100ms")
+                .damaged(text)
+                .build();
+        return render(Episodes.with(
+                run,
+                episode(
+                        3000,
+                        5,
+                        List.of(
+                                request(3010, 25, 0, true),
+                                request(3020, 340, 200, true),
+                                request(3150, 260, 170, true),
+                                request(4200, 30, 0, false)))));
     }
 
     /** A summary with what the model and a search add to it. */
@@ -63,68 +91,145 @@ final class ExamplePages {
                         SyntheticTrial.of("cpus=0.875").ok(100, 80),
                         SyntheticTrial.of("cpus=2").ok(100, 35))
                 .build();
-        Answer answer = new Answer(Map.of("target.image", text), "cpus", value, 0.5, 3, false, 0, List.of(text),
-                value == null ? null : new Answer.Advice("--cpus=0.875", "resources:\n  limits:\n    cpu: 875m\n", 0.35, List.of(text)),
-                List.of(new Answer.Point(2, 35, true, false), new Answer.Point(0.5, 1000, false, false), new Answer.Point(0.875, 80, true, true)),
-                List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)), 99, 100.0);
+        Answer answer = new Answer(
+                Map.of("target.image", text),
+                "cpus",
+                value,
+                0.5,
+                3,
+                false,
+                0,
+                List.of(text),
+                value == null
+                        ? null
+                        : new Answer.Advice(
+                                "--cpus=0.875", "resources:\n  limits:\n    cpu: 875m\n", 0.35, List.of(text)),
+                List.of(
+                        new Answer.Point(2, 35, true, false),
+                        new Answer.Point(0.5, 1000, false, false),
+                        new Answer.Point(0.875, 80, true, true)),
+                List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
+                99,
+                100.0);
         ObjectNode summary = Json.MAPPER.valueToTree(Summaries.of(run));
         summary.put("predicted", predicted).put("command", text);
         summary.putArray("findings").add("Finding: " + text);
         summary.set("answers", Json.MAPPER.valueToTree(List.of(answer)));
-        ((ObjectNode) summary.at("/cells/1")).set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 0.04)));
+        ((ObjectNode) summary.at("/cells/1"))
+                .set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 0.04)));
         return HtmlReport.render(Json.MAPPER.convertValue(summary, Summary.class), run);
     }
 
     static String lab(String text) {
-        BiFunction<String, Double, SyntheticTrial> cell = (id, took) -> SyntheticTrial.of(id).lab(new LabResult(
-                text, Map.of("elapsed_ms", took), Map.of(text, text), Map.of("elapsed_ms", took * 0.9),
-                List.of(new LabResult.Series(text, text, List.of(text, "second", "third"), List.of(3.0, 0.0, -2.0))),
-                "elapsed_ms", false, "It took " + took + " " + text));
-        return render(SyntheticRun.of(cell.apply("threads=1x", 120.0), cell.apply("threads=2x", 250.0)).build());
+        BiFunction<String, Double, SyntheticTrial> cell = (id, took) -> SyntheticTrial.of(id)
+                .lab(new LabResult(
+                        text,
+                        Map.of("elapsed_ms", took),
+                        Map.of(text, text),
+                        Map.of("elapsed_ms", took * 0.9),
+                        List.of(new LabResult.Series(
+                                text, text, List.of(text, "second", "third"), List.of(3.0, 0.0, -2.0))),
+                        "elapsed_ms",
+                        false,
+                        "It took " + took + " " + text));
+        return render(SyntheticRun.of(cell.apply("threads=1x", 120.0), cell.apply("threads=2x", 250.0))
+                .build());
     }
 
     static String comparison(String text) {
-        return HtmlComparison.render(new Comparison(text, text, 0.1,
+        return HtmlComparison.render(new Comparison(
+                text,
+                text,
+                0.1,
                 List.of(
-                        new Comparison.CellVerdict(text, Verdict.REGRESSED, 1.5, 1.3, 1.8, List.of(
-                                new Comparison.Figure("p99_ms", Verdict.REGRESSED, 100, 150, 1.3, 1.8),
-                                new Comparison.Figure("cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
-                                new Comparison.Figure("error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)), text),
-                        new Comparison.CellVerdict("cpus=1", Verdict.INCONCLUSIVE, 0.95, null, null,
-                                List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 38, null, null)), "Too few requests.")),
-                List.of(text), List.of(text), List.of(text), List.of(text), List.of("cpus=2")));
+                        new Comparison.CellVerdict(
+                                text,
+                                Verdict.REGRESSED,
+                                1.5,
+                                1.3,
+                                1.8,
+                                List.of(
+                                        new Comparison.Figure("p99_ms", Verdict.REGRESSED, 100, 150, 1.3, 1.8),
+                                        new Comparison.Figure(
+                                                "cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
+                                        new Comparison.Figure(
+                                                "error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
+                                text),
+                        new Comparison.CellVerdict(
+                                "cpus=1",
+                                Verdict.INCONCLUSIVE,
+                                0.95,
+                                null,
+                                null,
+                                List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 38, null, null)),
+                                "Too few requests.")),
+                List.of(text),
+                List.of(text),
+                List.of(text),
+                List.of(text),
+                List.of("cpus=2")));
     }
 
     /** Forty nights with a step at the twenty-sixth. */
     static String history(String text) {
         List<History.Run> runs = IntStream.range(0, 40)
-                .mapToObj(night -> new History.Run(text, Instant.parse("2026-03-01T02:00:00Z").plus(Duration.ofDays(night)).toString(),
+                .mapToObj(night -> new History.Run(
+                        text,
+                        Instant.parse("2026-03-01T02:00:00Z")
+                                .plus(Duration.ofDays(night))
+                                .toString(),
                         Map.of("commit", night == 25 ? text : "c" + night)))
                 .toList();
         List<History.Point> points = IntStream.range(0, 40)
                 .mapToObj(night -> new History.Point(night, (night < 25 ? 100 : 150) + night * 7 % 11))
                 .toList();
-        return HtmlHistory.render(new History(runs, List.of(new History.Trend(text, text, List.of(
-                new History.Series("p99_ms", points, List.of(new History.Shift(25, 105, 155, false))),
-                new History.Series("error_rate", List.of(new History.Point(39, 0)), List.of())))), List.of(text), List.of(text)));
+        return HtmlHistory.render(new History(
+                runs,
+                List.of(new History.Trend(
+                        text,
+                        text,
+                        List.of(
+                                new History.Series("p99_ms", points, List.of(new History.Shift(25, 105, 155, false))),
+                                new History.Series("error_rate", List.of(new History.Point(39, 0)), List.of())))),
+                List.of(text),
+                List.of(text)));
     }
 
     /** Two hundred cells of one trial, each with more seconds than a timeline shows and a full episode. */
     static String large() {
         Random random = new Random(1);
-        SyntheticTrial busy = SyntheticTrial.of("cpus=0.5").seconds(120).throttled(0.3, 0.5).cpuPerRequestMs(31.234);
+        SyntheticTrial busy =
+                SyntheticTrial.of("cpus=0.5").seconds(120).throttled(0.3, 0.5).cpuPerRequestMs(31.234);
         IntStream.range(0, 1200).forEach(i -> busy.at(random.nextDouble(120), 1 + random.nextExponential()));
         List<Tail.SlowRequest> requests = IntStream.range(0, WorstEpisode.MOST_REQUESTS)
-                .mapToObj(i -> new Tail.SlowRequest(i * 9_123_457L, i * 9_123_457L + random.nextLong(200_000_000), random.nextLong(1_000_000), true, 0))
+                .mapToObj(i -> new Tail.SlowRequest(
+                        i * 9_123_457L,
+                        i * 9_123_457L + random.nextLong(200_000_000),
+                        random.nextLong(1_000_000),
+                        true,
+                        0))
                 .toList();
-        Measurement measured = Episodes.with(busy.build(), episode(0, 20, requests)).measured();
+        Measurement measured =
+                Episodes.with(busy.build(), episode(0, 20, requests)).measured();
         StoredRun cells = SyntheticRun.of(IntStream.range(0, 200)
                         .mapToObj(i -> SyntheticTrial.of("cpus=" + (1 + i % 10) + ",rate=" + (10 + i / 10)))
                         .toList())
                 .build();
         List<Trial> trials = cells.trials().stream()
-                .map(trial -> new Trial(trial.format(), trial.sequence(), trial.cell(), trial.origin(), trial.purpose(), 0, 1,
-                        trial.startedAt(), trial.elapsedMillis(), Status.VALID, List.of(), List.of(), measured))
+                .map(trial -> new Trial(
+                        trial.format(),
+                        trial.sequence(),
+                        trial.cell(),
+                        trial.origin(),
+                        trial.purpose(),
+                        0,
+                        1,
+                        trial.startedAt(),
+                        trial.elapsedMillis(),
+                        Status.VALID,
+                        List.of(),
+                        List.of(),
+                        measured))
                 .toList();
         return render(new StoredRun(cells.manifest(), trials, List.of()));
     }

@@ -1,20 +1,20 @@
 package dev.throttlelab.report.html;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.report.html.Browser.Window;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.openqa.selenium.WebElement;
 
 /** The pages in a real browser. */
@@ -52,8 +52,12 @@ class HtmlPagesIT {
         browser.run(UNFOLD);
 
         assertThat(browser.all("figure.chart:has(.canvas > svg :is(.line, .marker, .bar, .request))"))
-                .isNotEmpty().hasSameSizeAs(browser.all("figure.chart"));
-        assertThat(browser.evaluate("[...document.querySelectorAll('.canvas')].some(c => /NaN|undefined|Infinity/.test(c.innerHTML))")).isEqualTo(false);
+                .isNotEmpty()
+                .hasSameSizeAs(browser.all("figure.chart"));
+        assertThat(
+                        browser.evaluate(
+                                "[...document.querySelectorAll('.canvas')].some(c => /NaN|undefined|Infinity/.test(c.innerHTML))"))
+                .isEqualTo(false);
         assertThat(browser.all("blink")).isEmpty();
         assertThat(browser.one("main").getText()).contains(MARKUP);
         assertThat(browser.complaints()).isEmpty();
@@ -66,7 +70,8 @@ class HtmlPagesIT {
         browser.open(page, new Window(380, "dark", true));
         browser.run(UNFOLD);
 
-        assertThat(browser.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")).isEqualTo(0L);
+        assertThat(browser.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth"))
+                .isEqualTo(0L);
         assertThat(browser.one("body").getCssValue("background-color")).isEqualTo("rgba(20, 23, 27, 1)");
         assertThat(browser.complaints()).isEmpty();
     }
@@ -99,7 +104,9 @@ class HtmlPagesIT {
     void theFindingAndTheTableReadWithoutScripts() throws IOException {
         browser.open(ExamplePages.search("api", false, 0.875), new Window(1200, "light", false));
 
-        assertThat(browser.one("main").getText()).contains("Finding: api", "cpus=0.875", "≥ 1,000", "--cpus=0.875").doesNotContain("Latency by percentile");
+        assertThat(browser.one("main").getText())
+                .contains("Finding: api", "cpus=0.875", "≥ 1,000", "--cpus=0.875")
+                .doesNotContain("Latency by percentile");
         assertThat(browser.all("svg")).isEmpty();
     }
 
@@ -120,7 +127,9 @@ class HtmlPagesIT {
 
     @Test
     void thePolicyStopsCodeThatIsNotThePagesOwn() throws IOException {
-        browser.open(ExamplePages.history("x").replace("</main>", "<script>document.title = 'ran'</script></main>"), Window.USUAL);
+        browser.open(
+                ExamplePages.history("x").replace("</main>", "<script>document.title = 'ran'</script></main>"),
+                Window.USUAL);
 
         assertThat(browser.evaluate("document.title")).isNotEqualTo("ran");
         assertThat(browser.complaints()).singleElement().asString().contains("Content Security Policy");

@@ -1,24 +1,30 @@
 package dev.throttlelab.report.html;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.SyntheticRun;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HtmlReportTest {
     private static final String SWEEP = ExamplePages.sweep("api");
 
     @Test
     void aValidCellShowsPlainFiguresAndItsGoals() {
-        assertThat(row(SWEEP, "cpus=1,rate=10")).contains("valid", "✓ met", "65").doesNotContain("†", "≥");
+        assertThat(row(SWEEP, "cpus=1,rate=10"))
+                .contains("valid", "✓ met", "65")
+                .doesNotContain("†", "≥");
         assertThat(row(SWEEP, "cpus=0.5,rate=10")).contains("✕ missed", "340", "34%");
     }
 
     @Test
     void aPercentileThatLandsOnAFailureIsALowerBound() {
-        assertThat(row(SWEEP, "cpus=0.5,rate=20")).contains("8", "≥ 1,000", "13%").doesNotContain("1,000");
+        assertThat(row(SWEEP, "cpus=0.5,rate=20"))
+                .contains("8", "≥ 1,000", "13%")
+                .doesNotContain("1,000");
         assertThat(SWEEP).contains("\"y\":1000,", "\"tag\":\"≥\"", "Failed: status 503", "Latency of successes alone");
     }
 
@@ -42,7 +48,15 @@ class HtmlReportTest {
 
     @Test
     void aCellShowsWhatAServiceAndAClusterAdd() {
-        assertThat(SWEEP).contains("Named requests", "Replicas", "Time to ready", "64 MiB", "CPU by thread", "Involuntary switches", "Nodes");
+        assertThat(SWEEP)
+                .contains(
+                        "Named requests",
+                        "Replicas",
+                        "Time to ready",
+                        "64 MiB",
+                        "CPU by thread",
+                        "Involuntary switches",
+                        "Nodes");
     }
 
     @Test
@@ -55,38 +69,56 @@ class HtmlReportTest {
     void aSearchShowsItsAnswerTheModelAndWhatToPaste() {
         String page = ExamplePages.search("api", false, 0.875);
 
-        assertThat(page).contains("Unconfirmed answer: 0.875 CPUs", "cpu: 875m", "model 77.7", "goal: 100 ms", "{\"x\":0.5,\"y\":1000,\"tag\":\"≥\"}")
+        assertThat(page)
+                .contains(
+                        "Unconfirmed answer: 0.875 CPUs",
+                        "cpu: 875m",
+                        "model 77.7",
+                        "goal: 100 ms",
+                        "{\"x\":0.5,\"y\":1000,\"tag\":\"≥\"}")
                 .doesNotContain("Predicted");
-        assertThat(ExamplePages.search("api", false, null)).contains("No answer").doesNotContain("Kubernetes");
+        assertThat(ExamplePages.search("api", false, null))
+                .contains("No answer")
+                .doesNotContain("Kubernetes");
     }
 
     @Test
     void aPredictionSaysSoAtTheTopInEachRowAndOnItsCharts() {
         String page = ExamplePages.search("api", true, 0.875);
 
-        assertThat(page).containsSubsequence("Predicted, not measured", "Finding: api", "Predicted answer", "(predicted)</figcaption>");
+        assertThat(page)
+                .containsSubsequence(
+                        "Predicted, not measured", "Finding: api", "Predicted answer", "(predicted)</figcaption>");
         assertThat(row(page, "cpus=2")).contains("predicted").doesNotContain("valid");
     }
 
     @Test
     void aLabIsShownBesideTheoryWithoutBeingKnown() {
-        assertThat(ExamplePages.lab("novel")).contains("theory 225", "\"expected\":225", "It took 250.0 novel").doesNotContain("Latency by percentile");
+        assertThat(ExamplePages.lab("novel"))
+                .contains("theory 225", "\"expected\":225", "It took 250.0 novel")
+                .doesNotContain("Latency by percentile");
     }
 
     @Test
     void aComparisonLeadsWithWhatWentWrong() {
         assertThat(ExamplePages.comparison("x"))
-                .contains("<h1>1 cell not measured, 1 regressed, 1 inconclusive</h1>", "+50%", "100 → 150 ms", "+0.2 points");
+                .contains(
+                        "<h1>1 cell not measured, 1 regressed, 1 inconclusive</h1>",
+                        "+50%",
+                        "100 → 150 ms",
+                        "+0.2 points");
     }
 
     @Test
     void aHistoryNamesTheRunAtWhichAShiftBegan() {
-        assertThat(ExamplePages.history("abc123")).contains("2026-03-26 02:00 UTC", "105 → 155 ms", "\"value\":25,\"label\":\"commit=abc123\"");
+        assertThat(ExamplePages.history("abc123"))
+                .contains("2026-03-26 02:00 UTC", "105 → 155 ms", "\"value\":25,\"label\":\"commit=abc123\"");
     }
 
     @Test
     void aRunWithNoTrialsStillHasAPage() {
-        assertThat(row(ExamplePages.render(SyntheticRun.of().planned("cpus=1").build()), "cpus=1")).containsExactly("cpus=1", "incomplete");
+        assertThat(row(ExamplePages.render(SyntheticRun.of().planned("cpus=1").build()), "cpus=1"))
+                .containsExactly("cpus=1", "incomplete");
     }
 
     @Test
@@ -106,8 +138,12 @@ class HtmlReportTest {
     void usersTextNeverBecomesMarkup() {
         String text = "</script><!--<blink>\"'";
 
-        assertThat(List.of(ExamplePages.sweep(text), ExamplePages.search(text, false, 1.0), ExamplePages.lab(text),
-                        ExamplePages.comparison(text), ExamplePages.history(text)))
+        assertThat(List.of(
+                        ExamplePages.sweep(text),
+                        ExamplePages.search(text, false, 1.0),
+                        ExamplePages.lab(text),
+                        ExamplePages.comparison(text),
+                        ExamplePages.history(text)))
                 .allMatch(page -> page.contains("&lt;blink&gt;") && !page.contains("<blink") && !page.contains("<!--"));
     }
 
@@ -123,7 +159,8 @@ class HtmlReportTest {
                 .filter(line -> line.startsWith("<tr><td class=\"name\"><a href=\"#cell-") && line.contains("\">" + id))
                 .findFirst()
                 .orElseThrow();
-        return Stream.of(row.split("</td>")).filter(entry -> entry.contains("<td"))
+        return Stream.of(row.split("</td>"))
+                .filter(entry -> entry.contains("<td"))
                 .map(entry -> entry.replaceAll("<small>.*</small>", "").replaceAll("<[^>]*>", ""))
                 .toList();
     }
