@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.StoreException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -20,10 +22,17 @@ import picocli.CommandLine.Command;
         versionProvider = Throttlelab.Version.class,
         description = "Measures what a CPU limit does to tail latency, and finds the limit that a service needs.",
         subcommands = {
+            RunCommand.class,
+            ResumeCommand.class,
+            CheckCommand.class,
             ReportCommand.class,
             CompareCommand.class,
             HistoryCommand.class,
             PredictCommand.class,
+            InitCommand.class,
+            ImageCommand.class,
+            DoctorCommand.class,
+            CleanCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {
@@ -33,7 +42,7 @@ public final class Throttlelab {
         Locale.setDefault(Locale.ROOT);
         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
-        System.exit(execute(out, err, args));
+        Terminal.exitAfter(() -> execute(out, err, args));
     }
 
     /** Runs one command line and returns its exit code. */
@@ -56,7 +65,11 @@ public final class Throttlelab {
             err.println(failure.getMessage());
             return Exit.REFUSED;
         }
-        if (failure instanceof StoreException) {
+        if (failure instanceof Interruption) {
+            err.println("Interrupted.");
+            return Exit.INTERRUPTED;
+        }
+        if (failure instanceof StoreException || failure instanceof RuntimeFault) {
             err.println(failure.getMessage());
         } else {
             err.println("throttlelab has a bug; please report this:");

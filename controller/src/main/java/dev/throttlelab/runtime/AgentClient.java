@@ -1,21 +1,23 @@
 package dev.throttlelab.runtime;
 
-import io.vertx.core.buffer.Buffer;
-import java.time.Duration;
-import dev.throttlelab.agent.wire.Endpoint;
-import io.vertx.core.Future;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.throttlelab.agent.wire.Machine;
-import org.jspecify.annotations.Nullable;
-import dev.throttlelab.agent.load.Rehearsal;
-import dev.throttlelab.agent.wire.Relay;
-import dev.throttlelab.agent.wire.Route;
-import io.vertx.core.Vertx;
-import dev.throttlelab.agent.wire.Wire;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.agent.load.Rehearsal;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.agent.wire.Relay;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Wire;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.client.HttpResponse;
 import io.vertx.ext.web.client.WebClient;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Blocking calls to one control agent. A call that fails throws {@link RuntimeFault}. */
 public final class AgentClient implements AutoCloseable {
@@ -35,9 +37,17 @@ public final class AgentClient implements AutoCloseable {
     private final long heartbeat;
     private @Nullable Machine machine;
     private double rehearsedRate;
+    private @Nullable CpuSet pinned;
     private volatile boolean lost;
 
-    AgentClient(Vertx vertx, WebClient web, String token, String name, Endpoint control, Endpoint peer, @Nullable String node) {
+    AgentClient(
+            Vertx vertx,
+            WebClient web,
+            String token,
+            String name,
+            Endpoint control,
+            Endpoint peer,
+            @Nullable String node) {
         this.vertx = vertx;
         this.web = web;
         this.token = token;
@@ -45,7 +55,8 @@ public final class AgentClient implements AutoCloseable {
         this.control = control;
         this.peer = peer;
         this.node = node;
-        this.heartbeat = vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT));
+        this.heartbeat =
+                vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT));
     }
 
     public Endpoint peer() {
@@ -63,14 +74,18 @@ public final class AgentClient implements AutoCloseable {
     public <I, O> O call(Route<I, O> route, I input, Duration patience) {
         HttpResponse<Buffer> response;
         try {
-            response = Interruption.await(post(route, input, patience).toCompletionStage().toCompletableFuture(), patience, name + " was lost");
+            response = Interruption.await(
+                    post(route, input, patience).toCompletionStage().toCompletableFuture(),
+                    patience,
+                    name + " was lost");
         } catch (RuntimeFault e) {
             lost = true;
             throw e;
         }
         String body = requireNonNullElse(response.bodyAsString(), "");
         if (response.statusCode() != 200) {
-            throw new RuntimeFault(body.isEmpty() ? name + " answered " + response.statusCode() + " to " + route.path() : body);
+            throw new RuntimeFault(
+                    body.isEmpty() ? name + " answered " + response.statusCode() + " to " + route.path() : body);
         }
         return Wire.read(body, route.out());
     }
@@ -93,6 +108,25 @@ public final class AgentClient implements AutoCloseable {
         if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
             call(Route.REHEARSE, rate, FIRST_CALLS);
             rehearsedRate = rate;
+        }
+    }
+
+    /** Confines the agent to some CPUs; null frees it. */
+    public synchronized void pin(@Nullable CpuSet cpus) {
+        if (!Objects.equals(cpus, pinned)) {
+            call(Route.PIN, cpus == null ? machine().cpus() : cpus, PROMPT);
+            pinned = cpus;
+        }
+    }
+
+    /** Stops its load and sampling. One that cannot be told so counts as lost, and its runtime removes it. */
+    public void reset() {
+        try {
+            if (!lost) {
+                ask(Route.RESET);
+            }
+        } catch (RuntimeFault e) {
+            lost = true;
         }
     }
 

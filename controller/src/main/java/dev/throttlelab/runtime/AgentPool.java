@@ -1,10 +1,10 @@
 package dev.throttlelab.runtime;
 
 import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntFunction;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 
 /** Control agents that serve one trial after another, so that their code stays compiled. One that is lost is replaced. */
 public final class AgentPool implements AutoCloseable {

@@ -1,10 +1,11 @@
 package dev.throttlelab.runtime;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static java.util.Objects.requireNonNullElse;
 
 /** The user has asked the run to stop. It unwinds through every try-with-resources, which removes what was started. */
 public final class Interruption extends RuntimeException {
@@ -33,7 +34,11 @@ public final class Interruption extends RuntimeException {
             throw new RuntimeFault(what + ": no answer in " + patience.toSeconds() + " s", e);
         } catch (ExecutionException e) {
             Throwable cause = requireNonNullElse(e.getCause(), e);
-            throw new RuntimeFault(what + ": " + requireNonNullElse(cause.getMessage(), cause.toString()).strip(), cause);
+            throw new RuntimeFault(
+                    what + ": "
+                            + requireNonNullElse(cause.getMessage(), cause.toString())
+                                    .strip(),
+                    cause);
         }
     }
 }

@@ -1,17 +1,18 @@
 package dev.throttlelab.runtime;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.time.Instant;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.util.regex.Matcher;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The controller process that made something, named so that another process can tell whether it still lives. A pid
@@ -25,7 +26,11 @@ public record Owner(String realm, long pid, long started) {
     public static final Pattern TEXT = Pattern.compile("([0-9a-f]{8})-([0-9]{1,10})-([0-9]{1,18})");
 
     /** Whether an owner still runs. */
-    public enum Fate { ALIVE, DEAD, UNKNOWN }
+    public enum Fate {
+        ALIVE,
+        DEAD,
+        UNKNOWN
+    }
 
     public static Owner self() {
         long pid = ProcessHandle.current().pid();
@@ -34,7 +39,9 @@ public record Owner(String realm, long pid, long started) {
 
     public static Optional<Owner> parse(String text) {
         Matcher parts = TEXT.matcher(text);
-        return parts.find() ? Optional.of(new Owner(parts.group(1), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)))) : Optional.empty();
+        return parts.find()
+                ? Optional.of(new Owner(parts.group(1), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))))
+                : Optional.empty();
     }
 
     public Fate fate() {
@@ -52,7 +59,9 @@ public record Owner(String realm, long pid, long started) {
 
     private static OptionalLong startOf(long pid) {
         if (!Files.isDirectory(Path.of("/proc/self"))) {
-            return ProcessHandle.of(pid).flatMap(process -> process.info().startInstant()).stream().mapToLong(Instant::toEpochMilli).findFirst();
+            return ProcessHandle.of(pid).flatMap(process -> process.info().startInstant()).stream()
+                    .mapToLong(Instant::toEpochMilli)
+                    .findFirst();
         }
         try {
             String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
@@ -66,9 +75,12 @@ public record Owner(String realm, long pid, long started) {
     private static String ownRealm() {
         String realm;
         try {
-            realm = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")) + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
+            realm = Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
+                    + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
         } catch (IOException notLinux) {
-            realm = System.getProperty("user.home") + System.getProperty("os.version") + ManagementFactory.getRuntimeMXBean().getName().replaceFirst("^[0-9]+", "");
+            realm = System.getProperty("user.home")
+                    + System.getProperty("os.version")
+                    + ManagementFactory.getRuntimeMXBean().getName().replaceFirst("^[0-9]+", "");
         }
         return UUID.nameUUIDFromBytes(realm.getBytes(UTF_8)).toString().substring(0, 8);
     }

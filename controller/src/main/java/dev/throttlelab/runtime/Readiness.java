@@ -1,8 +1,8 @@
 package dev.throttlelab.runtime;
 
-import java.time.Duration;
 import dev.throttlelab.agent.wire.Knock;
 import dev.throttlelab.agent.wire.Route;
+import java.time.Duration;
 
 /** Waits for a server to be ready, asking from where the load will come. */
 public final class Readiness {
@@ -23,8 +23,9 @@ public final class Readiness {
                 throw new RuntimeFault(who + " cannot be used: " + reply.problem());
             }
             if (System.nanoTime() - startedNanos > timeout.toNanos()) {
-                throw new RuntimeFault(who + " was not ready on port " + knock.endpoint().port() + " within " + timeout.toMillis() / 1000.0 + " s ("
-                        + reply.problem() + ")" + RuntimeFault.lastWords(stage.logs()));
+                throw new RuntimeFault(who + " was not ready on port "
+                        + knock.endpoint().port() + " within " + timeout.toMillis() / 1000.0 + " s (" + reply.problem()
+                        + ")" + RuntimeFault.lastWords(stage.logs()));
             }
             Interruption.sleep(PAUSE);
         }

@@ -1,12 +1,12 @@
 package dev.throttlelab.runtime;
 
-import java.util.ArrayList;
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.lab.Labs;
-import dev.throttlelab.plan.Limits;
-import java.util.List;
 import dev.throttlelab.agent.wire.ServeOrder;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The reasons for refusing a cell that hold on more than one runtime. */
 public final class Refusals {
@@ -16,10 +16,12 @@ public final class Refusals {
     public static List<String> ofMachine(Limits limits, CpuSet cpus) {
         List<String> reasons = new ArrayList<>();
         if (limits.cpus() != null && limits.cpus().cpus() > cpus.size()) {
-            reasons.add("limits.cpus " + limits.cpus() + " is more than the " + cpus.size() + " CPUs that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
+            reasons.add("limits.cpus " + limits.cpus() + " is more than the " + cpus.size()
+                    + " CPUs that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
         }
         if (limits.cpuset() != null && !cpus.containsAll(limits.cpuset())) {
-            reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has " + cpus);
+            reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has "
+                    + cpus);
         }
         if (limits.request() != null) {
             reasons.add("limits.request is a Kubernetes setting; remove it, or use --runtime kubernetes");
@@ -29,11 +31,15 @@ public final class Refusals {
 
     /** What an agent on that Java release cannot do. */
     public static List<String> ofJava(Target target, int release) {
-        if (target instanceof Target.BuiltIn builtIn && builtIn.serve().threading() == ServeOrder.Threading.VIRTUAL && release < 21) {
-            return List.of("target.threading virtual needs Java 21 or later, and the agent would run on " + release + "; point JAVA_HOME at a newer JDK");
+        if (target instanceof Target.BuiltIn builtIn
+                && builtIn.serve().threading() == ServeOrder.Threading.VIRTUAL
+                && release < 21) {
+            return List.of("target.threading virtual needs Java 21 or later, and the agent would run on " + release
+                    + "; point JAVA_HOME at a newer JDK");
         }
         if (target instanceof Target.Lab lab) {
-            return Labs.named(lab.kind()).flatMap(kind -> kind.refusal(lab.settings(), release)).stream().toList();
+            return Labs.named(lab.kind()).flatMap(kind -> kind.refusal(lab.settings(), release)).stream()
+                    .toList();
         }
         return List.of();
     }

@@ -1,13 +1,11 @@
 package dev.throttlelab.runtime;
 
-import java.util.regex.Pattern;
-
-import java.util.regex.Matcher;
+import dev.throttlelab.agent.wire.Watch;
 import dev.throttlelab.plan.Target;
 import java.net.URI;
-
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import dev.throttlelab.agent.wire.Watch;
 
 /**
  * One started copy of the target.
@@ -16,10 +14,16 @@ import dev.throttlelab.agent.wire.Watch;
  * @param probe null when there are no counters to read
  * @param startedNanos when its process started, by the controller's {@link System#nanoTime}
  */
-public record Replica(String host, int port, @Nullable Probing probe, long startedNanos, @Nullable String node, @Nullable String imageDigest) {
+public record Replica(
+        String host,
+        int port,
+        @Nullable Probing probe,
+        long startedNanos,
+        @Nullable String node,
+        @Nullable String imageDigest) {
     private static final Pattern AUTHORITY = Pattern.compile("(?:.*@)?(\\[.*]|[^:]+):?([0-9]+)?");
 
-/** A service that already runs. */
+    /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable Probing probe) {
         URI uri = URI.create(url.url().value());
         int usual = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
@@ -28,7 +32,13 @@ public record Replica(String host, int port, @Nullable Probing probe, long start
         if (!authority.matches()) {
             throw new RuntimeFault(url.url() + " names no host");
         }
-        return new Replica(authority.group(1), authority.group(2) == null ? usual : Integer.parseInt(authority.group(2)), probe, System.nanoTime(), null, null);
+        return new Replica(
+                authority.group(1),
+                authority.group(2) == null ? usual : Integer.parseInt(authority.group(2)),
+                probe,
+                System.nanoTime(),
+                null,
+                null);
     }
 
     /** The agent on the target's kernel, and how it finds the target. */

@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +19,22 @@ public final class RuntimeFault extends RuntimeException {
 
     /** A process that ended, with the last lines that it wrote. */
     public static RuntimeFault ended(String who, @Nullable Integer code, boolean outOfMemory, String log) {
-        String how = outOfMemory ? " was killed for using too much memory" : " exited" + (code == null ? "" : " with code " + code);
+        String how = outOfMemory
+                ? " was killed for using too much memory"
+                : " exited" + (code == null ? "" : " with code " + code);
         return new RuntimeFault(who + how + lastWords(log));
     }
 
     /** A clause that quotes the end of a log; empty for an empty log. */
     public static String lastWords(String log) {
         List<String> lines = log.lines().filter(line -> !line.isBlank()).toList();
-        return lines.isEmpty() ? "" : "; its last lines: " + String.join(" | ", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
+        return lines.isEmpty()
+                ? ""
+                : "; its last lines: " + String.join(" | ", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
+    }
+
+    /** The cause, in words for the user. */
+    public String reason() {
+        return requireNonNull(getMessage());
     }
 }

@@ -1,14 +1,13 @@
 package dev.throttlelab.runtime;
 
-import java.util.function.Consumer;
-import dev.throttlelab.agent.wire.Endpoint;
-import java.util.HexFormat;
 import dev.throttlelab.agent.os.Loops;
-import org.jspecify.annotations.Nullable;
-import java.security.SecureRandom;
+import dev.throttlelab.agent.wire.Endpoint;
 import io.vertx.core.Vertx;
-
 import io.vertx.ext.web.client.WebClient;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What every runtime needs of the run that it serves: its name, its token, a way to call agents, and the user's ear. */
 public final class Session implements AutoCloseable {

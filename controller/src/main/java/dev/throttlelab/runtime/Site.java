@@ -1,7 +1,7 @@
 package dev.throttlelab.runtime;
 
-import java.util.List;
 import dev.throttlelab.agent.wire.Machine;
+import java.util.List;
 import java.util.Map;
 
 /**

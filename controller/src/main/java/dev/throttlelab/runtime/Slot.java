@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param driverCpus null for any
  * @param nodes the node for each replica; empty to leave it to the cluster
  */
-public record Slot(int lane, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus, List<String> nodes) {
+public record Slot(
+        int lane, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus, List<String> nodes) {
     public static final Slot ANYWHERE = new Slot(0, List.of(), null, List.of());
 
     /** The CPUs that a replica is confined to: those that its cell names, or else this slot's. */

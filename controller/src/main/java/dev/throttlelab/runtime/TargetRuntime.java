@@ -1,9 +1,8 @@
 package dev.throttlelab.runtime;
 
-import java.util.Optional;
-
 import dev.throttlelab.plan.Cell;
 import java.util.List;
+import java.util.Optional;
 
 /** A place that runs targets under limits. Stages of different lanes may be used from different threads at once. */
 public interface TargetRuntime extends AutoCloseable {
@@ -12,6 +11,11 @@ public interface TargetRuntime extends AutoCloseable {
 
     /** Its version and mode, for people. */
     String describe();
+
+    /** Whether it spreads trials over nodes, and so has no one machine to share out or to wait for. */
+    default boolean isCluster() {
+        return name().equals("kubernetes");
+    }
 
     /** Why trials of these cells cannot run side by side here, if they cannot. */
     Optional<String> whyOneAtATime(List<Cell> cells);

@@ -1,8 +1,8 @@
 package dev.throttlelab.agent.control;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 
 /** Joins standard input and output to a port on loopback, so that a controller can reach an agent through Docker's API. */

@@ -1,23 +1,22 @@
 package dev.throttlelab.runtime.docker;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.throttlelab.runtime.Owner;
-import java.util.function.Predicate;
-import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.runtime.Session;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.Network;
+import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The labels on what a run makes on an engine, and the removal of what carries them. Nothing unlabelled is ever touched. */
 final class Belongings {
@@ -65,7 +64,10 @@ final class Belongings {
     List<String> removeOrphans() {
         List<Container> containers = containers();
         List<Network> networks = networks();
-        Instant engineNow = java.time.OffsetDateTime.parse(engine.call("describe itself", docker -> docker.infoCmd().exec()).getSystemTime()).toInstant();
+        Instant engineNow = java.time.OffsetDateTime.parse(engine.call(
+                                "describe itself", docker -> docker.infoCmd().exec())
+                        .getSystemTime())
+                .toInstant();
         Set<String> active = new HashSet<>();
         for (Container container : containers) {
             if ((AGENT.equals(container.getLabels().get(ROLE)) && "running".equals(container.getState()))
@@ -73,47 +75,79 @@ final class Belongings {
                 active.add(container.getLabels().get(RUN));
             }
         }
-        networks.stream().filter(network -> network.getCreated() == null || createdAt(network).plus(GRACE).isAfter(engineNow))
+        networks.stream()
+                .filter(network -> network.getCreated() == null
+                        || createdAt(network).plus(GRACE).isAfter(engineNow))
                 .forEach(network -> active.add(network.getLabels().get(RUN)));
         Set<String> dead = new HashSet<>();
-        Stream.concat(containers.stream().map(Container::getLabels), networks.stream().map(Network::getLabels)).forEach(labels -> {
-            Owner.Fate fate = Owner.parse(labels.getOrDefault(OWNER, "")).map(Owner::fate).orElse(Owner.Fate.ALIVE);
-            if (fate == Owner.Fate.DEAD || (fate == Owner.Fate.UNKNOWN && !active.contains(labels.get(RUN)))) {
-                dead.add(labels.get(RUN));
-            }
-        });
+        Stream.concat(
+                        containers.stream().map(Container::getLabels),
+                        networks.stream().map(Network::getLabels))
+                .forEach(labels -> {
+                    Owner.Fate fate = Owner.parse(labels.getOrDefault(OWNER, ""))
+                            .map(Owner::fate)
+                            .orElse(Owner.Fate.ALIVE);
+                    if (fate == Owner.Fate.DEAD || (fate == Owner.Fate.UNKNOWN && !active.contains(labels.get(RUN)))) {
+                        dead.add(labels.get(RUN));
+                    }
+                });
         return removeRuns(dead::contains, containers, networks);
     }
 
     /** Agents go first, so that the load has stopped before its targets and network do. */
-    private List<String> removeRuns(Predicate<@Nullable String> run, List<Container> containers, List<Network> networks) {
+    private List<String> removeRuns(
+            Predicate<@Nullable String> run, List<Container> containers, List<Network> networks) {
         List<String> removed = new ArrayList<>();
-        containers.stream().filter(container -> run.test(container.getLabels().get(RUN)))
-                .sorted(Comparator.comparing(container -> !AGENT.equals(container.getLabels().get(ROLE))))
+        containers.stream()
+                .filter(container -> run.test(container.getLabels().get(RUN)))
+                .sorted(Comparator.comparing(
+                        container -> !AGENT.equals(container.getLabels().get(ROLE))))
                 .forEach(container -> {
                     removeContainer(container.getId());
                     removed.add("container " + container.getNames()[0].substring(1));
                 });
-        networks.stream().filter(network -> run.test(network.getLabels().get(RUN))).forEach(network -> {
-            var unused = engine.find("remove the network " + network.getName(), docker -> docker.removeNetworkCmd(network.getId()).exec());
-            removed.add("network " + network.getName());
-        });
+        networks.stream()
+                .filter(network -> run.test(network.getLabels().get(RUN)))
+                .forEach(network -> {
+                    var unused = engine.find(
+                            "remove the network " + network.getName(),
+                            docker -> docker.removeNetworkCmd(network.getId()).exec());
+                    removed.add("network " + network.getName());
+                });
         return removed;
     }
 
     private void removeContainer(String container) {
-        var unused = engine.find("remove the container " + container, docker -> docker.removeContainerCmd(container).withForce(true).withRemoveVolumes(true).exec());
+        var unused = engine.find(
+                "remove the container " + container,
+                docker -> docker.removeContainerCmd(container)
+                        .withForce(true)
+                        .withRemoveVolumes(true)
+                        .exec());
     }
 
     /** The name must match too: an image committed from one of our containers hands its labels on to strangers. */
     private List<Container> containers() {
-        return engine.call("list containers", docker -> docker.listContainersCmd().withShowAll(true).withLabelFilter(List.of(RUN)).exec()).stream()
-                .filter(container -> Stream.of(container.getNames()).anyMatch(name -> name.startsWith("/" + prefix(container.getLabels().get(RUN)))))
+        return engine
+                .call(
+                        "list containers",
+                        docker -> docker.listContainersCmd()
+                                .withShowAll(true)
+                                .withLabelFilter(List.of(RUN))
+                                .exec())
+                .stream()
+                .filter(container -> Stream.of(container.getNames())
+                        .anyMatch(name -> name.startsWith(
+                                "/" + prefix(container.getLabels().get(RUN)))))
                 .toList();
     }
 
     private List<Network> networks() {
-        return engine.call("list networks", docker -> docker.listNetworksCmd().withFilter("label", List.of(RUN)).exec());
+        return engine.call(
+                "list networks",
+                docker -> docker.listNetworksCmd()
+                        .withFilter("label", List.of(RUN))
+                        .exec());
     }
 
     @SuppressWarnings("JavaUtilDate") // The client's model has no other type.

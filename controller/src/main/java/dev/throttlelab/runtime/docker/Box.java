@@ -1,13 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import java.util.function.BiConsumer;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.CountDownLatch;
-import java.io.IOException;
-import dev.throttlelab.runtime.Interruption;
-import java.util.Map;
-import dev.throttlelab.runtime.RuntimeFault;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +10,14 @@ import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.WaitResponse;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 
 /** One container of a run. The engine says when it ends, so watching it costs nothing during a measurement. */
 final class Box implements AutoCloseable {
@@ -29,7 +29,7 @@ final class Box implements AutoCloseable {
     private final String who;
     private final String name;
     private long startedNanos;
-private final CountDownLatch over = new CountDownLatch(1);
+    private final CountDownLatch over = new CountDownLatch(1);
     private final ResultCallback.Adapter<WaitResponse> watcher = new ResultCallback.Adapter<>() {
         @Override
         public void close() throws IOException {
@@ -62,23 +62,33 @@ private final CountDownLatch over = new CountDownLatch(1);
 
     void create(String image, String network, BiConsumer<CreateContainerCmd, HostConfig> setting) {
         engine.run("create " + who, docker -> {
-            HostConfig host = HostConfig.newHostConfig().withNetworkMode(network)
-                    .withLogConfig(new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "20m", "max-file", "2")));
-            CreateContainerCmd create = docker.createContainerCmd(image).withName(name).withHostConfig(host).withLabels(belongings.labels(role));
+            HostConfig host = HostConfig.newHostConfig()
+                    .withNetworkMode(network)
+                    .withLogConfig(
+                            new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "20m", "max-file", "2")));
+            CreateContainerCmd create = docker.createContainerCmd(image)
+                    .withName(name)
+                    .withHostConfig(host)
+                    .withLabels(belongings.labels(role));
             setting.accept(create, host);
             create.exec();
         });
     }
 
     void join(String network) {
-        engine.run("connect " + who + " to the network " + network, docker -> docker.connectToNetworkCmd().withContainerId(name).withNetworkId(network).exec());
+        engine.run(
+                "connect " + who + " to the network " + network,
+                docker -> docker.connectToNetworkCmd()
+                        .withContainerId(name)
+                        .withNetworkId(network)
+                        .exec());
     }
 
     /** Starts it, and returns what the engine then says of it. */
     InspectContainerResponse start() {
         engine.run("start " + who, docker -> docker.startContainerCmd(name).exec());
         startedNanos = System.nanoTime();
-engine.client().waitContainerCmd(name).exec(watcher);
+        engine.client().waitContainerCmd(name).exec(watcher);
         InspectContainerResponse started = inspect();
         if (!Boolean.TRUE.equals(started.getState().getRunning())) {
             throw ended();
@@ -87,7 +97,9 @@ engine.client().waitContainerCmd(name).exec(watcher);
     }
 
     static String address(InspectContainerResponse container, String network) {
-        return requireNonNull(requireNonNull(container.getNetworkSettings().getNetworks().get(network)).getIpAddress());
+        return requireNonNull(
+                requireNonNull(container.getNetworkSettings().getNetworks().get(network))
+                        .getIpAddress());
     }
 
     void checkAlive() {
@@ -99,12 +111,17 @@ engine.client().waitContainerCmd(name).exec(watcher);
     /** Its last lines, or nothing when the engine cannot give them. */
     String log() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (var reader = engine.client().logContainerCmd(name).withStdOut(true).withStdErr(true).withTail(LOG_LINES).exec(new ResultCallback.Adapter<Frame>() {
-            @Override
-            public void onNext(Frame frame) {
-                bytes.writeBytes(frame.getPayload());
-            }
-        })) {
+        try (var reader = engine.client()
+                .logContainerCmd(name)
+                .withStdOut(true)
+                .withStdErr(true)
+                .withTail(LOG_LINES)
+                .exec(new ResultCallback.Adapter<Frame>() {
+                    @Override
+                    public void onNext(Frame frame) {
+                        bytes.writeBytes(frame.getPayload());
+                    }
+                })) {
             reader.awaitCompletion(10, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             throw new Interruption();
@@ -124,16 +141,19 @@ engine.client().waitContainerCmd(name).exec(watcher);
         try {
             state = inspect().getState();
         } catch (RuntimeFault e) {
-            return new RuntimeFault(who + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
+            return new RuntimeFault(
+                    who + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
         }
         if (Boolean.TRUE.equals(state.getRunning())) {
             return new RuntimeFault("the connection to the Docker engine broke while " + who + " ran");
         }
         Long code = state.getExitCodeLong();
-        return RuntimeFault.ended(who, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
+        return RuntimeFault.ended(
+                who, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
     }
 
     private InspectContainerResponse inspect() {
-        return engine.call("inspect " + who, docker -> docker.inspectContainerCmd(name).exec());
+        return engine.call(
+                "inspect " + who, docker -> docker.inspectContainerCmd(name).exec());
     }
 }

@@ -1,21 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.agent.Agent;
-import dev.throttlelab.runtime.AgentClient;
-import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.AgentPool;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.throttlelab.agent.wire.Endpoint;
-import java.util.function.Function;
-import dev.throttlelab.runtime.Interruption;
-import java.util.List;
-import java.util.Map;
-import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.runtime.Session;
-import java.util.function.Supplier;
-import dev.throttlelab.agent.wire.Wire;
-
 import com.github.dockerjava.api.command.InspectContainerResponse;
 import com.github.dockerjava.api.model.AccessMode;
 import com.github.dockerjava.api.model.Bind;
@@ -24,6 +8,21 @@ import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import com.github.dockerjava.api.model.Volume;
+import dev.throttlelab.agent.Agent;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Starts control agents beside the targets' kernel, each lane on a private network. An agent sees the engine's
@@ -50,7 +49,12 @@ final class DockerAgents {
     String network(int lane) {
         return networks.computeIfAbsent(lane, absent -> {
             String name = belongings.nextName("network");
-            engine.run("create a network", docker -> docker.createNetworkCmd().withName(name).withLabels(belongings.labels("network")).exec());
+            engine.run(
+                    "create a network",
+                    docker -> docker.createNetworkCmd()
+                            .withName(name)
+                            .withLabels(belongings.labels("network"))
+                            .exec());
             return name;
         });
     }
@@ -61,7 +65,9 @@ final class DockerAgents {
         Box box = new Box(engine, belongings, Belongings.AGENT, "the driver");
         try {
             box.create(image.get(), network, (create, host) -> {
-                create.withCmd(AgentLaunch.control().inImage()).withEnv(Wire.TOKEN_VARIABLE + "=" + session.token()).withExposedPorts(CONTROL);
+                create.withCmd(AgentLaunch.control().inImage())
+                        .withEnv(Wire.TOKEN_VARIABLE + "=" + session.token())
+                        .withExposedPorts(CONTROL);
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
                         .withPidMode("host")
                         .withCgroupnsMode("host")
@@ -71,11 +77,16 @@ final class DockerAgents {
             });
             InspectContainerResponse started = box.start();
             awaitListening(box);
-            Function<Endpoint, AgentClient> client = control -> session.agent("the driver", control,
-                    peersHere ? control : Endpoint.plain(Box.address(started, network), AgentLaunch.PORT), null);
-            Ports.Binding[] published = started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
+            Function<Endpoint, AgentClient> client = control -> session.agent(
+                    "the driver",
+                    control,
+                    peersHere ? control : Endpoint.plain(Box.address(started, network), AgentLaunch.PORT),
+                    null);
+            Ports.Binding[] published =
+                    started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
             if (engine.mayBeHere() && published != null && published.length > 0) {
-                AgentClient direct = client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
+                AgentClient direct =
+                        client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
                 if (direct.answers()) {
                     return new AgentPool.Started(direct, box::close);
                 }

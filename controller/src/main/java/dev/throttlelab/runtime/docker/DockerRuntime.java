@@ -1,16 +1,16 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.runtime.AgentPool;
-import java.util.ArrayList;
-import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.Cell;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.dockerjava.api.model.Info;
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.cgroup.Host;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Refusals;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -18,13 +18,13 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.TargetRuntime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import dev.throttlelab.agent.wire.Watch;
-import static java.util.Objects.requireNonNullElse;
-
-import com.github.dockerjava.api.model.Info;
+import org.jspecify.annotations.Nullable;
 
 /** Runs targets as containers with real {@code --cpus} and {@code --cpuset-cpus} limits. */
 public final class DockerRuntime implements TargetRuntime {
@@ -79,7 +79,12 @@ public final class DockerRuntime implements TargetRuntime {
 
     /** The process id, on the engine, of someone's running container. */
     public long processOf(String container) {
-        return engine.find("inspect " + container, docker -> docker.inspectContainerCmd(container).exec().getState().getPidLong())
+        return engine.find(
+                        "inspect " + container,
+                        docker -> docker.inspectContainerCmd(container)
+                                .exec()
+                                .getState()
+                                .getPidLong())
                 .filter(pid -> pid > 0)
                 .orElseThrow(() -> new RuntimeFault("no container named " + container + " is running"));
     }
@@ -101,20 +106,28 @@ public final class DockerRuntime implements TargetRuntime {
             reasons.add("Docker has no setting for limits.burst; use --runtime local");
         }
         if (limits.cpus() != null && Boolean.FALSE.equals(info.getCpuCfsQuota())) {
-            reasons.add("this engine cannot set CPU quotas; a rootless one needs cgroup v2 and systemd's cpu controller delegated");
+            reasons.add(
+                    "this engine cannot set CPU quotas; a rootless one needs cgroup v2 and systemd's cpu controller delegated");
         }
         if (limits.cpuset() != null && Boolean.FALSE.equals(info.getCpuSet())) {
             reasons.add("this engine cannot set cpusets; a rootless one needs systemd's cpuset controller delegated");
         }
-        if (limits.memoryBytes() != null && (Boolean.FALSE.equals(info.getMemoryLimit()) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
+        if (limits.memoryBytes() != null
+                && (Boolean.FALSE.equals(info.getMemoryLimit()) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
             reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
         }
         if (cell.target() instanceof Target.Command) {
-            reasons.add("target.command without an image runs on this machine; use --runtime local, or add target.image");
+            reasons.add(
+                    "target.command without an image runs on this machine; use --runtime local, or add target.image");
         }
         if (cell.target() instanceof Target.Image image && image.network() != null) {
             String network = image.network();
-            if (engine.find("inspect the network " + network, docker -> docker.inspectNetworkCmd().withNetworkId(network).exec()).isEmpty()) {
+            if (engine.find(
+                            "inspect the network " + network,
+                            docker -> docker.inspectNetworkCmd()
+                                    .withNetworkId(network)
+                                    .exec())
+                    .isEmpty()) {
                 reasons.add("target.network " + network + " does not exist; 'docker network ls' lists those that do");
             }
         }
@@ -123,7 +136,9 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public Optional<String> whyOneAtATime(List<Cell> cells) {
-        return Boolean.FALSE.equals(engine.info().getCpuSet()) ? Optional.of("this engine cannot set cpusets to keep them apart") : Optional.empty();
+        return Boolean.FALSE.equals(engine.info().getCpuSet())
+                ? Optional.of("this engine cannot set cpusets to keep them apart")
+                : Optional.empty();
     }
 
     @Override
@@ -144,7 +159,8 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public Stage stage(Cell cell, Slot slot) {
         engine.awaitAnswer();
-        return new DockerStage(this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane()));
+        return new DockerStage(
+                this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane()));
     }
 
     @Override
@@ -169,7 +185,8 @@ public final class DockerRuntime implements TargetRuntime {
         }
         List<Integer> ports = images.ports(image.image());
         if (ports.size() != 1) {
-            throw new BadPlanException("the image " + image.image() + " exposes " + (ports.isEmpty() ? "no port" : "the ports " + ports) + "; say which to load with target.port");
+            throw new BadPlanException("the image " + image.image() + " exposes "
+                    + (ports.isEmpty() ? "no port" : "the ports " + ports) + "; say which to load with target.port");
         }
         return ports.get(0);
     }

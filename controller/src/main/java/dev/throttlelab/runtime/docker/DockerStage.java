@@ -1,28 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.runtime.AgentClient;
-import dev.throttlelab.runtime.AgentLaunch;
-import java.util.ArrayList;
-import dev.throttlelab.plan.Cell;
-import java.util.stream.Collectors;
-import dev.throttlelab.agent.cgroup.CpuSet;
-import java.time.Duration;
-import dev.throttlelab.agent.wire.Endpoint;
-import java.util.stream.IntStream;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.plan.Limits;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.throttlelab.runtime.Readiness;
-import dev.throttlelab.runtime.Replica;
-import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
-import dev.throttlelab.plan.Text;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.agent.wire.Wire;
 import static java.util.Objects.requireNonNull;
 
 import com.github.dockerjava.api.command.CreateContainerCmd;
@@ -32,6 +9,29 @@ import com.github.dockerjava.api.model.Bind;
 import com.github.dockerjava.api.model.Capability;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.Volume;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.Text;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Readiness;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One trial's containers: fresh services outside the quota, then the targets under it. */
 final class DockerStage implements Stage {
@@ -58,7 +58,9 @@ final class DockerStage implements Stage {
     @Override
     public List<Replica> startTargets() {
         if (cell.target() instanceof Target.Image image) {
-            image.services().forEach((name, service) -> startService(name, service, image.ready().timeout()));
+            image.services()
+                    .forEach((name, service) ->
+                            startService(name, service, image.ready().timeout()));
         }
         return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget).toList();
     }
@@ -70,7 +72,9 @@ final class DockerStage implements Stage {
 
     @Override
     public String logs() {
-        return boxes.stream().map(box -> (boxes.size() > 1 ? "== " + box.who() + "\n" : "") + box.log()).collect(Collectors.joining("\n"));
+        return boxes.stream()
+                .map(box -> (boxes.size() > 1 ? "== " + box.who() + "\n" : "") + box.log())
+                .collect(Collectors.joining("\n"));
     }
 
     @Override
@@ -92,9 +96,12 @@ final class DockerStage implements Stage {
             }
         });
         String address = Box.address(box.start(), network);
-        Integer port = service.port() != null ? service.port() : docker.images().ports(service.image()).stream().findFirst().orElse(null);
+        Integer port = service.port() != null
+                ? service.port()
+                : docker.images().ports(service.image()).stream().findFirst().orElse(null);
         if (port != null) {
-            Readiness.await(this, box.who(), new Knock(Endpoint.plain(address, port), null), System.nanoTime(), timeout);
+            Readiness.await(
+                    this, box.who(), new Knock(Endpoint.plain(address, port), null), System.nanoTime(), timeout);
         }
     }
 
@@ -107,13 +114,19 @@ final class DockerStage implements Stage {
             if (image == null) {
                 Endpoint driver = drivers.get(0).peer();
                 create.withCmd(AgentLaunch.of(cell.target()).orElseThrow().inImage())
-                        .withEnv(Wire.TOKEN_VARIABLE + "=" + docker.token(), Wire.LIFELINE_VARIABLE + "=" + driver.host() + ":" + driver.port());
+                        .withEnv(
+                                Wire.TOKEN_VARIABLE + "=" + docker.token(),
+                                Wire.LIFELINE_VARIABLE + "=" + driver.host() + ":" + driver.port());
                 host.withCapDrop(Capability.ALL);
             } else {
                 configure(create, image.command(), image.env());
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
                 host.withBinds(image.mounts().stream()
-                        .map(mount -> new Bind(mount.source(), new Volume(mount.destination()), mount.readOnly() ? AccessMode.ro : AccessMode.rw)).toList());
+                        .map(mount -> new Bind(
+                                mount.source(),
+                                new Volume(mount.destination()),
+                                mount.readOnly() ? AccessMode.ro : AccessMode.rw))
+                        .toList());
             }
         });
         if (image != null && image.network() != null) {
@@ -121,8 +134,13 @@ final class DockerStage implements Stage {
         }
         InspectContainerResponse started = box.start();
         Watch watch = Watch.process(requireNonNull(started.getState().getPidLong()));
-        return new Replica(Box.address(started, network), image == null ? AgentLaunch.PORT : docker.portOf(image),
-                new Replica.Probing(drivers.get(0), watch), box.startedNanos(), null, imageId);
+        return new Replica(
+                Box.address(started, network),
+                image == null ? AgentLaunch.PORT : docker.portOf(image),
+                new Replica.Probing(drivers.get(0), watch),
+                box.startedNanos(),
+                null,
+                imageId);
     }
 
     private Box add(String role, String who) {
@@ -135,7 +153,9 @@ final class DockerStage implements Stage {
         if (!command.isEmpty()) {
             create.withCmd(command);
         }
-        create.withEnv(env.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue().value()).toList());
+        create.withEnv(env.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue().value())
+                .toList());
     }
 
     /** {@code --cpus} itself where it can be used: it fixes the period at 100 ms, and excludes a quota given outright. */

@@ -1,26 +1,25 @@
 package dev.throttlelab.runtime.docker;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import dev.throttlelab.runtime.Interruption;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.throttlelab.runtime.RuntimeFault;
-import java.util.Set;
-import java.net.URI;
-import dev.throttlelab.agent.wire.Wire;
-
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.model.Info;
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.dockerclient.DockerClientProviderStrategy;
 import org.testcontainers.dockerclient.TransportConfig;
@@ -49,13 +48,16 @@ final class Engine implements AutoCloseable {
         String asked = System.getenv("DOCKER_HOST");
         TransportConfig transport;
         try {
-            transport = Interruption.await(calls.submit(() -> DockerClientFactory.instance().getTransportConfig()), PATIENCE, "discovery");
+            transport = Interruption.await(
+                    calls.submit(() -> DockerClientFactory.instance().getTransportConfig()), PATIENCE, "discovery");
         } catch (RuntimeFault e) {
             throw absent(asked, e);
         }
         this.host = transport.getDockerHost();
         // Discovery falls through to other sockets, and measuring on the wrong machine would go unnoticed.
-        if (asked != null && !asked.isBlank() && !asked.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
+        if (asked != null
+                && !asked.isBlank()
+                && !asked.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
             throw absent(asked, new IllegalStateException("found only " + host));
         }
         this.client = DockerClientProviderStrategy.getClientForConfig(transport);
@@ -68,7 +70,8 @@ final class Engine implements AutoCloseable {
 
     /** Whether ports that it publishes on loopback may be on this machine. */
     boolean mayBeHere() {
-        return host.getHost() == null || Set.of("localhost", "127.0.0.1", "[::1]").contains(host.getHost());
+        return host.getHost() == null
+                || Set.of("localhost", "127.0.0.1", "[::1]").contains(host.getHost());
     }
 
     /** For calls that stream, and so keep their own time. */
@@ -145,12 +148,16 @@ final class Engine implements AutoCloseable {
 
     private static RuntimeFault absent(@Nullable String asked, Exception cause) {
         if (asked != null && !asked.isBlank()) {
-            return new RuntimeFault("no engine answers at DOCKER_HOST=" + asked + "; start it, or unset the variable", cause);
+            return new RuntimeFault(
+                    "no engine answers at DOCKER_HOST=" + asked + "; start it, or unset the variable", cause);
         }
         Path socket = Path.of("/var/run/docker.sock");
         if (Files.exists(socket) && !Files.isWritable(socket)) {
-            return new RuntimeFault("this user may not use " + socket + "; run 'sudo usermod -aG docker $USER' and log in again", cause);
+            return new RuntimeFault(
+                    "this user may not use " + socket + "; run 'sudo usermod -aG docker $USER' and log in again",
+                    cause);
         }
-        return new RuntimeFault("no engine answers; install Docker Engine or Docker Desktop and start it, or set DOCKER_HOST", cause);
+        return new RuntimeFault(
+                "no engine answers; install Docker Engine or Docker Desktop and start it, or set DOCKER_HOST", cause);
     }
 }

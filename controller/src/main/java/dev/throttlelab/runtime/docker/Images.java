@@ -1,26 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.runtime.AgentLaunch;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.throttlelab.runtime.Interruption;
-import java.util.List;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.runtime.Session;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -29,6 +8,27 @@ import com.github.dockerjava.api.command.PullImageResultCallback;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.InternetProtocol;
 import com.github.dockerjava.api.model.PullResponseItem;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The images of a run: the user's, pulled once if they are not local, and the agent's, built once and tagged by content. */
 final class Images {
@@ -54,16 +54,25 @@ final class Images {
     List<Integer> ports(String name) {
         var config = fetch(name).getConfig();
         ExposedPort[] ports = config == null ? null : config.getExposedPorts();
-        return ports == null ? List.of() : Stream.of(ports).filter(port -> port.getProtocol() == InternetProtocol.TCP).map(ExposedPort::getPort).sorted().toList();
+        return ports == null
+                ? List.of()
+                : Stream.of(ports)
+                        .filter(port -> port.getProtocol() == InternetProtocol.TCP)
+                        .map(ExposedPort::getPort)
+                        .sorted()
+                        .toList();
     }
 
     /** Builds the agent's image unless it exists, and returns its name. */
     String agent() {
         boolean linked = JreBase.suits(String.valueOf(engine.info().getArchitecture()));
-        String base = linked ? "throttlelab-jre:" + digest(JreBase.identity().getBytes(UTF_8)) : "eclipse-temurin:" + Runtime.version().feature() + "-jre";
+        String base = linked
+                ? "throttlelab-jre:" + digest(JreBase.identity().getBytes(UTF_8))
+                : "eclipse-temurin:" + Runtime.version().feature() + "-jre";
         try (InputStream resource = requireNonNull(Images.class.getResourceAsStream("Dockerfile"))) {
             byte[] dockerfile = resource.readAllBytes();
-            String name = "throttlelab-agent:" + digest(base.getBytes(UTF_8), dockerfile, Files.readAllBytes(AgentLaunch.jar()));
+            String name = "throttlelab-agent:"
+                    + digest(base.getBytes(UTF_8), dockerfile, Files.readAllBytes(AgentLaunch.jar()));
             if (inspect(name).isEmpty()) {
                 session.notice("Building the agent image " + name + ", once.");
                 build(name, base, linked, dockerfile);
@@ -79,15 +88,26 @@ final class Images {
         try {
             if (linked && inspect(base).isEmpty()) {
                 try (InputStream tar = Files.newInputStream(JreBase.write(scratch))) {
-                    engine.call("import " + base, BUILD_PATIENCE, docker -> docker.createImageCmd(base, tar).exec());
+                    engine.call(
+                            "import " + base,
+                            BUILD_PATIENCE,
+                            docker -> docker.createImageCmd(base, tar).exec());
                 }
             }
             fetch(base);
             Path context = Files.createDirectory(scratch.resolve("context"));
             Files.copy(AgentLaunch.jar(), context.resolve("agent.jar"));
             File file = Files.write(context.resolve("Dockerfile"), dockerfile).toFile();
-            engine.call("build " + name, BUILD_PATIENCE, docker -> docker.buildImageCmd(file).withBuildArg("BASE", base)
-                    .withTags(Set.of(name)).withNetworkMode("none").withForcerm(true).start().awaitImageId());
+            engine.call(
+                    "build " + name,
+                    BUILD_PATIENCE,
+                    docker -> docker.buildImageCmd(file)
+                            .withBuildArg("BASE", base)
+                            .withTags(Set.of(name))
+                            .withNetworkMode("none")
+                            .withForcerm(true)
+                            .start()
+                            .awaitImageId());
         } finally {
             try (Stream<Path> tree = Files.walk(scratch)) {
                 for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
@@ -98,14 +118,20 @@ final class Images {
     }
 
     private InspectImageResponse fetch(String name) {
-        return known.computeIfAbsent(name, absent -> inspect(name).or(() -> {
-            pull(name);
-            return inspect(name);
-        }).orElseThrow(() -> new RuntimeFault("the image " + name + " is not there after its pull")));
+        return known.computeIfAbsent(
+                name,
+                absent -> inspect(name)
+                        .or(() -> {
+                            pull(name);
+                            return inspect(name);
+                        })
+                        .orElseThrow(() -> new RuntimeFault("the image " + name + " is not there after its pull")));
     }
 
     private Optional<InspectImageResponse> inspect(String name) {
-        return engine.find("inspect the image " + name, docker -> docker.inspectImageCmd(name).exec());
+        return engine.find(
+                "inspect the image " + name,
+                docker -> docker.inspectImageCmd(name).exec());
     }
 
     private void pull(String name) {
@@ -118,15 +144,21 @@ final class Images {
                 if (System.nanoTime() - pull.heardNanos > (pull.heard ? STALL : FIRST_WORD).toNanos()) {
                     throw new IOException("its registry does not answer");
                 }
-                if (pull.heard && System.nanoTime() - reported > Duration.ofSeconds(3).toNanos()) {
+                if (pull.heard
+                        && System.nanoTime() - reported > Duration.ofSeconds(3).toNanos()) {
                     reported = System.nanoTime();
-                    session.notice("  " + name + ": " + pull.downloaded.values().stream().mapToLong(Long::longValue).sum() / 1_000_000 + " MB downloaded");
+                    session.notice("  " + name + ": "
+                            + pull.downloaded.values().stream()
+                                            .mapToLong(Long::longValue)
+                                            .sum()
+                                    / 1_000_000 + " MB downloaded");
                 }
             }
         } catch (InterruptedException e) {
             throw new Interruption();
         } catch (IOException | RuntimeException e) {
-            throw new RuntimeFault("the image " + name + " is not local and cannot be pulled: " + Engine.messageOf(e), e);
+            throw new RuntimeFault(
+                    "the image " + name + " is not local and cannot be pulled: " + Engine.messageOf(e), e);
         }
     }
 
@@ -152,7 +184,10 @@ final class Images {
             heardNanos = System.nanoTime();
             heard = true;
             var detail = item.getProgressDetail();
-            if ("Downloading".equals(item.getStatus()) && item.getId() != null && detail != null && detail.getCurrent() != null) {
+            if ("Downloading".equals(item.getStatus())
+                    && item.getId() != null
+                    && detail != null
+                    && detail.getCurrent() != null) {
                 downloaded.put(item.getId(), detail.getCurrent());
             }
         }

@@ -1,33 +1,47 @@
 package dev.throttlelab.runtime.docker;
 
-import java.util.ArrayList;
-import java.io.BufferedOutputStream;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A root file system made from the JDK at hand: a linked-down Java and the libraries that it loads. Nothing is pulled. */
 final class JreBase {
     private static final String HOME = "opt/java/openjdk";
     private static final Path JDK = Path.of(System.getProperty("java.home"));
-    private static final List<String> MODULES = List.of("java.base", "java.logging", "java.management", "java.naming", "jdk.crypto.ec", "jdk.management", "jdk.unsupported");
+    private static final List<String> MODULES = List.of(
+            "java.base",
+            "java.logging",
+            "java.management",
+            "java.naming",
+            "jdk.crypto.ec",
+            "jdk.management",
+            "jdk.unsupported");
 
     /** Loaded at run time, by Netty's and JNA's native parts and by name lookup, so {@code ldd} does not list them. */
-    private static final List<String> BESIDE_LIBC = List.of("librt.so.1", "libdl.so.2", "libpthread.so.0", "libgcc_s.so.1", "libresolv.so.2", "libnss_dns.so.2", "libnss_files.so.2");
+    private static final List<String> BESIDE_LIBC = List.of(
+            "librt.so.1",
+            "libdl.so.2",
+            "libpthread.so.0",
+            "libgcc_s.so.1",
+            "libresolv.so.2",
+            "libnss_dns.so.2",
+            "libnss_files.so.2");
 
     private static final Pattern LIBRARY = Pattern.compile("(/.+) \\(0x");
 
@@ -35,7 +49,8 @@ final class JreBase {
 
     /** Whether this JDK's binaries can run on an engine of that architecture, as {@code uname -m} names it. */
     static boolean suits(String engineArchitecture) {
-        return System.getProperty("os.name").equals("Linux") && Files.isExecutable(JDK.resolve("bin/jlink"))
+        return System.getProperty("os.name").equals("Linux")
+                && Files.isExecutable(JDK.resolve("bin/jlink"))
                 && System.getProperty("os.arch").replace("amd64", "x86_64").equals(engineArchitecture);
     }
 
@@ -47,8 +62,20 @@ final class JreBase {
     /** Writes it as a tar file inside a scratch folder. */
     static Path write(Path scratch) throws IOException {
         Path jre = scratch.resolve("jre");
-        String modules = MODULES.stream().filter(module -> java.lang.module.ModuleFinder.ofSystem().find(module).isPresent()).collect(Collectors.joining(","));
-        run(List.of(JDK.resolve("bin/jlink").toString(), "--add-modules", modules, "--no-header-files", "--no-man-pages", "--output", jre.toString()), true);
+        String modules = MODULES.stream()
+                .filter(module ->
+                        java.lang.module.ModuleFinder.ofSystem().find(module).isPresent())
+                .collect(Collectors.joining(","));
+        run(
+                List.of(
+                        JDK.resolve("bin/jlink").toString(),
+                        "--add-modules",
+                        modules,
+                        "--no-header-files",
+                        "--no-man-pages",
+                        "--output",
+                        jre.toString()),
+                true);
         Map<String, Path> files = new TreeMap<>();
         try (Stream<Path> tree = Files.walk(jre)) {
             tree.filter(Files::isRegularFile).forEach(file -> files.put(HOME + "/" + jre.relativize(file), file));
@@ -60,7 +87,8 @@ final class JreBase {
             files.put(HOME + "/lib/security/cacerts", JDK.resolve("lib/security/cacerts"));
         }
         Path archive = scratch.resolve("base.tar");
-        try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new BufferedOutputStream(Files.newOutputStream(archive)))) {
+        try (TarArchiveOutputStream tar =
+                new TarArchiveOutputStream(new BufferedOutputStream(Files.newOutputStream(archive)))) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
             put(tar, "tmp/", 041777, null);
             Set<String> folders = new TreeSet<>();
@@ -78,16 +106,25 @@ final class JreBase {
 
     private static Set<Path> libraries(Collection<Path> files, Path jre) throws IOException {
         List<String> ldd = new ArrayList<>(List.of("ldd"));
-        files.stream().map(Path::toString).filter(name -> name.matches(".*(\\.so|/bin/java|/jspawnhelper)")).forEach(ldd::add);
-        Set<Path> libraries = LIBRARY.matcher(run(ldd, false)).results().map(found -> Path.of(found.group(1)).normalize())
-                .filter(library -> !library.startsWith(jre)).collect(Collectors.toCollection(TreeSet::new));
-        for (Path libc : libraries.stream().filter(library -> library.endsWith("libc.so.6")).toList()) {
+        files.stream()
+                .map(Path::toString)
+                .filter(name -> name.matches(".*(\\.so|/bin/java|/jspawnhelper)"))
+                .forEach(ldd::add);
+        Set<Path> libraries = LIBRARY.matcher(run(ldd, false))
+                .results()
+                .map(found -> Path.of(found.group(1)).normalize())
+                .filter(library -> !library.startsWith(jre))
+                .collect(Collectors.toCollection(TreeSet::new));
+        for (Path libc : libraries.stream()
+                .filter(library -> library.endsWith("libc.so.6"))
+                .toList()) {
             BESIDE_LIBC.stream().map(libc::resolveSibling).filter(Files::exists).forEach(libraries::add);
         }
         return libraries;
     }
 
-    private static void put(TarArchiveOutputStream tar, String name, int mode, @Nullable Path content) throws IOException {
+    private static void put(TarArchiveOutputStream tar, String name, int mode, @Nullable Path content)
+            throws IOException {
         TarArchiveEntry entry = new TarArchiveEntry(name);
         entry.setMode(mode);
         entry.setSize(content == null ? 0 : Files.size(content));

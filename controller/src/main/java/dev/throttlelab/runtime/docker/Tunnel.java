@@ -1,18 +1,17 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.agent.wire.Endpoint;
-import java.io.IOException;
-import java.net.InetAddress;
-import dev.throttlelab.agent.control.Pipe;
-import dev.throttlelab.runtime.RuntimeFault;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.io.UncheckedIOException;
-
 import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.StreamType;
+import dev.throttlelab.agent.control.Pipe;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 
 /**
  * Reaches an agent through the engine's own API, for when its loopback is not ours: a remote engine, or a controller
@@ -27,7 +26,7 @@ final class Tunnel implements AutoCloseable {
         this.engine = engine;
         this.container = container;
         try {
-            this.server = new ServerSocket(0, 16, InetAddress.getByName("127.0.0.1"));
+            this.server = new ServerSocket(0, 16, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new RuntimeFault("cannot listen on loopback: " + e.getMessage(), e);
         }
@@ -37,7 +36,7 @@ final class Tunnel implements AutoCloseable {
     }
 
     Endpoint endpoint() {
-        return Endpoint.plain("127.0.0.1", server.getLocalPort());
+        return Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
     }
 
     @Override
@@ -62,27 +61,43 @@ final class Tunnel implements AutoCloseable {
     private void carry(Socket socket) throws IOException {
         try {
             socket.setTcpNoDelay(true);
-            String exec = engine.call("reach the driver", docker -> docker.execCreateCmd(container).withAttachStdin(true).withAttachStdout(true)
-                    .withCmd("java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx16m", "-cp", "/agent.jar", Pipe.class.getName(), Integer.toString(AgentLaunch.PORT))
-                    .exec().getId());
-            engine.client().execStartCmd(exec).withStdIn(socket.getInputStream()).exec(new ResultCallback.Adapter<Frame>() {
-                @Override
-                public void onNext(Frame frame) {
-                    try {
-                        if (frame.getStreamType() == StreamType.STDOUT) {
-                            socket.getOutputStream().write(frame.getPayload());
+            String exec = engine.call(
+                    "reach the driver",
+                    docker -> docker.execCreateCmd(container)
+                            .withAttachStdin(true)
+                            .withAttachStdout(true)
+                            .withCmd(
+                                    "java",
+                                    "-XX:+UseSerialGC",
+                                    "-XX:TieredStopAtLevel=1",
+                                    "-Xmx16m",
+                                    "-cp",
+                                    "/agent.jar",
+                                    Pipe.class.getName(),
+                                    Integer.toString(AgentLaunch.PORT))
+                            .exec()
+                            .getId());
+            engine.client()
+                    .execStartCmd(exec)
+                    .withStdIn(socket.getInputStream())
+                    .exec(new ResultCallback.Adapter<Frame>() {
+                        @Override
+                        public void onNext(Frame frame) {
+                            try {
+                                if (frame.getStreamType() == StreamType.STDOUT) {
+                                    socket.getOutputStream().write(frame.getPayload());
+                                }
+                            } catch (IOException e) {
+                                onError(e);
+                            }
                         }
-                    } catch (IOException e) {
-                        onError(e);
-                    }
-                }
 
-                @Override
-                public void close() throws IOException {
-                    socket.close();
-                    super.close();
-                }
-            });
+                        @Override
+                        public void close() throws IOException {
+                            socket.close();
+                            super.close();
+                        }
+                    });
         } catch (RuntimeFault e) {
             socket.close();
             throw e;

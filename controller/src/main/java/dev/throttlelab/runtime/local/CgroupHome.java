@@ -1,23 +1,24 @@
 package dev.throttlelab.runtime.local;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.agent.cgroup.Mounts;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.throttlelab.agent.cgroup.Cgroup;
 import java.util.Deque;
-import java.nio.file.Files;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.throttlelab.agent.cgroup.Mounts;
-import dev.throttlelab.runtime.Owner;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.throttlelab.runtime.RuntimeFault;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.throttlelab.agent.wire.Watch;
-import static java.util.Objects.requireNonNull;
 
 /** Where this user may make cgroups: beneath its own on v1, beside its own on v2, or in a scope that systemd delegates. */
 final class CgroupHome {
@@ -27,8 +28,9 @@ final class CgroupHome {
     private static final AtomicLong COUNT = new AtomicLong();
 
     /** How to give a user the controllers that systemd keeps back by default. */
-    static final String DELEGATE = "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
-            + " run 'sudo systemctl daemon-reload', and log in again";
+    static final String DELEGATE =
+            "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
+                    + " run 'sudo systemctl daemon-reload', and log in again";
 
     /** By controller; empty when systemd makes a scope for each target. */
     private final Map<String, Path> parents;
@@ -51,7 +53,9 @@ final class CgroupHome {
         try {
             own = Cgroup.ofSelf();
         } catch (IllegalStateException e) {
-            throw new RuntimeFault("this process's own cgroup is not visible; mount /sys/fs/cgroup with the cpu and cpuacct controllers", e);
+            throw new RuntimeFault(
+                    "this process's own cgroup is not visible; mount /sys/fs/cgroup with the cpu and cpuacct controllers",
+                    e);
         }
         boolean v2 = own.folders().containsKey(Mounts.UNIFIED);
         CgroupHome home = new CgroupHome(v2 ? parentOnV2(own) : parentsOnV1(own), Set.of(), false);
@@ -67,7 +71,10 @@ final class CgroupHome {
                 return new CgroupHome(home.parents, controllers, made.limits().burstMicros() != null);
             }
         } catch (RuntimeFault e) {
-            throw new RuntimeFault("this user cannot make a cgroup with a CPU limit (" + e.getMessage() + "); run as root, or with systemd: " + DELEGATE, e);
+            throw new RuntimeFault(
+                    "this user cannot make a cgroup with a CPU limit (" + e.getMessage()
+                            + "); run as root, or with systemd: " + DELEGATE,
+                    e);
         }
     }
 
@@ -84,12 +91,24 @@ final class CgroupHome {
     }
 
     String describe() {
-        return parents.isEmpty() ? "through systemd's user delegation" : "under " + parents.values().iterator().next();
+        return parents.isEmpty()
+                ? "through systemd's user delegation"
+                : "under " + parents.values().iterator().next();
     }
 
     /** What must start a target's shell for {@link #enclose} to work on it. */
     List<String> wrapper(String name) {
-        return parents.isEmpty() ? List.of("systemd-run", "--user", "--scope", "--quiet", "--collect", "--property=Delegate=yes", "--unit=" + name, "--") : List.of();
+        return parents.isEmpty()
+                ? List.of(
+                        "systemd-run",
+                        "--user",
+                        "--scope",
+                        "--quiet",
+                        "--collect",
+                        "--property=Delegate=yes",
+                        "--unit=" + name,
+                        "--")
+                : List.of();
     }
 
     /** Moves a process that waits at its gate into a new cgroup. */
@@ -140,7 +159,8 @@ final class CgroupHome {
         Map<String, Path> parents = new LinkedHashMap<>(own.folders());
         parents.values().removeIf(folder -> !Files.isWritable(folder));
         if (!parents.containsKey("cpu") || !parents.containsKey("cpuacct")) {
-            throw new RuntimeFault("on cgroup v1 only root can make cgroups, with /sys/fs/cgroup mounted writable; run it with sudo");
+            throw new RuntimeFault(
+                    "on cgroup v1 only root can make cgroups, with /sys/fs/cgroup mounted writable; run it with sudo");
         }
         return parents;
     }
@@ -149,20 +169,26 @@ final class CgroupHome {
     private static Map<String, Path> parentOnV2(Cgroup own) {
         return Stream.concat(Stream.of(own.cpuFolder()), own.ancestors())
                 .filter(folder -> Files.isWritable(folder) && Files.isWritable(folder.resolve("cgroup.procs")))
-                .filter(folder -> !Files.exists(folder.resolve("cgroup.type")) || Enclosure.read(folder, "cgroup.procs").isEmpty())
+                .filter(folder -> !Files.exists(folder.resolve("cgroup.type"))
+                        || Enclosure.read(folder, "cgroup.procs").isEmpty())
                 .filter(folder -> offered(folder).contains("cpu"))
-                .reduce((nearer, further) -> offered(further).size() > offered(nearer).size() ? further : nearer)
+                .reduce((nearer, further) ->
+                        offered(further).size() > offered(nearer).size() ? further : nearer)
                 .map(parent -> Map.of(Mounts.UNIFIED, parent))
                 .orElse(Map.of());
     }
 
     private static void enableControllers(Path parent) {
         Set<String> enabled = words(parent, "cgroup.subtree_control");
-        offered(parent).stream().filter(controller -> !enabled.contains(controller)).forEach(controller -> Enclosure.write(parent, "cgroup.subtree_control", "+" + controller));
+        offered(parent).stream()
+                .filter(controller -> !enabled.contains(controller))
+                .forEach(controller -> Enclosure.write(parent, "cgroup.subtree_control", "+" + controller));
     }
 
     private static List<String> offered(Path folder) {
-        return V2_CONTROLLERS.stream().filter(words(folder, "cgroup.controllers")::contains).toList();
+        return V2_CONTROLLERS.stream()
+                .filter(words(folder, "cgroup.controllers")::contains)
+                .toList();
     }
 
     private static Set<String> words(Path folder, String file) {

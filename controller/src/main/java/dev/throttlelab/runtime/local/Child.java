@@ -1,22 +1,23 @@
 package dev.throttlelab.runtime.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.agent.wire.Wire;
 import dev.throttlelab.runtime.AgentLaunch;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Duration;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import dev.throttlelab.runtime.Interruption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.throttlelab.runtime.RuntimeFault;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.throttlelab.agent.wire.Wire;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A child process that waits at a gate before its first instruction, and whose last output is kept in memory. */
 final class Child implements AutoCloseable {
@@ -36,10 +37,19 @@ final class Child implements AutoCloseable {
      * @param wrapper what starts the shell, such as {@code systemd-run}; it must keep the process id
      * @param keepInput whether the command's standard input stays ours, as a lifeline
      */
-    Child(String name, List<String> wrapper, List<String> command, Consumer<ProcessBuilder> setting, boolean keepInput) {
+    Child(
+            String name,
+            List<String> wrapper,
+            List<String> command,
+            Consumer<ProcessBuilder> setting,
+            boolean keepInput) {
         this.name = name;
-        String gate = "trap '' INT; echo '" + AT_GATE + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
-        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of("/bin/sh", "-c", gate, "sh"), command).flatMap(List::stream).toList()).redirectErrorStream(true);
+        String gate =
+                "trap '' INT; echo '" + AT_GATE + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
+        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of("/bin/sh", "-c", gate, "sh"), command)
+                        .flatMap(List::stream)
+                        .toList())
+                .redirectErrorStream(true);
         setting.accept(builder);
         try {
             this.process = builder.start();
@@ -53,15 +63,30 @@ final class Child implements AutoCloseable {
 
     /** One of our agents, on this JVM's own Java, which ends when the controller does. */
     static Child agent(String name, List<String> wrapper, AgentLaunch launch, int port, String token) {
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(launch.arguments(AgentLaunch.jar().toString(), "127.0.0.1", port));
-        return new Child(name, wrapper, command, builder -> {
-            Map<String, String> env = builder.environment();
-            env.keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LANGUAGE"));
-            // The driver tells its own shortages by the C library's messages.
-            Optional.ofNullable(env.remove("LC_ALL")).ifPresent(all -> env.put("LC_CTYPE", all));
-            env.putAll(Map.of("LC_MESSAGES", "C", "MALLOC_ARENA_MAX", "2", Wire.TOKEN_VARIABLE, token, Wire.LIFELINE_VARIABLE, Wire.PARENT));
-        }, true);
+        return new Child(
+                name,
+                wrapper,
+                command,
+                builder -> {
+                    Map<String, String> env = builder.environment();
+                    env.keySet()
+                            .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LANGUAGE"));
+                    // The driver tells its own shortages by the C library's messages.
+                    Optional.ofNullable(env.remove("LC_ALL")).ifPresent(all -> env.put("LC_CTYPE", all));
+                    env.putAll(Map.of(
+                            "LC_MESSAGES",
+                            "C",
+                            "MALLOC_ARENA_MAX",
+                            "2",
+                            Wire.TOKEN_VARIABLE,
+                            token,
+                            Wire.LIFELINE_VARIABLE,
+                            Wire.PARENT));
+                },
+                true);
     }
 
     /** Waits until the shell stands at the gate, and returns its process id. */
@@ -87,7 +112,10 @@ final class Child implements AutoCloseable {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (System.nanoTime() < deadline) {
             String text = log();
-            Optional<String> line = text.substring(0, text.lastIndexOf('\n') + 1).lines().filter(each -> each.startsWith(start)).findFirst();
+            Optional<String> line = text.substring(0, text.lastIndexOf('\n') + 1)
+                    .lines()
+                    .filter(each -> each.startsWith(start))
+                    .findFirst();
             if (line.isPresent()) {
                 return line.get().substring(start.length());
             }
@@ -96,7 +124,8 @@ final class Child implements AutoCloseable {
             }
             Interruption.sleep(Duration.ofMillis(10));
         }
-        throw new RuntimeFault(name + " did not start within " + PATIENCE.toSeconds() + " s" + RuntimeFault.lastWords(log()));
+        throw new RuntimeFault(
+                name + " did not start within " + PATIENCE.toSeconds() + " s" + RuntimeFault.lastWords(log()));
     }
 
     boolean isAlive() {

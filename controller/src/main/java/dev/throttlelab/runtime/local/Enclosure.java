@@ -1,24 +1,26 @@
 package dev.throttlelab.runtime.local;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.cgroup.Cgroup;
 import dev.throttlelab.agent.cgroup.CpuSet;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
+import dev.throttlelab.agent.cgroup.Mounts;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
-import dev.throttlelab.agent.cgroup.Mounts;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.throttlelab.runtime.RuntimeFault;
-import java.nio.file.StandardOpenOption;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** The cgroup of one target: a folder in each v1 hierarchy, or one v2 folder. */
 final class Enclosure implements AutoCloseable {
@@ -62,7 +64,10 @@ final class Enclosure implements AutoCloseable {
             write(folder("cpu"), "cpu.cfs_quota_us", quota);
         }
         if (limits.burst() != null) {
-            write(folder("cpu"), v2 ? "cpu.max.burst" : "cpu.cfs_burst_us", limits.burst().toNanos() / 1000);
+            write(
+                    folder("cpu"),
+                    v2 ? "cpu.max.burst" : "cpu.cfs_burst_us",
+                    limits.burst().toNanos() / 1000);
         }
         if (cpus != null) {
             write(folder("cpuset"), "cpuset.cpus", cpus);
@@ -94,7 +99,9 @@ final class Enclosure implements AutoCloseable {
     private static boolean remove(Path folder) {
         subfolders(folder).forEach(Enclosure::remove);
         try {
-            Files.readAllLines(folder.resolve("cgroup.procs")).stream().map(Long::valueOf).filter(pid -> pid > 0)
+            Files.readAllLines(folder.resolve("cgroup.procs")).stream()
+                    .map(Long::valueOf)
+                    .filter(pid -> pid > 0)
                     .forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
             Files.delete(folder);
         } catch (IOException busy) {
@@ -105,7 +112,8 @@ final class Enclosure implements AutoCloseable {
 
     static List<Path> subfolders(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)).toList();
+            return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
+                    .toList();
         } catch (IOException | UncheckedIOException gone) {
             return List.of();
         }
@@ -131,7 +139,10 @@ final class Enclosure implements AutoCloseable {
         try {
             Files.writeString(folder.resolve(file), value + "\n", StandardOpenOption.WRITE);
         } catch (IOException e) {
-            throw new RuntimeFault("the kernel refused " + value + " for " + folder.resolve(file) + ": " + (e instanceof NoSuchFileException ? "it has no such setting" : e.getMessage()), e);
+            throw new RuntimeFault(
+                    "the kernel refused " + value + " for " + folder.resolve(file) + ": "
+                            + (e instanceof NoSuchFileException ? "it has no such setting" : e.getMessage()),
+                    e);
         }
     }
 }

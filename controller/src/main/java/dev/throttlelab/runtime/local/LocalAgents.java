@@ -1,11 +1,11 @@
 package dev.throttlelab.runtime.local;
 
 import dev.throttlelab.agent.Agent;
+import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
-import dev.throttlelab.agent.wire.Endpoint;
-import java.util.List;
 import dev.throttlelab.runtime.Session;
+import java.util.List;
 
 /** Starts drivers and probes as children of the controller, outside any target's limits. */
 public final class LocalAgents {
@@ -20,7 +20,9 @@ public final class LocalAgents {
         try {
             child.awaitGate();
             child.openGate();
-            Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
+            Endpoint endpoint = Endpoint.plain(
+                    "127.0.0.1",
+                    Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
             return new AgentPool.Started(session.agent("the driver", endpoint, endpoint, null), child::close);
         } catch (RuntimeException e) {
             child.close();

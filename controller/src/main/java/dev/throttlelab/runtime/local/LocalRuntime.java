@@ -1,21 +1,22 @@
 package dev.throttlelab.runtime.local;
 
-import dev.throttlelab.runtime.AgentPool;
-import java.util.ArrayList;
-import dev.throttlelab.plan.Cell;
 import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.plan.Limits;
-import java.util.List;
 import dev.throttlelab.agent.wire.Machine;
-import java.util.Map;
-import java.util.Optional;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Refusals;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.TargetRuntime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Runs targets as child processes in plain cgroups. */
 public final class LocalRuntime implements TargetRuntime {
@@ -52,26 +53,32 @@ public final class LocalRuntime implements TargetRuntime {
             reasons.add("target.image needs --runtime docker or kubernetes; on local, give target.command alone");
         }
         if (cell.target() instanceof Target.Command command && command.port() != null && cell.replicas() > 1) {
-            reasons.add("replicas of a local command cannot share target.port; leave it out, and listen on the port in $PORT");
+            reasons.add(
+                    "replicas of a local command cannot share target.port; leave it out, and listen on the port in $PORT");
         }
         if (limits.burst() != null && !home.hasBurst()) {
             reasons.add("limits.burst needs Linux 5.14 or later, and this is " + machine.kernel());
         }
         if (limits.cpuset() != null && !home.has("cpuset")) {
-            reasons.add("limits.cpuset needs the cpuset controller, which this user does not have; run as root, or " + CgroupHome.DELEGATE);
+            reasons.add("limits.cpuset needs the cpuset controller, which this user does not have; run as root, or "
+                    + CgroupHome.DELEGATE);
         }
         if (limits.memoryBytes() != null && !home.has("memory")) {
-            reasons.add("limits.memory needs the memory controller, which this user does not have; run as root, or " + CgroupHome.DELEGATE);
+            reasons.add("limits.memory needs the memory controller, which this user does not have; run as root, or "
+                    + CgroupHome.DELEGATE);
         }
         return reasons;
     }
 
     @Override
     public Optional<String> whyOneAtATime(List<Cell> cells) {
-        if (cells.stream().anyMatch(cell -> cell.target() instanceof Target.Command command && command.port() != null)) {
+        if (cells.stream()
+                .anyMatch(cell -> cell.target() instanceof Target.Command command && command.port() != null)) {
             return Optional.of("they would all need the one target.port");
         }
-        return home.has("cpuset") ? Optional.empty() : Optional.of("this user has no cpuset controller to keep them apart");
+        return home.has("cpuset")
+                ? Optional.empty()
+                : Optional.of("this user has no cpuset controller to keep them apart");
     }
 
     @Override

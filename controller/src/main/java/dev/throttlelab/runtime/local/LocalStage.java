@@ -1,26 +1,27 @@
 package dev.throttlelab.runtime.local;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
-import java.util.ArrayList;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.agent.cgroup.Cgroup;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
-import java.net.ServerSocket;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
-import dev.throttlelab.agent.wire.Watch;
-import static java.util.Objects.requireNonNullElse;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One trial's processes. Each is placed and limited while it waits at its gate, so it never runs unlimited. */
 final class LocalStage implements Stage {
@@ -87,15 +88,24 @@ final class LocalStage implements Stage {
         child.openGate();
         // A user's server may have bound either loopback address.
         String host = cell.target() instanceof Target.Command ? "localhost" : "127.0.0.1";
-        return new Replica(host, port, new Replica.Probing(drivers.get(0), Watch.process(pid)), System.nanoTime(), null, null);
+        return new Replica(
+                host, port, new Replica.Probing(drivers.get(0), Watch.process(pid)), System.nanoTime(), null, null);
     }
 
     private Child launch(List<String> wrapper, int port) {
         if (cell.target() instanceof Target.Command command) {
-            return new Child("the target", wrapper, command.command(), builder -> {
-                builder.directory(command.directory().toFile()).environment().put("PORT", Integer.toString(port));
-                command.env().forEach((key, text) -> builder.environment().put(key, text.value()));
-            }, false);
+            return new Child(
+                    "the target",
+                    wrapper,
+                    command.command(),
+                    builder -> {
+                        builder.directory(command.directory().toFile())
+                                .environment()
+                                .put("PORT", Integer.toString(port));
+                        command.env()
+                                .forEach((key, text) -> builder.environment().put(key, text.value()));
+                    },
+                    false);
         }
         return Child.agent("the target", wrapper, AgentLaunch.of(cell.target()).orElseThrow(), port, session.token());
     }

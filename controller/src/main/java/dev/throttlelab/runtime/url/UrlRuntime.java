@@ -1,27 +1,28 @@
 package dev.throttlelab.runtime.url;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.agent.cgroup.Host;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.agent.cgroup.Cgroup;
-import dev.throttlelab.runtime.docker.DockerRuntime;
-import dev.throttlelab.agent.cgroup.Host;
-import java.util.List;
-import dev.throttlelab.runtime.local.LocalAgents;
-import dev.throttlelab.runtime.local.LocalRuntime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.TargetRuntime;
-import dev.throttlelab.agent.wire.Watch;
-import static java.util.Objects.requireNonNull;
+import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.runtime.local.LocalAgents;
+import dev.throttlelab.runtime.local.LocalRuntime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Drives a URL from this machine. It needs no privilege, and Docker only to watch a {@code container}. */
 public final class UrlRuntime implements TargetRuntime {

@@ -1,0 +1,75 @@
+package dev.throttlelab.cli;
+
+import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.run.Console;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds the run that {@code --baseline} names, before anything starts. */
+final class Baselines {
+    private static final String LATEST = "latest";
+
+    private Baselines() {}
+
+    /** For {@code latest}, the newest run of this plan on the shelf in which every cell was measured, or failing that, some cell. */
+    static Optional<StoredRun> find(String asked, Path shelf, String planName, Console console) {
+        if (!asked.equals(LATEST)) {
+            return Optional.of(RunFolder.open(Path.of(asked)).load());
+        }
+        List<RunFolder> newestFirst = runsOf(shelf, planName);
+        Optional<RunFolder> latest = newestFirst.stream()
+                .filter(folder -> statuses(folder).allMatch(Status.VALID::equals))
+                .findFirst()
+                .or(() -> newestFirst.stream()
+                        .filter(folder -> statuses(folder).anyMatch(Status.VALID::equals))
+                        .findFirst());
+        console.say(latest.map(folder -> "The baseline is " + folder.path())
+                .orElse(shelf + " has no earlier run of " + planName
+                        + " to compare with; this one will be the next one's baseline."));
+        return latest.map(RunFolder::load);
+    }
+
+    private static Stream<Status> statuses(RunFolder folder) {
+        List<CellSummary> cells = Summaries.of(folder.load()).cells();
+        return cells.isEmpty() ? Stream.of(Status.INCOMPLETE) : cells.stream().map(CellSummary::status);
+    }
+
+    private static List<RunFolder> runsOf(Path shelf, String planName) {
+        if (!Files.isDirectory(shelf)) {
+            return List.of();
+        }
+        Map<RunFolder, Instant> started = new HashMap<>();
+        try (Stream<Path> entries = Files.list(shelf)) {
+            entries.filter(RunFolder::holdsRun).map(RunFolder::open).forEach(folder -> {
+                try {
+                    Manifest manifest = folder.manifest();
+                    if (manifest.name().equals(planName)) {
+                        started.put(folder, Instant.parse(manifest.startedAt()));
+                    }
+                } catch (StoreException | BadPlanException unreadable) {
+                    // It cannot serve, and an older one can.
+                }
+            });
+        } catch (IOException e) {
+            throw new StoreException("cannot list " + shelf + ": " + e.getMessage(), e);
+        }
+        return started.entrySet().stream()
+                .sorted(Map.Entry.<RunFolder, Instant>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.throttlelab.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.run.Console;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.docker.DockerRuntime;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The verb {@code init}. */
+@CommandLine.Command(
+        name = "init",
+        description = "Writes a commented starter plan for an image, or without one for the built-in target.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class InitCommand implements Callable<Integer> {
+    private static final int GUESSED_PORT = 8080;
+
+    @CommandLine.Spec
+    private CommandLine.Model.CommandSpec spec;
+
+    @Parameters(arity = "0..1", paramLabel = "IMAGE", description = "Your service's image; the plan takes its port.")
+    private @Nullable String image;
+
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "Where to write it: throttlelab.yaml by default, or - for standard output.")
+    private Path out = Path.of("throttlelab.yaml");
+
+    @Override
+    public Integer call() {
+        Console console = Terminal.console(spec);
+        String plan = (image == null ? template("built-in") : forImage(image, console)) + template("load");
+        if (out.toString().equals("-")) {
+            spec.commandLine().getOut().print(plan);
+            return Exit.OK;
+        }
+        try {
+            Files.writeString(out, plan, StandardOpenOption.CREATE_NEW);
+        } catch (java.nio.file.FileAlreadyExistsException e) {
+            throw new BadPlanException(out + " exists already; name another file with --out");
+        } catch (IOException e) {
+            throw new BadPlanException("cannot write " + out + ": "
+                    + (e instanceof NoSuchFileException ? "its folder does not exist" : e));
+        }
+        console.say("Wrote " + out + ". Look it over, then: throttlelab run " + CommandText.quote(out.toString()));
+        return Exit.OK;
+    }
+
+    private static String forImage(String image, Console console) {
+        List<Integer> ports;
+        try (Session session = new Session(console::say);
+                DockerRuntime docker = new Runtimes(session, null, null).docker()) {
+            ports = docker.portsOf(image);
+        }
+        String port = ports.isEmpty()
+                ? GUESSED_PORT + "    # a guess: the image exposes none"
+                : ports.get(0) + "    # the image exposes "
+                        + ports.stream().map(String::valueOf).collect(Collectors.joining(", "));
+        String name = image.replaceFirst("@.*", "").replaceFirst(".*/", "").replaceFirst(":.*", "");
+        return template("image")
+                .replace("<name>", name)
+                .replace("<image>", image)
+                .replace("<port>", port);
+    }
+
+    private static String template(String part) {
+        try (InputStream text = requireNonNull(InitCommand.class.getResourceAsStream("starter-" + part + ".yaml"))) {
+            return new String(text.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

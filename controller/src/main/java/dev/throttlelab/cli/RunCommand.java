@@ -1,0 +1,137 @@
+package dev.throttlelab.cli;
+
+import dev.throttlelab.analysis.Comparison;
+import dev.throttlelab.analysis.Comparisons;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.run.Console;
+import dev.throttlelab.run.Finished;
+import dev.throttlelab.run.Request;
+import dev.throttlelab.run.Runs;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.store.RunFolder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The verb {@code run}. */
+@CommandLine.Command(
+        name = "run",
+        description = "Measures every cell of a plan, stores the run, and prints its report.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class RunCommand implements Callable<Integer> {
+    private static final int MAX_PARALLEL = 1000;
+
+    @CommandLine.Spec
+    private CommandLine.Model.CommandSpec spec;
+
+    @Mixin
+    private PlanOptions planOptions;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "The run's folder; runs/NAME/TIMESTAMP by default.")
+    private @Nullable Path out;
+
+    @Option(
+            names = "--runtime",
+            paramLabel = "NAME",
+            description = "One of ${COMPLETION-CANDIDATES}; auto takes Docker if an engine answers, else local.")
+    private Runtimes.Kind kind = Runtimes.Kind.AUTO;
+
+    @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Stored with the run, such as commit=4f2a91c.")
+    private Map<String, String> labels = new LinkedHashMap<>();
+
+    @Option(
+            names = "--baseline",
+            paramLabel = "RUN",
+            description = "Compares with this run afterwards; latest is the newest one beside this one.")
+    private @Nullable String baseline;
+
+    @Option(
+            names = "--parallel",
+            paramLabel = "N",
+            description = "Runs up to N trials at once, each on its own cores or nodes.")
+    private int parallel = 1;
+
+    @Option(
+            names = "--namespace",
+            paramLabel = "NS",
+            description = "The Kubernetes namespace; the context's by default.")
+    private @Nullable String namespace;
+
+    @Option(names = "--agent-image", paramLabel = "REF", description = "The agent's image, in place of one built here.")
+    private @Nullable String agentImage;
+
+    @Mixin
+    private Judging judging;
+
+    @Mixin
+    private Printing printing;
+
+    @Override
+    public Integer call() {
+        Plan plan = planOptions.read();
+        double threshold = judging.threshold();
+        checkUsage();
+        Console console = Terminal.console(spec);
+        Request request = new Request(
+                out,
+                labels,
+                new Manifest.Invocation(
+                        repeatingCommand(),
+                        planOptions.file().toAbsolutePath().normalize().toString(),
+                        planOptions.overrides(),
+                        parallel,
+                        namespace,
+                        agentImage));
+        Optional<StoredRun> base = baseline == null
+                ? Optional.empty()
+                : Baselines.find(baseline, request.shelf(plan), plan.name(), console);
+
+        Finished finished;
+        try (Session session = new Session(console::say);
+                TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
+            finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
+        }
+        Comparison comparison = base.filter(run -> !finished.interrupted())
+                .map(run -> Comparisons.between(run, finished.run(), threshold))
+                .orElse(null);
+        return new Closing(console, printing).report(finished, comparison, judging.failsInconclusive());
+    }
+
+    private void checkUsage() {
+        if (parallel < 1 || parallel > MAX_PARALLEL) {
+            throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
+        }
+        if (namespace != null && kind != Runtimes.Kind.KUBERNETES) {
+            throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
+        }
+        if (baseline == null && spec.commandLine().getParseResult().hasMatchedOption("--threshold")) {
+            throw new BadPlanException(
+                    "--threshold is for the comparison that --baseline asks for; add that, or leave this out");
+        }
+        if (out != null) {
+            RunFolder.requireVacant(out);
+        }
+    }
+
+    /** Without the options that say where this run is kept and how it is shown. */
+    private String repeatingCommand() {
+        List<String> words =
+                new ArrayList<>(List.of("throttlelab", "run", planOptions.file().toString()));
+        for (String option : List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image")) {
+            spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
+        }
+        return CommandText.of(words);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.StoredCell;
+import dev.throttlelab.runtime.Site;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Describes a run as it starts, and holds a resumed run to that description. */
+final class Manifests {
+    private Manifests() {}
+
+    static Manifest of(Plan plan, Request request, String id, String runtime, Map<String, String> environment) {
+        return new Manifest(
+                Manifest.FORMAT,
+                id,
+                plan.name(),
+                Instant.now().truncatedTo(java.time.temporal.ChronoUnit.MILLIS).toString(),
+                runtime,
+                environment,
+                request.labels(),
+                request.invocation(),
+                plan.axes(),
+                plan.cells().stream().map(StoredCell::of).toList(),
+                plan.repetitions(),
+                plan.goals().stream().map(Goal::text).toList(),
+                plan.baseline(),
+                plan.search());
+    }
+
+    static Map<String, String> environment(Site site, String tool) {
+        Machine machine = site.machine();
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put("kernel", machine.kernel());
+        facts.put("cgroup", machine.cgroupVersion() == null ? "none" : "v" + machine.cgroupVersion());
+        facts.put("cpu_model", machine.cpuModel());
+        facts.put("cpus", Integer.toString(machine.cpus().size()));
+        facts.put("runtime", site.runtime());
+        facts.put("jvm", machine.jvm());
+        facts.put("tool", tool);
+        site.images().forEach((name, digest) -> facts.put("image " + name, digest));
+        return facts;
+    }
+
+    /** The plan's text is the stored one, but the variables and files that it reads may have changed. */
+    static void requireSameCells(Manifest stored, Plan plan) {
+        if (!stored.cells().stream()
+                .map(StoredCell::id)
+                .toList()
+                .equals(plan.cells().stream().map(Cell::id).toList())) {
+            refuse(List.of("the plan now gives other cells"));
+        }
+        refuse(IntStream.range(0, plan.cells().size())
+                .boxed()
+                .flatMap(i -> differences(
+                        stored.cells().get(i).settings(), plan.cells().get(i).settings())
+                        .stream())
+                .distinct()
+                .toList());
+    }
+
+    static void requireSameEnvironment(Manifest stored, Map<String, String> environment) {
+        refuse(differences(stored.environment(), environment));
+    }
+
+    private static List<String> differences(Map<String, String> then, Map<String, String> now) {
+        return Stream.concat(then.keySet().stream(), now.keySet().stream())
+                .distinct()
+                .filter(key -> !Objects.equals(then.get(key), now.get(key)))
+                .map(key -> key + " was " + then.getOrDefault(key, "absent") + " and is now "
+                        + now.getOrDefault(key, "absent"))
+                .toList();
+    }
+
+    private static void refuse(List<String> changes) {
+        if (!changes.isEmpty()) {
+            throw new BadPlanException(
+                    "cannot resume, since new trials would not be comparable with the stored ones:\n  "
+                            + String.join("\n  ", changes) + "\nPut that back, or start a new run.");
+        }
+    }
+}

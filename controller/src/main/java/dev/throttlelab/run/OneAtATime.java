@@ -1,0 +1,23 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.runtime.Slot;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** A trial has the machine to itself. Its driver keeps off any CPUs that its cell names. */
+record OneAtATime(CpuSet cpus) implements Placement {
+    @Override
+    public int lanes() {
+        return 1;
+    }
+
+    @Override
+    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
+        CpuSet named = waiting.get(0).limits().cpuset();
+        CpuSet rest = named == null || named.containsAll(cpus) ? null : cpus.minus(named);
+        return Optional.of(new Choice(0, new Slot(lane, List.of(), rest, List.of())));
+    }
+}

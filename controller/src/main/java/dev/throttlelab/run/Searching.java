@@ -1,0 +1,55 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.capacity.Searches;
+import dev.throttlelab.capacity.Step;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One search for each of a plan's cells. A search has one trial under way at a time. */
+final class Searching implements Source {
+    private final Plan plan;
+    private final Search search;
+    private final int cores;
+    private final Map<String, List<Trial>> trials = new HashMap<>();
+
+    Searching(Plan plan, Search search, int cores, List<Trial> stored) {
+        this.plan = plan;
+        this.search = search;
+        this.cores = cores;
+        stored.forEach(trial -> trialsOf(trial.origin()).add(trial));
+    }
+
+    @Override
+    public List<Job> first() {
+        return plan.cells().stream().flatMap(this::next).toList();
+    }
+
+    @Override
+    public List<Job> after(Trial trial) {
+        trialsOf(trial.origin()).add(trial);
+        return Job.settles(trial)
+                ? plan.cells().stream()
+                        .filter(cell -> cell.id().equals(trial.origin()))
+                        .flatMap(this::next)
+                        .toList()
+                : List.of();
+    }
+
+    private Stream<Job> next(Cell origin) {
+        List<Trial> earlier = trialsOf(origin.id());
+        return Searches.next(origin, search, plan.goals(), cores, earlier) instanceof Step.Measure step
+                ? Job.due(step.cell(), origin.id(), step.purpose(), step.repetition(), earlier).stream()
+                : Stream.empty();
+    }
+
+    private List<Trial> trialsOf(String origin) {
+        return trials.computeIfAbsent(origin, absent -> new ArrayList<>());
+    }
+}

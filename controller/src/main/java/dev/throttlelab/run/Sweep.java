@@ -1,0 +1,57 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Trial;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+
+/**
+ * Every cell, every repetition. Each round has all the cells in a seeded order of its own, so that a machine's drift
+ * falls on them alike; cells that a {@code baseline} compares stay side by side.
+ */
+record Sweep(Plan plan, List<Trial> stored) implements Source {
+    @Override
+    public List<Job> first() {
+        Map<String, List<Trial>> earlier = stored.stream().collect(Collectors.groupingBy(Trial::origin));
+        List<Job> jobs = new ArrayList<>();
+        for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
+            for (Cell cell : round(repetition)) {
+                Job.due(cell, cell.id(), Trial.Purpose.SWEEP, repetition, earlier.getOrDefault(cell.id(), List.of()))
+                        .ifPresent(jobs::add);
+            }
+        }
+        return jobs;
+    }
+
+    @Override
+    public List<Job> after(Trial trial) {
+        return List.of();
+    }
+
+    private List<Cell> round(int repetition) {
+        Random random = new Random(plan.cells().get(0).load().seedOf(repetition));
+        List<List<Cell>> groups = new ArrayList<>(plan.cells().stream()
+                .collect(Collectors.groupingBy(this::apartFromBaseline, LinkedHashMap::new, Collectors.toList()))
+                .values());
+        Collections.shuffle(groups, random);
+        groups.forEach(group -> Collections.shuffle(group, random));
+        return groups.stream().flatMap(List::stream).toList();
+    }
+
+    private Map<String, Object> apartFromBaseline(Cell cell) {
+        Map<String, Object> params = new HashMap<>(cell.params());
+        Baseline baseline = plan.baseline();
+        if (baseline != null) {
+            params.remove(baseline.key());
+        }
+        return params;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.throttlelab.trial;
+
+import dev.throttlelab.agent.wire.ClockOffset;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.result.Clock;
+import dev.throttlelab.runtime.AgentClient;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Sets agents' monotonic clocks against the first driver's, so that they can act at one moment. Wall clocks play no part. */
+final class Clocks {
+    private static final Duration LEAD_TIME = Duration.ofMillis(150);
+    private static final int ROUND_TRIPS_A_CALL = 4;
+
+    private final AgentClient first;
+    private final Map<AgentClient, Clock> offsets = new HashMap<>();
+
+    Clocks(AgentClient first) {
+        this.first = first;
+    }
+
+    /** Measured at the first question, and kept. */
+    Clock of(AgentClient agent) {
+        return offsets.computeIfAbsent(agent, absent -> {
+            if (agent.machine().clock().equals(first.machine().clock())) {
+                return new Clock(0, 0);
+            }
+            ClockOffset offset = first.call(Route.OFFSET, agent.peer(), AgentClient.PROMPT);
+            return new Clock(offset.offsetNanos(), offset.uncertaintyNanos());
+        });
+    }
+
+    /** A time on the first driver's clock by which each of these agents can have been given one order. */
+    long soon(List<AgentClient> agents) {
+        long calls = 0;
+        for (AgentClient agent : agents) {
+            var unused = of(agent);
+            long asked = System.nanoTime();
+            agent.ask(Route.CLOCK);
+            calls += ROUND_TRIPS_A_CALL * (System.nanoTime() - asked);
+        }
+        return first.ask(Route.CLOCK) + LEAD_TIME.toNanos() + calls;
+    }
+
+    /** A time of the first driver's, on another agent's clock. */
+    long on(AgentClient agent, long nanos) {
+        return nanos + of(agent).offsetNanos();
+    }
+}

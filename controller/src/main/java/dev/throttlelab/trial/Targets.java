@@ -1,0 +1,91 @@
+package dev.throttlelab.trial;
+
+import dev.throttlelab.agent.wire.CpuCounters;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Inspection;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.result.TargetResult;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Readiness;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Stage;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A trial's replicas once they are ready, with what their start-up cost. */
+record Targets(List<Ready> members) {
+    /**
+     * One ready replica.
+     *
+     * @param result null for a service that already ran
+     * @param startup its counters from its start until now; null too when it has no probe
+     */
+    record Ready(
+            Replica replica,
+            Endpoint endpoint,
+            @Nullable TargetResult result,
+            @Nullable CpuCounters startup) {}
+
+    static Targets start(Stage stage, Cell cell) {
+        return new Targets(stage.startTargets().stream()
+                .map(replica -> await(stage, cell, replica))
+                .toList());
+    }
+
+    List<Endpoint> endpoints() {
+        return members.stream().map(Ready::endpoint).toList();
+    }
+
+    List<TargetResult> results() {
+        return members.stream()
+                .flatMap(member -> Stream.ofNullable(member.result()))
+                .toList();
+    }
+
+    /** A container outlives the death of any process but its first, so only its cgroup tells of those. */
+    void requireNoneKilled() {
+        for (Ready member : members) {
+            Replica.Probing probe = member.replica().probe();
+            if (member.result() != null && probe != null && inspect(probe).oomKills() > 0) {
+                throw new RuntimeFault("a process of the target was killed for using too much memory");
+            }
+        }
+    }
+
+    private static Ready await(Stage stage, Cell cell, Replica replica) {
+        Endpoint endpoint = Orders.endpoint(cell, replica);
+        if (cell.target() instanceof Target.Url) {
+            return new Ready(replica, endpoint, null, null);
+        }
+        Target.Ready ready = readinessOf(cell.target());
+        Readiness.await(
+                stage, "the target", new Knock(endpoint, ready.path()), replica.startedNanos(), ready.timeout());
+        long readyNanos = System.nanoTime() - replica.startedNanos();
+        Replica.Probing probe = replica.probe();
+        CpuCounters startup = probe == null ? null : inspect(probe).counters();
+        Machine machine = (probe == null ? stage.drivers().get(0) : probe.agent()).machine();
+        String host = machine.kernel() + ", " + machine.cpuModel() + ", "
+                + machine.cpus().size() + " CPUs";
+        return new Ready(
+                replica, endpoint, new TargetResult(replica.node(), host, replica.imageDigest(), readyNanos), startup);
+    }
+
+    private static Target.Ready readinessOf(Target target) {
+        if (target instanceof Target.Image image) {
+            return image.ready();
+        }
+        return target instanceof Target.Command command
+                ? command.ready()
+                : new Target.Ready(null, Target.Ready.DEFAULT_TIMEOUT);
+    }
+
+    private static Inspection inspect(Replica.Probing probe) {
+        return probe.agent().call(Route.INSPECT, probe.watch(), AgentClient.PROMPT);
+    }
+}

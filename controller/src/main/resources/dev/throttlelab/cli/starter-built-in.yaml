@@ -1,0 +1,6 @@
+# What does a CPU limit do to a service that costs this much CPU a request?
+# For your own service, start from: throttlelab init IMAGE
+name: starter
+target:
+  burn: 10ms    # CPU time a request
+  threads: 4
