@@ -21,12 +21,13 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
  * The agent's entry point: {@code ROLE HOST PORT [ORDER]}. It listens only once it is ready, and then prints
- * {@code listening PORT}.
+ * {@code listening PORT}. The order of {@code serve} is a {@link ServeOrder}; that of {@code control} is its lease.
  */
 public final class Agent {
     /** What precedes the port on the line that an agent prints when it is ready. */
@@ -66,7 +67,7 @@ public final class Agent {
         Routes routes = new Routes(vertx, token);
         Consumer<HttpServerRequest> handler = routes::handle;
         switch (args[0]) {
-            case "control" -> control(vertx, routes, token);
+            case "control" -> control(vertx, routes, token, args.length > 3 ? Duration.parse(args[3]) : Wire.LEASE);
             case "lab" -> new LabBench().serve(routes);
             case "serve" -> handler = serve(loop, routes, Wire.read(args[3], ServeOrder.class));
             default -> throw new IllegalArgumentException("there is no role " + args[0]);
@@ -75,11 +76,11 @@ public final class Agent {
                 + listen(loop, handler, args[1], Integer.parseInt(args[2])).actualPort());
     }
 
-    private static void control(Vertx vertx, Routes routes, String token) {
+    private static void control(Vertx vertx, Routes routes, String token, Duration lease) {
         new Station(token).serve(routes);
         vertx.setPeriodic(1000, tick -> {
-            if (routes.silence().compareTo(Wire.LEASE) > 0) {
-                System.err.println("The controller has been silent for " + Wire.LEASE.toSeconds() + " s; stopping.");
+            if (routes.silence().compareTo(lease) > 0) {
+                System.err.println("The controller has been silent for " + lease.toSeconds() + " s; stopping.");
                 Runtime.getRuntime().halt(0);
             }
         });

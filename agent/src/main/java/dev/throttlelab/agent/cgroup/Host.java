@@ -35,6 +35,14 @@ public final class Host {
         return KernelFiles.numbered(PROC.resolve("self/task"));
     }
 
+    /** How many more files and sockets this process may open; no bound where {@code /proc} does not say. */
+    public static long spareDescriptors() {
+        Long limit = KernelFiles.value(KernelFiles.text(PROC, "self/limits"), "Max open files");
+        return limit == null
+                ? Long.MAX_VALUE
+                : limit - KernelFiles.numbered(PROC.resolve("self/fd")).size();
+    }
+
     /** The machine's time so far, in ticks: what its hypervisor took, and all of it. */
     record Ticks(long stolen, long total) {
         static @Nullable Ticks now() {

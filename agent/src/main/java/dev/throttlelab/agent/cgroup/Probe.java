@@ -47,7 +47,7 @@ public final class Probe implements AutoCloseable {
         this.report = CompletableFuture.supplyAsync(this::sample, threads);
     }
 
-    /** Waits for a timed window to close, stops, and reports. Throws when the cgroup could not be read throughout. */
+    /** Stops, closing the window if it is still open, and reports. Throws when the cgroup could not be read throughout. */
     public ProbeReport finish() {
         close();
         return report.join();

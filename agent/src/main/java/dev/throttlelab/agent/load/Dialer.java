@@ -1,82 +1,105 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.agent.wire.Endpoint;
+import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpConnectOptions;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.ClientOptionsBase;
+import io.vertx.core.net.ConnectOptions;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one endpoint. Its name is looked up once, here, so that no event loop waits for DNS. */
 final class Dialer {
     private static final int MAX_HEAD_BYTES = 1 << 20;
 
-    private final Endpoint endpoint;
-    private final HttpClientAgent client;
-    private final HttpConnectOptions address;
+    /** Wide enough that HTTP/2's flow control does not pace a large response. */
+    private static final int WINDOW_BYTES = 16 << 20;
 
-    Dialer(Vertx vertx, Endpoint endpoint, Duration timeout) {
+    private final Endpoint endpoint;
+    private final Function<ContextInternal, Future<Link>> connect;
+    private final Supplier<Future<Void>> close;
+
+    /**
+     * With {@code abrupt}, connections end with a reset. One closed in the usual way holds its port for a minute, and
+     * a load can close thousands.
+     */
+    Dialer(Vertx vertx, Endpoint endpoint, Duration timeout, boolean abrupt) {
         this.endpoint = endpoint;
         Endpoint.Tls tls = endpoint.tls();
-        HttpClientOptions options = new HttpClientOptions()
-                .setConnectTimeout((int) Math.max(1, timeout.toMillis()))
-                .setMaxHeaderSize(MAX_HEAD_BYTES)
-                .setMaxInitialLineLength(MAX_HEAD_BYTES)
-                .setMaxChunkSize(1 << 16);
+        String name = endpoint.name();
+        boolean sni = tls != null && NetUtil.createByteArrayFromIpAddressString(name) == null;
+        boolean verify = tls != null && !tls.insecure();
+        SocketAddress server = SocketAddress.inetSocketAddress(resolve(endpoint));
         if (endpoint.http2()) {
-            options.setProtocolVersion(HttpVersion.HTTP_2)
+            HttpClientAgent client = vertx.createHttpClient(configure(new HttpClientOptions(), tls, timeout, abrupt)
+                    .setProtocolVersion(HttpVersion.HTTP_2)
                     .setUseAlpn(tls != null)
-                    .setHttp2ClearTextUpgrade(false);
+                    .setHttp2ClearTextUpgrade(false)
+                    .setInitialSettings(new Http2Settings()
+                            .setPushEnabled(false)
+                            .setInitialWindowSize(WINDOW_BYTES)
+                            .setMaxHeaderListSize(MAX_HEAD_BYTES))
+                    .setHttp2ConnectionWindowSize(WINDOW_BYTES)
+                    .setForceSni(sni)
+                    .setVerifyHost(verify));
+            HttpConnectOptions address = new HttpConnectOptions()
+                    .setHost(name)
+                    .setPort(endpoint.port())
+                    .setServer(server);
+            this.connect = loop -> client.connect(address).compose(Dialer::http2);
+            this.close = client::close;
+        } else {
+            NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, abrupt)
+                    .setHostnameVerificationAlgorithm(verify ? "HTTPS" : ""));
+            ConnectOptions address = new ConnectOptions()
+                    .setHost(name)
+                    .setPort(endpoint.port())
+                    .setRemoteAddress(server)
+                    .setSsl(tls != null)
+                    .setSniServerName(sni ? name : null);
+            this.connect =
+                    loop -> client.connect(address).map(socket -> new Http1Link(loop, (NetSocketInternal) socket));
+            this.close = client::close;
         }
-        if (tls != null) {
-            options.setSsl(true).setForceSni(true).setTrustAll(tls.insecure()).setVerifyHost(!tls.insecure());
-            options.setSslHandshakeTimeout(options.getConnectTimeout())
-                    .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
-            if (tls.caPem() != null && !tls.insecure()) {
-                options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(tls.caPem())));
-            }
-        }
-        this.address = new HttpConnectOptions()
-                .setHost(tls == null ? endpoint.host() : tls.serverName())
-                .setPort(endpoint.port())
-                .setServer(SocketAddress.inetSocketAddress(resolve(endpoint)));
-        this.client = vertx.createHttpClient(options);
     }
 
     boolean multiplexes() {
         return endpoint.http2();
     }
 
-    /** A new connection on the calling event loop. One that falls back from HTTP/2 would measure the wrong thing, so it fails. */
-    Future<HttpClientConnection> dial() {
-        return client.connect(address).compose(connection -> {
-            if (endpoint.http2() && connection.protocolVersion() != HttpVersion.HTTP_2) {
-                return connection
-                        .close()
-                        .transform(closed -> Future.failedFuture(
-                                new java.net.ProtocolException("the server does not offer HTTP/2")));
-            }
-            return Future.succeededFuture(connection);
-        });
+    /** A new connection. For the given event loop alone. */
+    Future<Link> dial(ContextInternal loop) {
+        return connect.apply(loop);
     }
 
     Future<Void> close() {
-        return client.close();
+        return close.get();
     }
 
     /** Of several addresses, as {@code localhost} often has, the first that accepts a connection. */
@@ -104,5 +127,33 @@ final class Dialer {
         } catch (IOException e) {
             return Optional.of(Failures.describe(e));
         }
+    }
+
+    private static <T extends ClientOptionsBase> T configure(
+            T options, Endpoint.@Nullable Tls tls, Duration timeout, boolean abrupt) {
+        options.setConnectTimeout((int) Math.max(1, timeout.toMillis()));
+        if (abrupt) {
+            options.setSoLinger(0);
+        }
+        if (tls != null) {
+            options.setSsl(true)
+                    .setTrustAll(tls.insecure())
+                    .setSslHandshakeTimeout(options.getConnectTimeout())
+                    .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+            if (tls.caPem() != null && !tls.insecure()) {
+                options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(tls.caPem())));
+            }
+        }
+        return options;
+    }
+
+    /** A connection that falls back from HTTP/2 would measure the wrong thing, so it fails. */
+    private static Future<Link> http2(HttpClientConnection connection) {
+        if (connection.protocolVersion() == HttpVersion.HTTP_2) {
+            return Future.succeededFuture(new Http2Link(connection));
+        }
+        return connection
+                .close()
+                .transform(closed -> Future.failedFuture(new ProtocolException("the server does not offer HTTP/2")));
     }
 }

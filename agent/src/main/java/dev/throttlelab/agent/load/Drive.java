@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.cgroup.Host;
 import dev.throttlelab.agent.wire.LoadOrder;
 import dev.throttlelab.agent.wire.LoadProgress;
 import dev.throttlelab.agent.wire.LoadReport;
@@ -11,11 +12,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** One driver's load on one trial's replicas: set-up, a warm-up, and a window, over as many event loops as the rate needs. */
 public final class Drive implements AutoCloseable {
     /** Well under what one loop can do, so that sends stay on time. */
     private static final double RATE_A_LOOP = 20_000;
+
+    /** Kept from the load, so that probes and control calls still work while it is short of them. */
+    private static final int RESERVED_DESCRIPTORS = 48;
 
     private final Driver driver;
     private final LoadOrder order;
@@ -35,12 +40,16 @@ public final class Drive implements AutoCloseable {
                 1, order.connections() / order.drivers() / order.endpoints().size());
         int needed = (int) Math.ceil(order.window().rate() / order.drivers() / RATE_A_LOOP);
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
+        long descriptors =
+                Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
         for (ContextInternal loop : loops) {
             loop.exceptionHandler(bug -> stretches.forEach(stretch -> stretch.abort(bug)));
             pools.add(order.endpoints().stream()
                     .map(endpoint -> new Pool(
+                            loop,
                             driver.dialer(endpoint, Duration.ofNanos(order.timeoutNanos())),
-                            connections / loops.size()))
+                            connections / loops.size(),
+                            descriptors))
                     .toList());
         }
     }
@@ -53,9 +62,12 @@ public final class Drive implements AutoCloseable {
 
     /** Starts a stretch; the one before it must have ended. */
     public void start(LoadOrder.Start start) {
+        if (!progress().done()) {
+            throw new IllegalStateException("the load before this one has not ended");
+        }
         Schedule schedule = start.warmup() ? order.warmup() : order.window();
-        List<Mix> mixes = captures.stream()
-                .map(captured -> new Mix(order, captured, schedule.seed()))
+        List<Mix> mixes = IntStream.range(0, captures.size())
+                .mapToObj(i -> new Mix(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
                 .toList();
         List<Stretch> next = new ArrayList<>();
         for (int loop = 0; loop < loops.size(); loop++) {

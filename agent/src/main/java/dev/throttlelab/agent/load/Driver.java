@@ -1,7 +1,5 @@
 package dev.throttlelab.agent.load;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.throttlelab.agent.os.Loops;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Knock;
@@ -10,8 +8,6 @@ import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import java.time.Duration;
@@ -33,7 +29,6 @@ import java.util.function.Supplier;
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
     private static final Duration KNOCK_PATIENCE = Duration.ofSeconds(5);
-    private static final int MAX_REPLY_BYTES = 16 << 20;
 
     /** A whole response. */
     public record Reply(int status, MultiMap headers, String body) {}
@@ -55,14 +50,14 @@ public final class Driver implements AutoCloseable {
             if (path != null) {
                 int status = fetch(
                                 endpoint,
-                                new RequestKind(LoadOrder.Request.get(path), Map.of()).message(0),
+                                new RequestKind(LoadOrder.Request.get(path), endpoint, Map.of()).message(0),
                                 KNOCK_PATIENCE)
                         .status();
                 return new Knock.Reply(status >= 200 && status < 400 ? null : path + " answers " + status, false);
             }
             Optional<String> refusal = Dialer.refusal(Dialer.resolve(endpoint));
             if (refusal.isEmpty() && endpoint.tls() != null) {
-                exchange(endpoint, KNOCK_PATIENCE, connection -> Future.succeededFuture(connection.protocolVersion()));
+                exchange(endpoint, KNOCK_PATIENCE, Future::succeededFuture);
             }
             return new Knock.Reply(refusal.orElse(null), false);
         } catch (CompletionException e) {
@@ -82,7 +77,7 @@ public final class Driver implements AutoCloseable {
         LoadOrder.Request request =
                 new LoadOrder.Request(path, "POST", path, headers, body, null, 1, Set.of(), Map.of());
         try {
-            return fetch(endpoint, new RequestKind(request, Map.of()).message(0), patience);
+            return fetch(endpoint, new RequestKind(request, endpoint, Map.of()).message(0), patience);
         } catch (CompletionException e) {
             throw new IllegalStateException(
                     "the agent at " + endpoint.host() + " does not answer: " + Failures.describe(e), e);
@@ -97,26 +92,15 @@ public final class Driver implements AutoCloseable {
 
     /** One request on a connection of its own. Throws {@link CompletionException} when no whole response comes. */
     Reply fetch(Endpoint endpoint, Message message, Duration patience) {
-        return exchange(
-                endpoint,
-                patience,
-                connection -> new Link(connection)
-                        .open(message.head())
-                        .compose(request -> message.write(request).compose(response -> {
-                            Buffer body = Buffer.buffer();
-                            response.handler(chunk -> {
-                                if (body.length() < MAX_REPLY_BYTES) {
-                                    body.appendBuffer(chunk);
-                                }
-                            });
-                            return response.end()
-                                    .map(ended ->
-                                            new Reply(response.statusCode(), response.headers(), body.toString(UTF_8)));
-                        })));
+        return exchange(endpoint, patience, link -> {
+            Collector collector = new Collector();
+            link.send(message, collector);
+            return collector.reply();
+        });
     }
 
     Dialer dialer(Endpoint endpoint, Duration timeout) {
-        return new Dialer(vertx, endpoint, timeout);
+        return new Dialer(vertx, endpoint, timeout, true);
     }
 
     synchronized List<ContextInternal> loops(int count) {
@@ -152,11 +136,11 @@ public final class Driver implements AutoCloseable {
                 .toCompletableFuture();
     }
 
-    private <T> T exchange(Endpoint endpoint, Duration patience, Function<HttpClientConnection, Future<T>> talk) {
-        Dialer dialer = dialer(endpoint, patience);
+    private <T> T exchange(Endpoint endpoint, Duration patience, Function<Link, Future<T>> talk) {
+        Dialer dialer = new Dialer(vertx, endpoint, patience, false);
+        ContextInternal loop = loops(1).get(0);
         try {
-            return submit(loops(1).get(0), () -> dialer.dial().compose(talk), patience)
-                    .join();
+            return submit(loop, () -> dialer.dial(loop).compose(talk), patience).join();
         } finally {
             dialer.close();
         }

@@ -1,8 +1,5 @@
 package dev.throttlelab.agent.load;
 
-import io.vertx.core.http.HttpClientRequest;
-import org.jspecify.annotations.Nullable;
-
 /** One scheduled request, from the moment that it leaves the schedule until it ends. For one event loop. */
 final class Exchange {
     final long index;
@@ -13,13 +10,6 @@ final class Exchange {
 
     /** How often it was written: twice at most. */
     int sends;
-
-    /** The connection that it is on; null while it waits for one, and once it has ended. */
-    @Nullable
-    Link link;
-
-    @Nullable
-    HttpClientRequest request;
 
     Exchange(long index, long dueNanos, int kind) {
         this.index = index;

@@ -11,9 +11,12 @@ import javax.net.ssl.SSLException;
 
 /** Sorts the exceptions of a request into the target's faults and the driver's own. */
 final class Failures {
+    static final String DESCRIPTORS = "file descriptors";
+    static final String CLOSED = "closed";
+
     /** Native errors carry only the C library's text, which agents get in the C locale. */
     private static final Map<String, String> SHORTAGES = Map.of(
-            "Too many open files", "file descriptors",
+            "Too many open files", DESCRIPTORS,
             "Cannot assign requested address", "ports",
             "Address already in use", "ports",
             "Address not available", "ports",
@@ -60,7 +63,7 @@ final class Failures {
                 || has(failure, IOException.class)
                 || has(failure, io.vertx.core.http.StreamResetException.class)
                 || has(failure, io.netty.handler.codec.PrematureChannelClosureException.class);
-        return closed ? "closed" : "protocol";
+        return closed ? CLOSED : "protocol";
     }
 
     /** The innermost message, which names the cause. */

@@ -2,12 +2,11 @@ package dev.throttlelab.agent.load;
 
 import static java.util.Objects.requireNonNull;
 
-import io.vertx.core.http.HttpClientRequest;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one share of a schedule to one replica, open loop. For one event loop.
@@ -25,7 +24,7 @@ final class Lane implements Pool.Waiter {
     private final long timeoutNanos;
     private final Schedule.Cursor coming;
     private final Schedule.Cursor queued;
-    private final Set<Exchange> inFlight = new LinkedHashSet<>();
+    private final List<Flight> flights = new ArrayList<>();
     private final Deque<Exchange> again = new ArrayDeque<>();
     private long waiting;
     private boolean sending;
@@ -53,21 +52,33 @@ final class Lane implements Pool.Waiter {
         return coming.dueNanos();
     }
 
-    /** Ends the requests whose deadline has passed, and returns the due time of the oldest that has not ended. */
+    /**
+     * Ends the requests whose deadline has passed, and returns the due time of the oldest that has not ended.
+     *
+     * <p>Such a request keeps its connection until a whole timeout after it was sent. Under overload every request is
+     * sent just before its deadline, and closing at the deadline would cost the target a new connection for each.
+     */
     long expire() {
         long cutoff = now() - timeoutNanos;
-        for (Exchange exchange :
-                inFlight.stream().filter(sent -> sent.dueNanos < cutoff).toList()) {
-            Link link = requireNonNull(exchange.link);
-            leave(exchange);
-            link.abandon(exchange.request);
-            pool.give(link, false);
-            tally.expired(exchange);
+        long oldest = Schedule.END;
+        for (Flight flight : List.copyOf(flights)) {
+            if (flight.exchange.dueNanos < cutoff) {
+                flight.timeOut(flight.sentNanos < cutoff);
+            }
         }
         retry();
-        return Stream.concat(inFlight.stream(), again.stream())
-                .mapToLong(exchange -> exchange.dueNanos)
-                .reduce(queued.dueNanos(), Math::min);
+        for (Flight flight : flights) {
+            oldest = flight.timedOut ? oldest : Math.min(oldest, flight.exchange.dueNanos);
+        }
+        for (Exchange exchange : again) {
+            oldest = Math.min(oldest, exchange.dueNanos);
+        }
+        return Math.min(oldest, queued.dueNanos());
+    }
+
+    /** Once every request has ended, frees the connections of those that timed out. */
+    void finish() {
+        List.copyOf(flights).forEach(flight -> flight.timeOut(true));
     }
 
     @Override
@@ -78,16 +89,19 @@ final class Lane implements Pool.Waiter {
         sending = true;
         try {
             while (waiting > 0 || !again.isEmpty()) {
-                if (now() - (again.isEmpty() ? queued.dueNanos() : again.getFirst().dueNanos) > timeoutNanos) {
+                long now = now();
+                if (now - (again.isEmpty() ? queued.dueNanos() : again.getFirst().dueNanos) > timeoutNanos) {
                     tally.expired(next());
                     continue;
                 }
                 Link link = pool.take();
                 if (link == null) {
-                    pool.grow(waiting + again.size());
+                    if (!pool.grow(waiting + again.size())) {
+                        tally.ranOutOf(Failures.DESCRIPTORS);
+                    }
                     return;
                 }
-                send(next(), link);
+                new Flight(next(), link, now).send();
             }
         } finally {
             sending = false;
@@ -113,100 +127,110 @@ final class Lane implements Pool.Waiter {
         return exchange;
     }
 
-    private void send(Exchange exchange, Link link) {
-        exchange.link = link;
-        inFlight.add(exchange);
-        Message message = mix.kind(exchange.kind).message(exchange.index);
-        boolean reused = link.wasUsed();
-        link.open(message.head()).onComplete((request, unopened) -> {
-            if (unopened != null) {
-                broke(exchange, link, unopened, reused);
-            } else if (exchange.link != link) {
-                link.abandon(request);
-            } else {
-                write(exchange, link, message, request, reused);
-            }
-        });
-    }
-
-    private void write(Exchange exchange, Link link, Message message, HttpClientRequest request, boolean reused) {
-        exchange.request = request;
-        if (++exchange.sends > 1) {
-            tally.resent();
-        }
-        long reads = link.reads();
-        request.exceptionHandler(Lane::reportedByItsFuture);
-        message.write(request).onComplete((response, unanswered) -> {
-            if (unanswered != null) {
-                broke(
-                        exchange,
-                        link,
-                        unanswered,
-                        reused
-                                && link.reads() == reads
-                                && exchange.sends == 1
-                                && mix.kind(exchange.kind).isIdempotent());
-                return;
-            }
-            // With no handler for its body, a response is discarded as it streams in.
-            response.end().onComplete((ended, cut) -> {
-                if (cut != null) {
-                    broke(exchange, link, cut, false);
-                } else {
-                    answered(exchange, link, response.statusCode());
-                }
-            });
-        });
-    }
-
-    private void answered(Exchange exchange, Link link, int status) {
-        if (exchange.link != link) {
-            return;
-        }
-        long end = now();
-        leave(exchange);
-        pool.give(link, true);
-        if (end - exchange.dueNanos > timeoutNanos) {
-            tally.expired(exchange);
-        } else if (mix.kind(exchange.kind).accepts(status)) {
-            tally.ok(exchange, end);
-        } else {
-            tally.failed(exchange, end, "status " + status);
-        }
-        retry();
-    }
-
-    private void broke(Exchange exchange, Link link, Throwable failure, boolean mayRepeat) {
-        if (exchange.link != link) {
-            return;
-        }
-        leave(exchange);
-        link.abandon(exchange.request);
-        if (!(failure instanceof io.vertx.core.http.StreamResetException)) {
-            link.retire();
-        }
-        pool.give(link, false);
-        Failures.shortage(failure).ifPresent(tally::ranOutOf);
-        String kind = Failures.ofExchange(failure);
-        if (mayRepeat && (exchange.request == null || kind.equals("closed"))) {
-            exchange.request = null;
-            again.add(exchange);
-        } else {
-            tally.failed(exchange, now(), kind);
-        }
-        retry();
-    }
-
-    /** Takes an exchange off its connection; whatever that connection says of it afterwards is ignored. */
-    private void leave(Exchange exchange) {
-        exchange.link = null;
-        inFlight.remove(exchange);
-    }
-
     private long now() {
         return System.nanoTime() - originNanos;
     }
 
-    /** Without a handler, Vert.x would log each failure as well. */
-    private static void reportedByItsFuture(Throwable failure) {}
+    /** One sending of a request, for as long as it holds its place on a connection. */
+    private final class Flight implements Link.Listener {
+        private static final int LANDED = -1;
+
+        final Exchange exchange;
+        final long sentNanos;
+        boolean timedOut;
+        private final Link link;
+        private final boolean reused;
+        private @Nullable Runnable giveUp;
+
+        /** Its position in {@code flights}. */
+        private int slot;
+
+        Flight(Exchange exchange, Link link, long sentNanos) {
+            this.exchange = exchange;
+            this.link = link;
+            this.sentNanos = sentNanos;
+            this.reused = link.wasUsed();
+        }
+
+        void send() {
+            slot = flights.size();
+            flights.add(this);
+            if (++exchange.sends > 1) {
+                tally.resent();
+            }
+            giveUp = link.send(mix.kind(exchange.kind).message(exchange.index), this);
+        }
+
+        @Override
+        public void answered(int status) {
+            long end = now();
+            if (land(true) && inTime(end)) {
+                if (mix.kind(exchange.kind).accepts(status)) {
+                    tally.ok(exchange, end);
+                } else {
+                    tally.failed(exchange, end, "status " + status);
+                }
+            }
+            retry();
+        }
+
+        @Override
+        public void broke(Throwable failure, boolean unanswered) {
+            long end = now();
+            Failures.shortage(failure).ifPresent(tally::ranOutOf);
+            if (land(false) && inTime(end)) {
+                String kind = Failures.ofExchange(failure);
+                boolean stale = reused && unanswered && kind.equals(Failures.CLOSED);
+                if (stale && exchange.sends == 1 && mix.kind(exchange.kind).isIdempotent()) {
+                    again.add(exchange);
+                } else {
+                    tally.failed(exchange, end, kind);
+                }
+            }
+            retry();
+        }
+
+        void timeOut(boolean leave) {
+            if (slot == LANDED) {
+                return;
+            }
+            countTimeout();
+            if (leave) {
+                if (link.capacity() == 1) {
+                    link.retire();
+                }
+                land(false);
+                requireNonNull(giveUp).run();
+            }
+        }
+
+        private boolean inTime(long endNanos) {
+            if (endNanos - exchange.dueNanos > timeoutNanos) {
+                countTimeout();
+            }
+            return !timedOut;
+        }
+
+        private void countTimeout() {
+            if (!timedOut) {
+                timedOut = true;
+                tally.expired(exchange);
+            }
+        }
+
+        /** Leaves the connection, or returns false if it had; whatever that connection says afterwards is ignored. */
+        private boolean land(boolean answered) {
+            if (slot == LANDED) {
+                return false;
+            }
+            Flight last = flights.remove(flights.size() - 1);
+            if (last != this) {
+                flights.set(slot, last);
+                last.slot = slot;
+            }
+            slot = LANDED;
+            pool.give(link, answered);
+            return true;
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.LoadOrder;
 import java.util.Arrays;
 import java.util.List;
@@ -11,10 +12,10 @@ final class Mix {
     private final double[] thresholds;
     private final long stream;
 
-    Mix(LoadOrder order, Map<String, String> captures, long seed) {
+    Mix(LoadOrder order, Endpoint endpoint, Map<String, String> captures, long seed) {
         Map<String, Template.Variable> variables = RequestKind.variables(order.values(), captures, seed);
         this.kinds = order.requests().stream()
-                .map(request -> new RequestKind(request, variables))
+                .map(request -> new RequestKind(request, endpoint, variables))
                 .toList();
         this.thresholds =
                 order.requests().stream().mapToDouble(LoadOrder.Request::weight).toArray();

@@ -1,10 +1,8 @@
 package dev.throttlelab.agent.load;
 
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.internal.ContextInternal;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -22,8 +20,10 @@ final class Pool {
         void connectFailed(Throwable failure);
     }
 
+    private final ContextInternal loop;
     private final Dialer dialer;
     private final int limit;
+    private final long descriptors;
     private final Set<Link> open = new HashSet<>();
     private final Deque<Link> ready = new ArrayDeque<>();
     private @Nullable Waiter waiter;
@@ -31,9 +31,12 @@ final class Pool {
     private long opened;
     private boolean closed;
 
-    Pool(Dialer dialer, int limit) {
+    /** Takes how many connections the plan allows it, and how many file descriptors it can have. */
+    Pool(ContextInternal loop, Dialer dialer, int limit, long descriptors) {
+        this.loop = loop;
         this.dialer = dialer;
         this.limit = limit;
+        this.descriptors = descriptors;
     }
 
     void serve(Waiter next) {
@@ -43,15 +46,14 @@ final class Pool {
     /** A connection with room for one more request, now counted as in flight on it. */
     @Nullable
     Link take() {
-        for (Link link = ready.peek(); link != null; link = ready.peek()) {
+        for (Link link = ready.poll(); link != null; link = ready.poll()) {
             if (link.hasRoom()) {
                 link.taken();
-                if (!link.hasRoom()) {
-                    ready.pop();
+                if (link.hasRoom()) {
+                    ready.push(link);
                 }
                 return link;
             }
-            ready.pop();
         }
         return null;
     }
@@ -67,16 +69,20 @@ final class Pool {
         }
     }
 
-    /** Opens connections for the requests that wait, within the limit. One HTTP/2 connection may serve them all. */
-    void grow(long waiting) {
-        long wanted = Math.min(dialer.multiplexes() ? 1 : waiting, limit - open.size()) - connecting;
-        for (long i = 0; i < wanted && !closed; i++) {
+    /**
+     * Opens connections for the requests that wait, within the limit; one HTTP/2 connection may serve them all.
+     * Returns false when it lacks the file descriptors for them.
+     */
+    boolean grow(long waiting) {
+        long wanted = Math.min(open.size() + (dialer.multiplexes() ? 1 : waiting), limit);
+        while (!closed && open.size() + connecting < Math.min(wanted, descriptors)) {
             connecting++;
-            // The outcome is handled on a later turn, so that a failure at once cannot recurse into here.
-            dialer.dial()
-                    .onComplete(dialed -> requireNonNull(Vertx.currentContext())
-                            .runOnContext(turn -> dialed(dialed.result(), dialed.cause())));
+            dialer.dial(loop)
+                    .onSuccess(this::adopt)
+                    // On a later turn, so that a failure at once cannot recurse into here.
+                    .onComplete(dialed -> loop.runOnContext(turn -> dialed(dialed.result(), dialed.cause())));
         }
+        return wanted <= descriptors;
     }
 
     /** How many connections are being opened. */
@@ -95,31 +101,30 @@ final class Pool {
         return dialer.close();
     }
 
-    private void dialed(@Nullable HttpClientConnection connection, @Nullable Throwable failure) {
-        connecting--;
-        if (connection != null) {
-            adopt(connection);
-        } else if (waiter != null && failure != null) {
-            waiter.connectFailed(failure);
-        }
-        if (waiter != null) {
-            waiter.retry();
-        }
-    }
-
-    private void adopt(HttpClientConnection connection) {
-        Link link = new Link(connection);
-        if (closed) {
-            link.close();
-            return;
-        }
+    private void adopt(Link link) {
         opened++;
-        open.add(link);
-        ready.push(link);
-        connection.closeHandler(gone -> {
+        link.whenClosed(() -> {
             link.retire();
             open.remove(link);
             ready.remove(link);
         });
+    }
+
+    private void dialed(@Nullable Link link, @Nullable Throwable failure) {
+        connecting--;
+        if (link != null && !closed && link.hasRoom()) {
+            open.add(link);
+            ready.push(link);
+        } else {
+            if (link != null) {
+                link.close();
+            }
+            if (waiter != null) {
+                waiter.connectFailed(failure != null ? failure : new IOException("the server took no request"));
+            }
+        }
+        if (waiter != null) {
+            waiter.retry();
+        }
     }
 }

@@ -22,8 +22,16 @@ public final class Rehearsal {
     /** From this rate on, a load needs the optimising compiler to have finished. */
     public static final double HEAVY_RATE = 500;
 
-    private static final byte[] RESPONSE =
-            "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 3\r\n\r\nok\n".getBytes(US_ASCII);
+    private static final byte[] RESPONSE = """
+            HTTP/1.1 200 OK\r
+            Server: rehearsal\r
+            Date: Thu, 01 Jan 1970 00:00:00 GMT\r
+            Content-Type: text/plain\r
+            Content-Length: 3\r
+            Connection: keep-alive\r
+            \r
+            ok
+            """.getBytes(US_ASCII);
     private static final int END_OF_HEAD = 0x0d0a0d0a;
     private static final long QUIET_COMPILER_MILLIS = 40;
 

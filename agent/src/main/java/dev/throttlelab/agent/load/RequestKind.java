@@ -2,12 +2,11 @@ package dev.throttlelab.agent.load;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.LoadOrder;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.RequestOptions;
-import io.vertx.core.net.HostAndPort;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -27,12 +26,13 @@ final class RequestKind {
     private final @Nullable Buffer fixedBody;
     private final @Nullable Message fixed;
 
-    RequestKind(LoadOrder.Request request, Map<String, Template.Variable> variables) {
+    RequestKind(LoadOrder.Request request, Endpoint endpoint, Map<String, Template.Variable> variables) {
         this.request = request;
         this.path = new Template(request.path(), Template.Place.URL, variables);
         request.headers()
                 .forEach((name, value) -> headers.put(name, new Template(value, Template.Place.HEADER, variables)));
         headers.putIfAbsent("User-Agent", new Template("throttlelab", Template.Place.HEADER, Map.of()));
+        headers.putIfAbsent("Host", new Template(endpoint.authority(), Template.Place.HEADER, Map.of()));
         Template type = headers.get("Content-Type");
         String text = request.body();
         Template template = text == null
@@ -45,7 +45,7 @@ final class RequestKind {
             this.fixedBody = text == null ? null : Buffer.buffer(text);
         }
         this.fixed = body == null && path.isFixed() && headers.values().stream().allMatch(Template::isFixed)
-                ? render(0)
+                ? render(0).forReuse()
                 : null;
     }
 
@@ -82,19 +82,17 @@ final class RequestKind {
     }
 
     private Message render(long index) {
-        RequestOptions head = new RequestOptions()
-                .setMethod(HttpMethod.valueOf(request.method()))
-                .setURI(path.render(index));
-        HostAndPort authority = null;
-        for (Map.Entry<String, Template> header : headers.entrySet()) {
-            String value = header.getValue().render(index);
-            if (header.getKey().equalsIgnoreCase("Host")) {
-                authority = HostAndPort.parseAuthority(value, -1);
-            } else {
-                // The codec writes a character as one byte, so this sends the plan's own text as UTF-8.
-                head.addHeader(header.getKey(), new String(value.getBytes(UTF_8), ISO_8859_1));
-            }
-        }
-        return new Message(head, authority, body == null ? fixedBody : Buffer.buffer(body.render(index)));
+        Map<String, String> rendered = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        // A character is written as one byte, so this sends the plan's own text as UTF-8.
+        headers.forEach((name, value) ->
+                rendered.put(name, new String(value.render(index).getBytes(UTF_8), ISO_8859_1)));
+        String authority = requireNonNull(rendered.remove("Host"));
+        return new Message(
+                request.method(),
+                path.render(index),
+                authority,
+                rendered,
+                body == null ? fixedBody : Buffer.buffer(body.render(index)),
+                null);
     }
 }

@@ -27,6 +27,7 @@ final class Setup {
         for (LoadOrder.Request request : order.setup()) {
             RequestKind kind = new RequestKind(
                     request,
+                    endpoint,
                     RequestKind.variables(
                             order.values(), captures, order.window().seed()));
             String prefix = "the setup request '" + request.name() + "' ";

@@ -92,6 +92,7 @@ final class Stretch {
         if (now >= sweepAt) {
             sweepAt = now + SWEEP_NANOS;
             if (sweep() == Schedule.END && now >= durationNanos) {
+                lanes.forEach(Lane::finish);
                 cpuNanos += threadCpuNanos();
                 connectionsOpened += opened();
                 done.complete(null);

@@ -1,0 +1,115 @@
+package dev.throttlelab.agent.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class ScheduleTest {
+    private static final long SECOND = 1_000_000_000;
+
+    @Provide
+    Arbitrary<Schedule> schedules() {
+        return Combinators.combine(
+                        Arbitraries.of(Arrivals.class),
+                        Arbitraries.doubles().between(0.01, 300),
+                        Arbitraries.longs().between(0, 5000).map(Duration::ofMillis),
+                        Arbitraries.longs(),
+                        Arbitraries.of(true, false))
+                .as((arrivals, rate, duration, seed, warmup) -> warmup
+                        ? Schedule.warmup(arrivals, rate, duration, seed)
+                        : Schedule.window(arrivals, rate, duration, seed));
+    }
+
+    @Property(seed = "1", tries = 300)
+    void dueTimesAreInOrderInsideTheStretchAndAsManyAsPromised(@ForAll("schedules") Schedule schedule) {
+        assertThat(dues(schedule))
+                .hasSize((int) schedule.count())
+                .isSorted()
+                .allMatch(due -> due >= 0 && due < schedule.durationNanos())
+                .isEqualTo(dues(schedule));
+    }
+
+    @Property(seed = "2", tries = 200)
+    void splitAmongReplicasDriversAndLoopsTheArrivalsAreTheSame(
+            @ForAll("schedules") Schedule schedule,
+            @ForAll @IntRange(min = 1, max = 3) int replicas,
+            @ForAll @IntRange(min = 1, max = 4) int drivers,
+            @ForAll @IntRange(min = 1, max = 3) int loops) {
+        Map<Long, Long> byIndex = new TreeMap<>();
+        for (int part = 0; part < replicas * drivers * loops; part++) {
+            Share share = new Share(
+                    part % replicas, replicas, part / replicas % drivers, drivers, part / replicas / drivers, loops);
+            for (Schedule.Cursor cursor = share.first(schedule);
+                    cursor.dueNanos() != Schedule.END;
+                    share.advance(cursor)) {
+                assertThat(byIndex.put(cursor.index(), cursor.dueNanos())).isNull();
+                assertThat(cursor.index() % replicas).isEqualTo(share.replica());
+            }
+        }
+        assertThat(List.copyOf(byIndex.values())).isEqualTo(dues(schedule));
+    }
+
+    @Property(seed = "3", tries = 10)
+    void poissonGapsAreExponentialAndIndependent(@ForAll long seed) {
+        List<Long> dues = dues(Schedule.window(Arrivals.POISSON, 1000, Duration.ofSeconds(50), seed));
+        double[] gaps = IntStream.range(1, dues.size())
+                .mapToDouble(i -> (dues.get(i) - dues.get(i - 1)) / 1e6)
+                .toArray();
+
+        for (double millis : new double[] {0.1, 1, 3}) {
+            assertThat(Arrays.stream(gaps).filter(gap -> gap > millis).count() / 50_000.0)
+                    .isCloseTo(Math.exp(-millis), within(0.01));
+        }
+        assertThat(IntStream.range(1, gaps.length)
+                        .mapToDouble(i -> (gaps[i] - 1) * (gaps[i - 1] - 1))
+                        .average()
+                        .orElseThrow())
+                .isCloseTo(0, within(0.025));
+    }
+
+    @Test
+    void constantArrivalsDoNotDrift() {
+        List<Long> dues = dues(Schedule.window(Arrivals.CONSTANT, 3, Duration.ofHours(1), 1));
+
+        assertThat(dues).startsWith(0L, 333_333_333L, 666_666_666L, SECOND);
+        assertThat(dues.get(3 * 3599)).isEqualTo(3599 * SECOND);
+    }
+
+    @Test
+    void aWarmUpClimbsToTheRateAndHoldsIt() {
+        Map<Long, Long> bySecond = dues(Schedule.warmup(Arrivals.CONSTANT, 100, Duration.ofSeconds(4), 1)).stream()
+                .collect(Collectors.groupingBy(due -> due / SECOND, TreeMap::new, Collectors.counting()));
+
+        assertThat(bySecond.values()).containsExactly(25L, 75L, 100L, 100L);
+    }
+
+    @Test
+    void anotherSeedGivesOtherArrivals() {
+        assertThat(dues(Schedule.window(Arrivals.POISSON, 10, Duration.ofSeconds(5), 1)))
+                .doesNotContainAnyElementsOf(dues(Schedule.window(Arrivals.POISSON, 10, Duration.ofSeconds(5), 2)));
+    }
+
+    private static List<Long> dues(Schedule schedule) {
+        List<Long> dues = new ArrayList<>();
+        for (Schedule.Cursor cursor = schedule.cursor(); cursor.dueNanos() != Schedule.END; cursor.advance()) {
+            dues.add(cursor.dueNanos());
+        }
+        return dues;
+    }
+}

@@ -1,0 +1,219 @@
+package dev.throttlelab.agent.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.throttlelab.agent.os.Loops;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Knock;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.PfxOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(120)
+class TlsAndHttp2Test {
+    private static final String NAME = "shop.test";
+    private static final String PASSWORD = "throwaway";
+
+    @AutoClose
+    private static final Driver DRIVER = new Driver();
+
+    private static final Vertx SERVERS = Loops.start(1);
+    private static PfxOptions key;
+    private static String certificate;
+
+    private final List<String> seen = new CopyOnWriteArrayList<>();
+
+    @BeforeAll
+    static void makeCertificate(@TempDir Path folder) throws Exception {
+        Path store = folder.resolve("key.p12");
+        Process keytool = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-alias",
+                        NAME,
+                        "-dname",
+                        "CN=" + NAME,
+                        "-ext",
+                        "san=dns:" + NAME,
+                        "-keystore",
+                        store.toString(),
+                        "-storepass",
+                        PASSWORD)
+                .start();
+        assertThat(keytool.waitFor()).isZero();
+        key = new PfxOptions()
+                .setValue(Buffer.buffer(Files.readAllBytes(store)))
+                .setPassword(PASSWORD);
+        byte[] der = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray())
+                .getCertificate(NAME)
+                .getEncoded();
+        certificate = "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(der)
+                + "\n-----END CERTIFICATE-----\n";
+    }
+
+    @AfterAll
+    static void stopServers() {
+        SERVERS.close().await();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCertificateIsCheckedForItsAuthorityAndItsName(boolean http2) {
+        int port = serve(secure(true), this::note);
+
+        for (Endpoint.Tls wrong :
+                List.of(new Endpoint.Tls(NAME, null, false), new Endpoint.Tls("other.test", certificate, false))) {
+            Endpoint endpoint = endpoint(port, http2, wrong);
+            assertThat(Orders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
+            Knock.Reply reply = DRIVER.knock(new Knock(endpoint, null));
+            assertThat(reply.problem()).contains("certificate is not accepted", "load.tls.ca");
+            assertThat(reply.lasting()).isTrue();
+        }
+        assertThat(seen).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, HTTP_1_1", "true, HTTP_2"})
+    void aGivenAuthorityIsTrusted(boolean http2, String version) {
+        int port = serve(secure(true), this::note);
+
+        Outcome outcome = Orders.to(endpoint(port, http2, new Endpoint.Tls(NAME, certificate, false)))
+                .requests(Orders.request("POST", "/a", Map.of("X-Mine", "1"), "body"))
+                .run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(5);
+        assertThat(seen).containsOnly(version + " " + NAME + " " + NAME + ":" + port + " /a 1 body");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void insecureAcceptsAnyCertificate(boolean http2) {
+        Endpoint endpoint = endpoint(serve(secure(true), this::note), http2, new Endpoint.Tls("127.0.0.1", null, true));
+
+        assertThat(Orders.to(endpoint).run(DRIVER).ok()).isEqualTo(5);
+    }
+
+    @Test
+    void http2NeverFallsBackInSilence() {
+        Endpoint endpoint = endpoint(serve(secure(false), this::note), true, new Endpoint.Tls(NAME, null, true));
+
+        assertThat(Orders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("protocol", 5L));
+        assertThat(DRIVER.knock(new Knock(endpoint, "/")))
+                .isEqualTo(new Knock.Reply("the server does not offer HTTP/2", true));
+    }
+
+    @Test
+    void http2CarriesManyRequestsOnAConnectionAndOpensMoreAtTheServersLimit() {
+        List<HttpServerRequest> held = new ArrayList<>();
+        int port = serve(
+                new HttpServerOptions().setInitialSettings(new Http2Settings().setMaxConcurrentStreams(10)),
+                request -> {
+                    held.add(request);
+                    if (held.size() == 30) {
+                        held.forEach(one -> one.response().end(Buffer.buffer(new byte[200_000])));
+                    }
+                });
+
+        Outcome outcome = Orders.to(endpoint(port, true, null)).at(300, 100).run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(30);
+        assertThat(outcome.report().connectionsOpened()).isEqualTo(3);
+    }
+
+    @Test
+    void aStreamThatHangsOrIsResetCostsNoOtherRequestItsConnection() {
+        AtomicInteger count = new AtomicInteger();
+        int port = serve(new HttpServerOptions(), request -> {
+            int number = count.getAndIncrement();
+            if (number == 3) {
+                request.response().reset(2);
+            } else if (number != 1) {
+                request.response().end();
+            }
+        });
+
+        Outcome outcome =
+                Orders.to(endpoint(port, true, null)).at(10, 2000).timeout(1500).run(DRIVER);
+
+        assertThat(outcome.timedOut()).isEqualTo(1);
+        assertThat(outcome.failures()).containsExactly(entry("closed", 1L));
+        assertThat(outcome.report().connectionsOpened()).isEqualTo(1);
+    }
+
+    @Test
+    void aServerThatRetiresItsConnectionsLosesNoRequest() {
+        AtomicInteger count = new AtomicInteger();
+        int port = serve(new HttpServerOptions(), request -> {
+            if (count.incrementAndGet() % 5 == 0) {
+                request.connection().goAway(0);
+            }
+            request.response().end();
+        });
+
+        Outcome outcome = Orders.to(endpoint(port, true, null)).at(20, 600).run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(12);
+        assertThat(outcome.report().connectionsOpened()).isGreaterThan(1);
+    }
+
+    private void note(HttpServerRequest request) {
+        request.body().onSuccess(body -> {
+            seen.add(String.join(
+                    " ",
+                    request.version().name(),
+                    request.connection().indicatedServerName(),
+                    request.authority().toString(),
+                    request.uri(),
+                    request.getHeader("X-Mine"),
+                    body.toString()));
+            request.response().end("ok");
+        });
+    }
+
+    private static HttpServerOptions secure(boolean http2) {
+        return new HttpServerOptions()
+                .setSsl(true)
+                .setSni(true)
+                .setUseAlpn(http2)
+                .setKeyCertOptions(key);
+    }
+
+    private static int serve(HttpServerOptions options, Handler<HttpServerRequest> handler) {
+        return SERVERS.createHttpServer(options)
+                .requestHandler(handler)
+                .exceptionHandler(refused -> {})
+                .listen(0, "127.0.0.1")
+                .await()
+                .actualPort();
+    }
+
+    private static Endpoint endpoint(int port, boolean http2, Endpoint.Tls tls) {
+        return new Endpoint("127.0.0.1", port, http2, tls);
+    }
+}
