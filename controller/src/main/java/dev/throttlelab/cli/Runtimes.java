@@ -7,6 +7,7 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
 import dev.throttlelab.runtime.local.LocalRuntime;
 import dev.throttlelab.runtime.url.UrlRuntime;
 import java.util.Locale;
@@ -53,7 +54,7 @@ final class Runtimes {
         return switch (kind) {
             case DOCKER -> docker();
             case LOCAL -> local();
-            case KUBERNETES -> named(kind, () -> kubernetes(cluster));
+            case KUBERNETES -> named(kind, () -> KubernetesRuntime.connect(session, cluster, namespace, agentImage));
             case AUTO -> dockerOrLocal();
         };
     }
@@ -64,10 +65,6 @@ final class Runtimes {
 
     private TargetRuntime local() {
         return named(Kind.LOCAL, () -> new LocalRuntime(session));
-    }
-
-    private TargetRuntime kubernetes(Cluster cluster) {
-        throw new RuntimeFault("this build has no such runtime for " + namespace + " and " + cluster);
     }
 
     private TargetRuntime dockerOrLocal() {

@@ -52,7 +52,12 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
 
     /** What follows {@code java} inside the agent's image. */
     public List<String> inImage() {
-        return arguments("/agent.jar", "0.0.0.0", PORT);
+        return inImage(PORT);
+    }
+
+    /** The same on another port, for an agent that shares its network. */
+    public List<String> inImage(int port) {
+        return arguments("/agent.jar", "0.0.0.0", port);
     }
 
     /** What follows {@code java}. */

@@ -14,7 +14,7 @@ public interface TargetRuntime extends AutoCloseable {
 
     /** Whether it spreads trials over nodes, and so has no one machine to share out or to wait for. */
     default boolean isCluster() {
-        return name().equals("kubernetes");
+        return false;
     }
 
     /** Why trials of these cells cannot run side by side here, if they cannot. */

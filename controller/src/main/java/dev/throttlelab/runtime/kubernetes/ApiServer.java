@@ -1,0 +1,133 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster's API, in one namespace. A call that fails throws {@link RuntimeFault} with Kubernetes' own reason. */
+final class ApiServer implements AutoCloseable {
+    /** Where the client points when nothing has configured it. */
+    private static final String UNCONFIGURED = "https://kubernetes.default.svc";
+
+    private static final int TIMEOUT_MILLIS = 15_000;
+    private static final int RETRIES = 2;
+
+    private final KubernetesClient client;
+    private final String version;
+
+    /** Throws {@link RuntimeFault} when the server does not answer. Without a namespace, takes the configuration's. */
+    ApiServer(Config config, @Nullable String namespace) {
+        client = new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(config)
+                        .withNamespace(
+                                namespace != null ? namespace : requireNonNullElse(config.getNamespace(), "default"))
+                        .withRequestTimeout(TIMEOUT_MILLIS)
+                        .withRequestRetryBackoffLimit(RETRIES)
+                        .build())
+                .build();
+        try {
+            version = call(
+                    "reach the cluster at " + config.getMasterUrl(),
+                    api -> api.getKubernetesVersion().getGitVersion());
+        } catch (RuntimeFault e) {
+            client.close();
+            throw new RuntimeFault(e.reason() + "; check the context with: kubectl cluster-info", e);
+        }
+    }
+
+    /** The current context of the kubeconfig, or inside a pod its service account. */
+    static Config usualConfig() {
+        Config config;
+        try {
+            config = Config.autoConfigure(null);
+        } catch (RuntimeException e) {
+            // The parser's own words may quote a line that holds a credential.
+            throw new RuntimeFault("the kubeconfig cannot be read; see what is wrong with: kubectl config view", e);
+        }
+        if (config.getCurrentContext() == null && config.getMasterUrl().startsWith(UNCONFIGURED)) {
+            throw new RuntimeFault(
+                    "no Kubernetes cluster is configured; point KUBECONFIG at a file with a current context");
+        }
+        return config;
+    }
+
+    String version() {
+        return version;
+    }
+
+    String namespace() {
+        return client.getNamespace();
+    }
+
+    /** Makes a call; {@code what} follows "cannot" in the message of its failure. */
+    <T> T call(String what, Function<KubernetesClient, T> call) {
+        try {
+            return call.apply(client);
+        } catch (KubernetesClientException e) {
+            if (Thread.interrupted()) {
+                throw new Interruption();
+            }
+            throw fault(what, e);
+        }
+    }
+
+    static RuntimeFault fault(String what, Throwable failure) {
+        String reason = reasonOf(failure);
+        return new RuntimeFault("cannot " + what + ": " + reason + cureFor(reason), failure);
+    }
+
+    void run(String what, Consumer<KubernetesClient> call) {
+        var unused = call(what, api -> {
+            call.accept(api);
+            return true;
+        });
+    }
+
+    /** Makes a call that the account need not be allowed; empty when it is not. */
+    <T> Optional<T> callIfAllowed(String what, Function<KubernetesClient, T> call) {
+        try {
+            return Optional.of(call(what, call));
+        } catch (RuntimeFault e) {
+            if (e.getCause() instanceof KubernetesClientException refusal
+                    && refusal.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    /** The server's words where it answered, and otherwise the first cause. */
+    private static String reasonOf(Throwable failure) {
+        if (failure instanceof KubernetesClientException refusal
+                && refusal.getStatus() != null
+                && refusal.getStatus().getMessage() != null) {
+            return refusal.getStatus().getMessage();
+        }
+        return failure.getCause() != null
+                ? reasonOf(failure.getCause())
+                : requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+
+    private static String cureFor(String reason) {
+        if (reason.contains("violates PodSecurity")) {
+            return "; set target.user to the image's numeric uid:gid, other than root";
+        }
+        return reason.contains("is forbidden: User ") ? "; docker/role.yaml grants what a run needs" : "";
+    }
+}

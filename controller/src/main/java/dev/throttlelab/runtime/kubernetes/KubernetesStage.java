@@ -1,0 +1,101 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.runtime.kubernetes.Blueprints.Blueprint;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
+final class KubernetesStage implements Stage {
+    /** Beyond what the plan's times add up to; it also covers a lab, which ends when its work is done. */
+    private static final Duration SLACK = Duration.ofHours(1);
+
+    private final KubernetesRuntime kubernetes;
+    private final Cell cell;
+    private final Slot slot;
+    private final List<AgentJob> drivers;
+    private final List<Workload> targets = new ArrayList<>();
+
+    KubernetesStage(KubernetesRuntime kubernetes, Cell cell, Slot slot, List<AgentJob> drivers) {
+        this.kubernetes = kubernetes;
+        this.cell = cell;
+        this.slot = slot;
+        this.drivers = drivers;
+        drivers.forEach(driver -> driver.extend(lifetime(cell)));
+    }
+
+    @Override
+    public List<AgentClient> drivers() {
+        return drivers.stream().map(driver -> driver.workload().agent()).toList();
+    }
+
+    @Override
+    public List<Replica> startTargets() {
+        List<String> driverNodes =
+                drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
+        for (int replica = 0; replica < cell.replicas(); replica++) {
+            ObjectMeta metadata = Belongings.ownedBy(
+                    drivers.get(0).job(), kubernetes.belongings().next(Belongings.TARGET));
+            Blueprint blueprint = kubernetes
+                    .blueprints()
+                    .target(
+                            metadata,
+                            cell,
+                            slot.nodes().isEmpty() ? null : slot.nodes().get(replica),
+                            driverNodes,
+                            drivers().get(0).peer(),
+                            lifetime(cell));
+            Workload target = kubernetes.workload(blueprint, "the target");
+            targets.add(target);
+            target.create(blueprint.pod());
+        }
+        Workload.awaitAll(targets);
+        return targets.stream()
+                .map(target -> target.replica(Blueprints.portOf(cell.target())))
+                .toList();
+    }
+
+    /** Drivers first, since a target ends with its driver. */
+    @Override
+    public void checkAlive() {
+        drivers.forEach(driver -> driver.workload().checkAlive());
+        targets.forEach(Workload::checkAlive);
+    }
+
+    @Override
+    public String logs() {
+        return targets.stream()
+                .map(target -> (targets.size() > 1 ? "== the target\n" : "") + target.log(Blueprints.TARGET))
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        kubernetes.dropLostDrivers(slot.lane());
+        targets.forEach(Workload::remove);
+        targets.forEach(Workload::close);
+    }
+
+    /** Longer than any trial of the cell can take. */
+    private static Duration lifetime(Cell cell) {
+        Load load = cell.load();
+        Duration ready =
+                cell.target() instanceof Target.Image image ? image.ready().timeout() : Target.Ready.DEFAULT_TIMEOUT;
+        return SLACK.plus(Workload.START_PATIENCE)
+                .plus(ready)
+                .plus(load.warmup())
+                .plus(load.duration())
+                .plus(load.timeout().multipliedBy(2L + load.setup().size()));
+    }
+}

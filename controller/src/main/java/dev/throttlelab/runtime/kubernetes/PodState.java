@@ -1,0 +1,107 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.runtime.RuntimeFault;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What the API last said of a pod, read for Kubernetes' own reasons. It is {@code gone} once the API no longer has it. */
+record PodState(Pod pod, boolean gone) {
+    private static final Set<String> STARTING = Set.of("ContainerCreating", "PodInitializing");
+
+    /** Whether every container runs and the control agent listens. */
+    boolean isUp() {
+        return status().getPodIP() != null
+                && status().getContainerStatuses().size()
+                        == pod.getSpec().getContainers().size()
+                && status().getContainerStatuses().stream()
+                        .allMatch(container -> Boolean.TRUE.equals(container.getStarted()));
+    }
+
+    Optional<ContainerStatus> container(String name) {
+        return status().getContainerStatuses().stream()
+                .filter(container -> container.getName().equals(name))
+                .findFirst();
+    }
+
+    /** Why the scheduler finds no node for it, if it finds none. */
+    Optional<String> unschedulable() {
+        return condition("PodScheduled", "False");
+    }
+
+    /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */
+    Optional<RuntimeFault> fault(String who, UnaryOperator<String> logs) {
+        // The pod's own reason comes first: an eviction kills the containers too, and their exit codes say nothing of
+        // it.
+        Optional<String> stopped = Optional.ofNullable(status().getReason())
+                .map(reason -> explain(reason, status().getMessage()))
+                .or(() -> condition("DisruptionTarget", "True"));
+        if (stopped.isPresent()) {
+            return Optional.of(new RuntimeFault(who + " was stopped by Kubernetes: " + stopped.get()));
+        }
+        if (gone || pod.getMetadata().getDeletionTimestamp() != null) {
+            return Optional.of(new RuntimeFault("the pod of " + who + " was deleted"));
+        }
+        return pod.getSpec().getContainers().stream()
+                .flatMap(container -> container(container.getName()).stream())
+                .flatMap(container ->
+                        faultOf(container, isProbe(container) ? "the probe of " + who : who, logs).stream())
+                .findFirst();
+    }
+
+    private boolean isProbe(ContainerStatus container) {
+        return container.getName().equals(Blueprints.AGENT)
+                && container(Blueprints.TARGET).isPresent();
+    }
+
+    private static Optional<RuntimeFault> faultOf(ContainerStatus container, String who, UnaryOperator<String> logs) {
+        ContainerStateTerminated ended = container.getState().getTerminated();
+        if (ended != null) {
+            return Optional.of(RuntimeFault.ended(
+                    who,
+                    ended.getExitCode(),
+                    "OOMKilled".equals(ended.getReason()),
+                    ended.getMessage() != null
+                            ? explain(ended.getReason(), ended.getMessage())
+                            : logs.apply(container.getName())));
+        }
+        ContainerStateWaiting waiting = container.getState().getWaiting();
+        return waiting == null
+                        || waiting.getReason() == null
+                        || STARTING.contains(waiting.getReason())
+                        || awaitsSecret(waiting)
+                ? Optional.empty()
+                : Optional.of(
+                        new RuntimeFault(who + " cannot start: " + explain(waiting.getReason(), waiting.getMessage())));
+    }
+
+    /** A Secret is made just after the pod that owns it. A kubelet that was quicker tries again. */
+    private static boolean awaitsSecret(ContainerStateWaiting waiting) {
+        return "CreateContainerConfigError".equals(waiting.getReason())
+                && requireNonNullElse(waiting.getMessage(), "")
+                        .matches("secret \".*\" not found|failed to sync secret cache.*");
+    }
+
+    private Optional<String> condition(String type, String value) {
+        return status().getConditions().stream()
+                .filter(condition -> type.equals(condition.getType()) && value.equals(condition.getStatus()))
+                .map(condition -> explain(requireNonNullElse(condition.getReason(), type), condition.getMessage()))
+                .findFirst();
+    }
+
+    private PodStatus status() {
+        return requireNonNullElse(pod.getStatus(), new PodStatus());
+    }
+
+    private static String explain(String reason, @Nullable String message) {
+        return message == null ? reason : reason + ": " + message.strip();
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Runs targets as pods, each with a probe beside it, and drives them from other pods. Only control calls pass through
+ * the API server. Everything hangs from a driver's Job, which ends when the controller falls silent, so the cluster
+ * removes a run whose controller was killed.
+ */
+@NullMarked
+package dev.throttlelab.runtime.kubernetes;
+
+import org.jspecify.annotations.NullMarked;

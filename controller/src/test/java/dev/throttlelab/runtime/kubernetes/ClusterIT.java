@@ -1,0 +1,277 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.trial.Onlooker;
+import dev.throttlelab.trial.Outcome;
+import dev.throttlelab.trial.Phase;
+import dev.throttlelab.trial.Trials;
+import io.fabric8.kubernetes.api.model.LimitRange;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** What only a cluster can do to a run. One driver serves most of these tests, as it serves the trials of a run. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ClusterIT {
+    private static final String LOAD = "\nload: {rate: 10, duration: 2s, warmup: 0s}\n";
+    private static final String BUILT_IN = "target: {burn: 1ms}" + LOAD;
+    private static final Onlooker NOBODY = (phase, p99) -> {};
+
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private TestNamespace restricted;
+    private Session session;
+    private KubernetesRuntime runtime;
+    private Session killed;
+
+    @BeforeAll
+    void open() {
+        restricted = keep(new TestNamespace("restricted"));
+        session = keep(new Session(System.err::println));
+        runtime = keep(restricted.runtime(session, Cluster.DEFAULT));
+    }
+
+    @AfterAll
+    void close() throws Exception {
+        while (!opened.isEmpty()) {
+            opened.pop().close();
+        }
+    }
+
+    /** First, so that the agents' lease runs out while the other tests run. */
+    @Test
+    @Order(1)
+    void aSweepLeavesALiveRunAlone() {
+        killed = new Session(System.err::println);
+        keep(restricted.runtime(killed, Cluster.DEFAULT))
+                .stage(Samples.cell(ownImage(8080, "user: 1234") + "limits: {request: 10m}"), Slot.ANYWHERE)
+                .startTargets();
+
+        assertThat(runtime.sweep()).isEmpty();
+        assertThat(restricted.belongings(killed)).hasSize(5);
+        // No more heartbeats, and no removal: all that the cluster sees of a controller that is killed.
+        killed.close();
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void theClusterRemovesARunWhoseControllerFellSilent() {
+        TestNamespace.await("the run to go", () -> restricted.belongings(killed).isEmpty());
+    }
+
+    @Test
+    void aSweepRemovesTheJobOfADeadController() {
+        Owner self = Owner.self();
+        Job job = restricted
+                .admin()
+                .resource(Samples.object(
+                        """
+                metadata: {name: orphan, labels: {%s: dead, %s: %s}}
+                spec: {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: agent, image: none}]}}}
+                """.formatted(
+                                        Belongings.RUN,
+                                        Belongings.OWNER,
+                                        new Owner(self.realm(), self.pid(), self.started() + 1)),
+                        Job.class))
+                .create();
+
+        assertThat(runtime.sweep()).singleElement().asString().contains("orphan");
+        assertThat(restricted.admin().resource(job).get()).isNull();
+    }
+
+    @Test
+    void anImageWhoseUserIsKnownIsMeasuredUnderRestrictedPodSecurity() {
+        List<Pod> pods = new ArrayList<>();
+
+        Outcome outcome = run(runtime, ownImage(80, "user: '1234:5678'") + "limits: {cpus: 0.5}", (phase, p99) -> {
+            if (phase == Phase.MEASURING && pods.isEmpty()) {
+                pods.addAll(restricted.pods(session, Belongings.TARGET));
+            }
+        });
+
+        assertMeasuredUnderHalfACpu(outcome);
+        assertThat(pods)
+                .singleElement()
+                .satisfies(pod -> assertThat(Samples.json(pod)).doesNotContain(Samples.SECRET, session.token()));
+        TestNamespace.await(
+                "the target's secret to go",
+                () -> restricted.belongings(session).stream().noneMatch(item -> item.contains("-target-")));
+    }
+
+    @Test
+    void anImageWhoseUserIsUnknownNeedsANamespaceThatAllowsPtrace() {
+        String plan = ownImage(8080, "ready: /") + "limits: {cpus: 0.5}";
+
+        assertThat(failure(runtime, plan)).contains("violates PodSecurity", "set target.user");
+        try (TestNamespace privileged = new TestNamespace("privileged");
+                KubernetesRuntime there = privileged.runtime(session, Cluster.DEFAULT)) {
+            assertMeasuredUnderHalfACpu(run(there, plan, NOBODY));
+        }
+    }
+
+    @Test
+    void aTargetThatExitsGivesItsLastLinesAndItsArgumentsWereNotExpanded() {
+        assertThat(failure(
+                        runtime,
+                        "target: {image: '%s', port: 80, user: 1234, command: ['$(NAME)'], env: {NAME: x}}"
+                                        .formatted(TestNamespace.AGENT_IMAGE)
+                                + LOAD))
+                .contains("the target exited with code 1", "main class $(NAME)");
+    }
+
+    @Test
+    void aTargetThatNoNodeTakesFailsWithTheSchedulersReason() {
+        assertThat(failure(runtime, BUILT_IN + "limits: {cpus: 1000}")).contains("Unschedulable", "Insufficient cpu");
+    }
+
+    @Test
+    void anImageThatCannotBeHadFailsWithTheKubeletsReason() {
+        assertThat(failure(runtime, "target: {image: 'localhost/throttlelab-absent:1', port: 80, user: 1234}" + LOAD))
+                .containsPattern("the target cannot start: (ErrImage|ImagePull)");
+    }
+
+    @Test
+    void anEvictedTargetFailsItsTrial() {
+        AtomicBoolean evicted = new AtomicBoolean();
+
+        Outcome outcome =
+                run(runtime, "target: {burn: 1ms}\nload: {rate: 10, duration: 60s, warmup: 0s}", (phase, p99) -> {
+                    if (phase == Phase.MEASURING && !evicted.getAndSet(true)) {
+                        restricted
+                                .admin()
+                                .pods()
+                                .resource(restricted
+                                        .pods(session, Belongings.TARGET)
+                                        .get(0))
+                                .evict();
+                    }
+                });
+
+        assertThat(reasons(outcome)).contains("the target was stopped by Kubernetes: EvictionByEvictionAPI");
+    }
+
+    @Test
+    void aQuotaThatIsExceededIsNamed() {
+        try (TestNamespace full = new TestNamespace("restricted");
+                KubernetesRuntime there = full.runtime(session, Cluster.DEFAULT)) {
+            ResourceQuota quota = full.admin()
+                    .resource(Samples.object("{metadata: {name: none}, spec: {hard: {pods: 0}}}", ResourceQuota.class))
+                    .create();
+            TestNamespace.await(
+                    "the quota to count",
+                    () -> !full.admin()
+                            .resource(quota)
+                            .get()
+                            .getStatus()
+                            .getUsed()
+                            .isEmpty());
+
+            assertThat(failure(there, BUILT_IN)).contains("exceeded quota: none");
+        }
+    }
+
+    @Test
+    void aDefaultCpuLimitIsRefusedSinceItWouldThrottleTheAgents() {
+        try (TestNamespace limited = new TestNamespace("restricted");
+                KubernetesRuntime there = limited.runtime(session, Cluster.DEFAULT)) {
+            limited.admin()
+                    .resource(Samples.object(
+                            "{metadata: {name: usual}, spec: {limits: [{type: Container, default: {cpu: 1}}]}}",
+                            LimitRange.class))
+                    .create();
+
+            assertThat(failure(there, BUILT_IN)).contains("a CPU limit of 1", "LimitRange");
+        }
+    }
+
+    @Test
+    void anAccountWithoutTheRoleIsToldWhatItLacks() {
+        try (KubernetesRuntime denied = restricted.runtimeAs("default", session, Cluster.DEFAULT)) {
+            assertThat(failure(denied, BUILT_IN)).contains("cannot list resource \"pods\"", "docker/role.yaml");
+        }
+    }
+
+    @Test
+    void theCronJobsPodIsAdmittedUnderRestrictedPodSecurity() {
+        CronJob nightly = restricted.manifest("cronjob.yaml").stream()
+                .map(item -> restricted.admin().resource(item).dryRun().create())
+                .filter(CronJob.class::isInstance)
+                .map(CronJob.class::cast)
+                .findFirst()
+                .orElseThrow();
+        Pod pod = new PodBuilder()
+                .withNewMetadata()
+                .withName("nightly")
+                .endMetadata()
+                .withSpec(nightly.getSpec()
+                        .getJobTemplate()
+                        .getSpec()
+                        .getTemplate()
+                        .getSpec())
+                .build();
+
+        assertThat(restricted.admin().resource(pod).dryRun().create().getSpec().getServiceAccountName())
+                .isEqualTo("throttlelab");
+    }
+
+    /** The agent's image in the part of a user's, with a command and a secret of its own. */
+    private static String ownImage(int port, String setting) {
+        List<String> command =
+                AgentLaunch.of(Samples.cell(BUILT_IN).target()).orElseThrow().inImage(port);
+        return "target: {image: '%s', port: %d, %s, command: %s, env: {%s: '${SECRET}'}}"
+                        .formatted(TestNamespace.AGENT_IMAGE, port, setting, Wire.write(command), Wire.TOKEN_VARIABLE)
+                + LOAD;
+    }
+
+    private static void assertMeasuredUnderHalfACpu(Outcome outcome) {
+        assertThat(outcome).isInstanceOfSatisfying(Outcome.Measured.class, measured -> {
+            Measurement measurement = measured.measurement();
+            assertThat(measurement.drivers().get(0).total().ok()).isPositive();
+            assertThat(measurement.probes().get(0).limits().quotaMicros()).isEqualTo(50_000);
+            assertThat(measurement.probes().get(0).window().usageNanos()).isPositive();
+            assertThat(measurement.targets().get(0).node()).isNotBlank();
+            assertThat(measurement.targets().get(0).imageDigest()).startsWith("sha256:");
+        });
+    }
+
+    private static String failure(KubernetesRuntime on, String plan) {
+        return reasons(run(on, plan, NOBODY));
+    }
+
+    private static String reasons(Outcome outcome) {
+        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
+        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+    }
+
+    private static Outcome run(KubernetesRuntime on, String plan, Onlooker onlooker) {
+        return new Trials(on, Secrets.NONE).run(Samples.cell(plan), 0, Slot.ANYWHERE, onlooker);
+    }
+
+    private <T extends AutoCloseable> T keep(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.Session;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** A fresh namespace on the cluster of KUBECONFIG, whose runtimes have the rights of {@code docker/role.yaml} and no more. */
+final class TestNamespace implements AutoCloseable {
+    static final String IMAGE_VARIABLE = "THROTTLELAB_TEST_AGENT_IMAGE";
+    static final String AGENT_IMAGE = System.getenv(IMAGE_VARIABLE);
+
+    private final String name =
+            "throttlelab-test-" + UUID.randomUUID().toString().substring(0, 8);
+    private final KubernetesClient admin;
+
+    /** Skips the test where there is no cluster for it. */
+    TestNamespace(String podSecurity) {
+        assumeTrue(
+                AGENT_IMAGE != null && !AGENT_IMAGE.isEmpty(),
+                IMAGE_VARIABLE + " does not name an agent image on the cluster of KUBECONFIG");
+        admin = new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(ApiServer.usualConfig())
+                        .withNamespace(name)
+                        .build())
+                .build();
+        admin.resource(new NamespaceBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .addToLabels("pod-security.kubernetes.io/enforce", podSecurity)
+                        .endMetadata()
+                        .build())
+                .create();
+        manifest("role.yaml").forEach(item -> admin.resource(item).create());
+        await(
+                "the default account",
+                () -> admin.serviceAccounts().withName("default").get() != null);
+    }
+
+    KubernetesClient admin() {
+        return admin;
+    }
+
+    List<HasMetadata> manifest(String file) {
+        try (InputStream yaml = Files.newInputStream(Path.of("../docker", file))) {
+            return admin.load(yaml).items();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    KubernetesRuntime runtime(Session session, Cluster cluster) {
+        return runtimeAs("throttlelab", session, cluster);
+    }
+
+    KubernetesRuntime runtimeAs(String account, Session session, Cluster cluster) {
+        Config usual = admin.getConfiguration();
+        Config config = new ConfigBuilder(Config.empty())
+                .withMasterUrl(usual.getMasterUrl())
+                .withCaCertData(usual.getCaCertData())
+                .withCaCertFile(usual.getCaCertFile())
+                .withOauthToken(admin.serviceAccounts()
+                        .withName(account)
+                        .tokenRequest()
+                        .getStatus()
+                        .getToken())
+                .build();
+        return new KubernetesRuntime(session, cluster, new ApiServer(config, name), AGENT_IMAGE);
+    }
+
+    List<Pod> pods(Session session, String role) {
+        return admin.pods()
+                .withLabels(Map.of(Belongings.RUN, session.id(), Belongings.ROLE, role))
+                .list()
+                .getItems();
+    }
+
+    /** The Jobs, pods and Secrets of a run. */
+    List<String> belongings(Session session) {
+        return Stream.of(
+                        admin.batch()
+                                .v1()
+                                .jobs()
+                                .withLabel(Belongings.RUN, session.id())
+                                .list()
+                                .getItems(),
+                        admin.pods()
+                                .withLabel(Belongings.RUN, session.id())
+                                .list()
+                                .getItems(),
+                        admin.secrets()
+                                .withLabel(Belongings.RUN, session.id())
+                                .list()
+                                .getItems())
+                .<HasMetadata>flatMap(List::stream)
+                .map(item -> item.getKind() + " " + item.getMetadata().getName())
+                .toList();
+    }
+
+    static void await(String what, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + Duration.ofMinutes(3).toNanos();
+        while (!condition.getAsBoolean()) {
+            assertThat(System.nanoTime()).as("waiting for " + what).isLessThan(deadline);
+            Interruption.sleep(Duration.ofMillis(200));
+        }
+    }
+
+    @Override
+    public void close() {
+        try (admin) {
+            admin.namespaces().withName(name).delete();
+        }
+    }
+}

@@ -1,0 +1,10 @@
+# The controller, for runs from inside a cluster. After `./throttlelab image` has built the jars:
+#   docker build -f docker/controller.Dockerfile -t NAME controller/target
+# BASE is any image with Java 17 or later on its PATH.
+ARG BASE=eclipse-temurin:17-jre
+FROM ${BASE}
+COPY deps /opt/throttlelab/deps
+COPY throttlelab.jar /opt/throttlelab/
+
+USER 65532:65532
+ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-jar", "/opt/throttlelab/throttlelab.jar"]
