@@ -164,7 +164,9 @@ public final class RunFolder {
         if (format < 1) {
             throw new IOException("it is empty or names no format");
         }
-        return Json.MAPPER.treeToValue(tree, type);
+        T stored = Json.MAPPER.treeToValue(tree, type);
+Soundness.check("its content", stored);
+return stored;
     }
 
     private static String json(Object value) {
