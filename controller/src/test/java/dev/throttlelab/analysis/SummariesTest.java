@@ -132,7 +132,7 @@ class SummariesTest {
 
     @Test
     void aGoalIsJudgedOnItsValueAndDoubtedWhenItsIntervalStraddlesIt() {
-        CellSummary cell = cell(SyntheticRun.of(of("all").ok(9905, 10).ok(95, 500)).goals("p99 < 100ms", "p99 < 600ms"));
+        CellSummary cell = cell(SyntheticRun.of(of("all").ok(9905, 10).ok(95, 500).cpuPerRequestMs(0.5)).goals("p99 < 100ms", "p99 < 600ms"));
 
         assertThat(cell.goals()).allMatch(CellSummary.GoalResult::met);
         assertThat(cell.warnings()).singleElement().asString().startsWith("goal p99 < 100ms could go either way");

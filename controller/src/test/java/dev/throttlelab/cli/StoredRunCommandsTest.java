@@ -47,7 +47,7 @@ class StoredRunCommandsTest {
     /** Stores a run with its summary, and returns its folder. */
     private String store(String name, SyntheticRun run) {
         RunFolder folder = run.store(shelf.resolve(name));
-        folder.write(RunFolder.SUMMARY, Format.JSON.render(Report.of(folder.load())));
+        folder.write(RunFolder.SUMMARY, Format.JSON.render(new Report(Summaries.of(run.build()), run.build())));
         return folder.path().toString();
     }
 

@@ -1,5 +1,7 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.analysis.Summaries;
+
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.assertj.core.api.Assertions.assertThat;
 import dev.throttlelab.analysis.Comparison;
@@ -40,8 +42,13 @@ import org.w3c.dom.Element;
 class FormatTest {
     private static final String ODD = "=SUM(A1) <b>\"x\" & [y](z) | `w` \u001b[31m";
 
+    /** Without the model's predictions, which have tests of their own. */
+    private static Report measured(StoredRun run) {
+        return new Report(Summaries.of(run), run);
+    }
+
     private static Report throttling() {
-        return Report.of(SyntheticRun.of(
+        return measured(SyntheticRun.of(
                         of("cpus=0.5,arrivals=constant").ok(600, 33.5),
                         of("cpus=0.5,arrivals=poisson").ok(580, 40).ok(20, 345).throttled(0.39, 0.75),
                         of("cpus=1,arrivals=constant").attempt(2).ok(600, 1).status(Status.INVALID, "the driver ran out of ports"),
@@ -52,7 +59,7 @@ class FormatTest {
 
     /** The user's text in every place where it can stand. */
     private static Report odd() {
-        return Report.of(SyntheticRun.of(
+        return measured(SyntheticRun.of(
                         of("image=" + ODD).image(ODD).named(ODD).ok(90, 10).failed(1, "connect").named("b").ok(9, 10).thread(ODD, 5),
                         of("image=b").attempt(2).status(Status.FAILED, ODD + "\n" + ODD))
                 .name(ODD)
@@ -90,7 +97,7 @@ class FormatTest {
         StoredRun run = SyntheticRun.of(of(id).image("x").replicas(2).named("n".repeat(150)).ok(6000, 123_456).named("b").timedOut(5))
                 .name("plan ".repeat(40)).goals("p99 < 1s").build();
 
-        for (String text : List.of(Format.TEXT.render(throttling()), Format.TEXT.render(Report.of(run)),
+        for (String text : List.of(Format.TEXT.render(throttling()), Format.TEXT.render(measured(run)),
                 Format.TEXT.render(Comparisons.between(run, run, 0.1)))) {
             assertThat(text.lines()).allSatisfy(line -> assertThat(Printable.width(line)).as(line).isLessThanOrEqualTo(100));
         }
@@ -98,7 +105,7 @@ class FormatTest {
 
     @Test
     void textShowsRequestsReplicasStartUpAndThreads() {
-        Report report = Report.of(SyntheticRun.of(of("cpus=1").image("api").replicas(2).thread("worker", 4000)
+        Report report = measured(SyntheticRun.of(of("cpus=1").image("api").replicas(2).thread("worker", 2000)
                 .named("item").ok(900, 5).named("search").ok(100, 80)).build());
 
         assertThat(Format.TEXT.render(report))
@@ -109,7 +116,7 @@ class FormatTest {
 
     @Test
     void textSetsALabBesideItsTheory() {
-        assertThat(Format.TEXT.render(Report.of(SyntheticRun.of(SyntheticTrial.labs("all", false, 2.4)).build())))
+        assertThat(Format.TEXT.render(measured(SyntheticRun.of(SyntheticTrial.labs("all", false, 2.4)).build())))
                 .containsPattern("round_trip_us +2.4 +2\n")
                 .contains("- A round took 2.4 µs.")
                 .doesNotContain("p99");
@@ -142,7 +149,7 @@ class FormatTest {
     @ParameterizedTest
     @ValueSource(strings = {"=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1"})
     void csvNeutralisesFormulas(String formula) throws IOException {
-        Report report = Report.of(SyntheticRun.of(of("image=" + formula).attempt(2).status(Status.FAILED, formula)).build());
+        Report report = measured(SyntheticRun.of(of("image=" + formula).attempt(2).status(Status.FAILED, formula)).build());
         Map<String, String> row = rows(Format.CSV.render(report)).get(0);
 
         assertThat(List.of(row.get("params.target.image"), row.get("reasons"))).containsOnly("'" + formula.replace('\t', ' '));
@@ -197,7 +204,7 @@ class FormatTest {
         assertThat(histograms(Format.HLOG.render(throttling())).stream().map(Histogram::getTag).distinct())
                 .containsExactly("cpus=0.5;arrivals=constant", "cpus=0.5;arrivals=poisson", "cpus=1;arrivals=poisson");
         assertThat(histograms(Format.HLOG.render(odd()))).hasSize(10);
-        assertThat(HistogramLogs.byCell(Report.of(SyntheticRun.of(of("image=../a").ok(1, 1), of("image=../A").ok(1, 1)).build())).keySet())
+        assertThat(HistogramLogs.byCell(measured(SyntheticRun.of(of("image=../a").ok(1, 1), of("image=../A").ok(1, 1)).build())).keySet())
                 .hasSize(2)
                 .allMatch(name -> name.matches("histograms/[^/]+\\.hlog"));
     }
