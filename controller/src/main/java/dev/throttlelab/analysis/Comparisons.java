@@ -51,7 +51,10 @@ public final class Comparisons {
             findings.add("The runs were made on unlike machines, which may be all that differs. A plan's baseline"
                     + " compares old and new within one run.");
         }
-        base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
+        if (base.manifest().search() != null || candidate.manifest().search() != null) {
+findings.add("A search is compared only at the values that both runs tried; `throttlelab history` follows its answer.");
+}
+base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
         candidate.damaged().forEach(line -> findings.add("In the new run, " + line + "."));
         return new Comparison(
                 nameOf(base.manifest()),

@@ -26,7 +26,7 @@ public final class Histories {
     /** What one run measured of one cell, or found by one search. */
     private record Sighting(int run, String id, Map<String, String> settings, Map<String, Double> figures) {}
 
-    private record Track(String plan, String id, Map<String, List<History.Point>> points) {}
+    private record Track(String plan, String id, List<Sighting> sightings, Map<String, List<History.Point>> points) {}
 
     public static History of(List<Stored> stored, List<String> skipped) {
         List<Stored> runs = stored.stream()
@@ -51,7 +51,7 @@ public final class Histories {
                 List<History.Shift> shifts = Shifts.in(figure, points, chance);
                 series.add(new History.Series(figure, points, shifts));
                 shifts.forEach(shift ->
-                        findings.add(track.plan + ", " + track.id + ": " + describe(figure, shift, points, runs)));
+                        findings.add(track.plan + ", " + track.id + ": " + describe(figure, shift, track, runs)));
             });
             trends.add(new History.Trend(track.plan, track.id, series));
         }
@@ -96,7 +96,7 @@ public final class Histories {
                     .map(Sighting::id)
                     .findFirst()
                     .orElseGet(() -> spelt(sightings.get(0).settings, axes));
-            tracks.add(new Track(plan, id, points));
+            tracks.add(new Track(plan, id, sightings, points));
         }
         return tracks;
     }
@@ -124,19 +124,17 @@ public final class Histories {
         return id.isEmpty() ? "all" : id;
     }
 
-    private static String describe(String figure, History.Shift shift, List<History.Point> points, List<Stored> runs) {
+    private static String describe(String figure, History.Shift shift, Track track, List<Stored> runs) {
         Stored run = runs.get(shift.run());
         String verb = shift.drift() ? "drifted" : shift.after() > shift.before() ? "rose" : "fell";
-        int previous = points.stream()
-                .mapToInt(History.Point::run)
-                .filter(index -> index < shift.run())
-                .max()
-                .orElse(shift.run());
-        List<String> changed =
-                Comparisons.differences(runs.get(previous).digest.environment(), run.digest.environment());
-        return Explanations.movement(figure, verb, shift.before(), shift.after())
+        List<Sighting> upToShift = track.sightings.stream().filter(sighting -> sighting.run <= shift.run() && sighting.figures.containsKey(figure)).toList();
+Sighting first = upToShift.get(upToShift.size() - 1);
+Sighting previous = upToShift.get(Math.max(0, upToShift.size() - 2));
+List<String> changed = new ArrayList<>(Comparisons.differences(previous.settings, first.settings));
+changed.addAll(Comparisons.differences(runs.get(previous.run).digest.environment(), run.digest.environment()));
+return Explanations.movement(figure, verb, shift.before(), shift.after())
                 + (shift.drift() ? ", starting around " : " at ") + run.folder
                 + Explanations.labels(run.digest.labels()) + "."
-                + (changed.isEmpty() ? "" : " The environment changed there too: " + String.join("; ", changed) + ".");
+                + (changed.isEmpty() ? "" : " The plan or environment changed there too: " + String.join("; ", changed) + ".");
     }
 }

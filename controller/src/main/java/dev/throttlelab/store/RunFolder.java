@@ -165,8 +165,8 @@ public final class RunFolder {
             throw new IOException("it is empty or names no format");
         }
         T stored = Json.MAPPER.treeToValue(tree, type);
-Soundness.check("its content", stored);
-return stored;
+        Soundness.check("its content", stored);
+        return stored;
     }
 
     private static String json(Object value) {

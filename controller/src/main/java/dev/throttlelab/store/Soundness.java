@@ -1,13 +1,12 @@
 package dev.throttlelab.store;
 
-import java.util.Collection;
+import dev.throttlelab.agent.wire.Histograms;
 import dev.throttlelab.result.DriverResult;
 import java.io.IOException;
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import dev.throttlelab.agent.wire.Histograms;
-import java.lang.reflect.RecordComponent;
 
 /** Finds the damage that leaves a stored file well-formed JSON: a part that is missing, or a spoilt histogram. */
 final class Soundness {

@@ -1,27 +1,29 @@
 package dev.throttlelab.analysis;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static dev.throttlelab.analysis.Comparison.Verdict.IMPROVED;
 import static dev.throttlelab.analysis.Comparison.Verdict.INCONCLUSIVE;
 import static dev.throttlelab.analysis.Comparison.Verdict.REGRESSED;
 import static dev.throttlelab.analysis.Comparison.Verdict.UNCHANGED;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Comparison.CellVerdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ComparisonsTest {
     /** A trial for each of these latencies. */
     private static List<SyntheticTrial> trials(String id, double cpuMs, double... latenciesMs) {
         return IntStream.range(0, latenciesMs.length)
-                .mapToObj(i -> SyntheticTrial.of(id).repetition(i).ok(500, latenciesMs[i]).cpuPerRequestMs(cpuMs * (1 + i / 500.0)))
+                .mapToObj(i -> SyntheticTrial.of(id)
+                        .repetition(i)
+                        .ok(500, latenciesMs[i])
+                        .cpuPerRequestMs(cpuMs * (1 + i / 500.0)))
                 .toList();
     }
 
@@ -30,7 +32,8 @@ class ComparisonsTest {
     }
 
     private static Comparison compare(List<SyntheticTrial> base, List<SyntheticTrial> candidate) {
-        return Comparisons.between(SyntheticRun.of(base).build(), SyntheticRun.of(candidate).build(), 0.1);
+        return Comparisons.between(
+                SyntheticRun.of(base).build(), SyntheticRun.of(candidate).build(), 0.1);
     }
 
     private static CellVerdict against20Ms(List<SyntheticTrial> candidate) {
@@ -96,10 +99,16 @@ class ComparisonsTest {
     @Test
     void moreCellsWidenEachCellsInterval() {
         Function<Integer, Double> lowerBound = cells -> {
-            List<String> ids = IntStream.range(0, cells).mapToObj(i -> "threads=" + i).toList();
-            return compare(steady(ids.toArray(String[]::new)),
-                            ids.stream().flatMap(id -> trials(id, 5, 24, 25, 26).stream()).toList())
-                    .cells().get(0).ratioLow();
+            List<String> ids =
+                    IntStream.range(0, cells).mapToObj(i -> "threads=" + i).toList();
+            return compare(
+                            steady(ids.toArray(String[]::new)),
+                            ids.stream()
+                                    .flatMap(id -> trials(id, 5, 24, 25, 26).stream())
+                                    .toList())
+                    .cells()
+                    .get(0)
+                    .ratioLow();
         };
 
         assertThat(lowerBound.apply(10)).isLessThan(lowerBound.apply(1));
@@ -118,8 +127,12 @@ class ComparisonsTest {
 
     @Test
     void anotherMachineIsNamed() {
-        Comparison comparison = Comparisons.between(SyntheticRun.of(steady("all")).build(),
-                SyntheticRun.of(steady("all", "cpus=2")).environment("cpu_model", "Other").build(), 0.1);
+        Comparison comparison = Comparisons.between(
+                SyntheticRun.of(steady("all")).build(),
+                SyntheticRun.of(steady("all", "cpus=2"))
+                        .environment("cpu_model", "Other")
+                        .build(),
+                0.1);
 
         assertThat(comparison.differences()).containsExactly("cpu_model: Example CPU → Other");
         assertThat(comparison.findings()).anyMatch(finding -> finding.contains("unlike machines"));
@@ -132,22 +145,33 @@ class ComparisonsTest {
         for (int repetition = 0; repetition < 3; repetition++) {
             double machine = 1 + 0.3 * repetition;
             for (String cpus : List.of("1", "2")) {
-                trials.add(SyntheticTrial.of("image=old,cpus=" + cpus).repetition(repetition).ok(500, 20).cpuPerRequestMs(5 * machine));
-                trials.add(SyntheticTrial.of("image=new,cpus=" + cpus).repetition(repetition).ok(500, 20)
+                trials.add(SyntheticTrial.of("image=old,cpus=" + cpus)
+                        .repetition(repetition)
+                        .ok(500, 20)
+                        .cpuPerRequestMs(5 * machine));
+                trials.add(SyntheticTrial.of("image=new,cpus=" + cpus)
+                        .repetition(repetition)
+                        .ok(500, 20)
                         .cpuPerRequestMs((cpus.equals("1") ? 6 : 5) * machine));
             }
         }
-        Comparison comparison = Summaries.of(SyntheticRun.of(trials).baseline("target.image", "old").build()).comparison();
+        Comparison comparison = Summaries.of(
+                        SyntheticRun.of(trials).baseline("target.image", "old").build())
+                .comparison();
 
-        assertThat(comparison.cells()).extracting(cell -> cell.id() + " " + cell.verdict().word())
+        assertThat(comparison.cells())
+                .extracting(cell -> cell.id() + " " + cell.verdict().word())
                 .containsExactly("image=new,cpus=1 regressed", "image=new,cpus=2 unchanged");
     }
 
     @ParameterizedTest
     @CsvSource({"false, REGRESSED", "true, IMPROVED"})
     void aLabIsJudgedByItsHeadlineInItsOwnDirection(boolean higherIsBetter, Comparison.Verdict verdict) {
-        CellVerdict cell = compare(SyntheticTrial.labs("all", higherIsBetter, 2.0, 2.1, 1.9), SyntheticTrial.labs("all", higherIsBetter, 3.0, 3.1, 2.9))
-                .cells().get(0);
+        CellVerdict cell = compare(
+                        SyntheticTrial.labs("all", higherIsBetter, 2.0, 2.1, 1.9),
+                        SyntheticTrial.labs("all", higherIsBetter, 3.0, 3.1, 2.9))
+                .cells()
+                .get(0);
 
         assertThat(cell.verdict()).isEqualTo(verdict);
         assertThat(cell.explanation()).contains("round_trip_us rose from 2 to 3");

@@ -1,11 +1,11 @@
 package dev.throttlelab.analysis;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import dev.throttlelab.result.Status;
-import org.junit.jupiter.api.Test;
-
 import static dev.throttlelab.analysis.SyntheticTrial.of;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.result.Status;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class FindingsTest {
     private static String findings(SyntheticTrial... trials) {
@@ -36,7 +36,8 @@ class FindingsTest {
 
     @Test
     void doubtsASmallDifference() {
-        assertThat(findings(of("threads=4").ok(600, 50), of("threads=64").ok(600, 55))).contains("can differ that much by chance");
+        assertThat(findings(of("threads=4").ok(600, 50), of("threads=64").ok(600, 55)))
+                .contains("can differ that much by chance");
     }
 
     @Test
@@ -48,8 +49,18 @@ class FindingsTest {
     @Test
     void namesBusyCollectorsAThrottledStartAndUnlikeNodes() {
         assertThat(findings(
-                        of("cpus=1").image("api:1").ok(1000, 10).thread("GC Thread", 1500).thread("http", 3500).on("a", "Xeon"),
-                        of("cpus=1").image("api:1").repetition(1).ok(1000, 10).thread("GC Thread", 1500).on("b", "Graviton")))
+                        of("cpus=1")
+                                .image("api:1")
+                                .ok(1000, 10)
+                                .thread("GC Thread", 1500)
+                                .thread("http", 3500)
+                                .on("a", "Xeon"),
+                        of("cpus=1")
+                                .image("api:1")
+                                .repetition(1)
+                                .ok(1000, 10)
+                                .thread("GC Thread", 1500)
+                                .on("b", "Graviton")))
                 .contains("collector and compiler threads (GC Thread) took 30%")
                 .contains("start-up took 1,500 ms and was throttled in 80% of its periods")
                 .contains("unlike nodes (Graviton; Xeon)");
@@ -57,7 +68,9 @@ class FindingsTest {
 
     @Test
     void saysNothingOfAnInvalidCellsFigures() {
-        assertThat(findings(of("cpus=0.5").attempt(2).ok(600, 777).status(Status.INVALID, "no limit"), of("cpus=1").ok(600, 33)))
+        assertThat(findings(
+                        of("cpus=0.5").attempt(2).ok(600, 777).status(Status.INVALID, "no limit"),
+                        of("cpus=1").ok(600, 33)))
                 .startsWith("1 of 2 cells could not be measured in full.")
                 .doesNotContain("777", "raising");
     }

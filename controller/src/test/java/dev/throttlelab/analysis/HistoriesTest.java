@@ -1,18 +1,19 @@
 package dev.throttlelab.analysis;
 
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.within;
 
+import java.util.Random;
 import java.util.function.IntToDoubleFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HistoriesTest {
     private static History noisy(int nights, IntToDoubleFunction level) {
         Random luck = new Random(1);
-        return Nights.history(nights, 1, (night, cell) -> level.applyAsDouble(night) * (1 + 0.03 * luck.nextGaussian()));
+        return Nights.history(
+                nights, 1, (night, cell) -> level.applyAsDouble(night) * (1 + 0.03 * luck.nextGaussian()));
     }
 
     @Test
@@ -30,7 +31,9 @@ class HistoriesTest {
     void aStepHiddenByOneNoisyBaselineIsStillFound() {
         History history = noisy(30, night -> night == 17 ? 220 : night < 18 ? 100 : 130);
 
-        assertThat(Nights.shifts(history, 0)).singleElement().satisfies(shift -> assertThat(shift.run()).isBetween(17, 18));
+        assertThat(Nights.shifts(history, 0))
+                .singleElement()
+                .satisfies(shift -> assertThat(shift.run()).isBetween(17, 18));
     }
 
     @Test
@@ -46,19 +49,22 @@ class HistoriesTest {
     @Test
     void aRegressionAndItsFixAreTwoShifts() {
         assertThat(Nights.shifts(noisy(40, night -> night >= 10 && night < 20 ? 150 : 100), 0))
-                .extracting(History.Shift::run).containsExactly(10, 20);
+                .extracting(History.Shift::run)
+                .containsExactly(10, 20);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 12, 28})
     void twoBadNightsAreNotAShift(int first) {
-        assertThat(noisy(30, night -> night == first || night == first + 1 ? 300 : 100).findings())
+        assertThat(noisy(30, night -> night == first || night == first + 1 ? 300 : 100)
+                        .findings())
                 .containsExactly("No lasting shift was found.");
     }
 
     @Test
     void aStepBelowTheThresholdIsNotMarked() {
-        assertThat(Nights.shifts(noisy(200, night -> night < 100 ? 100 : 105), 0)).isEmpty();
+        assertThat(Nights.shifts(noisy(200, night -> night < 100 ? 100 : 105), 0))
+                .isEmpty();
     }
 
     @Test

@@ -1,14 +1,13 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.result.Status;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.List;
-import dev.throttlelab.result.Manifest;
 import java.util.Map;
-import dev.throttlelab.result.Status;
-
 import java.util.function.ToDoubleBiFunction;
+import java.util.stream.IntStream;
 
 /** Made-up nightly digests in which each cell has a p99 and nothing else. */
 final class Nights {
@@ -18,15 +17,21 @@ final class Nights {
     static History history(int nights, int cells, ToDoubleBiFunction<Integer, Integer> p99) {
         return Histories.of(
                 IntStream.range(0, nights)
-                        .mapToObj(night -> new Histories.Stored("night-" + night, new Digest(
-                                Manifest.FORMAT,
-                                "nightly",
-                                Instant.EPOCH.plus(Duration.ofDays(night)).toString(),
-                                Map.of(),
-                                Map.of("commit", "c" + night),
-                                List.of("target.threads"),
-                                IntStream.range(0, cells).mapToObj(cell -> cell(cell, p99.applyAsDouble(night, cell))).toList(),
-                                List.of())))
+                        .mapToObj(night -> new Histories.Stored(
+                                "night-" + night,
+                                new Digest(
+                                        Manifest.FORMAT,
+                                        "nightly",
+                                        Instant.EPOCH
+                                                .plus(Duration.ofDays(night))
+                                                .toString(),
+                                        Map.of(),
+                                        Map.of("commit", "c" + night),
+                                        List.of("target.threads"),
+                                        IntStream.range(0, cells)
+                                                .mapToObj(cell -> cell(cell, p99.applyAsDouble(night, cell)))
+                                                .toList(),
+                                        List.of())))
                         .toList(),
                 List.of());
     }
@@ -36,7 +41,13 @@ final class Nights {
     }
 
     private static Digest.CellDigest cell(int index, double p99) {
-        return new Digest.CellDigest("threads=" + index, Map.of("target.threads", Integer.toString(index)), Status.VALID, null,
-                new Digest.Tail(p99, List.of()), null, null);
+        return new Digest.CellDigest(
+                "threads=" + index,
+                Map.of("target.threads", Integer.toString(index)),
+                Status.VALID,
+                null,
+                new Digest.Tail(p99, List.of()),
+                null,
+                null);
     }
 }

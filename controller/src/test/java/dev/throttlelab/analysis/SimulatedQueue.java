@@ -1,14 +1,13 @@
 package dev.throttlelab.analysis;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import org.HdrHistogram.Histogram;
-import dev.throttlelab.agent.wire.Histograms;
-import java.util.List;
-import java.util.Random;
-
 import dev.throttlelab.agent.load.Arrivals;
 import dev.throttlelab.agent.load.Schedule;
+import dev.throttlelab.agent.wire.Histograms;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.HdrHistogram.Histogram;
 
 /**
  * One worker under half a CPU, serving the driver's own Poisson arrivals in order. Its true percentiles are known from

@@ -1,10 +1,10 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.result.StoredRun;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
-import dev.throttlelab.result.StoredRun;
+import java.util.stream.IntStream;
 
 /**
  * Tries intervals, comparisons and histories on made-up data whose truth is known. Tests ask for a few rounds; {@code
@@ -27,7 +27,10 @@ final class Simulations {
         double[] widths = new double[rounds];
         for (int round = 0; round < rounds; round++) {
             Intervals.Interval interval = Intervals.of(
-                    queue.trials("all", trials, round, luck).stream().map(SyntheticTrial::build).toList(), 99);
+                    queue.trials("all", trials, round, luck).stream()
+                            .map(SyntheticTrial::build)
+                            .toList(),
+                    99);
             covered += interval.lowMs() <= truth && truth <= interval.highMs() ? 1 : 0;
             widths[round] = (interval.highMs() - interval.lowMs()) / truth;
         }
@@ -51,7 +54,9 @@ final class Simulations {
                             Comparisons.DEFAULT_THRESHOLD)
                     .cells();
             any += verdicts.stream().anyMatch(cell -> cell.verdict() == Comparison.Verdict.REGRESSED) ? 1 : 0;
-            p99 += verdicts.stream().anyMatch(cell -> cell.figures().get(0).verdict() == Comparison.Verdict.REGRESSED) ? 1 : 0;
+            p99 += verdicts.stream().anyMatch(cell -> cell.figures().get(0).verdict() == Comparison.Verdict.REGRESSED)
+                    ? 1
+                    : 0;
         }
         return new Alarms((double) any / rounds, (double) p99 / rounds);
     }
@@ -73,11 +78,23 @@ final class Simulations {
         int found = 0;
         int stray = 0;
         for (int round = 0; round < rounds; round++) {
-            History history = Nights.history(60, CELLS, (night, cell) ->
-                    100 * (cell == 0 && night >= 40 ? 1 + step : 1) * Math.exp(noise * luck.nextGaussian()));
-            long atStep = step == 0 ? 0 : Nights.shifts(history, 0).stream().filter(shift -> Math.abs(shift.run() - 40) <= 2).count();
+            History history = Nights.history(
+                    60,
+                    CELLS,
+                    (night, cell) ->
+                            100 * (cell == 0 && night >= 40 ? 1 + step : 1) * Math.exp(noise * luck.nextGaussian()));
+            long atStep = step == 0
+                    ? 0
+                    : Nights.shifts(history, 0).stream()
+                            .filter(shift -> Math.abs(shift.run() - 40) <= 2)
+                            .count();
             found += atStep > 0 ? 1 : 0;
-            stray += IntStream.range(0, CELLS).map(cell -> Nights.shifts(history, cell).size()).sum() > atStep ? 1 : 0;
+            stray += IntStream.range(0, CELLS)
+                                    .map(cell -> Nights.shifts(history, cell).size())
+                                    .sum()
+                            > atStep
+                    ? 1
+                    : 0;
         }
         return new Marks((double) found / rounds, (double) stray / rounds);
     }
@@ -106,22 +123,34 @@ final class Simulations {
         for (double noise : List.of(0.03, 0.1)) {
             for (double step : List.of(0.0, 0.2, 0.5)) {
                 Marks marks = marks(step, noise, rounds);
-                row(Numerals.percent(noise), step == 0 ? "none" : "+" + Numerals.percent(step),
-                        step == 0 ? "" : Numerals.percent(marks.atStep), Numerals.percent(marks.elsewhere));
+                row(
+                        Numerals.percent(noise),
+                        step == 0 ? "none" : "+" + Numerals.percent(step),
+                        step == 0 ? "" : Numerals.percent(marks.atStep),
+                        Numerals.percent(marks.elsewhere));
             }
         }
     }
 
     private static void coverageRow(double load, double costMs, int trials, double spread, int rounds) {
         Coverage coverage = coverage(load, costMs, trials, spread, rounds);
-        row(Numerals.percent(load), Numerals.millis(costMs), Integer.toString(trials), Numerals.percent(spread),
-                Numerals.percent(coverage.share), Numerals.percent(coverage.width));
+        row(
+                Numerals.percent(load),
+                Numerals.millis(costMs),
+                Integer.toString(trials),
+                Numerals.percent(spread),
+                Numerals.percent(coverage.share),
+                Numerals.percent(coverage.width));
     }
 
     private static void alarmRow(int cells, double slower, double spread, int rounds) {
         Alarms alarms = alarms(cells, slower, spread, rounds);
-        row(Integer.toString(cells), slower == 0 ? "the same" : "+" + Numerals.percent(slower), Numerals.percent(spread),
-                Numerals.percent(alarms.any), Numerals.percent(alarms.p99));
+        row(
+                Integer.toString(cells),
+                slower == 0 ? "the same" : "+" + Numerals.percent(slower),
+                Numerals.percent(spread),
+                Numerals.percent(alarms.any),
+                Numerals.percent(alarms.p99));
     }
 
     private static void row(String... cells) {

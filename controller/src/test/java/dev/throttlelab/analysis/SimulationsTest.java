@@ -1,9 +1,10 @@
 package dev.throttlelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Few rounds, so the bounds allow for their luck; {@code bench/statistics} gives the figures themselves. */
 class SimulationsTest {
@@ -12,7 +13,9 @@ class SimulationsTest {
     void intervalsHoldTheTrueP99(double load, double least) {
         Simulations.Coverage coverage = Simulations.coverage(load, 6, 3, 0.02, 50);
         assertThat(coverage.share()).isGreaterThanOrEqualTo(least);
-        assertThat(coverage.width()).as("an interval that says nothing would cover too").isLessThan(1.2);
+        assertThat(coverage.width())
+                .as("an interval that says nothing would cover too")
+                .isLessThan(1.2);
     }
 
     @Test

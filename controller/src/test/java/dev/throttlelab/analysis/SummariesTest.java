@@ -1,15 +1,15 @@
 package dev.throttlelab.analysis;
 
+import static dev.throttlelab.analysis.SyntheticTrial.of;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
+
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.Status;
-import org.junit.jupiter.api.Test;
 import dev.throttlelab.result.Trial;
-
-import static dev.throttlelab.analysis.SyntheticTrial.of;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class SummariesTest {
     private static CellSummary cell(SyntheticRun run) {
@@ -25,10 +25,32 @@ class SummariesTest {
         Trial fast = of("all").timeoutMs(5000).ok(9950, 10).build();
         Measurement first = fast.measured();
         Measurement second = of("all").ok(50, 1000).measurement();
-        Measurement both = new Measurement(first.seed(), first.windowNanos(), first.timeoutNanos(),
-                List.of(first.drivers().get(0), second.drivers().get(0)), first.targets(), first.probes(), first.tail(), null);
-        CellSummary cell = CellSummaries.of(fast.cell(), List.of(new Trial(1, 1, fast.cell(), "all", Trial.Purpose.SWEEP, 0, 1,
-                fast.startedAt(), 0, Status.VALID, List.of(), List.of(), both)), List.of());
+        Measurement both = new Measurement(
+                first.seed(),
+                first.windowNanos(),
+                first.timeoutNanos(),
+                List.of(first.drivers().get(0), second.drivers().get(0)),
+                first.targets(),
+                first.probes(),
+                first.tail(),
+                null);
+        CellSummary cell = CellSummaries.of(
+                fast.cell(),
+                List.of(new Trial(
+                        1,
+                        1,
+                        fast.cell(),
+                        "all",
+                        Trial.Purpose.SWEEP,
+                        0,
+                        1,
+                        fast.startedAt(),
+                        0,
+                        Status.VALID,
+                        List.of(),
+                        List.of(),
+                        both)),
+                List.of());
 
         assertThat(cell.requests().scheduled()).isEqualTo(10_000);
         assertThat(cell.driver().agents()).isEqualTo(2);
@@ -67,7 +89,12 @@ class SummariesTest {
     void anInvalidAttemptEntersNoFigure() {
         SyntheticTrial retry = of("cpus=1").attempt(2).ok(1000, 10);
         CellSummary cell = cell(
-                of("cpus=1").ok(1000, 900).cpuPerRequestMs(9).throttled(1, 1).status(Status.INVALID, "the driver fell behind"), retry);
+                of("cpus=1")
+                        .ok(1000, 900)
+                        .cpuPerRequestMs(9)
+                        .throttled(1, 1)
+                        .status(Status.INVALID, "the driver fell behind"),
+                retry);
 
         assertThat(cell).usingRecursiveComparison().ignoringFields("warnings").isEqualTo(cell(retry));
         assertThat(cell.warnings()).containsExactly("a trial was invalid and was run again: the driver fell behind");
@@ -104,8 +131,10 @@ class SummariesTest {
 
     @Test
     void cpuARequestIsUnknownWhenManyRequestsGotNoAnswer() {
-        assertThat(cell(of("all").ok(500, 10).timedOut(500)).cpu().perRequestMs()).isNull();
-        assertThat(cell(of("all").ok(500, 10).failed(500, "status 500")).cpu().perRequestMs()).isEqualTo(5);
+        assertThat(cell(of("all").ok(500, 10).timedOut(500)).cpu().perRequestMs())
+                .isNull();
+        assertThat(cell(of("all").ok(500, 10).failed(500, "status 500")).cpu().perRequestMs())
+                .isEqualTo(5);
     }
 
     @Test
@@ -119,7 +148,10 @@ class SummariesTest {
         SyntheticTrial clustered = of("all").seconds(100).ok(9940, 10);
         IntStream.range(0, 60).forEach(i -> clustered.at(50.5, 500));
 
-        assertThat(cell(of("all").seconds(100).ok(9940, 10).ok(60, 500)).latencyMs().p99High()).isEqualTo(10);
+        assertThat(cell(of("all").seconds(100).ok(9940, 10).ok(60, 500))
+                        .latencyMs()
+                        .p99High())
+                .isEqualTo(10);
         assertThat(cell(clustered).latencyMs().p99High()).isEqualTo(500);
     }
 
@@ -127,12 +159,15 @@ class SummariesTest {
     void anIntervalIsCalledOptimisticAboveTwoThirdsOfTheQuota() {
         assertThat(cell(of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.85)).warnings())
                 .containsExactly("the p99 interval is optimistic at 85% of the CPU allowed");
-        assertThat(cell(of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.6)).warnings()).isEmpty();
+        assertThat(cell(of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.6)).warnings())
+                .isEmpty();
     }
 
     @Test
     void aGoalIsJudgedOnItsValueAndDoubtedWhenItsIntervalStraddlesIt() {
-        CellSummary cell = cell(SyntheticRun.of(of("all").ok(9905, 10).ok(95, 500).cpuPerRequestMs(0.5)).goals("p99 < 100ms", "p99 < 600ms"));
+        CellSummary cell =
+                cell(SyntheticRun.of(of("all").ok(9905, 10).ok(95, 500).cpuPerRequestMs(0.5))
+                        .goals("p99 < 100ms", "p99 < 600ms"));
 
         assertThat(cell.goals()).allMatch(CellSummary.GoalResult::met);
         assertThat(cell.warnings()).singleElement().asString().startsWith("goal p99 < 100ms could go either way");
@@ -149,9 +184,17 @@ class SummariesTest {
 
     @Test
     void namedRequestsAndReplicasHaveFiguresOfTheirOwn() {
-        CellSummary cell = cell(of("cpus=1").replicas(2).named("item").ok(900, 5).named("search").ok(90, 80).failed(10, "status 503"));
+        CellSummary cell = cell(of("cpus=1")
+                .replicas(2)
+                .named("item")
+                .ok(900, 5)
+                .named("search")
+                .ok(90, 80)
+                .failed(10, "status 503"));
 
-        assertThat(cell.byRequest()).extracting(named -> named.latencyMs().p50()).containsExactly(5.0, 80.0);
+        assertThat(cell.byRequest())
+                .extracting(named -> named.latencyMs().p50())
+                .containsExactly(5.0, 80.0);
         assertThat(cell.byRequest().get(1).failures()).isEqualTo(Map.of("status 503", 10L));
         assertThat(cell.replicas()).extracting(CellSummary.Cpu::usageMs).containsExactly(2500.0, 2500.0);
         assertThat(cell.cpu().usageMs()).isEqualTo(5000);

@@ -122,18 +122,29 @@ public final class SyntheticTrial {
     }
 
     /** A trial of a lab for each value of its headline figure, {@code round_trip_us}. */
-public static List<SyntheticTrial> labs(String id, boolean higherIsBetter, double... values) {
-return IntStream.range(0, values.length).mapToObj(i -> of(id).repetition(i).setting("lab.kind", "ping-pong").lab(new LabResult("ping-pong",
-Map.of("round_trip_us", values[i]), Map.of(), Map.of("round_trip_us", 2.0), List.of(), "round_trip_us", higherIsBetter, "A round took " + values[i] + " µs."))).toList();
-}
+    public static List<SyntheticTrial> labs(String id, boolean higherIsBetter, double... values) {
+        return IntStream.range(0, values.length)
+                .mapToObj(i -> of(id).repetition(i)
+                        .setting("lab.kind", "ping-pong")
+                        .lab(new LabResult(
+                                "ping-pong",
+                                Map.of("round_trip_us", values[i]),
+                                Map.of(),
+                                Map.of("round_trip_us", 2.0),
+                                List.of(),
+                                "round_trip_us",
+                                higherIsBetter,
+                                "A round took " + values[i] + " µs.")))
+                .toList();
+    }
 
-/** Makes the target a user's service. */
-public SyntheticTrial image(String reference) {
-settings.remove("target.burn");
-return setting("target.image", reference);
-}
+    /** Makes the target a user's service. */
+    public SyntheticTrial image(String reference) {
+        settings.remove("target.burn");
+        return setting("target.image", reference);
+    }
 
-public SyntheticTrial setting(String key, String value) {
+    public SyntheticTrial setting(String key, String value) {
         settings.put(key, value);
         return this;
     }

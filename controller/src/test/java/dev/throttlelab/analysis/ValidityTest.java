@@ -1,17 +1,17 @@
 package dev.throttlelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.throttlelab.plan.Cell;
-import org.junit.jupiter.params.provider.CsvSource;
+import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.result.ProbeResult.AppliedLimits;
+import dev.throttlelab.result.Status;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.result.Status;
 import org.junit.jupiter.api.Test;
-
-import dev.throttlelab.result.ProbeResult.AppliedLimits;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ValidityTest {
     private static SyntheticTrial trial() {
@@ -19,8 +19,13 @@ class ValidityTest {
     }
 
     private static Validity.Judgement judge(String limits, SyntheticTrial trial) {
-        Cell cell = PlanReader.read("{target: {burn: 5ms}, load: {rate: 50}, limits: {" + limits + "}}", Path.of("plan.yaml"), List.of(), Map.of())
-                .cells().get(0);
+        Cell cell = PlanReader.read(
+                        "{target: {burn: 5ms}, load: {rate: 50}, limits: {" + limits + "}}",
+                        Path.of("plan.yaml"),
+                        List.of(),
+                        Map.of())
+                .cells()
+                .get(0);
         return Validity.judge(cell, trial.measurement());
     }
 
@@ -35,14 +40,16 @@ class ValidityTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "cpus: 1 | CPU quota was not applied: asked for 100 ms, the cgroup has 50 ms",
-        "cpus: none | CPU quota was not applied: asked for none",
-        "cpus: 1, period: 50ms | period was not applied",
-        "cpus: 0.5, burst: 20ms | burst was not applied",
-        "cpus: 0.5, cpuset: 0 | cpuset was not applied",
-        "cpus: 0.5, memory: 64MiB | memory limit was not applied"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cpus: 1 | CPU quota was not applied: asked for 100 ms, the cgroup has 50 ms",
+                "cpus: none | CPU quota was not applied: asked for none",
+                "cpus: 1, period: 50ms | period was not applied",
+                "cpus: 0.5, burst: 20ms | burst was not applied",
+                "cpus: 0.5, cpuset: 0 | cpuset was not applied",
+                "cpus: 0.5, memory: 64MiB | memory limit was not applied"
+            })
     void aLimitThatWasNotAppliedMakesItInvalid(String limits, String reason) {
         assertInvalid(judge(limits, trial()), reason);
     }
@@ -56,16 +63,19 @@ class ValidityTest {
 
     @Test
     void aParentMattersOnlyWhenItIsTighter() {
-        assertInvalid(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3))),
+        assertInvalid(
+                judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3))),
                 "a parent cgroup allows only 0.3 CPUs");
-        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0))).status())
+        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0)))
+                        .status())
                 .isEqualTo(Status.VALID);
     }
 
     @ParameterizedTest
     @CsvSource({"6, 20, INVALID", "6, 30, VALID", "4, 5, VALID"})
     void lagMustPassBothFiveMillisecondsAndAQuarterOfP99(double lagMs, double latencyMs, Status status) {
-        Validity.Judgement judgement = judge("cpus: 0.5", SyntheticTrial.of("cpus=0.5").ok(500, latencyMs).lagMs(lagMs));
+        Validity.Judgement judgement = judge(
+                "cpus: 0.5", SyntheticTrial.of("cpus=0.5").ok(500, latencyMs).lagMs(lagMs));
 
         assertThat(judgement.status()).isEqualTo(status);
         assertThat(judgement.warnings()).singleElement().asString().contains("lag");

@@ -1,41 +1,39 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.analysis.Summaries;
-
-import static org.assertj.core.api.Assertions.withinPercentage;
+import static dev.throttlelab.analysis.SyntheticTrial.of;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import dev.throttlelab.agent.wire.Histograms;
 import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.Comparisons;
-import java.nio.file.Files;
-import org.HdrHistogram.Histogram;
-import dev.throttlelab.agent.wire.Histograms;
-import java.io.IOException;
+import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.result.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredRun;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import dev.throttlelab.analysis.SyntheticRun;
-import dev.throttlelab.analysis.SyntheticTrial;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import static dev.throttlelab.analysis.SyntheticTrial.of;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import java.io.ByteArrayInputStream;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.Document;
 import org.w3c.dom.Element;
 
@@ -51,7 +49,10 @@ class FormatTest {
         return measured(SyntheticRun.of(
                         of("cpus=0.5,arrivals=constant").ok(600, 33.5),
                         of("cpus=0.5,arrivals=poisson").ok(580, 40).ok(20, 345).throttled(0.39, 0.75),
-                        of("cpus=1,arrivals=constant").attempt(2).ok(600, 1).status(Status.INVALID, "the driver ran out of ports"),
+                        of("cpus=1,arrivals=constant")
+                                .attempt(2)
+                                .ok(600, 1)
+                                .status(Status.INVALID, "the driver ran out of ports"),
                         of("cpus=1,arrivals=poisson").ok(1960, 33).timedOut(40))
                 .goals("p99 < 100ms")
                 .build());
@@ -60,7 +61,14 @@ class FormatTest {
     /** The user's text in every place where it can stand. */
     private static Report odd() {
         return measured(SyntheticRun.of(
-                        of("image=" + ODD).image(ODD).named(ODD).ok(90, 10).failed(1, "connect").named("b").ok(9, 10).thread(ODD, 5),
+                        of("image=" + ODD)
+                                .image(ODD)
+                                .named(ODD)
+                                .ok(90, 10)
+                                .failed(1, "connect")
+                                .named("b")
+                                .ok(9, 10)
+                                .thread(ODD, 5),
                         of("image=b").attempt(2).status(Status.FAILED, ODD + "\n" + ODD))
                 .name(ODD)
                 .label("commit", ODD)
@@ -68,17 +76,24 @@ class FormatTest {
     }
 
     private static List<Map<String, String>> rows(String csv) throws IOException {
-        return new CsvMapper().readerForMapOf(String.class).with(CsvSchema.emptySchema().withHeader())
-                .<Map<String, String>>readValues(csv).readAll();
+        return new CsvMapper()
+                .readerForMapOf(String.class)
+                .with(CsvSchema.emptySchema().withHeader())
+                .<Map<String, String>>readValues(csv)
+                .readAll();
     }
 
     private static Document xml(String text) throws Exception {
-        return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new ByteArrayInputStream(text.getBytes(UTF_8)));
+        return DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new ByteArrayInputStream(text.getBytes(UTF_8)));
     }
 
     private static List<Histogram> histograms(String log) {
         try (HistogramLogReader reader = new HistogramLogReader(new ByteArrayInputStream(log.getBytes(UTF_8)))) {
-            return Stream.generate(() -> (Histogram) reader.nextIntervalHistogram()).takeWhile(Objects::nonNull).toList();
+            return Stream.generate(() -> (Histogram) reader.nextIntervalHistogram())
+                    .takeWhile(Objects::nonNull)
+                    .toList();
         }
     }
 
@@ -94,19 +109,37 @@ class FormatTest {
     @Test
     void textFitsAHundredColumnsWhateverTheNames() {
         String id = "image=registry.example/" + "long/".repeat(30) + "漢字".repeat(30) + ",cpus=0.5";
-        StoredRun run = SyntheticRun.of(of(id).image("x").replicas(2).named("n".repeat(150)).ok(6000, 123_456).named("b").timedOut(5))
-                .name("plan ".repeat(40)).goals("p99 < 1s").build();
+        StoredRun run = SyntheticRun.of(of(id).image("x")
+                        .replicas(2)
+                        .named("n".repeat(150))
+                        .ok(6000, 123_456)
+                        .named("b")
+                        .timedOut(5))
+                .name("plan ".repeat(40))
+                .goals("p99 < 1s")
+                .build();
 
-        for (String text : List.of(Format.TEXT.render(throttling()), Format.TEXT.render(measured(run)),
+        for (String text : List.of(
+                Format.TEXT.render(throttling()),
+                Format.TEXT.render(measured(run)),
                 Format.TEXT.render(Comparisons.between(run, run, 0.1)))) {
-            assertThat(text.lines()).allSatisfy(line -> assertThat(Printable.width(line)).as(line).isLessThanOrEqualTo(100));
+            assertThat(text.lines())
+                    .allSatisfy(
+                            line -> assertThat(Printable.width(line)).as(line).isLessThanOrEqualTo(100));
         }
     }
 
     @Test
     void textShowsRequestsReplicasStartUpAndThreads() {
-        Report report = measured(SyntheticRun.of(of("cpus=1").image("api").replicas(2).thread("worker", 2000)
-                .named("item").ok(900, 5).named("search").ok(100, 80)).build());
+        Report report = measured(SyntheticRun.of(of("cpus=1")
+                        .image("api")
+                        .replicas(2)
+                        .thread("worker", 2000)
+                        .named("item")
+                        .ok(900, 5)
+                        .named("search")
+                        .ok(100, 80))
+                .build());
 
         assertThat(Format.TEXT.render(report))
                 .containsPattern("search +100 +80 +80 +0%")
@@ -116,7 +149,8 @@ class FormatTest {
 
     @Test
     void textSetsALabBesideItsTheory() {
-        assertThat(Format.TEXT.render(measured(SyntheticRun.of(SyntheticTrial.labs("all", false, 2.4)).build())))
+        assertThat(Format.TEXT.render(measured(
+                        SyntheticRun.of(SyntheticTrial.labs("all", false, 2.4)).build())))
                 .containsPattern("round_trip_us +2.4 +2\n")
                 .contains("- A round took 2.4 µs.")
                 .doesNotContain("p99");
@@ -134,8 +168,12 @@ class FormatTest {
         assertThat(cell.at("/cpu/nr_throttled").intValue()).isEqualTo(39);
         assertThat(cell.at("/tail/frozen_share").doubleValue()).isEqualTo(0.75);
         assertThat(cell.at("/goals/0/met").toString()).isEqualTo("false");
-        Stream.concat(Stream.of(summary, cell), Stream.of("requests", "rate", "latency_ms", "driver", "cpu", "startup").map(cell::get))
-                .forEach(part -> part.fieldNames().forEachRemaining(name -> assertThat(docs).contains("`" + name + "`")));
+        Stream.concat(
+                        Stream.of(summary, cell),
+                        Stream.of("requests", "rate", "latency_ms", "driver", "cpu", "startup")
+                                .map(cell::get))
+                .forEach(part -> part.fieldNames()
+                        .forEachRemaining(name -> assertThat(docs).contains("`" + name + "`")));
     }
 
     @Test
@@ -143,16 +181,21 @@ class FormatTest {
         List<Map<String, String>> rows = rows(Format.CSV.render(throttling()));
 
         assertThat(rows).extracting(row -> row.get("latency_ms.p99")).containsExactly("33.5", "345", "", "1000");
-        assertThat(rows.get(3)).containsEntry("id", "cpus=1,arrivals=poisson").containsEntry("latency_ms.lower_bounds", "p99; p999; max");
+        assertThat(rows.get(3))
+                .containsEntry("id", "cpus=1,arrivals=poisson")
+                .containsEntry("latency_ms.lower_bounds", "p99; p999; max");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1"})
     void csvNeutralisesFormulas(String formula) throws IOException {
-        Report report = measured(SyntheticRun.of(of("image=" + formula).attempt(2).status(Status.FAILED, formula)).build());
+        Report report =
+                measured(SyntheticRun.of(of("image=" + formula).attempt(2).status(Status.FAILED, formula))
+                        .build());
         Map<String, String> row = rows(Format.CSV.render(report)).get(0);
 
-        assertThat(List.of(row.get("params.target.image"), row.get("reasons"))).containsOnly("'" + formula.replace('\t', ' '));
+        assertThat(List.of(row.get("params.target.image"), row.get("reasons")))
+                .containsOnly("'" + formula.replace('\t', ' '));
     }
 
     @Test
@@ -167,16 +210,21 @@ class FormatTest {
         Document document = xml(Format.JUNIT.render(throttling()));
         Element suite = (Element) document.getElementsByTagName("testsuite").item(0);
 
-        assertThat(Stream.of("tests", "failures", "errors").map(suite::getAttribute)).containsExactly("4", "2", "1");
-        assertThat(document.getElementsByTagName("failure").item(0).getTextContent()).isEqualTo("p99 < 100ms (345 ms)");
+        assertThat(Stream.of("tests", "failures", "errors").map(suite::getAttribute))
+                .containsExactly("4", "2", "1");
+        assertThat(document.getElementsByTagName("failure").item(0).getTextContent())
+                .isEqualTo("p99 < 100ms (345 ms)");
     }
 
     @Test
     void junitAndJsonGiveTheUsersTextBack() throws Exception {
-        Element suite = (Element) xml(Format.JUNIT.render(odd())).getElementsByTagName("testsuite").item(0);
+        Element suite = (Element) xml(Format.JUNIT.render(odd()))
+                .getElementsByTagName("testsuite")
+                .item(0);
 
         assertThat(suite.getAttribute("name")).isEqualTo(ODD.replace("\u001b", "\\u001b"));
-        assertThat(Json.MAPPER.readTree(Format.JSON.render(odd())).get("name").asText()).isEqualTo(ODD);
+        assertThat(Json.MAPPER.readTree(Format.JSON.render(odd())).get("name").asText())
+                .isEqualTo(ODD);
     }
 
     @ParameterizedTest
@@ -201,10 +249,16 @@ class FormatTest {
 
     @Test
     void oneLogTagsEveryCellAndFileNamesStayInTheirFolder() {
-        assertThat(histograms(Format.HLOG.render(throttling())).stream().map(Histogram::getTag).distinct())
+        assertThat(histograms(Format.HLOG.render(throttling())).stream()
+                        .map(Histogram::getTag)
+                        .distinct())
                 .containsExactly("cpus=0.5;arrivals=constant", "cpus=0.5;arrivals=poisson", "cpus=1;arrivals=poisson");
         assertThat(histograms(Format.HLOG.render(odd()))).hasSize(10);
-        assertThat(HistogramLogs.byCell(measured(SyntheticRun.of(of("image=../a").ok(1, 1), of("image=../A").ok(1, 1)).build())).keySet())
+        assertThat(HistogramLogs.byCell(measured(SyntheticRun.of(
+                                        of("image=../a").ok(1, 1),
+                                        of("image=../A").ok(1, 1))
+                                .build()))
+                        .keySet())
                 .hasSize(2)
                 .allMatch(name -> name.matches("histograms/[^/]+\\.hlog"));
     }
@@ -216,7 +270,8 @@ class FormatTest {
             Report report = throttling();
             Comparison comparison = Comparisons.between(report.run(), report.run(), 0.125);
             return Stream.of(Format.values())
-                    .map(format -> format + format.render(report) + (format == Format.HLOG ? "" : format.render(comparison)))
+                    .map(format ->
+                            format + format.render(report) + (format == Format.HLOG ? "" : format.render(comparison)))
                     .toList();
         };
         List<String> expected = outputs.get();

@@ -1,19 +1,20 @@
 package dev.throttlelab.store;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.throttlelab.plan.BadPlanException;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.result.Trial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunFolderTest {
@@ -21,7 +22,8 @@ class RunFolderTest {
     Path path;
 
     private final SyntheticRun run = SyntheticRun.of(
-            SyntheticTrial.of("cpus=0.5").ok(100, 10).throttled(0.2, 0.5), SyntheticTrial.of("cpus=0.5").repetition(1).ok(100, 20));
+            SyntheticTrial.of("cpus=0.5").ok(100, 10).throttled(0.2, 0.5),
+            SyntheticTrial.of("cpus=0.5").repetition(1).ok(100, 20));
 
     private void edit(String file, UnaryOperator<String> change) throws IOException {
         Files.writeString(path.resolve(file), change.apply(Files.readString(path.resolve(file))));
@@ -33,20 +35,24 @@ class RunFolderTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "(?s)(?<=^.{300}).* | '' | cut short",
-        "(?s).* | '' | empty",
-        "\"drivers\" | \"other\" | it lacks drivers",
-        "\"status\":\"valid\" | \"status\":null | it lacks status",
-        "(?<=\"ok_latency\":\".{16}).{8} | AAAAAAAA | histogram"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "(?s)(?<=^.{300}).* | '' | cut short",
+                "(?s).* | '' | empty",
+                "\"drivers\" | \"other\" | it lacks drivers",
+                "\"status\":\"valid\" | \"status\":null | it lacks status",
+                "(?<=\"ok_latency\":\".{16}).{8} | AAAAAAAA | histogram"
+            })
     void aDamagedTrialIsNamedAndLeftOut(String pattern, String replacement, String cause) throws IOException {
         RunFolder folder = run.store(path);
         edit("trials/00002.json", text -> text.replaceFirst(pattern, replacement));
 
         assertThat(folder.load().trials()).extracting(Trial::sequence).containsExactly(1);
         assertThat(folder.load().damaged()).singleElement().asString().contains("trials/00002.json", cause);
-        assertThat(folder.lastSequence()).as("a resumed run must not overwrite it").isEqualTo(2);
+        assertThat(folder.lastSequence())
+                .as("a resumed run must not overwrite it")
+                .isEqualTo(2);
     }
 
     @Test
@@ -63,7 +69,9 @@ class RunFolderTest {
         RunFolder folder = run.store(path);
         edit(file, text -> text.replace("\"format\":1", "\"format\":2"));
 
-        assertThatThrownBy(folder::load).isInstanceOf(BadPlanException.class).hasMessageContainingAll(file, "format 2", "newer throttlelab");
+        assertThatThrownBy(folder::load)
+                .isInstanceOf(BadPlanException.class)
+                .hasMessageContainingAll(file, "format 2", "newer throttlelab");
     }
 
     @Test
