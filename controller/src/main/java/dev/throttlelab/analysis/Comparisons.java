@@ -52,9 +52,10 @@ public final class Comparisons {
                     + " compares old and new within one run.");
         }
         if (base.manifest().search() != null || candidate.manifest().search() != null) {
-findings.add("A search is compared only at the values that both runs tried; `throttlelab history` follows its answer.");
-}
-base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
+            findings.add(
+                    "A search is compared only at the values that both runs tried; `throttlelab history` follows its answer.");
+        }
+        base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
         candidate.damaged().forEach(line -> findings.add("In the new run, " + line + "."));
         return new Comparison(
                 nameOf(base.manifest()),

@@ -127,14 +127,18 @@ public final class Histories {
     private static String describe(String figure, History.Shift shift, Track track, List<Stored> runs) {
         Stored run = runs.get(shift.run());
         String verb = shift.drift() ? "drifted" : shift.after() > shift.before() ? "rose" : "fell";
-        List<Sighting> upToShift = track.sightings.stream().filter(sighting -> sighting.run <= shift.run() && sighting.figures.containsKey(figure)).toList();
-Sighting first = upToShift.get(upToShift.size() - 1);
-Sighting previous = upToShift.get(Math.max(0, upToShift.size() - 2));
-List<String> changed = new ArrayList<>(Comparisons.differences(previous.settings, first.settings));
-changed.addAll(Comparisons.differences(runs.get(previous.run).digest.environment(), run.digest.environment()));
-return Explanations.movement(figure, verb, shift.before(), shift.after())
+        List<Sighting> upToShift = track.sightings.stream()
+                .filter(sighting -> sighting.run <= shift.run() && sighting.figures.containsKey(figure))
+                .toList();
+        Sighting first = upToShift.get(upToShift.size() - 1);
+        Sighting previous = upToShift.get(Math.max(0, upToShift.size() - 2));
+        List<String> changed = new ArrayList<>(Comparisons.differences(previous.settings, first.settings));
+        changed.addAll(Comparisons.differences(runs.get(previous.run).digest.environment(), run.digest.environment()));
+        return Explanations.movement(figure, verb, shift.before(), shift.after())
                 + (shift.drift() ? ", starting around " : " at ") + run.folder
                 + Explanations.labels(run.digest.labels()) + "."
-                + (changed.isEmpty() ? "" : " The plan or environment changed there too: " + String.join("; ", changed) + ".");
+                + (changed.isEmpty()
+                        ? ""
+                        : " The plan or environment changed there too: " + String.join("; ", changed) + ".");
     }
 }

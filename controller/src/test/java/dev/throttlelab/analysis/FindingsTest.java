@@ -1,6 +1,5 @@
 package dev.throttlelab.analysis;
 
-import static dev.throttlelab.analysis.SyntheticTrial.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.result.Status;
@@ -15,8 +14,11 @@ class FindingsTest {
     @Test
     void saysThatEvenLoadHidThrottlingAndHowMuchOfTheTailWasFrozen() {
         assertThat(findings(
-                        of("cpus=0.5,arrivals=constant").ok(600, 33),
-                        of("cpus=0.5,arrivals=poisson").ok(580, 40).ok(20, 345).throttled(0.39, 0.75)))
+                        SyntheticTrial.of("cpus=0.5,arrivals=constant").ok(600, 33),
+                        SyntheticTrial.of("cpus=0.5,arrivals=poisson")
+                                .ok(580, 40)
+                                .ok(20, 345)
+                                .throttled(0.39, 0.75)))
                 .contains("At cpus=0.5, evenly spaced load hid throttling that random arrivals exposed")
                 .contains("p99 from 33 ms to 345 ms, and throttled periods from 0% to 39%")
                 .contains("75% of the slowest 1% of requests' time was spent frozen by the quota");
@@ -24,38 +26,43 @@ class FindingsTest {
 
     @Test
     void doesNotBlameTheQuotaForATargetThatSleeps() {
-        assertThat(findings(of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
+        assertThat(findings(SyntheticTrial.of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
                 .contains("throttling is not the cause of the tail", "slow requests mostly waited");
     }
 
     @Test
     void pointsToACpusetOrToTheDriver() {
-        assertThat(findings(of("cpuset=0").ok(1000, 50))).contains("there is no quota", "contention for cpuset 0");
-        assertThat(findings(of("all").ok(1000, 8).lagMs(4))).contains("The driver's own lag (p99 4 ms)");
+        assertThat(findings(SyntheticTrial.of("cpuset=0").ok(1000, 50)))
+                .contains("there is no quota", "contention for cpuset 0");
+        assertThat(findings(SyntheticTrial.of("all").ok(1000, 8).lagMs(4))).contains("The driver's own lag (p99 4 ms)");
     }
 
     @Test
     void doubtsASmallDifference() {
-        assertThat(findings(of("threads=4").ok(600, 50), of("threads=64").ok(600, 55)))
+        assertThat(findings(
+                        SyntheticTrial.of("threads=4").ok(600, 50),
+                        SyntheticTrial.of("threads=64").ok(600, 55)))
                 .contains("can differ that much by chance");
     }
 
     @Test
     void saysHowLongToRunForAnInterval() {
-        assertThat(findings(of("all").ok(100, 10), of("all").repetition(1).ok(100, 10)))
+        assertThat(findings(
+                        SyntheticTrial.of("all").ok(100, 10),
+                        SyntheticTrial.of("all").repetition(1).ok(100, 10)))
                 .contains("with 2 trials at 10 a second, set load.duration to 250s or longer");
     }
 
     @Test
     void namesBusyCollectorsAThrottledStartAndUnlikeNodes() {
         assertThat(findings(
-                        of("cpus=1")
+                        SyntheticTrial.of("cpus=1")
                                 .image("api:1")
                                 .ok(1000, 10)
                                 .thread("GC Thread", 1500)
                                 .thread("http", 3500)
                                 .on("a", "Xeon"),
-                        of("cpus=1")
+                        SyntheticTrial.of("cpus=1")
                                 .image("api:1")
                                 .repetition(1)
                                 .ok(1000, 10)
@@ -69,8 +76,8 @@ class FindingsTest {
     @Test
     void saysNothingOfAnInvalidCellsFigures() {
         assertThat(findings(
-                        of("cpus=0.5").attempt(2).ok(600, 777).status(Status.INVALID, "no limit"),
-                        of("cpus=1").ok(600, 33)))
+                        SyntheticTrial.of("cpus=0.5").attempt(2).ok(600, 777).status(Status.INVALID, "no limit"),
+                        SyntheticTrial.of("cpus=1").ok(600, 33)))
                 .startsWith("1 of 2 cells could not be measured in full.")
                 .doesNotContain("777", "raising");
     }

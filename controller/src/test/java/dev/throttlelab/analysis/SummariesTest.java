@@ -1,6 +1,5 @@
 package dev.throttlelab.analysis;
 
-import static dev.throttlelab.analysis.SyntheticTrial.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.result.Measurement;
@@ -22,9 +21,9 @@ class SummariesTest {
 
     @Test
     void twoAgentsHistogramsMergeExactly() {
-        Trial fast = of("all").timeoutMs(5000).ok(9950, 10).build();
+        Trial fast = SyntheticTrial.of("all").timeoutMs(5000).ok(9950, 10).build();
         Measurement first = fast.measured();
-        Measurement second = of("all").ok(50, 1000).measurement();
+        Measurement second = SyntheticTrial.of("all").ok(50, 1000).measurement();
         Measurement both = new Measurement(
                 first.seed(),
                 first.windowNanos(),
@@ -61,8 +60,12 @@ class SummariesTest {
     @Test
     void percentilesAreTakenAfterTrialsAreMergedAndCountersAreSummed() {
         CellSummary cell = cell(
-                of("cpus=0.5").ok(995, 10).ok(5, 500).throttled(0.1, 0),
-                of("cpus=0.5").repetition(1).ok(988, 10).ok(12, 500).throttled(0.3, 0));
+                SyntheticTrial.of("cpus=0.5").ok(995, 10).ok(5, 500).throttled(0.1, 0),
+                SyntheticTrial.of("cpus=0.5")
+                        .repetition(1)
+                        .ok(988, 10)
+                        .ok(12, 500)
+                        .throttled(0.3, 0));
 
         assertThat(cell.latencyMs().p99()).as("the trials' own are 10 and 500").isEqualTo(10);
         assertThat(cell.cpu().nrPeriods()).isEqualTo(200);
@@ -74,7 +77,8 @@ class SummariesTest {
 
     @Test
     void aFailureIsNeverFast() {
-        for (SyntheticTrial trial : List.of(of("all").timedOut(20), of("all").failed(20, "status 503"))) {
+        for (SyntheticTrial trial : List.of(
+                SyntheticTrial.of("all").timedOut(20), SyntheticTrial.of("all").failed(20, "status 503"))) {
             CellSummary cell = cell(SyntheticRun.of(trial.ok(980, 10)).goals("p99 < 2s", "p95 < 2s", "errors < 1%"));
 
             assertThat(cell.latencyMs().p99()).isEqualTo(1000);
@@ -87,9 +91,9 @@ class SummariesTest {
 
     @Test
     void anInvalidAttemptEntersNoFigure() {
-        SyntheticTrial retry = of("cpus=1").attempt(2).ok(1000, 10);
+        SyntheticTrial retry = SyntheticTrial.of("cpus=1").attempt(2).ok(1000, 10);
         CellSummary cell = cell(
-                of("cpus=1")
+                SyntheticTrial.of("cpus=1")
                         .ok(1000, 900)
                         .cpuPerRequestMs(9)
                         .throttled(1, 1)
@@ -102,9 +106,11 @@ class SummariesTest {
 
     @Test
     void aCellThatIsNotWholeMeetsNoGoal() {
-        SyntheticTrial good = of("all").ok(1000, 10);
-        SyntheticTrial invalid = of("all").repetition(1).attempt(2).ok(1000, 10).status(Status.INVALID, "no limit");
-        SyntheticTrial failed = of("all").repetition(1).attempt(2).status(Status.FAILED, "it exited");
+        SyntheticTrial good = SyntheticTrial.of("all").ok(1000, 10);
+        SyntheticTrial invalid =
+                SyntheticTrial.of("all").repetition(1).attempt(2).ok(1000, 10).status(Status.INVALID, "no limit");
+        SyntheticTrial failed =
+                SyntheticTrial.of("all").repetition(1).attempt(2).status(Status.FAILED, "it exited");
         Map<Status, SyntheticRun> runs = Map.of(
                 Status.INVALID, SyntheticRun.of(good, invalid),
                 Status.FAILED, SyntheticRun.of(good, failed),
@@ -120,35 +126,41 @@ class SummariesTest {
 
     @Test
     void whatTheKernelDoesNotGiveIsNull() {
-        CellSummary unlimited = cell(of("cpus=none").ok(100, 10));
+        CellSummary unlimited = cell(SyntheticTrial.of("cpus=none").ok(100, 10));
 
         assertThat(unlimited.cpu().throttledShare()).isNull();
         assertThat(unlimited.cpu().frozenMs()).isNull();
         assertThat(unlimited.cpu().pressureSomeMs()).isNull();
         assertThat(unlimited.tail().frozenShare()).isNull();
-        assertThat(cell(of("all").replicas(0).ok(100, 10)).cpu()).isNull();
+        assertThat(cell(SyntheticTrial.of("all").replicas(0).ok(100, 10)).cpu()).isNull();
     }
 
     @Test
     void cpuARequestIsUnknownWhenManyRequestsGotNoAnswer() {
-        assertThat(cell(of("all").ok(500, 10).timedOut(500)).cpu().perRequestMs())
+        assertThat(cell(SyntheticTrial.of("all").ok(500, 10).timedOut(500))
+                        .cpu()
+                        .perRequestMs())
                 .isNull();
-        assertThat(cell(of("all").ok(500, 10).failed(500, "status 500")).cpu().perRequestMs())
+        assertThat(cell(SyntheticTrial.of("all").ok(500, 10).failed(500, "status 500"))
+                        .cpu()
+                        .perRequestMs())
                 .isEqualTo(5);
     }
 
     @Test
     void p99HasAnUpperBoundFromFiveThousandRequests() {
-        assertThat(cell(of("all").ok(4999, 10)).latencyMs().p99High()).isNull();
-        assertThat(cell(of("all").ok(5000, 10)).latencyMs().p99High()).isEqualTo(10);
+        assertThat(cell(SyntheticTrial.of("all").ok(4999, 10)).latencyMs().p99High())
+                .isNull();
+        assertThat(cell(SyntheticTrial.of("all").ok(5000, 10)).latencyMs().p99High())
+                .isEqualTo(10);
     }
 
     @Test
     void slowRequestsInOneClusterWidenTheInterval() {
-        SyntheticTrial clustered = of("all").seconds(100).ok(9940, 10);
+        SyntheticTrial clustered = SyntheticTrial.of("all").seconds(100).ok(9940, 10);
         IntStream.range(0, 60).forEach(i -> clustered.at(50.5, 500));
 
-        assertThat(cell(of("all").seconds(100).ok(9940, 10).ok(60, 500))
+        assertThat(cell(SyntheticTrial.of("all").seconds(100).ok(9940, 10).ok(60, 500))
                         .latencyMs()
                         .p99High())
                 .isEqualTo(10);
@@ -157,17 +169,19 @@ class SummariesTest {
 
     @Test
     void anIntervalIsCalledOptimisticAboveTwoThirdsOfTheQuota() {
-        assertThat(cell(of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.85)).warnings())
+        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.85))
+                        .warnings())
                 .containsExactly("the p99 interval is optimistic at 85% of the CPU allowed");
-        assertThat(cell(of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.6)).warnings())
+        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.6))
+                        .warnings())
                 .isEmpty();
     }
 
     @Test
     void aGoalIsJudgedOnItsValueAndDoubtedWhenItsIntervalStraddlesIt() {
-        CellSummary cell =
-                cell(SyntheticRun.of(of("all").ok(9905, 10).ok(95, 500).cpuPerRequestMs(0.5))
-                        .goals("p99 < 100ms", "p99 < 600ms"));
+        CellSummary cell = cell(SyntheticRun.of(
+                        SyntheticTrial.of("all").ok(9905, 10).ok(95, 500).cpuPerRequestMs(0.5))
+                .goals("p99 < 100ms", "p99 < 600ms"));
 
         assertThat(cell.goals()).allMatch(CellSummary.GoalResult::met);
         assertThat(cell.warnings()).singleElement().asString().startsWith("goal p99 < 100ms could go either way");
@@ -176,15 +190,15 @@ class SummariesTest {
     @Test
     void theFrozenShareIsThatOfTheSlowestHundredthOfAllTrials() {
         CellSummary cell = cell(
-                of("cpus=1").ok(980, 10).ok(20, 400).throttled(0.2, 0.75),
-                of("cpus=1").repetition(1).ok(1000, 50).throttled(0.2, 0.1));
+                SyntheticTrial.of("cpus=1").ok(980, 10).ok(20, 400).throttled(0.2, 0.75),
+                SyntheticTrial.of("cpus=1").repetition(1).ok(1000, 50).throttled(0.2, 0.1));
 
         assertThat(cell.tail().frozenShare()).isEqualTo(0.75);
     }
 
     @Test
     void namedRequestsAndReplicasHaveFiguresOfTheirOwn() {
-        CellSummary cell = cell(of("cpus=1")
+        CellSummary cell = cell(SyntheticTrial.of("cpus=1")
                 .replicas(2)
                 .named("item")
                 .ok(900, 5)

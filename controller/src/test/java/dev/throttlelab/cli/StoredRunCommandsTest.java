@@ -1,6 +1,5 @@
 package dev.throttlelab.cli;
 
-import static dev.throttlelab.analysis.SyntheticTrial.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -42,7 +41,7 @@ class StoredRunCommandsTest {
 
     private static List<SyntheticTrial> trials(String id, double latencyMs) {
         return IntStream.range(0, 3)
-                .mapToObj(i -> of(id).seconds(3).repetition(i).ok(300, latencyMs))
+                .mapToObj(i -> SyntheticTrial.of(id).seconds(3).repetition(i).ok(300, latencyMs))
                 .toList();
     }
 
@@ -63,15 +62,17 @@ class StoredRunCommandsTest {
 
     @Test
     void aRunExitsByItsWorstCell() {
-        SyntheticTrial slow = of("cpus=1").ok(100, 50);
+        SyntheticTrial slow = SyntheticTrial.of("cpus=1").ok(100, 50);
 
         assertThat(code(SyntheticRun.of(slow).goals("p99 < 100ms"))).isEqualTo(0);
         assertThat(code(SyntheticRun.of(slow).goals("p99 < 10ms"))).isEqualTo(1);
         assertThat(code(SyntheticRun.of(slow).goals("p99 < 10ms").planned("cpus=2")))
                 .isEqualTo(3);
-        assertThat(code(SyntheticRun.of(slow, of("cpus=2").attempt(2).status(Status.FAILED, "it exited"))))
+        assertThat(code(SyntheticRun.of(
+                        slow, SyntheticTrial.of("cpus=2").attempt(2).status(Status.FAILED, "it exited"))))
                 .isEqualTo(3);
-        assertThat(code(SyntheticRun.of(of("all").failed(100, "status 404")))).isEqualTo(3);
+        assertThat(code(SyntheticRun.of(SyntheticTrial.of("all").failed(100, "status 404"))))
+                .isEqualTo(3);
     }
 
     @ParameterizedTest
@@ -174,10 +175,16 @@ class StoredRunCommandsTest {
 
     @Test
     void historyFollowsACellAfterItsAxisIsNarrowed() throws IOException {
-        store("wide", SyntheticRun.of(of("cpus=0.5").ok(100, 40), of("cpus=1").ok(100, 20)));
+        store(
+                "wide",
+                SyntheticRun.of(
+                        SyntheticTrial.of("cpus=0.5").ok(100, 40),
+                        SyntheticTrial.of("cpus=1").ok(100, 20)));
         store(
                 "narrow",
-                SyntheticRun.of(of("all").setting("limits.cpus", "1").ok(100, 21))
+                SyntheticRun.of(SyntheticTrial.of("all")
+                                .setting("limits.cpus", "1")
+                                .ok(100, 21))
                         .startedAt("2026-02-01T00:00:00Z"));
         JsonNode cell = Json.MAPPER
                 .readTree(throttlelab("history", shelf.toString(), "--format", "json")
@@ -188,13 +195,19 @@ class StoredRunCommandsTest {
         assertThat(cell.at("/series/0/points").findValuesAsText("value")).containsExactly("20", "21");
     }
 
-@Test
-void historySaysWhenAShiftCameWithAChangeOfPlanOrMachine() {
-for (int night = 1; night <= 6; night++) {
-boolean late = night > 3;
-store("night-" + night, SyntheticRun.of(of("all").setting("load.rate", late ? "20" : "10").ok(100, late ? 40 : 20))
-.environment("kernel", late ? "6.8" : "6.1").startedAt("2026-01-0" + night + "T00:00:00Z"));
-}
-assertThat(throttlelab("history", shelf.toString(), "--format", "json").out()).contains("changed there too: load.rate: 10 → 20; kernel: 6.1 → 6.8.");
-}
+    @Test
+    void historySaysWhenAShiftCameWithAChangeOfPlanOrMachine() {
+        for (int night = 1; night <= 6; night++) {
+            boolean late = night > 3;
+            store(
+                    "night-" + night,
+                    SyntheticRun.of(SyntheticTrial.of("all")
+                                    .setting("load.rate", late ? "20" : "10")
+                                    .ok(100, late ? 40 : 20))
+                            .environment("kernel", late ? "6.8" : "6.1")
+                            .startedAt("2026-01-0" + night + "T00:00:00Z"));
+        }
+        assertThat(throttlelab("history", shelf.toString(), "--format", "json").out())
+                .contains("changed there too: load.rate: 10 → 20; kernel: 6.1 → 6.8.");
+    }
 }

@@ -1,6 +1,5 @@
 package dev.throttlelab.report;
 
-import static dev.throttlelab.analysis.SyntheticTrial.of;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -47,13 +46,18 @@ class FormatTest {
 
     private static Report throttling() {
         return measured(SyntheticRun.of(
-                        of("cpus=0.5,arrivals=constant").ok(600, 33.5),
-                        of("cpus=0.5,arrivals=poisson").ok(580, 40).ok(20, 345).throttled(0.39, 0.75),
-                        of("cpus=1,arrivals=constant")
+                        SyntheticTrial.of("cpus=0.5,arrivals=constant").ok(600, 33.5),
+                        SyntheticTrial.of("cpus=0.5,arrivals=poisson")
+                                .ok(580, 40)
+                                .ok(20, 345)
+                                .throttled(0.39, 0.75),
+                        SyntheticTrial.of("cpus=1,arrivals=constant")
                                 .attempt(2)
                                 .ok(600, 1)
                                 .status(Status.INVALID, "the driver ran out of ports"),
-                        of("cpus=1,arrivals=poisson").ok(1960, 33).timedOut(40))
+                        SyntheticTrial.of("cpus=1,arrivals=poisson")
+                                .ok(1960, 33)
+                                .timedOut(40))
                 .goals("p99 < 100ms")
                 .build());
     }
@@ -61,7 +65,7 @@ class FormatTest {
     /** The user's text in every place where it can stand. */
     private static Report odd() {
         return measured(SyntheticRun.of(
-                        of("image=" + ODD)
+                        SyntheticTrial.of("image=" + ODD)
                                 .image(ODD)
                                 .named(ODD)
                                 .ok(90, 10)
@@ -69,7 +73,7 @@ class FormatTest {
                                 .named("b")
                                 .ok(9, 10)
                                 .thread(ODD, 5),
-                        of("image=b").attempt(2).status(Status.FAILED, ODD + "\n" + ODD))
+                        SyntheticTrial.of("image=b").attempt(2).status(Status.FAILED, ODD + "\n" + ODD))
                 .name(ODD)
                 .label("commit", ODD)
                 .build());
@@ -109,7 +113,8 @@ class FormatTest {
     @Test
     void textFitsAHundredColumnsWhateverTheNames() {
         String id = "image=registry.example/" + "long/".repeat(30) + "漢字".repeat(30) + ",cpus=0.5";
-        StoredRun run = SyntheticRun.of(of(id).image("x")
+        StoredRun run = SyntheticRun.of(SyntheticTrial.of(id)
+                        .image("x")
                         .replicas(2)
                         .named("n".repeat(150))
                         .ok(6000, 123_456)
@@ -131,7 +136,7 @@ class FormatTest {
 
     @Test
     void textShowsRequestsReplicasStartUpAndThreads() {
-        Report report = measured(SyntheticRun.of(of("cpus=1")
+        Report report = measured(SyntheticRun.of(SyntheticTrial.of("cpus=1")
                         .image("api")
                         .replicas(2)
                         .thread("worker", 2000)
@@ -189,8 +194,8 @@ class FormatTest {
     @ParameterizedTest
     @ValueSource(strings = {"=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1"})
     void csvNeutralisesFormulas(String formula) throws IOException {
-        Report report =
-                measured(SyntheticRun.of(of("image=" + formula).attempt(2).status(Status.FAILED, formula))
+        Report report = measured(
+                SyntheticRun.of(SyntheticTrial.of("image=" + formula).attempt(2).status(Status.FAILED, formula))
                         .build());
         Map<String, String> row = rows(Format.CSV.render(report)).get(0);
 
@@ -255,8 +260,8 @@ class FormatTest {
                 .containsExactly("cpus=0.5;arrivals=constant", "cpus=0.5;arrivals=poisson", "cpus=1;arrivals=poisson");
         assertThat(histograms(Format.HLOG.render(odd()))).hasSize(10);
         assertThat(HistogramLogs.byCell(measured(SyntheticRun.of(
-                                        of("image=../a").ok(1, 1),
-                                        of("image=../A").ok(1, 1))
+                                        SyntheticTrial.of("image=../a").ok(1, 1),
+                                        SyntheticTrial.of("image=../A").ok(1, 1))
                                 .build()))
                         .keySet())
                 .hasSize(2)
