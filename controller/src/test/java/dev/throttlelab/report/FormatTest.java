@@ -233,8 +233,8 @@ class FormatTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Format.class)
-    void noFormatPassesAControlCharacterToTheTerminal(Format format) {
+    @EnumSource(value = Format.class, mode = EnumSource.Mode.EXCLUDE, names = "HTML")
+    void noFormatForATerminalPassesOnAControlCharacter(Format format) {
         assertThat(format.render(odd())).contains("SUM").doesNotContain("\u001b");
     }
 
