@@ -63,5 +63,14 @@ public record Comparison(
             double base,
             double candidate,
             @Nullable Double low,
-            @Nullable Double high) {}
+            @Nullable Double high) {
+        /** A p99 that is only a lower bound leaves the ratio without one of its own bounds. */
+        public boolean baseIsLowerBound() {
+            return low == null && name.equals(P99);
+        }
+
+        public boolean candidateIsLowerBound() {
+            return high == null && name.equals(P99);
+        }
+    }
 }

@@ -56,14 +56,24 @@ public final class Latencies {
 
     /** The requests that fell due in each second of a trial, over all its drivers. */
     public static List<Latencies> bySecond(Measurement measured) {
+        return bySteps(measured, 1);
+    }
+
+    /** As {@link #bySecond}, with so many seconds merged into each step. */
+    public static List<Latencies> bySteps(Measurement measured, int stepSeconds) {
         int length = measured.drivers().stream()
                 .mapToInt(driver -> driver.seconds().size())
                 .max()
                 .orElse(0);
-        return IntStream.range(0, length)
-                .mapToObj(index -> measured.drivers().stream()
-                        .filter(driver -> index < driver.seconds().size())
-                        .map(driver -> driver.seconds().get(index))
+        return IntStream.iterate(0, from -> from < length, from -> from + stepSeconds)
+                .mapToObj(from -> measured.drivers().stream()
+                        .map(DriverResult::seconds)
+                        .flatMap(
+                                seconds -> seconds
+                                        .subList(
+                                                Math.min(from, seconds.size()),
+                                                Math.min(from + stepSeconds, seconds.size()))
+                                        .stream())
                         .toList())
                 .map(seconds -> decode(
                         seconds.stream().map(DriverResult.Second::okLatency).toList(),

@@ -38,13 +38,13 @@ final class ComparisonPage {
                                 row -> side(
                                         row.figure(),
                                         row.figure().base(),
-                                        row.figure().low()))
+                                        row.figure().baseIsLowerBound()))
                         .figures(
                                 "new",
                                 row -> side(
                                         row.figure(),
                                         row.figure().candidate(),
-                                        row.figure().high()))
+                                        row.figure().candidateIsLowerBound()))
                         .figures("change", row -> change(row.figure()))
                         .figures("interval", row -> interval(row.figure()))
                         .words("verdict", row -> row.figure().verdict().word())
@@ -61,9 +61,8 @@ final class ComparisonPage {
         return figure.equals(Comparison.ERROR_RATE) ? Numerals.percent(value) : Numerals.brief(value);
     }
 
-    /** A p99 that is only a lower bound leaves the ratio without one of its own bounds. */
-    private static String side(Figure figure, double value, @Nullable Double ratioBound) {
-        return (ratioBound == null && figure.name().equals(Comparison.P99) ? "≥" : "") + value(figure.name(), value);
+    private static String side(Figure figure, double value, boolean lowerBound) {
+        return (lowerBound ? "≥" : "") + value(figure.name(), value);
     }
 
     private static @Nullable String change(Figure figure) {

@@ -16,23 +16,13 @@ import dev.throttlelab.plan.Goals;
 import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.Status;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the text and Markdown reports of a run say, in order. */
 final class RunPage {
     static final String PREDICTED = "PREDICTED by the model, not measured";
-
-    /** Beyond this many, the cells that share a remark are counted and not named. */
-    private static final int NAMED_CELLS = 3;
 
     private RunPage() {}
 
@@ -49,9 +39,9 @@ final class RunPage {
         page.add(new Block.Sentences("", summary.findings()));
         summary.answers().forEach(answer -> page.addAll(answer(answer)));
         page.add(new Block.Sentences("Goals missed", summary.answers().isEmpty() ? missedGoals(cells) : List.of()));
-        page.add(new Block.Sentences("Not measured in full", remarks(cells, CellSummary::reasons, reason -> reason)));
+        page.add(new Block.Sentences("Not measured in full", Remarks.reasons(cells)));
         List<String> warnings = new ArrayList<>(summary.warnings());
-        warnings.addAll(remarks(cells, CellSummary::warnings, Remarks::shapeOf));
+        warnings.addAll(Remarks.warnings(cells));
         page.add(new Block.Sentences("Warnings", warnings));
         Comparison comparison = summary.comparison();
         if (comparison != null) {
@@ -163,31 +153,5 @@ final class RunPage {
                         .map(goal -> outcome(cell, goal))
                         .collect(Collectors.joining(", ", cell.id() + ": ", "")))
                 .toList();
-    }
-
-    /** Says each remark once, after the cells that it is about. */
-    private static List<String> remarks(
-            List<CellSummary> cells, Function<CellSummary, List<String>> remarks, UnaryOperator<String> kind) {
-        Map<String, List<String>> texts = new LinkedHashMap<>();
-        Map<String, Set<String>> ids = new HashMap<>();
-        for (CellSummary cell : cells) {
-            for (String remark : remarks.apply(cell)) {
-                texts.computeIfAbsent(kind.apply(remark), key -> new ArrayList<>())
-                        .add(remark);
-                ids.computeIfAbsent(kind.apply(remark), key -> new LinkedHashSet<>())
-                        .add(cell.id());
-            }
-        }
-        return texts.entrySet().stream()
-                .map(alike -> about(ids.getOrDefault(alike.getKey(), Set.of()), cells.size())
-                        + Remarks.merge(alike.getValue()).get(0))
-                .toList();
-    }
-
-    private static String about(Set<String> ids, int cells) {
-        if (ids.size() == cells) {
-            return cells == 1 ? "" : "every cell: ";
-        }
-        return (ids.size() > NAMED_CELLS ? Numerals.count(ids.size(), "cell") : String.join(" and ", ids)) + ": ";
     }
 }

@@ -61,13 +61,13 @@ public record Timeline(
     }
 
     private static List<Step> steps(Measurement measured, double start, int stepSeconds) {
-        List<Latencies> bySecond = Latencies.bySecond(measured);
+        List<Latencies> bySteps = Latencies.bySteps(measured, stepSeconds);
         boolean limited = quota(measured) != null;
         List<Step> steps = new ArrayList<>();
         for (int from = 0; from < seconds(measured); from += stepSeconds) {
             int first = from;
             double length = Math.min(stepSeconds, measured.windowNanos() / SECOND - from);
-            List<Latencies> latencies = slice(bySecond, from, stepSeconds);
+
             // Counters move a tick at a time, so over a sliver of a second they would show a spike that never was.
             List<ProbeResult.Second> counters = measured.probes().stream()
                     .filter(probe -> length >= 0.5)
@@ -76,8 +76,8 @@ public record Timeline(
             Double periods = sum(counters, ProbeResult.Second::periods);
             steps.add(new Step(
                     start + from + length / 2,
-                    Percentile.of(latencies, 50),
-                    Percentile.of(latencies, 99),
+                    percentile(bySteps, steps.size(), 50),
+                    percentile(bySteps, steps.size(), 99),
                     share(sum(counters, ProbeResult.Second::usageNanos), length * SECOND),
                     limited ? share(sum(counters, ProbeResult.Second::throttledPeriods), periods) : null,
                     share(
@@ -87,7 +87,13 @@ public record Timeline(
         return List.copyOf(steps);
     }
 
-    private static <T> List<T> slice(List<T> seconds, int from, int length) {
+    private static @Nullable Percentile percentile(List<Latencies> bySteps, int step, double percentile) {
+        return step < bySteps.size() && bySteps.get(step).count() > 0
+                ? Percentile.of(bySteps.get(step), percentile)
+                : null;
+    }
+
+    private static List<ProbeResult.Second> slice(List<ProbeResult.Second> seconds, int from, int length) {
         return seconds.subList(Math.min(from, seconds.size()), Math.min(from + length, seconds.size()));
     }
 

@@ -49,7 +49,9 @@ final class AcrossCells {
                 .toList();
         for (int i = 0; i < headlines.size(); i++) {
             Gauge gauge = Gauge.lab(headlines.get(i));
-            sections.add(lab("lab-" + i, gauge));
+            if (run.cells().size() > 1) {
+                sections.add(lab("lab-" + i, gauge));
+            }
             heatmaps("heat-map-" + i, gauge).ifPresent(sections::add);
         }
         return sections;

@@ -15,19 +15,25 @@ import dev.throttlelab.result.LabResult;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A fold for each cell, with everything that is known of it. */
+/** A fold for each cell, with everything that is known of it. The one with the highest p99 is open. */
 final class CellDetails {
     private CellDetails() {}
 
     static Section of(RunView run) {
+        CellSummary shown = Collections.max(
+                run.cells(),
+                Comparator.comparingDouble(
+                        cell -> cell.latencyMs() == null ? 0 : cell.latencyMs().p99()));
         List<Block> folds = new ArrayList<>();
         for (CellSummary cell : run.cells()) {
-            folds.add(new Fold(run.anchor(cell), cell.id(), brief(run, cell), folds.isEmpty(), blocks(run, cell)));
+            folds.add(new Fold(run.anchor(cell), cell.id(), brief(run, cell), cell.equals(shown), blocks(run, cell)));
         }
         return new Section("details", run.caption("Each cell"), folds);
     }
@@ -57,8 +63,6 @@ final class CellDetails {
         blocks.add(new Prose(Voice.WARNINGS, cell.warnings()));
         if (cell.labDetail() != null) {
             blocks.add(new Prose(Voice.PLAIN, cell.labDetail().finding()));
-            blocks.add(new Columns(
-                    cell.labDetail().series().stream().map(CellDetails::bars).toList()));
         }
         TimelineCharts.of(run.trials(cell)).ifPresent(blocks::add);
         WorstEpisode.of(run.trials(cell)).map(EpisodeChart::of).ifPresent(blocks::addAll);
@@ -73,20 +77,6 @@ final class CellDetails {
             blocks.add(new Group("Trials", List.of(trials(run.trials(cell)))));
         }
         return blocks;
-    }
-
-    private static Block bars(LabResult.Series series) {
-        List<Drawing.Row> rows = IntStream.range(0, series.values().size())
-                .mapToObj(i -> new Drawing.Row(
-                        series.labels().get(i),
-                        series.values().get(i),
-                        Figures.number(series.values().get(i)),
-                        null,
-                        null))
-                .toList();
-        return new Chart(
-                series.name(),
-                new Drawing.Rows(new Drawing.Axis(series.unit(), "", Drawing.Scale.AUTO), rows, List.of(), ""));
     }
 
     private static Table namedRequests(CellSummary cell) {

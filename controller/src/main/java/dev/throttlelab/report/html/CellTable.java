@@ -2,6 +2,7 @@ package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.Remarks;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
 import dev.throttlelab.report.html.Block.Voice;
@@ -20,10 +21,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The table of a run's cells, with the reasons of those that are not valid and a key to its signs. */
+/** The table of a run's cells, with a key to its signs, and the cells' reasons and warnings. */
 final class CellTable {
     private static final int LAB_FIGURES = 6;
-    private static final int MOST_REASONS = 8;
+    private static final int MOST_REMARKS = 8;
     private static final Gauge CPU_A_REQUEST = Gauge.plain(
             "CPU", "ms", cell -> cell.cpu() == null ? null : cell.cpu().perRequestMs());
     private static final Gauge FROZEN_TAIL = Gauge.plain(
@@ -68,7 +69,8 @@ final class CellTable {
                 List.of(
                         Table.of(cells, columns),
                         new Prose(Voice.ASIDE, key(cells)),
-                        new Prose(Voice.PROBLEMS, reasons(cells))));
+                        new Prose(Voice.PROBLEMS, few(Remarks.reasons(cells))),
+                        new Prose(Voice.WARNINGS, few(Remarks.warnings(cells)))));
     }
 
     /** Every headline, then the first of the other figures; a cell's own part has them all. */
@@ -142,17 +144,15 @@ final class CellTable {
                 : List.of(Numerals.count(cell.warnings().size(), "warning"));
     }
 
-    private static List<String> reasons(List<CellSummary> cells) {
-        List<String> lines = cells.stream()
-                .filter(cell -> cell.status() != Status.VALID && !cell.reasons().isEmpty())
-                .map(cell -> cell.id() + " (" + cell.status().word() + "): "
-                        + cell.reasons().get(0).lines().findFirst().orElse(""))
+    private static List<String> few(List<String> remarks) {
+        List<String> lines = remarks.stream()
+                .map(remark -> remark.lines().findFirst().orElse(""))
                 .toList();
-        if (lines.size() <= MOST_REASONS) {
+        if (lines.size() <= MOST_REMARKS) {
             return lines;
         }
-        String rest = "And " + (lines.size() - MOST_REASONS) + " more; each cell's reasons are under its name below.";
-        return Stream.concat(lines.stream().limit(MOST_REASONS), Stream.of(rest))
+        String rest = "And " + (lines.size() - MOST_REMARKS) + " more; each cell's are under its name below.";
+        return Stream.concat(lines.stream().limit(MOST_REMARKS), Stream.of(rest))
                 .toList();
     }
 

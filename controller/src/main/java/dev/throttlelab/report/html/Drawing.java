@@ -27,8 +27,16 @@ sealed interface Drawing {
         }
     }
 
-    /** One value a row, for things that have names rather than places on an axis. */
-    record Rows(Axis axis, List<Row> rows, List<Rule> rules, String expected) implements Drawing {}
+    /**
+     * One value a row, for things that have names rather than places on an axis.
+     *
+     * @param span further values that the axis must reach, so that charts side by side share it
+     */
+    record Rows(Axis axis, List<Row> rows, List<Rule> rules, String expected, List<Double> span) implements Drawing {
+        Rows(Axis axis, List<Row> rows, List<Rule> rules, String expected) {
+            this(axis, rows, rules, expected, List.of());
+        }
+    }
 
     /** Requests as bars over frozen windows. */
     record Episode(WorstEpisode episode) implements Drawing {}

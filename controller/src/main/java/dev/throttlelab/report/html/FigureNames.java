@@ -1,21 +1,21 @@
 package dev.throttlelab.report.html;
 
+import dev.throttlelab.analysis.Comparison;
 import java.util.Map;
 
 /** The figures of comparisons and histories, whose names carry their units, in a reader's words. */
 final class FigureNames {
-    static final String ERROR_RATE = "error_rate";
 
     private static final Map<String, Style> KNOWN = Map.of(
             "p50_ms",
             new Style("p50", "ms", 1),
-            "p99_ms",
+            Comparison.P99,
             new Style("p99", "ms", 1),
-            "cpu_per_request_ms",
+            Comparison.CPU_PER_REQUEST,
             new Style("CPU a request", "ms", 1),
             "throttled_share",
             new Style("Throttled periods", "%", 100),
-            ERROR_RATE,
+            Comparison.ERROR_RATE,
             new Style("Errors", "%", 100));
 
     private FigureNames() {}
@@ -24,10 +24,6 @@ final class FigureNames {
     record Style(String title, String unit, double factor) {
         String text(double value) {
             return Figures.amount(value * factor, unit);
-        }
-
-        String step(double from, double to) {
-            return Figures.number(from * factor) + " → " + text(to);
         }
     }
 

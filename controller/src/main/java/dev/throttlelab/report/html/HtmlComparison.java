@@ -37,12 +37,17 @@ public final class HtmlComparison {
         return new Page("comparison", tally(comparison), byline, blocks).html();
     }
 
-    static String title(Comparison comparison) {
-        return comparison.candidate() + " against " + comparison.base();
+    /** What a run's own page shows when its plan has a baseline. */
+    static Section section(Comparison comparison) {
+        List<Block> blocks = new ArrayList<>(List.of(new Prose(Voice.PLAIN, comparison.findings())));
+        blocks.addAll(verdicts(comparison));
+        return new Section(
+                "baseline",
+                comparison.candidate() + " against " + comparison.base() + ": " + tally(comparison),
+                blocks);
     }
 
-    /** The table and its charts, which a run's own page shows too when its plan has a baseline. */
-    static List<Block> verdicts(Comparison comparison) {
+    private static List<Block> verdicts(Comparison comparison) {
         List<Block> blocks = new ArrayList<>();
         blocks.add(new Prose(
                 Voice.PROBLEMS,
@@ -71,7 +76,7 @@ public final class HtmlComparison {
         columns.add(Column.words("Why", cell -> Entry.words(cell.explanation(), "sentence")));
         blocks.add(Table.of(comparison.cells(), columns));
         blocks.add(new Columns(names.stream()
-                .filter(name -> !name.equals(FigureNames.ERROR_RATE))
+                .filter(name -> !name.equals(Comparison.ERROR_RATE))
                 .flatMap(name -> ratios(comparison, name).stream())
                 .toList()));
         return blocks;
@@ -107,19 +112,23 @@ public final class HtmlComparison {
                 .findFirst();
     }
 
+    /** Null where a side is only a lower bound: its timeout is not a latency to divide. */
     private static @Nullable Double ratio(Figure figure) {
-        return figure.base() > 0 ? figure.candidate() / figure.base() : null;
+        return figure.base() > 0 && !figure.baseIsLowerBound() && !figure.candidateIsLowerBound()
+                ? figure.candidate() / figure.base()
+                : null;
     }
 
     private static Entry entry(Figure figure) {
         double points = 100 * (figure.candidate() - figure.base());
-        Entry entry = figure.name().equals(FigureNames.ERROR_RATE)
+        Entry entry = figure.name().equals(Comparison.ERROR_RATE)
                 ? Entry.figure(Figures.signed(points) + " points", points)
                 : Entry.figure(Figures.change(ratio(figure)), ratio(figure));
+        FigureNames.Style style = FigureNames.of(figure.name());
+        String step = Figures.atLeast(figure.baseIsLowerBound(), style.text(figure.base())) + " → "
+                + Figures.atLeast(figure.candidateIsLowerBound(), style.text(figure.candidate()));
         return entry.styled(style(figure.verdict()))
-                .over(List.of(
-                        FigureNames.of(figure.name()).step(figure.base(), figure.candidate()),
-                        figure.verdict().word()));
+                .over(List.of(step, figure.verdict().word()));
     }
 
     private static String style(Verdict verdict) {
@@ -140,7 +149,13 @@ public final class HtmlComparison {
                     String text =
                             Figures.change(ratio) + ", " + figure.verdict().word();
                     rows.add(new Drawing.Row(
-                            cell.id(), ratio, text, new Drawing.Interval(figure.low(), figure.high()), null));
+                            cell.id(),
+                            ratio,
+                            text,
+                            figure.low() == null && figure.high() == null
+                                    ? null
+                                    : new Drawing.Interval(figure.low(), figure.high()),
+                            null));
                 }
             });
         }

@@ -137,7 +137,8 @@ public final class HtmlHistory {
         Double ratio = shift.before() > 0 ? shift.after() / shift.before() : null;
         return Entry.figure(Figures.change(ratio), ratio)
                 .styled("strong")
-                .over(List.of(found.figure().step(shift.before(), shift.after())));
+                .over(List.of(found.figure().text(shift.before()) + " → "
+                        + found.figure().text(shift.after())));
     }
 
     private Block chart(History.Series series) {

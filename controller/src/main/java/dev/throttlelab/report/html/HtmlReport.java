@@ -1,7 +1,6 @@
 package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.report.html.Block.Code;
@@ -29,24 +28,42 @@ public final class HtmlReport {
             blocks.add(new Prose(
                     Voice.BANNER, "Predicted, not measured. Every figure on this page comes from the model."));
         }
-        blocks.add(new Prose(Voice.FINDINGS, summary.findings()));
-        blocks.add(new Prose(Voice.WARNINGS, summary.warnings()));
-        blocks.addAll(SearchSection.of(run));
-        Comparison comparison = summary.comparison();
-        if (comparison != null) {
-            blocks.add(new Section("baseline", HtmlComparison.title(comparison), HtmlComparison.verdicts(comparison)));
-        }
+        blocks.addAll(opening(run));
         EpisodeChart.featured(run).ifPresent(blocks::add);
         if (!summary.cells().isEmpty()) {
             blocks.add(CellTable.of(run));
             if (summary.answers().isEmpty()) {
                 blocks.addAll(new AcrossCells(run).sections());
             }
+            blocks.addAll(LabCharts.of(run));
             PercentileChart.of(run).ifPresent(blocks::add);
             blocks.add(CellDetails.of(run));
         }
         blocks.add(provenance(summary));
         return new Page(summary.predicted() ? "prediction" : "report", summary.name(), byline(summary), blocks).html();
+    }
+
+    /** What the run was asked comes first: a search's answers or a baseline's verdicts, and else its chief finding. */
+    private static List<Block> opening(RunView run) {
+        Summary summary = run.summary();
+        List<Block> asked = new ArrayList<>(SearchSection.of(run));
+        if (summary.comparison() != null) {
+            asked.add(HtmlComparison.section(summary.comparison()));
+        }
+        Block warnings = new Prose(Voice.WARNINGS, summary.warnings());
+        if (asked.isEmpty()) {
+            // Each cell of a lab has a sentence, and none outranks the others.
+            boolean equals = run.cells().stream()
+                            .filter(cell -> cell.labDetail() != null)
+                            .count()
+                    > 1;
+            return List.of(new Prose(equals ? Voice.PLAIN : Voice.FINDINGS, summary.findings()), warnings);
+        }
+        asked.add(0, warnings);
+        if (!summary.findings().isEmpty()) {
+            asked.add(new Section("findings", "Also found", List.of(new Prose(Voice.PLAIN, summary.findings()))));
+        }
+        return asked;
     }
 
     private static List<String> byline(Summary summary) {

@@ -19,7 +19,6 @@ import dev.throttlelab.report.html.Drawing.Series;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** One search: its answer, the points that led there beside the model's curve, and what to paste. */
 final class SearchSection {
@@ -43,12 +42,7 @@ final class SearchSection {
 
     private Section section(String id) {
         List<Block> blocks = new ArrayList<>();
-        List<String> findings = run.summary().findings();
-        blocks.add(new Prose(
-                Voice.PLAIN,
-                answer.explanation().stream()
-                        .filter(sentence -> findings.stream().noneMatch(finding -> finding.contains(sentence)))
-                        .toList()));
+        blocks.add(new Prose(Voice.FINDINGS, answer.explanation()));
         if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
             blocks.add(chart());
         }
@@ -81,19 +75,18 @@ final class SearchSection {
     }
 
     private Chart chart() {
-        List<Series> series = Stream.of(
-                        measured("met the goals", point -> point.met() && !point.confirmation()),
-                        measured("missed", point -> !point.met() && !point.confirmation()),
-                        measured("confirmation, met", point -> point.met() && point.confirmation()),
-                        measured("confirmation, missed", point -> !point.met() && point.confirmation()),
-                        new Series(
-                                "model",
-                                Draw.LINE,
-                                answer.curve().stream()
-                                        .map(point -> new Point(point.value(), point.latencyMs()))
-                                        .toList()))
-                .filter(each -> !each.points().isEmpty())
-                .toList();
+        // Empty series stay, so that each kind of point looks the same in every search.
+        List<Series> series = List.of(
+                measured("met the goals", point -> point.met() && !point.confirmation()),
+                measured("missed", point -> !point.met() && !point.confirmation()),
+                measured("confirmation, met", point -> point.met() && point.confirmation()),
+                measured("confirmation, missed", point -> !point.met() && point.confirmation()),
+                new Series(
+                        "model",
+                        Draw.LINE,
+                        answer.curve().stream()
+                                .map(point -> new Point(point.value(), point.latencyMs()))
+                                .toList()));
         List<Rule> rules = new ArrayList<>();
         if (answer.goalMs() != null) {
             rules.add(new Rule(Lie.LEVEL, answer.goalMs(), "goal: " + Figures.amount(answer.goalMs(), "ms")));

@@ -41,6 +41,11 @@ record Table(List<Heading> columns, List<Row> rows, boolean sortable) implements
             return figure(Figures.number(value), value);
         }
 
+        /** The text in pieces between which a line may break: a cell's id has commas and no spaces. */
+        public List<String> pieces() {
+            return List.of(text.split("(?<=,)(?=\\p{L})", -1));
+        }
+
         Entry styled(String more) {
             return new Entry(text, style + " " + more, order, anchor, details);
         }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,11 @@ final class Browser implements AutoCloseable {
                         "--disable-background-networking",
                         "--disable-component-update",
                         "--disable-sync",
+                        "--disable-domain-reliability",
+                        "--no-pings",
+                        "--no-proxy-server",
+                        "--host-resolver-rules=MAP * ~NOTFOUND",
+                        "--hide-scrollbars",
                         "--disable-dev-shm-usage");
         if (new UnixSystem().getUid() == 0) {
             options.addArguments("--no-sandbox");
@@ -89,6 +95,15 @@ final class Browser implements AutoCloseable {
     void run(String script) {
         driver.executeAsyncScript(
                 script + "; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])));");
+    }
+
+    /** A PNG of the page's top, so many pixels high. */
+    byte[] picture(int width, long height) {
+        Map<String, Object> clip = Map.of("x", 0, "y", 0, "width", width, "height", height, "scale", 1);
+        Object png = driver.executeCdpCommand(
+                        "Page.captureScreenshot", Map.of("captureBeyondViewport", true, "clip", clip))
+                .get("data");
+        return Base64.getDecoder().decode((String) png);
     }
 
     Object evaluate(String expression) {

@@ -128,7 +128,7 @@ final class ExamplePages {
                         Map.of(text, text),
                         Map.of("elapsed_ms", took * 0.9),
                         List.of(new LabResult.Series(
-                                text, text, List.of(text, "second", "third"), List.of(3.0, 0.0, -2.0))),
+                                text, text, List.of(text, "second", "third"), List.of(took, 0.0, -2.0))),
                         "elapsed_ms",
                         false,
                         "It took " + took + " " + text));
@@ -158,11 +158,11 @@ final class ExamplePages {
                         new Comparison.CellVerdict(
                                 "cpus=1",
                                 Verdict.INCONCLUSIVE,
-                                0.95,
+                                25.0,
                                 null,
                                 null,
-                                List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 38, null, null)),
-                                "Too few requests.")),
+                                List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
+                                "Some requests timed out.")),
                 List.of(text),
                 List.of(text),
                 List.of(text),

@@ -3,7 +3,10 @@ package dev.throttlelab.report.html;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.analysis.Summaries;
 import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.result.StoredRun;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -88,7 +91,7 @@ class HtmlReportTest {
 
         assertThat(page)
                 .containsSubsequence(
-                        "Predicted, not measured", "Finding: api", "Predicted answer", "(predicted)</figcaption>");
+                        "Predicted, not measured", "Predicted answer", "(predicted)</figcaption>", "Finding: api");
         assertThat(row(page, "cpus=2")).contains("predicted").doesNotContain("valid");
     }
 
@@ -105,14 +108,48 @@ class HtmlReportTest {
                 .contains(
                         "<h1>1 cell not measured, 1 regressed, 1 inconclusive</h1>",
                         "+50%",
-                        "100 → 150 ms",
+                        "100 ms → 150 ms",
                         "+0.2 points");
+    }
+
+    @Test
+    void aComparisonGivesNoRatioOfALowerBound() {
+        assertThat(ExamplePages.comparison("x")).contains("40 ms → ≥ 1,000 ms").doesNotContain("+2,400%");
+    }
+
+    @Test
+    void aBaselinesVerdictsLeadTheRunsPage() {
+        StoredRun run = SyntheticRun.of(
+                        SyntheticTrial.of("image=old").ok(1000, 10),
+                        SyntheticTrial.of("image=new").ok(1000, 30))
+                .baseline("target.image", "old")
+                .build();
+        String finding = Summaries.of(run).comparison().findings().get(0);
+        assertThat(ExamplePages.render(run).replace("&#61;", "="))
+                .containsSubsequence("<main>", "<section id=\"baseline\"", finding, "+200%", "<section id=\"cells\"");
+    }
+
+    @Test
+    void warningsAreSaidUnderTheTableAndTheSlowestCellIsOpen() {
+        assertThat(SWEEP)
+                .containsSubsequence(
+                        "<section id=\"cells\"",
+                        "class=\"warnings\"",
+                        "api: api</p>",
+                        "</section>",
+                        "<section id=\"sweep\"");
+        assertThat(SWEEP).containsOnlyOnce(" open>").contains("id=\"cell-4\" open>");
+    }
+
+    @Test
+    void aLabsBarsShareOneAxisOverItsCells() {
+        assertThat(ExamplePages.lab("x").split("\"span\":\\[-2,250]", -1)).hasSize(3);
     }
 
     @Test
     void aHistoryNamesTheRunAtWhichAShiftBegan() {
         assertThat(ExamplePages.history("abc123"))
-                .contains("2026-03-26 02:00 UTC", "105 → 155 ms", "\"value\":25,\"label\":\"commit=abc123\"");
+                .contains("2026-03-26 02:00 UTC", "105 ms → 155 ms", "\"value\":25,\"label\":\"commit=abc123\"");
     }
 
     @Test
@@ -155,7 +192,7 @@ class HtmlReportTest {
     /** The first line of each entry in the cell's row of the table. */
     private static List<String> row(String page, String id) {
         String row = page.lines()
-                .map(line -> line.replace("&#61;", "="))
+                .map(line -> line.replace("&#61;", "=").replace("<wbr>", ""))
                 .filter(line -> line.startsWith("<tr><td class=\"name\"><a href=\"#cell-") && line.contains("\">" + id))
                 .findFirst()
                 .orElseThrow();

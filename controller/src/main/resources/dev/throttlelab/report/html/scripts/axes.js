@@ -3,7 +3,7 @@
 // An `auto` axis is logarithmic when its values span too much for a linear one to show the small ones.
 function scaleOf(axis, values, range) {
   const [least = 0, most = 0] = d3.extent(values);
-  const logarithmic = least > 0 && (axis.scale === "log" || (axis.scale === "auto" && most / least > 40));
+  const logarithmic = least > 0 && (axis.scale === "log" || (axis.scale === "auto" && most / least > 25));
   if (logarithmic) {
     const margin = Math.max(1.04, (most / least) ** 0.05);
     return Object.assign(d3.scaleLog([least / margin, most * margin], range), { logarithmic });
@@ -19,7 +19,7 @@ function logTicks(scale, count) {
   const decades = d3.range(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)) + 1);
   const within = (steps) => decades.flatMap((power) => steps.map((step) => step * 10 ** power))
     .filter((value) => value >= low && value <= high);
-  return [[1, 2, 5], [1, 3]].map(within).find((ticks) => ticks.length <= count + 2) ?? within([1]);
+  return [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3]].map(within).find((ticks) => ticks.length <= count + 2) ?? within([1]);
 }
 
 function ticksOf(axis, scale, count) {

@@ -4,11 +4,12 @@
 const DASHES = [null, "7 4", "1 4", "10 4 1 4", "4 4", "14 4", "7 4 1 4 1 4", "1 7"];
 const SHAPES = [d3.symbolCircle, d3.symbolSquare, d3.symbolTriangle, d3.symbolDiamond,
   d3.symbolCross, d3.symbolStar, d3.symbolWye, d3.symbolCircle];
-const LETTER_WIDTH = 6.4;
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"),
+  { font: `12px ${getComputedStyle(document.body).fontFamily}` });
 
 const colour = (slot) => `var(--series-${slot})`;
 const shape = (slot, size = 64) => d3.symbol(SHAPES[slot], size)();
-const textWidth = (text) => text.length * LETTER_WIDTH;
+const textWidth = (text) => ruler.measureText(text).width;
 
 function number(value) {
   return Math.abs(value) >= 1000 ? d3.format(",.0f")(value) : d3.format(".3~r")(value);
@@ -19,8 +20,8 @@ function quantity(value, unit) {
 }
 
 function shorten(text, pixels) {
-  const letters = Math.max(4, Math.floor(pixels / LETTER_WIDTH));
-  if (text.length <= letters) return text;
+  if (textWidth(text) <= Math.max(0, pixels)) return text;
+  const letters = Math.max(4, Math.floor(text.length * pixels / textWidth(text)) - 1);
   const head = Math.floor((letters - 1) / 2);
   return `${text.slice(0, head)}…${text.slice(head + 1 - letters)}`;
 }

@@ -29,10 +29,14 @@ function describePoint(plot, series, point) {
   ].filter(Boolean).join("\n");
 }
 
-function drawSeries(group, series, slot, x, y) {
+// Dashes tell lines apart, so a chart's only line has none.
+const dashes = (plot, slot) => (plot.series.filter((series) => series.draw !== "points").length > 1 ? DASHES[slot] : null);
+
+function drawSeries(group, plot, series, x, y) {
+  const slot = plot.slots.get(series);
   if (series.draw !== "points") {
     const line = d3.line((point) => x(point.x), (point) => y(point.y)).defined((point) => point.y !== undefined);
-    group.append("path").attr("class", "line").attr("d", line(series.points)).attr("stroke-dasharray", DASHES[slot]);
+    group.append("path").attr("class", "line").attr("d", line(series.points)).attr("stroke-dasharray", dashes(plot, slot));
   }
   if (slot === undefined) return;
   let lastTag = -Infinity;
@@ -53,13 +57,19 @@ function drawSeries(group, series, slot, x, y) {
 }
 
 // Names each series at its right end, moving names apart where they would overlap.
-function nameEnds(svg, slots, y, left, room) {
+function nameEnds(svg, slots, x, y, left, room) {
   const ends = [...slots].filter(([series]) => measured(series).length > 0)
-    .map(([series, slot]) => ({ series, slot, top: y(measured(series).at(-1).y) }));
+    .map(([series, slot]) => ({ series, slot, last: measured(series).at(-1) }))
+    .map((end) => ({ ...end, top: y(end.last.y) }));
   ends.sort((a, b) => a.top - b.top);
   ends.forEach((end, i) => { end.top = Math.max(end.top, (ends[i - 1]?.top ?? -Infinity) + 14); });
   ends.reverse().forEach((end, i) => { end.top = Math.min(end.top, (ends[i - 1]?.top ?? y.range()[0] + 14) - 14); });
-  for (const end of ends) label(svg, shorten(end.series.label, room), left, end.top).style("color", colour(end.slot));
+  for (const end of ends) {
+    const group = svg.append("g").style("color", colour(end.slot));
+    group.append("polyline").attr("class", "leader")
+      .attr("points", [x(end.last.x), y(end.last.y), left - 12, y(end.last.y), left - 3, end.top]);
+    label(group, shorten(end.series.label, room), left, end.top);
+  }
 }
 
 function drawRules(svg, plot, x, y, left, right) {
@@ -86,18 +96,18 @@ function drawRules(svg, plot, x, y, left, right) {
 
 function plotLegend(canvas, plot, redraw) {
   const legend = canvas.append("div").attr("class", "legend");
-  for (const series of plot.series.length > 1 ? plot.series : []) {
+  for (const series of plot.series.length > 1 ? plot.series.filter((each) => measured(each).length > 0) : []) {
     const slot = plot.slots.get(series);
     key(legend, series.label, (swatch) => {
       swatch.style("color", slot === undefined ? "var(--faint)" : colour(slot));
-      if (series.draw !== "points") segment(swatch, 1, 7, 25, 7).attr("class", "line").attr("stroke-dasharray", DASHES[slot]);
+      if (series.draw !== "points") segment(swatch, 1, 7, 25, 7).attr("class", "line").attr("stroke-dasharray", dashes(plot, slot));
       if (series.draw !== "line" && slot !== undefined) marker(swatch, "marker", slot, 13, 7);
-    }, "button").attr("aria-pressed", slot !== undefined).on("click", () => {
+    }, "button").datum(series).attr("aria-pressed", slot !== undefined).on("click", () => {
       const scrolled = legend.property("scrollTop");
       toggleSlot(plot.slots, series);
       redraw();
       canvas.select(".legend").property("scrollTop", scrolled)
-        .selectAll("button").nodes()[plot.series.indexOf(series)].focus();
+        .selectAll("button").filter((each) => each === series).node().focus();
     });
   }
   if (plot.series.some((series) => series.points.some((point) => point.expected !== undefined))) {
@@ -112,8 +122,9 @@ function drawPlot(canvas, plot, width, redraw) {
   const named = width > 700 && plot.series.length > 1 && plot.series.every((series) => series.draw !== "points");
   const room = named ? Math.min(260, d3.max(plot.series, (series) => textWidth(series.label)) + 1) : 0;
   const inset = plot.series.every((series) => series.draw === "line") ? 0 : 22;
-  const [left, right, bottom] = [46, width - (named ? room + 12 : 4), plot.height - 42];
-  const x = scaleOf(plot.x, [...points.map((point) => point.x), ...ruled(false)], [left + inset, right - inset]);
+  const [left, right, bottom] = [46, width - (named ? room + 16 : 4), plot.height - 42];
+  const places = plot.series.flatMap((series) => series.points.map((point) => point.x));
+  const x = scaleOf(plot.x, [...places, ...ruled(false)], [left + inset, right - inset]);
   const heights = points.flatMap((point) => [point.y, point.expected, point.interval?.low, point.interval?.high]);
   const y = scaleOf(plot.y, [...heights, ...ruled(true)], [bottom, 30]);
 
@@ -128,13 +139,13 @@ function drawPlot(canvas, plot, width, redraw) {
     const group = svg.append("g").attr("class", slot === undefined ? "series muted" : "series");
     if (slot !== undefined) group.style("color", colour(slot));
     const shift = slot === undefined ? 0 : (slot - (plot.slots.size - 1) / 2) * step;
-    drawSeries(group, series, slot, (value) => x(value) + shift, y);
+    drawSeries(group, plot, series, (value) => x(value) + shift, y);
     for (const point of measured(series)) {
       spots.push({ x: x(point.x) + shift, y: y(point.y), text: () => describePoint(plot, series, point) });
     }
   }
   drawRules(svg, plot, x, y, left, right);
-  if (named) nameEnds(svg, plot.slots, y, right + 10, room);
+  if (named) nameEnds(svg, plot.slots, x, y, right + 14, room);
   plotLegend(canvas, plot, redraw);
   readout(canvas, svg, spots);
 }

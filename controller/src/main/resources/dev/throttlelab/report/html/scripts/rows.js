@@ -6,7 +6,7 @@ function drawRows(canvas, chart, width) {
   const values = chart.rows.flatMap((row) => [row.value, row.expected, row.interval?.low, row.interval?.high]);
   const top = chart.rules.length > 0 ? 24 : 6;
   const bottom = top + chart.rows.length * ROW_HEIGHT;
-  const x = scaleOf(chart.axis, [...values, ...chart.rules.map((rule) => rule.value)], [6, width - 22]);
+  const x = scaleOf(chart.axis, [...values, ...chart.span, ...chart.rules.map((rule) => rule.value)], [6, width - 22]);
   const dots = x.logarithmic || chart.rows.some((row) => row.interval);
   const svg = frame(canvas, width, bottom + 42);
   bottomAxis(svg, chart.axis, x, bottom, top);
