@@ -2,8 +2,6 @@ package dev.throttlelab.agent.cgroup;
 
 import dev.throttlelab.agent.wire.Span;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 
@@ -20,6 +18,12 @@ final class FreezeFinder {
 
     /** Usage below this between two samples is a wake-up that went straight back to sleep, not work. */
     private static final long STIR_NANOS = 400_000;
+
+    /** A gap between two bursts of work that is no longer than this may be only the jitter of samples and ticks. */
+    private static final long SLIVER_NANOS = 3_000_000;
+
+    /** What CPUs can still run once the quota is spent: a kept millisecond, and an overrun until the next tick. */
+    private static final long LEFTOVER_NANOS = 5_500_000;
 
     private final int cpus;
     private final long[] times = new long[KEPT];
@@ -52,41 +56,41 @@ final class FreezeFinder {
         long oldest = Math.max(0, count - KEPT);
         // Work in the last interval came after the thaw, so the thaw was at least that long ago.
         long end = Math.max(time(last - 1), Math.min(middle(last), time(last) - used(last) / cpus));
-        List<Span> flats = new ArrayList<>();
+        Deque<Span> flats = new ArrayDeque<>();
         long flatEnd = end;
         long reach = rise;
+        long worked = 0;
         long at = last - 1;
         while (flatEnd > end - reach) {
             while (at > oldest && used(at) < STIR_NANOS && time(at) > end - reach) {
                 at--;
             }
             long flatStart = at > oldest && used(at) >= STIR_NANOS ? workEnd(at) : time(at);
-            flats.add(new Span(Math.max(flatStart, end - reach), flatEnd));
-            if (flats.size() == 1) {
-                reach = reach(rise, end - flatStart);
+            Span flat = new Span(Math.max(flatStart, end - reach), flatEnd);
+            if (flats.isEmpty() || flat.nanos() > SLIVER_NANOS) {
+                flats.addFirst(flat);
             }
             if (at <= oldest) {
                 break;
             }
-            // Usage is booked at ticks, so a jump is work that began that much earlier.
-            flatEnd = flatStart;
+            // Usage is booked at ticks, so a jump is work that may have begun that much earlier.
             do {
-                flatEnd = Math.min(flatEnd, workEnd(at))
-                        - Math.max(used(at) / cpus, Math.min(used(at), flatEnd - time(at - 1)));
+                flatEnd = Math.min(flatEnd, workEnd(at)) - used(at);
+                worked += used(at);
                 at--;
-            } while (at > oldest && time(at) > flatEnd && used(at) >= STIR_NANOS);
+            } while (at > oldest && used(at) >= STIR_NANOS);
+            reach = reach(rise, flats.getLast().nanos(), worked);
         }
-        Collections.reverse(flats);
         flats.stream().filter(flat -> flat.nanos() > 0).forEach(this::add);
     }
 
     /**
-     * How long the first CPU to be throttled must have been frozen. The last was frozen for the final flat stretch,
-     * and the others share what remains of the rise.
+     * How long the first CPU to be throttled was frozen. The last was frozen for the final flat stretch, and the rest
+     * of the rise is the others'. Across no more work than leftover slices allow it is taken as one CPU's; beyond that
+     * they may all share it.
      */
-    private long reach(long rise, long finalFlat) {
-        long others = cpus == 1 ? rise : (rise - finalFlat) / (cpus - 1);
-        return Math.max(Math.min(rise, finalFlat), others);
+    private long reach(long rise, long finalFlat, long workedNanos) {
+        return (rise - finalFlat) / (workedNanos <= LEFTOVER_NANOS ? 1 : Math.max(1, cpus - 1));
     }
 
     /** Work seen at a sample ended within its interval: near the start if little of it was booked. */

@@ -1,0 +1,149 @@
+package dev.throttlelab.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.agent.load.Orders;
+import dev.throttlelab.agent.load.Outcome;
+import dev.throttlelab.agent.load.ScriptedServer;
+import dev.throttlelab.agent.wire.ClockOffset;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.LoadReport;
+import dev.throttlelab.agent.wire.Relay;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.ServeOrder;
+import dev.throttlelab.agent.wire.Wire;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(120)
+@EnabledOnOs(value = OS.LINUX, disabledReason = "agents read /proc")
+class AgentTest {
+    private static final List<String> FEW_FILES = List.of("sh", "-c", "ulimit -n 200 && exec \"$@\"", "sh");
+
+    @AutoClose
+    private static AgentProcess control;
+
+    @BeforeAll
+    static void start() throws IOException {
+        control = new AgentProcess(FEW_FILES, Wire.PARENT, "control", "PT10M");
+    }
+
+    @ParameterizedTest
+    @org.junit.jupiter.params.provider.NullSource
+    @ValueSource(strings = {"", "a-test-toke", "a-test-token2"})
+    void aCallWithoutTheTokenDoesNothing(String token) throws IOException {
+        try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
+            Knock knock = new Knock(server.endpoint(), "/");
+
+            assertThat(control.post(Route.KNOCK.path(), Wire.write(knock), token)
+                            .statusCode())
+                    .isEqualTo(401);
+            assertThat(control.call(Route.KNOCK, knock).problem()).isNull();
+            assertThat(server.calls()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aCallThatFailsSaysWhyAndQuotesNoneOfItsOrder() {
+        control.call(Route.RESET);
+
+        assertThatThrownBy(() -> control.call(Route.LOAD_REPORT)).hasMessage("no load has been prepared");
+        assertThat(control.post(Route.LOAD_PREPARE.path(), "{\"s3cret\": 1}", AgentProcess.TOKEN)
+                        .body())
+                .contains("not a LoadOrder")
+                .doesNotContain("s3cret");
+    }
+
+    @Test
+    void runningOutOfFileDescriptorsIsReportedAndTheNextLoadIsClean() throws IOException {
+        try (ScriptedServer silent = ScriptedServer.answering("");
+                ScriptedServer prompt = ScriptedServer.answering(ScriptedServer.OK)) {
+            LoadReport starved = control.load(
+                    Orders.to(silent.endpoint()).at(2000, 200).timeout(1500).order());
+            control.call(Route.RESET);
+            LoadReport next = control.load(Orders.to(prompt.endpoint()).order());
+
+            assertThat(starved.exhausted()).containsExactly("file descriptors");
+            assertThat(new Outcome(starved).ended()).isEqualTo(400);
+            assertThat(next.exhausted()).isEmpty();
+            assertThat(new Outcome(next).ok()).isEqualTo(5);
+        }
+    }
+
+    @Test
+    void moreTrialsThanItHasDescriptorsLeaveNoneOpen() throws IOException {
+        try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
+            for (int trial = 0; trial < 200; trial++) {
+                assertThat(control.call(Route.KNOCK, new Knock(server.endpoint(), "/"))
+                                .problem())
+                        .isNull();
+                if (trial % 10 == 0) {
+                    assertThat(control.load(Orders.to(server.endpoint())
+                                            .at(20_000, 1)
+                                            .order())
+                                    .exhausted())
+                            .isEmpty();
+                }
+            }
+        }
+    }
+
+    @Test
+    void theOffsetOfAnAgentOnTheSameClockIsZeroWithinItsUncertainty() {
+        ClockOffset offset = control.call(Route.OFFSET, control.endpoint);
+        JsonNode relayed = control.call(
+                Route.RELAY,
+                new Relay(control.endpoint, Route.CLOCK.path(), Wire.JSON.valueToTree(Route.Nothing.NOTHING)));
+
+        assertThat(Math.abs(offset.offsetNanos())).isLessThanOrEqualTo(offset.uncertaintyNanos());
+        assertThat(relayed.asLong()).isCloseTo(System.nanoTime(), within(10_000_000_000L));
+    }
+
+    @Test
+    void whenItsControllerFallsSilentAnAgentEndsAndSoDoesItsTarget() throws Exception {
+        String serve =
+                Wire.write(new ServeOrder(1_000_000, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, null));
+        java.util.concurrent.ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor();
+        try (AgentProcess leased = new AgentProcess(List.of(), Wire.PARENT, "control", "PT4S")) {
+            var beats = heart.scheduleWithFixedDelay(() -> leased.call(Route.CLOCK), 0, 200, TimeUnit.MILLISECONDS);
+            try (AgentProcess target = new AgentProcess(List.of(), leased.endpoint.authority(), "serve", serve)) {
+                assertThat(target.post("/any", "", null).body()).isEqualTo("ok\n");
+                assertThat(target.post(Route.SWITCHES.path(), "", null).statusCode())
+                        .isEqualTo(401);
+                assertThat(target.call(Route.SWITCHES).voluntary()).isPositive();
+                assertThat(leased.process.waitFor(4, TimeUnit.SECONDS))
+                        .as("ended while calls came")
+                        .isFalse();
+
+                beats.cancel(false);
+
+                assertThat(leased.process.waitFor(30, TimeUnit.SECONDS)).isTrue();
+                assertThat(target.process.waitFor(30, TimeUnit.SECONDS)).isTrue();
+            }
+        } finally {
+            heart.shutdownNow();
+        }
+    }
+
+    @Test
+    void anAgentEndsWithItsParent() throws Exception {
+        try (AgentProcess child = new AgentProcess(List.of(), Wire.PARENT, "control", "PT10M")) {
+            child.process.getOutputStream().close();
+
+            assertThat(child.process.waitFor(30, TimeUnit.SECONDS)).isTrue();
+        }
+    }
+}
