@@ -8,6 +8,11 @@
   </parent>
   <artifactId>throttlelab</artifactId>
 
+  <properties>
+    <!-- Tests that take minutes or restart the Docker engine; -DskippedTags=none runs them too. -->
+    <skippedTags>long</skippedTags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.throttlelab</groupId>
@@ -87,6 +92,11 @@
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-json-schema</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -196,6 +206,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <excludedGroups>${skippedTags}</excludedGroups>
+        </configuration>
         <executions>
           <execution>
             <goals>

@@ -87,27 +87,15 @@ final class Images {
         Path scratch = Files.createTempDirectory("throttlelab-image");
         try {
             if (linked && inspect(base).isEmpty()) {
-                try (InputStream tar = Files.newInputStream(JreBase.write(scratch))) {
-                    engine.call(
-                            "import " + base,
-                            BUILD_PATIENCE,
-                            docker -> docker.createImageCmd(base, tar).exec());
-                }
+                // Not an import, which the client library sends as JSON in place of the archive.
+                Path context = Files.createDirectory(scratch.resolve("base"));
+                Files.move(JreBase.write(scratch), context.resolve("base.tar"));
+                buildIn(context, "FROM scratch\nADD base.tar /\n".getBytes(UTF_8), base, Map.of());
             }
             fetch(base);
             Path context = Files.createDirectory(scratch.resolve("context"));
             Files.copy(AgentLaunch.jar(), context.resolve("agent.jar"));
-            File file = Files.write(context.resolve("Dockerfile"), dockerfile).toFile();
-            engine.call(
-                    "build " + name,
-                    BUILD_PATIENCE,
-                    docker -> docker.buildImageCmd(file)
-                            .withBuildArg("BASE", base)
-                            .withTags(Set.of(name))
-                            .withNetworkMode("none")
-                            .withForcerm(true)
-                            .start()
-                            .awaitImageId());
+            buildIn(context, dockerfile, name, Map.of("BASE", base));
         } finally {
             try (Stream<Path> tree = Files.walk(scratch)) {
                 for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
@@ -115,6 +103,19 @@ final class Images {
                 }
             }
         }
+    }
+
+    private void buildIn(Path context, byte[] dockerfile, String name, Map<String, String> arguments)
+            throws IOException {
+        File file = Files.write(context.resolve("Dockerfile"), dockerfile).toFile();
+        engine.call("build " + name, BUILD_PATIENCE, docker -> {
+            var build = docker.buildImageCmd(file)
+                    .withTags(Set.of(name))
+                    .withNetworkMode("none")
+                    .withForcerm(true);
+            arguments.forEach(build::withBuildArg);
+            return build.start().awaitImageId();
+        });
     }
 
     private InspectImageResponse fetch(String name) {

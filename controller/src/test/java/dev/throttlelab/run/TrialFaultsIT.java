@@ -1,0 +1,152 @@
+package dev.throttlelab.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.analysis.Validity;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.local.LocalRuntime;
+import dev.throttlelab.testing.Needs;
+import dev.throttlelab.testing.Shell;
+import dev.throttlelab.trial.Outcome;
+import dev.throttlelab.trial.Phase;
+import dev.throttlelab.trial.Trials;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** Faults in the middle of a real trial. Each ends it with its cause, and the next trial is clean. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class TrialFaultsIT {
+    private static final Cell CELL = SweepTest.plan("""
+            target: {burn: 1ms}
+            limits: {cpus: 1}
+            load: {rate: 50, duration: 3s, warmup: 0s, timeout: 1s}
+            """).cells().get(0);
+
+    private Session session;
+    private LocalRuntime runtime;
+
+    @BeforeAll
+    void open() {
+        Needs.cgroups();
+        session = new Session(System.err::println);
+        runtime = new LocalRuntime(session);
+    }
+
+    @AfterAll
+    void theNextTrialIsClean() {
+        if (runtime != null) {
+            try {
+                Measurement measured = measurement(during(() -> {}));
+                assertThat(measured.drivers().get(0).total()).isEqualTo(new Counts(150, 150, 0, 0, 0));
+                assertThat(measured.drivers().get(0).exhausted()).isEmpty();
+            } finally {
+                runtime.close();
+                session.close();
+            }
+        }
+    }
+
+    @Test
+    void aTargetThatDies() {
+        assertThat(reasons(during(() -> agent("serve").destroyForcibly()))).contains("the target exited with code 137");
+    }
+
+    @Test
+    void aTargetThatHangs() {
+        assertThat(reasons(during(() -> Shell.sh("kill -STOP $1", agent("serve").pid()))))
+                .contains("the target hung");
+    }
+
+    @Test
+    void aDriverThatDies() {
+        assertThat(reasons(during(() -> agent("control").destroyForcibly()))).startsWith("the driver was lost");
+    }
+
+    @Test
+    void aDriverThatHangsIsRemoved() {
+        AtomicReference<ProcessHandle> driver = new AtomicReference<>();
+        assertThat(reasons(during(() -> {
+                    driver.set(agent("control"));
+                    Shell.sh("kill -STOP $1", driver.get().pid());
+                })))
+                .startsWith("the driver was lost");
+        Shell.await("it is killed", () -> !driver.get().isAlive());
+    }
+
+    @Test
+    void aDriverThatStallsMakesTheTrialInvalid() {
+        assertThat(invalidity(during(() -> Shell.sh(
+                        "kill -STOP $1; sleep 1; kill -CONT $1",
+                        agent("control").pid()))))
+                .contains("the driver fell behind");
+    }
+
+    @Test
+    void aLimitThatDoesNotHoldMakesTheTrialInvalid() {
+        assertThat(invalidity(during(() -> {
+                    Path cgroup = Cgroup.of(Watch.process(agent("serve").pid())).cpuFolder();
+                    Shell.sh(
+                            "cd \"$1\"; if [ -e cpu.max ]; then echo max > cpu.max; else echo -1 > cpu.cfs_quota_us; fi",
+                            cgroup);
+                })))
+                .contains("the CPU quota was not applied");
+    }
+
+    @Test
+    void aDriverOutOfDescriptorsMakesTheTrialInvalid() {
+        Needs.programs("prlimit");
+        // While the target is stopped, each request needs a new connection.
+        assertThat(invalidity(during(() ->
+                        Shell.sh("""
+                was=$(prlimit --pid $1 --nofile --output SOFT --noheadings --raw)
+                prlimit --pid $1 --nofile=$(($(ls /proc/$1/fd | wc -l) + 5)):
+                kill -STOP $2; sleep 0.8; kill -CONT $2
+                prlimit --pid $1 --nofile=$was:
+                """, agent("control").pid(), agent("serve").pid()))))
+                .contains("the driver ran out of file descriptors");
+    }
+
+    /** Runs a trial, and does the harm at the first news from its window. */
+    private Outcome during(Runnable harm) {
+        AtomicInteger news = new AtomicInteger();
+        return new Trials(runtime, Secrets.NONE).run(CELL, 0, Slot.ANYWHERE, (phase, p99) -> {
+            if (phase == Phase.MEASURING && news.incrementAndGet() == 2) {
+                harm.run();
+            }
+        });
+    }
+
+    private static ProcessHandle agent(String role) {
+        return ProcessHandle.current()
+                .children()
+                .filter(child -> child.info().commandLine().orElse("").contains("agent.jar " + role))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static String reasons(Outcome outcome) {
+        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
+        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+    }
+
+    private static Measurement measurement(Outcome outcome) {
+        assertThat(outcome).isInstanceOf(Outcome.Measured.class);
+        return ((Outcome.Measured) outcome).measurement();
+    }
+
+    private static String invalidity(Outcome outcome) {
+        return String.join("\n", Validity.judge(CELL, measurement(outcome)).reasons());
+    }
+}

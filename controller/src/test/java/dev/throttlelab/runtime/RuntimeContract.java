@@ -1,0 +1,153 @@
+package dev.throttlelab.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.result.Counts;
+import dev.throttlelab.result.DriverResult;
+import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.testing.Shell;
+import dev.throttlelab.trial.Outcome;
+import dev.throttlelab.trial.Trials;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What every runtime must do, with real processes under real limits. Bounds are wide, since the machine may be busy. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+public abstract class RuntimeContract {
+    private Session session;
+    private TargetRuntime runtime;
+
+    /** Skips the tests where the runtime is not to be had. Its replicas must be able to share one machine. */
+    protected abstract TargetRuntime open(Session session);
+
+    /** The targets, by any name, that this session still has. */
+    protected abstract List<String> targetsOf(Session session);
+
+    @BeforeAll
+    void openRuntime() {
+        session = new Session(System.err::println);
+        runtime = open(session);
+    }
+
+    @AfterAll
+    void closeRuntime() {
+        if (runtime != null) {
+            runtime.close();
+        }
+        session.close();
+    }
+
+    @org.junit.jupiter.api.AfterEach
+    void noTargetOutlivesItsTrial() {
+        Shell.await("the targets are removed", () -> targetsOf(session).isEmpty());
+    }
+
+    @Test
+    void aQuotaIsReadBackAndThrottles() {
+        Measurement measured = measure("""
+                target: {burn: 60ms, threads: 2}
+                limits: {cpus: 0.3, memory: 256MiB}
+                load: {rate: 3, arrivals: constant, duration: 3s, warmup: 0s}
+                """);
+
+        assertThat(measured.drivers().get(0).total()).isEqualTo(new Counts(9, 9, 0, 0, 0));
+        ProbeResult probe = measured.probes().get(0);
+        assertThat(probe.limits().quotaMicros()).isEqualTo(30_000);
+        assertThat(probe.limits().periodMicros()).isEqualTo(100_000);
+        assertThat(probe.limits().memoryBytes()).isEqualTo(256L << 20);
+        assertThat(probe.window().throttledPeriods()).isBetween(1L, 31L);
+        assertThat(probe.frozen().totalNanos()).isBetween(1L, measured.windowNanos());
+        assertThat((probe.window().usageNanos() + probe.drainUsageNanos()) / 9e6)
+                .as("CPU ms a request, without start-up")
+                .isBetween(59.0, 90.0);
+        assertThat(probe.startup().usageNanos()).isPositive();
+        assertThat(probe.voluntarySwitches()).isPositive();
+        assertThat(probe.threads().get(0).cpuNanos()).isGreaterThan(400_000_000);
+        assertThat(probe.peakMemoryBytes()).isBetween(10L << 20, 256L << 20);
+        assertThat(measured.tail().slowest()).hasSize(9).anyMatch(request -> request.frozenNanos() > 0);
+    }
+
+    @Test
+    void severalDriversShareOneScheduleOverSeveralReplicas() {
+        Measurement measured = measure("""
+                target: {burn: 10ms, replicas: 2}
+                load: {rate: 20, duration: 2s, warmup: 1s, agents: 2}
+                """);
+
+        assertThat(measured.drivers())
+                .extracting(DriverResult::total)
+                .containsExactly(new Counts(20, 20, 0, 0, 0), new Counts(20, 20, 0, 0, 0));
+        assertThat(measured.probes()).hasSize(2).allSatisfy(probe -> {
+            assertThat(probe.window().usageNanos() + probe.drainUsageNanos()).isBetween(190_000_000L, 390_000_000L);
+            assertThat(probe.limits().quotaMicros()).isNull();
+            assertThat(probe.frozen()).isNull();
+        });
+    }
+
+    @Test
+    void aLabRunsUnderItsLimitAndItsCountersCoverTheRunAlone() {
+        Measurement measured = measure("""
+                lab: {kind: spin, threads: 2, duration: 1s}
+                limits: {cpus: 0.5}
+                """);
+
+        assertThat(measured.lab().figures().get("iterations")).isPositive();
+        assertThat(measured.probes().get(0).window().usageNanos())
+                .isPositive()
+                .isLessThan(measured.windowNanos() / 2 + 120_000_000);
+        assertThat(measured.windowNanos()).isBetween(1_000_000_000L, 5_000_000_000L);
+    }
+
+    @Test
+    void aSweepLeavesALiveRunAlone() {
+        Cell cell = cell("{target: {burn: 1ms}, load: {rate: 1}}");
+        try (Stage stage = runtime.stage(cell, Slot.ANYWHERE)) {
+            stage.startTargets();
+            runtime.sweep();
+
+            assertThat(targetsOf(session)).isNotEmpty();
+            stage.checkAlive();
+        }
+    }
+
+    protected TargetRuntime runtime() {
+        return runtime;
+    }
+
+    protected static Plan plan(String text) {
+        return PlanReader.read(text, Path.of("plan.yaml"), List.of(), Map.of("SECRET", "hunter2"));
+    }
+
+    protected Outcome run(String text) {
+        return new Trials(runtime, plan(text).secrets()).run(cell(text), 0, Slot.ANYWHERE, (phase, p99) -> {});
+    }
+
+    protected Measurement measure(String text) {
+        Outcome outcome = run(text);
+        assertThat(outcome).isInstanceOf(Outcome.Measured.class);
+        return ((Outcome.Measured) outcome).measurement();
+    }
+
+    /** The reasons of a trial that must fail. */
+    protected String failure(String text) {
+        Outcome outcome = run(text);
+        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
+        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+    }
+
+    private Cell cell(String text) {
+        Cell cell = plan(text).cells().get(0);
+        assertThat(runtime.refusals(cell)).isEmpty();
+        runtime.prepare(List.of(cell));
+        return cell;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.throttlelab.testing;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.local.LocalRuntime;
+
+/** Skips a test, with the reason, where the machine lacks what it needs. */
+public final class Needs {
+    private Needs() {}
+
+    public static void docker() {
+        assumeTrue(Shell.succeeds("docker info"), "no Docker engine answers");
+    }
+
+    public static void cgroups() {
+        try (Session session = new Session(line -> {})) {
+            new LocalRuntime(session).close();
+        } catch (RuntimeFault e) {
+            org.junit.jupiter.api.Assumptions.abort("no cgroup can be made: " + e.reason());
+        }
+    }
+
+    public static void programs(String... names) {
+        for (String name : names) {
+            assumeTrue(Shell.succeeds("PATH=$PATH:/usr/sbin command -v " + name), name + " is not installed");
+        }
+    }
+}
