@@ -16,7 +16,7 @@ final class TailCause {
     private static final double NOT_THE_CAUSE = 0.05;
     private static final double A_MAIN_CAUSE = 0.25;
     private static final double SATURATED = 0.95;
-private static final double BUSY_MACHINE_LAG_MS = 10;
+    private static final double BUSY_MACHINE_LAG_MS = 10;
 
     private TailCause() {}
 
@@ -91,9 +91,10 @@ private static final double BUSY_MACHINE_LAG_MS = 10;
             return cost + ", which is most of its p99.";
         }
         if (lag >= BUSY_MACHINE_LAG_MS) {
-return cost + ". Even the driver, outside the limits, ran " + Numerals.millis(lag) + " late at p99, which suggests a busy machine.";
-}
-if (busyCpus >= 0.2) {
+            return cost + ". Even the driver, outside the limits, ran " + Numerals.millis(lag)
+                    + " late at p99, which suggests a busy machine.";
+        }
+        if (busyCpus >= 0.2) {
             return cost + ", and the load keeps " + Numerals.brief(busyCpus) + " CPUs busy, which suggests "
                     + (cpuset.equals("none")
                             ? "queueing for a CPU or a worker thread."

@@ -32,7 +32,8 @@ class FindingsTest {
 
     @Test
     void pointsToACpusetTheDriverOrABusyMachine() {
-assertThat(findings(SyntheticTrial.of("cpus=1").ok(1000, 900).lagMs(24))).contains("ran 24 ms late at p99, which suggests a busy machine");
+        assertThat(findings(SyntheticTrial.of("cpus=1").ok(1000, 900).lagMs(24)))
+                .contains("ran 24 ms late at p99, which suggests a busy machine");
         assertThat(findings(SyntheticTrial.of("cpuset=0").ok(1000, 50)))
                 .contains("there is no quota", "contention for cpuset 0");
         assertThat(findings(SyntheticTrial.of("all").ok(1000, 8).lagMs(4))).contains("The driver's own lag (p99 4 ms)");
