@@ -89,8 +89,8 @@ class HtmlPagesIT {
     @Test
     void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
         browser.open(ExamplePages.sweep("api"), Window.USUAL);
-        WebElement p99 = browser.one("#cells th:nth-child(6) button");
-        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(6)").stream()
+        WebElement p99 = browser.one("#cells th:nth-child(4) button");
+        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(4)").stream()
                 .map(entry -> entry.getText().lines().findFirst().orElseThrow())
                 .toList();
 

@@ -46,7 +46,7 @@ class HtmlReportTest {
 
         assertThat(failed.subList(1, 3)).containsExactly("failed", "not measured");
         assertThat(failed.subList(3, failed.size())).containsOnly("–");
-        assertThat(row(SWEEP, "cpus=none,rate=10").subList(7, 9)).containsExactly("–", "–");
+        assertThat(row(SWEEP, "cpus=none,rate=10").subList(4, 6)).containsExactly("–", "–");
     }
 
     @Test
