@@ -32,12 +32,13 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
     /** One value of the axis. No limit at all stands a step beyond the greatest limit. */
     public record Stop(String label, double position, boolean unlimited) {}
 
-    /** The run's axes that have several quantities, the CPU limit first. */
+    /** The run's axes that have several quantities, the CPU limit first; not one that only ever changes with another. */
     public static List<SweptAxis> of(Summary summary) {
         return summary.axes().stream()
                 .filter(key -> !NOMINAL.contains(key))
                 .sorted(Comparator.comparing(key -> !key.equals(LIMIT)))
                 .flatMap(key -> along(key, summary.cells()).stream())
+.filter(axis -> groups(summary, axis).values().stream().anyMatch(cells -> cells.size() > 1))
                 .toList();
     }
 

@@ -119,9 +119,10 @@ function drawPlot(canvas, plot, width, redraw) {
   plot.slots ??= firstSlots(plot.series);
   const points = plot.series.flatMap(measured);
   const ruled = (level) => plot.rules.filter((rule) => (rule.lie === "level") === level).map((rule) => rule.value);
-  const named = width > 700 && plot.series.length > 1 && plot.series.every((series) => series.draw !== "points");
+  const onlyLines = plot.series.every((series) => series.draw === "line");
+  const named = width > 700 && plot.series.length > 1 && onlyLines;
   const room = named ? Math.min(260, d3.max(plot.series, (series) => textWidth(series.label)) + 1) : 0;
-  const inset = plot.series.every((series) => series.draw === "line") ? 0 : 22;
+  const inset = onlyLines ? 0 : 22;
   const [left, right, bottom] = [46, width - (named ? room + 16 : 4), plot.height - 42];
   const places = plot.series.flatMap((series) => series.points.map((point) => point.x));
   const x = scaleOf(plot.x, [...places, ...ruled(false)], [left + inset, right - inset]);
