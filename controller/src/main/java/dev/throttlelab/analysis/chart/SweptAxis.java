@@ -38,7 +38,7 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
                 .filter(key -> !NOMINAL.contains(key))
                 .sorted(Comparator.comparing(key -> !key.equals(LIMIT)))
                 .flatMap(key -> along(key, summary.cells()).stream())
-.filter(axis -> groups(summary, axis).values().stream().anyMatch(cells -> cells.size() > 1))
+                .filter(axis -> groups(summary, axis).values().stream().anyMatch(cells -> cells.size() > 1))
                 .toList();
     }
 

@@ -56,11 +56,13 @@ final class CellTable {
             add.accept(Gauge.lab(figure), new Table.Heading(figure, null, true));
         }
         // What a narrow window has room for comes first.
-add.accept(Gauge.P99, new Table.Heading("p99", "ms", true));
-add.accept(Gauge.THROTTLED, new Table.Heading("Throttled", "of periods", true));
-add.accept(FROZEN_TAIL, new Table.Heading("Frozen", "of slowest 1%", true));
-for (Gauge gauge : List.of(Gauge.P50, Gauge.P90, Gauge.MAX)) { add.accept(gauge, new Table.Heading(gauge.name(), "ms", true)); }
-add.accept(CPU_A_REQUEST, new Table.Heading("CPU", "ms a request", true));
+        add.accept(Gauge.P99, new Table.Heading("p99", "ms", true));
+        add.accept(Gauge.THROTTLED, new Table.Heading("Throttled", "of periods", true));
+        add.accept(FROZEN_TAIL, new Table.Heading("Frozen", "of slowest 1%", true));
+        for (Gauge gauge : List.of(Gauge.P50, Gauge.P90, Gauge.MAX)) {
+            add.accept(gauge, new Table.Heading(gauge.name(), "ms", true));
+        }
+        add.accept(CPU_A_REQUEST, new Table.Heading("CPU", "ms a request", true));
         add.accept(REQUESTS, new Table.Heading("Requests", "scheduled", true));
         add.accept(ERRORS, new Table.Heading("Errors", "of requests", true));
         return new Section(

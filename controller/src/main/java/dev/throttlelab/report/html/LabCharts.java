@@ -52,9 +52,7 @@ final class LabCharts {
                         null))
                 .toList();
         return new Chart(
-                bars.cell().params().isEmpty()
-                        ? series.name() + " (" + series.unit() + ")"
-                        : RunView.signedId(bars.cell()),
+                bars.cell().params().isEmpty() ? "Measured, in " + series.unit() : RunView.signedId(bars.cell()),
                 new Drawing.Rows(new Axis(series.unit(), "", Drawing.Scale.AUTO), rows, List.of(), "", span));
     }
 }

@@ -30,7 +30,11 @@ final class TimelineCharts {
     }
 
     static Optional<Block> of(List<Trial> trials) {
-        return new TimelineCharts(Timeline.of(trials, MOST_STEPS)).draw();
+        Timeline timeline = Timeline.of(trials, MOST_STEPS);
+        // A lab may be over within a second or two, which have no course to show.
+        boolean brief =
+                timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
+        return brief && timeline.stepSeconds() == 1 ? Optional.empty() : new TimelineCharts(timeline).draw();
     }
 
     private Optional<Block> draw() {

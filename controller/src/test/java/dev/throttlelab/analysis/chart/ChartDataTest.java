@@ -142,7 +142,9 @@ class ChartDataTest {
         Summary summary = sweep(
                 "period=1s,arrivals=poisson,cpus=none",
                 "period=20ms,arrivals=constant,cpus=1",
-                "period=100ms,arrivals=poisson,cpus=0.5", "period=100ms,arrivals=poisson,cpus=1", "period=1s,arrivals=poisson,cpus=1");
+                "period=100ms,arrivals=poisson,cpus=0.5",
+                "period=100ms,arrivals=poisson,cpus=1",
+                "period=1s,arrivals=poisson,cpus=1");
 
         List<SweptAxis> axes = SweptAxis.of(summary);
 
@@ -159,13 +161,17 @@ class ChartDataTest {
     }
 
     @Test
-void aLimitThatOnlyChangesWithTheCpuSetIsNoAxis() {
-Summary summary = sweep("rate=2,cpuset=0,cpus=none", "rate=2,cpuset=none,cpus=0.5", "rate=4,cpuset=0,cpus=none", "rate=4,cpuset=none,cpus=0.5");
-assertThat(SweptAxis.of(summary)).extracting(SweptAxis::name).containsExactly("rate");
-}
+    void aLimitThatOnlyChangesWithTheCpuSetIsNoAxis() {
+        Summary summary = sweep(
+                "rate=2,cpuset=0,cpus=none",
+                "rate=2,cpuset=none,cpus=0.5",
+                "rate=4,cpuset=0,cpus=none",
+                "rate=4,cpuset=none,cpus=0.5");
+        assertThat(SweptAxis.of(summary)).extracting(SweptAxis::name).containsExactly("rate");
+    }
 
-@Test
-void numbersThatOnlyNameSomethingAreNoAxis() {
+    @Test
+    void numbersThatOnlyNameSomethingAreNoAxis() {
         assertThat(SweptAxis.of(sweep("cpuset=0,seed=1", "cpuset=1,seed=2"))).isEmpty();
     }
 

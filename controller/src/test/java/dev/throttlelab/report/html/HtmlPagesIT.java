@@ -87,14 +87,20 @@ class HtmlPagesIT {
     }
 
     @Test
-void overlaidCellsDifferInMoreThanColour() throws IOException {
-browser.open(ExamplePages.sweep("api"), Window.USUAL);
-assertThat(browser.all("#percentiles .series .line")).extracting(line -> line.getCssValue("stroke-dasharray")).hasSize(5).doesNotHaveDuplicates();
-assertThat(browser.all("#sweep figure:first-child .legend .marker")).extracting(marker -> marker.getDomAttribute("d")).hasSize(2).doesNotHaveDuplicates();
-}
+    void overlaidCellsDifferInMoreThanColour() throws IOException {
+        browser.open(ExamplePages.sweep("api"), Window.USUAL);
+        assertThat(browser.all("#percentiles .series .line"))
+                .extracting(line -> line.getCssValue("stroke-dasharray"))
+                .hasSize(5)
+                .doesNotHaveDuplicates();
+        assertThat(browser.all("#sweep figure:first-child .legend .marker"))
+                .extracting(marker -> marker.getDomAttribute("d"))
+                .hasSize(2)
+                .doesNotHaveDuplicates();
+    }
 
-@Test
-void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
+    @Test
+    void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
         browser.open(ExamplePages.sweep("api"), Window.USUAL);
         WebElement p99 = browser.one("#cells th:nth-child(4) button");
         Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(4)").stream()

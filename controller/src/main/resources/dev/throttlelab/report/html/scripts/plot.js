@@ -40,15 +40,17 @@ function drawSeries(group, plot, series, x, y) {
   }
   if (slot === undefined) return;
   let lastTag = -Infinity;
-  for (const point of measured(series)) {
+  for (const [index, point] of series.points.entries()) {
+    if (point.y === undefined) continue;
     const [left, top] = [x(point.x), y(point.y)];
+    const alone = [index - 1, index + 1].every((next) => series.points[next]?.y === undefined);
     if (point.interval) {
       const along = (value) => (value === undefined ? undefined : top - y(value));
       whisker(group.append("g").attr("transform", `translate(${left},${top}) rotate(-90)`),
         0, along(point.interval.low), along(point.interval.high));
     }
     if (point.expected !== undefined) marker(group, "hollow", slot, left + 10, y(point.expected));
-    if (series.draw !== "line") marker(group, "marker", slot, left, top);
+    if (series.draw !== "line" || alone) marker(group, "marker", slot, left, top);
     if (point.tag && Math.abs(left - lastTag) > 16) {
       label(group, point.tag, left - 5, top - 10, "end").classed("tag", true);
       lastTag = left;

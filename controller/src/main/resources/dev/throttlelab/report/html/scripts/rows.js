@@ -31,6 +31,7 @@ function drawRows(canvas, chart, width) {
     const at = x(row.value);
     const along = (value) => (value === undefined ? undefined : x(value));
     if (!dots) box(marks, "bar", Math.min(at, x(0)), -4, Math.max(1, Math.abs(at - x(0))), 8);
+    if (dots) segment(marks, 0, 0, at, 0).attr("class", "leader");
     if (row.interval) whisker(marks, at, along(row.interval.low), along(row.interval.high));
     if (dots) marker(marks, "marker", 0, at, 0);
     if (row.expected !== undefined) marker(marks, "hollow", 3, x(row.expected), 0).style("color", "var(--ink)");
