@@ -69,10 +69,8 @@ final class LoadTrial {
                 Stream.concat(probes.agents().stream(), drivers.stream()).toList());
         probes.start(opening, load.duration().toNanos());
         drive(Phase.MEASURING, load.duration(), clocks, opening);
-        Probes.Seen seen = probes.finish(() -> switchesSince(before));
-        List<LoadReport> reports = drivers.stream()
-                .map(driver -> driver.call(Route.LOAD_REPORT, Route.Nothing.NOTHING, BUSY_PATIENCE))
-                .toList();
+        Probes.Seen seen = finish(probes, before);
+        List<LoadReport> reports = reports();
         stage.checkAlive();
         targets.requireNoneKilled();
 
@@ -132,6 +130,25 @@ final class LoadTrial {
                         + " s after their timeout");
             }
         }
+    }
+
+    /** A probe may share its driver's process, and so its shortages; then the shortage is what the trial reports. */
+    private Probes.Seen finish(Probes probes, List<Switches> before) {
+        try {
+            return probes.finish(() -> switchesSince(before));
+        } catch (RuntimeFault e) {
+            if (drivers.stream().anyMatch(AgentClient::isLost)
+                    || reports().stream().allMatch(report -> report.exhausted().isEmpty())) {
+                throw e;
+            }
+            return new Probes.Seen(List.of(), List.of(), 0, List.of());
+        }
+    }
+
+    private List<LoadReport> reports() {
+        return drivers.stream()
+                .map(driver -> driver.call(Route.LOAD_REPORT, Route.Nothing.NOTHING, BUSY_PATIENCE))
+                .toList();
     }
 
     private static void requireWhole(List<DriverResult> results, long scheduled) {

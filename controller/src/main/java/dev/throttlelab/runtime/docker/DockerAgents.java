@@ -61,6 +61,17 @@ final class DockerAgents {
 
     /** Starts an agent whose peers are on its lane's network or, if {@code peersHere}, on the controller's machine. */
     AgentPool.Started start(int lane, boolean peersHere) {
+        // Whatever took the last agent may have taken its network too.
+        networks.computeIfPresent(
+                lane,
+                (same, name) -> engine.find(
+                                        "inspect the network " + name,
+                                        docker -> docker.inspectNetworkCmd()
+                                                .withNetworkId(name)
+                                                .exec())
+                                .isPresent()
+                        ? name
+                        : null);
         String network = network(lane);
         Box box = new Box(engine, belongings, Belongings.AGENT, "the driver");
         try {

@@ -16,7 +16,7 @@ class TunnelIT {
     @Test
     void anAgentWithNoPublishedPortAnswersThroughTheEngine() {
         Needs.docker();
-        try (Session session = new Session(System.err::println);
+        try (Session session = new Session(line -> {});
                 Engine engine = new Engine();
                 Box box = new Box(engine, new Belongings(engine, session), Belongings.AGENT, "the driver")) {
             box.create(

@@ -1,0 +1,77 @@
+package dev.throttlelab.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.testing.Shell;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunsTest {
+    @TempDir
+    Path folder;
+
+    private final StringWriter err = new StringWriter();
+
+    @Test
+    void trialsRunSideBySideOnNodesOfTheirOwnAndAllAreStored() throws IOException {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            Finished finished = cluster.run(plan(60), folder, 80, new PrintWriter(err));
+
+            assertThat(err.toString()).contains("Running 50 trials at a time, not 80");
+            assertThat(cluster.mostAtOnce.get()).isBetween(2, 50);
+            assertThat(finished.folder().load().trials())
+                    .hasSize(120)
+                    .allMatch(trial -> trial.status() == Status.VALID)
+                    .extracting(trial -> trial.origin() + " " + trial.repetition())
+                    .doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aFailedTrialIsRetriedOnceAndKeptWithItsLogAndTheOtherCellsStillRun() throws IOException {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.failing = trial -> trial <= 3;
+
+            StoredRun run =
+                    cluster.run(plan(1), folder, 1, new PrintWriter(err)).run();
+
+            assertThat(run.trials())
+                    .extracting(trial -> trial.attempt() + " " + trial.status().word())
+                    .containsExactly("1 failed", "2 failed", "1 failed", "2 valid");
+            assertThat(run.trials().get(0).reasons())
+                    .containsExactly("the target exited with code 1; its last lines: no database");
+            assertThat(folder.resolve("logs/00001.log")).hasContent("no database");
+        }
+    }
+
+    @Test
+    void trialsThatTheFolderRefusesAreStoredOnceItTakesThem() throws IOException {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.failing = trial -> {
+                Shell.sh(trial == 1 ? "touch \"$1\"/trials" : "[ -d \"$1\"/trials ] || rm \"$1\"/trials", folder);
+                return false;
+            };
+
+            Finished finished = cluster.run(plan(1), folder, 1, new PrintWriter(err));
+
+            assertThat(err.toString()).contains("keeps its trials in memory");
+            assertThat(finished.storedAll()).isTrue();
+            assertThat(RunFolder.open(folder).load().trials())
+                    .extracting(Trial::sequence)
+                    .containsExactly(1, 2);
+        }
+    }
+
+    private static Plan plan(int repetitions) {
+        return SweepTest.plan("target: {burn: [4ms, 5ms]}\n" + SimulatedCluster.LOAD + "repetitions: " + repetitions);
+    }
+}

@@ -1,0 +1,261 @@
+package dev.throttlelab.run;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.agent.wire.CgroupLimits;
+import dev.throttlelab.agent.wire.CpuCounters;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.agent.wire.Inspection;
+import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.agent.wire.LoadProgress;
+import dev.throttlelab.agent.wire.LoadReport;
+import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.agent.wire.ProbeReport;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Manifest;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Site;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.runtime.TargetRuntime;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.HdrHistogram.Histogram;
+
+/**
+ * A runtime with fifty made-up nodes. Its one agent answers the real control routes at once, with reports of a real
+ * trial's size, and its clock leaps so that no window is waited out.
+ */
+final class SimulatedCluster implements TargetRuntime {
+    static final String LOAD = "load: {rate: 100, duration: 30s, warmup: 5s}\n";
+    private static final int SECONDS = 30;
+    private static final int RATE = 100;
+    private static final Machine MACHINE =
+            new Machine("Linux", 2, "simulated", List.of(CpuSet.parse("0-3")), "Java", 17, "one clock");
+
+    final AtomicInteger mostAtOnce = new AtomicInteger();
+
+    /** Picks the trials, counted from 1, whose target exits. */
+    java.util.function.IntPredicate failing = trial -> false;
+
+    private final AtomicInteger staged = new AtomicInteger();
+    private final AtomicLong clock = new AtomicLong();
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
+    private final Session session = new Session(line -> {});
+    private final Map<String, byte[]> replies = replies();
+    private final HttpServer server =
+            HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+    private final AgentPool agents;
+
+    SimulatedCluster() throws IOException {
+        server.createContext("/", this::answer);
+        server.start();
+        Endpoint endpoint = Endpoint.plain(
+                server.getAddress().getHostString(), server.getAddress().getPort());
+        agents = new AgentPool(
+                lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
+    }
+
+    Finished run(Plan plan, Path out, int parallel, PrintWriter err) {
+        return new Runs(plan, this, new Console(err, 0, line -> line), "test")
+                .start(
+                        new Request(
+                                out,
+                                Map.of(),
+                                new Manifest.Invocation("", "plan.yaml", List.of(), parallel, null, null)),
+                        session.id());
+    }
+
+    @Override
+    public String name() {
+        return "simulated";
+    }
+
+    @Override
+    public boolean isCluster() {
+        return true;
+    }
+
+    @Override
+    public String describe() {
+        return name();
+    }
+
+    @Override
+    public Optional<String> whyOneAtATime(List<Cell> cells) {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<String> refusals(Cell cell) {
+        return List.of();
+    }
+
+    @Override
+    public Site prepare(List<Cell> cells) {
+        return new Site(
+                MACHINE,
+                name(),
+                Map.of(),
+                IntStream.range(0, 50).mapToObj(node -> "node-" + node).toList());
+    }
+
+    @Override
+    public Stage stage(Cell cell, Slot slot) {
+        String node = slot.nodes().get(0);
+        if (!busy.add(node)) {
+            throw new IllegalStateException("two targets on " + node);
+        }
+        mostAtOnce.accumulateAndGet(busy.size(), Math::max);
+        boolean fails = failing.test(staged.incrementAndGet());
+        List<AgentClient> drivers = agents.take(slot.lane(), 1);
+        return new Stage() {
+            @Override
+            public List<AgentClient> drivers() {
+                return drivers;
+            }
+
+            @Override
+            public List<Replica> startTargets() {
+                return List.of(new Replica(
+                        node,
+                        80,
+                        new Replica.Probing(drivers.get(0), Watch.POD_SIBLING),
+                        System.nanoTime(),
+                        node,
+                        null));
+            }
+
+            @Override
+            public void checkAlive() {
+                if (fails) {
+                    throw RuntimeFault.ended("the target", 1, false, logs());
+                }
+            }
+
+            @Override
+            public String logs() {
+                return "no database";
+            }
+
+            @Override
+            public void close() {
+                busy.remove(node);
+            }
+        };
+    }
+
+    @Override
+    public List<String> sweep() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        agents.close();
+        session.close();
+        server.stop(0);
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            exchange.getRequestBody().readAllBytes();
+            String path = exchange.getRequestURI().getPath();
+            byte[] reply = path.equals(Route.CLOCK.path())
+                    ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos()))
+                    : replies.getOrDefault(path, json(Route.Nothing.NOTHING));
+            exchange.getResponseHeaders().add("Connection", "close");
+            exchange.sendResponseHeaders(200, reply.length);
+            exchange.getResponseBody().write(reply);
+        }
+    }
+
+    private static Map<String, byte[]> replies() {
+        Random random = new Random(1);
+        Histogram whole = Histograms.empty();
+        List<LoadReport.Second> seconds = new ArrayList<>();
+        for (int second = 0; second < SECONDS; second++) {
+            Histogram latencies = Histograms.empty();
+            random.doubles(RATE).forEach(draw -> latencies.recordValue((long) (5000 - 10_000 * Math.log(draw))));
+            whole.add(latencies);
+            seconds.add(new LoadReport.Second(RATE, RATE, Histograms.encode(latencies)));
+        }
+        List<LoadReport.Slow> slowest = LongStream.range(0, 500)
+                .mapToObj(i -> new LoadReport.Slow(
+                        20_000_000 + i * 100_000, i * 50_000_000, 20_000_000 + i * 50_100_000, true, 0))
+                .toList();
+        Histogram lag = Histograms.empty();
+        lag.recordValueWithCount(20, SECONDS * RATE);
+        CgroupLimits limits = new CgroupLimits(2, null, 100_000L, null, MACHINE.cpus(), null, null);
+        return Map.of(
+                Route.MACHINE.path(), json(MACHINE),
+                Route.KNOCK.path(), json(new Knock.Reply(null, false)),
+                Route.INSPECT.path(), json(new Inspection(limits, used(1), 0)),
+                Route.LOAD_PREPARE.path(), json(new LoadOrder.Captured(Map.of())),
+                Route.LOAD_PROGRESS.path(), json(new LoadProgress(true, 50_000L)),
+                Route.LOAD_REPORT.path(),
+                        json(new LoadReport(
+                                List.of(new LoadReport.Request(
+                                        "/", SECONDS * RATE, Map.of(), 0, 0, Histograms.encode(whole))),
+                                seconds,
+                                Histograms.encode(lag),
+                                slowest,
+                                1,
+                                SECONDS * RATE,
+                                0,
+                                8,
+                                100_000_000,
+                                Set.of(),
+                                1,
+                                "epoll")),
+                Route.PROBE_REPORT.path(),
+                        json(new ProbeReport(
+                                limits,
+                                SECONDS * 1_000_000_000L,
+                                used(SECONDS),
+                                0,
+                                Collections.nCopies(SECONDS, used(1)),
+                                null,
+                                List.of(),
+                                null,
+                                null,
+                                0,
+                                0)));
+    }
+
+    private static CpuCounters used(int seconds) {
+        return new CpuCounters(seconds * 500_000_000L, null, null, null, null, null, null, null, null, null);
+    }
+
+    private static byte[] json(Object value) {
+        return Wire.write(value).getBytes(StandardCharsets.UTF_8);
+    }
+}
