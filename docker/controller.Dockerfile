@@ -1,6 +1,6 @@
 # The controller, for runs from inside a cluster. After `./throttlelab image` has built the jars:
 #   docker build -f docker/controller.Dockerfile -t NAME controller/target
-# BASE is any image with Java 17 or later on its PATH.
+# BASE is any image with a whole Java runtime, 17 or later, on its PATH; the agent's is cut down too far.
 ARG BASE=eclipse-temurin:17-jre
 FROM ${BASE}
 COPY deps /opt/throttlelab/deps

@@ -10,9 +10,12 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's API, in one namespace. A call that fails throws {@link RuntimeFault} with Kubernetes' own reason. */
@@ -22,6 +25,18 @@ final class ApiServer implements AutoCloseable {
 
     private static final int TIMEOUT_MILLIS = 15_000;
     private static final int RETRIES = 2;
+
+    /**
+     * These print stack traces that are no news to the user: when the client closes while a tunnel is still closing,
+     * and when a busy machine delays its event loop. Held, so that their levels are kept.
+     */
+    private static final List<Logger> SILENCED = List.of(
+            Logger.getLogger("io.netty.util.concurrent.DefaultPromise.rejectedExecution"),
+            Logger.getLogger("io.vertx.core.impl.BlockedThreadChecker"));
+
+    static {
+        SILENCED.forEach(logger -> logger.setLevel(Level.OFF));
+    }
 
     private final KubernetesClient client;
     private final String version;

@@ -43,7 +43,7 @@ record Blueprints(Cluster cluster, String agentImage, String token) {
     static final String AGENT = "agent";
 
     private static final String DRIVER_CPU = "250m";
-    private static final String PROBE_CPU = "50m";
+    private static final String PROBE_CPU = "100m";
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
     private static final int AGENT_START_SECONDS = 120;
 

@@ -1,6 +1,5 @@
 package dev.throttlelab.runtime.kubernetes;
 
-import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Cluster;
@@ -32,6 +31,7 @@ public final class KubernetesRuntime implements TargetRuntime {
     private final Belongings belongings;
     private final Drivers drivers;
     private @Nullable PodWatch watch;
+    private @Nullable Site site;
 
     KubernetesRuntime(Session session, Cluster cluster, ApiServer api, @Nullable String agentImage) {
         this.session = session;
@@ -88,25 +88,17 @@ public final class KubernetesRuntime implements TargetRuntime {
         return reasons;
     }
 
-    /** Sends a scout where the targets will go, since drivers may be on other kinds of node. */
     @Override
     public Site prepare(List<Cell> cells) {
-        Blueprint blueprint = blueprints().agent(belongings.next("scout"), cluster.nodeSelector(), List.of());
-        try (AgentJob scout = new AgentJob(api, watch(), session, blueprint, "the agent")) {
-            Machine machine = scout.workload().agent().machine();
-            List<String> reasons = cells.stream()
-                    .flatMap(cell -> Refusals.ofJava(cell.target(), machine.javaRelease()).stream())
-                    .distinct()
-                    .toList();
-            if (!reasons.isEmpty()) {
-                throw new BadPlanException(reasons);
-            }
-            return new Site(
-                    machine,
-                    describe(),
-                    Map.of(blueprints().agentImage(), scout.workload().agentDigest()),
-                    nodes());
+        Site found = site();
+        List<String> reasons = cells.stream()
+                .flatMap(cell -> Refusals.ofJava(cell.target(), found.machine().javaRelease()).stream())
+                .distinct()
+                .toList();
+        if (!reasons.isEmpty()) {
+            throw new BadPlanException(reasons);
         }
+        return found;
     }
 
     @Override
@@ -157,6 +149,21 @@ public final class KubernetesRuntime implements TargetRuntime {
             watch = new PodWatch(api, session.id());
         }
         return watch;
+    }
+
+    /** Sends a scout where the targets will go, since drivers may be on other kinds of node. */
+    private synchronized Site site() {
+        if (site == null) {
+            Blueprint blueprint = blueprints().agent(belongings.next("scout"), cluster.nodeSelector(), List.of());
+            try (AgentJob scout = new AgentJob(api, watch(), session, blueprint, "the agent")) {
+                site = new Site(
+                        scout.workload().agent().machine(),
+                        describe(),
+                        Map.of(blueprints().agentImage(), scout.workload().agentDigest()),
+                        nodes());
+            }
+        }
+        return site;
     }
 
     /** Empty where the account may not list nodes, which no Role can grant. */

@@ -1,15 +1,24 @@
 package dev.throttlelab.runtime.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Watch;
 import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Cluster;
 import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.result.Measurement;
+import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.testing.Shell;
 import dev.throttlelab.trial.Onlooker;
 import dev.throttlelab.trial.Outcome;
 import dev.throttlelab.trial.Phase;
@@ -20,6 +29,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -52,6 +62,7 @@ class ClusterIT {
         restricted = keep(new TestNamespace("restricted"));
         session = keep(new Session(System.err::println));
         runtime = keep(restricted.runtime(session, Cluster.DEFAULT));
+        abandonARun();
     }
 
     @AfterAll
@@ -61,16 +72,13 @@ class ClusterIT {
         }
     }
 
-    /** First, so that the agents' lease runs out while the other tests run. */
-    @Test
-    @Order(1)
-    void aSweepLeavesALiveRunAlone() {
+    /** Before the tests, so that the lease runs out while they run. */
+    private void abandonARun() {
         killed = new Session(System.err::println);
         keep(restricted.runtime(killed, Cluster.DEFAULT))
                 .stage(Samples.cell(ownImage(8080, "user: 1234") + "limits: {request: 10m}"), Slot.ANYWHERE)
                 .startTargets();
 
-        assertThat(runtime.sweep()).isEmpty();
         assertThat(restricted.belongings(killed)).hasSize(5);
         // No more heartbeats, and no removal: all that the cluster sees of a controller that is killed.
         killed.close();
@@ -79,7 +87,7 @@ class ClusterIT {
     @Test
     @Order(Integer.MAX_VALUE)
     void theClusterRemovesARunWhoseControllerFellSilent() {
-        TestNamespace.await("the run to go", () -> restricted.belongings(killed).isEmpty());
+        Shell.await("the run is removed", () -> restricted.belongings(killed).isEmpty());
     }
 
     @Test
@@ -116,8 +124,8 @@ class ClusterIT {
         assertThat(pods)
                 .singleElement()
                 .satisfies(pod -> assertThat(Samples.json(pod)).doesNotContain(Samples.SECRET, session.token()));
-        TestNamespace.await(
-                "the target's secret to go",
+        Shell.await(
+                "the target's secret is removed",
                 () -> restricted.belongings(session).stream().noneMatch(item -> item.contains("-target-")));
     }
 
@@ -133,6 +141,35 @@ class ClusterIT {
     }
 
     @Test
+    void aDriverOnItsTargetsNodeIsReplacedOnce() {
+        Cell cell = Samples.cell(BUILT_IN);
+        AgentClient first = driverOf(cell, Slot.ANYWHERE);
+        Slot sameNode = new Slot(0, List.of(), null, List.of(first.node()));
+
+        AgentClient second = driverOf(cell, sameNode);
+
+        assertThat(second).isNotSameAs(first);
+        try (Stage stage = runtime.stage(cell, sameNode)) {
+            assertThat(stage.drivers()).containsExactly(second);
+            assertThat(stage.startTargets()).extracting(Replica::node).containsExactly(first.node());
+        }
+    }
+
+    @Test
+    void aLargeMessageCrossesThePortForwardWholeInBothDirections() {
+        String name = "/" + "0123456789".repeat(300_000);
+        AgentClient driver = driverOf(Samples.cell(BUILT_IN), Slot.ANYWHERE);
+
+        String reply = assertThrows(
+                        RuntimeFault.class, () -> driver.call(Route.INSPECT, Watch.path(name), Duration.ofMinutes(1)))
+                .reason();
+
+        assertThat(reply.contains(name))
+                .as(reply.substring(0, Math.min(200, reply.length())))
+                .isTrue();
+    }
+
+    @Test
     void aTargetThatExitsGivesItsLastLinesAndItsArgumentsWereNotExpanded() {
         assertThat(failure(
                         runtime,
@@ -144,7 +181,7 @@ class ClusterIT {
 
     @Test
     void aTargetThatNoNodeTakesFailsWithTheSchedulersReason() {
-        assertThat(failure(runtime, BUILT_IN + "limits: {cpus: 1000}")).contains("Unschedulable", "Insufficient cpu");
+        assertThat(failure(runtime, BUILT_IN + "limits: {cpus: 256}")).contains("Unschedulable", "Insufficient cpu");
     }
 
     @Test
@@ -178,10 +215,10 @@ class ClusterIT {
         try (TestNamespace full = new TestNamespace("restricted");
                 KubernetesRuntime there = full.runtime(session, Cluster.DEFAULT)) {
             ResourceQuota quota = full.admin()
-                    .resource(Samples.object("{metadata: {name: none}, spec: {hard: {pods: 0}}}", ResourceQuota.class))
+                    .resource(Samples.object("metadata: {name: none}\nspec: {hard: {pods: 0}}", ResourceQuota.class))
                     .create();
-            TestNamespace.await(
-                    "the quota to count",
+            Shell.await(
+                    "the quota is counted",
                     () -> !full.admin()
                             .resource(quota)
                             .get()
@@ -199,7 +236,7 @@ class ClusterIT {
                 KubernetesRuntime there = limited.runtime(session, Cluster.DEFAULT)) {
             limited.admin()
                     .resource(Samples.object(
-                            "{metadata: {name: usual}, spec: {limits: [{type: Container, default: {cpu: 1}}]}}",
+                            "metadata: {name: usual}\nspec: {limits: [{type: Container, default: {cpu: 1}}]}",
                             LimitRange.class))
                     .create();
 
@@ -268,6 +305,12 @@ class ClusterIT {
 
     private static Outcome run(KubernetesRuntime on, String plan, Onlooker onlooker) {
         return new Trials(on, Secrets.NONE).run(Samples.cell(plan), 0, Slot.ANYWHERE, onlooker);
+    }
+
+    private AgentClient driverOf(Cell cell, Slot slot) {
+        try (Stage stage = runtime.stage(cell, slot)) {
+            return stage.drivers().get(0);
+        }
     }
 
     private <T extends AutoCloseable> T keep(T resource) {

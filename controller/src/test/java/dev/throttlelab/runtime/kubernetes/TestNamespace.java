@@ -1,11 +1,10 @@
 package dev.throttlelab.runtime.kubernetes;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.throttlelab.plan.Cluster;
-import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Session;
+import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -18,11 +17,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A fresh namespace on the cluster of KUBECONFIG, whose runtimes have the rights of {@code docker/role.yaml} and no more. */
@@ -52,8 +49,8 @@ final class TestNamespace implements AutoCloseable {
                         .build())
                 .create();
         manifest("role.yaml").forEach(item -> admin.resource(item).create());
-        await(
-                "the default account",
+        Shell.await(
+                "the default account is made",
                 () -> admin.serviceAccounts().withName("default").get() != null);
     }
 
@@ -115,14 +112,6 @@ final class TestNamespace implements AutoCloseable {
                 .<HasMetadata>flatMap(List::stream)
                 .map(item -> item.getKind() + " " + item.getMetadata().getName())
                 .toList();
-    }
-
-    static void await(String what, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + Duration.ofMinutes(3).toNanos();
-        while (!condition.getAsBoolean()) {
-            assertThat(System.nanoTime()).as("waiting for " + what).isLessThan(deadline);
-            Interruption.sleep(Duration.ofMillis(200));
-        }
     }
 
     @Override
