@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** For {@code bench/html picture}: a run's report, from its top to the end of the charts against the limit. */
+/** For {@code bench/html picture}: a run's report, from its top to the end of the picture of its worst stretch. */
 final class ReadmePicture {
     private ReadmePicture() {}
 
@@ -18,11 +18,11 @@ final class ReadmePicture {
         Browser.Window window = new Browser.Window(1040, "light", true);
         try (Browser browser = new Browser(Path.of(args[0]))) {
             browser.open(page, window);
-            if (browser.all("#sweep").isEmpty()) {
-                throw new IllegalArgumentException(args[1] + " is not a sweep with measured latencies");
+            if (browser.all("#worst").isEmpty()) {
+                throw new IllegalArgumentException(args[1] + " has no measured requests to picture");
             }
             Number bottom =
-                    (Number) browser.evaluate("document.getElementById('sweep').getBoundingClientRect().bottom");
+                    (Number) browser.evaluate("document.getElementById('worst').getBoundingClientRect().bottom");
             byte[] png = browser.picture(window.width(), bottom.longValue() + 32);
             System.out.println(Files.write(Path.of(args[2]), png) + ": " + png.length / 1000 + " KB");
         }
