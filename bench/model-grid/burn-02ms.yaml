@@ -6,5 +6,5 @@ limits:
   - {cpus: 1}
   - {cpus: 0.5, period: 20ms}
   - {cpus: 0.6, cpuset: 0}
-load: {rate: 150, duration: 20s, warmup: 1s, seed: 1}
+load: {rate: 150, duration: 15s, warmup: 1s, seed: 1}
 repetitions: 1

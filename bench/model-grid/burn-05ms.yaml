@@ -6,5 +6,5 @@ limits:
   - {cpus: 0.5}
   - {cpus: 0.35, burst: 20ms}
   - {cpus: 0.3, period: 20ms, cpuset: 0}
-load: {rate: 38, duration: 20s, warmup: 1s, seed: 2}
+load: {rate: 35, duration: 15s, warmup: 1s, seed: 2}
 repetitions: 1

@@ -6,5 +6,5 @@ limits:
   - {cpus: 1.5}
   - {cpus: 1.25, period: 20ms}
   - {cpus: 1, burst: 100ms}
-load: {rate: 80, duration: 20s, warmup: 1s, seed: 3}
+load: {rate: 80, duration: 15s, warmup: 1s, seed: 3}
 repetitions: 1

@@ -6,5 +6,5 @@ limits:
   - {cpus: 0.75}
   - {cpus: 0.75, cpuset: 0}
   - {cpus: 0.6, period: 20ms, burst: 10ms}
-load: {rate: 23, duration: 20s, warmup: 1s, seed: 4}
+load: {rate: 23, duration: 15s, warmup: 1s, seed: 4}
 repetitions: 1

@@ -6,5 +6,5 @@ limits:
   - {cpus: 0.5}
   - {cpus: 0.25, period: 20ms}
   - {cpus: 0.3, cpuset: 0, burst: 30ms}
-load: {rate: 5, duration: 20s, warmup: 1s, seed: 5}
+load: {rate: 5, duration: 15s, warmup: 1s, seed: 5}
 repetitions: 1

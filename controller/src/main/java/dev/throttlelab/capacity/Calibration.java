@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Learns a service from measured trials. */
 final class Calibration {
     /** About how many simulations one fit takes. */
-    static final int SIMULATIONS = 60;
+    static final int SIMULATIONS = 80;
 
     private static final double[] SPREADS = {0, 0.15, 0.3, 0.5, 0.8, 1.2, 1.8, 2.6};
     private static final int[] WORKERS = {Service.UNBOUNDED, 1, 2, 4, 8, 16};
@@ -26,6 +26,12 @@ final class Calibration {
 
     /** An error of 10 points in the throttled share weighs as much as one of 30% in p90. */
     private static final double THROTTLED_WEIGHT = 3;
+
+    /** A varying wait is tried only beside a fairly even CPU time, and where even fast requests wait this part of it. */
+    private static final double MOST_SPREAD_BESIDE_WAIT = 0.8;
+
+    private static final double LEAST_WAIT = 0.1;
+    private static final double NORMAL_P90 = 1.2816;
 
     private Calibration() {}
 
@@ -84,46 +90,63 @@ final class Calibration {
         List<Fit> fits = new ArrayList<>();
         for (int workers : WORKERS) {
             if (workers == Service.UNBOUNDED || workers < Math.max(2, cpus)) {
-                Arrays.stream(SPREADS).forEach(spread -> fits.add(Fit.of(references, spread, workers)));
+                Arrays.stream(SPREADS).forEach(spread -> fits.addAll(Fit.of(references, spread, workers)));
             }
         }
         return Collections.min(fits, Comparator.comparingDouble(Fit::loss)).service;
     }
 
     private record Fit(Service service, double loss) {
-        static Fit of(List<Reference> references, double spread, int workers) {
-            Service shape = new Service(0, spread, 0, workers, true);
-            List<Figures> simulated = references.stream()
-                    .map(reference -> reference.simulate(shape))
-                    .toList();
-            // What the faster requests of the least throttled trial took, beyond what CPU time explains.
-            double waitMs = Math.max(
-                    0, references.get(0).latenciesMs.get(0) - simulated.get(0).latencyMs(PERCENTILES[0]));
-            double loss = IntStream.range(0, references.size())
+        /** One with a constant wait, and one with a varying wait where slower requests seem to have waited longer. */
+        static List<Fit> of(List<Reference> references, double spread, int workers) {
+            Reference calm = references.get(0);
+            Service shape = new Service(calm.cpuNanos, spread, 0, workers, true);
+            List<Figures> simulated = simulate(references, shape);
+            double leastMs = Math.max(0, calm.unexplainedMs(simulated.get(0), 10));
+            Fit constant = new Fit(shape.withWait(Math.round(leastMs * 1e6), 0), loss(references, simulated, leastMs));
+
+            double medianMs = calm.unexplainedMs(simulated.get(0), 50);
+            double highMs = calm.unexplainedMs(simulated.get(0), 90);
+            if (spread > MOST_SPREAD_BESIDE_WAIT || leastMs * 1e6 < LEAST_WAIT * calm.cpuNanos || medianMs <= leastMs || highMs <= medianMs) {
+                return List.of(constant);
+            }
+            double variance = Math.pow(Math.log(highMs / medianMs) / NORMAL_P90, 2);
+            Service varying = shape.withWait(
+                    Math.round(medianMs * 1e6 * Math.exp(variance / 2)), Math.sqrt(Math.expm1(variance)));
+            return List.of(constant, new Fit(varying, loss(references, simulate(references, varying), 0)));
+        }
+
+        private static List<Figures> simulate(List<Reference> references, Service service) {
+            return references.stream().map(reference -> reference.simulate(service)).toList();
+        }
+
+        private static double loss(List<Reference> references, List<Figures> simulated, double waitMs) {
+            return IntStream.range(0, references.size())
                     .mapToDouble(i -> references.get(i).loss(simulated.get(i), waitMs))
                     .sum();
-            return new Fit(
-                    new Service(references.get(0).cpuNanos, spread, Math.round(waitMs * 1e6), workers, true), loss);
         }
     }
 
     private static final class Reference {
         final Scenario scenario;
         final long cpuNanos;
-        final List<Double> latenciesMs;
+        final Latencies latencies;
         final double throttledShare;
 
         Reference(Observation trial, int cores, long events) {
             cpuNanos = overheadNanos(List.of(trial));
             scenario = trial.scenario(cores).within(events, cpuNanos);
-            latenciesMs = Arrays.stream(PERCENTILES)
-                    .mapToObj(Latencies.of(List.of(trial.trial()))::percentileMs)
-                    .toList();
+            latencies = Latencies.of(List.of(trial.trial()));
             throttledShare = trial.throttledShare();
         }
 
         Figures simulate(Service shape) {
             return new Figures(scenario, shape.withCpuNanos(cpuNanos), 0.5);
+        }
+
+        /** What a percentile took beyond what CPU time explains. */
+        double unexplainedMs(Figures simulated, double percentile) {
+            return latencies.percentileMs(percentile) - simulated.latencyMs(percentile);
         }
 
         double loss(Figures simulated, double waitMs) {
@@ -132,7 +155,7 @@ final class Calibration {
                 loss += WEIGHTS[i]
                         * Math.pow(
                                 Math.log((simulated.latencyMs(PERCENTILES[i]) + waitMs + 0.01)
-                                        / (latenciesMs.get(i) + 0.01)),
+                                        / (latencies.percentileMs(PERCENTILES[i]) + 0.01)),
                                 2);
             }
             // Under throttling, one unlucky stretch moves every percentile.

@@ -17,13 +17,18 @@ import org.apache.commons.statistics.distribution.BetaDistribution;
 final class Confirmation {
     private static final double ONE_SIDE = 0.025;
     private static final Duration LONGEST = Duration.ofDays(1);
+    
+    /** After a confirmation that missed the goals. */
     private static final double LEAST_STRIDE = Math.log(1.05);
 
-    /** The most room that is left above the value at which the model just meets the goals. */
-    private static final double MOST_ROOM = Math.log(1.12);
+    /** After one that met them but left them in doubt, when the next one's length does most of the work. */
+    private static final double DOUBT_STRIDE = Math.log(1.02);
 
-    /** The furthest that one confirmation goes on the model's word. */
-    private static final double LONGEST_STRIDE = Math.log(1.3);
+    /** The most room that is left above the value at which the model just meets the goals. */
+    private static final double MOST_ROOM = Math.log(1.08);
+
+    /** The furthest that one goes on the model's word: falling short costs a trial, but too high a limit is the answer. */
+    private static final double LONGEST_STRIDE = Math.log(1.13);
 
     /** An interval's upper end lies about where this part of a percentile's tail is left. */
     private static final double TAIL_LEFT = 0.3;
@@ -33,8 +38,11 @@ final class Confirmation {
 
     private Confirmation() {}
 
-    /** The cell that confirms a value: long enough for an upper bound on every goal. After one that met the goals but left
-     * them in doubt it is longer, by what half of the remaining budget allows, since a narrower interval wastes less CPU than a higher limit. */
+    /**
+     * The cell that confirms a value: long enough for an upper bound on every goal. After one that met the goals but
+     * left them in doubt it is longer, as far as half of the remaining budget allows, since a narrower interval wastes
+     * less CPU than a higher limit.
+     */
     static Cell cell(Evidence evidence, double value) {
         Cell cell = evidence.axis.cellAt(evidence.origin, value);
         long requests = evidence.goals.stream()
@@ -97,7 +105,8 @@ final class Confirmation {
 
     /**
      * The value to confirm next: the bracket's end, or a step up from the last one that failed, or higher where the
-     * model says that the interval would not fit. The most generous value is tried twice; then this is empty.
+     * model says that the interval would not fit. From the third failure on, each step is twice the last. The
+     * most generous value is tried twice; then this is empty.
      */
     static OptionalDouble next(Evidence evidence, Optional<Guide> guide) {
         Axis axis = evidence.axis;
@@ -110,8 +119,10 @@ final class Confirmation {
         }
         Observation last = failed.isEmpty() ? evidence.best().orElseThrow() : failed.get(failed.size() - 1);
         double from = evidence.level(last);
-        double least = failed.isEmpty() ? from : from + LEAST_STRIDE * Math.pow(2, failed.size() - 1);
-        double most = Math.min(axis.level(axis.generous()), from + LONGEST_STRIDE * (failed.size() + 1));
+        double haste = Math.pow(2, Math.max(0, failed.size() - 2));
+        boolean inDoubt = !failed.isEmpty() && last.met();
+        double least = failed.isEmpty() ? from : from + haste * (inDoubt ? DOUBT_STRIDE : LEAST_STRIDE);
+        double most = Math.min(axis.level(axis.generous()), inDoubt ? least : from + haste * LONGEST_STRIDE);
         double level = least;
         if (guide.isPresent() && least < most) {
             double justMet = guide.get().longRunBoundary(from - MOST_ROOM, most, evidence.goals);

@@ -34,6 +34,7 @@ public final class Forecasts {
     private static final int MOST_NAMED = 3;
 
     private final int cores;
+    private final boolean alone;
     private final long events;
     private final Map<String, List<Observation>> byCell;
     private final Map<Map<String, String>, List<Observation>> byService;
@@ -42,6 +43,7 @@ public final class Forecasts {
 
     private Forecasts(StoredRun run, int cores) {
         this.cores = cores;
+        alone = run.manifest().cells().size() == 1 && run.manifest().search() == null;
         List<Observation> described = Observation.allOf(run.trials(), List.of()).stream()
                 .filter(trial -> trial.isDescribed(cores))
                 .toList();
@@ -163,7 +165,7 @@ public final class Forecasts {
                             : "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine";
             differences
                     .computeIfAbsent(Math.abs(Math.log(measured.p99() / typicalMs)), size -> new ArrayList<>())
-                    .add("In " + cell.id() + " the measured p99 is " + Numerals.millis(measured.p99())
+                    .add((alone ? "The" : "In " + cell.id() + " the") + " measured p99 is " + Numerals.millis(measured.p99())
                             + " where the model expects " + Numerals.millis(typicalMs) + ": " + cause + ".");
         }
     }

@@ -1,12 +1,13 @@
 package dev.throttlelab.capacity;
 
-import static java.util.Objects.requireNonNullElse;
+
 
 import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.plan.Goal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -20,10 +21,13 @@ final class Guide {
     private static final long LONG_RUN_REQUESTS = 30_000;
     private static final double RESOLUTION = 0.01;
 
-    /** Over what distance in level errors are blended: hardly at all to close a bracket, widely to even out noise. */
+    /** Over what distance errors are blended: hardly at all to close a bracket, widely to even out noise. */
     private static final double SHARP = 0.01;
 
     private static final double SMOOTH = 0.1;
+
+    /** The model errs alike where it is throttled alike, so level counts this little beside the throttled share. */
+    private static final double LEVEL_WEIGHT = 0.2;
 
     final Service service;
     private final Evidence evidence;
@@ -31,7 +35,7 @@ final class Guide {
     private final List<Anchor> anchors = new ArrayList<>();
 
     /** The model's error for each goal at one trial. */
-    private record Anchor(Observation trial, List<Double> errors) {}
+    private record Anchor(Observation trial, double throttledShare, List<Double> errors) {}
 
     /** Empty where the model does not describe the target. */
     static Optional<Guide> of(Evidence evidence, long events) {
@@ -50,7 +54,7 @@ final class Guide {
                 Goal goal = evidence.goals.get(i);
                 errors.add(excess(goal, trial.summary().goals().get(i)) - excess(goal, simulated.value(goal)));
             }
-            anchors.add(new Anchor(trial, errors));
+            anchors.add(new Anchor(trial, simulated.throttledShare(), errors));
         }
     }
 
@@ -63,8 +67,8 @@ final class Guide {
     }
 
     private static double excess(Goal goal, CellSummary.GoalResult result) {
-        double excess = excess(goal, requireNonNullElse(result.value(), 0.0));
-        return result.met() || excess > 0 ? excess : 1;
+        Double value = result.value();
+        return value != null ? excess(goal, value) : result.met() ? excess(goal, 0) : 1;
     }
 
     /** Shares are often 0, so they are compared from a little below it. */
@@ -84,11 +88,11 @@ final class Guide {
         return root(lean, generous, level -> expected(longRunAt(valueAt(level)), level, goals, anchors, SMOOTH));
     }
 
-    /** The excess that one trial leads to expect on the arrivals and at the value of another. */
-    double expectedFrom(Observation known, Observation other) {
+    /** The excess that one trial alone leads to expect at a level, on the search's own arrivals. */
+    double expectedFrom(Observation known, double level) {
         List<Anchor> alone =
                 anchors.stream().filter(anchor -> anchor.trial.equals(known)).toList();
-        return expected(other.scenario(evidence.cores), evidence.level(other), evidence.goals, alone, SHARP);
+        return expected(searchAt(level), level, evidence.goals, alone, SHARP);
     }
 
     /** The search's cell at a value, with enough requests that luck plays little part. */
@@ -123,8 +127,9 @@ final class Guide {
             double errors = 0;
             double weights = 0;
             for (Anchor anchor : known) {
-                double weight = (anchor.trial.counts().scheduled() + 1)
-                        / Math.pow(Math.abs(evidence.level(anchor.trial) - level) + blend, 2);
+                double distance = LEVEL_WEIGHT * Math.abs(evidence.level(anchor.trial) - level)
+                        +  Math.abs(Math.sqrt(anchor.throttledShare) - Math.sqrt(simulated.throttledShare()));
+                double weight = (anchor.trial.counts().scheduled() + 1) / Math.pow(distance + blend, 2);
                 errors += weight * anchor.errors.get(i);
                 weights += weight;
             }
@@ -133,7 +138,7 @@ final class Guide {
         return worst;
     }
 
-    private static double root(double lean, double generous, java.util.function.DoubleUnaryOperator excessAt) {
+    private static double root(double lean, double generous, DoubleUnaryOperator excessAt) {
         double missed = lean;
         double met = generous;
         while (met - missed > RESOLUTION) {

@@ -14,6 +14,7 @@ final class Job {
     final long dueNanos;
     final int replica;
     long cpuLeftNanos;
+    long waitNanos;
     boolean sent;
     long endNanos;
     long frozenNanos;

@@ -16,8 +16,11 @@ final class Narrowing {
     /** With no highest rate given, a trial asks for at most four times what the target has been seen to bear. */
     private static final double LONGEST_OPEN_STRIDE = Math.log(4);
 
-    /** A miss is doubted when its neighbour says that it should have been met with this much room. */
-    private static final double DOUBTFUL = -0.15;
+    /** A miss is doubted when the trial above it says that even a value this much leaner would meet the goals. */
+    private static final double DOUBTFUL = Math.log(1.1);
+
+    /** Without a model, latency is taken to rise this many times faster than the level falls. */
+    private static final double STEEPNESS = 2;
 
     private final Evidence evidence;
     private final Axis axis;
@@ -123,8 +126,8 @@ final class Narrowing {
 
     private boolean isDoubtful(Observation trial, Optional<Guide> guide) {
         double value = evidence.value(trial);
-        double expected = guide.map(model -> model.expectedFrom(best, trial))
-                .orElseGet(() -> Guide.excess(evidence.goals, best) + 2 * axis.step());
-        return expected < DOUBTFUL && evidence.searchedAt(value).size() == 1 && !evidence.isLost(value);
+        double expected = guide.map(model -> model.expectedFrom(best, missed - DOUBTFUL))
+.orElseGet(() -> Guide.excess(evidence.goals, best) + STEEPNESS * (met - missed + DOUBTFUL));
+        return expected < 0 && evidence.searchedAt(value).size() == 1 && !evidence.isLost(value);
     }
 }

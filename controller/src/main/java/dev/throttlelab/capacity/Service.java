@@ -16,16 +16,22 @@ import java.util.TreeMap;
  *
  * @param cpuNanos the mean CPU time of a request
  * @param spread that time's standard deviation over its mean; the distribution is lognormal
- * @param waitNanos time off the CPU, as for a database or the network
+ * @param waitNanos the mean time off the CPU, as for a database or the network
+ * @param waitSpread as {@code spread}, for that time
  * @param workers how many requests can be on a CPU at once, {@link #UNBOUNDED} or {@link #ONE_A_PROCESSOR}
  * @param overruns whether it runs past its slice until the next tick. The built-in target does not: it keeps reading
  *     its thread's CPU clock, and each reading makes the kernel settle the account
  */
-record Service(long cpuNanos, double spread, long waitNanos, int workers, boolean overruns) {
+record Service(long cpuNanos, double spread, long waitNanos, double waitSpread, int workers, boolean overruns) {
     static final int UNBOUNDED = Integer.MAX_VALUE;
 
     /** As many workers as the processors that a JVM sees, which depends on the limits. */
     static final int ONE_A_PROCESSOR = 0;
+
+    /** A service whose requests all wait equally long. */
+    Service(long cpuNanos, double spread, long waitNanos, int workers, boolean overruns) {
+        this(cpuNanos, spread, waitNanos, 0, workers, overruns);
+    }
 
     /** The built-in target, given what a request costs it beyond its burn. */
     static Service of(Target.BuiltIn target, long overheadNanos) {
@@ -50,11 +56,15 @@ record Service(long cpuNanos, double spread, long waitNanos, int workers, boolea
     }
 
     Service withCpuNanos(long nanos) {
-        return new Service(nanos, spread, waitNanos, workers, overruns);
+        return new Service(nanos, spread, waitNanos, waitSpread, workers, overruns);
+    }
+
+    Service withWait(long nanos, double itsSpread) {
+        return new Service(cpuNanos, spread, nanos, itsSpread, workers, overruns);
     }
 
     Service withWorkers(int count) {
-        return new Service(cpuNanos, spread, waitNanos, count, overruns);
+        return new Service(cpuNanos, spread, waitNanos, waitSpread, count, overruns);
     }
 
     int workersUnder(Limits limits, int cpus) {
@@ -67,12 +77,21 @@ record Service(long cpuNanos, double spread, long waitNanos, int workers, boolea
 
     /** The CPU time of one request. */
     long drawCpuNanos(long seed, long index) {
+        return lognormal(cpuNanos, spread, seed, 2 * index);
+    }
+
+    /** The waiting time of one request. */
+    long drawWaitNanos(long seed, long index) {
+        return lognormal(waitNanos, waitSpread, seed, 2 * index + 1);
+    }
+
+    private static long lognormal(long mean, double spread, long seed, long index) {
         if (spread == 0) {
-            return cpuNanos;
+            return mean;
         }
         double variance = Math.log1p(spread * spread);
         double normal = Math.sqrt(-2 * Math.log(Draw.uniform(seed, 2 * index)))
                 * Math.cos(2 * Math.PI * Draw.uniform(seed, 2 * index + 1));
-        return Math.round(cpuNanos * Math.exp(Math.sqrt(variance) * normal - variance / 2));
+        return Math.round(mean * Math.exp(Math.sqrt(variance) * normal - variance / 2));
     }
 }

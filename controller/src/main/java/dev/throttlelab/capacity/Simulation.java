@@ -6,7 +6,9 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.result.ProbeResult;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
 /**
@@ -39,7 +41,7 @@ final class Simulation {
 
     private final ArrayDeque<Job> unreported = new ArrayDeque<>();
     private final ArrayDeque<Job> unsent = new ArrayDeque<>();
-    private final ArrayDeque<Response> responses = new ArrayDeque<>();
+    private final PriorityQueue<Response> responses = new PriorityQueue<>(Comparator.comparingLong(Response::arrivesNanos));
     private int freeConnections;
 
     private record Response(Job job, long arrivesNanos) {}
@@ -137,6 +139,7 @@ final class Simulation {
     private void arrive(long now) {
         long index = arrivals.index();
         Job job = new Job(now, (int) (index % replicas.size()), service.drawCpuNanos(seed, index));
+        job.waitNanos = service.drawWaitNanos(seed, index);
         job.frozenNanos = -scheduler.freezes(job.replica).totalNanos(now);
         unreported.add(job);
         if (agenda.dueNanos(deadlineTimer) == Agenda.NEVER) {
@@ -181,10 +184,8 @@ final class Simulation {
                             >= SLACK_DELAY_NANOS + SLACK_MARGIN_NANOS) {
                 agenda.set(slackTimer, now + SLACK_DELAY_NANOS);
             }
-            responses.add(new Response(done, now + service.waitNanos()));
-            if (responses.size() == 1) {
-                agenda.set(responseTimer, now + service.waitNanos());
-            }
+            responses.add(new Response(done, now + done.waitNanos));
+            agenda.set(responseTimer, responses.element().arrivesNanos());
         }
         scheduler.settle(cpu, done != null, now);
     }

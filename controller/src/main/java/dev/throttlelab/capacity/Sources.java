@@ -69,8 +69,9 @@ final class Sources {
         Service service = requireNonNull(Calibration.service(trials, cores, Guide.EVENTS));
         notes.add("From the stored run, a request takes " + Numerals.millis(service.cpuNanos() / 1e6)
                 + " of CPU with a spread of "
-                + Numerals.percent(service.spread()) + " and waits " + Numerals.millis(service.waitNanos() / 1e6)
-                + " besides, and the service uses "
+                + Numerals.percent(service.spread()) + " and then waits " + Numerals.millis(service.waitNanos() / 1e6)
+                + (service.waitSpread() == 0 ? "" : " with a spread of " + Numerals.percent(service.waitSpread()))
+                + ", and the service uses "
                 + (service.workers() == Service.UNBOUNDED
                         ? "every CPU that it has"
                         : "at most " + Numerals.count(service.workers(), "CPU") + " at a time")

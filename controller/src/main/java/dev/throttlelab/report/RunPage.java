@@ -37,7 +37,7 @@ final class RunPage {
         page.add(mainTable(summary));
         page.addAll(DetailTables.of(summary));
         page.add(new Block.Sentences("", summary.findings()));
-        summary.answers().forEach(answer -> page.addAll(answer(answer)));
+        summary.answers().forEach(answer -> page.addAll(answer(answer, summary.predicted())));
         page.add(new Block.Sentences("Goals missed", summary.answers().isEmpty() ? missedGoals(cells) : List.of()));
         page.add(new Block.Sentences("Not measured in full", Remarks.reasons(cells)));
         List<String> warnings = new ArrayList<>(summary.warnings());
@@ -128,17 +128,22 @@ final class RunPage {
         return cell.goals().stream().allMatch(CellSummary.GoalResult::met) ? "met" : "missed";
     }
 
-    private static List<Block> answer(Answer answer) {
+    private static List<Block> answer(Answer answer, boolean predicted) {
         Double value = answer.value();
+        String standing = predicted ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
         String found = value == null
                 ? "no answer"
-                : Numerals.plain(value) + (answer.confirmed() ? ", confirmed" : ", not confirmed");
+                : Numerals.plain(value) + ", " + standing;
         List<Block> blocks = new ArrayList<>(List.of(
                 new Block.Heading(subject(answer) + ": " + found), new Block.Sentences("", answer.explanation())));
         Answer.Advice advice = answer.advice();
         if (advice != null) {
             blocks.add(new Block.Snippet(advice.docker()));
             blocks.add(new Block.Snippet(advice.kubernetes()));
+            Double used = advice.limitUsed();
+            if (used != null) {
+                blocks.add(new Block.Sentences("", List.of("On average " + Numerals.percent(used) + " of that limit is used.")));
+            }
             blocks.add(new Block.Sentences("Alternatives", advice.alternatives()));
         }
         return blocks;

@@ -65,6 +65,18 @@ class PredictionsTest {
     }
 
     @Test
+    void aWaitThatVariesIsNotTakenForCpuTimeThatVaries() {
+        Plan plan = Plans.plan(Plans.OWN + "limits: {cpus: [0.5, 2]}", "load.rate=100");
+        StoredRun from = Plans.sweep(plan, 2, new Service(3 * MS, 0, 20 * MS, 0.7, Service.UNBOUNDED, true));
+
+        Service learned = new Sources(from).service(plan.cells().get(0));
+
+        assertThat(learned.spread()).isLessThanOrEqualTo(0.3);
+        assertThat(learned.waitNanos() / 1e6).isCloseTo(20, withinPercentage(10));
+        assertThat(learned.waitSpread()).isCloseTo(0.7, within(0.1));
+    }
+
+    @Test
     void aSearchRunsAgainstTheModelAndSaysSo() {
         Plan plan = Plans.plan(Plans.BUILT_IN + "goals: [p99 < 100ms]\nsearch: {for: cpus}");
 
@@ -72,6 +84,7 @@ class PredictionsTest {
 
         assertThat(answer.points().get(0).value()).isEqualTo(64);
         assertThat(answer.value()).isBetween(0.8, 1.3);
+        assertThat(answer.confirmed()).as("only a measurement confirms").isFalse();
         assertThat(answer.explanation()).allMatch(sentence -> sentence.startsWith("In the model"));
     }
 

@@ -115,7 +115,7 @@ final class SearchEvaluation {
         }
     }
 
-    /** Halves the same range to the same precision, then confirms by the same rule, moving up by 5%, 10%, 20% and so on. */
+    /** Halves the same range to the same precision, then confirms by the same rule, but without the model. */
     static Result bisect(Case one) {
         Axis axis = one.evidence(List.of()).axis;
         List<Trial> trials = new ArrayList<>();
@@ -164,7 +164,7 @@ final class SearchEvaluation {
     private static String row(String name, List<Result> results) {
         return String.format(
                 Locale.ROOT,
-                "| %s | %d | %d | %d | %d | %+.0f%% | %s | %s | %.1f |",
+                "| %s | %d | %d | %d | %d | %+.0f%% | %s | %s | %.1f | %d |",
                 name,
                 results.size(),
                 results.stream().filter(result -> Double.isFinite(result.ratio)).count(),
@@ -173,10 +173,11 @@ final class SearchEvaluation {
                 100 * (median(results, Result::ratio) - 1),
                 Numerals.plain(median(results, Result::trials)),
                 Numerals.plain(median(results, Result::confirmations)),
-                median(results, Result::millis) / 60_000);
+                median(results, Result::millis) / 60_000,
+results.stream().filter(result -> result.millis > 30 * 60_000).count());
     }
 
-    /** Takes a seed and a number of services, and prints a Markdown table. */
+    /** Takes a seed and a number of services, and prints a Markdown table. Exits 1 if the search misses a target. */
     public static void main(String[] args) {
         List<Result> guided = new ArrayList<>();
         List<Result> halved = new ArrayList<>();
@@ -196,12 +197,18 @@ final class SearchEvaluation {
                     halved.get(index).trials);
         }
         System.out.println(
-                "| | Services | Confirmed | Truly meet the goal | At most 25% above | Above the true limit | Trials | Of them confirmations | Minutes |");
-        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+                "| | Services | Confirmed | Truly meet the goal | At most 25% above | Above the true limit | Trials | Of them confirmations | Minutes | Over 30 minutes |");
+        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
         System.out.println(row("**The search**", guided));
         System.out.println(row("**Plain bisection**", halved));
         guided.stream()
                 .collect(Collectors.groupingBy(Result::kind, LinkedHashMap::new, Collectors.toList()))
                 .forEach((kind, results) -> System.out.println(row("The search: " + kind, results)));
+        double trials = median(guided, Result::trials);
+        boolean reached = guided.stream().filter(Result::meets).count() >= 0.95 * guided.size()
+                && guided.stream().filter(Result::close).count() >= 0.9 * guided.size()
+                && trials <= 8
+                && trials < median(halved, Result::trials);
+        System.exit(reached ? 0 : 1);
     }
 }

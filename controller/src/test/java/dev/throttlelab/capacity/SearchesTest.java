@@ -187,6 +187,21 @@ class SearchesTest {
     }
 
     @Test
+    void aConfirmationInDoubtIsFollowedByALongerOneAndNotByALeap() {
+        plan = Plans.plan(PLAN, "target.burn=5ms", "load.rate=80");
+        finish(step -> measure(step, SERVICE.withCpuNanos(5 * MS)));
+
+        List<Observation> confirmations =
+                new Evidence(plan.cells().get(0), plan.search(), plan.goals(), 2, trials).confirmations();
+        assertThat(confirmations).hasSizeGreaterThan(1);
+        Observation first = confirmations.get(0);
+        Observation second = confirmations.get(1);
+        assertThat(first.met()).isTrue();
+        assertThat(second.counts().scheduled()).isGreaterThanOrEqualTo(15_000);
+        assertThat(second.cell().limits().cpus().cpus() / first.cell().limits().cpus().cpus()).isBetween(1.01, 1.05);
+    }
+
+    @Test
     void saysWhenOneRequestAloneExceedsTheGoal() {
         plan = Plans.plan(PLAN.replace("50ms", "5ms"));
 

@@ -60,6 +60,16 @@ class PredictCommandTest {
         assertThat(summary.at("/cells/0/driver").isNull()).isTrue();
     }
 
+    @Test
+    void aSearchPrintsWhatToPasteAndHowMuchOfItIsUsed() throws IOException {
+        assertThat(predict("--cores", "2", "--set", "search.for=rate", "--set", "limits.cpus=1")).as(err.toString()).isEqualTo(Exit.OK);
+
+        assertThat(out.toString())
+                .containsPattern("Search for rate: [0-9.]+, predicted")
+                .contains("docker run --cpus=1", "cpu: 1000m", "With a burst allowance")
+                .containsPattern("On average [0-9]+% of that limit is used");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "--cores, 0, from 1 to 1024",
