@@ -1,13 +1,13 @@
-# What CPU limit keeps p99 under 50 ms? The load uses 0.4 CPUs on average, so look at how far above that the answer
-# lies, at the nearest miss, and at what the model expects of a burst allowance. Takes about five minutes.
+# What CPU limit keeps p99 under 30 ms? The load uses under half a CPU on average, so look at how far above that the
+# answer lies, at the nearest miss, and at what the model expects of a burst allowance. Takes two to five minutes.
 name: capacity
 target:
-  burn: 5ms
+  burn: 3ms
   threads: 4
 load:
-  rate: 80
-  duration: 15s
+  rate: 140
+  duration: 10s
   warmup: 5s
-goals: [p99 < 50ms]
+goals: [p99 < 30ms]
 search:
   for: cpus

@@ -107,7 +107,10 @@ final class Calibration {
 
             double medianMs = calm.unexplainedMs(simulated.get(0), 50);
             double highMs = calm.unexplainedMs(simulated.get(0), 90);
-            if (spread > MOST_SPREAD_BESIDE_WAIT || leastMs * 1e6 < LEAST_WAIT * calm.cpuNanos || medianMs <= leastMs || highMs <= medianMs) {
+            if (spread > MOST_SPREAD_BESIDE_WAIT
+                    || leastMs * 1e6 < LEAST_WAIT * calm.cpuNanos
+                    || medianMs <= leastMs
+                    || highMs <= medianMs) {
                 return List.of(constant);
             }
             double variance = Math.pow(Math.log(highMs / medianMs) / NORMAL_P90, 2);
@@ -117,7 +120,9 @@ final class Calibration {
         }
 
         private static List<Figures> simulate(List<Reference> references, Service service) {
-            return references.stream().map(reference -> reference.simulate(service)).toList();
+            return references.stream()
+                    .map(reference -> reference.simulate(service))
+                    .toList();
         }
 
         private static double loss(List<Reference> references, List<Figures> simulated, double waitMs) {

@@ -17,7 +17,7 @@ import org.apache.commons.statistics.distribution.BetaDistribution;
 final class Confirmation {
     private static final double ONE_SIDE = 0.025;
     private static final Duration LONGEST = Duration.ofDays(1);
-    
+
     /** After a confirmation that missed the goals. */
     private static final double LEAST_STRIDE = Math.log(1.05);
 

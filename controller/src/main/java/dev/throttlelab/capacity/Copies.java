@@ -55,7 +55,7 @@ final class Copies {
                 answer.nearestMiss(),
                 answer.trials(),
                 false,
-0,
+                0,
                 explanation,
                 answer.advice(),
                 answer.points(),

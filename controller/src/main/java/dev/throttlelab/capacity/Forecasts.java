@@ -165,8 +165,9 @@ public final class Forecasts {
                             : "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine";
             differences
                     .computeIfAbsent(Math.abs(Math.log(measured.p99() / typicalMs)), size -> new ArrayList<>())
-                    .add((alone ? "The" : "In " + cell.id() + " the") + " measured p99 is " + Numerals.millis(measured.p99())
-                            + " where the model expects " + Numerals.millis(typicalMs) + ": " + cause + ".");
+                    .add((alone ? "The" : "In " + cell.id() + " the") + " measured p99 is "
+                            + Numerals.millis(measured.p99()) + " where the model expects " + Numerals.millis(typicalMs)
+                            + ": " + cause + ".");
         }
     }
 }

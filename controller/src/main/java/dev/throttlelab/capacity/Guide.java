@@ -1,7 +1,5 @@
 package dev.throttlelab.capacity;
 
-
-
 import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.plan.Goal;
 import java.util.ArrayList;
@@ -128,7 +126,7 @@ final class Guide {
             double weights = 0;
             for (Anchor anchor : known) {
                 double distance = LEVEL_WEIGHT * Math.abs(evidence.level(anchor.trial) - level)
-                        +  Math.abs(Math.sqrt(anchor.throttledShare) - Math.sqrt(simulated.throttledShare()));
+                        + Math.abs(Math.sqrt(anchor.throttledShare) - Math.sqrt(simulated.throttledShare()));
                 double weight = (anchor.trial.counts().scheduled() + 1) / Math.pow(distance + blend, 2);
                 errors += weight * anchor.errors.get(i);
                 weights += weight;

@@ -127,7 +127,7 @@ final class Narrowing {
     private boolean isDoubtful(Observation trial, Optional<Guide> guide) {
         double value = evidence.value(trial);
         double expected = guide.map(model -> model.expectedFrom(best, missed - DOUBTFUL))
-.orElseGet(() -> Guide.excess(evidence.goals, best) + STEEPNESS * (met - missed + DOUBTFUL));
+                .orElseGet(() -> Guide.excess(evidence.goals, best) + STEEPNESS * (met - missed + DOUBTFUL));
         return expected < 0 && evidence.searchedAt(value).size() == 1 && !evidence.isLost(value);
     }
 }

@@ -41,7 +41,8 @@ final class Simulation {
 
     private final ArrayDeque<Job> unreported = new ArrayDeque<>();
     private final ArrayDeque<Job> unsent = new ArrayDeque<>();
-    private final PriorityQueue<Response> responses = new PriorityQueue<>(Comparator.comparingLong(Response::arrivesNanos));
+    private final PriorityQueue<Response> responses =
+            new PriorityQueue<>(Comparator.comparingLong(Response::arrivesNanos));
     private int freeConnections;
 
     private record Response(Job job, long arrivesNanos) {}

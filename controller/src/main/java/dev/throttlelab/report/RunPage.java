@@ -131,9 +131,7 @@ final class RunPage {
     private static List<Block> answer(Answer answer, boolean predicted) {
         Double value = answer.value();
         String standing = predicted ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
-        String found = value == null
-                ? "no answer"
-                : Numerals.plain(value) + ", " + standing;
+        String found = value == null ? "no answer" : Numerals.plain(value) + ", " + standing;
         List<Block> blocks = new ArrayList<>(List.of(
                 new Block.Heading(subject(answer) + ": " + found), new Block.Sentences("", answer.explanation())));
         Answer.Advice advice = answer.advice();
@@ -142,7 +140,8 @@ final class RunPage {
             blocks.add(new Block.Snippet(advice.kubernetes()));
             Double used = advice.limitUsed();
             if (used != null) {
-                blocks.add(new Block.Sentences("", List.of("On average " + Numerals.percent(used) + " of that limit is used.")));
+                blocks.add(new Block.Sentences(
+                        "", List.of("On average " + Numerals.percent(used) + " of that limit is used.")));
             }
             blocks.add(new Block.Sentences("Alternatives", advice.alternatives()));
         }

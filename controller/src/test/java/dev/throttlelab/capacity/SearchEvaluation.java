@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Judges the search on seeded made-up services whose true limit is known, beside plain bisection. */
 final class SearchEvaluation {
@@ -174,30 +175,21 @@ final class SearchEvaluation {
                 Numerals.plain(median(results, Result::trials)),
                 Numerals.plain(median(results, Result::confirmations)),
                 median(results, Result::millis) / 60_000,
-results.stream().filter(result -> result.millis > 30 * 60_000).count());
+                results.stream().filter(result -> result.millis > 30 * 60_000).count());
     }
 
     /** Takes a seed and a number of services, and prints a Markdown table. Exits 1 if the search misses a target. */
     public static void main(String[] args) {
-        List<Result> guided = new ArrayList<>();
-        List<Result> halved = new ArrayList<>();
-        for (int index = 0; index < Integer.parseInt(args[1]); index++) {
-            Case one = make(Long.parseLong(args[0]), index, 200_000);
-            guided.add(search(one));
-            halved.add(bisect(one));
-            System.err.printf(
-                    Locale.ROOT,
-                    "%d %s: true limit %.3f; search %.2f times that in %d trials, bisection %.2f in %d%n",
-                    index,
-                    one.kind,
-                    one.trueCpus,
-                    guided.get(index).ratio,
-                    guided.get(index).trials,
-                    halved.get(index).ratio,
-                    halved.get(index).trials);
-        }
+        List<Case> cases = IntStream.range(0, Integer.parseInt(args[1]))
+                .parallel()
+                .mapToObj(index -> make(Long.parseLong(args[0]), index, 200_000))
+                .toList();
+        List<Result> guided =
+                cases.parallelStream().map(SearchEvaluation::search).toList();
+        List<Result> halved =
+                cases.parallelStream().map(SearchEvaluation::bisect).toList();
         System.out.println(
-                "| | Services | Confirmed | Truly meet the goal | At most 25% above | Above the true limit | Trials | Of them confirmations | Minutes | Over 30 minutes |");
+                "| | Services | Confirmed | Truly meet the goal | At most a quarter above | Above the true limit | Trials | Of them confirmations | Minutes | Over 30 minutes |");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
         System.out.println(row("**The search**", guided));
         System.out.println(row("**Plain bisection**", halved));

@@ -198,7 +198,9 @@ class SearchesTest {
         Observation second = confirmations.get(1);
         assertThat(first.met()).isTrue();
         assertThat(second.counts().scheduled()).isGreaterThanOrEqualTo(15_000);
-        assertThat(second.cell().limits().cpus().cpus() / first.cell().limits().cpus().cpus()).isBetween(1.01, 1.05);
+        assertThat(second.cell().limits().cpus().cpus()
+                        / first.cell().limits().cpus().cpus())
+                .isBetween(1.01, 1.05);
     }
 
     @Test

@@ -62,7 +62,9 @@ class PredictCommandTest {
 
     @Test
     void aSearchPrintsWhatToPasteAndHowMuchOfItIsUsed() throws IOException {
-        assertThat(predict("--cores", "2", "--set", "search.for=rate", "--set", "limits.cpus=1")).as(err.toString()).isEqualTo(Exit.OK);
+        assertThat(predict("--cores", "2", "--set", "search.for=rate", "--set", "limits.cpus=1"))
+                .as(err.toString())
+                .isEqualTo(Exit.OK);
 
         assertThat(out.toString())
                 .containsPattern("Search for rate: [0-9.]+, predicted")
