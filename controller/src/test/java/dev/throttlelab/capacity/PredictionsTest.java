@@ -48,10 +48,10 @@ class PredictionsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, 0, 1", "0.8, 0, 1", "0.5, 25, 2147483647", "0, 10, 2"})
-    void aServiceIsRecoveredFromItsTrials(double spread, long waitMs, int workers) {
+    @CsvSource({"70, 0, 0, 1", "70, 0.8, 0, 1", "170, 0.5, 25, 2147483647", "70, 0, 10, 2"})
+    void aServiceIsRecoveredFromItsTrials(int rate, double spread, long waitMs, int workers) {
         StoredRun from = Plans.sweep(
-                Plans.plan(Plans.OWN + "limits: {cpus: [1, 4]}", "load.rate=70"),
+                Plans.plan(Plans.OWN + "limits: {cpus: [" + rate / 70 + ", 4]}", "load.rate=" + rate),
                 4,
                 new Service(9 * MS, spread, waitMs * MS, workers, true));
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Latencies;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
@@ -188,8 +189,14 @@ class SearchesTest {
 
     @Test
     void aConfirmationInDoubtIsFollowedByALongerOneAndNotByALeap() {
-        plan = Plans.plan(PLAN, "target.burn=5ms", "load.rate=80");
-        finish(step -> measure(step, SERVICE.withCpuNanos(5 * MS)));
+        finish(step -> {
+            Trial trial = measure(step, SERVICE);
+            if (step.purpose() != Trial.Purpose.CONFIRM || step.repetition() > 1) {
+                return trial;
+            }
+            double roomMs = 49.5 - Latencies.of(List.of(trial)).percentileMs(99);
+            return measure(step, SERVICE.withWait(Math.round(roomMs * MS), 0));
+        });
 
         List<Observation> confirmations =
                 new Evidence(plan.cells().get(0), plan.search(), plan.goals(), 2, trials).confirmations();
