@@ -16,6 +16,8 @@ import dev.throttlelab.agent.wire.Route;
 import dev.throttlelab.agent.wire.ServeOrder;
 import dev.throttlelab.agent.wire.Wire;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -139,11 +141,24 @@ class AgentTest {
     }
 
     @Test
-    void anAgentEndsWithItsParent() throws Exception {
-        try (AgentProcess child = new AgentProcess(List.of(), Wire.PARENT, "control", "PT10M")) {
-            child.process.getOutputStream().close();
+    void aTargetEndsWithItsParentAndTakesItsNeighborAlong() throws Exception {
+        String serve = Wire.write(new ServeOrder(
+                0, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, new ServeOrder.Neighbor(1, 19)));
+        try (AgentProcess target = new AgentProcess(List.of(), Wire.PARENT, "serve", serve)) {
+            ProcessHandle neighbor = target.process.children().findFirst().orElseThrow();
+            assertThat(Files.readString(Path.of("/proc/" + neighbor.pid() + "/stat"))
+                            .split(" ", -1)[18])
+                    .as("nice")
+                    .isEqualTo("19");
 
-            assertThat(child.process.waitFor(30, TimeUnit.SECONDS)).isTrue();
+            target.process.getOutputStream().close();
+
+            assertThat(target.process.waitFor(30, TimeUnit.SECONDS)).isTrue();
+            // An orphan that has ended has no command, whether or not anyone reaps it.
+            for (int i = 0; i < 600 && neighbor.info().command().isPresent(); i++) {
+                Thread.sleep(50);
+            }
+            assertThat(neighbor.info().command()).isEmpty();
         }
     }
 }

@@ -43,18 +43,17 @@ public final class Rehearsal {
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             daemon(() -> accept(server));
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
-            for (int round = 0; round < rounds; round++) {
+            // A compilation is booked only when it ends, so one quiet round may hide a long one.
+            int quietRounds = 0;
+            for (int round = 0; round < rounds && quietRounds < 2; round++) {
                 long compiling = ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
                 Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
                 drive(
                         driver,
                         endpoint,
                         Schedule.window(arrivals, rounds == 3 ? 2000 : 12_000, Duration.ofMillis(500), round));
-                if (round > 3
-                        && ManagementFactory.getCompilationMXBean().getTotalCompilationTime() - compiling
-                                < QUIET_COMPILER_MILLIS) {
-                    break;
-                }
+                long compiled = ManagementFactory.getCompilationMXBean().getTotalCompilationTime() - compiling;
+                quietRounds = round > 2 && compiled < QUIET_COMPILER_MILLIS ? quietRounds + 1 : 0;
             }
         } catch (IOException e) {
             throw new UncheckedIOException("the driver cannot listen on loopback to warm itself up", e);

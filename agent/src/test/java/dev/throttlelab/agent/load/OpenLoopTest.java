@@ -228,10 +228,10 @@ class OpenLoopTest {
         try (ScriptedServer server = ScriptedServer.answering(OK)) {
             Drive drive =
                     DRIVER.prepare(Orders.to(server.endpoint()).at(100, 30_000).order());
-            drive.start(new LoadOrder.Start(false, System.nanoTime() + 300_000_000));
+            drive.start(new LoadOrder.Start(false, System.nanoTime() + 1_000_000_000));
             assertThatThrownBy(() -> drive.start(new LoadOrder.Start(false, 0))).hasMessageContaining("has not ended");
             drive.close();
-            Thread.sleep(500);
+            Thread.sleep(1200);
 
             assertThat(server.calls()).isEmpty();
             assertThatThrownBy(drive::report).hasMessageContaining("the load was stopped");

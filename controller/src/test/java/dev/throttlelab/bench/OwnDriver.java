@@ -1,0 +1,143 @@
+package dev.throttlelab.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.Agent;
+import dev.throttlelab.agent.load.Arrivals;
+import dev.throttlelab.agent.load.Rehearsal;
+import dev.throttlelab.agent.load.Schedule;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.agent.wire.LoadReport;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.Session;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/** Our driver, started and rehearsed as a run would do it. {@code DRIVER_OPTS} adds options for its JVM. */
+final class OwnDriver implements Generator, AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final int DEFAULT_CONNECTIONS = 1024;
+
+    private final Session session = new Session(System.err::println);
+    private final Process process;
+    private final AgentClient agent;
+
+    OwnDriver() throws IOException {
+        List<String> command = new ArrayList<>(Programs.ON_GENERATORS_CPU);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        List<String> arguments =
+                AgentLaunch.control().arguments(AgentLaunch.jar().toString(), "127.0.0.1", 0);
+        int jar = arguments.indexOf("-jar");
+        command.addAll(arguments.subList(0, jar));
+        Stream.of(System.getenv().getOrDefault("DRIVER_OPTS", "").split(" ", -1))
+                .filter(option -> !option.isEmpty())
+                .forEach(command::add);
+        command.addAll(arguments.subList(jar, arguments.size()));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.environment()
+                .putAll(Map.of(
+                        Wire.TOKEN_VARIABLE,
+                        session.token(),
+                        Wire.LIFELINE_VARIABLE,
+                        Wire.PARENT,
+                        "MALLOC_ARENA_MAX",
+                        "2"));
+        process = builder.start();
+        String line =
+                requireNonNull(process.inputReader(StandardCharsets.UTF_8).readLine(), "the driver did not start");
+        Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Agent.LISTENING.length())));
+        agent = session.agent("the driver", endpoint, endpoint, null);
+        agent.rehearse(Rehearsal.HEAVY_RATE);
+    }
+
+    @Override
+    public String name() {
+        return "throttlelab";
+    }
+
+    @Override
+    public Figures paced(int port, int rate, int seconds) {
+        return whole(drive(port, rate, seconds, DEFAULT_CONNECTIONS), (long) rate * seconds);
+    }
+
+    @Override
+    public Figures flatOut(int port, int beyond, int seconds) {
+        return drive(port, beyond, seconds, CONNECTIONS).figures();
+    }
+
+    /** The same load as {@link #paced}, of which no request need succeed. */
+    Figures unanswered(int port, int rate, int seconds) {
+        return drive(port, rate, seconds, DEFAULT_CONNECTIONS).figures();
+    }
+
+    @Override
+    public void close() {
+        agent.close();
+        session.close();
+        process.destroyForcibly().onExit().join();
+    }
+
+    private record Driven(Figures figures, long ok) {}
+
+    private static Figures whole(Driven driven, long scheduled) {
+        if (driven.ok() != scheduled) {
+            throw new IllegalStateException("only " + driven.ok() + " of " + scheduled + " requests succeeded");
+        }
+        return driven.figures();
+    }
+
+    private Driven drive(int port, int rate, int seconds, int connections) {
+        Schedule window = Schedule.window(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
+        agent.call(
+                Route.LOAD_PREPARE,
+                new LoadOrder(
+                        List.of(Endpoint.plain("127.0.0.1", port)),
+                        window,
+                        window,
+                        TIMEOUT.toNanos(),
+                        connections,
+                        0,
+                        1,
+                        List.of(),
+                        Map.of(),
+                        List.of(LoadOrder.Request.get("/"))),
+                AgentClient.PROMPT);
+        Duration cpuBefore = cpu();
+        agent.call(
+                Route.LOAD_START, new LoadOrder.Start(false, agent.ask(Route.CLOCK) + 100_000_000), AgentClient.PROMPT);
+        // A run asks for progress twice a second, and the driver pays for that here too.
+        do {
+            Interruption.sleep(Duration.ofMillis(500));
+        } while (!agent.ask(Route.LOAD_PROGRESS).done());
+        double cpuMicros = cpu().minus(cpuBefore).toNanos() / 1e3;
+        LoadReport report = agent.ask(Route.LOAD_REPORT);
+        agent.reset();
+        Histogram latency = Histograms.decode(report.requests().get(0).okLatency());
+        return new Driven(
+                new Figures(
+                        (double) report.okInWindow() / seconds,
+                        latency.getValueAtPercentile(50),
+                        latency.getValueAtPercentile(95),
+                        latency.getValueAtPercentile(99),
+                        cpuMicros / latency.getTotalCount(),
+                        Programs.peakMegabytes(process)),
+                latency.getTotalCount());
+    }
+
+    private Duration cpu() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+}

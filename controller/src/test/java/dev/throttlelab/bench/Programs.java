@@ -1,0 +1,79 @@
+package dev.throttlelab.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Starts and watches the programs of a benchmark, whose files go in one temporary folder. */
+final class Programs implements AutoCloseable {
+    /** The script starts this JVM on the other CPU, and servers stay there with it. */
+    static final List<String> ON_GENERATORS_CPU = List.of("taskset", "-c", "1");
+
+    private static final long TICK_NANOS = 10_000_000;
+
+    final Path folder = Files.createTempDirectory("throttlelab-bench");
+
+    Programs() throws IOException {}
+
+    /** What a program printed, and what it cost. */
+    record Ended(String output, long cpuNanos, double peakMegabytes) {}
+
+    static boolean isOnPath(String program) {
+        return Stream.of(System.getenv("PATH").split(":", -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+    }
+
+    static double peakMegabytes(Process process) {
+        try {
+            return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
+                    .sum();
+        } catch (IOException ended) {
+            return 0;
+        }
+    }
+
+    Ended run(List<String> wrapper, String... command) throws IOException, InterruptedException {
+        Path output = folder.resolve("output");
+        long cpuBefore = endedChildrenCpuNanos();
+        Process process = new ProcessBuilder(
+                        Stream.concat(wrapper.stream(), Stream.of(command)).toList())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        double peak = 0;
+        while (!process.waitFor(500, TimeUnit.MILLISECONDS)) {
+            peak = Math.max(peak, peakMegabytes(process));
+        }
+        if (process.exitValue() != 0) {
+            throw new IllegalStateException(
+                    command[0] + " ended with " + process.exitValue() + ":\n" + Files.readString(output));
+        }
+        return new Ended(Files.readString(output), endedChildrenCpuNanos() - cpuBefore, peak);
+    }
+
+    String write(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text).toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Stream<Path> tree = Files.walk(folder)) {
+            for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        }
+    }
+
+    private static long endedChildrenCpuNanos() throws IOException {
+        String[] fields = Files.readString(Path.of("/proc/self/stat"))
+                .replaceFirst(".*\\) ", "")
+                .split(" ", -1);
+        return (Long.parseLong(fields[13]) + Long.parseLong(fields[14])) * TICK_NANOS;
+    }
+}
