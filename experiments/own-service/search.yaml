@@ -6,7 +6,7 @@ target:
   env: {HOST: 127.0.0.1}
   ready: /health
 load:
-  rate: 120
+  rate: 150
   warmup: 5s
   duration: 10s
   requests:
