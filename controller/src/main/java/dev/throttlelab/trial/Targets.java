@@ -33,9 +33,13 @@ record Targets(List<Ready> members) {
             @Nullable CpuCounters startup) {}
 
     static Targets start(Stage stage, Cell cell) {
-        return new Targets(stage.startTargets().stream()
+        List<Ready> members = stage.startTargets().stream()
                 .map(replica -> await(stage, cell, replica))
-                .toList());
+                .toList();
+        members.stream()
+                .flatMap(member -> Stream.ofNullable(member.replica().probe()))
+                .forEach(Probes::rehearse);
+        return new Targets(members);
     }
 
     List<Endpoint> endpoints() {
