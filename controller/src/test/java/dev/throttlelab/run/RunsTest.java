@@ -22,7 +22,7 @@ class RunsTest {
     private final StringWriter err = new StringWriter();
 
     @Test
-    void trialsRunSideBySideOnNodesOfTheirOwnAndAllAreStored() throws IOException {
+    void trialsRunSideBySideOnNodesOfTheirOwnAndAllAreStored() {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             Finished finished = cluster.run(plan(60), folder, 80, new PrintWriter(err));
 
@@ -37,7 +37,7 @@ class RunsTest {
     }
 
     @Test
-    void aFailedTrialIsRetriedOnceAndKeptWithItsLogAndTheOtherCellsStillRun() throws IOException {
+    void aFailedTrialIsRetriedOnceAndKeptWithItsLogAndTheOtherCellsStillRun() {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.failing = trial -> trial <= 3;
 
@@ -54,7 +54,7 @@ class RunsTest {
     }
 
     @Test
-    void trialsThatTheFolderRefusesAreStoredOnceItTakesThem() throws IOException {
+    void trialsThatTheFolderRefusesAreStoredOnceItTakesThem() {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.failing = trial -> {
                 Shell.sh(trial == 1 ? "touch \"$1\"/trials" : "[ -d \"$1\"/trials ] || rm \"$1\"/trials", folder);

@@ -1,7 +1,12 @@
 package dev.throttlelab.run;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
+import io.vertx.core.buffer.Buffer;
+import dev.throttlelab.agent.os.Loops;
+import io.vertx.core.Vertx;
+
+
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerRequest;
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.wire.CgroupLimits;
 import dev.throttlelab.agent.wire.CpuCounters;
@@ -71,15 +76,12 @@ final class SimulatedCluster implements TargetRuntime {
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final Session session = new Session(line -> {});
     private final Map<String, byte[]> replies = replies();
-    private final HttpServer server =
-            HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+    private final Vertx vertx = Loops.start(1);
     private final AgentPool agents;
 
-    SimulatedCluster() throws IOException {
-        server.createContext("/", this::answer);
-        server.start();
-        Endpoint endpoint = Endpoint.plain(
-                server.getAddress().getHostString(), server.getAddress().getPort());
+    SimulatedCluster() {
+HttpServer server = vertx.createHttpServer().requestHandler(this::answer).listen(0, "127.0.0.1").await();
+Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
         agents = new AgentPool(
                 lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
     }
@@ -182,21 +184,13 @@ final class SimulatedCluster implements TargetRuntime {
     public void close() {
         agents.close();
         session.close();
-        server.stop(0);
+        vertx.close().await();
     }
 
-    private void answer(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            exchange.getRequestBody().readAllBytes();
-            String path = exchange.getRequestURI().getPath();
-            byte[] reply = path.equals(Route.CLOCK.path())
-                    ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos()))
-                    : replies.getOrDefault(path, json(Route.Nothing.NOTHING));
-            exchange.getResponseHeaders().add("Connection", "close");
-            exchange.sendResponseHeaders(200, reply.length);
-            exchange.getResponseBody().write(reply);
-        }
-    }
+    private void answer(HttpServerRequest request) {
+ byte[] reply = request.path().equals(Route.CLOCK.path()) ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos())) : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));
+ request.body().onSuccess(order -> request.response().end(Buffer.buffer(reply)));
+}
 
     private static Map<String, byte[]> replies() {
         Random random = new Random(1);
