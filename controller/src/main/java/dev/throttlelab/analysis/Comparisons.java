@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis;
 
+import static org.assertj.core.api.Assertions.within;
+
 import dev.throttlelab.analysis.Comparison.CellVerdict;
 import dev.throttlelab.analysis.Comparison.Figure;
 import dev.throttlelab.analysis.Comparison.Verdict;
@@ -66,7 +68,8 @@ public final class Comparisons {
                 List.copyOf(differences),
                 idsNotIn(before, matches.stream().map(Match::base)),
                 idsNotIn(after, matches.stream().map(Match::candidate)),
-                unmeasured(after));
+                // A search may overload one of the values that it tries.
+unmeasured(after.stream().filter(cell -> candidate.manifest().search() == null || cell.summary().status() != Status.VALID).toList()));
     }
 
     /** Each cell of a run against the one that has the baseline's value and agrees with it on the other axes. */
@@ -103,7 +106,7 @@ public final class Comparisons {
     }
 
     /** A line for each name whose value differs. */
-    static List<String> differences(Map<String, String> base, Map<String, String> candidate) {
+    public static List<String> differences(Map<String, String> base, Map<String, String> candidate) {
         return Stream.concat(base.keySet().stream(), candidate.keySet().stream())
                 .distinct()
                 .sorted()

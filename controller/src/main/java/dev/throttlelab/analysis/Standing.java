@@ -13,8 +13,7 @@ import java.util.stream.Stream;
 
 /** Whether a cell's trials add up to the whole that its plan asked for. */
 record Standing(Status status, List<String> reasons) {
-    /** A repetition is settled by a valid trial, or by this attempt whatever its outcome. */
-    private static final int LAST_ATTEMPT = 2;
+    
 
     /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
     static Standing of(List<Trial> trials, int planned) {
@@ -27,7 +26,7 @@ record Standing(Status status, List<String> reasons) {
             Trial last = Collections.max(attempts, Comparator.comparingInt(Trial::attempt));
             if (!Measurements.valid(attempts).isEmpty()) {
                 valid++;
-            } else if (planned == 0 || last.attempt() >= LAST_ATTEMPT) {
+            } else if (planned == 0 || last.settles()) {
                 lost.add(last);
             } else {
                 awaitingRetry.add(last);

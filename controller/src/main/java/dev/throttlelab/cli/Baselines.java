@@ -26,9 +26,9 @@ final class Baselines {
     private Baselines() {}
 
     /** For {@code latest}, the newest run of this plan on the shelf in which every cell was measured, or failing that, some cell. */
-    static Optional<StoredRun> find(String asked, Path shelf, String planName, Console console) {
+    static Optional<Path> find(String asked, Path shelf, String planName, Console console) {
         if (!asked.equals(LATEST)) {
-            return Optional.of(RunFolder.open(Path.of(asked)).load());
+            RunFolder named = RunFolder.open(Path.of(asked)); var unused = named.manifest(); return Optional.of(named.path());
         }
         List<RunFolder> newestFirst = runsOf(shelf, planName);
         Optional<RunFolder> latest = newestFirst.stream()
@@ -40,7 +40,7 @@ final class Baselines {
         console.say(latest.map(folder -> "The baseline is " + folder.path())
                 .orElse(shelf + " has no earlier run of " + planName
                         + " to compare with; this one will be the next one's baseline."));
-        return latest.map(RunFolder::load);
+        return latest.map(RunFolder::path);
     }
 
     private static Stream<Status> statuses(RunFolder folder) {

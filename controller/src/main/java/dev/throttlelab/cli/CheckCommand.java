@@ -56,7 +56,8 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() {
         Plan plan = planOptions.read();
         Console console = Terminal.console(spec);
-        if (kind != null) {
+        plan.secrets().warnings().forEach(console::say);
+if (kind != null) {
             try (Session session = new Session(console::say);
                     TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
                 Runs.requireRunnable(plan, runtime);

@@ -1,5 +1,9 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.analysis.Comparisons;
+import dev.throttlelab.result.Manifest;
+import java.nio.file.Path;
+
 import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
@@ -22,15 +26,17 @@ final class Closing {
         this.printing = printing;
     }
 
-    /** Takes the comparison with an earlier run, if one was asked for. */
-    int report(Finished finished, @Nullable Comparison comparison, boolean failOnInconclusive) {
+    int report(Finished finished) {
+Manifest.Gate gate = finished.run().manifest().invocation().gate();
+boolean failOnInconclusive = gate != null && gate.failOnInconclusive();
         Report report = Report.of(finished.run());
         RunFolder folder = finished.folder();
         write(folder, ReportFiles.render(report));
         printing.print(format -> format.render(report));
         int code = Outcomes.of(report.summary(), failOnInconclusive);
-        if (comparison != null) {
-            write(folder, Map.of("comparison.json", Format.JSON.render(comparison)));
+        if (gate != null && gate.baseline() != null && !finished.interrupted()) {
+Comparison comparison = Comparisons.between(RunFolder.open(Path.of(gate.baseline())).load(), finished.run(), gate.threshold());
+write(folder, Map.of("comparison.json", Format.JSON.render(comparison), "comparison.html", Format.HTML.render(comparison)));
             // Two documents in a row would be neither JSON, CSV nor XML.
             printing.print(format ->
                     format == Format.TEXT || format == Format.MARKDOWN ? "\n" + format.render(comparison) : "");

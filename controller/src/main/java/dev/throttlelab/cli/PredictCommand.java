@@ -70,7 +70,7 @@ final class PredictCommand implements Callable<Integer> {
                 read,
                 machine,
                 measured,
-                new Manifest.Invocation(command, plan.toAbsolutePath().toString(), overrides, 1, null, null),
+                new Manifest.Invocation(command, plan.toAbsolutePath().toString(), overrides, 1, null, null, null),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS));
         printing.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.

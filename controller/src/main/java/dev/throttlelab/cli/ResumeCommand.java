@@ -48,7 +48,7 @@ final class ResumeCommand implements Callable<Integer> {
                 TargetRuntime runtime = new Runtimes(session, asked.namespace(), asked.agentImage()).open(kind, plan)) {
             finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).resume(folder);
         }
-        return new Closing(console, printing).report(finished, null, false);
+        return new Closing(console, printing).report(finished);
     }
 
     private String storedPlan() {

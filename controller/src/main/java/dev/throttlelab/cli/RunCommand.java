@@ -84,30 +84,20 @@ final class RunCommand implements Callable<Integer> {
         double threshold = judging.threshold();
         checkUsage();
         Console console = Terminal.console(spec);
-        Request request = new Request(
-                out,
-                labels,
-                new Manifest.Invocation(
-                        repeatingCommand(),
-                        planOptions.file().toAbsolutePath().normalize().toString(),
-                        planOptions.overrides(),
-                        parallel,
-                        namespace,
-                        agentImage));
-        Optional<StoredRun> base = baseline == null
-                ? Optional.empty()
-                : Baselines.find(baseline, request.shelf(plan), plan.name(), console);
+plan.secrets().warnings().forEach(console::say);
+Optional<Path> base = baseline == null ? Optional.empty() : Baselines.find(baseline, Request.shelf(out, plan), plan.name(), console);
+Manifest.Gate gate = new Manifest.Gate(base.map(RunCommand::absolute).orElse(null), threshold, judging.failsInconclusive());
+Request request = new Request(out, labels, new Manifest.Invocation(repeatingCommand(), absolute(planOptions.file()), planOptions.overrides(), parallel, namespace, agentImage, gate));
 
         Finished finished;
         try (Session session = new Session(console::say);
                 TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
             finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
         }
-        Comparison comparison = base.filter(run -> !finished.interrupted())
-                .map(run -> Comparisons.between(run, finished.run(), threshold))
-                .orElse(null);
-        return new Closing(console, printing).report(finished, comparison, judging.failsInconclusive());
-    }
+return new Closing(console, printing).report(finished);
+}
+
+private static String absolute(Path path) { return path.toAbsolutePath().normalize().toString(); }
 
     private void checkUsage() {
         if (parallel < 1 || parallel > MAX_PARALLEL) {

@@ -1,42 +1,61 @@
 package dev.throttlelab.plan;
 
+import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.HashMap;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
+import java.util.TreeSet;
 
 /** The secret values of a plan, kept to remove them from text that comes from elsewhere, such as a target's log. */
 public final class Secrets {
-    public static final Secrets NONE = new Secrets(Map.of());
+    public static final Secrets NONE = new Secrets(Map.of(), Set.of());
+
+    /** A shorter piece of a secret tells nothing, and would match innocent text. */
+    private static final int MIN_PIECE = 8;
 
     private final Map<String, String> placeholderByValue;
+    private final Set<String> recorded;
 
-    /** Takes each secret value with the text to show in its place. */
-    public Secrets(Map<String, String> placeholderByValue) {
+    /** Takes each secret value with the text to show in its place, and the placeholders that also stand where values are recorded. */
+    Secrets(Map<String, String> placeholderByValue, Set<String> recorded) {
         this.placeholderByValue = Map.copyOf(placeholderByValue);
+        this.recorded = new TreeSet<>(recorded);
     }
 
     /** These secrets and one more, such as a captured token. */
     public Secrets with(String value, String placeholder) {
         Map<String, String> more = new HashMap<>(placeholderByValue);
         more.put(value, placeholder);
-        return new Secrets(more);
+        return new Secrets(more, recorded);
+    }
+
+    /** A line for each variable that the plan treats as a secret in one place and records in another. */
+    public List<String> warnings() {
+        return recorded.stream().map(name -> "Warning: " + name + " is also used outside env, headers and body, where its value is recorded.").toList();
     }
 
     /** The text with each secret replaced by its placeholder. */
     public String redact(String text) {
-        String any = placeholderByValue.keySet().stream()
-                .filter(value -> !value.isEmpty())
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .map(Pattern::quote)
-                .collect(Collectors.joining("|"));
-        return any.isEmpty()
-                ? text
-                : Pattern.compile(any)
-                        .matcher(text)
-                        .replaceAll(
-                                found -> Matcher.quoteReplacement(placeholderByValue.getOrDefault(found.group(), "")));
+        Map<String, String> placeholders = new HashMap<>();
+        placeholderByValue.forEach((value, placeholder) -> forms(value).forEach(form -> placeholders.put(form, placeholder)));
+        String any = placeholders.keySet().stream().filter(form -> !form.isEmpty()).sorted(Comparator.comparingInt(String::length).reversed())
+                .map(Pattern::quote).collect(Collectors.joining("|"));
+        return any.isEmpty() ? text : Pattern.compile(any).matcher(text).replaceAll(found -> Matcher.quoteReplacement(placeholders.getOrDefault(found.group(), "")));
+    }
+
+    /** How a value may come back: escaped as a request carries it, or a line or a cookie at a time. */
+    private static Stream<String> forms(String value) {
+        String inUrl = java.net.URLEncoder.encode(value, StandardCharsets.UTF_8);
+        Stream<String> pieces = Stream.concat(value.lines(), Stream.of(value.split("; ", -1)).map(cookie -> cookie.substring(cookie.indexOf('=') + 1)));
+        return Stream.concat(
+                Stream.of(value, value.strip(), inUrl, inUrl.replace("+", "%20"), new String(JsonStringEncoder.getInstance().quoteAsString(value))),
+                pieces.map(String::strip).filter(piece -> piece.length() >= MIN_PIECE));
     }
 }

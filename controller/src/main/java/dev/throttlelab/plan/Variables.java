@@ -1,5 +1,8 @@
 package dev.throttlelab.plan;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -14,6 +17,7 @@ final class Variables {
 
     private final @Nullable Map<String, String> environment;
     private final Map<String, String> placeholderByValue = new HashMap<>();
+private final Set<String> recorded = new HashSet<>();
 
     /** Without an environment, text is taken as it stands, as stored settings are. */
     Variables(@Nullable Map<String, String> environment) {
@@ -36,7 +40,7 @@ final class Variables {
     }
 
     Secrets secrets() {
-        return new Secrets(placeholderByValue);
+        return new Secrets(placeholderByValue, recorded.stream().filter(placeholderByValue::containsValue).collect(Collectors.toSet()));
     }
 
     private String fill(String text, boolean secret) {
@@ -57,7 +61,7 @@ final class Variables {
             }
             if (secret && name != null) {
                 hide(value, found.group());
-            }
+} else { recorded.add(found.group()); }
             return Matcher.quoteReplacement(value);
         });
         if (!unset.isEmpty()) {

@@ -43,5 +43,12 @@ public record Manifest(
             List<String> overrides,
             int parallel,
             @Nullable String namespace,
-            @Nullable String agentImage) {}
+            @Nullable String agentImage, @Nullable Gate gate) {}
+
+/**
+ * How a run's comparisons are judged.
+ *
+ * @param baseline the absolute path of the run to compare with, if there is one
+ */
+public record Gate(@Nullable String baseline, double threshold, boolean failOnInconclusive) {}
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param sequence counts a run's trials from 1, in the order in which they ended
  * @param origin the id of the manifest's cell that this trial serves; for a sweep, that of {@code cell} itself
  * @param repetition from 0; with the cell's seed it picks the arrivals
- * @param attempt 1, or 2 for the retry of a trial that was not valid
+ * @param attempt from 1; a trial that is not valid is retried once, and one that failed again by each {@code resume}
  * @param elapsedMillis from start to removal
  * @param measured null when the trial failed
  */
@@ -41,4 +41,7 @@ public record Trial(
             return name().toLowerCase(Locale.ROOT);
         }
     }
+
+/** Whether its repetition needs no further attempt: it is valid, or it was the retry. */
+public boolean settles() { return status == Status.VALID || attempt > 1; }
 }

@@ -53,7 +53,7 @@ final class Dispatcher {
                 startWhatFits(ended);
                 Ended next = ended.take().get();
                 Trial trial = record(next);
-                enqueue(Job.settles(trial) ? List.of() : List.of(next.job().retry()));
+                enqueue(trial.settles() ? List.of() : List.of(next.job().retry()));
                 enqueue(source.after(trial));
             }
         } catch (InterruptedException e) {

@@ -1,5 +1,7 @@
 package dev.throttlelab.run;
 
+import java.util.function.Predicate;
+
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
@@ -12,23 +14,12 @@ import java.util.Optional;
  * @param origin the id of the plan's cell that it serves
  */
 record Job(Cell cell, String origin, Trial.Purpose purpose, int repetition, int attempt) {
-    private static final int LAST_ATTEMPT = 2;
-
-    /** The attempt that is due after these earlier trials of its origin; none once one was valid, or two were not. */
-    static Optional<Job> due(Cell cell, String origin, Trial.Purpose purpose, int repetition, List<Trial> earlier) {
+    /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
+    static Optional<Job> due(Cell cell, String origin, Trial.Purpose purpose, int repetition, List<Trial> earlier, Predicate<Trial> settles) {
         List<Trial> attempts = earlier.stream()
-                .filter(trial -> trial.repetition() == repetition
-                        && trial.purpose() == purpose
-                        && trial.cell().id().equals(cell.id()))
-                .toList();
-        return attempts.stream().anyMatch(Job::settles)
-                ? Optional.empty()
-                : Optional.of(new Job(cell, origin, purpose, repetition, attempts.isEmpty() ? 1 : LAST_ATTEMPT));
-    }
-
-    /** Whether no further attempt follows this one. */
-    static boolean settles(Trial trial) {
-        return trial.status() == Status.VALID || trial.attempt() >= LAST_ATTEMPT;
+                .filter(trial -> trial.repetition() == repetition && trial.purpose() == purpose && trial.cell().id().equals(cell.id())).toList();
+        int last = attempts.stream().mapToInt(Trial::attempt).max().orElse(0);
+        return attempts.stream().anyMatch(settles) ? Optional.empty() : Optional.of(new Job(cell, origin, purpose, repetition, last + 1));
     }
 
     Job retry() {

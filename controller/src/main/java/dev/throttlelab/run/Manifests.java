@@ -1,5 +1,8 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.analysis.Comparisons;
+import dev.throttlelab.analysis.Numerals;
+
 import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
@@ -38,7 +41,7 @@ final class Manifests {
                 plan.search());
     }
 
-    static Map<String, String> environment(Site site, String tool) {
+    static Map<String, String> environment(Site site, Placement placement, String tool) {
         Machine machine = site.machine();
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("kernel", machine.kernel());
@@ -48,6 +51,7 @@ final class Manifests {
         facts.put("runtime", site.runtime());
         facts.put("jvm", machine.jvm());
         facts.put("tool", tool);
+if (placement instanceof OnCores apart) { facts.put("parallel", apart.lanes() + " trials at once, each target on " + Numerals.count(apart.width(), "core")); }
         site.images().forEach((name, digest) -> facts.put("image " + name, digest));
         return facts;
     }
@@ -62,7 +66,7 @@ final class Manifests {
         }
         refuse(IntStream.range(0, plan.cells().size())
                 .boxed()
-                .flatMap(i -> differences(
+                .flatMap(i -> Comparisons.differences(
                         stored.cells().get(i).settings(), plan.cells().get(i).settings())
                         .stream())
                 .distinct()
@@ -70,16 +74,7 @@ final class Manifests {
     }
 
     static void requireSameEnvironment(Manifest stored, Map<String, String> environment) {
-        refuse(differences(stored.environment(), environment));
-    }
-
-    private static List<String> differences(Map<String, String> then, Map<String, String> now) {
-        return Stream.concat(then.keySet().stream(), now.keySet().stream())
-                .distinct()
-                .filter(key -> !Objects.equals(then.get(key), now.get(key)))
-                .map(key -> key + " was " + then.getOrDefault(key, "absent") + " and is now "
-                        + now.getOrDefault(key, "absent"))
-                .toList();
+        refuse(Comparisons.differences(stored.environment(), environment));
     }
 
     private static void refuse(List<String> changes) {

@@ -1,5 +1,7 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.plan.Target;
+
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -18,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Gives each trial whole physical cores of its own: some for each replica, and one for each driver.
+ * Gives each trial whole physical cores of its own: some for each replica, and one for each driver and service.
  *
  * <p>Every replica gets the same number, so that cells still differ by their limits alone, and more CPUs than its
  * limit, since a target that cannot outrun its quota is never throttled.
@@ -40,7 +42,7 @@ final class OnCores implements Placement {
         int threads = cores.stream().mapToInt(CpuSet::size).min().orElse(1);
         int replicas = cells.stream().mapToInt(Cell::replicas).max().orElse(1);
         int drivers =
-                cells.stream().mapToInt(cell -> cell.load().agents()).max().orElse(1);
+                cells.stream().mapToInt(OnCores::beside).max().orElse(1);
         int needed = cells.stream()
                 .mapToInt(cell -> coresNeeded(cell.limits(), threads))
                 .max()
@@ -88,7 +90,7 @@ final class OnCores implements Placement {
 
     private Optional<Slot> anywhere(Cell cell, List<CpuSet> free, int lane) {
         int targets = width * cell.replicas();
-        if (free.size() < targets + cell.load().agents()) {
+        if (free.size() < targets + beside(cell)) {
             return Optional.empty();
         }
         List<CpuSet> replicas = IntStream.range(0, cell.replicas())
@@ -97,14 +99,14 @@ final class OnCores implements Placement {
         return Optional.of(new Slot(
                 lane,
                 replicas,
-                union(free.subList(targets, targets + cell.load().agents())),
+                union(free.subList(targets, targets + beside(cell))),
                 List.of()));
     }
 
     /** A cell that names nearly every core leaves its drivers what there is. */
     private Optional<Slot> exactly(Cell cell, CpuSet named, List<CpuSet> free, int lane) {
         List<CpuSet> own = touching(named);
-        int drivers = Math.min(cell.load().agents(), cores.size() - own.size());
+        int drivers = Math.min(beside(cell), cores.size() - own.size());
         List<CpuSet> others =
                 free.stream().filter(core -> !own.contains(core)).limit(drivers).toList();
         return free.containsAll(own) && others.size() == drivers
@@ -122,7 +124,10 @@ final class OnCores implements Placement {
                 .toList();
     }
 
-    private static int coresNeeded(Limits limits, int threadsACore) {
+    /** The cores that a trial's drivers and services have between them. */
+private static int beside(Cell cell) { return cell.load().agents() + (cell.target() instanceof Target.Image image ? image.services().size() : 0); }
+
+private static int coresNeeded(Limits limits, int threadsACore) {
         CpuLimit limit = limits.cpus();
         return limit == null || limits.cpuset() != null
                 ? 1

@@ -24,7 +24,7 @@ public record Request(@Nullable Path out, Map<String, String> labels, Manifest.I
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** The folder that has this plan's runs side by side. */
-    public Path shelf(Plan plan) {
+    public static Path shelf(@Nullable Path out, Plan plan) {
         if (out != null) {
             return requireNonNullElse(out.toAbsolutePath().normalize().getParent(), out);
         }
@@ -41,7 +41,7 @@ public record Request(@Nullable Path out, Map<String, String> labels, Manifest.I
         }
         String stamp = STAMP.format(Instant.now());
         return Stream.iterate(1, n -> n + 1)
-                .map(n -> shelf(plan).resolve(n == 1 ? stamp : stamp + "-" + n))
+                .map(n -> shelf(null, plan).resolve(n == 1 ? stamp : stamp + "-" + n))
                 .filter(path -> !Files.exists(path))
                 .findFirst()
                 .orElseThrow();

@@ -1,5 +1,8 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.runtime.local.LocalRuntime;
+import java.util.stream.Stream;
+
 import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
@@ -46,7 +49,7 @@ public final class Runs {
         try (Lock machine = lockMachine()) {
             Site site = prepare();
             Placement placement = placement(site, request.invocation().parallel());
-            Manifest manifest = Manifests.of(plan, request, id, runtime.name(), Manifests.environment(site, tool));
+            Manifest manifest = Manifests.of(plan, request, id, runtime.name(), Manifests.environment(site, placement, tool));
             RunFolder folder = RunFolder.create(request.folder(plan), manifest, plan.text());
             try (Lock own = Lock.onFolder(folder.path())) {
                 console.say("Running " + plan.name() + " on " + site.runtime() + ", into " + folder.path());
@@ -63,8 +66,9 @@ public final class Runs {
         try (Lock own = Lock.onFolder(folder.path());
                 Lock machine = lockMachine()) {
             Site site = prepare();
-            Manifests.requireSameEnvironment(manifest, Manifests.environment(site, tool));
-            return measure(folder, site, placement(site, manifest.invocation().parallel()));
+            Placement placement = placement(site, manifest.invocation().parallel());
+Manifests.requireSameEnvironment(manifest, Manifests.environment(site, placement, tool));
+return measure(folder, site, placement);
         }
     }
 
@@ -73,7 +77,9 @@ public final class Runs {
     }
 
     private Site prepare() {
-        runtime.sweep().forEach(thing -> console.say("Removed what a dead run left: " + thing));
+        // An orphan of the local runtime disturbs any run on this machine.
+List<String> processes = runtime.isCluster() || runtime instanceof LocalRuntime ? List.of() : LocalRuntime.sweep(console::say);
+Stream.concat(processes.stream(), runtime.sweep().stream()).forEach(thing -> console.say("Removed what a dead run left: " + thing));
         return runtime.prepare(plan.cells());
     }
 

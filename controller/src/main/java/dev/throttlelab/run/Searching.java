@@ -34,7 +34,7 @@ final class Searching implements Source {
     @Override
     public List<Job> after(Trial trial) {
         trialsOf(trial.origin()).add(trial);
-        return Job.settles(trial)
+        return trial.settles()
                 ? plan.cells().stream()
                         .filter(cell -> cell.id().equals(trial.origin()))
                         .flatMap(this::next)
@@ -45,7 +45,7 @@ final class Searching implements Source {
     private Stream<Job> next(Cell origin) {
         List<Trial> earlier = trialsOf(origin.id());
         return Searches.next(origin, search, plan.goals(), cores, earlier) instanceof Step.Measure step
-                ? Job.due(step.cell(), origin.id(), step.purpose(), step.repetition(), earlier).stream()
+                ? Job.due(step.cell(), origin.id(), step.purpose(), step.repetition(), earlier, Trial::settles).stream()
                 : Stream.empty();
     }
 

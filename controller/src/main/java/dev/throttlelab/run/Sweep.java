@@ -1,5 +1,7 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.result.Status;
+
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
@@ -24,7 +26,7 @@ record Sweep(Plan plan, List<Trial> stored) implements Source {
         List<Job> jobs = new ArrayList<>();
         for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
             for (Cell cell : round(repetition)) {
-                Job.due(cell, cell.id(), Trial.Purpose.SWEEP, repetition, earlier.getOrDefault(cell.id(), List.of()))
+                Job.due(cell, cell.id(), Trial.Purpose.SWEEP, repetition, earlier.getOrDefault(cell.id(), List.of()), Sweep::settles)
                         .ifPresent(jobs::add);
             }
         }
@@ -36,7 +38,10 @@ record Sweep(Plan plan, List<Trial> stored) implements Source {
         return List.of();
     }
 
-    private List<Cell> round(int repetition) {
+    /** A failure may have been an outage that is over, so a resumed run tries again. */
+private static boolean settles(Trial trial) { return trial.settles() && trial.status() != Status.FAILED; }
+
+private List<Cell> round(int repetition) {
         Random random = new Random(plan.cells().get(0).load().seedOf(repetition));
         List<List<Cell>> groups = new ArrayList<>(plan.cells().stream()
                 .collect(Collectors.groupingBy(this::apartFromBaseline, LinkedHashMap::new, Collectors.toList()))

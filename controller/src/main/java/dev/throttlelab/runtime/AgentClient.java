@@ -1,5 +1,11 @@
 package dev.throttlelab.runtime;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.io.IOException;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -25,7 +31,8 @@ public final class AgentClient implements AutoCloseable {
     public static final Duration PROMPT = Duration.ofSeconds(10);
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
-    private static final Duration FIRST_CALLS = Duration.ofMinutes(2);
+    private static final int MISSED_BEATS = 4;
+private static final Duration FIRST_CALLS = Duration.ofMinutes(2);
 
     private final Vertx vertx;
     private final WebClient web;
@@ -35,6 +42,8 @@ public final class AgentClient implements AutoCloseable {
     private final Endpoint peer;
     private final @Nullable String node;
     private final long heartbeat;
+private final AtomicInteger missedBeats = new AtomicInteger();
+private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
     private @Nullable Machine machine;
     private double rehearsedRate;
     private @Nullable CpuSet pinned;
@@ -56,7 +65,7 @@ public final class AgentClient implements AutoCloseable {
         this.peer = peer;
         this.node = node;
         this.heartbeat =
-                vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT));
+                vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> beat());
     }
 
     public Endpoint peer() {
@@ -73,15 +82,14 @@ public final class AgentClient implements AutoCloseable {
 
     public <I, O> O call(Route<I, O> route, I input, Duration patience) {
         HttpResponse<Buffer> response;
-        try {
-            response = Interruption.await(
-                    post(route, input, patience).toCompletionStage().toCompletableFuture(),
-                    patience,
-                    name + " was lost");
-        } catch (RuntimeFault e) {
-            lost = true;
-            throw e;
-        }
+        CompletableFuture<HttpResponse<Buffer>> reply = post(route, input, patience).toCompletionStage().toCompletableFuture();
+pending.add(reply);
+try {
+response = Interruption.await(reply, patience, name + " was lost");
+} catch (RuntimeFault e) {
+lost = true;
+throw e;
+} finally { pending.remove(reply); }
         String body = requireNonNullElse(response.bodyAsString(), "");
         if (response.statusCode() != 200) {
             throw new RuntimeFault(
@@ -152,7 +160,13 @@ public final class AgentClient implements AutoCloseable {
         vertx.cancelTimer(heartbeat);
     }
 
-    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
+    /** Renews the lease. A call that may take minutes ends early once the agent has stopped answering these. */
+private void beat() {
+post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT).onSuccess(answer -> missedBeats.set(0)).onFailure(silence -> {
+if (missedBeats.incrementAndGet() >= MISSED_BEATS) { pending.forEach(call -> call.completeExceptionally(new IOException("it has stopped answering"))); } });
+}
+
+private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
         return web.post(control.port(), control.host(), route.path())
                 .putHeader(Wire.TOKEN_HEADER, token)
                 .timeout(patience.plusSeconds(1).toMillis())

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Broken infrastructure: a runtime that is not there, a target that ended, an agent that was lost. The message names the cause. */
 public final class RuntimeFault extends RuntimeException {
     private static final long serialVersionUID = 1;
+private static final String LAST_WORDS = "; its last lines: ";
 
     public RuntimeFault(String message) {
         super(message);
@@ -30,11 +31,14 @@ public final class RuntimeFault extends RuntimeException {
         List<String> lines = log.lines().filter(line -> !line.isBlank()).toList();
         return lines.isEmpty()
                 ? ""
-                : "; its last lines: " + String.join(" | ", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
+                : LAST_WORDS + String.join(" | ", lines.subList(Math.max(0, lines.size() - 5), lines.size()));
     }
 
     /** The cause, in words for the user. */
     public String reason() {
         return requireNonNull(getMessage());
     }
+
+/** A reason without the log that it quotes. */
+public static String withoutLastWords(String reason) { return reason.split(LAST_WORDS, 2)[0]; }
 }

@@ -47,14 +47,11 @@ final class LoadTrial {
         this.drivers = stage.drivers();
     }
 
-    Outcome run(int repetition, Consumer<LoadOrder.Captured> secrets) {
-        Duration setup = load.timeout().multipliedBy(load.setup().size()).plus(BUSY_PATIENCE);
+    Outcome run(int repetition, Censor censor) {
+        Duration setup = load.timeout().plus(BUSY_PATIENCE).multipliedBy(1 + (long) load.setup().size() * cell.replicas());
         for (int i = 0; i < drivers.size(); i++) {
-            secrets.accept(drivers.get(i)
-                    .call(
-                            Route.LOAD_PREPARE,
-                            Orders.load(load, repetition, targets.endpoints(), i, drivers.size()),
-                            setup));
+            AgentClient driver = drivers.get(i); LoadOrder order = Orders.load(load, repetition, targets.endpoints(), i, drivers.size());
+censor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
         }
         if (!load.warmup().isZero()) {
             Clocks clocks = new Clocks(drivers.get(0));

@@ -1,5 +1,7 @@
 package dev.throttlelab.trial;
 
+import dev.throttlelab.agent.cgroup.CpuSet;
+
 import dev.throttlelab.agent.wire.CpuCounters;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Inspection;
@@ -62,7 +64,8 @@ record Targets(List<Ready> members) {
         }
     }
 
-    private static Ready await(Stage stage, Cell cell, Replica replica) {
+    /** Takes the CPUs that keep it apart from other trials, if it has been given any. */
+private static Ready await(Stage stage, Cell cell, Replica replica, @Nullable CpuSet apart) {
         Endpoint endpoint = Orders.endpoint(cell, replica);
         if (cell.target() instanceof Target.Url) {
             return new Ready(replica, endpoint, null, null);
@@ -72,7 +75,11 @@ record Targets(List<Ready> members) {
                 stage, "the target", new Knock(endpoint, ready.path()), replica.startedNanos(), ready.timeout());
         long readyNanos = System.nanoTime() - replica.startedNanos();
         Replica.Probing probe = replica.probe();
-        CpuCounters startup = probe == null ? null : inspect(probe).counters();
+        Inspection started = probe == null ? null : inspect(probe);
+if (started != null && apart != null && !apart.equals(started.limits().cpuset())) {
+throw new RuntimeFault("the target was not confined to the CPUs " + apart + ", so trials would disturb each other; run without --parallel");
+}
+CpuCounters startup = started == null ? null : started.counters();
         Machine machine = (probe == null ? stage.drivers().get(0) : probe.agent()).machine();
         String host = machine.kernel() + ", " + machine.cpuModel() + ", "
                 + machine.cpus().size() + " CPUs";

@@ -41,7 +41,7 @@ final class Plans {
                 plan,
                 cores,
                 from,
-                new Manifest.Invocation("test", "test.yaml", List.of(), 1, null, null),
+                new Manifest.Invocation("test", "test.yaml", List.of(), 1, null, null, null),
                 Instant.EPOCH);
     }
 
@@ -79,7 +79,7 @@ final class Plans {
                         "local",
                         Map.of("cpus", "" + cores),
                         Map.of(),
-                        new Manifest.Invocation("test", "test.yaml", List.of(), 1, null, null),
+                        new Manifest.Invocation("test", "test.yaml", List.of(), 1, null, null, null),
                         plan.axes(),
                         plan.cells().stream().map(StoredCell::of).toList(),
                         plan.repetitions(),

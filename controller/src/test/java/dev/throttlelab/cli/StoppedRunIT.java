@@ -60,7 +60,7 @@ class StoppedRunIT {
         assertThat(Program.run(folder, Map.of("RATE", "3"), "resume", "run")
                         .expecting(2)
                         .err())
-                .contains("load.rate was 2 and is now 3");
+                .contains("load.rate: 2 → 3");
         assertThat(Program.run(folder, RATE, "resume", "run").expecting(0).err())
                 .contains("trial 1 of 1");
 
@@ -78,7 +78,7 @@ class StoppedRunIT {
 
         Shell.sh("sed -i 's/\"kernel\":\"[^\"]*\"/\"kernel\":\"Linux 2.6\"/' \"$1\"", folder.resolve("run/run.json"));
         assertThat(Program.run(folder, RATE, "resume", "run").expecting(2).err())
-                .contains("kernel was Linux 2.6 and is now");
+                .contains("kernel: Linux 2.6 → ");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.analysis.Summaries;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.plan.Plan;
@@ -50,6 +52,10 @@ class RunsTest {
             assertThat(run.trials().get(0).reasons())
                     .containsExactly("the target exited with code 1; its last lines: no database");
             assertThat(folder.resolve("logs/00001.log")).hasContent("no database");
+
+StoredRun resumed = new Runs(plan(1), cluster, new Console(new PrintWriter(err), 0, line -> line), "test").resume(RunFolder.open(folder)).run();
+assertThat(resumed.trials()).hasSize(5);
+assertThat(Summaries.of(resumed).cells()).allMatch(cell -> cell.status() == Status.VALID);
         }
     }
 

@@ -92,7 +92,7 @@ Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
                         new Request(
                                 out,
                                 Map.of(),
-                                new Manifest.Invocation("", "plan.yaml", List.of(), parallel, null, null)),
+                                new Manifest.Invocation("", "plan.yaml", List.of(), parallel, null, null, null)),
                         session.id());
     }
 

@@ -50,15 +50,14 @@ class SweepTest {
                 SyntheticTrial.of("cpus=1")
                         .repetition(2)
                         .attempt(2)
-                        .status(Status.FAILED, "gone")
-                        .build());
+                        .status(Status.FAILED, "gone").build(), SyntheticTrial.of("cpus=1").repetition(4).attempt(2).status(Status.INVALID, "late").build());
 
         assertThat(new Sweep(
-                                plan("{target: {burn: 1ms}, limits: {cpus: [1]}, load: {rate: 1}, repetitions: 4}"),
+                                plan("{target: {burn: 1ms}, limits: {cpus: [1]}, load: {rate: 1}, repetitions: 5}"),
                                 stored)
                         .first())
                 .extracting(job -> job.repetition() + " attempt " + job.attempt())
-                .containsExactly("1 attempt 2", "3 attempt 1");
+                .containsExactly("1 attempt 2", "2 attempt 3", "3 attempt 1");
     }
 
     static Plan plan(String text, String... overrides) {

@@ -96,9 +96,7 @@ final class DockerStage implements Stage {
             }
         });
         String address = Box.address(box.start(), network);
-        Integer port = service.port() != null
-                ? service.port()
-                : docker.images().ports(service.image()).stream().findFirst().orElse(null);
+        Integer port = docker.portOf(name, service).orElse(null);
         if (port != null) {
             Readiness.await(
                     this, box.who(), new Knock(Endpoint.plain(address, port), null), System.nanoTime(), timeout);

@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime.local;
 
+import java.util.function.Consumer;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.cgroup.Cgroup;
@@ -139,7 +141,7 @@ final class CgroupHome {
     }
 
     /** Removes the cgroups, and so the processes, of controllers that are certainly dead. */
-    static List<String> sweep() {
+    static List<String> sweep(Consumer<String> notices) {
         List<String> removed = new ArrayList<>();
         Deque<Path> folders = new ArrayDeque<>(List.of(Path.of("/sys/fs/cgroup")));
         while (!folders.isEmpty()) {
@@ -147,9 +149,12 @@ final class CgroupHome {
             String name = String.valueOf(folder.getFileName());
             if (!OURS.matcher(name).matches()) {
                 folders.addAll(Enclosure.subfolders(folder));
-            } else if (Owner.parse(name).orElseThrow().fate() == Owner.Fate.DEAD && Files.isWritable(folder)) {
-                new Enclosure(Map.of(Mounts.UNIFIED, folder)).close();
-                removed.add("cgroup " + name);
+            } else if (Owner.parse(name).orElseThrow().fate() == Owner.Fate.DEAD) {
+try {
+if (!Files.isWritable(folder)) { throw new RuntimeFault(folder + " is left from another user's dead run"); }
+new Enclosure(Map.of(Mounts.UNIFIED, folder)).close();
+removed.add("cgroup " + name);
+} catch (RuntimeFault e) { notices.accept("Warning: " + e.reason()); }
             }
         }
         return removed.stream().distinct().toList();

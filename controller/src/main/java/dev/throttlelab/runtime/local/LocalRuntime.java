@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime.local;
 
+import java.util.function.Consumer;
+
 import dev.throttlelab.agent.cgroup.Host;
 import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.plan.Cell;
@@ -93,8 +95,11 @@ public final class LocalRuntime implements TargetRuntime {
 
     @Override
     public List<String> sweep() {
-        return CgroupHome.sweep();
-    }
+        return sweep(session::notice);
+}
+
+/** Needs no right to make cgroups, so that a run on any runtime can clear this machine of dead runs' processes. */
+public static List<String> sweep(Consumer<String> notices) { return CgroupHome.sweep(notices); }
 
     @Override
     public void close() {

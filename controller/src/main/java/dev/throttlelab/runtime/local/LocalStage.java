@@ -72,7 +72,7 @@ final class LocalStage implements Stage {
     public void close() {
         agents.dropLost(slot.lane());
         children.forEach(Child::close);
-        enclosures.forEach(Enclosure::close);
+        for (Enclosure enclosure : enclosures) { try { enclosure.close(); } catch (RuntimeFault e) { session.notice("Warning: " + e.reason()); } }
     }
 
     private Replica start(int replica) {
