@@ -1,7 +1,5 @@
 package dev.throttlelab.analysis;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.throttlelab.analysis.Comparison.CellVerdict;
 import dev.throttlelab.analysis.Comparison.Figure;
 import dev.throttlelab.analysis.Comparison.Verdict;
@@ -69,7 +67,10 @@ public final class Comparisons {
                 idsNotIn(before, matches.stream().map(Match::base)),
                 idsNotIn(after, matches.stream().map(Match::candidate)),
                 // A search may overload one of the values that it tries.
-unmeasured(after.stream().filter(cell -> candidate.manifest().search() == null || cell.summary().status() != Status.VALID).toList()));
+                unmeasured(after.stream()
+                        .filter(cell -> candidate.manifest().search() == null
+                                || cell.summary().status() != Status.VALID)
+                        .toList()));
     }
 
     /** Each cell of a run against the one that has the baseline's value and agrees with it on the other axes. */

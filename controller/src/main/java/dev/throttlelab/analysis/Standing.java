@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 /** Whether a cell's trials add up to the whole that its plan asked for. */
 record Standing(Status status, List<String> reasons) {
-    
 
     /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
     static Standing of(List<Trial> trials, int planned) {

@@ -13,7 +13,6 @@ import java.util.Optional;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 final class Evidence {
-    private static final int ATTEMPTS = 2;
 
     final Cell origin;
     final Axis axis;
@@ -86,7 +85,7 @@ final class Evidence {
             }
         }
         return byCell.values().stream()
-                .filter(attempts -> attempts.size() >= ATTEMPTS)
+                .filter(attempts -> attempts.size() > 1)
                 .map(attempts -> attempts.get(attempts.size() - 1))
                 .toList();
     }

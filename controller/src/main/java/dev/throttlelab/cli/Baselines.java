@@ -5,7 +5,6 @@ import dev.throttlelab.analysis.Summaries;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.run.Console;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
@@ -28,7 +27,9 @@ final class Baselines {
     /** For {@code latest}, the newest run of this plan on the shelf in which every cell was measured, or failing that, some cell. */
     static Optional<Path> find(String asked, Path shelf, String planName, Console console) {
         if (!asked.equals(LATEST)) {
-            RunFolder named = RunFolder.open(Path.of(asked)); var unused = named.manifest(); return Optional.of(named.path());
+            RunFolder named = RunFolder.open(Path.of(asked));
+            var unused = named.manifest();
+            return Optional.of(named.path());
         }
         List<RunFolder> newestFirst = runsOf(shelf, planName);
         Optional<RunFolder> latest = newestFirst.stream()

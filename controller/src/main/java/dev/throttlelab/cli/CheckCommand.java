@@ -57,7 +57,7 @@ final class CheckCommand implements Callable<Integer> {
         Plan plan = planOptions.read();
         Console console = Terminal.console(spec);
         plan.secrets().warnings().forEach(console::say);
-if (kind != null) {
+        if (kind != null) {
             try (Session session = new Session(console::say);
                     TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
                 Runs.requireRunnable(plan, runtime);

@@ -1,19 +1,17 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.Comparisons;
-import dev.throttlelab.result.Manifest;
-import java.nio.file.Path;
-
 import dev.throttlelab.analysis.Comparison;
+import dev.throttlelab.analysis.Comparisons;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
+import dev.throttlelab.result.Manifest;
 import dev.throttlelab.run.Console;
 import dev.throttlelab.run.Finished;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
+import java.nio.file.Path;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The end of {@code run} and {@code resume}: the folder's reports, the printed one, and the exit code. */
 final class Closing {
@@ -27,16 +25,23 @@ final class Closing {
     }
 
     int report(Finished finished) {
-Manifest.Gate gate = finished.run().manifest().invocation().gate();
-boolean failOnInconclusive = gate != null && gate.failOnInconclusive();
+        Manifest.Gate gate = finished.run().manifest().invocation().gate();
+        boolean failOnInconclusive = gate != null && gate.failOnInconclusive();
         Report report = Report.of(finished.run());
         RunFolder folder = finished.folder();
         write(folder, ReportFiles.render(report));
         printing.print(format -> format.render(report));
         int code = Outcomes.of(report.summary(), failOnInconclusive);
         if (gate != null && gate.baseline() != null && !finished.interrupted()) {
-Comparison comparison = Comparisons.between(RunFolder.open(Path.of(gate.baseline())).load(), finished.run(), gate.threshold());
-write(folder, Map.of("comparison.json", Format.JSON.render(comparison), "comparison.html", Format.HTML.render(comparison)));
+            Comparison comparison = Comparisons.between(
+                    RunFolder.open(Path.of(gate.baseline())).load(), finished.run(), gate.threshold());
+            write(
+                    folder,
+                    Map.of(
+                            "comparison.json",
+                            Format.JSON.render(comparison),
+                            "comparison.html",
+                            Format.HTML.render(comparison)));
             // Two documents in a row would be neither JSON, CSV nor XML.
             printing.print(format ->
                     format == Format.TEXT || format == Format.MARKDOWN ? "\n" + format.render(comparison) : "");

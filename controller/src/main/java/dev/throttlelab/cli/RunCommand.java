@@ -1,11 +1,8 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparisons;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.result.Manifest;
-import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.run.Console;
 import dev.throttlelab.run.Finished;
 import dev.throttlelab.run.Request;
@@ -84,20 +81,35 @@ final class RunCommand implements Callable<Integer> {
         double threshold = judging.threshold();
         checkUsage();
         Console console = Terminal.console(spec);
-plan.secrets().warnings().forEach(console::say);
-Optional<Path> base = baseline == null ? Optional.empty() : Baselines.find(baseline, Request.shelf(out, plan), plan.name(), console);
-Manifest.Gate gate = new Manifest.Gate(base.map(RunCommand::absolute).orElse(null), threshold, judging.failsInconclusive());
-Request request = new Request(out, labels, new Manifest.Invocation(repeatingCommand(), absolute(planOptions.file()), planOptions.overrides(), parallel, namespace, agentImage, gate));
+        plan.secrets().warnings().forEach(console::say);
+        Optional<Path> base = baseline == null
+                ? Optional.empty()
+                : Baselines.find(baseline, Request.shelf(out, plan), plan.name(), console);
+        Manifest.Gate gate =
+                new Manifest.Gate(base.map(RunCommand::absolute).orElse(null), threshold, judging.failsInconclusive());
+        Request request = new Request(
+                out,
+                labels,
+                new Manifest.Invocation(
+                        repeatingCommand(),
+                        absolute(planOptions.file()),
+                        planOptions.overrides(),
+                        parallel,
+                        namespace,
+                        agentImage,
+                        gate));
 
         Finished finished;
         try (Session session = new Session(console::say);
                 TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
             finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
         }
-return new Closing(console, printing).report(finished);
-}
+        return new Closing(console, printing).report(finished);
+    }
 
-private static String absolute(Path path) { return path.toAbsolutePath().normalize().toString(); }
+    private static String absolute(Path path) {
+        return path.toAbsolutePath().normalize().toString();
+    }
 
     private void checkUsage() {
         if (parallel < 1 || parallel > MAX_PARALLEL) {

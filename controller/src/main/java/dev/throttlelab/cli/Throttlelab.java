@@ -40,8 +40,8 @@ public final class Throttlelab {
 
     public static void main(String[] args) {
         Locale.setDefault(Locale.ROOT);
-// Libraries would write their own notes among the progress lines.
-java.util.logging.LogManager.getLogManager().reset();
+        // Libraries would write their own notes among the progress lines.
+        java.util.logging.LogManager.getLogManager().reset();
         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
         Terminal.exitAfter(() -> execute(out, err, args));

@@ -1,17 +1,17 @@
 package dev.throttlelab.plan;
 
-import java.util.stream.Collectors;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashMap;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.TreeSet;
 
 /** The secret values of a plan, kept to remove them from text that comes from elsewhere, such as a target's log. */
 public final class Secrets {
@@ -38,24 +38,42 @@ public final class Secrets {
 
     /** A line for each variable that the plan treats as a secret in one place and records in another. */
     public List<String> warnings() {
-        return recorded.stream().map(name -> "Warning: " + name + " is also used outside env, headers and body, where its value is recorded.").toList();
+        return recorded.stream()
+                .map(name -> "Warning: " + name
+                        + " is also used outside env, headers and body, where its value is recorded.")
+                .toList();
     }
 
     /** The text with each secret replaced by its placeholder. */
     public String redact(String text) {
         Map<String, String> placeholders = new HashMap<>();
-        placeholderByValue.forEach((value, placeholder) -> forms(value).forEach(form -> placeholders.put(form, placeholder)));
-        String any = placeholders.keySet().stream().filter(form -> !form.isEmpty()).sorted(Comparator.comparingInt(String::length).reversed())
-                .map(Pattern::quote).collect(Collectors.joining("|"));
-        return any.isEmpty() ? text : Pattern.compile(any).matcher(text).replaceAll(found -> Matcher.quoteReplacement(placeholders.getOrDefault(found.group(), "")));
+        placeholderByValue.forEach(
+                (value, placeholder) -> forms(value).forEach(form -> placeholders.put(form, placeholder)));
+        String any = placeholders.keySet().stream()
+                .filter(form -> !form.isEmpty())
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .map(Pattern::quote)
+                .collect(Collectors.joining("|"));
+        return any.isEmpty()
+                ? text
+                : Pattern.compile(any)
+                        .matcher(text)
+                        .replaceAll(found -> Matcher.quoteReplacement(placeholders.getOrDefault(found.group(), "")));
     }
 
     /** How a value may come back: escaped as a request carries it, or a line or a cookie at a time. */
     private static Stream<String> forms(String value) {
         String inUrl = java.net.URLEncoder.encode(value, StandardCharsets.UTF_8);
-        Stream<String> pieces = Stream.concat(value.lines(), Stream.of(value.split("; ", -1)).map(cookie -> cookie.substring(cookie.indexOf('=') + 1)));
+        Stream<String> pieces = Stream.concat(
+                value.lines(),
+                Stream.of(value.split("; ", -1)).map(cookie -> cookie.substring(cookie.indexOf('=') + 1)));
         return Stream.concat(
-                Stream.of(value, value.strip(), inUrl, inUrl.replace("+", "%20"), new String(JsonStringEncoder.getInstance().quoteAsString(value))),
+                Stream.of(
+                        value,
+                        value.strip(),
+                        inUrl,
+                        inUrl.replace("+", "%20"),
+                        new String(JsonStringEncoder.getInstance().quoteAsString(value))),
                 pieces.map(String::strip).filter(piece -> piece.length() >= MIN_PIECE));
     }
 }

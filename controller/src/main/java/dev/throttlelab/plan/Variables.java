@@ -1,14 +1,13 @@
 package dev.throttlelab.plan;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in {@code ${NAME}} from the environment, and remembers the values that were used where secrets may stand. */
@@ -17,7 +16,7 @@ final class Variables {
 
     private final @Nullable Map<String, String> environment;
     private final Map<String, String> placeholderByValue = new HashMap<>();
-private final Set<String> recorded = new HashSet<>();
+    private final Set<String> recorded = new HashSet<>();
 
     /** Without an environment, text is taken as it stands, as stored settings are. */
     Variables(@Nullable Map<String, String> environment) {
@@ -40,7 +39,9 @@ private final Set<String> recorded = new HashSet<>();
     }
 
     Secrets secrets() {
-        return new Secrets(placeholderByValue, recorded.stream().filter(placeholderByValue::containsValue).collect(Collectors.toSet()));
+        return new Secrets(
+                placeholderByValue,
+                recorded.stream().filter(placeholderByValue::containsValue).collect(Collectors.toSet()));
     }
 
     private String fill(String text, boolean secret) {
@@ -61,7 +62,9 @@ private final Set<String> recorded = new HashSet<>();
             }
             if (secret && name != null) {
                 hide(value, found.group());
-} else { recorded.add(found.group()); }
+            } else {
+                recorded.add(found.group());
+            }
             return Matcher.quoteReplacement(value);
         });
         if (!unset.isEmpty()) {

@@ -43,12 +43,13 @@ public record Manifest(
             List<String> overrides,
             int parallel,
             @Nullable String namespace,
-            @Nullable String agentImage, @Nullable Gate gate) {}
+            @Nullable String agentImage,
+            @Nullable Gate gate) {}
 
-/**
- * How a run's comparisons are judged.
- *
- * @param baseline the absolute path of the run to compare with, if there is one
- */
-public record Gate(@Nullable String baseline, double threshold, boolean failOnInconclusive) {}
+    /**
+     * How a run's comparisons are judged.
+     *
+     * @param baseline the absolute path of the run to compare with, if there is one
+     */
+    public record Gate(@Nullable String baseline, double threshold, boolean failOnInconclusive) {}
 }

@@ -42,6 +42,8 @@ public record Trial(
         }
     }
 
-/** Whether its repetition needs no further attempt: it is valid, or it was the retry. */
-public boolean settles() { return status == Status.VALID || attempt > 1; }
+    /** Whether its repetition needs no further attempt: it is valid, or it was the retry. */
+    public boolean settles() {
+        return status == Status.VALID || attempt > 1;
+    }
 }

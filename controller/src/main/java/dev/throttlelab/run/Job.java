@@ -1,12 +1,10 @@
 package dev.throttlelab.run;
 
-import java.util.function.Predicate;
-
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A trial that is still to run.
@@ -15,11 +13,22 @@ import java.util.Optional;
  */
 record Job(Cell cell, String origin, Trial.Purpose purpose, int repetition, int attempt) {
     /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
-    static Optional<Job> due(Cell cell, String origin, Trial.Purpose purpose, int repetition, List<Trial> earlier, Predicate<Trial> settles) {
+    static Optional<Job> due(
+            Cell cell,
+            String origin,
+            Trial.Purpose purpose,
+            int repetition,
+            List<Trial> earlier,
+            Predicate<Trial> settles) {
         List<Trial> attempts = earlier.stream()
-                .filter(trial -> trial.repetition() == repetition && trial.purpose() == purpose && trial.cell().id().equals(cell.id())).toList();
+                .filter(trial -> trial.repetition() == repetition
+                        && trial.purpose() == purpose
+                        && trial.cell().id().equals(cell.id()))
+                .toList();
         int last = attempts.stream().mapToInt(Trial::attempt).max().orElse(0);
-        return attempts.stream().anyMatch(settles) ? Optional.empty() : Optional.of(new Job(cell, origin, purpose, repetition, last + 1));
+        return attempts.stream().anyMatch(settles)
+                ? Optional.empty()
+                : Optional.of(new Job(cell, origin, purpose, repetition, last + 1));
     }
 
     Job retry() {

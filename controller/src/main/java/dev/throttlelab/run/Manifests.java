@@ -1,9 +1,8 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.analysis.Comparisons;
 import dev.throttlelab.analysis.Numerals;
-
-import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
@@ -15,9 +14,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Describes a run as it starts, and holds a resumed run to that description. */
 final class Manifests {
@@ -51,7 +48,11 @@ final class Manifests {
         facts.put("runtime", site.runtime());
         facts.put("jvm", machine.jvm());
         facts.put("tool", tool);
-if (placement instanceof OnCores apart) { facts.put("parallel", apart.lanes() + " trials at once, each target on " + Numerals.count(apart.width(), "core")); }
+        if (placement instanceof OnCores apart) {
+            facts.put(
+                    "parallel",
+                    apart.lanes() + " trials at once, each target on " + Numerals.count(apart.width(), "core"));
+        }
         site.images().forEach((name, digest) -> facts.put("image " + name, digest));
         return facts;
     }
@@ -66,9 +67,11 @@ if (placement instanceof OnCores apart) { facts.put("parallel", apart.lanes() + 
         }
         refuse(IntStream.range(0, plan.cells().size())
                 .boxed()
-                .flatMap(i -> Comparisons.differences(
-                        stored.cells().get(i).settings(), plan.cells().get(i).settings())
-                        .stream())
+                .flatMap(i ->
+                        Comparisons.differences(
+                                stored.cells().get(i).settings(),
+                                plan.cells().get(i).settings())
+                                .stream())
                 .distinct()
                 .toList());
     }

@@ -1,11 +1,10 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.plan.Target;
-
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.Slot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,8 +40,7 @@ final class OnCores implements Placement {
                 .toList();
         int threads = cores.stream().mapToInt(CpuSet::size).min().orElse(1);
         int replicas = cells.stream().mapToInt(Cell::replicas).max().orElse(1);
-        int drivers =
-                cells.stream().mapToInt(OnCores::beside).max().orElse(1);
+        int drivers = cells.stream().mapToInt(OnCores::beside).max().orElse(1);
         int needed = cells.stream()
                 .mapToInt(cell -> coresNeeded(cell.limits(), threads))
                 .max()
@@ -96,11 +94,7 @@ final class OnCores implements Placement {
         List<CpuSet> replicas = IntStream.range(0, cell.replicas())
                 .mapToObj(i -> union(free.subList(i * width, (i + 1) * width)))
                 .toList();
-        return Optional.of(new Slot(
-                lane,
-                replicas,
-                union(free.subList(targets, targets + beside(cell))),
-                List.of()));
+        return Optional.of(new Slot(lane, replicas, union(free.subList(targets, targets + beside(cell))), List.of()));
     }
 
     /** A cell that names nearly every core leaves its drivers what there is. */
@@ -125,9 +119,14 @@ final class OnCores implements Placement {
     }
 
     /** The cores that a trial's drivers and services have between them. */
-private static int beside(Cell cell) { return cell.load().agents() + (cell.target() instanceof Target.Image image ? image.services().size() : 0); }
+    private static int beside(Cell cell) {
+        return cell.load().agents()
+                + (cell.target() instanceof Target.Image image
+                        ? image.services().size()
+                        : 0);
+    }
 
-private static int coresNeeded(Limits limits, int threadsACore) {
+    private static int coresNeeded(Limits limits, int threadsACore) {
         CpuLimit limit = limits.cpus();
         return limit == null || limits.cpuset() != null
                 ? 1

@@ -1,8 +1,5 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.runtime.local.LocalRuntime;
-import java.util.stream.Stream;
-
 import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
@@ -14,9 +11,11 @@ import dev.throttlelab.result.Trial;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.runtime.local.LocalRuntime;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.trial.Trials;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Starts and resumes runs of one plan on one runtime. */
 public final class Runs {
@@ -49,7 +48,8 @@ public final class Runs {
         try (Lock machine = lockMachine()) {
             Site site = prepare();
             Placement placement = placement(site, request.invocation().parallel());
-            Manifest manifest = Manifests.of(plan, request, id, runtime.name(), Manifests.environment(site, placement, tool));
+            Manifest manifest =
+                    Manifests.of(plan, request, id, runtime.name(), Manifests.environment(site, placement, tool));
             RunFolder folder = RunFolder.create(request.folder(plan), manifest, plan.text());
             try (Lock own = Lock.onFolder(folder.path())) {
                 console.say("Running " + plan.name() + " on " + site.runtime() + ", into " + folder.path());
@@ -67,8 +67,8 @@ public final class Runs {
                 Lock machine = lockMachine()) {
             Site site = prepare();
             Placement placement = placement(site, manifest.invocation().parallel());
-Manifests.requireSameEnvironment(manifest, Manifests.environment(site, placement, tool));
-return measure(folder, site, placement);
+            Manifests.requireSameEnvironment(manifest, Manifests.environment(site, placement, tool));
+            return measure(folder, site, placement);
         }
     }
 
@@ -78,8 +78,10 @@ return measure(folder, site, placement);
 
     private Site prepare() {
         // An orphan of the local runtime disturbs any run on this machine.
-List<String> processes = runtime.isCluster() || runtime instanceof LocalRuntime ? List.of() : LocalRuntime.sweep(console::say);
-Stream.concat(processes.stream(), runtime.sweep().stream()).forEach(thing -> console.say("Removed what a dead run left: " + thing));
+        List<String> processes =
+                runtime.isCluster() || runtime instanceof LocalRuntime ? List.of() : LocalRuntime.sweep(console::say);
+        Stream.concat(processes.stream(), runtime.sweep().stream())
+                .forEach(thing -> console.say("Removed what a dead run left: " + thing));
         return runtime.prepare(plan.cells());
     }
 

@@ -1,10 +1,9 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.result.Status;
-
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,7 +25,13 @@ record Sweep(Plan plan, List<Trial> stored) implements Source {
         List<Job> jobs = new ArrayList<>();
         for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
             for (Cell cell : round(repetition)) {
-                Job.due(cell, cell.id(), Trial.Purpose.SWEEP, repetition, earlier.getOrDefault(cell.id(), List.of()), Sweep::settles)
+                Job.due(
+                                cell,
+                                cell.id(),
+                                Trial.Purpose.SWEEP,
+                                repetition,
+                                earlier.getOrDefault(cell.id(), List.of()),
+                                Sweep::settles)
                         .ifPresent(jobs::add);
             }
         }
@@ -39,9 +44,11 @@ record Sweep(Plan plan, List<Trial> stored) implements Source {
     }
 
     /** A failure may have been an outage that is over, so a resumed run tries again. */
-private static boolean settles(Trial trial) { return trial.settles() && trial.status() != Status.FAILED; }
+    private static boolean settles(Trial trial) {
+        return trial.settles() && trial.status() != Status.FAILED;
+    }
 
-private List<Cell> round(int repetition) {
+    private List<Cell> round(int repetition) {
         Random random = new Random(plan.cells().get(0).load().seedOf(repetition));
         List<List<Cell>> groups = new ArrayList<>(plan.cells().stream()
                 .collect(Collectors.groupingBy(this::apartFromBaseline, LinkedHashMap::new, Collectors.toList()))

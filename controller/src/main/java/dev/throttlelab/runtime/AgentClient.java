@@ -1,11 +1,5 @@
 package dev.throttlelab.runtime;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.IOException;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,8 +15,14 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.client.HttpResponse;
 import io.vertx.ext.web.client.WebClient;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Blocking calls to one control agent. A call that fails throws {@link RuntimeFault}. */
@@ -32,7 +32,7 @@ public final class AgentClient implements AutoCloseable {
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
     private static final int MISSED_BEATS = 4;
-private static final Duration FIRST_CALLS = Duration.ofMinutes(2);
+    private static final Duration FIRST_CALL = Duration.ofMinutes(2);
 
     private final Vertx vertx;
     private final WebClient web;
@@ -42,8 +42,9 @@ private static final Duration FIRST_CALLS = Duration.ofMinutes(2);
     private final Endpoint peer;
     private final @Nullable String node;
     private final long heartbeat;
-private final AtomicInteger missedBeats = new AtomicInteger();
-private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
+    private final Set<Route<?, ?>> called = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger missedBeats = new AtomicInteger();
+    private final Set<Consumer<Throwable>> pending = ConcurrentHashMap.newKeySet();
     private @Nullable Machine machine;
     private double rehearsedRate;
     private @Nullable CpuSet pinned;
@@ -64,8 +65,7 @@ private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
         this.control = control;
         this.peer = peer;
         this.node = node;
-        this.heartbeat =
-                vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> beat());
+        this.heartbeat = vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> beat());
     }
 
     public Endpoint peer() {
@@ -80,16 +80,22 @@ private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
         return call(route, Route.Nothing.NOTHING, PROMPT);
     }
 
-    public <I, O> O call(Route<I, O> route, I input, Duration patience) {
+    public <I, O> O call(Route<I, O> route, I input, Duration usual) {
+        // A route's first call loads its code, which on a slow or busy machine takes far longer than any later one.
+        Duration patience = called.add(route) ? usual.plus(FIRST_CALL) : usual;
         HttpResponse<Buffer> response;
-        CompletableFuture<HttpResponse<Buffer>> reply = post(route, input, patience).toCompletionStage().toCompletableFuture();
-pending.add(reply);
-try {
-response = Interruption.await(reply, patience, name + " was lost");
-} catch (RuntimeFault e) {
-lost = true;
-throw e;
-} finally { pending.remove(reply); }
+        CompletableFuture<HttpResponse<Buffer>> reply =
+                post(route, input, patience).toCompletionStage().toCompletableFuture();
+        Consumer<Throwable> abort = reply::completeExceptionally;
+        pending.add(abort);
+        try {
+            response = Interruption.await(reply, patience, name + " was lost");
+        } catch (RuntimeFault e) {
+            lost = true;
+            throw e;
+        } finally {
+            pending.remove(abort);
+        }
         String body = requireNonNullElse(response.bodyAsString(), "");
         if (response.statusCode() != 200) {
             throw new RuntimeFault(
@@ -106,7 +112,7 @@ throw e;
 
     public synchronized Machine machine() {
         if (machine == null) {
-            machine = call(Route.MACHINE, Route.Nothing.NOTHING, FIRST_CALLS);
+            machine = ask(Route.MACHINE);
         }
         return machine;
     }
@@ -114,7 +120,7 @@ throw e;
     /** Warms the driver up, unless it is warm enough for this rate already. */
     public synchronized void rehearse(double rate) {
         if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
-            call(Route.REHEARSE, rate, FIRST_CALLS);
+            call(Route.REHEARSE, rate, FIRST_CALL);
             rehearsedRate = rate;
         }
     }
@@ -161,12 +167,17 @@ throw e;
     }
 
     /** Renews the lease. A call that may take minutes ends early once the agent has stopped answering these. */
-private void beat() {
-post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT).onSuccess(answer -> missedBeats.set(0)).onFailure(silence -> {
-if (missedBeats.incrementAndGet() >= MISSED_BEATS) { pending.forEach(call -> call.completeExceptionally(new IOException("it has stopped answering"))); } });
-}
+    private void beat() {
+        post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT)
+                .onSuccess(answer -> missedBeats.set(0))
+                .onFailure(silence -> {
+                    if (missedBeats.incrementAndGet() >= MISSED_BEATS) {
+                        pending.forEach(abort -> abort.accept(new IOException("it has stopped answering")));
+                    }
+                });
+    }
 
-private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
+    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
         return web.post(control.port(), control.host(), route.path())
                 .putHeader(Wire.TOKEN_HEADER, token)
                 .timeout(patience.plusSeconds(1).toMillis())

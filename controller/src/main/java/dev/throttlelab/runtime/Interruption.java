@@ -42,6 +42,12 @@ public final class Interruption extends RuntimeException {
         }
     }
 
-/** Removes something even though the run is being stopped. A thread is interrupted once, so a second try is left in peace. */
-public static void despite(Runnable removal) { try { removal.run(); } catch (Interruption e) { removal.run(); } }
+    /** Removes something even though the run is being stopped. A thread is interrupted once, so a second try is left in peace. */
+    public static void despite(Runnable removal) {
+        try {
+            removal.run();
+        } catch (Interruption e) {
+            removal.run();
+        }
+    }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Broken infrastructure: a runtime that is not there, a target that ended, an agent that was lost. The message names the cause. */
 public final class RuntimeFault extends RuntimeException {
     private static final long serialVersionUID = 1;
-private static final String LAST_WORDS = "; its last lines: ";
+    private static final String LAST_WORDS = "; its last lines: ";
 
     public RuntimeFault(String message) {
         super(message);
@@ -39,6 +39,8 @@ private static final String LAST_WORDS = "; its last lines: ";
         return requireNonNull(getMessage());
     }
 
-/** A reason without the log that it quotes. */
-public static String withoutLastWords(String reason) { return reason.split(LAST_WORDS, 2)[0]; }
+    /** A reason without the log that it quotes. */
+    public static String withoutLastWords(String reason) {
+        return reason.split(LAST_WORDS, 2)[0];
+    }
 }

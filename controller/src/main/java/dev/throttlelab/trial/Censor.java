@@ -1,11 +1,11 @@
 package dev.throttlelab.trial;
 
-import dev.throttlelab.plan.Cell;
-import java.util.List;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.agent.wire.LoadOrder;
-import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Keeps a plan's secrets, and what one trial's setup captured, out of what that trial's failure says. */
@@ -21,14 +21,20 @@ final class Censor {
     void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
         List<Load.Request> requests = cell.load().setup();
         int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
-        blind = requests.stream().limit(before).anyMatch(request -> !request.captures().isEmpty());
+        blind = requests.stream()
+                .limit(before)
+                .anyMatch(request -> !request.captures().isEmpty());
         setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
         blind = false;
     }
 
     Outcome failed(List<String> reasons, String logs) {
         return blind
-                ? new Outcome.Failed(reasons.stream().map(RuntimeFault::withoutLastWords).map(known::redact).toList(),
+                ? new Outcome.Failed(
+                        reasons.stream()
+                                .map(RuntimeFault::withoutLastWords)
+                                .map(known::redact)
+                                .toList(),
                         "The log is withheld: the setup failed after it may have captured a secret.\n")
                 : new Outcome.Failed(reasons.stream().map(known::redact).toList(), known.redact(logs));
     }

@@ -17,7 +17,6 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Stage;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,10 +47,13 @@ final class LoadTrial {
     }
 
     Outcome run(int repetition, Censor censor) {
-        Duration setup = load.timeout().plus(BUSY_PATIENCE).multipliedBy(1 + (long) load.setup().size() * cell.replicas());
+        Duration setup = load.timeout()
+                .plus(BUSY_PATIENCE)
+                .multipliedBy(1 + (long) load.setup().size() * cell.replicas());
         for (int i = 0; i < drivers.size(); i++) {
-            AgentClient driver = drivers.get(i); LoadOrder order = Orders.load(load, repetition, targets.endpoints(), i, drivers.size());
-censor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
+            AgentClient driver = drivers.get(i);
+            LoadOrder order = Orders.load(load, repetition, targets.endpoints(), i, drivers.size());
+            censor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
         }
         if (!load.warmup().isZero()) {
             Clocks clocks = new Clocks(drivers.get(0));

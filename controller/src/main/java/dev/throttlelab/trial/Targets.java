@@ -1,7 +1,6 @@
 package dev.throttlelab.trial;
 
 import dev.throttlelab.agent.cgroup.CpuSet;
-
 import dev.throttlelab.agent.wire.CpuCounters;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Inspection;
@@ -15,7 +14,9 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Readiness;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +35,18 @@ record Targets(List<Ready> members) {
             @Nullable TargetResult result,
             @Nullable CpuCounters startup) {}
 
-    static Targets start(Stage stage, Cell cell) {
-        List<Ready> members = stage.startTargets().stream()
-                .map(replica -> await(stage, cell, replica))
-                .toList();
+    static Targets start(Stage stage, Cell cell, Slot slot) {
+        List<Ready> members = new ArrayList<>();
+        stage.startTargets()
+                .forEachOrdered(replica -> members.add(await(
+                        stage,
+                        cell,
+                        replica,
+                        cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null)));
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
                 .forEach(Probes::rehearse);
-        return new Targets(members);
+        return new Targets(List.copyOf(members));
     }
 
     List<Endpoint> endpoints() {
@@ -65,7 +70,7 @@ record Targets(List<Ready> members) {
     }
 
     /** Takes the CPUs that keep it apart from other trials, if it has been given any. */
-private static Ready await(Stage stage, Cell cell, Replica replica, @Nullable CpuSet apart) {
+    private static Ready await(Stage stage, Cell cell, Replica replica, @Nullable CpuSet apart) {
         Endpoint endpoint = Orders.endpoint(cell, replica);
         if (cell.target() instanceof Target.Url) {
             return new Ready(replica, endpoint, null, null);
@@ -76,10 +81,11 @@ private static Ready await(Stage stage, Cell cell, Replica replica, @Nullable Cp
         long readyNanos = System.nanoTime() - replica.startedNanos();
         Replica.Probing probe = replica.probe();
         Inspection started = probe == null ? null : inspect(probe);
-if (started != null && apart != null && !apart.equals(started.limits().cpuset())) {
-throw new RuntimeFault("the target was not confined to the CPUs " + apart + ", so trials would disturb each other; run without --parallel");
-}
-CpuCounters startup = started == null ? null : started.counters();
+        if (started != null && apart != null && !apart.equals(started.limits().cpuset())) {
+            throw new RuntimeFault("the target was not confined to the CPUs " + apart
+                    + ", so trials would disturb each other; run without --parallel");
+        }
+        CpuCounters startup = started == null ? null : started.counters();
         Machine machine = (probe == null ? stage.drivers().get(0) : probe.agent()).machine();
         String host = machine.kernel() + ", " + machine.cpuModel() + ", "
                 + machine.cpus().size() + " CPUs";

@@ -1,23 +1,26 @@
 package dev.throttlelab.trial;
 
-import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.plan.Cell;
-import java.time.Duration;
-import dev.throttlelab.runtime.Interruption;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.plan.Secrets;
-import java.util.Set;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.TargetRuntime;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Runs trials, each on a fresh target. Trials in different lanes may run at once. */
 public final class Trials {
     /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
     private static final Duration NEWS_DELAY = Duration.ofMillis(300);
+
+    /** The same on a cluster, where a kubelet looks once a second and then tells the API server. */
+    private static final Duration CLUSTER_NEWS_DELAY = Duration.ofSeconds(4);
 
     private final TargetRuntime runtime;
     private final Secrets secrets;
@@ -58,16 +61,19 @@ public final class Trials {
     }
 
     /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */
-    private static List<String> causes(Stage stage, RuntimeFault fault) {
+    private List<String> causes(Stage stage, RuntimeFault fault) {
         Set<String> causes = new LinkedHashSet<>();
         if (stage.drivers().stream().anyMatch(AgentClient::isLost)) {
             causes.add(fault.reason());
         } else if (!stage.drivers().stream().allMatch(AgentClient::answers)) {
             causes.add("the driver was lost");
         }
-        Interruption.sleep(NEWS_DELAY);
+        long deadline = System.nanoTime() + (runtime.isCluster() ? CLUSTER_NEWS_DELAY : NEWS_DELAY).toNanos();
         try {
-            stage.checkAlive();
+            do {
+                Interruption.sleep(NEWS_DELAY);
+                stage.checkAlive();
+            } while (System.nanoTime() < deadline);
         } catch (RuntimeFault ended) {
             causes.add(ended.reason());
         }

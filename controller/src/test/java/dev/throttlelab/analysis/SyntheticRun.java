@@ -110,7 +110,8 @@ public final class SyntheticRun {
                 "docker",
                 environment,
                 labels,
-                new Manifest.Invocation("throttlelab run plan.yaml", "/plans/plan.yaml", List.of(), 1, null, null, null),
+                new Manifest.Invocation(
+                        "throttlelab run plan.yaml", "/plans/plan.yaml", List.of(), 1, null, null, null),
                 cells.values().stream()
                         .flatMap(cell -> cell.params().keySet().stream())
                         .distinct()

@@ -1,9 +1,10 @@
 package dev.throttlelab.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SecretsTest {
     @ParameterizedTest
@@ -14,14 +15,18 @@ class SecretsTest {
             'dark theme'                    > 'dark theme'
             """)
     void aSecretIsFoundEscapedOrInPieces(String log, String shown) {
-        Secrets secrets = Secrets.NONE.with("ab+/== c", "{{token}}").with("-----BEGIN\nsecond line of it\n-----END\n", "${KEY}").with("sid=0123456789; theme=dark", "{{cookies}}");
+        Secrets secrets = Secrets.NONE
+                .with("ab+/== c", "{{token}}")
+                .with("-----BEGIN\nsecond line of it\n-----END\n", "${KEY}")
+                .with("sid=0123456789; theme=dark", "{{cookies}}");
 
         assertThat(secrets.redact(log)).isEqualTo(shown);
     }
 
     @Test
     void aSecretThatIsAlsoRecordedIsPointedOut() {
-        Plan plan = Plans.read("{target: {command: 'serve ${TOKEN} ${TAG}', env: {A: '${TOKEN}', B: '${PASSWORD}'}}, load: {rate: 1}}");
+        Plan plan = Plans.read(
+                "{target: {command: [serve, '${TOKEN}', '${TAG}'], env: {A: '${TOKEN}', B: '${PASSWORD}'}}, load: {rate: 1}}");
 
         assertThat(plan.secrets().warnings()).singleElement().asString().contains("${TOKEN} is also used");
     }

@@ -1,16 +1,14 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.analysis.Summaries;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.analysis.Summaries;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.result.Trial;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.testing.Shell;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -53,9 +51,11 @@ class RunsTest {
                     .containsExactly("the target exited with code 1; its last lines: no database");
             assertThat(folder.resolve("logs/00001.log")).hasContent("no database");
 
-StoredRun resumed = new Runs(plan(1), cluster, new Console(new PrintWriter(err), 0, line -> line), "test").resume(RunFolder.open(folder)).run();
-assertThat(resumed.trials()).hasSize(5);
-assertThat(Summaries.of(resumed).cells()).allMatch(cell -> cell.status() == Status.VALID);
+            StoredRun resumed = new Runs(plan(1), cluster, new Console(new PrintWriter(err), 0, line -> line), "test")
+                    .resume(RunFolder.open(folder))
+                    .run();
+            assertThat(resumed.trials()).hasSize(5);
+            assertThat(Summaries.of(resumed).cells()).allMatch(cell -> cell.status() == Status.VALID);
         }
     }
 

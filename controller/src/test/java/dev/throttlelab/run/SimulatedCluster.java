@@ -1,13 +1,7 @@
 package dev.throttlelab.run;
 
-import io.vertx.core.buffer.Buffer;
-import dev.throttlelab.agent.os.Loops;
-import io.vertx.core.Vertx;
-
-
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerRequest;
 import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.agent.os.Loops;
 import dev.throttlelab.agent.wire.CgroupLimits;
 import dev.throttlelab.agent.wire.CpuCounters;
 import dev.throttlelab.agent.wire.Endpoint;
@@ -34,10 +28,11 @@ import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
-import java.io.IOException;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerRequest;
 import java.io.PrintWriter;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,6 +48,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -80,8 +76,11 @@ final class SimulatedCluster implements TargetRuntime {
     private final AgentPool agents;
 
     SimulatedCluster() {
-HttpServer server = vertx.createHttpServer().requestHandler(this::answer).listen(0, "127.0.0.1").await();
-Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
+        HttpServer server = vertx.createHttpServer()
+                .requestHandler(this::answer)
+                .listen(0, "127.0.0.1")
+                .await();
+        Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
         agents = new AgentPool(
                 lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
     }
@@ -146,8 +145,8 @@ Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
             }
 
             @Override
-            public List<Replica> startTargets() {
-                return List.of(new Replica(
+            public Stream<Replica> startTargets() {
+                return Stream.of(new Replica(
                         node,
                         80,
                         new Replica.Probing(drivers.get(0), Watch.POD_SIBLING),
@@ -188,9 +187,11 @@ Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
     }
 
     private void answer(HttpServerRequest request) {
- byte[] reply = request.path().equals(Route.CLOCK.path()) ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos())) : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));
- request.body().onSuccess(order -> request.response().end(Buffer.buffer(reply)));
-}
+        byte[] reply = request.path().equals(Route.CLOCK.path())
+                ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos()))
+                : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));
+        request.body().onSuccess(order -> request.response().end(Buffer.buffer(reply)));
+    }
 
     private static Map<String, byte[]> replies() {
         Random random = new Random(1);

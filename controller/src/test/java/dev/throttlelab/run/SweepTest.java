@@ -50,7 +50,13 @@ class SweepTest {
                 SyntheticTrial.of("cpus=1")
                         .repetition(2)
                         .attempt(2)
-                        .status(Status.FAILED, "gone").build(), SyntheticTrial.of("cpus=1").repetition(4).attempt(2).status(Status.INVALID, "late").build());
+                        .status(Status.FAILED, "gone")
+                        .build(),
+                SyntheticTrial.of("cpus=1")
+                        .repetition(4)
+                        .attempt(2)
+                        .status(Status.INVALID, "late")
+                        .build());
 
         assertThat(new Sweep(
                                 plan("{target: {burn: 1ms}, limits: {cpus: [1]}, load: {rate: 1}, repetitions: 5}"),

@@ -111,7 +111,7 @@ public abstract class RuntimeContract {
     void aSweepLeavesALiveRunAlone() {
         Cell cell = cell("{target: {burn: 1ms}, load: {rate: 1}}");
         try (Stage stage = runtime.stage(cell, Slot.ANYWHERE)) {
-            stage.startTargets();
+            assertThat(stage.startTargets()).hasSize(1);
             runtime.sweep();
 
             assertThat(targetsOf(session)).isNotEmpty();

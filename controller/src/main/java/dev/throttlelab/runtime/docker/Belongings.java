@@ -1,8 +1,6 @@
 package dev.throttlelab.runtime.docker;
 
 import com.github.dockerjava.api.DockerClient;
-import java.util.function.Function;
-
 import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.Network;
 import dev.throttlelab.runtime.Owner;
@@ -17,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +51,13 @@ final class Belongings {
 
     /** Removes a container of this run. If the engine is away, the run's last sweep gets it. */
     boolean remove(String container) {
-return attempt("remove the container " + container, docker -> docker.removeContainerCmd(container).withForce(true).withRemoveVolumes(true).exec());
-}
+        return attempt(
+                "remove the container " + container,
+                docker -> docker.removeContainerCmd(container)
+                        .withForce(true)
+                        .withRemoveVolumes(true)
+                        .exec());
+    }
 
     void removeOwn() {
         removeRuns(session.id()::equals, containers(), networks());
@@ -102,20 +106,32 @@ return attempt("remove the container " + container, docker -> docker.removeConta
                 .sorted(Comparator.comparing(
                         container -> !AGENT.equals(container.getLabels().get(ROLE))))
                 .forEach(container -> {
-                    if (remove(container.getId())) { removed.add("container " + container.getNames()[0].substring(1)); }
+                    if (remove(container.getId())) {
+                        removed.add("container " + container.getNames()[0].substring(1));
+                    }
                 });
         networks.stream()
                 .filter(network -> run.test(network.getLabels().get(RUN)))
                 .forEach(network -> {
-                    if (attempt("remove the network " + network.getName(), docker -> docker.removeNetworkCmd(network.getId()).exec())) { removed.add("network " + network.getName()); }
+                    if (attempt(
+                            "remove the network " + network.getName(),
+                            docker -> docker.removeNetworkCmd(network.getId()).exec())) {
+                        removed.add("network " + network.getName());
+                    }
                 });
         return removed;
     }
 
     /** One thing that cannot be removed stops neither the rest nor the run. */
-private boolean attempt(String what, Function<DockerClient, Void> removal) {
-try { var unused = engine.find(what, removal); return true; } catch (RuntimeFault e) { session.notice("Warning: " + e.reason()); return false; }
-}
+    private boolean attempt(String what, Function<DockerClient, Void> removal) {
+        try {
+            var unused = engine.find(what, removal);
+            return true;
+        } catch (RuntimeFault e) {
+            session.notice("Warning: " + e.reason());
+            return false;
+        }
+    }
 
     /** The name must match too: an image committed from one of our containers hands its labels on to strangers. */
     private List<Container> containers() {

@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.runtime.Interruption;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.dockerjava.api.model.Info;
@@ -13,6 +11,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Refusals;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -138,8 +137,11 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public Optional<String> whyOneAtATime(List<Cell> cells) {
-if (cells.stream().anyMatch(cell -> cell.target() instanceof Target.Image image && (image.network() != null || !image.mounts().stream().allMatch(Target.Mount::readOnly)))) {
-return Optional.of("they would all use the one target.network or writable mount"); }
+        if (cells.stream()
+                .anyMatch(cell -> cell.target() instanceof Target.Image image
+                        && (image.network() != null || !image.mounts().stream().allMatch(Target.Mount::readOnly)))) {
+            return Optional.of("they would all use the one target.network or writable mount");
+        }
         return Boolean.FALSE.equals(engine.info().getCpuSet())
                 ? Optional.of("this engine cannot set cpusets to keep them apart")
                 : Optional.empty();
@@ -152,8 +154,9 @@ return Optional.of("they would all use the one target.network or writable mount"
             if (cell.target() instanceof Target.Image image) {
                 digests.put(image.image(), images.id(image.image()));
                 image.services().values().forEach(service -> digests.put(service.image(), images.id(service.image())));
-                portOf(image); image.services().forEach(this::portOf);
-}
+                portOf(image);
+                image.services().forEach(this::portOf);
+            }
         }
         digests.put(agentImage(), images.id(agentImage()));
         AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
@@ -175,7 +178,11 @@ return Optional.of("they would all use the one target.network or writable mount"
     @Override
     public void close() {
         try (engine) {
-            Interruption.despite(() -> { drivers.close(); probes.close(); belongings.removeOwn(); });
+            Interruption.despite(() -> {
+                drivers.close();
+                probes.close();
+                belongings.removeOwn();
+            });
         } catch (RuntimeFault e) {
             session.notice("Warning: " + e.getMessage() + "; 'throttlelab clean' removes what is left.");
         }
@@ -194,13 +201,16 @@ return Optional.of("they would all use the one target.network or writable mount"
     }
 
     /** The port to wait for. A guess among several could open long before the one that the target needs. */
-Optional<Integer> portOf(String name, Target.Service service) {
-List<Integer> ports = service.port() != null ? List.of(service.port()) : images.ports(service.image());
-if (ports.size() > 1) { throw new BadPlanException("the image " + service.image() + " exposes the ports " + ports + "; say which to wait for with target.services." + name + ".port"); }
-return ports.stream().findFirst();
-}
+    Optional<Integer> portOf(String name, Target.Service service) {
+        List<Integer> ports = service.port() != null ? List.of(service.port()) : images.ports(service.image());
+        if (ports.size() > 1) {
+            throw new BadPlanException("the image " + service.image() + " exposes the ports " + ports
+                    + "; say which to wait for with target.services." + name + ".port");
+        }
+        return ports.stream().findFirst();
+    }
 
-Images images() {
+    Images images() {
         return images;
     }
 

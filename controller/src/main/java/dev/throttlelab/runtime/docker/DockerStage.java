@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One trial's containers: fresh services outside the quota, then the targets under it. */
@@ -56,13 +57,13 @@ final class DockerStage implements Stage {
     }
 
     @Override
-    public List<Replica> startTargets() {
+    public Stream<Replica> startTargets() {
         if (cell.target() instanceof Target.Image image) {
             image.services()
                     .forEach((name, service) ->
                             startService(name, service, image.ready().timeout()));
         }
-        return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget).toList();
+        return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
     }
 
     @Override

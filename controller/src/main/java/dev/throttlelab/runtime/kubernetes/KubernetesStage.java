@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
 final class KubernetesStage implements Stage {
@@ -41,7 +42,7 @@ final class KubernetesStage implements Stage {
     }
 
     @Override
-    public List<Replica> startTargets() {
+    public Stream<Replica> startTargets() {
         List<String> driverNodes =
                 drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
         for (int replica = 0; replica < cell.replicas(); replica++) {
@@ -61,9 +62,7 @@ final class KubernetesStage implements Stage {
             target.create(blueprint.pod());
         }
         Workload.awaitAll(targets);
-        return targets.stream()
-                .map(target -> target.replica(Blueprints.portOf(cell.target())))
-                .toList();
+        return targets.stream().map(target -> target.replica(Blueprints.portOf(cell.target())));
     }
 
     /** Drivers first, since a target ends with its driver. */

@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.local;
 
-import java.util.function.Consumer;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.cgroup.Cgroup;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -150,11 +149,15 @@ final class CgroupHome {
             if (!OURS.matcher(name).matches()) {
                 folders.addAll(Enclosure.subfolders(folder));
             } else if (Owner.parse(name).orElseThrow().fate() == Owner.Fate.DEAD) {
-try {
-if (!Files.isWritable(folder)) { throw new RuntimeFault(folder + " is left from another user's dead run"); }
-new Enclosure(Map.of(Mounts.UNIFIED, folder)).close();
-removed.add("cgroup " + name);
-} catch (RuntimeFault e) { notices.accept("Warning: " + e.reason()); }
+                try {
+                    if (!Files.isWritable(folder)) {
+                        throw new RuntimeFault(folder + " is left from another user's dead run");
+                    }
+                    new Enclosure(Map.of(Mounts.UNIFIED, folder)).close();
+                    removed.add("cgroup " + name);
+                } catch (RuntimeFault e) {
+                    notices.accept("Warning: " + e.reason());
+                }
             }
         }
         return removed.stream().distinct().toList();

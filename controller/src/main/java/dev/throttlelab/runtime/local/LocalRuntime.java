@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.local;
 
-import java.util.function.Consumer;
-
 import dev.throttlelab.agent.cgroup.Host;
 import dev.throttlelab.agent.wire.Machine;
 import dev.throttlelab.plan.Cell;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Runs targets as child processes in plain cgroups. */
 public final class LocalRuntime implements TargetRuntime {
@@ -96,10 +95,12 @@ public final class LocalRuntime implements TargetRuntime {
     @Override
     public List<String> sweep() {
         return sweep(session::notice);
-}
+    }
 
-/** Needs no right to make cgroups, so that a run on any runtime can clear this machine of dead runs' processes. */
-public static List<String> sweep(Consumer<String> notices) { return CgroupHome.sweep(notices); }
+    /** Needs no right to make cgroups, so that a run on any runtime can clear this machine of dead runs' processes. */
+    public static List<String> sweep(Consumer<String> notices) {
+        return CgroupHome.sweep(notices);
+    }
 
     @Override
     public void close() {

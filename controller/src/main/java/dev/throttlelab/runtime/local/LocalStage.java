@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One trial's processes. Each is placed and limited while it waits at its gate, so it never runs unlimited. */
 final class LocalStage implements Stage {
@@ -50,8 +51,8 @@ final class LocalStage implements Stage {
     }
 
     @Override
-    public List<Replica> startTargets() {
-        return IntStream.range(0, cell.replicas()).mapToObj(this::start).toList();
+    public Stream<Replica> startTargets() {
+        return IntStream.range(0, cell.replicas()).mapToObj(this::start);
     }
 
     @Override
@@ -72,7 +73,13 @@ final class LocalStage implements Stage {
     public void close() {
         agents.dropLost(slot.lane());
         children.forEach(Child::close);
-        for (Enclosure enclosure : enclosures) { try { enclosure.close(); } catch (RuntimeFault e) { session.notice("Warning: " + e.reason()); } }
+        for (Enclosure enclosure : enclosures) {
+            try {
+                enclosure.close();
+            } catch (RuntimeFault e) {
+                session.notice("Warning: " + e.reason());
+            }
+        }
     }
 
     private Replica start(int replica) {

@@ -22,6 +22,7 @@ import dev.throttlelab.runtime.local.LocalRuntime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Drives a URL from this machine. It needs no privilege, and Docker only to watch a {@code container}. */
@@ -81,8 +82,8 @@ public final class UrlRuntime implements TargetRuntime {
             }
 
             @Override
-            public List<Replica> startTargets() {
-                return List.of(Replica.at(url, probe(url, drivers.get(0))));
+            public Stream<Replica> startTargets() {
+                return Stream.of(Replica.at(url, probe(url, drivers.get(0))));
             }
 
             @Override
