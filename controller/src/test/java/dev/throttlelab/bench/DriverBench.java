@@ -74,13 +74,10 @@ public final class DriverBench {
     }
 
     private void precision(List<Generator> generators) throws Exception {
-        record Turn(double errorP50, double errorP99, Figures floor) {}
+        record Turn(double errorP50, double errorP95, double errorP99, Figures floor) {}
         int seconds = quick ? 4 : 6;
         Map<String, List<Turn>> turns = new LinkedHashMap<>();
-        // Compiles the clock's own code before it times anyone.
-        try (ArrivalClock clock = new ArrivalClock()) {
-            generators.get(0).paced(clock.port(), 10 * PRECISE_RATE, quick ? 1 : 3);
-        }
+
         for (int round = 0; round < rounds(); round++) {
             for (Generator generator : generators) {
                 double[] errors;
@@ -93,14 +90,16 @@ public final class DriverBench {
                         generator,
                         new Turn(
                                 errors[errors.length / 2],
+                                errors[errors.length * 95 / 100],
                                 errors[errors.length * 99 / 100],
                                 generator.paced(nginx.port, PRECISE_RATE, quick ? 1 : 5)));
             }
         }
-        Table table = new Table("Generator", "Send error p50, µs", "p99", "Latency of nginx p50, µs", "p99");
+        Table table = new Table("Generator", "Send error p50, µs", "p95", "p99", "Latency of nginx p50, µs", "p99");
         turns.forEach((name, all) -> table.row(
                 name,
                 median(all, Turn::errorP50, 0),
+                median(all, Turn::errorP95, 0),
                 median(all, Turn::errorP99, 0),
                 median(all, turn -> turn.floor().p50Micros(), 0),
                 median(all, turn -> turn.floor().p99Micros(), 0)));

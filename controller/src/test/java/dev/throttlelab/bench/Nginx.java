@@ -28,7 +28,17 @@ final class Nginx implements AutoCloseable {
                   server { listen 127.0.0.1:%s backlog=4096; return 200 ok; }
                 }
                 """.formatted(temporary, port));
-        process = new ProcessBuilder("nginx", "-p", programs.folder.toString(), "-e", "stderr", "-c", configuration)
+        process = new ProcessBuilder(
+                        "taskset",
+                        "-c",
+                        Programs.SERVERS_CPU,
+                        "nginx",
+                        "-p",
+                        programs.folder.toString(),
+                        "-e",
+                        "stderr",
+                        "-c",
+                        configuration)
                 .inheritIO()
                 .start();
         while (!Files.exists(programs.folder.resolve("nginx.pid"))) {

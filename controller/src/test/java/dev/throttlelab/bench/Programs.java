@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 
 /** Starts and watches the programs of a benchmark, whose files go in one temporary folder. */
 final class Programs implements AutoCloseable {
-    /** The script starts this JVM on the other CPU, and servers stay there with it. */
+    static final String SERVERS_CPU = "0";
+
+    /** This JVM shares it, so that a controller's calls cost the generator and never delay a server. */
     static final List<String> ON_GENERATORS_CPU = List.of("taskset", "-c", "1");
 
     private static final long TICK_NANOS = 10_000_000;

@@ -24,6 +24,9 @@ import java.util.stream.IntStream;
 public final class Probe implements AutoCloseable {
     private static final long SECOND = 1_000_000_000;
     private static final long SAMPLE_NANOS = 2_000_000;
+    private static final long SLOWEST_SAMPLE_NANOS = 5_000_000;
+    private static final double CORE_SHARE = 0.02;
+    private static final int SAMPLES_A_PACE = 100;
     private static final long IDLE_SAMPLE_NANOS = 20_000_000;
 
     private final Cgroup cgroup;
@@ -92,6 +95,7 @@ public final class Probe implements AutoCloseable {
         List<CpuCounters> marks = new ArrayList<>(List.of(cgroup.counters()));
         long late = windowNanos == Long.MAX_VALUE ? 0 : elapsed();
         long closedAt = -1;
+        long samples = 0;
         Long peak = null;
         boolean stopping = false;
         while (!stopping) {
@@ -114,6 +118,12 @@ public final class Probe implements AutoCloseable {
                     closedAt = Math.min(now, windowNanos);
                     late = Math.max(late, now - closedAt);
                 }
+            }
+            if (++samples % SAMPLES_A_PACE == 0 && !throttled.isEmpty()) {
+                // Waking is dear on some virtual machines; there it samples less often, and keeps to its share of a
+                // core.
+                long affordable = (long) ((ownCpuNanos() - cpuBefore) / CORE_SHARE / samples);
+                step = Math.max(SAMPLE_NANOS, Math.min(SLOWEST_SAMPLE_NANOS, affordable));
             }
             LockSupport.parkNanos(closedAt < 0 && nextMark > now ? Math.min(step, nextMark - now) : step);
         }

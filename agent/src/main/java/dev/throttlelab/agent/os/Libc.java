@@ -16,7 +16,7 @@ public final class Libc {
     private static final int RUSAGE_THREAD = 1;
     private static final int CLOCK_THREAD_CPUTIME_ID = 3;
     private static final int PRIO_PROCESS = 0;
-    private static final int PR_SET_TIMERSLACK = 29;
+    private static final long SYS_SCHED_SETATTR = Platform.isIntel() ? 314 : 274;
     private static final int MASK_WORDS = 128;
 
     static {
@@ -88,9 +88,16 @@ public final class Libc {
         return CpuSet.of(BitSet.valueOf(words).stream().boxed().toList());
     }
 
-    /** How late the kernel may wake the calling thread from a timed wait; the default is 50 microseconds. */
-    public static void setTimerSlack(long nanos) {
-        check("prctl(PR_SET_TIMERSLACK)", prctl(PR_SET_TIMERSLACK, nanos, 0, 0, 0));
+    /**
+     * Asks for a time slice for the calling thread. From Linux 6.12 a thread with a short one preempts others as it
+     * wakes, without getting more of the CPU; earlier kernels ignore it.
+     */
+    public static void setTimeSlice(long nanos) {
+        // struct sched_attr, whose fourth word is sched_runtime.
+        long[] attributes = new long[6];
+        check("sched_getattr", syscall(SYS_SCHED_SETATTR + 1, 0, attributes, attributes.length * (long) Long.BYTES, 0));
+        attributes[3] = nanos;
+        check("sched_setattr", syscall(SYS_SCHED_SETATTR, 0, attributes, 0, 0));
     }
 
     static String describe(int errno) {
@@ -111,7 +118,7 @@ public final class Libc {
 
     private static native int sched_getaffinity(int tid, long bytes, long[] mask);
 
-    private static native int prctl(int option, long second, long third, long fourth, long fifth);
+    private static native long syscall(long number, long tid, long[] attributes, long third, long fourth);
 
     private static native String strerror(int errno);
 }

@@ -29,7 +29,7 @@ class LibcTest {
     }
 
     @Test
-    void niceAffinityAndSlackChangeTheCallingThreadAlone() throws Exception {
+    void niceAffinityAndSliceChangeTheCallingThreadAlone() throws Exception {
         CpuSet all = Libc.affinity();
         CpuSet last = CpuSet.of(List.of(all.cpus().last()));
         ExecutorService other = Executors.newSingleThreadExecutor();
@@ -37,14 +37,16 @@ class LibcTest {
             other.submit(() -> {
                         Libc.setThreadNice(19);
                         Libc.setAffinity(0, last);
-                        Libc.setTimerSlack(1234);
+                        Libc.setTimeSlice(123_000);
                         Path self = Path.of("/proc/thread-self").toRealPath();
                         assertThat(Files.readString(self.resolve("stat"))
                                         .replaceFirst(".*\\) ", "")
                                         .split(" ", -1)[16])
                                 .isEqualTo("19");
-                        assertThat(Files.readString(Path.of("/proc/" + self.getFileName() + "/timerslack_ns")))
-                                .isEqualTo("1234\n");
+                        if (!System.getProperty("os.version").matches("([1-5]|6\\.([0-9]|1[01]))\\..*")
+                                && Files.exists(self.resolve("sched"))) {
+                            assertThat(Files.readString(self.resolve("sched"))).containsPattern("se.slice +: +123000");
+                        }
                         assertThat(Libc.affinity()).isEqualTo(last);
                         return null;
                     })
