@@ -218,11 +218,10 @@ class OvernightIT {
                 : 0;
         IntStream.rangeClosed(1, from)
                 .forEach(trial -> Shell.await("trial " + trial + " ends", () -> stored.get() >= trial));
-        ProcessHandle driver = ProcessHandle.allProcesses()
-                .filter(process -> process.info().commandLine().orElse("").contains("agent.jar control"))
-                .max(Comparator.comparing(
-                        process -> process.info().startInstant().orElseThrow()))
-                .orElseThrow();
+        ProcessHandle driver = StoppedRunIT.containersOf(run.process().pid()).lines().filter(line -> line.contains("-agent-"))
+.map(line -> Shell.sh("docker inspect -f '{{.State.Pid}}' $1", line.replaceFirst(".* ", ""))).findAny()
+.flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+.or(() -> run.process().children().filter(child -> child.info().commandLine().orElse("").contains("agent.jar control")).findAny()).orElseThrow();
         List<File> lists = Stream.of(run.process(), driver)
                 .flatMap(process -> Stream.of("task", "fd").map(list -> new File("/proc/" + process.pid(), list)))
                 .toList();
