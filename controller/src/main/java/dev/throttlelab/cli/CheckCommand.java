@@ -43,14 +43,8 @@ final class CheckCommand implements Callable<Integer> {
             description = "Also asks this runtime whether it can run the plan: one of ${COMPLETION-CANDIDATES}.")
     private Runtimes.@Nullable Kind kind;
 
-    @Option(
-            names = "--namespace",
-            paramLabel = "NS",
-            description = "The Kubernetes namespace; the context's by default.")
-    private @Nullable String namespace;
-
-    @Option(names = "--agent-image", paramLabel = "REF", description = "The agent's image, as for run.")
-    private @Nullable String agentImage;
+    @Mixin
+    private RuntimeOptions where;
 
     @Override
     public Integer call() {
@@ -59,7 +53,7 @@ final class CheckCommand implements Callable<Integer> {
         plan.secrets().warnings().forEach(console::say);
         if (kind != null) {
             try (Session session = new Session(console::say);
-                    TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
+                    TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
                 Runs.requireRunnable(plan, runtime);
             }
         } else {

@@ -9,8 +9,8 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The verb {@code clean}. */
@@ -28,11 +28,8 @@ final class CleanCommand implements Callable<Integer> {
             description = "One of ${COMPLETION-CANDIDATES}; auto is Docker and local, where they work.")
     private Runtimes.Kind kind = Runtimes.Kind.AUTO;
 
-    @Option(
-            names = "--namespace",
-            paramLabel = "NS",
-            description = "The Kubernetes namespace; the context's by default.")
-    private @Nullable String namespace;
+    @Mixin
+    private RuntimeOptions where;
 
     @Override
     public Integer call() {
@@ -43,7 +40,7 @@ final class CleanCommand implements Callable<Integer> {
             for (Runtimes.Kind each : auto ? List.of(Runtimes.Kind.DOCKER, Runtimes.Kind.LOCAL) : List.of(kind)) {
                 TargetRuntime opened;
                 try {
-                    opened = new Runtimes(session, namespace, null).open(each, Cluster.DEFAULT);
+                    opened = where.runtimes(session).open(each, Cluster.DEFAULT);
                 } catch (RuntimeFault e) {
                     if (!auto) {
                         throw e;

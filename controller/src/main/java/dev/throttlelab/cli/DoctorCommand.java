@@ -11,9 +11,8 @@ import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** The verb {@code doctor}. */
 @CommandLine.Command(
@@ -24,11 +23,8 @@ final class DoctorCommand implements Callable<Integer> {
     @CommandLine.Spec
     private CommandLine.Model.CommandSpec spec;
 
-    @Option(
-            names = "--namespace",
-            paramLabel = "NS",
-            description = "The Kubernetes namespace; the context's by default.")
-    private @Nullable String namespace;
+    @Mixin
+    private RuntimeOptions where;
 
     @Override
     public Integer call() {
@@ -47,7 +43,7 @@ final class DoctorCommand implements Callable<Integer> {
         boolean any = false;
         try (Session session = new Session(Terminal.console(spec)::say)) {
             for (Runtimes.Kind kind : List.of(Runtimes.Kind.DOCKER, Runtimes.Kind.LOCAL, Runtimes.Kind.KUBERNETES)) {
-                try (TargetRuntime runtime = new Runtimes(session, namespace, null).open(kind, Cluster.DEFAULT)) {
+                try (TargetRuntime runtime = where.runtimes(session).open(kind, Cluster.DEFAULT)) {
                     out.println(kind + ": ready (" + runtime.describe() + ")");
                     any = true;
                 } catch (RuntimeFault e) {

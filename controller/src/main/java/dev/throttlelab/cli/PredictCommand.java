@@ -6,7 +6,6 @@ import dev.throttlelab.capacity.Forecasts;
 import dev.throttlelab.capacity.Predictions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.StoredRun;
@@ -14,13 +13,11 @@ import dev.throttlelab.store.RunFolder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** The verb {@code predict}. */
 @CommandLine.Command(
@@ -33,8 +30,8 @@ final class PredictCommand implements Callable<Integer> {
     @CommandLine.Spec
     private CommandLine.Model.CommandSpec spec;
 
-    @Parameters(paramLabel = "PLAN", description = "A plan's file.")
-    private Path plan;
+    @Mixin
+    private PlanOptions plan;
 
     @Option(
             names = "--cores",
@@ -48,10 +45,7 @@ final class PredictCommand implements Callable<Integer> {
             description = "A run that measured what a request costs. Your own service needs one.")
     private @Nullable Path from;
 
-    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of the plan.")
-    private List<String> overrides = new ArrayList<>();
-
-    @CommandLine.Mixin
+    @Mixin
     private Printing printing;
 
     @Override
@@ -59,18 +53,19 @@ final class PredictCommand implements Callable<Integer> {
         if (cores != null && (cores < 1 || cores > MOST_CORES)) {
             throw new BadPlanException("--cores is " + cores + "; give a number from 1 to " + MOST_CORES);
         }
-        Plan read = PlanReader.read(plan, overrides, System.getenv());
+        Plan read = plan.read();
         StoredRun measured = from == null ? null : RunFolder.open(from).load();
         int machine = requireNonNullElse(
                 cores,
                 measured == null ? Runtime.getRuntime().availableProcessors() : Forecasts.cores(measured.manifest()));
         String command = "throttlelab "
-                + String.join(" ", spec.commandLine().getParseResult().originalArgs());
+                + CommandText.of(spec.commandLine().getParseResult().originalArgs());
         Predictions.Predicted predicted = Predictions.of(
                 read,
                 machine,
                 measured,
-                new Manifest.Invocation(command, plan.toAbsolutePath().toString(), overrides, 1, null, null, null),
+                new Manifest.Invocation(
+                        command, plan.file().toAbsolutePath().toString(), plan.overrides(), 1, null, null, null),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS));
         printing.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.

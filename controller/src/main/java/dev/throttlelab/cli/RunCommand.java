@@ -60,14 +60,8 @@ final class RunCommand implements Callable<Integer> {
             description = "Runs up to N trials at once, each on its own cores or nodes.")
     private int parallel = 1;
 
-    @Option(
-            names = "--namespace",
-            paramLabel = "NS",
-            description = "The Kubernetes namespace; the context's by default.")
-    private @Nullable String namespace;
-
-    @Option(names = "--agent-image", paramLabel = "REF", description = "The agent's image, in place of one built here.")
-    private @Nullable String agentImage;
+    @Mixin
+    private RuntimeOptions where;
 
     @Mixin
     private Judging judging;
@@ -95,13 +89,13 @@ final class RunCommand implements Callable<Integer> {
                         absolute(planOptions.file()),
                         planOptions.overrides(),
                         parallel,
-                        namespace,
-                        agentImage,
+                        where.namespace(),
+                        where.agentImage(),
                         gate));
 
         Finished finished;
         try (Session session = new Session(console::say);
-                TargetRuntime runtime = new Runtimes(session, namespace, agentImage).open(kind, plan)) {
+                TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
             finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
         }
         return new Closing(console, printing).report(finished);
@@ -115,7 +109,7 @@ final class RunCommand implements Callable<Integer> {
         if (parallel < 1 || parallel > MAX_PARALLEL) {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
         }
-        if (namespace != null && kind != Runtimes.Kind.KUBERNETES) {
+        if (where.namespace() != null && kind != Runtimes.Kind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
         }
         if (baseline == null && spec.commandLine().getParseResult().hasMatchedOption("--threshold")) {

@@ -17,7 +17,10 @@ record OneAtATime(CpuSet cpus) implements Placement {
     @Override
     public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
         CpuSet named = waiting.get(0).limits().cpuset();
-        CpuSet rest = named == null || named.containsAll(cpus) ? null : cpus.minus(named);
-        return Optional.of(new Choice(0, new Slot(lane, List.of(), rest, List.of())));
+        return Optional.of(new Choice(
+                0,
+                named == null || named.containsAll(cpus)
+                        ? Slot.ANYWHERE
+                        : new Slot(lane, List.of(), cpus.minus(named), List.of())));
     }
 }

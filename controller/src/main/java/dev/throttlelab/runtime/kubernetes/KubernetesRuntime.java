@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.kubernetes;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Refusals;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
@@ -116,10 +117,12 @@ public final class KubernetesRuntime implements TargetRuntime {
     public synchronized void close() {
         try (api;
                 PodWatch started = watch) {
-            drivers.close();
-            if (started != null) {
-                belongings.removeOwn(api);
-            }
+            Interruption.despite(() -> {
+                drivers.close();
+                if (started != null) {
+                    belongings.removeOwn(api);
+                }
+            });
         } catch (RuntimeFault e) {
             session.notice("Warning: " + e.reason() + "; the cluster removes what is left by itself.");
         }

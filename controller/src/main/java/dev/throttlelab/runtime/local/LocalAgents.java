@@ -23,7 +23,12 @@ public final class LocalAgents {
             Endpoint endpoint = Endpoint.plain(
                     "127.0.0.1",
                     Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
-            return new AgentPool.Started(session.agent("the driver", endpoint, endpoint, null), child::close);
+            return new AgentPool.Started(session.agent("the driver", endpoint, endpoint, null), () -> {
+                if (!child.isAlive()) {
+                    session.notice("Warning: " + child.ended(false).reason());
+                }
+                child.close();
+            });
         } catch (RuntimeException e) {
             child.close();
             throw e;
