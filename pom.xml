@@ -124,6 +124,9 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <forkCount>2</forkCount>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

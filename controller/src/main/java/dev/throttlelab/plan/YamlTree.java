@@ -26,6 +26,7 @@ final class YamlTree {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_VALUES = 200_000;
     private static final int MAX_CHARACTERS = 8 << 20;
+    private static final Pattern ODD_GAP = Pattern.compile("^[^#'\"]*:[\\p{Zs}&&[^ ]]");
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
 
     private static final Pattern ESCAPE = Pattern.compile("\\\\.");
@@ -99,18 +100,21 @@ final class YamlTree {
     }
 
     private BadPlanException syntax(MarkedYAMLException e, List<String> lines) {
-        boolean oddIndent = false;
+        boolean oddSpace = false;
         for (int i = 0; i < lines.size(); i++) {
             Matcher indent = ODD_INDENT.matcher(lines.get(i));
             if (indent.find()) {
-                oddIndent = true;
+                oddSpace = true;
                 problems.add(
                         at(i + 1),
                         "indented with " + (indent.group(1).equals("\t") ? "a tab" : "a no-break or wide space")
                                 + "; indent with plain spaces");
+            } else if (ODD_GAP.matcher(lines.get(i)).find()) {
+                oddSpace = true;
+                problems.add(at(i + 1), "a no-break or wide space follows the colon; write a plain space");
             }
         }
-        if (oddIndent) {
+        if (oddSpace) {
             return problems.refusal();
         }
         Mark mark = requireNonNullElse(e.getProblemMark(), e.getContextMark());

@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -218,10 +217,17 @@ class OvernightIT {
                 : 0;
         IntStream.rangeClosed(1, from)
                 .forEach(trial -> Shell.await("trial " + trial + " ends", () -> stored.get() >= trial));
-        ProcessHandle driver = StoppedRunIT.containersOf(run.process().pid()).lines().filter(line -> line.contains("-agent-"))
-.map(line -> Shell.sh("docker inspect -f '{{.State.Pid}}' $1", line.replaceFirst(".* ", ""))).findAny()
-.flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
-.or(() -> run.process().children().filter(child -> child.info().commandLine().orElse("").contains("agent.jar control")).findAny()).orElseThrow();
+        ProcessHandle driver = StoppedRunIT.containersOf(run.process().pid())
+                .lines()
+                .filter(line -> line.contains("-agent-"))
+                .map(line -> Shell.sh("docker inspect -f '{{.State.Pid}}' $1", line.replaceFirst(".* ", "")))
+                .findAny()
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+                .or(() -> run.process()
+                        .children()
+                        .filter(child -> child.info().commandLine().orElse("").contains("agent.jar control"))
+                        .findAny())
+                .orElseThrow();
         List<File> lists = Stream.of(run.process(), driver)
                 .flatMap(process -> Stream.of("task", "fd").map(list -> new File("/proc/" + process.pid(), list)))
                 .toList();

@@ -89,6 +89,12 @@ class RefusalTest {
     }
 
     @Test
+    void aNoBreakSpaceAfterAColonIsNamed() {
+        assertThat(Plans.problems("name:\u00a0a\ntarget:\n  burn: 1ms"))
+                .containsExactly("plan.yaml:1: a no-break or wide space follows the colon; write a plain space");
+    }
+
+    @Test
     void everyLineIndentedWithATabIsNamed() {
         assertThat(Plans.problems("target:\n\tburn: 1ms\nload:\n\trate: 1"))
                 .containsExactly(
