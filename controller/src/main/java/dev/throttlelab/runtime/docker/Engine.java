@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime.docker;
 
+import java.util.function.Supplier;
+
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.model.Info;
@@ -120,13 +122,13 @@ final class Engine implements AutoCloseable {
         });
     }
 
-    /** Waits out a restart of the engine. */
-    void awaitAnswer() {
+    /** Does something that has worked before, trying again for a while. An engine that is stopping still answers, but refuses work. */
+<T> T outwaitRestart(Supplier<T> work) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (true) {
             try {
                 run("be reached", docker -> docker.pingCmd().exec());
-                return;
+return work.get();
             } catch (RuntimeFault e) {
                 if (System.nanoTime() > deadline) {
                     throw e;
