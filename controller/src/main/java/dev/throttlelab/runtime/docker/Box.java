@@ -22,7 +22,7 @@ import java.util.function.BiConsumer;
 /** One container of a run. The engine says when it ends, so watching it costs nothing during a measurement. */
 final class Box implements AutoCloseable {
     private static final int LOG_LINES = 200;
-private static final int TERMINATED = 128 + 15;
+    private static final int TERMINATED = 128 + 15;
 
     private final Engine engine;
     private final Belongings belongings;
@@ -149,7 +149,10 @@ private static final int TERMINATED = 128 + 15;
             return new RuntimeFault("the connection to the Docker engine broke while " + who + " ran");
         }
         Long code = state.getExitCodeLong();
-if (code != null && code == TERMINATED) { return new RuntimeFault(who + " was stopped from outside, as when the Docker engine restarts" + RuntimeFault.lastWords(log())); }
+        if (code != null && code == TERMINATED) {
+            return new RuntimeFault(who + " was stopped from outside, as when the Docker engine restarts"
+                    + RuntimeFault.lastWords(log()));
+        }
         return RuntimeFault.ended(
                 who, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
     }

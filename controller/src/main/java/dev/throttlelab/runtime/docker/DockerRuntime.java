@@ -165,7 +165,8 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public Stage stage(Cell cell, Slot slot) {
-        return engine.outwaitRestart(() -> new DockerStage(this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane())));
+        return engine.outwaitRestart(() -> new DockerStage(
+                this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane())));
     }
 
     @Override

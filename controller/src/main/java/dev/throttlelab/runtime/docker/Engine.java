@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.docker;
 
-import java.util.function.Supplier;
-
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.model.Info;
@@ -19,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -123,12 +122,12 @@ final class Engine implements AutoCloseable {
     }
 
     /** Does something that has worked before, trying again for a while. An engine that is stopping still answers, but refuses work. */
-<T> T outwaitRestart(Supplier<T> work) {
+    <T> T outwaitRestart(Supplier<T> work) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (true) {
             try {
                 run("be reached", docker -> docker.pingCmd().exec());
-return work.get();
+                return work.get();
             } catch (RuntimeFault e) {
                 if (System.nanoTime() > deadline) {
                     throw e;
