@@ -19,5 +19,6 @@ final class Printing {
 
     void print(Function<Format, String> result) {
         verb.commandLine().getOut().print(result.apply(format));
+        verb.commandLine().getOut().flush();
     }
 }
