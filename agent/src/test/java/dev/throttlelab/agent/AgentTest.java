@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
@@ -44,7 +46,7 @@ class AgentTest {
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.NullSource
+    @NullSource
     @ValueSource(strings = {"", "a-test-toke", "a-test-token2"})
     void aCallWithoutTheTokenDoesNothing(String token) throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
@@ -118,7 +120,7 @@ class AgentTest {
     void whenItsControllerFallsSilentAnAgentEndsAndSoDoesItsTarget() throws Exception {
         String serve =
                 Wire.write(new ServeOrder(1_000_000, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, null));
-        java.util.concurrent.ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor();
+        ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor();
         try (AgentProcess leased = new AgentProcess(List.of(), Wire.PARENT, "control", "PT4S")) {
             var beats = heart.scheduleWithFixedDelay(() -> leased.call(Route.CLOCK), 0, 200, TimeUnit.MILLISECONDS);
             try (AgentProcess target = new AgentProcess(List.of(), leased.endpoint.authority(), "serve", serve)) {

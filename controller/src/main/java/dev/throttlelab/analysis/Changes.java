@@ -3,7 +3,6 @@ package dev.throttlelab.analysis;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.LabResult;
 import dev.throttlelab.result.Measurement;
 import java.util.ArrayList;
@@ -173,8 +172,7 @@ final class Changes {
     }
 
     private static double errorRate(List<Measurement> trials) {
-        Counts counts = Measurements.counts(trials);
-        return (double) (counts.scheduled() - counts.ok()) / counts.scheduled();
+        return Measurements.counts(trials).errorShare();
     }
 
     /** The largest of three views: independent requests, independent stretches of time, independent trials. */

@@ -54,9 +54,7 @@ public record Digest(
                     .map(Cost::perRequestMs)
                     .ifPresent(cost -> figures.put(Comparison.CPU_PER_REQUEST, cost));
             if (requests != null && requests.scheduled() > 0) {
-                figures.put(
-                        Comparison.ERROR_RATE,
-                        Numerals.tidy((double) (requests.scheduled() - requests.ok()) / requests.scheduled()));
+                figures.put(Comparison.ERROR_RATE, Numerals.tidy(requests.errorShare()));
             }
             Optional.ofNullable(labDetail)
                     .ifPresent(lab -> Optional.ofNullable(lab.figures().get(lab.headline()))

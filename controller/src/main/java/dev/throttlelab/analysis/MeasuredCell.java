@@ -8,12 +8,12 @@ import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.StoredCell;
 import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.result.Trial;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A cell of a run with all its trials, and the figures made from them. */
 record MeasuredCell(CellSummary summary, List<Trial> trials) {
@@ -24,32 +24,39 @@ record MeasuredCell(CellSummary summary, List<Trial> trials) {
                 .toList());
     }
 
+    /** A cell with its trials, and how many repetitions make it whole; 0 where whatever ran is all that was wanted. */
+    record Unsummed(StoredCell cell, List<Trial> trials, int repetitions) {}
+
     /** A sweep's cells in the plan's order; for a search, the values tried for each origin, lowest first. */
     static List<MeasuredCell> allOf(StoredRun run) {
+        List<Goal> goals = run.manifest().goals().stream().map(Goals::parse).toList();
+        return unsummed(run)
+                .map(each -> new MeasuredCell(
+                        CellSummaries.of(each.cell, each.trials, goals, each.repetitions), each.trials))
+                .toList();
+    }
+
+    static Stream<Unsummed> unsummed(StoredRun run) {
         Manifest manifest = run.manifest();
-        List<Goal> goals = manifest.goals().stream().map(Goals::parse).toList();
         Map<String, List<Trial>> byOrigin = run.trials().stream().collect(Collectors.groupingBy(Trial::origin));
         Search search = manifest.search();
-        List<MeasuredCell> cells = new ArrayList<>();
-        for (StoredCell origin : manifest.cells()) {
+        return manifest.cells().stream().flatMap(origin -> {
             List<Trial> trials = byOrigin.getOrDefault(origin.id(), List.of());
-            if (search == null) {
-                cells.add(new MeasuredCell(CellSummaries.of(origin, trials, goals, manifest.repetitions()), trials));
-            } else {
-                trials.stream()
-                        .collect(Collectors.groupingBy(
-                                trial -> trial.cell().id(), LinkedHashMap::new, Collectors.toList()))
-                        .values()
-                        .stream()
-                        .map(tried ->
-                                new MeasuredCell(CellSummaries.of(tried.get(0).cell(), tried, goals), tried))
-                        .sorted(Comparator.comparingDouble(cell ->
-                                cell.summary.params().get(search.dimension().key()) instanceof Number value
-                                        ? value.doubleValue()
-                                        : 0))
-                        .forEach(cells::add);
-            }
-        }
-        return cells;
+            return search == null
+                    ? Stream.of(new Unsummed(origin, trials, manifest.repetitions()))
+                    : tried(search, trials);
+        });
+    }
+
+    private static Stream<Unsummed> tried(Search search, List<Trial> trials) {
+        return trials.stream()
+                .collect(Collectors.groupingBy(trial -> trial.cell().id(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(attempts -> new Unsummed(attempts.get(0).cell(), attempts, 0))
+                .sorted(Comparator.comparingDouble(
+                        each -> each.cell.params().get(search.dimension().key()) instanceof Number value
+                                ? value.doubleValue()
+                                : 0));
     }
 }

@@ -5,7 +5,6 @@ import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.DriverResult;
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +19,7 @@ final class Measurements {
 
     /** The only measurements that may enter a figure. */
     static List<Measurement> valid(List<Trial> trials) {
-        return trials.stream()
-                .filter(trial -> trial.status() == Status.VALID)
-                .flatMap(trial -> Stream.ofNullable(trial.measured()))
-                .toList();
+        return trials.stream().flatMap(trial -> trial.valid().stream()).toList();
     }
 
     static Stream<DriverResult> drivers(List<Measurement> measurements) {

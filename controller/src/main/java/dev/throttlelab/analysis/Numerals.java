@@ -1,9 +1,12 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.plan.Goal;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Figures as people read them, the same in every locale. */
 public final class Numerals {
@@ -49,6 +52,19 @@ public final class Numerals {
     /** Milliseconds with their unit, as seconds from ten of them. */
     public static String millis(double millis) {
         return millis >= 10_000 ? brief(millis / 1000) + " s" : brief(millis) + " ms";
+    }
+
+    /** A value in the units of a goal's bound. */
+    public static String against(Goal goal, double value) {
+        return goal.boundsShare() ? percent(value) : millis(value);
+    }
+
+    /** Each name with its value, such as {@code cpus=0.5}. */
+    public static List<String> assignments(Map<String, ?> values) {
+        return values.entrySet().stream()
+                .map(pair -> pair.getKey() + "="
+                        + (pair.getValue() instanceof Number number ? plain(number.doubleValue()) : pair.getValue()))
+                .toList();
     }
 
     /** Drops the noise that arithmetic leaves in a figure's last digits. */

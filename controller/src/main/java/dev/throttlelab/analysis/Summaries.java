@@ -44,6 +44,13 @@ public final class Summaries {
                 baseline == null ? null : Comparisons.within(measured, axes, baseline));
     }
 
+    /** Each cell's status, without the cost of its figures. */
+    public static List<Status> statuses(StoredRun run) {
+        return MeasuredCell.unsummed(run)
+                .map(each -> Standing.of(each.trials(), each.repetitions()).status())
+                .toList();
+    }
+
     /** The keys that vary, with the one that a search moves. */
     static List<String> axesOf(Manifest manifest) {
         return Stream.concat(

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Validity {
     private static final double MAX_LAG_MS = 5;
     private static final double MAX_LAG_SHARE = 0.25;
-    private static final long MIN_QUOTA_MICROS = 1000;
+
     private static final long LARGEST_PAGE_BYTES = 64 * 1024;
 
     /** The kernel enforces a quota at ticks and carries the debt over, so a window can hold a little more. */
@@ -94,7 +94,7 @@ public final class Validity {
         // Docker's systemd driver rounds up to a whole percent of a CPU; Kubernetes raises a quota to 1 ms.
         long wholePercent = (quota * 100 + period - 1) / period * period / 100;
         if (Math.abs(got - quota) > 1) {
-            if (got == wholePercent || (quota < MIN_QUOTA_MICROS && got == MIN_QUOTA_MICROS)) {
+            if (got == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && got == Limits.MIN_QUOTA_MICROS)) {
                 warnings.add("the runtime rounded the quota up from " + micros(quota) + " to " + micros(got));
             } else {
                 notApplied("CPU quota", micros(quota), micros(got));

@@ -85,7 +85,8 @@ final class Advising {
                     guide.simulate(scenario.with(new Limits(cpus, null, limits.period(), quota, null, null))));
         }
         Limits shorter = new Limits(cpus, null, SHORT_PERIOD, null, null, null);
-        if (limits.period().compareTo(SHORT_PERIOD) > 0 && requireNonNull(shorter.quotaMicros()) >= 1000) {
+        if (limits.period().compareTo(SHORT_PERIOD) > 0
+                && requireNonNull(shorter.quotaMicros()) >= Limits.MIN_QUOTA_MICROS) {
             options.put(
                     "a period of " + Numerals.millis((double) SHORT_PERIOD.toMillis())
                             + (hasBurst(limits) ? " and no burst" : ""),

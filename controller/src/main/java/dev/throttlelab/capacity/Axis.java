@@ -27,7 +27,7 @@ record Axis(Search.Dimension dimension, double leanest, double generous, double 
     private static final double SMALLEST_DEFAULT_CPUS = 0.01;
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
-    private static final double MIN_QUOTA_NANOS = 1e6;
+
     private static final double MIN_RATE = 0.001;
 
     static Axis of(Cell origin, Search search, int cores) {
@@ -36,7 +36,7 @@ record Axis(Search.Dimension dimension, double leanest, double generous, double 
         Double to = search.to();
         int cpus = Scenario.of(origin, 0, cores).cpus();
         if (search.dimension() == Search.Dimension.CPUS) {
-            double leastNanos = Math.max(MIN_QUOTA_NANOS, (double)
+            double leastNanos = Math.max(Limits.MIN_QUOTA_MICROS * 1000.0, (double)
                     requireNonNullElse(limits.burst(), Duration.ZERO).toNanos());
             CpuLimit request = limits.request();
             double least = Math.max(

@@ -81,10 +81,7 @@ final class Confirmation {
                 yield goal.percentile() >= 100 || (high != null && goal.allows(high));
             }
             case ERRORS ->
-                shareHolds(
-                        goal,
-                        trial.counts().scheduled() - trial.counts().ok(),
-                        trial.counts().scheduled());
+                shareHolds(goal, trial.counts().unsuccessful(), trial.counts().scheduled());
             case THROTTLED ->
                 cpu == null
                         || shareHolds(

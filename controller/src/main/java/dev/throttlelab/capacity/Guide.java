@@ -71,8 +71,7 @@ final class Guide {
 
     /** Shares are often 0, so they are compared from a little below it. */
     private static double excess(Goal goal, double value) {
-        boolean share = goal.metric() == Goal.Metric.ERRORS || goal.metric() == Goal.Metric.THROTTLED;
-        double offset = share ? Math.max(goal.bound() / 4, 1e-4) : 1e-3;
+        double offset = goal.boundsShare() ? Math.max(goal.bound() / 4, 1e-4) : 1e-3;
         return Math.log((value + offset) / (goal.bound() + offset));
     }
 

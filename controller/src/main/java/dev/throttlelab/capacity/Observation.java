@@ -16,7 +16,6 @@ import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.DriverResult;
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.StoredCell;
 import dev.throttlelab.result.TargetResult;
 import dev.throttlelab.result.Trial;
@@ -86,10 +85,7 @@ record Observation(Cell cell, Trial trial, Measurement measured, CellSummary sum
     }
 
     static boolean isUsable(Trial trial) {
-        Measurement measured = trial.measured();
-        return trial.status() == Status.VALID
-                && measured != null
-                && !measured.drivers().isEmpty();
+        return trial.valid().filter(measured -> !measured.drivers().isEmpty()).isPresent();
     }
 
     static Cell cellOf(StoredCell stored) {

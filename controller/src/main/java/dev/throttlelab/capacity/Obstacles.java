@@ -39,19 +39,11 @@ final class Obstacles {
             CellSummary.GoalResult result = trial.summary().goals().get(i);
             Double value = result.value();
             if (!result.met()) {
-                missed.add(
-                        goal.text() + " (" + (value == null ? "it could not be measured" : words(goal, value)) + ")");
+                missed.add(goal.text() + " ("
+                        + (value == null ? "it could not be measured" : Numerals.against(goal, value)) + ")");
             }
         }
         return missed.toString();
-    }
-
-    /** A value in the units of a goal's bound. */
-    static String words(Goal goal, double value) {
-        return switch (goal.metric()) {
-            case LATENCY, CPU_PER_REQUEST -> Numerals.millis(value);
-            case ERRORS, THROTTLED -> Numerals.percent(value);
-        };
     }
 
     /** The likeliest cause, and what to change. */

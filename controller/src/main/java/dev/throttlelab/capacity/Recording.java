@@ -20,7 +20,7 @@ import org.HdrHistogram.Histogram;
 /** Stands in for a driver: takes simulated requests in the order in which they fell due, and gives a measurement. */
 final class Recording implements Consumer<Job> {
     private static final long SECOND = 1_000_000_000;
-    private static final double BAND_WIDTH = Math.log(1.02);
+    private static final double BAND_WIDTH = Math.log1p(Tail.Band.WIDTH);
 
     private final Scenario scenario;
     private final Histogram whole = Histograms.empty();
@@ -53,7 +53,7 @@ final class Recording implements Consumer<Job> {
         bands.merge(
                 (int) (Math.log1p((double) job.latencyNanos()) / BAND_WIDTH),
                 new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos),
-                Recording::sum);
+                Tail.Band::plus);
     }
 
     Measurement measurement(List<ProbeResult> probes) {
@@ -92,15 +92,5 @@ final class Recording implements Consumer<Job> {
             second.reset();
             scheduledThisSecond = 0;
         }
-    }
-
-    private static Tail.Band sum(Tail.Band one, Tail.Band other) {
-        Long frozen = one.frozenNanos();
-        Long moreFrozen = other.frozenNanos();
-        return new Tail.Band(
-                one.rankNanos(),
-                one.requests() + other.requests(),
-                one.latencyNanos() + other.latencyNanos(),
-                frozen == null || moreFrozen == null ? null : frozen + moreFrozen);
     }
 }

@@ -1,6 +1,5 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Summaries;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.result.Manifest;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the run that {@code --baseline} names, before anything starts. */
@@ -31,22 +31,25 @@ final class Baselines {
             var unused = named.manifest();
             return Optional.of(named.path());
         }
-        List<RunFolder> newestFirst = runsOf(shelf, planName);
-        Optional<RunFolder> latest = newestFirst.stream()
-                .filter(folder -> statuses(folder).allMatch(Status.VALID::equals))
-                .findFirst()
-                .or(() -> newestFirst.stream()
-                        .filter(folder -> statuses(folder).anyMatch(Status.VALID::equals))
-                        .findFirst());
+        Optional<RunFolder> latest = best(runsOf(shelf, planName));
         console.say(latest.map(folder -> "The baseline is " + folder.path())
                 .orElse(shelf + " has no earlier run of " + planName
                         + " to compare with; this one will be the next one's baseline."));
         return latest.map(RunFolder::path);
     }
 
-    private static Stream<Status> statuses(RunFolder folder) {
-        List<CellSummary> cells = Summaries.of(folder.load()).cells();
-        return cells.isEmpty() ? Stream.of(Status.INCOMPLETE) : cells.stream().map(CellSummary::status);
+    private static Optional<RunFolder> best(List<RunFolder> newestFirst) {
+        Optional<RunFolder> partial = Optional.empty();
+        for (RunFolder folder : newestFirst) {
+            Set<Status> statuses = Set.copyOf(Summaries.statuses(folder.load()));
+            if (statuses.equals(Set.of(Status.VALID))) {
+                return Optional.of(folder);
+            }
+            if (partial.isEmpty() && statuses.contains(Status.VALID)) {
+                partial = Optional.of(folder);
+            }
+        }
+        return partial;
     }
 
     private static List<RunFolder> runsOf(Path shelf, String planName) {

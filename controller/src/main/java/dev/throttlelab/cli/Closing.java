@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.Comparisons;
+import dev.throttlelab.plan.ShellWords;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
@@ -49,7 +50,7 @@ final class Closing {
         }
         if (finished.interrupted()) {
             console.say("Interrupted. Finished trials are kept; go on with: throttlelab resume "
-                    + CommandText.quote(folder.path().toString()));
+                    + ShellWords.quote(folder.path().toString()));
             return Exit.INTERRUPTED;
         }
         if (wroteAll) {

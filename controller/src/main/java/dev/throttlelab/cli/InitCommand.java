@@ -3,13 +3,14 @@ package dev.throttlelab.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.ShellWords;
 import dev.throttlelab.run.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -52,13 +54,13 @@ final class InitCommand implements Callable<Integer> {
         }
         try {
             Files.writeString(out, plan, StandardOpenOption.CREATE_NEW);
-        } catch (java.nio.file.FileAlreadyExistsException e) {
+        } catch (FileAlreadyExistsException e) {
             throw new BadPlanException(out + " exists already; name another file with --out");
         } catch (IOException e) {
             throw new BadPlanException("cannot write " + out + ": "
                     + (e instanceof NoSuchFileException ? "its folder does not exist" : e));
         }
-        console.say("Wrote " + out + ". Look it over, then: throttlelab run " + CommandText.quote(out.toString()));
+        console.say("Wrote " + out + ". Look it over, then: throttlelab run " + ShellWords.quote(out.toString()));
         return Exit.OK;
     }
 
@@ -80,8 +82,9 @@ final class InitCommand implements Callable<Integer> {
     }
 
     private static String template(String part) {
-        try (InputStream text = requireNonNull(InitCommand.class.getResourceAsStream("starter-" + part + ".yaml"))) {
-            return new String(text.readAllBytes(), StandardCharsets.UTF_8);
+        try {
+            return IOUtils.toString(
+                    requireNonNull(InitCommand.class.getResource("starter-" + part + ".yaml")), StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

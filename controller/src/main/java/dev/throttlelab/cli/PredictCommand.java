@@ -6,6 +6,7 @@ import dev.throttlelab.capacity.Forecasts;
 import dev.throttlelab.capacity.Predictions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.ShellWords;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.StoredRun;
@@ -59,7 +60,7 @@ final class PredictCommand implements Callable<Integer> {
                 cores,
                 measured == null ? Runtime.getRuntime().availableProcessors() : Forecasts.cores(measured.manifest()));
         String command = "throttlelab "
-                + CommandText.of(spec.commandLine().getParseResult().originalArgs());
+                + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
         Predictions.Predicted predicted = Predictions.of(
                 read,
                 machine,

@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.ShellWords;
 import dev.throttlelab.result.Manifest;
 import dev.throttlelab.run.Console;
 import dev.throttlelab.run.Finished;
@@ -128,6 +129,6 @@ final class RunCommand implements Callable<Integer> {
         for (String option : List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image")) {
             spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
         }
-        return CommandText.of(words);
+        return ShellWords.join(words);
     }
 }

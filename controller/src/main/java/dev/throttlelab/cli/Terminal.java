@@ -5,6 +5,7 @@ import dev.throttlelab.run.Console;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import picocli.CommandLine;
 
 /** The user's terminal, and their Ctrl-C. */
@@ -19,7 +20,7 @@ final class Terminal {
     }
 
     /** Runs a command and exits with its code. A signal interrupts it, and the process ends once it has cleaned up. */
-    static void exitAfter(java.util.function.IntSupplier command) {
+    static void exitAfter(IntSupplier command) {
         Thread caller = Thread.currentThread();
         CountDownLatch over = new CountDownLatch(1);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

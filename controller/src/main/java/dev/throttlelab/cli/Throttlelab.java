@@ -10,6 +10,7 @@ import dev.throttlelab.store.StoreException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Locale;
+import java.util.logging.LogManager;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,7 +42,7 @@ public final class Throttlelab {
     public static void main(String[] args) {
         Locale.setDefault(Locale.ROOT);
         // Libraries would write their own notes among the progress lines.
-        java.util.logging.LogManager.getLogManager().reset();
+        LogManager.getLogManager().reset();
         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
         Terminal.exitAfter(() -> execute(out, err, args));

@@ -6,7 +6,6 @@ import java.time.Duration;
 
 /** Checks what the settings of one cell say together. A rule passes over values that could not be read. */
 final class CellRules {
-    private static final long MIN_QUOTA_MICROS = 1000;
 
     private CellRules() {}
 
@@ -40,7 +39,7 @@ final class CellRules {
             }
             return;
         }
-        if (quota < MIN_QUOTA_MICROS) {
+        if (quota < Limits.MIN_QUOTA_MICROS) {
             problems.add(
                     cell.origin(Keys.CPUS, Keys.PERIOD),
                     quota(limits, quota) + ", and the kernel takes no less than 1ms; raise the CPUs or the period");

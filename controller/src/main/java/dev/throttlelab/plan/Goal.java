@@ -19,4 +19,9 @@ public record Goal(String text, Metric metric, double percentile, double bound, 
     public boolean allows(double value) {
         return inclusive ? value <= bound : value < bound;
     }
+
+    /** Whether it bounds a share, and not a time. */
+    public boolean boundsShare() {
+        return metric == Metric.ERRORS || metric == Metric.THROTTLED;
+    }
 }

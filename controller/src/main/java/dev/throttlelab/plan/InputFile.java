@@ -13,11 +13,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A plan, or a file that it names, read once and within a bound. */
@@ -69,12 +67,6 @@ final class InputFile {
 
     /** What settings record of this file: its name and a digest of its content. */
     String label(String name) {
-        try {
-            return name + " sha256:"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 8);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
+        return name + " sha256:" + DigestUtils.sha256Hex(bytes).substring(0, 16);
     }
 }

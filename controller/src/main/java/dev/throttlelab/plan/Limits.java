@@ -17,6 +17,9 @@ public record Limits(
         @Nullable Long memoryBytes,
         @Nullable CpuLimit request) {
     public static final Duration DEFAULT_PERIOD = Duration.ofMillis(100);
+    /** The least quota that the kernel takes. */
+    public static final long MIN_QUOTA_MICROS = 1000;
+
     public static final Limits NONE = new Limits(null, null, DEFAULT_PERIOD, null, null, null);
 
     public long periodMicros() {

@@ -1,6 +1,7 @@
 package dev.throttlelab.plan;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -63,7 +64,7 @@ public final class Secrets {
 
     /** How a value may come back: escaped as a request carries it, or a line or a cookie at a time. */
     private static Stream<String> forms(String value) {
-        String inUrl = java.net.URLEncoder.encode(value, StandardCharsets.UTF_8);
+        String inUrl = URLEncoder.encode(value, StandardCharsets.UTF_8);
         Stream<String> pieces = Stream.concat(
                 value.lines(),
                 Stream.of(value.split("; ", -1)).map(cookie -> cookie.substring(cookie.indexOf('=') + 1)));

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A command as a list of words, or as one string that is split as a POSIX shell would, with nothing expanded. */
-final class ShellWords {
+public final class ShellWords {
     static final Shape<List<String>> SHAPE = new Shape<>(
             Shape.Form.LIST,
             Shape.anyOf(List.of(Shapes.STRING, Shape.arrayOf(Shapes.SCALAR))),
@@ -24,10 +24,13 @@ final class ShellWords {
 
     private ShellWords() {}
 
-    static String join(List<String> words) {
-        return words.stream()
-                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                .collect(Collectors.joining(" "));
+    /** Words as a POSIX shell would need them typed. */
+    public static String join(List<String> words) {
+        return words.stream().map(ShellWords::quote).collect(Collectors.joining(" "));
+    }
+
+    public static String quote(String word) {
+        return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
     static List<String> split(String line) {

@@ -6,7 +6,6 @@ import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Latencies;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -63,10 +62,8 @@ final class HistogramLogs {
         int clock = 0;
         for (CellSummary cell : cells) {
             for (Trial trial : report.run().trials()) {
-                Measurement measured = trial.measured();
-                if (measured == null
-                        || trial.status() != Status.VALID
-                        || !trial.cell().id().equals(cell.id())) {
+                Measurement measured = trial.valid().orElse(null);
+                if (measured == null || !trial.cell().id().equals(cell.id())) {
                     continue;
                 }
                 for (Latencies second : Latencies.bySecond(measured)) {

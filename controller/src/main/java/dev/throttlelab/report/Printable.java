@@ -3,6 +3,7 @@ package dev.throttlelab.report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -35,7 +36,7 @@ public final class Printable {
     }
 
     /** A replacement that shows the matched character as JSON would. */
-    private static String spelt(java.util.regex.MatchResult found) {
+    private static String spelt(MatchResult found) {
         return String.format(Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0));
     }
 

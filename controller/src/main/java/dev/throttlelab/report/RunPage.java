@@ -56,7 +56,7 @@ final class RunPage {
     }
 
     static @Nullable String errors(Counts counts) {
-        return counts.scheduled() == 0 ? null : percent(1 - (double) counts.ok() / counts.scheduled());
+        return counts.scheduled() == 0 ? null : percent(counts.errorShare());
     }
 
     static @Nullable String throttled(CellSummary.Cpu cpu) {
@@ -69,11 +69,8 @@ final class RunPage {
     /** What a search was for, with the values of the other axes. */
     static String subject(Answer answer) {
         return "Search for " + answer.dimension()
-                + answer.params().entrySet().stream()
-                        .map(param -> ", " + param.getKey() + "="
-                                + (param.getValue() instanceof Number number
-                                        ? Numerals.plain(number.doubleValue())
-                                        : param.getValue()))
+                + Numerals.assignments(answer.params()).stream()
+                        .map(param -> ", " + param)
                         .collect(Collectors.joining());
     }
 
@@ -88,9 +85,8 @@ final class RunPage {
         boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
-        boolean share = goal.metric() == Goal.Metric.ERRORS || goal.metric() == Goal.Metric.THROTTLED;
-        return result.goal() + " (" + (lowerBound ? "≥" : "")
-                + (share ? Numerals.percent(value) : Numerals.millis(value)) + ")";
+
+        return result.goal() + " (" + (lowerBound ? "≥" : "") + Numerals.against(goal, value) + ")";
     }
 
     private static Block mainTable(Summary summary) {

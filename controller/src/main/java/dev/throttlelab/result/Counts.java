@@ -12,4 +12,13 @@ public record Counts(long scheduled, long ok, long failed, long timedOut, long d
                 timedOut + other.timedOut,
                 dropped + other.dropped);
     }
+
+    public long unsuccessful() {
+        return scheduled - ok;
+    }
+
+    /** The share that did not succeed; 0 of none. */
+    public double errorShare() {
+        return (double) unsuccessful() / Math.max(1, scheduled);
+    }
 }

@@ -20,14 +20,27 @@ public record Tail(
             long rankNanos,
             long requests,
             long latencyNanos,
-            @Nullable Long frozenNanos) {}
+            @Nullable Long frozenNanos) {
+        public static final double WIDTH = 0.02;
+
+        /** This band with another's requests in it. */
+        public Band plus(Band other) {
+            return new Band(
+                    rankNanos,
+                    requests + other.requests,
+                    latencyNanos + other.latencyNanos,
+                    frozenNanos == null || other.frozenNanos == null ? null : frozenNanos + other.frozenNanos);
+        }
+    }
 
     /** One request, with the part of its latency that fell in its replica's frozen time. */
     public record SlowRequest(
             long dueNanos, long endNanos, @Nullable Long frozenNanos, boolean ok, int replica) {}
 
     /** About two seconds on one replica: at most 200 of its slower requests by due time, and its freezes. */
-    public record Episode(long startNanos, long endNanos, List<SlowRequest> requests, List<Freeze> freezes) {}
+    public record Episode(long startNanos, long endNanos, List<SlowRequest> requests, List<Freeze> freezes) {
+        public static final int MOST_REQUESTS = 200;
+    }
 
     /** A stretch in which the target was frozen. */
     public record Freeze(long startNanos, long endNanos) {}

@@ -3,6 +3,7 @@ package dev.throttlelab.result;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,5 +46,10 @@ public record Trial(
     /** Whether its repetition needs no further attempt: it is valid, or it was the retry. */
     public boolean settles() {
         return status == Status.VALID || attempt > 1;
+    }
+
+    /** Its measurement, if that may enter a figure. */
+    public Optional<Measurement> valid() {
+        return status == Status.VALID ? Optional.ofNullable(measured) : Optional.empty();
     }
 }

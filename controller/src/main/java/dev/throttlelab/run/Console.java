@@ -2,6 +2,7 @@ package dev.throttlelab.run;
 
 import java.io.PrintWriter;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 
 /** Standard error: lasting lines, and on a terminal one status line beneath them that is drawn over. For any thread. */
 public final class Console {
@@ -31,9 +32,7 @@ public final class Console {
     /** Replaces the status line; empty text removes it. */
     synchronized void show(String line) {
         if (isTerminal()) {
-            status = line.isEmpty()
-                    ? ""
-                    : org.apache.commons.lang3.StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1);
+            status = line.isEmpty() ? "" : StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1);
             err.print(ERASE + status);
             err.flush();
         }

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -46,7 +47,7 @@ final class Ledger {
                 job.purpose(),
                 job.repetition(),
                 job.attempt(),
-                startedAt.truncatedTo(java.time.temporal.ChronoUnit.MILLIS).toString(),
+                startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),
                 judgement.status(),
                 judgement.reasons(),

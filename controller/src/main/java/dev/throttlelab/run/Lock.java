@@ -6,6 +6,7 @@ import dev.throttlelab.store.StoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ final class Lock implements AutoCloseable {
         try {
             // Apart from opening it, since the kernel may refuse O_CREAT on another user's file in a shared folder.
             Files.createFile(file).toFile().setWritable(true, false);
-        } catch (java.nio.file.FileAlreadyExistsException e) {
+        } catch (FileAlreadyExistsException e) {
             // An earlier run made it.
         }
         FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);

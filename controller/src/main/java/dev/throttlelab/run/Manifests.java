@@ -11,6 +11,7 @@ import dev.throttlelab.result.Manifest;
 import dev.throttlelab.result.StoredCell;
 import dev.throttlelab.runtime.Site;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ final class Manifests {
                 Manifest.FORMAT,
                 id,
                 plan.name(),
-                Instant.now().truncatedTo(java.time.temporal.ChronoUnit.MILLIS).toString(),
+                Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
                 runtime,
                 environment,
                 request.labels(),

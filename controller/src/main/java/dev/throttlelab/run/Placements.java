@@ -7,6 +7,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Cluster;
 import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.TargetRuntime;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -30,8 +31,7 @@ final class Placements {
         if (nodes.isEmpty()) {
             return new OnNodes(nodes, wanted);
         }
-        java.util.IntSummaryStatistics replicas =
-                cells.stream().mapToInt(Cell::replicas).summaryStatistics();
+        IntSummaryStatistics replicas = cells.stream().mapToInt(Cell::replicas).summaryStatistics();
         String shortage =
                 "each target gets a node of its own, and " + Numerals.count(nodes.size(), "node") + " can take one";
         if (replicas.getMax() > nodes.size()) {

@@ -9,6 +9,7 @@ import dev.throttlelab.trial.Onlooker;
 import dev.throttlelab.trial.Phase;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +89,7 @@ final class Progress implements AutoCloseable {
 
     private Duration left() {
         long overhead = ended == 0 ? Estimates.OVERHEAD.toNanos() : overheadNanos / ended;
-        java.util.LongSummaryStatistics running = underWay.values().stream()
+        LongSummaryStatistics running = underWay.values().stream()
                 .mapToLong(
                         trial -> Math.max(0, trial.beganNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
                 .summaryStatistics();

@@ -7,8 +7,10 @@ import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.load.Rehearsal;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.agent.wire.ProbeOrder;
 import dev.throttlelab.agent.wire.Relay;
 import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Watch;
 import dev.throttlelab.agent.wire.Wire;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -122,6 +124,14 @@ public final class AgentClient implements AutoCloseable {
         if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
             call(Route.REHEARSE, rate, FIRST_CALL);
             rehearsedRate = rate;
+        }
+    }
+
+    /** Samples once for nothing, unless it has before: a probe that had to load its code would open its window late. */
+    public synchronized void rehearse(Watch watch) {
+        if (!called.contains(Route.PROBE_REPORT)) {
+            call(Route.PROBE_START, new ProbeOrder(watch, ask(Route.CLOCK), null), PROMPT);
+            call(Route.PROBE_REPORT, watch, PROMPT);
         }
     }
 

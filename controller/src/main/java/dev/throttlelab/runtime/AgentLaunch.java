@@ -30,8 +30,7 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
     /** The built-in target or a lab; empty for a target that is the user's. */
     public static Optional<AgentLaunch> of(Target target) {
         if (target instanceof Target.BuiltIn builtIn) {
-            // The first compiler alone, since the second would spend the quota for minutes; one collector whatever the
-            // limit.
+            // The second compiler would spend the quota for minutes, and the collector would vary with the limit.
             List<String> options = new ArrayList<>(List.of(
                     "-XX:+UseSerialGC",
                     "-XX:TieredStopAtLevel=1",

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -25,7 +26,7 @@ public final class Interruption extends RuntimeException {
     }
 
     /** Waits for a result; a failure or a timeout becomes a {@link RuntimeFault} that starts with {@code what}. */
-    public static <T> T await(java.util.concurrent.Future<T> result, Duration patience, String what) {
+    public static <T> T await(Future<T> result, Duration patience, String what) {
         try {
             return result.get(patience.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {

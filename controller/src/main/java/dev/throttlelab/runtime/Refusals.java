@@ -10,6 +10,10 @@ import java.util.List;
 
 /** The reasons for refusing a cell that hold on more than one runtime. */
 public final class Refusals {
+    /** For a command, on a runtime of containers. */
+    public static final String NEEDS_IMAGE =
+            "target.command without an image runs on this machine; use --runtime local, or add target.image";
+
     private Refusals() {}
 
     /** Limits that a machine with these CPUs cannot give. */

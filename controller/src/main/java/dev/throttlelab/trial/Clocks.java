@@ -32,20 +32,25 @@ final class Clocks {
         });
     }
 
-    /** A time on the first driver's clock by which each of these agents can have been given one order. */
+    /** A time on the first driver's clock by which an order can have gone to each of these agents, as often as it is listed. */
     long soon(List<AgentClient> agents) {
-        long calls = 0;
-        for (AgentClient agent : agents) {
-            var unused = of(agent);
-            long asked = System.nanoTime();
-            agent.ask(Route.CLOCK);
-            calls += ROUND_TRIPS_A_CALL * (System.nanoTime() - asked);
-        }
+        Map<AgentClient, Long> trips = new HashMap<>();
+        long calls = agents.stream()
+                .mapToLong(agent -> ROUND_TRIPS_A_CALL * trips.computeIfAbsent(agent, this::roundTripNanos))
+                .sum();
         return first.ask(Route.CLOCK) + LEAD_TIME.toNanos() + calls;
     }
 
     /** A time of the first driver's, on another agent's clock. */
     long on(AgentClient agent, long nanos) {
         return nanos + of(agent).offsetNanos();
+    }
+
+    /** Its offset is measured first, so that nothing is left to do between the orders. */
+    private long roundTripNanos(AgentClient agent) {
+        var unused = of(agent);
+        long asked = System.nanoTime();
+        agent.ask(Route.CLOCK);
+        return System.nanoTime() - asked;
     }
 }

@@ -4,6 +4,7 @@ import dev.throttlelab.agent.wire.Span;
 import dev.throttlelab.result.ProbeResult;
 import java.util.Arrays;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** The windows in which one replica was frozen, or the fact that they are unknown. */
@@ -44,7 +45,7 @@ final class FrozenTime {
 
     /** The totals of the window, without the drain after it. */
     ProbeResult.@Nullable Frozen inWindow(long windowNanos) {
-        java.util.LongSummaryStatistics lengths = touching(0, windowNanos).stream()
+        LongSummaryStatistics lengths = touching(0, windowNanos).stream()
                 .mapToLong(freeze -> freeze.overlap(0, windowNanos))
                 .summaryStatistics();
         return known

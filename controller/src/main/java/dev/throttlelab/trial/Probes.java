@@ -34,13 +34,6 @@ final class Probes {
     /** What the probes saw, by replica. */
     record Seen(List<ProbeResult> results, List<FrozenTime> frozen, long windowNanos, List<String> flaws) {}
 
-    /** Samples once for nothing. A probe in a pod is new in every trial, and loading its code would make it open the window late. */
-    static void rehearse(Replica.Probing probe) {
-        AgentClient agent = probe.agent();
-        agent.call(Route.PROBE_START, new ProbeOrder(probe.watch(), agent.ask(Route.CLOCK), null), AgentClient.PROMPT);
-        agent.call(Route.PROBE_REPORT, probe.watch(), AgentClient.PROMPT);
-    }
-
     List<AgentClient> agents() {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
     }

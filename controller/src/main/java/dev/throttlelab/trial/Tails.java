@@ -10,11 +10,9 @@ import java.util.List;
 
 /** Sets a trial's slowest requests against the time in which their replicas were frozen. */
 final class Tails {
-    private static final double BANDED_SHARE = 0.05;
-    private static final int MIN_BANDED = 500;
-    private static final double BAND_WIDTH = 0.02;
+
     private static final int SLOWEST_KEPT = 100;
-    private static final int EPISODE_REQUESTS = 200;
+
     private static final long EPISODE_NANOS = 2_000_000_000L;
     private static final long EPISODE_MARGIN_NANOS = 200_000_000;
 
@@ -37,7 +35,7 @@ final class Tails {
     static Tail of(List<LoadReport> reports, List<FrozenTime> frozen, long scheduled) {
         Tails tails = new Tails(reports, frozen);
         return new Tail(
-                tails.bands(Math.max(MIN_BANDED, BANDED_SHARE * scheduled)),
+                tails.bands(LoadReport.slowestWanted(scheduled)),
                 tails.ranked.stream()
                         .limit(SLOWEST_KEPT)
                         .map(each -> tails.request(each.slow()))
@@ -45,23 +43,21 @@ final class Tails {
                 tails.ranked.isEmpty() ? null : tails.around(tails.ranked.get(0).slow()));
     }
 
-    private List<Tail.Band> bands(double wanted) {
+    private List<Tail.Band> bands(long wanted) {
         Deque<Tail.Band> bands = new ArrayDeque<>();
         long taken = 0;
         for (Iterator<Sampled> rest = ranked.iterator(); rest.hasNext() && taken < wanted; ) {
             Sampled each = rest.next();
             LoadReport.Slow slow = each.slow();
             Tail.Band last = bands.peekLast();
-            Tail.Band band = last != null && slow.rankNanos() >= last.rankNanos() * (1 - BAND_WIDTH)
-                    ? bands.removeLast()
-                    : new Tail.Band(slow.rankNanos(), 0, 0, 0L);
-            Long before = band.frozenNanos();
-            Long more = request(slow).frozenNanos();
-            bands.add(new Tail.Band(
-                    band.rankNanos(),
-                    band.requests() + each.weight(),
-                    band.latencyNanos() + each.weight() * (slow.endNanos() - slow.dueNanos()),
-                    before == null || more == null ? null : before + each.weight() * more));
+            Long frozenNanos = request(slow).frozenNanos();
+            Tail.Band band = new Tail.Band(
+                    slow.rankNanos(),
+                    each.weight(),
+                    each.weight() * (slow.endNanos() - slow.dueNanos()),
+                    frozenNanos == null ? null : each.weight() * frozenNanos);
+            boolean alike = last != null && slow.rankNanos() >= last.rankNanos() * (1 - Tail.Band.WIDTH);
+            bands.add(alike ? bands.removeLast().plus(band) : band);
             taken += each.weight();
         }
         return List.copyOf(bands);
@@ -75,7 +71,7 @@ final class Tails {
         List<Tail.SlowRequest> requests = ranked.stream()
                 .map(Sampled::slow)
                 .filter(slow -> slow.replica() == slowest.replica() && slow.dueNanos() < end && slow.endNanos() > start)
-                .limit(EPISODE_REQUESTS)
+                .limit(Tail.Episode.MOST_REQUESTS)
                 .sorted(Comparator.comparingLong(LoadReport.Slow::dueNanos))
                 .map(this::request)
                 .toList();

@@ -45,7 +45,7 @@ record Targets(List<Ready> members) {
                         cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null)));
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
-                .forEach(Probes::rehearse);
+                .forEach(probe -> probe.agent().rehearse(probe.watch()));
         return new Targets(List.copyOf(members));
     }
 

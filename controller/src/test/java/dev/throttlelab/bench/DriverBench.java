@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** The driver beside its peers, for {@code bench/driver}. Generators take turns, since a machine's speed drifts. */
@@ -110,7 +112,7 @@ public final class DriverBench {
         int seconds = quick ? 5 : 10;
         Table table = new Table("Generator", "p95, ms", "Off the ideal", "p99, ms", "Off the ideal");
         for (Generator generator : generators) {
-            java.util.concurrent.FutureTask<Long> freeze = new java.util.concurrent.FutureTask<>(() -> {
+            FutureTask<Long> freeze = new FutureTask<>(() -> {
                 Thread.sleep(seconds * 400L);
                 long stopped = nginx.signal("STOP");
                 Thread.sleep(2000);
@@ -167,7 +169,7 @@ public final class DriverBench {
         turns.computeIfAbsent(generator.name(), name -> new ArrayList<>()).add(turn);
     }
 
-    private static <T> String median(List<T> turns, java.util.function.ToDoubleFunction<T> figure, int decimals) {
+    private static <T> String median(List<T> turns, ToDoubleFunction<T> figure, int decimals) {
         return number(turns.stream().mapToDouble(figure).sorted().toArray()[turns.size() / 2], decimals);
     }
 }

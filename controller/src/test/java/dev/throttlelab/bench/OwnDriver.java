@@ -6,6 +6,7 @@ import dev.throttlelab.agent.Agent;
 import dev.throttlelab.agent.load.Arrivals;
 import dev.throttlelab.agent.load.Rehearsal;
 import dev.throttlelab.agent.load.Schedule;
+import dev.throttlelab.agent.os.ChildJvm;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Histograms;
 import dev.throttlelab.agent.wire.LoadOrder;
@@ -18,7 +19,6 @@ import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Session;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class OwnDriver implements Generator, AutoCloseable {
 
     OwnDriver() throws IOException {
         List<String> command = new ArrayList<>(Programs.ON_GENERATORS_CPU);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(ChildJvm.java());
         List<String> arguments =
                 AgentLaunch.control().arguments(AgentLaunch.jar().toString(), "127.0.0.1", 0);
         int jar = arguments.indexOf("-jar");

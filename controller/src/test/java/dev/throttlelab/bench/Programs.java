@@ -3,10 +3,10 @@ package dev.throttlelab.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** Starts and watches the programs of a benchmark, whose files go in one temporary folder. */
 final class Programs implements AutoCloseable {
@@ -65,11 +65,7 @@ final class Programs implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (Stream<Path> tree = Files.walk(folder)) {
-            for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        }
+        PathUtils.deleteDirectory(folder);
     }
 
     private static long endedChildrenCpuNanos() throws IOException {

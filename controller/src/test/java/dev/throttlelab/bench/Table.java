@@ -1,5 +1,6 @@
 package dev.throttlelab.bench;
 
+import java.text.NumberFormat;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,7 +18,7 @@ final class Table {
     }
 
     static String number(double value, int decimals) {
-        java.text.NumberFormat format = java.text.NumberFormat.getInstance(Locale.US);
+        NumberFormat format = NumberFormat.getInstance(Locale.US);
         format.setMinimumFractionDigits(decimals);
         format.setMaximumFractionDigits(decimals);
         return format.format(value);

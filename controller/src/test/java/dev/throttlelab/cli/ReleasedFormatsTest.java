@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real runs that releases stored. They are never edited: every later version must open them whole, with the same figures. */
 class ReleasedFormatsTest {
@@ -46,7 +47,7 @@ class ReleasedFormatsTest {
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.MethodSource("runs")
+    @MethodSource("runs")
     void itReportsTheFiguresThatItsReleaseDid(Path run) throws IOException {
         JsonNode then = Json.MAPPER.readTree(run.resolve(RunFolder.SUMMARY).toFile());
         JsonNode now = Json.MAPPER.readTree(report(run, Format.JSON));
@@ -66,7 +67,7 @@ class ReleasedFormatsTest {
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.MethodSource("runs")
+    @MethodSource("runs")
     void everyStoredFieldIsRead(Path run) throws IOException {
         StoredRun read = RunFolder.open(run).load();
 

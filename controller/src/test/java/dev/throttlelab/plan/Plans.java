@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Assertions;
 
 /** Reads plans that tests write inline. */
 final class Plans {
@@ -29,7 +30,7 @@ final class Plans {
     }
 
     static List<String> problems(String text, String... overrides) {
-        return org.junit.jupiter.api.Assertions.assertThrows(BadPlanException.class, () -> read(text, overrides))
+        return Assertions.assertThrows(BadPlanException.class, () -> read(text, overrides))
                 .getMessage()
                 .lines()
                 .toList();

@@ -6,6 +6,7 @@ import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.nio.file.Files;
@@ -42,7 +43,7 @@ final class ScaleBench {
                         .toMillis();
                 return false;
             };
-            Finished finished = cluster.run(plan, folder, 50, new PrintWriter(java.io.Writer.nullWriter()));
+            Finished finished = cluster.run(plan, folder, 50, new PrintWriter(Writer.nullWriter()));
             ReportFiles.render(Report.of(finished.run())).forEach(finished.folder()::write);
             System.out.println(finished.run().trials().size() + " trials, " + cluster.mostAtOnce + " at once");
         }

@@ -46,6 +46,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -65,7 +66,7 @@ final class SimulatedCluster implements TargetRuntime {
     final AtomicInteger mostAtOnce = new AtomicInteger();
 
     /** Picks the trials, counted from 1, whose target exits. */
-    java.util.function.IntPredicate failing = trial -> false;
+    IntPredicate failing = trial -> false;
 
     private final AtomicInteger staged = new AtomicInteger();
     private final AtomicLong clock = new AtomicLong();

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -46,7 +47,7 @@ public abstract class RuntimeContract {
         session.close();
     }
 
-    @org.junit.jupiter.api.AfterEach
+    @AfterEach
     void noTargetOutlivesItsTrial() {
         Shell.await("the targets are removed", () -> targetsOf(session).isEmpty());
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.local.LocalRuntime;
+import org.junit.jupiter.api.Assumptions;
 
 /** Skips a test, with the reason, where the machine lacks what it needs. */
 public final class Needs {
@@ -18,7 +19,7 @@ public final class Needs {
         try (Session session = new Session(line -> {})) {
             new LocalRuntime(session).close();
         } catch (RuntimeFault e) {
-            org.junit.jupiter.api.Assumptions.abort("no cgroup can be made: " + e.reason());
+            Assumptions.abort("no cgroup can be made: " + e.reason());
         }
     }
 

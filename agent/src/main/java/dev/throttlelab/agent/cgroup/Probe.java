@@ -2,6 +2,7 @@ package dev.throttlelab.agent.cgroup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.CpuCounters;
 import dev.throttlelab.agent.wire.ProbeOrder;
 import dev.throttlelab.agent.wire.ProbeReport;
@@ -32,11 +33,7 @@ public final class Probe implements AutoCloseable {
     private final Cgroup cgroup;
     private final long startNanos;
     private final long windowNanos;
-    private final ExecutorService threads = Executors.newFixedThreadPool(2, work -> {
-        Thread thread = new Thread(work, "probe");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Executors.newFixedThreadPool(2, Threads.daemons("probe"));
     private final CompletableFuture<List<ProbeReport.ThreadUse>> ledger;
     private final CompletableFuture<ProbeReport> report;
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -86,6 +83,8 @@ public final class Probe implements AutoCloseable {
                 new FreezeFinder(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size());
         long step = throttled.isEmpty() ? IDLE_SAMPLE_NANOS : SAMPLE_NANOS;
         long[] throttledBefore = new long[throttled.size()];
+        // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
+        Threads.wakePromptly();
         cgroup.counters(); // Loads the classes, so that the opening reading is on time.
         Host.Ticks ticks = Host.Ticks.now();
         while (elapsed() < 0 && stop.getCount() > 0) {
@@ -120,8 +119,7 @@ public final class Probe implements AutoCloseable {
                 }
             }
             if (++samples % SAMPLES_A_PACE == 0 && !throttled.isEmpty()) {
-                // Waking is dear on some virtual machines; there it samples less often, and keeps to its share of a
-                // core.
+                // Waking is dear on some virtual machines; there it samples less often.
                 long affordable = (long) ((ownCpuNanos() - cpuBefore) / CORE_SHARE / samples);
                 step = Math.max(SAMPLE_NANOS, Math.min(SLOWEST_SAMPLE_NANOS, affordable));
             }

@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.control;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Wire;
 import java.io.OutputStream;
 import java.net.ConnectException;
@@ -36,8 +37,7 @@ public final class Lifeline {
     }
 
     private static void watch(Callable<Long> untilGone) {
-        Thread thread = new Thread(
-                () -> {
+        Threads.daemon("lifeline", () -> {
                     try {
                         untilGone.call();
                         System.err.println("The run is over; stopping.");
@@ -45,9 +45,7 @@ public final class Lifeline {
                         System.err.println("The run is out of reach (" + e.getMessage() + "); stopping.");
                     }
                     Runtime.getRuntime().halt(0);
-                },
-                "lifeline");
-        thread.setDaemon(true);
-        thread.start();
+                })
+                .start();
     }
 }

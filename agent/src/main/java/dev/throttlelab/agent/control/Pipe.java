@@ -1,5 +1,8 @@
 package dev.throttlelab.agent.control;
 
+import dev.throttlelab.agent.os.Threads;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -13,16 +16,15 @@ public final class Pipe {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0]))) {
             socket.setTcpNoDelay(true);
             OutputStream toAgent = socket.getOutputStream();
-            Thread inward = new Thread(() -> {
-                try (toAgent) {
-                    System.in.transferTo(toAgent);
-                } catch (IOException closed) {
-                    // Closing the socket ends the other direction too.
-                }
-            });
-            inward.setDaemon(true);
-            inward.start();
-            socket.getInputStream().transferTo(new java.io.FileOutputStream(java.io.FileDescriptor.out));
+            Threads.daemon("inward", () -> {
+                        try (toAgent) {
+                            System.in.transferTo(toAgent);
+                        } catch (IOException closed) {
+                            // Closing the socket ends the other direction too.
+                        }
+                    })
+                    .start();
+            socket.getInputStream().transferTo(new FileOutputStream(FileDescriptor.out));
         }
     }
 }

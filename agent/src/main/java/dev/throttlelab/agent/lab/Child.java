@@ -3,6 +3,7 @@ package dev.throttlelab.agent.lab;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.agent.os.ChildJvm;
+import dev.throttlelab.agent.os.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -68,8 +68,8 @@ final class Costs implements Lab {
     }
 
     private static <T> T onOneCpu(Callable<T> task) throws InterruptedException, ExecutionException {
-        return Threads.start("costs", () -> {
-                    Threads.pinToOneCpu();
+        return LabThreads.start("costs", () -> {
+                    LabThreads.pinToOneCpu();
                     return task.call();
                 })
                 .get();

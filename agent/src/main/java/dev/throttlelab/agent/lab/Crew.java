@@ -18,7 +18,7 @@ final class Crew {
     /** The work is given the instant of the start, and returns its iterations. */
     Crew(int threads, LongUnaryOperator work) {
         for (int i = 1; i <= threads; i++) {
-            members.add(Threads.start("worker-" + i, () -> {
+            members.add(LabThreads.start("worker-" + i, () -> {
                 long startNanos = start.get();
                 return Shift.from(startNanos, () -> work.applyAsLong(startNanos));
             }));

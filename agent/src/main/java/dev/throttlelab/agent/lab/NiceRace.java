@@ -65,7 +65,7 @@ final class NiceRace implements Lab {
         int nice = Integer.parseInt(args[0]);
         long durationNanos = Long.parseLong(args[1]);
         Work.warmUp();
-        Threads.pinToOneCpu();
+        LabThreads.pinToOneCpu();
         Libc.setThreadNice(nice);
         Child.serve(line -> {
             long start = Long.parseLong(line);

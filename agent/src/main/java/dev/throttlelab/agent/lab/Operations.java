@@ -4,6 +4,7 @@ import dev.throttlelab.agent.os.BareCalls;
 import dev.throttlelab.agent.os.Descriptor;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Mapping;
+import dev.throttlelab.agent.os.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

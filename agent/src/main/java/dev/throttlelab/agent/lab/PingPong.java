@@ -132,7 +132,7 @@ final class PingPong implements Lab {
                     .figure("excess_us", excessMicros);
             bars.put("switching alone", emptyMicros);
             bars.put("touching warm memory", touchMicros);
-            finding += "; switching alone takes %s µs and touching warm memory %s µs,  %s"
+            finding += "; switching alone takes %s µs and touching warm memory %s µs, %s"
                     .formatted(
                             Words.number(emptyMicros),
                             Words.number(touchMicros),

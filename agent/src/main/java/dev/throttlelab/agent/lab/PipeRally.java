@@ -3,6 +3,7 @@ package dev.throttlelab.agent.lab;
 import dev.throttlelab.agent.os.Descriptor;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Mapping;
+import dev.throttlelab.agent.os.Threads;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 

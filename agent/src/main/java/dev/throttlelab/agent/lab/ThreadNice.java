@@ -36,7 +36,7 @@ final class ThreadNice implements Lab {
             throw new IllegalStateException("the lab already runs at nice " + base + ", which cannot be raised");
         }
         int nice = Math.min(Task.MAX_NICE, base + STEP);
-        Child child = Threads.start("launcher", () -> {
+        Child child = LabThreads.start("launcher", () -> {
                     if (atLaunch) {
                         Libc.setThreadNice(nice);
                     }

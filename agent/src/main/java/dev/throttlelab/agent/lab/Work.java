@@ -1,11 +1,10 @@
 package dev.throttlelab.agent.lab;
 
+import dev.throttlelab.agent.os.Arithmetic;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Arithmetic that never blocks, allocates or leaves the registers. One iteration is one xorshift step. */
+/** A lab's busy work. One iteration is one xorshift step. */
 final class Work {
-    /** Iterations between looks at the clock: a few microseconds. */
-    private static final int CHUNK = 2_000;
 
     /** Results end here, so that the JIT must compute them. */
     private static final AtomicLong SINK = new AtomicLong();
@@ -15,7 +14,7 @@ final class Work {
     static void warmUp() {
         Timing.warmUp(() -> {
             until(System.nanoTime() + 20_000);
-            exactly(10 * CHUNK);
+            exactly(10 * Arithmetic.STEPS);
         });
     }
 
@@ -24,8 +23,8 @@ final class Work {
         long state = deadlineNanos | 1;
         long iterations = 0;
         while (System.nanoTime() - deadlineNanos < 0) {
-            state = chunk(state);
-            iterations += CHUNK;
+            state = Arithmetic.chunk(state);
+            iterations += Arithmetic.STEPS;
         }
         keep(state);
         return iterations;
@@ -36,8 +35,8 @@ final class Work {
         long state = System.nanoTime() | 1;
         long iterations = 0;
         while (iterations < wanted) {
-            state = chunk(state);
-            iterations += CHUNK;
+            state = Arithmetic.chunk(state);
+            iterations += Arithmetic.STEPS;
         }
         keep(state);
         return iterations;
@@ -45,15 +44,5 @@ final class Work {
 
     static void keep(long result) {
         SINK.set(result);
-    }
-
-    private static long chunk(long seed) {
-        long state = seed;
-        for (int i = 0; i < CHUNK; i++) {
-            state ^= state << 13;
-            state ^= state >>> 7;
-            state ^= state << 17;
-        }
-        return state;
     }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.agent.lab;
 
 import dev.throttlelab.agent.lab.LineWriter.Mode;
 import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.LabOutcome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,7 +69,7 @@ final class Writes implements Lab {
     /** Passes run on a new thread and this one empties the file, so that the new thread's counters hold passes alone. */
     private static Pass measure(LineWriter writer, Mode mode, double bridgeNanos, Duration least)
             throws InterruptedException, ExecutionException {
-        ExecutorService thread = Executors.newSingleThreadExecutor(task -> Threads.daemon("writer", task));
+        ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("writer"));
         try {
             long nanos = 0;
             int passes = 0;

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one endpoint. Its name is looked up once, here, so that no event loop waits for DNS. */
 final class Dialer {
-    private static final int MAX_HEAD_BYTES = 1 << 20;
 
     /** Wide enough that HTTP/2's flow control does not pace a large response. */
     private static final int WINDOW_BYTES = 16 << 20;
@@ -64,7 +63,7 @@ final class Dialer {
                     .setInitialSettings(new Http2Settings()
                             .setPushEnabled(false)
                             .setInitialWindowSize(WINDOW_BYTES)
-                            .setMaxHeaderListSize(MAX_HEAD_BYTES))
+                            .setMaxHeaderListSize(Link.MAX_HEAD_BYTES))
                     .setHttp2ConnectionWindowSize(WINDOW_BYTES)
                     .setForceSni(sni)
                     .setVerifyHost(verify));

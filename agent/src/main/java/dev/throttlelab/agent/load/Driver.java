@@ -1,8 +1,7 @@
 package dev.throttlelab.agent.load;
 
-import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.os.SystemCallException;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Knock;
 import dev.throttlelab.agent.wire.LoadOrder;
@@ -30,7 +29,7 @@ import java.util.function.Supplier;
 
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
-    private static final long SLICE_NANOS = 100_000;
+
     private static final Duration KNOCK_PATIENCE = Duration.ofSeconds(5);
 
     /** A whole response. */
@@ -109,21 +108,10 @@ public final class Driver implements AutoCloseable {
     synchronized List<ContextInternal> loops(int count) {
         while (loops.size() < count) {
             ContextInternal loop = ((VertxInternal) vertx).createEventLoopContext();
-            loop.runOnContext(turn -> wakePromptly());
+            loop.runOnContext(turn -> Threads.wakePromptly());
             loops.add(loop);
         }
         return List.copyOf(loops.subList(0, count));
-    }
-
-    /** Otherwise a request that falls due waits out the slice of whatever has the CPU, such as this JVM's compiler. */
-    private void wakePromptly() {
-        try {
-            if (vertx.isNativeTransportEnabled()) {
-                Libc.setTimeSlice(SLICE_NANOS);
-            }
-        } catch (SystemCallException | LinkageError unavailable) {
-            // The load is then less punctual, which its measured lag shows.
-        }
     }
 
     Executor encoder() {

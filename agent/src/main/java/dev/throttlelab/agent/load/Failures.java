@@ -1,8 +1,12 @@
 package dev.throttlelab.agent.load;
 
 import io.netty.channel.ConnectTimeoutException;
+import io.netty.handler.codec.PrematureChannelClosureException;
 import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.StreamResetException;
 import java.io.IOException;
+import java.net.ProtocolException;
+import java.security.cert.CertificateException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,12 +47,12 @@ final class Failures {
     }
 
     static boolean isUntrusted(Throwable failure) {
-        return has(failure, java.security.cert.CertificateException.class);
+        return has(failure, CertificateException.class);
     }
 
     /** The kind under which a connection that could not be made is counted. */
     static String ofConnecting(Throwable failure) {
-        if (has(failure, java.net.ProtocolException.class)) {
+        if (has(failure, ProtocolException.class)) {
             return "protocol";
         }
         return has(failure, SSLException.class) ? "tls" : "connect";
@@ -61,8 +65,8 @@ final class Failures {
         }
         boolean closed = has(failure, HttpClosedException.class)
                 || has(failure, IOException.class)
-                || has(failure, io.vertx.core.http.StreamResetException.class)
-                || has(failure, io.netty.handler.codec.PrematureChannelClosureException.class);
+                || has(failure, StreamResetException.class)
+                || has(failure, PrematureChannelClosureException.class);
         return closed ? CLOSED : "protocol";
     }
 

@@ -17,6 +17,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.io.IOException;
+import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * HTTP client costs too much a request for a driver, and does not tell whether any byte of a response has come.
  */
 final class Http1Link extends Link {
-    private static final int MAX_HEAD_BYTES = 1 << 20;
+
     private static final int SWITCHING_PROTOCOLS = 101;
     private static final HttpDecoderConfig LENIENT = new HttpDecoderConfig()
             .setMaxInitialLineLength(MAX_HEAD_BYTES)
@@ -156,7 +157,7 @@ final class Http1Link extends Link {
         public void channelRead(ChannelHandlerContext context, Object message) {
             try {
                 if (listener == null || ended || !(message instanceof HttpObject part)) {
-                    fail(new java.net.ProtocolException("the server sent bytes that answer no request"));
+                    fail(new ProtocolException("the server sent bytes that answer no request"));
                 } else if (part.decoderResult().isFailure()) {
                     fail(part.decoderResult().cause());
                 } else {

@@ -5,6 +5,9 @@ import java.util.Map;
 
 /** One open connection. For its event loop alone. */
 abstract sealed class Link permits Http1Link, Http2Link {
+    /** The most that a response's status line or headers may hold. */
+    static final int MAX_HEAD_BYTES = 1 << 20;
+
     /** Hears what becomes of one request: exactly one of {@link #answered} and {@link #broke}, unless it is given up. */
     interface Listener {
         /** The final response's headers; interim responses are passed over. */

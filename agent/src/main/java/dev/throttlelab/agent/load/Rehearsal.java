@@ -2,6 +2,7 @@ package dev.throttlelab.agent.load;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.LoadOrder;
 import java.io.IOException;
@@ -41,7 +42,7 @@ public final class Rehearsal {
     public static void run(Driver driver, double plannedRate) {
         int rounds = plannedRate < HEAVY_RATE ? 3 : 16;
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
-            daemon(() -> accept(server));
+            Threads.daemon("rehearsal", () -> accept(server)).start();
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
             // A compilation is booked only when it ends, so one quiet round may hide a long one.
             int quietRounds = 0;
@@ -82,7 +83,7 @@ public final class Rehearsal {
         try {
             while (true) {
                 Socket socket = server.accept();
-                daemon(() -> answer(socket));
+                Threads.daemon("rehearsal", () -> answer(socket)).start();
             }
         } catch (IOException closed) {
             // The rehearsal is over.
@@ -108,11 +109,5 @@ public final class Rehearsal {
         } catch (IOException closed) {
             // The driver has closed its connection.
         }
-    }
-
-    private static void daemon(Runnable work) {
-        Thread thread = new Thread(work, "rehearsal");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

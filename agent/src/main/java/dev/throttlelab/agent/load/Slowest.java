@@ -7,9 +7,8 @@ import java.util.PriorityQueue;
 
 /** The slowest requests of a stretch, in bounded memory. For one event loop. */
 final class Slowest {
-    private static final int MIN_KEPT = 500;
+
     private static final int MAX_KEPT = 10_000;
-    private static final int ONE_IN = 20;
 
     private final int capacity;
     private final long stride;
@@ -19,12 +18,12 @@ final class Slowest {
     /** Keeps the slowest twentieth of {@code scheduled}; where that is too many, of a random sample of them. */
     Slowest(long scheduled) {
         this.stride = stride(scheduled);
-        this.capacity = (int) Math.max(MIN_KEPT, scheduled / ONE_IN / stride);
+        this.capacity = (int) (LoadReport.slowestWanted(scheduled) / stride);
     }
 
     /** How many requests each kept one stands for. */
     static long stride(long scheduled) {
-        return 1 + scheduled / ONE_IN / MAX_KEPT;
+        return 1 + LoadReport.slowestWanted(scheduled) / MAX_KEPT;
     }
 
     void offer(long index, long rankNanos, long dueNanos, long endNanos, boolean ok, int replica) {

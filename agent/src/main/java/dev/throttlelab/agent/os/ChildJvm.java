@@ -12,7 +12,7 @@ public final class ChildJvm {
     /** The command line of another JVM, on this JVM's own {@code java} and class path. */
     public static List<String> command(List<String> jvmOptions, Class<?> main, String... args) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(java());
         command.add("--enable-native-access=ALL-UNNAMED");
         // Whatever told this JVM where it may write, and where JNA's library is, holds for the child too.
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
@@ -22,5 +22,10 @@ public final class ChildJvm {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(List.of(args));
         return List.copyOf(command);
+    }
+
+    /** The path of this JVM's own {@code java}. */
+    public static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
     }
 }

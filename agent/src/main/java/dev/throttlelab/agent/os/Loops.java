@@ -9,8 +9,7 @@ import java.util.List;
 /** Starts Vert.x the one way that every role uses it. */
 public final class Loops {
     static {
-        // Checks and bookkeeping that a trusted, measured hot path does without. Plans are checked before they get
-        // here.
+        // Checks and bookkeeping that the hot path does without, since plans are checked before they get here.
         for (String off : List.of("Metrics", "ContextTimings", "HttpHeadersValidation", "Websockets", "DnsResolver")) {
             System.setProperty("vertx.disable" + off, "true");
         }

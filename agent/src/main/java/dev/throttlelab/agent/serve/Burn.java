@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.serve;
 
+import dev.throttlelab.agent.os.Arithmetic;
 import dev.throttlelab.agent.os.Libc;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -7,8 +8,6 @@ import java.util.function.LongSupplier;
 
 /** Spends CPU time, not wall time, so that a frozen thread still has all its work to do when it thaws. */
 final class Burn {
-    /** A few microseconds of work between readings of the clock, each of which is a system call. */
-    private static final int STEPS = 2000;
 
     @SuppressWarnings("unused") // Written so that the compiler cannot drop the work.
     private static volatile long sink;
@@ -25,18 +24,8 @@ final class Burn {
         long now = threadCpuNanos.getAsLong();
         long end = now + nanos;
         while (now < end) {
-            sink = stir(now);
+            sink = Arithmetic.chunk(now | 1);
             now = threadCpuNanos.getAsLong();
         }
-    }
-
-    private static long stir(long seed) {
-        long x = seed | 1;
-        for (int i = 0; i < STEPS; i++) {
-            x ^= x << 13;
-            x ^= x >>> 7;
-            x ^= x << 17;
-        }
-        return x;
     }
 }

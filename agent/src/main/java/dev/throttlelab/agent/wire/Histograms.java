@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.wire;
 
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
@@ -37,7 +38,7 @@ public final class Histograms {
                     ByteBuffer.wrap(Base64.getDecoder().decode(text)), 0);
             histogram.setAutoResize(true);
             return histogram;
-        } catch (DataFormatException | java.nio.BufferUnderflowException e) {
+        } catch (DataFormatException | BufferUnderflowException e) {
             throw new IllegalArgumentException("not a histogram", e);
         }
     }

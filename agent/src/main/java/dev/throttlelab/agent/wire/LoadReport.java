@@ -27,6 +27,11 @@ public record LoadReport(
         Set<String> exhausted,
         int eventLoops,
         String transport) {
+    /** How many of so many requests the slowest stand for: a twentieth, and 500 at least. */
+    public static long slowestWanted(long scheduled) {
+        return Math.max(500, scheduled / 20);
+    }
+
     /** This and another event loop's part of the same stretch, as one. */
     public LoadReport plus(LoadReport other) {
         return new LoadReport(

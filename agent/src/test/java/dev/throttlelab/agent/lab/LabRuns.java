@@ -22,8 +22,8 @@ final class LabRuns {
 
     /** In this JVM, with every thread and process of the lab on one CPU. */
     static LabOutcome runOnOneCpu(String kind, String... settings) throws Exception {
-        return Threads.start("test", () -> {
-                    Threads.pinToOneCpu();
+        return LabThreads.start("test", () -> {
+                    LabThreads.pinToOneCpu();
                     return run(kind, settings);
                 })
                 .get();

@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A server on loopback whose every byte a test writes, with a thread for each connection. */
@@ -45,8 +47,8 @@ public final class ScriptedServer implements AutoCloseable {
 
     private final ServerSocket server = new ServerSocket(0, 2048, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Queue<Call> calls = new java.util.concurrent.ConcurrentLinkedQueue<>();
-    private final Queue<Socket> sockets = new java.util.concurrent.ConcurrentLinkedQueue<>();
+    private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+    private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final AtomicInteger count = new AtomicInteger();
 
     public ScriptedServer(Script script) throws IOException {
@@ -57,7 +59,7 @@ public final class ScriptedServer implements AutoCloseable {
                     sockets.add(socket);
                     threads.execute(() -> serve(socket, script));
                 }
-            } catch (IOException | java.util.concurrent.RejectedExecutionException closed) {
+            } catch (IOException | RejectedExecutionException closed) {
                 // The test is over.
             }
         });

@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -125,9 +127,7 @@ class BurnEndpointTest {
 
     @ParameterizedTest
     @CsvSource({"UNBUFFERED, 3", "BUFFERED, 0"})
-    @org.junit.jupiter.api.condition.EnabledOnOs(
-            value = org.junit.jupiter.api.condition.OS.LINUX,
-            disabledReason = "reads /proc")
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
     void onlyAnUnbufferedLogWritesEachLineAtOnce(AccessLog log, long lines) throws IOException {
         List<Path> others = openLogs();
         int port = serve(Threading.POOL, log, 0);

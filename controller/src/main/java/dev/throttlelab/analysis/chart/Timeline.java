@@ -3,12 +3,10 @@ package dev.throttlelab.analysis.chart;
 import dev.throttlelab.analysis.Latencies;
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +39,8 @@ public record Timeline(
 
     /** Has at most {@code mostSteps} steps, and one more for each trial whose length is not a whole number of them. */
     public static Timeline of(List<Trial> trials, int mostSteps) {
-        List<Measurement> valid = trials.stream()
-                .filter(trial -> trial.status() == Status.VALID)
-                .flatMap(trial -> Stream.ofNullable(trial.measured()))
-                .toList();
+        List<Measurement> valid =
+                trials.stream().flatMap(trial -> trial.valid().stream()).toList();
         int seconds = valid.stream().mapToInt(Timeline::seconds).sum();
         int stepSeconds = Math.max(1, (seconds + mostSteps - 1) / mostSteps);
         List<Stretch> stretches = new ArrayList<>();

@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis.chart;
 
 import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.result.Tail;
 import dev.throttlelab.result.Trial;
 import java.util.Comparator;
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record WorstEpisode(
         int trial, double startSeconds, double lengthMs, List<Request> requests, List<Freeze> freezes) {
-    /** A trial keeps no more requests of its worst stretch than this. */
-    public static final int MOST_REQUESTS = 200;
 
     private static final double MILLI = 1e6;
 
@@ -37,8 +34,8 @@ public record WorstEpisode(
     /** The worst of the valid trials' episodes. A request that did not succeed is worse than any that did. */
     public static Optional<WorstEpisode> of(List<Trial> trials) {
         return trials.stream()
-                .filter(trial -> trial.status() == Status.VALID)
-                .flatMap(trial -> Optional.ofNullable(trial.measured())
+                .flatMap(trial -> trial
+                        .valid()
                         .map(Measurement::tail)
                         .map(Tail::worst)
                         .filter(episode -> !episode.requests().isEmpty())

@@ -1,19 +1,17 @@
 package dev.throttlelab.report.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.github.mustachejava.DefaultMustacheFactory;
 import com.github.mustachejava.MustacheFactory;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 
 /** The templates, styles and scripts that pages are made of, read once from the class path. */
 final class Assets {
@@ -46,21 +44,14 @@ final class Assets {
 
     /** A browser hashes a script after it has normalised line ends, so a checkout's own must not reach the page. */
     private static String read(String resource) {
-        try (InputStream in = Assets.class.getResourceAsStream("/" + resource)) {
-            byte[] bytes =
-                    requireNonNull(in, resource + " is not on the class path").readAllBytes();
-            return new String(bytes, UTF_8).replace("\r\n", "\n");
+        try {
+            return IOUtils.resourceToString("/" + resource, UTF_8).replace("\r\n", "\n");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private static String hash(String text) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-            return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
+        return "'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(text)) + "'";
     }
 }

@@ -135,9 +135,7 @@ final class CellTable {
 
     private static @Nullable Double errorPercent(CellSummary cell) {
         Counts counts = cell.requests();
-        return counts == null || counts.scheduled() == 0
-                ? null
-                : 100.0 * (counts.scheduled() - counts.ok()) / counts.scheduled();
+        return counts == null || counts.scheduled() == 0 ? null : 100 * counts.errorShare();
     }
 
     private static List<String> warningCount(CellSummary cell) {

@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.chart.WorstEpisode;
 import dev.throttlelab.report.html.Block.Prose;
 import dev.throttlelab.report.html.Block.Section;
 import dev.throttlelab.report.html.Block.Voice;
+import dev.throttlelab.result.Tail;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +48,7 @@ final class EpisodeChart {
     private static String explain(WorstEpisode episode) {
         String where = "Shown are " + Numerals.count(episode.requests().size(), "request") + " from "
                 + Figures.amount(episode.startSeconds(), "s") + " into trial " + episode.trial()
-                + (episode.requests().size() < WorstEpisode.MOST_REQUESTS
+                + (episode.requests().size() < Tail.Episode.MOST_REQUESTS
                         ? ". "
                         : ", the slower ones of that stretch. ");
         if (!episode.freezes().isEmpty()) {

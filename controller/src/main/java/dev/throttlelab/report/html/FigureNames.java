@@ -7,14 +7,10 @@ import java.util.Map;
 final class FigureNames {
 
     private static final Map<String, Style> KNOWN = Map.of(
-            "p50_ms",
-            new Style("p50", "ms", 1),
             Comparison.P99,
             new Style("p99", "ms", 1),
             Comparison.CPU_PER_REQUEST,
             new Style("CPU a request", "ms", 1),
-            "throttled_share",
-            new Style("Throttled periods", "%", 100),
             Comparison.ERROR_RATE,
             new Style("Errors", "%", 100));
 

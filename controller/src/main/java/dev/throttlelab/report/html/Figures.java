@@ -1,8 +1,6 @@
 package dev.throttlelab.report.html;
 
 import dev.throttlelab.analysis.Numerals;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How a page writes what may be missing or in doubt. What was not measured is a dash, never 0. */
@@ -48,14 +46,5 @@ final class Figures {
     /** A stored instant to the minute, or the text itself if it is not one in UTC. */
     static String time(String instant) {
         return instant.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d)T(\\d\\d:\\d\\d).*Z$", "$1 $2 UTC");
-    }
-
-    static List<String> assignments(Map<String, ?> values) {
-        return values.entrySet().stream()
-                .map(pair -> pair.getKey() + "="
-                        + (pair.getValue() instanceof Number number
-                                ? Numerals.plain(number.doubleValue())
-                                : pair.getValue()))
-                .toList();
     }
 }

@@ -172,7 +172,7 @@ public final class HtmlHistory {
     }
 
     private static String labels(History.Run run) {
-        return String.join(", ", Figures.assignments(run.labels()));
+        return String.join(", ", Numerals.assignments(run.labels()));
     }
 
     private static String day(History.Run run) {

@@ -75,7 +75,7 @@ public final class HtmlReport {
             facts.add(Numerals.count(
                     summary.cells().stream().mapToLong(CellSummary::trials).sum(), "valid trial"));
         }
-        facts.addAll(Figures.assignments(summary.labels()));
+        facts.addAll(Numerals.assignments(summary.labels()));
         facts.removeIf(String::isBlank);
         return facts;
     }

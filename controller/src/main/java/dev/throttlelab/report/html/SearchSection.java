@@ -61,7 +61,7 @@ final class SearchSection {
                         List.of(new Prose(Voice.PLAIN, advice.alternatives()))));
             }
         }
-        String others = String.join(", ", Figures.assignments(answer.params()));
+        String others = String.join(", ", Numerals.assignments(answer.params()));
         return new Section(id, headline() + (others.isEmpty() ? "" : " for " + others), blocks);
     }
 

@@ -8,6 +8,7 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -67,7 +68,7 @@ final class Belongings {
     List<String> removeOrphans() {
         List<Container> containers = containers();
         List<Network> networks = networks();
-        Instant engineNow = java.time.OffsetDateTime.parse(engine.call(
+        Instant engineNow = OffsetDateTime.parse(engine.call(
                                 "describe itself", docker -> docker.infoCmd().exec())
                         .getSystemTime())
                 .toInstant();

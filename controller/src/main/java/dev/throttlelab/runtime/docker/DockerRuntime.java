@@ -118,8 +118,7 @@ public final class DockerRuntime implements TargetRuntime {
             reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
         }
         if (cell.target() instanceof Target.Command) {
-            reasons.add(
-                    "target.command without an image runs on this machine; use --runtime local, or add target.image");
+            reasons.add(Refusals.NEEDS_IMAGE);
         }
         if (cell.target() instanceof Target.Image image && image.network() != null) {
             String network = image.network();

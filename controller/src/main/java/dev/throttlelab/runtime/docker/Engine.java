@@ -2,7 +2,9 @@ package dev.throttlelab.runtime.docker;
 
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
+import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.Info;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Wire;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -38,11 +40,7 @@ final class Engine implements AutoCloseable {
     private final DockerClient client;
     private final URI host;
     private final Info info;
-    private final ExecutorService calls = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "docker-call");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService calls = Executors.newCachedThreadPool(Threads.daemons("docker-call"));
 
     /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. */
     Engine() {
@@ -115,7 +113,7 @@ final class Engine implements AutoCloseable {
         return call(what, docker -> {
             try {
                 return Optional.ofNullable(command.apply(docker));
-            } catch (com.github.dockerjava.api.exception.NotFoundException e) {
+            } catch (NotFoundException e) {
                 return Optional.empty();
             }
         });

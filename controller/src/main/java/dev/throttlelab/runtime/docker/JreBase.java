@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,8 +64,7 @@ final class JreBase {
     static Path write(Path scratch) throws IOException {
         Path jre = scratch.resolve("jre");
         String modules = MODULES.stream()
-                .filter(module ->
-                        java.lang.module.ModuleFinder.ofSystem().find(module).isPresent())
+                .filter(module -> ModuleFinder.ofSystem().find(module).isPresent())
                 .collect(Collectors.joining(","));
         run(
                 List.of(

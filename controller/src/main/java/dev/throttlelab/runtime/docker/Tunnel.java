@@ -4,6 +4,7 @@ import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.StreamType;
 import dev.throttlelab.agent.control.Pipe;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -30,9 +31,7 @@ final class Tunnel implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot listen on loopback: " + e.getMessage(), e);
         }
-        Thread thread = new Thread(this::accept, "docker-tunnel");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.daemon("docker-tunnel", this::accept).start();
     }
 
     Endpoint endpoint() {

@@ -104,8 +104,7 @@ record Blueprints(Cluster cluster, String agentImage, String token) {
         }
         int port = portOf(cell.target());
         int probePort = port == AgentLaunch.PORT + 1 ? port + 1 : AgentLaunch.PORT + 1;
-        // The kubelet starts containers in order, so the probe's lease does not run out while the target's image is
-        // pulled.
+        // Containers start in order, so the probe's lease does not run while the target's image is pulled.
         PodSpecBuilder spec = spec(cluster.nodeSelector())
                 .withContainers(target.build(), control(probePort, PROBE_CPU, identity.probe(), environment))
                 .withShareProcessNamespace(true)

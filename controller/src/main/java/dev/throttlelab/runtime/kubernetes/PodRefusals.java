@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.kubernetes;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.Refusals;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,8 +26,7 @@ final class PodRefusals {
             reasons.add("a pod has no setting for limits.burst; use --runtime local");
         }
         if (cell.target() instanceof Target.Command) {
-            reasons.add(
-                    "target.command without an image runs on this machine; use --runtime local, or add target.image");
+            reasons.add(Refusals.NEEDS_IMAGE);
         }
         if (cell.target() instanceof Target.Url) {
             reasons.add("target.url is driven from this machine; leave out --runtime kubernetes");

@@ -39,8 +39,7 @@ record PodState(Pod pod, boolean gone) {
 
     /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */
     Optional<RuntimeFault> fault(String who, UnaryOperator<String> logs) {
-        // The pod's own reason comes first: an eviction kills the containers too, and their exit codes say nothing of
-        // it.
+        // The pod's own reason comes first, since the exit codes of an evicted pod's containers hide it.
         Optional<String> stopped = Optional.ofNullable(status().getReason())
                 .map(reason -> explain(reason, status().getMessage()))
                 .or(() -> condition("DisruptionTarget", "True"));

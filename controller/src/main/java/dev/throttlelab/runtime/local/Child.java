@@ -2,13 +2,14 @@ package dev.throttlelab.runtime.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.agent.os.ChildJvm;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Wire;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,15 +57,13 @@ final class Child implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot start " + name + ": " + e.getMessage(), e);
         }
-        this.reader = new Thread(this::read, "child-output");
-        reader.setDaemon(true);
+        this.reader = Threads.daemon("child-output", this::read);
         reader.start();
     }
 
     /** One of our agents, on this JVM's own Java, which ends when the controller does. */
     static Child agent(String name, List<String> wrapper, AgentLaunch launch, int port, String token) {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(List.of(ChildJvm.java()));
         command.addAll(launch.arguments(AgentLaunch.jar().toString(), "127.0.0.1", port));
         return new Child(
                 name,

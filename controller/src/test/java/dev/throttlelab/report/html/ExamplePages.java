@@ -14,7 +14,6 @@ import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.chart.Episodes;
-import dev.throttlelab.analysis.chart.WorstEpisode;
 import dev.throttlelab.result.Json;
 import dev.throttlelab.result.LabResult;
 import dev.throttlelab.result.Measurement;
@@ -201,7 +200,7 @@ final class ExamplePages {
         SyntheticTrial busy =
                 SyntheticTrial.of("cpus=0.5").seconds(120).throttled(0.3, 0.5).cpuPerRequestMs(31.234);
         IntStream.range(0, 1200).forEach(i -> busy.at(random.nextDouble(120), 1 + random.nextExponential()));
-        List<Tail.SlowRequest> requests = IntStream.range(0, WorstEpisode.MOST_REQUESTS)
+        List<Tail.SlowRequest> requests = IntStream.range(0, Tail.Episode.MOST_REQUESTS)
                 .mapToObj(i -> new Tail.SlowRequest(
                         i * 9_123_457L,
                         i * 9_123_457L + random.nextLong(200_000_000),

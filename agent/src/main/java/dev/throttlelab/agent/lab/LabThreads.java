@@ -2,24 +2,19 @@ package dev.throttlelab.agent.lab;
 
 import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /** Threads of a lab's own: a nice value or an affinity set on one ends with it, and none keeps the JVM alive. */
-final class Threads {
-    private Threads() {}
-
-    static Thread daemon(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        return thread;
-    }
+final class LabThreads {
+    private LabThreads() {}
 
     static <T> Future<T> start(String name, Callable<T> task) {
         FutureTask<T> result = new FutureTask<>(task);
-        daemon(name, result).start();
+        Threads.daemon(name, result).start();
         return result;
     }
 
