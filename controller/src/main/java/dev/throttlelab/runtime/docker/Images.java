@@ -4,12 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.github.dockerjava.api.command.InspectImageResponse;
-import com.github.dockerjava.api.command.PullImageResultCallback;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.InternetProtocol;
-import com.github.dockerjava.api.model.PullResponseItem;
 import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import java.io.File;
@@ -17,24 +14,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The images of a run: the user's, pulled once if they are not local, and the agent's, built once and tagged by content. */
 final class Images {
     private static final Duration BUILD_PATIENCE = Duration.ofMinutes(15);
-    private static final Duration FIRST_WORD = Duration.ofSeconds(8);
-    private static final Duration STALL = Duration.ofMinutes(5);
 
     private final Engine engine;
     private final Session session;
@@ -97,11 +90,7 @@ final class Images {
             Files.copy(AgentLaunch.jar(), context.resolve("agent.jar"));
             buildIn(context, dockerfile, name, Map.of("BASE", base));
         } finally {
-            try (Stream<Path> tree = Files.walk(scratch)) {
-                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
+            PathUtils.deleteDirectory(scratch);
         }
     }
 
@@ -123,7 +112,7 @@ final class Images {
                 name,
                 absent -> inspect(name)
                         .or(() -> {
-                            pull(name);
+                            Pull.of(name, engine, session::notice);
                             return inspect(name);
                         })
                         .orElseThrow(() -> new RuntimeFault("the image " + name + " is not there after its pull")));
@@ -135,62 +124,7 @@ final class Images {
                 docker -> docker.inspectImageCmd(name).exec());
     }
 
-    private void pull(String name) {
-        session.notice("The image " + name + " is not local; pulling it.");
-        // With no tag the engine would pull every tag of the repository.
-        String reference = name.matches(".*[:@][^/]*") ? name : name + ":latest";
-        try (Pull pull = engine.client().pullImageCmd(reference).exec(new Pull())) {
-            long reported = System.nanoTime();
-            while (!pull.awaitCompletion(500, TimeUnit.MILLISECONDS)) {
-                if (System.nanoTime() - pull.heardNanos > (pull.heard ? STALL : FIRST_WORD).toNanos()) {
-                    throw new IOException("its registry does not answer");
-                }
-                if (pull.heard
-                        && System.nanoTime() - reported > Duration.ofSeconds(3).toNanos()) {
-                    reported = System.nanoTime();
-                    session.notice("  " + name + ": "
-                            + pull.downloaded.values().stream()
-                                            .mapToLong(Long::longValue)
-                                            .sum()
-                                    / 1_000_000 + " MB downloaded");
-                }
-            }
-        } catch (InterruptedException e) {
-            throw new Interruption();
-        } catch (IOException | RuntimeException e) {
-            throw new RuntimeFault(
-                    "the image " + name + " is not local and cannot be pulled: " + Engine.messageOf(e), e);
-        }
-    }
-
     private static String digest(byte[]... parts) {
-        try {
-            MessageDigest sha = MessageDigest.getInstance("SHA-256");
-            Stream.of(parts).forEach(sha::update);
-            return HexFormat.of().formatHex(sha.digest(), 0, 6);
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every Java has SHA-256", e);
-        }
-    }
-
-    /** A pull, and how far it has come. */
-    private static final class Pull extends PullImageResultCallback {
-        final Map<String, Long> downloaded = new ConcurrentHashMap<>();
-        volatile long heardNanos = System.nanoTime();
-        volatile boolean heard;
-
-        @Override
-        public void onNext(PullResponseItem item) {
-            super.onNext(item);
-            heardNanos = System.nanoTime();
-            heard = true;
-            var detail = item.getProgressDetail();
-            if ("Downloading".equals(item.getStatus())
-                    && item.getId() != null
-                    && detail != null
-                    && detail.getCurrent() != null) {
-                downloaded.put(item.getId(), detail.getCurrent());
-            }
-        }
+        return DigestUtils.sha256Hex(ArrayUtils.concat(parts)).substring(0, 12);
     }
 }

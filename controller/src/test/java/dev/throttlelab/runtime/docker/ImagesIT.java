@@ -1,0 +1,64 @@
+package dev.throttlelab.runtime.docker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.testing.Needs;
+import dev.throttlelab.testing.Shell;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+class ImagesIT {
+    @Test
+    void anImageIsPulledOnceWithProgressAndNoneOfItsPortsIsGuessed() throws IOException {
+        Needs.docker();
+        List<String> notices = new CopyOnWriteArrayList<>();
+        try (Registry registry = new Registry(5672, 15672);
+                Session session = new Session(notices::add);
+                DockerRuntime docker = new DockerRuntime(session, null)) {
+            String image = registry.image();
+            try {
+                assertThat(docker.prepare(cells("{image: '%s', port: 5672}".formatted(image)))
+                                .images())
+                        .containsEntry(image, registry.imageId());
+
+                assertThat(notices)
+                        .contains("The image " + image + " is not local; pulling it.")
+                        .anyMatch(line -> line.matches(".*: [1-5] MB downloaded"));
+                assertThatThrownBy(() -> docker.prepare(cells("{image: '%s'}".formatted(image))))
+                        .hasMessageEndingWith("exposes the ports [5672, 15672]; say which to load with target.port");
+                assertThatThrownBy(() -> docker.prepare(
+                                cells("{image: '%1$s', port: 1, services: {queue: {image: '%1$s'}}}".formatted(image))))
+                        .hasMessageEndingWith("say which to wait for with target.services.queue.port");
+                assertThat(registry.downloads).hasValue(1);
+            } finally {
+                Shell.succeeds("docker rmi " + image);
+            }
+        }
+    }
+
+    @Test
+    void aPullThatFailsMidwayGivesTheEnginesReason() throws IOException {
+        Needs.docker();
+        try (Registry registry = new Registry(80);
+                Session session = new Session(line -> {});
+                DockerRuntime docker = new DockerRuntime(session, null)) {
+            registry.spoilt = true;
+
+            assertThatThrownBy(() -> docker.portsOf(registry.image()))
+                    .hasMessageContainingAll("cannot be pulled", "verification failed");
+        }
+    }
+
+    private static List<Cell> cells(String target) {
+        return PlanReader.read("{load: {rate: 1}, target: " + target + "}", Path.of("plan.yaml"), List.of(), Map.of())
+                .cells();
+    }
+}
