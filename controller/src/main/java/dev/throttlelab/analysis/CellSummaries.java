@@ -7,6 +7,7 @@ import dev.throttlelab.result.Counts;
 import dev.throttlelab.result.DriverResult;
 import dev.throttlelab.result.LabResult;
 import dev.throttlelab.result.Measurement;
+import dev.throttlelab.result.ProbeResult;
 import dev.throttlelab.result.Status;
 import dev.throttlelab.result.StoredCell;
 import dev.throttlelab.result.TargetResult;
@@ -44,7 +45,13 @@ public final class CellSummaries {
         List<List<Latencies>> seconds = valid.stream().map(Latencies::bySecond).toList();
         Intervals.Interval p99 = Intervals.of(latencies, seconds, 99);
         CellSummary.Cpu cpu = CpuFigures.total(valid);
-        GoalChecks checks = new GoalChecks(goals, latencies, seconds, cpu, standing.status() == Status.VALID);
+        GoalChecks checks = new GoalChecks(
+                goals,
+                latencies,
+                seconds,
+                cpu,
+                Measurements.probes(valid).anyMatch(ProbeResult::frozenByParent),
+                standing.status() == Status.VALID);
         LabResult lab = medianLab(valid);
 
         Set<String> warnings = new LinkedHashSet<>(Doubts.about(valid));

@@ -24,12 +24,11 @@ final class Doubts {
     static List<String> about(List<Measurement> measurements) {
         List<String> doubts = new ArrayList<>();
         Counts counts = Measurements.counts(measurements);
-        long unsuccessful = counts.scheduled() - counts.ok();
-        if (unsuccessful > 0) {
+        if (counts.unsuccessful() > 0) {
             doubts.add(
                     counts.ok() == 0
                             ? "no request succeeded"
-                            : Numerals.percent((double) unsuccessful / counts.scheduled())
+                            : Numerals.percent(counts.errorShare())
                                     + " of requests did not succeed, and count as the timeout");
         }
         List<DriverResult> drivers = Measurements.drivers(measurements).toList();
@@ -58,6 +57,11 @@ final class Doubts {
             doubts.add("the agents' clocks are matched only to " + Numerals.brief(uncertainty / 1e6)
                     + " ms, which blurs the frozen share");
         }
+        Measurements.probes(measurements)
+                .filter(ProbeResult::frozenByParent)
+                .findFirst()
+                .map(Doubts::parent)
+                .ifPresent(doubts::add);
         falling(measurements).ifPresent(doubts::add);
         return doubts;
     }
@@ -68,6 +72,12 @@ final class Doubts {
                 ? Optional.of("too few requests for a steady p" + Numerals.plain(percentile) + ": only "
                         + Numerals.count(requests))
                 : Optional.empty();
+    }
+
+    private static String parent(ProbeResult probe) {
+        Double cpus = probe.limits().parentCpus();
+        return "the quota of a parent cgroup" + (cpus == null ? "" : " (" + Numerals.brief(cpus) + " CPUs)")
+                + " froze the target, which its throttled periods leave out; go by frozen time";
     }
 
     /** Sets CPU a request in the window's first third against its last. */

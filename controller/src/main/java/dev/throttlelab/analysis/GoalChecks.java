@@ -14,6 +14,7 @@ final class GoalChecks {
     private final Latencies latencies;
     private final List<List<Latencies>> secondsByTrial;
     private final CellSummary.@Nullable Cpu cpu;
+    private final boolean frozenByParent;
     private final boolean whole;
 
     /** A cell that is not whole meets no goal, whatever its figures so far. */
@@ -22,7 +23,9 @@ final class GoalChecks {
             Latencies latencies,
             List<List<Latencies>> secondsByTrial,
             CellSummary.@Nullable Cpu cpu,
+            boolean frozenByParent,
             boolean whole) {
+        this.frozenByParent = frozenByParent;
         this.latencies = latencies;
         this.secondsByTrial = secondsByTrial;
         this.cpu = cpu;
@@ -45,11 +48,17 @@ final class GoalChecks {
             case ERRORS ->
                 result(goal, count == 0 ? null : Numerals.tidy((double) (count - latencies.okCount()) / count));
             case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs());
-            case THROTTLED ->
-                cpu != null && (cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L))
-                        ? new GoalResult(goal.text(), whole, null)
-                        : result(goal, cpu == null ? null : cpu.throttledShare());
+            case THROTTLED -> throttled(goal);
         };
+    }
+
+    private GoalResult throttled(Goal goal) {
+        if (cpu == null || frozenByParent) {
+            return result(goal, null);
+        }
+        return cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L)
+                ? new GoalResult(goal.text(), whole, null)
+                : result(goal, cpu.throttledShare());
     }
 
     private GoalResult latency(Goal goal) {

@@ -73,4 +73,14 @@ public record ProbeResult(
             int threads,
             long cpuNanos,
             @Nullable Long waitNanos) {}
+
+    /** Whether it was frozen by an ancestor's quota, whose periods its own counters leave out. */
+    public boolean frozenByParent() {
+        Long quota = limits.quotaMicros();
+        Long period = limits.periodMicros();
+        Double parent = limits.parentCpus();
+        return frozen != null
+                && frozen.totalNanos() > 0
+                && (quota == null || period == null || (parent != null && parent < (double) quota / period));
+    }
 }

@@ -71,6 +71,20 @@ class ValidityTest {
                 .isEqualTo(Status.VALID);
     }
 
+    @Test
+    void aTighterParentsFreezesAreNotTakenForNoThrottling() {
+        CellSummary cell = Summaries.of(SyntheticRun.of(trial().throttled(0.02, 0.5)
+                                .applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3)))
+                        .goals("throttled < 5%")
+                        .build())
+                .cells()
+                .get(0);
+
+        assertThat(cell.goals()).containsExactly(new CellSummary.GoalResult("throttled < 5%", false, null));
+        assertThat(cell.warnings())
+                .anyMatch(warning -> warning.startsWith("the quota of a parent cgroup (0.3 CPUs) froze"));
+    }
+
     @ParameterizedTest
     @CsvSource({"6, 20, INVALID", "6, 30, VALID", "4, 5, VALID"})
     void lagMustPassBothFiveMillisecondsAndAQuarterOfP99(double lagMs, double latencyMs, Status status) {

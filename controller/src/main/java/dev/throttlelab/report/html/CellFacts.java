@@ -124,14 +124,15 @@ final class CellFacts {
         Map<String, String> list = list("Limits and throttling");
         list.put("Quota", cpu.quotaUs() == null ? "none" : micros(cpu.quotaUs()) + " every " + micros(cpu.periodUs()));
         list.put("CPU set", requireNonNullElse(cpu.cpuset(), Figures.DASH));
-        if (cpu.quotaUs() == null) {
-            return;
+        if (cpu.quotaUs() != null) {
+            list.put("Quota used", percent(cpu.quotaUsed()));
+            list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
+            list.put("Throttled, summed over CPUs", amount(cpu.throttledMs(), "ms"));
         }
-        list.put("Quota used", percent(cpu.quotaUsed()));
-        list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
-        list.put("Throttled, summed over CPUs", amount(cpu.throttledMs(), "ms"));
-        list.put("Frozen", amount(cpu.frozenMs(), "ms"));
-        list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
+        if (cpu.frozenMs() != null) {
+            list.put("Frozen", amount(cpu.frozenMs(), "ms"));
+            list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
+        }
         if (cpu.burstUs() != null && cpu.burstUs() > 0) {
             list.put("Burst allowed", micros(cpu.burstUs()));
             list.put("Periods that burst", number(cpu.nrBursts()));
