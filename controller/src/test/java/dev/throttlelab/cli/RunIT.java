@@ -3,6 +3,7 @@ package dev.throttlelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import dev.throttlelab.plan.PlanReader;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.result.Json;
@@ -115,8 +116,7 @@ class RunIT {
     @Test
     void aUrlNeedsNoPrivilegeAndHungRequestsMakeItsTailALowerBound() throws IOException {
         AtomicInteger seen = new AtomicInteger();
-        com.sun.net.httpserver.HttpServer server = com.sun.net.httpserver.HttpServer.create(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
         server.createContext("/", exchange -> {
             if (seen.incrementAndGet() % 50 != 0) {
                 exchange.sendResponseHeaders(204, -1);
@@ -147,6 +147,14 @@ class RunIT {
                     .expecting(0);
             assertThat(next.err()).contains("The baseline is runs/plan/");
             assertThat(next.out()).containsPattern("unchanged|inconclusive");
+
+            String latest = Shell.sh("ls -d \"$1\"/runs/plan/* | tail -n 1", folder);
+            Shell.sh("rm \"$1\"/trials/* \"$1\"/comparison.json", latest);
+            assertThat(Program.run(folder, Map.of("PASSWORD", "hunter2"), "resume", latest)
+                            .expecting(0)
+                            .out())
+                    .as("a resumed run keeps its baseline")
+                    .containsPattern("unchanged|inconclusive");
         } finally {
             server.stop(0);
         }

@@ -79,6 +79,18 @@ class PlacementTest {
     }
 
     @Test
+    void eachServiceAddsACoreBesideTheDrivers() {
+        List<Cell> cells = SweepTest.plan(
+                        "{target: {image: shop, services: {db: {image: db}, cache: {image: cache}}}, load: {rate: 1}}")
+                .cells();
+        OnCores placement = new OnCores(CORES, cells, 64);
+
+        assertThat(placement.lanes()).isEqualTo(16);
+        assertThat(placement.choose(cells, List.of(), 0).orElseThrow().slot().driverCpus())
+                .hasToString("1-3,65-67");
+    }
+
+    @Test
     void aCellThatNamesEveryCpuWaitsForTheMachineAndIsNotPassed() {
         List<Cell> cells = SweepTest.plan(
                         "{target: {burn: 1ms}, load: {rate: 1}, limits: [{cpuset: 0-127}, {cpus: 1}]}")

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +121,39 @@ class DockerRuntimeIT extends RuntimeContract {
                 .extracting(ProbeResult.ThreadCpu::name)
                 .contains("node")
                 .doesNotContain("redis-server");
+    }
+
+    @Test
+    void aTargetJoinsANetworkThatExistsAndLeavesItAsItWas() {
+        Needs.programs("node", "redis-server");
+        String name = "throttlelab-test-" + UUID.randomUUID();
+        String plan = """
+                target:
+                  {image: %s, command: /server.js, mounts: ['../experiments/own-service/server.js:/server.js:ro'], env: {REDIS_HOST: db}, network: %s}
+                load: {rate: 5, duration: 1s, warmup: 0s, requests: [{method: POST, path: /login, body: {password: demo}}]}
+                """.formatted(PackagedImage.of("node", 8080), name);
+        assertThat(runtime().refusals(plan(plan).cells().get(0)))
+                .singleElement()
+                .asString()
+                .contains(name + " does not exist");
+        Shell.sh("docker network create \"$1\"", name);
+        try {
+            Shell.sh(
+                    "docker run -d --name \"$1\" --network \"$1\" --network-alias db \"$2\" --protected-mode no",
+                    name,
+                    PackagedImage.of("redis-server", 6379));
+            Shell.await(
+                    "Redis listens", () -> Shell.sh("docker logs \"$1\"", name).contains("Ready to accept"));
+
+            assertThat(measure(plan).drivers().get(0).total())
+                    .as("logins, each stored in Redis")
+                    .isEqualTo(new Counts(5, 5, 0, 0, 0));
+
+            assertThat(Shell.sh("docker network inspect -f '{{range .Containers}}{{.Name}} {{end}}' \"$1\"", name))
+                    .isEqualTo(name);
+        } finally {
+            Shell.sh("docker rm -f \"$1\"; docker network rm \"$1\"", name);
+        }
     }
 
     @Test
