@@ -1,5 +1,7 @@
 package dev.throttlelab.bench;
 
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,28 +10,34 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A target that knows when it was frozen: while it has a request to work on, a stretch in which none of its threads
- * read the clock. Its file gets the time of the first request, and then each gap's start and end.
+ * A target that knows when it was frozen: a stretch in which none of its threads read the clock, though it had a request.
+ * Its file gets three numbers for each gap: its start, its end, and {@link #AT_WORK} or the index of the request that ended it.
+ *
+ * <p>A request that arrives during a freeze cannot even be read, so the server takes that gap for idleness. Only the
+ * time at which the request was sent tells the two apart.
  */
 public final class GapServer {
-    private static final long GAP_NANOS = 1_000_000;
+    static final long GAP_NANOS = 1_000_000;
+    static final long AT_WORK = -1;
 
     /** A longer step of one thread's clock is time that it spent off the CPU. */
     private static final long STEP_NANOS = 100_000;
 
     private final AtomicLong lastSeen = new AtomicLong();
-    private final Queue<long[]> gaps = new java.util.concurrent.ConcurrentLinkedQueue<>();
-    private final java.io.DataOutputStream out;
+    private final Queue<long[]> gaps = new ConcurrentLinkedQueue<>();
+    private final DataOutputStream out;
     private final long workNanos;
     private final boolean sleeps;
     private int working;
+    private long begun;
 
     private GapServer(Path file, long workNanos, boolean sleeps) throws IOException {
-        this.out = new java.io.DataOutputStream(Files.newOutputStream(file));
+        this.out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
         this.workNanos = workNanos;
         this.sleeps = sleeps;
     }
@@ -73,25 +81,28 @@ public final class GapServer {
             before = now;
             long seen = lastSeen.get();
             if (now - seen > STEP_NANOS && lastSeen.compareAndSet(seen, now) && now - seen > GAP_NANOS) {
-                gaps.add(new long[] {seen, now});
+                gaps.add(new long[] {seen, now, AT_WORK});
             }
         }
     }
 
-    private synchronized void begin() throws IOException {
+    private synchronized void begin() {
         if (working++ == 0) {
             long now = System.nanoTime();
-            if (lastSeen.getAndSet(now) == 0) {
-                out.writeLong(now);
-            }
+            gaps.add(new long[] {lastSeen.getAndSet(now), now, begun});
         }
+        begun++;
     }
 
     private synchronized void end() throws IOException {
-        working--;
-        for (long[] gap = gaps.poll(); gap != null; gap = gaps.poll()) {
-            out.writeLong(gap[0]);
-            out.writeLong(gap[1]);
+        if (--working == 0) {
+            lastSeen.set(System.nanoTime());
         }
+        for (long[] gap = gaps.poll(); gap != null; gap = gaps.poll()) {
+            for (long number : gap) {
+                out.writeLong(number);
+            }
+        }
+        out.flush();
     }
 }

@@ -3,6 +3,7 @@ package dev.throttlelab.testing;
 import dev.throttlelab.agent.cgroup.Cgroup;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.wire.Watch;
 import dev.throttlelab.plan.PlanReader;
 import dev.throttlelab.runtime.Readiness;
 import dev.throttlelab.runtime.Replica;
@@ -10,6 +11,8 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.local.LocalRuntime;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,29 +27,37 @@ public final class RunningService implements AutoCloseable {
     private final Path limited;
 
     /** Takes a plan's {@code target} and {@code limits}. */
-    public RunningService(String plan) {
+    public RunningService(String plan) throws IOException {
         stage = runtime.stage(
                 PlanReader.read(plan + "\nload: {rate: 1}", Path.of("plan.yaml"), List.of(), Map.of())
                         .cells()
                         .get(0),
                 Slot.ANYWHERE);
-        replica = stage.startTargets().toList().get(0);
-        Readiness.await(
-                stage,
-                "the service",
-                new Knock(Endpoint.plain(replica.host(), replica.port()), null),
-                System.nanoTime(),
-                Duration.ofMinutes(3));
-        Cgroup group = Cgroup.of(replica.probe().watch());
-        limited = group.cpuFolder();
-        group.folders().forEach((controller, folder) -> {
-            if (!controller.equals("cpuset")) {
-                Shell.sh(
-                        "mkdir -p \"$1/inner\"; echo $2 >\"$1/inner/cgroup.procs\"",
-                        folder,
-                        replica.probe().watch().pid());
+        try {
+            replica = stage.startTargets().toList().get(0);
+            Readiness.await(
+                    stage,
+                    "the service",
+                    new Knock(Endpoint.plain(replica.host(), replica.port()), null),
+                    System.nanoTime(),
+                    Duration.ofMinutes(3));
+            limited = moveDown(replica.probe().watch());
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Returns the group that the process was in. A v1 cpuset takes no process until it is given CPUs, so that one is left. */
+    private static Path moveDown(Watch process) throws IOException {
+        Cgroup group = Cgroup.of(process);
+        for (Map.Entry<String, Path> folder : group.folders().entrySet()) {
+            if (!folder.getKey().equals("cpuset")) {
+                Path inner = Files.createDirectories(folder.getValue().resolve("inner"));
+                Files.writeString(inner.resolve("cgroup.procs"), process.pid().toString());
             }
-        });
+        }
+        return group.cpuFolder();
     }
 
     public String url() {
