@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 final class TailCause {
     private static final double NOT_THE_CAUSE = 0.05;
     private static final double A_MAIN_CAUSE = 0.25;
+    private static final double ROOMY = 0.8;
     private static final double SATURATED = 0.95;
     private static final double BUSY_MACHINE_LAG_MS = 10;
 
@@ -63,10 +64,9 @@ final class TailCause {
         if (share < A_MAIN_CAUSE) {
             return Optional.of(spent + ", so most of the tail has another cause. " + otherCause(cell, cpu));
         }
-        return Optional.of(spent
-                + (cpu.quotaUsed() == null
-                        ? "."
-                        : ", though the target used only " + Numerals.percent(used) + " of it on average."));
+        String use = (used < ROOMY ? ", though the target used only " : ", and the target used ")
+                + Numerals.percent(used) + " of it on average";
+        return Optional.of(spent + (cpu.quotaUsed() == null ? "" : use) + ".");
     }
 
     private static String otherCause(CellSummary cell, Cpu cpu) {

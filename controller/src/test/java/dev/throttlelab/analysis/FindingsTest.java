@@ -25,6 +25,14 @@ class FindingsTest {
     }
 
     @Test
+    void callsTheAverageUseSmallOnlyWhenItIs() {
+        assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(600, 300).throttled(0.4, 0.75)))
+                .contains("though the target used only 60% of it");
+        assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(900, 300).throttled(0.4, 0.75)))
+                .contains("and the target used 90% of it");
+    }
+
+    @Test
     void doesNotBlameTheQuotaForATargetThatSleeps() {
         assertThat(findings(SyntheticTrial.of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
                 .contains("throttling is not the cause of the tail", "slow requests mostly waited");
