@@ -5,20 +5,16 @@ import static dev.throttlelab.bench.Table.number;
 import dev.throttlelab.agent.load.Arrivals;
 import dev.throttlelab.agent.load.Schedule;
 import dev.throttlelab.agent.os.ChildJvm;
-import dev.throttlelab.agent.wire.Span;
 import dev.throttlelab.agent.wire.Wire;
 import dev.throttlelab.result.Measurement;
 import dev.throttlelab.result.ProbeResult;
 import dev.throttlelab.result.Trial;
+import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.testing.RunningService;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
-import java.nio.file.Files;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Frozen time as a real run reports it, beside what a {@link GapServer} saw, for {@code bench/frozen-time}. */
@@ -45,6 +41,7 @@ public final class FrozenTimeBench {
         Table table = new Table(
                 "Target",
                 "Its own gaps, ms",
+                "While throttled",
                 "`frozen_ms`",
                 "Off by",
                 "Kernel's throttled time, ms",
@@ -55,14 +52,14 @@ public final class FrozenTimeBench {
                 Path gaps = programs.folder.resolve("gaps");
                 Measurement measured = run(programs, each, window, gaps);
                 ProbeResult probe = measured.probes().get(0);
-                long truth =
-                        gapsInWindow(gaps, Schedule.window(Arrivals.POISSON, each.rate(), window, measured.seed()));
+                Gaps truth = Gaps.read(gaps, Schedule.window(Arrivals.POISSON, each.rate(), window, measured.seed()));
                 long frozen = probe.frozen().totalNanos();
                 table.row(
                         each.name(),
-                        number(truth / 1e6, 0),
+                        number(truth.allNanos() / 1e6, 0),
+                        number(truth.throttledNanos() / 1e6, 0),
                         number(frozen / 1e6, 0),
-                        each.work().equals("sleep") ? "" : Table.off((double) frozen, (double) truth),
+                        each.work().equals("sleep") ? "" : Table.off((double) frozen, (double) truth.throttledNanos()),
                         number(probe.window().throttledNanos() / 1e6, 0),
                         number(100.0 * probe.samplerCpuNanos() / window.toNanos(), 1),
                         number(100 * probe.stealShare(), 1));
@@ -77,7 +74,7 @@ public final class FrozenTimeBench {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-cp",
-                Path.of("controller/target/test-classes").toAbsolutePath().toString(),
+                Path.of("controller/target/test-classes").toAbsolutePath() + File.pathSeparator + AgentLaunch.jar(),
                 GapServer.class.getName(),
                 gaps.toString(),
                 Integer.toString(each.millis()),
@@ -100,33 +97,5 @@ public final class FrozenTimeBench {
         programs.run(List.of(), "./throttlelab", "run", plan, "--runtime", "local", "--out", out.toString());
         List<Trial> trials = RunFolder.open(out).load().trials();
         return trials.get(trials.size() - 1).measured();
-    }
-
-    /** Of a gap that looked like idleness, only the part after the next request was due. */
-    private static long gapsInWindow(Path file, Schedule schedule) throws IOException {
-        record Gap(long start, long end, long request) {}
-        LongBuffer numbers = ByteBuffer.wrap(Files.readAllBytes(file)).asLongBuffer();
-        List<Gap> gaps = new ArrayList<>();
-        while (numbers.hasRemaining()) {
-            gaps.add(new Gap(numbers.get(), numbers.get(), numbers.get()));
-        }
-        List<Long> due = new ArrayList<>();
-        for (Schedule.Cursor next = schedule.cursor(); next.dueNanos() != Schedule.END; next.advance()) {
-            due.add(next.dueNanos());
-        }
-        // The request that was read soonest after it was due shows when the window opened.
-        long opening = gaps.stream()
-                .filter(gap -> gap.request != GapServer.AT_WORK)
-                .mapToLong(gap -> gap.end - due.get((int) gap.request))
-                .min()
-                .orElseThrow();
-        return gaps.stream()
-                .map(gap -> new Span(
-                        Math.max(
-                                gap.start - opening, gap.request == GapServer.AT_WORK ? 0 : due.get((int) gap.request)),
-                        gap.end - opening))
-                .filter(gap -> gap.nanos() > GapServer.GAP_NANOS)
-                .mapToLong(gap -> gap.overlap(0, schedule.durationNanos()))
-                .sum();
     }
 }

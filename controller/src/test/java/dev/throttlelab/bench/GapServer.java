@@ -1,5 +1,7 @@
 package dev.throttlelab.bench;
 
+import dev.throttlelab.agent.cgroup.Cgroup;
+import dev.throttlelab.agent.cgroup.Gauge;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -16,7 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A target that knows when it was frozen: a stretch in which none of its threads read the clock, though it had a request.
- * Its file gets three numbers for each gap: its start, its end, and {@link #AT_WORK} or the index of the request that ended it.
+ * Its file gets four numbers for each gap: its start, its end, {@link #AT_WORK} or the index of the request that ended
+ * it, and the throttled time of its cgroup by then.
  *
  * <p>A request that arrives during a freeze cannot even be read, so the server takes that gap for idleness. Only the
  * time at which the request was sent tells the two apart.
@@ -33,6 +36,7 @@ public final class GapServer {
     private final DataOutputStream out;
     private final long workNanos;
     private final boolean sleeps;
+    private final Gauge throttled;
     private int working;
     private long begun;
 
@@ -40,6 +44,10 @@ public final class GapServer {
         this.out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
         this.workNanos = workNanos;
         this.sleeps = sleeps;
+        this.throttled = new Gauge(Cgroup.ofSelf().throttledTime().get(0));
+        for (int i = 0; i < 5000; i++) {
+            var unused = throttledNanos(); // Compiled, a reading is too short to be a gap itself.
+        }
     }
 
     /** Takes the file, the milliseconds that a request takes, and {@code burn} or {@code sleep}. */
@@ -73,7 +81,7 @@ public final class GapServer {
         }
     }
 
-    private void burn() {
+    private void burn() throws IOException {
         long before = System.nanoTime();
         for (long spent = 0; spent < workNanos; ) {
             long now = System.nanoTime();
@@ -81,15 +89,15 @@ public final class GapServer {
             before = now;
             long seen = lastSeen.get();
             if (now - seen > STEP_NANOS && lastSeen.compareAndSet(seen, now) && now - seen > GAP_NANOS) {
-                gaps.add(new long[] {seen, now, AT_WORK});
+                gaps.add(new long[] {seen, now, AT_WORK, throttledNanos()});
             }
         }
     }
 
-    private synchronized void begin() {
+    private synchronized void begin() throws IOException {
         if (working++ == 0) {
             long now = System.nanoTime();
-            gaps.add(new long[] {lastSeen.getAndSet(now), now, begun});
+            gaps.add(new long[] {lastSeen.getAndSet(now), now, begun, throttledNanos()});
         }
         begun++;
     }
@@ -104,5 +112,9 @@ public final class GapServer {
             }
         }
         out.flush();
+    }
+
+    private synchronized long throttledNanos() throws IOException {
+        return throttled.nanos();
     }
 }

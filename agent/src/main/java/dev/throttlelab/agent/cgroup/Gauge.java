@@ -42,13 +42,13 @@ public final class Gauge implements AutoCloseable {
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
 
-    Gauge(Source source) throws IOException {
+    public Gauge(Source source) throws IOException {
         this.source = source;
         this.key = source.key().getBytes(US_ASCII);
         this.channel = FileChannel.open(source.file());
     }
 
-    long nanos() throws IOException {
+    public long nanos() throws IOException {
         int length = channel.read(buffer.clear(), 0);
         int at = 0;
         int matched = 0;
