@@ -65,7 +65,10 @@ final class FreezeFinder {
             while (at > oldest && used(at) < STIR_NANOS && time(at) > end - reach) {
                 at--;
             }
-            long flatStart = at > oldest && used(at) >= STIR_NANOS ? workEnd(at) : time(at);
+            boolean afterWork = at > oldest && used(at) >= STIR_NANOS;
+            // A rise that fits between the samples is exact, where they are only good to a step each.
+            boolean fits = afterWork && flats.isEmpty() && rise <= time(last) - time(at - 1);
+            long flatStart = fits ? end - rise : afterWork ? workEnd(at) : time(at);
             Span flat = new Span(Math.max(flatStart, end - reach), flatEnd);
             if (flats.isEmpty() || flat.nanos() > SLIVER_NANOS) {
                 flats.addFirst(flat);

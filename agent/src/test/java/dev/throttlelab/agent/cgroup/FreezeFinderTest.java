@@ -36,13 +36,17 @@ class FreezeFinderTest {
 
         /** Running time is booked at 4 ms ticks and when a run ends; throttled time only when a throttle ends. */
         List<Span> found(int cpus, long phase) {
+            return found(cpus, phase, 2 * MS);
+        }
+
+        List<Span> found(int cpus, long phase, long step) {
             FreezeFinder finder = new FreezeFinder(cpus);
             long end = Stream.concat(runs.stream(), throttles.stream())
                             .mapToLong(Span::endNanos)
                             .max()
                             .orElseThrow()
                     + 10 * MS;
-            for (long time = phase - 2 * MS; time < end; time += 2 * MS) {
+            for (long time = phase - step; time < end; time += step) {
                 long now = time;
                 finder.sample(
                         now,
@@ -50,7 +54,7 @@ class FreezeFinderTest {
                                 .mapToLong(run -> run.overlap(0, run.endNanos() <= now ? now : now - now % (4 * MS)))
                                 .sum(),
                         throttles.stream()
-                                .filter(one -> one.endNanos() <= now && one.endNanos() > now - 2 * MS)
+                                .filter(one -> one.endNanos() <= now && one.endNanos() > now - step)
                                 .mapToLong(Span::nanos)
                                 .sum());
             }
@@ -119,6 +123,16 @@ class FreezeFinderTest {
                 76,
                 80,
                 100);
+    }
+
+    @Test
+    void shortFreezesAreNotCutShortBySlowSampling() {
+        History history = new History();
+        for (int start = 0; start < 2000; start += 20) {
+            history.runs(start, start + 4).throttled(start + 4, start + 20);
+        }
+
+        assertThat(total(history.found(2, MS, 5_130_000)) / 1e6).isCloseTo(1600, withinPercentage(2));
     }
 
     @Test
