@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class Validity {
     private static final double MAX_LAG_MS = 5;
     private static final double MAX_LAG_SHARE = 0.25;
-
     private static final long LARGEST_PAGE_BYTES = 64 * 1024;
 
     /** The kernel enforces a quota at ticks and carries the debt over, so a window can hold a little more. */

@@ -27,7 +27,6 @@ record Axis(Search.Dimension dimension, double leanest, double generous, double 
     private static final double SMALLEST_DEFAULT_CPUS = 0.01;
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
-
     private static final double MIN_RATE = 0.001;
 
     static Axis of(Cell origin, Search search, int cores) {

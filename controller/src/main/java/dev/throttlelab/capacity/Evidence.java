@@ -13,7 +13,6 @@ import java.util.Optional;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 final class Evidence {
-
     final Cell origin;
     final Axis axis;
     final List<Goal> goals;

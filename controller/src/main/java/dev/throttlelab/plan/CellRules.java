@@ -6,7 +6,6 @@ import java.time.Duration;
 
 /** Checks what the settings of one cell say together. A rule passes over values that could not be read. */
 final class CellRules {
-
     private CellRules() {}
 
     /** For a search, {@code cell} holds the lowest value that the search may try, if the plan gives one. */

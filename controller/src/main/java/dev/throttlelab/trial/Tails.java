@@ -10,7 +10,6 @@ import java.util.List;
 
 /** Sets a trial's slowest requests against the time in which their replicas were frozen. */
 final class Tails {
-
     private static final int SLOWEST_KEPT = 100;
 
     private static final long EPISODE_NANOS = 2_000_000_000L;

@@ -5,7 +5,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A lab's busy work. One iteration is one xorshift step. */
 final class Work {
-
     /** Results end here, so that the JIT must compute them. */
     private static final AtomicLong SINK = new AtomicLong();
 

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one endpoint. Its name is looked up once, here, so that no event loop waits for DNS. */
 final class Dialer {
-
     /** Wide enough that HTTP/2's flow control does not pace a large response. */
     private static final int WINDOW_BYTES = 16 << 20;
 

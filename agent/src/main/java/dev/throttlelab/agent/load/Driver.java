@@ -29,7 +29,6 @@ import java.util.function.Supplier;
 
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
-
     private static final Duration KNOCK_PATIENCE = Duration.ofSeconds(5);
 
     /** A whole response. */

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * HTTP client costs too much a request for a driver, and does not tell whether any byte of a response has come.
  */
 final class Http1Link extends Link {
-
     private static final int SWITCHING_PROTOCOLS = 101;
     private static final HttpDecoderConfig LENIENT = new HttpDecoderConfig()
             .setMaxInitialLineLength(MAX_HEAD_BYTES)

@@ -7,7 +7,6 @@ import java.util.PriorityQueue;
 
 /** The slowest requests of a stretch, in bounded memory. For one event loop. */
 final class Slowest {
-
     private static final int MAX_KEPT = 10_000;
 
     private final int capacity;

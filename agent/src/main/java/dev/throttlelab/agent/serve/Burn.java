@@ -8,7 +8,6 @@ import java.util.function.LongSupplier;
 
 /** Spends CPU time, not wall time, so that a frozen thread still has all its work to do when it thaws. */
 final class Burn {
-
     @SuppressWarnings("unused") // Written so that the compiler cannot drop the work.
     private static volatile long sink;
 

@@ -5,7 +5,6 @@ import java.util.Map;
 
 /** The figures of comparisons and histories, whose names carry their units, in a reader's words. */
 final class FigureNames {
-
     private static final Map<String, Style> KNOWN = Map.of(
             Comparison.P99,
             new Style("p99", "ms", 1),
