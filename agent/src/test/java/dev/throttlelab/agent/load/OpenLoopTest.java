@@ -99,14 +99,13 @@ class OpenLoopTest {
 
     @Test
     void aRefusedConnectionFailsItsRequestAndIsNeverFast() throws IOException {
-        ScriptedServer gone = ScriptedServer.answering(OK);
-        gone.close();
+        try (DeadPort dead = new DeadPort()) {
+            Outcome outcome = Orders.to(dead.endpoint()).timeout(9000).run(DRIVER);
 
-        Outcome outcome = Orders.to(gone.endpoint()).timeout(9000).run(DRIVER);
-
-        assertThat(outcome.failures()).containsExactly(entry("connect", 5L));
-        assertThat(outcome.report().exhausted()).isEmpty();
-        assertThat(outcome.report().slowest()).hasSize(5).allMatch(slow -> slow.rankNanos() == 9_000_000_000L);
+            assertThat(outcome.failures()).containsExactly(entry("connect", 5L));
+            assertThat(outcome.report().exhausted()).isEmpty();
+            assertThat(outcome.report().slowest()).hasSize(5).allMatch(slow -> slow.rankNanos() == 9_000_000_000L);
+        }
     }
 
     @Test

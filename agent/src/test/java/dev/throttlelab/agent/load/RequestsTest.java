@@ -179,9 +179,11 @@ class RequestsTest {
         assertThat(DRIVER.knock(new Knock(server.endpoint(), "/up")).problem()).isNull();
         assertThat(DRIVER.knock(new Knock(server.endpoint(), "/denied")))
                 .isEqualTo(new Knock.Reply("/denied answers 403", false));
-        ScriptedServer gone = ScriptedServer.answering(OK);
-        gone.close();
-        assertThat(DRIVER.knock(new Knock(gone.endpoint(), "/up")).problem()).contains("refused");
+        try (DeadPort dead = new DeadPort()) {
+            assertThat(DRIVER.knock(new Knock(dead.endpoint(), "/up")).problem())
+                    .contains("refused");
+            assertThat(DRIVER.knock(new Knock(dead.endpoint(), null)).problem()).contains("refused");
+        }
     }
 
     private String body(String type, String text) {

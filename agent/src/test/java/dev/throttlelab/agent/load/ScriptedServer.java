@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A server on loopback whose every byte a test writes, with a thread for each connection. */
@@ -50,19 +50,22 @@ public final class ScriptedServer implements AutoCloseable {
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final AtomicInteger count = new AtomicInteger();
+    private final CompletableFuture<Void> accepting;
 
     public ScriptedServer(Script script) throws IOException {
-        threads.execute(() -> {
-            try {
-                while (true) {
-                    Socket socket = server.accept();
-                    sockets.add(socket);
-                    threads.execute(() -> serve(socket, script));
-                }
-            } catch (IOException | RejectedExecutionException closed) {
-                // The test is over.
-            }
-        });
+        accepting = CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        while (true) {
+                            Socket socket = server.accept();
+                            sockets.add(socket);
+                            threads.execute(() -> serve(socket, script));
+                        }
+                    } catch (IOException closed) {
+                        // The test is over.
+                    }
+                },
+                threads);
     }
 
     public static ScriptedServer answering(String response) throws IOException {
@@ -84,6 +87,8 @@ public final class ScriptedServer implements AutoCloseable {
     @Override
     public void close() throws IOException {
         server.close();
+        // The kernel goes on listening until the thread that waits in accept has left it.
+        accepting.join();
         threads.shutdownNow();
         for (Socket socket : sockets) {
             socket.close();
