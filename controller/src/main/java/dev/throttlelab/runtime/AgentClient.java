@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ public final class AgentClient implements AutoCloseable {
     public static final Duration PROMPT = Duration.ofSeconds(10);
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+    private static final Duration REHEARSAL_CALLS = Duration.ofMillis(50);
     private static final int MISSED_BEATS = 4;
     private static final Duration FIRST_CALL = Duration.ofMinutes(2);
 
@@ -119,10 +121,24 @@ public final class AgentClient implements AutoCloseable {
         return machine;
     }
 
-    /** Warms the driver up, unless it is warm enough for this rate already. */
+    /**
+     * Warms the driver up, unless it is warm enough for this rate already. It is called upon meanwhile: control calls
+     * pass through the same Netty code as the load, and would undo whatever had been compiled without them.
+     */
     public synchronized void rehearse(double rate) {
         if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
-            call(Route.REHEARSE, rate, FIRST_CALL);
+            AtomicReference<Future<?>> last = new AtomicReference<>(Future.succeededFuture());
+            long calls = vertx.setPeriodic(REHEARSAL_CALLS.toMillis(), tick -> {
+                // One at a time, so that a slow agent's heartbeats do not queue behind them.
+                if (last.get().isComplete()) {
+                    last.set(post(Route.MACHINE, Route.Nothing.NOTHING, PROMPT));
+                }
+            });
+            try {
+                call(Route.REHEARSE, rate, FIRST_CALL);
+            } finally {
+                vertx.cancelTimer(calls);
+            }
             rehearsedRate = rate;
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.wire.Endpoint;
 import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.agent.wire.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -33,6 +34,21 @@ public final class Rehearsal {
             \r
             ok
             """.getBytes(US_ASCII);
+
+    /** Chunked, with a head and a body that are each too long for one read, as a real service's may be. */
+    private static final byte[] LONG_RESPONSE =
+            """
+            HTTP/1.1 200 OK\r
+            Set-Cookie: a=%1$s\r
+            Transfer-Encoding: chunked\r
+            \r
+            1000\r
+            %1$s\r
+            0\r
+            \r
+            """.formatted("x".repeat(0x1000)).getBytes(US_ASCII);
+
+    private static final int LONG_EVERY = 100;
     private static final int END_OF_HEAD = 0x0d0a0d0a;
     private static final long QUIET_COMPILER_MILLIS = 40;
 
@@ -40,7 +56,7 @@ public final class Rehearsal {
 
     /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
     public static void run(Driver driver, double plannedRate) {
-        int rounds = plannedRate < HEAVY_RATE ? 3 : 16;
+        int rounds = plannedRate < HEAVY_RATE ? 3 : 32;
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             Threads.daemon("rehearsal", () -> accept(server)).start();
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
@@ -73,7 +89,8 @@ public final class Rehearsal {
                 List.of(),
                 Map.of(),
                 List.of(LoadOrder.Request.get("/")));
-        try (Drive drive = driver.prepare(order)) {
+        // As it would arrive: code that was compiled for other kinds of collection is thrown away.
+        try (Drive drive = driver.prepare(Wire.read(Wire.write(order), LoadOrder.class))) {
             drive.start(new LoadOrder.Start(false, System.nanoTime()));
             drive.report();
         }
@@ -96,13 +113,14 @@ public final class Rehearsal {
             socket.setTcpNoDelay(true);
             byte[] bytes = new byte[1024];
             int tail = 0;
+            int answered = 0;
             for (int length = socket.getInputStream().read(bytes);
                     length > 0;
                     length = socket.getInputStream().read(bytes)) {
                 for (int i = 0; i < length; i++) {
                     tail = tail << 8 | bytes[i];
                     if (tail == END_OF_HEAD) {
-                        socket.getOutputStream().write(RESPONSE);
+                        socket.getOutputStream().write(++answered % LONG_EVERY == 0 ? LONG_RESPONSE : RESPONSE);
                     }
                 }
             }

@@ -1,0 +1,67 @@
+package dev.throttlelab.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.agent.load.Rehearsal;
+import dev.throttlelab.agent.os.Loops;
+import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.agent.wire.Route;
+import dev.throttlelab.agent.wire.Wire;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class AgentClientTest {
+    private static final int CALLS = 3;
+    private static final long SLOW_MILLIS = 200;
+
+    private final Promise<Void> calledEnough = Promise.promise();
+    private final AtomicInteger answered = new AtomicInteger();
+    private final AtomicInteger waiting = new AtomicInteger();
+    private final AtomicInteger mostWaiting = new AtomicInteger();
+
+    @Test
+    void aSlowDriverIsCalledWhileItRehearsesButOneCallAtATime() {
+        Vertx vertx = Loops.start(1);
+        try (Session session = new Session(notice -> {})) {
+            int port = vertx.createHttpServer()
+                    .requestHandler(request -> answer(vertx, request))
+                    .listen(0, "127.0.0.1")
+                    .await()
+                    .actualPort();
+            Endpoint endpoint = Endpoint.plain("127.0.0.1", port);
+
+            try (AgentClient agent = session.agent("the driver", endpoint, endpoint, null)) {
+                agent.rehearse(Rehearsal.HEAVY_RATE);
+            }
+
+            assertThat(answered).hasValueGreaterThanOrEqualTo(CALLS);
+            assertThat(mostWaiting).hasValue(1);
+        } finally {
+            vertx.close().await();
+        }
+    }
+
+    /** The rehearsal lasts until some other calls have been answered, each of them slowly. */
+    private void answer(Vertx vertx, HttpServerRequest request) {
+        Runnable end = () -> request.response().end(Wire.write(Route.Nothing.NOTHING));
+        if (request.path().equals(Route.REHEARSE.path())) {
+            calledEnough.future().onSuccess(enough -> end.run());
+        } else if (request.path().equals(Route.CLOCK.path())) {
+            end.run();
+        } else {
+            mostWaiting.accumulateAndGet(waiting.incrementAndGet(), Math::max);
+            vertx.setTimer(SLOW_MILLIS, late -> {
+                waiting.decrementAndGet();
+                end.run();
+                if (answered.incrementAndGet() == CALLS) {
+                    calledEnough.complete();
+                }
+            });
+        }
+    }
+}
