@@ -8,13 +8,14 @@ import dev.throttlelab.agent.wire.LoadOrder;
 import dev.throttlelab.agent.wire.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /**
  * Warms the driver's code up against a server of its own on loopback, never against the user's service. A cold JVM
@@ -50,27 +51,28 @@ public final class Rehearsal {
 
     private static final int LONG_EVERY = 100;
     private static final int END_OF_HEAD = 0x0d0a0d0a;
-    private static final long QUIET_COMPILER_MILLIS = 40;
+    private static final Duration LONGEST = Duration.ofSeconds(20);
 
     private Rehearsal() {}
 
     /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
     public static void run(Driver driver, double plannedRate) {
-        int rounds = plannedRate < HEAVY_RATE ? 3 : 32;
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             Threads.daemon("rehearsal", () -> accept(server)).start();
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
-            // A compilation is booked only when it ends, so one quiet round may hide a long one.
-            int quietRounds = 0;
-            for (int round = 0; round < rounds && quietRounds < 2; round++) {
-                long compiling = ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-                Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
-                drive(
-                        driver,
-                        endpoint,
-                        Schedule.window(arrivals, rounds == 3 ? 2000 : 12_000, Duration.ofMillis(500), round));
-                long compiled = ManagementFactory.getCompilationMXBean().getTotalCompilationTime() - compiling;
-                quietRounds = round > 2 && compiled < QUIET_COMPILER_MILLIS ? quietRounds + 1 : 0;
+            boolean heavy = plannedRate >= HEAVY_RATE;
+            IntConsumer play = round -> drive(
+                    driver,
+                    endpoint,
+                    Schedule.window(
+                            round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT,
+                            heavy ? 12_000 : 2000,
+                            Duration.ofMillis(500),
+                            round));
+            if (heavy) {
+                Compilers.repeatUntilQuiet(play, LONGEST);
+            } else {
+                IntStream.range(0, 3).forEach(play);
             }
         } catch (IOException e) {
             throw new UncheckedIOException("the driver cannot listen on loopback to warm itself up", e);
