@@ -23,8 +23,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -127,11 +127,11 @@ public final class AgentClient implements AutoCloseable {
      */
     public synchronized void rehearse(double rate) {
         if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
-            AtomicReference<Future<?>> last = new AtomicReference<>(Future.succeededFuture());
+            AtomicBoolean unanswered = new AtomicBoolean();
             long calls = vertx.setPeriodic(REHEARSAL_CALLS.toMillis(), tick -> {
                 // One at a time, so that a slow agent's heartbeats do not queue behind them.
-                if (last.get().isComplete()) {
-                    last.set(post(Route.MACHINE, Route.Nothing.NOTHING, PROMPT));
+                if (!unanswered.getAndSet(true)) {
+                    post(Route.MACHINE, Route.Nothing.NOTHING, PROMPT).onComplete(reply -> unanswered.set(false));
                 }
             });
             try {
