@@ -10,6 +10,7 @@ final class Compilers {
     private static final long QUIET_MILLIS = 40;
     private static final int QUIET_ROUNDS = 2;
     private static final Duration GLANCE = Duration.ofMillis(100);
+    private static final long RESTING_CPU_MILLIS = 40;
 
     private Compilers() {}
 
@@ -32,7 +33,7 @@ final class Compilers {
             Duration before = cpu();
             LockSupport.parkNanos(GLANCE.toNanos());
             used = cpu().minus(before);
-        } while (used.toMillis() > QUIET_MILLIS && System.nanoTime() - deadline < 0);
+        } while (used.toMillis() > RESTING_CPU_MILLIS && System.nanoTime() - deadline < 0);
     }
 
     private static long compiledMillis() {

@@ -14,8 +14,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /**
  * Warms the driver's code up against a server of its own on loopback, never against the user's service. A cold JVM
@@ -60,26 +58,21 @@ public final class Rehearsal {
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             Threads.daemon("rehearsal", () -> accept(server)).start();
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
-            boolean heavy = plannedRate >= HEAVY_RATE;
-            IntConsumer play = round -> drive(
-                    driver,
-                    endpoint,
-                    Schedule.window(
-                            round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT,
-                            heavy ? 12_000 : 2000,
-                            Duration.ofMillis(500),
-                            round));
-            if (heavy) {
-                Compilers.repeatUntilQuiet(play, LONGEST);
+            if (plannedRate >= HEAVY_RATE) {
+                Compilers.repeatUntilQuiet(round -> drive(driver, endpoint, 12_000, round), LONGEST);
             } else {
-                IntStream.range(0, 3).forEach(play);
+                for (int round = 0; round < 3; round++) {
+                    drive(driver, endpoint, 2000, round);
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException("the driver cannot listen on loopback to warm itself up", e);
         }
     }
 
-    private static void drive(Driver driver, Endpoint endpoint, Schedule schedule) {
+    private static void drive(Driver driver, Endpoint endpoint, double rate, int round) {
+        Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
+        Schedule schedule = Schedule.window(arrivals, rate, Duration.ofMillis(500), round);
         LoadOrder order = new LoadOrder(
                 List.of(endpoint),
                 schedule,
