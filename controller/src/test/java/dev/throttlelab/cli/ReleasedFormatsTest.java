@@ -3,67 +3,103 @@ package dev.throttlelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.result.Json;
 import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.result.Trial;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Real runs that releases stored. They are never edited: every later version must open them whole, with the same figures. */
+/**
+ * Real runs that releases stored, beside what those releases printed for them. They are never edited: every later
+ * version must open them whole, with the same figures.
+ */
 class ReleasedFormatsTest {
-    private static final Path RUNS = Path.of("src/test/resources/runs");
-
-    /** What was measured, as opposed to what is said of it or expected by the model. */
-    private static final List<String> FIGURES = List.of(
-            "id",
-            "params",
-            "status",
-            "trials",
-            "requests",
-            "rate",
-            "latency_ms",
-            "ok_latency_ms",
-            "driver",
-            "cpu",
-            "tail",
-            "goals",
-            "lab");
+    /** Report fields that hold English sentences. These may be reworded, but none may be lost or shown twice. */
+    private static final Set<String> SENTENCES =
+            Set.of("findings", "warnings", "reasons", "explanation", "alternatives");
 
     static Stream<Path> runs() throws IOException {
-        try (Stream<Path> folders = Files.walk(RUNS)) {
-            return folders.filter(RunFolder::holdsRun).toList().stream();
+        try (Stream<Path> folders = Files.walk(ReleasedRuns.FORMAT_1)) {
+            return folders.filter(RunFolder::holdsRun).sorted().toList().stream();
         }
     }
 
     @ParameterizedTest
     @MethodSource("runs")
     void itReportsTheFiguresThatItsReleaseDid(Path run) throws IOException {
-        JsonNode then = Json.MAPPER.readTree(run.resolve(RunFolder.SUMMARY).toFile());
-        JsonNode now = Json.MAPPER.readTree(report(run, Format.JSON));
+        assertSameJson(run.resolve(RunFolder.SUMMARY), print(0, Format.JSON, "report", run));
+    }
 
-        assertThat(now.get("cells").size())
-                .isPositive()
-                .isEqualTo(then.get("cells").size());
-        for (int cell = 0; cell < then.get("cells").size(); cell++) {
-            for (String figure : FIGURES) {
-                assertKept(
-                        then.get("cells").get(cell).required(figure),
-                        now.get("cells").get(cell).path(figure),
-                        figure);
+    @ParameterizedTest
+    @MethodSource("runs")
+    void itsCsvKeepsEveryReleasedColumn(Path run) throws IOException {
+        List<Map<String, String>> then = rows(Files.readString(run.resolve("report.csv")));
+        List<Map<String, String>> now = rows(print(0, Format.CSV, "report", run));
+
+        assertThat(now).isNotEmpty().hasSameSizeAs(then);
+        for (int row = 0; row < then.size(); row++) {
+            for (Map.Entry<String, String> column : then.get(row).entrySet()) {
+                var value = assertThat(now.get(row).get(column.getKey())).as("row %d, %s", row, column.getKey());
+                if (SENTENCES.contains(column.getKey()) && !column.getValue().isEmpty()) {
+                    value.isNotBlank();
+                } else {
+                    value.isEqualTo(column.getValue());
+                }
             }
         }
-        Stream.of(Format.values()).forEach(format -> report(run, format));
+    }
+
+    @ParameterizedTest
+    @MethodSource("runs")
+    void itOpensInEveryFormat(Path run) {
+        for (Format format : Format.values()) {
+            assertThat(print(0, format, "report", run)).as("%s", format).isNotBlank();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sweep, interrupted-sweep, 3", "sweep, service, 1", "paired, paired, 0", "lab, lab, 0"})
+    void compareGivesTheVerdictsThatItsReleaseDid(String base, String candidate, int exit) throws IOException {
+        Path before = ReleasedRuns.FORMAT_1.resolve(base);
+        Path after = ReleasedRuns.FORMAT_1.resolve(candidate);
+
+        assertSameJson(
+                after.resolve("compared-with-" + base + ".json"), print(exit, Format.JSON, "compare", before, after));
+        for (Format format : EnumSet.complementOf(EnumSet.of(Format.JSON, Format.HLOG))) {
+            assertThat(print(exit, format, "compare", before, after))
+                    .as("%s", format)
+                    .isNotBlank();
+        }
+    }
+
+    @Test
+    void historyShowsTheSeriesThatItsReleaseDid() throws IOException {
+        Path folder = ReleasedRuns.FORMAT_1;
+
+        assertSameJson(folder.resolve("history.json"), print(0, Format.JSON, "history", folder));
+        for (Format format : List.of(Format.TEXT, Format.CSV, Format.MARKDOWN, Format.HTML)) {
+            assertThat(print(0, format, "history", folder)).as("%s", format).contains("cpus", "0.25");
+        }
     }
 
     @ParameterizedTest
@@ -83,35 +119,65 @@ class ReleasedFormatsTest {
         assertKept(
                 Json.MAPPER.readTree(file.toFile()),
                 Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(read)),
-                file.toString());
+                file.toString(),
+                Set.of());
     }
 
-    /** A later version may add fields. */
-    private static void assertKept(JsonNode then, JsonNode now, String where) {
+    private static void assertSameJson(Path released, String printed) throws IOException {
+        assertKept(
+                Json.MAPPER.readTree(released.toFile()), Json.MAPPER.readTree(printed), released.toString(), SENTENCES);
+    }
+
+    /** A later version may add fields, and may reword the text of the named ones. */
+    private static void assertKept(JsonNode then, JsonNode now, String where, Set<String> reworded) {
+        assertThat(now.getNodeType()).as(where).isEqualTo(then.getNodeType());
         if (then.isObject()) {
-            then.properties()
-                    .forEach(field ->
-                            assertKept(field.getValue(), now.path(field.getKey()), where + "." + field.getKey()));
+            for (Map.Entry<String, JsonNode> field : then.properties()) {
+                String name = field.getKey();
+                if (reworded.contains(name)) {
+                    assertThat(sentencesIn(now.path(name)))
+                            .as(where + "." + name)
+                            .hasSameSizeAs(sentencesIn(field.getValue()));
+                } else {
+                    assertKept(field.getValue(), now.path(name), where + "." + name, reworded);
+                }
+            }
         } else if (then.isArray()) {
             assertThat(now.size()).as(where).isEqualTo(then.size());
-            IntStream.range(0, then.size()).forEach(i -> assertKept(then.get(i), now.get(i), where + "." + i));
+            IntStream.range(0, then.size())
+                    .forEach(i -> assertKept(then.get(i), now.get(i), where + "." + i, reworded));
         } else {
             assertThat(now.toString()).as(where).isEqualTo(then.toString());
         }
     }
 
-    private static String report(Path run, Format format) {
+    private static List<String> sentencesIn(JsonNode field) {
+        assertThat(field.isMissingNode()).as("a field of sentences is missing").isFalse();
+        return (field.isArray() ? field.valueStream() : Stream.of(field))
+                .map(JsonNode::asText)
+                .filter(text -> !text.isBlank())
+                .toList();
+    }
+
+    private static List<Map<String, String>> rows(String csv) throws IOException {
+        try (MappingIterator<Map<String, String>> rows = new CsvMapper()
+                .readerForMapOf(String.class)
+                .with(CsvSchema.emptySchema().withHeader())
+                .readValues(csv)) {
+            return rows.readAll();
+        }
+    }
+
+    private static String print(int exit, Format format, String verb, Path... folders) {
+        String[] arguments = Stream.concat(
+                        Stream.of(verb, "--format=" + format),
+                        Stream.of(folders).map(Path::toString))
+                .toArray(String[]::new);
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        assertThat(Throttlelab.execute(
-                        new PrintWriter(out),
-                        new PrintWriter(err),
-                        "report",
-                        run.toString(),
-                        "--format",
-                        format.toString()))
+        assertThat(Throttlelab.execute(new PrintWriter(out), new PrintWriter(err), arguments))
                 .as(err::toString)
-                .isZero();
+                .isEqualTo(exit);
         return out.toString();
     }
 }

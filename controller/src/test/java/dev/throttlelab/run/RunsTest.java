@@ -51,9 +51,8 @@ class RunsTest {
                     .containsExactly("the target exited with code 1; its last lines: no database");
             assertThat(folder.resolve("logs/00001.log")).hasContent("no database");
 
-            StoredRun resumed = new Runs(plan(1), cluster, new Console(new PrintWriter(err), 0, line -> line), "test")
-                    .resume(RunFolder.open(folder))
-                    .run();
+            StoredRun resumed =
+                    cluster.resume(plan(1), folder, new PrintWriter(err)).run();
             assertThat(resumed.trials()).hasSize(5);
             assertThat(Summaries.of(resumed).cells()).allMatch(cell -> cell.status() == Status.VALID);
         }

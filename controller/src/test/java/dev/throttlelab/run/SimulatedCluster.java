@@ -28,6 +28,7 @@ import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.store.RunFolder;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
@@ -51,15 +52,16 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A runtime with fifty made-up nodes. Its one agent answers the real control routes at once, with reports of a real
- * trial's size, and its clock leaps so that no window is waited out.
+ * trial's size, and its clock leaps so that no window is waited out. Trials that run at once share that agent, so they
+ * must have the same load and quota.
  */
 final class SimulatedCluster implements TargetRuntime {
     static final String LOAD = "load: {rate: 100, duration: 30s, warmup: 5s}\n";
-    private static final int SECONDS = 30;
-    private static final int RATE = 100;
+    private static final long STARVED_DELAY_MICROS = 200_000;
     private static final Machine MACHINE =
             new Machine("Linux", 2, "simulated", List.of(CpuSet.parse("0-3")), "Java", 17, "one clock");
 
@@ -68,13 +70,21 @@ final class SimulatedCluster implements TargetRuntime {
     /** Picks the trials, counted from 1, whose target exits. */
     IntPredicate failing = trial -> false;
 
+    /** Under a smaller CPU limit, every request takes 200 ms longer. */
+    double neededCpus;
+
     private final AtomicInteger staged = new AtomicInteger();
     private final AtomicLong clock = new AtomicLong();
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final Session session = new Session(line -> {});
-    private final Map<String, byte[]> replies = replies();
+    private final Map<Conditions, Map<String, byte[]>> repliesByConditions = new ConcurrentHashMap<>();
+    private volatile Map<String, byte[]> replies = Map.of(Route.MACHINE.path(), json(MACHINE));
     private final Vertx vertx = Loops.start(1);
     private final AgentPool agents;
+
+    /** The settings of a cell that the agent's replies depend on. */
+    private record Conditions(
+            int rate, int seconds, @Nullable Long quotaMicros, long periodMicros) {}
 
     SimulatedCluster() {
         HttpServer server = vertx.createHttpServer()
@@ -87,13 +97,21 @@ final class SimulatedCluster implements TargetRuntime {
     }
 
     Finished run(Plan plan, Path out, int parallel, PrintWriter err) {
-        return new Runs(plan, this, new Console(err, 0, line -> line), "test")
+        return runs(plan, err)
                 .start(
                         new Request(
                                 out,
                                 Map.of(),
                                 new Manifest.Invocation("", "plan.yaml", List.of(), parallel, null, null, null)),
                         session.id());
+    }
+
+    Finished resume(Plan plan, Path out, PrintWriter err) {
+        return runs(plan, err).resume(RunFolder.open(out));
+    }
+
+    private Runs runs(Plan plan, PrintWriter err) {
+        return new Runs(plan, this, new Console(err, 0, line -> line), "test");
     }
 
     @Override
@@ -137,6 +155,13 @@ final class SimulatedCluster implements TargetRuntime {
             throw new IllegalStateException("two targets on " + node);
         }
         mostAtOnce.accumulateAndGet(busy.size(), Math::max);
+        replies = repliesByConditions.computeIfAbsent(
+                new Conditions(
+                        (int) cell.load().rate(),
+                        (int) cell.load().duration().toSeconds(),
+                        cell.limits().quotaMicros(),
+                        cell.limits().periodMicros()),
+                this::repliesUnder);
         boolean fails = failing.test(staged.incrementAndGet());
         List<AgentClient> drivers = agents.take(slot.lane(), 1);
         return new Stage() {
@@ -189,43 +214,50 @@ final class SimulatedCluster implements TargetRuntime {
 
     private void answer(HttpServerRequest request) {
         byte[] reply = request.path().equals(Route.CLOCK.path())
-                ? json(clock.addAndGet(Duration.ofSeconds(35).toNanos()))
+                ? json(clock.addAndGet(Duration.ofHours(1).toNanos()))
                 : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));
         request.body().onSuccess(order -> request.response().end(Buffer.buffer(reply)));
     }
 
-    private static Map<String, byte[]> replies() {
+    private Map<String, byte[]> repliesUnder(Conditions conditions) {
+        int rate = conditions.rate();
+        int length = conditions.seconds();
+        Long quota = conditions.quotaMicros();
+        double cpus = quota == null ? MACHINE.cpus().size() : (double) quota / conditions.periodMicros();
+        long delay = cpus < neededCpus ? STARVED_DELAY_MICROS : 0;
+        double busyCpus = Math.min(0.5, cpus);
         Random random = new Random(1);
         Histogram whole = Histograms.empty();
         List<LoadReport.Second> seconds = new ArrayList<>();
-        for (int second = 0; second < SECONDS; second++) {
+        for (int second = 0; second < length; second++) {
             Histogram latencies = Histograms.empty();
-            random.doubles(RATE).forEach(draw -> latencies.recordValue((long) (5000 - 10_000 * Math.log(draw))));
+            random.doubles(rate)
+                    .forEach(draw -> latencies.recordValue(delay + (long) (5000 - 10_000 * Math.log(draw))));
             whole.add(latencies);
-            seconds.add(new LoadReport.Second(RATE, RATE, Histograms.encode(latencies)));
+            seconds.add(new LoadReport.Second(rate, rate, Histograms.encode(latencies)));
         }
-        List<LoadReport.Slow> slowest = LongStream.range(0, 500)
+        List<LoadReport.Slow> slowest = LongStream.range(0, Math.min(500, length * rate))
                 .mapToObj(i -> new LoadReport.Slow(
                         20_000_000 + i * 100_000, i * 50_000_000, 20_000_000 + i * 50_100_000, true, 0))
                 .toList();
         Histogram lag = Histograms.empty();
-        lag.recordValueWithCount(20, SECONDS * RATE);
-        CgroupLimits limits = new CgroupLimits(2, null, 100_000L, null, MACHINE.cpus(), null, null);
+        lag.recordValueWithCount(20, length * rate);
+        CgroupLimits limits = new CgroupLimits(2, quota, conditions.periodMicros(), null, MACHINE.cpus(), null, null);
         return Map.of(
                 Route.MACHINE.path(), json(MACHINE),
                 Route.KNOCK.path(), json(new Knock.Reply(null, false)),
-                Route.INSPECT.path(), json(new Inspection(limits, used(1), 0)),
+                Route.INSPECT.path(), json(new Inspection(limits, used(busyCpus), 0)),
                 Route.LOAD_PREPARE.path(), json(new LoadOrder.Captured(Map.of())),
                 Route.LOAD_PROGRESS.path(), json(new LoadProgress(true, 50_000L)),
                 Route.LOAD_REPORT.path(),
                         json(new LoadReport(
                                 List.of(new LoadReport.Request(
-                                        "/", SECONDS * RATE, Map.of(), 0, 0, Histograms.encode(whole))),
+                                        "/", length * rate, Map.of(), 0, 0, Histograms.encode(whole))),
                                 seconds,
                                 Histograms.encode(lag),
                                 slowest,
                                 1,
-                                SECONDS * RATE,
+                                length * rate,
                                 0,
                                 8,
                                 100_000_000,
@@ -235,10 +267,10 @@ final class SimulatedCluster implements TargetRuntime {
                 Route.PROBE_REPORT.path(),
                         json(new ProbeReport(
                                 limits,
-                                SECONDS * 1_000_000_000L,
-                                used(SECONDS),
+                                length * 1_000_000_000L,
+                                used(length * busyCpus),
                                 0,
-                                Collections.nCopies(SECONDS, used(1)),
+                                Collections.nCopies(length, used(busyCpus)),
                                 null,
                                 List.of(),
                                 null,
@@ -247,8 +279,8 @@ final class SimulatedCluster implements TargetRuntime {
                                 0)));
     }
 
-    private static CpuCounters used(int seconds) {
-        return new CpuCounters(seconds * 500_000_000L, null, null, null, null, null, null, null, null, null);
+    private static CpuCounters used(double cpuSeconds) {
+        return new CpuCounters(Math.round(cpuSeconds * 1e9), null, null, null, null, null, null, null, null, null);
     }
 
     private static byte[] json(Object value) {

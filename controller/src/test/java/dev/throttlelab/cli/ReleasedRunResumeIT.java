@@ -1,0 +1,54 @@
+package dev.throttlelab.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.testing.Needs;
+import dev.throttlelab.testing.Program;
+import dev.throttlelab.testing.ReleasedRuns;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real runs that were interrupted under a release, finished by {@code resume} on the local runtime. */
+class ReleasedRunResumeIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aSweepIsFinished() throws IOException {
+        JsonNode summary = resume("interrupted-sweep").expecting(0).json();
+
+        assertThat(summary.get("cells").valueStream())
+                .extracting(cell -> cell.get("status").asText() + " " + cell.get("trials"))
+                .containsExactly("valid 2", "valid 2");
+    }
+
+    /** Whether the answer is confirmed depends on the machine's noise, so that is left to the simulated test. */
+    @Test
+    void aSearchIsFinished() throws IOException {
+        Program.Result resumed = resume("interrupted-search");
+
+        assertThat(resumed.json().at("/answers/0/value").asDouble())
+                .as(resumed.err())
+                .isBetween(0.2, 0.4);
+    }
+
+    private Program.Result resume(String name) throws IOException {
+        Needs.cgroups();
+        Files.writeString(folder.resolve("plan.yaml"), "{lab: {kind: spin, threads: 1, duration: 1s}, repetitions: 1}");
+        Program.run(folder, "run", "plan.yaml", "--runtime", "local", "--out", "here")
+                .expecting(0);
+        Path copy = ReleasedRuns.copyToResume(
+                name, folder, RunFolder.open(folder.resolve("here")).manifest().environment());
+
+        Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
+
+        assertThat(resumed.exit()).as(resumed.err()).isNotIn(Exit.REFUSED, Exit.INTERRUPTED);
+        ReleasedRuns.assertTrialsOnlyAdded(name, copy);
+        return resumed;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.throttlelab.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.testing.ReleasedRuns;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real runs that were interrupted under a release, finished on the simulated cluster. */
+class ReleasedRunResumeTest {
+    private static final PrintWriter QUIET = new PrintWriter(Writer.nullWriter());
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aSweepGainsOnlyTheTrialsThatItLacks() throws IOException {
+        assertThat(resume("interrupted-sweep").cells()).hasSize(2).allSatisfy(cell -> {
+            assertThat(cell.status()).isEqualTo(Status.VALID);
+            assertThat(cell.trials()).isEqualTo(2);
+        });
+    }
+
+    @Test
+    void aSearchGoesOnToAConfirmedAnswer() throws IOException {
+        assertThat(resume("interrupted-search").answers()).singleElement().satisfies(answer -> {
+            assertThat(answer.confirmed()).isTrue();
+            assertThat(answer.value()).isBetween(0.2, 0.4);
+        });
+    }
+
+    private Summary resume(String name) throws IOException {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            Plan oneTrial = SweepTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
+            Map<String, String> environment = cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
+                    .run()
+                    .manifest()
+                    .environment();
+            Path copy = ReleasedRuns.copyToResume(name, folder, environment);
+
+            Finished finished =
+                    cluster.resume(SweepTest.plan(Files.readString(copy.resolve(RunFolder.PLAN))), copy, QUIET);
+
+            ReleasedRuns.assertTrialsOnlyAdded(name, copy);
+            return Report.of(finished.run()).summary();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.throttlelab.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.result.Status;
+import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.RunFolder;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A search through the run loop, on a simulated target whose smallest sufficient limit is known. */
+class SearchRunTest {
+    private static final double NEEDED_CPUS = 0.8;
+    private static final PrintWriter QUIET = new PrintWriter(Writer.nullWriter());
+    private static final Plan PLAN = SweepTest.plan("""
+            target: {burn: 5ms}
+            load: {rate: 100, duration: 10s, warmup: 0s}
+            goals: [p99 < 100ms]
+            search: {for: cpus, from: 0.5, to: 2, precision: 10%}
+            """);
+
+    private static Finished uninterrupted;
+
+    @BeforeAll
+    static void search(@TempDir Path folder) {
+        try (SimulatedCluster cluster = cluster()) {
+            uninterrupted = cluster.run(PLAN, folder, 1, QUIET);
+        }
+    }
+
+    @Test
+    void itEndsWithAConfirmedAnswerJustAboveWhatTheTargetNeeds() {
+        List<Trial> trials = uninterrupted.folder().load().trials();
+        Answer answer = answerOf(uninterrupted);
+
+        assertThat(uninterrupted.interrupted()).isFalse();
+        assertThat(trials).hasSize(answer.trials()).allMatch(trial -> trial.status() == Status.VALID);
+        assertThat(trials.get(0).cell().id()).isEqualTo("cpus=2");
+        assertThat(trials.get(trials.size() - 1).purpose()).isEqualTo(Trial.Purpose.CONFIRM);
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.confirmationRequests()).isGreaterThanOrEqualTo(5000);
+        // The bracket is 10% wide, and a confirmation may step up to 13% above it.
+        assertThat(answer.value()).isBetween(NEEDED_CPUS, NEEDED_CPUS * 1.1 * 1.13);
+        assertThat(answer.nearestMiss()).isLessThan(NEEDED_CPUS).isGreaterThan(NEEDED_CPUS / 1.15);
+    }
+
+    @Test
+    void interruptedAndResumedItTakesTheSameStepsToTheSameAnswer(@TempDir Path folder) {
+        Thread caller = Thread.currentThread();
+        Finished stopped;
+        try (SimulatedCluster cluster = cluster()) {
+            cluster.failing = trial -> {
+                if (trial == 3) {
+                    caller.interrupt();
+                }
+                return trial == 3;
+            };
+            stopped = cluster.run(PLAN, folder, 1, QUIET);
+        }
+        List<Trial> kept = RunFolder.open(folder).load().trials();
+
+        assertThat(stopped.interrupted()).isTrue();
+        assertThat(kept).hasSize(2);
+        assertThat(answerOf(stopped).confirmed()).isFalse();
+
+        try (SimulatedCluster cluster = cluster()) {
+            Finished resumed = cluster.resume(PLAN, folder, QUIET);
+
+            assertThat(resumed.run().trials().subList(0, 2)).isEqualTo(kept);
+            assertThat(stepsOf(resumed)).isEqualTo(stepsOf(uninterrupted));
+            assertThat(answerOf(resumed)).isEqualTo(answerOf(uninterrupted));
+        }
+    }
+
+    private static SimulatedCluster cluster() {
+        SimulatedCluster cluster = new SimulatedCluster();
+        cluster.neededCpus = NEEDED_CPUS;
+        return cluster;
+    }
+
+    private static Answer answerOf(Finished finished) {
+        return Report.of(finished.run()).summary().answers().get(0);
+    }
+
+    private static List<String> stepsOf(Finished finished) {
+        return finished.run().trials().stream()
+                .map(trial -> trial.purpose() + " " + trial.cell().id() + " " + trial.repetition())
+                .toList();
+    }
+}

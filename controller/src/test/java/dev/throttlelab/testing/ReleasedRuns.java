@@ -1,0 +1,44 @@
+package dev.throttlelab.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.result.Json;
+import dev.throttlelab.store.RunFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The real runs that a release stored, as test fixtures. */
+public final class ReleasedRuns {
+    public static final Path FORMAT_1 = Path.of("src/test/resources/runs/format-1");
+
+    private ReleasedRuns() {}
+
+    /** Copies a run into a folder. {@code resume} refuses a run from another machine, so the copy takes the given environment. */
+    public static Path copyToResume(String name, Path folder, Map<String, String> environment) throws IOException {
+        Path copy = folder.resolve(name);
+        Shell.sh("cp -R \"$1\" \"$2\"", FORMAT_1.resolve(name), copy);
+        Path file = copy.resolve(RunFolder.MANIFEST);
+        ObjectNode manifest = Json.MAPPER.readValue(file.toFile(), ObjectNode.class);
+        manifest.set("environment", Json.MAPPER.valueToTree(environment));
+        Files.writeString(file, manifest.toString());
+        return copy;
+    }
+
+    /** Asserts that a resumed copy has gained trials, and still holds the release's own byte for byte. */
+    public static void assertTrialsOnlyAdded(String name, Path copy) throws IOException {
+        List<Path> released;
+        try (Stream<Path> files = Files.list(FORMAT_1.resolve(name).resolve("trials"))) {
+            released = files.toList();
+        }
+        assertThat(released)
+                .isNotEmpty()
+                .allSatisfy(file -> assertThat(copy.resolve("trials").resolve(file.getFileName()))
+                        .hasSameBinaryContentAs(file));
+        assertThat(RunFolder.open(copy).load().trials()).hasSizeGreaterThan(released.size());
+    }
+}
