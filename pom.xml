@@ -8,6 +8,7 @@
   <description>Measures what a CPU limit does to tail latency, and finds the limit that a service needs.</description>
 
   <modules>
+    <module>api</module>
     <module>agent</module>
     <module>controller</module>
   </modules>

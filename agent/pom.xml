@@ -30,13 +30,9 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
-      <version>2.2.2</version>
+      <groupId>dev.throttlelab</groupId>
+      <artifactId>throttlelab-api</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>

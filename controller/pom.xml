@@ -16,8 +16,15 @@
   <dependencies>
     <dependency>
       <groupId>dev.throttlelab</groupId>
+      <artifactId>throttlelab-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <!-- The controller only starts agent.jar. Tests run agents in process, and this orders the build. -->
+      <groupId>dev.throttlelab</groupId>
       <artifactId>throttlelab-agent</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.vertx</groupId>

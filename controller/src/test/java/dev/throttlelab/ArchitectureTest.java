@@ -1,66 +1,89 @@
 package dev.throttlelab;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.io.IOException;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+    private static final String ROOT = "dev.throttlelab.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("dev.throttlelab");
-    private static final List<String> PACKAGES =
-            List.of("plan", "result", "store", "analysis", "capacity", "report", "runtime", "trial", "run", "cli");
 
     @ParameterizedTest
     @CsvSource({
-        "plan, ''",
-        "result, plan",
-        "store, plan result",
-        "analysis, plan result",
-        "capacity, plan result analysis",
-        "report, plan result store analysis capacity",
-        "runtime, plan",
-        "trial, plan result runtime",
-        "run, plan result store analysis capacity runtime trial",
+        "api, ''",
+        "agent, api",
+        "plan, api",
+        "text, plan",
+        "stats, api",
+        "store, api plan",
+        "analysis, api plan text stats store",
+        "model, api plan stats store analysis",
+        "search, api plan text stats store analysis model",
+        "prediction, api plan text stats store analysis model search",
+        "report, api plan text stats store analysis prediction",
+        "runtime, api plan",
+        "run, api plan text store analysis search runtime",
+        "cli, api plan text stats store analysis prediction report runtime run",
     })
     void importsPointOneWay(String name, String allowed) {
-        String[] forbidden = PACKAGES.stream()
-                .filter(other ->
-                        !other.equals(name) && !List.of(allowed.split(" ", -1)).contains(other))
-                .map(other -> "dev.throttlelab." + other + "..")
+        String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))
+                .map(other -> ROOT + other + "..")
                 .toArray(String[]::new);
         ArchRuleDefinition.noClasses()
                 .that()
-                .resideInAPackage("dev.throttlelab." + name + "..")
+                .resideInAPackage(ROOT + name + "..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(forbidden)
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage(ROOT + ".")
+                        .and(JavaClass.Predicates.resideOutsideOfPackages(permitted)))
                 .check(CLASSES);
     }
 
-    @Test
-    void theStoredFormIsNotTheWires() {
+    @ParameterizedTest
+    @CsvSource({
+        "dev.throttlelab.api.., io.vertx..",
+        "dev.throttlelab.plan, dev.throttlelab.plan.parse..",
+        "dev.throttlelab.store.result, dev.throttlelab.api.protocol..",
+        "dev.throttlelab.model, dev.throttlelab.analysis..",
+    })
+    void staysClearOf(String name, String forbidden) {
         ArchRuleDefinition.noClasses()
                 .that()
-                .resideInAPackage("dev.throttlelab.result..")
+                .resideInAPackage(name)
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.throttlelab.agent..")
+                .resideInAPackage(forbidden)
                 .check(CLASSES);
     }
 
     @Test
-    void noPackagesOfTheControllerFormACycle() {
+    void noPackagesFormACycle() {
         SlicesRuleDefinition.slices()
-                .matching("dev.throttlelab.(*)..")
+                .matching(ROOT + "(**)")
                 .should()
                 .beFreeOfCycles()
                 .check(CLASSES);
+    }
+
+    @Test
+    void noTwoSourceFilesShareAName() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of(".."))) {
+            assertThat(files.filter(file -> file.toString().matches("\\.\\./\\w+/src/.*/[A-Z]\\w*\\.java"))
+                            .map(file -> file.getFileName().toString()))
+                    .contains("Agent.java", "Plan.java")
+                    .doesNotHaveDuplicates();
+        }
     }
 }

@@ -1,18 +1,19 @@
 package dev.throttlelab.agent;
 
-import dev.throttlelab.agent.control.LabBench;
-import dev.throttlelab.agent.control.Lifeline;
-import dev.throttlelab.agent.control.Routes;
-import dev.throttlelab.agent.control.Station;
+import dev.throttlelab.agent.control.AgentService;
+import dev.throttlelab.agent.control.ControlRouter;
+import dev.throttlelab.agent.control.LabService;
+import dev.throttlelab.agent.control.StdioProxy;
 import dev.throttlelab.agent.load.Driver;
-import dev.throttlelab.agent.load.Rehearsal;
+import dev.throttlelab.agent.load.JitWarmup;
+import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Libc;
-import dev.throttlelab.agent.os.Loops;
+import dev.throttlelab.agent.os.OrphanWatchdog;
 import dev.throttlelab.agent.serve.BurnEndpoint;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.ServeOrder;
-import dev.throttlelab.agent.wire.Switches;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.api.protocol.ServeOrder;
 import io.vertx.core.Context;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -30,8 +31,6 @@ import java.util.function.Consumer;
  * {@code listening PORT}. The order of {@code serve} is a {@link ServeOrder}; that of {@code control} is its lease.
  */
 public final class Agent {
-    /** What precedes the port on the line that an agent prints when it is ready. */
-    public static final String LISTENING = "listening ";
 
     private static final int BACKLOG = 4096;
 
@@ -51,46 +50,51 @@ public final class Agent {
             loadClasses();
             return;
         }
-        String token = System.getenv(Wire.TOKEN_VARIABLE);
+        if (args.length == 2 && args[0].equals("pipe")) {
+            StdioProxy.connect(Integer.parseInt(args[1]));
+            return;
+        }
+        String token = System.getenv(Protocol.TOKEN_VARIABLE);
         if (args.length < 3 || token == null || token.isEmpty()) {
             throw new IllegalArgumentException("the controller starts agents, as control|serve|lab HOST PORT with "
-                    + Wire.TOKEN_VARIABLE + " set");
+                    + Protocol.TOKEN_VARIABLE + " set");
         }
-        String lifeline = System.getenv(Wire.LIFELINE_VARIABLE);
-        if (Wire.PARENT.equals(lifeline)) {
-            Lifeline.holdParent();
+        String lifeline = System.getenv(Protocol.WATCHDOG_VARIABLE);
+        if (Protocol.PARENT.equals(lifeline)) {
+            OrphanWatchdog.watchParent();
         } else if (lifeline != null) {
-            Lifeline.hold(lifeline);
+            OrphanWatchdog.watchAgent(lifeline);
         }
-        Vertx vertx = Loops.start(1);
+        Vertx vertx = EventLoops.start(1);
         Context loop = vertx.getOrCreateContext();
-        Routes routes = new Routes(vertx, token);
+        ControlRouter routes = new ControlRouter(vertx, token);
         Consumer<HttpServerRequest> handler = routes::handle;
         switch (args[0]) {
-            case "control" -> control(vertx, routes, token, args.length > 3 ? Duration.parse(args[3]) : Wire.LEASE);
-            case "lab" -> new LabBench().serve(routes);
-            case "serve" -> handler = serve(loop, routes, Wire.read(args[3], ServeOrder.class));
+            case "control" -> control(vertx, routes, token, args.length > 3 ? Duration.parse(args[3]) : Protocol.LEASE);
+            case "lab" -> new LabService().serve(routes);
+            case "serve" -> handler = serve(loop, routes, Protocol.read(args[3], ServeOrder.class));
             default -> throw new IllegalArgumentException("there is no role " + args[0]);
         }
-        System.out.println(LISTENING
+        System.out.println(Protocol.LISTENING
                 + listen(loop, handler, args[1], Integer.parseInt(args[2])).actualPort());
     }
 
-    private static void control(Vertx vertx, Routes routes, String token, Duration lease) {
-        new Station(token).serve(routes);
+    private static void control(Vertx vertx, ControlRouter routes, String token, Duration lease) {
+        new AgentService(token).serve(routes);
         vertx.setPeriodic(1000, tick -> {
-            if (routes.silence().compareTo(lease) > 0) {
+            if (routes.timeSinceLastCall().compareTo(lease) > 0) {
                 System.err.println("The controller has been silent for " + lease.toSeconds() + " s; stopping.");
                 Runtime.getRuntime().halt(0);
             }
         });
     }
 
-    private static Consumer<HttpServerRequest> serve(Context loop, Routes routes, ServeOrder order) throws IOException {
+    private static Consumer<HttpServerRequest> serve(Context loop, ControlRouter routes, ServeOrder order)
+            throws IOException {
         BurnEndpoint endpoint = new BurnEndpoint(order);
         routes.on(Route.SWITCHES, nothing -> {
             Libc.Usage usage = Libc.usage();
-            return new Switches(usage.voluntarySwitches(), usage.involuntarySwitches());
+            return new ContextSwitches(usage.voluntarySwitches(), usage.involuntarySwitches());
         });
         Consumer<HttpServerRequest> handler = request -> {
             if (request.uri().startsWith(Route.PREFIX)) {
@@ -122,13 +126,13 @@ public final class Agent {
 
     /** Runs the common paths once and exits, so that an image can archive their classes for a quick start. */
     private static void loadClasses() throws IOException {
-        Vertx vertx = Loops.start(1);
+        Vertx vertx = EventLoops.start(1);
         ServeOrder order = new ServeOrder(0, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, null);
         var unused = serve(
                 vertx.getOrCreateContext(),
-                new Routes(vertx, UUID.randomUUID().toString()),
-                Wire.read(Wire.write(order), ServeOrder.class));
-        Rehearsal.run(new Driver(), 0);
+                new ControlRouter(vertx, UUID.randomUUID().toString()),
+                Protocol.read(Protocol.write(order), ServeOrder.class));
+        JitWarmup.run(new Driver(), 0);
         System.exit(0);
     }
 }

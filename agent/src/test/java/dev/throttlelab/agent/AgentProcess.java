@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.agent.os.ChildJvm;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.LoadOrder;
-import dev.throttlelab.agent.wire.LoadReport;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -33,19 +33,19 @@ final class AgentProcess implements AutoCloseable {
         command.addAll(ChildJvm.command(
                 List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), Agent.class, role, "127.0.0.1", "0", order));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().putAll(Map.of(Wire.TOKEN_VARIABLE, TOKEN, Wire.LIFELINE_VARIABLE, lifeline));
+        builder.environment().putAll(Map.of(Protocol.TOKEN_VARIABLE, TOKEN, Protocol.WATCHDOG_VARIABLE, lifeline));
         process = builder.start();
         String line = process.inputReader(UTF_8).readLine();
-        assertThat(line).startsWith(Agent.LISTENING);
-        endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Agent.LISTENING.length())));
+        assertThat(line).startsWith(Protocol.LISTENING);
+        endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Protocol.LISTENING.length())));
     }
 
     <I, O> O call(Route<I, O> route, I input) {
-        HttpResponse<String> response = post(route.path(), Wire.write(input), TOKEN);
+        HttpResponse<String> response = post(route.path(), Protocol.write(input), TOKEN);
         if (response.statusCode() != 200) {
             throw new IllegalStateException(response.body());
         }
-        return Wire.read(response.body(), route.out());
+        return Protocol.read(response.body(), route.out());
     }
 
     <O> O call(Route<Route.Nothing, O> route) {
@@ -62,7 +62,7 @@ final class AgentProcess implements AutoCloseable {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + endpoint.authority() + path))
                 .POST(HttpRequest.BodyPublishers.ofString(body));
         if (token != null) {
-            request.header(Wire.TOKEN_HEADER, token);
+            request.header(Protocol.TOKEN_HEADER, token);
         }
         return client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();

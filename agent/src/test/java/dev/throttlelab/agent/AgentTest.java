@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.throttlelab.agent.load.Orders;
-import dev.throttlelab.agent.load.Outcome;
+import dev.throttlelab.agent.load.LoadTotals;
 import dev.throttlelab.agent.load.ScriptedServer;
-import dev.throttlelab.agent.wire.ClockOffset;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.agent.wire.LoadReport;
-import dev.throttlelab.agent.wire.Relay;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.ServeOrder;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.agent.load.TestOrders;
+import dev.throttlelab.api.protocol.ClockOffset;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.api.protocol.RelayedCall;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.api.protocol.ServeOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ class AgentTest {
 
     @BeforeAll
     static void start() throws IOException {
-        control = new AgentProcess(FEW_FILES, Wire.PARENT, "control", "PT10M");
+        control = new AgentProcess(FEW_FILES, Protocol.PARENT, "control", "PT10M");
     }
 
     @ParameterizedTest
@@ -50,12 +50,12 @@ class AgentTest {
     @ValueSource(strings = {"", "a-test-toke", "a-test-token2"})
     void aCallWithoutTheTokenDoesNothing(String token) throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
-            Knock knock = new Knock(server.endpoint(), "/");
+            ReadinessCheck knock = new ReadinessCheck(server.endpoint(), "/");
 
-            assertThat(control.post(Route.KNOCK.path(), Wire.write(knock), token)
+            assertThat(control.post(Route.CHECK_READY.path(), Protocol.write(knock), token)
                             .statusCode())
                     .isEqualTo(401);
-            assertThat(control.call(Route.KNOCK, knock).problem()).isNull();
+            assertThat(control.call(Route.CHECK_READY, knock).problem()).isNull();
             assertThat(server.calls()).hasSize(1);
         }
     }
@@ -76,14 +76,14 @@ class AgentTest {
         try (ScriptedServer silent = ScriptedServer.answering("");
                 ScriptedServer prompt = ScriptedServer.answering(ScriptedServer.OK)) {
             LoadReport starved = control.load(
-                    Orders.to(silent.endpoint()).at(2000, 200).timeout(1500).order());
+                    TestOrders.to(silent.endpoint()).at(2000, 200).timeout(1500).order());
             control.call(Route.RESET);
-            LoadReport next = control.load(Orders.to(prompt.endpoint()).order());
+            LoadReport next = control.load(TestOrders.to(prompt.endpoint()).order());
 
             assertThat(starved.exhausted()).containsExactly("file descriptors");
-            assertThat(new Outcome(starved).ended()).isEqualTo(400);
+            assertThat(new LoadTotals(starved).ended()).isEqualTo(400);
             assertThat(next.exhausted()).isEmpty();
-            assertThat(new Outcome(next).ok()).isEqualTo(5);
+            assertThat(new LoadTotals(next).ok()).isEqualTo(5);
         }
     }
 
@@ -91,11 +91,11 @@ class AgentTest {
     void moreTrialsThanItHasDescriptorsLeaveNoneOpen() throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
             for (int trial = 0; trial < 200; trial++) {
-                assertThat(control.call(Route.KNOCK, new Knock(server.endpoint(), "/"))
+                assertThat(control.call(Route.CHECK_READY, new ReadinessCheck(server.endpoint(), "/"))
                                 .problem())
                         .isNull();
                 if (trial % 10 == 0) {
-                    assertThat(control.load(Orders.to(server.endpoint())
+                    assertThat(control.load(TestOrders.to(server.endpoint())
                                             .at(20_000, 1)
                                             .order())
                                     .exhausted())
@@ -110,7 +110,8 @@ class AgentTest {
         ClockOffset offset = control.call(Route.OFFSET, control.endpoint);
         JsonNode relayed = control.call(
                 Route.RELAY,
-                new Relay(control.endpoint, Route.CLOCK.path(), Wire.JSON.valueToTree(Route.Nothing.NOTHING)));
+                new RelayedCall(
+                        control.endpoint, Route.CLOCK.path(), Protocol.JSON.valueToTree(Route.Nothing.NOTHING)));
 
         assertThat(Math.abs(offset.offsetNanos())).isLessThanOrEqualTo(offset.uncertaintyNanos());
         assertThat(relayed.asLong()).isCloseTo(System.nanoTime(), within(10_000_000_000L));
@@ -118,10 +119,10 @@ class AgentTest {
 
     @Test
     void whenItsControllerFallsSilentAnAgentEndsAndSoDoesItsTarget() throws Exception {
-        String serve =
-                Wire.write(new ServeOrder(1_000_000, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, null));
+        String serve = Protocol.write(
+                new ServeOrder(1_000_000, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, null));
         ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor();
-        try (AgentProcess leased = new AgentProcess(List.of(), Wire.PARENT, "control", "PT4S")) {
+        try (AgentProcess leased = new AgentProcess(List.of(), Protocol.PARENT, "control", "PT4S")) {
             var beats = heart.scheduleWithFixedDelay(() -> leased.call(Route.CLOCK), 0, 200, TimeUnit.MILLISECONDS);
             try (AgentProcess target = new AgentProcess(List.of(), leased.endpoint.authority(), "serve", serve)) {
                 assertThat(target.post("/any", "", null).body()).isEqualTo("ok\n");
@@ -144,9 +145,9 @@ class AgentTest {
 
     @Test
     void aTargetEndsWithItsParentAndTakesItsNeighborAlong() throws Exception {
-        String serve = Wire.write(new ServeOrder(
+        String serve = Protocol.write(new ServeOrder(
                 0, 1, ServeOrder.Threading.POOL, ServeOrder.AccessLog.NONE, new ServeOrder.Neighbor(1, 19)));
-        try (AgentProcess target = new AgentProcess(List.of(), Wire.PARENT, "serve", serve)) {
+        try (AgentProcess target = new AgentProcess(List.of(), Protocol.PARENT, "serve", serve)) {
             ProcessHandle neighbor = target.process.children().findFirst().orElseThrow();
             assertThat(Files.readString(Path.of("/proc/" + neighbor.pid() + "/stat"))
                             .split(" ", -1)[18])

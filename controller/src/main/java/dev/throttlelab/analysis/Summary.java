@@ -1,6 +1,8 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.result.Status;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.store.result.Status;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

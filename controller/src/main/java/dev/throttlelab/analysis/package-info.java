@@ -1,6 +1,6 @@
 /**
- * Pure functions from stored trials to figures: summaries, validity, intervals, comparisons and history. Resampling is
- * seeded, so a run always reports the same figures.
+ * Builds a run's summary from its stored trials, using the packages below this one. All of them are pure, and
+ * resampling is seeded, so a run always reports the same figures.
  */
 @NullMarked
 package dev.throttlelab.analysis;

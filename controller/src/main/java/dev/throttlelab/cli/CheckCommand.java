@@ -1,20 +1,20 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
-import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.analysis.Intervals;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
-import dev.throttlelab.report.Printable;
-import dev.throttlelab.run.Console;
-import dev.throttlelab.run.Estimates;
-import dev.throttlelab.run.Runs;
-import dev.throttlelab.runtime.Refusals;
+import dev.throttlelab.run.RunExecutor;
+import dev.throttlelab.run.progress.Console;
+import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.runtime.UnsupportedSettings;
+import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.TerminalText;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +41,7 @@ final class CheckCommand implements Callable<Integer> {
             names = "--runtime",
             paramLabel = "NAME",
             description = "Also asks this runtime whether it can run the plan: one of ${COMPLETION-CANDIDATES}.")
-    private Runtimes.@Nullable Kind kind;
+    private RuntimeFactory.@Nullable Kind kind;
 
     @Mixin
     private RuntimeOptions where;
@@ -54,14 +54,14 @@ final class CheckCommand implements Callable<Integer> {
         if (kind != null) {
             try (Session session = new Session(console::say);
                     TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
-                Runs.requireRunnable(plan, runtime);
+                RunExecutor.requireRunnable(plan, runtime);
             }
         } else {
             CpuSet cpus = Host.describe().cpus();
             plan.cells().stream()
                     .map(Cell::limits)
                     .distinct()
-                    .flatMap(limits -> Refusals.ofMachine(limits, cpus).stream())
+                    .flatMap(limits -> UnsupportedSettings.ofMachine(limits, cpus).stream())
                     .distinct()
                     .limit(5)
                     .forEach(reason -> console.say("Warning: on this machine, " + reason));
@@ -69,22 +69,22 @@ final class CheckCommand implements Callable<Integer> {
         StringBuilder text = new StringBuilder(headline(plan)).append('\n');
         plan.cells()
                 .forEach(cell ->
-                        text.append("  ").append(Printable.line(cell.id())).append('\n'));
+                        text.append("  ").append(TerminalText.line(cell.id())).append('\n'));
         shortOfRequests(plan).ifPresent(advice -> text.append(advice).append('\n'));
         spec.commandLine().getOut().print(text);
-        return Exit.OK;
+        return ExitCode.OK;
     }
 
     private static String headline(Plan plan) {
         Search search = plan.search();
-        String cells =
-                Printable.line(plan.name()) + ": " + Numerals.count(plan.cells().size(), "cell");
+        String cells = TerminalText.line(plan.name()) + ": "
+                + NumberFormats.count(plan.cells().size(), "cell");
         if (search != null) {
             return cells + ", a search for " + search.dimension().key() + " in each, of at most "
-                    + Estimates.words(Duration.ofMillis(search.budgetMillis()));
+                    + TimeEstimates.words(Duration.ofMillis(search.budgetMillis()));
         }
-        return cells + ", " + Numerals.count((long) plan.cells().size() * plan.repetitions(), "trial") + ", about "
-                + Estimates.words(Estimates.ofSweep(plan));
+        return cells + ", " + NumberFormats.count((long) plan.cells().size() * plan.repetitions(), "trial") + ", about "
+                + TimeEstimates.words(TimeEstimates.ofSweep(plan));
     }
 
     /** A search sizes its own confirmation. */
@@ -92,14 +92,16 @@ final class CheckCommand implements Callable<Integer> {
         List<Load> few = plan.cells().stream()
                 .filter(cell -> plan.search() == null && !cell.isLab())
                 .map(Cell::load)
-                .filter(load -> load.schedule(0).count() * plan.repetitions() < Intervals.MIN_REQUESTS)
+                .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();
         return few.stream()
                 .min(Comparator.comparingDouble(Load::rate))
-                .map(slowest -> (few.size() == plan.cells().size() ? "Every cell" : Numerals.count(few.size(), "cell"))
-                        + " will have under " + Numerals.count(Intervals.MIN_REQUESTS)
-                        + " requests, too few to bound p99 from above.\nFor that, use --set load.duration="
-                        + (long) Math.ceil(Intervals.MIN_REQUESTS / slowest.rate() / plan.repetitions())
-                        + "s, or more repetitions.");
+                .map(slowest ->
+                        (few.size() == plan.cells().size() ? "Every cell" : NumberFormats.count(few.size(), "cell"))
+                                + " will have under " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
+                                + " requests, too few to bound p99 from above.\nFor that, use --set load.duration="
+                                + (long) Math.ceil(
+                                        PercentileIntervals.MIN_REQUESTS / slowest.rate() / plan.repetitions())
+                                + "s, or more repetitions.");
     }
 }

@@ -1,7 +1,7 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.plan.Cluster;
-import dev.throttlelab.run.Console;
+import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -26,7 +26,7 @@ final class CleanCommand implements Callable<Integer> {
             names = "--runtime",
             paramLabel = "NAME",
             description = "One of ${COMPLETION-CANDIDATES}; auto is Docker and local, where they work.")
-    private Runtimes.Kind kind = Runtimes.Kind.AUTO;
+    private RuntimeFactory.Kind kind = RuntimeFactory.Kind.AUTO;
 
     @Mixin
     private RuntimeOptions where;
@@ -34,13 +34,14 @@ final class CleanCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Console console = Terminal.console(spec);
-        boolean auto = kind == Runtimes.Kind.AUTO;
+        boolean auto = kind == RuntimeFactory.Kind.AUTO;
         List<String> removed = new ArrayList<>();
         try (Session session = new Session(console::say)) {
-            for (Runtimes.Kind each : auto ? List.of(Runtimes.Kind.DOCKER, Runtimes.Kind.LOCAL) : List.of(kind)) {
+            for (RuntimeFactory.Kind each :
+                    auto ? List.of(RuntimeFactory.Kind.DOCKER, RuntimeFactory.Kind.LOCAL) : List.of(kind)) {
                 TargetRuntime opened;
                 try {
-                    opened = where.runtimes(session).open(each, Cluster.DEFAULT);
+                    opened = where.runtimes(session).open(each, ClusterSettings.DEFAULT);
                 } catch (RuntimeFault e) {
                     if (!auto) {
                         throw e;
@@ -49,7 +50,7 @@ final class CleanCommand implements Callable<Integer> {
                     continue;
                 }
                 try (TargetRuntime runtime = opened) {
-                    removed.addAll(runtime.sweep());
+                    removed.addAll(runtime.removeOrphans());
                 }
             }
         }
@@ -58,6 +59,6 @@ final class CleanCommand implements Callable<Integer> {
         if (removed.isEmpty()) {
             out.println("No dead run has left anything.");
         }
-        return Exit.OK;
+        return ExitCode.OK;
     }
 }

@@ -1,7 +1,7 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparisons;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.store.RunFolder;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -22,17 +22,17 @@ final class CompareCommand implements Callable<Integer> {
     private Path candidate;
 
     @Mixin
-    private Judging judging;
+    private ComparisonOptions judging;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
         double share = judging.threshold();
-        Comparison comparison = Comparisons.between(
+        Comparison comparison = RunComparator.between(
                 RunFolder.open(base).load(), RunFolder.open(candidate).load(), share);
         printing.print(format -> format.render(comparison));
-        return Outcomes.of(comparison, judging.failsInconclusive());
+        return ExitCodePolicy.of(comparison, judging.failsInconclusive());
     }
 }

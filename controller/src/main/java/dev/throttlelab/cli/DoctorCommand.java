@@ -1,12 +1,12 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.agent.wire.Machine;
-import dev.throttlelab.analysis.Numerals;
-import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.text.NumberFormats;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -33,17 +33,18 @@ final class DoctorCommand implements Callable<Integer> {
         out.println("throttlelab " + Throttlelab.Version.number() + " on " + machine.jvm());
         out.println("machine: " + machine.kernel() + ", "
                 + (machine.cgroupVersion() == null ? "no cgroups" : "cgroup v" + machine.cgroupVersion()) + ", "
-                + Numerals.count(machine.cpus().size(), "CPU") + " on "
-                + Numerals.count(machine.cores().size(), "core") + ", " + machine.cpuModel());
+                + NumberFormats.count(machine.cpus().size(), "CPU") + " on "
+                + NumberFormats.count(machine.cores().size(), "core") + ", " + machine.cpuModel());
         double load = ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
         if (load > machine.cpus().size() / 2.0) {
-            out.println(
-                    "  Its load average is " + Numerals.brief(load) + "; other work will show up in the latencies.");
+            out.println("  Its load average is " + NumberFormats.brief(load)
+                    + "; other work will show up in the latencies.");
         }
         boolean any = false;
         try (Session session = new Session(Terminal.console(spec)::say)) {
-            for (Runtimes.Kind kind : List.of(Runtimes.Kind.DOCKER, Runtimes.Kind.LOCAL, Runtimes.Kind.KUBERNETES)) {
-                try (TargetRuntime runtime = where.runtimes(session).open(kind, Cluster.DEFAULT)) {
+            for (RuntimeFactory.Kind kind :
+                    List.of(RuntimeFactory.Kind.DOCKER, RuntimeFactory.Kind.LOCAL, RuntimeFactory.Kind.KUBERNETES)) {
+                try (TargetRuntime runtime = where.runtimes(session).open(kind, ClusterSettings.DEFAULT)) {
                     out.println(kind + ": ready (" + runtime.describe() + ")");
                     any = true;
                 } catch (RuntimeFault e) {
@@ -51,6 +52,6 @@ final class DoctorCommand implements Callable<Integer> {
                 }
             }
         }
-        return any ? Exit.OK : Exit.UNMEASURED;
+        return any ? ExitCode.OK : ExitCode.UNMEASURED;
     }
 }

@@ -1,6 +1,6 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.History;
+import dev.throttlelab.analysis.history.History;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -17,12 +17,12 @@ final class HistoryCommand implements Callable<Integer> {
     private Path folder;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
-        History history = RunShelf.historyOf(folder);
+        History history = HistoryLoader.historyOf(folder);
         printing.print(format -> format.render(history));
-        return history.runs().isEmpty() ? Exit.UNMEASURED : Exit.OK;
+        return history.runs().isEmpty() ? ExitCode.UNMEASURED : ExitCode.OK;
     }
 }

@@ -15,9 +15,9 @@ final class ImageCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Session session = new Session(Terminal.console(spec)::say);
-                DockerRuntime docker = new Runtimes(session, null, null).docker()) {
+                DockerRuntime docker = new RuntimeFactory(session, null, null).docker()) {
             spec.commandLine().getOut().println(docker.agentImage());
         }
-        return Exit.OK;
+        return ExitCode.OK;
     }
 }

@@ -3,8 +3,8 @@ package dev.throttlelab.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.ShellWords;
-import dev.throttlelab.run.Console;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import java.io.IOException;
@@ -50,7 +50,7 @@ final class InitCommand implements Callable<Integer> {
         String plan = (image == null ? template("built-in") : forImage(image, console)) + template("load");
         if (out.toString().equals("-")) {
             spec.commandLine().getOut().print(plan);
-            return Exit.OK;
+            return ExitCode.OK;
         }
         try {
             Files.writeString(out, plan, StandardOpenOption.CREATE_NEW);
@@ -61,13 +61,13 @@ final class InitCommand implements Callable<Integer> {
                     + (e instanceof NoSuchFileException ? "its folder does not exist" : e));
         }
         console.say("Wrote " + out + ". Look it over, then: throttlelab run " + ShellWords.quote(out.toString()));
-        return Exit.OK;
+        return ExitCode.OK;
     }
 
     private static String forImage(String image, Console console) {
         List<Integer> ports;
         try (Session session = new Session(console::say);
-                DockerRuntime docker = new Runtimes(session, null, null).docker()) {
+                DockerRuntime docker = new RuntimeFactory(session, null, null).docker()) {
             ports = docker.portsOf(image);
         }
         String port = ports.isEmpty()

@@ -1,7 +1,7 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.plan.parse.PlanReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,15 +2,15 @@ package dev.throttlelab.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.capacity.Forecasts;
-import dev.throttlelab.capacity.Predictions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.ShellWords;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.prediction.PlanPredictor;
+import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.report.Report;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.result.StoredRun;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.StoredRun;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
         description = "Prints what a model of the CPU quota expects of a plan. It starts nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PredictCommand implements Callable<Integer> {
-    private static final int MOST_CORES = 1024;
+    private static final int MAX_CORES = 1024;
 
     @CommandLine.Spec
     private CommandLine.Model.CommandSpec spec;
@@ -47,21 +47,23 @@ final class PredictCommand implements Callable<Integer> {
     private @Nullable Path from;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
-        if (cores != null && (cores < 1 || cores > MOST_CORES)) {
-            throw new BadPlanException("--cores is " + cores + "; give a number from 1 to " + MOST_CORES);
+        if (cores != null && (cores < 1 || cores > MAX_CORES)) {
+            throw new BadPlanException("--cores is " + cores + "; give a number from 1 to " + MAX_CORES);
         }
         Plan read = plan.read();
         StoredRun measured = from == null ? null : RunFolder.open(from).load();
         int machine = requireNonNullElse(
                 cores,
-                measured == null ? Runtime.getRuntime().availableProcessors() : Forecasts.cores(measured.manifest()));
+                measured == null
+                        ? Runtime.getRuntime().availableProcessors()
+                        : RunPredictor.cores(measured.manifest()));
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
-        Predictions.Predicted predicted = Predictions.of(
+        PlanPredictor.Predicted predicted = PlanPredictor.of(
                 read,
                 machine,
                 measured,
@@ -70,6 +72,6 @@ final class PredictCommand implements Callable<Integer> {
                 Instant.now().truncatedTo(ChronoUnit.SECONDS));
         printing.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
-        return Math.min(Exit.MISSED, Outcomes.of(predicted.summary()));
+        return Math.min(ExitCode.MISSED, ExitCodePolicy.of(predicted.summary()));
     }
 }

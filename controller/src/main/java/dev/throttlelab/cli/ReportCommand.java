@@ -16,12 +16,12 @@ final class ReportCommand implements Callable<Integer> {
     private Path run;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
         Report report = Report.of(RunFolder.open(run).load());
         printing.print(format -> format.render(report));
-        return Exit.OK;
+        return ExitCode.OK;
     }
 }

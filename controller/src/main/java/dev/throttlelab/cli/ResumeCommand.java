@@ -1,15 +1,15 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.run.Console;
-import dev.throttlelab.run.Finished;
-import dev.throttlelab.run.Runs;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.run.RunExecutor;
+import dev.throttlelab.run.RunResult;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
+import dev.throttlelab.store.result.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ final class ResumeCommand implements Callable<Integer> {
     private Path run;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
@@ -40,15 +40,17 @@ final class ResumeCommand implements Callable<Integer> {
         Manifest manifest = folder.manifest();
         Manifest.Invocation asked = manifest.invocation();
         Plan plan = PlanReader.read(storedPlan(), Path.of(asked.planPath()), asked.overrides(), System.getenv());
-        Runtimes.Kind kind = Runtimes.Kind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
+        RuntimeFactory.Kind kind =
+                RuntimeFactory.Kind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
         Console console = Terminal.console(spec);
 
-        Finished finished;
+        RunResult finished;
         try (Session session = new Session(console::say);
-                TargetRuntime runtime = new Runtimes(session, asked.namespace(), asked.agentImage()).open(kind, plan)) {
-            finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).resume(folder);
+                TargetRuntime runtime =
+                        new RuntimeFactory(session, asked.namespace(), asked.agentImage()).open(kind, plan)) {
+            finished = new RunExecutor(plan, runtime, console, Throttlelab.Version.number()).resume(folder);
         }
-        return new Closing(console, printing).report(finished);
+        return new FinalReport(console, printing).report(finished);
     }
 
     private String storedPlan() {

@@ -2,15 +2,15 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.ShellWords;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.run.Console;
-import dev.throttlelab.run.Finished;
-import dev.throttlelab.run.Request;
-import dev.throttlelab.run.Runs;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.run.RunExecutor;
+import dev.throttlelab.run.RunOptions;
+import dev.throttlelab.run.RunResult;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Manifest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,7 +44,7 @@ final class RunCommand implements Callable<Integer> {
             names = "--runtime",
             paramLabel = "NAME",
             description = "One of ${COMPLETION-CANDIDATES}; auto takes Docker if an engine answers, else local.")
-    private Runtimes.Kind kind = Runtimes.Kind.AUTO;
+    private RuntimeFactory.Kind kind = RuntimeFactory.Kind.AUTO;
 
     @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Stored with the run, such as commit=4f2a91c.")
     private Map<String, String> labels = new LinkedHashMap<>();
@@ -65,10 +65,10 @@ final class RunCommand implements Callable<Integer> {
     private RuntimeOptions where;
 
     @Mixin
-    private Judging judging;
+    private ComparisonOptions judging;
 
     @Mixin
-    private Printing printing;
+    private FormatOption printing;
 
     @Override
     public Integer call() {
@@ -79,10 +79,10 @@ final class RunCommand implements Callable<Integer> {
         plan.secrets().warnings().forEach(console::say);
         Optional<Path> base = baseline == null
                 ? Optional.empty()
-                : Baselines.find(baseline, Request.shelf(out, plan), plan.name(), console);
+                : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan), plan.name(), console);
         Manifest.Gate gate =
                 new Manifest.Gate(base.map(RunCommand::absolute).orElse(null), threshold, judging.failsInconclusive());
-        Request request = new Request(
+        RunOptions request = new RunOptions(
                 out,
                 labels,
                 new Manifest.Invocation(
@@ -94,12 +94,13 @@ final class RunCommand implements Callable<Integer> {
                         where.agentImage(),
                         gate));
 
-        Finished finished;
+        RunResult finished;
         try (Session session = new Session(console::say);
                 TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
-            finished = new Runs(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
+            finished =
+                    new RunExecutor(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
         }
-        return new Closing(console, printing).report(finished);
+        return new FinalReport(console, printing).report(finished);
     }
 
     private static String absolute(Path path) {
@@ -110,7 +111,7 @@ final class RunCommand implements Callable<Integer> {
         if (parallel < 1 || parallel > MAX_PARALLEL) {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
         }
-        if (where.namespace() != null && kind != Runtimes.Kind.KUBERNETES) {
+        if (where.namespace() != null && kind != RuntimeFactory.Kind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
         }
         if (baseline == null && spec.commandLine().getParseResult().hasMatchedOption("--threshold")) {

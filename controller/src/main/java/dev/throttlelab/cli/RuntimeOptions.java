@@ -15,8 +15,8 @@ final class RuntimeOptions {
     @Option(names = "--agent-image", paramLabel = "REF", description = "The agent's image, in place of one built here.")
     private @Nullable String agentImage;
 
-    Runtimes runtimes(Session session) {
-        return new Runtimes(session, namespace, agentImage);
+    RuntimeFactory runtimes(Session session) {
+        return new RuntimeFactory(session, namespace, agentImage);
     }
 
     @Nullable

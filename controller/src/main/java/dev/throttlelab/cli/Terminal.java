@@ -1,7 +1,7 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.report.Printable;
-import dev.throttlelab.run.Console;
+import dev.throttlelab.run.progress.Console;
+import dev.throttlelab.text.TerminalText;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -10,13 +10,14 @@ import picocli.CommandLine;
 
 /** The user's terminal, and their Ctrl-C. */
 final class Terminal {
-    private static final Duration CLEANING_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration CLEANING_TIMEOUT = Duration.ofMinutes(2);
 
     private Terminal() {}
 
     /** The launcher gives the width, since Java can tell only whether input and output are both terminals. */
     static Console console(CommandLine.Model.CommandSpec verb) {
-        return new Console(verb.commandLine().getErr(), Integer.getInteger("throttlelab.columns", 0), Printable::line);
+        return new Console(
+                verb.commandLine().getErr(), Integer.getInteger("throttlelab.columns", 0), TerminalText::line);
     }
 
     /** Runs a command and exits with its code. A signal interrupts it, and the process ends once it has cleaned up. */
@@ -27,14 +28,14 @@ final class Terminal {
             if (over.getCount() > 0) {
                 caller.interrupt();
                 try {
-                    over.await(CLEANING_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                    over.await(CLEANING_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
                 } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
                 }
-                Runtime.getRuntime().halt(Exit.INTERRUPTED);
+                Runtime.getRuntime().halt(ExitCode.INTERRUPTED);
             }
         }));
-        int code = Exit.UNMEASURED;
+        int code = ExitCode.UNMEASURED;
         try {
             code = command.getAsInt();
         } catch (Error e) {

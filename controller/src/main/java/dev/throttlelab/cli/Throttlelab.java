@@ -66,11 +66,11 @@ public final class Throttlelab {
     private static int explain(Exception failure, PrintWriter err) {
         if (failure instanceof BadPlanException) {
             err.println(failure.getMessage());
-            return Exit.REFUSED;
+            return ExitCode.REFUSED;
         }
         if (failure instanceof Interruption) {
             err.println("Interrupted.");
-            return Exit.INTERRUPTED;
+            return ExitCode.INTERRUPTED;
         }
         if (failure instanceof StoreException || failure instanceof RuntimeFault) {
             err.println(failure.getMessage());
@@ -78,7 +78,7 @@ public final class Throttlelab {
             err.println("throttlelab has a bug; please report this:");
             failure.printStackTrace(err);
         }
-        return Exit.UNMEASURED;
+        return ExitCode.UNMEASURED;
     }
 
     /** The version in the jar's manifest. */

@@ -1,6 +1,6 @@
 package dev.throttlelab.plan;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuSet;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

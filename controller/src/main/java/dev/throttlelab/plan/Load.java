@@ -1,8 +1,8 @@
 package dev.throttlelab.plan;
 
-import dev.throttlelab.agent.load.Arrivals;
-import dev.throttlelab.agent.load.Draw;
-import dev.throttlelab.agent.load.Schedule;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.api.load.Schedule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public record Load(
 
     /** The seed of repetition {@code k}, counted from 0, which is the same in every cell. */
     public long seedOf(int repetition) {
-        return Draw.bits(seed, repetition);
+        return IndexedRandom.bits(seed, repetition);
     }
 
     /** The arrivals of a repetition's measured window. */
@@ -64,8 +64,8 @@ public record Load(
             String name,
             String method,
             String path,
-            Map<String, Text> headers,
-            @Nullable Text body,
+            Map<String, SecretText> headers,
+            @Nullable SecretText body,
             @Nullable String binaryBody,
             double weight,
             Set<Integer> expect,

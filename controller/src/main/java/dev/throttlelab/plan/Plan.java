@@ -19,5 +19,5 @@ public record Plan(
         List<Goal> goals,
         @Nullable Baseline baseline,
         @Nullable Search search,
-        Cluster cluster,
+        ClusterSettings cluster,
         Secrets secrets) {}

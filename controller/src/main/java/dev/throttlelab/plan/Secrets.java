@@ -25,7 +25,7 @@ public final class Secrets {
     private final Set<String> recorded;
 
     /** Takes each secret value with the text to show in its place, and the placeholders that also stand where values are recorded. */
-    Secrets(Map<String, String> placeholderByValue, Set<String> recorded) {
+    public Secrets(Map<String, String> placeholderByValue, Set<String> recorded) {
         this.placeholderByValue = Map.copyOf(placeholderByValue);
         this.recorded = new TreeSet<>(recorded);
     }

@@ -1,6 +1,6 @@
 package dev.throttlelab.plan;
 
-import dev.throttlelab.agent.wire.ServeOrder;
+import dev.throttlelab.api.protocol.ServeOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +27,7 @@ public sealed interface Target {
             String image,
             @Nullable Integer port,
             List<String> command,
-            Map<String, Text> env,
+            Map<String, SecretText> env,
             Ready ready,
             List<Mount> mounts,
             @Nullable String network,
@@ -41,7 +41,8 @@ public sealed interface Target {
      * @param port null for a free one; either way the process finds it in {@code PORT}, unless {@code env} sets that
      * @param directory where it starts: the plan's folder
      */
-    record Command(List<String> command, @Nullable Integer port, Map<String, Text> env, Ready ready, Path directory)
+    record Command(
+            List<String> command, @Nullable Integer port, Map<String, SecretText> env, Ready ready, Path directory)
             implements Target {}
 
     /**
@@ -50,7 +51,9 @@ public sealed interface Target {
      * @param url its scheme, host and port; the plan's path and user part are in the load's requests
      */
     record Url(
-            Text url, @Nullable String container, @Nullable String cgroup) implements Target {}
+            SecretText url,
+            @Nullable String container,
+            @Nullable String cgroup) implements Target {}
 
     /** A scheduler lab, with its settings in the canonical text that the agent takes. */
     record Lab(String kind, Map<String, String> settings) implements Target {}
@@ -66,7 +69,7 @@ public sealed interface Target {
     /** A container that the target needs; without a {@code port}, the one that its image exposes is awaited, if any. */
     record Service(
             String image,
-            Map<String, Text> env,
+            Map<String, SecretText> env,
             List<String> command,
             @Nullable Integer port) {}
 }

@@ -1,6 +1,5 @@
 /**
- * Reads a plan, checks it, and expands its axes into cells. Everything wrong with a plan is found here, before
- * anything starts.
+ * A checked plan and its cells, as immutable records. {@code plan.parse} makes them from text.
  */
 @NullMarked
 package dev.throttlelab.plan;

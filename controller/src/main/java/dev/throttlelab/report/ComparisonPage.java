@@ -1,9 +1,9 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparison.CellVerdict;
-import dev.throttlelab.analysis.Comparison.Figure;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +27,8 @@ final class ComparisonPage {
                 .forEach(cell -> sentences.add(cell.id() + ": " + cell.verdict().word() + ". " + cell.explanation()));
         return List.of(
                 new Block.Heading(comparison.candidate() + " against " + comparison.base() + ", threshold "
-                        + Numerals.percent(comparison.threshold())),
-                new TableOf<>(rows)
+                        + NumberFormats.percent(comparison.threshold())),
+                new TableBuilder<>(rows)
                         .words(
                                 "cell",
                                 row -> row.first() == null ? null : row.first().id())
@@ -58,7 +58,7 @@ final class ComparisonPage {
 
     /** A named figure's value, as comparisons and histories show it. */
     static String value(String figure, double value) {
-        return figure.equals(Comparison.ERROR_RATE) ? Numerals.percent(value) : Numerals.brief(value);
+        return figure.equals(Comparison.ERROR_RATE) ? NumberFormats.percent(value) : NumberFormats.brief(value);
     }
 
     private static String side(Figure figure, double value, boolean lowerBound) {
@@ -87,6 +87,6 @@ final class ComparisonPage {
 
     private static String signed(double share) {
         double percent = Math.abs(share) < 0.1 ? Math.round(share * 1000) / 10.0 : (double) Math.round(share * 100);
-        return (percent > 0 ? "+" : "") + Numerals.brief(percent);
+        return (percent > 0 ? "+" : "") + NumberFormats.brief(percent);
     }
 }

@@ -1,15 +1,15 @@
 package dev.throttlelab.report;
 
-import static dev.throttlelab.report.TableOf.brief;
-import static dev.throttlelab.report.TableOf.percent;
+import static dev.throttlelab.report.TableBuilder.brief;
+import static dev.throttlelab.report.TableBuilder.percent;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.CellSummary.NamedRequest;
-import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.LabResult;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +47,7 @@ final class DetailTables {
     /** One of a cell's several rows; only the first names the cell. */
     private record Row<T>(String cell, int index, T item) {}
 
-    private static <T> TableOf<Row<T>> rows(List<CellSummary> cells, Function<CellSummary, List<T>> parts) {
+    private static <T> TableBuilder<Row<T>> rows(List<CellSummary> cells, Function<CellSummary, List<T>> parts) {
         List<Row<T>> rows = new ArrayList<>();
         for (CellSummary cell : cells) {
             List<T> items = parts.apply(cell);
@@ -55,11 +55,11 @@ final class DetailTables {
                 rows.add(new Row<>(i == 0 ? name(cell) : "", i, items.get(i)));
             }
         }
-        return new TableOf<>(rows).words("cell", Row::cell);
+        return new TableBuilder<>(rows).words("cell", Row::cell);
     }
 
-    private static TableOf<CellSummary> cellsWhere(List<CellSummary> cells, Predicate<CellSummary> shown) {
-        return new TableOf<>(cells.stream().filter(shown).toList()).words("cell", DetailTables::name);
+    private static TableBuilder<CellSummary> cellsWhere(List<CellSummary> cells, Predicate<CellSummary> shown) {
+        return new TableBuilder<>(cells.stream().filter(shown).toList()).words("cell", DetailTables::name);
     }
 
     private static String name(CellSummary cell) {
@@ -85,7 +85,7 @@ final class DetailTables {
         if (lab != null) {
             lab.figures()
                     .forEach((name, value) -> lines.add(new LabLine(
-                            name, Numerals.brief(value), lab.expected().get(name))));
+                            name, NumberFormats.brief(value), lab.expected().get(name))));
             lab.facts().forEach((name, fact) -> lines.add(new LabLine(name, fact, null)));
         }
         return lines;
@@ -94,7 +94,9 @@ final class DetailTables {
     private static Block requests(List<CellSummary> cells) {
         return rows(cells, cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.<NamedRequest>of())
                 .words("request", row -> row.item().name())
-                .figures("count", row -> Numerals.count(row.item().requests().scheduled()))
+                .figures(
+                        "count",
+                        row -> NumberFormats.count(row.item().requests().scheduled()))
                 .figures(
                         "p50 ms",
                         row -> row.item().latencyMs(),
@@ -125,7 +127,7 @@ final class DetailTables {
         kinds.put("dropped", named.requests().dropped());
         return kinds.entrySet().stream()
                 .filter(kind -> kind.getValue() > 0)
-                .map(kind -> kind.getKey() + ": " + Numerals.count(kind.getValue()))
+                .map(kind -> kind.getKey() + ": " + NumberFormats.count(kind.getValue()))
                 .collect(Collectors.joining("; "));
     }
 
@@ -141,7 +143,7 @@ final class DetailTables {
 
     private static Block services(List<CellSummary> cells) {
         return cellsWhere(cells, cell -> cell.isUsersService() && cell.cpu() != null)
-                .figures("ready\nafter", CellSummary::startup, startup -> Numerals.millis(startup.readyMs()))
+                .figures("ready\nafter", CellSummary::startup, startup -> NumberFormats.millis(startup.readyMs()))
                 .figures("start-up\nthrottled", CellSummary::startup, startup -> percent(startup.throttledShare()))
                 .figures("peak\nMiB", CellSummary::peakMemoryBytes, bytes -> brief(bytes / (1024.0 * 1024)))
                 .words(
@@ -150,7 +152,7 @@ final class DetailTables {
                                 ? null
                                 : cell.threads().stream()
                                         .limit(THREADS_SHOWN)
-                                        .map(thread -> thread.name() + " " + Numerals.percent(thread.share()))
+                                        .map(thread -> thread.name() + " " + NumberFormats.percent(thread.share()))
                                         .collect(Collectors.joining(", ")))
                 .titled("Start-up, memory and threads");
     }
@@ -164,9 +166,9 @@ final class DetailTables {
                 .titled("For each request");
     }
 
-    private static @Nullable String each(CellSummary cell, TableOf.Reading<CellSummary.Cpu, Number> counter) {
+    private static @Nullable String each(CellSummary cell, TableBuilder.Reading<CellSummary.Cpu, Number> counter) {
         CellSummary.Cpu cpu = cell.cpu();
-        Counts requests = cell.requests();
+        RequestCounts requests = cell.requests();
         Number total = cpu == null ? null : counter.of(cpu);
         return total == null || requests == null || requests.scheduled() == 0
                 ? null

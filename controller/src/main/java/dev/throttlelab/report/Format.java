@@ -1,7 +1,7 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.History;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.report.html.HtmlComparison;
 import dev.throttlelab.report.html.HtmlHistory;
@@ -21,8 +21,8 @@ public enum Format {
     public String render(Report report) {
         return switch (this) {
             case TEXT -> TextLayout.render(RunPage.of(report.summary()));
-            case JSON -> JsonText.render(report.summary());
-            case CSV -> Csv.render(report.summary());
+            case JSON -> JsonFormat.render(report.summary());
+            case CSV -> CsvFormat.render(report.summary());
             case MARKDOWN -> MarkdownLayout.render(RunPage.of(report.summary()));
             case JUNIT -> JunitXml.render(report.summary());
             case HTML -> HtmlReport.render(report.summary(), report.run());
@@ -33,8 +33,8 @@ public enum Format {
     public String render(Comparison comparison) {
         return switch (this) {
             case TEXT -> TextLayout.render(ComparisonPage.of(comparison));
-            case JSON -> JsonText.render(comparison);
-            case CSV -> Csv.render(comparison);
+            case JSON -> JsonFormat.render(comparison);
+            case CSV -> CsvFormat.render(comparison);
             case MARKDOWN -> MarkdownLayout.render(ComparisonPage.of(comparison));
             case JUNIT -> JunitXml.render(comparison);
             case HTML -> HtmlComparison.render(comparison);
@@ -45,8 +45,8 @@ public enum Format {
     public String render(History history) {
         return switch (this) {
             case TEXT -> TextLayout.render(HistoryPage.of(history));
-            case JSON -> JsonText.render(history);
-            case CSV -> Csv.render(history);
+            case JSON -> JsonFormat.render(history);
+            case CSV -> CsvFormat.render(history);
             case MARKDOWN -> MarkdownLayout.render(HistoryPage.of(history));
             case HTML -> HtmlHistory.render(history);
             case JUNIT, HLOG -> throw unfitFor("a history");

@@ -2,11 +2,13 @@ package dev.throttlelab.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Latencies;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.TerminalText;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
@@ -57,7 +59,7 @@ final class HistogramLogs {
         writer.outputLogFormatVersion();
         writer.outputComment("Latency in microseconds; Interval_Max is in milliseconds");
         cells.forEach(cell -> writer.outputComment(
-                Printable.line(cell.id()) + ": " + cell.status().word()));
+                TerminalText.line(cell.id()) + ": " + cell.status().word()));
         writer.outputLegend();
         int clock = 0;
         for (CellSummary cell : cells) {
@@ -66,11 +68,11 @@ final class HistogramLogs {
                 if (measured == null || !trial.cell().id().equals(cell.id())) {
                     continue;
                 }
-                for (Latencies second : Latencies.bySecond(measured)) {
+                for (Latencies second : TrialLatencies.bySecond(measured)) {
                     Histogram histogram = second.histogram();
                     if (tagged) {
                         histogram.setTag(
-                                Printable.line(cell.id()).replace(',', ';').replace(' ', '_'));
+                                TerminalText.line(cell.id()).replace(',', ';').replace(' ', '_'));
                     }
                     writer.outputIntervalHistogram(clock, clock + 1, histogram, 1000);
                     clock++;

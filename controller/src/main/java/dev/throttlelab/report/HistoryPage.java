@@ -1,7 +1,7 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.analysis.History;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 /** What the text and Markdown forms of a history say, in order. */
 final class HistoryPage {
     private static final String BARS = "▁▂▃▄▅▆▇█";
-    private static final int MOST_BARS = 20;
+    private static final int MAX_BARS = 20;
 
     /** The bars span at least this share of the highest value, so that a steady figure looks steady. */
-    private static final double LEAST_SPAN = 0.25;
+    private static final double MIN_SPAN = 0.25;
 
     private HistoryPage() {}
 
@@ -30,7 +30,7 @@ final class HistoryPage {
     static List<Block> of(History history) {
         List<History.Run> runs = history.runs();
         List<Block> page = new ArrayList<>();
-        page.add(new Block.Heading(Numerals.count(runs.size(), "run")
+        page.add(new Block.Heading(NumberFormats.count(runs.size(), "run")
                 + (runs.isEmpty()
                         ? ""
                         : ", from " + runs.get(0).startedAt() + " to "
@@ -42,10 +42,11 @@ final class HistoryPage {
                 rows.add(new Row(i == 0 ? trend.id() : "", trend.series().get(i)));
             }
         }
-        byPlan.forEach((plan, rows) -> page.add(new TableOf<>(rows)
+        byPlan.forEach((plan, rows) -> page.add(new TableBuilder<>(rows)
                 .words("cell", Row::cell)
                 .words("figure", row -> row.series().figure())
-                .figures("runs", row -> Numerals.count(row.series().points().size()))
+                .figures(
+                        "runs", row -> NumberFormats.count(row.series().points().size()))
                 .figures("first", row -> row.valueAt(0))
                 .figures("latest", row -> row.valueAt(row.series().points().size() - 1))
                 .figures("trend", row -> bars(row.series().points()))
@@ -62,7 +63,7 @@ final class HistoryPage {
 
     /** A bar for each run, or in a long history for the middle value of each stretch of runs. */
     private static String bars(List<History.Point> points) {
-        int count = Math.min(MOST_BARS, points.size());
+        int count = Math.min(MAX_BARS, points.size());
         double[] values = IntStream.range(0, count)
                 .mapToObj(i -> points.subList(i * points.size() / count, (i + 1) * points.size() / count))
                 .mapToDouble(stretch -> stretch.stream()
@@ -72,7 +73,7 @@ final class HistoryPage {
                 .toArray();
         double low = DoubleStream.of(values).min().orElse(0);
         double high = DoubleStream.of(values).max().orElse(0);
-        double span = Math.max(high - low, LEAST_SPAN * high);
+        double span = Math.max(high - low, MIN_SPAN * high);
         return DoubleStream.of(values)
                 .mapToInt(value -> span == 0 ? 0 : (int) Math.round((value - low) / span * (BARS.length() - 1)))
                 .mapToObj(level -> BARS.substring(level, level + 1))

@@ -1,10 +1,11 @@
 package dev.throttlelab.report;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Comparison;
 import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -107,11 +108,11 @@ final class JunitXml {
                 ? ""
                 : " message=\"" + attribute(one.message.lines().findFirst().orElse("")) + "\"";
         return "    <testcase classname=\"" + attribute(one.group) + "\" name=\"" + attribute(one.name) + "\">\n      <"
-                + one.result.element + headline + ">" + StringEscapeUtils.escapeXml10(Printable.lines(one.message))
+                + one.result.element + headline + ">" + StringEscapeUtils.escapeXml10(TerminalText.lines(one.message))
                 + "</" + one.result.element + ">\n    </testcase>\n";
     }
 
     private static String attribute(String text) {
-        return StringEscapeUtils.escapeXml10(Printable.line(text));
+        return StringEscapeUtils.escapeXml10(TerminalText.line(text));
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.text.TerminalText;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -24,7 +25,7 @@ final class MarkdownLayout {
             return "## " + escape(heading.text()) + "\n";
         }
         if (block instanceof Block.Snippet snippet) {
-            String text = Printable.lines(snippet.text());
+            String text = TerminalText.lines(snippet.text());
             String fence = "```" + text.replaceAll("[^`]", "");
             return fence + "\n" + text + "\n" + fence + "\n";
         }
@@ -57,7 +58,7 @@ final class MarkdownLayout {
     }
 
     private static String escape(String text) {
-        return MARKUP.matcher(Printable.line(text))
+        return MARKUP.matcher(TerminalText.line(text))
                 .replaceAll("\\\\$0")
                 .replace("&", "&amp;")
                 .replace("<", "&lt;")

@@ -1,20 +1,20 @@
 package dev.throttlelab.report;
 
-import static dev.throttlelab.report.TableOf.brief;
-import static dev.throttlelab.report.TableOf.percent;
+import static dev.throttlelab.report.TableBuilder.brief;
+import static dev.throttlelab.report.TableBuilder.percent;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.CellSummary.Latency;
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Latencies;
-import dev.throttlelab.analysis.Numerals;
-import dev.throttlelab.analysis.Remarks;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.analysis.cell.WarningMerger;
+import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Goals;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.plan.parse.units.GoalParser;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -30,18 +30,18 @@ final class RunPage {
         List<CellSummary> cells = summary.cells();
         List<Block> page = new ArrayList<>();
         int trials = cells.stream().mapToInt(CellSummary::trials).sum();
-        page.add(new Block.Heading(summary.name() + ": " + Numerals.count(cells.size(), "cell") + ", "
+        page.add(new Block.Heading(summary.name() + ": " + NumberFormats.count(cells.size(), "cell") + ", "
                 + (summary.predicted()
                         ? PREDICTED
-                        : Numerals.count(trials, "valid trial") + " on " + summary.runtime())));
+                        : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime())));
         page.add(mainTable(summary));
         page.addAll(DetailTables.of(summary));
         page.add(new Block.Sentences("", summary.findings()));
         summary.answers().forEach(answer -> page.addAll(answer(answer, summary.predicted())));
         page.add(new Block.Sentences("Goals missed", summary.answers().isEmpty() ? missedGoals(cells) : List.of()));
-        page.add(new Block.Sentences("Not measured in full", Remarks.reasons(cells)));
+        page.add(new Block.Sentences("Not measured in full", WarningMerger.reasons(cells)));
         List<String> warnings = new ArrayList<>(summary.warnings());
-        warnings.addAll(Remarks.warnings(cells));
+        warnings.addAll(WarningMerger.warnings(cells));
         page.add(new Block.Sentences("Warnings", warnings));
         Comparison comparison = summary.comparison();
         if (comparison != null) {
@@ -52,10 +52,10 @@ final class RunPage {
 
     /** A percentile by its name in JSON, marked where it is only a lower bound. */
     static String bounded(Latency latency, String name, double value) {
-        return (latency.lowerBounds().contains(name) ? "≥" : "") + Numerals.brief(value);
+        return (latency.lowerBounds().contains(name) ? "≥" : "") + NumberFormats.brief(value);
     }
 
-    static @Nullable String errors(Counts counts) {
+    static @Nullable String errors(RequestCounts counts) {
         return counts.scheduled() == 0 ? null : percent(counts.errorShare());
     }
 
@@ -69,7 +69,7 @@ final class RunPage {
     /** What a search was for, with the values of the other axes. */
     static String subject(Answer answer) {
         return "Search for " + answer.dimension()
-                + Numerals.assignments(answer.params()).stream()
+                + NumberFormats.assignments(answer.params()).stream()
                         .map(param -> ", " + param)
                         .collect(Collectors.joining());
     }
@@ -80,20 +80,20 @@ final class RunPage {
         if (value == null) {
             return result.goal() + " (not measured)";
         }
-        Goal goal = Goals.parse(result.goal());
-        Counts counts = cell.requests();
+        Goal goal = GoalParser.parse(result.goal());
+        RequestCounts counts = cell.requests();
         boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
 
-        return result.goal() + " (" + (lowerBound ? "≥" : "") + Numerals.against(goal, value) + ")";
+        return result.goal() + " (" + (lowerBound ? "≥" : "") + NumberFormats.against(goal, value) + ")";
     }
 
     private static Block mainTable(Summary summary) {
         List<CellSummary> cells = summary.cells();
         boolean judged = cells.stream()
                 .anyMatch(cell -> cell.status() != Status.VALID || !cell.goals().isEmpty());
-        return new TableOf<>(cells)
+        return new TableBuilder<>(cells)
                 .words("cell", CellSummary::id)
                 .figures("p50\nms", CellSummary::latencyMs, latency -> bounded(latency, "p50", latency.p50()))
                 .figures("p99\nms", CellSummary::latencyMs, latency -> bounded(latency, "p99", latency.p99()))
@@ -127,7 +127,7 @@ final class RunPage {
     private static List<Block> answer(Answer answer, boolean predicted) {
         Double value = answer.value();
         String standing = predicted ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
-        String found = value == null ? "no answer" : Numerals.plain(value) + ", " + standing;
+        String found = value == null ? "no answer" : NumberFormats.plain(value) + ", " + standing;
         List<Block> blocks = new ArrayList<>(List.of(
                 new Block.Heading(subject(answer) + ": " + found), new Block.Sentences("", answer.explanation())));
         Answer.Advice advice = answer.advice();
@@ -137,7 +137,7 @@ final class RunPage {
             Double used = advice.limitUsed();
             if (used != null) {
                 blocks.add(new Block.Sentences(
-                        "", List.of("On average " + Numerals.percent(used) + " of that limit is used.")));
+                        "", List.of("On average " + NumberFormats.percent(used) + " of that limit is used.")));
             }
             blocks.add(new Block.Sentences("Alternatives", advice.alternatives()));
         }

@@ -1,5 +1,6 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.text.TerminalText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,9 +29,9 @@ final class TextLayout {
     private static List<String> linesOf(Block block) {
         List<String> lines = new ArrayList<>();
         if (block instanceof Block.Heading heading) {
-            lines.addAll(Printable.wrap(Printable.line(heading.text()), COLUMNS));
+            lines.addAll(TerminalText.wrap(TerminalText.line(heading.text()), COLUMNS));
         } else if (block instanceof Block.Snippet snippet) {
-            Printable.lines(snippet.text()).lines().forEach(line -> lines.add("    " + line));
+            TerminalText.lines(snippet.text()).lines().forEach(line -> lines.add("    " + line));
         } else if (block instanceof Block.Sentences sentences
                 && !sentences.items().isEmpty()) {
             lines.addAll(title(sentences.title()));
@@ -43,14 +44,14 @@ final class TextLayout {
     }
 
     private static List<String> title(String title) {
-        return title.isEmpty() ? List.of() : Printable.wrap(Printable.line(title) + ":", COLUMNS);
+        return title.isEmpty() ? List.of() : TerminalText.wrap(TerminalText.line(title) + ":", COLUMNS);
     }
 
     private static List<String> bullet(String item) {
         List<String> lines = new ArrayList<>();
-        Printable.lines(item)
+        TerminalText.lines(item)
                 .lines()
-                .flatMap(line -> Printable.wrap(line, COLUMNS - 2).stream())
+                .flatMap(line -> TerminalText.wrap(line, COLUMNS - 2).stream())
                 .forEach(line -> lines.add((lines.isEmpty() ? "- " : "  ") + line));
         return lines;
     }
@@ -68,11 +69,13 @@ final class TextLayout {
                 widths,
                 column ->
                         "\n".repeat((int) (headerLines - column.header().lines().count()))
-                                + Printable.lines(column.header())));
+                                + TerminalText.lines(column.header())));
         lines.add(IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining(GAP)));
         IntStream.range(0, table.rows())
                 .forEach(row -> lines.addAll(row(
-                        columns, widths, column -> Printable.line(column.cells().get(row)))));
+                        columns,
+                        widths,
+                        column -> TerminalText.line(column.cells().get(row)))));
         return lines;
     }
 
@@ -80,7 +83,7 @@ final class TextLayout {
     private static int[] widths(List<Block.Column> columns) {
         int[] widths = columns.stream()
                 .mapToInt(column -> Stream.concat(column.header().lines(), column.cells().stream())
-                        .mapToInt(text -> Math.min(COLUMNS, Printable.width(Printable.line(text))))
+                        .mapToInt(text -> Math.min(COLUMNS, TerminalText.width(TerminalText.line(text))))
                         .max()
                         .orElse(0))
                 .toArray();
@@ -97,7 +100,7 @@ final class TextLayout {
         List<List<String>> folded = IntStream.range(0, widths.length)
                 .mapToObj(i -> text.apply(columns.get(i))
                         .lines()
-                        .flatMap(line -> Printable.wrap(line, widths[i]).stream())
+                        .flatMap(line -> TerminalText.wrap(line, widths[i]).stream())
                         .toList())
                 .toList();
         List<String> lines = new ArrayList<>();
@@ -105,7 +108,7 @@ final class TextLayout {
             StringJoiner joined = new StringJoiner(GAP);
             for (int i = 0; i < widths.length; i++) {
                 String part = line < folded.get(i).size() ? folded.get(i).get(line) : "";
-                String padding = " ".repeat(Math.max(0, widths[i] - Printable.width(part)));
+                String padding = " ".repeat(Math.max(0, widths[i] - TerminalText.width(part)));
                 joined.add(columns.get(i).figures() ? padding + part : part + padding);
             }
             lines.add(joined.toString().stripTrailing());

@@ -3,15 +3,14 @@ package dev.throttlelab.runtime;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.throttlelab.agent.cgroup.CpuSet;
-import dev.throttlelab.agent.load.Rehearsal;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Machine;
-import dev.throttlelab.agent.wire.ProbeOrder;
-import dev.throttlelab.agent.wire.Relay;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.RelayedCall;
+import dev.throttlelab.api.protocol.Route;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Blocking calls to one control agent. A call that fails throws {@link RuntimeFault}. */
 public final class AgentClient implements AutoCloseable {
     /** For calls that do no work of their own; an agent that is silent this long is lost. */
-    public static final Duration PROMPT = Duration.ofSeconds(10);
+    public static final Duration QUICK_CALL_TIMEOUT = Duration.ofSeconds(10);
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
     private static final Duration REHEARSAL_CALLS = Duration.ofMillis(50);
@@ -81,19 +80,19 @@ public final class AgentClient implements AutoCloseable {
     }
 
     public <O> O ask(Route<Route.Nothing, O> route) {
-        return call(route, Route.Nothing.NOTHING, PROMPT);
+        return call(route, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT);
     }
 
     public <I, O> O call(Route<I, O> route, I input, Duration usual) {
         // A route's first call loads its code, which on a slow or busy machine takes far longer than any later one.
-        Duration patience = called.add(route) ? usual.plus(FIRST_CALL) : usual;
+        Duration timeout = called.add(route) ? usual.plus(FIRST_CALL) : usual;
         HttpResponse<Buffer> response;
         CompletableFuture<HttpResponse<Buffer>> reply =
-                post(route, input, patience).toCompletionStage().toCompletableFuture();
+                post(route, input, timeout).toCompletionStage().toCompletableFuture();
         Consumer<Throwable> abort = reply::completeExceptionally;
         pending.add(abort);
         try {
-            response = Interruption.await(reply, patience, name + " was lost");
+            response = Interruption.await(reply, timeout, name + " was lost");
         } catch (RuntimeFault e) {
             lost = true;
             throw e;
@@ -105,13 +104,14 @@ public final class AgentClient implements AutoCloseable {
             throw new RuntimeFault(
                     body.isEmpty() ? name + " answered " + response.statusCode() + " to " + route.path() : body);
         }
-        return Wire.read(body, route.out());
+        return Protocol.read(body, route.out());
     }
 
     /** Calls a built-in target or a lab, which only agents can reach. */
-    public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration patience) {
-        JsonNode reply = call(Route.RELAY, new Relay(agent, route.path(), Wire.JSON.valueToTree(input)), patience);
-        return Wire.read(reply.toString(), route.out());
+    public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration timeout) {
+        JsonNode reply =
+                call(Route.RELAY, new RelayedCall(agent, route.path(), Protocol.JSON.valueToTree(input)), timeout);
+        return Protocol.read(reply.toString(), route.out());
     }
 
     public synchronized Machine machine() {
@@ -125,17 +125,18 @@ public final class AgentClient implements AutoCloseable {
      * Warms the driver up, unless it is warm enough for this rate already. It is called upon meanwhile: control calls
      * pass through the same Netty code as the load, and would undo whatever had been compiled without them.
      */
-    public synchronized void rehearse(double rate) {
-        if (rehearsedRate == 0 || (rate >= Rehearsal.HEAVY_RATE && rehearsedRate < Rehearsal.HEAVY_RATE)) {
+    public synchronized void warmUp(double rate) {
+        if (rehearsedRate == 0 || (rate >= Protocol.HEAVY_RATE && rehearsedRate < Protocol.HEAVY_RATE)) {
             AtomicBoolean unanswered = new AtomicBoolean();
             long calls = vertx.setPeriodic(REHEARSAL_CALLS.toMillis(), tick -> {
                 // One at a time, so that a slow agent's heartbeats do not queue behind them.
                 if (!unanswered.getAndSet(true)) {
-                    post(Route.MACHINE, Route.Nothing.NOTHING, PROMPT).onComplete(reply -> unanswered.set(false));
+                    post(Route.MACHINE, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
+                            .onComplete(reply -> unanswered.set(false));
                 }
             });
             try {
-                call(Route.REHEARSE, rate, FIRST_CALL);
+                call(Route.JIT_WARMUP, rate, FIRST_CALL);
             } finally {
                 vertx.cancelTimer(calls);
             }
@@ -144,17 +145,17 @@ public final class AgentClient implements AutoCloseable {
     }
 
     /** Samples once for nothing, unless it has before: a probe that had to load its code would open its window late. */
-    public synchronized void rehearse(Watch watch) {
+    public synchronized void warmUp(CgroupLocator watch) {
         if (!called.contains(Route.PROBE_REPORT)) {
-            call(Route.PROBE_START, new ProbeOrder(watch, ask(Route.CLOCK), null), PROMPT);
-            call(Route.PROBE_REPORT, watch, PROMPT);
+            call(Route.PROBE_START, new ProbeOrder(watch, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_REPORT, watch, QUICK_CALL_TIMEOUT);
         }
     }
 
     /** Confines the agent to some CPUs; null frees it. */
     public synchronized void pin(@Nullable CpuSet cpus) {
         if (!Objects.equals(cpus, pinned)) {
-            call(Route.PIN, cpus == null ? machine().cpus() : cpus, PROMPT);
+            call(Route.PIN, cpus == null ? machine().cpus() : cpus, QUICK_CALL_TIMEOUT);
             pinned = cpus;
         }
     }
@@ -194,7 +195,7 @@ public final class AgentClient implements AutoCloseable {
 
     /** Renews the lease. A call that may take minutes ends early once the agent has stopped answering these. */
     private void beat() {
-        post(Route.CLOCK, Route.Nothing.NOTHING, PROMPT)
+        post(Route.CLOCK, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
                 .onSuccess(answer -> missedBeats.set(0))
                 .onFailure(silence -> {
                     if (missedBeats.incrementAndGet() >= MISSED_BEATS) {
@@ -203,10 +204,10 @@ public final class AgentClient implements AutoCloseable {
                 });
     }
 
-    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration patience) {
+    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration timeout) {
         return web.post(control.port(), control.host(), route.path())
-                .putHeader(Wire.TOKEN_HEADER, token)
-                .timeout(patience.plusSeconds(1).toMillis())
-                .sendBuffer(Buffer.buffer(Wire.write(input)));
+                .putHeader(Protocol.TOKEN_HEADER, token)
+                .timeout(timeout.plusSeconds(1).toMillis())
+                .sendBuffer(Buffer.buffer(Protocol.write(input)));
     }
 }

@@ -1,7 +1,7 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.agent.lab.Labs;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.plan.Target;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -40,10 +40,10 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
             if (builtIn.processors() != null) {
                 options.add("-XX:ActiveProcessorCount=" + builtIn.processors());
             }
-            return Optional.of(new AgentLaunch(options, "serve", List.of(Wire.write(builtIn.serve()))));
+            return Optional.of(new AgentLaunch(options, "serve", List.of(Protocol.write(builtIn.serve()))));
         }
         if (target instanceof Target.Lab lab) {
-            return Labs.named(lab.kind())
+            return LabKind.named(lab.kind())
                     .map(kind -> new AgentLaunch(kind.jvmOptions(lab.settings()), "lab", List.of()));
         }
         return Optional.empty();

@@ -26,13 +26,13 @@ public final class Interruption extends RuntimeException {
     }
 
     /** Waits for a result; a failure or a timeout becomes a {@link RuntimeFault} that starts with {@code what}. */
-    public static <T> T await(Future<T> result, Duration patience, String what) {
+    public static <T> T await(Future<T> result, Duration timeout, String what) {
         try {
-            return result.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+            return result.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             throw new Interruption();
         } catch (TimeoutException e) {
-            throw new RuntimeFault(what + ": no answer in " + patience.toSeconds() + " s", e);
+            throw new RuntimeFault(what + ": no answer in " + timeout.toSeconds() + " s", e);
         } catch (ExecutionException e) {
             Throwable cause = requireNonNullElse(e.getCause(), e);
             throw new RuntimeFault(
@@ -44,7 +44,7 @@ public final class Interruption extends RuntimeException {
     }
 
     /** Removes something even though the run is being stopped. A thread is interrupted once, so a second try is left in peace. */
-    public static void despite(Runnable removal) {
+    public static void runToCompletion(Runnable removal) {
         try {
             removal.run();
         } catch (Interruption e) {

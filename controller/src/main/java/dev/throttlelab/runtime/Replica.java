@@ -1,6 +1,6 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Target;
 import java.net.URI;
 import java.util.regex.Matcher;
@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 public record Replica(
         String host,
         int port,
-        @Nullable Probing probe,
+        @Nullable ProbeHandle probe,
         long startedNanos,
         @Nullable String node,
         @Nullable String imageDigest) {
     private static final Pattern AUTHORITY = Pattern.compile("(?:.*@)?(\\[.*]|[^:]+):?([0-9]+)?");
 
     /** A service that already runs. */
-    public static Replica at(Target.Url url, @Nullable Probing probe) {
+    public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
         URI uri = URI.create(url.url().value());
         int usual = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
         // Not getHost(), which is null for a name with an underscore, as Compose gives them.
@@ -42,5 +42,5 @@ public record Replica(
     }
 
     /** The agent on the target's kernel, and how it finds the target. */
-    public record Probing(AgentClient agent, Watch watch) {}
+    public record ProbeHandle(AgentClient agent, CgroupLocator watch) {}
 }

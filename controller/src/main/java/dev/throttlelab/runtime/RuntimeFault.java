@@ -23,11 +23,11 @@ public final class RuntimeFault extends RuntimeException {
         String how = outOfMemory
                 ? " was killed for using too much memory"
                 : " exited" + (code == null ? "" : " with code " + code);
-        return new RuntimeFault(who + how + lastWords(log));
+        return new RuntimeFault(who + how + logExcerpt(log));
     }
 
     /** A clause that quotes the end of a log; empty for an empty log. */
-    public static String lastWords(String log) {
+    public static String logExcerpt(String log) {
         List<String> lines = log.lines().filter(line -> !line.isBlank()).toList();
         return lines.isEmpty()
                 ? ""
@@ -40,7 +40,7 @@ public final class RuntimeFault extends RuntimeException {
     }
 
     /** A reason without the log that it quotes. */
-    public static String withoutLastWords(String reason) {
+    public static String withoutLogExcerpt(String reason) {
         return reason.split(LAST_WORDS, 2)[0];
     }
 }

@@ -1,20 +1,31 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.api.protocol.Endpoint;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.client.WebClient;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What every runtime needs of the run that it serves: its name, its token, a way to call agents, and the user's ear. */
 public final class Session implements AutoCloseable {
+    static {
+        // The JVM's resolver honours the system's name service, here and in the Kubernetes client.
+        System.setProperty("vertx.disableDnsResolver", "true");
+    }
+
     private final String id = randomHex(6);
     private final String token = randomHex(24);
     private final Consumer<String> notices;
-    private final Vertx vertx = Loops.start(1);
+    private final Vertx vertx = Vertx.vertx(new VertxOptions()
+            .setEventLoopPoolSize(1)
+            .setBlockedThreadCheckInterval(Duration.ofDays(1).toMillis())
+            .setFileSystemOptions(
+                    new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
     private final WebClient web = WebClient.create(vertx);
 
     public Session(Consumer<String> notices) {

@@ -1,6 +1,6 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -24,13 +24,13 @@ public interface TargetRuntime extends AutoCloseable {
     List<String> refusals(Cell cell);
 
     /** Builds or fetches what the cells need, and describes the place. */
-    Site prepare(List<Cell> cells);
+    RuntimeInfo prepare(List<Cell> cells);
 
     /** Gives a trial its drivers. Its targets start when the stage is told. */
-    Stage stage(Cell cell, Slot slot);
+    Deployment deploy(Cell cell, Slot slot);
 
     /** Removes what dead runs left here, and nothing else. Returns a line for each thing removed. */
-    List<String> sweep();
+    List<String> removeOrphans();
 
     /** Removes everything of this run. */
     @Override

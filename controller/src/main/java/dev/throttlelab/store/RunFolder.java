@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
@@ -165,7 +165,7 @@ public final class RunFolder {
             throw new IOException("it is empty or names no format");
         }
         T stored = Json.MAPPER.treeToValue(tree, type);
-        Soundness.check("its content", stored);
+        IntegrityCheck.check("its content", stored);
         return stored;
     }
 

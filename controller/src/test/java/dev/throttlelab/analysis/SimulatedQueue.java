@@ -1,8 +1,8 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.agent.load.Arrivals;
-import dev.throttlelab.agent.load.Schedule;
-import dev.throttlelab.agent.wire.Histograms;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Histograms;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

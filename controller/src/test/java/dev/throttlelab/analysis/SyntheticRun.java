@@ -2,11 +2,11 @@ package dev.throttlelab.analysis;
 
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Search;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.result.StoredCell;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.result.Trial;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,19 +2,19 @@ package dev.throttlelab.analysis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.agent.wire.Histograms;
-import dev.throttlelab.result.Clock;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.DriverResult;
-import dev.throttlelab.result.LabResult;
-import dev.throttlelab.result.Manifest;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredCell;
-import dev.throttlelab.result.Tail;
-import dev.throttlelab.result.TargetResult;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.store.result.TargetResult;
+import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -323,14 +323,14 @@ public final class SyntheticTrial {
                             .collect(Collectors.groupingBy(Sent::outcome, TreeMap::new, Collectors.counting()));
                     long ok = requireNonNullElse(failures.remove("ok"), 0L);
                     long late = requireNonNullElse(failures.remove("timeout"), 0L);
-                    Counts counts = new Counts(all.size(), ok, all.size() - ok - late, late, 0);
+                    RequestCounts counts = new RequestCounts(all.size(), ok, all.size() - ok - late, late, 0);
                     requests.add(new DriverResult.Request(request, counts, histogram(all), failures));
                 });
         Histogram lag = Histograms.empty();
         lag.recordValueWithCount(Math.round(lagMs * 1000), mine.size());
         return new DriverResult(
                 null,
-                new Clock(0, 0),
+                new ClockSync(0, 0),
                 requests,
                 bySecond(mine).stream()
                         .map(due -> new DriverResult.Second(
@@ -380,7 +380,7 @@ public final class SyntheticTrial {
         long periods = quota ? seconds * 10L : 0;
         long hit = Math.round(periods * throttled);
         return new ProbeResult(
-                new Clock(0, 0),
+                new ClockSync(0, 0),
                 limits(),
                 counters(700 * MS, quota ? 15 : 0, quota ? 12 : 0),
                 counters(Math.round(sent.size() * cpuMs * MS / replicas), periods, hit),

@@ -1,6 +1,6 @@
 package dev.throttlelab.bench;
 
-import static dev.throttlelab.bench.Table.number;
+import static dev.throttlelab.bench.MarkdownTable.number;
 
 import dev.throttlelab.bench.Generator.Figures;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ public final class DriverBench {
                 note(turns, generator, new Turn(figures, figures.rate() / reference.rate()));
             }
         }
-        Table table = new Table("Generator", "Top rate, a second", "÷ wrk's", "CPU a request, µs");
+        MarkdownTable table = new MarkdownTable("Generator", "Top rate, a second", "÷ wrk's", "CPU a request, µs");
         turns.forEach((name, all) -> table.row(
                 name,
                 median(all, turn -> turn.figures().rate(), 0),
@@ -97,7 +97,8 @@ public final class DriverBench {
                                 generator.paced(nginx.port, PRECISE_RATE, quick ? 1 : 5)));
             }
         }
-        Table table = new Table("Generator", "Send error p50, µs", "p95", "p99", "Latency of nginx p50, µs", "p99");
+        MarkdownTable table =
+                new MarkdownTable("Generator", "Send error p50, µs", "p95", "p99", "Latency of nginx p50, µs", "p99");
         turns.forEach((name, all) -> table.row(
                 name,
                 median(all, Turn::errorP50, 0),
@@ -110,7 +111,7 @@ public final class DriverBench {
     /** Of requests spread evenly over T with a freeze of F, the share s waits longer than F - sT. */
     private void freeze(List<Generator> generators) throws Exception {
         int seconds = quick ? 5 : 10;
-        Table table = new Table("Generator", "p95, ms", "Off the ideal", "p99, ms", "Off the ideal");
+        MarkdownTable table = new MarkdownTable("Generator", "p95, ms", "Off the ideal", "p99, ms", "Off the ideal");
         for (Generator generator : generators) {
             FutureTask<Long> freeze = new FutureTask<>(() -> {
                 Thread.sleep(seconds * 400L);
@@ -124,16 +125,16 @@ public final class DriverBench {
             table.row(
                     generator.name(),
                     number(figures.p95Micros() / 1e3, 0),
-                    Table.off(figures.p95Micros(), frozenMicros - 0.05e6 * seconds),
+                    MarkdownTable.off(figures.p95Micros(), frozenMicros - 0.05e6 * seconds),
                     number(figures.p99Micros() / 1e3, 0),
-                    Table.off(figures.p99Micros(), frozenMicros - 0.01e6 * seconds));
+                    MarkdownTable.off(figures.p99Micros(), frozenMicros - 0.01e6 * seconds));
         }
     }
 
     private void memory(List<Generator> peers) throws Exception {
         int seconds = quick ? 1 : 10;
-        Table table =
-                new Table("Generator and load", "Achieved, a second", "Peak resident, MB", "Against the first row");
+        MarkdownTable table = new MarkdownTable(
+                "Generator and load", "Achieved, a second", "Peak resident, MB", "Against the first row");
         List<Figures> rows = new ArrayList<>();
         BiConsumer<String, Figures> row = (name, figures) -> {
             rows.add(figures);
@@ -141,7 +142,7 @@ public final class DriverBench {
                     name,
                     number(figures.rate(), 0),
                     number(figures.peakMegabytes(), 0),
-                    Table.off(figures.peakMegabytes(), rows.get(0).peakMegabytes()));
+                    MarkdownTable.off(figures.peakMegabytes(), rows.get(0).peakMegabytes()));
         };
         for (int length : List.of(seconds, 10 * seconds)) {
             try (OwnDriver driver = new OwnDriver()) {

@@ -1,16 +1,16 @@
 package dev.throttlelab.bench;
 
-import static dev.throttlelab.bench.Table.number;
+import static dev.throttlelab.bench.MarkdownTable.number;
 
-import dev.throttlelab.agent.load.Arrivals;
-import dev.throttlelab.agent.load.Schedule;
 import dev.throttlelab.agent.os.ChildJvm;
-import dev.throttlelab.agent.wire.Wire;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.RunningService;
 import java.io.File;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ public final class FrozenTimeBench {
     /** Takes the seconds that each case lasts. */
     public static void main(String[] args) throws Exception {
         Duration window = Duration.ofSeconds(Long.parseLong(args[0]));
-        Table table = new Table(
+        MarkdownTable table = new MarkdownTable(
                 "Target",
                 "Its own gaps, ms",
                 "While throttled",
@@ -59,7 +59,9 @@ public final class FrozenTimeBench {
                         number(truth.allNanos() / 1e6, 0),
                         number(truth.throttledNanos() / 1e6, 0),
                         number(frozen / 1e6, 0),
-                        each.work().equals("sleep") ? "" : Table.off((double) frozen, (double) truth.throttledNanos()),
+                        each.work().equals("sleep")
+                                ? ""
+                                : MarkdownTable.off((double) frozen, (double) truth.throttledNanos()),
                         number(probe.window().throttledNanos() / 1e6, 0),
                         number(100.0 * probe.samplerCpuNanos() / window.toNanos(), 1),
                         number(100 * probe.stealShare(), 1));
@@ -79,7 +81,7 @@ public final class FrozenTimeBench {
                 gaps.toString(),
                 Integer.toString(each.millis()),
                 each.work());
-        String started = "target: {command: %s}\nlimits: {%s}".formatted(Wire.write(command), each.limits());
+        String started = "target: {command: %s}\nlimits: {%s}".formatted(Protocol.write(command), each.limits());
         String load = "\nload: {rate: %s, duration: %ss, warmup: 0s}\nrepetitions: 1"
                 .formatted(each.rate(), window.toSeconds());
         if (!each.onParent()) {

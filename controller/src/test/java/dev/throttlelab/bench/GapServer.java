@@ -1,7 +1,7 @@
 package dev.throttlelab.bench;
 
-import dev.throttlelab.agent.cgroup.Cgroup;
-import dev.throttlelab.agent.cgroup.Gauge;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CounterReader;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class GapServer {
     private final DataOutputStream out;
     private final long workNanos;
     private final boolean sleeps;
-    private final Gauge throttled;
+    private final CounterReader throttled;
     private int working;
     private long begun;
 
@@ -44,7 +44,7 @@ public final class GapServer {
         this.out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
         this.workNanos = workNanos;
         this.sleeps = sleeps;
-        this.throttled = new Gauge(Cgroup.ofSelf().throttledTime().get(0));
+        this.throttled = new CounterReader(Cgroup.ofSelf().throttledTime().get(0));
         for (int i = 0; i < 5000; i++) {
             var unused = throttledNanos(); // Compiled, a reading is too short to be a gap itself.
         }

@@ -1,7 +1,7 @@
 package dev.throttlelab.bench;
 
-import dev.throttlelab.agent.load.Schedule;
-import dev.throttlelab.agent.wire.Span;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.TimeSpan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
@@ -44,7 +44,7 @@ record Gaps(long allNanos, long throttledNanos) {
             long rise = gap.throttledSoFar - gaps.get(i - 1).throttledSoFar;
             throttledFrom = rise > 0 ? Math.min(throttledFrom, gap.end - opening - rise) : throttledFrom;
             long hadWorkFrom = gap.request == GapServer.AT_WORK ? 0 : due.get((int) gap.request);
-            Span stalled = new Span(Math.max(gap.start - opening, hadWorkFrom), gap.end - opening);
+            TimeSpan stalled = new TimeSpan(Math.max(gap.start - opening, hadWorkFrom), gap.end - opening);
             if (stalled.nanos() > GapServer.GAP_NANOS) {
                 long inWindow = stalled.overlap(0, schedule.durationNanos());
                 all += inWindow;

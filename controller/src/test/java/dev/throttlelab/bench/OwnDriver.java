@@ -2,17 +2,15 @@ package dev.throttlelab.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.agent.Agent;
-import dev.throttlelab.agent.load.Arrivals;
-import dev.throttlelab.agent.load.Rehearsal;
-import dev.throttlelab.agent.load.Schedule;
 import dev.throttlelab.agent.os.ChildJvm;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Histograms;
-import dev.throttlelab.agent.wire.LoadOrder;
-import dev.throttlelab.agent.wire.LoadReport;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Interruption;
@@ -49,18 +47,18 @@ final class OwnDriver implements Generator, AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment()
                 .putAll(Map.of(
-                        Wire.TOKEN_VARIABLE,
+                        Protocol.TOKEN_VARIABLE,
                         session.token(),
-                        Wire.LIFELINE_VARIABLE,
-                        Wire.PARENT,
+                        Protocol.WATCHDOG_VARIABLE,
+                        Protocol.PARENT,
                         "MALLOC_ARENA_MAX",
                         "2"));
         process = builder.start();
         String line =
                 requireNonNull(process.inputReader(StandardCharsets.UTF_8).readLine(), "the driver did not start");
-        Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Agent.LISTENING.length())));
+        Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Protocol.LISTENING.length())));
         agent = session.agent("the driver", endpoint, endpoint, null);
-        agent.rehearse(Rehearsal.HEAVY_RATE);
+        agent.warmUp(Protocol.HEAVY_RATE);
     }
 
     @Override
@@ -114,10 +112,12 @@ final class OwnDriver implements Generator, AutoCloseable {
                         List.of(),
                         Map.of(),
                         List.of(LoadOrder.Request.get("/"))),
-                AgentClient.PROMPT);
+                AgentClient.QUICK_CALL_TIMEOUT);
         Duration cpuBefore = cpu();
         agent.call(
-                Route.LOAD_START, new LoadOrder.Start(false, agent.ask(Route.CLOCK) + 100_000_000), AgentClient.PROMPT);
+                Route.LOAD_START,
+                new LoadOrder.Start(false, agent.ask(Route.CLOCK) + 100_000_000),
+                AgentClient.QUICK_CALL_TIMEOUT);
         // A run asks for progress twice a second, and the driver pays for that here too.
         do {
             Interruption.sleep(Duration.ofMillis(500));

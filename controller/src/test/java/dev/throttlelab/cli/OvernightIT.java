@@ -3,12 +3,12 @@ package dev.throttlelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.throttlelab.analysis.Summaries;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Program;
@@ -110,7 +110,7 @@ class OvernightIT {
             Matcher copy = Pattern.compile("No space left on device; the whole run is in (\\S+) instead")
                     .matcher(result.err());
             assertThat(copy.find()).as(result.err()).isTrue();
-            assertThat(Summaries.of(RunFolder.open(Path.of(copy.group(1))).load())
+            assertThat(RunSummarizer.of(RunFolder.open(Path.of(copy.group(1))).load())
                             .cells())
                     .hasSize(2)
                     .allMatch(cell -> cell.status() == Status.VALID);
@@ -174,7 +174,7 @@ class OvernightIT {
                 .isLessThan(trials.get(0).startedAt());
         assertThat(trials).allSatisfy(trial -> {
             assertThat(trial.elapsedMillis()).isBetween(15_000L, 120_000L);
-            assertThat(trial.measured().drivers().get(0).total()).isEqualTo(new Counts(30, 30, 0, 0, 0));
+            assertThat(trial.measured().drivers().get(0).total()).isEqualTo(new RequestCounts(30, 30, 0, 0, 0));
         });
     }
 

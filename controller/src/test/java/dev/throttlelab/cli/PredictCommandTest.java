@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.report.Format;
-import dev.throttlelab.result.Json;
+import dev.throttlelab.store.result.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -45,14 +45,14 @@ class PredictCommandTest {
     void everyFormatSaysThatItIsPredicted(Format format) throws IOException {
         assertThat(predict("--cores", "2", "--format", format.name()))
                 .as(err.toString())
-                .isEqualTo(Exit.MISSED);
+                .isEqualTo(ExitCode.MISSED);
         assertThat(out.toString()).containsIgnoringCase("predicted");
     }
 
     @Test
     void exitsZeroWhenTheModelMeetsTheGoals() throws IOException {
         assertThat(predict("--cores", "64", "--set", "limits.cpus=4", "--format", "json"))
-                .isEqualTo(Exit.OK);
+                .isEqualTo(ExitCode.OK);
 
         JsonNode summary = Json.MAPPER.readTree(out.toString());
         assertThat(summary.at("/predicted").asBoolean()).isTrue();
@@ -64,7 +64,7 @@ class PredictCommandTest {
     void aSearchPrintsWhatToPasteAndHowMuchOfItIsUsed() throws IOException {
         assertThat(predict("--cores", "2", "--set", "search.for=rate", "--set", "limits.cpus=1"))
                 .as(err.toString())
-                .isEqualTo(Exit.OK);
+                .isEqualTo(ExitCode.OK);
 
         assertThat(out.toString())
                 .containsPattern("Search for rate: [0-9.]+, predicted")
@@ -79,7 +79,7 @@ class PredictCommandTest {
         "--format, hlog, needs a measured run"
     })
     void refusesBadUsage(String option, String value, String why) throws IOException {
-        assertThat(predict(option, value)).isEqualTo(Exit.REFUSED);
+        assertThat(predict(option, value)).isEqualTo(ExitCode.REFUSED);
         assertThat(err.toString()).contains(why);
     }
 }

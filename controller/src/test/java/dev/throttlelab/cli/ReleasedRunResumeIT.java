@@ -47,7 +47,7 @@ class ReleasedRunResumeIT {
 
         Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
 
-        assertThat(resumed.exit()).as(resumed.err()).isNotIn(Exit.REFUSED, Exit.INTERRUPTED);
+        assertThat(resumed.exit()).as(resumed.err()).isNotIn(ExitCode.REFUSED, ExitCode.INTERRUPTED);
         ReleasedRuns.assertTrialsOnlyAdded(name, copy);
         return resumed;
     }

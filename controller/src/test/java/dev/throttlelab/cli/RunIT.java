@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
-import dev.throttlelab.plan.PlanReader;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.result.Json;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.store.result.Json;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Program;

@@ -3,10 +3,10 @@ package dev.throttlelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.plan.Load;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Program;
 import dev.throttlelab.testing.Shell;

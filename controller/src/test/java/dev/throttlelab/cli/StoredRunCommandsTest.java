@@ -3,14 +3,14 @@ package dev.throttlelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.Status;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Status;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -48,7 +48,7 @@ class StoredRunCommandsTest {
     /** Stores a run with its summary, and returns its folder. */
     private String store(String name, SyntheticRun run) {
         RunFolder folder = run.store(shelf.resolve(name));
-        folder.write(RunFolder.SUMMARY, Format.JSON.render(new Report(Summaries.of(run.build()), run.build())));
+        folder.write(RunFolder.SUMMARY, Format.JSON.render(new Report(RunSummarizer.of(run.build()), run.build())));
         return folder.path().toString();
     }
 
@@ -57,7 +57,7 @@ class StoredRunCommandsTest {
     }
 
     private static int code(SyntheticRun run) {
-        return Outcomes.of(Summaries.of(run.build()));
+        return ExitCodePolicy.of(RunSummarizer.of(run.build()));
     }
 
     @Test

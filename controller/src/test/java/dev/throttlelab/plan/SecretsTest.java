@@ -2,6 +2,7 @@ package dev.throttlelab.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.plan.parse.InlinePlans;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +26,7 @@ class SecretsTest {
 
     @Test
     void aSecretThatIsAlsoRecordedIsPointedOut() {
-        Plan plan = Plans.read(
+        Plan plan = InlinePlans.read(
                 "{target: {command: [serve, '${TOKEN}', '${TAG}'], env: {A: '${TOKEN}', B: '${PASSWORD}'}}, load: {rate: 1}}");
 
         assertThat(plan.secrets().warnings()).singleElement().asString().contains("${TOKEN} is also used");

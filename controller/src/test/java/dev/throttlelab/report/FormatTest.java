@@ -7,15 +7,16 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import dev.throttlelab.agent.wire.Histograms;
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparisons;
-import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.RunComparator;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.TerminalText;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class FormatTest {
 
     /** Without the model's predictions, which have tests of their own. */
     private static Report measured(StoredRun run) {
-        return new Report(Summaries.of(run), run);
+        return new Report(RunSummarizer.of(run), run);
     }
 
     private static Report throttling() {
@@ -127,10 +128,10 @@ class FormatTest {
         for (String text : List.of(
                 Format.TEXT.render(throttling()),
                 Format.TEXT.render(measured(run)),
-                Format.TEXT.render(Comparisons.between(run, run, 0.1)))) {
+                Format.TEXT.render(RunComparator.between(run, run, 0.1)))) {
             assertThat(text.lines())
-                    .allSatisfy(
-                            line -> assertThat(Printable.width(line)).as(line).isLessThanOrEqualTo(100));
+                    .allSatisfy(line ->
+                            assertThat(TerminalText.width(line)).as(line).isLessThanOrEqualTo(100));
         }
     }
 
@@ -273,7 +274,7 @@ class FormatTest {
     void outputIsTheSameInEveryLocale(String tag) {
         Supplier<List<String>> outputs = () -> {
             Report report = throttling();
-            Comparison comparison = Comparisons.between(report.run(), report.run(), 0.125);
+            Comparison comparison = RunComparator.between(report.run(), report.run(), 0.125);
             return Stream.of(Format.values())
                     .map(format ->
                             format + format.render(report) + (format == Format.HLOG ? "" : format.render(comparison)))

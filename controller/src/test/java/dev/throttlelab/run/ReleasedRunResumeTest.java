@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.report.Report;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.run.source.SweepSourceTest;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Status;
 import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -42,15 +43,15 @@ class ReleasedRunResumeTest {
 
     private Summary resume(String name) throws IOException {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
-            Plan oneTrial = SweepTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
+            Plan oneTrial = SweepSourceTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
             Map<String, String> environment = cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
                     .run()
                     .manifest()
                     .environment();
             Path copy = ReleasedRuns.copyToResume(name, folder, environment);
 
-            Finished finished =
-                    cluster.resume(SweepTest.plan(Files.readString(copy.resolve(RunFolder.PLAN))), copy, QUIET);
+            RunResult finished =
+                    cluster.resume(SweepSourceTest.plan(Files.readString(copy.resolve(RunFolder.PLAN))), copy, QUIET);
 
             ReleasedRuns.assertTrialsOnlyAdded(name, copy);
             return Report.of(finished.run()).summary();

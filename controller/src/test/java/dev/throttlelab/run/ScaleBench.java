@@ -1,7 +1,7 @@
 package dev.throttlelab.run;
 
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class ScaleBench {
                         .toMillis();
                 return false;
             };
-            Finished finished = cluster.run(plan, folder, 50, new PrintWriter(Writer.nullWriter()));
+            RunResult finished = cluster.run(plan, folder, 50, new PrintWriter(Writer.nullWriter()));
             ReportFiles.render(Report.of(finished.run())).forEach(finished.folder()::write);
             System.out.println(finished.run().trials().size() + " trials, " + cluster.mostAtOnce + " at once");
         }

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.report.Report;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.run.source.SweepSourceTest;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -20,14 +21,14 @@ import org.junit.jupiter.api.io.TempDir;
 class SearchRunTest {
     private static final double NEEDED_CPUS = 0.8;
     private static final PrintWriter QUIET = new PrintWriter(Writer.nullWriter());
-    private static final Plan PLAN = SweepTest.plan("""
+    private static final Plan PLAN = SweepSourceTest.plan("""
             target: {burn: 5ms}
             load: {rate: 100, duration: 10s, warmup: 0s}
             goals: [p99 < 100ms]
             search: {for: cpus, from: 0.5, to: 2, precision: 10%}
             """);
 
-    private static Finished uninterrupted;
+    private static RunResult uninterrupted;
 
     @BeforeAll
     static void search(@TempDir Path folder) {
@@ -55,7 +56,7 @@ class SearchRunTest {
     @Test
     void interruptedAndResumedItTakesTheSameStepsToTheSameAnswer(@TempDir Path folder) {
         Thread caller = Thread.currentThread();
-        Finished stopped;
+        RunResult stopped;
         try (SimulatedCluster cluster = cluster()) {
             cluster.failing = trial -> {
                 if (trial == 3) {
@@ -72,7 +73,7 @@ class SearchRunTest {
         assertThat(answerOf(stopped).confirmed()).isFalse();
 
         try (SimulatedCluster cluster = cluster()) {
-            Finished resumed = cluster.resume(PLAN, folder, QUIET);
+            RunResult resumed = cluster.resume(PLAN, folder, QUIET);
 
             assertThat(resumed.run().trials().subList(0, 2)).isEqualTo(kept);
             assertThat(stepsOf(resumed)).isEqualTo(stepsOf(uninterrupted));
@@ -86,11 +87,11 @@ class SearchRunTest {
         return cluster;
     }
 
-    private static Answer answerOf(Finished finished) {
+    private static Answer answerOf(RunResult finished) {
         return Report.of(finished.run()).summary().answers().get(0);
     }
 
-    private static List<String> stepsOf(Finished finished) {
+    private static List<String> stepsOf(RunResult finished) {
         return finished.run().trials().stream()
                 .map(trial -> trial.purpose() + " " + trial.cell().id() + " " + trial.repetition())
                 .toList();

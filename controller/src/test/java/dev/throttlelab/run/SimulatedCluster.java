@@ -1,34 +1,35 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.CgroupLimits;
-import dev.throttlelab.agent.wire.CpuCounters;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Histograms;
-import dev.throttlelab.agent.wire.Inspection;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.agent.wire.LoadOrder;
-import dev.throttlelab.agent.wire.LoadProgress;
-import dev.throttlelab.agent.wire.LoadReport;
-import dev.throttlelab.agent.wire.Machine;
-import dev.throttlelab.agent.wire.ProbeReport;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.protocol.CgroupSnapshot;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadProgress;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.result.Manifest;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Manifest;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
@@ -79,7 +80,7 @@ final class SimulatedCluster implements TargetRuntime {
     private final Session session = new Session(line -> {});
     private final Map<Conditions, Map<String, byte[]>> repliesByConditions = new ConcurrentHashMap<>();
     private volatile Map<String, byte[]> replies = Map.of(Route.MACHINE.path(), json(MACHINE));
-    private final Vertx vertx = Loops.start(1);
+    private final Vertx vertx = EventLoops.start(1);
     private final AgentPool agents;
 
     /** The settings of a cell that the agent's replies depend on. */
@@ -96,22 +97,22 @@ final class SimulatedCluster implements TargetRuntime {
                 lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
     }
 
-    Finished run(Plan plan, Path out, int parallel, PrintWriter err) {
+    RunResult run(Plan plan, Path out, int parallel, PrintWriter err) {
         return runs(plan, err)
                 .start(
-                        new Request(
+                        new RunOptions(
                                 out,
                                 Map.of(),
                                 new Manifest.Invocation("", "plan.yaml", List.of(), parallel, null, null, null)),
                         session.id());
     }
 
-    Finished resume(Plan plan, Path out, PrintWriter err) {
+    RunResult resume(Plan plan, Path out, PrintWriter err) {
         return runs(plan, err).resume(RunFolder.open(out));
     }
 
-    private Runs runs(Plan plan, PrintWriter err) {
-        return new Runs(plan, this, new Console(err, 0, line -> line), "test");
+    private RunExecutor runs(Plan plan, PrintWriter err) {
+        return new RunExecutor(plan, this, new Console(err, 0, line -> line), "test");
     }
 
     @Override
@@ -140,8 +141,8 @@ final class SimulatedCluster implements TargetRuntime {
     }
 
     @Override
-    public Site prepare(List<Cell> cells) {
-        return new Site(
+    public RuntimeInfo prepare(List<Cell> cells) {
+        return new RuntimeInfo(
                 MACHINE,
                 name(),
                 Map.of(),
@@ -149,7 +150,7 @@ final class SimulatedCluster implements TargetRuntime {
     }
 
     @Override
-    public Stage stage(Cell cell, Slot slot) {
+    public Deployment deploy(Cell cell, Slot slot) {
         String node = slot.nodes().get(0);
         if (!busy.add(node)) {
             throw new IllegalStateException("two targets on " + node);
@@ -164,7 +165,7 @@ final class SimulatedCluster implements TargetRuntime {
                 this::repliesUnder);
         boolean fails = failing.test(staged.incrementAndGet());
         List<AgentClient> drivers = agents.take(slot.lane(), 1);
-        return new Stage() {
+        return new Deployment() {
             @Override
             public List<AgentClient> drivers() {
                 return drivers;
@@ -175,7 +176,7 @@ final class SimulatedCluster implements TargetRuntime {
                 return Stream.of(new Replica(
                         node,
                         80,
-                        new Replica.Probing(drivers.get(0), Watch.POD_SIBLING),
+                        new Replica.ProbeHandle(drivers.get(0), CgroupLocator.POD_SIBLING),
                         System.nanoTime(),
                         node,
                         null));
@@ -201,7 +202,7 @@ final class SimulatedCluster implements TargetRuntime {
     }
 
     @Override
-    public List<String> sweep() {
+    public List<String> removeOrphans() {
         return List.of();
     }
 
@@ -245,8 +246,8 @@ final class SimulatedCluster implements TargetRuntime {
         CgroupLimits limits = new CgroupLimits(2, quota, conditions.periodMicros(), null, MACHINE.cpus(), null, null);
         return Map.of(
                 Route.MACHINE.path(), json(MACHINE),
-                Route.KNOCK.path(), json(new Knock.Reply(null, false)),
-                Route.INSPECT.path(), json(new Inspection(limits, used(busyCpus), 0)),
+                Route.CHECK_READY.path(), json(new ReadinessCheck.Reply(null, false)),
+                Route.INSPECT.path(), json(new CgroupSnapshot(limits, used(busyCpus), 0)),
                 Route.LOAD_PREPARE.path(), json(new LoadOrder.Captured(Map.of())),
                 Route.LOAD_PROGRESS.path(), json(new LoadProgress(true, 50_000L)),
                 Route.LOAD_REPORT.path(),
@@ -284,6 +285,6 @@ final class SimulatedCluster implements TargetRuntime {
     }
 
     private static byte[] json(Object value) {
-        return Wire.write(value).getBytes(StandardCharsets.UTF_8);
+        return Protocol.write(value).getBytes(StandardCharsets.UTF_8);
     }
 }

@@ -2,21 +2,22 @@ package dev.throttlelab.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.throttlelab.agent.cgroup.Cgroup;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.analysis.Validity;
+import dev.throttlelab.analysis.trial.Validity;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Secrets;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.Measurement;
+import dev.throttlelab.run.source.SweepSourceTest;
+import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.run.trial.TrialPhase;
+import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.local.LocalRuntime;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
-import dev.throttlelab.trial.Outcome;
-import dev.throttlelab.trial.Phase;
-import dev.throttlelab.trial.Trials;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.TestInstance;
 /** Faults in the middle of a real trial. Each ends it with its cause, and the next trial is clean. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class TrialFaultsIT {
-    private static final Cell CELL = SweepTest.plan("""
+    private static final Cell CELL = SweepSourceTest.plan("""
             target: {burn: 1ms}
             limits: {cpus: 1}
             load: {rate: 50, duration: 3s, warmup: 0s, timeout: 1s}
@@ -49,7 +50,7 @@ class TrialFaultsIT {
         if (runtime != null) {
             try {
                 Measurement measured = measurement(during(() -> {}));
-                assertThat(measured.drivers().get(0).total()).isEqualTo(new Counts(150, 150, 0, 0, 0));
+                assertThat(measured.drivers().get(0).total()).isEqualTo(new RequestCounts(150, 150, 0, 0, 0));
                 assertThat(measured.drivers().get(0).exhausted()).isEmpty();
             } finally {
                 runtime.close();
@@ -96,7 +97,8 @@ class TrialFaultsIT {
     @Test
     void aLimitThatDoesNotHoldMakesTheTrialInvalid() {
         assertThat(invalidity(during(() -> {
-                    Path cgroup = Cgroup.of(Watch.process(agent("serve").pid())).cpuFolder();
+                    Path cgroup = Cgroup.of(CgroupLocator.process(agent("serve").pid()))
+                            .cpuFolder();
                     Shell.sh(
                             "cd \"$1\"; if [ -e cpu.max ]; then echo max > cpu.max; else echo -1 > cpu.cfs_quota_us; fi",
                             cgroup);
@@ -119,10 +121,10 @@ class TrialFaultsIT {
     }
 
     /** Runs a trial, and does the harm at the first news from its window. */
-    private Outcome during(Runnable harm) {
+    private TrialOutcome during(Runnable harm) {
         AtomicInteger news = new AtomicInteger();
-        return new Trials(runtime, Secrets.NONE).run(CELL, 0, Slot.ANYWHERE, (phase, p99) -> {
-            if (phase == Phase.MEASURING && news.incrementAndGet() == 2) {
+        return new TrialRunner(runtime, Secrets.NONE).run(CELL, 0, Slot.ANYWHERE, (phase, p99) -> {
+            if (phase == TrialPhase.MEASURING && news.incrementAndGet() == 2) {
                 harm.run();
             }
         });
@@ -136,17 +138,17 @@ class TrialFaultsIT {
                 .orElseThrow();
     }
 
-    private static String reasons(Outcome outcome) {
-        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
-        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+    private static String reasons(TrialOutcome outcome) {
+        assertThat(outcome).isInstanceOf(TrialOutcome.Failed.class);
+        return String.join("\n", ((TrialOutcome.Failed) outcome).reasons());
     }
 
-    private static Measurement measurement(Outcome outcome) {
-        assertThat(outcome).isInstanceOf(Outcome.Measured.class);
-        return ((Outcome.Measured) outcome).measurement();
+    private static Measurement measurement(TrialOutcome outcome) {
+        assertThat(outcome).isInstanceOf(TrialOutcome.Measured.class);
+        return ((TrialOutcome.Measured) outcome).measurement();
     }
 
-    private static String invalidity(Outcome outcome) {
+    private static String invalidity(TrialOutcome outcome) {
         return String.join("\n", Validity.judge(CELL, measurement(outcome)).reasons());
     }
 }

@@ -2,11 +2,10 @@ package dev.throttlelab.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.throttlelab.agent.load.Rehearsal;
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
@@ -26,7 +25,7 @@ class AgentClientTest {
 
     @Test
     void aSlowDriverIsCalledWhileItRehearsesButOneCallAtATime() {
-        Vertx vertx = Loops.start(1);
+        Vertx vertx = EventLoops.start(1);
         try (Session session = new Session(notice -> {})) {
             int port = vertx.createHttpServer()
                     .requestHandler(request -> answer(vertx, request))
@@ -36,7 +35,7 @@ class AgentClientTest {
             Endpoint endpoint = Endpoint.plain("127.0.0.1", port);
 
             try (AgentClient agent = session.agent("the driver", endpoint, endpoint, null)) {
-                agent.rehearse(Rehearsal.HEAVY_RATE);
+                agent.warmUp(Protocol.HEAVY_RATE);
             }
 
             assertThat(answered).hasValueGreaterThanOrEqualTo(CALLS);
@@ -48,8 +47,8 @@ class AgentClientTest {
 
     /** The rehearsal lasts until some other calls have been answered, each of them slowly. */
     private void answer(Vertx vertx, HttpServerRequest request) {
-        Runnable end = () -> request.response().end(Wire.write(Route.Nothing.NOTHING));
-        if (request.path().equals(Route.REHEARSE.path())) {
+        Runnable end = () -> request.response().end(Protocol.write(Route.Nothing.NOTHING));
+        if (request.path().equals(Route.JIT_WARMUP.path())) {
             calledEnough.future().onSuccess(enough -> end.run());
         } else if (request.path().equals(Route.CLOCK.path())) {
             end.run();

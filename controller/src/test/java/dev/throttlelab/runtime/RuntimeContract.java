@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.DriverResult;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Shell;
-import dev.throttlelab.trial.Outcome;
-import dev.throttlelab.trial.Trials;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +60,7 @@ public abstract class RuntimeContract {
                 load: {rate: 3, arrivals: constant, duration: 3s, warmup: 0s}
                 """);
 
-        assertThat(measured.drivers().get(0).total()).isEqualTo(new Counts(9, 9, 0, 0, 0));
+        assertThat(measured.drivers().get(0).total()).isEqualTo(new RequestCounts(9, 9, 0, 0, 0));
         ProbeResult probe = measured.probes().get(0);
         assertThat(probe.limits().quotaMicros()).isEqualTo(30_000);
         assertThat(probe.limits().periodMicros()).isEqualTo(100_000);
@@ -86,7 +86,7 @@ public abstract class RuntimeContract {
 
         assertThat(measured.drivers())
                 .extracting(DriverResult::total)
-                .containsExactly(new Counts(20, 20, 0, 0, 0), new Counts(20, 20, 0, 0, 0));
+                .containsExactly(new RequestCounts(20, 20, 0, 0, 0), new RequestCounts(20, 20, 0, 0, 0));
         assertThat(measured.probes()).hasSize(2).allSatisfy(probe -> {
             assertThat(probe.window().usageNanos() + probe.drainUsageNanos()).isBetween(190_000_000L, 390_000_000L);
             assertThat(probe.limits().quotaMicros()).isNull();
@@ -111,12 +111,12 @@ public abstract class RuntimeContract {
     @Test
     void aSweepLeavesALiveRunAlone() {
         Cell cell = cell("{target: {burn: 1ms}, load: {rate: 1}}");
-        try (Stage stage = runtime.stage(cell, Slot.ANYWHERE)) {
-            assertThat(stage.startTargets()).hasSize(1);
-            runtime.sweep();
+        try (Deployment deployment = runtime.deploy(cell, Slot.ANYWHERE)) {
+            assertThat(deployment.startTargets()).hasSize(1);
+            runtime.removeOrphans();
 
             assertThat(targetsOf(session)).isNotEmpty();
-            stage.checkAlive();
+            deployment.checkAlive();
         }
     }
 
@@ -128,21 +128,21 @@ public abstract class RuntimeContract {
         return PlanReader.read(text, Path.of("plan.yaml"), List.of(), Map.of("SECRET", "hunter2"));
     }
 
-    protected Outcome run(String text) {
-        return new Trials(runtime, plan(text).secrets()).run(cell(text), 0, Slot.ANYWHERE, (phase, p99) -> {});
+    protected TrialOutcome run(String text) {
+        return new TrialRunner(runtime, plan(text).secrets()).run(cell(text), 0, Slot.ANYWHERE, (phase, p99) -> {});
     }
 
     protected Measurement measure(String text) {
-        Outcome outcome = run(text);
-        assertThat(outcome).isInstanceOf(Outcome.Measured.class);
-        return ((Outcome.Measured) outcome).measurement();
+        TrialOutcome outcome = run(text);
+        assertThat(outcome).isInstanceOf(TrialOutcome.Measured.class);
+        return ((TrialOutcome.Measured) outcome).measurement();
     }
 
     /** The reasons of a trial that must fail. */
     protected String failure(String text) {
-        Outcome outcome = run(text);
-        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
-        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+        TrialOutcome outcome = run(text);
+        assertThat(outcome).isInstanceOf(TrialOutcome.Failed.class);
+        return String.join("\n", ((TrialOutcome.Failed) outcome).reasons());
     }
 
     private Cell cell(String text) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

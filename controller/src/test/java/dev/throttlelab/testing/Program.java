@@ -3,7 +3,7 @@ package dev.throttlelab.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.throttlelab.result.Json;
+import dev.throttlelab.store.result.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

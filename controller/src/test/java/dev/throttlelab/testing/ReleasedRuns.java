@@ -3,8 +3,8 @@ package dev.throttlelab.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.throttlelab.result.Json;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

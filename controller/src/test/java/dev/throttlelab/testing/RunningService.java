@@ -1,15 +1,15 @@
 package dev.throttlelab.testing;
 
-import dev.throttlelab.agent.cgroup.Cgroup;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.runtime.Readiness;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.local.LocalRuntime;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,23 +22,23 @@ import java.util.Map;
 public final class RunningService implements AutoCloseable {
     private final Session session = new Session(System.err::println);
     private final LocalRuntime runtime = new LocalRuntime(session);
-    private final Stage stage;
+    private final Deployment deployment;
     private final Replica replica;
     private final Path limited;
 
     /** Takes a plan's {@code target} and {@code limits}. */
     public RunningService(String plan) throws IOException {
-        stage = runtime.stage(
+        deployment = runtime.deploy(
                 PlanReader.read(plan + "\nload: {rate: 1}", Path.of("plan.yaml"), List.of(), Map.of())
                         .cells()
                         .get(0),
                 Slot.ANYWHERE);
         try {
-            replica = stage.startTargets().toList().get(0);
-            Readiness.await(
-                    stage,
+            replica = deployment.startTargets().toList().get(0);
+            ReadinessWaiter.await(
+                    deployment,
                     "the service",
-                    new Knock(Endpoint.plain(replica.host(), replica.port()), null),
+                    new ReadinessCheck(Endpoint.plain(replica.host(), replica.port()), null),
                     System.nanoTime(),
                     Duration.ofMinutes(3));
             limited = moveDown(replica.probe().watch());
@@ -49,7 +49,7 @@ public final class RunningService implements AutoCloseable {
     }
 
     /** Returns the group that the process was in. A v1 cpuset takes no process until it is given CPUs, so that one is left. */
-    private static Path moveDown(Watch process) throws IOException {
+    private static Path moveDown(CgroupLocator process) throws IOException {
         Cgroup group = Cgroup.of(process);
         for (Map.Entry<String, Path> folder : group.folders().entrySet()) {
             if (!folder.getKey().equals("cpuset")) {
@@ -78,7 +78,7 @@ public final class RunningService implements AutoCloseable {
     public void close() {
         try (session;
                 runtime) {
-            stage.close();
+            deployment.close();
         }
     }
 }

@@ -1,29 +1,25 @@
 package dev.throttlelab.agent.lab;
 
-import dev.throttlelab.agent.wire.LabOutcome;
-import java.util.List;
+import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 
-/** A workload that measures the scheduler from inside the limits. Settings arrive complete and in canonical text. */
+/** A workload that measures the scheduler from inside the limits. {@link LabKind} declares its settings. */
 public interface Lab {
-    /** The value of {@code lab.kind}. */
-    String kind();
-
-    /** The keys that a plan may set under {@code lab}. */
-    List<LabSetting> settings();
-
-    /** Options for the JVM that runs this lab. */
-    default List<String> jvmOptions(Map<String, String> settings) {
-        return List.of();
-    }
-
-    /** Why these settings cannot run on that Java release, if they cannot. */
-    default Optional<String> refusal(Map<String, String> settings, int javaRelease) {
-        return Optional.empty();
-    }
-
     /** Warms up, starts any child processes, and returns the run that the probe's counters will cover. */
     Callable<LabOutcome> prepare(Map<String, String> settings) throws Exception;
+
+    static Lab of(LabKind kind) {
+        return switch (kind) {
+            case CPU_INFO -> new CpuInfoLab();
+            case SPIN -> new SpinLab();
+            case FIXED_WORK -> new FixedWorkLab();
+            case PING_PONG -> new PingPongLab();
+            case NICE_RACE -> new NiceRaceLab();
+            case THREAD_NICE -> new ThreadNiceLab();
+            case WRITES -> new WritesLab();
+            case COSTS -> new CostsLab();
+        };
+    }
 }

@@ -1,8 +1,8 @@
 package dev.throttlelab.agent.lab;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.cgroup.CpuSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;

@@ -2,8 +2,8 @@ package dev.throttlelab.agent.lab;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.throttlelab.agent.os.Descriptor;
-import dev.throttlelab.agent.os.Mapping;
+import dev.throttlelab.agent.os.MappedMemory;
+import dev.throttlelab.agent.os.NativeFile;
 import java.io.IOException;
 
 /** Appends the same log lines to a temporary file in one of three ways. */
@@ -15,7 +15,7 @@ final class LineWriter implements AutoCloseable {
     enum Mode {
         UNBUFFERED(1),
         BUFFERED(BUFFER_BYTES / LINE_BYTES),
-        WRITEV(Descriptor.IOV_MAX);
+        WRITEV(NativeFile.IOV_MAX);
 
         private final int linesEachCall;
 
@@ -28,18 +28,18 @@ final class LineWriter implements AutoCloseable {
         }
     }
 
-    private final Descriptor file = Descriptor.temporaryFile();
-    private final Mapping buffer = Mapping.anonymous(BUFFER_BYTES);
-    private final Mapping text;
+    private final NativeFile file = NativeFile.temporaryFile();
+    private final MappedMemory buffer = MappedMemory.anonymous(BUFFER_BYTES);
+    private final MappedMemory text;
 
     LineWriter(int lines) throws IOException {
-        text = Mapping.anonymous(lines * LINE_BYTES);
+        text = MappedMemory.anonymous(lines * LINE_BYTES);
         for (int line = 0; line < lines; line++) {
             text.bytes().put(("request " + (100_000_000_000_000L + line) + "\n").getBytes(US_ASCII));
         }
     }
 
-    Descriptor file() {
+    NativeFile file() {
         return file;
     }
 

@@ -1,6 +1,6 @@
 /**
- * Scheduler workloads that need no HTTP load. Each is one class, listed in {@link dev.throttlelab.agent.lab.Labs};
- * plans, runtimes and reports learn all they need from that class.
+ * Scheduler workloads that need no HTTP load. Each is one class, chosen by {@code Lab.of}; reports draw any of them
+ * from its outcome alone.
  */
 @NullMarked
 package dev.throttlelab.agent.lab;

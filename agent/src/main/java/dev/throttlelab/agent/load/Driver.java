@@ -1,10 +1,10 @@
 package dev.throttlelab.agent.load;
 
-import dev.throttlelab.agent.os.Loops;
+import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Threads;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.ReadinessCheck;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
@@ -29,59 +29,61 @@ import java.util.function.Supplier;
 
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
-    private static final Duration KNOCK_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration KNOCK_TIMEOUT = Duration.ofSeconds(5);
 
     /** A whole response. */
     public record Reply(int status, MultiMap headers, String body) {}
 
-    private final Vertx vertx = Loops.start(Runtime.getRuntime().availableProcessors());
+    private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
     private final List<ContextInternal> loops = new ArrayList<>();
     private final ExecutorService encoder = Executors.newSingleThreadExecutor();
 
     /** Sends the order's setup requests and returns its load, not yet started. */
-    public Drive prepare(LoadOrder order) {
-        return new Drive(this, order, Runtime.getRuntime().availableProcessors());
+    public LoadSession prepare(LoadOrder order) {
+        return new LoadSession(this, order, Runtime.getRuntime().availableProcessors());
     }
 
     /** Checks once whether a server is ready. */
-    public Knock.Reply knock(Knock knock) {
+    public ReadinessCheck.Reply checkReady(ReadinessCheck knock) {
         String path = knock.path();
         Endpoint endpoint = knock.endpoint();
         try {
             if (path != null) {
                 int status = fetch(
                                 endpoint,
-                                new RequestKind(LoadOrder.Request.get(path), endpoint, Map.of()).message(0),
-                                KNOCK_PATIENCE)
+                                new RequestFactory(LoadOrder.Request.get(path), endpoint, Map.of()).message(0),
+                                KNOCK_TIMEOUT)
                         .status();
-                return new Knock.Reply(status >= 200 && status < 400 ? null : path + " answers " + status, false);
+                return new ReadinessCheck.Reply(
+                        status >= 200 && status < 400 ? null : path + " answers " + status, false);
             }
-            Optional<String> refusal = Dialer.refusal(Dialer.resolve(endpoint));
+            Optional<String> refusal = Connector.refusal(Connector.resolve(endpoint));
             if (refusal.isEmpty() && endpoint.tls() != null) {
-                exchange(endpoint, KNOCK_PATIENCE, Future::succeededFuture);
+                exchange(endpoint, KNOCK_TIMEOUT, Future::succeededFuture);
             }
-            return new Knock.Reply(refusal.orElse(null), false);
+            return new ReadinessCheck.Reply(refusal.orElse(null), false);
         } catch (CompletionException e) {
-            if (Failures.isUntrusted(e)) {
-                return new Knock.Reply(
-                        "its certificate is not accepted (" + Failures.describe(e)
+            if (FailureClassifier.isUntrusted(e)) {
+                return new ReadinessCheck.Reply(
+                        "its certificate is not accepted (" + FailureClassifier.describe(e)
                                 + "); set load.tls.ca, load.tls.server_name or load.tls.insecure",
                         true);
             }
-            return new Knock.Reply(
-                    Failures.describe(e), Failures.ofConnecting(e).equals("protocol"));
+            return new ReadinessCheck.Reply(
+                    FailureClassifier.describe(e),
+                    FailureClassifier.ofConnecting(e).equals("protocol"));
         }
     }
 
     /** One POST to another agent. */
-    public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration patience) {
+    public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration timeout) {
         LoadOrder.Request request =
                 new LoadOrder.Request(path, "POST", path, headers, body, null, 1, Set.of(), Map.of());
         try {
-            return fetch(endpoint, new RequestKind(request, endpoint, Map.of()).message(0), patience);
+            return fetch(endpoint, new RequestFactory(request, endpoint, Map.of()).message(0), timeout);
         } catch (CompletionException e) {
             throw new IllegalStateException(
-                    "the agent at " + endpoint.host() + " does not answer: " + Failures.describe(e), e);
+                    "the agent at " + endpoint.host() + " does not answer: " + FailureClassifier.describe(e), e);
         }
     }
 
@@ -92,16 +94,16 @@ public final class Driver implements AutoCloseable {
     }
 
     /** One request on a connection of its own. Throws {@link CompletionException} when no whole response comes. */
-    Reply fetch(Endpoint endpoint, Message message, Duration patience) {
-        return exchange(endpoint, patience, link -> {
-            Collector collector = new Collector();
+    Reply fetch(Endpoint endpoint, OutboundRequest message, Duration timeout) {
+        return exchange(endpoint, timeout, link -> {
+            ResponseCollector collector = new ResponseCollector();
             link.send(message, collector);
             return collector.reply();
         });
     }
 
-    Dialer dialer(Endpoint endpoint, Duration timeout) {
-        return new Dialer(vertx, endpoint, timeout, true);
+    Connector dialer(Endpoint endpoint, Duration timeout) {
+        return new Connector(vertx, endpoint, timeout, true);
     }
 
     synchronized List<ContextInternal> loops(int count) {
@@ -122,28 +124,29 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Runs work on a loop and waits for its outcome; a failure is thrown as {@link CompletionException}. */
-    static <T> void await(ContextInternal loop, Supplier<Future<T>> work, Duration patience) {
-        submit(loop, work, patience).join();
+    static <T> void await(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
+        submit(loop, work, timeout).join();
     }
 
-    private static <T> CompletableFuture<T> submit(ContextInternal loop, Supplier<Future<T>> work, Duration patience) {
+    private static <T> CompletableFuture<T> submit(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
         Promise<Void> turn = loop.promise();
         Future<T> outcome = turn.future().compose(begun -> work.get());
         loop.runOnContext(begun -> turn.complete());
-        return outcome.timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+        return outcome.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .recover(failure -> Future.failedFuture(
                         failure instanceof TimeoutException
-                                ? new TimeoutException("no answer in " + patience.toSeconds() + " s")
+                                ? new TimeoutException("no answer in " + timeout.toSeconds() + " s")
                                 : failure))
                 .toCompletionStage()
                 .toCompletableFuture();
     }
 
-    private <T> T exchange(Endpoint endpoint, Duration patience, Function<Link, Future<T>> talk) {
-        Dialer dialer = new Dialer(vertx, endpoint, patience, false);
+    private <T> T exchange(Endpoint endpoint, Duration timeout, Function<Connection, Future<T>> talk) {
+        Connector dialer = new Connector(vertx, endpoint, timeout, false);
         ContextInternal loop = loops(1).get(0);
         try {
-            return submit(loop, () -> dialer.dial(loop).compose(talk), patience).join();
+            return submit(loop, () -> dialer.connect(loop).compose(talk), timeout)
+                    .join();
         } finally {
             dialer.close();
         }

@@ -4,7 +4,7 @@ import static dev.throttlelab.agent.os.SystemCallException.check;
 
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
-import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuSet;
 import java.util.BitSet;
 
 /**

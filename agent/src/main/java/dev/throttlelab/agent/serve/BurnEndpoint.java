@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.agent.wire.ServeOrder;
+import dev.throttlelab.api.protocol.ServeOrder;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -30,9 +30,9 @@ public final class BurnEndpoint {
     private static final Buffer BODY = Buffer.buffer("ok\n");
 
     private final ServeOrder order;
-    private final Burn burn;
+    private final CpuBurner burn;
     private final @Nullable Executor workers;
-    private final @Nullable RequestLog log;
+    private final @Nullable AccessLogWriter log;
     private volatile long burnNanos = WARM_BURN_NANOS;
     private int pending;
 
@@ -41,11 +41,11 @@ public final class BurnEndpoint {
             throw new IllegalArgumentException("a request may burn " + ServeOrder.MAX_BURN.toSeconds() + " s at most");
         }
         this.order = order;
-        this.burn = new Burn(order.threading() == ServeOrder.Threading.VIRTUAL);
+        this.burn = new CpuBurner(order.threading() == ServeOrder.Threading.VIRTUAL);
         this.workers = workers(order);
         this.log = order.accessLog() == ServeOrder.AccessLog.NONE
                 ? null
-                : new RequestLog(order.accessLog() == ServeOrder.AccessLog.BUFFERED);
+                : new AccessLogWriter(order.accessLog() == ServeOrder.AccessLog.BUFFERED);
     }
 
     /** For one event loop. */

@@ -1,9 +1,9 @@
 package dev.throttlelab.agent.serve;
 
-import dev.throttlelab.agent.control.Lifeline;
 import dev.throttlelab.agent.os.ChildJvm;
 import dev.throttlelab.agent.os.Libc;
-import dev.throttlelab.agent.wire.ServeOrder;
+import dev.throttlelab.agent.os.OrphanWatchdog;
+import dev.throttlelab.api.protocol.ServeOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -43,8 +43,8 @@ public final class Neighbor {
     }
 
     public static void main(String[] args) {
-        Lifeline.holdParent();
-        Burn burn = new Burn(false);
+        OrphanWatchdog.watchParent();
+        CpuBurner burn = new CpuBurner(false);
         System.out.println();
         for (int i = 0; i < Integer.parseInt(args[0]); i++) {
             new Thread(() -> burn.spend(Long.MAX_VALUE / 2), "neighbor-" + i).start();

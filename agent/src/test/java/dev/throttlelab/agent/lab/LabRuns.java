@@ -2,7 +2,8 @@ package dev.throttlelab.agent.lab;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.throttlelab.agent.os.ChildJvm;
-import dev.throttlelab.agent.wire.LabOutcome;
+import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,9 @@ final class LabRuns {
 
     /** In this JVM. Settings are {@code name=value}, in canonical text. */
     static LabOutcome run(String kind, String... settings) throws Exception {
-        return Labs.named(kind).orElseThrow().prepare(settings(settings)).call();
+        return Lab.of(LabKind.named(kind).orElseThrow())
+                .prepare(settings(settings))
+                .call();
     }
 
     /** In this JVM, with every thread and process of the lab on one CPU. */
@@ -31,7 +34,7 @@ final class LabRuns {
 
     /** In a JVM of its own, with the options that the lab asks for. */
     static LabOutcome runInNewJvm(String kind, String... settings) throws Exception {
-        List<String> options = Labs.named(kind).orElseThrow().jvmOptions(settings(settings));
+        List<String> options = LabKind.named(kind).orElseThrow().jvmOptions(settings(settings));
         String[] args = Stream.concat(Stream.of(kind), Stream.of(settings)).toArray(String[]::new);
         Process jvm = new ProcessBuilder(ChildJvm.command(options, LabRuns.class, args))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.throttlelab.agent.wire.LabOutcome;
+import dev.throttlelab.api.protocol.LabOutcome;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +84,7 @@ class LabsTest {
     }
 
     @Test
-    @EnabledForJreRange(minVersion = VirtualRally.FIRST_RELEASE)
+    @EnabledForJreRange(minVersion = 21)
     void virtualThreadsSwitchWithoutTheKernel() throws Exception {
         LabOutcome outcome = runInNewJvm("ping-pong", "between=virtual", "rounds=50000", "working_set=0");
         assertThat(outcome.figures().get("switches_per_round")).isLessThan(0.05);
@@ -92,7 +92,7 @@ class LabsTest {
 
     @Test
     void aNicedProcessGetsAboutItsWeightsShare() throws Exception {
-        assumeTrue(Task.current().nice() <= 0, "the tests run niced");
+        assumeTrue(KernelThread.current().nice() <= 0, "the tests run niced");
         LabOutcome outcome = run("nice-race", "nice=5", "duration=1000000000");
         assertThat(outcome.figures().get("expected_share")).isEqualTo(335.0 / (335 + 1024));
         assertThat(outcome.figures().get("share")).isBetween(0.15, 0.38);
@@ -101,19 +101,19 @@ class LabsTest {
 
     @Test
     void niceReachesEveryThreadAtLaunchAndOneAfterwards() throws Exception {
-        int own = Task.current().nice();
-        assumeTrue(own < Task.MAX_NICE, "the tests run at the highest nice value");
+        int own = KernelThread.current().nice();
+        assumeTrue(own < KernelThread.MAX_NICE, "the tests run at the highest nice value");
         Map<String, Double> atLaunch = run("thread-nice", "set=at-launch").figures();
         assertThat(atLaunch.get("niced_threads")).isGreaterThan(5).isEqualTo(atLaunch.get("threads"));
         assertThat(run("thread-nice", "set=in-process").figures()).containsEntry("niced_threads", 1.0);
-        assertThat(Task.current().nice()).isEqualTo(own);
+        assertThat(KernelThread.current().nice()).isEqualTo(own);
         assertNoChildIsLeft();
     }
 
     @Test
     void aChildEndsWithItsInputEvenInTheMiddleOfARace() throws Exception {
-        Process runner = Child.builder(
-                        NiceRace.class,
+        Process runner = LabProcess.builder(
+                        NiceRaceLab.class,
                         "19",
                         Long.toString(Duration.ofMinutes(1).toNanos()))
                 .start();

@@ -1,6 +1,6 @@
 package dev.throttlelab.agent.load;
 
-import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.api.protocol.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

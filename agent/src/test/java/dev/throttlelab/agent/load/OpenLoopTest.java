@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.api.protocol.LoadOrder;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -25,7 +25,7 @@ class OpenLoopTest {
 
     @BeforeAll
     static void warmUp() {
-        Rehearsal.run(DRIVER, 0);
+        JitWarmup.run(DRIVER, 0);
     }
 
     @Test
@@ -38,8 +38,10 @@ class OpenLoopTest {
             TimeUnit.NANOSECONDS.sleep(thaw.get() - System.nanoTime());
             call.write(OK);
         })) {
-            Outcome outcome =
-                    Orders.to(server.endpoint()).at(100, 10_000).connections(16).run(DRIVER);
+            LoadTotals outcome = TestOrders.to(server.endpoint())
+                    .at(100, 10_000)
+                    .connections(16)
+                    .run(DRIVER);
 
             assertThat(outcome.ok()).isEqualTo(1000);
             assertThat(server.calls()).hasSize(1000);
@@ -56,8 +58,8 @@ class OpenLoopTest {
     @Test
     void requestsThatHangTimeOutAndRankAsTheTimeout() throws IOException {
         try (ScriptedServer server = new ScriptedServer(call -> call.write(call.number() % 50 == 49 ? "" : OK))) {
-            Outcome outcome =
-                    Orders.to(server.endpoint()).at(200, 1000).timeout(1000).run(DRIVER);
+            LoadTotals outcome =
+                    TestOrders.to(server.endpoint()).at(200, 1000).timeout(1000).run(DRIVER);
 
             assertThat(outcome.timedOut()).isEqualTo(4);
             assertThat(outcome.ok()).isEqualTo(196);
@@ -77,7 +79,7 @@ class OpenLoopTest {
                 Thread.sleep(20);
             }
         })) {
-            assertThat(Orders.to(server.endpoint()).timeout(500).run(DRIVER).timedOut())
+            assertThat(TestOrders.to(server.endpoint()).timeout(500).run(DRIVER).timedOut())
                     .isEqualTo(5);
         }
     }
@@ -85,7 +87,7 @@ class OpenLoopTest {
     @Test
     void againstASilentTargetWhatIsNeverSentIsDroppedAndConnectionsDoNotChurn() throws IOException {
         try (ScriptedServer server = ScriptedServer.answering("")) {
-            Outcome outcome = Orders.to(server.endpoint())
+            LoadTotals outcome = TestOrders.to(server.endpoint())
                     .at(500, 1000)
                     .timeout(500)
                     .connections(4)
@@ -100,7 +102,7 @@ class OpenLoopTest {
     @Test
     void aRefusedConnectionFailsItsRequestAndIsNeverFast() throws IOException {
         try (DeadPort dead = new DeadPort()) {
-            Outcome outcome = Orders.to(dead.endpoint()).timeout(9000).run(DRIVER);
+            LoadTotals outcome = TestOrders.to(dead.endpoint()).timeout(9000).run(DRIVER);
 
             assertThat(outcome.failures()).containsExactly(entry("connect", 5L));
             assertThat(outcome.report().exhausted()).isEmpty();
@@ -121,7 +123,7 @@ class OpenLoopTest {
             }
             call.write(OK);
         })) {
-            Outcome outcome = Orders.to(server.endpoint()).at(100, 1000).run(DRIVER);
+            LoadTotals outcome = TestOrders.to(server.endpoint()).at(100, 1000).run(DRIVER);
 
             assertThat(outcome.lagMillisAt(99)).isGreaterThan(450);
             assertThat(outcome.millisAt(99)).isGreaterThan(450);
@@ -134,7 +136,7 @@ class OpenLoopTest {
             Thread.sleep(200);
             call.write(OK);
         })) {
-            Outcome outcome = Orders.to(server.endpoint()).run(DRIVER);
+            LoadTotals outcome = TestOrders.to(server.endpoint()).run(DRIVER);
 
             assertThat(outcome.ok()).isEqualTo(5);
             assertThat(outcome.report().okInWindow()).isZero();
@@ -144,7 +146,7 @@ class OpenLoopTest {
     @Test
     void anIdempotentRequestOnAReusedConnectionThatClosesIsSentOnceMoreKeepingItsDueTime() throws IOException {
         try (ScriptedServer server = closingOnSecondRequest("")) {
-            Outcome outcome = oneByOne(server, "GET");
+            LoadTotals outcome = oneByOne(server, "GET");
 
             assertThat(outcome.ok()).isEqualTo(2);
             assertThat(outcome.report().resent()).isEqualTo(1);
@@ -156,7 +158,7 @@ class OpenLoopTest {
     @CsvSource({"POST, ''", "GET, HTTP/1."})
     void aRequestThatMayHaveTakenEffectIsNotSentAgain(String method, String begun) throws IOException {
         try (ScriptedServer server = closingOnSecondRequest(begun)) {
-            Outcome outcome = oneByOne(server, method);
+            LoadTotals outcome = oneByOne(server, method);
 
             assertThat(outcome.failures()).containsExactly(entry("closed", 1L));
             assertThat(server.calls()).hasSize(2);
@@ -176,7 +178,7 @@ class OpenLoopTest {
         try (ScriptedServer a = ScriptedServer.answering(OK);
                 ScriptedServer b = ScriptedServer.answering(OK)) {
             for (int driver = 0; driver < 3; driver++) {
-                assertThat(Orders.to(a.endpoint(), b.endpoint())
+                assertThat(TestOrders.to(a.endpoint(), b.endpoint())
                                 .at(600, 100)
                                 .driver(driver, 3)
                                 .run(DRIVER)
@@ -191,15 +193,15 @@ class OpenLoopTest {
     @Test
     void aHighRateTakesMoreLoopsWhoseReportsAddUp() throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(OK);
-                Drive drive = new Drive(
+                LoadSession drive = new LoadSession(
                         DRIVER,
-                        Orders.to(server.endpoint())
+                        TestOrders.to(server.endpoint())
                                 .at(50_000, 20)
                                 .connections(6)
                                 .order(),
                         8)) {
             drive.start(new LoadOrder.Start(false, System.nanoTime()));
-            Outcome outcome = new Outcome(drive.report());
+            LoadTotals outcome = new LoadTotals(drive.report());
 
             assertThat(outcome.report().eventLoops()).isEqualTo(3);
             assertThat(outcome.ok()).isEqualTo(1000);
@@ -211,22 +213,22 @@ class OpenLoopTest {
     @Test
     void theWindowUsesTheConnectionsOfTheWarmUpAndCountsNoneOfItsRequests() throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(OK);
-                Drive drive = DRIVER.prepare(
-                        Orders.to(server.endpoint()).connections(1).order())) {
+                LoadSession drive = DRIVER.prepare(
+                        TestOrders.to(server.endpoint()).connections(1).order())) {
             drive.start(new LoadOrder.Start(true, System.nanoTime()));
             assertThat(drive.report().connectionsOpened()).isEqualTo(1);
             drive.start(new LoadOrder.Start(false, System.nanoTime()));
 
             assertThat(drive.report().connectionsOpened()).isZero();
-            assertThat(new Outcome(drive.report()).ok()).isEqualTo(5);
+            assertThat(new LoadTotals(drive.report()).ok()).isEqualTo(5);
         }
     }
 
     @Test
     void aStoppedLoadSendsNoMoreAndGivesNoPartialReport() throws Exception {
         try (ScriptedServer server = ScriptedServer.answering(OK)) {
-            Drive drive =
-                    DRIVER.prepare(Orders.to(server.endpoint()).at(100, 30_000).order());
+            LoadSession drive = DRIVER.prepare(
+                    TestOrders.to(server.endpoint()).at(100, 30_000).order());
             drive.start(new LoadOrder.Start(false, System.nanoTime() + 1_000_000_000));
             assertThatThrownBy(() -> drive.start(new LoadOrder.Start(false, 0))).hasMessageContaining("has not ended");
             drive.close();
@@ -249,11 +251,11 @@ class OpenLoopTest {
         });
     }
 
-    private static Outcome oneByOne(ScriptedServer server, String method) {
-        return Orders.to(server.endpoint())
+    private static LoadTotals oneByOne(ScriptedServer server, String method) {
+        return TestOrders.to(server.endpoint())
                 .at(100, 20)
                 .connections(1)
-                .requests(Orders.request(method, "/", Map.of(), null))
+                .requests(TestOrders.request(method, "/", Map.of(), null))
                 .run(DRIVER);
     }
 }

@@ -38,14 +38,14 @@ class PortsIT {
         AtomicBoolean silent = new AtomicBoolean(true);
         try (Driver driver = new Driver();
                 ScriptedServer server = new ScriptedServer(call -> call.write(silent.get() ? "" : ScriptedServer.OK))) {
-            System.out.println(Orders.to(server.endpoint())
+            System.out.println(TestOrders.to(server.endpoint())
                     .at(500, 200)
                     .timeout(3000)
                     .run(driver)
                     .report()
                     .exhausted());
             silent.set(false);
-            Outcome next = Orders.to(server.endpoint()).run(driver);
+            LoadTotals next = TestOrders.to(server.endpoint()).run(driver);
             System.out.println(next.report().exhausted() + " " + next.ok());
         }
     }

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Knock;
-import dev.throttlelab.agent.wire.LoadOrder;
-import dev.throttlelab.agent.wire.LoadReport;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.ReadinessCheck;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
@@ -56,7 +56,7 @@ class RequestsTest {
     @Test
     void thePlansHeadersReplaceTheDriversAndAnEmptyPostSaysItsLength() {
         ScriptedServer.Call call =
-                sent(Orders.request("POST", "/", Map.of("host", "shop.test", "user-agent", "mine"), null));
+                sent(TestOrders.request("POST", "/", Map.of("host", "shop.test", "user-agent", "mine"), null));
 
         assertThat(call.headers())
                 .containsExactly(entry("Content-Length", "0"), entry("Host", "shop.test"), entry("user-agent", "mine"));
@@ -70,7 +70,7 @@ class RequestsTest {
 
     @Test
     void aValueIsEscapedForAPathAQueryAndAHeader() {
-        ScriptedServer.Call call = sent(Orders.request("GET", "/{{v}}?q={{ v }}", Map.of("X-V", "{{v}}"), null));
+        ScriptedServer.Call call = sent(TestOrders.request("GET", "/{{v}}?q={{ v }}", Map.of("X-V", "{{v}}"), null));
 
         assertThat(call.path()).isEqualTo("/" + ENCODED + "?q=" + ENCODED);
         assertThat(call.headers()).containsEntry("X-V", "a b/&\"%C3%A9%0D%0A<");
@@ -78,12 +78,12 @@ class RequestsTest {
 
     @Test
     void aValueIsEscapedForItsKindOfBody() throws IOException {
-        assertThat(Wire.JSON
+        assertThat(Protocol.JSON
                         .readTree(body("application/json", "{\"v\":\"{{v}}\"}"))
                         .get("v")
                         .asText())
                 .isEqualTo(AWKWARD);
-        assertThat(Wire.JSON.readTree(body(null, "[\"{{v}}\"]")).get(0).asText())
+        assertThat(Protocol.JSON.readTree(body(null, "[\"{{v}}\"]")).get(0).asText())
                 .isEqualTo(AWKWARD);
         assertThat(body("application/x-www-form-urlencoded", "v={{v}}&w=1")).isEqualTo("v=" + ENCODED + "&w=1");
         assertThat(body("text/xml", "<v>{{v}}</v>")).isEqualTo("<v>a b/&amp;&quot;é\r\n&lt;</v>");
@@ -93,7 +93,7 @@ class RequestsTest {
     @Test
     void aBinaryBodyGoesAsItIsEveryTime() {
         String bytes = Base64.getEncoder().encodeToString("\0{{v}}".getBytes(UTF_8));
-        Orders.to(server.endpoint())
+        TestOrders.to(server.endpoint())
                 .requests(new LoadOrder.Request("b", "PUT", "/", Map.of(), null, bytes, 1, Set.of(), Map.of()))
                 .run(DRIVER);
 
@@ -102,11 +102,11 @@ class RequestsTest {
 
     @Test
     void aRangeIsDrawnAfreshForEachRequestAndAlikeInEveryTrial() {
-        Orders orders = Orders.to(server.endpoint())
+        TestOrders orders = TestOrders.to(server.endpoint())
                 .at(2000, 100)
                 .connections(1)
                 .values(Map.of("id", new LoadOrder.Values(-1, 3, List.of())))
-                .requests(Orders.request("POST", "/{{id}}", Map.of(), "/{{id}}"));
+                .requests(TestOrders.request("POST", "/{{id}}", Map.of(), "/{{id}}"));
         orders.run(DRIVER);
         orders.run(DRIVER);
 
@@ -119,7 +119,7 @@ class RequestsTest {
 
     @Test
     void requestsAreMixedByWeightAndCountedByName() {
-        LoadReport report = Orders.to(server.endpoint())
+        LoadReport report = TestOrders.to(server.endpoint())
                 .at(4000, 500)
                 .connections(4)
                 .requests(weighted("/often", 9), weighted("/denied", 1))
@@ -136,11 +136,11 @@ class RequestsTest {
 
     @Test
     void setupGoesOnceAndItsCapturesFillLaterRequests() {
-        Orders orders = Orders.to(server.endpoint())
+        TestOrders orders = TestOrders.to(server.endpoint())
                 .setup(
                         capturing("/login", Map.of("token", "/token", "jar", "set-cookie", "id", "x-id")),
                         LoadOrder.Request.get("/users/{{id}}"))
-                .requests(Orders.request(
+                .requests(TestOrders.request(
                         "GET", "/", Map.of("Authorization", "Bearer {{token}}", "Cookie", "{{jar}}"), null));
         orders.run(DRIVER);
 
@@ -150,7 +150,7 @@ class RequestsTest {
         assertThat(server.calls().get(2).headers())
                 .containsEntry("Authorization", "Bearer s3cret")
                 .containsEntry("Cookie", "a=1; b=2");
-        try (Drive drive = DRIVER.prepare(orders.order())) {
+        try (LoadSession drive = DRIVER.prepare(orders.order())) {
             assertThat(drive.captured().nameByValue()).containsEntry("s3cret", "token");
         }
     }
@@ -163,7 +163,7 @@ class RequestsTest {
         "/login, X-Other, got a response with no header X-Other to capture as token"
     })
     void aFailedSetupSaysWhyAndQuotesNoResponse(String path, String source, String why) {
-        LoadOrder order = Orders.to(server.endpoint())
+        LoadOrder order = TestOrders.to(server.endpoint())
                 .setup(capturing(path, Map.of("token", source)))
                 .order();
 
@@ -174,25 +174,32 @@ class RequestsTest {
 
     @Test
     void aKnockTellsAReadyServerFromOneThatIsNot() throws IOException {
-        assertThat(DRIVER.knock(new Knock(server.endpoint(), null)).problem()).isNull();
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), null))
+                        .problem())
+                .isNull();
         assertThat(server.calls()).isEmpty();
-        assertThat(DRIVER.knock(new Knock(server.endpoint(), "/up")).problem()).isNull();
-        assertThat(DRIVER.knock(new Knock(server.endpoint(), "/denied")))
-                .isEqualTo(new Knock.Reply("/denied answers 403", false));
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/up"))
+                        .problem())
+                .isNull();
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/denied")))
+                .isEqualTo(new ReadinessCheck.Reply("/denied answers 403", false));
         try (DeadPort dead = new DeadPort()) {
-            assertThat(DRIVER.knock(new Knock(dead.endpoint(), "/up")).problem())
+            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), "/up"))
+                            .problem())
                     .contains("refused");
-            assertThat(DRIVER.knock(new Knock(dead.endpoint(), null)).problem()).contains("refused");
+            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), null))
+                            .problem())
+                    .contains("refused");
         }
     }
 
     private String body(String type, String text) {
-        return sent(Orders.request("POST", "/", type == null ? Map.of() : Map.of("content-type", type), text))
+        return sent(TestOrders.request("POST", "/", type == null ? Map.of() : Map.of("content-type", type), text))
                 .body();
     }
 
     private ScriptedServer.Call sent(LoadOrder.Request request) {
-        Orders.to(server.endpoint())
+        TestOrders.to(server.endpoint())
                 .at(100, 10)
                 .values(Map.of("v", new LoadOrder.Values(0, 0, List.of(AWKWARD))))
                 .requests(request)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.throttlelab.agent.wire.LoadOrder;
+import dev.throttlelab.api.protocol.LoadOrder;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -69,7 +69,7 @@ class ResponsesTest {
             Thread.sleep(40);
             call.write(response.substring(response.length() - 1));
         })) {
-            Outcome outcome = twice(server, method);
+            LoadTotals outcome = twice(server, method);
 
             assertThat(outcome.ok()).isEqualTo(2);
             assertThat(outcome.millisAt(0)).isGreaterThan(39);
@@ -86,7 +86,7 @@ class ResponsesTest {
             Thread.sleep(40);
             call.socket().close();
         })) {
-            Outcome outcome = twice(server, "POST");
+            LoadTotals outcome = twice(server, "POST");
 
             assertThat(outcome.ok()).isEqualTo(2);
             assertThat(outcome.millisAt(0)).isGreaterThan(39);
@@ -102,7 +102,7 @@ class ResponsesTest {
                 call.socket().getOutputStream().write(megabyte);
             }
         })) {
-            assertThat(Orders.to(server.endpoint())
+            assertThat(TestOrders.to(server.endpoint())
                             .at(100, 10)
                             .timeout(50_000)
                             .run(DRIVER)
@@ -157,7 +157,7 @@ class ResponsesTest {
     void expectReplacesTheStatusesThatSucceed() throws IOException {
         try (ScriptedServer server =
                 new ScriptedServer(call -> call.write(call.number() < 3 ? OK.replace("200", "404") : OK))) {
-            Outcome outcome = Orders.to(server.endpoint())
+            LoadTotals outcome = TestOrders.to(server.endpoint())
                     .requests(new LoadOrder.Request("miss", "GET", "/", Map.of(), null, null, 1, Set.of(404), Map.of()))
                     .run(DRIVER);
 
@@ -166,11 +166,11 @@ class ResponsesTest {
         }
     }
 
-    private static Outcome twice(ScriptedServer server, String method) {
-        return Orders.to(server.endpoint())
+    private static LoadTotals twice(ScriptedServer server, String method) {
+        return TestOrders.to(server.endpoint())
                 .at(100, 20)
                 .connections(1)
-                .requests(Orders.request(method, "/", Map.of(), null))
+                .requests(TestOrders.request(method, "/", Map.of(), null))
                 .run(DRIVER);
     }
 }

@@ -3,6 +3,8 @@ package dev.throttlelab.agent.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,7 +55,7 @@ class ScheduleTest {
             @ForAll @IntRange(min = 1, max = 3) int loops) {
         Map<Long, Long> byIndex = new TreeMap<>();
         for (int part = 0; part < replicas * drivers * loops; part++) {
-            Share share = new Share(
+            ScheduleShard share = new ScheduleShard(
                     part % replicas, replicas, part / replicas % drivers, drivers, part / replicas / drivers, loops);
             for (Schedule.Cursor cursor = share.first(schedule);
                     cursor.dueNanos() != Schedule.END;

@@ -3,7 +3,7 @@ package dev.throttlelab.agent.load;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.api.protocol.Endpoint;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -3,9 +3,9 @@ package dev.throttlelab.agent.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Knock;
+import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ReadinessCheck;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -40,7 +40,7 @@ class TlsAndHttp2Test {
     @AutoClose
     private static final Driver DRIVER = new Driver();
 
-    private static final Vertx SERVERS = Loops.start(1);
+    private static final Vertx SERVERS = EventLoops.start(1);
     private static PfxOptions key;
     private static String certificate;
 
@@ -90,8 +90,8 @@ class TlsAndHttp2Test {
         for (Endpoint.Tls wrong :
                 List.of(new Endpoint.Tls(NAME, null, false), new Endpoint.Tls("other.test", certificate, false))) {
             Endpoint endpoint = endpoint(port, http2, wrong);
-            assertThat(Orders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
-            Knock.Reply reply = DRIVER.knock(new Knock(endpoint, null));
+            assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
+            ReadinessCheck.Reply reply = DRIVER.checkReady(new ReadinessCheck(endpoint, null));
             assertThat(reply.problem()).contains("certificate is not accepted", "load.tls.ca");
             assertThat(reply.lasting()).isTrue();
         }
@@ -103,8 +103,8 @@ class TlsAndHttp2Test {
     void aGivenAuthorityIsTrusted(boolean http2, String version) {
         int port = serve(secure(true), this::note);
 
-        Outcome outcome = Orders.to(endpoint(port, http2, new Endpoint.Tls(NAME, certificate, false)))
-                .requests(Orders.request("POST", "/a", Map.of("X-Mine", "1"), "body"))
+        LoadTotals outcome = TestOrders.to(endpoint(port, http2, new Endpoint.Tls(NAME, certificate, false)))
+                .requests(TestOrders.request("POST", "/a", Map.of("X-Mine", "1"), "body"))
                 .run(DRIVER);
 
         assertThat(outcome.ok()).isEqualTo(5);
@@ -116,16 +116,16 @@ class TlsAndHttp2Test {
     void insecureAcceptsAnyCertificate(boolean http2) {
         Endpoint endpoint = endpoint(serve(secure(true), this::note), http2, new Endpoint.Tls("127.0.0.1", null, true));
 
-        assertThat(Orders.to(endpoint).run(DRIVER).ok()).isEqualTo(5);
+        assertThat(TestOrders.to(endpoint).run(DRIVER).ok()).isEqualTo(5);
     }
 
     @Test
     void http2NeverFallsBackInSilence() {
         Endpoint endpoint = endpoint(serve(secure(false), this::note), true, new Endpoint.Tls(NAME, null, true));
 
-        assertThat(Orders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("protocol", 5L));
-        assertThat(DRIVER.knock(new Knock(endpoint, "/")))
-                .isEqualTo(new Knock.Reply("the server does not offer HTTP/2", true));
+        assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("protocol", 5L));
+        assertThat(DRIVER.checkReady(new ReadinessCheck(endpoint, "/")))
+                .isEqualTo(new ReadinessCheck.Reply("the server does not offer HTTP/2", true));
     }
 
     @Test
@@ -140,7 +140,8 @@ class TlsAndHttp2Test {
                     }
                 });
 
-        Outcome outcome = Orders.to(endpoint(port, true, null)).at(300, 100).run(DRIVER);
+        LoadTotals outcome =
+                TestOrders.to(endpoint(port, true, null)).at(300, 100).run(DRIVER);
 
         assertThat(outcome.ok()).isEqualTo(30);
         assertThat(outcome.report().connectionsOpened()).isEqualTo(3);
@@ -158,8 +159,10 @@ class TlsAndHttp2Test {
             }
         });
 
-        Outcome outcome =
-                Orders.to(endpoint(port, true, null)).at(10, 2000).timeout(1500).run(DRIVER);
+        LoadTotals outcome = TestOrders.to(endpoint(port, true, null))
+                .at(10, 2000)
+                .timeout(1500)
+                .run(DRIVER);
 
         assertThat(outcome.timedOut()).isEqualTo(1);
         assertThat(outcome.failures()).containsExactly(entry("closed", 1L));
@@ -176,7 +179,8 @@ class TlsAndHttp2Test {
             request.response().end();
         });
 
-        Outcome outcome = Orders.to(endpoint(port, true, null)).at(20, 600).run(DRIVER);
+        LoadTotals outcome =
+                TestOrders.to(endpoint(port, true, null)).at(20, 600).run(DRIVER);
 
         assertThat(outcome.ok()).isEqualTo(12);
         assertThat(outcome.report().connectionsOpened()).isGreaterThan(1);

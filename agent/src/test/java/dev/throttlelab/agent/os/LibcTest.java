@@ -3,7 +3,7 @@ package dev.throttlelab.agent.os;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.throttlelab.agent.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuSet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

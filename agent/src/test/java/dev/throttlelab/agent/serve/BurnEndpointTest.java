@@ -3,10 +3,10 @@ package dev.throttlelab.agent.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.ServeOrder;
-import dev.throttlelab.agent.wire.ServeOrder.AccessLog;
-import dev.throttlelab.agent.wire.ServeOrder.Threading;
+import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.api.protocol.ServeOrder.AccessLog;
+import dev.throttlelab.api.protocol.ServeOrder.Threading;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -39,7 +39,7 @@ class BurnEndpointTest {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final Vertx vertx = Loops.start(1);
+    private final Vertx vertx = EventLoops.start(1);
     private volatile long loopThread;
 
     @AfterEach
@@ -52,7 +52,7 @@ class BurnEndpointTest {
         List<Long> spent = IntStream.range(0, 8)
                 .mapToObj(i -> CompletableFuture.supplyAsync(
                         () -> {
-                            Burn burn = new Burn(false);
+                            CpuBurner burn = new CpuBurner(false);
                             long before = THREADS.getCurrentThreadCpuTime();
                             burn.spend(BURN_NANOS);
                             return THREADS.getCurrentThreadCpuTime() - before;

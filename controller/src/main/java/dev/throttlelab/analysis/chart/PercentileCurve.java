@@ -1,7 +1,8 @@
 package dev.throttlelab.analysis.chart;
 
-import dev.throttlelab.analysis.Latencies;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +24,7 @@ public record PercentileCurve(List<Point> points) {
 
     /** From the merged histograms of the valid trials. It ends at the slowest request, and is empty without any. */
     public static PercentileCurve of(List<Trial> trials) {
-        Latencies latencies = Latencies.of(trials);
+        Latencies latencies = TrialLatencies.of(trials);
         long count = latencies.count();
         List<Point> points = new ArrayList<>();
         if (count > 0) {

@@ -1,9 +1,9 @@
 package dev.throttlelab.analysis.chart;
 
-import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.Units;
+import dev.throttlelab.plan.parse.units.Units;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,9 +1,10 @@
 package dev.throttlelab.analysis.chart;
 
-import dev.throttlelab.analysis.Latencies;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -16,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param quotaCpus of all replicas together; null without a quota
  */
 public record Timeline(
-        List<Stretch> trials, int stepSeconds, @Nullable Double quotaCpus) {
+        List<TrialSteps> trials, int stepSeconds, @Nullable Double quotaCpus) {
     private static final double SECOND = 1e9;
 
     /** One trial's steps. */
-    public record Stretch(double startSeconds, List<Step> steps) {}
+    public record TrialSteps(double startSeconds, List<Step> steps) {}
 
     /**
      * One step, by the time of its middle. What was not measured in it is null.
@@ -43,10 +44,10 @@ public record Timeline(
                 trials.stream().flatMap(trial -> trial.valid().stream()).toList();
         int seconds = valid.stream().mapToInt(Timeline::seconds).sum();
         int stepSeconds = Math.max(1, (seconds + mostSteps - 1) / mostSteps);
-        List<Stretch> stretches = new ArrayList<>();
+        List<TrialSteps> stretches = new ArrayList<>();
         double start = 0;
         for (Measurement measured : valid) {
-            stretches.add(new Stretch(start, steps(measured, start, stepSeconds)));
+            stretches.add(new TrialSteps(start, steps(measured, start, stepSeconds)));
             start += measured.windowNanos() / SECOND;
         }
         return new Timeline(List.copyOf(stretches), stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
@@ -57,7 +58,7 @@ public record Timeline(
     }
 
     private static List<Step> steps(Measurement measured, double start, int stepSeconds) {
-        List<Latencies> bySteps = Latencies.bySteps(measured, stepSeconds);
+        List<Latencies> bySteps = TrialLatencies.bySteps(measured, stepSeconds);
         boolean limited = quota(measured) != null;
         List<Step> steps = new ArrayList<>();
         for (int from = 0; from < seconds(measured); from += stepSeconds) {

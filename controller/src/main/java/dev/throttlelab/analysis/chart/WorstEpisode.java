@@ -1,8 +1,8 @@
 package dev.throttlelab.analysis.chart;
 
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.Tail;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.store.result.Trial;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

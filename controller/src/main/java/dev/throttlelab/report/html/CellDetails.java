@@ -1,19 +1,19 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.WorstEpisode;
-import dev.throttlelab.report.html.Block.Columns;
-import dev.throttlelab.report.html.Block.Fold;
-import dev.throttlelab.report.html.Block.Group;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
-import dev.throttlelab.report.html.Table.Column;
-import dev.throttlelab.report.html.Table.Entry;
-import dev.throttlelab.result.LabResult;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.report.html.HtmlBlock.Columns;
+import dev.throttlelab.report.html.HtmlBlock.Fold;
+import dev.throttlelab.report.html.HtmlBlock.Group;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.report.html.HtmlTable.Column;
+import dev.throttlelab.report.html.HtmlTable.Entry;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,7 +31,7 @@ final class CellDetails {
                 run.cells(),
                 Comparator.comparingDouble(
                         cell -> cell.latencyMs() == null ? 0 : cell.latencyMs().p99()));
-        List<Block> folds = new ArrayList<>();
+        List<HtmlBlock> folds = new ArrayList<>();
         for (CellSummary cell : run.cells()) {
             folds.add(new Fold(run.anchor(cell), cell.id(), brief(run, cell), cell.equals(shown), blocks(run, cell)));
         }
@@ -41,23 +41,23 @@ final class CellDetails {
     private static List<Entry> brief(RunView run, CellSummary cell) {
         List<Entry> brief = new ArrayList<>(List.of(run.status(cell)));
         LabResult lab = cell.labDetail();
-        Gauge gauge = lab == null ? Gauge.P99 : Gauge.lab(lab.headline());
+        CellMetric gauge = lab == null ? CellMetric.P99 : CellMetric.lab(lab.headline());
         if (gauge.read(cell) != null) {
             brief.add(Entry.words(gauge.name() + " " + gauge.text(cell), "quiet"));
         }
         if (!cell.warnings().isEmpty()) {
-            brief.add(Entry.words(Numerals.count(cell.warnings().size(), "warning"), "doubt"));
+            brief.add(Entry.words(NumberFormats.count(cell.warnings().size(), "warning"), "doubt"));
         }
         return brief;
     }
 
-    private static List<Block> blocks(RunView run, CellSummary cell) {
-        List<Block> blocks = new ArrayList<>();
+    private static List<HtmlBlock> blocks(RunView run, CellSummary cell) {
+        List<HtmlBlock> blocks = new ArrayList<>();
         if (cell.status() != Status.VALID && cell.trials() > 0) {
             blocks.add(new Prose(
                     Voice.BANNER,
                     "This cell is marked " + cell.status().word() + ". Everything below rests on only "
-                            + Numerals.count(cell.trials(), "valid trial") + "."));
+                            + NumberFormats.count(cell.trials(), "valid trial") + "."));
         }
         blocks.add(new Prose(Voice.PROBLEMS, cell.reasons()));
         blocks.add(new Prose(Voice.WARNINGS, cell.warnings()));
@@ -79,8 +79,8 @@ final class CellDetails {
         return blocks;
     }
 
-    private static Table namedRequests(CellSummary cell) {
-        return Table.of(
+    private static HtmlTable namedRequests(CellSummary cell) {
+        return HtmlTable.of(
                 cell.byRequest(),
                 List.of(
                         Column.words("Request", request -> Entry.words(request.name(), "name")),
@@ -97,7 +97,8 @@ final class CellDetails {
                                 null,
                                 request -> Entry.figure(request.requests().failed())
                                         .over(request.failures().entrySet().stream()
-                                                .map(kind -> kind.getKey() + ": " + Figures.number(kind.getValue()))
+                                                .map(kind ->
+                                                        kind.getKey() + ": " + FigureFormats.number(kind.getValue()))
                                                 .toList())),
                         Column.figures(
                                 "Timed out",
@@ -120,15 +121,16 @@ final class CellDetails {
                 return Entry.figure(null);
             }
             double value = figure.applyAsDouble(latency);
-            return Entry.figure(Figures.atLeast(latency.lowerBounds().contains(name), Figures.number(value)), value);
+            return Entry.figure(
+                    FigureFormats.atLeast(latency.lowerBounds().contains(name), FigureFormats.number(value)), value);
         });
     }
 
-    private static Table replicas(List<CellSummary.Cpu> replicas) {
-        return Table.of(
+    private static HtmlTable replicas(List<CellSummary.Cpu> replicas) {
+        return HtmlTable.of(
                 IntStream.range(0, replicas.size()).boxed().toList(),
                 List.of(
-                        Column.words("Replica", i -> Entry.words(Figures.number(i + 1), "")),
+                        Column.words("Replica", i -> Entry.words(FigureFormats.number(i + 1), "")),
                         Column.figures(
                                 "CPU time",
                                 "ms",
@@ -150,11 +152,11 @@ final class CellDetails {
     }
 
     private static Entry share(@Nullable Double share) {
-        return Entry.figure(Figures.percent(share), share);
+        return Entry.figure(FigureFormats.percent(share), share);
     }
 
-    private static Table trials(List<Trial> trials) {
-        return Table.of(
+    private static HtmlTable trials(List<Trial> trials) {
+        return HtmlTable.of(
                 trials,
                 List.of(
                         Column.words("Trial", trial -> Entry.words(Integer.toString(trial.sequence()), "")),
@@ -162,7 +164,7 @@ final class CellDetails {
                                 "Purpose",
                                 trial -> Entry.words(
                                         trial.purpose().word() + (trial.attempt() > 1 ? ", retried" : ""), "")),
-                        Column.words("Started", trial -> Entry.words(Figures.time(trial.startedAt()), "name")),
+                        Column.words("Started", trial -> Entry.words(FigureFormats.time(trial.startedAt()), "name")),
                         Column.words(
                                 "Status",
                                 trial -> Entry.words(
@@ -170,7 +172,9 @@ final class CellDetails {
                         Column.words(
                                 "Reasons",
                                 trial -> Entry.words(
-                                        trial.reasons().isEmpty() ? Figures.DASH : String.join("; ", trial.reasons()),
+                                        trial.reasons().isEmpty()
+                                                ? FigureFormats.DASH
+                                                : String.join("; ", trial.reasons()),
                                         "sentence"))));
     }
 }

@@ -1,13 +1,13 @@
 package dev.throttlelab.report.html;
 
-import static dev.throttlelab.report.html.Figures.amount;
-import static dev.throttlelab.report.html.Figures.number;
-import static dev.throttlelab.report.html.Figures.percent;
+import static dev.throttlelab.report.html.FigureFormats.amount;
+import static dev.throttlelab.report.html.FigureFormats.number;
+import static dev.throttlelab.report.html.FigureFormats.percent;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.LabResult;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.RequestCounts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One cell's figures as short lists under headings. A list of which nothing was measured is left out. */
 final class CellFacts {
-    private static final int MOST_THREADS = 12;
+    private static final int MAX_THREADS = 12;
     private static final double MEBIBYTE = 1 << 20;
 
     private final Map<String, Map<String, String>> lists = new LinkedHashMap<>();
 
     private CellFacts() {}
 
-    static List<Block> of(CellSummary cell) {
+    static List<HtmlBlock> of(CellSummary cell) {
         CellFacts facts = new CellFacts();
         if (cell.labDetail() != null) {
             facts.lab(cell.labDetail());
@@ -41,8 +41,9 @@ final class CellFacts {
         }
         cell.goals().forEach(goal -> facts.list("Goals").put(goal.goal(), verdict(goal)));
         return facts.lists.entrySet().stream()
-                .filter(list -> !list.getValue().values().stream().allMatch(Figures.DASH::equals))
-                .<Block>map(list -> new Block.Group(list.getKey(), List.of(new Block.Pairs(list.getValue()))))
+                .filter(list -> !list.getValue().values().stream().allMatch(FigureFormats.DASH::equals))
+                .<HtmlBlock>map(
+                        list -> new HtmlBlock.Group(list.getKey(), List.of(new HtmlBlock.Pairs(list.getValue()))))
                 .toList();
     }
 
@@ -82,7 +83,7 @@ final class CellFacts {
 
     private static void percentiles(Map<String, String> list, CellSummary.Latency latency) {
         BiFunction<String, Double, String> text =
-                (name, value) -> Figures.atLeast(latency.lowerBounds().contains(name), amount(value, "ms"));
+                (name, value) -> FigureFormats.atLeast(latency.lowerBounds().contains(name), amount(value, "ms"));
         list.put("p50", text.apply("p50", latency.p50()));
         list.put("p90", text.apply("p90", latency.p90()));
         list.put("p95", text.apply("p95", latency.p95()));
@@ -93,7 +94,7 @@ final class CellFacts {
 
     private void requests(CellSummary cell) {
         Map<String, String> list = list("Requests");
-        Counts counts = cell.requests();
+        RequestCounts counts = cell.requests();
         if (counts != null) {
             list.put("Scheduled", number(counts.scheduled()));
             list.put("OK", number(counts.ok()));
@@ -123,7 +124,7 @@ final class CellFacts {
     private void throttling(CellSummary.Cpu cpu) {
         Map<String, String> list = list("Limits and throttling");
         list.put("Quota", cpu.quotaUs() == null ? "none" : micros(cpu.quotaUs()) + " every " + micros(cpu.periodUs()));
-        list.put("CPU set", requireNonNullElse(cpu.cpuset(), Figures.DASH));
+        list.put("CPU set", requireNonNullElse(cpu.cpuset(), FigureFormats.DASH));
         if (cpu.quotaUs() != null) {
             list.put("Quota used", percent(cpu.quotaUsed()));
             list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
@@ -142,11 +143,11 @@ final class CellFacts {
 
     private void threads(List<CellSummary.ThreadCpu> threads) {
         Map<String, String> list = list(
-                threads.size() > MOST_THREADS
-                        ? "CPU by thread, the top " + MOST_THREADS + " of " + threads.size()
+                threads.size() > MAX_THREADS
+                        ? "CPU by thread, the top " + MAX_THREADS + " of " + threads.size()
                         : "CPU by thread");
         threads.stream()
-                .limit(MOST_THREADS)
+                .limit(MAX_THREADS)
                 .forEach(thread ->
                         list.put(thread.name(), amount(thread.cpuMs(), "ms") + " (" + percent(thread.share()) + ")"));
     }
@@ -184,6 +185,6 @@ final class CellFacts {
     }
 
     private static String partOf(@Nullable Number part, @Nullable Number whole) {
-        return part == null ? Figures.DASH : number(part) + " of " + number(whole);
+        return part == null ? FigureFormats.DASH : number(part) + " of " + number(whole);
     }
 }

@@ -1,16 +1,16 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Numerals;
-import dev.throttlelab.analysis.Remarks;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
-import dev.throttlelab.report.html.Table.Column;
-import dev.throttlelab.report.html.Table.Entry;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.LabResult;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.WarningMerger;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.report.html.HtmlTable.Column;
+import dev.throttlelab.report.html.HtmlTable.Entry;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,18 +24,20 @@ import org.jspecify.annotations.Nullable;
 /** The table of a run's cells, with a key to its signs, and the cells' reasons and warnings. */
 final class CellTable {
     private static final int LAB_FIGURES = 6;
-    private static final int MOST_REMARKS = 8;
-    private static final Gauge CPU_A_REQUEST = Gauge.plain(
+    private static final int MAX_REMARKS = 8;
+    private static final CellMetric CPU_A_REQUEST = CellMetric.plain(
             "CPU", "ms", cell -> cell.cpu() == null ? null : cell.cpu().perRequestMs());
-    private static final Gauge FROZEN_TAIL = Gauge.plain(
+    private static final CellMetric FROZEN_TAIL = CellMetric.plain(
             "Frozen",
             "%",
-            cell -> cell.tail() == null ? null : Figures.hundredfold(cell.tail().frozenShare()));
-    private static final Gauge REQUESTS = Gauge.plain(
+            cell -> cell.tail() == null
+                    ? null
+                    : FigureFormats.hundredfold(cell.tail().frozenShare()));
+    private static final CellMetric REQUESTS = CellMetric.plain(
             "Requests",
             "",
             cell -> cell.requests() == null ? null : (double) cell.requests().scheduled());
-    private static final Gauge ERRORS = Gauge.plain("Errors", "%", CellTable::errorPercent);
+    private static final CellMetric ERRORS = CellMetric.plain("Errors", "%", CellTable::errorPercent);
 
     private CellTable() {}
 
@@ -47,32 +49,32 @@ final class CellTable {
         if (cells.stream().anyMatch(cell -> !cell.goals().isEmpty())) {
             columns.add(Column.words("Goals", CellTable::goals));
         }
-        BiConsumer<Gauge, Table.Heading> add = (gauge, heading) -> {
+        BiConsumer<CellMetric, HtmlTable.Heading> add = (gauge, heading) -> {
             if (gauge.readsAny(cells)) {
                 columns.add(new Column<>(heading, cell -> entry(gauge, cell)));
             }
         };
         for (String figure : labFigures(cells)) {
-            add.accept(Gauge.lab(figure), new Table.Heading(figure, null, true));
+            add.accept(CellMetric.lab(figure), new HtmlTable.Heading(figure, null, true));
         }
         // What a narrow window has room for comes first.
-        add.accept(Gauge.P99, new Table.Heading("p99", "ms", true));
-        add.accept(Gauge.THROTTLED, new Table.Heading("Throttled", "of periods", true));
-        add.accept(FROZEN_TAIL, new Table.Heading("Frozen", "of slowest 1%", true));
-        for (Gauge gauge : List.of(Gauge.P50, Gauge.P90, Gauge.MAX)) {
-            add.accept(gauge, new Table.Heading(gauge.name(), "ms", true));
+        add.accept(CellMetric.P99, new HtmlTable.Heading("p99", "ms", true));
+        add.accept(CellMetric.THROTTLED, new HtmlTable.Heading("Throttled", "of periods", true));
+        add.accept(FROZEN_TAIL, new HtmlTable.Heading("Frozen", "of slowest 1%", true));
+        for (CellMetric gauge : List.of(CellMetric.P50, CellMetric.P90, CellMetric.MAX)) {
+            add.accept(gauge, new HtmlTable.Heading(gauge.name(), "ms", true));
         }
-        add.accept(CPU_A_REQUEST, new Table.Heading("CPU", "ms a request", true));
-        add.accept(REQUESTS, new Table.Heading("Requests", "scheduled", true));
-        add.accept(ERRORS, new Table.Heading("Errors", "of requests", true));
+        add.accept(CPU_A_REQUEST, new HtmlTable.Heading("CPU", "ms a request", true));
+        add.accept(REQUESTS, new HtmlTable.Heading("Requests", "scheduled", true));
+        add.accept(ERRORS, new HtmlTable.Heading("Errors", "of requests", true));
         return new Section(
                 "cells",
                 run.caption("Cells"),
                 List.of(
-                        Table.of(cells, columns),
+                        HtmlTable.of(cells, columns),
                         new Prose(Voice.ASIDE, key(cells)),
-                        new Prose(Voice.PROBLEMS, few(Remarks.reasons(cells))),
-                        new Prose(Voice.WARNINGS, few(Remarks.warnings(cells)))));
+                        new Prose(Voice.PROBLEMS, few(WarningMerger.reasons(cells))),
+                        new Prose(Voice.WARNINGS, few(WarningMerger.warnings(cells)))));
     }
 
     /** Every headline, then the first of the other figures; a cell's own part has them all. */
@@ -91,8 +93,8 @@ final class CellTable {
         return figures;
     }
 
-    private static Entry entry(Gauge gauge, CellSummary cell) {
-        Gauge.Reading reading = gauge.read(cell);
+    private static Entry entry(CellMetric gauge, CellSummary cell) {
+        CellMetric.Reading reading = gauge.read(cell);
         if (reading == null) {
             return Entry.figure(null);
         }
@@ -103,17 +105,17 @@ final class CellTable {
             details.add(end(interval.low()) + " to " + end(interval.high()));
         }
         if (reading.expected() != null) {
-            details.add(gauge.expected() + " " + Figures.amount(reading.expected(), unit));
+            details.add(gauge.expected() + " " + FigureFormats.amount(reading.expected(), unit));
         }
         Entry entry = Entry.figure(reading.text(unit), reading.value()).over(details);
         if (reading.partial()) {
             return entry.styled("partial");
         }
-        return gauge.equals(Gauge.P99) ? entry.styled("strong") : entry;
+        return gauge.equals(CellMetric.P99) ? entry.styled("strong") : entry;
     }
 
     private static String end(@Nullable Double bound) {
-        return bound == null ? "?" : Figures.number(bound);
+        return bound == null ? "?" : FigureFormats.number(bound);
     }
 
     private static Entry goals(CellSummary cell) {
@@ -125,7 +127,7 @@ final class CellTable {
             return Entry.words("not measured", "doubt");
         }
         if (cell.status() != Status.VALID) {
-            return Entry.words((missed.isEmpty() ? "met " : "not met ") + Figures.PARTIAL, "doubt partial")
+            return Entry.words((missed.isEmpty() ? "met " : "not met ") + FigureFormats.PARTIAL, "doubt partial")
                     .over(missed);
         }
         return missed.isEmpty()
@@ -134,33 +136,34 @@ final class CellTable {
     }
 
     private static @Nullable Double errorPercent(CellSummary cell) {
-        Counts counts = cell.requests();
+        RequestCounts counts = cell.requests();
         return counts == null || counts.scheduled() == 0 ? null : 100 * counts.errorShare();
     }
 
     private static List<String> warningCount(CellSummary cell) {
         return cell.warnings().isEmpty()
                 ? List.of()
-                : List.of(Numerals.count(cell.warnings().size(), "warning"));
+                : List.of(NumberFormats.count(cell.warnings().size(), "warning"));
     }
 
     private static List<String> few(List<String> remarks) {
         List<String> lines = remarks.stream()
                 .map(remark -> remark.lines().findFirst().orElse(""))
                 .toList();
-        if (lines.size() <= MOST_REMARKS) {
+        if (lines.size() <= MAX_REMARKS) {
             return lines;
         }
-        String rest = "And " + (lines.size() - MOST_REMARKS) + " more; each cell's are under its name below.";
-        return Stream.concat(lines.stream().limit(MOST_REMARKS), Stream.of(rest))
-                .toList();
+        String rest = "And " + (lines.size() - MAX_REMARKS) + " more; each cell's are under its name below.";
+        return Stream.concat(lines.stream().limit(MAX_REMARKS), Stream.of(rest)).toList();
     }
 
     private static List<String> key(List<CellSummary> cells) {
-        List<Gauge.Reading> tails =
-                cells.stream().map(Gauge.P99::read).filter(Objects::nonNull).toList();
+        List<CellMetric.Reading> tails = cells.stream()
+                .map(CellMetric.P99::read)
+                .filter(Objects::nonNull)
+                .toList();
         List<Drawing.Interval> intervals = tails.stream()
-                .map(Gauge.Reading::interval)
+                .map(CellMetric.Reading::interval)
                 .filter(Objects::nonNull)
                 .toList();
         List<String> key = new ArrayList<>();
@@ -172,12 +175,12 @@ final class CellTable {
             key.add(
                     "Frozen is the part of the slowest requests' latency in which the quota kept the target off the CPU.");
         }
-        if (cells.stream().map(Gauge.MAX::read).anyMatch(reading -> reading != null && reading.lowerBound())) {
-            key.add(Figures.AT_LEAST
+        if (cells.stream().map(CellMetric.MAX::read).anyMatch(reading -> reading != null && reading.lowerBound())) {
+            key.add(FigureFormats.AT_LEAST
                     + " marks a lower bound: it lands on a request that did not succeed, counted as the timeout.");
         }
         if (cells.stream().anyMatch(cell -> cell.status() != Status.VALID && cell.trials() > 0)) {
-            key.add(Figures.PARTIAL
+            key.add(FigureFormats.PARTIAL
                     + " marks a cell that is not valid as a whole: its figures rest on only some of its trials.");
         }
         return key;

@@ -7,13 +7,13 @@ import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import dev.throttlelab.result.Json;
+import dev.throttlelab.store.result.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
 /** A drawing under a caption. Its data travels as JSON, and is parsed only when the chart is first drawn. */
-record Chart(String caption, Drawing drawing) implements Block {
+record Chart(String caption, Drawing drawing) implements HtmlBlock {
     private static final ObjectMapper COMPACT = Json.MAPPER
             .copy()
             .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL)

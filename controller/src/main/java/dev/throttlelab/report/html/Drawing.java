@@ -95,7 +95,7 @@ sealed interface Drawing {
 
         /** A latency, tagged when the truth may be any amount more. */
         static Point latency(double x, double millis, boolean lowerBound) {
-            return new Point(x, millis, null, null, lowerBound ? Figures.AT_LEAST : null, null);
+            return new Point(x, millis, null, null, lowerBound ? FigureFormats.AT_LEAST : null, null);
         }
 
         Point noted(String text) {

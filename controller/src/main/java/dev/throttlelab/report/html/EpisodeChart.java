@@ -1,12 +1,12 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.WorstEpisode;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
-import dev.throttlelab.result.Tail;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,11 +17,11 @@ final class EpisodeChart {
     private EpisodeChart() {}
 
     /** The run's own picture: of the cell with the highest p99, among those that froze if any did. */
-    static Optional<Block> featured(RunView run) {
+    static Optional<HtmlBlock> featured(RunView run) {
         record Candidate(CellSummary cell, double p99, WorstEpisode episode) {}
         List<Candidate> candidates = new ArrayList<>();
         for (CellSummary cell : run.cells()) {
-            Gauge.Reading p99 = Gauge.P99.read(cell);
+            CellMetric.Reading p99 = CellMetric.P99.read(cell);
             if (p99 != null) {
                 WorstEpisode.of(run.trials(cell))
                         .ifPresent(episode -> candidates.add(new Candidate(cell, p99.value(), episode)));
@@ -35,20 +35,20 @@ final class EpisodeChart {
                         "worst", "Where the time went", of(RunView.signedId(worst.cell()) + ": the", worst.episode())));
     }
 
-    static List<Block> of(WorstEpisode episode) {
+    static List<HtmlBlock> of(WorstEpisode episode) {
         return of("The", episode);
     }
 
-    private static List<Block> of(String opening, WorstEpisode episode) {
-        String caption = opening + " " + Figures.amount(Math.round(episode.lengthMs() / 100) / 10.0, "s")
+    private static List<HtmlBlock> of(String opening, WorstEpisode episode) {
+        String caption = opening + " " + FigureFormats.amount(Math.round(episode.lengthMs() / 100) / 10.0, "s")
                 + " around the slowest request";
         return List.of(new Chart(caption, new Drawing.Episode(episode)), new Prose(Voice.ASIDE, explain(episode)));
     }
 
     private static String explain(WorstEpisode episode) {
-        String where = "Shown are " + Numerals.count(episode.requests().size(), "request") + " from "
-                + Figures.amount(episode.startSeconds(), "s") + " into trial " + episode.trial()
-                + (episode.requests().size() < Tail.Episode.MOST_REQUESTS
+        String where = "Shown are " + NumberFormats.count(episode.requests().size(), "request") + " from "
+                + FigureFormats.amount(episode.startSeconds(), "s") + " into trial " + episode.trial()
+                + (episode.requests().size() < Tail.Episode.MAX_REQUESTS
                         ? ". "
                         : ", the slower ones of that stretch. ");
         if (!episode.freezes().isEmpty()) {

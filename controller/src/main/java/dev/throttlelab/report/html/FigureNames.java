@@ -1,6 +1,6 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison;
 import java.util.Map;
 
 /** The figures of comparisons and histories, whose names carry their units, in a reader's words. */
@@ -18,7 +18,7 @@ final class FigureNames {
     /** How a figure is shown; {@code factor} takes its stored value to {@code unit}. */
     record Style(String title, String unit, double factor) {
         String text(double value) {
-            return Figures.amount(value * factor, unit);
+            return FigureFormats.amount(value * factor, unit);
         }
     }
 

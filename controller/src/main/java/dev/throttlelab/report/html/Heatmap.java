@@ -1,15 +1,15 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.SweptAxis;
-import dev.throttlelab.result.Status;
+import dev.throttlelab.store.result.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A figure over two numeric axes. It is a table with every value written in, so it needs neither colour nor scripts. */
-record Heatmap(String caption, String across, String down, List<String> columns, List<Row> rows) implements Block {
+record Heatmap(String caption, String across, String down, List<String> columns, List<Row> rows) implements HtmlBlock {
     private static final int SHADES = 6;
 
     record Row(String label, List<Tile> tiles) {}
@@ -27,14 +27,14 @@ record Heatmap(String caption, String across, String down, List<String> columns,
             @Nullable String anchor) {}
 
     /** A map for each combination of the remaining axes, all shaded on one scale. */
-    static List<Block> of(RunView run, Gauge gauge, SweptAxis across, SweptAxis down) {
+    static List<HtmlBlock> of(RunView run, CellMetric gauge, SweptAxis across, SweptAxis down) {
         double[] values = run.cells().stream()
                 .map(gauge::read)
                 .filter(Objects::nonNull)
-                .mapToDouble(Gauge.Reading::value)
+                .mapToDouble(CellMetric.Reading::value)
                 .sorted()
                 .toArray();
-        List<Block> maps = new ArrayList<>();
+        List<HtmlBlock> maps = new ArrayList<>();
         SweptAxis.groups(run.summary(), across, down).forEach((others, cells) -> {
             List<Row> rows = new ArrayList<>();
             for (SweptAxis.Stop row : down.stops()) {
@@ -57,11 +57,16 @@ record Heatmap(String caption, String across, String down, List<String> columns,
         return maps;
     }
 
-    private static Tile tile(RunView run, Gauge gauge, CellSummary cell, double[] sorted) {
-        Gauge.Reading reading = gauge.read(cell);
+    private static Tile tile(RunView run, CellMetric gauge, CellSummary cell, double[] sorted) {
+        CellMetric.Reading reading = gauge.read(cell);
         if (reading == null) {
             return new Tile(
-                    cell.status() == Status.VALID ? Figures.DASH : cell.status().word(), -1, false, run.anchor(cell));
+                    cell.status() == Status.VALID
+                            ? FigureFormats.DASH
+                            : cell.status().word(),
+                    -1,
+                    false,
+                    run.anchor(cell));
         }
         boolean missed = cell.goals().stream().anyMatch(goal -> !goal.met());
         return new Tile(

@@ -1,18 +1,18 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparison.CellVerdict;
-import dev.throttlelab.analysis.Comparison.Figure;
-import dev.throttlelab.analysis.Comparison.Verdict;
-import dev.throttlelab.analysis.Numerals;
-import dev.throttlelab.report.html.Block.Columns;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.report.html.Drawing.Lie;
 import dev.throttlelab.report.html.Drawing.Rule;
-import dev.throttlelab.report.html.Table.Column;
-import dev.throttlelab.report.html.Table.Entry;
+import dev.throttlelab.report.html.HtmlBlock.Columns;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.report.html.HtmlTable.Column;
+import dev.throttlelab.report.html.HtmlTable.Entry;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ public final class HtmlComparison {
     private HtmlComparison() {}
 
     public static String render(Comparison comparison) {
-        List<Block> blocks = new ArrayList<>();
+        List<HtmlBlock> blocks = new ArrayList<>();
         blocks.add(new Prose(Voice.FINDINGS, comparison.findings()));
         blocks.add(new Section("verdicts", "Verdicts", verdicts(comparison)));
         list("differences", "What else differs", comparison.differences()).ifPresent(blocks::add);
@@ -33,13 +33,13 @@ public final class HtmlComparison {
         List<String> byline = List.of(
                 "new: " + comparison.candidate(),
                 "base: " + comparison.base(),
-                "threshold " + Figures.percent(comparison.threshold()));
+                "threshold " + FigureFormats.percent(comparison.threshold()));
         return new Page("comparison", tally(comparison), byline, blocks).html();
     }
 
     /** What a run's own page shows when its plan has a baseline. */
     static Section section(Comparison comparison) {
-        List<Block> blocks = new ArrayList<>(List.of(new Prose(Voice.PLAIN, comparison.findings())));
+        List<HtmlBlock> blocks = new ArrayList<>(List.of(new Prose(Voice.PLAIN, comparison.findings())));
         blocks.addAll(verdicts(comparison));
         return new Section(
                 "baseline",
@@ -47,8 +47,8 @@ public final class HtmlComparison {
                 blocks);
     }
 
-    private static List<Block> verdicts(Comparison comparison) {
-        List<Block> blocks = new ArrayList<>();
+    private static List<HtmlBlock> verdicts(Comparison comparison) {
+        List<HtmlBlock> blocks = new ArrayList<>();
         blocks.add(new Prose(
                 Voice.PROBLEMS,
                 comparison.unmeasured().stream()
@@ -74,7 +74,7 @@ public final class HtmlComparison {
                     cell -> figure(cell, name).map(HtmlComparison::entry).orElseGet(() -> Entry.figure(null))));
         }
         columns.add(Column.words("Why", cell -> Entry.words(cell.explanation(), "sentence")));
-        blocks.add(Table.of(comparison.cells(), columns));
+        blocks.add(HtmlTable.of(comparison.cells(), columns));
         blocks.add(new Columns(names.stream()
                 .filter(name -> !name.equals(Comparison.ERROR_RATE))
                 .flatMap(name -> ratios(comparison, name).stream())
@@ -86,7 +86,8 @@ public final class HtmlComparison {
         List<String> parts = new ArrayList<>();
         BiConsumer<Long, String> add = (count, word) -> {
             if (count > 0) {
-                parts.add((parts.isEmpty() ? Numerals.count(count, "cell") : Figures.number(count)) + " " + word);
+                parts.add((parts.isEmpty() ? NumberFormats.count(count, "cell") : FigureFormats.number(count)) + " "
+                        + word);
             }
         };
         add.accept((long) comparison.unmeasured().size(), "not measured");
@@ -100,7 +101,7 @@ public final class HtmlComparison {
         return parts.isEmpty() ? "Nothing to compare" : String.join(", ", parts);
     }
 
-    private static Optional<Block> list(String id, String heading, List<String> lines) {
+    private static Optional<HtmlBlock> list(String id, String heading, List<String> lines) {
         return lines.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Section(id, heading, List.of(new Prose(Voice.PLAIN, lines))));
@@ -122,11 +123,11 @@ public final class HtmlComparison {
     private static Entry entry(Figure figure) {
         double points = 100 * (figure.candidate() - figure.base());
         Entry entry = figure.name().equals(Comparison.ERROR_RATE)
-                ? Entry.figure(Figures.signed(points) + " points", points)
-                : Entry.figure(Figures.change(ratio(figure)), ratio(figure));
+                ? Entry.figure(FigureFormats.signed(points) + " points", points)
+                : Entry.figure(FigureFormats.change(ratio(figure)), ratio(figure));
         FigureNames.Style style = FigureNames.of(figure.name());
-        String step = Figures.atLeast(figure.baseIsLowerBound(), style.text(figure.base())) + " → "
-                + Figures.atLeast(figure.candidateIsLowerBound(), style.text(figure.candidate()));
+        String step = FigureFormats.atLeast(figure.baseIsLowerBound(), style.text(figure.base())) + " → "
+                + FigureFormats.atLeast(figure.candidateIsLowerBound(), style.text(figure.candidate()));
         return entry.styled(style(figure.verdict()))
                 .over(List.of(step, figure.verdict().word()));
     }
@@ -140,14 +141,14 @@ public final class HtmlComparison {
         };
     }
 
-    private static Optional<Block> ratios(Comparison comparison, String name) {
+    private static Optional<HtmlBlock> ratios(Comparison comparison, String name) {
         List<Drawing.Row> rows = new ArrayList<>();
         for (CellVerdict cell : comparison.cells()) {
             figure(cell, name).ifPresent(figure -> {
                 Double ratio = ratio(figure);
                 if (ratio != null) {
-                    String text =
-                            Figures.change(ratio) + ", " + figure.verdict().word();
+                    String text = FigureFormats.change(ratio) + ", "
+                            + figure.verdict().word();
                     rows.add(new Drawing.Row(
                             cell.id(),
                             ratio,

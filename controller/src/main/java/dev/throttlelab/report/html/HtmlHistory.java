@@ -1,19 +1,19 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.History;
-import dev.throttlelab.analysis.Numerals;
-import dev.throttlelab.report.html.Block.Columns;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
+import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.report.html.Drawing.Axis;
 import dev.throttlelab.report.html.Drawing.Draw;
 import dev.throttlelab.report.html.Drawing.Plot;
 import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
-import dev.throttlelab.report.html.Table.Column;
-import dev.throttlelab.report.html.Table.Entry;
+import dev.throttlelab.report.html.HtmlBlock.Columns;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.report.html.HtmlTable.Column;
+import dev.throttlelab.report.html.HtmlTable.Entry;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.Optional;
 
 /** The page of a folder of runs: the shifts that were found, and each cell's trend with the run at which they began. */
 public final class HtmlHistory {
-    private static final int MOST_MARKERS = 30;
+    private static final int MAX_MARKERS = 30;
     private static final int HEIGHT = 220;
 
     private final History history;
@@ -38,14 +38,14 @@ public final class HtmlHistory {
     }
 
     private Page page() {
-        List<Block> blocks = new ArrayList<>();
+        List<HtmlBlock> blocks = new ArrayList<>();
         blocks.add(new Prose(Voice.FINDINGS, history.findings()));
         blocks.add(new Prose(
                 Voice.WARNINGS,
                 history.skipped().stream().map(line -> "skipped " + line).toList()));
         shifts().ifPresent(blocks::add);
         for (History.Trend trend : history.cells()) {
-            List<Block> charts = trend.series().stream()
+            List<HtmlBlock> charts = trend.series().stream()
                     .filter(series -> !series.points().isEmpty())
                     .map(this::chart)
                     .toList();
@@ -54,8 +54,8 @@ public final class HtmlHistory {
         }
         List<History.Run> runs = history.runs();
         List<String> byline = new ArrayList<>(List.of(
-                Numerals.count(runs.size(), "run"),
-                Numerals.count(history.cells().size(), "cell")));
+                NumberFormats.count(runs.size(), "run"),
+                NumberFormats.count(history.cells().size(), "cell")));
         if (!runs.isEmpty()) {
             byline.add(day(runs.get(0)) + " to " + day(runs.get(runs.size() - 1)));
         }
@@ -92,7 +92,7 @@ public final class HtmlHistory {
                 : List.of("Last measured " + day(history.runs().get(run)) + ". " + String.join(" · ", figures));
     }
 
-    private Optional<Block> shifts() {
+    private Optional<HtmlBlock> shifts() {
         List<Found> found = new ArrayList<>();
         for (History.Trend trend : history.cells()) {
             for (History.Series series : trend.series()) {
@@ -111,18 +111,21 @@ public final class HtmlHistory {
         return Optional.of(new Section(
                 "shifts",
                 "Lasting shifts",
-                List.of(Table.of(
+                List.of(HtmlTable.of(
                         found,
                         List.of(
                                 Column.words(
                                         "Began",
                                         each -> Entry.words(
-                                                        Figures.time(each.run().startedAt()), "")
+                                                        FigureFormats.time(
+                                                                each.run().startedAt()),
+                                                        "")
                                                 .over(List.of(each.run().folder()))),
                                 Column.words(
                                         "Labels",
                                         each -> Entry.words(
-                                                each.run().labels().isEmpty() ? Figures.DASH : labels(each.run()), "")),
+                                                each.run().labels().isEmpty() ? FigureFormats.DASH : labels(each.run()),
+                                                "")),
                                 Column.words("Cell", each -> Entry.link(name(each.trend()), anchor(each.trend()))),
                                 Column.words(
                                         "Figure",
@@ -135,20 +138,20 @@ public final class HtmlHistory {
     private static Entry change(Found found) {
         History.Shift shift = found.shift();
         Double ratio = shift.before() > 0 ? shift.after() / shift.before() : null;
-        return Entry.figure(Figures.change(ratio), ratio)
+        return Entry.figure(FigureFormats.change(ratio), ratio)
                 .styled("strong")
                 .over(List.of(found.figure().text(shift.before()) + " → "
                         + found.figure().text(shift.after())));
     }
 
-    private Block chart(History.Series series) {
+    private HtmlBlock chart(History.Series series) {
         FigureNames.Style figure = FigureNames.of(series.figure());
         List<Point> points = new ArrayList<>();
         List<Drawing.Tick> ticks = new ArrayList<>();
         for (History.Point point : series.points()) {
             History.Run run = history.runs().get(point.run());
             points.add(new Point(point.run(), point.value() * figure.factor())
-                    .noted((Figures.time(run.startedAt()) + "\n" + labels(run)).strip()));
+                    .noted((FigureFormats.time(run.startedAt()) + "\n" + labels(run)).strip()));
             if (ticks.isEmpty() || !ticks.get(ticks.size() - 1).label().equals(day(run))) {
                 ticks.add(new Drawing.Tick(point.run(), day(run)));
             }
@@ -160,7 +163,7 @@ public final class HtmlHistory {
             rules.add(new Rule(Drawing.Lie.UPRIGHT, shift.run(), shift.drift() ? "drift from " + name : name));
         }
         Drawing.Series line =
-                new Drawing.Series(figure.title(), points.size() > MOST_MARKERS ? Draw.LINE : Draw.BOTH, points);
+                new Drawing.Series(figure.title(), points.size() > MAX_MARKERS ? Draw.LINE : Draw.BOTH, points);
         return new Chart(
                 figure.title(),
                 new Plot(
@@ -172,7 +175,7 @@ public final class HtmlHistory {
     }
 
     private static String labels(History.Run run) {
-        return String.join(", ", Numerals.assignments(run.labels()));
+        return String.join(", ", NumberFormats.assignments(run.labels()));
     }
 
     private static String day(History.Run run) {

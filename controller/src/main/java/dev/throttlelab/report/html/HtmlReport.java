@@ -1,16 +1,16 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Numerals;
 import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.report.html.Block.Code;
-import dev.throttlelab.report.html.Block.Columns;
-import dev.throttlelab.report.html.Block.Group;
-import dev.throttlelab.report.html.Block.Pairs;
-import dev.throttlelab.report.html.Block.Prose;
-import dev.throttlelab.report.html.Block.Section;
-import dev.throttlelab.report.html.Block.Voice;
-import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.report.html.HtmlBlock.Code;
+import dev.throttlelab.report.html.HtmlBlock.Columns;
+import dev.throttlelab.report.html.HtmlBlock.Group;
+import dev.throttlelab.report.html.HtmlBlock.Pairs;
+import dev.throttlelab.report.html.HtmlBlock.Prose;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.report.html.HtmlBlock.Voice;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class HtmlReport {
     /** One file that needs no network. The run gives the charts what a summary leaves out, and may have no trials. */
     public static String render(Summary summary, StoredRun stored) {
         RunView run = new RunView(summary, stored);
-        List<Block> blocks = new ArrayList<>();
+        List<HtmlBlock> blocks = new ArrayList<>();
         if (summary.predicted()) {
             blocks.add(new Prose(
                     Voice.BANNER, "Predicted, not measured. Every figure on this page comes from the model."));
@@ -33,7 +33,7 @@ public final class HtmlReport {
         if (!summary.cells().isEmpty()) {
             blocks.add(CellTable.of(run));
             if (summary.answers().isEmpty()) {
-                blocks.addAll(new AcrossCells(run).sections());
+                blocks.addAll(new SweepSections(run).sections());
             }
             blocks.addAll(LabCharts.of(run));
             PercentileChart.of(run).ifPresent(blocks::add);
@@ -44,13 +44,13 @@ public final class HtmlReport {
     }
 
     /** What the run was asked comes first: a search's answers or a baseline's verdicts, and else its chief finding. */
-    private static List<Block> opening(RunView run) {
+    private static List<HtmlBlock> opening(RunView run) {
         Summary summary = run.summary();
-        List<Block> asked = new ArrayList<>(SearchSection.of(run));
+        List<HtmlBlock> asked = new ArrayList<>(AnswerSection.of(run));
         if (summary.comparison() != null) {
             asked.add(HtmlComparison.section(summary.comparison()));
         }
-        Block warnings = new Prose(Voice.WARNINGS, summary.warnings());
+        HtmlBlock warnings = new Prose(Voice.WARNINGS, summary.warnings());
         if (asked.isEmpty()) {
             // Each cell of a lab has a sentence, and none outranks the others.
             boolean equals = run.cells().stream()
@@ -68,14 +68,14 @@ public final class HtmlReport {
 
     private static List<String> byline(Summary summary) {
         List<String> facts = new ArrayList<>(List.of(
-                Figures.time(summary.startedAt()),
+                FigureFormats.time(summary.startedAt()),
                 summary.runtime(),
-                Numerals.count(summary.cells().size(), "cell")));
+                NumberFormats.count(summary.cells().size(), "cell")));
         if (!summary.predicted()) {
-            facts.add(Numerals.count(
+            facts.add(NumberFormats.count(
                     summary.cells().stream().mapToLong(CellSummary::trials).sum(), "valid trial"));
         }
-        facts.addAll(Numerals.assignments(summary.labels()));
+        facts.addAll(NumberFormats.assignments(summary.labels()));
         facts.removeIf(String::isBlank);
         return facts;
     }

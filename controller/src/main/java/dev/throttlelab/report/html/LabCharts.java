@@ -1,11 +1,11 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.report.html.Block.Columns;
-import dev.throttlelab.report.html.Block.Section;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.report.html.Drawing.Axis;
 import dev.throttlelab.report.html.Drawing.Row;
-import dev.throttlelab.result.LabResult;
+import dev.throttlelab.report.html.HtmlBlock.Columns;
+import dev.throttlelab.report.html.HtmlBlock.Section;
+import dev.throttlelab.store.result.LabResult;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
@@ -21,33 +21,33 @@ final class LabCharts {
 
     private record Bars(CellSummary cell, LabResult.Series series) {}
 
-    static List<Block> of(RunView run) {
+    static List<HtmlBlock> of(RunView run) {
         Map<String, List<Bars>> byName = run.cells().stream()
                 .flatMap(cell -> Stream.ofNullable(cell.labDetail())
                         .flatMap(lab -> lab.series().stream())
                         .map(series -> new Bars(cell, series)))
                 .filter(bars -> !bars.series().values().isEmpty())
                 .collect(Collectors.groupingBy(bars -> bars.series().name(), LinkedHashMap::new, Collectors.toList()));
-        List<Block> sections = new ArrayList<>();
+        List<HtmlBlock> sections = new ArrayList<>();
         byName.forEach((name, all) -> {
             DoubleSummaryStatistics values = all.stream()
                     .flatMap(bars -> bars.series().values().stream())
                     .mapToDouble(value -> value)
                     .summaryStatistics();
             List<Double> span = List.of(values.getMin(), values.getMax());
-            List<Block> charts = all.stream().map(bars -> chart(bars, span)).toList();
+            List<HtmlBlock> charts = all.stream().map(bars -> chart(bars, span)).toList();
             sections.add(new Section("series-" + sections.size(), name, List.of(new Columns(charts))));
         });
         return sections;
     }
 
-    private static Block chart(Bars bars, List<Double> span) {
+    private static HtmlBlock chart(Bars bars, List<Double> span) {
         LabResult.Series series = bars.series();
         List<Row> rows = IntStream.range(0, series.values().size())
                 .mapToObj(i -> new Row(
                         series.labels().get(i),
                         series.values().get(i),
-                        Figures.number(series.values().get(i)),
+                        FigureFormats.number(series.values().get(i)),
                         null,
                         null))
                 .toList();

@@ -9,7 +9,7 @@ import java.util.Map;
  * @param kind what sort of page this is, such as {@code report}
  * @param byline short facts under the title
  */
-record Page(String kind, String title, List<String> byline, List<Block> blocks) {
+record Page(String kind, String title, List<String> byline, List<HtmlBlock> blocks) {
     String html() {
         return Assets.fill(
                 "page",

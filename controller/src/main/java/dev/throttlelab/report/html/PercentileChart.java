@@ -1,7 +1,6 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Numerals;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.PercentileCurve;
 import dev.throttlelab.report.html.Drawing.Axis;
 import dev.throttlelab.report.html.Drawing.Draw;
@@ -10,6 +9,7 @@ import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
 import dev.throttlelab.report.html.Drawing.Tick;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,12 +19,12 @@ import java.util.stream.DoubleStream;
 /** Every cell's latency by percentile, on an axis that gives each further nine the same room. */
 final class PercentileChart {
     private static final List<Tick> TICKS = DoubleStream.of(0, 50, 90, 99, 99.9, 99.99, 99.999, 99.9999)
-            .mapToObj(percentile -> new Tick(PercentileCurve.nines(percentile), "p" + Numerals.plain(percentile)))
+            .mapToObj(percentile -> new Tick(PercentileCurve.nines(percentile), "p" + NumberFormats.plain(percentile)))
             .toList();
 
     private PercentileChart() {}
 
-    static Optional<Block> of(RunView run) {
+    static Optional<HtmlBlock> of(RunView run) {
         List<Series> series = new ArrayList<>();
         for (CellSummary cell : run.cells()) {
             List<Point> points = PercentileCurve.of(run.trials(cell)).points().stream()
@@ -43,13 +43,13 @@ final class PercentileChart {
                 series,
                 List.of(),
                 Plot.HIGH);
-        return Optional.of(new Block.Section(
+        return Optional.of(new HtmlBlock.Section(
                 "percentiles",
                 "Latency by percentile",
                 List.of(
                         new Chart(run.caption("Each step to the right is ten times rarer"), plot),
-                        new Block.Prose(
-                                Block.Voice.ASIDE,
+                        new HtmlBlock.Prose(
+                                HtmlBlock.Voice.ASIDE,
                                 series.size() > 1
                                         ? List.of("Press a cell's name in the key to pick it out or fade it.")
                                         : List.of()))));

@@ -2,13 +2,13 @@ package dev.throttlelab.report.html;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.analysis.CellSummary;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Goals;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.plan.parse.units.GoalParser;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ final class RunView {
 
     /** The cell's id, signed when its figures rest on fewer trials than were planned. */
     static String signedId(CellSummary cell) {
-        return cell.status() == Status.VALID ? cell.id() : cell.id() + " " + Figures.PARTIAL;
+        return cell.status() == Status.VALID ? cell.id() : cell.id() + " " + FigureFormats.PARTIAL;
     }
 
     /** A chart's caption, which must say that it is predicted even when the chart is cut out of its page. */
@@ -54,12 +54,14 @@ final class RunView {
         return summary.predicted() ? text + " (predicted)" : text;
     }
 
-    Table.Entry status(CellSummary cell) {
+    HtmlTable.Entry status(CellSummary cell) {
         return switch (cell.status()) {
             case VALID ->
-                summary.predicted() ? Table.Entry.words("predicted", "doubt") : Table.Entry.words("valid", "quiet");
-            case INCOMPLETE -> Table.Entry.words("incomplete", "doubt strong");
-            case INVALID, FAILED -> Table.Entry.words(cell.status().word(), "bad strong");
+                summary.predicted()
+                        ? HtmlTable.Entry.words("predicted", "doubt")
+                        : HtmlTable.Entry.words("valid", "quiet");
+            case INCOMPLETE -> HtmlTable.Entry.words("incomplete", "doubt strong");
+            case INVALID, FAILED -> HtmlTable.Entry.words(cell.status().word(), "bad strong");
         };
     }
 
@@ -68,7 +70,7 @@ final class RunView {
                 .flatMap(cell -> cell.goals().stream())
                 .map(CellSummary.GoalResult::goal)
                 .distinct()
-                .map(Goals::parse)
+                .map(GoalParser::parse)
                 .toList();
     }
 }

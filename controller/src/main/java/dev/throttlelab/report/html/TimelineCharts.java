@@ -10,7 +10,7 @@ import dev.throttlelab.report.html.Drawing.Point;
 import dev.throttlelab.report.html.Drawing.Rule;
 import dev.throttlelab.report.html.Drawing.Scale;
 import dev.throttlelab.report.html.Drawing.Series;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,24 +20,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One cell over time: latency, CPU use against the quota, and throttling. */
 final class TimelineCharts {
-    private static final int MOST_STEPS = 120;
+    private static final int MAX_STEPS = 120;
 
     private final Timeline timeline;
-    private final List<Block> charts = new ArrayList<>();
+    private final List<HtmlBlock> charts = new ArrayList<>();
 
     private TimelineCharts(Timeline timeline) {
         this.timeline = timeline;
     }
 
-    static Optional<Block> of(List<Trial> trials) {
-        Timeline timeline = Timeline.of(trials, MOST_STEPS);
+    static Optional<HtmlBlock> of(List<Trial> trials) {
+        Timeline timeline = Timeline.of(trials, MAX_STEPS);
         // A lab may be over within a second or two, which have no course to show.
         boolean brief =
                 timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
         return brief && timeline.stepSeconds() == 1 ? Optional.empty() : new TimelineCharts(timeline).draw();
     }
 
-    private Optional<Block> draw() {
+    private Optional<HtmlBlock> draw() {
         add(
                 "Latency",
                 new Axis("ms", "ms", Scale.AUTO),
@@ -56,9 +56,9 @@ final class TimelineCharts {
                 List.of(),
                 line(
                         "periods throttled",
-                        step -> new Point(step.seconds(), Figures.hundredfold(step.throttledShare()))),
-                line("time frozen", step -> new Point(step.seconds(), Figures.hundredfold(step.frozenShare()))));
-        return charts.isEmpty() ? Optional.empty() : Optional.of(new Block.Columns(charts));
+                        step -> new Point(step.seconds(), FigureFormats.hundredfold(step.throttledShare()))),
+                line("time frozen", step -> new Point(step.seconds(), FigureFormats.hundredfold(step.frozenShare()))));
+        return charts.isEmpty() ? Optional.empty() : Optional.of(new HtmlBlock.Columns(charts));
     }
 
     private static Point latency(Timeline.Step step, @Nullable Percentile latency) {
@@ -70,7 +70,7 @@ final class TimelineCharts {
     /** The line breaks between trials, which did not follow each other in time. */
     private Series line(String label, Function<Timeline.Step, Point> point) {
         List<Point> points = new ArrayList<>();
-        for (Timeline.Stretch stretch : timeline.trials()) {
+        for (Timeline.TrialSteps stretch : timeline.trials()) {
             points.add(new Point(stretch.startSeconds(), null));
             stretch.steps().stream().map(point).forEach(points::add);
         }

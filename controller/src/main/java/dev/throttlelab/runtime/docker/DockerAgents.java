@@ -8,9 +8,8 @@ import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import com.github.dockerjava.api.model.Volume;
-import dev.throttlelab.agent.Agent;
-import dev.throttlelab.agent.wire.Endpoint;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
@@ -30,17 +29,17 @@ import java.util.function.Supplier;
  */
 final class DockerAgents {
     private static final ExposedPort CONTROL = ExposedPort.tcp(AgentLaunch.PORT);
-    private static final Duration START_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
-    private final Engine engine;
-    private final Belongings belongings;
+    private final DockerEngine engine;
+    private final RunResources resources;
     private final Session session;
     private final Supplier<String> image;
     private final Map<Integer, String> networks = new ConcurrentHashMap<>();
 
-    DockerAgents(Engine engine, Belongings belongings, Session session, Supplier<String> image) {
+    DockerAgents(DockerEngine engine, RunResources resources, Session session, Supplier<String> image) {
         this.engine = engine;
-        this.belongings = belongings;
+        this.resources = resources;
         this.session = session;
         this.image = image;
     }
@@ -48,12 +47,12 @@ final class DockerAgents {
     /** A lane has a network of its own, so that services of trials that run at once can have the same names. */
     String network(int lane) {
         return networks.computeIfAbsent(lane, absent -> {
-            String name = belongings.nextName("network");
+            String name = resources.nextName("network");
             engine.run(
                     "create a network",
                     docker -> docker.createNetworkCmd()
                             .withName(name)
-                            .withLabels(belongings.labels("network"))
+                            .withLabels(resources.labels("network"))
                             .exec());
             return name;
         });
@@ -73,11 +72,11 @@ final class DockerAgents {
                         ? name
                         : null);
         String network = network(lane);
-        Box box = new Box(engine, belongings, Belongings.AGENT, "the driver");
+        ManagedContainer box = new ManagedContainer(engine, resources, RunResources.AGENT, "the driver");
         try {
             box.create(image.get(), network, (create, host) -> {
                 create.withCmd(AgentLaunch.control().inImage())
-                        .withEnv(Wire.TOKEN_VARIABLE + "=" + session.token())
+                        .withEnv(Protocol.TOKEN_VARIABLE + "=" + session.token())
                         .withExposedPorts(CONTROL);
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
                         .withPidMode("host")
@@ -91,7 +90,7 @@ final class DockerAgents {
             Function<Endpoint, AgentClient> client = control -> session.agent(
                     "the driver",
                     control,
-                    peersHere ? control : Endpoint.plain(Box.address(started, network), AgentLaunch.PORT),
+                    peersHere ? control : Endpoint.plain(ManagedContainer.address(started, network), AgentLaunch.PORT),
                     null);
             Ports.Binding[] published =
                     started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
@@ -103,7 +102,7 @@ final class DockerAgents {
                 }
                 direct.close();
             }
-            Tunnel tunnel = new Tunnel(engine, box.name());
+            ExecTunnel tunnel = new ExecTunnel(engine, box.name());
             return new AgentPool.Started(client.apply(tunnel.endpoint()), () -> {
                 tunnel.close();
                 box.close();
@@ -115,12 +114,12 @@ final class DockerAgents {
     }
 
     /** By its log, since a published port accepts connections before anything listens behind it. */
-    private static void awaitListening(Box box) {
-        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
-        while (!box.log().contains(Agent.LISTENING)) {
+    private static void awaitListening(ManagedContainer box) {
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
+        while (!box.log().contains(Protocol.LISTENING)) {
             box.checkAlive();
             if (System.nanoTime() > deadline) {
-                throw new RuntimeFault("the driver did not start" + RuntimeFault.lastWords(box.log()));
+                throw new RuntimeFault("the driver did not start" + RuntimeFault.logExcerpt(box.log()));
             }
             Interruption.sleep(Duration.ofMillis(100));
         }

@@ -3,23 +3,23 @@ package dev.throttlelab.runtime.docker;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.dockerjava.api.model.Info;
-import dev.throttlelab.agent.cgroup.CpuSet;
-import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
-import dev.throttlelab.runtime.Refusals;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.runtime.UnsupportedSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +33,9 @@ public final class DockerRuntime implements TargetRuntime {
     private static final long MIN_MEMORY_BYTES = 6 << 20;
 
     private final Session session;
-    private final Engine engine;
+    private final DockerEngine engine;
     private final Images images;
-    private final Belongings belongings;
+    private final RunResources resources;
     private final DockerAgents launcher;
     private final AgentPool drivers;
     private final AgentPool probes;
@@ -47,10 +47,10 @@ public final class DockerRuntime implements TargetRuntime {
         this.session = session;
         this.agentImage = agentImage;
         this.ownImage = agentImage == null;
-        this.engine = new Engine();
+        this.engine = new DockerEngine();
         this.images = new Images(engine, session);
-        this.belongings = new Belongings(engine, session);
-        this.launcher = new DockerAgents(engine, belongings, session, () -> images.id(agentImage()));
+        this.resources = new RunResources(engine, session);
+        this.launcher = new DockerAgents(engine, resources, session, () -> images.id(agentImage()));
         this.drivers = new AgentPool(lane -> launcher.start(lane, false));
         this.probes = new AgentPool(lane -> launcher.start(lane, true));
     }
@@ -91,17 +91,18 @@ public final class DockerRuntime implements TargetRuntime {
     }
 
     /** A probe on the engine for someone's container, whose drivers are on the controller's machine. */
-    public Replica.Probing probe(String container) {
-        return new Replica.Probing(probes.take(0, 1).get(0), Watch.process(processOf(container)));
+    public Replica.ProbeHandle probe(String container) {
+        return new Replica.ProbeHandle(probes.take(0, 1).get(0), CgroupLocator.process(processOf(container)));
     }
 
     @Override
     public List<String> refusals(Cell cell) {
         Info info = engine.info();
         Limits limits = cell.limits();
-        List<String> reasons = new ArrayList<>(Refusals.ofMachine(limits, cpus()));
+        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, cpus()));
         if (ownImage) {
-            reasons.addAll(Refusals.ofJava(cell.target(), Runtime.version().feature()));
+            reasons.addAll(
+                    UnsupportedSettings.ofJava(cell.target(), Runtime.version().feature()));
         }
         if (limits.burst() != null) {
             reasons.add("Docker has no setting for limits.burst; use --runtime local");
@@ -118,7 +119,7 @@ public final class DockerRuntime implements TargetRuntime {
             reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
         }
         if (cell.target() instanceof Target.Command) {
-            reasons.add(Refusals.NEEDS_IMAGE);
+            reasons.add(UnsupportedSettings.NEEDS_IMAGE);
         }
         if (cell.target() instanceof Target.Image image && image.network() != null) {
             String network = image.network();
@@ -147,7 +148,7 @@ public final class DockerRuntime implements TargetRuntime {
     }
 
     @Override
-    public Site prepare(List<Cell> cells) {
+    public RuntimeInfo prepare(List<Cell> cells) {
         Map<String, String> digests = new TreeMap<>();
         for (Cell cell : cells) {
             if (cell.target() instanceof Target.Image image) {
@@ -159,27 +160,27 @@ public final class DockerRuntime implements TargetRuntime {
         }
         digests.put(agentImage(), images.id(agentImage()));
         AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
-        return new Site(pool.take(0, 1).get(0).machine(), describe(), digests, List.of());
+        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests, List.of());
     }
 
     @Override
-    public Stage stage(Cell cell, Slot slot) {
-        return engine.outwaitRestart(() -> new DockerStage(
+    public Deployment deploy(Cell cell, Slot slot) {
+        return engine.outwaitRestart(() -> new DockerDeployment(
                 this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane())));
     }
 
     @Override
-    public List<String> sweep() {
-        return belongings.removeOrphans();
+    public List<String> removeOrphans() {
+        return resources.removeOrphans();
     }
 
     @Override
     public void close() {
         try (engine) {
-            Interruption.despite(() -> {
+            Interruption.runToCompletion(() -> {
                 drivers.close();
                 probes.close();
-                belongings.removeOwn();
+                resources.removeOwn();
             });
         } catch (RuntimeFault e) {
             session.notice("Warning: " + e.getMessage() + "; 'throttlelab clean' removes what is left.");
@@ -216,8 +217,8 @@ public final class DockerRuntime implements TargetRuntime {
         return session.token();
     }
 
-    Box box(String role, String who) {
-        return new Box(engine, belongings, role, who);
+    ManagedContainer box(String role, String who) {
+        return new ManagedContainer(engine, resources, role, who);
     }
 
     void dropLostAgents(int lane) {

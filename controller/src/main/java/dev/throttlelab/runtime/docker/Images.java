@@ -27,13 +27,13 @@ import org.apache.commons.lang3.ArrayUtils;
 
 /** The images of a run: the user's, pulled once if they are not local, and the agent's, built once and tagged by content. */
 final class Images {
-    private static final Duration BUILD_PATIENCE = Duration.ofMinutes(15);
+    private static final Duration BUILD_TIMEOUT = Duration.ofMinutes(15);
 
-    private final Engine engine;
+    private final DockerEngine engine;
     private final Session session;
     private final Map<String, InspectImageResponse> known = new ConcurrentHashMap<>();
 
-    Images(Engine engine, Session session) {
+    Images(DockerEngine engine, Session session) {
         this.engine = engine;
         this.session = session;
     }
@@ -97,7 +97,7 @@ final class Images {
     private void buildIn(Path context, byte[] dockerfile, String name, Map<String, String> arguments)
             throws IOException {
         File file = Files.write(context.resolve("Dockerfile"), dockerfile).toFile();
-        engine.call("build " + name, BUILD_PATIENCE, docker -> {
+        engine.call("build " + name, BUILD_TIMEOUT, docker -> {
             var build = docker.buildImageCmd(file)
                     .withTags(Set.of(name))
                     .withNetworkMode("none")
@@ -112,7 +112,7 @@ final class Images {
                 name,
                 absent -> inspect(name)
                         .or(() -> {
-                            Pull.of(name, engine, session::notice);
+                            ImagePull.of(name, engine, session::notice);
                             return inspect(name);
                         })
                         .orElseThrow(() -> new RuntimeFault("the image " + name + " is not there after its pull")));

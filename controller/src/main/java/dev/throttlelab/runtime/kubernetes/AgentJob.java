@@ -2,7 +2,7 @@ package dev.throttlelab.runtime.kubernetes;
 
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.kubernetes.Blueprints.Blueprint;
+import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
@@ -23,16 +23,16 @@ final class AgentJob implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(50);
 
     private final ApiServer api;
-    private final Workload workload;
+    private final ManagedPod workload;
     private final Job job;
     private final long createdNanos = System.nanoTime();
 
     /** Starts it, and waits until it answers. */
-    AgentJob(ApiServer api, PodWatch watch, Session session, Blueprint blueprint, String who) {
+    AgentJob(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String who) {
         this.api = api;
-        Pod pod = blueprint.pod();
+        Pod pod = definition.pod();
         checkAdmission(pod, who);
-        workload = new Workload(api, watch, session, blueprint, who);
+        workload = new ManagedPod(api, watch, session, definition, who);
         try {
             job = workload.create(new JobBuilder()
                     .withMetadata(pod.getMetadata())
@@ -40,7 +40,7 @@ final class AgentJob implements AutoCloseable {
                     .withBackoffLimit(0)
                     .withTtlSecondsAfterFinished(KEEP_SECONDS)
                     .withActiveDeadlineSeconds(
-                            Workload.START_PATIENCE.multipliedBy(2).toSeconds())
+                            ManagedPod.START_TIMEOUT.multipliedBy(2).toSeconds())
                     .withNewTemplate()
                     .withMetadata(new ObjectMetaBuilder(pod.getMetadata())
                             .withName(null)
@@ -63,7 +63,7 @@ final class AgentJob implements AutoCloseable {
         }
     }
 
-    Workload workload() {
+    ManagedPod workload() {
         return workload;
     }
 
@@ -90,7 +90,7 @@ final class AgentJob implements AutoCloseable {
 
     /** A Job whose pod is refused just keeps trying; a dry run of that pod gets the reason at once. */
     private void checkAdmission(Pod pod, String who) {
-        Admission.check(
+        AdmissionCheck.check(
                 pod,
                 api.call(
                         "create " + who, client -> client.resource(pod).dryRun().create()));

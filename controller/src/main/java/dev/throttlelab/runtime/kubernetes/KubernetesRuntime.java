@@ -2,16 +2,16 @@ package dev.throttlelab.runtime.kubernetes;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
-import dev.throttlelab.runtime.Refusals;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
-import dev.throttlelab.runtime.kubernetes.Blueprints.Blueprint;
+import dev.throttlelab.runtime.UnsupportedSettings;
+import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,25 +26,25 @@ public final class KubernetesRuntime implements TargetRuntime {
             "a cluster needs the agent's image: build it with 'throttlelab image', push it where the nodes can pull it, and name it with --agent-image";
 
     private final Session session;
-    private final Cluster cluster;
+    private final ClusterSettings cluster;
     private final ApiServer api;
     private final @Nullable String agentImage;
-    private final Belongings belongings;
-    private final Drivers drivers;
+    private final ClusterResources resources;
+    private final DriverJobs drivers;
     private @Nullable PodWatch watch;
-    private @Nullable Site site;
+    private @Nullable RuntimeInfo site;
 
-    KubernetesRuntime(Session session, Cluster cluster, ApiServer api, @Nullable String agentImage) {
+    KubernetesRuntime(Session session, ClusterSettings cluster, ApiServer api, @Nullable String agentImage) {
         this.session = session;
         this.cluster = cluster;
         this.api = api;
         this.agentImage = agentImage;
-        this.belongings = new Belongings(session.id());
-        this.drivers = new Drivers(avoid -> new AgentJob(
+        this.resources = new ClusterResources(session.id());
+        this.drivers = new DriverJobs(avoid -> new AgentJob(
                 api,
                 watch(),
                 session,
-                blueprints().agent(belongings.next("driver"), cluster.driverNodeSelector(), avoid),
+                podSpecs().agent(resources.next("driver"), cluster.driverNodeSelector(), avoid),
                 "the driver"));
     }
 
@@ -53,10 +53,10 @@ public final class KubernetesRuntime implements TargetRuntime {
      * what to do, when there is no cluster.
      *
      * @param namespace null for the context's
-     * @param agentImage null will do for {@link #sweep}, but then every cell is refused
+     * @param agentImage null will do for {@link #removeOrphans}, but then every cell is refused
      */
     public static KubernetesRuntime connect(
-            Session session, Cluster cluster, @Nullable String namespace, @Nullable String agentImage) {
+            Session session, ClusterSettings cluster, @Nullable String namespace, @Nullable String agentImage) {
         return new KubernetesRuntime(session, cluster, new ApiServer(ApiServer.usualConfig(), namespace), agentImage);
     }
 
@@ -82,7 +82,7 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     @Override
     public List<String> refusals(Cell cell) {
-        List<String> reasons = new ArrayList<>(PodRefusals.of(cell));
+        List<String> reasons = new ArrayList<>(UnsupportedPodSettings.of(cell));
         if (agentImage == null) {
             reasons.add(NO_IMAGE);
         }
@@ -90,10 +90,12 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
-    public Site prepare(List<Cell> cells) {
-        Site found = site();
+    public RuntimeInfo prepare(List<Cell> cells) {
+        RuntimeInfo found = site();
         List<String> reasons = cells.stream()
-                .flatMap(cell -> Refusals.ofJava(cell.target(), found.machine().javaRelease()).stream())
+                .flatMap(cell -> UnsupportedSettings.ofJava(
+                        cell.target(), found.machine().javaRelease())
+                        .stream())
                 .distinct()
                 .toList();
         if (!reasons.isEmpty()) {
@@ -103,24 +105,24 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
-    public Stage stage(Cell cell, Slot slot) {
-        return new KubernetesStage(
+    public Deployment deploy(Cell cell, Slot slot) {
+        return new KubernetesDeployment(
                 this, cell, slot, drivers.take(slot, cell.load().agents()));
     }
 
     @Override
-    public List<String> sweep() {
-        return Belongings.removeOrphans(api);
+    public List<String> removeOrphans() {
+        return ClusterResources.removeOrphans(api);
     }
 
     @Override
     public synchronized void close() {
         try (api;
                 PodWatch started = watch) {
-            Interruption.despite(() -> {
+            Interruption.runToCompletion(() -> {
                 drivers.close();
                 if (started != null) {
-                    belongings.removeOwn(api);
+                    resources.removeOwn(api);
                 }
             });
         } catch (RuntimeFault e) {
@@ -128,19 +130,19 @@ public final class KubernetesRuntime implements TargetRuntime {
         }
     }
 
-    Belongings belongings() {
-        return belongings;
+    ClusterResources resources() {
+        return resources;
     }
 
-    Blueprints blueprints() {
+    PodSpecs podSpecs() {
         if (agentImage == null) {
             throw new BadPlanException(NO_IMAGE);
         }
-        return new Blueprints(cluster, agentImage, session.token());
+        return new PodSpecs(cluster, agentImage, session.token());
     }
 
-    Workload workload(Blueprint blueprint, String who) {
-        return new Workload(api, watch(), session, blueprint, who);
+    ManagedPod workload(PodDefinition definition, String who) {
+        return new ManagedPod(api, watch(), session, definition, who);
     }
 
     void dropLostDrivers(int lane) {
@@ -155,14 +157,14 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     /** Sends a scout where the targets will go, since drivers may be on other kinds of node. */
-    private synchronized Site site() {
+    private synchronized RuntimeInfo site() {
         if (site == null) {
-            Blueprint blueprint = blueprints().agent(belongings.next("scout"), cluster.nodeSelector(), List.of());
-            try (AgentJob scout = new AgentJob(api, watch(), session, blueprint, "the agent")) {
-                site = new Site(
+            PodDefinition definition = podSpecs().agent(resources.next("scout"), cluster.nodeSelector(), List.of());
+            try (AgentJob scout = new AgentJob(api, watch(), session, definition, "the agent")) {
+                site = new RuntimeInfo(
                         scout.workload().agent().machine(),
                         describe(),
-                        Map.of(blueprints().agentImage(), scout.workload().agentDigest()),
+                        Map.of(podSpecs().agentImage(), scout.workload().agentDigest()),
                         nodes());
             }
         }
@@ -173,7 +175,7 @@ public final class KubernetesRuntime implements TargetRuntime {
     private List<String> nodes() {
         return api.callIfAllowed(
                         "list nodes",
-                        client -> Nodes.forTargets(client.nodes().list().getItems(), cluster))
+                        client -> NodeFilter.forTargets(client.nodes().list().getItems(), cluster))
                 .orElse(List.of());
     }
 }

@@ -57,8 +57,8 @@ record PodState(Pod pod, boolean gone) {
     }
 
     private boolean isProbe(ContainerStatus container) {
-        return container.getName().equals(Blueprints.AGENT)
-                && container(Blueprints.TARGET).isPresent();
+        return container.getName().equals(PodSpecs.AGENT)
+                && container(PodSpecs.TARGET).isPresent();
     }
 
     private static Optional<RuntimeFault> faultOf(ContainerStatus container, String who, UnaryOperator<String> logs) {

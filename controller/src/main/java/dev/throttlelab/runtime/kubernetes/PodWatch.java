@@ -15,7 +15,7 @@ final class PodWatch implements AutoCloseable {
     PodWatch(ApiServer api, String run) {
         informer = api.call(
                 "watch pods",
-                client -> client.pods().withLabel(Belongings.RUN, run).inform(new ResourceEventHandler<>() {
+                client -> client.pods().withLabel(ClusterResources.RUN, run).inform(new ResourceEventHandler<>() {
                     @Override
                     public void onAdd(Pod pod) {
                         tell(new PodState(pod, false));
@@ -33,7 +33,7 @@ final class PodWatch implements AutoCloseable {
                 }));
     }
 
-    /** Passes on every state of the pod of that {@link Belongings#NAME}, from the watch's own thread. */
+    /** Passes on every state of the pod of that {@link ClusterResources#NAME}, from the watch's own thread. */
     void follow(String name, Consumer<PodState> follower) {
         followers.put(name, follower);
     }
@@ -49,7 +49,7 @@ final class PodWatch implements AutoCloseable {
 
     private void tell(PodState state) {
         Consumer<PodState> follower =
-                followers.get(state.pod().getMetadata().getLabels().getOrDefault(Belongings.NAME, ""));
+                followers.get(state.pod().getMetadata().getLabels().getOrDefault(ClusterResources.NAME, ""));
         if (follower != null) {
             follower.accept(state);
         }

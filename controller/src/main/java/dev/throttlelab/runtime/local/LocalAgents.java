@@ -1,7 +1,7 @@
 package dev.throttlelab.runtime.local;
 
-import dev.throttlelab.agent.Agent;
-import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Session;
@@ -16,13 +16,13 @@ public final class LocalAgents {
     }
 
     private static AgentPool.Started start(Session session) {
-        Child child = Child.agent("the driver", List.of(), AgentLaunch.control(), 0, session.token());
+        ChildProcess child = ChildProcess.agent("the driver", List.of(), AgentLaunch.control(), 0, session.token());
         try {
             child.awaitGate();
             child.openGate();
             Endpoint endpoint = Endpoint.plain(
                     "127.0.0.1",
-                    Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
+                    Integer.parseInt(child.awaitLine(Protocol.LISTENING).strip()));
             return new AgentPool.Started(session.agent("the driver", endpoint, endpoint, null), () -> {
                 if (!child.isAlive()) {
                     session.notice("Warning: " + child.ended(false).reason());

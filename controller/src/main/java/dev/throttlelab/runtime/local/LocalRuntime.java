@@ -1,18 +1,18 @@
 package dev.throttlelab.runtime.local;
 
-import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.agent.wire.Machine;
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentPool;
-import dev.throttlelab.runtime.Refusals;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.runtime.UnsupportedSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,14 +24,14 @@ public final class LocalRuntime implements TargetRuntime {
     public static final String NAME = "local";
 
     private final Session session;
-    private final CgroupHome home;
+    private final CgroupFactory home;
     private final AgentPool agents;
     private final Machine machine = Host.describe();
 
     /** Throws {@link RuntimeFault}, saying what to enable, where this user cannot set a CPU limit. */
     public LocalRuntime(Session session) {
         this.session = session;
-        this.home = CgroupHome.find();
+        this.home = CgroupFactory.find();
         this.agents = LocalAgents.pool(session);
     }
 
@@ -48,8 +48,8 @@ public final class LocalRuntime implements TargetRuntime {
     @Override
     public List<String> refusals(Cell cell) {
         Limits limits = cell.limits();
-        List<String> reasons = new ArrayList<>(Refusals.ofMachine(limits, machine.cpus()));
-        reasons.addAll(Refusals.ofJava(cell.target(), machine.javaRelease()));
+        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, machine.cpus()));
+        reasons.addAll(UnsupportedSettings.ofJava(cell.target(), machine.javaRelease()));
         if (cell.target() instanceof Target.Image) {
             reasons.add("target.image needs --runtime docker or kubernetes; on local, give target.command alone");
         }
@@ -62,11 +62,11 @@ public final class LocalRuntime implements TargetRuntime {
         }
         if (limits.cpuset() != null && !home.has("cpuset")) {
             reasons.add("limits.cpuset needs the cpuset controller, which this user does not have; run as root, or "
-                    + CgroupHome.DELEGATE);
+                    + CgroupFactory.DELEGATE);
         }
         if (limits.memoryBytes() != null && !home.has("memory")) {
             reasons.add("limits.memory needs the memory controller, which this user does not have; run as root, or "
-                    + CgroupHome.DELEGATE);
+                    + CgroupFactory.DELEGATE);
         }
         return reasons;
     }
@@ -83,23 +83,23 @@ public final class LocalRuntime implements TargetRuntime {
     }
 
     @Override
-    public Site prepare(List<Cell> cells) {
-        return new Site(machine, NAME, Map.of(), List.of());
+    public RuntimeInfo prepare(List<Cell> cells) {
+        return new RuntimeInfo(machine, NAME, Map.of(), List.of());
     }
 
     @Override
-    public Stage stage(Cell cell, Slot slot) {
-        return new LocalStage(session, home, agents, cell, slot);
+    public Deployment deploy(Cell cell, Slot slot) {
+        return new LocalDeployment(session, home, agents, cell, slot);
     }
 
     @Override
-    public List<String> sweep() {
-        return sweep(session::notice);
+    public List<String> removeOrphans() {
+        return removeOrphans(session::notice);
     }
 
     /** Needs no right to make cgroups, so that a run on any runtime can clear this machine of dead runs' processes. */
-    public static List<String> sweep(Consumer<String> notices) {
-        return CgroupHome.sweep(notices);
+    public static List<String> removeOrphans(Consumer<String> notices) {
+        return CgroupFactory.removeOrphans(notices);
     }
 
     @Override

@@ -2,19 +2,19 @@ package dev.throttlelab.runtime.url;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.agent.cgroup.Cgroup;
-import dev.throttlelab.agent.cgroup.Host;
-import dev.throttlelab.agent.wire.Watch;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.Site;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import dev.throttlelab.runtime.local.LocalAgents;
@@ -51,7 +51,7 @@ public final class UrlRuntime implements TargetRuntime {
         Target.Url url = (Target.Url) cell.target();
         try {
             if (url.cgroup() != null) {
-                var unused = Cgroup.of(Watch.path(url.cgroup()));
+                var unused = Cgroup.of(CgroupLocator.path(url.cgroup()));
             } else if (url.container() != null) {
                 var unused = requireNonNull(docker).processOf(url.container());
             }
@@ -67,15 +67,15 @@ public final class UrlRuntime implements TargetRuntime {
     }
 
     @Override
-    public Site prepare(List<Cell> cells) {
-        return docker == null ? new Site(Host.describe(), name(), Map.of(), List.of()) : docker.prepare(cells);
+    public RuntimeInfo prepare(List<Cell> cells) {
+        return docker == null ? new RuntimeInfo(Host.describe(), name(), Map.of(), List.of()) : docker.prepare(cells);
     }
 
     @Override
-    public Stage stage(Cell cell, Slot slot) {
+    public Deployment deploy(Cell cell, Slot slot) {
         Target.Url url = (Target.Url) cell.target();
         List<AgentClient> drivers = agents.take(slot.lane(), cell.load().agents());
-        return new Stage() {
+        return new Deployment() {
             @Override
             public List<AgentClient> drivers() {
                 return drivers;
@@ -104,8 +104,8 @@ public final class UrlRuntime implements TargetRuntime {
     }
 
     @Override
-    public List<String> sweep() {
-        return docker == null ? List.of() : docker.sweep();
+    public List<String> removeOrphans() {
+        return docker == null ? List.of() : docker.removeOrphans();
     }
 
     @Override
@@ -116,10 +116,10 @@ public final class UrlRuntime implements TargetRuntime {
         }
     }
 
-    private Replica.@Nullable Probing probe(Target.Url url, AgentClient driver) {
+    private Replica.@Nullable ProbeHandle probe(Target.Url url, AgentClient driver) {
         if (url.container() != null) {
             return requireNonNull(docker).probe(url.container());
         }
-        return url.cgroup() == null ? null : new Replica.Probing(driver, Watch.path(url.cgroup()));
+        return url.cgroup() == null ? null : new Replica.ProbeHandle(driver, CgroupLocator.path(url.cgroup()));
     }
 }

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -176,7 +176,7 @@ class ChartDataTest {
     }
 
     private static Summary sweep(String... ids) {
-        return Summaries.of(SyntheticRun.of(Stream.of(ids)
+        return RunSummarizer.of(SyntheticRun.of(Stream.of(ids)
                         .map(id -> SyntheticTrial.of(id).ok(10, 1))
                         .toList())
                 .build());

@@ -1,10 +1,10 @@
 package dev.throttlelab.analysis.chart;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.result.Tail;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.stream.LongStream;
 

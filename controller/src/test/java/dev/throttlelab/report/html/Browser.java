@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.security.auth.module.UnixSystem;
-import dev.throttlelab.result.Json;
+import dev.throttlelab.store.result.Json;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

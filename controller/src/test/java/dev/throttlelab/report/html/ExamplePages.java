@@ -5,22 +5,22 @@ import static dev.throttlelab.analysis.chart.Episodes.request;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.analysis.CellSummary;
-import dev.throttlelab.analysis.Comparison;
-import dev.throttlelab.analysis.Comparison.Verdict;
-import dev.throttlelab.analysis.History;
-import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.Episodes;
-import dev.throttlelab.result.Json;
-import dev.throttlelab.result.LabResult;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.Status;
-import dev.throttlelab.result.StoredRun;
-import dev.throttlelab.result.Tail;
-import dev.throttlelab.result.Trial;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ final class ExamplePages {
     private ExamplePages() {}
 
     static String render(StoredRun run) {
-        return HtmlReport.render(Summaries.of(run), run);
+        return HtmlReport.render(RunSummarizer.of(run), run);
     }
 
     /** Two numeric axes and a named one, with a cell of each standing. */
@@ -110,7 +110,7 @@ final class ExamplePages {
                 List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
                 99,
                 100.0);
-        ObjectNode summary = Json.MAPPER.valueToTree(Summaries.of(run));
+        ObjectNode summary = Json.MAPPER.valueToTree(RunSummarizer.of(run));
         summary.put("predicted", predicted).put("command", text);
         summary.putArray("findings").add("Finding: " + text);
         summary.set("answers", Json.MAPPER.valueToTree(List.of(answer)));
@@ -200,7 +200,7 @@ final class ExamplePages {
         SyntheticTrial busy =
                 SyntheticTrial.of("cpus=0.5").seconds(120).throttled(0.3, 0.5).cpuPerRequestMs(31.234);
         IntStream.range(0, 1200).forEach(i -> busy.at(random.nextDouble(120), 1 + random.nextExponential()));
-        List<Tail.SlowRequest> requests = IntStream.range(0, Tail.Episode.MOST_REQUESTS)
+        List<Tail.SlowRequest> requests = IntStream.range(0, Tail.Episode.MAX_REQUESTS)
                 .mapToObj(i -> new Tail.SlowRequest(
                         i * 9_123_457L,
                         i * 9_123_457L + random.nextLong(200_000_000),

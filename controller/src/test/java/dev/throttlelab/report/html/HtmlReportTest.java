@@ -3,10 +3,10 @@ package dev.throttlelab.report.html;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.throttlelab.analysis.Summaries;
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
-import dev.throttlelab.result.StoredRun;
+import dev.throttlelab.store.result.StoredRun;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -124,7 +124,7 @@ class HtmlReportTest {
                         SyntheticTrial.of("image=new").ok(1000, 30))
                 .baseline("target.image", "old")
                 .build();
-        String finding = Summaries.of(run).comparison().findings().get(0);
+        String finding = RunSummarizer.of(run).comparison().findings().get(0);
         assertThat(ExamplePages.render(run).replace("&#61;", "="))
                 .containsSubsequence("<main>", "<section id=\"baseline\"", finding, "+200%", "<section id=\"cells\"");
     }

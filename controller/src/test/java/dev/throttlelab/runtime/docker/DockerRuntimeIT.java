@@ -3,14 +3,14 @@ package dev.throttlelab.runtime.docker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.DriverResult;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
 import dev.throttlelab.runtime.RuntimeContract;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Shell;
@@ -115,7 +115,7 @@ class DockerRuntimeIT extends RuntimeContract {
                   requests: [{path: '/items/{{id}}', headers: {Authorization: 'Bearer {{token}}'}}]
                 """.formatted(PackagedImage.of("node", 8080), PackagedImage.of("redis-server", 6379)));
 
-        assertThat(measured.drivers().get(0).total()).isEqualTo(new Counts(20, 20, 0, 0, 0));
+        assertThat(measured.drivers().get(0).total()).isEqualTo(new RequestCounts(20, 20, 0, 0, 0));
         assertThat(measured.targets().get(0).readyNanos()).isPositive();
         assertThat(measured.probes().get(0).threads())
                 .extracting(ProbeResult.ThreadCpu::name)
@@ -147,7 +147,7 @@ class DockerRuntimeIT extends RuntimeContract {
 
             assertThat(measure(plan).drivers().get(0).total())
                     .as("logins, each stored in Redis")
-                    .isEqualTo(new Counts(5, 5, 0, 0, 0));
+                    .isEqualTo(new RequestCounts(5, 5, 0, 0, 0));
 
             assertThat(Shell.sh("docker network inspect -f '{{range .Containers}}{{.Name}} {{end}}' \"$1\"", name))
                     .isEqualTo(name);

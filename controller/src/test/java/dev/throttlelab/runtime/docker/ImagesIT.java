@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.PlanReader;
+import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;

@@ -1,7 +1,7 @@
 package dev.throttlelab.runtime.docker;
 
-import dev.throttlelab.agent.os.Loops;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.api.protocol.Protocol;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
@@ -31,7 +31,7 @@ final class Registry implements AutoCloseable {
     volatile boolean spoilt;
 
     final AtomicInteger downloads = new AtomicInteger();
-    private final Vertx vertx = Loops.start(1);
+    private final Vertx vertx = EventLoops.start(1);
     private final int port;
     private final byte[] config;
     private final byte[] layer;
@@ -45,7 +45,7 @@ final class Registry implements AutoCloseable {
             out.write(tar);
         }
         layer = zipped.toByteArray();
-        config = Wire.JSON.writeValueAsBytes(Map.of(
+        config = Protocol.JSON.writeValueAsBytes(Map.of(
                 "os", "linux",
                 "architecture", System.getProperty("os.arch").replace("aarch64", "arm64"),
                 "config",
@@ -55,7 +55,7 @@ final class Registry implements AutoCloseable {
                                         .boxed()
                                         .collect(Collectors.toMap(each -> each + "/tcp", each -> Map.of()))),
                 "rootfs", Map.of("type", "layers", "diff_ids", List.of(digest(tar)))));
-        manifest = Wire.JSON.writeValueAsBytes(Map.of(
+        manifest = Protocol.JSON.writeValueAsBytes(Map.of(
                 "schemaVersion",
                 2,
                 "mediaType",

@@ -3,26 +3,26 @@ package dev.throttlelab.runtime.kubernetes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.throttlelab.agent.wire.Route;
-import dev.throttlelab.agent.wire.Watch;
-import dev.throttlelab.agent.wire.Wire;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Secrets;
-import dev.throttlelab.result.Measurement;
+import dev.throttlelab.run.trial.TrialListener;
+import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.run.trial.TrialPhase;
+import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.testing.Shell;
-import dev.throttlelab.trial.Onlooker;
-import dev.throttlelab.trial.Outcome;
-import dev.throttlelab.trial.Phase;
-import dev.throttlelab.trial.Trials;
 import io.fabric8.kubernetes.api.model.LimitRange;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -49,7 +49,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 class ClusterIT {
     private static final String LOAD = "\nload: {rate: 10, duration: 2s, warmup: 0s}\n";
     private static final String BUILT_IN = "target: {burn: 1ms}" + LOAD;
-    private static final Onlooker NOBODY = (phase, p99) -> {};
+    private static final TrialListener NOBODY = (phase, p99) -> {};
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private TestNamespace restricted;
@@ -61,7 +61,7 @@ class ClusterIT {
     void open() {
         restricted = keep(new TestNamespace("restricted"));
         session = keep(new Session(System.err::println));
-        runtime = keep(restricted.runtime(session, Cluster.DEFAULT));
+        runtime = keep(restricted.runtime(session, ClusterSettings.DEFAULT));
         abandonARun();
     }
 
@@ -75,11 +75,11 @@ class ClusterIT {
     /** Before the tests, so that the lease runs out while they run. */
     private void abandonARun() {
         killed = new Session(System.err::println);
-        keep(restricted.runtime(killed, Cluster.DEFAULT))
-                .stage(Samples.cell(ownImage(8080, "user: 1234") + "limits: {request: 10m}"), Slot.ANYWHERE)
+        keep(restricted.runtime(killed, ClusterSettings.DEFAULT))
+                .deploy(SampleObjects.cell(ownImage(8080, "user: 1234") + "limits: {request: 10m}"), Slot.ANYWHERE)
                 .startTargets();
 
-        assertThat(restricted.belongings(killed)).hasSize(5);
+        assertThat(restricted.resources(killed)).hasSize(5);
         // No more heartbeats, and no removal: all that the cluster sees of a controller that is killed.
         killed.close();
     }
@@ -87,26 +87,26 @@ class ClusterIT {
     @Test
     @Order(Integer.MAX_VALUE)
     void theClusterRemovesARunWhoseControllerFellSilent() {
-        Shell.await("the run is removed", () -> restricted.belongings(killed).isEmpty());
+        Shell.await("the run is removed", () -> restricted.resources(killed).isEmpty());
     }
 
     @Test
     void aSweepRemovesTheJobOfADeadController() {
-        Owner self = Owner.self();
+        OwnerProcess self = OwnerProcess.self();
         Job job = restricted
                 .admin()
-                .resource(Samples.object(
+                .resource(SampleObjects.object(
                         """
                 metadata: {name: orphan, labels: {%s: dead, %s: %s}}
                 spec: {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: agent, image: none}]}}}
                 """.formatted(
-                                        Belongings.RUN,
-                                        Belongings.OWNER,
-                                        new Owner(self.realm(), self.pid(), self.started() + 1)),
+                                        ClusterResources.RUN,
+                                        ClusterResources.OWNER,
+                                        new OwnerProcess(self.realm(), self.pid(), self.started() + 1)),
                         Job.class))
                 .create();
 
-        assertThat(runtime.sweep()).singleElement().asString().contains("orphan");
+        assertThat(runtime.removeOrphans()).singleElement().asString().contains("orphan");
         assertThat(restricted.admin().resource(job).get()).isNull();
     }
 
@@ -114,19 +114,20 @@ class ClusterIT {
     void anImageWhoseUserIsKnownIsMeasuredUnderRestrictedPodSecurity() {
         List<Pod> pods = new ArrayList<>();
 
-        Outcome outcome = run(runtime, ownImage(80, "user: '1234:5678'") + "limits: {cpus: 0.5}", (phase, p99) -> {
-            if (phase == Phase.MEASURING && pods.isEmpty()) {
-                pods.addAll(restricted.pods(session, Belongings.TARGET));
+        TrialOutcome outcome = run(runtime, ownImage(80, "user: '1234:5678'") + "limits: {cpus: 0.5}", (phase, p99) -> {
+            if (phase == TrialPhase.MEASURING && pods.isEmpty()) {
+                pods.addAll(restricted.pods(session, ClusterResources.TARGET));
             }
         });
 
         assertMeasuredUnderHalfACpu(outcome);
         assertThat(pods)
                 .singleElement()
-                .satisfies(pod -> assertThat(Samples.json(pod)).doesNotContain(Samples.SECRET, session.token()));
+                .satisfies(pod ->
+                        assertThat(SampleObjects.json(pod)).doesNotContain(SampleObjects.SECRET, session.token()));
         Shell.await(
                 "the target's secret is removed",
-                () -> restricted.belongings(session).stream().noneMatch(item -> item.contains("-target-")));
+                () -> restricted.resources(session).stream().noneMatch(item -> item.contains("-target-")));
     }
 
     @Test
@@ -135,33 +136,34 @@ class ClusterIT {
 
         assertThat(failure(runtime, plan)).contains("violates PodSecurity", "set target.user");
         try (TestNamespace privileged = new TestNamespace("privileged");
-                KubernetesRuntime there = privileged.runtime(session, Cluster.DEFAULT)) {
+                KubernetesRuntime there = privileged.runtime(session, ClusterSettings.DEFAULT)) {
             assertMeasuredUnderHalfACpu(run(there, plan, NOBODY));
         }
     }
 
     @Test
     void aDriverOnItsTargetsNodeIsReplacedOnce() {
-        Cell cell = Samples.cell(BUILT_IN);
+        Cell cell = SampleObjects.cell(BUILT_IN);
         AgentClient first = driverOf(cell, Slot.ANYWHERE);
         Slot sameNode = new Slot(0, List.of(), null, List.of(first.node()));
 
         AgentClient second = driverOf(cell, sameNode);
 
         assertThat(second).isNotSameAs(first);
-        try (Stage stage = runtime.stage(cell, sameNode)) {
-            assertThat(stage.drivers()).containsExactly(second);
-            assertThat(stage.startTargets()).extracting(Replica::node).containsExactly(first.node());
+        try (Deployment deployment = runtime.deploy(cell, sameNode)) {
+            assertThat(deployment.drivers()).containsExactly(second);
+            assertThat(deployment.startTargets()).extracting(Replica::node).containsExactly(first.node());
         }
     }
 
     @Test
     void aLargeMessageCrossesThePortForwardWholeInBothDirections() {
         String name = "/" + "0123456789".repeat(300_000);
-        AgentClient driver = driverOf(Samples.cell(BUILT_IN), Slot.ANYWHERE);
+        AgentClient driver = driverOf(SampleObjects.cell(BUILT_IN), Slot.ANYWHERE);
 
         String reply = assertThrows(
-                        RuntimeFault.class, () -> driver.call(Route.INSPECT, Watch.path(name), Duration.ofMinutes(1)))
+                        RuntimeFault.class,
+                        () -> driver.call(Route.INSPECT, CgroupLocator.path(name), Duration.ofMinutes(1)))
                 .reason();
 
         assertThat(reply.contains(name))
@@ -194,14 +196,14 @@ class ClusterIT {
     void anEvictedTargetFailsItsTrial() {
         AtomicBoolean evicted = new AtomicBoolean();
 
-        Outcome outcome =
+        TrialOutcome outcome =
                 run(runtime, "target: {burn: 1ms}\nload: {rate: 10, duration: 60s, warmup: 0s}", (phase, p99) -> {
-                    if (phase == Phase.MEASURING && !evicted.getAndSet(true)) {
+                    if (phase == TrialPhase.MEASURING && !evicted.getAndSet(true)) {
                         restricted
                                 .admin()
                                 .pods()
                                 .resource(restricted
-                                        .pods(session, Belongings.TARGET)
+                                        .pods(session, ClusterResources.TARGET)
                                         .get(0))
                                 .evict();
                     }
@@ -213,9 +215,10 @@ class ClusterIT {
     @Test
     void aQuotaThatIsExceededIsNamed() {
         try (TestNamespace full = new TestNamespace("restricted");
-                KubernetesRuntime there = full.runtime(session, Cluster.DEFAULT)) {
+                KubernetesRuntime there = full.runtime(session, ClusterSettings.DEFAULT)) {
             ResourceQuota quota = full.admin()
-                    .resource(Samples.object("metadata: {name: none}\nspec: {hard: {pods: 0}}", ResourceQuota.class))
+                    .resource(SampleObjects.object(
+                            "metadata: {name: none}\nspec: {hard: {pods: 0}}", ResourceQuota.class))
                     .create();
             Shell.await(
                     "the quota is counted",
@@ -233,9 +236,9 @@ class ClusterIT {
     @Test
     void aDefaultCpuLimitIsRefusedSinceItWouldThrottleTheAgents() {
         try (TestNamespace limited = new TestNamespace("restricted");
-                KubernetesRuntime there = limited.runtime(session, Cluster.DEFAULT)) {
+                KubernetesRuntime there = limited.runtime(session, ClusterSettings.DEFAULT)) {
             limited.admin()
-                    .resource(Samples.object(
+                    .resource(SampleObjects.object(
                             "metadata: {name: usual}\nspec: {limits: [{type: Container, default: {cpu: 1}}]}",
                             LimitRange.class))
                     .create();
@@ -246,7 +249,7 @@ class ClusterIT {
 
     @Test
     void anAccountWithoutTheRoleIsToldWhatItLacks() {
-        try (KubernetesRuntime denied = restricted.runtimeAs("default", session, Cluster.DEFAULT)) {
+        try (KubernetesRuntime denied = restricted.runtimeAs("default", session, ClusterSettings.DEFAULT)) {
             assertThat(failure(denied, BUILT_IN)).contains("cannot list resource \"pods\"", "docker/role.yaml");
         }
     }
@@ -276,15 +279,21 @@ class ClusterIT {
 
     /** The agent's image in the part of a user's, with a command and a secret of its own. */
     private static String ownImage(int port, String setting) {
-        List<String> command =
-                AgentLaunch.of(Samples.cell(BUILT_IN).target()).orElseThrow().inImage(port);
+        List<String> command = AgentLaunch.of(SampleObjects.cell(BUILT_IN).target())
+                .orElseThrow()
+                .inImage(port);
         return "target: {image: '%s', port: %d, %s, command: %s, env: {%s: '${SECRET}'}}"
-                        .formatted(TestNamespace.AGENT_IMAGE, port, setting, Wire.write(command), Wire.TOKEN_VARIABLE)
+                        .formatted(
+                                TestNamespace.AGENT_IMAGE,
+                                port,
+                                setting,
+                                Protocol.write(command),
+                                Protocol.TOKEN_VARIABLE)
                 + LOAD;
     }
 
-    private static void assertMeasuredUnderHalfACpu(Outcome outcome) {
-        assertThat(outcome).isInstanceOfSatisfying(Outcome.Measured.class, measured -> {
+    private static void assertMeasuredUnderHalfACpu(TrialOutcome outcome) {
+        assertThat(outcome).isInstanceOfSatisfying(TrialOutcome.Measured.class, measured -> {
             Measurement measurement = measured.measurement();
             assertThat(measurement.drivers().get(0).total().ok()).isPositive();
             assertThat(measurement.probes().get(0).limits().quotaMicros()).isEqualTo(50_000);
@@ -298,18 +307,18 @@ class ClusterIT {
         return reasons(run(on, plan, NOBODY));
     }
 
-    private static String reasons(Outcome outcome) {
-        assertThat(outcome).isInstanceOf(Outcome.Failed.class);
-        return String.join("\n", ((Outcome.Failed) outcome).reasons());
+    private static String reasons(TrialOutcome outcome) {
+        assertThat(outcome).isInstanceOf(TrialOutcome.Failed.class);
+        return String.join("\n", ((TrialOutcome.Failed) outcome).reasons());
     }
 
-    private static Outcome run(KubernetesRuntime on, String plan, Onlooker onlooker) {
-        return new Trials(on, Secrets.NONE).run(Samples.cell(plan), 0, Slot.ANYWHERE, onlooker);
+    private static TrialOutcome run(KubernetesRuntime on, String plan, TrialListener listener) {
+        return new TrialRunner(on, Secrets.NONE).run(SampleObjects.cell(plan), 0, Slot.ANYWHERE, listener);
     }
 
     private AgentClient driverOf(Cell cell, Slot slot) {
-        try (Stage stage = runtime.stage(cell, slot)) {
-            return stage.drivers().get(0);
+        try (Deployment deployment = runtime.deploy(cell, slot)) {
+            return deployment.drivers().get(0);
         }
     }
 

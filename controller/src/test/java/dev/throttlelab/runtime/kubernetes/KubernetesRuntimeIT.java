@@ -1,6 +1,6 @@
 package dev.throttlelab.runtime.kubernetes;
 
-import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.RuntimeContract;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -16,12 +16,12 @@ class KubernetesRuntimeIT extends RuntimeContract {
     @Override
     protected TargetRuntime open(Session session) {
         namespace = new TestNamespace("restricted");
-        return namespace.runtime(session, new Cluster(Map.of(), Map.of(), List.of(), List.of(), true));
+        return namespace.runtime(session, new ClusterSettings(Map.of(), Map.of(), List.of(), List.of(), true));
     }
 
     @Override
     protected List<String> targetsOf(Session session) {
-        return namespace.belongings(session).stream()
+        return namespace.resources(session).stream()
                 .filter(item -> item.contains("-target-"))
                 .toList();
     }

@@ -49,7 +49,7 @@ class PodStateTest {
     }
 
     private static Optional<String> fault(String status) {
-        Pod pod = Samples.object(
+        Pod pod = SampleObjects.object(
                 "metadata: {name: p}\nspec: {containers: [{name: target}, {name: agent}]}\nstatus: " + status,
                 Pod.class);
         return new PodState(pod, false)

@@ -2,7 +2,7 @@ package dev.throttlelab.runtime.kubernetes;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.throttlelab.plan.Cluster;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -66,11 +66,11 @@ final class TestNamespace implements AutoCloseable {
         }
     }
 
-    KubernetesRuntime runtime(Session session, Cluster cluster) {
+    KubernetesRuntime runtime(Session session, ClusterSettings cluster) {
         return runtimeAs("throttlelab", session, cluster);
     }
 
-    KubernetesRuntime runtimeAs(String account, Session session, Cluster cluster) {
+    KubernetesRuntime runtimeAs(String account, Session session, ClusterSettings cluster) {
         Config usual = admin.getConfiguration();
         Config config = new ConfigBuilder(Config.empty())
                 .withMasterUrl(usual.getMasterUrl())
@@ -87,26 +87,26 @@ final class TestNamespace implements AutoCloseable {
 
     List<Pod> pods(Session session, String role) {
         return admin.pods()
-                .withLabels(Map.of(Belongings.RUN, session.id(), Belongings.ROLE, role))
+                .withLabels(Map.of(ClusterResources.RUN, session.id(), ClusterResources.ROLE, role))
                 .list()
                 .getItems();
     }
 
     /** The Jobs, pods and Secrets of a run. */
-    List<String> belongings(Session session) {
+    List<String> resources(Session session) {
         return Stream.of(
                         admin.batch()
                                 .v1()
                                 .jobs()
-                                .withLabel(Belongings.RUN, session.id())
+                                .withLabel(ClusterResources.RUN, session.id())
                                 .list()
                                 .getItems(),
                         admin.pods()
-                                .withLabel(Belongings.RUN, session.id())
+                                .withLabel(ClusterResources.RUN, session.id())
                                 .list()
                                 .getItems(),
                         admin.secrets()
-                                .withLabel(Belongings.RUN, session.id())
+                                .withLabel(ClusterResources.RUN, session.id())
                                 .list()
                                 .getItems())
                 .<HasMetadata>flatMap(List::stream)

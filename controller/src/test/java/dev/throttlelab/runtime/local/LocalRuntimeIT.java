@@ -3,11 +3,11 @@ package dev.throttlelab.runtime.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.throttlelab.result.ProbeResult;
-import dev.throttlelab.runtime.Owner;
+import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeContract;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
 import java.util.List;
@@ -22,7 +22,9 @@ class LocalRuntimeIT extends RuntimeContract {
 
     @Override
     protected List<String> targetsOf(Session session) {
-        return Shell.sh("find /sys/fs/cgroup -type d -name \"throttlelab-$1-*\" 2>/dev/null || true", Owner.self())
+        return Shell.sh(
+                        "find /sys/fs/cgroup -type d -name \"throttlelab-$1-*\" 2>/dev/null || true",
+                        OwnerProcess.self())
                 .lines()
                 .toList();
     }

@@ -4,26 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.throttlelab.agent.Agent;
-import dev.throttlelab.agent.wire.Endpoint;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.plan.PlanReader;
-import dev.throttlelab.result.Clock;
-import dev.throttlelab.result.Counts;
-import dev.throttlelab.result.DriverResult;
-import dev.throttlelab.result.Measurement;
-import dev.throttlelab.result.ProbeResult;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.Stage;
 import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
-import dev.throttlelab.trial.Outcome;
-import dev.throttlelab.trial.Trials;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,25 +49,25 @@ class OtherClockIT {
                 """, Path.of("plan.yaml"), List.of(), Map.of());
         try (Session session = new Session(line -> {});
                 LocalRuntime local = new LocalRuntime(session);
-                Child child = Child.agent(
+                ChildProcess child = ChildProcess.agent(
                         "the far agent", List.of(UNSHARE.split(" ", -1)), AgentLaunch.control(), 0, session.token())) {
             child.awaitGate();
             child.openGate();
             Endpoint endpoint = Endpoint.plain(
                     "127.0.0.1",
-                    Integer.parseInt(child.awaitLine(Agent.LISTENING).strip()));
+                    Integer.parseInt(child.awaitLine(Protocol.LISTENING).strip()));
             AgentClient far = session.agent("the far agent", endpoint, endpoint, null);
 
-            Outcome outcome = new Trials(joinedBy(far, local), plan.secrets())
+            TrialOutcome outcome = new TrialRunner(joinedBy(far, local), plan.secrets())
                     .run(plan.cells().get(0), 0, Slot.ANYWHERE, (phase, p99) -> {});
 
-            assertThat(outcome).isInstanceOf(Outcome.Measured.class);
-            Measurement measured = ((Outcome.Measured) outcome).measurement();
+            assertThat(outcome).isInstanceOf(TrialOutcome.Measured.class);
+            Measurement measured = ((TrialOutcome.Measured) outcome).measurement();
             assertThat(measured.drivers())
                     .extracting(DriverResult::total)
-                    .containsOnly(new Counts(3, 3, 0, 0, 0))
+                    .containsOnly(new RequestCounts(3, 3, 0, 0, 0))
                     .hasSize(2);
-            Clock clock = measured.drivers().get(1).clock();
+            ClockSync clock = measured.drivers().get(1).clock();
             assertThat(clock.offsetNanos()).isCloseTo(AHEAD.toNanos(), within(clock.uncertaintyNanos()));
             ProbeResult probe = measured.probes().get(0);
             assertThat(probe.clock()).isEqualTo(clock);
@@ -84,9 +84,9 @@ class OtherClockIT {
                 local,
                 Map.of(
                         "stage",
-                        stage -> changed(
-                                Stage.class,
-                                (Stage) stage,
+                        deployment -> changed(
+                                Deployment.class,
+                                (Deployment) deployment,
                                 Map.of(
                                         "drivers", near -> List.of(((List<?>) near).get(0), far),
                                         "startTargets",
@@ -95,7 +95,7 @@ class OtherClockIT {
                                                         .map(replica -> new Replica(
                                                                 replica.host(),
                                                                 replica.port(),
-                                                                new Replica.Probing(
+                                                                new Replica.ProbeHandle(
                                                                         far,
                                                                         replica.probe()
                                                                                 .watch()),

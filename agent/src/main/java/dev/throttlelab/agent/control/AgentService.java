@@ -1,0 +1,152 @@
+package dev.throttlelab.agent.control;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.agent.load.Driver;
+import dev.throttlelab.agent.load.JitWarmup;
+import dev.throttlelab.agent.load.LoadSession;
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.probe.Probe;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.protocol.CgroupSnapshot;
+import dev.throttlelab.api.protocol.ClockOffset;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The driver and probe roles of one agent. It runs one trial's load at a time, and probes any number of targets. */
+public final class AgentService {
+    private static final int CLOCK_PINGS = 12;
+    private static final Duration PING_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration RELAY_TIMEOUT = Duration.ofHours(1);
+
+    private final Driver driver = new Driver();
+    private final Map<CgroupLocator, Probe> probes = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable LoadSession> drive = new AtomicReference<>();
+    private final String token;
+
+    /** Taken before any pinning narrows what this process may use. */
+    private final Machine machine = Host.describe();
+
+    public AgentService(String token) {
+        this.token = token;
+    }
+
+    public void serve(ControlRouter routes) {
+        routes.on(Route.CLOCK, nothing -> System.nanoTime())
+                .on(Route.OFFSET, this::offset)
+                .on(Route.MACHINE, nothing -> machine)
+                .onCommand(Route.PIN, AgentService::pin)
+                .on(Route.CHECK_READY, driver::checkReady)
+                .on(
+                        Route.RELAY,
+                        relay -> Protocol.read(
+                                call(relay.agent(), relay.path(), relay.body(), RELAY_TIMEOUT), JsonNode.class))
+                .onCommand(Route.JIT_WARMUP, rate -> JitWarmup.run(driver, rate))
+                .on(Route.LOAD_PREPARE, this::prepare)
+                .onCommand(Route.LOAD_START, start -> drive().start(start))
+                .on(Route.LOAD_PROGRESS, nothing -> drive().progress())
+                .on(Route.LOAD_REPORT, nothing -> drive().report())
+                .on(Route.INSPECT, AgentService::inspect)
+                .onCommand(Route.PROBE_START, this::startProbe)
+                .on(Route.PROBE_REPORT, this::finishProbe)
+                .onCommand(Route.RESET, nothing -> reset());
+    }
+
+    private LoadOrder.Captured prepare(LoadOrder order) {
+        LoadSession next = driver.prepare(order);
+        replace(next);
+        return next.captured();
+    }
+
+    private LoadSession drive() {
+        LoadSession current = drive.get();
+        if (current == null) {
+            throw new IllegalStateException("no load has been prepared");
+        }
+        return current;
+    }
+
+    private void replace(@Nullable LoadSession next) {
+        LoadSession previous = drive.getAndSet(next);
+        if (previous != null) {
+            previous.close();
+        }
+    }
+
+    private void startProbe(ProbeOrder order) {
+        Probe previous = probes.put(order.watch(), new Probe(Cgroup.of(order.watch()), order));
+        if (previous != null) {
+            previous.close();
+        }
+    }
+
+    private ProbeReport finishProbe(CgroupLocator watch) {
+        Probe probe = probes.remove(watch);
+        if (probe == null) {
+            throw new IllegalStateException("no probe has been started");
+        }
+        return probe.finish();
+    }
+
+    private void reset() {
+        probes.values().forEach(Probe::close);
+        probes.clear();
+        replace(null);
+        // Between trials, so that no window pays for collecting the one before it.
+        System.gc();
+    }
+
+    /** The peer read its clock at some moment of a round trip; the shortest trip bounds that moment best. */
+    private ClockOffset offset(Endpoint peer) {
+        ClockOffset best = new ClockOffset(0, Long.MAX_VALUE);
+        for (int i = 0; i < CLOCK_PINGS; i++) {
+            long sent = System.nanoTime();
+            String reply = call(peer, Route.CLOCK.path(), Route.Nothing.NOTHING, PING_TIMEOUT);
+            long half = (System.nanoTime() - sent) / 2;
+            if (half < best.uncertaintyNanos()) {
+                best = new ClockOffset(Protocol.read(reply, Long.class) - (sent + half), half);
+            }
+        }
+        return best;
+    }
+
+    private String call(Endpoint agent, String path, Object body, Duration timeout) {
+        Driver.Reply reply =
+                driver.post(agent, path, Map.of(Protocol.TOKEN_HEADER, token), Protocol.write(body), timeout);
+        if (reply.status() != 200) {
+            throw new IllegalStateException(
+                    reply.body().isEmpty() ? "status " + reply.status() + " from " + path : reply.body());
+        }
+        return reply.body();
+    }
+
+    private static CgroupSnapshot inspect(CgroupLocator watch) {
+        Cgroup cgroup = Cgroup.of(watch);
+        return new CgroupSnapshot(cgroup.limits(), cgroup.counters(), cgroup.oomKills());
+    }
+
+    /** Affinity is per thread, and a new thread takes its creator's. */
+    private static void pin(CpuSet cpus) {
+        for (long thread : Host.threads()) {
+            try {
+                Libc.setAffinity((int) thread, cpus);
+            } catch (RuntimeException e) {
+                if (Host.threads().contains(thread)) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.throttlelab.agent.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.Route;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+
+/** Control routes. A call without the run's token is refused before its body is read; the others run off the event loop. */
+public final class ControlRouter {
+    private final Vertx vertx;
+    private final byte[] token;
+    private final Map<String, Action<String, String>> actions = new HashMap<>();
+    private volatile long lastCallNanos = System.nanoTime();
+
+    /** What a route does. It may block; what it throws is sent back as the cause of failure. */
+    public interface Action<I, O> {
+        O apply(I input) throws Exception;
+    }
+
+    /** What a route that gives nothing does. */
+    public interface Command<I> {
+        void accept(I input) throws Exception;
+    }
+
+    public ControlRouter(Vertx vertx, String token) {
+        this.vertx = vertx;
+        this.token = token.getBytes(UTF_8);
+    }
+
+    public <I, O> ControlRouter on(Route<I, O> route, Action<I, O> action) {
+        actions.put(route.path(), body -> Protocol.write(action.apply(Protocol.read(body, route.in()))));
+        return this;
+    }
+
+    public <I> ControlRouter onCommand(Route<I, Route.Nothing> route, Command<I> order) {
+        return on(route, input -> {
+            order.accept(input);
+            return Route.Nothing.NOTHING;
+        });
+    }
+
+    /** How long since the last call that carried the token. */
+    public Duration timeSinceLastCall() {
+        return Duration.ofNanos(System.nanoTime() - lastCallNanos);
+    }
+
+    public void handle(HttpServerRequest request) {
+        String given = request.getHeader(Protocol.TOKEN_HEADER);
+        if (given == null || !MessageDigest.isEqual(token, given.getBytes(UTF_8))) {
+            request.response().setStatusCode(401).end();
+            return;
+        }
+        lastCallNanos = System.nanoTime();
+        Action<String, String> action = actions.get(request.path());
+        if (action == null) {
+            request.response()
+                    .setStatusCode(404)
+                    .end("there is no route " + request.path()
+                            + "; do the agent and the controller come from one build?");
+            return;
+        }
+        request.body()
+                .compose(body -> vertx.executeBlocking(() -> action.apply(body.toString(UTF_8)), false))
+                .onSuccess(reply -> request.response().end(reply))
+                .onFailure(failure ->
+                        request.response().setStatusCode(Protocol.FAILED).end(cause(failure)));
+    }
+
+    private static String cause(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        return cause instanceof IllegalStateException && cause.getMessage() != null
+                ? cause.getMessage()
+                : cause.toString();
+    }
+}

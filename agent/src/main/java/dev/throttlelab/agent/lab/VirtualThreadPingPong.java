@@ -1,0 +1,64 @@
+package dev.throttlelab.agent.lab;
+
+import dev.throttlelab.agent.os.Libc;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
+
+/** A rally between two virtual threads that park and unpark each other. On one carrier the kernel takes no part. */
+final class VirtualThreadPingPong implements PingPong {
+
+    private final ThreadFactory threads;
+    private final List<WorkingSet> memory;
+    private volatile int turn;
+
+    VirtualThreadPingPong(long workingSetBytes) throws ReflectiveOperationException {
+        // By reflection, since the agent is built for Java 17.
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        threads = (ThreadFactory)
+                Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+        memory = List.of(new WorkingSet(workingSetBytes), new WorkingSet(workingSetBytes));
+    }
+
+    @Override
+    public Score play(int rounds, boolean touching) {
+        Thread[] sides = new Thread[2];
+        CompletableFuture<Long> end = new CompletableFuture<>();
+        Arrays.setAll(
+                sides,
+                side -> threads.newThread(() -> {
+                    for (int i = 0; i < rounds; i++) {
+                        takeTurn(side, touching);
+                        LockSupport.unpark(sides[1 - side]);
+                    }
+                    if (side == 1) {
+                        end.complete(System.nanoTime());
+                    }
+                }));
+        turn = 0;
+        Libc.Usage before = Libc.usage();
+        long start = System.nanoTime();
+        sides[1].start();
+        sides[0].start();
+        long nanos = end.join() - start;
+        Libc.Usage used = Libc.usage().minus(before);
+        return new Score(nanos, used.voluntarySwitches(), used.involuntarySwitches());
+    }
+
+    private void takeTurn(int side, boolean touching) {
+        while (turn != side) {
+            LockSupport.park();
+        }
+        if (touching) {
+            memory.get(side).touch();
+        }
+        turn = 1 - side;
+    }
+
+    @Override
+    public void close() {
+        // Both threads end with each play.
+    }
+}

@@ -1,0 +1,133 @@
+package dev.throttlelab.agent.lab;
+
+import dev.throttlelab.agent.lab.LineWriter.Mode;
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.lab.LabSettings;
+import dev.throttlelab.api.protocol.LabOutcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.DoubleStream;
+
+/** What does a system call for every log line cost, against gathering lines first? */
+final class WritesLab implements Lab {
+    private static final int LINES = 100_000;
+    private static final int WARM_UP_LINES = 3_000;
+
+    /** The kernel tells system time from user time by sampling at its tick, so a short pass has to be repeated. */
+    private static final Duration MIN_TIME = Duration.ofMillis(500);
+
+    /**
+     * The mean of some passes over all the lines. Elapsed and CPU time are without the native bridge.
+     *
+     * @param calls as the kernel counted them, if it does
+     */
+    record Pass(double nanos, double cpuNanos, double systemNanos, OptionalDouble calls) {}
+
+    @Override
+    public Callable<LabOutcome> prepare(Map<String, String> settings) throws Exception {
+        Mode mode = LabSettings.chosen(settings, LabSettings.MODE, Mode.class);
+        double bridgeNanos = MicroTimer.bridgeNanos();
+        LineWriter writer = new LineWriter(LINES);
+        MicroTimer.warmUp(() -> {
+            writer.write(Mode.UNBUFFERED, WARM_UP_LINES);
+            writer.write(mode, WARM_UP_LINES);
+            writer.file().truncate();
+        });
+        Optional<Pass> unbuffered = mode == Mode.UNBUFFERED
+                ? Optional.empty()
+                : Optional.of(measure(writer, Mode.UNBUFFERED, bridgeNanos, Duration.ZERO));
+        return () -> {
+            try (writer) {
+                return outcome(mode, measure(writer, mode, bridgeNanos, MIN_TIME), unbuffered);
+            }
+        };
+    }
+
+    /** Passes run on a new thread and this one empties the file, so that the new thread's counters hold passes alone. */
+    private static Pass measure(LineWriter writer, Mode mode, double bridgeNanos, Duration least)
+            throws InterruptedException, ExecutionException {
+        ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("writer"));
+        try {
+            long nanos = 0;
+            int passes = 0;
+            do {
+                writer.file().truncate();
+                nanos += thread.submit(() -> {
+                            long start = System.nanoTime();
+                            writer.write(mode, LINES);
+                            return System.nanoTime() - start;
+                        })
+                        .get();
+                passes++;
+            } while (nanos < least.toNanos());
+            double bridge = bridgeNanos * mode.calls(LINES);
+            double count = passes;
+            return new Pass(
+                    nanos / count - bridge,
+                    thread.submit(Libc::threadCpuNanos).get() / count - bridge,
+                    thread.submit(Libc::threadUsage).get().systemNanos() / count,
+                    thread.submit(WritesLab::writeCalls)
+                            .get()
+                            .map(calls -> calls / count)
+                            .findFirst());
+        } finally {
+            thread.shutdown();
+        }
+    }
+
+    /** The calling thread's count, or nothing on a kernel built without I/O accounting. */
+    private static DoubleStream writeCalls() throws IOException {
+        Path io = Path.of("/proc/thread-self/io");
+        return (Files.isReadable(io) ? Files.readAllLines(io) : List.<String>of())
+                .stream()
+                        .filter(line -> line.startsWith("syscw: "))
+                        .mapToDouble(line -> Long.parseLong(line.substring("syscw: ".length())));
+    }
+
+    static LabOutcome outcome(Mode mode, Pass pass, Optional<Pass> unbuffered) {
+        int expected = mode.calls(LINES);
+        LabOutcomeBuilder notes = new LabOutcomeBuilder().figure("ns_per_line", pass.nanos() / LINES);
+        String calls;
+        if (pass.calls().isPresent()) {
+            double counted = pass.calls().getAsDouble();
+            notes.figure("write_calls", counted, expected);
+            calls = LabNumbers.count(counted, "write call")
+                    + (counted == expected
+                            ? ", as expected,"
+                            : ", not the expected " + LabNumbers.number(expected) + ",");
+        } else {
+            notes.missing("write_calls", "this kernel does not count a thread's I/O");
+            calls = "an uncounted number of write calls";
+        }
+        notes.figure("system_ms", pass.systemNanos() / 1e6).figure("cpu_ms", pass.cpuNanos() / 1e6);
+        Map<String, Double> bars = new LinkedHashMap<>();
+        bars.put(mode.name().toLowerCase(Locale.ROOT), pass.cpuNanos() / LINES);
+        String finding = "%s lines of %s bytes took %s and %s ns a line"
+                .formatted(
+                        LabNumbers.number(LINES),
+                        LineWriter.LINE_BYTES,
+                        calls,
+                        LabNumbers.number(pass.nanos() / LINES));
+        if (unbuffered.isPresent()) {
+            // By CPU time, since a quota may freeze one measurement and miss the other.
+            double speedup = unbuffered.get().cpuNanos() / pass.cpuNanos();
+            notes.figure("speedup", speedup);
+            bars.put("unbuffered", unbuffered.get().cpuNanos() / LINES);
+            finding += "; a call for each line takes " + LabNumbers.number(speedup) + " times the CPU";
+        }
+        return notes.series("CPU time a line", "ns", bars).lowerIsBetter("ns_per_line", finding + ".");
+    }
+}

@@ -1,0 +1,157 @@
+package dev.throttlelab.agent.load;
+
+import dev.throttlelab.api.protocol.Endpoint;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpClientAgent;
+import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnectOptions;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.ClientOptionsBase;
+import io.vertx.core.net.ConnectOptions;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections to one endpoint. Its name is looked up once, here, so that no event loop waits for DNS. */
+final class Connector {
+    /** Wide enough that HTTP/2's flow control does not pace a large response. */
+    private static final int WINDOW_BYTES = 16 << 20;
+
+    private final Endpoint endpoint;
+    private final Function<ContextInternal, Future<Connection>> opener;
+    private final Supplier<Future<Void>> close;
+
+    /**
+     * With {@code abrupt}, connections end with a reset. One closed in the usual way holds its port for a minute, and
+     * a load can close thousands.
+     */
+    Connector(Vertx vertx, Endpoint endpoint, Duration timeout, boolean abrupt) {
+        this.endpoint = endpoint;
+        Endpoint.Tls tls = endpoint.tls();
+        String name = endpoint.name();
+        boolean sni = tls != null && NetUtil.createByteArrayFromIpAddressString(name) == null;
+        boolean verify = tls != null && !tls.insecure();
+        SocketAddress server = SocketAddress.inetSocketAddress(resolve(endpoint));
+        if (endpoint.http2()) {
+            HttpClientAgent client = vertx.createHttpClient(configure(new HttpClientOptions(), tls, timeout, abrupt)
+                    .setProtocolVersion(HttpVersion.HTTP_2)
+                    .setUseAlpn(tls != null)
+                    .setHttp2ClearTextUpgrade(false)
+                    .setInitialSettings(new Http2Settings()
+                            .setPushEnabled(false)
+                            .setInitialWindowSize(WINDOW_BYTES)
+                            .setMaxHeaderListSize(Connection.MAX_HEAD_BYTES))
+                    .setHttp2ConnectionWindowSize(WINDOW_BYTES)
+                    .setForceSni(sni)
+                    .setVerifyHost(verify));
+            HttpConnectOptions address = new HttpConnectOptions()
+                    .setHost(name)
+                    .setPort(endpoint.port())
+                    .setServer(server);
+            this.opener = loop -> client.connect(address).compose(Connector::http2);
+            this.close = client::close;
+        } else {
+            NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, abrupt)
+                    .setHostnameVerificationAlgorithm(verify ? "HTTPS" : ""));
+            ConnectOptions address = new ConnectOptions()
+                    .setHost(name)
+                    .setPort(endpoint.port())
+                    .setRemoteAddress(server)
+                    .setSsl(tls != null)
+                    .setSniServerName(sni ? name : null);
+            this.opener = loop ->
+                    client.connect(address).map(socket -> new Http1Connection(loop, (NetSocketInternal) socket));
+            this.close = client::close;
+        }
+    }
+
+    boolean multiplexes() {
+        return endpoint.http2();
+    }
+
+    /** A new connection. For the given event loop alone. */
+    Future<Connection> connect(ContextInternal loop) {
+        return opener.apply(loop);
+    }
+
+    Future<Void> close() {
+        return close.get();
+    }
+
+    /** Of several addresses, as {@code localhost} often has, the first that accepts a connection. */
+    static InetSocketAddress resolve(Endpoint endpoint) {
+        try {
+            List<InetSocketAddress> all = Stream.of(InetAddress.getAllByName(endpoint.host()))
+                    .map(host -> new InetSocketAddress(host, endpoint.port()))
+                    .toList();
+            return all.size() == 1
+                    ? all.get(0)
+                    : all.stream()
+                            .filter(one -> refusal(one).isEmpty())
+                            .findFirst()
+                            .orElse(all.get(0));
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException("the host name " + endpoint.host() + " does not resolve", e);
+        }
+    }
+
+    /** Why a plain TCP connection cannot be made, if it cannot. */
+    static Optional<String> refusal(InetSocketAddress address) {
+        try (Socket socket = new Socket()) {
+            socket.connect(address, 1000);
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(FailureClassifier.describe(e));
+        }
+    }
+
+    private static <T extends ClientOptionsBase> T configure(
+            T options, Endpoint.@Nullable Tls tls, Duration timeout, boolean abrupt) {
+        options.setConnectTimeout((int) Math.max(1, timeout.toMillis()));
+        if (abrupt) {
+            options.setSoLinger(0);
+        }
+        if (tls != null) {
+            options.setSsl(true)
+                    .setTrustAll(tls.insecure())
+                    .setSslHandshakeTimeout(options.getConnectTimeout())
+                    .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+            if (tls.caPem() != null && !tls.insecure()) {
+                options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(tls.caPem())));
+            }
+        }
+        return options;
+    }
+
+    /** A connection that falls back from HTTP/2 would measure the wrong thing, so it fails. */
+    private static Future<Connection> http2(HttpClientConnection connection) {
+        if (connection.protocolVersion() == HttpVersion.HTTP_2) {
+            return Future.succeededFuture(new Http2Connection(connection));
+        }
+        return connection
+                .close()
+                .transform(closed -> Future.failedFuture(new ProtocolException("the server does not offer HTTP/2")));
+    }
+}

@@ -1,0 +1,186 @@
+package dev.throttlelab.agent.load;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseDecoder;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import java.io.IOException;
+import java.net.ProtocolException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP/1.1 connection: requests go out already encoded, and Netty's decoder finds where each response ends. Vert.x's
+ * HTTP client costs too much a request for a driver, and does not tell whether any byte of a response has come.
+ */
+final class Http1Connection extends Connection {
+    private static final int SWITCHING_PROTOCOLS = 101;
+    private static final HttpDecoderConfig LENIENT = new HttpDecoderConfig()
+            .setMaxInitialLineLength(MAX_HEAD_BYTES)
+            .setMaxHeaderSize(MAX_HEAD_BYTES)
+            .setMaxChunkSize(Integer.MAX_VALUE)
+            .setHeadersFactory(DefaultHttpHeadersFactory.headersFactory().withValidation(false))
+            .setAllowDuplicateContentLengths(true)
+            .setStrictLineParsing(false);
+
+    private final ContextInternal loop;
+    private final Channel channel;
+    private final Decoder decoder = new Decoder();
+    private final ChannelHandlerContext outlet;
+    private final Runnable giveUp = this::close;
+    private @Nullable Listener listener;
+    private @Nullable ChannelFuture written;
+    private boolean headOnly;
+    private boolean touched;
+    private boolean ended;
+
+    /** Of the final response; 0 until its head has come. */
+    private int status;
+
+    Http1Connection(ContextInternal loop, NetSocketInternal socket) {
+        ChannelHandlerContext last = socket.channelHandlerContext();
+        this.loop = loop;
+        this.channel = last.channel();
+        this.outlet = last.pipeline()
+                .addBefore(last.name(), "decoder", decoder)
+                .addBefore(last.name(), "responses", new Responses())
+                .context(decoder);
+    }
+
+    @Override
+    Runnable send(OutboundRequest message, Listener next) {
+        listener = next;
+        headOnly = message.method().equals("HEAD");
+        touched = false;
+        ended = false;
+        status = 0;
+        written = outlet.writeAndFlush(message.http1());
+        return giveUp;
+    }
+
+    @Override
+    long capacity() {
+        return 1;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void whenClosed(Runnable action) {
+        channel.closeFuture().addListener(closed -> action.run());
+    }
+
+    /** Closes beneath TLS, so as not to wait on unsent bytes that a stalled server may never take. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void close() {
+        listener = null;
+        retire();
+        if (channel.isOpen()) {
+            channel.pipeline().firstContext().close();
+        }
+    }
+
+    private void read(HttpObject part, Listener hearing) {
+        if (part instanceof HttpResponse response) {
+            int code = response.status().code();
+            if (code / 100 != 1 || code == SWITCHING_PROTOCOLS) {
+                status = code;
+                if (code == SWITCHING_PROTOCOLS || !HttpUtil.isKeepAlive(response)) {
+                    retire();
+                }
+                hearing.head(response.headers());
+            }
+        }
+        if (status != 0 && part instanceof HttpContent content) {
+            hearing.body(content.content());
+            ended = part instanceof LastHttpContent;
+        }
+    }
+
+    /** Called only once a read is used up, so that stray bytes after a response never pass for the next one. */
+    private void deliver() {
+        Listener hearing = listener;
+        if (hearing != null && ended) {
+            listener = null;
+            if (decoder.hasLeftovers() || !channel.isActive() || (written != null && !written.isSuccess())) {
+                retire();
+            }
+            loop.dispatch(() -> hearing.answered(status));
+        }
+    }
+
+    private void fail(Throwable failure) {
+        retire();
+        deliver();
+        Listener hearing = listener;
+        close();
+        if (hearing != null) {
+            loop.dispatch(() -> hearing.broke(failure, !touched));
+        }
+    }
+
+    private final class Decoder extends HttpResponseDecoder {
+        Decoder() {
+            super(LENIENT);
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+            touched = true;
+            super.channelRead(context, bytes);
+        }
+
+        @Override
+        protected boolean isContentAlwaysEmpty(HttpMessage response) {
+            return headOnly || super.isContentAlwaysEmpty(response);
+        }
+
+        boolean hasLeftovers() {
+            return actualReadableBytes() > 0;
+        }
+    }
+
+    private final class Responses extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object message) {
+            try {
+                if (listener == null || ended || !(message instanceof HttpObject part)) {
+                    fail(new ProtocolException("the server sent bytes that answer no request"));
+                } else if (part.decoderResult().isFailure()) {
+                    fail(part.decoderResult().cause());
+                } else {
+                    read(part, listener);
+                }
+            } finally {
+                ReferenceCountUtil.release(message);
+            }
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext context) {
+            deliver();
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            fail(new IOException("the server closed the connection"));
+            context.fireChannelInactive();
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+            fail(failure);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.throttlelab.agent.load;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.Http2Error;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.http.StreamResetException;
+import io.vertx.core.net.HostAndPort;
+
+/** An HTTP/2 connection of Vert.x's client, which carries as many requests at once as the server allows. */
+final class Http2Connection extends Connection {
+    private final HttpClientConnection connection;
+
+    Http2Connection(HttpClientConnection connection) {
+        this.connection = connection;
+        connection.exceptionHandler(failure -> retire());
+        connection.goAwayHandler(goAway -> retire());
+    }
+
+    @Override
+    Runnable send(OutboundRequest message, Listener listener) {
+        RequestOptions head = new RequestOptions()
+                .setMethod(HttpMethod.valueOf(message.method()))
+                .setURI(message.target());
+        message.headers().forEach(head::addHeader);
+        Future<HttpClientRequest> opened = connection.request(head);
+        opened.compose(request -> write(request, message)).onComplete((response, unanswered) -> {
+            if (unanswered != null) {
+                broke(
+                        listener,
+                        unanswered,
+                        !(unanswered instanceof StreamResetException reset)
+                                || reset.getCode() == Http2Error.REFUSED_STREAM.code());
+                return;
+            }
+            listener.head(response.headers());
+            response.exceptionHandler(Http2Connection::reportedByItsFuture);
+            response.handler(piece -> listener.body(Unpooled.wrappedBuffer(piece.getBytes())));
+            response.end()
+                    .onComplete(ended -> listener.answered(response.statusCode()), cut -> broke(listener, cut, false));
+        });
+        return () -> opened.onSuccess(HttpClientRequest::cancel);
+    }
+
+    @Override
+    long capacity() {
+        return connection.maxActiveStreams();
+    }
+
+    @Override
+    void whenClosed(Runnable action) {
+        connection.closeHandler(closed -> action.run());
+    }
+
+    @Override
+    void close() {
+        retire();
+        connection.close();
+    }
+
+    private static Future<HttpClientResponse> write(HttpClientRequest request, OutboundRequest message) {
+        request.exceptionHandler(Http2Connection::reportedByItsFuture);
+        request.authority(HostAndPort.parseAuthority(message.authority(), -1));
+        Buffer body = message.body();
+        return body == null ? request.send() : request.send(body);
+    }
+
+    /** A reset ends one stream; anything else puts the whole connection in doubt. */
+    private void broke(Listener listener, Throwable failure, boolean unanswered) {
+        if (!(failure instanceof StreamResetException)) {
+            retire();
+        }
+        listener.broke(failure, unanswered);
+    }
+
+    /** Without a handler, Vert.x would log each failure as well. */
+    private static void reportedByItsFuture(Throwable failure) {}
+}

@@ -1,0 +1,126 @@
+package dev.throttlelab.agent.load;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.Protocol;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Warms the driver's code up against a server of its own on loopback, never against the user's service. A cold JVM
+ * would otherwise add its own compilation to the first trial's tail.
+ */
+public final class JitWarmup {
+
+    private static final byte[] RESPONSE = """
+            HTTP/1.1 200 OK\r
+            Server: rehearsal\r
+            Date: Thu, 01 Jan 1970 00:00:00 GMT\r
+            Content-Type: text/plain\r
+            Content-Length: 3\r
+            Connection: keep-alive\r
+            \r
+            ok
+            """.getBytes(US_ASCII);
+
+    /** Chunked, with a head and a body that are each too long for one read, as a real service's may be. */
+    private static final byte[] LONG_RESPONSE =
+            """
+            HTTP/1.1 200 OK\r
+            Set-Cookie: a=%1$s\r
+            Transfer-Encoding: chunked\r
+            \r
+            1000\r
+            %1$s\r
+            0\r
+            \r
+            """.formatted("x".repeat(0x1000)).getBytes(US_ASCII);
+
+    private static final int LONG_EVERY = 100;
+    private static final int END_OF_HEAD = 0x0d0a0d0a;
+    private static final Duration LONGEST = Duration.ofSeconds(20);
+
+    private JitWarmup() {}
+
+    /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
+    public static void run(Driver driver, double plannedRate) {
+        try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
+            Threads.daemon("rehearsal", () -> accept(server)).start();
+            Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
+            if (plannedRate >= Protocol.HEAVY_RATE) {
+                JitMonitor.repeatUntilQuiet(round -> drive(driver, endpoint, 12_000, round), LONGEST);
+            } else {
+                for (int round = 0; round < 3; round++) {
+                    drive(driver, endpoint, 2000, round);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("the driver cannot listen on loopback to warm itself up", e);
+        }
+    }
+
+    private static void drive(Driver driver, Endpoint endpoint, double rate, int round) {
+        Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
+        Schedule schedule = Schedule.window(arrivals, rate, Duration.ofMillis(500), round);
+        LoadOrder order = new LoadOrder(
+                List.of(endpoint),
+                schedule,
+                schedule,
+                Duration.ofSeconds(1).toNanos(),
+                8,
+                0,
+                1,
+                List.of(),
+                Map.of(),
+                List.of(LoadOrder.Request.get("/")));
+        // As it would arrive: code that was compiled for other kinds of collection is thrown away.
+        try (LoadSession drive = driver.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
+            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            drive.report();
+        }
+    }
+
+    private static void accept(ServerSocket server) {
+        try {
+            while (true) {
+                Socket socket = server.accept();
+                Threads.daemon("rehearsal", () -> answer(socket)).start();
+            }
+        } catch (IOException closed) {
+            // The rehearsal is over.
+        }
+    }
+
+    /** Plain sockets, so that no server code shapes what the compiler makes of Netty. */
+    private static void answer(Socket socket) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            byte[] bytes = new byte[1024];
+            int tail = 0;
+            int answered = 0;
+            for (int length = socket.getInputStream().read(bytes);
+                    length > 0;
+                    length = socket.getInputStream().read(bytes)) {
+                for (int i = 0; i < length; i++) {
+                    tail = tail << 8 | bytes[i];
+                    if (tail == END_OF_HEAD) {
+                        socket.getOutputStream().write(++answered % LONG_EVERY == 0 ? LONG_RESPONSE : RESPONSE);
+                    }
+                }
+            }
+        } catch (IOException closed) {
+            // The driver has closed its connection.
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.throttlelab.agent.load;
+
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadProgress;
+import dev.throttlelab.api.protocol.LoadReport;
+import io.vertx.core.Future;
+import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** One driver's load on one trial's replicas: set-up, a warm-up, and a window, over as many event loops as the rate needs. */
+public final class LoadSession implements AutoCloseable {
+    /** Well under what one loop can do, so that sends stay on time. */
+    private static final double RATE_A_LOOP = 20_000;
+
+    /** Kept from the load, so that probes and control calls still work while it is short of them. */
+    private static final int RESERVED_DESCRIPTORS = 48;
+
+    private final Driver driver;
+    private final LoadOrder order;
+    private final List<Map<String, String>> captures;
+    private final List<ContextInternal> loops;
+    private final List<List<ConnectionPool>> pools = new ArrayList<>();
+    private volatile List<Pacer> stretches = List.of();
+
+    /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
+    LoadSession(Driver driver, LoadOrder order, int cores) {
+        this.driver = driver;
+        this.order = order;
+        this.captures = order.endpoints().stream()
+                .map(endpoint -> SetupRequests.run(driver, endpoint, order))
+                .toList();
+        int connections = Math.max(
+                1, order.connections() / order.drivers() / order.endpoints().size());
+        int needed = (int) Math.ceil(order.window().rate() / order.drivers() / RATE_A_LOOP);
+        this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
+        long descriptors =
+                Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
+        for (ContextInternal loop : loops) {
+            loop.exceptionHandler(bug -> stretches.forEach(stretch -> stretch.abort(bug)));
+            pools.add(order.endpoints().stream()
+                    .map(endpoint -> new ConnectionPool(
+                            loop,
+                            driver.dialer(endpoint, Duration.ofNanos(order.timeoutNanos())),
+                            connections / loops.size(),
+                            descriptors))
+                    .toList());
+        }
+    }
+
+    public LoadOrder.Captured captured() {
+        Map<String, String> names = new HashMap<>();
+        captures.forEach(captured -> captured.forEach((name, value) -> names.put(value, name)));
+        return new LoadOrder.Captured(names);
+    }
+
+    /** Starts a stretch; the one before it must have ended. */
+    public void start(LoadOrder.Start start) {
+        if (!progress().done()) {
+            throw new IllegalStateException("the load before this one has not ended");
+        }
+        Schedule schedule = start.warmup() ? order.warmup() : order.window();
+        List<RequestMix> mixes = IntStream.range(0, captures.size())
+                .mapToObj(i -> new RequestMix(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
+                .toList();
+        List<Pacer> next = new ArrayList<>();
+        for (int loop = 0; loop < loops.size(); loop++) {
+            LatencyRecorder tally = new LatencyRecorder(order, schedule, driver.encoder());
+            List<RequestSender> lanes = new ArrayList<>();
+            for (int replica = 0; replica < mixes.size(); replica++) {
+                ScheduleShard share =
+                        new ScheduleShard(replica, mixes.size(), order.driver(), order.drivers(), loop, loops.size());
+                lanes.add(new RequestSender(
+                        share,
+                        schedule,
+                        start.atNanos(),
+                        order.timeoutNanos(),
+                        pools.get(loop).get(replica),
+                        mixes.get(replica),
+                        tally));
+            }
+            next.add(new Pacer(
+                    loops.get(loop), lanes, pools.get(loop), tally, start.atNanos(), schedule.durationNanos()));
+        }
+        stretches = next;
+        next.forEach(Pacer::start);
+    }
+
+    /** The live p99 is that of the worst loop: a sign of life, never a result. */
+    public LoadProgress progress() {
+        List<LoadProgress> all = stretches.stream().map(Pacer::progress).toList();
+        return new LoadProgress(
+                all.stream().allMatch(LoadProgress::done),
+                all.stream()
+                        .map(LoadProgress::p99Micros)
+                        .filter(Objects::nonNull)
+                        .max(Long::compare)
+                        .orElse(null));
+    }
+
+    /** Waits for the current stretch to end, and reports it. */
+    public LoadReport report() {
+        return stretches.stream()
+                .map(stretch -> stretch.report(driver.transport()))
+                .reduce(LoadReport::plus)
+                .orElseThrow(() -> new IllegalStateException("no load has been started"));
+    }
+
+    /** Stops sending and closes every connection before it returns. */
+    @Override
+    public void close() {
+        stretches.forEach(stretch -> stretch.abort(new IllegalStateException("the load was stopped")));
+        for (int loop = 0; loop < loops.size(); loop++) {
+            List<ConnectionPool> own = pools.get(loop);
+            Driver.await(
+                    loops.get(loop),
+                    () -> Future.join(own.stream().map(ConnectionPool::close).toList()),
+                    Duration.ofSeconds(10));
+        }
+    }
+}

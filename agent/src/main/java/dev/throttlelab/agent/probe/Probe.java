@@ -1,0 +1,179 @@
+package dev.throttlelab.agent.probe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CounterReader;
+import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/**
+ * Samples one cgroup over a trial's window and its drain. One thread does the fine sampling and nothing slow; another
+ * scans the target's threads.
+ */
+public final class Probe implements AutoCloseable {
+    private static final long SECOND = 1_000_000_000;
+    private static final long SAMPLE_NANOS = 2_000_000;
+    private static final long SLOWEST_SAMPLE_NANOS = 5_000_000;
+    private static final double CORE_SHARE = 0.02;
+    private static final int SAMPLES_A_PACE = 100;
+    private static final long IDLE_SAMPLE_NANOS = 20_000_000;
+
+    private final Cgroup cgroup;
+    private final long startNanos;
+    private final long windowNanos;
+    private final ExecutorService threads = Executors.newFixedThreadPool(2, Threads.daemons("probe"));
+    private final CompletableFuture<List<ProbeReport.ThreadUse>> recorder;
+    private final CompletableFuture<ProbeReport> report;
+    private final CountDownLatch stop = new CountDownLatch(1);
+
+    /** Starts sampling at the order's time. */
+    public Probe(Cgroup cgroup, ProbeOrder order) {
+        this.cgroup = cgroup;
+        this.startNanos = order.startNanos();
+        this.windowNanos = requireNonNullElse(order.windowNanos(), Long.MAX_VALUE);
+        this.recorder = CompletableFuture.supplyAsync(this::followThreads, threads);
+        this.report = CompletableFuture.supplyAsync(this::sample, threads);
+    }
+
+    /** Stops, closing the window if it is still open, and reports. Throws when the cgroup could not be read throughout. */
+    public ProbeReport finish() {
+        close();
+        return report.join();
+    }
+
+    @Override
+    public void close() {
+        stop.countDown();
+        threads.shutdown();
+    }
+
+    private ProbeReport sample() {
+        List<CounterReader> throttled = new ArrayList<>();
+        try (CounterReader usage = new CounterReader(cgroup.usage())) {
+            try {
+                for (CounterReader.Source source : cgroup.throttledTime()) {
+                    throttled.add(new CounterReader(source));
+                }
+                return sample(usage, throttled);
+            } finally {
+                for (CounterReader gauge : throttled) {
+                    gauge.close();
+                }
+            }
+        } catch (IOException e) {
+            throw new IllegalStateException("the target's cgroup can no longer be read: " + e.getMessage(), e);
+        }
+    }
+
+    private ProbeReport sample(CounterReader usage, List<CounterReader> throttled) throws IOException {
+        CpuSet cpus = cgroup.limits().cpuset();
+        FreezeDetector finder =
+                new FreezeDetector(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size());
+        long step = throttled.isEmpty() ? IDLE_SAMPLE_NANOS : SAMPLE_NANOS;
+        long[] throttledBefore = new long[throttled.size()];
+        // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
+        Threads.wakePromptly();
+        cgroup.counters(); // Loads the classes, so that the opening reading is on time.
+        Host.StealTime ticks = Host.StealTime.now();
+        while (elapsed() < 0 && stop.getCount() > 0) {
+            LockSupport.parkNanos(Math.min(-elapsed(), IDLE_SAMPLE_NANOS));
+        }
+        long cpuBefore = ownCpuNanos();
+        List<CpuCounters> marks = new ArrayList<>(List.of(cgroup.counters()));
+        long late = windowNanos == Long.MAX_VALUE ? 0 : elapsed();
+        long closedAt = -1;
+        long samples = 0;
+        Long peak = null;
+        boolean stopping = false;
+        while (!stopping) {
+            stopping = stop.getCount() == 0;
+            long rise = 0;
+            long used = usage.nanos();
+            for (int i = 0; i < throttledBefore.length; i++) {
+                long total = throttled.get(i).nanos();
+                rise = Math.max(rise, total - throttledBefore[i]);
+                throttledBefore[i] = total;
+            }
+            long now = elapsed();
+            finder.sample(now, used, rise);
+            long nextMark = Math.min(marks.size() * SECOND, windowNanos);
+            if (closedAt < 0 && (now >= nextMark || stopping)) {
+                marks.add(cgroup.counters());
+                Long memory = cgroup.peakMemoryBytes();
+                peak = peak == null || (memory != null && memory > peak) ? memory : peak;
+                if (stopping || nextMark == windowNanos) {
+                    closedAt = Math.min(now, windowNanos);
+                    late = Math.max(late, now - closedAt);
+                }
+            }
+            if (++samples % SAMPLES_A_PACE == 0 && !throttled.isEmpty()) {
+                // Waking is dear on some virtual machines; there it samples less often.
+                long affordable = (long) ((ownCpuNanos() - cpuBefore) / CORE_SHARE / samples);
+                step = Math.max(SAMPLE_NANOS, Math.min(SLOWEST_SAMPLE_NANOS, affordable));
+            }
+            LockSupport.parkNanos(closedAt < 0 && nextMark > now ? Math.min(step, nextMark - now) : step);
+        }
+        long samplerCpu = ownCpuNanos() - cpuBefore;
+        CpuCounters closing = marks.get(marks.size() - 1);
+        Host.StealTime ticksAfter = Host.StealTime.now();
+        return new ProbeReport(
+                cgroup.limits(),
+                closedAt,
+                closing.since(marks.get(0)),
+                cgroup.counters().since(closing).usageNanos(),
+                IntStream.range(1, marks.size())
+                        .mapToObj(i -> marks.get(i).since(marks.get(i - 1)))
+                        .toList(),
+                throttled.isEmpty() ? null : finder.freezes(),
+                recorder.join(),
+                peak,
+                ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),
+                samplerCpu,
+                late);
+    }
+
+    /** Scans as the window opens and closes, and between them now and then, for threads that end early. */
+    private List<ProbeReport.ThreadUse> followThreads() {
+        try {
+            new ThreadScanner(cgroup).scan(); // Loads the classes before the window.
+            boolean stopped = stop.await(-elapsed(), TimeUnit.NANOSECONDS);
+            ThreadScanner threadLedger = new ThreadScanner(cgroup);
+            long pause = 2 * SECOND;
+            while (!stopped && elapsed() < windowNanos) {
+                stopped = stop.await(Math.min(pause, windowNanos - elapsed()), TimeUnit.NANOSECONDS);
+                long cpuBefore = ownCpuNanos();
+                threadLedger.scan();
+                // A target with very many threads is scanned less often, to keep this under 0.5% of a core.
+                pause = Math.max(2 * SECOND, 200 * (ownCpuNanos() - cpuBefore));
+            }
+            return threadLedger.byName();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return List.of();
+        }
+    }
+
+    private long elapsed() {
+        return System.nanoTime() - startNanos;
+    }
+
+    private static long ownCpuNanos() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+}

@@ -1,4 +1,0 @@
-package dev.throttlelab.agent.wire;
-
-/** Another agent's monotonic clock less this one's, and how far off that may be. */
-public record ClockOffset(long offsetNanos, long uncertaintyNanos) {}

@@ -1,0 +1,110 @@
+package dev.throttlelab.agent.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadReport;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Builds the order of a test's load: evenly spaced GETs, unless it says otherwise. */
+public final class TestOrders {
+    private final List<Endpoint> endpoints;
+    private Schedule schedule;
+    private Duration timeout = Duration.ofSeconds(20);
+    private int connections = 1024;
+    private int driver;
+    private int drivers = 1;
+    private List<LoadOrder.Request> setup = List.of();
+    private Map<String, LoadOrder.Values> values = Map.of();
+    private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.get("/"));
+
+    private TestOrders(List<Endpoint> endpoints) {
+        this.endpoints = endpoints;
+        this.schedule = Schedule.window(Arrivals.CONSTANT, 100, Duration.ofMillis(50), 1);
+    }
+
+    /** Five requests in 50 ms. */
+    public static TestOrders to(Endpoint... endpoints) {
+        return new TestOrders(List.of(endpoints));
+    }
+
+    static LoadOrder.Request request(String method, String path, Map<String, String> headers, String body) {
+        return new LoadOrder.Request(path, method, path, headers, body, null, 1, Set.of(), Map.of());
+    }
+
+    public TestOrders at(double rate, long millis) {
+        schedule = Schedule.window(Arrivals.CONSTANT, rate, Duration.ofMillis(millis), 1);
+        return this;
+    }
+
+    public TestOrders timeout(long millis) {
+        timeout = Duration.ofMillis(millis);
+        return this;
+    }
+
+    TestOrders connections(int most) {
+        connections = most;
+        return this;
+    }
+
+    TestOrders driver(int number, int among) {
+        driver = number;
+        drivers = among;
+        return this;
+    }
+
+    TestOrders setup(LoadOrder.Request... first) {
+        setup = List.of(first);
+        return this;
+    }
+
+    TestOrders values(Map<String, LoadOrder.Values> variables) {
+        values = variables;
+        return this;
+    }
+
+    TestOrders requests(LoadOrder.Request... mix) {
+        requests = List.of(mix);
+        return this;
+    }
+
+    public LoadOrder order() {
+        return new LoadOrder(
+                endpoints,
+                schedule,
+                schedule,
+                timeout.toNanos(),
+                connections,
+                driver,
+                drivers,
+                setup,
+                values,
+                requests);
+    }
+
+    /** Runs the window, and checks what must hold of every load: each scheduled request is counted once. */
+    LoadTotals run(Driver by) {
+        try (LoadSession drive = by.prepare(order())) {
+            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            LoadTotals outcome = new LoadTotals(drive.report());
+            assertThat(outcome.report().seconds().stream()
+                            .mapToLong(LoadReport.Second::scheduled)
+                            .sum())
+                    .isEqualTo(outcome.ended());
+            assertThat(Histograms.decode(outcome.report().lag()).getTotalCount())
+                    .isEqualTo(outcome.ended());
+            assertThat(outcome.latency().getTotalCount()).isEqualTo(outcome.ok());
+            if (drivers == 1) {
+                assertThat(outcome.ended()).isEqualTo(schedule.count());
+            }
+            return outcome;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.throttlelab.api.cgroup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a cgroup's files. Host paths vary with the engine and its driver, so they are always resolved, never guessed. */
+final class CgroupLookup {
+    private static final Path PROC = Path.of("/proc");
+
+    private CgroupLookup() {}
+
+    static Cgroup find(CgroupLocator watch) {
+        String named = watch.cgroup();
+        if (named != null) {
+            CgroupMounts mounts = CgroupMounts.own();
+            String path = mounts.pathOf(named);
+            return resolve(mounts, controller -> path)
+                    .orElseThrow(() -> new IllegalStateException(
+                            "there is no cgroup " + named + " with CPU counters on this machine"));
+        }
+        Long given = watch.pid();
+        long pid = given != null ? given : podSibling();
+        Path process = PROC.resolve(Long.toString(pid));
+        String membership = KernelFiles.text(process, "cgroup");
+        if (membership == null) {
+            throw new IllegalStateException("the target's process " + pid + " is gone");
+        }
+        Map<String, String> paths = CgroupMounts.membership(membership);
+        // A sidecar mounts only its own group, but can read the target's through the target's root.
+        return resolve(CgroupMounts.own(), paths::get)
+                .or(() -> resolve(
+                        new CgroupMounts(
+                                requireNonNullElse(KernelFiles.text(process, "mountinfo"), ""),
+                                process.resolve("root")),
+                        paths::get))
+                .orElseThrow(() -> new IllegalStateException("the cgroup of process " + pid
+                        + " cannot be read from here; a sidecar needs the target's user and group"));
+    }
+
+    static Optional<Cgroup> resolve(CgroupMounts mounts, Function<String, @Nullable String> paths) {
+        if (!Objects.equals(mounts.version(), 1)) {
+            return Optional.ofNullable(mounts.folder(CgroupMounts.UNIFIED, paths.apply(CgroupMounts.UNIFIED)))
+                    .map(CgroupV2::new);
+        }
+        Map<String, Path> folders = new LinkedHashMap<>();
+        for (String controller : CgroupMounts.CONTROLLERS) {
+            Path folder = mounts.folder(controller, paths.apply(controller));
+            if (folder != null) {
+                folders.put(controller, folder);
+            }
+        }
+        return folders.containsKey("cpu") && folders.containsKey("cpuacct")
+                ? Optional.of(new CgroupV1(folders))
+                : Optional.empty();
+    }
+
+    /** In a pod's shared process namespace, process 1 is the sandbox; the target is the oldest other in a group not ours. */
+    private static long podSibling() {
+        String own = KernelFiles.text(PROC.resolve("self"), "cgroup");
+        for (long pid : KernelFiles.numbered(PROC)) {
+            String membership = KernelFiles.text(PROC.resolve(Long.toString(pid)), "cgroup");
+            if (pid != 1 && membership != null && !membership.equals(own)) {
+                return pid;
+            }
+        }
+        throw new IllegalStateException("the target's container has no process");
+    }
+}

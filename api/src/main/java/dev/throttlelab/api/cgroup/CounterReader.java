@@ -1,0 +1,79 @@
+package dev.throttlelab.api.cgroup;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One counter in a file that stays open, cheap enough to read hundreds of times a second. For one thread. */
+public final class CounterReader implements AutoCloseable {
+    /**
+     * Where a counter is.
+     *
+     * @param key what precedes the number; empty when the file holds nothing else
+     * @param unitNanos what one count is worth
+     */
+    public record Source(Path file, String key, long unitNanos) {
+        /**
+         * The throttled-time counters of a group. {@code cpu.stat.local} counts what any ancestor's quota did to it,
+         * seen or not; older kernels count that only at the ancestor.
+         */
+        static List<Source> throttling(Cgroup group, Predicate<Path> hasQuota, String key, long unitNanos) {
+            List<Path> limited = Stream.concat(Stream.of(group.cpuFolder()), group.ancestors())
+                    .filter(hasQuota)
+                    .toList();
+            Long suffered = KernelFiles.value(KernelFiles.text(group.cpuFolder(), "cpu.stat.local"), key.strip());
+            if (suffered != null && (suffered > 0 || !limited.isEmpty())) {
+                return List.of(new Source(group.cpuFolder().resolve("cpu.stat.local"), key, unitNanos));
+            }
+            return limited.stream()
+                    .map(folder -> new Source(folder.resolve("cpu.stat"), key, unitNanos))
+                    .toList();
+        }
+    }
+
+    private final Source source;
+    private final byte[] key;
+    private final FileChannel channel;
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
+
+    public CounterReader(Source source) throws IOException {
+        this.source = source;
+        this.key = source.key().getBytes(US_ASCII);
+        this.channel = FileChannel.open(source.file());
+    }
+
+    public long nanos() throws IOException {
+        int length = channel.read(buffer.clear(), 0);
+        int at = 0;
+        int matched = 0;
+        while (matched < key.length && at < length) {
+            if (buffer.get(at++) == key[matched]) {
+                matched++;
+            } else {
+                matched = 0;
+                while (at < length && buffer.get(at - 1) != '\n') {
+                    at++;
+                }
+            }
+        }
+        if (at >= length) {
+            throw new IOException(source.file() + " has no counter " + source.key());
+        }
+        long value = 0;
+        for (; at < length && Character.isDigit(buffer.get(at)); at++) {
+            value = value * 10 + buffer.get(at) - '0';
+        }
+        return value * source.unitNanos();
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.throttlelab.api.cgroup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The machine that this process runs on. */
+public final class Host {
+    private static final Path PROC = Path.of("/proc");
+
+    private Host() {}
+
+    public static Machine describe() {
+        String model = KernelFiles.line(KernelFiles.text(PROC, "cpuinfo"), "model name");
+        return new Machine(
+                System.getProperty("os.name") + " " + System.getProperty("os.version"),
+                CgroupMounts.own().version(),
+                model == null ? System.getProperty("os.arch") : model.replaceFirst("^:\\s*", ""),
+                cores(),
+                System.getProperty("java.vendor") + " " + Runtime.version(),
+                Runtime.version().feature(),
+                clock());
+    }
+
+    /** This process's threads. */
+    public static List<Long> threads() {
+        return KernelFiles.numbered(PROC.resolve("self/task"));
+    }
+
+    /** How many more files and sockets this process may open; no bound where {@code /proc} does not say. */
+    public static long spareDescriptors() {
+        Long limit = KernelFiles.value(KernelFiles.text(PROC, "self/limits"), "Max open files");
+        return limit == null
+                ? Long.MAX_VALUE
+                : limit - KernelFiles.numbered(PROC.resolve("self/fd")).size();
+    }
+
+    /** The machine's time so far, in ticks: what its hypervisor took, and all of it. */
+    public record StealTime(long stolen, long total) {
+        public static @Nullable StealTime now() {
+            String line = KernelFiles.line(KernelFiles.text(PROC, "stat"), "cpu");
+            Long stolen = KernelFiles.word(line, 7);
+            return stolen == null
+                    ? null
+                    : new StealTime(
+                            stolen,
+                            IntStream.range(0, 8)
+                                    .mapToLong(i -> requireNonNullElse(KernelFiles.word(line, i), 0L))
+                                    .sum());
+        }
+
+        public @Nullable Double stolenShareSince(@Nullable StealTime before) {
+            return before == null || total == before.total
+                    ? null
+                    : (double) (stolen - before.stolen) / (total - before.total);
+        }
+    }
+
+    private static List<CpuSet> cores() {
+        String allowedList = KernelFiles.line(KernelFiles.text(PROC, "self/status"), "Cpus_allowed_list:");
+        String online = KernelFiles.text(Path.of("/sys/devices/system/cpu"), "online");
+        CpuSet allowed = CpuSet.parse(
+                requireNonNullElse(allowedList, "0-" + (Runtime.getRuntime().availableProcessors() - 1)));
+        Map<String, List<Integer>> byCore = new LinkedHashMap<>();
+        for (int cpu : allowed.cpus()) {
+            if (online == null || CpuSet.parse(online).cpus().contains(cpu)) {
+                String siblings =
+                        KernelFiles.text(Path.of("/sys/devices/system/cpu/cpu" + cpu), "topology/thread_siblings_list");
+                byCore.computeIfAbsent(requireNonNullElse(siblings, "alone " + cpu), core -> new ArrayList<>())
+                        .add(cpu);
+            }
+        }
+        return byCore.values().stream().map(CpuSet::of).toList();
+    }
+
+    /** One boot of one kernel has one monotonic clock, shifted in a time namespace. */
+    private static String clock() {
+        String boot = KernelFiles.text(PROC, "sys/kernel/random/boot_id");
+        String shift = KernelFiles.line(KernelFiles.text(PROC, "self/timens_offsets"), "monotonic");
+        return boot == null ? UUID.randomUUID().toString() : boot.strip() + " " + shift;
+    }
+}

@@ -1,0 +1,7 @@
+package dev.throttlelab.api.load;
+
+/** How requests are spaced in time. */
+public enum Arrivals {
+    CONSTANT,
+    POISSON
+}

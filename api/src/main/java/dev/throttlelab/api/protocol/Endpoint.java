@@ -1,0 +1,29 @@
+package dev.throttlelab.api.protocol;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server, as an agent reaches it.
+ *
+ * @param tls null for plain text
+ */
+public record Endpoint(
+        String host, int port, boolean http2, @Nullable Tls tls) {
+    public static Endpoint plain(String host, int port) {
+        return new Endpoint(host, port, false, null);
+    }
+
+    /** The name that the server goes by in requests and on its certificate. */
+    public String name() {
+        return tls == null ? host : tls.serverName();
+    }
+
+    /** What a request's {@code Host} header says. */
+    public String authority() {
+        String name = name().contains(":") && !name().startsWith("[") ? "[" + name() + "]" : name();
+        return port == (tls == null ? 80 : 443) ? name : name + ":" + port;
+    }
+
+    /** How to check the server's certificate: against {@code caPem} if given, else the system's authorities. */
+    public record Tls(String serverName, @Nullable String caPem, boolean insecure) {}
+}

@@ -1,0 +1,87 @@
+package dev.throttlelab.api.protocol;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What one driver measured. Histograms are the text of {@link Histograms}, and hold successes alone.
+ *
+ * @param slowest each stands for {@code slowestStride} requests
+ */
+public record LoadReport(
+        List<Request> requests,
+        List<Second> seconds,
+        String lag,
+        List<Slow> slowest,
+        long slowestStride,
+        long okInWindow,
+        long resent,
+        long connectionsOpened,
+        long cpuNanos,
+        Set<String> exhausted,
+        int eventLoops,
+        String transport) {
+    /** How many of so many requests the slowest stand for: a twentieth, and 500 at least. */
+    public static long slowestWanted(long scheduled) {
+        return Math.max(500, scheduled / 20);
+    }
+
+    /** This and another event loop's part of the same stretch, as one. */
+    public LoadReport plus(LoadReport other) {
+        return new LoadReport(
+                zip(requests, other.requests, Request::plus),
+                zip(seconds, other.seconds, Second::plus),
+                sum(lag, other.lag),
+                Stream.concat(slowest.stream(), other.slowest.stream()).toList(),
+                slowestStride,
+                okInWindow + other.okInWindow,
+                resent + other.resent,
+                connectionsOpened + other.connectionsOpened,
+                cpuNanos + other.cpuNanos,
+                Stream.concat(exhausted.stream(), other.exhausted.stream()).collect(Collectors.toSet()),
+                eventLoops + other.eventLoops,
+                transport);
+    }
+
+    private static <T> List<T> zip(List<T> these, List<T> those, BiFunction<T, T, T> plus) {
+        return IntStream.range(0, these.size())
+                .mapToObj(i -> plus.apply(these.get(i), those.get(i)))
+                .toList();
+    }
+
+    private static String sum(String histogram, String other) {
+        return Histograms.encode(Histograms.merge(List.of(histogram, other)));
+    }
+
+    /** One named request; {@code failures} counts by kind. */
+    public record Request(
+            String name, long ok, Map<String, Long> failures, long timedOut, long dropped, String okLatency) {
+        Request plus(Request other) {
+            Map<String, Long> both = new TreeMap<>(failures);
+            other.failures.forEach((kind, count) -> both.merge(kind, count, Long::sum));
+            return new Request(
+                    name,
+                    ok + other.ok,
+                    both,
+                    timedOut + other.timedOut,
+                    dropped + other.dropped,
+                    sum(okLatency, other.okLatency));
+        }
+    }
+
+    /** The requests that fell due in one second. */
+    public record Second(long scheduled, long ok, String okLatency) {
+        Second plus(Second other) {
+            return new Second(scheduled + other.scheduled, ok + other.ok, sum(okLatency, other.okLatency));
+        }
+    }
+
+    /** A slow request. It ranks by its latency, or as the timeout when it did not succeed. */
+    public record Slow(long rankNanos, long dueNanos, long endNanos, boolean ok, int replica) {}
+}

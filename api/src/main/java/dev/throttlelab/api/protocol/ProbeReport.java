@@ -1,0 +1,35 @@
+package dev.throttlelab.api.protocol;
+
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.CpuCounters;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a probe saw.
+ *
+ * @param limits as they stood when the window closed
+ * @param freezes in order, through the drain as well as the window; null when no quota applies
+ * @param lateNanos how far the readings that open and close the window missed their times
+ */
+public record ProbeReport(
+        CgroupLimits limits,
+        long windowNanos,
+        CpuCounters window,
+        long drainUsageNanos,
+        List<CpuCounters> seconds,
+        @Nullable List<TimeSpan> freezes,
+        List<ThreadUse> threads,
+        @Nullable Long peakMemoryBytes,
+        @Nullable Double stealShare,
+        long samplerCpuNanos,
+        long lateNanos) {
+    /** The threads of one name, over the window. */
+    public record ThreadUse(
+            String name,
+            int threads,
+            long cpuNanos,
+            @Nullable Long waitNanos,
+            long voluntary,
+            long involuntary) {}
+}

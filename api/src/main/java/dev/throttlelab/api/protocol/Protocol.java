@@ -1,0 +1,52 @@
+package dev.throttlelab.api.protocol;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.time.Duration;
+
+/** The JSON of control calls, and what an agent finds in its environment. */
+public final class Protocol {
+    /** The variable with the run's token, which every control call carries in {@link #TOKEN_HEADER}. */
+    public static final String TOKEN_VARIABLE = "THROTTLELAB_TOKEN";
+
+    public static final String TOKEN_HEADER = "X-Throttlelab-Token";
+
+    /** The variable with the {@code host:port} of a control agent; a built-in target or lab ends when that agent does. */
+    public static final String WATCHDOG_VARIABLE = "THROTTLELAB_LIFELINE";
+
+    /** The lifeline of an agent that is its controller's child: its standard input. */
+    public static final String PARENT = "parent";
+
+    /** What precedes the port on the line that an agent prints when it is ready. */
+    public static final String LISTENING = "listening ";
+    /** A control agent ends after this long without a call. */
+    public static final Duration LEASE = Duration.ofSeconds(40);
+
+    /** From this many requests per second, a driver's JIT warm-up must wait for the optimising compiler. */
+    public static final double HEAVY_RATE = 500;
+    /** The status of a call that failed, with the cause as its body. */
+    public static final int FAILED = 422;
+
+    public static final ObjectMapper JSON = new ObjectMapper();
+
+    private Protocol() {}
+
+    public static String write(Object value) {
+        try {
+            return JSON.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(
+                    "cannot encode a " + value.getClass().getSimpleName(), e);
+        }
+    }
+
+    /** Decodes a message. The error quotes none of it, since it may hold secrets. */
+    public static <T> T read(String json, Class<T> type) {
+        try {
+            return JSON.readValue(json, type);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(
+                    "not a " + type.getSimpleName() + "; do the agent and the controller come from one build?", e);
+        }
+    }
+}

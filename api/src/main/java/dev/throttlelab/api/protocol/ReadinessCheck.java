@@ -1,0 +1,14 @@
+package dev.throttlelab.api.protocol;
+
+import org.jspecify.annotations.Nullable;
+
+/** One check of readiness: a GET of {@code path}, or without one a TCP connection. */
+public record ReadinessCheck(Endpoint endpoint, @Nullable String path) {
+    /**
+     * What came of it.
+     *
+     * @param problem null when the server is ready
+     * @param lasting whether waiting cannot help, as with a certificate that is not trusted
+     */
+    public record Reply(@Nullable String problem, boolean lasting) {}
+}

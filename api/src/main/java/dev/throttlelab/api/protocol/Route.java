@@ -1,0 +1,55 @@
+package dev.throttlelab.api.protocol;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Machine;
+
+/** A control route, with the types that it takes and gives. All are POSTs of JSON that need the run's token. */
+public record Route<I, O>(String path, Class<I> in, Class<O> out) {
+    /** The agent's monotonic time. Any call renews its lease; this is the one that heartbeats use. */
+    public static final Route<Nothing, Long> CLOCK = of("clock", Nothing.class, Long.class);
+
+    public static final Route<Endpoint, ClockOffset> OFFSET = of("offset", Endpoint.class, ClockOffset.class);
+    public static final Route<Nothing, Machine> MACHINE = of("machine", Nothing.class, Machine.class);
+    public static final Route<CpuSet, Nothing> PIN = of("pin", CpuSet.class, Nothing.class);
+    public static final Route<ReadinessCheck, ReadinessCheck.Reply> CHECK_READY =
+            of("knock", ReadinessCheck.class, ReadinessCheck.Reply.class);
+    public static final Route<RelayedCall, JsonNode> RELAY = of("relay", RelayedCall.class, JsonNode.class);
+
+    /** Warms the driver's own code up for a rate, against a server of its own. */
+    public static final Route<Double, Nothing> JIT_WARMUP = of("rehearse", Double.class, Nothing.class);
+
+    public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
+            of("load/prepare", LoadOrder.class, LoadOrder.Captured.class);
+    public static final Route<LoadOrder.Start, Nothing> LOAD_START =
+            of("load/start", LoadOrder.Start.class, Nothing.class);
+    public static final Route<Nothing, LoadProgress> LOAD_PROGRESS =
+            of("load/progress", Nothing.class, LoadProgress.class);
+    public static final Route<Nothing, LoadReport> LOAD_REPORT = of("load/report", Nothing.class, LoadReport.class);
+
+    public static final Route<CgroupLocator, CgroupSnapshot> INSPECT =
+            of("probe/inspect", CgroupLocator.class, CgroupSnapshot.class);
+    public static final Route<ProbeOrder, Nothing> PROBE_START = of("probe/start", ProbeOrder.class, Nothing.class);
+    public static final Route<CgroupLocator, ProbeReport> PROBE_REPORT =
+            of("probe/report", CgroupLocator.class, ProbeReport.class);
+
+    /** Stops any load and sampling, and closes every connection to a target. */
+    public static final Route<Nothing, Nothing> RESET = of("reset", Nothing.class, Nothing.class);
+
+    public static final Route<Nothing, ContextSwitches> SWITCHES = of("switches", Nothing.class, ContextSwitches.class);
+    public static final Route<LabOrder, Nothing> LAB_PREPARE = of("lab/prepare", LabOrder.class, Nothing.class);
+    public static final Route<Nothing, LabOutcome> LAB_RUN = of("lab/run", Nothing.class, LabOutcome.class);
+
+    /** What every control path starts with. */
+    public static final String PREFIX = "/.throttlelab/";
+
+    private static <I, O> Route<I, O> of(String name, Class<I> in, Class<O> out) {
+        return new Route<>(PREFIX + name, in, out);
+    }
+
+    /** The message of a route that takes or gives none. */
+    public enum Nothing {
+        NOTHING
+    }
+}

@@ -1,0 +1,57 @@
+package dev.throttlelab.analysis;
+
+import dev.throttlelab.analysis.cell.CellStatus;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.MeasuredCell;
+import dev.throttlelab.analysis.comparison.RunComparator;
+import dev.throttlelab.analysis.findings.Findings;
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes a run's summary from what its folder holds, finished or not. */
+public final class RunSummarizer {
+    private RunSummarizer() {}
+
+    /** Everything but predictions and a search's answers. */
+    public static Summary of(StoredRun run) {
+        Manifest manifest = run.manifest();
+        List<MeasuredCell> measured = MeasuredCell.allOf(run);
+        List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
+        List<String> axes = manifest.variedKeys();
+        Baseline baseline = manifest.baseline();
+        // A baseline's axis gets verdicts, which a looser sentence about it could only contradict.
+        List<String> contrasted = axes.stream()
+                .filter(axis -> baseline == null || !axis.equals(baseline.key()))
+                .toList();
+        List<String> warnings = new ArrayList<>(run.damaged());
+        if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
+            warnings.add("this run is not finished; `throttlelab resume` runs what is missing");
+        }
+        return new Summary(
+                Manifest.FORMAT,
+                manifest.name(),
+                manifest.runtime(),
+                false,
+                manifest.startedAt(),
+                manifest.invocation().command(),
+                manifest.environment(),
+                manifest.labels(),
+                axes,
+                Findings.of(measured, contrasted, manifest.search() != null),
+                List.copyOf(warnings),
+                cells,
+                List.of(),
+                baseline == null ? null : RunComparator.within(measured, axes, baseline));
+    }
+
+    /** Each cell's status, without the cost of its figures. */
+    public static List<Status> statuses(StoredRun run) {
+        return MeasuredCell.unsummed(run)
+                .map(each -> CellStatus.of(each.trials(), each.repetitions()).status())
+                .toList();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.throttlelab.analysis.cell;
+
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether a cell's trials add up to the whole that its plan asked for. */
+public record CellStatus(Status status, List<String> reasons) {
+
+    /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
+    public static CellStatus of(List<Trial> trials, int planned) {
+        Map<Integer, List<Trial>> byRepetition =
+                trials.stream().collect(Collectors.groupingBy(Trial::repetition, TreeMap::new, Collectors.toList()));
+        List<Trial> lost = new ArrayList<>();
+        List<Trial> awaitingRetry = new ArrayList<>();
+        int valid = 0;
+        for (List<Trial> attempts : byRepetition.values()) {
+            Trial last = Collections.max(attempts, Comparator.comparingInt(Trial::attempt));
+            if (!Measurements.valid(attempts).isEmpty()) {
+                valid++;
+            } else if (planned == 0 || last.settles()) {
+                lost.add(last);
+            } else {
+                awaitingRetry.add(last);
+            }
+        }
+        if (!lost.isEmpty()) {
+            boolean failed = lost.stream().anyMatch(trial -> trial.status() == Status.FAILED);
+            return new CellStatus(
+                    failed ? Status.FAILED : Status.INVALID, reasonsOf(lost).toList());
+        }
+        if (valid < Math.max(1, planned)) {
+            String missing =
+                    "only " + valid + " of " + NumberFormats.count(Math.max(1, planned), "trial") + " finished";
+            return new CellStatus(
+                    Status.INCOMPLETE,
+                    Stream.concat(Stream.of(missing), reasonsOf(awaitingRetry)).toList());
+        }
+        return new CellStatus(Status.VALID, List.of());
+    }
+
+    private static Stream<String> reasonsOf(List<Trial> trials) {
+        return trials.stream().flatMap(trial -> trial.reasons().stream()).distinct();
+    }
+}

@@ -1,0 +1,148 @@
+package dev.throttlelab.analysis.cell;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cell's figures: sums over its valid trials, and percentiles of their merged histograms. A part is null when no
+ * valid trial measured it. Shares run from 0 to 1.
+ *
+ * @param trials how many valid trials the figures rest on
+ * @param cpu over all replicas; the limits in it are those of one
+ * @param replicas each replica's own counters, when there are several
+ * @param lab the lab's figures and facts by name
+ * @param prediction what the model expects of this cell
+ */
+public record CellSummary(
+        String id,
+        Map<String, Object> params,
+        Map<String, String> settings,
+        Status status,
+        List<String> reasons,
+        List<String> warnings,
+        int trials,
+        @Nullable RequestCounts requests,
+        @Nullable Rate rate,
+        @Nullable Latency latencyMs,
+        @Nullable Latency okLatencyMs,
+        Map<String, Long> failures,
+        List<NamedRequest> byRequest,
+        @Nullable Driver driver,
+        @Nullable Cpu cpu,
+        List<Cpu> replicas,
+        @Nullable TailShare tail,
+        @Nullable Startup startup,
+        @Nullable Long peakMemoryBytes,
+        List<ThreadCpu> threads,
+        List<String> nodes,
+        List<GoalResult> goals,
+        @Nullable Map<String, Object> lab,
+        @Nullable LabResult labDetail,
+        @Nullable Prediction prediction) {
+
+    /** Whether the target is an image, a command or a URL, and not the built-in target or a lab. */
+    @JsonIgnore
+    public boolean isUsersService() {
+        return !settings.containsKey("target.burn") && !settings.containsKey("lab.kind");
+    }
+
+    /** Whether there was load, and none of it succeeded. */
+    public boolean nothingSucceeded() {
+        return requests != null && requests.ok() == 0;
+    }
+
+    /** Requests a second; {@code achieved} counts successes that completed inside the window. */
+    public record Rate(double offered, double achieved) {}
+
+    /**
+     * Percentiles, with a 95% interval for p99 where the data can give one.
+     *
+     * @param lowerBounds the names of the percentiles that land on a request that did not succeed
+     */
+    public record Latency(
+            double p50,
+            double p90,
+            double p95,
+            double p99,
+            double p999,
+            double max,
+            @JsonProperty("p99_low") @Nullable Double p99Low,
+            @JsonProperty("p99_high") @Nullable Double p99High,
+            List<String> lowerBounds) {}
+
+    /** The figures of one of the plan's named requests. */
+    public record NamedRequest(
+            String name, RequestCounts requests, @Nullable Latency latencyMs, Map<String, Long> failures) {}
+
+    /** The drivers' own health; the clock figures are the largest over all agents. */
+    public record Driver(
+            @JsonProperty("lag_p99_ms") double lagP99Ms,
+            double cpuUsPerRequest,
+            int agents,
+            double clockOffsetMs,
+            double clockUncertaintyMs) {}
+
+    /**
+     * The limits as read back, and the counters.
+     *
+     * @param throttledShare of periods
+     * @param quotaUsed usage as a share of what the quota allowed
+     */
+    public record Cpu(
+            @Nullable Long quotaUs,
+            @Nullable Long periodUs,
+            @Nullable Long burstUs,
+            @Nullable String cpuset,
+            double usageMs,
+            @Nullable Double userMs,
+            @Nullable Double systemMs,
+            @Nullable Double perRequestMs,
+            @Nullable Double quotaUsed,
+            @Nullable Long nrPeriods,
+            @Nullable Long nrThrottled,
+            @Nullable Double throttledShare,
+            @Nullable Double throttledMs,
+            @Nullable Long nrBursts,
+            @Nullable Double burstMs,
+            @Nullable Double pressureSomeMs,
+            @Nullable Double pressureFullMs,
+            @Nullable Double frozenMs,
+            @Nullable Double longestFreezeMs,
+            @Nullable Long voluntarySwitches,
+            @Nullable Long involuntarySwitches) {}
+
+    /** The part of the slowest 1% of requests' latency that fell in frozen time. */
+    public record TailShare(@Nullable Double frozenShare) {}
+
+    /** The target's start until it was ready, as means over trials and replicas. */
+    public record Startup(
+            double readyMs,
+            @Nullable Double usageMs,
+            @Nullable Double nrPeriods,
+            @Nullable Double nrThrottled,
+            @Nullable Double throttledMs) {
+        /** Of its periods; null without a quota. */
+        public @Nullable Double throttledShare() {
+            return nrPeriods == null || nrThrottled == null || nrPeriods == 0 ? null : nrThrottled / nrPeriods;
+        }
+    }
+
+    /** CPU time by thread name, with its share of the target's usage. */
+    public record ThreadCpu(String name, double cpuMs, double share) {}
+
+    /** A goal and the measured value, in the units of its bound. A goal that could not be measured is not met. */
+    public record GoalResult(
+            String goal, boolean met, @Nullable Double value) {}
+
+    /** The model's figures for the same settings and arrivals. */
+    public record Prediction(
+            @JsonProperty("p50_ms") double p50Ms,
+            @JsonProperty("p99_ms") double p99Ms,
+            @Nullable Double throttledShare) {}
+}

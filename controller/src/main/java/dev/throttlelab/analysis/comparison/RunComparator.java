@@ -1,0 +1,201 @@
+package dev.throttlelab.analysis.comparison;
+
+import dev.throttlelab.analysis.cell.MeasuredCell;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Matches cells and gives each pair a verdict. */
+public final class RunComparator {
+    /** The change that matters unless the user names another. */
+    public static final double DEFAULT_THRESHOLD = 0.1;
+
+    /** The chance of any false alarm in a whole run, were every figure worse by exactly the threshold. */
+    private static final double FALSE_ALARMS = 0.05;
+
+    private RunComparator() {}
+
+    private record Match(MeasuredCell base, MeasuredCell candidate, List<Change> changes) {}
+
+    /** Cells match when their settings agree on the axes of both runs. */
+    public static Comparison between(StoredRun base, StoredRun candidate, double threshold) {
+        Set<String> axes = new LinkedHashSet<>(base.manifest().variedKeys());
+        axes.addAll(candidate.manifest().variedKeys());
+        axes.add("lab.kind");
+        List<MeasuredCell> before = MeasuredCell.allOf(base);
+        List<MeasuredCell> after = MeasuredCell.allOf(candidate);
+        List<Match> matches = match(before, after, axes, false);
+        Set<String> differences = new LinkedHashSet<>(differences(surroundings(base), surroundings(candidate)));
+        matches.forEach(match -> differences.addAll(differences(
+                match.base.summary().settings(), match.candidate.summary().settings())));
+        boolean otherMachine = Stream.of("cpu_model", "cpus", "kernel")
+                .anyMatch(key -> !Objects.equals(
+                        surroundings(base).get(key), surroundings(candidate).get(key)));
+        List<CellVerdict> verdicts = verdicts(matches, threshold);
+        List<String> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
+        if (otherMachine) {
+            findings.add("The runs were made on unlike machines, which may be all that differs. A plan's baseline"
+                    + " compares old and new within one run.");
+        }
+        if (base.manifest().search() != null || candidate.manifest().search() != null) {
+            findings.add(
+                    "A search is compared only at the values that both runs tried; `throttlelab history` follows its answer.");
+        }
+        base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
+        candidate.damaged().forEach(line -> findings.add("In the new run, " + line + "."));
+        return new Comparison(
+                nameOf(base.manifest()),
+                nameOf(candidate.manifest()),
+                threshold,
+                verdicts,
+                findings,
+                List.copyOf(differences),
+                idsNotIn(before, matches.stream().map(Match::base)),
+                idsNotIn(after, matches.stream().map(Match::candidate)),
+                // A search may overload one of the values that it tries.
+                unmeasured(after.stream()
+                        .filter(cell -> candidate.manifest().search() == null
+                                || cell.summary().status() != Status.VALID)
+                        .toList()));
+    }
+
+    /** Each cell of a run against the one that has the baseline's value and agrees with it on the other axes. */
+    public static Comparison within(List<MeasuredCell> cells, List<String> axes, Baseline baseline) {
+        Map<Boolean, List<MeasuredCell>> sides = cells.stream()
+                .collect(Collectors.partitioningBy(cell ->
+                        baseline.value().equals(cell.summary().settings().get(baseline.key()))));
+        List<MeasuredCell> before = sides.getOrDefault(true, List.of());
+        List<MeasuredCell> after = sides.getOrDefault(false, List.of());
+        List<Match> matches = match(
+                before,
+                after,
+                axes.stream().filter(axis -> !axis.equals(baseline.key())).toList(),
+                true);
+        List<CellVerdict> verdicts = verdicts(matches, DEFAULT_THRESHOLD);
+        return new Comparison(
+                baseline.key() + "=" + baseline.value(),
+                after.stream()
+                        .map(cell -> cell.summary().settings().getOrDefault(baseline.key(), "none"))
+                        .distinct()
+                        .collect(Collectors.joining(", ", baseline.key() + "=", "")),
+                DEFAULT_THRESHOLD,
+                verdicts,
+                List.of(VerdictExplainer.ofRun(verdicts)),
+                List.of(),
+                idsNotIn(before, matches.stream().map(Match::base)),
+                idsNotIn(after, matches.stream().map(Match::candidate)),
+                unmeasured(after));
+    }
+
+    /** What a cell is known by across runs: its settings on these axes. */
+    public static List<String> identity(Map<String, String> settings, Collection<String> axes) {
+        return axes.stream().map(axis -> settings.getOrDefault(axis, "none")).toList();
+    }
+
+    /** A line for each name whose value differs. */
+    public static List<String> differences(Map<String, String> base, Map<String, String> candidate) {
+        return Stream.concat(base.keySet().stream(), candidate.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(key -> !Objects.equals(base.get(key), candidate.get(key)))
+                .map(key ->
+                        key + ": " + base.getOrDefault(key, "not set") + " → " + candidate.getOrDefault(key, "not set"))
+                .toList();
+    }
+
+    private static List<Match> match(
+            List<MeasuredCell> before, List<MeasuredCell> after, Collection<String> axes, boolean adjacent) {
+        Map<List<String>, MeasuredCell> byIdentity = new HashMap<>();
+        before.forEach(cell -> byIdentity.putIfAbsent(identity(cell.summary().settings(), axes), cell));
+        List<Match> matches = new ArrayList<>();
+        for (MeasuredCell cell : after) {
+            MeasuredCell base = byIdentity.get(identity(cell.summary().settings(), axes));
+            if (base != null) {
+                matches.add(new Match(
+                        base, cell, measured(cell) ? ChangeEstimator.between(base, cell, adjacent) : List.of()));
+            }
+        }
+        return matches;
+    }
+
+    private static List<CellVerdict> verdicts(List<Match> matches, double threshold) {
+        long tests = matches.stream()
+                .flatMap(match -> match.changes.stream())
+                .filter(Change::canAlarm)
+                .count();
+        double chance = FALSE_ALARMS / Math.max(1, tests);
+        return matches.stream()
+                .filter(match -> measured(match.candidate))
+                .map(match -> verdict(
+                        match,
+                        match.changes.stream()
+                                .map(change -> change.judge(threshold, chance))
+                                .toList(),
+                        threshold))
+                .toList();
+    }
+
+    private static CellVerdict verdict(Match match, List<Figure> figures, double threshold) {
+        Verdict verdict = Stream.of(Verdict.REGRESSED, Verdict.IMPROVED, Verdict.INCONCLUSIVE, Verdict.UNCHANGED)
+                .filter(first -> figures.stream().anyMatch(figure -> figure.verdict() == first))
+                .findFirst()
+                .orElse(Verdict.INCONCLUSIVE);
+        Optional<Figure> lead = figures.stream()
+                .limit(1)
+                .filter(figure -> figure.low() != null || figure.high() != null)
+                .findAny();
+        return new CellVerdict(
+                match.candidate.summary().id(),
+                verdict,
+                lead.map(figure -> NumberFormats.tidy(figure.candidate() / figure.base()))
+                        .orElse(null),
+                lead.map(Figure::low).orElse(null),
+                lead.map(Figure::high).orElse(null),
+                figures,
+                VerdictExplainer.ofCell(match.base.summary(), match.candidate.summary(), figures, threshold));
+    }
+
+    private static boolean measured(MeasuredCell cell) {
+        return cell.summary().status() == Status.VALID && !cell.summary().nothingSucceeded();
+    }
+
+    private static List<String> unmeasured(List<MeasuredCell> cells) {
+        return idsNotIn(cells, cells.stream().filter(RunComparator::measured));
+    }
+
+    private static List<String> idsNotIn(List<MeasuredCell> cells, Stream<MeasuredCell> others) {
+        Set<String> known = others.map(cell -> cell.summary().id()).collect(Collectors.toSet());
+        return cells.stream()
+                .map(cell -> cell.summary().id())
+                .filter(id -> !known.contains(id))
+                .toList();
+    }
+
+    private static Map<String, String> surroundings(StoredRun run) {
+        Map<String, String> all = new HashMap<>(run.manifest().environment());
+        all.putIfAbsent("runtime", run.manifest().runtime());
+        all.put("plan", run.manifest().name());
+        all.put("repetitions", Integer.toString(run.manifest().repetitions()));
+        return all;
+    }
+
+    private static String nameOf(Manifest manifest) {
+        return manifest.name() + " of " + manifest.startedAt() + VerdictExplainer.labels(manifest.labels());
+    }
+}

@@ -1,0 +1,75 @@
+package dev.throttlelab.analysis.trial;
+
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Trial;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Reads the latency histograms that trials store. */
+public final class TrialLatencies {
+    private TrialLatencies() {}
+
+    /** All requests of the valid trials among these. */
+    public static Latencies of(List<Trial> trials) {
+        return measured(Measurements.valid(trials));
+    }
+
+    public static Latencies measured(List<Measurement> measurements) {
+        return named(measurements, name -> true);
+    }
+
+    public static Latencies named(List<Measurement> measurements, Predicate<String> name) {
+        List<DriverResult.Request> requests = Measurements.requests(measurements)
+                .filter(request -> name.test(request.name()))
+                .toList();
+        return Latencies.decode(
+                requests.stream().map(DriverResult.Request::okLatency).toList(),
+                requests.stream()
+                        .mapToLong(request -> request.counts().scheduled())
+                        .sum(),
+                measurements.stream().mapToLong(Measurement::timeoutNanos).min().orElse(0));
+    }
+
+    /** The requests that fell due in each second of a trial, over all its drivers. */
+    public static List<Latencies> bySecond(Measurement measured) {
+        return bySteps(measured, 1);
+    }
+
+    /** As {@link #bySecond}, with so many seconds merged into each step. */
+    public static List<Latencies> bySteps(Measurement measured, int stepSeconds) {
+        int length = measured.drivers().stream()
+                .mapToInt(driver -> driver.seconds().size())
+                .max()
+                .orElse(0);
+        return IntStream.iterate(0, from -> from < length, from -> from + stepSeconds)
+                .mapToObj(from -> measured.drivers().stream()
+                        .map(DriverResult::seconds)
+                        .flatMap(
+                                seconds -> seconds
+                                        .subList(
+                                                Math.min(from, seconds.size()),
+                                                Math.min(from + stepSeconds, seconds.size()))
+                                        .stream())
+                        .toList())
+                .map(seconds -> Latencies.decode(
+                        seconds.stream().map(DriverResult.Second::okLatency).toList(),
+                        seconds.stream()
+                                .mapToLong(DriverResult.Second::scheduled)
+                                .sum(),
+                        measured.timeoutNanos()))
+                .toList();
+    }
+
+    /** The interval of a percentile over the valid trials among these. The maximum has only a lower bound. */
+    public static PercentileIntervals.Interval interval(List<Trial> trials, double percentile) {
+        List<Measurement> measurements = Measurements.valid(trials);
+        return PercentileIntervals.of(
+                measured(measurements),
+                measurements.stream().map(TrialLatencies::bySecond).toList(),
+                percentile);
+    }
+}

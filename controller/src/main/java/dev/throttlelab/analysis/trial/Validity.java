@@ -1,0 +1,159 @@
+package dev.throttlelab.analysis.trial;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ProbeResult.AppliedLimits;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a trial measured its cell, or something else: other limits, or its own driver. */
+public final class Validity {
+    private static final double MAX_LAG_MS = 5;
+    private static final double MAX_LAG_SHARE = 0.25;
+    private static final long LARGEST_PAGE_BYTES = 64 * 1024;
+
+    /** The kernel enforces a quota at ticks and carries the debt over, so a window can hold a little more. */
+    private static final double OVERRUN = 1.25;
+
+    private static final long OVERRUN_NANOS = 50_000_000;
+
+    private final Set<String> reasons = new LinkedHashSet<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+
+    private Validity() {}
+
+    /** {@code VALID} or {@code INVALID}, with the reasons for the second and the lesser doubts about either. */
+    public record Judgement(Status status, List<String> reasons, List<String> warnings) {}
+
+    public static Judgement judge(Cell cell, Measurement measured) {
+        Validity validity = new Validity();
+        if (!(cell.target() instanceof Target.Url)) {
+            validity.judgeLimits(cell.limits(), measured);
+        }
+        validity.judgeDrivers(measured);
+        validity.warnings.addAll(TrialWarnings.about(List.of(measured)));
+        return new Judgement(
+                validity.reasons.isEmpty() ? Status.VALID : Status.INVALID,
+                List.copyOf(validity.reasons),
+                List.copyOf(validity.warnings));
+    }
+
+    private void judgeLimits(Limits asked, Measurement measured) {
+        if (measured.probes().isEmpty()
+                && (asked.cpus() != null || asked.cpuset() != null || asked.memoryBytes() != null)) {
+            reasons.add("the limits could not be read back from the cgroup");
+        }
+        for (ProbeResult probe : measured.probes()) {
+            AppliedLimits applied = probe.limits();
+            judgeQuota(asked, applied);
+            judgeParent(asked.cpus(), applied.parentCpus());
+            judgeEnforcement(probe, measured.windowNanos());
+            CpuSet cpuset = asked.cpuset();
+            String appliedSet = applied.cpuset();
+            if (cpuset != null && (appliedSet == null || !cpuset.equals(CpuSet.parse(appliedSet)))) {
+                notApplied("cpuset", cpuset.toString(), requireNonNullElse(appliedSet, "none"));
+            }
+            Long memory = asked.memoryBytes();
+            Long appliedMemory = applied.memoryBytes();
+            if (memory != null && (appliedMemory == null || Math.abs(memory - appliedMemory) >= LARGEST_PAGE_BYTES)) {
+                notApplied(
+                        "memory limit",
+                        NumberFormats.count(memory, "byte"),
+                        appliedMemory == null ? "none" : NumberFormats.count(appliedMemory));
+            }
+        }
+    }
+
+    private void judgeQuota(Limits asked, AppliedLimits applied) {
+        Long quota = asked.quotaMicros();
+        Long got = applied.quotaMicros();
+        if (quota == null || got == null) {
+            if (quota != null || got != null) {
+                notApplied("CPU quota", micros(quota), micros(got));
+            }
+            return;
+        }
+        long period = asked.periodMicros();
+        if (!Objects.equals(applied.periodMicros(), period)) {
+            notApplied("period", micros(period), micros(applied.periodMicros()));
+        }
+        // Docker's systemd driver rounds up to a whole percent of a CPU; Kubernetes raises a quota to 1 ms.
+        long wholePercent = (quota * 100 + period - 1) / period * period / 100;
+        if (Math.abs(got - quota) > 1) {
+            if (got == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && got == Limits.MIN_QUOTA_MICROS)) {
+                warnings.add("the runtime rounded the quota up from " + micros(quota) + " to " + micros(got));
+            } else {
+                notApplied("CPU quota", micros(quota), micros(got));
+            }
+        }
+        Duration burst = asked.burst();
+        long burstMicros = burst == null ? 0 : burst.toNanos() / 1000;
+        if (burstMicros != requireNonNullElse(applied.burstMicros(), 0L)) {
+            notApplied("burst", micros(burstMicros), micros(applied.burstMicros()));
+        }
+    }
+
+    private void judgeParent(@Nullable CpuLimit asked, @Nullable Double parentCpus) {
+        if (parentCpus == null) {
+            return;
+        }
+        String parent = "a parent cgroup allows only " + NumberFormats.brief(parentCpus) + " CPUs";
+        if (asked == null) {
+            warnings.add(parent + ", so the target was not unlimited");
+        } else if (parentCpus < asked.cpus() * 0.999) {
+            reasons.add(parent + ", less than the limit of " + asked);
+        }
+    }
+
+    private void judgeEnforcement(ProbeResult probe, long windowNanos) {
+        Long quota = probe.limits().quotaMicros();
+        Long period = probe.limits().periodMicros();
+        if (quota == null || period == null) {
+            return;
+        }
+        // A window touches up to two periods more than fit inside it.
+        double periods = windowNanos / 1000.0 / period + 2;
+        double allowedNanos =
+                (periods * quota + requireNonNullElse(probe.limits().burstMicros(), 0L)) * 1000;
+        if (probe.window().usageNanos() > allowedNanos * OVERRUN + OVERRUN_NANOS) {
+            reasons.add("the CPU limit was accepted but not enforced: the target used "
+                    + NumberFormats.brief((double) probe.window().usageNanos() / windowNanos) + " CPUs of "
+                    + NumberFormats.brief((double) quota / period));
+        }
+    }
+
+    private void judgeDrivers(Measurement measured) {
+        Latencies latencies = TrialLatencies.measured(List.of(measured));
+        for (DriverResult driver : measured.drivers()) {
+            driver.exhausted().forEach(what -> reasons.add("the driver ran out of " + what));
+            double lag = Measurements.lagP99Ms(List.of(driver));
+            if (latencies.count() > 0 && lag > MAX_LAG_MS && lag > MAX_LAG_SHARE * latencies.percentileMs(99)) {
+                reasons.add("the driver fell behind: its p99 lag was " + NumberFormats.millis(lag)
+                        + " against a p99 latency of " + NumberFormats.millis(latencies.percentileMs(99)));
+            }
+        }
+    }
+
+    private void notApplied(String what, String asked, String got) {
+        reasons.add("the " + what + " was not applied: asked for " + asked + ", the cgroup has " + got);
+    }
+
+    private static String micros(@Nullable Long micros) {
+        return micros == null || micros == 0 ? "none" : NumberFormats.plain(micros / 1000.0) + " ms";
+    }
+}

@@ -1,0 +1,45 @@
+package dev.throttlelab.cli;
+
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+
+/** The exit code that a result earns. */
+final class ExitCodePolicy {
+    private ExitCodePolicy() {}
+
+    static int of(Summary summary) {
+        return of(summary, false);
+    }
+
+    /** With the verdicts of the plan's {@code baseline}, if it has one. */
+    static int of(Summary summary, boolean failOnInconclusive) {
+        if ((summary.cells().isEmpty() && !summary.predicted())
+                || !summary.cells().stream().allMatch(summary::couldMeasure)) {
+            return ExitCode.UNMEASURED;
+        }
+        // A search tries values that miss its goals on purpose.
+        boolean met = summary.answers().isEmpty()
+                ? summary.cells().stream()
+                        .flatMap(cell -> cell.goals().stream())
+                        .allMatch(CellSummary.GoalResult::met)
+                : summary.answers().stream().allMatch(summary::accepts);
+        Comparison comparison = summary.comparison();
+        return Math.max(
+                met ? ExitCode.OK : ExitCode.MISSED,
+                comparison == null ? ExitCode.OK : of(comparison, failOnInconclusive));
+    }
+
+    static int of(Comparison comparison, boolean failOnInconclusive) {
+        if (comparison.cells().isEmpty() || !comparison.unmeasured().isEmpty()) {
+            return ExitCode.UNMEASURED;
+        }
+        return comparison.cells().stream()
+                        .map(Comparison.CellVerdict::verdict)
+                        .anyMatch(verdict ->
+                                verdict == Verdict.REGRESSED || (failOnInconclusive && verdict == Verdict.INCONCLUSIVE))
+                ? ExitCode.MISSED
+                : ExitCode.OK;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.throttlelab.cli;
+
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.analysis.history.HistoryBuilder;
+import dev.throttlelab.analysis.history.RunDigest;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.StoreException;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads every run at any depth under a folder, for a history. Links are not followed, so no run counts twice. */
+final class HistoryLoader extends SimpleFileVisitor<Path> {
+    private final Path root;
+    private final List<HistoryBuilder.Stored> runs = new ArrayList<>();
+    private final List<String> skipped = new ArrayList<>();
+
+    private HistoryLoader(Path root) {
+        this.root = root;
+    }
+
+    static History historyOf(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            throw new BadPlanException(folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
+        }
+        try {
+            HistoryLoader shelf = new HistoryLoader(folder.toRealPath());
+            Files.walkFileTree(shelf.root, shelf);
+            if (shelf.runs.isEmpty() && shelf.skipped.isEmpty()) {
+                throw new BadPlanException(folder + " holds no runs, at any depth");
+            }
+            return HistoryBuilder.of(shelf.runs, shelf.skipped.stream().sorted().toList());
+        } catch (IOException e) {
+            throw new StoreException("cannot list " + folder + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
+        if (!RunFolder.holdsRun(path)) {
+            if (Files.exists(path.resolve(RunFolder.SUMMARY)) && Files.exists(path.resolve(RunFolder.PLAN))) {
+                skipped.add(nameOf(path) + ": it has lost its " + RunFolder.MANIFEST);
+            }
+            return FileVisitResult.CONTINUE;
+        }
+        try {
+            RunDigest digest = digestOf(RunFolder.open(path));
+            Instant unused = Instant.parse(digest.startedAt());
+            runs.add(new HistoryBuilder.Stored(nameOf(path), digest));
+        } catch (StoreException | BadPlanException e) {
+            skipped.add(nameOf(path) + ": " + String.valueOf(e.getMessage()).replace(path + File.separator, ""));
+        } catch (IOException | RuntimeException e) {
+            // Whatever one run's files hold, the others still have a history.
+            skipped.add(nameOf(path) + ": its files are not those that a run writes");
+        }
+        return FileVisitResult.SKIP_SUBTREE;
+    }
+
+    @Override
+    public FileVisitResult visitFileFailed(Path path, IOException failure) {
+        skipped.add(nameOf(path) + ": it cannot be read");
+        return FileVisitResult.CONTINUE;
+    }
+
+    private String nameOf(Path path) {
+        return path.equals(root) ? "." : root.relativize(path).toString();
+    }
+
+    private static RunDigest digestOf(RunFolder folder) throws IOException {
+        Optional<RunDigest> stored = storedDigest(folder.path().resolve(RunFolder.SUMMARY), folder.manifest());
+        if (stored.isPresent()) {
+            return stored.get();
+        }
+        StoredRun run = folder.load();
+        if (!run.damaged().isEmpty()) {
+            throw new StoreException(String.join("; ", run.damaged()), null);
+        }
+        return Json.MAPPER.readValue(Format.JSON.render(Report.of(run)), RunDigest.class);
+    }
+
+    /** The summary of an unfinished run may be older than its trials. */
+    private static Optional<RunDigest> storedDigest(Path file, Manifest manifest) {
+        try {
+            return Optional.ofNullable(Json.MAPPER.readValue(file.toFile(), RunDigest.class))
+                    .filter(digest -> digest.format() == manifest.format())
+                    .filter(digest -> digest.cells().stream().noneMatch(cell -> cell.status() == Status.INCOMPLETE));
+        } catch (IOException missingOrDamaged) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.throttlelab.model;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Target;
+
+/**
+ * One trial, as the model needs it.
+ *
+ * @param cores the CPUs of one machine
+ * @param nodes how many machines the replicas are spread over
+ * @param horizonNanos how much of the schedule to simulate
+ */
+public record Scenario(
+        Limits limits,
+        int cores,
+        int nodes,
+        int replicas,
+        Schedule schedule,
+        long horizonNanos,
+        long timeoutNanos,
+        int connections) {
+
+    /** A cell's repetition on one machine. HTTP/2 shares connections, so their number holds no request back. */
+    public static Scenario of(Cell cell, int repetition, int cores) {
+        Load load = cell.load();
+        return new Scenario(
+                cell.limits(),
+                cores,
+                1,
+                cell.replicas(),
+                load.schedule(repetition),
+                load.duration().toNanos(),
+                load.timeout().toNanos(),
+                load.http2() ? Integer.MAX_VALUE : load.connections());
+    }
+
+    /** A lab has no requests, and the model has no neighbor to share the quota with. */
+    public static boolean describes(Cell cell) {
+        return !cell.isLab()
+                && !(cell.target() instanceof Target.BuiltIn builtIn
+                        && builtIn.serve().neighbor() != null);
+    }
+
+    /** The CPUs that a replica may run on. */
+    public int cpus() {
+        CpuSet cpuset = limits.cpuset();
+        return cpuset == null ? cores : Math.min(cores, cpuset.size());
+    }
+
+    public Scenario with(Limits other) {
+        return new Scenario(other, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections);
+    }
+
+    Scenario with(Schedule other) {
+        return new Scenario(limits, cores, nodes, replicas, other, other.durationNanos(), timeoutNanos, connections);
+    }
+
+    public Scenario on(int otherNodes, int otherCores) {
+        return new Scenario(
+                limits, otherCores, otherNodes, replicas, schedule, horizonNanos, timeoutNanos, connections);
+    }
+
+    /** Under another quota, with the same period and burst. */
+    public Scenario withCpus(double cpus) {
+        return with(new Limits(
+                new CpuLimit(Math.round(cpus * 1000)), limits.cpuset(), limits.period(), limits.burst(), null, null));
+    }
+
+    public Scenario withRate(double rate) {
+        return with(new Schedule(schedule.arrivals(), rate, schedule.durationNanos(), 0, schedule.seed()));
+    }
+
+    /** This many requests at the same rate, on arrivals that no trial uses. */
+    public Scenario longRun(long requests) {
+        long nanos = Math.round(requests / schedule.rate() * 1e9);
+        return with(
+                new Schedule(schedule.arrivals(), schedule.rate(), nanos, 0, IndexedRandom.bits(schedule.seed(), -3)));
+    }
+
+    /** The opening part that takes about this many events to simulate, or the whole if that is less. */
+    public Scenario within(long events, long cpuNanos) {
+        double busyCpus = Math.min(schedule.rate() * cpuNanos / 1e9, (double) nodes * cpus());
+        double eventsASecond =
+                3 * schedule.rate() + busyCpus * 1e9 / CpuScheduler.TICK_NANOS + replicas * 1e6 / limits.periodMicros();
+        long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsASecond, 100 / schedule.rate()) * 1e9));
+        return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.throttlelab.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Tail;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.HdrHistogram.Histogram;
+
+/** Stands in for a driver: takes simulated requests in the order in which they fell due, and gives a measurement. */
+public final class SimulatedDriver implements Consumer<SimulatedRequest> {
+    private static final long SECOND = 1_000_000_000;
+    private static final double BAND_WIDTH = Math.log1p(Tail.Band.WIDTH);
+
+    private final Scenario scenario;
+    private final Histogram whole = Histograms.empty();
+    private final Histogram second = Histograms.empty();
+    private final List<DriverResult.Second> seconds = new ArrayList<>();
+    private final NavigableMap<Integer, Tail.Band> bands = new TreeMap<>();
+    private long scheduledThisSecond;
+    private long okInWindow;
+    private long timedOut;
+    private long dropped;
+
+    public SimulatedDriver(Scenario scenario) {
+        this.scenario = scenario;
+    }
+
+    @Override
+    public void accept(SimulatedRequest job) {
+        closeSecondsBefore(job.dueNanos / SECOND);
+        scheduledThisSecond++;
+        switch (requireNonNull(job.fate)) {
+            case OK -> {
+                second.recordValue(job.latencyNanos() / 1000);
+                whole.recordValue(job.latencyNanos() / 1000);
+                okInWindow += job.endNanos <= scenario.horizonNanos() ? 1 : 0;
+            }
+            case TIMED_OUT -> timedOut++;
+            case DROPPED -> dropped++;
+        }
+        Long frozenNanos = scenario.limits().cpus() == null ? null : job.frozenNanos;
+        bands.merge(
+                (int) (Math.log1p((double) job.latencyNanos()) / BAND_WIDTH),
+                new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos),
+                Tail.Band::plus);
+    }
+
+    public Measurement measurement(List<ProbeResult> probes) {
+        closeSecondsBefore((scenario.horizonNanos() + SECOND - 1) / SECOND);
+        long ok = whole.getTotalCount();
+        RequestCounts counts = new RequestCounts(ok + timedOut + dropped, ok, 0, timedOut, dropped);
+        DriverResult driver = new DriverResult(
+                null,
+                new ClockSync(0, 0),
+                List.of(new DriverResult.Request("all", counts, Histograms.encode(whole), Map.of())),
+                seconds,
+                Histograms.encode(Histograms.empty()),
+                okInWindow,
+                0,
+                0,
+                0,
+                List.of(),
+                0,
+                "model");
+        Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null);
+        return new Measurement(
+                scenario.schedule().seed(),
+                scenario.horizonNanos(),
+                scenario.timeoutNanos(),
+                List.of(driver),
+                List.of(),
+                probes,
+                tail,
+                null);
+    }
+
+    private void closeSecondsBefore(long index) {
+        while (seconds.size() < index) {
+            seconds.add(
+                    new DriverResult.Second(scheduledThisSecond, second.getTotalCount(), Histograms.encode(second)));
+            second.reset();
+            scheduledThisSecond = 0;
+        }
+    }
+}

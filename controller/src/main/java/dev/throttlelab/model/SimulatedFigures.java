@@ -1,0 +1,60 @@
+package dev.throttlelab.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.store.result.ProbeResult;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+
+/** What goals bound, from one simulated trial. */
+public final class SimulatedFigures {
+    private final Histogram latency = Histograms.empty();
+    private final long cpuNanos;
+    private long unsuccessful;
+    private long periods;
+    private long throttledPeriods;
+
+    public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
+        cpuNanos = service.cpuNanos();
+        List<ProbeResult> probes = Simulation.run(scenario, service, phase, job -> {
+            latency.recordValue(job.latencyNanos() / 1000);
+            unsuccessful += job.fate == SimulatedRequest.Fate.OK ? 0 : 1;
+        });
+        for (ProbeResult probe : probes) {
+            periods += requireNonNullElse(probe.window().periods(), 0L);
+            throttledPeriods += requireNonNullElse(probe.window().throttledPeriods(), 0L);
+        }
+    }
+
+    /** The sum of several trials of one service. */
+    public SimulatedFigures(List<SimulatedFigures> trials) {
+        cpuNanos = trials.get(0).cpuNanos;
+        for (SimulatedFigures trial : trials) {
+            latency.add(trial.latency);
+            unsuccessful += trial.unsuccessful;
+            periods += trial.periods;
+            throttledPeriods += trial.throttledPeriods;
+        }
+    }
+
+    public double latencyMs(double percentile) {
+        return latency.getValueAtPercentile(percentile) / 1000.0;
+    }
+
+    /** Of periods; 0 without a quota. */
+    public double throttledShare() {
+        return (double) throttledPeriods / Math.max(1, periods);
+    }
+
+    /** In the units of the goal's bound. */
+    public double value(Goal goal) {
+        return switch (goal.metric()) {
+            case LATENCY -> latencyMs(goal.percentile());
+            case ERRORS -> (double) unsuccessful / Math.max(1, latency.getTotalCount());
+            case THROTTLED -> throttledShare();
+            case CPU_PER_REQUEST -> cpuNanos / 1e6;
+        };
+    }
+}

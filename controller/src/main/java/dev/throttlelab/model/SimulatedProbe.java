@@ -1,0 +1,59 @@
+package dev.throttlelab.model;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.ProbeResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in for a probe: takes a simulated replica's totals at the end of each second of the window. */
+public final class SimulatedProbe {
+    private final List<ProbeResult.Second> seconds = new ArrayList<>();
+    private ProbeResult.Counters counters = new ProbeResult.Counters(0, null, null, 0L, 0L, 0L, null, null, null, null);
+    private ProbeResult.Frozen frozen = new ProbeResult.Frozen(0, 0, 0);
+
+    public void add(ProbeResult.Counters countersNow, ProbeResult.Frozen frozenNow) {
+        seconds.add(new ProbeResult.Second(
+                countersNow.usageNanos() - counters.usageNanos(),
+                minus(countersNow.periods(), counters.periods()),
+                minus(countersNow.throttledPeriods(), counters.throttledPeriods()),
+                countersNow.periods() == null ? null : frozenNow.totalNanos() - frozen.totalNanos()));
+        counters = countersNow;
+        frozen = frozenNow;
+    }
+
+    /** Takes the totals at the moment when the last request ended. */
+    public ProbeResult result(Limits limits, ProbeResult.Counters drained) {
+        Duration burst = limits.burst();
+        CpuSet cpuset = limits.cpuset();
+        ProbeResult.AppliedLimits applied = new ProbeResult.AppliedLimits(
+                2,
+                limits.quotaMicros(),
+                limits.periodMicros(),
+                burst == null ? null : burst.toNanos() / 1000,
+                cpuset == null ? null : cpuset.toString(),
+                limits.memoryBytes(),
+                null);
+        return new ProbeResult(
+                new ClockSync(0, 0),
+                applied,
+                null,
+                counters,
+                drained.usageNanos() - counters.usageNanos(),
+                seconds,
+                limits.cpus() == null ? null : frozen,
+                null,
+                null,
+                List.of(),
+                null,
+                null,
+                0);
+    }
+
+    private static @Nullable Long minus(@Nullable Long now, @Nullable Long before) {
+        return now == null || before == null ? null : now - before;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.throttlelab.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** One request on its way through a simulation. */
+public final class SimulatedRequest {
+    /** What became of a request, as its driver sees it. A target goes on working on one that timed out. */
+    public enum Fate {
+        OK,
+        TIMED_OUT,
+        DROPPED
+    }
+
+    public final long dueNanos;
+    final int replica;
+    long cpuLeftNanos;
+    long waitNanos;
+    boolean sent;
+    public long endNanos;
+    long frozenNanos;
+
+    public @Nullable Fate fate;
+
+    public SimulatedRequest(long dueNanos, int replica, long cpuNanos) {
+        this.dueNanos = dueNanos;
+        this.replica = replica;
+        this.cpuLeftNanos = cpuNanos;
+    }
+
+    public long latencyNanos() {
+        return endNanos - dueNanos;
+    }
+}

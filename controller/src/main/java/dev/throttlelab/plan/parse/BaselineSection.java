@@ -1,0 +1,88 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.schema.KeyTable;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a plan's {@code baseline}: one axis, by its full key or an ending of it, and one of that axis's values. */
+final class BaselineSection {
+    private BaselineSection() {}
+
+    /** Null when there is none, or it is wrong. */
+    static @Nullable Baseline read(Settings plan, Set<String> axes, List<Settings> cells, ParseContext reading) {
+        Map<String, YamlNode> written = plan.map(Keys.BASELINE);
+        if (written.isEmpty()) {
+            return null;
+        }
+        String name = written.keySet().iterator().next();
+        YamlNode node = requireNonNull(written.get(name));
+        while (node instanceof YamlNode.Mapping nested && nested.fields().size() == 1) {
+            name = KeyTable.join(name, nested.fields().get(0).name());
+            node = nested.fields().get(0).value();
+        }
+        try {
+            if (written.size() > 1 || !(node instanceof YamlNode.Scalar value)) {
+                throw new BadPlanException("names one value of one axis; write it as {target.image: api:old}");
+            }
+            String axis = axis(name, axes);
+            return cells.stream().anyMatch(cell -> cell.isBroken(axis))
+                    ? null
+                    : new Baseline(axis, value(axis, value, cells, reading));
+        } catch (BadPlanException e) {
+            reading.problems().add(node.origin(), "baseline: " + e.getMessage());
+            return null;
+        }
+    }
+
+    private static String axis(String written, Set<String> axes) {
+        String ending = "." + Spelling.fold(written);
+        List<String> matches = axes.contains(written)
+                ? List.of(written)
+                : axes.stream()
+                        .filter(axis -> ("." + Spelling.fold(axis)).endsWith(ending))
+                        .toList();
+        if (matches.size() != 1) {
+            throw new BadPlanException(Spelling.quote(written) + " does not name one axis; "
+                    + (axes.isEmpty()
+                            ? "give that key a list of values, or remove the baseline"
+                            : "choose from " + String.join(", ", axes)));
+        }
+        return matches.get(0);
+    }
+
+    private static String value(String axis, YamlNode.Scalar written, List<Settings> cells, ParseContext reading) {
+        List<String> values =
+                cells.stream().map(cell -> cell.text(axis)).distinct().toList();
+        String text = values.contains(written.text())
+                ? written.text()
+                : shape(axis, cells.get(0))
+                        .reader()
+                        .read(axis, written, reading)
+                        .text();
+        if (!values.contains(text)) {
+            throw new BadPlanException(
+                    Spelling.quote(text) + " is not a value of " + axis + "; choose from " + String.join(", ", values));
+        }
+        return text;
+    }
+
+    private static ValueType<?> shape(String axis, Settings cell) {
+        return LabKeys.shape(cell, axis)
+                .orElseGet(() -> requireNonNull(Keys.PLAN.key(
+                                Keys.PLAN.locate(KeyTable.Place.ROOT, axis).pattern()))
+                        .shape());
+    }
+}

@@ -1,0 +1,146 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the typed parts of a cell from its complete settings. */
+final class CellBuilder {
+    private CellBuilder() {}
+
+    static Cell cell(String id, Map<String, Object> params, Settings cell, TargetKind kind, Path folder) {
+        return new Cell(
+                id,
+                params,
+                cell.texts(),
+                target(cell, kind, folder),
+                requireNonNullElse(cell.find(Keys.REPLICAS), 1),
+                limits(cell),
+                load(cell));
+    }
+
+    static Limits limits(Settings cell) {
+        return new Limits(
+                cell.find(Keys.CPUS),
+                cell.find(Keys.CPUSET),
+                orDefault(cell, Keys.PERIOD),
+                cell.find(Keys.BURST),
+                cell.find(Keys.MEMORY),
+                cell.find(Keys.REQUEST));
+    }
+
+    private static Load load(Settings cell) {
+        Load.Tls tls = Boolean.TRUE.equals(cell.find(Keys.TLS))
+                ? new Load.Tls(cell.find(Keys.TLS_CA), cell.get(Keys.TLS_INSECURE), cell.find(Keys.TLS_SERVER_NAME))
+                : null;
+        return load(cell, tls, RequestBuilder.ofSetup(cell), cell.map(Keys.VALUES), RequestBuilder.ofLoad(cell));
+    }
+
+    static Load load(
+            Settings cell,
+            Load.@Nullable Tls tls,
+            List<Load.Request> setup,
+            Map<String, Load.Values> values,
+            List<Load.Request> requests) {
+        return new Load(
+                requireNonNullElse(cell.find(Keys.RATE), 0.0),
+                orDefault(cell, Keys.ARRIVALS),
+                orDefault(cell, Keys.DURATION),
+                orDefault(cell, Keys.WARMUP),
+                orDefault(cell, Keys.TIMEOUT),
+                orDefault(cell, Keys.CONNECTIONS),
+                orDefault(cell, Keys.AGENTS),
+                orDefault(cell, Keys.SEED),
+                orDefault(cell, Keys.HTTP).equals("2"),
+                tls,
+                setup,
+                values,
+                requests);
+    }
+
+    private static Target target(Settings cell, TargetKind kind, Path folder) {
+        return switch (kind) {
+            case LAB -> LabKeys.target(cell);
+            case URL ->
+                new Target.Url(
+                        SecretText.plain(cell.get(Keys.URL).origin()),
+                        cell.find(Keys.URL_CONTAINER),
+                        cell.find(Keys.URL_CGROUP));
+            case IMAGE ->
+                new Target.Image(
+                        cell.get(Keys.IMAGE),
+                        cell.find(Keys.PORT),
+                        cell.list(Keys.COMMAND),
+                        cell.map(Keys.ENV),
+                        ready(cell),
+                        cell.list(Keys.MOUNTS),
+                        cell.find(Keys.NETWORK),
+                        services(cell),
+                        cell.find(Keys.USER));
+            case COMMAND ->
+                new Target.Command(
+                        cell.list(Keys.COMMAND), cell.find(Keys.PORT), cell.map(Keys.ENV), ready(cell), folder);
+            case BUILT_IN -> new Target.BuiltIn(serve(cell), cell.find(Keys.PROCESSORS));
+        };
+    }
+
+    private static ServeOrder serve(Settings cell) {
+        ServeOrder.Neighbor neighbor = Boolean.TRUE.equals(cell.find(Keys.NEIGHBOR))
+                ? new ServeOrder.Neighbor(cell.get(Keys.NEIGHBOR_THREADS), cell.get(Keys.NEIGHBOR_NICE))
+                : null;
+        return new ServeOrder(
+                requireNonNullElse(cell.find(Keys.BURN), Duration.ZERO).toNanos(),
+                cell.find(Keys.THREADS),
+                cell.get(Keys.THREADING),
+                cell.get(Keys.ACCESS_LOG),
+                neighbor);
+    }
+
+    private static Target.Ready ready(Settings cell) {
+        return new Target.Ready(cell.find(Keys.READY), cell.get(Keys.READY_TIMEOUT));
+    }
+
+    static List<String> serviceNames(Settings cell) {
+        return cell.namesUnder("target.services").stream()
+                .map(rest -> rest.substring(0, rest.indexOf('.')))
+                .distinct()
+                .toList();
+    }
+
+    private static Map<String, Target.Service> services(Settings cell) {
+        Map<String, Target.Service> services = new LinkedHashMap<>();
+        for (String name : serviceNames(cell)) {
+            services.put(
+                    name,
+                    new Target.Service(
+                            cell.get(Keys.SERVICE_IMAGE.named(name)),
+                            cell.map(Keys.SERVICE_ENV.named(name)),
+                            cell.list(Keys.SERVICE_COMMAND.named(name)),
+                            cell.find(Keys.SERVICE_PORT.named(name))));
+        }
+        return Collections.unmodifiableMap(services);
+    }
+
+    /** A lab has no load among its settings, and a url target no limits, yet every cell has both. */
+    private static <T> T orDefault(Settings cell, Key<T> key) {
+        T value = cell.find(key);
+        return value != null ? value : Keys.PLAN.defaults().get(key);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.throttlelab.plan.parse;
+
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.TargetUrl;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.plan.parse.yaml.ProblemList;
+import java.time.Duration;
+
+/** Checks what the settings of one cell say together. A rule passes over values that could not be read. */
+final class CellRules {
+    private CellRules() {}
+
+    /** For a search, {@code cell} holds the lowest value that the search may try, if the plan gives one. */
+    static void check(Settings cell, ProblemList problems) {
+        limits(cell, problems);
+        load(cell, problems);
+        url(cell, problems);
+        for (String service : CellBuilder.serviceNames(cell)) {
+            if (!cell.isWritten(Keys.SERVICE_IMAGE.named(service))) {
+                problems.add(
+                        cell.origin(Keys.SERVICE_PORT.named(service), Keys.SERVICE_COMMAND.named(service), Keys.IMAGE),
+                        "target.services." + service + " has no image; add one");
+            }
+        }
+    }
+
+    private static void limits(Settings cell, ProblemList problems) {
+        if (cell.isBroken(Keys.CPUS) || cell.isBroken(Keys.PERIOD)) {
+            return;
+        }
+        Limits limits = CellBuilder.limits(cell);
+        CpuLimit cpus = limits.cpus();
+        Long quota = limits.quotaMicros();
+        Duration burst = limits.burst();
+        if (cpus == null || quota == null) {
+            if (burst != null) {
+                problems.add(
+                        cell.origin(Keys.BURST, Keys.CPUS),
+                        "limits.burst needs a quota; set limits.cpus, or write limits as a list of the combinations that you want");
+            }
+            return;
+        }
+        if (quota < Limits.MIN_QUOTA_MICROS) {
+            problems.add(
+                    cell.origin(Keys.CPUS, Keys.PERIOD),
+                    quota(limits, quota) + ", and the kernel takes no less than 1ms; raise the CPUs or the period");
+        }
+        if (burst != null && burst.toNanos() > quota * 1000) {
+            problems.add(
+                    cell.origin(Keys.BURST, Keys.CPUS, Keys.PERIOD),
+                    quota(limits, quota) + ", and the kernel takes no burst above that; lower limits.burst from "
+                            + Units.duration(burst));
+        }
+        if (limits.request() != null && limits.request().millicores() > cpus.millicores()) {
+            problems.add(
+                    cell.origin(Keys.REQUEST, Keys.CPUS),
+                    "limits.request of " + limits.request() + " is above the limit of " + cpus
+                            + " CPUs; lower the request");
+        }
+    }
+
+    private static String quota(Limits limits, long micros) {
+        return limits.cpus() + " CPUs over a period of " + Units.duration(limits.period()) + " is a quota of "
+                + Units.duration(Duration.ofNanos(micros * 1000));
+    }
+
+    private static void load(Settings cell, ProblemList problems) {
+        Double rate = cell.find(Keys.RATE);
+        Duration duration = cell.find(Keys.DURATION);
+        if (rate != null
+                && duration != null
+                && Schedule.window(Arrivals.CONSTANT, rate, duration, 0).count() == 0) {
+            problems.add(
+                    cell.origin(Keys.DURATION, Keys.RATE),
+                    "a rate of " + Units.rate(rate) + " a second for " + Units.duration(duration)
+                            + " schedules no request; raise the rate or load.duration");
+        }
+        Integer agents = cell.find(Keys.AGENTS);
+        Integer connections = cell.find(Keys.CONNECTIONS);
+        if (agents != null && connections != null && connections < agents) {
+            problems.add(
+                    cell.origin(Keys.CONNECTIONS, Keys.AGENTS),
+                    agents + " agents cannot share " + connections + " connections; raise load.connections");
+        }
+        if (Boolean.TRUE.equals(cell.find(Keys.TLS))) {
+            if (cell.isWritten(Keys.BURN)) {
+                problems.add(cell.origin(Keys.TLS), "the built-in target speaks plain HTTP; remove load.tls");
+            }
+            if (cell.isWritten(Keys.TLS_CA) && Boolean.TRUE.equals(cell.find(Keys.TLS_INSECURE))) {
+                problems.add(
+                        cell.origin(Keys.TLS_INSECURE),
+                        "load.tls.insecure checks nothing, so load.tls.ca would go unused; keep one of them");
+            }
+        }
+    }
+
+    private static void url(Settings cell, ProblemList problems) {
+        TargetUrl address = cell.find(Keys.URL);
+        Boolean tls = cell.find(Keys.TLS);
+        if (address != null && tls != null && tls != address.isHttps()) {
+            problems.add(
+                    cell.origin(Keys.TLS, Keys.URL),
+                    "load.tls is " + (tls ? "on" : "off") + ", but the URL is " + address.origin()
+                            + "; change its scheme, or remove load.tls");
+        }
+        if (cell.isWritten(Keys.URL_CONTAINER) && cell.isWritten(Keys.URL_CGROUP)) {
+            problems.add(
+                    cell.origin(Keys.URL_CGROUP, Keys.URL_CONTAINER),
+                    "target has both container and cgroup; keep one of them");
+        }
+    }
+}

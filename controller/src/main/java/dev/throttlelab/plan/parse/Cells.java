@@ -1,0 +1,164 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.KeyTable;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Names cells, and makes them from stored settings or from one another. */
+public final class Cells {
+    /** Keys whose stored text is a digest or a summary, from which no value can be had. */
+    private static final Set<String> REDUCED = Stream.of(
+                    Keys.REQUESTS, Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
+            .map(Key::name)
+            .collect(Collectors.toUnmodifiableSet());
+
+    private static final Pattern PLAIN_NUMBER =
+            Pattern.compile("0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]{0,8})\\.[0-9]{0,16}[1-9]");
+
+    private Cells() {}
+
+    /**
+     * Rebuilds a cell without its plan's files or environment. It has one request in place of a mix, no setup, values
+     * or mounts, and placeholders for secrets, so it serves reports and models but cannot be run.
+     */
+    public static Cell restore(String id, Map<String, Object> params, Map<String, String> settings) {
+        ParseContext reading = ParseContext.ofStored();
+        TargetKind kind = TargetKind.of(settings.keySet()).orElse(TargetKind.BUILT_IN);
+        Cell cell =
+                CellBuilder.cell(id, params, Defaults.complete(read(settings), kind, reading), kind, reading.folder());
+        return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
+    }
+
+    /** The cell with one {@code limits} or {@code load} value changed, which also becomes one of its params. */
+    public static Cell with(Cell cell, String key, String value) {
+        Cell changed = withSetting(cell, key, value);
+        Map<String, Object> params = new LinkedHashMap<>(cell.params());
+        params.put(key, param(key, requireNonNull(changed.settings().get(key))));
+        String id = id(
+                shortNames(List.copyOf(params.keySet())),
+                name -> changed.settings().getOrDefault(name, String.valueOf(params.get(name))));
+        return new Cell(
+                id,
+                Collections.unmodifiableMap(params),
+                changed.settings(),
+                cell.target(),
+                cell.replicas(),
+                changed.limits(),
+                changed.load());
+    }
+
+    /** The cell with one {@code limits} or {@code load} value changed, under the same id and params. */
+    public static Cell withSetting(Cell cell, String key, String value) {
+        Key<?> known = Keys.PLAN.key(key);
+        if (known == null || !known.takesAxis() || !key.matches("limits\\.\\w+|load\\.(?!tls|path)\\w+")) {
+            throw new IllegalArgumentException(key + " is not a single value of limits or load");
+        }
+        Map<String, String> settings = new LinkedHashMap<>(cell.settings());
+        settings.put(key, read(Map.of(key, value)).text(key));
+        Settings values = read(settings);
+        Load load = cell.load();
+        boolean ofLimits = key.startsWith("limits.");
+        return new Cell(
+                cell.id(),
+                cell.params(),
+                Collections.unmodifiableMap(settings),
+                cell.target(),
+                cell.replicas(),
+                ofLimits ? CellBuilder.limits(values) : cell.limits(),
+                ofLimits ? load : CellBuilder.load(values, load.tls(), load.setup(), load.values(), load.requests()));
+    }
+
+    /** Each axis with the shortest ending of its key that no other axis shares. */
+    static Map<String, String> shortNames(List<String> axes) {
+        Map<String, String> names = new LinkedHashMap<>();
+        for (String axis : axes) {
+            // A variable's name may hold dots, and is kept whole.
+            int env = axis.indexOf(".env.");
+            int cut = env < 0 ? axis.lastIndexOf('.') : env + ".env".length();
+            while (cut > 0 && isShared(axis.substring(cut), axes)) {
+                cut = axis.lastIndexOf('.', cut - 1);
+            }
+            names.put(axis, axis.substring(cut + 1));
+        }
+        return names;
+    }
+
+    static String id(Map<String, String> shortNames, UnaryOperator<String> textOf) {
+        StringJoiner id = new StringJoiner(",").setEmptyValue("all");
+        shortNames.forEach((axis, name) -> id.add(name + "=" + textOf.apply(axis)));
+        return id.toString();
+    }
+
+    /** A number has the type that it will have when read back from JSON. A cpuset is a name even when it is one digit. */
+    static Object param(String key, String text) {
+        if (key.equals(Keys.CPUSET.name()) || !PLAIN_NUMBER.matcher(text).matches()) {
+            return text;
+        }
+        if (text.contains(".")) {
+            return Double.valueOf(text);
+        }
+        long number = Long.parseLong(text);
+        if (number == (int) number) {
+            return (int) number;
+        }
+        return number;
+    }
+
+    private static boolean isShared(String ending, List<String> axes) {
+        return axes.stream().filter(axis -> axis.endsWith(ending)).count() > 1;
+    }
+
+    private static Settings read(Map<String, String> texts) {
+        ParseContext reading = ParseContext.ofStored();
+        Settings settings = new Settings();
+        texts.forEach((name, text) -> {
+            Key<?> key = keyOf(name);
+            YamlNode node = new YamlNode.Scalar(text, false, false, new SourceLocation("settings", 0));
+            if (name.equals(Keys.LAB_KIND.name())) {
+                settings.put(name, ParsedValue.of(text, text, node));
+            } else if (name.equals(Keys.NEIGHBOR.name())) {
+                settings.put(name, ParsedValue.of(!text.equals("none"), text, node));
+            } else if (key != null && !REDUCED.contains(key.name())) {
+                settings.put(name, reading.read(name, key.shape(), node));
+            }
+        });
+        if (!reading.problems().isEmpty()) {
+            throw reading.problems().refusal();
+        }
+        return settings;
+    }
+
+    /** Null for a setting that only a later version knows. */
+    private static @Nullable Key<?> keyOf(String name) {
+        Key<?> key = Keys.PLAN.key(name);
+        try {
+            return key != null
+                    ? key
+                    : Keys.PLAN.key(Keys.PLAN.locate(KeyTable.Place.ROOT, name).pattern());
+        } catch (BadPlanException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.keys.TargetUrl;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+
+/** Completes what a plan wrote for a cell with all that it left unsaid. */
+final class Defaults {
+    private Defaults() {}
+
+    static Settings complete(Settings written, TargetKind kind, ParseContext reading) {
+        Settings cell = written.copy();
+        boolean neighbor = isOn(cell, Keys.NEIGHBOR, false);
+        TargetUrl address = cell.find(Keys.URL);
+        boolean tls = isOn(cell, Keys.TLS, address != null && address.isHttps());
+        cell.fillFrom(
+                Keys.PLAN.defaults(),
+                name -> Key.isOfCell(name)
+                        && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
+        if (neighbor) {
+            String text = "threads:" + cell.text(Keys.NEIGHBOR_THREADS.name()) + " nice:"
+                    + cell.text(Keys.NEIGHBOR_NICE.name());
+            cell.put(Keys.NEIGHBOR.name(), new ParsedValue<>(true, text, cell.origin(Keys.NEIGHBOR), false));
+        } else {
+            cell.removeUnder(Keys.NEIGHBOR.name());
+        }
+        if (tls) {
+            cell.put(
+                    Keys.TLS.name(),
+                    new ParsedValue<>(
+                            true,
+                            "true",
+                            cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME),
+                            false));
+        } else {
+            cell.removeUnder(Keys.TLS.name());
+        }
+        if (kind == TargetKind.LAB) {
+            LabKeys.resolve(cell, reading);
+        } else if (address == null && cell.value(Keys.REQUESTS.name()) == null) {
+            cell.putIfAbsent(Keys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
+        }
+        return cell;
+    }
+
+    /** A section with a switch is on when it says so, or says nothing but sets one of its keys. */
+    private static boolean isOn(Settings cell, Key<Boolean> section, boolean otherwise) {
+        return cell.value(section.name()) != null
+                ? Boolean.TRUE.equals(cell.find(section))
+                : otherwise || !cell.namesUnder(section.name()).isEmpty();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.throttlelab.plan.parse;
+
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.RawEntries;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.yaml.ProblemList;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Checks what holds for a plan as a whole: one kind of target, goals that can be measured, and no cell twice. */
+final class PlanRules {
+    private PlanRules() {}
+
+    /** The plan's kind of target; keys of other kinds are problems. Without one, nothing more can be checked. */
+    static TargetKind kind(List<RawEntries.Leaf> leaves, SourceLocation plan, ProblemList problems) {
+        TargetKind kind = TargetKind.of(
+                        leaves.stream().map(RawEntries.Leaf::name).toList())
+                .orElse(null);
+        if (kind == null) {
+            Optional<RawEntries.Leaf> part = leaves.stream()
+                    .filter(leaf -> leaf.name().matches("(target|lab)\\..*"))
+                    .findFirst();
+            problems.add(
+                    part.map(leaf -> leaf.node().origin()).orElse(plan),
+                    "there is nothing to measure; add target.burn, target.image, target.command, target.url or lab.kind");
+            throw problems.refusal();
+        }
+        for (RawEntries.Leaf leaf : leaves) {
+            if (!leaf.key().kinds().contains(kind)) {
+                String owners = leaf.key().kinds().stream()
+                        .sorted()
+                        .map(owner -> owner.marker)
+                        .filter(marker -> !marker.equals(leaf.name()))
+                        .collect(Collectors.joining(" or "));
+                boolean isMarker = TargetKind.of(List.of(leaf.name())).isPresent();
+                problems.add(
+                        leaf.node().origin(),
+                        leaf.name() + " does not apply to " + kind.description + "; remove it, or "
+                                + (isMarker ? "remove " : "give " + owners + " in place of ") + kind.marker);
+            }
+        }
+        return kind;
+    }
+
+    static void check(
+            Settings plan,
+            TargetKind kind,
+            List<Settings> cells,
+            Map<String, SourceLocation> axes,
+            ProblemList problems) {
+        Settings first = cells.get(0);
+        if (kind != TargetKind.LAB && first.value(Keys.RATE.name()) == null) {
+            problems.add(
+                    first.origin(Keys.DURATION, Keys.ARRIVALS, Keys.WARMUP, Keys.PATH),
+                    "load.rate is missing; add the requests a second, such as load: {rate: 10}");
+        }
+        if (kind == TargetKind.URL && !first.isWritten(Keys.URL_CONTAINER) && !first.isWritten(Keys.URL_CGROUP)) {
+            plan.list(Keys.GOALS).stream()
+                    .filter(goal ->
+                            goal.metric() == Goal.Metric.THROTTLED || goal.metric() == Goal.Metric.CPU_PER_REQUEST)
+                    .forEach(
+                            goal -> problems.add(
+                                    plan.origin(Keys.GOALS),
+                                    "the goal " + goal.text()
+                                            + " needs the target's counters; add target.container or target.cgroup, or remove the goal"));
+        }
+        Map<String, String> shortNames = Cells.shortNames(List.copyOf(axes.keySet()));
+        Set<String> ids = new HashSet<>();
+        for (Settings cell : cells) {
+            String id = Cells.id(shortNames, cell::text);
+            if (!ids.add(id) && axes.keySet().stream().noneMatch(cell::isBroken)) {
+                problems.add(
+                        axes.values().stream().findFirst().orElse(cell.origin()),
+                        "the cell " + id
+                                + " comes twice; remove the repeated value or combination, and use repetitions to measure again");
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
+import dev.throttlelab.plan.parse.keys.RequestBody;
+import dev.throttlelab.plan.parse.keys.TargetUrl;
+import dev.throttlelab.plan.parse.schema.Settings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a cell's requests from what its plan wrote under {@code load} and in its URL. */
+final class RequestBuilder {
+    private RequestBuilder() {}
+
+    static List<Load.Request> ofLoad(Settings cell) {
+        TargetUrl address = cell.find(Keys.URL);
+        if (!cell.list(Keys.REQUESTS).isEmpty()) {
+            return build(cell.list(Keys.REQUESTS), address);
+        }
+        String path = cell.find(Keys.PATH);
+        String own = address == null || address.path().isEmpty() ? "/" : address.path();
+        String resolved = path == null ? own : address == null ? path : address.resolve(path);
+        return List.of(new Load.Request(
+                requireNonNullElse(path, own),
+                "GET",
+                resolved,
+                headers(Map.of(), false, address),
+                null,
+                null,
+                1,
+                Set.of(),
+                Map.of()));
+    }
+
+    static List<Load.Request> ofSetup(Settings cell) {
+        return build(cell.list(Keys.SETUP), cell.find(Keys.URL));
+    }
+
+    private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl address) {
+        Set<String> taken = entries.stream()
+                .map(entry -> entry.find(OfRequest.NAME))
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(HashSet::new));
+        List<Load.Request> requests = new ArrayList<>();
+        for (Settings entry : entries) {
+            String method = entry.get(OfRequest.METHOD);
+            String path = entry.get(OfRequest.PATH);
+            String name = entry.find(OfRequest.NAME);
+            RequestBody body = Optional.ofNullable(entry.find(OfRequest.BODY))
+                    .orElse(requireNonNullElse(entry.find(OfRequest.BODY_FILE), new RequestBody(null, null, false)));
+            requests.add(new Load.Request(
+                    name != null ? name : unused(method.equals("GET") ? path : method + " " + path, taken),
+                    method,
+                    address == null ? path : address.resolve(path),
+                    headers(entry.map(OfRequest.HEADERS), body.isJson(), address),
+                    body.text(),
+                    body.binary(),
+                    requireNonNullElse(entry.find(OfRequest.WEIGHT), 1.0),
+                    Collections.unmodifiableSet(new TreeSet<>(entry.list(OfRequest.EXPECT))),
+                    entry.map(OfRequest.CAPTURE)));
+        }
+        return List.copyOf(requests);
+    }
+
+    private static String unused(String wanted, Set<String> taken) {
+        String name = wanted;
+        for (int copy = 2; !taken.add(name); copy++) {
+            name = wanted + " #" + copy;
+        }
+        return name;
+    }
+
+    private static Map<String, SecretText> headers(
+            Map<String, SecretText> written, boolean json, @Nullable TargetUrl address) {
+        Map<String, SecretText> headers = new LinkedHashMap<>(written);
+        if (json) {
+            addUnlessGiven(headers, "Content-Type", SecretText.plain("application/json"));
+        }
+        if (address != null && address.authorization() != null) {
+            addUnlessGiven(headers, "Authorization", address.authorization());
+        }
+        return Collections.unmodifiableMap(headers);
+    }
+
+    private static void addUnlessGiven(Map<String, SecretText> headers, String name, SecretText value) {
+        if (headers.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
+            headers.put(name, value);
+        }
+    }
+}

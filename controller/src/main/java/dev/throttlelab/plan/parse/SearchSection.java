@@ -1,0 +1,116 @@
+package dev.throttlelab.plan.parse;
+
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.yaml.ProblemList;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and checks a plan's {@code search}. */
+final class SearchSection {
+    private static final String STAND_IN_RATE = "10";
+
+    private final Settings plan;
+    private final Search.Dimension dimension;
+    private final Key<?> searched;
+    private final @Nullable ParsedValue<?> from;
+    private final @Nullable ParsedValue<?> to;
+
+    private SearchSection(Settings plan, Search.Dimension dimension, ParseContext reading) {
+        this.plan = plan;
+        this.dimension = dimension;
+        this.searched = dimension == Search.Dimension.CPUS ? Keys.CPUS : Keys.RATE;
+        ValueType<?> shape = dimension == Search.Dimension.CPUS ? ValueTypes.CPUS : ValueTypes.RATE;
+        this.from = end(plan, Keys.SEARCH_FROM, shape, reading);
+        this.to = end(plan, Keys.SEARCH_TO, shape, reading);
+    }
+
+    /** Null when the plan has no search, or does not say what for. */
+    static @Nullable SearchSection read(Settings plan, ParseContext reading) {
+        Key<?>[] others = {Keys.SEARCH_FROM, Keys.SEARCH_TO, Keys.SEARCH_PRECISION, Keys.SEARCH_BUDGET};
+        if (!plan.isWritten(Keys.SEARCH_FOR) && Stream.of(others).anyMatch(plan::isWritten)) {
+            reading.problems().add(plan.origin(others), "search does not say what to find; add for: cpus or for: rate");
+        }
+        Search.Dimension dimension = plan.find(Keys.SEARCH_FOR);
+        return dimension == null ? null : new SearchSection(plan, dimension, reading);
+    }
+
+    void check(TargetKind kind, Map<String, SourceLocation> axes, ProblemList problems) {
+        SourceLocation origin = plan.origin(Keys.SEARCH_FOR);
+        if (plan.list(Keys.GOALS).isEmpty() && !plan.isBroken(Keys.GOALS)) {
+            problems.add(origin, "a search needs goals to meet; add one, such as goals: [p99 < 100ms]");
+        }
+        SourceLocation axis = axes.get(searched.name());
+        if (axis != null) {
+            problems.add(
+                    axis,
+                    searched.name()
+                            + " is what the search moves, so it cannot be an axis; remove it, and bound the search with from and to");
+        }
+        if (kind == TargetKind.URL && dimension == Search.Dimension.CPUS) {
+            problems.add(origin, "the run cannot set the limit of a url target; search for rate, or give target.image");
+        }
+        if (!plan.namesUnder("baseline").isEmpty()) {
+            problems.add(
+                    origin,
+                    "a search measures other cells for each value of an axis, so it has no baseline; keep one of them");
+        }
+        Double low = number(from);
+        Double high = number(to);
+        if (low != null && high != null && low >= high) {
+            problems.add(
+                    plan.origin(Keys.SEARCH_FROM, Keys.SEARCH_TO),
+                    "search.from is not below search.to; write the lower end as from");
+        }
+    }
+
+    /** Every cell has a rate, so one whose rate is searched for gets a stand-in until the search sets it. */
+    void complete(Settings cell, ParseContext reading) {
+        if (dimension == Search.Dimension.RATE) {
+            cell.putIfAbsent(
+                    searched.name(),
+                    from != null
+                            ? from
+                            : reading.read(
+                                    searched.name(),
+                                    ValueTypes.RATE,
+                                    YamlNode.Scalar.of(STAND_IN_RATE, SourceLocation.DEFAULT)));
+        }
+    }
+
+    /** The cell at the lowest end that the plan gives, where the rules for limits and load are hardest to meet. */
+    Settings atLowestEnd(Settings cell) {
+        Settings lowest = cell.copy();
+        lowest.put(searched.name(), from != null ? from : to != null ? to : ParsedValue.broken(SourceLocation.DEFAULT));
+        return lowest;
+    }
+
+    Search search() {
+        return new Search(
+                dimension,
+                number(from),
+                number(to),
+                plan.get(Keys.SEARCH_PRECISION),
+                plan.get(Keys.SEARCH_BUDGET).toMillis());
+    }
+
+    private static @Nullable ParsedValue<?> end(
+            Settings plan, Key<YamlNode> key, ValueType<?> shape, ParseContext reading) {
+        YamlNode node = plan.find(key);
+        return node == null ? null : reading.read(key.name(), shape, node);
+    }
+
+    private static @Nullable Double number(@Nullable ParsedValue<?> end) {
+        return end == null || end.isBroken() ? null : Double.valueOf(end.text());
+    }
+}

@@ -1,0 +1,129 @@
+package dev.throttlelab.plan.parse.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.lab.LabSetting;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.units.NumberParser;
+import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the keys under {@code lab} by what each registered lab declares, so that a new lab needs nothing here. */
+public final class LabKeys {
+    static final ValueType<String> KIND = ValueType.of(
+            ValueType.Form.SINGLE,
+            ValueTypes.STRING,
+            kind -> ValueTypes.choose(
+                    kind, Stream.of(LabKind.values()).map(LabKind::kind).toList()),
+            kind -> kind);
+
+    /** Gives a setting's name the spelling that its lab has for it. */
+    static final ValueType<String> NAME = ValueType.of(
+            ValueType.Form.SINGLE,
+            ValueTypes.STRING,
+            name -> Spelling.among(
+                            name,
+                            Stream.of(LabKind.values())
+                                    .flatMap(lab -> names(lab).stream())
+                                    .toList())
+                    .orElse(name),
+            name -> name);
+
+    private static final Pattern MULTIPLE = Pattern.compile("(.*[0-9]) *[x×]");
+
+    private LabKeys() {}
+
+    /** Replaces a cell's unread lab settings with their values, and adds the lab's defaults. */
+    public static void resolve(Settings cell, ParseContext reading) {
+        LabKind lab = LabKind.named(cell.text(Keys.LAB_KIND.name())).orElse(null);
+        if (lab == null) {
+            return;
+        }
+        List<String> known = names(lab);
+        for (String name : cell.namesUnder("lab")) {
+            if (!name.equals("kind") && !known.contains(name)) {
+                reading.problems()
+                        .add(
+                                cell.origin(Keys.LAB_SETTING.named(name)),
+                                "the " + lab.kind() + " lab has no setting " + Spelling.quote(name) + "; "
+                                        + (known.isEmpty() ? "remove it" : Spelling.advice(name, known)));
+            }
+        }
+        for (LabSetting setting : lab.settings()) {
+            Key<YamlNode> key = Keys.LAB_SETTING.named(setting.name());
+            YamlNode node = cell.find(key);
+            if (node == null && setting.fallback() != null) {
+                node = YamlNode.Scalar.of(setting.fallback(), SourceLocation.DEFAULT);
+            }
+            if (node != null) {
+                cell.put(key.name(), reading.read(key.name(), shapeOf(setting), node));
+            }
+        }
+    }
+
+    /** The lab of a resolved cell. Settings that no lab of this version declares keep their text. */
+    public static Target.Lab target(Settings cell) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        for (String name : cell.namesUnder("lab")) {
+            ParsedValue<?> value = requireNonNull(cell.value("lab." + name));
+            if (!name.equals("kind") && value.typed() != null) {
+                settings.put(
+                        name,
+                        value.typed() instanceof Duration time
+                                ? Long.toString(time.toNanos())
+                                : value.typed() instanceof Long number ? number.toString() : value.text());
+            }
+        }
+        return new Target.Lab(cell.text(Keys.LAB_KIND.name()), Collections.unmodifiableMap(settings));
+    }
+
+    /** The shape of a full key, if it is a setting of this cell's lab. */
+    public static Optional<ValueType<?>> shape(Settings cell, String key) {
+        return LabKind.named(cell.text(Keys.LAB_KIND.name())).stream()
+                .flatMap(lab -> lab.settings().stream())
+                .filter(setting -> key.equals("lab." + setting.name()))
+                .findFirst()
+                .map(LabKeys::shapeOf);
+    }
+
+    private static List<String> names(LabKind lab) {
+        return lab.settings().stream().map(LabSetting::name).toList();
+    }
+
+    private static ValueType<?> shapeOf(LabSetting setting) {
+        ValueType<?> shape = switch (setting.type()) {
+            case INTEGER -> ValueTypes.whole(setting.min(), setting.max());
+            case THREADS ->
+                ValueType.<String>of(
+                        ValueType.Form.SINGLE, ValueTypes.NUMBER, text -> threads(text, setting), text -> text);
+            case DURATION -> ValueTypes.duration(Duration.ofNanos(setting.min()), Duration.ofNanos(setting.max()));
+            case SIZE -> ValueTypes.size(setting.min(), setting.max());
+            case CHOICE -> ValueTypes.choice(setting.choices());
+        };
+        return setting.fallback() == null ? shape.or("none", "auto") : shape;
+    }
+
+    private static String threads(String text, LabSetting setting) {
+        Matcher multiple = MULTIPLE.matcher(Spelling.plain(text));
+        return multiple.matches()
+                ? NumberParser.whole(multiple.group(1), 1, setting.max()) + "x"
+                : Long.toString(NumberParser.whole(text, setting.min(), setting.max()));
+    }
+}

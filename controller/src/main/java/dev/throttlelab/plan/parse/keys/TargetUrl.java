@@ -1,0 +1,111 @@
+package dev.throttlelab.plan.parse.keys;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.schema.VariableExpander;
+import dev.throttlelab.plan.parse.units.NumberParser;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.net.IDN;
+import java.net.URLDecoder;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target's URL, taken apart.
+ *
+ * @param origin the scheme, host and port
+ * @param path percent-encoded, with its query; empty when the URL has neither
+ * @param authorization the Basic header that stands for its user part
+ */
+public record TargetUrl(
+        String origin, String path, @Nullable SecretText authorization) {
+    private static final Pattern USER = Pattern.compile("([^/]*//)([^/?#]*)@(.*)");
+    private static final Pattern PARTS = Pattern.compile(
+            "(?i)(https?)://(\\[[0-9a-f:.]+]|[^\\s/?#:@\\[\\]]+)(?::([0-9]{1,5}))?([/?][^#]*)?(?:#.*)?");
+
+    static final ValueType<TargetUrl> SHAPE = new ValueType<>(
+            ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, reading) -> read(node, reading.variables()));
+
+    public boolean isHttps() {
+        return origin.startsWith("https:");
+    }
+
+    /** A request's path beneath this one, with the queries of both. */
+    public String resolve(String request) {
+        int query = path.indexOf('?');
+        String prefix = query < 0 ? path : path.substring(0, query);
+        return (prefix.endsWith("/") ? prefix.substring(0, prefix.length() - 1) : prefix)
+                + request
+                + (query < 0 ? "" : (request.contains("?") ? "&" : "?") + path.substring(query + 1));
+    }
+
+    private static ParsedValue<TargetUrl> read(YamlNode node, VariableExpander variables) {
+        String written = ParseContext.scalar(node).text().strip();
+        // The user part is found before variables are filled in, since a password may hold any character.
+        Matcher asWritten = USER.matcher(written);
+        if (asWritten.matches()) {
+            return parse(
+                    variables.open(asWritten.group(1) + asWritten.group(3)),
+                    variables.secret(asWritten.group(2)),
+                    node,
+                    variables);
+        }
+        String url = variables.open(written).strip();
+        Matcher filled = USER.matcher(url);
+        if (!filled.matches()) {
+            return parse(url, null, node, variables);
+        }
+        SecretText user = new SecretText(written.replaceAll("^.*?(\\$\\{\\w+}).*$", "$1"), filled.group(2));
+        variables.hide(user.value(), user.shown());
+        variables.hide(user.value().substring(user.value().indexOf(':') + 1), user.shown());
+        return parse(filled.group(1) + filled.group(3), user, node, variables);
+    }
+
+    private static ParsedValue<TargetUrl> parse(
+            String url, @Nullable SecretText user, YamlNode node, VariableExpander variables) {
+        Matcher parts = PARTS.matcher(url);
+        // The text is not repeated: a URL that cannot be taken apart may have a password anywhere in it.
+        BadPlanException notUrl =
+                new BadPlanException("not an http or https URL; write one such as http://localhost:8080/path");
+        if (!parts.matches()) {
+            throw notUrl;
+        }
+        String host;
+        try {
+            host = IDN.toASCII(parts.group(2)).toLowerCase(Locale.ROOT);
+        } catch (IllegalArgumentException e) {
+            throw notUrl;
+        }
+        if (!host.matches("\\[.*]|[\\w.-]+")) {
+            throw notUrl;
+        }
+        String scheme = parts.group(1).toLowerCase(Locale.ROOT) + "://";
+        String authority = host + (parts.group(3) == null ? "" : ":" + NumberParser.whole(parts.group(3), 1, 65_535));
+        String rest = requireNonNullElse(parts.group(4), "");
+        String path = rest.isEmpty() || rest.equals("/")
+                ? ""
+                : RequestValueTypes.path(rest.startsWith("?") ? "/" + rest : rest);
+        TargetUrl address = new TargetUrl(scheme + authority, path, user == null ? null : basic(user, variables));
+        return ParsedValue.of(address, scheme + (user == null ? "" : user.shown() + "@") + authority + path, node);
+    }
+
+    private static SecretText basic(SecretText user, VariableExpander variables) {
+        String decoded = URLDecoder.decode(
+                user.value().replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+        String encoded =
+                Base64.getEncoder().encodeToString((decoded.contains(":") ? decoded : decoded + ":").getBytes(UTF_8));
+        String shown = "base64(" + user.shown() + ")";
+        variables.hide(encoded, shown);
+        return new SecretText("Basic " + shown, "Basic " + encoded);
+    }
+}

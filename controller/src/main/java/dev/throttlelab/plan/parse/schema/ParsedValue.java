@@ -1,0 +1,22 @@
+package dev.throttlelab.plan.parse.schema;
+
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a key was set to.
+ *
+ * @param typed null for a word such as {@code none}, and when broken
+ * @param text canonical, and free of secrets
+ * @param isBroken whether it could not be read; that has been reported, and checks that need it are skipped
+ */
+public record ParsedValue<T>(@Nullable T typed, String text, SourceLocation origin, boolean isBroken) {
+    public static <T> ParsedValue<T> of(@Nullable T typed, String text, YamlNode node) {
+        return new ParsedValue<>(typed, text, node.origin(), false);
+    }
+
+    public static <T> ParsedValue<T> broken(SourceLocation origin) {
+        return new ParsedValue<>(null, "?", origin, true);
+    }
+}

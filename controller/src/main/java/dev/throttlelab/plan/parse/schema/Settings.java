@@ -1,0 +1,138 @@
+package dev.throttlelab.plan.parse.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Values by full key: those of one cell, of a whole plan, or of one entry in a list. */
+public final class Settings {
+    private final Map<String, ParsedValue<?>> values = new LinkedHashMap<>();
+    private SourceLocation origin = SourceLocation.DEFAULT;
+
+    public Settings copy() {
+        Settings copy = new Settings();
+        copy.putAll(this);
+        copy.origin = origin;
+        return copy;
+    }
+
+    /** Sets the place to name for a key that was not written. */
+    public void setOrigin(SourceLocation origin) {
+        this.origin = origin;
+    }
+
+    public void put(String name, ParsedValue<?> value) {
+        values.put(name, value);
+    }
+
+    public void putAll(Settings other) {
+        values.putAll(other.values);
+    }
+
+    public void putIfAbsent(String name, ParsedValue<?> value) {
+        values.putIfAbsent(name, value);
+    }
+
+    /** Adds those of the defaults that are wanted and not set. */
+    public void fillFrom(Settings defaults, Predicate<String> wanted) {
+        defaults.values.forEach((name, value) -> {
+            if (wanted.test(name)) {
+                values.putIfAbsent(name, value);
+            }
+        });
+    }
+
+    public void removeUnder(String section) {
+        String prefix = section + ".";
+        values.keySet().removeIf(name -> name.startsWith(prefix));
+    }
+
+    public @Nullable ParsedValue<?> value(String name) {
+        return values.get(name);
+    }
+
+    @SuppressWarnings("unchecked")
+    public // A name's value always comes from the shape of that name's key.
+    <T> @Nullable T find(Key<T> key) {
+        ParsedValue<?> value = values.get(key.name());
+        return value == null ? null : (T) value.typed();
+    }
+
+    /** For a key that has a default, or whose presence has been checked. */
+    public <T> T get(Key<T> key) {
+        return requireNonNull(find(key), key.name());
+    }
+
+    public <T> List<T> list(Key<List<T>> key) {
+        return requireNonNullElse(find(key), List.of());
+    }
+
+    /** For a key that ends in {@code *}, the readable values by the names that the user chose. */
+    public <T> Map<String, T> map(Key<T> key) {
+        Map<String, T> map = new LinkedHashMap<>();
+        for (String name : namesUnder(key.name().substring(0, key.name().length() - 2))) {
+            T value = find(key.named(name));
+            if (value != null) {
+                map.put(name, value);
+            }
+        }
+        return Collections.unmodifiableMap(map);
+    }
+
+    /** The rest of each name that starts with a section's. */
+    public List<String> namesUnder(String section) {
+        String prefix = section + ".";
+        List<String> names = new ArrayList<>();
+        for (String name : values.keySet()) {
+            if (name.startsWith(prefix)) {
+                names.add(name.substring(prefix.length()));
+            }
+        }
+        return names;
+    }
+
+    public boolean isWritten(Key<?> key) {
+        ParsedValue<?> value = values.get(key.name());
+        return value != null && !value.origin().equals(SourceLocation.DEFAULT);
+    }
+
+    public boolean isBroken(Key<?> key) {
+        return isBroken(key.name());
+    }
+
+    public boolean isBroken(String name) {
+        ParsedValue<?> value = values.get(name);
+        return value != null && value.isBroken();
+    }
+
+    /** Where to point for a problem among these keys: at a {@code --set} if there is one, else at the first written. */
+    public SourceLocation origin(Key<?>... keys) {
+        return Stream.of(keys)
+                .filter(this::isWritten)
+                .map(key -> requireNonNull(values.get(key.name())).origin())
+                .min(Comparator.comparing(written -> written.line() > 0))
+                .orElse(origin);
+    }
+
+    /** A key's canonical text; {@code none} when it is absent. */
+    public String text(String name) {
+        ParsedValue<?> value = values.get(name);
+        return value == null ? "none" : value.text();
+    }
+
+    public Map<String, String> texts() {
+        Map<String, String> texts = new LinkedHashMap<>();
+        values.forEach((name, value) -> texts.put(name, value.text()));
+        return Collections.unmodifiableMap(texts);
+    }
+}

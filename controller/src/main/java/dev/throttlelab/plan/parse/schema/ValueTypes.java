@@ -1,0 +1,185 @@
+package dev.throttlelab.plan.parse.schema;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.parse.schema.ValueType.Form;
+import dev.throttlelab.plan.parse.units.GoalParser;
+import dev.throttlelab.plan.parse.units.NumberParser;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The shapes of simple values. */
+public final class ValueTypes {
+    public static final Map<String, Object> STRING = ValueType.types("string");
+    public static final Map<String, Object> NUMBER = ValueType.types("number", "string");
+    public static final Map<String, Object> SCALAR = ValueType.types("string", "number", "boolean");
+
+    public static final ValueType<String> TEXT = ValueType.<String>of(Form.SINGLE, SCALAR, text -> text, text -> text)
+            .where(text -> !text.isEmpty(), "some text");
+    public static final ValueType<CpuLimit> CPUS =
+            ValueType.of(Form.SINGLE_WITH_COMMA, NUMBER, Units::cpus, CpuLimit::toString);
+    public static final ValueType<CpuSet> CPUSET = ValueType.of(
+                    Form.SINGLE_WITH_COMMA, NUMBER, ValueTypes::cpuset, CpuSet::toString)
+            .where(set -> set.size() > 0, "CPUs such as 0-1, or none");
+    public static final ValueType<Double> RATE = ValueType.<Double>of(
+                    Form.SINGLE_WITH_COMMA, NUMBER, Units::rate, Units::rate)
+            .where(rate -> rate >= 1e-4 && rate <= 1e7, "a rate from 0.0001 to 10000000 a second");
+    public static final ValueType<Double> SHARE = ValueType.of(Form.SINGLE, STRING, Units::share, Units::share);
+    public static final ValueType<Double> DECIMAL = ValueType.of(
+            Form.SINGLE,
+            NUMBER,
+            text -> NumberParser.decimal(text).doubleValue(),
+            number -> NumberParser.print(BigDecimal.valueOf(number)));
+    public static final ValueType<Goal> GOAL = ValueType.of(Form.SINGLE, STRING, GoalParser::parse, Goal::text);
+    public static final ValueType<Boolean> FLAG =
+            ValueType.of(Form.SINGLE, ValueType.types("boolean", "string"), ValueTypes::flag, String::valueOf);
+
+    /** Text that is kept exactly, may be empty, and may hold secrets. */
+    public static final ValueType<SecretText> SECRET = new ValueType<>(
+            Form.SINGLE, ValueType.types("string", "number", "boolean", "null"), (name, node, reading) -> {
+                SecretText text =
+                        reading.variables().secret(ParseContext.scalar(node).text());
+                return ParsedValue.of(text, text.shown(), node);
+            });
+
+    /** Left as written, for a later step that knows what it must be. */
+    public static final ValueType<YamlNode> LATER = new ValueType<>(
+            Form.SINGLE,
+            SCALAR,
+            (name, node, reading) ->
+                    ParsedValue.of(node, node instanceof YamlNode.Scalar scalar ? scalar.text() : "", node));
+
+    /** A list of words, or one string that is split as a shell would. */
+    public static final ValueType<List<String>> COMMAND = new ValueType<>(
+            ValueType.Form.LIST, ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR))), (name, node, reading) -> {
+                List<String> words = node instanceof YamlNode.Sequence list
+                        ? list.items().stream()
+                                .map(word -> reading.variables()
+                                        .open(ParseContext.scalar(word).text()))
+                                .toList()
+                        : ShellWords.split(reading.text(node));
+                if (words.isEmpty()) {
+                    throw new BadPlanException("is empty; write the program and its arguments");
+                }
+                return ParsedValue.of(words, ShellWords.join(words), node);
+            });
+
+    private ValueTypes() {}
+
+    public static ValueType<Integer> integer(int min, int max) {
+        return ValueType.of(
+                Form.SINGLE, wholeSchema(min, max), text -> (int) NumberParser.whole(text, min, max), String::valueOf);
+    }
+
+    public static ValueType<Long> whole(long min, long max) {
+        return ValueType.of(
+                Form.SINGLE,
+                ValueType.types("integer", "string"),
+                text -> NumberParser.whole(text, min, max),
+                String::valueOf);
+    }
+
+    public static ValueType<Duration> duration(String min, String max) {
+        return duration(Units.duration(min), Units.duration(max));
+    }
+
+    public static ValueType<Duration> duration(Duration min, Duration max) {
+        return ValueType.<Duration>of(
+                        Form.SINGLE_WITH_COMMA,
+                        Map.of("type", List.of("string", "integer"), "maximum", 0),
+                        Units::duration,
+                        Units::duration)
+                .where(
+                        time -> time.compareTo(min) >= 0 && time.compareTo(max) <= 0,
+                        "a duration from " + Units.duration(min) + " to " + Units.duration(max));
+    }
+
+    public static ValueType<Long> size(long min, long max) {
+        return ValueType.<Long>of(Form.SINGLE_WITH_COMMA, NUMBER, Units::size, Units::size)
+                .where(
+                        bytes -> bytes >= min && bytes <= max,
+                        "a size, with its unit, from " + Units.size(min) + " to " + Units.size(max));
+    }
+
+    public static ValueType<String> matching(String regex, String fix) {
+        return TEXT.where(Pattern.compile(regex).asMatchPredicate(), fix);
+    }
+
+    public static ValueType<String> choice(List<String> words) {
+        return ValueType.of(Form.SINGLE, choiceSchema(words), text -> choose(text, words), word -> word);
+    }
+
+    public static <E extends Enum<E>> ValueType<E> choice(Class<E> type) {
+        List<E> constants = List.of(type.getEnumConstants());
+        List<String> words = constants.stream()
+                .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .toList();
+        return ValueType.of(
+                Form.SINGLE,
+                choiceSchema(words),
+                text -> constants.get(words.indexOf(choose(text, words))),
+                constant -> words.get(constants.indexOf(constant)));
+    }
+
+    /** A map with keys of its own, none of which is an axis. */
+    public static ValueType<Settings> fields(KeyTable table) {
+        return new ValueType<>(Form.LIST, JsonSchemaWriter.of(table), (name, node, reading) -> {
+            if (!(node instanceof YamlNode.Mapping)) {
+                throw new BadPlanException(
+                        "each entry is a map; write it with the keys " + String.join(", ", table.children("")));
+            }
+            Settings settings = new Settings();
+            for (RawEntries.Leaf leaf :
+                    RawEntries.of(table, name, node, reading.problems()).leaves()) {
+                settings.put(
+                        leaf.name(),
+                        reading.read(name + "." + leaf.name(), leaf.key().shape(), leaf.node()));
+            }
+            settings.fillFrom(table.defaults(), any -> true);
+            settings.setOrigin(node.origin());
+            return ParsedValue.of(settings, new TreeMap<>(settings.texts()).toString(), node);
+        });
+    }
+
+    public static String choose(String text, List<String> words) {
+        return Spelling.among(text, words)
+                .orElseThrow(() ->
+                        new BadPlanException(Spelling.quote(text) + " is not known; " + Spelling.advice(text, words)));
+    }
+
+    private static Map<String, Object> wholeSchema(int min, int max) {
+        return Map.of("type", List.of("integer", "string"), "minimum", min, "maximum", max);
+    }
+
+    private static Map<String, Object> choiceSchema(List<String> words) {
+        return ValueType.anyOf(List.of(Map.of("enum", words), Map.of("type", "string", "pattern", "\\$\\{")));
+    }
+
+    private static boolean flag(String text) {
+        return switch (Spelling.fold(text)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off", "none" -> false;
+            default -> throw new BadPlanException(Spelling.quote(text) + " is neither on nor off; write true or false");
+        };
+    }
+
+    private static CpuSet cpuset(String text) {
+        try {
+            return CpuSet.parse(Spelling.plain(text));
+        } catch (IllegalArgumentException e) {
+            throw new BadPlanException(String.valueOf(e.getMessage()));
+        }
+    }
+}

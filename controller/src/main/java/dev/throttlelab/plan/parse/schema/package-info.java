@@ -1,0 +1,7 @@
+/**
+ * The machinery for declaring keys: their value types, their defaults, and the JSON Schema that follows from them.
+ */
+@NullMarked
+package dev.throttlelab.plan.parse.schema;
+
+import org.jspecify.annotations.NullMarked;

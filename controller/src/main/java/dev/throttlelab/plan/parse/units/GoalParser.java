@@ -1,0 +1,80 @@
+package dev.throttlelab.plan.parse.units;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Goal;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads goals such as {@code p99 < 100ms}, {@code p(99.9)<=1s} and {@code errors < 1%}. */
+public final class GoalParser {
+    private static final Pattern GOAL = Pattern.compile("([^<>=]+)<(=?)([^<>=]+)");
+    private static final Pattern PERCENTILE = Pattern.compile("p\\(?([0-9]{1,4}(?:[.,][0-9]{1,3})?)\\)?");
+    private static final List<String> METRICS =
+            List.of("p50", "p90", "p95", "p99", "p99.9", "max", "errors", "throttled", "cpu_per_request");
+
+    private GoalParser() {}
+
+    /** Throws {@link BadPlanException} for what is not a goal. */
+    public static Goal parse(String text) {
+        Matcher goal = GOAL.matcher(Spelling.plain(text).replace("≤", "<="));
+        if (!goal.matches()) {
+            throw new BadPlanException(
+                    Spelling.quote(text) + " is not a goal; write one upper bound, such as p99 < 100ms or errors < 1%");
+        }
+        boolean inclusive = !goal.group(2).isEmpty();
+        String bound = goal.group(3).strip();
+        Goal parsed = switch (Spelling.fold(goal.group(1))) {
+            case "errors" -> share("errors", Goal.Metric.ERRORS, inclusive, bound);
+            case "throttled" -> share("throttled", Goal.Metric.THROTTLED, inclusive, bound);
+            case "cpuperrequest" -> time("cpu_per_request", Goal.Metric.CPU_PER_REQUEST, 0, inclusive, bound);
+            case "max" -> time("max", Goal.Metric.LATENCY, 100, inclusive, bound);
+            default -> {
+                BigDecimal percentile = percentile(goal.group(1).strip());
+                yield time(
+                        "p" + NumberParser.print(percentile),
+                        Goal.Metric.LATENCY,
+                        percentile.doubleValue(),
+                        inclusive,
+                        bound);
+            }
+        };
+        if (!parsed.allows(0)) {
+            throw new BadPlanException(Spelling.quote(text) + " can never be met; write <= in place of <");
+        }
+        return parsed;
+    }
+
+    private static BigDecimal percentile(String metric) {
+        Matcher written = PERCENTILE.matcher(Spelling.fold(metric));
+        if (!written.matches()) {
+            throw new BadPlanException(
+                    "no goal can be set on " + Spelling.quote(metric) + "; " + Spelling.advice(metric, METRICS));
+        }
+        BigDecimal percentile = NumberParser.decimal(written.group(1).equals("999") ? "99.9" : written.group(1));
+        if (percentile.doubleValue() < 50 || percentile.doubleValue() > 99.9) {
+            throw new BadPlanException(Spelling.quote(metric) + " is out of range; write p50 to p99.9, or max");
+        }
+        return percentile;
+    }
+
+    private static Goal time(String name, Goal.Metric metric, double percentile, boolean inclusive, String bound) {
+        Duration time = Units.duration(bound);
+        return new Goal(
+                text(name, inclusive, Units.duration(time)), metric, percentile, time.toNanos() / 1e6, inclusive);
+    }
+
+    private static Goal share(String name, Goal.Metric metric, boolean inclusive, String bound) {
+        double share = Units.share(bound);
+        if (share > 1) {
+            throw new BadPlanException(Spelling.quote(bound) + " is more than all of them; write at most 100%");
+        }
+        return new Goal(text(name, inclusive, Units.share(share)), metric, 0, share, inclusive);
+    }
+
+    private static String text(String name, boolean inclusive, String bound) {
+        return name + (inclusive ? " <= " : " < ") + bound;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.throttlelab.plan.parse.yaml;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.units.Units;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** A plan, or a file that it names, read once and within a bound. */
+public final class InputFile {
+    private final byte[] bytes;
+
+    private InputFile(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    public static InputFile read(Path file, int maxBytes) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
+                throw new BadPlanException(file + " is larger than the limit of " + Units.size(maxBytes));
+            }
+            return new InputFile(bytes);
+        } catch (NoSuchFileException e) {
+            throw new BadPlanException("there is no file " + file + "; check the path");
+        } catch (IOException e) {
+            throw new BadPlanException("cannot read " + file + ": "
+                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
+        }
+    }
+
+    /** The content as UTF-8, or as the UTF-16 that a byte-order mark announces. */
+    public String text(String name) {
+        StringWriter text = new StringWriter();
+        try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
+            reader.transferTo(text);
+        } catch (IOException e) {
+            throw new BadPlanException(name + " is not UTF-8 or UTF-16 text; save it as UTF-8");
+        }
+        return text.toString();
+    }
+
+    /** The content if it is UTF-8, so that it encodes to the same bytes again. */
+    public Optional<String> exactText() {
+        try {
+            return Optional.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+        } catch (CharacterCodingException e) {
+            return Optional.empty();
+        }
+    }
+
+    public String base64() {
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+
+    /** What settings record of this file: its name and a digest of its content. */
+    public String label(String name) {
+        return name + " sha256:" + DigestUtils.sha256Hex(bytes).substring(0, 16);
+    }
+}

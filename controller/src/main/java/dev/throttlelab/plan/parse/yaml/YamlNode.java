@@ -1,0 +1,33 @@
+package dev.throttlelab.plan.parse.yaml;
+
+import java.util.List;
+
+/** A plan as written, with aliases and merge keys resolved and every scalar still text. */
+public sealed interface YamlNode {
+    SourceLocation origin();
+
+    /**
+     * One value.
+     *
+     * @param plain whether it was written without quotes
+     * @param tight whether only a comma, with no space, parts it from the item before it
+     */
+    record Scalar(String text, boolean plain, boolean tight, SourceLocation origin) implements YamlNode {
+        public static Scalar of(String text, SourceLocation origin) {
+            return new Scalar(text, true, false, origin);
+        }
+
+        public boolean isNull() {
+            return plain && (text.isEmpty() || text.equals("~") || text.equalsIgnoreCase("null"));
+        }
+    }
+
+    /** A list. */
+    record Sequence(List<YamlNode> items, SourceLocation origin) implements YamlNode {}
+
+    /** A map, in the order written. Where it merges others, each of their fields is there and marked. */
+    record Mapping(List<Field> fields, SourceLocation origin) implements YamlNode {}
+
+    /** A key with its value. A {@code merged} one gives way to any other of its name. */
+    record Field(String name, YamlNode value, boolean merged, SourceLocation origin) {}
+}

@@ -1,0 +1,159 @@
+package dev.throttlelab.prediction;
+
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.model.PeriodPhases;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SimulatedDriver;
+import dev.throttlelab.model.Simulation;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.search.SearchStep;
+import dev.throttlelab.search.SearchStrategy;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan against the model. Its trials are stored as measured ones are, so every report can be made of them. */
+public final class PlanPredictor {
+    private static final long MAX_REQUESTS = 50_000_000;
+
+    /** How far to simulate each phase before the typical one is simulated in full. */
+    private static final long PHASE_EVENTS = 2_000_000;
+
+    private final Plan plan;
+    private final int cores;
+    private final ServiceModelSource sources;
+    private final String startedAt;
+    private final List<Trial> trials = new ArrayList<>();
+
+    /** What a run would give, marked as predicted. */
+    public record Predicted(Summary summary, StoredRun run) {}
+
+    private PlanPredictor(Plan plan, int cores, ServiceModelSource sources, String startedAt) {
+        this.plan = plan;
+        this.cores = cores;
+        this.sources = sources;
+        this.startedAt = startedAt;
+    }
+
+    /**
+     * Throws {@link BadPlanException} when the model describes none of the plan's cells, or lacks what it needs.
+     *
+     * @param from a run that measured what a request costs
+     */
+    public static Predicted of(
+            Plan plan, int cores, @Nullable StoredRun from, Manifest.Invocation invocation, Instant now) {
+        return new PlanPredictor(plan, cores, new ServiceModelSource(from), now.toString()).predict(invocation);
+    }
+
+    private Predicted predict(Manifest.Invocation invocation) {
+        List<Cell> cells = plan.cells().stream().filter(Scenario::describes).toList();
+        if (cells.isEmpty()) {
+            throw new BadPlanException(
+                    "the model describes neither a lab nor a target with a neighbor; measure this plan with `throttlelab run`");
+        }
+        cells.forEach(this::serve);
+        Manifest manifest = new Manifest(
+                Manifest.FORMAT,
+                "predicted",
+                plan.name(),
+                startedAt,
+                "model",
+                Map.of("cpus", Integer.toString(cores)),
+                Map.of(),
+                invocation,
+                plan.axes(),
+                cells.stream().map(StoredCell::of).toList(),
+                plan.repetitions(),
+                plan.goals().stream().map(Goal::text).toList(),
+                plan.baseline(),
+                plan.search());
+        StoredRun run = new StoredRun(manifest, List.copyOf(trials), List.of());
+        Summary summary = RunSummarizer.of(run);
+
+        List<String> findings = new ArrayList<>(summary.findings());
+        findings.addAll(sources.notes());
+        List<String> warnings = new ArrayList<>(summary.warnings());
+        plan.cells().stream()
+                .filter(cell -> !Scenario.describes(cell))
+                .forEach(cell -> warnings.add(cell.id() + " is left out: the model does not describe a neighbor"));
+        return new Predicted(
+                SummaryCopies.of(
+                        summary,
+                        true,
+                        findings,
+                        warnings,
+                        summary.cells().stream().map(SummaryCopies::simulated).toList(),
+                        RunPredictor.answers(run).stream()
+                                .map(SummaryCopies::simulated)
+                                .toList()),
+                run);
+    }
+
+    private void serve(Cell origin) {
+        CpuSet cpuset = origin.limits().cpuset();
+        if (cpuset != null && cpuset.size() > cores) {
+            throw new BadPlanException("limits.cpuset " + cpuset + " names " + cpuset.size()
+                    + " CPUs, but the machine has " + cores + "; raise --cores");
+        }
+        Search search = plan.search();
+        if (search == null) {
+            IntStream.range(0, plan.repetitions())
+                    .forEach(repetition ->
+                            simulate(origin, new SearchStep.Measure(origin, repetition, Trial.Purpose.SWEEP)));
+            return;
+        }
+        int first = trials.size();
+        while (SearchStrategy.next(
+                        origin, search, plan.goals(), cores, List.copyOf(trials.subList(first, trials.size())))
+                instanceof SearchStep.Measure step) {
+            simulate(origin, step);
+        }
+    }
+
+    private void simulate(Cell origin, SearchStep.Measure step) {
+        Cell cell = step.cell();
+        ServiceModel service = sources.service(cell);
+        Scenario scenario = sources.scenario(cell, step.repetition(), cores);
+        if (scenario.schedule().count() > MAX_REQUESTS) {
+            throw new BadPlanException("cell " + cell.id() + " has "
+                    + NumberFormats.count(scenario.schedule().count())
+                    + " requests a trial, and the model simulates at most " + NumberFormats.count(MAX_REQUESTS)
+                    + "; shorten load.duration");
+        }
+        double phase = PeriodPhases.of(scenario.within(PHASE_EVENTS, service.cpuNanos()), service)
+                .typicalPhase();
+        SimulatedDriver recording = new SimulatedDriver(scenario);
+        Measurement measured = recording.measurement(Simulation.run(scenario, service, phase, recording));
+        trials.add(new Trial(
+                Manifest.FORMAT,
+                trials.size() + 1,
+                StoredCell.of(cell),
+                origin.id(),
+                step.purpose(),
+                step.repetition(),
+                1,
+                startedAt,
+                cell.load().warmup().plus(cell.load().duration()).toMillis(),
+                Status.VALID,
+                List.of(),
+                List.of(),
+                measured));
+    }
+}

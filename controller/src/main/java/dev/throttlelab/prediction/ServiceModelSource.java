@@ -1,0 +1,113 @@
+package dev.throttlelab.prediction;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.fit.Calibration;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.search.CorrectedModel;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Where a prediction gets each cell's service: from the plan for the built-in target, and from a stored run. */
+final class ServiceModelSource {
+    private final @Nullable StoredRun run;
+    private final int cores;
+    private final List<Observation> telling;
+    private final Map<List<Observation>, ServiceModel> learned = new HashMap<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+
+    ServiceModelSource(@Nullable StoredRun run) {
+        this.run = run;
+        cores = run == null ? 1 : RunPredictor.cores(run.manifest());
+        telling = run == null ? List.of() : Calibration.telling(Observation.allOf(run.trials(), List.of()), cores);
+        if (run != null && telling.isEmpty()) {
+            throw new BadPlanException(
+                    "--from: that run does not say what a request costs; it needs a valid trial of load, with the"
+                            + " target's counters, in which nearly every request was answered");
+        }
+    }
+
+    /** Sentences on what was assumed or learned so far. */
+    List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    ServiceModel service(Cell cell) {
+        if (cell.target() instanceof Target.BuiltIn builtIn) {
+            long overhead = run == null ? 0 : Calibration.overheadNanos(trialsFor(cell));
+            notes.add(
+                    run == null
+                            ? "A request is taken to cost its burn and no more. A real one costs a little more, which matters near the quota; --from RUN supplies the difference."
+                            : "A request is taken to cost its burn plus the measured "
+                                    + NumberFormats.millis(overhead / 1e6) + ".");
+            return ServiceModel.of(builtIn, overhead);
+        }
+        if (run == null) {
+            throw new BadPlanException(
+                    "the model cannot know what your service's requests cost; measure it once with `throttlelab run`, then pass that run as --from RUN");
+        }
+        return learned.computeIfAbsent(trialsFor(cell), this::learn);
+    }
+
+    /** A service that already runs has no limits in the plan, so it keeps those that the stored run read back. */
+    Scenario scenario(Cell cell, int repetition, int machineCores) {
+        Scenario planned = Scenario.of(cell, repetition, machineCores);
+        return cell.target() instanceof Target.Url
+                ? planned.with(trialsFor(cell).get(0).scenario(cores).limits())
+                : planned;
+    }
+
+    private ServiceModel learn(List<Observation> trials) {
+        ServiceModel service = requireNonNull(Calibration.service(trials, cores, CorrectedModel.EVENTS));
+        notes.add("From the stored run, a request takes " + NumberFormats.millis(service.cpuNanos() / 1e6)
+                + " of CPU with a spread of "
+                + NumberFormats.percent(service.spread()) + " and then waits "
+                + NumberFormats.millis(service.waitNanos() / 1e6)
+                + (service.waitSpread() == 0 ? "" : " with a spread of " + NumberFormats.percent(service.waitSpread()))
+                + ", and the service uses "
+                + (service.workers() == ServiceModel.UNBOUNDED
+                        ? "every CPU that it has"
+                        : "at most " + NumberFormats.count(service.workers(), "CPU") + " at a time")
+                + ".");
+        return service;
+    }
+
+    /** The trials of the same service; failing that, of the one service of this kind that the run measured. */
+    private List<Observation> trialsFor(Cell cell) {
+        boolean builtIn = cell.target() instanceof Target.BuiltIn;
+        List<Observation> kind = telling.stream()
+                .filter(trial -> (trial.cell().target() instanceof Target.BuiltIn) == builtIn)
+                .toList();
+        if (kind.isEmpty()) {
+            throw new BadPlanException(
+                    builtIn
+                            ? "--from: that run measured your own service, but the plan has the built-in target"
+                            : "--from: that run measured the built-in target, but the plan has your own service");
+        }
+        Map<Map<String, String>, List<Observation>> byService =
+                kind.stream().collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
+        List<Observation> same = byService.get(ServiceModel.settingsOf(cell));
+        if (same != null || builtIn) {
+            return requireNonNullElse(same, kind);
+        }
+        if (byService.size() > 1) {
+            throw new BadPlanException("--from: that run measured " + byService.size()
+                    + " variants of the service, and none has the target and requests of cell " + cell.id());
+        }
+        notes.add("The stored run's target or requests differ from the plan's; the model takes them to cost the same.");
+        return kind;
+    }
+}

@@ -1,0 +1,169 @@
+package dev.throttlelab.report;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.TerminalText;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Tables for spreadsheets. A column is named by its path in the JSON form, such as {@code latency_ms.p99}. */
+final class CsvFormat {
+    private static final CsvMapper CSV = CsvMapper.builder()
+            .enable(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING)
+            .build();
+    private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@＝＋－＠]");
+    private static final List<String> CELL_FIELDS = List.of(
+            "id",
+            "params",
+            "status",
+            "trials",
+            "requests",
+            "rate",
+            "latency_ms",
+            "ok_latency_ms",
+            "driver",
+            "cpu",
+            "tail",
+            "startup",
+            "peak_memory_bytes",
+            "lab",
+            "prediction",
+            "reasons",
+            "warnings");
+
+    private CsvFormat() {}
+
+    static String render(Summary summary) {
+        List<ObjectNode> rows = new ArrayList<>();
+        for (CellSummary cell : summary.cells()) {
+            JsonNode all = Json.MAPPER.valueToTree(cell);
+            ObjectNode row = Json.MAPPER.createObjectNode();
+            CELL_FIELDS.forEach(field -> row.set(field, all.get(field)));
+            ObjectNode goals = row.putObject("goals");
+            cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
+            rows.add(row.put("predicted", summary.predicted()));
+        }
+        return table(rows);
+    }
+
+    static String render(Comparison comparison) {
+        List<ObjectNode> rows = new ArrayList<>();
+        for (Comparison.CellVerdict cell : comparison.cells()) {
+            ObjectNode row = Json.MAPPER.valueToTree(cell);
+            row.remove("figures");
+            cell.figures()
+                    .forEach(figure -> row.set(
+                            figure.name(),
+                            Json.MAPPER.<ObjectNode>valueToTree(figure).without("name")));
+            rows.add(row);
+        }
+        comparison
+                .unmeasured()
+                .forEach(id ->
+                        rows.add(Json.MAPPER.createObjectNode().put("id", id).put("verdict", "unmeasured")));
+        return table(rows);
+    }
+
+    /** A row for each value, since runs and cells come and go. */
+    static String render(History history) {
+        List<ObjectNode> rows = new ArrayList<>();
+        for (History.Trend trend : history.cells()) {
+            for (History.Series series : trend.series()) {
+                for (History.Point point : series.points()) {
+                    ObjectNode row = Json.MAPPER
+                            .createObjectNode()
+                            .put("id", trend.id())
+                            .put("plan", trend.plan())
+                            .put("figure", series.figure())
+                            .put("value", point.value())
+                            .put(
+                                    "shift",
+                                    series.shifts().stream()
+                                            .filter(shift -> shift.run() == point.run())
+                                            .map(shift -> shift.drift() ? "drift" : "step")
+                                            .findFirst()
+                                            .orElse(""));
+                    rows.add(row.setAll(
+                            Json.MAPPER.<ObjectNode>valueToTree(history.runs().get(point.run()))));
+                }
+            }
+        }
+        return table(rows);
+    }
+
+    private static String table(List<ObjectNode> trees) {
+        Map<String, Set<String>> columnsByField = new LinkedHashMap<>(Map.of("id", new LinkedHashSet<>(Set.of("id"))));
+        List<Map<String, String>> rows = new ArrayList<>();
+        for (ObjectNode tree : trees) {
+            Map<String, String> row = new HashMap<>();
+            for (Map.Entry<String, JsonNode> field : tree.properties()) {
+                Map<String, String> flat = flatten(field.getKey(), field.getValue());
+                columnsByField
+                        .computeIfAbsent(field.getKey(), key -> new LinkedHashSet<>())
+                        .addAll(flat.keySet());
+                row.putAll(flat);
+            }
+            rows.add(row);
+        }
+        List<String> columns =
+                columnsByField.values().stream().flatMap(Set::stream).toList();
+        StringWriter text = new StringWriter();
+        try (SequenceWriter lines = CSV.writer().writeValues(text)) {
+            lines.write(columns.stream().map(CsvFormat::inert).toList());
+            for (Map<String, String> row : rows) {
+                lines.write(columns.stream()
+                        .map(column -> row.getOrDefault(column, ""))
+                        .toList());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** A part that is null gives no columns; a null inside a part gives an empty value. */
+    private static Map<String, String> flatten(String name, JsonNode value) {
+        Map<String, String> flat = new LinkedHashMap<>();
+        if (value.isObject()) {
+            value.properties().forEach(field -> flat.put(name + "." + field.getKey(), text(field.getValue())));
+        } else if (!value.isNull()) {
+            flat.put(name, text(value));
+        }
+        return flat;
+    }
+
+    private static String text(JsonNode value) {
+        if (value.isFloatingPointNumber()) {
+            return NumberFormats.plain(value.doubleValue());
+        }
+        if (value.isArray()) {
+            return inert(value.valueStream().map(JsonNode::asText).collect(Collectors.joining("; ")));
+        }
+        return value.isTextual() ? inert(value.asText()) : value.asText("");
+    }
+
+    /** A leading apostrophe makes a spreadsheet show text that it would otherwise run. */
+    private static String inert(String text) {
+        String line = TerminalText.line(text);
+        return FORMULA.matcher(line).find() ? "'" + line : line;
+    }
+}

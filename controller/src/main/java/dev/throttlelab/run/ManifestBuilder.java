@@ -1,0 +1,93 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.analysis.comparison.RunComparator;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.run.placement.CorePlacement;
+import dev.throttlelab.run.placement.Placement;
+import dev.throttlelab.runtime.RuntimeInfo;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.text.NumberFormats;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Describes a run as it starts, and holds a resumed run to that description. */
+final class ManifestBuilder {
+    private ManifestBuilder() {}
+
+    static Manifest of(Plan plan, RunOptions request, String id, String runtime, Map<String, String> environment) {
+        return new Manifest(
+                Manifest.FORMAT,
+                id,
+                plan.name(),
+                Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+                runtime,
+                environment,
+                request.labels(),
+                request.invocation(),
+                plan.axes(),
+                plan.cells().stream().map(StoredCell::of).toList(),
+                plan.repetitions(),
+                plan.goals().stream().map(Goal::text).toList(),
+                plan.baseline(),
+                plan.search());
+    }
+
+    static Map<String, String> environment(RuntimeInfo site, Placement placement, String tool) {
+        Machine machine = site.machine();
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put("kernel", machine.kernel());
+        facts.put("cgroup", machine.cgroupVersion() == null ? "none" : "v" + machine.cgroupVersion());
+        facts.put("cpu_model", machine.cpuModel());
+        facts.put("cpus", Integer.toString(machine.cpus().size()));
+        facts.put("runtime", site.runtime());
+        facts.put("jvm", machine.jvm());
+        facts.put("tool", tool);
+        if (placement instanceof CorePlacement apart) {
+            facts.put(
+                    "parallel",
+                    apart.lanes() + " trials at once, each target on " + NumberFormats.count(apart.width(), "core"));
+        }
+        site.images().forEach((name, digest) -> facts.put("image " + name, digest));
+        return facts;
+    }
+
+    /** The plan's text is the stored one, but the variables and files that it reads may have changed. */
+    static void requireSameCells(Manifest stored, Plan plan) {
+        if (!stored.cells().stream()
+                .map(StoredCell::id)
+                .toList()
+                .equals(plan.cells().stream().map(Cell::id).toList())) {
+            refuse(List.of("the plan now gives other cells"));
+        }
+        refuse(IntStream.range(0, plan.cells().size())
+                .boxed()
+                .flatMap(i ->
+                        RunComparator.differences(
+                                stored.cells().get(i).settings(),
+                                plan.cells().get(i).settings())
+                                .stream())
+                .distinct()
+                .toList());
+    }
+
+    static void requireSameEnvironment(Manifest stored, Map<String, String> environment) {
+        refuse(RunComparator.differences(stored.environment(), environment));
+    }
+
+    private static void refuse(List<String> changes) {
+        if (!changes.isEmpty()) {
+            throw new BadPlanException(
+                    "cannot resume, since new trials would not be comparable with the stored ones:\n  "
+                            + String.join("\n  ", changes) + "\nPut that back, or start a new run.");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.store.StoreException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A lock on a file. The kernel drops it with its process, so a killed run leaves none behind. */
+final class RunLock implements AutoCloseable {
+    private static final Duration RETRY = Duration.ofMillis(250);
+
+    private final @Nullable FileChannel channel;
+
+    private RunLock(@Nullable FileChannel channel) {
+        this.channel = channel;
+    }
+
+    static RunLock none() {
+        return new RunLock(null);
+    }
+
+    /** Waits for any other run on this machine, whoever started it. */
+    static RunLock onMachine(Consumer<String> notices) {
+        Path file = Path.of(System.getProperty("java.io.tmpdir"), "throttlelab.lock");
+        try {
+            Optional<RunLock> lock = attempt(file);
+            if (lock.isEmpty()) {
+                notices.accept(
+                        "Another run is measuring on this machine, and two would disturb each other; waiting for it to end.");
+            }
+            while (lock.isEmpty()) {
+                Interruption.sleep(RETRY);
+                lock = attempt(file);
+            }
+            return lock.get();
+        } catch (IOException e) {
+            notices.accept("Warning: cannot lock " + file + ", so another run could disturb this one: " + e);
+            return none();
+        }
+    }
+
+    /** Refuses a folder that a live run is writing. */
+    static RunLock onFolder(Path folder) {
+        try {
+            return attempt(folder.resolve(".lock"))
+                    .orElseThrow(() -> new BadPlanException(folder + " belongs to a run that is still going"));
+        } catch (IOException e) {
+            throw new StoreException("cannot write in " + folder + ": " + e, e);
+        }
+    }
+
+    private static Optional<RunLock> attempt(Path file) throws IOException {
+        try {
+            // Apart from opening it, since the kernel may refuse O_CREAT on another user's file in a shared folder.
+            Files.createFile(file).toFile().setWritable(true, false);
+        } catch (FileAlreadyExistsException e) {
+            // An earlier run made it.
+        }
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+        if (channel.tryLock() != null) {
+            return Optional.of(new RunLock(channel));
+        }
+        channel.close();
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (channel != null) {
+                channel.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

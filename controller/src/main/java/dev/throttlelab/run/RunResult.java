@@ -1,0 +1,11 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.StoredRun;
+
+/**
+ * A run that has stopped, with whatever it measured.
+ *
+ * @param storedAll false when the folder that was asked for had no room for some trial
+ */
+public record RunResult(RunFolder folder, StoredRun run, boolean interrupted, boolean storedAll) {}

@@ -1,0 +1,125 @@
+package dev.throttlelab.run;
+
+import dev.throttlelab.analysis.trial.Validity;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.run.source.PendingTrial;
+import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.StoreException;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Judges trials and stores them. What a full disk refuses stays in memory, and is offered again with each new trial. */
+final class TrialRecorder {
+    private final RunFolder folder;
+    private final Consumer<String> notices;
+    private final Deque<Trial> unstored = new ArrayDeque<>();
+    private int sequence;
+
+    TrialRecorder(RunFolder folder, Consumer<String> notices) {
+        this.folder = folder;
+        this.notices = notices;
+        this.sequence = folder.lastSequence();
+    }
+
+    Trial add(PendingTrial job, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
+        Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
+        Validity.Judgement judgement = judge(job.cell(), outcome);
+        Trial trial = new Trial(
+                Manifest.FORMAT,
+                ++sequence,
+                StoredCell.of(job.cell()),
+                job.origin(),
+                job.purpose(),
+                job.repetition(),
+                job.attempt(),
+                startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
+                elapsed.toMillis(),
+                judgement.status(),
+                judgement.reasons(),
+                judgement.warnings(),
+                measurement);
+        unstored.add(trial);
+        try {
+            flush();
+            if (outcome instanceof TrialOutcome.Failed failed && !failed.logs().isBlank()) {
+                folder.write(String.format(Locale.ROOT, "logs/%05d.log", sequence), failed.logs());
+            }
+        } catch (StoreException e) {
+            notices.accept("Warning: " + e.getMessage()
+                    + "; the run goes on, and keeps its trials in memory until there is room.");
+        }
+        return trial;
+    }
+
+    /** The folder that holds every trial: the run's own or, if that is still full, a copy among the temporary files. */
+    RunFolder close(String planText) {
+        try {
+            flush();
+            return folder;
+        } catch (StoreException full) {
+            try {
+                StoredRun stored = folder.load();
+                RunFolder copy =
+                        RunFolder.create(Files.createTempDirectory("throttlelab-run-"), stored.manifest(), planText);
+                stored.trials().forEach(copy::add);
+                unstored.forEach(copy::add);
+                notices.accept(full.getMessage() + "; the whole run is in " + copy.path() + " instead.");
+                return copy;
+            } catch (IOException | StoreException e) {
+                notices.accept(full.getMessage()
+                        + ", and there is no room for a copy; 'throttlelab resume' measures what could not be stored.");
+                return folder;
+            }
+        }
+    }
+
+    /** Everything measured, stored or not. */
+    StoredRun run() {
+        StoredRun stored = folder.load();
+        return new StoredRun(
+                stored.manifest(),
+                Stream.concat(stored.trials().stream(), unstored.stream()).toList(),
+                stored.damaged());
+    }
+
+    boolean storedAll() {
+        return unstored.isEmpty();
+    }
+
+    private void flush() {
+        while (!unstored.isEmpty()) {
+            folder.add(unstored.getFirst());
+            unstored.removeFirst();
+        }
+    }
+
+    private static Validity.Judgement judge(Cell cell, TrialOutcome outcome) {
+        if (outcome instanceof TrialOutcome.Measured measured) {
+            Validity.Judgement judgement = Validity.judge(cell, measured.measurement());
+            return measured.flaws().isEmpty()
+                    ? judgement
+                    : new Validity.Judgement(
+                            Status.INVALID,
+                            Stream.concat(judgement.reasons().stream(), measured.flaws().stream())
+                                    .toList(),
+                            judgement.warnings());
+        }
+        return new Validity.Judgement(Status.FAILED, ((TrialOutcome.Failed) outcome).reasons(), List.of());
+    }
+}

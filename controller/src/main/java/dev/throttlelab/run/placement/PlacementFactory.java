@@ -1,0 +1,69 @@
+package dev.throttlelab.run.placement;
+
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.runtime.RuntimeInfo;
+import dev.throttlelab.runtime.TargetRuntime;
+import dev.throttlelab.text.NumberFormats;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Picks the placement for a run, and tells the user when it gives fewer trials at once than were asked for. */
+public final class PlacementFactory {
+    private PlacementFactory() {}
+
+    /** Takes the cells at the most that they can ask for. */
+    public static Placement of(
+            TargetRuntime runtime,
+            RuntimeInfo site,
+            ClusterSettings cluster,
+            List<Cell> cells,
+            int wanted,
+            Consumer<String> notices) {
+        Optional<String> single = wanted == 1 ? Optional.empty() : runtime.whyOneAtATime(cells);
+        single.ifPresent(why -> notices.accept("Running one trial at a time, not " + wanted + ": " + why + "."));
+        int lanes = single.isPresent() ? 1 : wanted;
+        return runtime.isCluster()
+                ? onNodes(cluster.shareNodes() ? List.of() : site.nodes(), cells, lanes, notices)
+                : onCores(site.machine(), cells, lanes, notices);
+    }
+
+    private static Placement onNodes(List<String> nodes, List<Cell> cells, int wanted, Consumer<String> notices) {
+        if (nodes.isEmpty()) {
+            return new NodePlacement(nodes, wanted);
+        }
+        IntSummaryStatistics replicas = cells.stream().mapToInt(Cell::replicas).summaryStatistics();
+        String shortage = "each target gets a node of its own, and " + NumberFormats.count(nodes.size(), "node")
+                + " can take one";
+        if (replicas.getMax() > nodes.size()) {
+            throw new BadPlanException("target.replicas " + replicas.getMax() + " cannot be placed: " + shortage
+                    + "; set kubernetes.share_nodes to let them share");
+        }
+        int lanes = Math.min(wanted, nodes.size() / replicas.getMin());
+        if (lanes < wanted) {
+            notices.accept("Running " + NumberFormats.count(lanes, "trial") + " at a time, not " + wanted + ": "
+                    + shortage + ".");
+        }
+        return new NodePlacement(nodes, lanes);
+    }
+
+    private static Placement onCores(Machine machine, List<Cell> cells, int wanted, Consumer<String> notices) {
+        CorePlacement apart = new CorePlacement(machine.cores(), cells, wanted);
+        if (wanted > 1 && apart.lanes() < wanted) {
+            notices.accept("Running " + NumberFormats.count(Math.max(1, apart.lanes()), "trial") + " at a time, not "
+                    + wanted + ": each needs " + NumberFormats.count(apart.width(), "core")
+                    + " for a target and one for a driver, and this machine has "
+                    + machine.cores().size() + ".");
+        }
+        if (apart.lanes() < 2) {
+            return new SerialPlacement(machine.cpus());
+        }
+        notices.accept("Each target is confined to " + NumberFormats.count(apart.width(), "core")
+                + " of its own, unless its cell names a cpuset.");
+        return apart;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.throttlelab.run.progress;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.run.source.PendingTrial;
+import dev.throttlelab.run.trial.TrialListener;
+import dev.throttlelab.run.trial.TrialPhase;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the user which trial runs, its phase, its p99 so far and the time left. For any thread. */
+public final class ProgressReporter implements AutoCloseable {
+    private static final Duration PLAIN_EVERY = Duration.ofSeconds(10);
+
+    private final Console console;
+    private final int lanes;
+    private final boolean searching;
+    private final Map<Integer, UnderWay> underWay = new LinkedHashMap<>();
+    private int queued;
+    private int started;
+    private int ended;
+    private long waitingNanos;
+    private long overheadNanos;
+    private long printedNanos = System.nanoTime();
+
+    private record UnderWay(String title, long plannedNanos, long beganNanos) {}
+
+    /** A search does not know how many trials it will take. */
+    public ProgressReporter(Console console, int lanes, boolean searching) {
+        this.console = console;
+        this.lanes = lanes;
+        this.searching = searching;
+    }
+
+    public synchronized void queued(PendingTrial job) {
+        queued++;
+        waitingNanos += TimeEstimates.planned(job.cell()).toNanos();
+    }
+
+    public synchronized TrialListener started(PendingTrial job, int lane) {
+        long planned = TimeEstimates.planned(job.cell()).toNanos();
+        waitingNanos -= planned;
+        String title = "trial " + ++started + (searching ? "" : " of " + queued) + "  "
+                + job.cell().id() + (job.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
+                + (job.attempt() > 1 ? " (again)" : "");
+        underWay.put(lane, new UnderWay(title, planned, System.nanoTime()));
+        return (phase, p99Micros) -> see(lane, title, phase, p99Micros);
+    }
+
+    public synchronized void ended(int lane, Trial trial) {
+        UnderWay done = requireNonNull(underWay.remove(lane));
+        if (trial.status() != Status.FAILED) {
+            ended++;
+            overheadNanos += System.nanoTime() - done.beganNanos() - done.plannedNanos();
+        }
+        console.show("");
+        if (trial.status() != Status.VALID) {
+            console.say(done.title() + "  " + trial.status().word() + ": " + String.join("; ", trial.reasons()));
+        } else if (!console.isTerminal()) {
+            console.say(done.title() + "  done");
+        }
+    }
+
+    @Override
+    public void close() {
+        console.show("");
+    }
+
+    /** With several trials under way, the line follows the oldest. */
+    private synchronized void see(int lane, String title, TrialPhase phase, @Nullable Long p99Micros) {
+        if (underWay.keySet().iterator().next() != lane) {
+            return;
+        }
+        String line = title + (underWay.size() > 1 ? " and " + (underWay.size() - 1) + " more" : "") + "  " + phase
+                + (p99Micros == null ? "" : "  p99 " + NumberFormats.millis(p99Micros / 1000.0))
+                + "  " + TimeEstimates.words(left()) + (searching ? " left of it" : " left");
+        console.show(line);
+        if (!console.isTerminal()
+                && (phase == TrialPhase.STARTING || System.nanoTime() - printedNanos > PLAIN_EVERY.toNanos())) {
+            printedNanos = System.nanoTime();
+            console.say(line);
+        }
+    }
+
+    private Duration left() {
+        long overhead = ended == 0 ? TimeEstimates.OVERHEAD.toNanos() : overheadNanos / ended;
+        LongSummaryStatistics running = underWay.values().stream()
+                .mapToLong(
+                        trial -> Math.max(0, trial.beganNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
+                .summaryStatistics();
+        long waiting = searching ? 0 : waitingNanos + (queued - started) * overhead;
+        return Duration.ofNanos(Math.max(running.getMax(), (running.getSum() + waiting) / lanes));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.throttlelab.run.progress;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import java.time.Duration;
+
+/** How long trials take. */
+public final class TimeEstimates {
+    /** Starting and removing a target, until a run has timed its own. */
+    static final Duration OVERHEAD = Duration.ofSeconds(4);
+
+    private static final Duration LAB = Duration.ofSeconds(4);
+
+    private TimeEstimates() {}
+
+    /** A whole sweep, one trial at a time. */
+    public static Duration ofSweep(Plan plan) {
+        return plan.cells().stream()
+                .map(cell -> planned(cell).plus(OVERHEAD))
+                .reduce(Duration.ZERO, Duration::plus)
+                .multipliedBy(plan.repetitions());
+    }
+
+    /** To the second under a minute, and to the two largest units above it. */
+    public static String words(Duration time) {
+        long seconds = Math.max(1, time.toSeconds());
+        if (seconds >= 3600) {
+            return seconds / 3600 + " h " + seconds % 3600 / 60 + " min";
+        }
+        return (seconds >= 60 ? seconds / 60 + " min " : "") + seconds % 60 + " s";
+    }
+
+    static Duration planned(Cell cell) {
+        return cell.isLab() ? LAB : cell.load().warmup().plus(cell.load().duration());
+    }
+}

@@ -1,0 +1,69 @@
+package dev.throttlelab.run.source;
+
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+
+/**
+ * Every cell, every repetition. Each round has all the cells in a seeded order of its own, so that a machine's drift
+ * falls on them alike; cells that a {@code baseline} compares stay side by side.
+ */
+public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource {
+    @Override
+    public List<PendingTrial> first() {
+        Map<String, List<Trial>> earlier = stored.stream().collect(Collectors.groupingBy(Trial::origin));
+        List<PendingTrial> jobs = new ArrayList<>();
+        for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
+            for (Cell cell : round(repetition)) {
+                PendingTrial.due(
+                                cell,
+                                cell.id(),
+                                Trial.Purpose.SWEEP,
+                                repetition,
+                                earlier.getOrDefault(cell.id(), List.of()),
+                                SweepSource::settles)
+                        .ifPresent(jobs::add);
+            }
+        }
+        return jobs;
+    }
+
+    @Override
+    public List<PendingTrial> after(Trial trial) {
+        return List.of();
+    }
+
+    /** A failure may have been an outage that is over, so a resumed run tries again. */
+    private static boolean settles(Trial trial) {
+        return trial.settles() && trial.status() != Status.FAILED;
+    }
+
+    private List<Cell> round(int repetition) {
+        Random random = new Random(plan.cells().get(0).load().seedOf(repetition));
+        List<List<Cell>> groups = new ArrayList<>(plan.cells().stream()
+                .collect(Collectors.groupingBy(this::apartFromBaseline, LinkedHashMap::new, Collectors.toList()))
+                .values());
+        Collections.shuffle(groups, random);
+        groups.forEach(group -> Collections.shuffle(group, random));
+        return groups.stream().flatMap(List::stream).toList();
+    }
+
+    private Map<String, Object> apartFromBaseline(Cell cell) {
+        Map<String, Object> params = new HashMap<>(cell.params());
+        Baseline baseline = plan.baseline();
+        if (baseline != null) {
+            params.remove(baseline.key());
+        }
+        return params;
+    }
+}

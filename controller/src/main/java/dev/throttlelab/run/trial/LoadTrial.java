@@ -1,0 +1,182 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadProgress;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The warm-up and the measured window of one trial, on targets that are ready. */
+final class LoadTrial {
+    private static final Duration POLL = Duration.ofMillis(500);
+    private static final Duration LAST_POLL = Duration.ofMillis(20);
+
+    /** Beyond a stretch and its timeout, every request has ended unless the driver is stuck. */
+    private static final Duration OVERTIME = Duration.ofSeconds(20);
+
+    private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(1);
+
+    private final Deployment deployment;
+    private final Cell cell;
+    private final Load load;
+    private final ReadyTargets targets;
+    private final TrialListener listener;
+    private final List<AgentClient> drivers;
+
+    LoadTrial(Deployment deployment, Cell cell, ReadyTargets targets, TrialListener listener) {
+        this.deployment = deployment;
+        this.cell = cell;
+        this.load = cell.load();
+        this.targets = targets;
+        this.listener = listener;
+        this.drivers = deployment.drivers();
+    }
+
+    TrialOutcome run(int repetition, SecretRedactor redactor) {
+        Duration setup = load.timeout()
+                .plus(BUSY_TIMEOUT)
+                .multipliedBy(1 + (long) load.setup().size() * cell.replicas());
+        for (int i = 0; i < drivers.size(); i++) {
+            AgentClient driver = drivers.get(i);
+            LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size());
+            redactor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
+        }
+        if (!load.warmup().isZero()) {
+            ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
+            drive(TrialPhase.WARMING_UP, load.warmup(), clocks, clocks.soon(drivers));
+        }
+
+        // Clocks drift, so they are set afresh after the warm-up.
+        ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
+        ProbeGroup probes = new ProbeGroup(targets, clocks);
+        List<ContextSwitches> before = ownSwitches();
+        long opening = clocks.soon(
+                Stream.concat(probes.agents().stream(), drivers.stream()).toList());
+        probes.start(opening, load.duration().toNanos());
+        drive(TrialPhase.MEASURING, load.duration(), clocks, opening);
+        ProbeGroup.Results seen = finish(probes, before);
+        List<LoadReport> reports = reports();
+        deployment.checkAlive();
+        targets.requireNoneKilled();
+
+        List<DriverResult> results = IntStream.range(0, drivers.size())
+                .mapToObj(i ->
+                        ResultConverter.driver(reports.get(i), drivers.get(i).node(), clocks.of(drivers.get(i))))
+                .toList();
+        long scheduled = load.schedule(repetition).count();
+        requireWhole(results, scheduled);
+        HangDetector.since(results, seen.results()).ifPresent(second -> {
+            throw new RuntimeFault(
+                    "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
+        });
+        return new TrialOutcome.Measured(
+                new Measurement(
+                        load.seedOf(repetition),
+                        load.duration().toNanos(),
+                        load.timeout().toNanos(),
+                        results,
+                        targets.results(),
+                        seen.results(),
+                        TailBuilder.of(reports, seen.frozen(), scheduled),
+                        null),
+                seen.flaws());
+    }
+
+    /** Starts a stretch on every driver, and returns when its time is up and every request of it has ended. */
+    private void drive(TrialPhase phase, Duration length, ClockSynchronizer clocks, long atNanos) {
+        listener.onProgress(phase, null);
+        for (AgentClient driver : drivers) {
+            driver.call(
+                    Route.LOAD_START,
+                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, clocks.on(driver, atNanos)),
+                    AgentClient.QUICK_CALL_TIMEOUT);
+        }
+        long untilStart = atNanos - drivers.get(0).ask(Route.CLOCK);
+        long closing = System.nanoTime() + untilStart + length.toNanos();
+        while (true) {
+            long left = closing - System.nanoTime();
+            // A backlog can take as long as the timeout to drain, and is not polled hard meanwhile.
+            Interruption.sleep(Duration.ofNanos(Math.min(POLL.toNanos(), Math.abs(left) + LAST_POLL.toNanos())));
+            deployment.checkAlive();
+            List<LoadProgress> progress = drivers.stream()
+                    .map(driver -> driver.ask(Route.LOAD_PROGRESS))
+                    .toList();
+            listener.onProgress(
+                    phase,
+                    progress.stream()
+                            .flatMap(each -> Stream.ofNullable(each.p99Micros()))
+                            .max(Long::compare)
+                            .orElse(null));
+            long over = System.nanoTime() - closing;
+            if (over > 0 && progress.stream().allMatch(LoadProgress::done)) {
+                return;
+            }
+            if (over > load.timeout().plus(OVERTIME).toNanos()) {
+                throw new RuntimeFault("the driver hung: its requests had not ended " + OVERTIME.toSeconds()
+                        + " s after their timeout");
+            }
+        }
+    }
+
+    /** A probe may share its driver's process, and so its shortages; then the shortage is what the trial reports. */
+    private ProbeGroup.Results finish(ProbeGroup probes, List<ContextSwitches> before) {
+        try {
+            return probes.finish(() -> switchesSince(before));
+        } catch (RuntimeFault e) {
+            if (drivers.stream().anyMatch(AgentClient::isLost)
+                    || reports().stream().allMatch(report -> report.exhausted().isEmpty())) {
+                throw e;
+            }
+            return new ProbeGroup.Results(List.of(), List.of(), 0, List.of());
+        }
+    }
+
+    private List<LoadReport> reports() {
+        return drivers.stream()
+                .map(driver -> driver.call(Route.LOAD_REPORT, Route.Nothing.NOTHING, BUSY_TIMEOUT))
+                .toList();
+    }
+
+    private static void requireWhole(List<DriverResult> results, long scheduled) {
+        long counted =
+                results.stream().mapToLong(result -> result.total().scheduled()).sum();
+        if (counted != scheduled) {
+            throw new RuntimeFault("the drivers accounted for " + counted + " of " + scheduled + " requests");
+        }
+    }
+
+    /** A thread a request ends too soon for any scan, so such a target is asked for its own count. */
+    private List<ContextSwitches> ownSwitches() {
+        boolean fleeting = cell.target() instanceof Target.BuiltIn builtIn
+                && builtIn.serve().threading() == ServeOrder.Threading.PER_REQUEST;
+        return fleeting
+                ? targets.endpoints().stream()
+                        .map(target ->
+                                drivers.get(0).relay(target, Route.SWITCHES, Route.Nothing.NOTHING, BUSY_TIMEOUT))
+                        .toList()
+                : List.of();
+    }
+
+    private List<ContextSwitches> switchesSince(List<ContextSwitches> before) {
+        List<ContextSwitches> after = ownSwitches();
+        return IntStream.range(0, after.size())
+                .mapToObj(i -> new ContextSwitches(
+                        after.get(i).voluntary() - before.get(i).voluntary(),
+                        after.get(i).involuntary() - before.get(i).involuntary()))
+                .toList();
+    }
+}

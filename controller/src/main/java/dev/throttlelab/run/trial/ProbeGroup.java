@@ -1,0 +1,86 @@
+package dev.throttlelab.run.trial;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.store.result.ProbeResult;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The probes of one trial, one for each replica whose counters can be read. */
+final class ProbeGroup {
+    /** A reading that misses its time by more than both of these puts the counters over another window than the load. */
+    private static final long TOLERATED_LATE_NANOS = 100_000_000;
+
+    private static final double TOLERATED_LATE_SHARE = 0.02;
+
+    private final List<ReadyTargets.Ready> watched;
+    private final ClockSynchronizer clocks;
+
+    ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks) {
+        this.watched = targets.members().stream()
+                .filter(member -> member.replica().probe() != null)
+                .toList();
+        this.clocks = clocks;
+    }
+
+    /** What the probes saw, by replica. */
+    record Results(List<ProbeResult> results, List<FrozenTime> frozen, long windowNanos, List<String> flaws) {}
+
+    List<AgentClient> agents() {
+        return watched.stream().map(member -> probeOf(member).agent()).toList();
+    }
+
+    /** Opens the window at a time of the first driver's. Without a length it lasts until {@link #finish}. */
+    void start(long atNanos, @Nullable Long windowNanos) {
+        for (ReadyTargets.Ready member : watched) {
+            Replica.ProbeHandle probe = probeOf(member);
+            probe.agent()
+                    .call(
+                            Route.PROBE_START,
+                            new ProbeOrder(probe.watch(), clocks.on(probe.agent(), atNanos), windowNanos),
+                            AgentClient.QUICK_CALL_TIMEOUT);
+        }
+    }
+
+    /** Takes the context switches that replicas counted for themselves, if they did. */
+    Results finish(Supplier<List<ContextSwitches>> ownSwitches) {
+        List<ProbeReport> reports = watched.stream()
+                .map(ProbeGroup::probeOf)
+                .map(probe -> probe.agent().call(Route.PROBE_REPORT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT))
+                .toList();
+        List<ContextSwitches> switches = ownSwitches.get();
+        List<FrozenTime> frozen =
+                reports.stream().map(report -> new FrozenTime(report.freezes())).toList();
+        List<ProbeResult> results = IntStream.range(0, reports.size())
+                .mapToObj(i -> ResultConverter.probe(
+                        reports.get(i),
+                        clocks.of(probeOf(watched.get(i)).agent()),
+                        watched.get(i).startup(),
+                        frozen.get(i),
+                        switches.isEmpty() ? null : switches.get(i)))
+                .toList();
+        List<String> flaws = reports.stream()
+                .filter(report -> report.lateNanos()
+                        > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * report.windowNanos()))
+                .map(report -> "the probe read the counters " + report.lateNanos() / 1_000_000 + " ms late")
+                .limit(1)
+                .toList();
+        return new Results(
+                results,
+                frozen,
+                reports.stream().mapToLong(ProbeReport::windowNanos).max().orElse(0),
+                flaws);
+    }
+
+    private static Replica.ProbeHandle probeOf(ReadyTargets.Ready member) {
+        return requireNonNull(member.replica().probe());
+    }
+}

@@ -1,0 +1,113 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.protocol.CgroupSnapshot;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.ReadinessWaiter;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.store.result.TargetResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A trial's replicas once they are ready, with what their start-up cost. */
+record ReadyTargets(List<Ready> members) {
+    /**
+     * One ready replica.
+     *
+     * @param result null for a service that already ran
+     * @param startup its counters from its start until now; null too when it has no probe
+     */
+    record Ready(
+            Replica replica,
+            Endpoint endpoint,
+            @Nullable TargetResult result,
+            @Nullable CpuCounters startup) {}
+
+    static ReadyTargets start(Deployment deployment, Cell cell, Slot slot) {
+        List<Ready> members = new ArrayList<>();
+        deployment
+                .startTargets()
+                .forEachOrdered(replica -> members.add(await(
+                        deployment,
+                        cell,
+                        replica,
+                        cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null)));
+        members.stream()
+                .flatMap(member -> Stream.ofNullable(member.replica().probe()))
+                .forEach(probe -> probe.agent().warmUp(probe.watch()));
+        return new ReadyTargets(List.copyOf(members));
+    }
+
+    List<Endpoint> endpoints() {
+        return members.stream().map(Ready::endpoint).toList();
+    }
+
+    List<TargetResult> results() {
+        return members.stream()
+                .flatMap(member -> Stream.ofNullable(member.result()))
+                .toList();
+    }
+
+    /** A container outlives the death of any process but its first, so only its cgroup tells of those. */
+    void requireNoneKilled() {
+        for (Ready member : members) {
+            Replica.ProbeHandle probe = member.replica().probe();
+            if (member.result() != null && probe != null && inspect(probe).oomKills() > 0) {
+                throw new RuntimeFault("a process of the target was killed for using too much memory");
+            }
+        }
+    }
+
+    /** Takes the CPUs that keep it apart from other trials, if it has been given any. */
+    private static Ready await(Deployment deployment, Cell cell, Replica replica, @Nullable CpuSet apart) {
+        Endpoint endpoint = LoadOrders.endpoint(cell, replica);
+        if (cell.target() instanceof Target.Url) {
+            return new Ready(replica, endpoint, null, null);
+        }
+        Target.Ready ready = readinessOf(cell.target());
+        ReadinessWaiter.await(
+                deployment,
+                "the target",
+                new ReadinessCheck(endpoint, ready.path()),
+                replica.startedNanos(),
+                ready.timeout());
+        long readyNanos = System.nanoTime() - replica.startedNanos();
+        Replica.ProbeHandle probe = replica.probe();
+        CgroupSnapshot started = probe == null ? null : inspect(probe);
+        if (started != null && apart != null && !apart.equals(started.limits().cpuset())) {
+            throw new RuntimeFault("the target was not confined to the CPUs " + apart
+                    + ", so trials would disturb each other; run without --parallel");
+        }
+        CpuCounters startup = started == null ? null : started.counters();
+        Machine machine = (probe == null ? deployment.drivers().get(0) : probe.agent()).machine();
+        String host = machine.kernel() + ", " + machine.cpuModel() + ", "
+                + machine.cpus().size() + " CPUs";
+        return new Ready(
+                replica, endpoint, new TargetResult(replica.node(), host, replica.imageDigest(), readyNanos), startup);
+    }
+
+    private static Target.Ready readinessOf(Target target) {
+        if (target instanceof Target.Image image) {
+            return image.ready();
+        }
+        return target instanceof Target.Command command
+                ? command.ready()
+                : new Target.Ready(null, Target.Ready.DEFAULT_TIMEOUT);
+    }
+
+    private static CgroupSnapshot inspect(Replica.ProbeHandle probe) {
+        return probe.agent().call(Route.INSPECT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Keeps a plan's secrets, and what one trial's setup captured, out of what that trial's failure says. */
+final class SecretRedactor {
+    private Secrets known;
+    private boolean blind;
+
+    SecretRedactor(Secrets secrets) {
+        this.known = secrets;
+    }
+
+    /** Runs a driver's setup. If that fails after it may have captured something, no log can be trusted. */
+    void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
+        List<Load.Request> requests = cell.load().setup();
+        int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
+        blind = requests.stream()
+                .limit(before)
+                .anyMatch(request -> !request.captures().isEmpty());
+        setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
+        blind = false;
+    }
+
+    TrialOutcome failed(List<String> reasons, String logs) {
+        return blind
+                ? new TrialOutcome.Failed(
+                        reasons.stream()
+                                .map(RuntimeFault::withoutLogExcerpt)
+                                .map(known::redact)
+                                .toList(),
+                        "The log is withheld: the setup failed after it may have captured a secret.\n")
+                : new TrialOutcome.Failed(reasons.stream().map(known::redact).toList(), known.redact(logs));
+    }
+}

@@ -1,0 +1,10 @@
+package dev.throttlelab.run.trial;
+
+import org.jspecify.annotations.Nullable;
+
+/** Hears how a trial is going, on the trial's thread. */
+@FunctionalInterface
+public interface TrialListener {
+    /** The p99 is that of the load so far, as the slowest driver sees it; null when there is none. */
+    void onProgress(TrialPhase phase, @Nullable Long p99Micros);
+}

@@ -1,0 +1,82 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.TargetRuntime;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Runs trials, each on a fresh target. Trials in different lanes may run at once. */
+public final class TrialRunner {
+    /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
+    private static final Duration NEWS_DELAY = Duration.ofMillis(300);
+
+    /** The same on a cluster, where a kubelet looks once a second and then tells the API server. */
+    private static final Duration CLUSTER_NEWS_DELAY = Duration.ofSeconds(4);
+
+    private final TargetRuntime runtime;
+    private final Secrets secrets;
+
+    public TrialRunner(TargetRuntime runtime, Secrets secrets) {
+        this.runtime = runtime;
+        this.secrets = secrets;
+    }
+
+    /** Whatever happens, the load has stopped and the target is gone when this returns or throws {@link Interruption}. */
+    public TrialOutcome run(Cell cell, int repetition, Slot slot, TrialListener listener) {
+        listener.onProgress(TrialPhase.STARTING, null);
+        SecretRedactor redactor = new SecretRedactor(secrets);
+        Deployment deployment;
+        try {
+            deployment = runtime.deploy(cell, slot);
+        } catch (RuntimeFault fault) {
+            return redactor.failed(List.of(fault.reason()), "");
+        }
+        try {
+            for (AgentClient driver : deployment.drivers()) {
+                driver.pin(slot.driverCpus());
+                if (!cell.isLab()) {
+                    driver.warmUp(cell.load().rate() / deployment.drivers().size());
+                }
+            }
+            ReadyTargets targets = ReadyTargets.start(deployment, cell, slot);
+            return cell.target() instanceof Target.Lab lab
+                    ? LabTrial.run(deployment, lab, targets, listener)
+                    : new LoadTrial(deployment, cell, targets, listener).run(repetition, redactor);
+        } catch (RuntimeFault fault) {
+            return redactor.failed(causes(deployment, fault), deployment.logs());
+        } finally {
+            listener.onProgress(TrialPhase.REMOVING, null);
+            Interruption.runToCompletion(() -> deployment.drivers().forEach(AgentClient::reset));
+            Interruption.runToCompletion(deployment::close);
+        }
+    }
+
+    /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */
+    private List<String> causes(Deployment deployment, RuntimeFault fault) {
+        Set<String> causes = new LinkedHashSet<>();
+        if (deployment.drivers().stream().anyMatch(AgentClient::isLost)) {
+            causes.add(fault.reason());
+        } else if (!deployment.drivers().stream().allMatch(AgentClient::answers)) {
+            causes.add("the driver was lost");
+        }
+        long deadline = System.nanoTime() + (runtime.isCluster() ? CLUSTER_NEWS_DELAY : NEWS_DELAY).toNanos();
+        try {
+            do {
+                Interruption.sleep(NEWS_DELAY);
+                deployment.checkAlive();
+            } while (System.nanoTime() < deadline);
+        } catch (RuntimeFault ended) {
+            causes.add(ended.reason());
+        }
+        return causes.isEmpty() ? List.of(fault.reason()) : List.copyOf(causes);
+    }
+}

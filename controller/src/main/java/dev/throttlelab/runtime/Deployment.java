@@ -1,0 +1,26 @@
+package dev.throttlelab.runtime;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The agents, services and targets of one trial. For one thread. */
+public interface Deployment extends AutoCloseable {
+    /** One for each of {@code load.agents}; for a lab, the one agent that relays to it. */
+    List<AgentClient> drivers();
+
+    /**
+     * Starts any services and waits for them, and gives the targets, started under their limits but not yet ready. A target may
+     * start only when the stream reaches it, so that its time to ready is its own.
+     */
+    Stream<Replica> startTargets();
+
+    /** Throws {@link RuntimeFault} if a target or service has ended. Cheap, since it is called several times a second. */
+    void checkAlive();
+
+    /** The last lines that the targets and services wrote, under their names; whatever can still be had. */
+    String logs();
+
+    /** Removes the targets and services. The load has been stopped by then. */
+    @Override
+    void close();
+}

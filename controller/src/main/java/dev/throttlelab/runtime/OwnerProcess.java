@@ -1,0 +1,88 @@
+package dev.throttlelab.runtime;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The controller process that made something, named so that another process can tell whether it still lives. A pid
+ * alone would not do: pids are reused, and mean nothing across boots or namespaces.
+ *
+ * @param realm a digest of the boot and pid namespace in which {@code pid} has its meaning
+ * @param started its start time, in the kernel's ticks since boot where there are any
+ */
+public record OwnerProcess(String realm, long pid, long started) {
+    /** Matches the text of an owner. */
+    public static final Pattern TEXT = Pattern.compile("([0-9a-f]{8})-([0-9]{1,10})-([0-9]{1,18})");
+
+    /** Whether an owner still runs. */
+    public enum Liveness {
+        ALIVE,
+        DEAD,
+        UNKNOWN
+    }
+
+    public static OwnerProcess self() {
+        long pid = ProcessHandle.current().pid();
+        return new OwnerProcess(ownRealm(), pid, startOf(pid).orElse(0));
+    }
+
+    public static Optional<OwnerProcess> parse(String text) {
+        Matcher parts = TEXT.matcher(text);
+        return parts.find()
+                ? Optional.of(new OwnerProcess(
+                        parts.group(1), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))))
+                : Optional.empty();
+    }
+
+    public Liveness liveness() {
+        // With /proc mounted to hide other users' processes, not even process 1 shows.
+        if (!realm.equals(ownRealm()) || ProcessHandle.of(1).isEmpty()) {
+            return Liveness.UNKNOWN;
+        }
+        return startOf(pid).equals(OptionalLong.of(started)) ? Liveness.ALIVE : Liveness.DEAD;
+    }
+
+    @Override
+    public String toString() {
+        return realm + "-" + pid + "-" + started;
+    }
+
+    private static OptionalLong startOf(long pid) {
+        if (!Files.isDirectory(Path.of("/proc/self"))) {
+            return ProcessHandle.of(pid).flatMap(process -> process.info().startInstant()).stream()
+                    .mapToLong(Instant::toEpochMilli)
+                    .findFirst();
+        }
+        try {
+            String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
+            String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+            return fields[0].equals("Z") ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(fields[19]));
+        } catch (IOException gone) {
+            return OptionalLong.empty();
+        }
+    }
+
+    private static String ownRealm() {
+        String realm;
+        try {
+            realm = Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
+                    + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
+        } catch (IOException notLinux) {
+            realm = System.getProperty("user.home")
+                    + System.getProperty("os.version")
+                    + ManagementFactory.getRuntimeMXBean().getName().replaceFirst("^[0-9]+", "");
+        }
+        return UUID.nameUUIDFromBytes(realm.getBytes(UTF_8)).toString().substring(0, 8);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.throttlelab.runtime;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The reasons for refusing a cell that hold on more than one runtime. */
+public final class UnsupportedSettings {
+    /** For a command, on a runtime of containers. */
+    public static final String NEEDS_IMAGE =
+            "target.command without an image runs on this machine; use --runtime local, or add target.image";
+
+    private UnsupportedSettings() {}
+
+    /** Limits that a machine with these CPUs cannot give. */
+    public static List<String> ofMachine(Limits limits, CpuSet cpus) {
+        List<String> reasons = new ArrayList<>();
+        if (limits.cpus() != null && limits.cpus().cpus() > cpus.size()) {
+            reasons.add("limits.cpus " + limits.cpus() + " is more than the " + cpus.size()
+                    + " CPUs that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
+        }
+        if (limits.cpuset() != null && !cpus.containsAll(limits.cpuset())) {
+            reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has "
+                    + cpus);
+        }
+        if (limits.request() != null) {
+            reasons.add("limits.request is a Kubernetes setting; remove it, or use --runtime kubernetes");
+        }
+        return reasons;
+    }
+
+    /** What an agent on that Java release cannot do. */
+    public static List<String> ofJava(Target target, int release) {
+        if (target instanceof Target.BuiltIn builtIn
+                && builtIn.serve().threading() == ServeOrder.Threading.VIRTUAL
+                && release < 21) {
+            return List.of("target.threading virtual needs Java 21 or later, and the agent would run on " + release
+                    + "; point JAVA_HOME at a newer JDK");
+        }
+        if (target instanceof Target.Lab lab) {
+            return LabKind.named(lab.kind()).flatMap(kind -> kind.refusal(lab.settings(), release)).stream()
+                    .toList();
+        }
+        return List.of();
+    }
+}

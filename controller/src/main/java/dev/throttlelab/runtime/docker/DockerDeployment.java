@@ -1,0 +1,179 @@
+package dev.throttlelab.runtime.docker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.dockerjava.api.command.CreateContainerCmd;
+import com.github.dockerjava.api.command.InspectContainerResponse;
+import com.github.dockerjava.api.model.AccessMode;
+import com.github.dockerjava.api.model.Bind;
+import com.github.dockerjava.api.model.Capability;
+import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.Volume;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.ReadinessWaiter;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Slot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One trial's containers: fresh services outside the quota, then the targets under it. */
+final class DockerDeployment implements Deployment {
+    private final DockerRuntime docker;
+    private final Cell cell;
+    private final Slot slot;
+    private final List<AgentClient> drivers;
+    private final String network;
+    private final List<ManagedContainer> boxes = new ArrayList<>();
+
+    DockerDeployment(DockerRuntime docker, Cell cell, Slot slot, List<AgentClient> drivers, String network) {
+        this.docker = docker;
+        this.cell = cell;
+        this.slot = slot;
+        this.drivers = drivers;
+        this.network = network;
+    }
+
+    @Override
+    public List<AgentClient> drivers() {
+        return drivers;
+    }
+
+    @Override
+    public Stream<Replica> startTargets() {
+        if (cell.target() instanceof Target.Image image) {
+            image.services()
+                    .forEach((name, service) ->
+                            startService(name, service, image.ready().timeout()));
+        }
+        return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
+    }
+
+    @Override
+    public void checkAlive() {
+        boxes.forEach(ManagedContainer::checkAlive);
+    }
+
+    @Override
+    public String logs() {
+        return boxes.stream()
+                .map(box -> (boxes.size() > 1 ? "== " + box.who() + "\n" : "") + box.log())
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        docker.dropLostAgents(slot.lane());
+        for (int i = boxes.size() - 1; i >= 0; i--) {
+            boxes.get(i).close();
+        }
+    }
+
+    /** In the plan's order, each ready before the next starts, since one may need another. */
+    private void startService(String name, Target.Service service, Duration timeout) {
+        ManagedContainer box = add("service", "the service " + name);
+        box.create(docker.images().id(service.image()), network, (create, host) -> {
+            configure(create, service.command(), service.env());
+            create.withAliases(name);
+            if (slot.driverCpus() != null) {
+                host.withCpusetCpus(slot.driverCpus().toString());
+            }
+        });
+        String address = ManagedContainer.address(box.start(), network);
+        Integer port = docker.portOf(name, service).orElse(null);
+        if (port != null) {
+            ReadinessWaiter.await(
+                    this,
+                    box.who(),
+                    new ReadinessCheck(Endpoint.plain(address, port), null),
+                    System.nanoTime(),
+                    timeout);
+        }
+    }
+
+    private Replica startTarget(int replica) {
+        ManagedContainer box = add("target", "the target");
+        Target.Image image = cell.target() instanceof Target.Image own ? own : null;
+        String imageId = docker.images().id(image == null ? docker.agentImage() : image.image());
+        box.create(imageId, network, (create, host) -> {
+            limit(host, cell.limits(), slot.cpusOf(cell.limits(), replica));
+            if (image == null) {
+                Endpoint driver = drivers.get(0).peer();
+                create.withCmd(AgentLaunch.of(cell.target()).orElseThrow().inImage())
+                        .withEnv(
+                                Protocol.TOKEN_VARIABLE + "=" + docker.token(),
+                                Protocol.WATCHDOG_VARIABLE + "=" + driver.host() + ":" + driver.port());
+                host.withCapDrop(Capability.ALL);
+            } else {
+                configure(create, image.command(), image.env());
+                Optional.ofNullable(image.user()).ifPresent(create::withUser);
+                host.withBinds(image.mounts().stream()
+                        .map(mount -> new Bind(
+                                mount.source(),
+                                new Volume(mount.destination()),
+                                mount.readOnly() ? AccessMode.ro : AccessMode.rw))
+                        .toList());
+            }
+        });
+        if (image != null && image.network() != null) {
+            box.join(image.network());
+        }
+        InspectContainerResponse started = box.start();
+        CgroupLocator watch =
+                CgroupLocator.process(requireNonNull(started.getState().getPidLong()));
+        return new Replica(
+                ManagedContainer.address(started, network),
+                image == null ? AgentLaunch.PORT : docker.portOf(image),
+                new Replica.ProbeHandle(drivers.get(0), watch),
+                box.startedNanos(),
+                null,
+                imageId);
+    }
+
+    private ManagedContainer add(String role, String who) {
+        ManagedContainer box = docker.box(role, who);
+        boxes.add(box);
+        return box;
+    }
+
+    private static void configure(CreateContainerCmd create, List<String> command, Map<String, SecretText> env) {
+        if (!command.isEmpty()) {
+            create.withCmd(command);
+        }
+        create.withEnv(env.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue().value())
+                .toList());
+    }
+
+    /** {@code --cpus} itself where it can be used: it fixes the period at 100 ms, and excludes a quota given outright. */
+    private static void limit(HostConfig host, Limits limits, @Nullable CpuSet cpus) {
+        if (limits.cpus() != null && limits.period().equals(Limits.DEFAULT_PERIOD)) {
+            host.withNanoCPUs(limits.cpus().millicores() * 1_000_000);
+        } else if (limits.cpus() != null) {
+            host.withCpuPeriod(limits.periodMicros()).withCpuQuota(limits.quotaMicros());
+        }
+        if (cpus != null) {
+            host.withCpusetCpus(cpus.toString());
+        }
+        if (limits.memoryBytes() != null) {
+            host.withMemory(limits.memoryBytes()).withMemorySwap(limits.memoryBytes());
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package dev.throttlelab.runtime.docker;
+
+import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.exception.DockerException;
+import com.github.dockerjava.api.exception.NotFoundException;
+import com.github.dockerjava.api.model.Info;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.runtime.DaemonThreads;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.testcontainers.DockerClientFactory;
+import org.testcontainers.dockerclient.DockerClientProviderStrategy;
+import org.testcontainers.dockerclient.TransportConfig;
+
+/**
+ * A Docker engine, with a time limit on every call.
+ *
+ * <p>The client comes from Testcontainers' discovery, not from its container classes. Those start Ryuk and probe with
+ * Alpine unless environment variables forbid it, and both need a registry.
+ */
+final class DockerEngine implements AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
+    private static final Pattern ENGINE_MESSAGE = Pattern.compile("\"message\":\"((?:\\\\.|[^\"\\\\])*)\"");
+
+    private final DockerClient client;
+    private final URI host;
+    private final Info info;
+    private final ExecutorService calls = Executors.newCachedThreadPool(DaemonThreads.named("docker-call"));
+
+    /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. */
+    DockerEngine() {
+        String asked = System.getenv("DOCKER_HOST");
+        TransportConfig transport;
+        try {
+            transport = Interruption.await(
+                    calls.submit(() -> DockerClientFactory.instance().getTransportConfig()), TIMEOUT, "discovery");
+        } catch (RuntimeFault e) {
+            throw absent(asked, e);
+        }
+        this.host = transport.getDockerHost();
+        // Discovery falls through to other sockets, and measuring on the wrong machine would go unnoticed.
+        if (asked != null
+                && !asked.isBlank()
+                && !asked.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
+            throw absent(asked, new IllegalStateException("found only " + host));
+        }
+        this.client = DockerClientProviderStrategy.getClientForConfig(transport);
+        this.info = call("describe itself", docker -> docker.infoCmd().exec());
+    }
+
+    Info info() {
+        return info;
+    }
+
+    /** Whether ports that it publishes on loopback may be on this machine. */
+    boolean mayBeHere() {
+        return host.getHost() == null
+                || Set.of("localhost", "127.0.0.1", "[::1]").contains(host.getHost());
+    }
+
+    /** For calls that stream, and so keep their own time. */
+    DockerClient client() {
+        return client;
+    }
+
+    /** Makes a call; {@code what} completes "Docker could not". */
+    <T> T call(String what, Function<DockerClient, T> command) {
+        return call(what, TIMEOUT, command);
+    }
+
+    <T> T call(String what, Duration timeout, Function<DockerClient, T> command) {
+        try {
+            return Interruption.await(calls.submit(() -> command.apply(client)), timeout, "Docker could not " + what);
+        } catch (RuntimeFault e) {
+            if (e.getCause() instanceof DockerException cause) {
+                throw new RuntimeFault("Docker could not " + what + ": " + messageOf(cause), cause);
+            }
+            throw e;
+        }
+    }
+
+    /** The engine's own words, without the status and JSON around them. */
+    static String messageOf(Exception failure) {
+        String whole = String.valueOf(failure.getMessage());
+        Matcher said = ENGINE_MESSAGE.matcher(whole);
+        return said.find() ? Protocol.read('"' + said.group(1) + '"', String.class) : whole.strip();
+    }
+
+    void run(String what, Consumer<DockerClient> command) {
+        call(what, docker -> {
+            command.accept(docker);
+            return true;
+        });
+    }
+
+    /** Makes a call whose subject may not exist. */
+    <T> Optional<T> find(String what, Function<DockerClient, T> command) {
+        return call(what, docker -> {
+            try {
+                return Optional.ofNullable(command.apply(docker));
+            } catch (NotFoundException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    /** Does something that has worked before, trying again for a while. An engine that is stopping still answers, but refuses work. */
+    <T> T outwaitRestart(Supplier<T> work) {
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
+        while (true) {
+            try {
+                run("be reached", docker -> docker.pingCmd().exec());
+                return work.get();
+            } catch (RuntimeFault e) {
+                if (System.nanoTime() > deadline) {
+                    throw e;
+                }
+                Interruption.sleep(Duration.ofSeconds(1));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        calls.shutdownNow();
+        try {
+            client.close();
+        } catch (IOException e) {
+            throw new RuntimeFault("cannot close the connection to Docker", e);
+        }
+    }
+
+    private static RuntimeFault absent(@Nullable String asked, Exception cause) {
+        if (asked != null && !asked.isBlank()) {
+            return new RuntimeFault(
+                    "no engine answers at DOCKER_HOST=" + asked + "; start it, or unset the variable", cause);
+        }
+        Path socket = Path.of("/var/run/docker.sock");
+        if (Files.exists(socket) && !Files.isWritable(socket)) {
+            return new RuntimeFault(
+                    "this user may not use " + socket + "; run 'sudo usermod -aG docker $USER' and log in again",
+                    cause);
+        }
+        return new RuntimeFault(
+                "no engine answers; install Docker Engine or Docker Desktop and start it, or set DOCKER_HOST", cause);
+    }
+}

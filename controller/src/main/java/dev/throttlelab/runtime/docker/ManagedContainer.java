@@ -1,0 +1,164 @@
+package dev.throttlelab.runtime.docker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.github.dockerjava.api.async.ResultCallback;
+import com.github.dockerjava.api.command.CreateContainerCmd;
+import com.github.dockerjava.api.command.InspectContainerResponse;
+import com.github.dockerjava.api.model.Frame;
+import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.LogConfig;
+import com.github.dockerjava.api.model.WaitResponse;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+
+/** One container of a run. The engine says when it ends, so watching it costs nothing during a measurement. */
+final class ManagedContainer implements AutoCloseable {
+    private static final int LOG_LINES = 200;
+    private static final int TERMINATED = 128 + 15;
+
+    private final DockerEngine engine;
+    private final RunResources resources;
+    private final String role;
+    private final String who;
+    private final String name;
+    private long startedNanos;
+    private final CountDownLatch over = new CountDownLatch(1);
+    private final ResultCallback.Adapter<WaitResponse> watcher = new ResultCallback.Adapter<>() {
+        @Override
+        public void close() throws IOException {
+            over.countDown();
+            super.close();
+        }
+    };
+
+    /** Names a container, which can then be closed whether or not it was ever made. {@code who} is its name in messages. */
+    ManagedContainer(DockerEngine engine, RunResources resources, String role, String who) {
+        this.engine = engine;
+        this.resources = resources;
+        this.role = role;
+        this.who = who;
+        this.name = resources.nextName(role);
+    }
+
+    String who() {
+        return who;
+    }
+
+    /** When the engine said that it had started it. */
+    long startedNanos() {
+        return startedNanos;
+    }
+
+    String name() {
+        return name;
+    }
+
+    void create(String image, String network, BiConsumer<CreateContainerCmd, HostConfig> setting) {
+        engine.run("create " + who, docker -> {
+            HostConfig host = HostConfig.newHostConfig()
+                    .withNetworkMode(network)
+                    .withLogConfig(
+                            new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "20m", "max-file", "2")));
+            CreateContainerCmd create = docker.createContainerCmd(image)
+                    .withName(name)
+                    .withHostConfig(host)
+                    .withLabels(resources.labels(role));
+            setting.accept(create, host);
+            create.exec();
+        });
+    }
+
+    void join(String network) {
+        engine.run(
+                "connect " + who + " to the network " + network,
+                docker -> docker.connectToNetworkCmd()
+                        .withContainerId(name)
+                        .withNetworkId(network)
+                        .exec());
+    }
+
+    /** Starts it, and returns what the engine then says of it. */
+    InspectContainerResponse start() {
+        engine.run("start " + who, docker -> docker.startContainerCmd(name).exec());
+        startedNanos = System.nanoTime();
+        engine.client().waitContainerCmd(name).exec(watcher);
+        InspectContainerResponse started = inspect();
+        if (!Boolean.TRUE.equals(started.getState().getRunning())) {
+            throw ended();
+        }
+        return started;
+    }
+
+    static String address(InspectContainerResponse container, String network) {
+        return requireNonNull(
+                requireNonNull(container.getNetworkSettings().getNetworks().get(network))
+                        .getIpAddress());
+    }
+
+    void checkAlive() {
+        if (over.getCount() == 0) {
+            throw ended();
+        }
+    }
+
+    /** Its last lines, or nothing when the engine cannot give them. */
+    String log() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (var reader = engine.client()
+                .logContainerCmd(name)
+                .withStdOut(true)
+                .withStdErr(true)
+                .withTail(LOG_LINES)
+                .exec(new ResultCallback.Adapter<Frame>() {
+                    @Override
+                    public void onNext(Frame frame) {
+                        bytes.writeBytes(frame.getPayload());
+                    }
+                })) {
+            reader.awaitCompletion(10, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        } catch (IOException | RuntimeException unavailable) {
+            return "";
+        }
+        return bytes.toString(UTF_8);
+    }
+
+    @Override
+    public void close() {
+        resources.remove(name);
+    }
+
+    private RuntimeFault ended() {
+        InspectContainerResponse.ContainerState state;
+        try {
+            state = inspect().getState();
+        } catch (RuntimeFault e) {
+            return new RuntimeFault(
+                    who + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
+        }
+        if (Boolean.TRUE.equals(state.getRunning())) {
+            return new RuntimeFault("the connection to the Docker engine broke while " + who + " ran");
+        }
+        Long code = state.getExitCodeLong();
+        if (code != null && code == TERMINATED) {
+            return new RuntimeFault(who + " was stopped from outside, as when the Docker engine restarts"
+                    + RuntimeFault.logExcerpt(log()));
+        }
+        return RuntimeFault.ended(
+                who, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
+    }
+
+    private InspectContainerResponse inspect() {
+        return engine.call(
+                "inspect " + who, docker -> docker.inspectContainerCmd(name).exec());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentPool;
+import dev.throttlelab.runtime.Slot;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The drivers of every lane, each a Job that serves one trial after another. One thread uses a lane at a time. */
+final class DriverJobs implements AutoCloseable {
+    /** A driver, and the nodes that it was asked to keep off. */
+    private record Placed(int lane, AgentJob job, List<String> avoided) {}
+
+    private final Map<AgentClient, Placed> placed = new ConcurrentHashMap<>();
+    private final Map<Integer, List<String>> targetNodes = new ConcurrentHashMap<>();
+    private final Function<List<String>, AgentJob> start;
+    private final AgentPool pool = new AgentPool(this::start);
+
+    /** Takes the way to start a driver that keeps off some nodes if it can. */
+    DriverJobs(Function<List<String>, AgentJob> start) {
+        this.start = start;
+    }
+
+    /** A slot's drivers. One that sits where a target is to go is replaced, unless it already found no other place. */
+    List<AgentJob> take(Slot slot, int count) {
+        targetNodes.put(slot.lane(), slot.nodes());
+        placed.forEach((client, driver) -> {
+            if (driver.lane() == slot.lane()
+                    && slot.nodes().contains(client.node())
+                    && !driver.avoided().contains(client.node())) {
+                driver.job().close();
+            }
+        });
+        return pool.take(slot.lane(), count).stream()
+                .map(client -> requireNonNull(placed.get(client)).job())
+                .toList();
+    }
+
+    void dropLost(int lane) {
+        pool.dropLost(lane);
+    }
+
+    @Override
+    public void close() {
+        // All are asked to go before any is waited for.
+        placed.values().forEach(driver -> driver.job().workload().remove());
+        pool.close();
+    }
+
+    private AgentPool.Started start(int lane) {
+        List<String> avoid = targetNodes.getOrDefault(lane, List.of());
+        AgentJob job = start.apply(avoid);
+        AgentClient client = job.workload().agent();
+        placed.put(client, new Placed(lane, job, avoid));
+        return new AgentPool.Started(client, () -> {
+            placed.remove(client);
+            job.close();
+        });
+    }
+}

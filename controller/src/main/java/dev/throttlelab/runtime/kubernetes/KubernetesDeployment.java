@@ -1,0 +1,100 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
+final class KubernetesDeployment implements Deployment {
+    /** Beyond what the plan's times add up to; it also covers a lab, which ends when its work is done. */
+    private static final Duration SLACK = Duration.ofHours(1);
+
+    private final KubernetesRuntime kubernetes;
+    private final Cell cell;
+    private final Slot slot;
+    private final List<AgentJob> drivers;
+    private final List<ManagedPod> targets = new ArrayList<>();
+
+    KubernetesDeployment(KubernetesRuntime kubernetes, Cell cell, Slot slot, List<AgentJob> drivers) {
+        this.kubernetes = kubernetes;
+        this.cell = cell;
+        this.slot = slot;
+        this.drivers = drivers;
+        drivers.forEach(driver -> driver.extend(lifetime(cell)));
+    }
+
+    @Override
+    public List<AgentClient> drivers() {
+        return drivers.stream().map(driver -> driver.workload().agent()).toList();
+    }
+
+    @Override
+    public Stream<Replica> startTargets() {
+        List<String> driverNodes =
+                drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
+        for (int replica = 0; replica < cell.replicas(); replica++) {
+            ObjectMeta metadata = ClusterResources.ownedBy(
+                    drivers.get(0).job(), kubernetes.resources().next(ClusterResources.TARGET));
+            PodDefinition definition = kubernetes
+                    .podSpecs()
+                    .target(
+                            metadata,
+                            cell,
+                            slot.nodes().isEmpty() ? null : slot.nodes().get(replica),
+                            driverNodes,
+                            drivers().get(0).peer(),
+                            lifetime(cell));
+            ManagedPod target = kubernetes.workload(definition, "the target");
+            targets.add(target);
+            target.create(definition.pod());
+        }
+        ManagedPod.awaitAll(targets);
+        return targets.stream().map(target -> target.replica(PodSpecs.portOf(cell.target())));
+    }
+
+    /** Drivers first, since a target ends with its driver. */
+    @Override
+    public void checkAlive() {
+        drivers.forEach(driver -> driver.workload().checkAlive());
+        targets.forEach(ManagedPod::checkAlive);
+    }
+
+    @Override
+    public String logs() {
+        return targets.stream()
+                .map(target -> (targets.size() > 1 ? "== the target\n" : "") + target.log(PodSpecs.TARGET))
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        kubernetes.dropLostDrivers(slot.lane());
+        targets.forEach(ManagedPod::remove);
+        targets.forEach(ManagedPod::close);
+    }
+
+    /** Longer than any trial of the cell can take. */
+    private static Duration lifetime(Cell cell) {
+        Load load = cell.load();
+        Duration ready =
+                cell.target() instanceof Target.Image image ? image.ready().timeout() : Target.Ready.DEFAULT_TIMEOUT;
+        return SLACK.plus(ManagedPod.START_TIMEOUT)
+                .plus(ready)
+                .plus(load.warmup())
+                .plus(load.duration())
+                .plus(load.timeout().multipliedBy(2L + load.setup().size()));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The variables of one pod's containers. Every value goes in a Secret of the pod's name, so that its spec holds none. */
+final class PodEnvironment {
+    private final ObjectMeta pod;
+    private final Map<String, String> data = new LinkedHashMap<>();
+
+    PodEnvironment(ObjectMeta pod) {
+        this.pod = pod;
+    }
+
+    /** Keeps the values, and returns references to them. Keys are numbers, since not every variable's name is a valid key. */
+    List<EnvVar> refer(Map<String, String> variables) {
+        List<EnvVar> references = new ArrayList<>();
+        new TreeMap<>(variables).forEach((name, value) -> {
+            String key = Integer.toString(data.size());
+            data.put(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8)));
+            references.add(new EnvVarBuilder()
+                    .withName(name)
+                    .withNewValueFrom()
+                    .withNewSecretKeyRef(key, pod.getName(), false)
+                    .endValueFrom()
+                    .build());
+        });
+        return references;
+    }
+
+    Secret secret() {
+        return new SecretBuilder()
+                .withNewMetadata()
+                .withName(pod.getName())
+                .withLabels(pod.getLabels())
+                .endMetadata()
+                .withImmutable(true)
+                .withData(data)
+                .build();
+    }
+}

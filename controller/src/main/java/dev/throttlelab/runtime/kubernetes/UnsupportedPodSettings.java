@@ -1,0 +1,53 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.UnsupportedSettings;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a pod cannot do. */
+final class UnsupportedPodSettings {
+    private UnsupportedPodSettings() {}
+
+    /** Why a cell cannot run as pods, each with its cure. */
+    static List<String> of(Cell cell) {
+        List<String> reasons = new ArrayList<>();
+        Limits limits = cell.limits();
+        if (limits.cpuset() != null) {
+            reasons.add("a pod cannot choose its CPUs, so limits.cpuset cannot be set; use --runtime docker or local");
+        }
+        if (!limits.period().equals(Limits.DEFAULT_PERIOD)) {
+            reasons.add(
+                    "the quota's period is the kubelet's setting, so limits.period cannot be set; use --runtime docker or local");
+        }
+        if (limits.burst() != null) {
+            reasons.add("a pod has no setting for limits.burst; use --runtime local");
+        }
+        if (cell.target() instanceof Target.Command) {
+            reasons.add(UnsupportedSettings.NEEDS_IMAGE);
+        }
+        if (cell.target() instanceof Target.Url) {
+            reasons.add("target.url is driven from this machine; leave out --runtime kubernetes");
+        }
+        if (cell.target() instanceof Target.Image image) {
+            if (image.port() == null) {
+                reasons.add(
+                        "a cluster does not say which ports the image " + image.image() + " exposes; set target.port");
+            }
+            if (!image.mounts().isEmpty()) {
+                reasons.add(
+                        "target.mounts names files of this machine, which a pod cannot see; put them in the image, or use --runtime docker");
+            }
+            if (image.network() != null) {
+                reasons.add("target.network names a Docker network; remove it, or use --runtime docker");
+            }
+            if (!image.services().isEmpty()) {
+                reasons.add(
+                        "target.services are started on Docker alone; deploy them on the cluster and name them in target.env, or use --runtime docker");
+            }
+        }
+        return reasons;
+    }
+}

@@ -1,0 +1,207 @@
+package dev.throttlelab.runtime.local;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CgroupMounts;
+import dev.throttlelab.runtime.OwnerProcess;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Where this user may make cgroups: beneath its own on v1, beside its own on v2, or in a scope that systemd delegates. */
+final class CgroupFactory {
+    private static final String PREFIX = "throttlelab-";
+    private static final Pattern OURS = Pattern.compile(PREFIX + OwnerProcess.TEXT.pattern() + "-[0-9]+(\\.scope)?");
+    private static final List<String> V2_CONTROLLERS = List.of("cpu", "cpuset", "memory");
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    /** How to give a user the controllers that systemd keeps back by default. */
+    static final String DELEGATE =
+            "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
+                    + " run 'sudo systemctl daemon-reload', and log in again";
+
+    /** By controller; empty when systemd makes a scope for each target. */
+    private final Map<String, Path> parents;
+
+    private final Set<String> controllers;
+    private final boolean burst;
+
+    private CgroupFactory(Map<String, Path> parents, Set<String> controllers, boolean burst) {
+        this.parents = parents;
+        this.controllers = controllers;
+        this.burst = burst;
+    }
+
+    /** Tries the home out with a process that never passes its gate, and throws with the cure when there is none. */
+    static CgroupFactory find() {
+        if (CgroupMounts.own().version() == null) {
+            throw new RuntimeFault("it needs Linux with cgroups mounted under /sys/fs/cgroup");
+        }
+        Cgroup own;
+        try {
+            own = Cgroup.ofSelf();
+        } catch (IllegalStateException e) {
+            throw new RuntimeFault(
+                    "this process's own cgroup is not visible; mount /sys/fs/cgroup with the cpu and cpuacct controllers",
+                    e);
+        }
+        boolean v2 = own.folders().containsKey(CgroupMounts.UNIFIED);
+        CgroupFactory home = new CgroupFactory(v2 ? parentOnV2(own) : parentsOnV1(own), Set.of(), false);
+        String name = nextName();
+        try (ChildProcess trial =
+                new ChildProcess("a trial process", home.wrapper(name), List.of("true"), builder -> {}, false)) {
+            long pid = trial.awaitGate();
+            try (TargetCgroup targetCgroup = home.enclose(name, pid)) {
+                Cgroup made = Cgroup.of(CgroupLocator.process(pid));
+                Set<String> controllers = v2 ? words(made.cpuFolder(), "cgroup.controllers") : home.parents.keySet();
+                if (!controllers.contains("cpu")) {
+                    throw new RuntimeFault("the cpu controller is not delegated");
+                }
+                return new CgroupFactory(
+                        home.parents, controllers, made.limits().burstMicros() != null);
+            }
+        } catch (RuntimeFault e) {
+            throw new RuntimeFault(
+                    "this user cannot make a cgroup with a CPU limit (" + e.getMessage()
+                            + "); run as root, or with systemd: " + DELEGATE,
+                    e);
+        }
+    }
+
+    static String nextName() {
+        return PREFIX + OwnerProcess.self() + "-" + COUNT.incrementAndGet();
+    }
+
+    boolean has(String controller) {
+        return controllers.contains(controller);
+    }
+
+    boolean hasBurst() {
+        return burst;
+    }
+
+    String describe() {
+        return parents.isEmpty()
+                ? "through systemd's user delegation"
+                : "under " + parents.values().iterator().next();
+    }
+
+    /** What must start a target's shell for {@link #enclose} to work on it. */
+    List<String> wrapper(String name) {
+        return parents.isEmpty()
+                ? List.of(
+                        "systemd-run",
+                        "--user",
+                        "--scope",
+                        "--quiet",
+                        "--collect",
+                        "--property=Delegate=yes",
+                        "--unit=" + name,
+                        "--")
+                : List.of();
+    }
+
+    /** Moves a process that waits at its gate into a new cgroup. */
+    TargetCgroup enclose(String name, long pid) {
+        Map<String, Path> folders = new LinkedHashMap<>();
+        parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
+        if (parents.isEmpty()) {
+            Path scope = Cgroup.of(CgroupLocator.process(pid)).cpuFolder();
+            if (!scope.endsWith(name + ".scope")) {
+                throw new RuntimeFault("systemd-run did not give the process a scope of its own");
+            }
+            folders.put(CgroupMounts.UNIFIED, scope.resolve("target"));
+        }
+        TargetCgroup targetCgroup = new TargetCgroup(folders);
+        try {
+            targetCgroup.create();
+            targetCgroup.admit(pid);
+            Path unified = folders.get(CgroupMounts.UNIFIED);
+            if (unified != null) {
+                // Only now: a v2 group cannot both hold a process and hand controllers down.
+                enableControllers(requireNonNull(unified.getParent()));
+            }
+            return targetCgroup;
+        } catch (RuntimeFault e) {
+            targetCgroup.close();
+            throw e;
+        }
+    }
+
+    /** Removes the cgroups, and so the processes, of controllers that are certainly dead. */
+    static List<String> removeOrphans(Consumer<String> notices) {
+        List<String> removed = new ArrayList<>();
+        Deque<Path> folders = new ArrayDeque<>(List.of(Path.of("/sys/fs/cgroup")));
+        while (!folders.isEmpty()) {
+            Path folder = folders.pop();
+            String name = String.valueOf(folder.getFileName());
+            if (!OURS.matcher(name).matches()) {
+                folders.addAll(TargetCgroup.subfolders(folder));
+            } else if (OwnerProcess.parse(name).orElseThrow().liveness() == OwnerProcess.Liveness.DEAD) {
+                try {
+                    if (!Files.isWritable(folder)) {
+                        throw new RuntimeFault(folder + " is left from another user's dead run");
+                    }
+                    new TargetCgroup(Map.of(CgroupMounts.UNIFIED, folder)).close();
+                    removed.add("cgroup " + name);
+                } catch (RuntimeFault e) {
+                    notices.accept("Warning: " + e.reason());
+                }
+            }
+        }
+        return removed.stream().distinct().toList();
+    }
+
+    private static Map<String, Path> parentsOnV1(Cgroup own) {
+        Map<String, Path> parents = new LinkedHashMap<>(own.folders());
+        parents.values().removeIf(folder -> !Files.isWritable(folder));
+        if (!parents.containsKey("cpu") || !parents.containsKey("cpuacct")) {
+            throw new RuntimeFault(
+                    "on cgroup v1 only root can make cgroups, with /sys/fs/cgroup mounted writable; run it with sudo");
+        }
+        return parents;
+    }
+
+    /** The nearest writable group that holds no process and offers the most controllers; the root may hold any. */
+    private static Map<String, Path> parentOnV2(Cgroup own) {
+        return Stream.concat(Stream.of(own.cpuFolder()), own.ancestors())
+                .filter(folder -> Files.isWritable(folder) && Files.isWritable(folder.resolve("cgroup.procs")))
+                .filter(folder -> !Files.exists(folder.resolve("cgroup.type"))
+                        || TargetCgroup.read(folder, "cgroup.procs").isEmpty())
+                .filter(folder -> offered(folder).contains("cpu"))
+                .reduce((nearer, further) ->
+                        offered(further).size() > offered(nearer).size() ? further : nearer)
+                .map(parent -> Map.of(CgroupMounts.UNIFIED, parent))
+                .orElse(Map.of());
+    }
+
+    private static void enableControllers(Path parent) {
+        Set<String> enabled = words(parent, "cgroup.subtree_control");
+        offered(parent).stream()
+                .filter(controller -> !enabled.contains(controller))
+                .forEach(controller -> TargetCgroup.write(parent, "cgroup.subtree_control", "+" + controller));
+    }
+
+    private static List<String> offered(Path folder) {
+        return V2_CONTROLLERS.stream()
+                .filter(words(folder, "cgroup.controllers")::contains)
+                .toList();
+    }
+
+    private static Set<String> words(Path folder, String file) {
+        return Set.copyOf(List.of(TargetCgroup.read(folder, file).split("\\s+", -1)));
+    }
+}

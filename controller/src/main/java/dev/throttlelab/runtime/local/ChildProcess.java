@@ -1,0 +1,174 @@
+package dev.throttlelab.runtime.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.DaemonThreads;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A child process that waits at a gate before its first instruction, and whose last output is kept in memory. */
+final class ChildProcess implements AutoCloseable {
+    private static final String AT_GATE = "throttlelab: at the gate";
+    private static final int KEPT_CHARS = 64 * 1024;
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+    private final String name;
+    private final Process process;
+    private final StringBuilder output = new StringBuilder();
+    private final Thread reader;
+
+    /**
+     * Starts a shell that will become {@code command}. It ignores Ctrl-C, which reaches a terminal's whole process
+     * group, so that the controller ends things in order.
+     *
+     * @param wrapper what starts the shell, such as {@code systemd-run}; it must keep the process id
+     * @param keepInput whether the command's standard input stays ours, as a lifeline
+     */
+    ChildProcess(
+            String name,
+            List<String> wrapper,
+            List<String> command,
+            Consumer<ProcessBuilder> setting,
+            boolean keepInput) {
+        this.name = name;
+        String gate =
+                "trap '' INT; echo '" + AT_GATE + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
+        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of("/bin/sh", "-c", gate, "sh"), command)
+                        .flatMap(List::stream)
+                        .toList())
+                .redirectErrorStream(true);
+        setting.accept(builder);
+        try {
+            this.process = builder.start();
+        } catch (IOException e) {
+            throw new RuntimeFault("cannot start " + name + ": " + e.getMessage(), e);
+        }
+        this.reader = DaemonThreads.named("child-output").newThread(this::read);
+        reader.start();
+    }
+
+    /** One of our agents, on this JVM's own Java, which ends when the controller does. */
+    static ChildProcess agent(String name, List<String> wrapper, AgentLaunch launch, int port, String token) {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        command.addAll(launch.arguments(AgentLaunch.jar().toString(), "127.0.0.1", port));
+        return new ChildProcess(
+                name,
+                wrapper,
+                command,
+                builder -> {
+                    Map<String, String> env = builder.environment();
+                    env.keySet()
+                            .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LANGUAGE"));
+                    // The driver tells its own shortages by the C library's messages.
+                    Optional.ofNullable(env.remove("LC_ALL")).ifPresent(all -> env.put("LC_CTYPE", all));
+                    env.putAll(Map.of(
+                            "LC_MESSAGES",
+                            "C",
+                            "MALLOC_ARENA_MAX",
+                            "2",
+                            Protocol.TOKEN_VARIABLE,
+                            token,
+                            Protocol.WATCHDOG_VARIABLE,
+                            Protocol.PARENT));
+                },
+                true);
+    }
+
+    /** Waits until the shell stands at the gate, and returns its process id. */
+    long awaitGate() {
+        awaitLine(AT_GATE);
+        synchronized (output) {
+            output.setLength(0);
+        }
+        return process.pid();
+    }
+
+    void openGate() {
+        try {
+            process.getOutputStream().write('\n');
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw ended(false);
+        }
+    }
+
+    /** Waits for a line that starts so, and returns the rest of it. */
+    String awaitLine(String start) {
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
+        while (System.nanoTime() < deadline) {
+            String text = log();
+            Optional<String> line = text.substring(0, text.lastIndexOf('\n') + 1)
+                    .lines()
+                    .filter(each -> each.startsWith(start))
+                    .findFirst();
+            if (line.isPresent()) {
+                return line.get().substring(start.length());
+            }
+            if (!process.isAlive()) {
+                throw ended(false);
+            }
+            Interruption.sleep(Duration.ofMillis(10));
+        }
+        throw new RuntimeFault(
+                name + " did not start within " + TIMEOUT.toSeconds() + " s" + RuntimeFault.logExcerpt(log()));
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** The fault of a process that has ended, or that the kernel has killed a part of. */
+    RuntimeFault ended(boolean outOfMemory) {
+        try {
+            process.waitFor(1, TimeUnit.SECONDS);
+            reader.join(500);
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        }
+        return RuntimeFault.ended(name, process.isAlive() ? null : process.exitValue(), outOfMemory, log());
+    }
+
+    String log() {
+        synchronized (output) {
+            return output.toString();
+        }
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly();
+    }
+
+    private void read() {
+        char[] chars = new char[8192];
+        try (InputStreamReader in = new InputStreamReader(process.getInputStream(), UTF_8)) {
+            for (int length = in.read(chars); length > 0; length = in.read(chars)) {
+                synchronized (output) {
+                    output.append(chars, 0, length);
+                    if (output.length() > 2 * KEPT_CHARS) {
+                        // Cut at a line's end, so that no half of a secret survives to slip past redaction.
+                        int lineEnd = output.indexOf("\n", output.length() - KEPT_CHARS);
+                        output.delete(0, lineEnd < 0 ? output.length() : lineEnd + 1);
+                    }
+                }
+            }
+        } catch (IOException closed) {
+            // The process is gone; what it wrote is kept.
+        }
+    }
+}

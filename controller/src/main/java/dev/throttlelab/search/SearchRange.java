@@ -1,0 +1,128 @@
+package dev.throttlelab.search;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.text.NumberFormats;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+
+/**
+ * The range that a search may try. A value's level is its logarithm, signed so that a higher level is more generous:
+ * more CPUs, or a lower rate. Searches for both then read alike.
+ *
+ * @param leanest the value that asks most of the target
+ * @param open whether the plan left the lean end of a rate unsaid
+ */
+record SearchRange(Search.Dimension dimension, double leanest, double generous, double precision, boolean open) {
+    private static final double SMALLEST_DEFAULT_CPUS = 0.01;
+    private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
+    private static final double LOWEST_DEFAULT_RATE = 5;
+    private static final double MIN_RATE = 0.001;
+
+    static SearchRange of(Cell origin, Search search, int cores) {
+        Limits limits = origin.limits();
+        Double from = search.from();
+        Double to = search.to();
+        int cpus = Scenario.of(origin, 0, cores).cpus();
+        if (search.dimension() == Search.Dimension.CPUS) {
+            double leastNanos = Math.max(Limits.MIN_QUOTA_MICROS * 1000.0, (double)
+                    requireNonNullElse(limits.burst(), Duration.ZERO).toNanos());
+            CpuLimit request = limits.request();
+            double least = Math.max(
+                    Math.ceil(leastNanos * 1000 / limits.period().toNanos()) / 1000,
+                    request == null ? 0 : request.cpus());
+            double highest = Math.max(
+                    least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
+            double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
+            return new SearchRange(search.dimension(), lowest, highest, search.precision(), false);
+        }
+        double highest = requireNonNullElse(to, HIGHEST_DEFAULT_RATE);
+        double lowest = from == null ? lowestRate(origin, cpus, highest) : from;
+        return new SearchRange(search.dimension(), Math.max(lowest, highest), lowest, search.precision(), to == null);
+    }
+
+    /** Low enough to leave the target mostly idle, but with a request in the window. */
+    private static double lowestRate(Cell origin, int cpus, double highest) {
+        double rate = Math.min(LOWEST_DEFAULT_RATE, highest / 10);
+        if (origin.target() instanceof Target.BuiltIn builtIn) {
+            CpuLimit limit = origin.limits().cpus();
+            rate = Math.min(
+                    rate,
+                    0.1e9
+                            * (limit == null ? cpus : Math.min(cpus, limit.cpus()))
+                            / builtIn.serve().burnNanos());
+        }
+        rate = Math.max(Math.max(rate, MIN_RATE), 1e9 / origin.load().duration().toNanos());
+        return Math.min(highest, new BigDecimal(rate, new MathContext(2)).doubleValue());
+    }
+
+    boolean isCpus() {
+        return dimension == Search.Dimension.CPUS;
+    }
+
+    double level(double value) {
+        return isCpus() ? Math.log(value) : -Math.log(value);
+    }
+
+    double valueOf(Cell cell) {
+        return isCpus()
+                ? requireNonNull(cell.limits().cpus()).cpus()
+                : cell.load().rate();
+    }
+
+    /** The width of a closed bracket. */
+    double step() {
+        return Math.log1p(precision);
+    }
+
+    /** The nearest value in range with no more digits than the precision calls for. */
+    double at(double level) {
+        return round(level, RoundingMode.HALF_UP);
+    }
+
+    /** The same, but no leaner than this level. */
+    double atLeast(double level) {
+        return round(level, isCpus() ? RoundingMode.CEILING : RoundingMode.FLOOR);
+    }
+
+    /** The same, but no more generous than this level. */
+    double atMost(double level) {
+        return round(level, isCpus() ? RoundingMode.FLOOR : RoundingMode.CEILING);
+    }
+
+    private double round(double level, RoundingMode mode) {
+        if (level <= level(leanest) || level >= level(generous)) {
+            return level <= level(leanest) ? leanest : generous;
+        }
+        double value = Math.exp(isCpus() ? level : -level);
+        int decimals = Math.min(3, (int) -Math.floor(Math.log10(value * Math.min(precision, 0.05))));
+        double rounded = new BigDecimal(value, new MathContext(12))
+                .setScale(decimals, mode)
+                .doubleValue();
+        return Math.min(Math.max(rounded, Math.min(leanest, generous)), Math.max(leanest, generous));
+    }
+
+    Cell cellAt(Cell origin, double value) {
+        return Cells.with(origin, dimension.key(), NumberFormats.plain(value));
+    }
+
+    Scenario move(Scenario scenario, double value) {
+        return isCpus() ? scenario.withCpus(value) : scenario.withRate(value);
+    }
+
+    /** A value with its unit. */
+    String words(double value) {
+        return NumberFormats.plain(value) + (isCpus() ? (value == 1 ? " CPU" : " CPUs") : " requests a second");
+    }
+}

@@ -1,0 +1,15 @@
+package dev.throttlelab.search;
+
+/** Why a search has no further trial. */
+enum StopReason {
+    /** The last trial's interval met every goal. */
+    CONFIRMED,
+    /** Even the most generous value missed the goals, or left them in doubt. */
+    OUT_OF_RANGE,
+    /** A trial that the search cannot do without stayed invalid or failed. */
+    UNMEASURABLE,
+    /** The next trial would overrun the budget. */
+    OUT_OF_TIME,
+    /** The run was stopped. */
+    STOPPED
+}

@@ -1,0 +1,157 @@
+package dev.throttlelab.stats;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.commons.statistics.distribution.TDistribution;
+
+/**
+ * Finds where a series changed for good. Its logarithms are cut into level and sloping pieces by least squares, each
+ * cut or slope having to explain more than noise could. A step or a drift is marked when it passes the threshold.
+ */
+public final class ChangePoints {
+    /** A level lasts when this many runs in a row show it. */
+    public static final int LASTING = 3;
+
+    private static final int SHORTEST_SLOPE = 6;
+    private static final double MIN_NOISE = 0.005;
+    private static final double OUTLIER = 3;
+
+    /** The mean of the smallest four fifths of the gaps between normal draws, in standard deviations. */
+    private static final double TRIMMED_GAP = 0.79;
+
+    /** Sums of the first {@code i} values: of y, of y squared, and of y times its index. */
+    private final double[] sum;
+
+    private final double[] squares;
+    private final double[] moment;
+    private final double penalty;
+
+    private ChangePoints(double[] values, double penalty) {
+        this.penalty = penalty;
+        sum = new double[values.length + 1];
+        squares = new double[values.length + 1];
+        moment = new double[values.length + 1];
+        for (int i = 0; i < values.length; i++) {
+            sum[i + 1] = sum[i] + values[i];
+            squares[i + 1] = squares[i] + values[i] * values[i];
+            moment[i + 1] = moment[i] + values[i] * i;
+        }
+    }
+
+    /** A piece from {@code start}, with its fitted first and last values. */
+    private record Piece(int start, double first, double last, double cost) {}
+
+    /** A step or a drift that began at an index of the series, with the typical values on either side. */
+    public record Shift(int index, double before, double after, boolean drift) {}
+
+    /**
+     * Finds the steps and drifts of a series.
+     *
+     * @param offset added to each value before its logarithm is taken, so that zero has one
+     * @param threshold the smallest relative change to report
+     * @param chance the probability allowed for a false report in this series
+     */
+    public static List<Shift> in(double[] series, double offset, double threshold, double chance) {
+        int count = series.length;
+        DoubleSummaryStatistics range = Arrays.stream(series).summaryStatistics();
+        if (count < 2 * LASTING || range.getMin() == range.getMax()) {
+            return List.of();
+        }
+        double minStep = Math.log1p(threshold);
+        double[] logs =
+                Arrays.stream(series).map(value -> Math.log(value + offset)).toArray();
+        double noise = noise(logs);
+        double bar = noise
+                * TDistribution.of(Math.max(4, count / 2.0))
+                        .inverseSurvivalProbability(chance / (count - 2 * LASTING + 1));
+        List<Piece> pieces = new ChangePoints(withoutOutliers(logs, noise), bar * bar).cut(count);
+
+        List<Shift> shifts = new ArrayList<>();
+        DoubleUnaryOperator value = log -> Math.max(range.getMin(), Math.exp(log) - offset);
+        double anchor = pieces.get(0).first;
+        double previous = anchor;
+        int movingSince = -1;
+        for (Piece piece : pieces) {
+            int run = piece.start;
+            if (Math.abs(piece.first - previous) > minStep) {
+                shifts.add(new Shift(run, value.applyAsDouble(previous), value.applyAsDouble(piece.first), false));
+                anchor = piece.first;
+                movingSince = -1;
+            }
+            if (movingSince < 0 && piece.last != anchor) {
+                movingSince = run;
+            }
+            if (Math.abs(piece.last - anchor) > minStep) {
+                shifts.add(new Shift(movingSince, value.applyAsDouble(anchor), value.applyAsDouble(piece.last), true));
+                anchor = piece.last;
+                movingSince = -1;
+            }
+            previous = piece.last;
+        }
+        return shifts;
+    }
+
+    /** From the gaps between neighbours, of which a step or an odd night spoils only one or two. */
+    private static double noise(double[] logs) {
+        double gap = IntStream.range(1, logs.length)
+                .mapToDouble(i -> Math.abs(logs[i] - logs[i - 1]))
+                .sorted()
+                .limit((logs.length - 1) * 4L / 5)
+                .average()
+                .orElse(0);
+        return Math.max(MIN_NOISE, gap / TRIMMED_GAP);
+    }
+
+    /** A running median keeps a step where it is, and removes what lasted fewer than {@link #LASTING} runs. */
+    private static double[] withoutOutliers(double[] logs, double noise) {
+        int width = 2 * LASTING - 1;
+        return IntStream.range(0, logs.length)
+                .mapToDouble(i -> {
+                    int from = Math.max(0, Math.min(i - width / 2, logs.length - width));
+                    double median =
+                            Arrays.stream(logs, from, from + width).sorted().toArray()[width / 2];
+                    return Math.abs(logs[i] - median) > OUTLIER * noise ? median : logs[i];
+                })
+                .toArray();
+    }
+
+    /** The cheapest pieces that cover the series, by dynamic programming over where each ends. */
+    private List<Piece> cut(int count) {
+        double[] cheapest = new double[count + 1];
+        Piece[] ending = new Piece[count + 1];
+        Arrays.fill(cheapest, 1, count + 1, Double.POSITIVE_INFINITY);
+        for (int end = LASTING; end <= count; end++) {
+            for (int start = 0; start <= end - LASTING; start++) {
+                Piece piece = fit(start, end);
+                if (cheapest[start] + piece.cost < cheapest[end]) {
+                    cheapest[end] = cheapest[start] + piece.cost;
+                    ending[end] = piece;
+                }
+            }
+        }
+        Deque<Piece> pieces = new ArrayDeque<>();
+        for (int end = count; end > 0; end = ending[end].start) {
+            pieces.addFirst(ending[end]);
+        }
+        return List.copyOf(pieces);
+    }
+
+    private Piece fit(int start, int end) {
+        double length = end - start;
+        double mean = (sum[end] - sum[start]) / length;
+        double cost = squares[end] - squares[start] - length * mean * mean + penalty;
+        double covariance = moment[end] - moment[start] - (start + end - 1) / 2.0 * length * mean;
+        double slope = covariance / (length * (length * length - 1) / 12);
+        double gain = slope * covariance - penalty;
+        double half = slope * (length - 1) / 2;
+        return length >= SHORTEST_SLOPE && gain > 0
+                ? new Piece(start, mean - half, mean + half, cost - gain)
+                : new Piece(start, mean, mean, cost);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.throttlelab.stats;
+
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.apache.commons.statistics.distribution.BetaDistribution;
+import org.apache.commons.statistics.distribution.TDistribution;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * 95% intervals for percentiles: order statistics on an effective sample size. Slow requests come in clusters and
+ * trials differ, so the share of requests beyond a percentile varies more than that of independent draws would. How
+ * much more is measured between stretches of time and between trials, and the sample is taken as that much smaller.
+ */
+public final class PercentileIntervals {
+    /** With fewer requests than this, p99 has no upper bound. */
+    public static final int MIN_REQUESTS = 5_000;
+
+    /** Above this share of the CPU allowed, backlogs outlast what a trial can show and intervals are too narrow. */
+    public static final double TRUSTED_LOAD = 0.65;
+
+    private static final int STRETCHES = 20;
+    private static final double ONE_SIDE = 0.025;
+
+    /**
+     * A sample that missed the rare long clusters understates both the percentile and the clustering. Further from
+     * the tail it has seen more of them, so clustering is measured at this many times the tail's share too.
+     */
+    private static final int WIDER = 5;
+
+    private PercentileIntervals() {}
+
+    /** Bounds in milliseconds, each null where the data cannot give it. */
+    public record Interval(@Nullable Double lowMs, @Nullable Double highMs) {}
+
+    /** How many requests an upper bound for this percentile, below 100, needs: as many beyond it as for p99. */
+    public static long requestsNeeded(double percentile) {
+        return Math.round(MIN_REQUESTS / (100 - percentile));
+    }
+
+    public static Interval of(Latencies all, List<List<Latencies>> secondsByTrial, double percentile) {
+        long count = all.count();
+        if (count == 0 || percentile >= 100) {
+            return new Interval(count == 0 ? null : all.percentileMs(100), null);
+        }
+        double beyond = 1 - percentile / 100;
+        double effective = count
+                / Math.max(
+                        inflation(all, secondsByTrial, beyond),
+                        inflation(all, secondsByTrial, Math.min(0.5, WIDER * beyond)));
+        double most = BetaDistribution.of(effective * beyond + 1, effective * (1 - beyond))
+                .inverseSurvivalProbability(ONE_SIDE);
+        double least = BetaDistribution.of(effective * beyond, effective * (1 - beyond) + 1)
+                .inverseCumulativeProbability(ONE_SIDE);
+        long lowRank = count - (long) Math.ceil(most * count);
+        long highRank = count - (long) Math.floor(least * count);
+        return new Interval(
+                lowRank < 1 ? null : all.atRankMs(lowRank),
+                count < requestsNeeded(percentile) || highRank > all.okCount() ? null : all.atRankMs(highRank));
+    }
+
+    /** How many requests are worth one independent draw, for the share of them beyond a percentile. */
+    private static double inflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
+        long limit = all.atRankMicros(Math.max(1, (long) Math.ceil((1 - beyond) * all.count())));
+        List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
+        List<List<Latencies>> stretches = TimeBlocks.of(seconds, STRETCHES);
+        double t = TDistribution.of(Math.max(1, stretches.size() - 1)).inverseSurvivalProbability(ONE_SIDE);
+        ToLongFunction<Latencies> slower = second -> second.above(limit);
+        double variance =
+                Math.max(TimeBlocks.shareVariance(stretches, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
+        double independent = beyond * (1 - beyond) / all.count();
+        return Math.max(1, variance / independent * Math.pow(t / 1.96, 2));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.throttlelab.store;
+
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.store.result.DriverResult;
+import java.io.IOException;
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the damage that leaves a stored file well-formed JSON: a part that is missing, or a spoilt histogram. */
+final class IntegrityCheck {
+    private static final ClassValue<RecordComponent[]> PARTS = new ClassValue<>() {
+        @Override
+        protected RecordComponent[] computeValue(Class<?> type) {
+            return type.getRecordComponents();
+        }
+    };
+
+    private IntegrityCheck() {}
+
+    /** Throws with the first fault found in a stored record, or in anything that it holds. */
+    static void check(String name, @Nullable Object value) throws IOException {
+        if (value == null) {
+            throw new IOException("it lacks " + name);
+        } else if (value instanceof Collection<?> items) {
+            for (Object item : items) {
+                check(name, item);
+            }
+        } else if (value instanceof Map<?, ?> map) {
+            check(name, map.values());
+        } else if (value instanceof Record record) {
+            checkParts(record);
+            checkHistogram(record);
+        }
+    }
+
+    private static void checkParts(Record record) throws IOException {
+        for (RecordComponent part : PARTS.get(record.getClass())) {
+            Object value;
+            try {
+                value = part.getAccessor().invoke(record);
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("stored records are public", e);
+            }
+            if (value != null || !part.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                check(part.getName(), value);
+            }
+        }
+    }
+
+    private static void checkHistogram(Record record) throws IOException {
+        try {
+            if (record instanceof DriverResult driver) {
+                Histograms.decode(driver.lag());
+            } else if (record instanceof DriverResult.Request request) {
+                Histograms.decode(request.okLatency());
+            } else if (record instanceof DriverResult.Second second) {
+                Histograms.decode(second.okLatency());
+            }
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new IOException("a histogram in it cannot be decoded", e);
+        }
+    }
+}

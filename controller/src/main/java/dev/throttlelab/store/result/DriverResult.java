@@ -1,0 +1,46 @@
+package dev.throttlelab.store.result;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One driver's share of a trial. Histograms are microseconds, in the text of {@code Histograms}, and hold successes
+ * alone: every other request counts as the timeout when figures are taken.
+ *
+ * @param requests one for each named request; the driver's whole is their sum
+ * @param seconds one for each second of the window, by the time a request was due
+ * @param lag how late the driver turned to each request
+ * @param okInWindow successes that completed before the window closed
+ * @param resent idempotent requests sent once more because a reused connection closed first
+ * @param exhausted what the driver ran out of, such as {@code file descriptors}
+ * @param transport {@code epoll}, or {@code nio} whose timers round to the millisecond
+ */
+public record DriverResult(
+        @Nullable String node,
+        ClockSync clock,
+        List<Request> requests,
+        List<Second> seconds,
+        String lag,
+        long okInWindow,
+        long resent,
+        long connectionsOpened,
+        long cpuNanos,
+        List<String> exhausted,
+        int eventLoops,
+        String transport) {
+    /**
+     * The figures of one named request.
+     *
+     * @param failures counts of {@code failed} by kind: {@code status 503}, {@code connect}, {@code closed}, {@code tls}, {@code dns}, {@code protocol}
+     */
+    public record Request(String name, RequestCounts counts, String okLatency, Map<String, Long> failures) {}
+
+    /** The requests that fell due in one second. */
+    public record Second(long scheduled, long ok, String okLatency) {}
+
+    /** All this driver's requests. */
+    public RequestCounts total() {
+        return requests.stream().map(Request::counts).reduce(RequestCounts.NONE, RequestCounts::plus);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.throttlelab.store.result;
+
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Search;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run set out to do, and on what. Written once, before the first trial.
+ *
+ * @param environment by name: {@code kernel}, {@code cgroup}, {@code cpu_model}, {@code cpus}, {@code runtime}, {@code jvm}, {@code tool}, and {@code image NAME} for each image's digest
+ * @param goals in canonical text
+ */
+public record Manifest(
+        int format,
+        String id,
+        String name,
+        String startedAt,
+        String runtime,
+        Map<String, String> environment,
+        Map<String, String> labels,
+        Invocation invocation,
+        List<String> axes,
+        List<StoredCell> cells,
+        int repetitions,
+        List<String> goals,
+        @Nullable Baseline baseline,
+        @Nullable Search search) {
+    /** The newest format that this version reads, and the one that it writes. */
+    public static final int FORMAT = 1;
+
+    /** The keys that vary, including the one that a search moves. */
+    public List<String> variedKeys() {
+        return Stream.concat(
+                        axes.stream(),
+                        Stream.ofNullable(search).map(found -> found.dimension().key()))
+                .distinct()
+                .toList();
+    }
+
+    /** How the run was asked for, to resume or repeat it.
+     *
+     * @param command a shell line that repeats the run
+     * @param planPath the plan's absolute path, against whose folder its relative paths resolve
+     * @param overrides the {@code --set} arguments
+     */
+    public record Invocation(
+            String command,
+            String planPath,
+            List<String> overrides,
+            int parallel,
+            @Nullable String namespace,
+            @Nullable String agentImage,
+            @Nullable Gate gate) {}
+
+    /**
+     * How a run's comparisons are judged.
+     *
+     * @param baseline the absolute path of the run to compare with, if there is one
+     */
+    public record Gate(@Nullable String baseline, double threshold, boolean failOnInconclusive) {}
+}

@@ -1,0 +1,23 @@
+package dev.throttlelab.store.result;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that one trial's agents brought back.
+ *
+ * @param windowNanos the measured window; for a lab, its run
+ * @param drivers empty for a lab
+ * @param targets one for each replica; empty for a URL
+ * @param probes one for each replica, in the same order; empty for a URL with no {@code container} or {@code cgroup}
+ * @param tail null for a lab
+ */
+public record Measurement(
+        long seed,
+        long windowNanos,
+        long timeoutNanos,
+        List<DriverResult> drivers,
+        List<TargetResult> targets,
+        List<ProbeResult> probes,
+        @Nullable Tail tail,
+        @Nullable LabResult lab) {}

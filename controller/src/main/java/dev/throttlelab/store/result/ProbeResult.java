@@ -1,0 +1,86 @@
+package dev.throttlelab.store.result;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One target's counters. What the kernel does not give is null.
+ *
+ * @param startup from the target's start until it was ready; null for a service that already ran
+ * @param window differences over the measured window
+ * @param drainUsageNanos CPU time used after the window closed, until the last request in flight had ended
+ * @param seconds differences over each second of the window
+ * @param frozen null without a quota
+ * @param voluntarySwitches null too when threads came and went too fast to be counted
+ * @param threads CPU time in the window by thread name, largest first
+ * @param stealShare the part of the machine's time that its hypervisor took
+ */
+public record ProbeResult(
+        ClockSync clock,
+        AppliedLimits limits,
+        @Nullable Counters startup,
+        Counters window,
+        long drainUsageNanos,
+        List<Second> seconds,
+        @Nullable Frozen frozen,
+        @Nullable Long voluntarySwitches,
+        @Nullable Long involuntarySwitches,
+        List<ThreadCpu> threads,
+        @Nullable Long peakMemoryBytes,
+        @Nullable Double stealShare,
+        long samplerCpuNanos) {
+    /**
+     * The limits as read back from the cgroup.
+     *
+     * @param cpuset the CPUs that the target could run on
+     * @param parentCpus the tightest quota on a visible ancestor, in CPUs
+     */
+    public record AppliedLimits(
+            int cgroupVersion,
+            @Nullable Long quotaMicros,
+            @Nullable Long periodMicros,
+            @Nullable Long burstMicros,
+            @Nullable String cpuset,
+            @Nullable Long memoryBytes,
+            @Nullable Double parentCpus) {}
+
+    /** The kernel's counters. Throttled time is summed over CPUs, so it is not time that a request waited. */
+    public record Counters(
+            long usageNanos,
+            @Nullable Long userNanos,
+            @Nullable Long systemNanos,
+            @Nullable Long periods,
+            @Nullable Long throttledPeriods,
+            @Nullable Long throttledNanos,
+            @Nullable Long bursts,
+            @Nullable Long burstNanos,
+            @Nullable Long pressureSomeNanos,
+            @Nullable Long pressureFullNanos) {}
+
+    /** One second of the window; the last may be shorter. */
+    public record Second(
+            long usageNanos,
+            @Nullable Long periods,
+            @Nullable Long throttledPeriods,
+            @Nullable Long frozenNanos) {}
+
+    /** Wall-clock time in which a quota kept the target off the CPU. */
+    public record Frozen(long totalNanos, long longestNanos, long count) {}
+
+    /** The threads of one name, trailing digits aside. {@code waitNanos} is time spent runnable but off the CPU. */
+    public record ThreadCpu(
+            String name,
+            int threads,
+            long cpuNanos,
+            @Nullable Long waitNanos) {}
+
+    /** Whether it was frozen by an ancestor's quota, whose periods its own counters leave out. */
+    public boolean frozenByParent() {
+        Long quota = limits.quotaMicros();
+        Long period = limits.periodMicros();
+        Double parent = limits.parentCpus();
+        return frozen != null
+                && frozen.totalNanos() > 0
+                && (quota == null || period == null || (parent != null && parent < (double) quota / period));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.throttlelab.text;
+
+import dev.throttlelab.plan.Goal;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Figures as people read them, the same in every locale. */
+public final class NumberFormats {
+    private static final MathContext THREE_DIGITS = new MathContext(3, RoundingMode.HALF_UP);
+
+    private NumberFormats() {}
+
+    /** Three significant digits, but never fewer than the whole part has: 0.123, 33.1, 1,234. */
+    public static String brief(double value) {
+        return Math.abs(value) >= 999.5
+                ? count(Math.round(value))
+                : plain(BigDecimal.valueOf(value).round(THREE_DIGITS).doubleValue());
+    }
+
+    /** Every digit, with no exponent or grouping, for other programs to read. */
+    public static String plain(double value) {
+        return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+    }
+
+    public static String count(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    /** A count and its noun, which takes an s in the plural. */
+    public static String count(long value, String noun) {
+        return count(value) + " " + noun + (value == 1 ? "" : "s");
+    }
+
+    /** A share as a percentage that reads 0% or 100% only when it is. */
+    public static String percent(double share) {
+        double percent = share * 100;
+        if (percent > 99 && percent < 100) {
+            return plain(Math.floor(percent * 10) / 10) + "%";
+        }
+        return (Math.abs(percent) >= 10
+                        ? count(Math.round(percent))
+                        : plain(BigDecimal.valueOf(percent)
+                                .round(new MathContext(2))
+                                .doubleValue()))
+                + "%";
+    }
+
+    /** Milliseconds with their unit, as seconds from ten of them. */
+    public static String millis(double millis) {
+        return millis >= 10_000 ? brief(millis / 1000) + " s" : brief(millis) + " ms";
+    }
+
+    /** A value in the units of a goal's bound. */
+    public static String against(Goal goal, double value) {
+        return goal.boundsShare() ? percent(value) : millis(value);
+    }
+
+    /** Each name with its value, such as {@code cpus=0.5}. */
+    public static List<String> assignments(Map<String, ?> values) {
+        return values.entrySet().stream()
+                .map(pair -> pair.getKey() + "="
+                        + (pair.getValue() instanceof Number number ? plain(number.doubleValue()) : pair.getValue()))
+                .toList();
+    }
+
+    /** Drops the noise that arithmetic leaves in a figure's last digits. */
+    public static double tidy(double value) {
+        return BigDecimal.valueOf(value).round(new MathContext(7)).doubleValue();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.throttlelab.text;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Users' text on its way to a terminal: what it may contain, and how much room it takes. */
+public final class TerminalText {
+    /** Controls, line separators, direction overrides, half characters and non-characters. */
+    private static final Pattern UNSAFE =
+            Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069\\uFFFE\\uFFFF]");
+
+    private static final Pattern NO_WIDTH = Pattern.compile("[\\p{Mn}\\p{Me}\\p{Cf}]");
+
+    /** East Asian scripts, full-width forms and emoji. */
+    private static final Pattern WIDE = Pattern.compile("[\\u1100-\\u115F\\u2E80-\\uA4CF\\uA960-\\uA97F\\uAC00-\\uD7A3"
+            + "\\uF900-\\uFAFF\\uFE10-\\uFE6F\\uFF00-\\uFF60\\uFFE0-\\uFFE6\\u231A-\\u23FF\\u2600-\\u27BF\\u2B00-\\u2B55"
+            + "\\x{16FE0}-\\x{1B2FF}\\x{1F000}-\\x{1FAFF}\\x{20000}-\\x{3FFFD}]");
+
+    /** After a space, or after a comma that is not inside a number. */
+    private static final Pattern BREAK = Pattern.compile("(?<= )(?! )|(?<=,)(?![0-9 ])");
+
+    private TerminalText() {}
+
+    /** The text on one line, with each character that could move the cursor or restyle the screen spelt out. */
+    public static String line(String text) {
+        return UNSAFE.matcher(text.replace('\t', ' ')).replaceAll(TerminalText::spelt);
+    }
+
+    /** As {@link #line}, but line breaks stay. */
+    public static String lines(String text) {
+        return text.lines().map(TerminalText::line).collect(Collectors.joining("\n"));
+    }
+
+    /** A replacement that shows the matched character as JSON would. */
+    private static String spelt(MatchResult found) {
+        return String.format(Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0));
+    }
+
+    /** In terminal columns. */
+    public static int width(String text) {
+        return text.codePoints().map(TerminalText::width).sum();
+    }
+
+    /** Breaks a line into lines of at most so many columns, inside a word only where it has to. */
+    public static List<String> wrap(String line, int columns) {
+        List<String> lines = new ArrayList<>();
+        StringBuilder current = new StringBuilder();
+        int used = 0;
+        for (String word : BREAK.split(line, -1)) {
+            boolean starts = true;
+            for (int character : word.codePoints().toArray()) {
+                int needed = starts ? width(word.stripTrailing()) : width(character);
+                if (used > 0 && character != ' ' && used + needed > columns) {
+                    lines.add(current.toString().stripTrailing());
+                    current.setLength(0);
+                    used = 0;
+                }
+                current.appendCodePoint(character);
+                used += width(character);
+                starts = false;
+            }
+        }
+        lines.add(current.toString().stripTrailing());
+        return lines;
+    }
+
+    private static int width(int character) {
+        if (character < 0x300) {
+            return 1;
+        }
+        String text = Character.toString(character);
+        return NO_WIDTH.matcher(text).matches() ? 0 : WIDE.matcher(text).matches() ? 2 : 1;
+    }
+}

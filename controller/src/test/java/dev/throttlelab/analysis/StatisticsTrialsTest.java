@@ -1,0 +1,36 @@
+package dev.throttlelab.analysis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Few rounds, so the bounds allow for their luck; {@code bench/statistics} gives the figures themselves. */
+class StatisticsTrialsTest {
+    @ParameterizedTest
+    @CsvSource({"0.3, 0.9", "0.65, 0.9", "0.85, 0.7"})
+    void intervalsHoldTheTrueP99(double load, double least) {
+        StatisticsTrials.Coverage coverage = StatisticsTrials.coverage(load, 6, 3, 0.02, 50);
+        assertThat(coverage.share()).isGreaterThanOrEqualTo(least);
+        assertThat(coverage.width())
+                .as("an interval that says nothing would cover too")
+                .isLessThan(1.2);
+    }
+
+    @Test
+    void identicalRunsRaiseAtMostOneAlarmInTwenty() {
+        assertThat(StatisticsTrials.alarms(1, 0, 0.03, 60).any()).isLessThanOrEqualTo(0.05);
+    }
+
+    @Test
+    void aBurnAFifthLongerIsCaughtNineTimesInTen() {
+        assertThat(StatisticsTrials.alarms(1, 0.2, 0.02, 40).any()).isGreaterThanOrEqualTo(0.9);
+    }
+
+    @Test
+    void noiseAloneIsSeldomMarkedAndAStepInItIs() {
+        assertThat(StatisticsTrials.marks(0, 0.1, 60).elsewhere()).isLessThanOrEqualTo(0.05);
+        assertThat(StatisticsTrials.marks(0.5, 0.1, 30).atStep()).isGreaterThanOrEqualTo(0.9);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.throttlelab.analysis.findings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.analysis.cell.WarningMerger;
+import dev.throttlelab.store.result.Status;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FindingsTest {
+    private static String findings(SyntheticTrial... trials) {
+        return String.join(
+                "\n", RunSummarizer.of(SyntheticRun.of(trials).build()).findings());
+    }
+
+    @Test
+    void saysThatEvenLoadHidThrottlingAndHowMuchOfTheTailWasFrozen() {
+        assertThat(findings(
+                        SyntheticTrial.of("cpus=0.5,arrivals=constant").ok(600, 33),
+                        SyntheticTrial.of("cpus=0.5,arrivals=poisson")
+                                .ok(580, 40)
+                                .ok(20, 345)
+                                .throttled(0.39, 0.75)))
+                .contains("At cpus=0.5, evenly spaced load hid throttling that random arrivals exposed")
+                .contains("p99 from 33 ms to 345 ms, and throttled periods from 0% to 39%")
+                .contains("75% of the slowest 1% of requests' time was spent frozen by the quota");
+    }
+
+    @Test
+    void callsTheAverageUseSmallOnlyWhenItIs() {
+        assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(600, 300).throttled(0.4, 0.75)))
+                .contains("though the target used only 60% of it");
+        assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(900, 300).throttled(0.4, 0.75)))
+                .contains("and the target used 90% of it");
+    }
+
+    @Test
+    void doesNotBlameTheQuotaForATargetThatSleeps() {
+        assertThat(findings(SyntheticTrial.of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
+                .contains("throttling is not the cause of the tail", "slow requests mostly waited");
+    }
+
+    @Test
+    void pointsToACpusetTheDriverOrABusyMachine() {
+        assertThat(findings(SyntheticTrial.of("cpus=1").ok(1000, 900).lagMs(24)))
+                .contains("ran 24 ms late at p99, which suggests a busy machine");
+        assertThat(findings(SyntheticTrial.of("cpuset=0").ok(1000, 50)))
+                .contains("there is no quota", "contention for cpuset 0");
+        assertThat(findings(SyntheticTrial.of("all").ok(1000, 8).lagMs(4))).contains("The driver's own lag (p99 4 ms)");
+    }
+
+    @Test
+    void doubtsASmallDifference() {
+        assertThat(findings(
+                        SyntheticTrial.of("threads=4").ok(600, 50),
+                        SyntheticTrial.of("threads=64").ok(600, 55)))
+                .contains("can differ that much by chance");
+    }
+
+    @Test
+    void saysHowLongToRunForAnInterval() {
+        assertThat(findings(
+                        SyntheticTrial.of("all").ok(100, 10),
+                        SyntheticTrial.of("all").repetition(1).ok(100, 10)))
+                .contains("with 2 trials at 10 a second, set load.duration to 250s or longer");
+    }
+
+    @Test
+    void namesBusyCollectorsAThrottledStartAndUnlikeNodes() {
+        assertThat(findings(
+                        SyntheticTrial.of("cpus=1")
+                                .image("api:1")
+                                .ok(1000, 10)
+                                .thread("GC Thread", 1500)
+                                .thread("http", 3500)
+                                .on("a", "Xeon"),
+                        SyntheticTrial.of("cpus=1")
+                                .image("api:1")
+                                .repetition(1)
+                                .ok(1000, 10)
+                                .thread("GC Thread", 1500)
+                                .on("b", "Graviton")))
+                .contains("collector and compiler threads (GC Thread) took 30%")
+                .contains("start-up took 1,500 ms and was throttled in 80% of its periods")
+                .contains("unlike nodes (Graviton; Xeon)");
+    }
+
+    @Test
+    void saysNothingOfAnInvalidCellsFigures() {
+        assertThat(findings(
+                        SyntheticTrial.of("cpus=0.5").attempt(2).ok(600, 777).status(Status.INVALID, "no limit"),
+                        SyntheticTrial.of("cpus=1").ok(600, 33)))
+                .startsWith("1 of 2 cells could not be measured in full.")
+                .doesNotContain("777", "raising");
+    }
+
+    @Test
+    void warningsThatDifferOnlyInTheirFiguresAreSaidOnce() {
+        assertThat(WarningMerger.merge(List.of("the p99 lag was 12 ms", "the p99 lag was 1.5 ms", "goal p99 < 5 ms")))
+                .containsExactly("the p99 lag was 1.5–12 ms", "goal p99 < 5 ms");
+    }
+}

@@ -1,0 +1,107 @@
+package dev.throttlelab.analysis.trial;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.store.result.ProbeResult.AppliedLimits;
+import dev.throttlelab.store.result.Status;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ValidityTest {
+    private static SyntheticTrial trial() {
+        return SyntheticTrial.of("cpus=0.5").ok(500, 10);
+    }
+
+    private static Validity.Judgement judge(String limits, SyntheticTrial trial) {
+        Cell cell = PlanReader.read(
+                        "{target: {burn: 5ms}, load: {rate: 50}, limits: {" + limits + "}}",
+                        Path.of("plan.yaml"),
+                        List.of(),
+                        Map.of())
+                .cells()
+                .get(0);
+        return Validity.judge(cell, trial.measurement());
+    }
+
+    private static void assertInvalid(Validity.Judgement judgement, String reason) {
+        assertThat(judgement.status()).isEqualTo(Status.INVALID);
+        assertThat(judgement.reasons()).singleElement().asString().contains(reason);
+    }
+
+    @Test
+    void aTrialUnderItsLimitsIsValid() {
+        assertThat(judge("cpus: 0.5", trial())).isEqualTo(new Validity.Judgement(Status.VALID, List.of(), List.of()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cpus: 1 | CPU quota was not applied: asked for 100 ms, the cgroup has 50 ms",
+                "cpus: none | CPU quota was not applied: asked for none",
+                "cpus: 1, period: 50ms | period was not applied",
+                "cpus: 0.5, burst: 20ms | burst was not applied",
+                "cpus: 0.5, cpuset: 0 | cpuset was not applied",
+                "cpus: 0.5, memory: 64MiB | memory limit was not applied"
+            })
+    void aLimitThatWasNotAppliedMakesItInvalid(String limits, String reason) {
+        assertInvalid(judge(limits, trial()), reason);
+    }
+
+    @Test
+    void soDoesOneThatIsMissingUnreadOrNotEnforced() {
+        assertInvalid(judge("cpus: 0.5", trial().setting("limits.cpus", "none")), "the cgroup has none");
+        assertInvalid(judge("cpus: 0.5", trial().replicas(0)), "could not be read back");
+        assertInvalid(judge("cpus: 0.5", trial().cpuPerRequestMs(20)), "not enforced: the target used 1 CPUs of 0.5");
+    }
+
+    @Test
+    void aParentMattersOnlyWhenItIsTighter() {
+        assertInvalid(
+                judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3))),
+                "a parent cgroup allows only 0.3 CPUs");
+        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0)))
+                        .status())
+                .isEqualTo(Status.VALID);
+    }
+
+    @Test
+    void aTighterParentsFreezesAreNotTakenForNoThrottling() {
+        CellSummary cell = RunSummarizer.of(SyntheticRun.of(trial().throttled(0.02, 0.5)
+                                .applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3)))
+                        .goals("throttled < 5%")
+                        .build())
+                .cells()
+                .get(0);
+
+        assertThat(cell.goals()).containsExactly(new CellSummary.GoalResult("throttled < 5%", false, null));
+        assertThat(cell.warnings())
+                .anyMatch(warning -> warning.startsWith("the quota of a parent cgroup (0.3 CPUs) froze"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"6, 20, INVALID", "6, 30, VALID", "4, 5, VALID"})
+    void lagMustPassBothFiveMillisecondsAndAQuarterOfP99(double lagMs, double latencyMs, Status status) {
+        Validity.Judgement judgement = judge(
+                "cpus: 0.5", SyntheticTrial.of("cpus=0.5").ok(500, latencyMs).lagMs(lagMs));
+
+        assertThat(judgement.status()).isEqualTo(status);
+        assertThat(judgement.warnings()).singleElement().asString().contains("lag");
+    }
+
+    @Test
+    void aDriverThatRanOutMakesItInvalidButFailedRequestsAreData() {
+        assertInvalid(judge("cpus: 0.5", trial().exhausted("ports")), "the driver ran out of ports");
+        assertThat(judge("cpus: 0.5", trial().failed(100, "connect")).status()).isEqualTo(Status.VALID);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.throttlelab.prediction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.model.PeriodPhases;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SmallPlans;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.store.result.StoredRun;
+import org.junit.jupiter.api.Test;
+
+class RunPredictorTest {
+    private static final long MS = 1_000_000;
+
+    private static Summary enriched(Plan plan, ServiceModel truth) {
+        StoredRun run = SmallPlans.sweep(plan, 2, truth);
+        return RunPredictor.enrich(RunSummarizer.of(run), run);
+    }
+
+    @Test
+    void predictsWithTheMeasuredCpuTimeAndTheSameArrivals() {
+        Summary summary = enriched(
+                SmallPlans.plan(SmallPlans.BUILT_IN + "limits: {cpus: [0.5, none]}"),
+                new ServiceModel(36 * MS, 0, 0, 4, false));
+
+        CellSummary limited = summary.cells().get(0);
+        assertThat(limited.prediction().p99Ms())
+                .as("the phase moves it by up to a period")
+                .isCloseTo(limited.latencyMs().p99(), within(100.0));
+        assertThat(limited.prediction().throttledShare())
+                .isCloseTo(limited.cpu().throttledShare(), within(0.03));
+        assertThat(summary.cells().get(1).prediction().throttledShare()).isNull();
+        assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
+    }
+
+    @Test
+    void aLargeDifferenceIsAFinding() {
+        Summary summary = enriched(
+                SmallPlans.plan(SmallPlans.BUILT_IN, "limits.cpus=1"),
+                new ServiceModel(30 * MS, 0, 400 * MS, 4, false));
+
+        assertThat(summary.findings())
+                .anyMatch(finding ->
+                        finding.contains("where the model expects") && finding.contains("besides the quota"));
+    }
+
+    @Test
+    void aHandfulOfRequestsIsNoFinding() {
+        Summary summary = enriched(
+                SmallPlans.plan(SmallPlans.BUILT_IN, "limits.cpus=2", "load.duration=3s"),
+                new ServiceModel(30 * MS, 2, 0, 4, false));
+
+        CellSummary cell = summary.cells().get(0);
+        assertThat(cell.latencyMs().p99()).isGreaterThan(1.5 * cell.prediction().p99Ms());
+        assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
+    }
+
+    @Test
+    void aNeighborGetsNoPrediction() {
+        Summary summary = enriched(
+                SmallPlans.plan(SmallPlans.BUILT_IN, "target.neighbor.threads=1"),
+                new ServiceModel(30 * MS, 0, 0, 4, false));
+
+        assertThat(summary.cells().get(0).prediction()).isNull();
+    }
+
+    @Test
+    void yourOwnServiceIsLearnedFromOneCellAndPredictedInTheOthers() {
+        Plan plan = SmallPlans.plan(SmallPlans.OWN + "limits: {cpus: [0.5, 2]}");
+        ServiceModel truth = new ServiceModel(7 * MS, 0.5, 20 * MS, 1, true);
+        Summary summary = enriched(plan, truth);
+
+        CellSummary tight = summary.cells().get(0);
+        assertThat(tight.prediction().p99Ms())
+                .isCloseTo(
+                        PeriodPhases.of(Scenario.of(plan.cells().get(0), 0, 2), truth)
+                                .typical()
+                                .latencyMs(99),
+                        withinPercentage(15));
+        assertThat(summary.cells().get(1).prediction()).isNull();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.throttlelab.run.trial;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class HangDetectorTest {
+    @Test
+    void silenceToTheEndWithNoCpuUsedIsAHang() {
+        assertThat(since(70, 0)).hasValue(3);
+    }
+
+    @Test
+    void silenceWithTheCpuBusyIsOverload() {
+        assertThat(since(70, 30)).isEmpty();
+    }
+
+    @Test
+    void quickFailuresAreNoHang() {
+        assertThat(since(0, 0)).isEmpty();
+    }
+
+    /** Ten seconds at ten a second, of which the first three are answered. */
+    private static OptionalInt since(long timedOut, long usedMsASecond) {
+        DriverResult driver = new DriverResult(
+                null,
+                new ClockSync(0, 0),
+                List.of(new DriverResult.Request(
+                        "/", new RequestCounts(100, 30, 70 - timedOut, timedOut, 0), "", Map.of())),
+                IntStream.range(0, 10)
+                        .mapToObj(second -> new DriverResult.Second(10, second < 3 ? 10 : 0, ""))
+                        .toList(),
+                "",
+                30,
+                0,
+                1,
+                0,
+                List.of(),
+                1,
+                "epoll");
+        ProbeResult probe = new ProbeResult(
+                null,
+                null,
+                null,
+                null,
+                0,
+                Collections.nCopies(10, new ProbeResult.Second(usedMsASecond * 1_000_000, 0L, 0L, 0L)),
+                null,
+                null,
+                null,
+                List.of(),
+                null,
+                null,
+                0);
+        return HangDetector.since(List.of(driver), List.of(probe));
+    }
+}

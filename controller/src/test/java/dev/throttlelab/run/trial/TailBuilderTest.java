@@ -1,0 +1,65 @@
+package dev.throttlelab.run.trial;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Tail;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TailBuilderTest {
+    private static final long MS = 1_000_000;
+    private static final FrozenTime FROZEN = new FrozenTime(List.of(
+            new TimeSpan(50 * MS, 100 * MS), new TimeSpan(160 * MS, 200 * MS), new TimeSpan(990 * MS, 1100 * MS)));
+
+    @ParameterizedTest
+    @CsvSource({"0, 50, 0", "0, 60, 10", "100, 160, 0", "70, 170, 40", "0, 5000, 200", "1100, 5000, 0"})
+    void frozenTimeIsTheOverlapWithEachFreeze(long from, long to, long frozen) {
+        assertThat(FROZEN.nanosBetween(from * MS, to * MS)).isEqualTo(frozen * MS);
+    }
+
+    @Test
+    void aWindowsTotalLeavesOutTheDrain() {
+        assertThat(FROZEN.inWindow(1000 * MS)).isEqualTo(new ProbeResult.Frozen(100 * MS, 50 * MS, 3));
+    }
+
+    @Test
+    void noFreezesIsZeroAndNoQuotaIsUnknown() {
+        assertThat(new FrozenTime(List.of()).inWindow(MS)).isEqualTo(new ProbeResult.Frozen(0, 0, 0));
+        assertThat(FrozenTime.UNKNOWN.inWindow(MS)).isNull();
+        assertThat(TailBuilder.of(List.of(report(1, slow(0, 10, 0))), List.of(), 1)
+                        .bands())
+                .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null));
+    }
+
+    @Test
+    void eachRequestIsSetAgainstItsOwnReplicaAndWeighedByItsSample() {
+        Tail tail = TailBuilder.of(
+                List.of(report(1, slow(20, 220, 0), slow(300, 310, 0)), report(3, slow(20, 218, 1))),
+                List.of(FROZEN, new FrozenTime(List.of())),
+                5);
+
+        assertThat(tail.bands())
+                .containsExactly(
+                        new Tail.Band(200 * MS, 4, (200 + 3 * 198) * MS, 90 * MS),
+                        new Tail.Band(10 * MS, 1, 10 * MS, 0L));
+        assertThat(tail.slowest()).extracting(Tail.SlowRequest::frozenNanos).containsExactly(90 * MS, 0L, 0L);
+        assertThat(tail.worst().requests())
+                .extracting(Tail.SlowRequest::dueNanos)
+                .containsExactly(20 * MS, 300 * MS);
+        assertThat(tail.worst().freezes()).hasSize(3);
+    }
+
+    private static LoadReport.Slow slow(long dueMs, long endMs, int replica) {
+        return new LoadReport.Slow((endMs - dueMs) * MS, dueMs * MS, endMs * MS, true, replica);
+    }
+
+    private static LoadReport report(long stride, LoadReport.Slow... slowest) {
+        return new LoadReport(List.of(), List.of(), "", List.of(slowest), stride, 0, 0, 0, 0, Set.of(), 1, "epoll");
+    }
+}

@@ -1,0 +1,150 @@
+package dev.throttlelab.search;
+
+import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.SimulatedDriver;
+import dev.throttlelab.model.SimulatedProbe;
+import dev.throttlelab.model.SimulatedRequest;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.HdrHistogram.Histogram;
+
+/**
+ * A made-up service for judging the search. It shares no scheduling code with the model: CPUs are shared as a fluid,
+ * and it has what the model lacks.
+ *
+ * @param tailIndex of a Pareto distribution of CPU time, cut at 40 times the mean; 0 for a constant time
+ * @param pauseMs CPU time of a collection that stops every request, once in {@link #REQUESTS_A_PAUSE}
+ * @param locked the part of a request's CPU time that holds a global lock
+ * @param databaseMs the median of a lognormal wait
+ * @param noise how much CPU time differs between trials; above 0, one trial in ten also stalls for a moment
+ */
+record FluidService(
+        double cpuMs, int workers, double tailIndex, double pauseMs, double locked, double databaseMs, double noise) {
+    static final int REQUESTS_A_PAUSE = 150;
+    private static final double DONE = 1e-7;
+
+    private static final class Request {
+        SimulatedRequest job;
+        double freeMs;
+        double lockedMs;
+        double waitMs;
+    }
+
+    /** One trial, with its noise. */
+    Measurement measure(Scenario scenario, long seed) {
+        Random random = new Random(IndexedRandom.bits(seed, 0));
+        double speed = Math.exp(noise * random.nextGaussian());
+        double stallAtMs = noise > 0 && random.nextDouble() < 0.1
+                ? random.nextDouble() * scenario.horizonNanos() / 1e6
+                : Double.MAX_VALUE;
+        SimulatedDriver recording = new SimulatedDriver(scenario);
+        return recording.measurement(List.of(run(scenario, speed, stallAtMs, random, recording)));
+    }
+
+    /** The p99 of a long run without noise. */
+    double trueP99Ms(Scenario scenario, int requests) {
+        Histogram latency = Histograms.empty();
+        run(
+                scenario.longRun(requests),
+                1,
+                Double.MAX_VALUE,
+                new Random(7),
+                job -> latency.recordValue(job.latencyNanos() / 1000));
+        return latency.getValueAtPercentile(99) / 1000.0;
+    }
+
+    private ProbeResult run(
+            Scenario scenario, double speed, double stallAtMs, Random random, Consumer<SimulatedRequest> ended) {
+        double quotaMs = scenario.limits().quotaMicros() / 1000.0;
+        double periodMs = scenario.limits().periodMicros() / 1000.0;
+        Schedule.Cursor arrivals = scenario.schedule().cursor();
+        List<SimulatedRequest> jobs = new ArrayList<>();
+        Deque<Request> backlog = new ArrayDeque<>();
+        List<Request> free = new ArrayList<>();
+        Deque<Request> lock = new ArrayDeque<>();
+        double now = 0;
+        double refillAt = random.nextDouble() * periodMs;
+        double budget = quotaMs;
+        double collecting = 0;
+        double usage = 0;
+        long periods = 0;
+        long throttled = 0;
+        while (arrivals.dueNanos() != Schedule.END || !free.isEmpty() || !lock.isEmpty()) {
+            int runnable = collecting > 0 ? scenario.cores() : free.size() + Math.min(1, lock.size());
+            double share = budget <= DONE || runnable == 0 ? 0 : Math.min(1, (double) scenario.cores() / runnable);
+            double step = Math.min(refillAt, arrivals.dueNanos() / 1e6) - now;
+            if (share > 0) {
+                double least = collecting > 0
+                        ? collecting / runnable
+                        : lock.isEmpty() ? Double.MAX_VALUE : lock.peek().lockedMs;
+                for (int i = 0; i < free.size() && collecting == 0; i++) {
+                    least = Math.min(least, free.get(i).freeMs);
+                }
+                step = Math.min(step, Math.min(least, budget / runnable) / share);
+            }
+            now += step;
+            double each = step * share;
+            budget -= each * runnable;
+            usage += each * runnable;
+            if (collecting > 0) {
+                collecting = collecting - each * runnable <= DONE ? 0 : collecting - each * runnable;
+            } else if (share > 0) {
+                if (!lock.isEmpty()) {
+                    lock.peek().lockedMs -= each;
+                }
+                free.forEach(request -> request.freeMs -= each);
+                free.removeIf(request -> request.freeMs <= DONE && lock.add(request));
+                while (!lock.isEmpty() && lock.peek().lockedMs <= DONE) {
+                    Request request = lock.remove();
+                    double stalled = Math.max(0, now >= stallAtMs ? stallAtMs + 500 - now : 0);
+                    long end = Math.round((now + request.waitMs + stalled) * 1e6);
+                    request.job.endNanos = Math.min(end, request.job.dueNanos + scenario.timeoutNanos());
+                    request.job.fate =
+                            request.job.endNanos == end ? SimulatedRequest.Fate.OK : SimulatedRequest.Fate.TIMED_OUT;
+                }
+            }
+            if (now >= refillAt - DONE) {
+                periods++;
+                throttled += budget <= DONE ? 1 : 0;
+                budget = quotaMs;
+                refillAt += periodMs;
+            }
+            if (now >= arrivals.dueNanos() / 1e6 - DONE) {
+                backlog.add(request(arrivals.dueNanos(), speed, random));
+                jobs.add(backlog.getLast().job);
+                collecting += jobs.size() % REQUESTS_A_PAUSE == 0 ? pauseMs * speed : 0;
+                arrivals.advance();
+            }
+            while (!backlog.isEmpty() && free.size() + lock.size() < workers) {
+                free.add(backlog.remove());
+            }
+        }
+        jobs.forEach(ended);
+        ProbeResult.Counters counters = new ProbeResult.Counters(
+                Math.round(usage * 1e6), null, null, periods, throttled, null, null, null, null, null);
+        SimulatedProbe samples = new SimulatedProbe();
+        samples.add(counters, new ProbeResult.Frozen(0, 0, 0));
+        return samples.result(scenario.limits(), counters);
+    }
+
+    private Request request(long dueNanos, double speed, Random random) {
+        double size = tailIndex == 0
+                ? 1
+                : Math.min(40, (tailIndex - 1) / tailIndex * Math.pow(1 - random.nextDouble(), -1 / tailIndex));
+        Request request = new Request();
+        request.job = new SimulatedRequest(dueNanos, 0, 0);
+        request.lockedMs = cpuMs * size * speed * locked;
+        request.freeMs = cpuMs * size * speed * (1 - locked);
+        request.waitMs = databaseMs * Math.exp(0.6 * random.nextGaussian());
+        return request;
+    }
+}

@@ -1,0 +1,358 @@
+package dev.throttlelab.search;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SimulatedFigures;
+import dev.throttlelab.model.SmallPlans;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.prediction.RunPredictor;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SearchStrategyTest {
+    private static final long MS = 1_000_000;
+    private static final ServiceModel SERVICE = new ServiceModel(6 * MS, 0, 0, 4, false);
+    private static final String PLAN = """
+            target: {burn: 6ms, threads: 4}
+            load: {rate: 60, duration: 15s}
+            goals: [p99 < 50ms]
+            search: {for: cpus}
+            """;
+
+    private final List<Trial> trials = new ArrayList<>();
+    private final List<SearchStep.Measure> steps = new ArrayList<>();
+    private Plan plan = SmallPlans.plan(PLAN);
+
+    private SearchStep next() {
+        return SearchStrategy.next(plan.cells().get(0), plan.search(), plan.goals(), 2, trials);
+    }
+
+    private Trial measure(SearchStep.Measure step, ServiceModel service) {
+        return SmallPlans.trial(step, plan.cells().get(0).id(), SmallPlans.measure(step, 2, service));
+    }
+
+    /** An invalid trial that would have met any goal. */
+    private Trial invalid(SearchStep.Measure step) {
+        Trial fast = measure(step, SERVICE.withCpuNanos(1000));
+        return new Trial(
+                1,
+                1,
+                fast.cell(),
+                fast.origin(),
+                fast.purpose(),
+                fast.repetition(),
+                1,
+                fast.startedAt(),
+                1000,
+                Status.INVALID,
+                List.of("the driver lagged"),
+                List.of(),
+                fast.measured());
+    }
+
+    private Answer finish(Function<SearchStep.Measure, Trial> world) {
+        while (true) {
+            SearchStep step = next();
+            if (step instanceof SearchStep.Done done) {
+                return done.answer();
+            }
+            assertThat(steps).hasSizeLessThan(40);
+            steps.add((SearchStep.Measure) step);
+            trials.add(world.apply((SearchStep.Measure) step));
+        }
+    }
+
+    private Answer finish() {
+        return finish(step -> measure(step, SERVICE));
+    }
+
+    private static double cpus(SearchStep.Measure step) {
+        return step.cell().limits().cpus().cpus();
+    }
+
+    private double longRunP99(double cpus, double rate) {
+        return new SimulatedFigures(
+                        Scenario.of(plan.cells().get(0), 99, 2)
+                                .withCpus(cpus)
+                                .withRate(rate)
+                                .longRun(100_000),
+                        SERVICE,
+                        0.5)
+                .latencyMs(99);
+    }
+
+    @Test
+    void findsALimitThatHoldsAndIsNotWasteful() {
+        Answer answer = finish();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
+        assertThat(longRunP99(answer.value() / 1.25, 60)).isGreaterThan(50);
+        assertThat(answer.nearestMiss()).isLessThan(answer.value());
+        assertThat(answer.points())
+                .hasSize(answer.trials())
+                .hasSizeLessThanOrEqualTo(6)
+                .anyMatch(point -> point.met() && point.value() <= answer.nearestMiss() * 1.05 + 1e-9);
+        assertThat(answer.curve().get(0).latencyMs()).isGreaterThan(50);
+        assertThat(answer.advice().docker()).isEqualTo("docker run --cpus=" + answer.value());
+        assertThat(answer.advice().kubernetes())
+                .endsWith("limits:\n    cpu: " + Math.round(answer.value() * 1000) + "m");
+        assertThat(answer.advice().limitUsed()).isCloseTo(0.36 / answer.value(), within(0.01));
+        assertThat(String.join("\n", answer.advice().alternatives()))
+                .contains("burst allowance", "period of 20 ms", "1 worker thread", "1 whole CPU");
+
+        assertThat(cpus(steps.get(0))).isEqualTo(2);
+        assertThat(steps)
+                .filteredOn(step -> step.purpose() == Trial.Purpose.SEARCH)
+                .allMatch(step -> step.repetition() == 0);
+        assertThat(steps)
+                .filteredOn(step -> step.purpose() == Trial.Purpose.CONFIRM)
+                .extracting(SearchStep.Measure::repetition)
+                .doesNotHaveDuplicates()
+                .doesNotContain(0);
+        assertThat(answer.confirmationRequests()).isBetween(5000L, 5100L);
+        assertThat(RunPredictor.answers(SmallPlans.run(plan, 2, trials)))
+                .as("a report repeats the answer")
+                .containsExactly(answer);
+    }
+
+    @Test
+    void findsTheHighestRateWithoutLeapingPastWhatWasBorne() {
+        plan = SmallPlans.plan(PLAN.replace("rate: 60, ", ""), "search.for=rate", "limits.cpus=1");
+
+        Answer answer = finish();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(longRunP99(1, answer.value())).isLessThan(50);
+        assertThat(longRunP99(1, answer.value() * 1.25)).isGreaterThan(50);
+        assertThat(answer.nearestMiss()).isGreaterThan(answer.value());
+        assertThat(steps.subList(0, 3))
+                .extracting(step -> step.cell().load().rate())
+                .containsExactly(5.0, 20.0, 80.0);
+    }
+
+    @Test
+    void bisectsWhereTheModelKnowsNothing() {
+        plan = SmallPlans.plan(PLAN, "target.neighbor.threads=1");
+
+        Answer answer = finish();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
+        assertThat(answer.curve()).isEmpty();
+    }
+
+    @Test
+    void endsWhereTheModelIsWrong() {
+        Answer answer =
+                finish(step -> measure(step, new ServiceModel(6 * MS, 0, cpus(step) < 1.4 ? 500 * MS : 0, 4, false)));
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.value()).isBetween(1.4, 1.4 * 1.25);
+    }
+
+    @Test
+    void oneNoisyMissIsMeasuredAgainAndOverturned() {
+        Answer answer = finish(step -> measure(
+                step,
+                trials.size() == 1
+                        ? new ServiceModel(6 * MS, 0, 300 * MS, 4, false)
+                        : SERVICE.withCpuNanos(trials.isEmpty() ? 10 * MS : 6 * MS)));
+
+        assertThat(steps)
+                .filteredOn(step -> step.cell().id().equals(steps.get(1).cell().id()))
+                .extracting(SearchStep.Measure::repetition)
+                .containsExactly(0, 1);
+        assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
+        assertThat(answer.confirmed()).isTrue();
+    }
+
+    @Test
+    void aConfirmationThatMissesMovesTheAnswerUp() {
+        Answer answer = finish(step ->
+                measure(step, step.purpose() == Trial.Purpose.CONFIRM ? SERVICE.withCpuNanos(9 * MS) : SERVICE));
+
+        double first = cpus(steps.stream()
+                .filter(step -> step.purpose() == Trial.Purpose.CONFIRM)
+                .findFirst()
+                .orElseThrow());
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.nearestMiss()).isGreaterThanOrEqualTo(first).isLessThan(answer.value());
+    }
+
+    @Test
+    void aConfirmationInDoubtIsFollowedByALongerOneAndNotByALeap() {
+        finish(step -> {
+            Trial trial = measure(step, SERVICE);
+            if (step.purpose() != Trial.Purpose.CONFIRM || step.repetition() > 1) {
+                return trial;
+            }
+            double roomMs = 49.5 - TrialLatencies.of(List.of(trial)).percentileMs(99);
+            return measure(step, SERVICE.withWait(Math.round(roomMs * MS), 0));
+        });
+
+        List<Observation> confirmations =
+                new SearchState(plan.cells().get(0), plan.search(), plan.goals(), 2, trials).confirmations();
+        assertThat(confirmations).hasSizeGreaterThan(1);
+        Observation first = confirmations.get(0);
+        Observation second = confirmations.get(1);
+        assertThat(first.met()).isTrue();
+        assertThat(second.counts().scheduled()).isGreaterThanOrEqualTo(15_000);
+        assertThat(second.cell().limits().cpus().cpus()
+                        / first.cell().limits().cpus().cpus())
+                .isBetween(1.01, 1.05);
+    }
+
+    @Test
+    void saysWhenOneRequestAloneExceedsTheGoal() {
+        plan = SmallPlans.plan(PLAN.replace("50ms", "5ms"));
+
+        Answer answer = finish();
+
+        assertThat(answer.value()).isNull();
+        assertThat(answer.trials()).isEqualTo(1);
+        assertThat(answer.explanation()).contains("One request's CPU time, 6 ms, already exceeds the goal p99 < 5ms.");
+    }
+
+    @Test
+    void aRangeThatIsTooLowIsMeasuredTwiceAndBlamedOnTheQuota() {
+        plan = SmallPlans.plan(PLAN, "search.to=0.38");
+
+        Answer answer = finish();
+
+        assertThat(answer.value()).isNull();
+        assertThat(answer.nearestMiss()).isEqualTo(0.38);
+        assertThat(steps).extracting(SearchStep.Measure::repetition).containsExactly(0, 1);
+        assertThat(answer.explanation().get(1)).contains("frozen by the quota", "raise search.to");
+    }
+
+    @Test
+    void anInvalidTrialMovesNothing() {
+        trials.add(measure((SearchStep.Measure) next(), SERVICE));
+        SearchStep.Measure wanted = (SearchStep.Measure) next();
+
+        trials.add(invalid(wanted));
+
+        assertThat(next()).isEqualTo(wanted);
+    }
+
+    @Test
+    void endsWhenNothingCanBeMeasured() {
+        Answer answer = finish(this::invalid);
+
+        assertThat(steps).hasSize(2);
+        assertThat(answer.value()).isNull();
+        assertThat(answer.explanation())
+                .contains("2 CPUs could not be measured, and counts neither way: the driver lagged");
+    }
+
+    @Test
+    void worksAroundValuesThatCannotBeMeasured() {
+        Answer answer = finish(step -> cpus(step) < 0.9 ? invalid(step) : measure(step, SERVICE));
+
+        assertThat(answer.value()).isBetween(0.9, 1.2);
+        assertThat(answer.nearestMiss()).isNull();
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("No value was seen to miss"));
+    }
+
+    @Test
+    void aConfirmationThatCannotBeMeasuredLeavesTheAnswerUnconfirmed() {
+        Answer answer =
+                finish(step -> step.purpose() == Trial.Purpose.CONFIRM ? invalid(step) : measure(step, SERVICE));
+
+        assertThat(answer.confirmed()).isFalse();
+        assertThat(answer.explanation().get(0)).endsWith("the confirmation could not be measured.");
+    }
+
+    @Test
+    void theBudgetEndsItWithTheBestSoFarAndTheTimeStillNeeded() {
+        plan = SmallPlans.plan(PLAN, "search.budget=100s");
+
+        Answer answer = finish();
+
+        assertThat(trials.stream().mapToLong(Trial::elapsedMillis).sum()).isLessThanOrEqualTo(100_000);
+        assertThat(answer.confirmed()).isFalse();
+        assertThat(answer.confirmationRequests()).isZero();
+        assertThat(answer.value()).isBetween(0.4, 0.8);
+        assertThat(answer.explanation().get(0)).contains("the budget ran out", "about 89s longer");
+    }
+
+    @Test
+    void aStoppedRunReportsItsBestSoFar() {
+        assertThat(RunPredictor.answers(SmallPlans.run(plan, 2, trials)).get(0).value())
+                .isNull();
+        trials.add(measure((SearchStep.Measure) next(), SERVICE));
+
+        Answer answer = RunPredictor.answers(SmallPlans.run(plan, 2, trials)).get(0);
+
+        assertThat(answer.value()).isEqualTo(2);
+        assertThat(answer.confirmed()).isFalse();
+        assertThat(answer.explanation().get(0)).contains("the run stopped");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "limits.period=10ms, 0.1",
+        "limits.burst=33ms, 0.33",
+        "search.from=0.123, 0.123",
+        "limits.cpuset=0, 0.01"
+    })
+    void neverGoesUnderWhatTheKernelOrThePlanAllows(String setting, double least) {
+        plan = SmallPlans.plan(PLAN, setting, "target.burn=10us");
+
+        Answer answer = finish(step -> measure(step, SERVICE.withCpuNanos(10_000)));
+
+        assertThat(cpus(steps.get(0))).isEqualTo(setting.contains("cpuset") ? 1 : 2);
+        assertThat(steps).allMatch(step -> cpus(step) >= least);
+        assertThat(answer.value()).isEqualTo(least);
+        assertThat(answer.confirmed()).isTrue();
+    }
+
+    @Test
+    void meetsEveryGoalAndNotOnlyLatency() {
+        plan = SmallPlans.plan(PLAN.replace("[p99 < 50ms]", "[p99 < 500ms, throttled < 5%, errors < 1%]"));
+
+        Answer answer = finish();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(new SimulatedFigures(
+                                Scenario.of(plan.cells().get(0), 99, 2)
+                                        .withCpus(answer.value())
+                                        .longRun(50_000),
+                                SERVICE,
+                                0.5)
+                        .throttledShare())
+                .isBetween(0.002, 0.05);
+    }
+
+    @Test
+    void beatsBisectionOnServicesThatTheModelDescribesBadly() {
+        List<SearchEvaluation.Case> cases = IntStream.range(0, SearchEvaluation.KINDS.size())
+                .mapToObj(index -> SearchEvaluation.make(5, index, 30_000))
+                .toList();
+
+        List<SearchEvaluation.Result> results =
+                cases.stream().map(SearchEvaluation::search).toList();
+
+        assertThat(results)
+                .filteredOn(result -> result.meets() && result.close())
+                .hasSizeGreaterThanOrEqualTo(cases.size() - 1);
+        assertThat(SearchEvaluation.median(results, SearchEvaluation.Result::trials))
+                .isLessThanOrEqualTo(8)
+                .isLessThan(SearchEvaluation.median(
+                        cases.stream().map(SearchEvaluation::bisect).toList(), SearchEvaluation.Result::trials));
+    }
+}
