@@ -223,6 +223,7 @@ final class SimulatedCluster implements TargetRuntime {
     private Map<String, byte[]> repliesUnder(Conditions conditions) {
         int rate = conditions.rate();
         int length = conditions.seconds();
+        long requests = (long) length * rate;
         Long quota = conditions.quotaMicros();
         double cpus = quota == null ? MACHINE.cpus().size() : (double) quota / conditions.periodMicros();
         long delay = cpus < neededCpus ? STARVED_DELAY_MICROS : 0;
@@ -237,12 +238,12 @@ final class SimulatedCluster implements TargetRuntime {
             whole.add(latencies);
             seconds.add(new LoadReport.Second(rate, rate, Histograms.encode(latencies)));
         }
-        List<LoadReport.Slow> slowest = LongStream.range(0, Math.min(500, length * rate))
+        List<LoadReport.Slow> slowest = LongStream.range(0, Math.min(500, requests))
                 .mapToObj(i -> new LoadReport.Slow(
                         20_000_000 + i * 100_000, i * 50_000_000, 20_000_000 + i * 50_100_000, true, 0))
                 .toList();
         Histogram lag = Histograms.empty();
-        lag.recordValueWithCount(20, length * rate);
+        lag.recordValueWithCount(20, requests);
         CgroupLimits limits = new CgroupLimits(2, quota, conditions.periodMicros(), null, MACHINE.cpus(), null, null);
         return Map.of(
                 Route.MACHINE.path(), json(MACHINE),
@@ -253,12 +254,12 @@ final class SimulatedCluster implements TargetRuntime {
                 Route.LOAD_REPORT.path(),
                         json(new LoadReport(
                                 List.of(new LoadReport.Request(
-                                        "/", length * rate, Map.of(), 0, 0, Histograms.encode(whole))),
+                                        "/", requests, Map.of(), 0, 0, Histograms.encode(whole))),
                                 seconds,
                                 Histograms.encode(lag),
                                 slowest,
                                 1,
-                                length * rate,
+                                requests,
                                 0,
                                 8,
                                 100_000_000,
