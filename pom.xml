@@ -11,6 +11,7 @@
     <module>api</module>
     <module>agent</module>
     <module>controller</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -58,6 +59,11 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-lang3</artifactId>
         <version>3.22.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.53.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

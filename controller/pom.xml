@@ -125,7 +125,6 @@
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -160,6 +159,14 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <!-- The benchmarks use the tests' fixtures. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>

@@ -34,7 +34,7 @@ public final class SmallPlans {
         return PlanReader.read("name: test\n" + text, Path.of("test.yaml"), List.of(overrides), Map.of());
     }
 
-    static Cell cell(String... overrides) {
+    public static Cell cell(String... overrides) {
         return plan(BUILT_IN, overrides).cells().get(0);
     }
 

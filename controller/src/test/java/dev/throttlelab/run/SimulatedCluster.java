@@ -60,16 +60,16 @@ import org.jspecify.annotations.Nullable;
  * trial's size, and its clock leaps so that no window is waited out. Trials that run at once share that agent, so they
  * must have the same load and quota.
  */
-final class SimulatedCluster implements TargetRuntime {
-    static final String LOAD = "load: {rate: 100, duration: 30s, warmup: 5s}\n";
+public final class SimulatedCluster implements TargetRuntime {
+    public static final String LOAD = "load: {rate: 100, duration: 30s, warmup: 5s}\n";
     private static final long STARVED_DELAY_MICROS = 200_000;
     private static final Machine MACHINE =
             new Machine("Linux", 2, "simulated", List.of(CpuSet.parse("0-3")), "Java", 17, "one clock");
 
-    final AtomicInteger mostAtOnce = new AtomicInteger();
+    public final AtomicInteger mostAtOnce = new AtomicInteger();
 
     /** Picks the trials, counted from 1, whose target exits. */
-    IntPredicate failing = trial -> false;
+    public IntPredicate failing = trial -> false;
 
     /** Under a smaller CPU limit, every request takes 200 ms longer. */
     double neededCpus;
@@ -87,7 +87,7 @@ final class SimulatedCluster implements TargetRuntime {
     private record Conditions(
             int rate, int seconds, @Nullable Long quotaMicros, long periodMicros) {}
 
-    SimulatedCluster() {
+    public SimulatedCluster() {
         HttpServer server = vertx.createHttpServer()
                 .requestHandler(this::answer)
                 .listen(0, "127.0.0.1")
@@ -97,7 +97,7 @@ final class SimulatedCluster implements TargetRuntime {
                 lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
     }
 
-    RunResult run(Plan plan, Path out, int parallel, PrintWriter err) {
+    public RunResult run(Plan plan, Path out, int parallel, PrintWriter err) {
         return runs(plan, err)
                 .start(
                         new RunOptions(

@@ -7,26 +7,21 @@ import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Judges the search on seeded made-up services whose true limit is known, beside plain bisection. */
-final class SearchEvaluation {
+public final class SearchEvaluation {
     static final List<String> KINDS =
             List.of("steady", "heavy tail", "GC pauses", "a lock", "a database", "noisy", "all at once");
 
     /** One service, with a goal that it truly meets from {@code trueCpus} up. */
-    record Case(String kind, FluidService service, Plan plan, int cores, double trueCpus, long seed) {
+    public record Case(String kind, FluidService service, Plan plan, int cores, double trueCpus, long seed) {
         Cell origin() {
             return plan.cells().get(0);
         }
@@ -41,8 +36,8 @@ final class SearchEvaluation {
         }
     }
 
-    /** @param ratio the answer over the true limit; infinite without a confirmed answer */
-    record Result(String kind, double ratio, int trials, int confirmations, long millis) {
+    /** How one search ended. The ratio is the answer over the true limit, and infinite without a confirmed answer. */
+    public record Result(String kind, double ratio, int trials, int confirmations, long millis) {
         static Result of(Case one, double cpus, List<Trial> trials) {
             return new Result(
                     one.kind,
@@ -54,11 +49,11 @@ final class SearchEvaluation {
                     trials.stream().mapToLong(Trial::elapsedMillis).sum());
         }
 
-        boolean meets() {
+        public boolean meets() {
             return ratio >= 1 && Double.isFinite(ratio);
         }
 
-        boolean close() {
+        public boolean close() {
             return ratio <= 1.25;
         }
     }
@@ -66,7 +61,7 @@ final class SearchEvaluation {
     private SearchEvaluation() {}
 
     /** The goal lies 1.3 to 3 times above the p99 that the service has with every core, so that a limit can miss it. */
-    static Case make(long seed, int index, int truthRequests) {
+    public static Case make(long seed, int index, int truthRequests) {
         long own = IndexedRandom.bits(seed, index);
         Random random = new Random(own);
         String kind = KINDS.get(index % KINDS.size());
@@ -107,7 +102,7 @@ final class SearchEvaluation {
         return new Case(kind, service, plan, cores, met, own);
     }
 
-    static Result search(Case one) {
+    public static Result search(Case one) {
         List<Trial> trials = new ArrayList<>();
         while (true) {
             SearchStep step = SearchStrategy.next(one.origin(), one.plan.search(), one.plan.goals(), one.cores, trials);
@@ -120,7 +115,7 @@ final class SearchEvaluation {
     }
 
     /** Halves the same range to the same precision, then confirms by the same rule, but without the model. */
-    static Result bisect(Case one) {
+    public static Result bisect(Case one) {
         SearchRange axis = one.state(List.of()).axis;
         List<Trial> trials = new ArrayList<>();
         double missed = axis.leanest();
@@ -160,50 +155,8 @@ final class SearchEvaluation {
                 .get(0);
     }
 
-    static double median(List<Result> results, ToDoubleFunction<Result> figure) {
+    public static double median(List<Result> results, ToDoubleFunction<Result> figure) {
         double[] sorted = results.stream().mapToDouble(figure).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-    }
-
-    private static String row(String name, List<Result> results) {
-        return String.format(
-                Locale.ROOT,
-                "| %s | %d | %d | %d | %d | %+.0f%% | %s | %s | %.1f | %d |",
-                name,
-                results.size(),
-                results.stream().filter(result -> Double.isFinite(result.ratio)).count(),
-                results.stream().filter(Result::meets).count(),
-                results.stream().filter(Result::close).count(),
-                100 * (median(results, Result::ratio) - 1),
-                NumberFormats.plain(median(results, Result::trials)),
-                NumberFormats.plain(median(results, Result::confirmations)),
-                median(results, Result::millis) / 60_000,
-                results.stream().filter(result -> result.millis > 30 * 60_000).count());
-    }
-
-    /** Takes a seed and a number of services, and prints a Markdown table. Exits 1 if the search misses a target. */
-    public static void main(String[] args) {
-        List<Case> cases = IntStream.range(0, Integer.parseInt(args[1]))
-                .parallel()
-                .mapToObj(index -> make(Long.parseLong(args[0]), index, 200_000))
-                .toList();
-        List<Result> guided =
-                cases.parallelStream().map(SearchEvaluation::search).toList();
-        List<Result> halved =
-                cases.parallelStream().map(SearchEvaluation::bisect).toList();
-        System.out.println(
-                "| | Services | Confirmed | Truly meet the goal | At most a quarter above | Above the true limit | Trials | Of them confirmations | Minutes | Over 30 minutes |");
-        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
-        System.out.println(row("**The search**", guided));
-        System.out.println(row("**Plain bisection**", halved));
-        guided.stream()
-                .collect(Collectors.groupingBy(Result::kind, LinkedHashMap::new, Collectors.toList()))
-                .forEach((kind, results) -> System.out.println(row("The search: " + kind, results)));
-        double trials = median(guided, Result::trials);
-        boolean reached = guided.stream().filter(Result::meets).count() >= 0.95 * guided.size()
-                && guided.stream().filter(Result::close).count() >= 0.9 * guided.size()
-                && trials <= 8
-                && trials < median(halved, Result::trials);
-        System.exit(reached ? 0 : 1);
     }
 }

@@ -26,13 +26,13 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
 
 /** Headless Chromium from the PATH, which opens pages as files and keeps what they logged and asked for. */
-final class Browser implements AutoCloseable {
+public final class Browser implements AutoCloseable {
     private final ChromeDriver driver;
     private final Path folder;
     private int pages;
 
     /** Skips the calling tests when Chromium or its driver is absent, and never downloads either. */
-    Browser(Path folder) {
+    public Browser(Path folder) {
         this.folder = folder;
         Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
         Optional<File> chromedriver = onPath("chromedriver");
@@ -68,12 +68,12 @@ final class Browser implements AutoCloseable {
     }
 
     /** How a reader's window is set up. */
-    record Window(int width, String scheme, boolean scripts) {
-        static final Window USUAL = new Window(1200, "light", true);
+    public record Window(int width, String scheme, boolean scripts) {
+        public static final Window USUAL = new Window(1200, "light", true);
     }
 
     /** Opens the page and forgets what earlier ones logged. Gives its address. */
-    String open(String html, Window window) throws IOException {
+    public String open(String html, Window window) throws IOException {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
                 Map.of("width", window.width(), "height", 900, "deviceScaleFactor", 1, "mobile", false));
@@ -92,13 +92,13 @@ final class Browser implements AutoCloseable {
     }
 
     /** Runs a script, and returns once the page has drawn what it set off. */
-    void run(String script) {
+    public void run(String script) {
         driver.executeAsyncScript(
                 script + "; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])));");
     }
 
     /** A PNG of the page's top, so many pixels high. */
-    byte[] picture(int width, long height) {
+    public byte[] picture(int width, long height) {
         Map<String, Object> clip = Map.of("x", 0, "y", 0, "width", width, "height", height, "scale", 1);
         Object png = driver.executeCdpCommand(
                         "Page.captureScreenshot", Map.of("captureBeyondViewport", true, "clip", clip))
@@ -106,11 +106,11 @@ final class Browser implements AutoCloseable {
         return Base64.getDecoder().decode((String) png);
     }
 
-    Object evaluate(String expression) {
+    public Object evaluate(String expression) {
         return driver.executeScript("return " + expression);
     }
 
-    List<WebElement> all(String selector) {
+    public List<WebElement> all(String selector) {
         return driver.findElements(By.cssSelector(selector));
     }
 
@@ -119,7 +119,7 @@ final class Browser implements AutoCloseable {
     }
 
     /** The console's warnings and errors since they were last asked for. */
-    List<String> complaints() {
+    public List<String> complaints() {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .map(LogEntry::getMessage)
                 .toList();

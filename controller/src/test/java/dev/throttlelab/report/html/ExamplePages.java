@@ -31,7 +31,7 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Pages of made-up runs that between them use every block. Each takes a text to put wherever a user's would go. */
-final class ExamplePages {
+public final class ExamplePages {
     private ExamplePages() {}
 
     static String render(StoredRun run) {
@@ -39,7 +39,7 @@ final class ExamplePages {
     }
 
     /** Two numeric axes and a named one, with a cell of each standing. */
-    static String sweep(String text) {
+    public static String sweep(String text) {
         BiFunction<String, Integer, SyntheticTrial> cell =
                 (id, slow) -> SyntheticTrial.of(id + ",image=" + text.replace(",", ""))
                         .named(text)
@@ -195,7 +195,7 @@ final class ExamplePages {
     }
 
     /** Two hundred cells of one trial, each with more seconds than a timeline shows and a full episode. */
-    static String large() {
+    public static String large() {
         Random random = new Random(1);
         SyntheticTrial busy =
                 SyntheticTrial.of("cpus=0.5").seconds(120).throttled(0.3, 0.5).cpuPerRequestMs(31.234);

@@ -1,6 +1,7 @@
 package dev.throttlelab.bench;
 
 import static dev.throttlelab.bench.MarkdownTable.number;
+import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.os.ChildJvm;
 import dev.throttlelab.api.load.Arrivals;
@@ -53,7 +54,7 @@ public final class FrozenTimeBench {
                 Measurement measured = run(programs, each, window, gaps);
                 ProbeResult probe = measured.probes().get(0);
                 Gaps truth = Gaps.read(gaps, Schedule.window(Arrivals.POISSON, each.rate(), window, measured.seed()));
-                long frozen = probe.frozen().totalNanos();
+                long frozen = requireNonNull(probe.frozen()).totalNanos();
                 table.row(
                         each.name(),
                         number(truth.allNanos() / 1e6, 0),
@@ -62,9 +63,9 @@ public final class FrozenTimeBench {
                         each.work().equals("sleep")
                                 ? ""
                                 : MarkdownTable.off((double) frozen, (double) truth.throttledNanos()),
-                        number(probe.window().throttledNanos() / 1e6, 0),
+                        number(requireNonNull(probe.window().throttledNanos()) / 1e6, 0),
                         number(100.0 * probe.samplerCpuNanos() / window.toNanos(), 1),
-                        number(100 * probe.stealShare(), 1));
+                        number(100 * requireNonNull(probe.stealShare()), 1));
             }
         }
     }
@@ -76,7 +77,7 @@ public final class FrozenTimeBench {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-cp",
-                Path.of("controller/target/test-classes").toAbsolutePath() + File.pathSeparator + AgentLaunch.jar(),
+                Path.of("bench/target/classes").toAbsolutePath() + File.pathSeparator + AgentLaunch.jar(),
                 GapServer.class.getName(),
                 gaps.toString(),
                 Integer.toString(each.millis()),
@@ -98,6 +99,6 @@ public final class FrozenTimeBench {
         Path out = programs.folder.resolve("run");
         programs.run(List.of(), "./throttlelab", "run", plan, "--runtime", "local", "--out", out.toString());
         List<Trial> trials = RunFolder.open(out).load().trials();
-        return trials.get(trials.size() - 1).measured();
+        return requireNonNull(trials.get(trials.size() - 1).measured());
     }
 }

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A target that knows when it was frozen: a stretch in which none of its threads read the clock, though it had a request.
+ * A target that knows when it was frozen: an interval in which none of its threads read the clock, though it had a request.
  * Its file gets four numbers for each gap: its start, its end, {@link #AT_WORK} or the index of the request that ended
  * it, and the throttled time of its cgroup by then.
  *

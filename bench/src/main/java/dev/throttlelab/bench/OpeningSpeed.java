@@ -1,7 +1,9 @@
-package dev.throttlelab.report.html;
+package dev.throttlelab.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.report.html.Browser;
+import dev.throttlelab.report.html.ExamplePages;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,5 +1,9 @@
-package dev.throttlelab.model;
+package dev.throttlelab.bench;
 
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SimulatedFigures;
+import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import java.util.Locale;

@@ -1,13 +1,14 @@
-package dev.throttlelab.report.html;
+package dev.throttlelab.bench;
 
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
+import dev.throttlelab.report.html.Browser;
 import dev.throttlelab.store.RunFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** For {@code bench/html picture}: a run's report, from its top to the end of the picture of its worst stretch. */
+/** For {@code bench/html picture}: a run's report, from its top to the end of the picture of its worst episode. */
 final class ReadmePicture {
     private ReadmePicture() {}
 

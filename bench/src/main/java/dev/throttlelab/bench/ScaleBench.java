@@ -1,9 +1,11 @@
-package dev.throttlelab.run;
+package dev.throttlelab.bench;
 
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
+import dev.throttlelab.run.RunResult;
+import dev.throttlelab.run.SimulatedCluster;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -32,7 +34,7 @@ final class ScaleBench {
                 Path.of("scale.yaml"),
                 List.of(),
                 Map.of());
-        Path folder = Files.createTempDirectory(Path.of("controller/target"), "scale");
+        Path folder = Files.createTempDirectory(Path.of("bench/target"), "scale");
         long[] cpuAt = new long[TRIALS + 1];
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.failing = trial -> {
