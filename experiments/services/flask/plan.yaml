@@ -1,0 +1,21 @@
+# The shop on Flask, under gunicorn's worker processes.
+# Look for: more workers spend the quota sooner, and fewer queue cheap requests behind dear ones.
+name: flask
+target:
+  command: ./start
+  env: {WEB_CONCURRENCY: 4, EXTRA_WORK_PERCENT: 0}
+  ready: /health
+limits:
+  cpus: [0.4, 0.6, 1.2, none]
+load:
+  rate: 100
+  arrivals: poisson
+  warmup: 5s
+  duration: 30s
+  values:
+    id: 0..48999
+    word: [oak, steel, lamp, chair, clock]
+  requests:
+    - {name: items, path: '/items/{{id}}', weight: 8}
+    - {name: search, path: '/search?q={{word}}', weight: 1}
+    - {name: login, method: POST, path: /login, body: {user: 'user{{id}}', password: demo}, weight: 1}
