@@ -16,6 +16,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
+  # Changes a target's CPU limit in place.
+  - apiGroups: [""]
+    resources: [pods/resize]
+    verbs: [patch]
   # A forward is a WebSocket, which starts as a GET; newer servers ask for create as well.
   - apiGroups: [""]
     resources: [pods/portforward]

@@ -1,5 +1,6 @@
 package dev.throttlelab.runtime;
 
+import dev.throttlelab.plan.Limits;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,6 +14,12 @@ public interface Deployment extends AutoCloseable {
      * start only when the stream reaches it, so that its time to ready is its own.
      */
     Stream<Replica> startTargets();
+
+    /**
+     * Changes the CPU quota of every running target in place, and returns once the kernel enforces it. Throws
+     * {@link RuntimeFault} if the limits differ from the present ones in anything that this runtime cannot change.
+     */
+    void setLimits(Limits limits);
 
     /** Throws {@link RuntimeFault} if a target or service has ended. Cheap, since it is called several times a second. */
     void checkAlive();

@@ -7,6 +7,8 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The reasons for refusing a cell that hold on more than one runtime. */
 public final class UnsupportedSettings {
@@ -46,5 +48,19 @@ public final class UnsupportedSettings {
                     .toList();
         }
         return List.of();
+    }
+
+    /** Throws {@link RuntimeFault} if the limits differ in more than the quota, its period and its burst. */
+    public static void requireOnlyQuotaChange(Limits from, Limits to) {
+        requireUnchanged("limits.cpuset", from.cpuset(), to.cpuset());
+        requireUnchanged("limits.memory", from.memoryBytes(), to.memoryBytes());
+        requireUnchanged("limits.request", from.request(), to.request());
+    }
+
+    /** Throws {@link RuntimeFault} if a setting that is fixed while the target runs would change. */
+    public static void requireUnchanged(String key, @Nullable Object from, @Nullable Object to) {
+        if (!Objects.equals(from, to)) {
+            throw new RuntimeFault("this runtime cannot change " + key + " while the target runs");
+        }
     }
 }

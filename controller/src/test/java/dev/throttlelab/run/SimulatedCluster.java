@@ -17,6 +17,7 @@ import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.AgentClient;
@@ -180,6 +181,11 @@ public final class SimulatedCluster implements TargetRuntime {
                         System.nanoTime(),
                         node,
                         null));
+            }
+
+            @Override
+            public void setLimits(Limits next) {
+                throw new RuntimeFault("the simulated cluster cannot change limits");
             }
 
             @Override

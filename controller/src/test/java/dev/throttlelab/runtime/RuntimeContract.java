@@ -1,7 +1,11 @@
 package dev.throttlelab.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -13,6 +17,7 @@ import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Shell;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -117,6 +122,55 @@ public abstract class RuntimeContract {
 
             assertThat(targetsOf(session)).isNotEmpty();
             deployment.checkAlive();
+        }
+    }
+
+    @Test
+    void theQuotaOfEveryReplicaChangesInPlace() {
+        assertThat(limitsAfter("{}", "{cpus: 0.8}", "{cpus: 0.25}", "{cpus: 1.5}"))
+                .extracting(CgroupLimits::quotaMicros, CgroupLimits::periodMicros)
+                .containsExactly(tuple(80_000L, 100_000L), tuple(25_000L, 100_000L), tuple(150_000L, 100_000L));
+    }
+
+    @Test
+    void aQuotaIsRemovedOrGivenAnotherPeriodInPlaceExceptOnACluster() {
+        if (runtime.isCluster()) {
+            assertThatThrownBy(() -> limitsAfter("{cpus: 0.5}", "{}"))
+                    .hasMessageContaining("cannot remove the CPU limit");
+            assertThatThrownBy(() -> limitsAfter("{cpus: 0.5}", "{cpus: 0.5, period: 20ms}"))
+                    .hasMessageContaining("cannot change limits.period");
+        } else {
+            assertThat(limitsAfter("{cpus: 0.5}", "{}", "{cpus: 0.5, period: 20ms}", "{cpus: 1}"))
+                    .extracting(CgroupLimits::quotaMicros, CgroupLimits::periodMicros)
+                    .containsExactly(tuple(null, 100_000L), tuple(10_000L, 20_000L), tuple(100_000L, 100_000L));
+        }
+    }
+
+    @Test
+    void memoryDoesNotChangeInPlace() {
+        assertThatThrownBy(() -> limitsAfter("{memory: 256MiB}", "{memory: 512MiB}"))
+                .isInstanceOf(RuntimeFault.class)
+                .hasMessage("this runtime cannot change limits.memory while the target runs");
+    }
+
+    /** Starts two replicas under the first limits, and gives what both their cgroups hold after each change. */
+    protected List<CgroupLimits> limitsAfter(String first, String... changes) {
+        String plan = "{target: {burn: 1ms, replicas: 2}, load: {rate: 1}, limits: %s}";
+        try (Deployment deployment = runtime.deploy(cell(plan.formatted(first)), Slot.ANYWHERE)) {
+            List<Replica> replicas = deployment.startTargets().toList();
+            List<CgroupLimits> read = new ArrayList<>();
+            for (String change : changes) {
+                deployment.setLimits(plan(plan.formatted(change)).cells().get(0).limits());
+                List<CgroupLimits> each = replicas.stream()
+                        .map(Replica::probe)
+                        .map(probe -> probe.agent()
+                                .call(Route.INSPECT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT)
+                                .limits())
+                        .toList();
+                assertThat(each).containsExactly(each.get(0), each.get(0));
+                read.add(each.get(0));
+            }
+            return read;
         }
     }
 

@@ -24,6 +24,7 @@ import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.UnsupportedSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ final class DockerDeployment implements Deployment {
     private final List<AgentClient> drivers;
     private final String network;
     private final List<ManagedContainer> boxes = new ArrayList<>();
+    private final List<ManagedContainer> targets = new ArrayList<>();
 
     DockerDeployment(DockerRuntime docker, Cell cell, Slot slot, List<AgentClient> drivers, String network) {
         this.docker = docker;
@@ -64,6 +66,13 @@ final class DockerDeployment implements Deployment {
                             startService(name, service, image.ready().timeout()));
         }
         return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
+    }
+
+    @Override
+    public void setLimits(Limits next) {
+        UnsupportedSettings.requireOnlyQuotaChange(cell.limits(), next);
+        UnsupportedSettings.requireUnchanged("limits.burst", cell.limits().burst(), next.burst());
+        targets.forEach(target -> target.setQuota(next));
     }
 
     @Override
@@ -110,6 +119,7 @@ final class DockerDeployment implements Deployment {
 
     private Replica startTarget(int replica) {
         ManagedContainer box = add("target", "the target");
+        targets.add(box);
         Target.Image image = cell.target() instanceof Target.Image own ? own : null;
         String imageId = docker.images().id(image == null ? docker.agentImage() : image.image());
         box.create(imageId, network, (create, host) -> {
@@ -162,11 +172,12 @@ final class DockerDeployment implements Deployment {
                 .toList());
     }
 
-    /** {@code --cpus} itself where it can be used: it fixes the period at 100 ms, and excludes a quota given outright. */
+    /**
+     * The quota and period are what {@code --cpus} writes to the kernel. That setting itself is not used, since the
+     * engine can neither remove it from a running container nor give it another period.
+     */
     private static void limit(HostConfig host, Limits limits, @Nullable CpuSet cpus) {
-        if (limits.cpus() != null && limits.period().equals(Limits.DEFAULT_PERIOD)) {
-            host.withNanoCPUs(limits.cpus().millicores() * 1_000_000);
-        } else if (limits.cpus() != null) {
+        if (limits.cpus() != null) {
             host.withCpuPeriod(limits.periodMicros()).withCpuQuota(limits.quotaMicros());
         }
         if (cpus != null) {

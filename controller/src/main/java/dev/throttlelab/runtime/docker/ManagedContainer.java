@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.command.CreateContainerCmd;
@@ -10,6 +11,7 @@ import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.WaitResponse;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.ByteArrayOutputStream;
@@ -95,6 +97,16 @@ final class ManagedContainer implements AutoCloseable {
             throw ended();
         }
         return started;
+    }
+
+    /** The engine writes the cgroup before it answers. To it, a quota of 0 means unchanged and -1 means none. */
+    void setQuota(Limits limits) {
+        engine.run(
+                "change the CPU limit of " + who,
+                docker -> docker.updateContainerCmd(name)
+                        .withCpuPeriod(limits.periodMicros())
+                        .withCpuQuota(requireNonNullElse(limits.quotaMicros(), -1L))
+                        .exec());
     }
 
     static String address(InspectContainerResponse container, String network) {

@@ -1,14 +1,19 @@
 package dev.throttlelab.runtime.kubernetes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.UnsupportedSettings;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Duration;
@@ -27,11 +32,13 @@ final class KubernetesDeployment implements Deployment {
     private final Slot slot;
     private final List<AgentJob> drivers;
     private final List<ManagedPod> targets = new ArrayList<>();
+    private Limits limits;
 
     KubernetesDeployment(KubernetesRuntime kubernetes, Cell cell, Slot slot, List<AgentJob> drivers) {
         this.kubernetes = kubernetes;
         this.cell = cell;
         this.slot = slot;
+        this.limits = cell.limits();
         this.drivers = drivers;
         drivers.forEach(driver -> driver.extend(lifetime(cell)));
     }
@@ -63,6 +70,24 @@ final class KubernetesDeployment implements Deployment {
         }
         ManagedPod.awaitAll(targets);
         return targets.stream().map(target -> target.replica(PodSpecs.portOf(cell.target())));
+    }
+
+    @Override
+    public void setLimits(Limits next) {
+        UnsupportedSettings.requireOnlyQuotaChange(limits, next);
+        UnsupportedSettings.requireUnchanged("limits.period", limits.period(), next.period());
+        UnsupportedSettings.requireUnchanged("limits.burst", limits.burst(), next.burst());
+        if (next.equals(limits)) {
+            return;
+        }
+        CpuLimit cpus = next.cpus();
+        if (cpus == null) {
+            throw new RuntimeFault("Kubernetes cannot remove the CPU limit of a running pod");
+        }
+        // A new pod's request defaults to its limit, so a resized pod's follows the limit too.
+        targets.forEach(target -> target.resize(cpus, requireNonNullElse(next.request(), cpus)));
+        targets.forEach(target -> target.awaitCpuLimit(cpus));
+        limits = next;
     }
 
     /** Drivers first, since a target ends with its driver. */

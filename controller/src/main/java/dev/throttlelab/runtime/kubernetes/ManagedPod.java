@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Replica;
@@ -15,6 +16,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.LocalPortForward;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -32,6 +35,7 @@ final class ManagedPod implements AutoCloseable {
     private static final Duration SCHEDULING_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(45);
+    private static final Duration RESIZE_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration PAUSE = Duration.ofMillis(50);
     private static final int LOG_LINES = 200;
 
@@ -108,6 +112,33 @@ final class ManagedPod implements AutoCloseable {
                     + name() + " in: kubectl get events -n " + api.namespace());
         }
         return false;
+    }
+
+    /** Asks for another CPU limit and request for the target, without waiting. */
+    void resize(CpuLimit limit, CpuLimit request) {
+        String patch = """
+                {"spec": {"containers": [{"name": "%s", "resources": {"limits": {"cpu": "%s"}, "requests": {"cpu": "%s"}}}]}}
+                """.formatted(PodSpecs.TARGET, limit, request);
+        api.run(
+                "resize " + who,
+                client -> client.pods()
+                        .resource(requireNonNull(state.get()).pod())
+                        .subresource("resize")
+                        .patch(PatchContext.of(PatchType.STRATEGIC_MERGE), patch));
+    }
+
+    /** Waits until the kubelet reports that the target runs under that limit. */
+    void awaitCpuLimit(CpuLimit limit) {
+        long deadline = System.nanoTime() + RESIZE_TIMEOUT.toNanos();
+        while (!requireNonNull(state.get()).hasCpuLimit(limit)) {
+            checkAlive();
+            Optional<String> pending = requireNonNull(state.get()).resizePending();
+            if (System.nanoTime() > deadline || pending.orElse("").startsWith("Infeasible")) {
+                throw new RuntimeFault("the node did not resize " + who + " to " + limit + " CPUs: "
+                        + pending.orElse("no change in " + RESIZE_TIMEOUT.toSeconds() + " s"));
+            }
+            Interruption.sleep(PAUSE);
+        }
     }
 
     /** Whether its pod has been made. */

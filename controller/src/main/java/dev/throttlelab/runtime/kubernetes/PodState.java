@@ -2,12 +2,14 @@ package dev.throttlelab.runtime.kubernetes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.runtime.RuntimeFault;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -35,6 +37,20 @@ record PodState(Pod pod, boolean gone) {
     /** Why the scheduler finds no node for it, if it finds none. */
     Optional<String> unschedulable() {
         return condition("PodScheduled", "False");
+    }
+
+    /** Whether the target's status, which the kubelet reads from the container runtime, shows that CPU limit. */
+    boolean hasCpuLimit(CpuLimit limit) {
+        return container(PodSpecs.TARGET)
+                .map(ContainerStatus::getResources)
+                .map(resources -> resources.getLimits().get("cpu"))
+                .filter(cpu -> cpu.compareTo(new Quantity(limit.toString())) == 0)
+                .isPresent();
+    }
+
+    /** Why the node has not accepted a resize, if it has not. */
+    Optional<String> resizePending() {
+        return condition("PodResizePending", "True");
     }
 
     /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
@@ -14,6 +15,7 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.UnsupportedSettings;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.util.ArrayList;
@@ -35,6 +37,7 @@ final class LocalDeployment implements Deployment {
     private final List<ChildProcess> children = new ArrayList<>();
     private final List<TargetCgroup> enclosures = new ArrayList<>();
     private final Map<ChildProcess, Cgroup> running = new LinkedHashMap<>();
+    private Limits limits;
 
     LocalDeployment(Session session, CgroupFactory home, AgentPool agents, Cell cell, Slot slot) {
         this.session = session;
@@ -42,6 +45,7 @@ final class LocalDeployment implements Deployment {
         this.agents = agents;
         this.cell = cell;
         this.slot = slot;
+        this.limits = cell.limits();
         this.drivers = agents.take(slot.lane(), cell.load().agents());
     }
 
@@ -53,6 +57,13 @@ final class LocalDeployment implements Deployment {
     @Override
     public Stream<Replica> startTargets() {
         return IntStream.range(0, cell.replicas()).mapToObj(this::start);
+    }
+
+    @Override
+    public void setLimits(Limits next) {
+        UnsupportedSettings.requireOnlyQuotaChange(limits, next);
+        enclosures.forEach(cgroup -> cgroup.setQuota(limits, next));
+        limits = next;
     }
 
     @Override
@@ -90,7 +101,7 @@ final class LocalDeployment implements Deployment {
         long pid = child.awaitGate();
         TargetCgroup targetCgroup = home.enclose(name, pid);
         enclosures.add(targetCgroup);
-        targetCgroup.limit(cell.limits(), slot.cpusOf(cell.limits(), replica));
+        targetCgroup.limit(limits, slot.cpusOf(limits, replica));
         running.put(child, Cgroup.of(CgroupLocator.process(pid)));
         child.openGate();
         // A user's server may have bound either loopback address.

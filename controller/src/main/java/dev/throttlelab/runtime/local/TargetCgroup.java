@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime.local;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupMounts;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,19 +58,7 @@ final class TargetCgroup implements AutoCloseable {
 
     void limit(Limits limits, @Nullable CpuSet cpus) {
         boolean v2 = folders.containsKey(CgroupMounts.UNIFIED);
-        Long quota = limits.quotaMicros();
-        if (quota != null && v2) {
-            write(folder("cpu"), "cpu.max", quota + " " + limits.periodMicros());
-        } else if (quota != null) {
-            write(folder("cpu"), "cpu.cfs_period_us", limits.periodMicros());
-            write(folder("cpu"), "cpu.cfs_quota_us", quota);
-        }
-        if (limits.burst() != null) {
-            write(
-                    folder("cpu"),
-                    v2 ? "cpu.max.burst" : "cpu.cfs_burst_us",
-                    limits.burst().toNanos() / 1000);
-        }
+        setQuota(Limits.NONE, limits);
         if (cpus != null) {
             write(folder("cpuset"), "cpuset.cpus", cpus);
         }
@@ -79,6 +69,28 @@ final class TargetCgroup implements AutoCloseable {
             if (Files.exists(folder("memory").resolve(swap))) {
                 write(folder("memory"), swap, v2 ? 0 : limits.memoryBytes());
             }
+        }
+    }
+
+    /** Every write is valid by itself: the kernel refuses a burst above the quota, and on v1 a ratio above the parent's. */
+    void setQuota(Limits from, Limits to) {
+        boolean v2 = folders.containsKey(CgroupMounts.UNIFIED);
+        String burstFile = v2 ? "cpu.max.burst" : "cpu.cfs_burst_us";
+        Path cpu = folder("cpu");
+        if (from.burst() != null) {
+            write(cpu, burstFile, 0);
+        }
+        if (v2) {
+            write(cpu, "cpu.max", Objects.toString(to.quotaMicros(), "max") + " " + to.periodMicros());
+        } else {
+            if (!from.period().equals(to.period())) {
+                write(cpu, "cpu.cfs_quota_us", -1);
+                write(cpu, "cpu.cfs_period_us", to.periodMicros());
+            }
+            write(cpu, "cpu.cfs_quota_us", requireNonNullElse(to.quotaMicros(), -1L));
+        }
+        if (to.burst() != null) {
+            write(cpu, burstFile, to.burst().toNanos() / 1000);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
@@ -84,6 +85,11 @@ public final class UrlRuntime implements TargetRuntime {
             @Override
             public Stream<Replica> startTargets() {
                 return Stream.of(Replica.at(url, probe(url, drivers.get(0))));
+            }
+
+            @Override
+            public void setLimits(Limits next) {
+                throw new RuntimeFault("the limits of a target.url are not throttlelab's to change");
             }
 
             @Override

@@ -1,8 +1,11 @@
 package dev.throttlelab.runtime.local;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeContract;
 import dev.throttlelab.runtime.Session;
@@ -44,6 +47,20 @@ class LocalRuntimeIT extends RuntimeContract {
         assertThat(List.of(limits.quotaMicros(), limits.periodMicros(), limits.burstMicros()))
                 .containsExactly(16_000L, 20_000L, 5_000L);
         assertThat(limits.cpuset()).isEqualTo("0");
+    }
+
+    @Test
+    void aQuotaFallsBelowItsOldBurstAndABurstRisesAboveItsOldQuotaInPlace() {
+        String first = "{cpus: 0.8, burst: 60ms}";
+        List<String> refusals = runtime()
+                .refusals(plan("{target: {burn: 1ms}, load: {rate: 1}, limits: " + first + "}")
+                        .cells()
+                        .get(0));
+        assumeTrue(refusals.isEmpty(), refusals::toString);
+
+        assertThat(limitsAfter(first, "{cpus: 0.2, burst: 10ms}", "{cpus: 1, burst: 90ms}", "{cpus: 0.1}"))
+                .extracting(CgroupLimits::quotaMicros, limits -> requireNonNullElse(limits.burstMicros(), 0L))
+                .containsExactly(tuple(20_000L, 10_000L), tuple(100_000L, 90_000L), tuple(10_000L, 0L));
     }
 
     @Test
