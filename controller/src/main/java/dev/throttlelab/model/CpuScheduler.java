@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
  * by a CPU that has less to do. CPU {@code n} owns timer {@code n} of the agenda.
  */
 final class CpuScheduler {
-    /** The kernel's tick at {@code HZ=250}: how late it may notice that a slice or a turn is over. */
-    static final long TICK_NANOS = 4_000_000;
-
     private static final long SHORTEST_TURN_NANOS = 1_500_000;
 
     private static final class Cpu {
@@ -34,6 +31,7 @@ final class CpuScheduler {
     private final RunQueue[][] lanesByReplica;
     private final FrozenTimeCounter[] freezes;
     private final boolean overruns;
+    private final long tickNanos;
     private final long tickOffsetNanos;
     private int crowdedCpus;
 
@@ -48,10 +46,12 @@ final class CpuScheduler {
             int width,
             List<CfsBandwidth> groups,
             boolean overruns,
+            long tickNanos,
             long tickOffsetNanos) {
         this.agenda = agenda;
         this.width = width;
         this.overruns = overruns;
+        this.tickNanos = tickNanos;
         this.tickOffsetNanos = tickOffsetNanos;
         cpus = Stream.generate(Cpu::new).limit((long) nodes * width).toArray(Cpu[]::new);
         freezes = Stream.generate(FrozenTimeCounter::new).limit(groups.size()).toArray(FrozenTimeCounter[]::new);
@@ -86,7 +86,7 @@ final class CpuScheduler {
         RunQueue lane = cpu.lanes.element();
         SimulatedRequest job = lane.jobs.element();
         if (job.cpuLeftNanos > 0) {
-            if (now >= cpu.turnEnds && (now + tickOffsetNanos) % TICK_NANOS == 0) {
+            if (now >= cpu.turnEnds && (now + tickOffsetNanos) % tickNanos == 0) {
                 lane.jobs.add(lane.jobs.remove());
                 cpu.lanes.add(cpu.lanes.remove());
             }
@@ -220,6 +220,6 @@ final class CpuScheduler {
     }
 
     private long tickFrom(long nanos) {
-        return nanos + Math.floorMod(-nanos - tickOffsetNanos, TICK_NANOS);
+        return nanos + Math.floorMod(-nanos - tickOffsetNanos, tickNanos);
     }
 }

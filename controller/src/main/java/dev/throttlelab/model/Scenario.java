@@ -15,6 +15,7 @@ import dev.throttlelab.plan.Target;
  * @param cores the CPUs of one machine
  * @param nodes how many machines the replicas are spread over
  * @param horizonNanos how much of the schedule to simulate
+ * @param tickNanos the length of the kernel's tick: how late it may notice that a slice is used up
  */
 public record Scenario(
         Limits limits,
@@ -24,7 +25,10 @@ public record Scenario(
         Schedule schedule,
         long horizonNanos,
         long timeoutNanos,
-        int connections) {
+        int connections,
+        long tickNanos) {
+    /** The tick at the kernel's default of {@code HZ=250}, for a machine whose tick was not recorded. */
+    public static final long DEFAULT_TICK_NANOS = 4_000_000;
 
     /** A cell's repetition on one machine. HTTP/2 shares connections, so their number holds no request back. */
     public static Scenario of(Cell cell, int repetition, int cores) {
@@ -37,7 +41,8 @@ public record Scenario(
                 load.schedule(repetition),
                 load.duration().toNanos(),
                 load.timeout().toNanos(),
-                load.http2() ? Integer.MAX_VALUE : load.connections());
+                load.http2() ? Integer.MAX_VALUE : load.connections(),
+                DEFAULT_TICK_NANOS);
     }
 
     /** A lab has no requests, and the model has no neighbor to share the quota with. */
@@ -54,16 +59,22 @@ public record Scenario(
     }
 
     public Scenario with(Limits other) {
-        return new Scenario(other, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections);
+        return new Scenario(
+                other, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections, tickNanos);
     }
 
     Scenario with(Schedule other) {
-        return new Scenario(limits, cores, nodes, replicas, other, other.durationNanos(), timeoutNanos, connections);
+        return new Scenario(
+                limits, cores, nodes, replicas, other, other.durationNanos(), timeoutNanos, connections, tickNanos);
     }
 
     public Scenario on(int otherNodes, int otherCores) {
         return new Scenario(
-                limits, otherCores, otherNodes, replicas, schedule, horizonNanos, timeoutNanos, connections);
+                limits, otherCores, otherNodes, replicas, schedule, horizonNanos, timeoutNanos, connections, tickNanos);
+    }
+
+    public Scenario withTick(long nanos) {
+        return new Scenario(limits, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections, nanos);
     }
 
     /** Under another quota, with the same period and burst. */
@@ -87,8 +98,8 @@ public record Scenario(
     public Scenario within(long events, long cpuNanos) {
         double busyCpus = Math.min(schedule.rate() * cpuNanos / 1e9, (double) nodes * cpus());
         double eventsASecond =
-                3 * schedule.rate() + busyCpus * 1e9 / CpuScheduler.TICK_NANOS + replicas * 1e6 / limits.periodMicros();
+                3 * schedule.rate() + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
         long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsASecond, 100 / schedule.rate()) * 1e9));
-        return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections);
+        return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections, tickNanos);
     }
 }

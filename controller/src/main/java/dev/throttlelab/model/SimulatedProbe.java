@@ -26,7 +26,8 @@ public final class SimulatedProbe {
     }
 
     /** Takes the totals at the moment when the last request ended. */
-    public ProbeResult result(Limits limits, ProbeResult.Counters drained) {
+    public ProbeResult result(Scenario scenario, ProbeResult.Counters drained) {
+        Limits limits = scenario.limits();
         Duration burst = limits.burst();
         CpuSet cpuset = limits.cpuset();
         ProbeResult.AppliedLimits applied = new ProbeResult.AppliedLimits(
@@ -50,7 +51,8 @@ public final class SimulatedProbe {
                 List.of(),
                 null,
                 null,
-                0);
+                0,
+                scenario.tickNanos());
     }
 
     private static @Nullable Long minus(@Nullable Long now, @Nullable Long before) {

@@ -102,7 +102,8 @@ public final class Simulation {
                 width,
                 replicas.stream().map(replica -> replica.group).toList(),
                 service.overruns(),
-                Math.floorMod(seed, CpuScheduler.TICK_NANOS));
+                scenario.tickNanos(),
+                Math.floorMod(seed, scenario.tickNanos()));
     }
 
     private List<ProbeResult> run() {
@@ -130,7 +131,7 @@ public final class Simulation {
         }
         scheduler.chargeAll(now);
         return replicas.stream()
-                .map(replica -> replica.samples.result(scenario.limits(), replica.group.counters()))
+                .map(replica -> replica.samples.result(scenario, replica.group.counters()))
                 .toList();
     }
 

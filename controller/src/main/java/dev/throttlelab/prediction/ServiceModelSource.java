@@ -62,12 +62,15 @@ final class ServiceModelSource {
         return learned.computeIfAbsent(trialsFor(cell), this::learn);
     }
 
-    /** A service that already runs has no limits in the plan, so it keeps those that the stored run read back. */
+    /** Takes the stored run's tick, and its limits too for a service that already runs, since the plan has none. */
     Scenario scenario(Cell cell, int repetition, int machineCores) {
         Scenario planned = Scenario.of(cell, repetition, machineCores);
-        return cell.target() instanceof Target.Url
-                ? planned.with(trialsFor(cell).get(0).scenario(cores).limits())
-                : planned;
+        if (run == null) {
+            return planned;
+        }
+        Scenario measured = trialsFor(cell).get(0).scenario(cores);
+        return (cell.target() instanceof Target.Url ? planned.with(measured.limits()) : planned)
+                .withTick(measured.tickNanos());
     }
 
     private ServiceModel learn(List<Observation> trials) {

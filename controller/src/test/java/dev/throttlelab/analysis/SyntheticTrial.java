@@ -398,7 +398,8 @@ public final class SyntheticTrial {
                 threads,
                 64L << 20,
                 0.0,
-                10 * MS);
+                10 * MS,
+                null);
     }
 
     private static ProbeResult.Counters counters(long usage, long periods, long hit) {

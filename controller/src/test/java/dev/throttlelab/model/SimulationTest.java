@@ -107,17 +107,26 @@ class SimulationTest {
         assertThat(probe.window().throttledNanos() / 1e9).isCloseTo(7.4, within(0.2));
     }
 
-    @Test
-    void anOverrunIsRepaidOverSeveralPeriods() {
-        Cell cell = SmallPlans.cell("limits.cpus=0.01", "load.arrivals=constant", "load.rate=0.1", "load.duration=10s");
+    @ParameterizedTest
+    @CsvSource({"1, 90, 210", "4, 290, 510", "10, 790, 1120"})
+    void anOverrunOfUpToATickIsRepaidOverSeveralPeriods(long tickMs, long leastMs, long mostMs) {
+        Cell cell = SmallPlans.cell(
+                "limits.cpus=0.01",
+                "limits.period=101ms",
+                "load.arrivals=constant",
+                "load.rate=0.1",
+                "load.duration=10s");
         ProbeResult probe = Simulation.run(
-                        Scenario.of(cell, 0, 1), new ServiceModel(40 * MS, 0, 0, 1, true), 0, jobs::add)
+                        Scenario.of(cell, 0, 1).withTick(tickMs * MS),
+                        new ServiceModel(40 * MS, 0, 0, 1, true),
+                        0,
+                        jobs::add)
                 .get(0);
 
         assertThat(probe.frozen().longestNanos() / MS)
-                .as("up to a 4 ms tick, at 1 ms a period")
-                .isBetween(190L, 500L);
-        assertThat(latenciesMs().get(0)).isBetween(3500L, 4000L);
+                .as("up to a tick, at 1 ms a period")
+                .isBetween(leastMs, mostMs);
+        assertThat(latenciesMs().get(0)).isBetween(3000L, 4000L);
     }
 
     @Test
@@ -206,7 +215,7 @@ class SimulationTest {
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
                             <= (probe.window().periods() + 1) * cell.limits().quotaMicros() * 1000
-                                    + cores * CpuScheduler.TICK_NANOS);
+                                    + cores * Scenario.DEFAULT_TICK_NANOS);
         }
     }
 }

@@ -284,7 +284,8 @@ public final class SimulatedCluster implements TargetRuntime {
                                 null,
                                 null,
                                 0,
-                                0)));
+                                0,
+                                null)));
     }
 
     private static CpuCounters used(double cpuSeconds) {

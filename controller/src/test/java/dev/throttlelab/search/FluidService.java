@@ -133,7 +133,7 @@ record FluidService(
                 Math.round(usage * 1e6), null, null, periods, throttled, null, null, null, null, null);
         SimulatedProbe samples = new SimulatedProbe();
         samples.add(counters, new ProbeResult.Frozen(0, 0, 0));
-        return samples.result(scenario.limits(), counters);
+        return samples.result(scenario, counters);
     }
 
     private Request request(long dueNanos, double speed, Random random) {

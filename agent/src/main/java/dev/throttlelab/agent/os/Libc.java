@@ -15,6 +15,7 @@ public final class Libc {
     private static final int RUSAGE_SELF = 0;
     private static final int RUSAGE_THREAD = 1;
     private static final int CLOCK_THREAD_CPUTIME_ID = 3;
+    private static final int CLOCK_MONOTONIC_COARSE = 6;
     private static final int PRIO_PROCESS = 0;
     private static final long SYS_SCHED_SETATTR = Platform.isIntel() ? 314 : 274;
     private static final int MASK_WORDS = 128;
@@ -68,6 +69,13 @@ public final class Libc {
         return nanos(time[0], time[1]);
     }
 
+    /** The length of the kernel's tick, 1/HZ, which is the resolution of its coarse clocks. */
+    public static long tickNanos() {
+        long[] time = new long[2];
+        check("clock_getres", clock_getres(CLOCK_MONOTONIC_COARSE, time));
+        return nanos(time[0], time[1]);
+    }
+
     /** Changes the calling thread alone; threads and processes that it starts afterwards inherit the value. */
     public static void setThreadNice(int nice) {
         check("setpriority(" + nice + ")", setpriority(PRIO_PROCESS, 0, nice));
@@ -111,6 +119,8 @@ public final class Libc {
     private static native int getrusage(int who, long[] usage);
 
     private static native int clock_gettime(int clock, long[] time);
+
+    private static native int clock_getres(int clock, long[] time);
 
     private static native int setpriority(int which, int who, int nice);
 

@@ -2,6 +2,7 @@ package dev.throttlelab.agent.probe;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CounterReader;
@@ -21,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Samples one cgroup over a trial's window and its drain. One thread does the fine sampling and nothing slow; another
@@ -82,6 +84,7 @@ public final class Probe implements AutoCloseable {
     }
 
     private ProbeReport sample(CounterReader usage, List<CounterReader> throttled) throws IOException {
+        Long tickNanos = tickNanos();
         CpuSet cpus = cgroup.limits().cpuset();
         FreezeDetector finder =
                 new FreezeDetector(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size());
@@ -145,7 +148,16 @@ public final class Probe implements AutoCloseable {
                 peak,
                 ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),
                 samplerCpu,
-                late);
+                late,
+                tickNanos);
+    }
+
+    private static @Nullable Long tickNanos() {
+        try {
+            return Libc.tickNanos();
+        } catch (LinkageError noNativeCalls) {
+            return null;
+        }
     }
 
     /** Scans as the window opens and closes, and between them now and then, for threads that end early. */

@@ -43,6 +43,7 @@ class ProbeTest {
         assertThat(report.seconds()).extracting(CpuCounters::usageNanos).containsExactly(300_000L, 0L);
         assertThat(report.drainUsageNanos()).isEqualTo(40_000);
         assertThat(report.freezes()).as("without a quota").isNull();
+        assertThat(report.tickNanos()).as("100 to 1,000 Hz").isBetween(1_000_000L, 10_000_000L);
         assertThat(report.threads())
                 .filteredOn(use -> use.name().equals("probe"))
                 .singleElement()

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param limits as they stood when the window closed
  * @param freezes in order, through the drain as well as the window; null when no quota applies
  * @param lateNanos how far the readings that open and close the window missed their times
+ * @param tickNanos the length of the kernel's tick; null where native calls are unavailable
  */
 public record ProbeReport(
         CgroupLimits limits,
@@ -23,7 +24,8 @@ public record ProbeReport(
         @Nullable Long peakMemoryBytes,
         @Nullable Double stealShare,
         long samplerCpuNanos,
-        long lateNanos) {
+        long lateNanos,
+        @Nullable Long tickNanos) {
     /** The threads of one name, over the window. */
     public record ThreadUse(
             String name,

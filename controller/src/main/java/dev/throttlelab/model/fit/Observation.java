@@ -133,7 +133,7 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
                         .allMatch(probe -> requireNonNullElse(probe.limits().parentCpus(), allowed) >= 0.99 * allowed);
     }
 
-    /** The same arrivals, under the limits that were read back and on the CPUs that the target really had. */
+    /** The same arrivals, under the limits that were read back and on the CPUs and kernel that the target had. */
     public Scenario scenario(int cores) {
         Scenario planned = Scenario.of(cell, trial.repetition(), cores);
         if (measured.probes().isEmpty()) {
@@ -148,6 +148,7 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
         long nodes =
                 measured.targets().stream().map(TargetResult::node).distinct().count();
         return planned.on((int) Math.max(1, nodes), allowed == 0 ? planned.cpus() : allowed)
+                .withTick(requireNonNullElse(measured.probes().get(0).tickNanos(), planned.tickNanos()))
                 .with(new Limits(
                         quota == null ? null : new CpuLimit(Math.round(quota * 1000.0 / period)),
                         null,

@@ -77,7 +77,8 @@ final class ResultConverter {
                         .toList(),
                 report.peakMemoryBytes(),
                 report.stealShare(),
-                report.samplerCpuNanos());
+                report.samplerCpuNanos(),
+                report.tickNanos());
     }
 
     static LabResult lab(String kind, LabOutcome outcome) {

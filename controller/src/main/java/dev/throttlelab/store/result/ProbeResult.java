@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param voluntarySwitches null too when threads came and went too fast to be counted
  * @param threads CPU time in the window by thread name, largest first
  * @param stealShare the part of the machine's time that its hypervisor took
+ * @param tickNanos the length of the kernel's tick; null in runs that did not record it
  */
 public record ProbeResult(
         ClockSync clock,
@@ -28,7 +29,8 @@ public record ProbeResult(
         List<ThreadCpu> threads,
         @Nullable Long peakMemoryBytes,
         @Nullable Double stealShare,
-        long samplerCpuNanos) {
+        long samplerCpuNanos,
+        @Nullable Long tickNanos) {
     /**
      * The limits as read back from the cgroup.
      *

@@ -60,7 +60,8 @@ class HangDetectorTest {
                 List.of(),
                 null,
                 null,
-                0);
+                0,
+                null);
         return HangDetector.since(List.of(driver), List.of(probe));
     }
 }
