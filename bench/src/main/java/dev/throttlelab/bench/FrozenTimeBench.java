@@ -53,7 +53,7 @@ public final class FrozenTimeBench {
                 Path gaps = programs.folder.resolve("gaps");
                 Measurement measured = run(programs, each, window, gaps);
                 ProbeResult probe = measured.probes().get(0);
-                Gaps truth = Gaps.read(gaps, Schedule.window(Arrivals.POISSON, each.rate(), window, measured.seed()));
+                Gaps truth = Gaps.read(gaps, Schedule.steady(Arrivals.POISSON, each.rate(), window, measured.seed()));
                 long frozen = requireNonNull(probe.frozen()).totalNanos();
                 table.row(
                         each.name(),

@@ -98,7 +98,7 @@ final class OwnDriver implements Generator, AutoCloseable {
     }
 
     private Driven drive(int port, int rate, int seconds, int connections) {
-        Schedule window = Schedule.window(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
+        Schedule window = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
         agent.call(
                 Route.LOAD_PREPARE,
                 new LoadOrder(

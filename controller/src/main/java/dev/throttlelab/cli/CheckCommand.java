@@ -95,13 +95,14 @@ final class CheckCommand implements Callable<Integer> {
                 .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();
         return few.stream()
-                .min(Comparator.comparingDouble(Load::rate))
+                .min(Comparator.comparingDouble(load -> load.profile().meanRate()))
                 .map(slowest ->
                         (few.size() == plan.cells().size() ? "Every cell" : NumberFormats.count(few.size(), "cell"))
                                 + " will have under " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
                                 + " requests, too few to bound p99 from above.\nFor that, use --set load.duration="
-                                + (long) Math.ceil(
-                                        PercentileIntervals.MIN_REQUESTS / slowest.rate() / plan.repetitions())
+                                + (long) Math.ceil(PercentileIntervals.MIN_REQUESTS
+                                        / slowest.profile().meanRate()
+                                        / plan.repetitions())
                                 + "s, or more repetitions.");
     }
 }

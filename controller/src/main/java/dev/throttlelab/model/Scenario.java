@@ -84,22 +84,22 @@ public record Scenario(
     }
 
     public Scenario withRate(double rate) {
-        return with(new Schedule(schedule.arrivals(), rate, schedule.durationNanos(), 0, schedule.seed()));
+        return with(schedule.with(schedule.profile().withMeanRate(rate)));
     }
 
     /** This many requests at the same rate, on arrivals that no trial uses. */
     public Scenario longRun(long requests) {
-        long nanos = Math.round(requests / schedule.rate() * 1e9);
-        return with(
-                new Schedule(schedule.arrivals(), schedule.rate(), nanos, 0, IndexedRandom.bits(schedule.seed(), -3)));
+        long nanos = Math.round(requests / schedule.profile().meanRate() * 1e9);
+        return with(new Schedule(
+                schedule.profile().withDuration(nanos), schedule.weights(), IndexedRandom.bits(schedule.seed(), -3)));
     }
 
     /** The opening part that takes about this many events to simulate, or the whole if that is less. */
     public Scenario within(long events, long cpuNanos) {
-        double busyCpus = Math.min(schedule.rate() * cpuNanos / 1e9, (double) nodes * cpus());
-        double eventsASecond =
-                3 * schedule.rate() + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
-        long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsASecond, 100 / schedule.rate()) * 1e9));
+        double rate = schedule.profile().meanRate();
+        double busyCpus = Math.min(rate * cpuNanos / 1e9, (double) nodes * cpus());
+        double eventsASecond = 3 * rate + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
+        long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsASecond, 100 / rate) * 1e9));
         return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections, tickNanos);
     }
 }

@@ -1,7 +1,7 @@
 package dev.throttlelab.plan;
 
-import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
 import java.time.Duration;
 import java.util.List;
@@ -12,13 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The load to drive at a target.
  *
+ * @param profile the load of the measured window
  * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
  * @param requests never empty: {@code load.path} becomes one GET named after that path
  */
 public record Load(
-        double rate,
-        Arrivals arrivals,
-        Duration duration,
+        LoadProfile profile,
         Duration warmup,
         Duration timeout,
         int connections,
@@ -35,9 +34,14 @@ public record Load(
         return IndexedRandom.bits(seed, repetition);
     }
 
-    /** The arrivals of a repetition's measured window. */
+    /** The length of the measured window. */
+    public Duration duration() {
+        return Duration.ofNanos(profile.durationNanos());
+    }
+
+    /** The requests of a repetition's measured window. */
     public Schedule schedule(int repetition) {
-        return Schedule.window(arrivals, rate, duration, seedOf(repetition));
+        return new Schedule(profile, requests.stream().map(Request::weight).toList(), seedOf(repetition));
     }
 
     /**

@@ -50,8 +50,9 @@ final class Confirmation {
         long requests = state.goals.stream()
                 .mapToLong(Confirmation::requestsNeeded)
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
-        double least =
-                Math.max(requests / cell.load().rate(), cell.load().duration().toNanos() / 1e9);
+        double least = Math.max(
+                requests / cell.load().profile().meanRate(),
+                cell.load().duration().toNanos() / 1e9);
         long inDoubt = state.confirmations().stream().filter(Observation::met).count();
         double wanted = least * Math.min(MAX_LONGER, Math.pow(LONGER, (double) inDoubt));
         long seconds = (long) Math.ceil(Math.max(least, Math.min(wanted, state.leftMillis() / 2000.0)));

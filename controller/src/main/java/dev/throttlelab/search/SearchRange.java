@@ -78,7 +78,7 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
     double valueOf(Cell cell) {
         return isCpus()
                 ? requireNonNull(cell.limits().cpus()).cpus()
-                : cell.load().rate();
+                : cell.load().profile().meanRate();
     }
 
     /** The width of a closed bracket. */

@@ -66,7 +66,7 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
         double now = 0;
         double periodEnd = PERIOD_MS;
         double budget = QUOTA_MS;
-        Schedule.Cursor next = Schedule.window(Arrivals.POISSON, rate, Duration.ofSeconds(seconds), seed)
+        Schedule.Cursor next = Schedule.steady(Arrivals.POISSON, rate, Duration.ofSeconds(seconds), seed)
                 .cursor();
         for (; next.dueNanos() != Schedule.END; next.advance()) {
             double due = phase + next.dueNanos() / 1e6;

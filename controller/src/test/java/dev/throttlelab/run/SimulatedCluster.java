@@ -159,7 +159,7 @@ public final class SimulatedCluster implements TargetRuntime {
         mostAtOnce.accumulateAndGet(busy.size(), Math::max);
         replies = repliesByConditions.computeIfAbsent(
                 new Conditions(
-                        (int) cell.load().rate(),
+                        (int) cell.load().profile().meanRate(),
                         (int) cell.load().duration().toSeconds(),
                         cell.limits().quotaMicros(),
                         cell.limits().periodMicros()),

@@ -140,7 +140,7 @@ class SearchStrategyTest {
         assertThat(longRunP99(1, answer.value() * 1.25)).isGreaterThan(50);
         assertThat(answer.nearestMiss()).isGreaterThan(answer.value());
         assertThat(steps.subList(0, 3))
-                .extracting(step -> step.cell().load().rate())
+                .extracting(step -> step.cell().load().profile().meanRate())
                 .containsExactly(5.0, 20.0, 80.0);
     }
 

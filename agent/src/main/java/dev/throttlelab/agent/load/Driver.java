@@ -77,8 +77,7 @@ public final class Driver implements AutoCloseable {
 
     /** One POST to another agent. */
     public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration timeout) {
-        LoadOrder.Request request =
-                new LoadOrder.Request(path, "POST", path, headers, body, null, 1, Set.of(), Map.of());
+        LoadOrder.Request request = new LoadOrder.Request(path, "POST", path, headers, body, null, Set.of(), Map.of());
         try {
             return fetch(endpoint, new RequestFactory(request, endpoint, Map.of()).message(0), timeout);
         } catch (CompletionException e) {

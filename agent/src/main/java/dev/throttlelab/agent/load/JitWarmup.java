@@ -72,7 +72,7 @@ public final class JitWarmup {
 
     private static void drive(Driver driver, Endpoint endpoint, double rate, int round) {
         Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
-        Schedule schedule = Schedule.window(arrivals, rate, Duration.ofMillis(500), round);
+        Schedule schedule = Schedule.steady(arrivals, rate, Duration.ofMillis(500), round);
         LoadOrder order = new LoadOrder(
                 List.of(endpoint),
                 schedule,

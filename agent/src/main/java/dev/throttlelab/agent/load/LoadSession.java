@@ -39,7 +39,7 @@ public final class LoadSession implements AutoCloseable {
                 .toList();
         int connections = Math.max(
                 1, order.connections() / order.drivers() / order.endpoints().size());
-        int needed = (int) Math.ceil(order.window().rate() / order.drivers() / RATE_A_LOOP);
+        int needed = (int) Math.ceil(order.window().profile().peakRate() / order.drivers() / RATE_A_LOOP);
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
         long descriptors =
                 Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
@@ -67,8 +67,8 @@ public final class LoadSession implements AutoCloseable {
             throw new IllegalStateException("the load before this one has not ended");
         }
         Schedule schedule = start.warmup() ? order.warmup() : order.window();
-        List<RequestMix> mixes = IntStream.range(0, captures.size())
-                .mapToObj(i -> new RequestMix(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
+        List<List<RequestFactory>> mixes = IntStream.range(0, captures.size())
+                .mapToObj(i -> RequestFactory.ofAll(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
                 .toList();
         List<Pacer> next = new ArrayList<>();
         for (int loop = 0; loop < loops.size(); loop++) {

@@ -52,6 +52,14 @@ final class RequestFactory {
                 : null;
     }
 
+    /** A factory for each of the order's requests, in the plan's order. */
+    static List<RequestFactory> ofAll(LoadOrder order, Endpoint endpoint, Map<String, String> captures, long seed) {
+        Map<String, RequestTemplate.Variable> variables = variables(order.values(), captures, seed);
+        return order.requests().stream()
+                .map(request -> new RequestFactory(request, endpoint, variables))
+                .toList();
+    }
+
     /** The plan's values as seeded draws, and captures as constants. A name has one value throughout a request. */
     static Map<String, RequestTemplate.Variable> variables(
             Map<String, LoadOrder.Values> values, Map<String, String> captures, long seed) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class RequestSender implements ConnectionPool.Waiter {
     private final ScheduleShard share;
     private final ConnectionPool pool;
-    private final RequestMix mix;
+    private final List<RequestFactory> mix;
     private final LatencyRecorder tally;
     private final long originNanos;
     private final long timeoutNanos;
@@ -36,7 +36,7 @@ final class RequestSender implements ConnectionPool.Waiter {
             long originNanos,
             long timeoutNanos,
             ConnectionPool pool,
-            RequestMix mix,
+            List<RequestFactory> mix,
             LatencyRecorder tally) {
         this.share = share;
         this.pool = pool;
@@ -129,7 +129,7 @@ final class RequestSender implements ConnectionPool.Waiter {
         if (!again.isEmpty()) {
             return again.removeFirst();
         }
-        ScheduledRequest exchange = new ScheduledRequest(queued.index(), queued.dueNanos(), mix.pick(queued.index()));
+        ScheduledRequest exchange = new ScheduledRequest(queued.index(), queued.dueNanos(), queued.request());
         share.advance(queued);
         waiting--;
         return exchange;
@@ -166,14 +166,14 @@ final class RequestSender implements ConnectionPool.Waiter {
             if (++exchange.sends > 1) {
                 tally.resent();
             }
-            giveUp = link.send(mix.kind(exchange.kind).message(exchange.index), this);
+            giveUp = link.send(mix.get(exchange.kind).message(exchange.index), this);
         }
 
         @Override
         public void answered(int status) {
             long end = now();
             if (land(true) && inTime(end)) {
-                if (mix.kind(exchange.kind).accepts(status)) {
+                if (mix.get(exchange.kind).accepts(status)) {
                     tally.ok(exchange, end);
                 } else {
                     tally.failed(exchange, end, "status " + status);
@@ -189,7 +189,7 @@ final class RequestSender implements ConnectionPool.Waiter {
             if (land(false) && inTime(end)) {
                 String kind = FailureClassifier.ofExchange(failure);
                 boolean stale = reused && unanswered && kind.equals(FailureClassifier.CLOSED);
-                if (stale && exchange.sends == 1 && mix.kind(exchange.kind).isIdempotent()) {
+                if (stale && exchange.sends == 1 && mix.get(exchange.kind).isIdempotent()) {
                     again.add(exchange);
                 } else {
                     tally.failed(exchange, end, kind);

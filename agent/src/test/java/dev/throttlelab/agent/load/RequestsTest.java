@@ -94,7 +94,7 @@ class RequestsTest {
     void aBinaryBodyGoesAsItIsEveryTime() {
         String bytes = Base64.getEncoder().encodeToString("\0{{v}}".getBytes(UTF_8));
         TestOrders.to(server.endpoint())
-                .requests(new LoadOrder.Request("b", "PUT", "/", Map.of(), null, bytes, 1, Set.of(), Map.of()))
+                .requests(new LoadOrder.Request("b", "PUT", "/", Map.of(), null, bytes, Set.of(), Map.of()))
                 .run(DRIVER);
 
         assertThat(server.calls()).hasSize(5).allMatch(call -> call.body().equals("\0{{v}}"));
@@ -122,7 +122,8 @@ class RequestsTest {
         LoadReport report = TestOrders.to(server.endpoint())
                 .at(4000, 500)
                 .connections(4)
-                .requests(weighted("/often", 9), weighted("/denied", 1))
+                .requests(LoadOrder.Request.get("/often"), LoadOrder.Request.get("/denied"))
+                .weights(9.0, 1.0)
                 .run(DRIVER)
                 .report();
 
@@ -207,11 +208,7 @@ class RequestsTest {
         return server.calls().get(server.calls().size() - 1);
     }
 
-    private static LoadOrder.Request weighted(String path, double weight) {
-        return new LoadOrder.Request(path, "GET", path, Map.of(), null, null, weight, Set.of(), Map.of());
-    }
-
     private static LoadOrder.Request capturing(String path, Map<String, String> captures) {
-        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, 1, Set.of(), captures);
+        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, Set.of(), captures);
     }
 }

@@ -158,7 +158,7 @@ class ResponsesTest {
         try (ScriptedServer server =
                 new ScriptedServer(call -> call.write(call.number() < 3 ? OK.replace("200", "404") : OK))) {
             LoadTotals outcome = TestOrders.to(server.endpoint())
-                    .requests(new LoadOrder.Request("miss", "GET", "/", Map.of(), null, null, 1, Set.of(404), Map.of()))
+                    .requests(new LoadOrder.Request("miss", "GET", "/", Map.of(), null, null, Set.of(404), Map.of()))
                     .run(DRIVER);
 
             assertThat(outcome.ok()).isEqualTo(3);

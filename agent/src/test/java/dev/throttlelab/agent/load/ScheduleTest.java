@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.api.protocol.Protocol;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,6 +24,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ScheduleTest {
     private static final long SECOND = 1_000_000_000;
@@ -34,8 +39,8 @@ class ScheduleTest {
                         Arbitraries.longs(),
                         Arbitraries.of(true, false))
                 .as((arrivals, rate, duration, seed, warmup) -> warmup
-                        ? Schedule.warmup(arrivals, rate, duration, seed)
-                        : Schedule.window(arrivals, rate, duration, seed));
+                        ? Schedule.steady(arrivals, rate, duration, seed).warmup(duration)
+                        : Schedule.steady(arrivals, rate, duration, seed));
     }
 
     @Property(seed = "1", tries = 300)
@@ -69,7 +74,7 @@ class ScheduleTest {
 
     @Property(seed = "3", tries = 10)
     void poissonGapsAreExponentialAndIndependent(@ForAll long seed) {
-        List<Long> dues = dues(Schedule.window(Arrivals.POISSON, 1000, Duration.ofSeconds(50), seed));
+        List<Long> dues = dues(Schedule.steady(Arrivals.POISSON, 1000, Duration.ofSeconds(50), seed));
         double[] gaps = IntStream.range(1, dues.size())
                 .mapToDouble(i -> (dues.get(i) - dues.get(i - 1)) / 1e6)
                 .toArray();
@@ -87,7 +92,7 @@ class ScheduleTest {
 
     @Test
     void constantArrivalsDoNotDrift() {
-        List<Long> dues = dues(Schedule.window(Arrivals.CONSTANT, 3, Duration.ofHours(1), 1));
+        List<Long> dues = dues(Schedule.steady(Arrivals.CONSTANT, 3, Duration.ofHours(1), 1));
 
         assertThat(dues).startsWith(0L, 333_333_333L, 666_666_666L, SECOND);
         assertThat(dues.get(3 * 3599)).isEqualTo(3599 * SECOND);
@@ -95,7 +100,9 @@ class ScheduleTest {
 
     @Test
     void aWarmUpClimbsToTheRateAndHoldsIt() {
-        Map<Long, Long> bySecond = dues(Schedule.warmup(Arrivals.CONSTANT, 100, Duration.ofSeconds(4), 1)).stream()
+        Map<Long, Long> bySecond = dues(Schedule.steady(Arrivals.CONSTANT, 100, Duration.ofSeconds(1), 1)
+                        .warmup(Duration.ofSeconds(4)))
+                .stream()
                 .collect(Collectors.groupingBy(due -> due / SECOND, TreeMap::new, Collectors.counting()));
 
         assertThat(bySecond.values()).containsExactly(25L, 75L, 100L, 100L);
@@ -103,8 +110,48 @@ class ScheduleTest {
 
     @Test
     void anotherSeedGivesOtherArrivals() {
-        assertThat(dues(Schedule.window(Arrivals.POISSON, 10, Duration.ofSeconds(5), 1)))
-                .doesNotContainAnyElementsOf(dues(Schedule.window(Arrivals.POISSON, 10, Duration.ofSeconds(5), 2)));
+        assertThat(dues(Schedule.steady(Arrivals.POISSON, 10, Duration.ofSeconds(5), 1)))
+                .doesNotContainAnyElementsOf(dues(Schedule.steady(Arrivals.POISSON, 10, Duration.ofSeconds(5), 2)));
+    }
+
+    /** The expected values were printed by the build that released format 1, whose stored runs depend on them. */
+    @ParameterizedTest
+    @CsvSource({
+        "CONSTANT, false, 2436, 7296973329, -1584448265, -239661975",
+        "CONSTANT, true, 1827, 7297230821, -461862811, 79954447",
+        "POISSON, false, 2436, 7298141066, -891003123, -239661975",
+        "POISSON, true, 1827, 7300639510, -743888839, 79954447",
+    })
+    void dueTimesAndRequestsAreThoseOfFormat1(
+            Arrivals arrivals, boolean warmup, int count, long lastDue, int duesHash, int requestsHash) {
+        Duration duration = Duration.ofMillis(7301);
+        Schedule window =
+                new Schedule(new SteadyLoad(arrivals, 333.7, duration.toNanos()), List.of(0.1, 7.0, 2.5, 0.3), 42);
+        Schedule schedule = warmup ? window.warmup(duration) : window;
+        List<Integer> requests = new ArrayList<>();
+        for (Schedule.Cursor cursor = schedule.cursor(); cursor.hasRequest(); cursor.advance()) {
+            requests.add(cursor.request());
+        }
+
+        assertThat(dues(schedule)).hasSize(count).endsWith(lastDue);
+        assertThat(dues(schedule).hashCode()).isEqualTo(duesHash);
+        assertThat(requests.hashCode()).isEqualTo(requestsHash);
+    }
+
+    @Property(seed = "4", tries = 50)
+    void aScheduleCrossesTheNetworkUnchanged(@ForAll("schedules") Schedule schedule) {
+        assertThat(Protocol.read(Protocol.write(schedule), Schedule.class)).isEqualTo(schedule);
+    }
+
+    @Property(seed = "5", tries = 50)
+    void aProfileScalesToAnotherRateAndDuration(@ForAll("schedules") Schedule schedule) {
+        LoadProfile profile = schedule.profile();
+        LoadProfile scaled = profile.withMeanRate(40).withDuration(10 * SECOND);
+
+        assertThat(dues(schedule.with(scaled))).hasSize(400);
+        assertThat(scaled.meanRate()).isCloseTo(40, within(1e-9));
+        assertThat(scaled.peakRate() / scaled.meanRate())
+                .isCloseTo(profile.peakRate() / profile.meanRate(), within(1e-9));
     }
 
     private static List<Long> dues(Schedule schedule) {

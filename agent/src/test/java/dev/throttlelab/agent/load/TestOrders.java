@@ -9,6 +9,7 @@ import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadReport;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,10 +25,11 @@ public final class TestOrders {
     private List<LoadOrder.Request> setup = List.of();
     private Map<String, LoadOrder.Values> values = Map.of();
     private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.get("/"));
+    private List<Double> weights = List.of(1.0);
 
     private TestOrders(List<Endpoint> endpoints) {
         this.endpoints = endpoints;
-        this.schedule = Schedule.window(Arrivals.CONSTANT, 100, Duration.ofMillis(50), 1);
+        this.schedule = Schedule.steady(Arrivals.CONSTANT, 100, Duration.ofMillis(50), 1);
     }
 
     /** Five requests in 50 ms. */
@@ -36,11 +38,11 @@ public final class TestOrders {
     }
 
     static LoadOrder.Request request(String method, String path, Map<String, String> headers, String body) {
-        return new LoadOrder.Request(path, method, path, headers, body, null, 1, Set.of(), Map.of());
+        return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of());
     }
 
     public TestOrders at(double rate, long millis) {
-        schedule = Schedule.window(Arrivals.CONSTANT, rate, Duration.ofMillis(millis), 1);
+        schedule = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofMillis(millis), 1);
         return this;
     }
 
@@ -72,14 +74,21 @@ public final class TestOrders {
 
     TestOrders requests(LoadOrder.Request... mix) {
         requests = List.of(mix);
+        weights = Collections.nCopies(mix.length, 1.0);
+        return this;
+    }
+
+    TestOrders weights(Double... byRequest) {
+        weights = List.of(byRequest);
         return this;
     }
 
     public LoadOrder order() {
+        Schedule weighted = new Schedule(schedule.profile(), weights, schedule.seed());
         return new LoadOrder(
                 endpoints,
-                schedule,
-                schedule,
+                weighted,
+                weighted,
                 timeout.toNanos(),
                 connections,
                 driver,

@@ -1,32 +1,50 @@
 package dev.throttlelab.api.load;
 
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
- * The due times of a stretch of load, in order. Request {@code i} goes to replica {@code i % replicas}.
+ * The requests of one warm-up or measured window: when each is due, and which of the plan's requests it is. Both follow
+ * from these components alone, so the drivers, the model and the analysis all compute the same ones. Request {@code i}
+ * goes to replica {@code i % replicas}.
  *
- * <p>Random arrivals are a Poisson process given its count: exactly {@code rate × duration} requests at uniformly
- * random times. The offered rate is then the planned one in every trial, whatever the seed.
+ * <pre>{@code
+ * for (Schedule.Cursor at = schedule.cursor(); at.hasRequest(); at.advance()) {
+ *     use(at.index(), at.dueNanos(), at.request());
+ * }
+ * }</pre>
  *
- * @param rampNanos the opening stretch over which the rate climbs from zero; 0 for a measured window
+ * @param weights of the plan's requests, in the plan's order
  */
-public record Schedule(Arrivals arrivals, double rate, long durationNanos, long rampNanos, long seed) {
+public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
     /** The due time that a cursor gives once it has passed the last request. */
     public static final long END = Long.MAX_VALUE;
 
-    /** The schedule of a measured window. */
-    public static Schedule window(Arrivals arrivals, double rate, Duration duration, long seed) {
-        return new Schedule(arrivals, rate, duration.toNanos(), 0, seed);
+    private static final long WARMUP_STREAM = -2;
+    private static final long REQUEST_STREAM = -3;
+
+    /** One request, repeated at a steady rate. */
+    public static Schedule steady(Arrivals arrivals, double rate, Duration duration, long seed) {
+        return new Schedule(new SteadyLoad(arrivals, rate, duration.toNanos()), List.of(1.0), seed);
     }
 
-    /** A warm-up: it climbs to the rate over its first half and then holds it, on draws of its own. */
-    public static Schedule warmup(Arrivals arrivals, double rate, Duration duration, long seed) {
-        return new Schedule(arrivals, rate, duration.toNanos(), duration.toNanos() / 2, IndexedRandom.bits(seed, -2));
+    /** The warm-up that precedes this schedule. It has a seed of its own, so it does not repeat the window's draws. */
+    public Schedule warmup(Duration duration) {
+        return new Schedule(profile.warmup(duration.toNanos()), weights, IndexedRandom.bits(seed, WARMUP_STREAM));
     }
 
-    /** How many requests fall due. */
+    public Schedule with(LoadProfile other) {
+        return new Schedule(other, weights, seed);
+    }
+
+    public long durationNanos() {
+        return profile.durationNanos();
+    }
+
     public long count() {
-        return Math.round(rate * fullRateNanos() / 1e9);
+        return profile.count();
     }
 
     /** A cursor on the first request. */
@@ -34,23 +52,30 @@ public record Schedule(Arrivals arrivals, double rate, long durationNanos, long 
         return new Cursor(this);
     }
 
-    /** The time that the same requests would take without the ramp. */
-    private double fullRateNanos() {
-        return durationNanos - rampNanos / 2.0;
-    }
-
-    /** Walks a schedule in constant memory. For one thread. */
+    /** Walks a schedule in constant memory, without allocating. It is not thread-safe. */
     public static final class Cursor {
-        private final Schedule schedule;
+        private final LongSupplier dueTimes;
         private final long count;
+        private final long lastNanos;
+        private final double[] cumulativeWeights;
+        private final long requestSeed;
         private long index = -1;
-        private double position;
         private long dueNanos;
 
         private Cursor(Schedule schedule) {
-            this.schedule = schedule;
-            this.count = schedule.count();
+            dueTimes = schedule.profile.dueTimes(schedule.seed);
+            count = schedule.count();
+            lastNanos = schedule.durationNanos() - 1;
+            cumulativeWeights =
+                    schedule.weights.stream().mapToDouble(Double::doubleValue).toArray();
+            Arrays.parallelPrefix(cumulativeWeights, Double::sum);
+            requestSeed = IndexedRandom.bits(schedule.seed, REQUEST_STREAM);
             advance();
+        }
+
+        /** False once the cursor has passed the last request. */
+        public boolean hasRequest() {
+            return index < count;
         }
 
         public long index() {
@@ -62,22 +87,26 @@ public record Schedule(Arrivals arrivals, double rate, long durationNanos, long 
             return dueNanos;
         }
 
+        /** The position of this request among the plan's requests. It is drawn by weight, and only when asked for. */
+        public int request() {
+            int last = cumulativeWeights.length - 1;
+            int request = 0;
+            if (last > 0) {
+                double draw = IndexedRandom.uniform(requestSeed, index) * cumulativeWeights[last];
+                while (request < last && draw >= cumulativeWeights[request]) {
+                    request++;
+                }
+            }
+            return request;
+        }
+
         public void advance() {
-            if (++index >= count) {
+            if (++index < count) {
+                dueNanos = Math.min(dueTimes.getAsLong(), lastNanos);
+            } else {
                 index = count;
                 dueNanos = END;
-                return;
             }
-            if (schedule.arrivals == Arrivals.CONSTANT) {
-                position = index * 1e9 / schedule.rate;
-            } else {
-                // The earliest of the uniform times that are still to come.
-                double step = -Math.expm1(Math.log(IndexedRandom.uniform(schedule.seed, index)) / (count - index));
-                position += (schedule.fullRateNanos() - position) * step;
-            }
-            double halfRamp = schedule.rampNanos / 2.0;
-            double due = position < halfRamp ? Math.sqrt(2 * position * schedule.rampNanos) : position + halfRamp;
-            dueNanos = Math.min((long) due, schedule.durationNanos - 1);
         }
     }
 }

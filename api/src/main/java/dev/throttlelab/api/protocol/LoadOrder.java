@@ -39,11 +39,10 @@ public record LoadOrder(
             Map<String, String> headers,
             @Nullable String body,
             @Nullable String binaryBody,
-            double weight,
             Set<Integer> expect,
             Map<String, String> captures) {
         public static Request get(String path) {
-            return new Request(path, "GET", path, Map.of(), null, null, 1, Set.of(), Map.of());
+            return new Request(path, "GET", path, Map.of(), null, null, Set.of(), Map.of());
         }
     }
 

@@ -2,6 +2,8 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.LoadProfile;
+import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
@@ -60,9 +62,7 @@ final class CellBuilder {
             Map<String, Load.Values> values,
             List<Load.Request> requests) {
         return new Load(
-                requireNonNullElse(cell.find(Keys.RATE), 0.0),
-                orDefault(cell, Keys.ARRIVALS),
-                orDefault(cell, Keys.DURATION),
+                profile(cell),
                 orDefault(cell, Keys.WARMUP),
                 orDefault(cell, Keys.TIMEOUT),
                 orDefault(cell, Keys.CONNECTIONS),
@@ -73,6 +73,13 @@ final class CellBuilder {
                 setup,
                 values,
                 requests);
+    }
+
+    static LoadProfile profile(Settings cell) {
+        return new SteadyLoad(
+                orDefault(cell, Keys.ARRIVALS),
+                requireNonNullElse(cell.find(Keys.RATE), 0.0),
+                orDefault(cell, Keys.DURATION).toNanos());
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {

@@ -1,7 +1,5 @@
 package dev.throttlelab.plan.parse;
 
-import dev.throttlelab.api.load.Arrivals;
-import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.keys.Keys;
@@ -72,9 +70,7 @@ final class CellRules {
     private static void load(Settings cell, ProblemList problems) {
         Double rate = cell.find(Keys.RATE);
         Duration duration = cell.find(Keys.DURATION);
-        if (rate != null
-                && duration != null
-                && Schedule.window(Arrivals.CONSTANT, rate, duration, 0).count() == 0) {
+        if (rate != null && duration != null && CellBuilder.profile(cell).count() == 0) {
             problems.add(
                     cell.origin(Keys.DURATION, Keys.RATE),
                     "a rate of " + Units.rate(rate) + " a second for " + Units.duration(duration)

@@ -6,6 +6,7 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -29,10 +30,13 @@ import org.jspecify.annotations.Nullable;
 /** Names cells, and makes them from stored settings or from one another. */
 public final class Cells {
     /** Keys whose stored text is a digest or a summary, from which no value can be had. */
-    private static final Set<String> REDUCED = Stream.of(
-                    Keys.REQUESTS, Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
+    private static final Set<String> REDUCED = Stream.of(Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
             .map(Key::name)
             .collect(Collectors.toUnmodifiableSet());
+
+    /** The end of one entry in the stored text of {@code load.requests}, whose keys are in alphabetical order. */
+    private static final Pattern STORED_REQUEST =
+            Pattern.compile("(?s)method=(\\S+), (?:name=(.*?), )?path=(\\S+), weight=([^}]+)}");
 
     private static final Pattern PLAIN_NUMBER =
             Pattern.compile("0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]{0,8})\\.[0-9]{0,16}[1-9]");
@@ -40,8 +44,8 @@ public final class Cells {
     private Cells() {}
 
     /**
-     * Rebuilds a cell without its plan's files or environment. It has one request in place of a mix, no setup, values
-     * or mounts, and placeholders for secrets, so it serves reports and models but cannot be run.
+     * Rebuilds a cell without its plan's files or environment. Its schedules are those of the original. Its requests
+     * have no headers or bodies, and it has no setup, values, mounts or secrets, so it cannot be run.
      */
     public static Cell restore(String id, Map<String, Object> params, Map<String, String> settings) {
         ParseContext reading = ParseContext.ofStored();
@@ -140,6 +144,8 @@ public final class Cells {
                 settings.put(name, ParsedValue.of(text, text, node));
             } else if (name.equals(Keys.NEIGHBOR.name())) {
                 settings.put(name, ParsedValue.of(!text.equals("none"), text, node));
+            } else if (name.equals(Keys.REQUESTS.name())) {
+                settings.put(name, ParsedValue.of(storedRequests(text), text, node));
             } else if (key != null && !REDUCED.contains(key.name())) {
                 settings.put(name, reading.read(name, key.shape(), node));
             }
@@ -148,6 +154,23 @@ public final class Cells {
             throw reading.problems().refusal();
         }
         return settings;
+    }
+
+    private static List<Settings> storedRequests(String text) {
+        List<Key<?>> groups = List.of(OfRequest.METHOD, OfRequest.NAME, OfRequest.PATH, OfRequest.WEIGHT);
+        return STORED_REQUEST
+                .matcher(text)
+                .results()
+                .map(match -> {
+                    Settings request = new Settings();
+                    for (int i = 0; i < groups.size(); i++) {
+                        if (match.group(i + 1) != null) {
+                            request.put(groups.get(i).name(), groups.get(i).parse(match.group(i + 1)));
+                        }
+                    }
+                    return request;
+                })
+                .toList();
     }
 
     /** Null for a setting that only a later version knows. */

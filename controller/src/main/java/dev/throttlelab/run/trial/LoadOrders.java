@@ -2,7 +2,6 @@ package dev.throttlelab.run.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.Cell;
@@ -38,7 +37,7 @@ final class LoadOrders {
                         values.put(name, new LoadOrder.Values(from.first(), from.last(), from.choices())));
         return new LoadOrder(
                 endpoints,
-                Schedule.warmup(load.arrivals(), load.rate(), load.warmup(), load.seedOf(repetition)),
+                load.schedule(repetition).warmup(load.warmup()),
                 load.schedule(repetition),
                 load.timeout().toNanos(),
                 load.connections(),
@@ -60,7 +59,6 @@ final class LoadOrders {
                 headers,
                 body == null ? null : body.value(),
                 request.binaryBody(),
-                request.weight(),
                 request.expect(),
                 request.captures());
     }

@@ -44,7 +44,8 @@ public final class TrialRunner {
             for (AgentClient driver : deployment.drivers()) {
                 driver.pin(slot.driverCpus());
                 if (!cell.isLab()) {
-                    driver.warmUp(cell.load().rate() / deployment.drivers().size());
+                    driver.warmUp(cell.load().profile().peakRate()
+                            / deployment.drivers().size());
                 }
             }
             ReadyTargets targets = ReadyTargets.start(deployment, cell, slot);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import java.util.Map;
@@ -17,7 +18,7 @@ class CellsTest {
             load:
               rate: 100/m
               arrivals: [constant, poisson]
-              requests: [{path: /a}, {path: /b}]
+              requests: [{path: /a, weight: 0.25}, {name: 'b, or c', method: POST, path: '/b c', body: {weight: 3}}]
             """;
 
     private final Cell cell = InlinePlans.read(PLAN).cells().get(0);
@@ -28,6 +29,7 @@ class CellsTest {
         assertThat(restored.settings()).isEqualTo(cell.settings());
         assertThat(restored.limits()).isEqualTo(cell.limits());
         assertThat(restored.load().schedule(2)).isEqualTo(cell.load().schedule(2));
+        assertThat(restored.load().requests()).extracting(Load.Request::name).containsExactly("/a", "b, or c");
         Target.Image image = (Target.Image) restored.target();
         assertThat(image.command()).containsExactly("node", "a b.js");
         assertThat(image.env()).containsEntry("KEY", SecretText.plain("${TOKEN}"));

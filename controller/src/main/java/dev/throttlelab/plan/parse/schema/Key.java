@@ -1,5 +1,7 @@
 package dev.throttlelab.plan.parse.schema;
 
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Set;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,12 @@ public record Key<T>(
                 || name.startsWith("limits.")
                 || name.startsWith("load.")
                 || name.startsWith("lab.");
+    }
+
+    /** Reads canonical text, in which no variable is left to expand. */
+    public ParsedValue<T> parse(String text) {
+        return shape.reader()
+                .read(name, new YamlNode.Scalar(text, false, false, SourceLocation.DEFAULT), ParseContext.ofStored());
     }
 
     public boolean takesAxis() {

@@ -50,10 +50,7 @@ public final class KeyTable {
             section = join(section, part);
         }
         if (fallback != null) {
-            defaults.put(
-                    name,
-                    shape.reader()
-                            .read(name, YamlNode.Scalar.of(fallback, SourceLocation.DEFAULT), ParseContext.ofStored()));
+            defaults.put(name, key.parse(fallback));
         }
         return key;
     }

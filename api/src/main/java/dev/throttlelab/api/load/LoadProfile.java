@@ -1,0 +1,38 @@
+package dev.throttlelab.api.load;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.function.LongSupplier;
+
+/**
+ * The shape of a load over time. Its users ask it for what they need and never test which member it is, so a new shape
+ * changes none of them. A {@link Schedule} adds the seed and the requests of one trial.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "shape")
+@JsonSubTypes({@JsonSubTypes.Type(SteadyLoad.class), @JsonSubTypes.Type(WarmupRamp.class)})
+public sealed interface LoadProfile permits SteadyLoad, WarmupRamp {
+    long durationNanos();
+
+    /** Requests per second over the whole duration. */
+    double meanRate();
+
+    /** The highest planned rate, which the drivers must be able to send. */
+    double peakRate();
+
+    /** How many requests fall due, whatever the seed. */
+    default long count() {
+        return Math.round(meanRate() * durationNanos() / 1e9);
+    }
+
+    /** The same shape and duration, scaled to another mean rate. */
+    LoadProfile withMeanRate(double rate);
+
+    /** The same shape and mean rate over another duration. */
+    LoadProfile withDuration(long nanos);
+
+    /** The load that prepares a target for this one. */
+    LoadProfile warmup(long nanos);
+
+    /** Supplies the due times in ascending order, in nanoseconds from the start. It may be called {@link #count} times. */
+    LongSupplier dueTimes(long seed);
+}
