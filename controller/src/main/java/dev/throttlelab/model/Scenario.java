@@ -1,6 +1,7 @@
 package dev.throttlelab.model;
 
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.plan.Cell;
@@ -27,8 +28,6 @@ public record Scenario(
         long timeoutNanos,
         int connections,
         long tickNanos) {
-    /** The tick at the kernel's default of {@code HZ=250}, for a machine whose tick was not recorded. */
-    public static final long DEFAULT_TICK_NANOS = 4_000_000;
 
     /** A cell's repetition on one machine. HTTP/2 shares connections, so their number holds no request back. */
     public static Scenario of(Cell cell, int repetition, int cores) {
@@ -42,7 +41,7 @@ public record Scenario(
                 load.duration().toNanos(),
                 load.timeout().toNanos(),
                 load.http2() ? Integer.MAX_VALUE : load.connections(),
-                DEFAULT_TICK_NANOS);
+                Host.DEFAULT_TICK_NANOS);
     }
 
     /** A lab has no requests, and the model has no neighbor to share the quota with. */

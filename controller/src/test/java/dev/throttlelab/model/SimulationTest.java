@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.store.result.ProbeResult;
@@ -215,7 +216,7 @@ class SimulationTest {
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
                             <= (probe.window().periods() + 1) * cell.limits().quotaMicros() * 1000
-                                    + cores * Scenario.DEFAULT_TICK_NANOS);
+                                    + cores * Host.DEFAULT_TICK_NANOS);
         }
     }
 }

@@ -280,6 +280,7 @@ public final class SimulatedCluster implements TargetRuntime {
                                 0,
                                 Collections.nCopies(length, used(busyCpus)),
                                 null,
+                                null,
                                 List.of(),
                                 null,
                                 null,

@@ -1,130 +1,139 @@
 package dev.throttlelab.agent.probe;
 
 import dev.throttlelab.api.protocol.TimeSpan;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
- * Rebuilds the windows in which a group was frozen, from samples of its usage and its throttled time.
+ * Reconstructs when a quota held a group's threads back, from samples of its usage and its throttled time.
  *
- * <p>The kernel adds throttled time only when a freeze ends, and sums it over CPUs. So a rise marks the end of a freeze,
- * however many periods of debt it took, and the flat usage before it shows how far back the freeze reached. The rise
- * itself bounds that reach, which keeps idle time out. Pure, and for one thread.
+ * <p>The kernel throttles each CPU separately, so once the quota is spent some threads stop while others still use up
+ * their slices. A <em>freeze</em> lasts from the first throttled CPU until the refill. A <em>full freeze</em> is a part
+ * of a freeze in which nothing ran. Not thread-safe.
  */
-final class FreezeDetector {
-    /** At 2 ms a sample, enough for a freeze of half a minute. */
-    private static final int KEPT = 1 << 14;
+public final class FreezeDetector {
+    /** At 2 ms per sample, enough for a freeze of half a minute. */
+    private static final int KEPT_SAMPLES = 1 << 14;
 
-    /** Usage below this between two samples is a wake-up that went straight back to sleep, not work. */
-    private static final long STIR_NANOS = 400_000;
+    /** Less usage than this between two samples is a brief wake-up, which does not interrupt a full freeze. */
+    private static final long MIN_WORK_NANOS = 400_000;
 
-    /** A gap between two bursts of work that is no longer than this may be only the jitter of samples and ticks. */
-    private static final long SLIVER_NANOS = 3_000_000;
-
-    /** What CPUs can still run once the quota is spent: a kept millisecond, and an overrun until the next tick. */
-    private static final long LEFTOVER_NANOS = 5_500_000;
+    /** The mean of what a CPU has left of its slice when the quota runs out: up to 5 ms if busy, 1 ms if idle. */
+    private static final long LEFTOVER_SLICE_NANOS = 2_000_000;
 
     private final int cpus;
-    private final long[] times = new long[KEPT];
-    private final long[] usages = new long[KEPT];
-    private final Deque<TimeSpan> freezes = new ArrayDeque<>();
+    private final long tickNanos;
+    private final long[] times = new long[KEPT_SAMPLES];
+    private final long[] usages = new long[KEPT_SAMPLES];
+    private final NavigableMap<Long, TimeSpan> freezes = new TreeMap<>();
+    private final NavigableMap<Long, TimeSpan> fullFreezes = new TreeMap<>();
     private long count;
 
-    /** Takes the number of CPUs that the group can run on. */
-    FreezeDetector(int cpus) {
+    /** Takes the number of CPUs that the group can run on, and the length of the kernel's tick. */
+    public FreezeDetector(int cpus, long tickNanos) {
         this.cpus = cpus;
+        this.tickNanos = tickNanos;
     }
 
     /** Takes a sample, with how much throttled time was added since the last one. */
-    void sample(long timeNanos, long usageNanos, long throttledRiseNanos) {
+    public void sample(long timeNanos, long usageNanos, long throttledRiseNanos) {
         times[slot(count)] = timeNanos;
         usages[slot(count)] = usageNanos;
+        if (throttledRiseNanos > 0 && count > 0) {
+            addFreeze(count, throttledRiseNanos);
+        }
         count++;
-        if (throttledRiseNanos > 0 && count > 1) {
-            thawed(throttledRiseNanos);
-        }
     }
 
-    /** The freezes so far, in order and apart. */
-    List<TimeSpan> freezes() {
-        return List.copyOf(freezes);
+    /** The freezes so far, in order and disjoint. */
+    public List<TimeSpan> freezes() {
+        return List.copyOf(freezes.values());
     }
 
-    private void thawed(long rise) {
-        long last = count - 1;
-        long oldest = Math.max(0, count - KEPT);
-        // Work in the last interval came after the thaw, so the thaw was at least that long ago.
-        long end = Math.max(time(last - 1), Math.min(middle(last), time(last) - used(last) / cpus));
-        Deque<TimeSpan> flats = new ArrayDeque<>();
-        long flatEnd = end;
-        long reach = rise;
-        long worked = 0;
-        long at = last - 1;
-        while (flatEnd > end - reach) {
-            while (at > oldest && used(at) < STIR_NANOS && time(at) > end - reach) {
-                at--;
+    /** The parts of {@link #freezes} in which nothing ran. */
+    public List<TimeSpan> fullFreezes() {
+        return List.copyOf(fullFreezes.values());
+    }
+
+    /** Throttled time is added when CPUs are unthrottled, so the sample that shows a rise marks the end of a freeze. */
+    private void addFreeze(long sample, long rise) {
+        long end = middle(sample);
+        long start = end - length(sample, rise);
+        merge(freezes, start, end);
+        // One CPU's rise gives the length exactly, so work within a sample of the start came before it.
+        long margin = end - start == rise ? time(sample) - time(sample - 1) : 0;
+        for (long at = sample - 1; at > oldest() && middle(at) > start + margin; at--) {
+            // Usage is charged at ticks and when a thread stops, so it stands for at most a tick of running.
+            if (used(at) >= MIN_WORK_NANOS) {
+                merge(fullFreezes, middle(at), end);
+                end = Math.min(end, middle(at) - Math.min(used(at), tickNanos));
             }
-            boolean afterWork = at > oldest && used(at) >= STIR_NANOS;
-            // A rise that fits between the samples is exact, where they are only good to a step each.
-            boolean fits = afterWork && flats.isEmpty() && rise <= time(last) - time(at - 1);
-            long flatStart = fits ? end - rise : afterWork ? workEnd(at) : time(at);
-            TimeSpan flat = new TimeSpan(Math.max(flatStart, end - reach), flatEnd);
-            if (flats.isEmpty() || flat.nanos() > SLIVER_NANOS) {
-                flats.addFirst(flat);
-            }
-            if (at <= oldest) {
-                break;
-            }
-            // Usage is booked at ticks, so a jump is work that may have begun that much earlier.
-            do {
-                flatEnd = Math.min(flatEnd, workEnd(at)) - used(at);
-                worked += used(at);
-                at--;
-            } while (at > oldest && used(at) >= STIR_NANOS);
-            reach = reach(rise, flats.getLast().nanos(), worked);
         }
-        flats.stream().filter(flat -> flat.nanos() > 0).forEach(this::add);
+        merge(fullFreezes, start, end);
     }
 
     /**
-     * How long the first CPU to be throttled was frozen. The last was frozen for the final flat stretch, and the rest
-     * of the rise is the others'. Across no more work than leftover slices allow it is taken as one CPU's; beyond that
-     * they may all share it.
+     * How long the first CPU to stop was throttled. The rise is the sum over all CPUs, and each of them ran for its
+     * leftover slice and half a tick before it stopped. So going back in time, each such amount of usage marks one more
+     * throttled CPU, until their times add up to the rise.
      */
-    private long reach(long rise, long finalFlat, long workedNanos) {
-        return (rise - finalFlat) / (workedNanos <= LEFTOVER_NANOS ? 1 : Math.max(1, cpus - 1));
-    }
-
-    /** Work seen at a sample ended within its interval: near the start if little of it was booked. */
-    private long workEnd(long at) {
-        return Math.min(middle(at), time(at - 1) + used(at));
-    }
-
-    private void add(TimeSpan freeze) {
-        long start = freeze.startNanos();
-        long end = freeze.endNanos();
-        while (!freezes.isEmpty() && freezes.getLast().endNanos() >= start) {
-            TimeSpan earlier = freezes.removeLast();
-            start = Math.min(start, earlier.startNanos());
-            end = Math.max(end, earlier.endNanos());
+    private long length(long sample, long rise) {
+        long usagePerCpu = LEFTOVER_SLICE_NANOS + tickNanos / 2;
+        long unexplained = rise;
+        long longest = 0;
+        long at = sample - 1;
+        for (int cpu = 0; cpu < cpus && unexplained > 0; cpu++) {
+            while (at > oldest() && usage(sample - 1) - usage(at) < (cpu + 0.25) * usagePerCpu) {
+                at--;
+            }
+            long throttled = Math.min((cpu == 0 ? time(sample) : middle(sample)) - time(at), unexplained);
+            longest = Math.max(longest, throttled);
+            unexplained -= throttled;
         }
-        freezes.addLast(new TimeSpan(start, end));
+        return Math.min(longest + unexplained / Math.max(1, cpus - 1), middle(sample) - time(oldest()));
+    }
+
+    /** Adds a span to disjoint ones that are keyed by their ends, joining it with those that it touches. */
+    private static void merge(NavigableMap<Long, TimeSpan> spans, long start, long end) {
+        if (start >= end) {
+            return;
+        }
+        Iterator<TimeSpan> later = spans.tailMap(start).values().iterator();
+        while (later.hasNext()) {
+            TimeSpan span = later.next();
+            if (span.startNanos() > end) {
+                break;
+            }
+            later.remove();
+            start = Math.min(start, span.startNanos());
+            end = Math.max(end, span.endNanos());
+        }
+        spans.put(end, new TimeSpan(start, end));
+    }
+
+    private long oldest() {
+        return Math.max(0, count + 1 - KEPT_SAMPLES);
     }
 
     private long middle(long at) {
-        return time(at - 1) + (time(at) - time(at - 1)) / 2;
+        return (time(at - 1) + time(at)) / 2;
     }
 
     private long time(long at) {
         return times[slot(at)];
     }
 
+    private long usage(long at) {
+        return usages[slot(at)];
+    }
+
     private long used(long at) {
-        return usages[slot(at)] - usages[slot(at - 1)];
+        return usage(at) - usage(at - 1);
     }
 
     private static int slot(long at) {
-        return (int) (at % KEPT);
+        return (int) (at % KEPT_SAMPLES);
     }
 }

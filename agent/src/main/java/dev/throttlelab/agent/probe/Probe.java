@@ -86,8 +86,9 @@ public final class Probe implements AutoCloseable {
     private ProbeReport sample(CounterReader usage, List<CounterReader> throttled) throws IOException {
         Long tickNanos = tickNanos();
         CpuSet cpus = cgroup.limits().cpuset();
-        FreezeDetector finder =
-                new FreezeDetector(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size());
+        FreezeDetector finder = new FreezeDetector(
+                cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(),
+                requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS));
         long step = throttled.isEmpty() ? IDLE_SAMPLE_NANOS : SAMPLE_NANOS;
         long[] throttledBefore = new long[throttled.size()];
         // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
@@ -144,6 +145,7 @@ public final class Probe implements AutoCloseable {
                         .mapToObj(i -> marks.get(i).since(marks.get(i - 1)))
                         .toList(),
                 throttled.isEmpty() ? null : finder.freezes(),
+                throttled.isEmpty() ? null : finder.fullFreezes(),
                 recorder.join(),
                 peak,
                 ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),

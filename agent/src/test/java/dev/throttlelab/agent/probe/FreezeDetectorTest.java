@@ -40,7 +40,7 @@ class FreezeDetectorTest {
         }
 
         List<TimeSpan> found(int cpus, long phase, long step) {
-            FreezeDetector finder = new FreezeDetector(cpus);
+            FreezeDetector finder = new FreezeDetector(cpus, 4 * MS);
             long end = Stream.concat(runs.stream(), throttles.stream())
                             .mapToLong(TimeSpan::endNanos)
                             .max()
@@ -58,7 +58,7 @@ class FreezeDetectorTest {
                                 .mapToLong(TimeSpan::nanos)
                                 .sum());
             }
-            return finder.freezes();
+            return finder.fullFreezes();
         }
     }
 

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine that this process runs on. */
 public final class Host {
+    /** The tick at the kernel's default of {@code HZ=250}, for a machine whose tick is unknown. */
+    public static final long DEFAULT_TICK_NANOS = 4_000_000;
+
     private static final Path PROC = Path.of("/proc");
 
     private Host() {}

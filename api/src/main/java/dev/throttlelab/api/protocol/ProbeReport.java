@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  * What a probe saw.
  *
  * @param limits as they stood when the window closed
- * @param freezes in order, through the drain as well as the window; null when no quota applies
+ * @param freezes when the quota held back at least one thread, in order, through the drain as well as the window; null
+ *     when no quota applies. A request's frozen time is its overlap with these
+ * @param fullFreezes the parts of those in which nothing ran. The target's frozen time is their sum
  * @param lateNanos how far the readings that open and close the window missed their times
  * @param tickNanos the length of the kernel's tick; null where native calls are unavailable
  */
@@ -20,6 +22,7 @@ public record ProbeReport(
         long drainUsageNanos,
         List<CpuCounters> seconds,
         @Nullable List<TimeSpan> freezes,
+        @Nullable List<TimeSpan> fullFreezes,
         List<ThreadUse> threads,
         @Nullable Long peakMemoryBytes,
         @Nullable Double stealShare,

@@ -64,7 +64,6 @@ final class ProbeGroup {
                         reports.get(i),
                         clocks.of(probeOf(watched.get(i)).agent()),
                         watched.get(i).startup(),
-                        frozen.get(i),
                         switches.isEmpty() ? null : switches.get(i)))
                 .toList();
         List<String> flaws = reports.stream()

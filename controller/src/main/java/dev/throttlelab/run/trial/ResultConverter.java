@@ -46,11 +46,8 @@ final class ResultConverter {
     }
 
     static ProbeResult probe(
-            ProbeReport report,
-            ClockSync clock,
-            @Nullable CpuCounters startup,
-            FrozenTime frozen,
-            @Nullable ContextSwitches ownSwitches) {
+            ProbeReport report, ClockSync clock, @Nullable CpuCounters startup, @Nullable ContextSwitches ownSwitches) {
+        FrozenTime frozen = new FrozenTime(report.fullFreezes());
         List<ProbeResult.Second> seconds = new ArrayList<>();
         for (CpuCounters second : report.seconds()) {
             long from = seconds.size() * SECOND;
