@@ -29,7 +29,7 @@ class ArchitectureTest {
         "plan, api",
         "text, plan",
         "stats, api",
-        "store, api plan",
+        "store, api plan stats",
         "analysis, api plan text stats store",
         "model, api plan stats store analysis",
         "search, api plan text stats store analysis model",

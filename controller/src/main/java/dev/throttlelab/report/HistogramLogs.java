@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogWriter;
 
 /**
@@ -55,7 +54,8 @@ final class HistogramLogs {
 
     private static String log(Report report, List<CellSummary> cells, boolean tagged) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        HistogramLogWriter writer = new HistogramLogWriter(new PrintStream(bytes, true, UTF_8));
+        PrintStream out = new PrintStream(bytes, true, UTF_8);
+        HistogramLogWriter writer = new HistogramLogWriter(out);
         writer.outputLogFormatVersion();
         writer.outputComment("Latency in microseconds; Interval_Max is in milliseconds");
         cells.forEach(cell -> writer.outputComment(
@@ -63,18 +63,16 @@ final class HistogramLogs {
         writer.outputLegend();
         int clock = 0;
         for (CellSummary cell : cells) {
+            String tag = tagged
+                    ? "Tag=" + TerminalText.line(cell.id()).replace(',', ';').replace(' ', '_') + ","
+                    : "";
             for (Trial trial : report.run().trials()) {
                 Measurement measured = trial.valid().orElse(null);
                 if (measured == null || !trial.cell().id().equals(cell.id())) {
                     continue;
                 }
                 for (Latencies second : TrialLatencies.bySecond(measured)) {
-                    Histogram histogram = second.histogram();
-                    if (tagged) {
-                        histogram.setTag(
-                                TerminalText.line(cell.id()).replace(',', ';').replace(' ', '_'));
-                    }
-                    writer.outputIntervalHistogram(clock, clock + 1, histogram, 1000);
+                    out.print(tag + clock + ".000,1.000," + second.logFields() + "\n");
                     clock++;
                 }
             }

@@ -30,7 +30,7 @@ public final class BlockBootstrap {
             List<List<Latencies>> stretches = TimeBlocks.of(seconds, STRETCHES_A_TRIAL);
             long[] sizes = TimeBlocks.sums(stretches, Latencies::count);
             long[][] slower = LongStream.of(levels)
-                    .mapToObj(level -> TimeBlocks.sums(stretches, second -> second.above(level)))
+                    .mapToObj(level -> TimeBlocks.sums(stretches, second -> second.countAbove(level)))
                     .toArray(long[][]::new);
             SplittableRandom random = new SplittableRandom(31 * seeds.get(trial) + Arrays.hashCode(sizes));
             for (int pick = 0; pick < DRAWS * sizes.length; pick++) {

@@ -64,7 +64,7 @@ public final class PercentileIntervals {
         List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
         List<List<Latencies>> stretches = TimeBlocks.of(seconds, STRETCHES);
         double t = TDistribution.of(Math.max(1, stretches.size() - 1)).inverseSurvivalProbability(ONE_SIDE);
-        ToLongFunction<Latencies> slower = second -> second.above(limit);
+        ToLongFunction<Latencies> slower = second -> second.countAbove(limit);
         double variance =
                 Math.max(TimeBlocks.shareVariance(stretches, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
         double independent = beyond * (1 - beyond) / all.count();

@@ -1,10 +1,11 @@
 package dev.throttlelab.store;
 
-import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -52,13 +53,13 @@ final class IntegrityCheck {
     private static void checkHistogram(Record record) throws IOException {
         try {
             if (record instanceof DriverResult driver) {
-                Histograms.decode(driver.lag());
+                Latencies.decode(List.of(driver.lag()), 0, 0);
             } else if (record instanceof DriverResult.Request request) {
-                Histograms.decode(request.okLatency());
+                Latencies.decode(List.of(request.okLatency()), 0, 0);
             } else if (record instanceof DriverResult.Second second) {
-                Histograms.decode(second.okLatency());
+                Latencies.decode(List.of(second.okLatency()), 0, 0);
             }
-        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+        } catch (IllegalArgumentException e) {
             throw new IOException("a histogram in it cannot be decoded", e);
         }
     }
