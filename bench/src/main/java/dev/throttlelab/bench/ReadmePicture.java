@@ -14,8 +14,7 @@ final class ReadmePicture {
 
     /** Takes a folder to write the page in, the run's folder, and the PNG file to write. */
     public static void main(String[] args) throws IOException {
-        String page =
-                Format.HTML.render(Report.of(RunFolder.open(Path.of(args[1])).load()));
+        String page = Format.HTML.render(Report.read(RunFolder.open(Path.of(args[1]))));
         Browser.Window window = new Browser.Window(1040, "light", true);
         try (Browser browser = new Browser(Path.of(args[0]))) {
             browser.open(page, window);

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Answer(
         Map<String, Object> params,
         @JsonProperty("for") String dimension,
+        Range range,
         @Nullable Double value,
         @Nullable Double nearestMiss,
         int trials,
@@ -30,6 +31,9 @@ public record Answer(
         List<CurvePoint> curve,
         double percentile,
         @Nullable Double goalMs) {
+    /** The values that the search was free to try. {@code to} is null for a rate with no upper end. */
+    public record Range(double from, @Nullable Double to) {}
+
     /** One valid trial of the search. */
     public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}
 

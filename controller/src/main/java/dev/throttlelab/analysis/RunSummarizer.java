@@ -5,6 +5,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -18,8 +19,13 @@ public final class RunSummarizer {
 
     /** Everything but predictions and a search's answers. */
     public static Summary of(StoredRun run) {
+        return of(run, Predictions.NONE, List.of(), List.of());
+    }
+
+    /** The whole summary, with the findings and warnings that the caller adds. */
+    public static Summary of(StoredRun run, Predictions predictions, List<String> notes, List<String> cautions) {
         Manifest manifest = run.manifest();
-        List<MeasuredCell> measured = MeasuredCell.allOf(run);
+        List<MeasuredCell> measured = MeasuredCell.allOf(run, predictions.cells());
         List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
         List<String> axes = manifest.variedKeys();
         Baseline baseline = manifest.baseline();
@@ -31,20 +37,24 @@ public final class RunSummarizer {
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             warnings.add("this run is not finished; `throttlelab resume` runs what is missing");
         }
+        warnings.addAll(cautions);
+        List<String> findings = new ArrayList<>(Findings.of(measured, contrasted, manifest.search() != null));
+        findings.addAll(ModelFindings.of(cells));
+        findings.addAll(notes);
         return new Summary(
                 Manifest.FORMAT,
                 manifest.name(),
                 manifest.runtime(),
-                false,
+                manifest.predicted(),
                 manifest.startedAt(),
                 manifest.invocation().command(),
                 manifest.environment(),
                 manifest.labels(),
                 axes,
-                Findings.of(measured, contrasted, manifest.search() != null),
+                List.copyOf(findings),
                 List.copyOf(warnings),
                 cells,
-                List.of(),
+                predictions.answers(),
                 baseline == null ? null : RunComparator.within(measured, axes, baseline));
     }
 

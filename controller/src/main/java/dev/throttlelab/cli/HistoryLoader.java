@@ -86,11 +86,12 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
         if (stored.isPresent()) {
             return stored.get();
         }
-        StoredRun run = folder.load();
+        Report report = Report.read(folder);
+        StoredRun run = report.run();
         if (!run.damaged().isEmpty()) {
             throw new StoreException(String.join("; ", run.damaged()), null);
         }
-        return Json.MAPPER.readValue(Format.JSON.render(Report.of(run)), RunDigest.class);
+        return Json.MAPPER.readValue(Format.JSON.render(report), RunDigest.class);
     }
 
     /** The summary of an unfinished run may be older than its trials. */

@@ -20,7 +20,7 @@ final class ReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Report report = Report.of(RunFolder.open(run).load());
+        Report report = Report.read(RunFolder.open(run));
         printing.print(format -> format.render(report));
         return ExitCode.OK;
     }

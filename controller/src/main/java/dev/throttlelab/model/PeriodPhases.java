@@ -24,15 +24,17 @@ public record PeriodPhases(List<SimulatedFigures> trials) {
     }
 
     public SimulatedFigures typical() {
-        return ranked(COUNT / 2);
+        return byP99().get(COUNT / 2);
     }
 
-    /** From 0, by p99. */
-    public SimulatedFigures ranked(int rank) {
-        return trials.stream()
-                .sorted(Comparator.comparingDouble(trial -> trial.latencyMs(99)))
-                .toList()
-                .get(rank);
+    /** Lowest first. */
+    public List<SimulatedFigures> byP99() {
+        double[] p99 = trials.stream().mapToDouble(trial -> trial.latencyMs(99)).toArray();
+        return IntStream.range(0, COUNT)
+                .boxed()
+                .sorted(Comparator.comparingDouble(index -> p99[index]))
+                .map(trials::get)
+                .toList();
     }
 
     private static double phase(int index) {

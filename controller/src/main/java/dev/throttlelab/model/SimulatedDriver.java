@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
@@ -72,7 +73,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 0,
                 List.of(),
                 0,
-                "model");
+                Manifest.MODEL);
         Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null);
         return new Measurement(
                 scenario.schedule().seed(),

@@ -28,15 +28,13 @@ public final class SimulatedFigures {
         }
     }
 
-    /** The sum of several trials of one service. */
-    public SimulatedFigures(List<SimulatedFigures> trials) {
-        cpuNanos = trials.get(0).cpuNanos;
-        for (SimulatedFigures trial : trials) {
-            latency.add(trial.latency);
-            unsuccessful += trial.unsuccessful;
-            periods += trial.periods;
-            throttledPeriods += trial.throttledPeriods;
-        }
+    /** Adds another trial of the same service to this one, and returns this one. */
+    public SimulatedFigures add(SimulatedFigures trial) {
+        latency.add(trial.latency);
+        unsuccessful += trial.unsuccessful;
+        periods += trial.periods;
+        throttledPeriods += trial.throttledPeriods;
+        return this;
     }
 
     public double latencyMs(double percentile) {

@@ -1,5 +1,6 @@
 package dev.throttlelab.prediction;
 
+import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -13,6 +14,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.search.SearchState;
 import dev.throttlelab.search.SearchStep;
 import dev.throttlelab.search.SearchStrategy;
 import dev.throttlelab.store.result.Manifest;
@@ -26,7 +28,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan against the model. Its trials are stored as measured ones are, so every report can be made of them. */
@@ -74,7 +78,7 @@ public final class PlanPredictor {
                 "predicted",
                 plan.name(),
                 startedAt,
-                "model",
+                Manifest.MODEL,
                 Map.of("cpus", Integer.toString(cores)),
                 Map.of(),
                 invocation,
@@ -85,25 +89,12 @@ public final class PlanPredictor {
                 plan.baseline(),
                 plan.search());
         StoredRun run = new StoredRun(manifest, List.copyOf(trials), List.of());
-        Summary summary = RunSummarizer.of(run);
-
-        List<String> findings = new ArrayList<>(summary.findings());
-        findings.addAll(sources.notes());
-        List<String> warnings = new ArrayList<>(summary.warnings());
-        plan.cells().stream()
+        List<String> warnings = plan.cells().stream()
                 .filter(cell -> !Scenario.describes(cell))
-                .forEach(cell -> warnings.add(cell.id() + " is left out: the model does not describe a neighbor"));
-        return new Predicted(
-                SummaryCopies.of(
-                        summary,
-                        true,
-                        findings,
-                        warnings,
-                        summary.cells().stream().map(SummaryCopies::simulated).toList(),
-                        RunPredictor.answers(run).stream()
-                                .map(SummaryCopies::simulated)
-                                .toList()),
-                run);
+                .map(cell -> cell.id() + " is left out: the model does not describe a neighbor")
+                .toList();
+        Predictions answers = new Predictions(Map.of(), RunPredictor.answers(run));
+        return new Predicted(RunSummarizer.of(run, answers, sources.notes(), warnings), run);
     }
 
     private void serve(Cell origin) {
@@ -115,19 +106,15 @@ public final class PlanPredictor {
         Search search = plan.search();
         if (search == null) {
             IntStream.range(0, plan.repetitions())
-                    .forEach(repetition ->
-                            simulate(origin, new SearchStep.Measure(origin, repetition, Trial.Purpose.SWEEP)));
+                    .forEach(repetition -> simulate(origin, new SearchStep(origin, repetition, Trial.Purpose.SWEEP)));
             return;
         }
-        int first = trials.size();
-        while (SearchStrategy.next(
-                        origin, search, plan.goals(), cores, List.copyOf(trials.subList(first, trials.size())))
-                instanceof SearchStep.Measure step) {
-            simulate(origin, step);
-        }
+        Stream.generate(() -> SearchStrategy.next(new SearchState(origin, search, plan.goals(), cores, trials)))
+                .takeWhile(Optional::isPresent)
+                .forEach(step -> simulate(origin, step.orElseThrow()));
     }
 
-    private void simulate(Cell origin, SearchStep.Measure step) {
+    private void simulate(Cell origin, SearchStep step) {
         Cell cell = step.cell();
         ServiceModel service = sources.service(cell);
         Scenario scenario = sources.scenario(cell, step.repetition(), cores);

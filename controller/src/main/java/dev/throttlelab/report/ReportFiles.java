@@ -1,5 +1,6 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.store.RunFolder;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,6 +12,7 @@ public final class ReportFiles {
     /** Each file's content, by its path inside the folder. */
     public static Map<String, String> render(Report report) {
         Map<String, String> files = new LinkedHashMap<>();
+        files.put(RunFolder.PREDICTIONS, RunFolder.predictionsJson(report.run(), Predictions.in(report.summary())));
         files.put(RunFolder.SUMMARY, Format.JSON.render(report));
         files.put(RunFolder.REPORT, Format.HTML.render(report));
         files.putAll(HistogramLogs.byCell(report));

@@ -19,7 +19,7 @@ final class AnswerBuilder {
 
     private AnswerBuilder() {}
 
-    static Answer of(SearchState state, StopReason ending, long events) {
+    static Answer of(SearchState state, StopReason ending, long events, boolean predicted) {
         boolean confirmed = ending == StopReason.CONFIRMED;
         List<Observation> confirmations = state.confirmations();
         Optional<Observation> chosen = confirmations.stream()
@@ -39,14 +39,18 @@ final class AnswerBuilder {
         for (Trial.Purpose purpose : Trial.Purpose.values()) {
             state.lost(purpose).forEach(trial -> explanation.add(lost(state, trial)));
         }
+        if (predicted) {
+            explanation.replaceAll(sentence -> "In the model: " + sentence);
+        }
         return new Answer(
                 state.origin.params(),
                 state.axis.dimension().name().toLowerCase(Locale.ROOT),
+                state.axis.bounds(),
                 chosen.map(state::value).orElse(null),
                 miss.map(state::value).orElse(null),
                 state.observations.size(),
-                confirmed,
-                chosen.filter(Observation::isConfirmation)
+                confirmed && !predicted,
+                chosen.filter(trial -> trial.isConfirmation() && !predicted)
                         .map(trial -> trial.counts().scheduled())
                         .orElse(0L),
                 List.copyOf(explanation),
@@ -124,7 +128,8 @@ final class AnswerBuilder {
         }
         Observation trial = miss.get();
         return List.of(
-                "Nothing in range meets the goals: even " + state.axis.words(state.value(trial)) + " missed "
+                "Nothing in range (" + state.axis.words() + ") meets the goals: even "
+                        + state.axis.words(state.value(trial)) + " missed "
                         + MissExplainer.missedGoals(state.goals, trial) + ".",
                 MissExplainer.cause(state, trial));
     }

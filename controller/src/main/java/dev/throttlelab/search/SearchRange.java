@@ -3,6 +3,7 @@ package dev.throttlelab.search;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -119,6 +120,16 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
 
     Scenario move(Scenario scenario, double value) {
         return isCpus() ? scenario.withCpus(value) : scenario.withRate(value);
+    }
+
+    Answer.Range bounds() {
+        return new Answer.Range(Math.min(leanest, generous), open ? null : Math.max(leanest, generous));
+    }
+
+    String words() {
+        return open
+                ? words(generous) + " or more"
+                : NumberFormats.plain(Math.min(leanest, generous)) + " to " + words(Math.max(leanest, generous));
     }
 
     /** A value with its unit. */

@@ -19,17 +19,20 @@ public final class SearchState {
     final List<Goal> goals;
     final int cores;
     final long budgetMillis;
-    final List<Trial> trials;
+    public final List<Trial> trials;
     final List<Observation> observations;
 
+    /** Takes the CPUs of the machine under test, and the trials of the run in order, every attempt included. */
     public SearchState(Cell origin, Search search, List<Goal> goals, int cores, List<Trial> trials) {
         this.origin = origin;
         this.axis = SearchRange.of(origin, search, cores);
         this.goals = goals;
         this.cores = cores;
         this.budgetMillis = search.budgetMillis();
-        this.trials = trials;
-        this.observations = Observation.allOf(trials, goals);
+        this.trials = trials.stream()
+                .filter(trial -> trial.origin().equals(origin.id()))
+                .toList();
+        this.observations = Observation.allOf(this.trials, goals);
     }
 
     double value(Observation trial) {

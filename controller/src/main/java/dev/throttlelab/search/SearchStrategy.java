@@ -2,9 +2,6 @@ package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Search;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Optional;
@@ -18,28 +15,22 @@ import java.util.function.Function;
 public final class SearchStrategy {
     private SearchStrategy() {}
 
+    /** The next trial; empty when the search has ended. */
+    public static Optional<SearchStep> next(SearchState state) {
+        return decide(state, Optional::of, reason -> Optional.empty());
+    }
+
     /**
-     * The next trial, or the answer.
+     * The answer so far, whether or not the search has ended.
      *
-     * @param cores the CPUs of the machine under test
-     * @param trialsOfThatOrigin in order, every attempt included
+     * @param events how far to take each simulation of its curve and its advice
+     * @param predicted whether the trials are the model's, which confirm nothing
      */
-    public static SearchStep next(
-            Cell origin, Search search, List<Goal> goals, int cores, List<Trial> trialsOfThatOrigin) {
-        SearchState state = new SearchState(origin, search, goals, cores, trialsOfThatOrigin);
-        return decide(
-                state,
-                measure -> measure,
-                ending -> new SearchStep.Done(AnswerBuilder.of(state, ending, CorrectedModel.EVENTS)));
+    public static Answer answer(SearchState state, long events, boolean predicted) {
+        return AnswerBuilder.of(state, decide(state, step -> StopReason.STOPPED, reason -> reason), events, predicted);
     }
 
-    /** The answer as far as these trials go, with each of its curve's simulations taken to so many events. */
-    public static Answer answer(SearchState state, long events) {
-        return AnswerBuilder.of(state, decide(state, measure -> StopReason.STOPPED, ending -> ending), events);
-    }
-
-    private static <T> T decide(
-            SearchState state, Function<SearchStep.Measure, T> measure, Function<StopReason, T> end) {
+    private static <T> T decide(SearchState state, Function<SearchStep, T> measure, Function<StopReason, T> end) {
         if (state.confirmations().stream().anyMatch(trial -> Confirmation.holds(state.goals, trial))) {
             return end.apply(StopReason.CONFIRMED);
         }
@@ -48,7 +39,7 @@ public final class SearchStrategy {
                 || (state.observations.isEmpty() && state.isLost(state.axis.generous()))) {
             return end.apply(StopReason.UNMEASURABLE);
         }
-        Optional<SearchStep.Measure> wanted = started ? narrowOrConfirm(state) : open(state);
+        Optional<SearchStep> wanted = started ? narrowOrConfirm(state) : open(state);
         if (wanted.isEmpty()) {
             return end.apply(StopReason.OUT_OF_RANGE);
         }
@@ -62,7 +53,7 @@ public final class SearchStrategy {
     }
 
     /** The most generous value, and once more if it misses by what could be noise. */
-    private static Optional<SearchStep.Measure> open(SearchState state) {
+    private static Optional<SearchStep> open(SearchState state) {
         double value = state.axis.generous();
         List<Observation> misses = state.observations;
         boolean settled = misses.size() > 1
@@ -72,7 +63,7 @@ public final class SearchStrategy {
         return settled ? Optional.empty() : Optional.of(searchAt(state, value));
     }
 
-    private static Optional<SearchStep.Measure> narrowOrConfirm(SearchState state) {
+    private static Optional<SearchStep> narrowOrConfirm(SearchState state) {
         Optional<CorrectedModel> guide = CorrectedModel.of(state, CorrectedModel.EVENTS);
         if (state.confirmations().isEmpty()) {
             OptionalDouble value = new Bracket(state, state.best().orElseThrow()).next(guide);
@@ -81,13 +72,13 @@ public final class SearchStrategy {
             }
         }
         return Confirmation.next(state, guide).stream()
-                .mapToObj(value -> new SearchStep.Measure(
-                        Confirmation.cell(state, value), state.freshRepetition(), Trial.Purpose.CONFIRM))
+                .mapToObj(value ->
+                        new SearchStep(Confirmation.cell(state, value), state.freshRepetition(), Trial.Purpose.CONFIRM))
                 .findAny();
     }
 
-    private static SearchStep.Measure searchAt(SearchState state, double value) {
+    private static SearchStep searchAt(SearchState state, double value) {
         int repetition = state.searchedAt(value).isEmpty() ? 0 : state.freshRepetition();
-        return new SearchStep.Measure(state.axis.cellAt(state.origin, value), repetition, Trial.Purpose.SEARCH);
+        return new SearchStep(state.axis.cellAt(state.origin, value), repetition, Trial.Purpose.SEARCH);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Manifest;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -30,7 +33,10 @@ public final class RunFolder {
     public static final String PLAN = "plan.yaml";
     public static final String SUMMARY = "summary.json";
     public static final String REPORT = "report.html";
+    public static final String PREDICTIONS = "predictions.json";
     private static final String TRIALS = "trials";
+    private static final String FORMAT = "format";
+    private static final String FINGERPRINT = "fingerprint";
     private static final Pattern TRIAL_FILE = Pattern.compile("([0-9]{5,9})\\.json");
 
     private final Path path;
@@ -52,7 +58,7 @@ public final class RunFolder {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new BadPlanException(path + " is a file; --out names a folder");
         }
-        for (String name : List.of(PLAN, SUMMARY, REPORT, TRIALS)) {
+        for (String name : List.of(PLAN, SUMMARY, REPORT, PREDICTIONS, TRIALS)) {
             if (Files.exists(path.resolve(name))) {
                 throw new BadPlanException(
                         path + " already has a " + name + " that the run would overwrite; choose another --out");
@@ -83,7 +89,7 @@ public final class RunFolder {
 
     public Manifest manifest() {
         try {
-            return read(path.resolve(MANIFEST), Manifest.class);
+            return bind(readTree(path.resolve(MANIFEST)), Manifest.class);
         } catch (IOException e) {
             throw new StoreException(path.resolve(MANIFEST) + " is damaged: " + cause(e), e);
         }
@@ -96,7 +102,7 @@ public final class RunFolder {
         List<String> damaged = new ArrayList<>();
         for (Path file : trialFiles().values()) {
             try {
-                trials.add(read(file, Trial.class));
+                trials.add(bind(readTree(file), Trial.class));
             } catch (IOException e) {
                 damaged.add(path.relativize(file) + " is damaged and was left out: " + cause(e));
             }
@@ -110,8 +116,44 @@ public final class RunFolder {
         return files.isEmpty() ? 0 : files.lastKey();
     }
 
+    /** Stores a trial, and removes the reports that were made without it. */
     public void add(Trial trial) {
+        try {
+            Files.deleteIfExists(path.resolve(SUMMARY));
+            Files.deleteIfExists(path.resolve(REPORT));
+        } catch (IOException e) {
+            throw new StoreException("cannot remove the outdated reports in " + path + ": " + cause(e), e);
+        }
         write(String.format(Locale.ROOT, "%s/%05d.json", TRIALS, trial.sequence()), json(trial));
+    }
+
+    /** The content of {@link #PREDICTIONS}: what was worked out from a run, with the fingerprint of that run. */
+    public static String predictionsJson(StoredRun from, Record predictions) {
+        ObjectNode tree =
+                Json.MAPPER.createObjectNode().put(FORMAT, Manifest.FORMAT).put(FINGERPRINT, fingerprint(from));
+        return json(tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(predictions)));
+    }
+
+    /** Empty if the file is missing or damaged, or was worked out from other trials than this run has. */
+    public <T extends Record> Optional<T> readPredictions(StoredRun run, Class<T> type) {
+        try {
+            JsonNode tree = readTree(path.resolve(PREDICTIONS));
+            return tree.path(FINGERPRINT).asText().equals(fingerprint(run))
+                    ? Optional.of(bind(tree, type))
+                    : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** A stored trial never changes, so its number and its times identify it. */
+    private static String fingerprint(StoredRun run) {
+        Manifest manifest = run.manifest();
+        List<String> trials = run.trials().stream()
+                .map(trial -> trial.sequence() + " " + trial.startedAt() + " " + trial.elapsedMillis())
+                .toList();
+        return UUID.nameUUIDFromBytes((manifest.id() + manifest.goals() + trials).getBytes(UTF_8))
+                .toString();
     }
 
     /** Writes or replaces a file of this run, whole or not at all. */
@@ -154,9 +196,9 @@ public final class RunFolder {
         return files;
     }
 
-    private static <T> T read(Path file, Class<T> type) throws IOException {
+    private static JsonNode readTree(Path file) throws IOException {
         JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
-        int format = tree.path("format").asInt();
+        int format = tree.path(FORMAT).asInt();
         if (format > Manifest.FORMAT) {
             throw new BadPlanException(file + " has format " + format + ", and this version reads up to format "
                     + Manifest.FORMAT + "; open it with a newer throttlelab");
@@ -164,6 +206,10 @@ public final class RunFolder {
         if (format < 1) {
             throw new IOException("it is empty or names no format");
         }
+        return tree;
+    }
+
+    private static <T> T bind(JsonNode tree, Class<T> type) throws IOException {
         T stored = Json.MAPPER.treeToValue(tree, type);
         IntegrityCheck.check("its content", stored);
         return stored;

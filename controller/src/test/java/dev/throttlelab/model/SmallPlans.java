@@ -48,7 +48,7 @@ public final class SmallPlans {
     }
 
     /** A valid trial that took five seconds longer than its window. */
-    public static Trial trial(SearchStep.Measure step, String origin, Measurement measured) {
+    public static Trial trial(SearchStep step, String origin, Measurement measured) {
         return new Trial(
                 1,
                 1,
@@ -65,7 +65,7 @@ public final class SmallPlans {
                 measured);
     }
 
-    public static Measurement measure(SearchStep.Measure step, int cores, ServiceModel service) {
+    public static Measurement measure(SearchStep step, int cores, ServiceModel service) {
         Scenario scenario = Scenario.of(step.cell(), step.repetition(), cores);
         SimulatedDriver recording = new SimulatedDriver(scenario);
         return recording.measurement(Simulation.run(scenario, service, 0.37, recording));
@@ -98,7 +98,7 @@ public final class SmallPlans {
                 plan,
                 cores,
                 plan.cells().stream()
-                        .map(cell -> new SearchStep.Measure(cell, 0, Trial.Purpose.SWEEP))
+                        .map(cell -> new SearchStep(cell, 0, Trial.Purpose.SWEEP))
                         .map(step -> trial(step, step.cell().id(), measure(step, cores, service)))
                         .toList());
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.model.PeriodPhases;
@@ -12,6 +11,7 @@ import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.StoredRun;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +20,7 @@ class RunPredictorTest {
 
     private static Summary enriched(Plan plan, ServiceModel truth) {
         StoredRun run = SmallPlans.sweep(plan, 2, truth);
-        return RunPredictor.enrich(RunSummarizer.of(run), run);
+        return Report.of(run).summary();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.SmallPlans;
@@ -26,7 +27,7 @@ public final class SearchEvaluation {
             return plan.cells().get(0);
         }
 
-        Trial measure(SearchStep.Measure step, int sequence) {
+        Trial measure(SearchStep step, int sequence) {
             Scenario scenario = Scenario.of(step.cell(), step.repetition(), cores);
             return SmallPlans.trial(step, origin().id(), service.measure(scenario, IndexedRandom.bits(seed, sequence)));
         }
@@ -105,12 +106,13 @@ public final class SearchEvaluation {
     public static Result search(Case one) {
         List<Trial> trials = new ArrayList<>();
         while (true) {
-            SearchStep step = SearchStrategy.next(one.origin(), one.plan.search(), one.plan.goals(), one.cores, trials);
-            if (step instanceof SearchStep.Done done) {
-                return Result.of(
-                        one, done.answer().confirmed() ? done.answer().value() : Double.POSITIVE_INFINITY, trials);
+            SearchState state = one.state(trials);
+            SearchStep step = SearchStrategy.next(state).orElse(null);
+            if (step == null) {
+                Answer answer = SearchStrategy.answer(state, 1, false);
+                return Result.of(one, answer.confirmed() ? answer.value() : Double.POSITIVE_INFINITY, trials);
             }
-            trials.add(one.measure((SearchStep.Measure) step, trials.size()));
+            trials.add(one.measure(step, trials.size()));
         }
     }
 
@@ -123,7 +125,7 @@ public final class SearchEvaluation {
         double value = met;
         do {
             trials.add(one.measure(
-                    new SearchStep.Measure(axis.cellAt(one.origin(), value), 0, Trial.Purpose.SEARCH), trials.size()));
+                    new SearchStep(axis.cellAt(one.origin(), value), 0, Trial.Purpose.SEARCH), trials.size()));
             if (last(one, trials).met()) {
                 met = value;
             } else {
@@ -138,7 +140,7 @@ public final class SearchEvaluation {
                 break;
             }
             trials.add(one.measure(
-                    new SearchStep.Measure(
+                    new SearchStep(
                             Confirmation.cell(state, next.getAsDouble()),
                             state.freshRepetition(),
                             Trial.Purpose.CONFIRM),

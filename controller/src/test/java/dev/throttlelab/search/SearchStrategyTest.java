@@ -33,19 +33,23 @@ class SearchStrategyTest {
             """;
 
     private final List<Trial> trials = new ArrayList<>();
-    private final List<SearchStep.Measure> steps = new ArrayList<>();
+    private final List<SearchStep> steps = new ArrayList<>();
     private Plan plan = SmallPlans.plan(PLAN);
 
-    private SearchStep next() {
-        return SearchStrategy.next(plan.cells().get(0), plan.search(), plan.goals(), 2, trials);
+    private SearchState state() {
+        return new SearchState(plan.cells().get(0), plan.search(), plan.goals(), 2, trials);
     }
 
-    private Trial measure(SearchStep.Measure step, ServiceModel service) {
+    private SearchStep next() {
+        return SearchStrategy.next(state()).orElseThrow();
+    }
+
+    private Trial measure(SearchStep step, ServiceModel service) {
         return SmallPlans.trial(step, plan.cells().get(0).id(), SmallPlans.measure(step, 2, service));
     }
 
     /** An invalid trial that would have met any goal. */
-    private Trial invalid(SearchStep.Measure step) {
+    private Trial invalid(SearchStep step) {
         Trial fast = measure(step, SERVICE.withCpuNanos(1000));
         return new Trial(
                 1,
@@ -63,15 +67,15 @@ class SearchStrategyTest {
                 fast.measured());
     }
 
-    private Answer finish(Function<SearchStep.Measure, Trial> world) {
+    private Answer finish(Function<SearchStep, Trial> world) {
         while (true) {
-            SearchStep step = next();
-            if (step instanceof SearchStep.Done done) {
-                return done.answer();
+            SearchStep step = SearchStrategy.next(state()).orElse(null);
+            if (step == null) {
+                return RunPredictor.answers(SmallPlans.run(plan, 2, trials)).get(0);
             }
             assertThat(steps).hasSizeLessThan(40);
-            steps.add((SearchStep.Measure) step);
-            trials.add(world.apply((SearchStep.Measure) step));
+            steps.add(step);
+            trials.add(world.apply(step));
         }
     }
 
@@ -79,7 +83,7 @@ class SearchStrategyTest {
         return finish(step -> measure(step, SERVICE));
     }
 
-    private static double cpus(SearchStep.Measure step) {
+    private static double cpus(SearchStep step) {
         return step.cell().limits().cpus().cpus();
     }
 
@@ -120,13 +124,10 @@ class SearchStrategyTest {
                 .allMatch(step -> step.repetition() == 0);
         assertThat(steps)
                 .filteredOn(step -> step.purpose() == Trial.Purpose.CONFIRM)
-                .extracting(SearchStep.Measure::repetition)
+                .extracting(SearchStep::repetition)
                 .doesNotHaveDuplicates()
                 .doesNotContain(0);
         assertThat(answer.confirmationRequests()).isBetween(5000L, 5100L);
-        assertThat(RunPredictor.answers(SmallPlans.run(plan, 2, trials)))
-                .as("a report repeats the answer")
-                .containsExactly(answer);
     }
 
     @Test
@@ -174,7 +175,7 @@ class SearchStrategyTest {
 
         assertThat(steps)
                 .filteredOn(step -> step.cell().id().equals(steps.get(1).cell().id()))
-                .extracting(SearchStep.Measure::repetition)
+                .extracting(SearchStep::repetition)
                 .containsExactly(0, 1);
         assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
         assertThat(answer.confirmed()).isTrue();
@@ -204,8 +205,7 @@ class SearchStrategyTest {
             return measure(step, SERVICE.withWait(Math.round(roomMs * MS), 0));
         });
 
-        List<Observation> confirmations =
-                new SearchState(plan.cells().get(0), plan.search(), plan.goals(), 2, trials).confirmations();
+        List<Observation> confirmations = state().confirmations();
         assertThat(confirmations).hasSizeGreaterThan(1);
         Observation first = confirmations.get(0);
         Observation second = confirmations.get(1);
@@ -235,14 +235,14 @@ class SearchStrategyTest {
 
         assertThat(answer.value()).isNull();
         assertThat(answer.nearestMiss()).isEqualTo(0.38);
-        assertThat(steps).extracting(SearchStep.Measure::repetition).containsExactly(0, 1);
+        assertThat(steps).extracting(SearchStep::repetition).containsExactly(0, 1);
         assertThat(answer.explanation().get(1)).contains("frozen by the quota", "raise search.to");
     }
 
     @Test
     void anInvalidTrialMovesNothing() {
-        trials.add(measure((SearchStep.Measure) next(), SERVICE));
-        SearchStep.Measure wanted = (SearchStep.Measure) next();
+        trials.add(measure(next(), SERVICE));
+        SearchStep wanted = next();
 
         trials.add(invalid(wanted));
 
@@ -294,7 +294,7 @@ class SearchStrategyTest {
     void aStoppedRunReportsItsBestSoFar() {
         assertThat(RunPredictor.answers(SmallPlans.run(plan, 2, trials)).get(0).value())
                 .isNull();
-        trials.add(measure((SearchStep.Measure) next(), SERVICE));
+        trials.add(measure(next(), SERVICE));
 
         Answer answer = RunPredictor.answers(SmallPlans.run(plan, 2, trials)).get(0);
 

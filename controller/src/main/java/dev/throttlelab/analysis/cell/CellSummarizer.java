@@ -10,6 +10,7 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
@@ -39,14 +40,22 @@ public final class CellSummarizer {
 
     /** For a cell of which these trials are all that was wanted, as in a search. */
     public static CellSummary of(StoredCell cell, List<Trial> trials, List<Goal> goals) {
-        return of(cell, trials, goals, 0);
+        return of(cell, trials, goals, 0, null);
     }
 
     /** For a cell that is incomplete until so many repetitions are settled. */
-    static CellSummary of(StoredCell cell, List<Trial> trials, List<Goal> goals, int repetitions) {
+    static CellSummary of(
+            StoredCell cell,
+            List<Trial> trials,
+            List<Goal> goals,
+            int repetitions,
+            CellSummary.@Nullable Prediction prediction) {
         CellStatus standing = CellStatus.of(trials, repetitions);
         List<Measurement> valid = Measurements.valid(trials);
         boolean loaded = Measurements.drivers(valid).findAny().isPresent();
+        // The model has no driver, and treats all named requests alike.
+        boolean simulated = Measurements.drivers(valid)
+                .anyMatch(driver -> driver.transport().equals(Manifest.MODEL));
         Latencies latencies = TrialLatencies.measured(valid);
         List<List<Latencies>> seconds =
                 valid.stream().map(TrialLatencies::bySecond).toList();
@@ -91,8 +100,8 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 failures(Measurements.requests(valid).toList()),
-                byRequest(valid),
-                loaded ? driver(valid) : null,
+                simulated ? List.of() : byRequest(valid),
+                loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
                 loaded ? new CellSummary.TailShare(CpuSummarizer.frozenShare(valid)) : null,
@@ -107,7 +116,7 @@ public final class CellSummarizer {
                 checks.results(),
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
-                null);
+                prediction);
     }
 
     /** What was said of single trials, less the doubts that are weighed again over the whole cell. */

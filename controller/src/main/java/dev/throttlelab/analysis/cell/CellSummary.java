@@ -140,9 +140,14 @@ public record CellSummary(
     public record GoalResult(
             String goal, boolean met, @Nullable Double value) {}
 
-    /** The model's figures for the same settings and arrivals. */
+    /**
+     * The model's figures for the same settings and arrivals. They depend on where in the CFS period the window opens:
+     * {@code p99MinMs} and {@code p99MaxMs} span the phases that were simulated, and the rest are for the median one.
+     */
     public record Prediction(
             @JsonProperty("p50_ms") double p50Ms,
             @JsonProperty("p99_ms") double p99Ms,
+            @JsonProperty("p99_min_ms") double p99MinMs,
+            @JsonProperty("p99_max_ms") double p99MaxMs,
             @Nullable Double throttledShare) {}
 }

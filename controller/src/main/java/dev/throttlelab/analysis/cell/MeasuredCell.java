@@ -30,11 +30,18 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
 
     /** A sweep's cells in the plan's order; for a search, the values tried for each origin, lowest first. */
     public static List<MeasuredCell> allOf(StoredRun run) {
+        return allOf(run, Map.of());
+    }
+
+    /** As above, with the model's predictions by cell id. */
+    public static List<MeasuredCell> allOf(StoredRun run, Map<String, CellSummary.Prediction> predictions) {
         List<Goal> goals =
                 run.manifest().goals().stream().map(GoalParser::parse).toList();
         return unsummed(run)
                 .map(each -> new MeasuredCell(
-                        CellSummarizer.of(each.cell, each.trials, goals, each.repetitions), each.trials))
+                        CellSummarizer.of(
+                                each.cell, each.trials, goals, each.repetitions, predictions.get(each.cell.id())),
+                        each.trials))
                 .toList();
     }
 

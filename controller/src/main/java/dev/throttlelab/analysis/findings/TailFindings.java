@@ -76,7 +76,7 @@ final class TailFindings {
         if (Findings.p99IsLowerBound(cell)) {
             return "The tail is made of requests that did not succeed.";
         }
-        double lag = requireNonNull(cell.driver()).lagP99Ms();
+        double lag = cell.driver() == null ? 0 : cell.driver().lagP99Ms();
         if (lag >= 0.25 * p99(cell)) {
             return "The driver's own lag (p99 " + NumberFormats.millis(lag) + ") is a good part of it.";
         }

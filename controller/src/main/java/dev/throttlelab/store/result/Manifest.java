@@ -31,6 +31,14 @@ public record Manifest(
     /** The newest format that this version reads, and the one that it writes. */
     public static final int FORMAT = 1;
 
+    /** The runtime of a predicted run, and the transport of its drivers. */
+    public static final String MODEL = "model";
+
+    /** Whether the model made this run's trials, so that nothing in it was measured. */
+    public boolean predicted() {
+        return runtime.equals(MODEL);
+    }
+
     /** The keys that vary, including the one that a search moves. */
     public List<String> variedKeys() {
         return Stream.concat(

@@ -93,6 +93,7 @@ public final class ExamplePages {
         Answer answer = new Answer(
                 Map.of("target.image", text),
                 "cpus",
+                new Answer.Range(0.1, 2.0),
                 value,
                 0.5,
                 3,
@@ -115,7 +116,7 @@ public final class ExamplePages {
         summary.putArray("findings").add("Finding: " + text);
         summary.set("answers", Json.MAPPER.valueToTree(List.of(answer)));
         ((ObjectNode) summary.at("/cells/1"))
-                .set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 0.04)));
+                .set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 70, 80, 0.04)));
         return HtmlReport.render(Json.MAPPER.convertValue(summary, Summary.class), run);
     }
 

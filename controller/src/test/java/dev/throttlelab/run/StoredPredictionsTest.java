@@ -1,0 +1,130 @@
+package dev.throttlelab.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.report.ReportFiles;
+import dev.throttlelab.run.source.SweepSourceTest;
+import dev.throttlelab.store.RunFolder;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a run stores of its answers and predictions when it ends, and when a report may use that. */
+class StoredPredictionsTest {
+    private static final PrintWriter QUIET = new PrintWriter(Writer.nullWriter());
+    private static final String SEARCH = """
+            target: {burn: 5ms}
+            load: {rate: 100, duration: 10s, warmup: 0s}
+            goals: [p99 < 100ms]
+            search: {for: cpus, from: 0.5, to: 2, precision: 10%}
+            """;
+    private static final Plan PLAN = SweepSourceTest.plan(SEARCH);
+
+    @TempDir
+    private Path path;
+
+    @Test
+    void aReportReadsWhatTheRunStoredInsteadOfSimulating() throws IOException {
+        Report closing = close(search(0.8, 0));
+
+        for (Format format : Format.values()) {
+            assertThat(format.render(read())).as("%s", format).isEqualTo(format.render(closing));
+        }
+        Path file = path.resolve(RunFolder.PREDICTIONS);
+        Files.writeString(
+                file,
+                Files.readString(file)
+                        .replaceAll("\"p50_ms\":[0-9.]+", "\"p50_ms\":123")
+                        .replaceAll("\"nearest_miss\":[0-9.]+", "\"nearest_miss\":0.123"));
+        assertThat(read().summary().cells()).allMatch(cell -> cell.prediction().p50Ms() == 123);
+        assertThat(read().summary().answers().get(0).nearestMiss()).isEqualTo(0.123);
+    }
+
+    @Test
+    void whatAnInterruptedRunStoredIsNotShownOnceItHasMoreTrials() {
+        close(search(0.8, 3));
+        assertThat(read().summary().answers().get(0).trials()).isEqualTo(2);
+
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.neededCpus = 0.8;
+            cluster.resume(PLAN, path, QUIET);
+        }
+
+        assertThat(read().summary().answers().get(0).confirmed()).isTrue();
+        assertThat(path.resolve(RunFolder.SUMMARY)).doesNotExist();
+        assertThat(path.resolve(RunFolder.REPORT)).doesNotExist();
+    }
+
+    @Test
+    void anAnswerThatRestedOnATrialNowDamagedIsWorkedOutAgain() throws IOException {
+        RunResult finished = search(0.8, 0);
+        assertThat(close(finished).summary().answers().get(0).confirmed()).isTrue();
+
+        Files.writeString(
+                path.resolve("trials/%05d.json".formatted(finished.folder().lastSequence())), "{");
+
+        assertThat(read().summary().answers().get(0).confirmed()).isFalse();
+    }
+
+    @Test
+    void aMissingOrDamagedFileIsWorkedOutAgainAndLeftAsItIs() throws IOException {
+        Summary closing = close(search(0.8, 0)).summary();
+        Path file = path.resolve(RunFolder.PREDICTIONS);
+        String whole = Files.readString(file);
+
+        for (String damaged : List.of("", whole.substring(0, 200), whole.replace("\"answers\"", "\"other\""))) {
+            Files.writeString(file, damaged);
+            assertThat(read().summary()).isEqualTo(closing);
+            assertThat(Files.readString(file)).isEqualTo(damaged);
+        }
+        Files.delete(file);
+        assertThat(read().summary()).isEqualTo(closing);
+        assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void aSearchThatFindsNothingGivesItsRange() {
+        close(search(3, 0));
+
+        assertThat(read().summary().answers().get(0).range()).isEqualTo(new Answer.Range(0.5, 2.0));
+        for (Format format : EnumSet.complementOf(EnumSet.of(Format.CSV, Format.HLOG))) {
+            assertThat(format.render(read())).as("%s", format).contains("0.5 to 2 CPUs");
+        }
+    }
+
+    /** Interrupts the trial with this number, if there is one. */
+    private RunResult search(double neededCpus, int interruptedTrial) {
+        Thread caller = Thread.currentThread();
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.neededCpus = neededCpus;
+            cluster.failing = trial -> {
+                if (trial == interruptedTrial) {
+                    caller.interrupt();
+                }
+                return trial == interruptedTrial;
+            };
+            return cluster.run(PLAN, path, 1, QUIET);
+        }
+    }
+
+    private static Report close(RunResult finished) {
+        Report report = Report.of(finished.run());
+        ReportFiles.render(report).forEach(finished.folder()::write);
+        return report;
+    }
+
+    private Report read() {
+        return Report.read(RunFolder.open(path));
+    }
+}
