@@ -35,9 +35,10 @@ class ArchitectureTest {
         "search, api plan text stats store analysis model",
         "prediction, api plan text stats store analysis model search",
         "report, api plan text stats store analysis prediction",
-        "runtime, api plan",
-        "run, api plan text store analysis search runtime",
-        "cli, api plan text stats store analysis prediction report runtime run",
+        "log, plan text",
+        "runtime, api plan log",
+        "run, api plan text store analysis search log runtime",
+        "cli, api plan text stats store analysis prediction report log runtime run",
     })
     void importsPointOneWay(String name, String allowed) {
         String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))

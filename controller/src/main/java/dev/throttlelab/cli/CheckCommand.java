@@ -7,7 +7,6 @@ import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.run.RunExecutor;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -19,21 +18,16 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The verb {@code check}. */
-@CommandLine.Command(
+@Command(
         name = "check",
         description = "Lists every problem of a plan, or its cells and how long they will take. Starts nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CheckCommand implements Callable<Integer> {
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
-
+final class CheckCommand extends Verb {
     @Mixin
     private PlanOptions planOptions;
 
@@ -41,19 +35,18 @@ final class CheckCommand implements Callable<Integer> {
             names = "--runtime",
             paramLabel = "NAME",
             description = "Also asks this runtime whether it can run the plan: one of ${COMPLETION-CANDIDATES}.")
-    private RuntimeFactory.@Nullable Kind kind;
+    private @Nullable RuntimeKind kind;
 
     @Mixin
-    private RuntimeOptions where;
+    private RuntimeFactory runtimes;
 
     @Override
     public Integer call() {
         Plan plan = planOptions.read();
-        Console console = Terminal.console(spec);
-        plan.secrets().warnings().forEach(console::say);
+        plan.secrets().warnings().forEach(console()::say);
         if (kind != null) {
-            try (Session session = new Session(console::say);
-                    TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
+            try (Session session = newSession();
+                    TargetRuntime runtime = runtimes.open(session, kind, plan)) {
                 RunExecutor.requireRunnable(plan, runtime);
             }
         } else {
@@ -64,14 +57,14 @@ final class CheckCommand implements Callable<Integer> {
                     .flatMap(limits -> UnsupportedSettings.ofMachine(limits, cpus).stream())
                     .distinct()
                     .limit(5)
-                    .forEach(reason -> console.say("Warning: on this machine, " + reason));
+                    .forEach(reason -> console().say("Warning: on this machine, " + reason));
         }
         StringBuilder text = new StringBuilder(headline(plan)).append('\n');
         plan.cells()
                 .forEach(cell ->
                         text.append("  ").append(TerminalText.line(cell.id())).append('\n'));
         shortOfRequests(plan).ifPresent(advice -> text.append(advice).append('\n'));
-        spec.commandLine().getOut().print(text);
+        stdout().print(text);
         return ExitCode.OK;
     }
 

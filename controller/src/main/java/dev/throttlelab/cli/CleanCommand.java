@@ -1,52 +1,44 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.plan.ClusterSettings;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The verb {@code clean}. */
-@CommandLine.Command(
+@Command(
         name = "clean",
         description = "Removes the containers, networks, cgroups and pods that dead runs left, and nothing else.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CleanCommand implements Callable<Integer> {
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
-
+final class CleanCommand extends Verb {
     @Option(
             names = "--runtime",
             paramLabel = "NAME",
             description = "One of ${COMPLETION-CANDIDATES}; auto is Docker and local, where they work.")
-    private RuntimeFactory.Kind kind = RuntimeFactory.Kind.AUTO;
+    private RuntimeKind kind = RuntimeKind.AUTO;
 
     @Mixin
-    private RuntimeOptions where;
+    private RuntimeFactory runtimes;
 
     @Override
     public Integer call() {
-        Console console = Terminal.console(spec);
-        boolean auto = kind == RuntimeFactory.Kind.AUTO;
+        boolean auto = kind == RuntimeKind.AUTO;
         List<String> removed = new ArrayList<>();
-        try (Session session = new Session(console::say)) {
-            for (RuntimeFactory.Kind each :
-                    auto ? List.of(RuntimeFactory.Kind.DOCKER, RuntimeFactory.Kind.LOCAL) : List.of(kind)) {
+        try (Session session = newSession()) {
+            for (RuntimeKind each : auto ? List.of(RuntimeKind.DOCKER, RuntimeKind.LOCAL) : List.of(kind)) {
                 TargetRuntime opened;
                 try {
-                    opened = where.runtimes(session).open(each, ClusterSettings.DEFAULT);
+                    opened = runtimes.open(session, each, ClusterSettings.DEFAULT);
                 } catch (RuntimeFault e) {
                     if (!auto) {
                         throw e;
                     }
-                    console.say("Skipped " + e.reason());
+                    console().say("Skipped " + e.reason());
                     continue;
                 }
                 try (TargetRuntime runtime = opened) {
@@ -54,7 +46,7 @@ final class CleanCommand implements Callable<Integer> {
                 }
             }
         }
-        PrintWriter out = spec.commandLine().getOut();
+        PrintWriter out = stdout();
         removed.forEach(thing -> out.println("Removed " + thing));
         if (removed.isEmpty()) {
             out.println("No dead run has left anything.");

@@ -4,17 +4,13 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.store.RunFolder;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** The verb {@code compare}. */
-@CommandLine.Command(
-        name = "compare",
-        description = "Gives each cell that two runs share a verdict; exits 1 on a regression.")
+@Command(name = "compare", description = "Gives each cell that two runs share a verdict; exits 1 on a regression.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CompareCommand implements Callable<Integer> {
+final class CompareCommand extends Verb {
     @Parameters(index = "0", paramLabel = "BASE", description = "The earlier run's folder.")
     private Path base;
 
@@ -22,17 +18,17 @@ final class CompareCommand implements Callable<Integer> {
     private Path candidate;
 
     @Mixin
-    private ComparisonOptions judging;
+    private ComparisonOptions comparisonOptions;
 
     @Mixin
-    private FormatOption printing;
+    private FormatOption output;
 
     @Override
     public Integer call() {
-        double share = judging.threshold();
+        double share = comparisonOptions.threshold();
         Comparison comparison = RunComparator.between(
                 RunFolder.open(base).load(), RunFolder.open(candidate).load(), share);
-        printing.print(format -> format.render(comparison));
-        return ExitCodePolicy.of(comparison, judging.failsInconclusive());
+        output.print(format -> format.render(comparison));
+        return ExitCodePolicy.of(comparison, comparisonOptions.failsInconclusive());
     }
 }

@@ -10,25 +10,20 @@ import dev.throttlelab.text.NumberFormats;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** The verb {@code doctor}. */
-@CommandLine.Command(
+@Command(
         name = "doctor",
         description = "Says which runtimes work here, and what the others need. Exits 3 if none does.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class DoctorCommand implements Callable<Integer> {
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
-
+final class DoctorCommand extends Verb {
     @Mixin
-    private RuntimeOptions where;
+    private RuntimeFactory runtimes;
 
     @Override
     public Integer call() {
-        PrintWriter out = spec.commandLine().getOut();
+        PrintWriter out = stdout();
         Machine machine = Host.describe();
         out.println("throttlelab " + Throttlelab.Version.number() + " on " + machine.jvm());
         out.println("machine: " + machine.kernel() + ", "
@@ -41,10 +36,9 @@ final class DoctorCommand implements Callable<Integer> {
                     + "; other work will show up in the latencies.");
         }
         boolean any = false;
-        try (Session session = new Session(Terminal.console(spec)::say)) {
-            for (RuntimeFactory.Kind kind :
-                    List.of(RuntimeFactory.Kind.DOCKER, RuntimeFactory.Kind.LOCAL, RuntimeFactory.Kind.KUBERNETES)) {
-                try (TargetRuntime runtime = where.runtimes(session).open(kind, ClusterSettings.DEFAULT)) {
+        try (Session session = newSession()) {
+            for (RuntimeKind kind : List.of(RuntimeKind.DOCKER, RuntimeKind.LOCAL, RuntimeKind.KUBERNETES)) {
+                try (TargetRuntime runtime = runtimes.open(session, kind, ClusterSettings.DEFAULT)) {
                     out.println(kind + ": ready (" + runtime.describe() + ")");
                     any = true;
                 } catch (RuntimeFault e) {

@@ -17,12 +17,12 @@ import java.util.Map;
 /** The end of {@code run} and {@code resume}: the folder's reports, the printed one, and the exit code. */
 final class FinalReport {
     private final Console console;
-    private final FormatOption printing;
+    private final FormatOption output;
     private boolean wroteAll = true;
 
-    FinalReport(Console console, FormatOption printing) {
+    FinalReport(Console console, FormatOption output) {
         this.console = console;
-        this.printing = printing;
+        this.output = output;
     }
 
     int report(RunResult finished) {
@@ -31,7 +31,7 @@ final class FinalReport {
         Report report = Report.of(finished.run());
         RunFolder folder = finished.folder();
         write(folder, ReportFiles.render(report));
-        printing.print(format -> format.render(report));
+        output.print(format -> format.render(report));
         int code = ExitCodePolicy.of(report.summary(), failOnInconclusive);
         if (gate != null && gate.baseline() != null && !finished.interrupted()) {
             Comparison comparison = RunComparator.between(
@@ -44,7 +44,7 @@ final class FinalReport {
                             "comparison.html",
                             Format.HTML.render(comparison)));
             // Two documents in a row would be neither JSON, CSV nor XML.
-            printing.print(format ->
+            output.print(format ->
                     format == Format.TEXT || format == Format.MARKDOWN ? "\n" + format.render(comparison) : "");
             code = Math.max(code, ExitCodePolicy.of(comparison, failOnInconclusive));
         }

@@ -2,21 +2,16 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
-/** The verb {@code image}. */
-@CommandLine.Command(name = "image", description = "Builds the agent image and prints its name, to push or load.")
+@Command(name = "image", description = "Builds the agent image and prints its name, to push or load.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ImageCommand implements Callable<Integer> {
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
-
+final class ImageCommand extends Verb {
     @Override
     public Integer call() {
-        try (Session session = new Session(Terminal.console(spec)::say);
-                DockerRuntime docker = new RuntimeFactory(session, null, null).docker()) {
-            spec.commandLine().getOut().println(docker.agentImage());
+        try (Session session = newSession();
+                DockerRuntime docker = new RuntimeFactory().docker(session)) {
+            stdout().println(docker.agentImage());
         }
         return ExitCode.OK;
     }

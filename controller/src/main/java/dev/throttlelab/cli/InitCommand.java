@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.ShellWords;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import java.io.IOException;
@@ -16,24 +15,19 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The verb {@code init}. */
-@CommandLine.Command(
+@Command(
         name = "init",
         description = "Writes a commented starter plan for an image, or without one for the built-in target.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class InitCommand implements Callable<Integer> {
+final class InitCommand extends Verb {
     private static final int GUESSED_PORT = 8080;
-
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
 
     @Parameters(arity = "0..1", paramLabel = "IMAGE", description = "Your service's image; the plan takes its port.")
     private @Nullable String image;
@@ -46,10 +40,9 @@ final class InitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Console console = Terminal.console(spec);
-        String plan = (image == null ? template("built-in") : forImage(image, console)) + template("load");
+        String plan = (image == null ? template("built-in") : forImage(image)) + template("load");
         if (out.toString().equals("-")) {
-            spec.commandLine().getOut().print(plan);
+            stdout().print(plan);
             return ExitCode.OK;
         }
         try {
@@ -60,14 +53,14 @@ final class InitCommand implements Callable<Integer> {
             throw new BadPlanException("cannot write " + out + ": "
                     + (e instanceof NoSuchFileException ? "its folder does not exist" : e));
         }
-        console.say("Wrote " + out + ". Look it over, then: throttlelab run " + ShellWords.quote(out.toString()));
+        console().say("Wrote " + out + ". Look it over, then: throttlelab run " + ShellWords.quote(out.toString()));
         return ExitCode.OK;
     }
 
-    private static String forImage(String image, Console console) {
+    private String forImage(String image) {
         List<Integer> ports;
-        try (Session session = new Session(console::say);
-                DockerRuntime docker = new RuntimeFactory(session, null, null).docker()) {
+        try (Session session = newSession();
+                DockerRuntime docker = new RuntimeFactory().docker(session)) {
             ports = docker.portsOf(image);
         }
         String port = ports.isEmpty()

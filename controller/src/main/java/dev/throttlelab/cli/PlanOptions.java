@@ -1,5 +1,7 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.log.PlanSecrets;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import java.nio.file.Path;
@@ -18,7 +20,9 @@ final class PlanOptions {
     private List<String> overrides = new ArrayList<>();
 
     Plan read() {
-        return PlanReader.read(file, overrides, System.getenv());
+        Plan plan = PlanReader.read(file, overrides, System.getenv());
+        DiagnosticLog.hide(PlanSecrets.of(plan));
+        return plan;
     }
 
     Path file() {

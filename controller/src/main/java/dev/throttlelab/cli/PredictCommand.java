@@ -14,22 +14,15 @@ import dev.throttlelab.store.result.StoredRun;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The verb {@code predict}. */
-@CommandLine.Command(
-        name = "predict",
-        description = "Prints what a model of the CPU quota expects of a plan. It starts nothing.")
+@Command(name = "predict", description = "Prints what a model of the CPU quota expects of a plan. It starts nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PredictCommand implements Callable<Integer> {
+final class PredictCommand extends Verb {
     private static final int MAX_CORES = 1024;
-
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
 
     @Mixin
     private PlanOptions plan;
@@ -47,7 +40,7 @@ final class PredictCommand implements Callable<Integer> {
     private @Nullable Path from;
 
     @Mixin
-    private FormatOption printing;
+    private FormatOption output;
 
     @Override
     public Integer call() {
@@ -70,7 +63,7 @@ final class PredictCommand implements Callable<Integer> {
                 new Manifest.Invocation(
                         command, plan.file().toAbsolutePath().toString(), plan.overrides(), 1, null, null, null),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        printing.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
+        output.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
         return Math.min(ExitCode.MISSED, ExitCodePolicy.of(predicted.summary()));
     }

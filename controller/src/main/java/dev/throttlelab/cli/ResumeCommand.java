@@ -1,10 +1,11 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.log.PlanSecrets;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.run.RunExecutor;
 import dev.throttlelab.run.RunResult;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
@@ -14,25 +15,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** The verb {@code resume}. */
-@CommandLine.Command(
+@Command(
         name = "resume",
         description = "Finishes an interrupted run, with the same seeds, if its environment is unchanged.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ResumeCommand implements Callable<Integer> {
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
-
+final class ResumeCommand extends Verb {
     @Parameters(paramLabel = "RUN", description = "A run's folder.")
     private Path run;
 
     @Mixin
-    private FormatOption printing;
+    private FormatOption output;
 
     @Override
     public Integer call() {
@@ -40,17 +36,16 @@ final class ResumeCommand implements Callable<Integer> {
         Manifest manifest = folder.manifest();
         Manifest.Invocation asked = manifest.invocation();
         Plan plan = PlanReader.read(storedPlan(), Path.of(asked.planPath()), asked.overrides(), System.getenv());
-        RuntimeFactory.Kind kind =
-                RuntimeFactory.Kind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
-        Console console = Terminal.console(spec);
+        DiagnosticLog.hide(PlanSecrets.of(plan));
+        RuntimeKind kind = RuntimeKind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
 
         RunResult finished;
-        try (Session session = new Session(console::say);
+        try (Session session = newSession();
                 TargetRuntime runtime =
-                        new RuntimeFactory(session, asked.namespace(), asked.agentImage()).open(kind, plan)) {
-            finished = new RunExecutor(plan, runtime, console, Throttlelab.Version.number()).resume(folder);
+                        new RuntimeFactory(asked.namespace(), asked.agentImage()).open(session, kind, plan)) {
+            finished = new RunExecutor(plan, runtime, console(), Throttlelab.Version.number()).resume(folder);
         }
-        return new FinalReport(console, printing).report(finished);
+        return new FinalReport(console(), output).report(finished);
     }
 
     private String storedPlan() {

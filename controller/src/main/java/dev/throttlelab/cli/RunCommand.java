@@ -6,7 +6,6 @@ import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.run.RunExecutor;
 import dev.throttlelab.run.RunOptions;
 import dev.throttlelab.run.RunResult;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
@@ -17,22 +16,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The verb {@code run}. */
-@CommandLine.Command(
-        name = "run",
-        description = "Measures every cell of a plan, stores the run, and prints its report.")
+@Command(name = "run", description = "Measures every cell of a plan, stores the run, and prints its report.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends Verb {
     private static final int MAX_PARALLEL = 1000;
-
-    @CommandLine.Spec
-    private CommandLine.Model.CommandSpec spec;
 
     @Mixin
     private PlanOptions planOptions;
@@ -44,7 +36,7 @@ final class RunCommand implements Callable<Integer> {
             names = "--runtime",
             paramLabel = "NAME",
             description = "One of ${COMPLETION-CANDIDATES}; auto takes Docker if an engine answers, else local.")
-    private RuntimeFactory.Kind kind = RuntimeFactory.Kind.AUTO;
+    private RuntimeKind kind = RuntimeKind.AUTO;
 
     @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Stored with the run, such as commit=4f2a91c.")
     private Map<String, String> labels = new LinkedHashMap<>();
@@ -62,26 +54,25 @@ final class RunCommand implements Callable<Integer> {
     private int parallel = 1;
 
     @Mixin
-    private RuntimeOptions where;
+    private RuntimeFactory runtimes;
 
     @Mixin
-    private ComparisonOptions judging;
+    private ComparisonOptions comparisonOptions;
 
     @Mixin
-    private FormatOption printing;
+    private FormatOption output;
 
     @Override
     public Integer call() {
         Plan plan = planOptions.read();
-        double threshold = judging.threshold();
+        double threshold = comparisonOptions.threshold();
         checkUsage();
-        Console console = Terminal.console(spec);
-        plan.secrets().warnings().forEach(console::say);
+        plan.secrets().warnings().forEach(console()::say);
         Optional<Path> base = baseline == null
                 ? Optional.empty()
-                : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan), plan.name(), console);
-        Manifest.Gate gate =
-                new Manifest.Gate(base.map(RunCommand::absolute).orElse(null), threshold, judging.failsInconclusive());
+                : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan), plan.name(), console());
+        Manifest.Gate gate = new Manifest.Gate(
+                base.map(RunCommand::absolute).orElse(null), threshold, comparisonOptions.failsInconclusive());
         RunOptions request = new RunOptions(
                 out,
                 labels,
@@ -90,17 +81,17 @@ final class RunCommand implements Callable<Integer> {
                         absolute(planOptions.file()),
                         planOptions.overrides(),
                         parallel,
-                        where.namespace(),
-                        where.agentImage(),
+                        runtimes.namespace,
+                        runtimes.agentImage,
                         gate));
 
         RunResult finished;
-        try (Session session = new Session(console::say);
-                TargetRuntime runtime = where.runtimes(session).open(kind, plan)) {
-            finished =
-                    new RunExecutor(plan, runtime, console, Throttlelab.Version.number()).start(request, session.id());
+        try (Session session = newSession();
+                TargetRuntime runtime = runtimes.open(session, kind, plan)) {
+            finished = new RunExecutor(plan, runtime, console(), Throttlelab.Version.number())
+                    .start(request, session.id());
         }
-        return new FinalReport(console, printing).report(finished);
+        return new FinalReport(console(), output).report(finished);
     }
 
     private static String absolute(Path path) {
@@ -111,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
         if (parallel < 1 || parallel > MAX_PARALLEL) {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
         }
-        if (where.namespace() != null && kind != RuntimeFactory.Kind.KUBERNETES) {
+        if (runtimes.namespace != null && kind != RuntimeKind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
         }
         if (baseline == null && spec.commandLine().getParseResult().hasMatchedOption("--threshold")) {

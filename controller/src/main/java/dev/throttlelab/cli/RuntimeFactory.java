@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.log.CallLog;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
@@ -10,69 +11,71 @@ import dev.throttlelab.runtime.docker.DockerRuntime;
 import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
 import dev.throttlelab.runtime.local.LocalRuntime;
 import dev.throttlelab.runtime.url.UrlRuntime;
-import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import picocli.CommandLine.Option;
 
-/** Opens the runtime that the user asked for, or the one that suits a plan. */
+/** Opens the runtime that the user asked for, or the one that suits a plan, with the options that runtimes take. */
 final class RuntimeFactory {
-    /** As {@code --runtime} takes them. */
-    enum Kind {
-        AUTO,
-        DOCKER,
-        LOCAL,
-        KUBERNETES;
+    private static final Logger LOG = LoggerFactory.getLogger(RuntimeFactory.class);
 
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
+    @Option(
+            names = "--namespace",
+            paramLabel = "NS",
+            description = "The Kubernetes namespace; the context's by default.")
+    @Nullable
+    String namespace;
 
-    private final Session session;
-    private final @Nullable String namespace;
-    private final @Nullable String agentImage;
+    @Option(names = "--agent-image", paramLabel = "REF", description = "The agent's image, in place of one built here.")
+    @Nullable
+    String agentImage;
 
-    RuntimeFactory(Session session, @Nullable String namespace, @Nullable String agentImage) {
-        this.session = session;
+    RuntimeFactory() {}
+
+    RuntimeFactory(@Nullable String namespace, @Nullable String agentImage) {
         this.namespace = namespace;
         this.agentImage = agentImage;
     }
 
-    TargetRuntime open(Kind kind, Plan plan) {
+    TargetRuntime open(Session session, RuntimeKind kind, Plan plan) {
         Target target = plan.cells().get(0).target();
-        if (target instanceof Target.Url url && kind != Kind.KUBERNETES) {
-            return new UrlRuntime(session, url.container() == null ? null : docker());
+        if (target instanceof Target.Url url && kind != RuntimeKind.KUBERNETES) {
+            return new UrlRuntime(session, url.container() == null ? null : docker(session));
         }
-        if (kind == Kind.AUTO && target instanceof Target.Command) {
-            return local();
+        if (kind == RuntimeKind.AUTO && target instanceof Target.Command) {
+            return local(session);
         }
-        return kind == Kind.AUTO && target instanceof Target.Image ? docker() : open(kind, plan.cluster());
+        return kind == RuntimeKind.AUTO && target instanceof Target.Image
+                ? docker(session)
+                : open(session, kind, plan.cluster());
     }
 
-    TargetRuntime open(Kind kind, ClusterSettings cluster) {
+    TargetRuntime open(Session session, RuntimeKind kind, ClusterSettings cluster) {
         return switch (kind) {
-            case DOCKER -> docker();
-            case LOCAL -> local();
+            case DOCKER -> docker(session);
+            case LOCAL -> local(session);
             case KUBERNETES -> named(kind, () -> KubernetesRuntime.connect(session, cluster, namespace, agentImage));
-            case AUTO -> dockerOrLocal();
+            case AUTO -> dockerOrLocal(session);
         };
     }
 
-    DockerRuntime docker() {
-        return named(Kind.DOCKER, () -> new DockerRuntime(session, agentImage));
+    DockerRuntime docker(Session session) {
+        return named(RuntimeKind.DOCKER, () -> new DockerRuntime(session, agentImage));
     }
 
-    private TargetRuntime local() {
-        return named(Kind.LOCAL, () -> new LocalRuntime(session));
+    private static TargetRuntime local(Session session) {
+        return named(RuntimeKind.LOCAL, () -> new LocalRuntime(session));
     }
 
-    private TargetRuntime dockerOrLocal() {
+    private TargetRuntime dockerOrLocal(Session session) {
         try {
-            return docker();
+            return docker(session);
         } catch (RuntimeFault noDocker) {
             try {
-                return local();
+                return local(session);
             } catch (RuntimeFault noLocal) {
                 throw new RuntimeFault(
                         "No runtime can set a CPU limit here; either of these would do.\n" + noDocker.reason() + "\n"
@@ -82,9 +85,10 @@ final class RuntimeFactory {
         }
     }
 
-    private static <T> T named(Kind kind, Supplier<T> opening) {
+    /** Opens a runtime, and puts its name before the reason for a failure. */
+    private static <T> T named(RuntimeKind kind, Supplier<T> open) {
         try {
-            return opening.get();
+            return CallLog.call(LOG, Level.DEBUG, "open the runtime " + kind, open);
         } catch (RuntimeFault e) {
             throw new RuntimeFault(kind + ": " + e.reason(), e);
         }

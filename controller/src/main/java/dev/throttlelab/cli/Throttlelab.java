@@ -3,17 +3,25 @@ package dev.throttlelab.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.log.CallLog;
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.StoreException;
+import dev.throttlelab.text.TerminalText;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.logging.LogManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 
 /** The entry point. */
 @Command(
@@ -37,48 +45,90 @@ import picocli.CommandLine.Command;
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {
-    private Throttlelab() {}
+    private static final Logger LOG = LoggerFactory.getLogger(Throttlelab.class);
+
+    @Option(
+            names = "--verbose",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Prints the diagnostic log on standard error.")
+    private boolean verbose;
+
+    private final Console console;
+
+    private Throttlelab(PrintWriter err) {
+        // The launcher gives the width, since Java can tell only whether input and output are both terminals.
+        console = new Console(err, Integer.getInteger("throttlelab.columns", 0), TerminalText::line);
+    }
 
     public static void main(String[] args) {
         Locale.setDefault(Locale.ROOT);
-        // Libraries would write their own notes among the progress lines.
+        // Libraries that use java.util.logging would write among the progress lines.
         LogManager.getLogManager().reset();
         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
-        Terminal.exitAfter(() -> execute(out, err, args));
+        SignalHandler.exitAfter(() -> execute(out, err, args));
     }
 
     /** Runs one command line and returns its exit code. */
     static int execute(PrintWriter out, PrintWriter err, String... args) {
-        int code = new CommandLine(new Throttlelab())
+        Throttlelab program = new Throttlelab(err);
+        int code = new CommandLine(program)
                 .addSubcommand("completion", new AutoComplete.GenerateCompletion())
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, err))
+                .setExecutionStrategy(program::runVerb)
+                .setExecutionExceptionHandler((failure, command, parsed) -> program.explain(failure, err))
                 .execute(args);
+        LOG.info("exit code {}", code);
+        if (code == ExitCode.UNMEASURED) {
+            DiagnosticLog.file().ifPresent(file -> program.console.print("Diagnostic log: " + file));
+        }
         out.flush();
         err.flush();
         return code;
     }
 
-    private static int explain(Exception failure, PrintWriter err) {
-        if (failure instanceof BadPlanException) {
-            err.println(failure.getMessage());
-            return ExitCode.REFUSED;
+    Console console() {
+        return console;
+    }
+
+    private int runVerb(CommandLine.ParseResult parsed) {
+        DiagnosticLog.start(verbose ? console::print : line -> {});
+        if (parsed.hasSubcommand()) {
+            // Options are logged without their values, since --set may carry a secret.
+            LOG.info(
+                    "throttlelab {} on Java {}: {} {}",
+                    Version.number(),
+                    Runtime.version(),
+                    parsed.subcommand().commandSpec().name(),
+                    parsed.subcommand().matchedOptions().stream()
+                            .map(OptionSpec::longestName)
+                            .toList());
         }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    private int explain(Exception failure, PrintWriter err) {
         if (failure instanceof Interruption) {
-            err.println("Interrupted.");
+            console.say("Interrupted.");
             return ExitCode.INTERRUPTED;
         }
-        if (failure instanceof StoreException || failure instanceof RuntimeFault) {
+        if (failure instanceof BadPlanException
+                || failure instanceof StoreException
+                || failure instanceof RuntimeFault) {
+            LOG.error(DiagnosticLog.PRINTED, CallLog.causes(failure));
             err.println(failure.getMessage());
         } else {
+            LOG.error(DiagnosticLog.PRINTED, "a bug", failure);
             err.println("throttlelab has a bug; please report this:");
             failure.printStackTrace(err);
         }
-        return ExitCode.UNMEASURED;
+        if (failure instanceof RuntimeFault && !verbose && DiagnosticLog.file().isEmpty()) {
+            err.println("Add --verbose to see the calls that failed.");
+        }
+        return failure instanceof BadPlanException ? ExitCode.REFUSED : ExitCode.UNMEASURED;
     }
 
     /** The version in the jar's manifest. */

@@ -32,9 +32,14 @@ public final class Secrets {
 
     /** These secrets and one more, such as a captured token. */
     public Secrets with(String value, String placeholder) {
-        Map<String, String> more = new HashMap<>(placeholderByValue);
-        more.put(value, placeholder);
-        return new Secrets(more, recorded);
+        return and(new Secrets(Map.of(value, placeholder), Set.of()));
+    }
+
+    /** These secrets and those. */
+    public Secrets and(Secrets other) {
+        Map<String, String> both = new HashMap<>(placeholderByValue);
+        both.putAll(other.placeholderByValue);
+        return new Secrets(both, recorded);
     }
 
     /** A line for each variable that the plan treats as a secret in one place and records in another. */

@@ -1,5 +1,6 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
@@ -24,9 +25,12 @@ import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Starts and resumes runs of one plan on one runtime. */
 public final class RunExecutor {
+    private static final Logger LOG = LoggerFactory.getLogger(RunExecutor.class);
     private final Plan plan;
     private final TargetRuntime runtime;
     private final Console console;
@@ -60,6 +64,7 @@ public final class RunExecutor {
                     plan, request, id, runtime.name(), ManifestBuilder.environment(site, placement, tool));
             RunFolder folder = RunFolder.create(request.folder(plan), manifest, plan.text());
             try (RunLock own = RunLock.onFolder(folder.path())) {
+                DiagnosticLog.writeTo(folder.path());
                 console.say("Running " + plan.name() + " on " + site.runtime() + ", into " + folder.path());
                 return measure(folder, site, placement);
             }
@@ -73,6 +78,7 @@ public final class RunExecutor {
         requireRunnable(plan, runtime);
         try (RunLock own = RunLock.onFolder(folder.path());
                 RunLock machine = lockMachine()) {
+            DiagnosticLog.writeTo(folder.path());
             RuntimeInfo site = prepare();
             Placement placement = placement(site, manifest.invocation().parallel());
             ManifestBuilder.requireSameEnvironment(manifest, ManifestBuilder.environment(site, placement, tool));
@@ -107,6 +113,10 @@ public final class RunExecutor {
 
     private RunResult measure(RunFolder folder, RuntimeInfo site, Placement placement) {
         List<Trial> stored = folder.load().trials();
+        LOG.info(
+                "{} trials stored; environment {}",
+                stored.size(),
+                folder.manifest().environment());
         Search search = plan.search();
         TrialSource source = search == null
                 ? new SweepSource(plan, stored)
@@ -118,7 +128,9 @@ public final class RunExecutor {
         } catch (Interruption e) {
             interrupted = true;
         }
-        return new RunResult(recorder.close(plan.text()), recorder.run(), interrupted, recorder.storedAll());
+        RunFolder kept = recorder.close(plan.text());
+        DiagnosticLog.writeTo(kept.path());
+        return new RunResult(kept, recorder.run(), interrupted, recorder.storedAll());
     }
 
     /** The cells at the most that the plan asks for, which for a search is its high end. */

@@ -98,8 +98,10 @@ final class TrialDispatcher {
             var unused = ended.submit(() -> {
                 Instant startedAt = Instant.now();
                 long began = System.nanoTime();
-                TrialOutcome outcome = trials.run(job.cell(), job.repetition(), slot, listener);
-                return new Ended(job, lane, startedAt, Duration.ofNanos(System.nanoTime() - began), outcome);
+                try (var tag = progress.tagLog(lane)) {
+                    TrialOutcome outcome = trials.run(job.cell(), job.repetition(), slot, listener);
+                    return new Ended(job, lane, startedAt, Duration.ofNanos(System.nanoTime() - began), outcome);
+                }
             });
         }
     }

@@ -11,6 +11,7 @@ import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.log.CallLog;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -26,9 +27,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Blocking calls to one control agent. A call that fails throws {@link RuntimeFault}. */
 public final class AgentClient implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(AgentClient.class);
     /** For calls that do no work of their own; an agent that is silent this long is lost. */
     public static final Duration QUICK_CALL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -83,7 +88,16 @@ public final class AgentClient implements AutoCloseable {
         return call(route, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT);
     }
 
-    public <I, O> O call(Route<I, O> route, I input, Duration usual) {
+    public <I, O> O call(Route<I, O> route, I input, Duration timeout) {
+        return CallLog.call(LOG, Level.TRACE, route.path() + " on " + this, () -> send(route, input, timeout));
+    }
+
+    @Override
+    public String toString() {
+        return name + " at " + peer.host() + ":" + peer.port();
+    }
+
+    private <I, O> O send(Route<I, O> route, I input, Duration usual) {
         // A route's first call loads its code, which on a slow or busy machine takes far longer than any later one.
         Duration timeout = called.add(route) ? usual.plus(FIRST_CALL) : usual;
         HttpResponse<Buffer> response;
@@ -197,7 +211,8 @@ public final class AgentClient implements AutoCloseable {
     private void beat() {
         post(Route.CLOCK, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
                 .onSuccess(answer -> missedBeats.set(0))
-                .onFailure(silence -> {
+                .onFailure(cause -> {
+                    LOG.warn("a heartbeat to {} failed: {}", this, CallLog.causes(cause));
                     if (missedBeats.incrementAndGet() >= MISSED_BEATS) {
                         pending.forEach(abort -> abort.accept(new IOException("it has stopped answering")));
                     }

@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.log.DiagnosticLog;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -30,6 +31,7 @@ public final class Session implements AutoCloseable {
 
     public Session(Consumer<String> notices) {
         this.notices = notices;
+        DiagnosticLog.hide(token, "<token>");
     }
 
     /** Labels everything that this process creates; twelve hex digits. */

@@ -1,11 +1,15 @@
 package dev.throttlelab.run.progress;
 
+import dev.throttlelab.log.DiagnosticLog;
 import java.io.PrintWriter;
 import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Standard error: lasting lines, and on a terminal one status line beneath them that is drawn over. For any thread. */
 public final class Console {
+    private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final String ERASE = "\r\u001b[K";
 
     private final PrintWriter err;
@@ -20,7 +24,14 @@ public final class Console {
         this.columns = columns;
     }
 
-    public synchronized void say(String line) {
+    /** Prints a line, and logs it. */
+    public void say(String line) {
+        LOG.info(DiagnosticLog.PRINTED, line);
+        print(line);
+    }
+
+    /** Prints a line that the log has already, or does not need. */
+    public synchronized void print(String line) {
         err.print((status.isEmpty() ? "" : ERASE) + printable.apply(line) + "\n" + status);
         err.flush();
     }

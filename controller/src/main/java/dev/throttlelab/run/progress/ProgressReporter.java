@@ -2,6 +2,7 @@ package dev.throttlelab.run.progress;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialPhase;
@@ -12,10 +13,17 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.slf4j.event.Level;
 
 /** Tells the user which trial runs, its phase, its p99 so far and the time left. For any thread. */
 public final class ProgressReporter implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ProgressReporter.class);
     private static final Duration PLAIN_EVERY = Duration.ofSeconds(10);
 
     private final Console console;
@@ -29,7 +37,7 @@ public final class ProgressReporter implements AutoCloseable {
     private long overheadNanos;
     private long printedNanos = System.nanoTime();
 
-    private record UnderWay(String title, long plannedNanos, long beganNanos) {}
+    private record UnderWay(String name, String title, long plannedNanos, long beganNanos) {}
 
     /** A search does not know how many trials it will take. */
     public ProgressReporter(Console console, int lanes, boolean searching) {
@@ -46,14 +54,39 @@ public final class ProgressReporter implements AutoCloseable {
     public synchronized TrialListener started(PendingTrial job, int lane) {
         long planned = TimeEstimates.planned(job.cell()).toNanos();
         waitingNanos -= planned;
-        String title = "trial " + ++started + (searching ? "" : " of " + queued) + "  "
+        String name = "trial " + ++started;
+        String title = name + (searching ? "" : " of " + queued) + "  "
                 + job.cell().id() + (job.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
                 + (job.attempt() > 1 ? " (again)" : "");
-        underWay.put(lane, new UnderWay(title, planned, System.nanoTime()));
-        return (phase, p99Micros) -> see(lane, title, phase, p99Micros);
+        underWay.put(lane, new UnderWay(name, title, planned, System.nanoTime()));
+        try (var tag = tagLog(lane)) {
+            LOG.info(
+                    "cell {}, repetition {}, attempt {}, lane {}",
+                    job.cell().id(),
+                    job.repetition(),
+                    job.attempt(),
+                    lane);
+        }
+        Set<TrialPhase> logged = ConcurrentHashMap.newKeySet();
+        return (phase, p99Micros) -> {
+            if (logged.add(phase)) {
+                LOG.debug("{}", phase);
+            }
+            see(lane, title, phase, p99Micros);
+        };
+    }
+
+    /** Until the result is closed, this thread's log entries carry the name of the trial in that lane. */
+    public synchronized MDC.MDCCloseable tagLog(int lane) {
+        return DiagnosticLog.inTrial(requireNonNull(underWay.get(lane)).name());
     }
 
     public synchronized void ended(int lane, Trial trial) {
+        String reasons = trial.reasons().isEmpty() ? "" : ": " + String.join("; ", trial.reasons());
+        try (var tag = tagLog(lane)) {
+            LOG.atLevel(trial.status() == Status.VALID ? Level.INFO : Level.WARN)
+                    .log("{}, stored as number {}{}", trial.status().word(), trial.sequence(), reasons);
+        }
         UnderWay done = requireNonNull(underWay.remove(lane));
         if (trial.status() != Status.FAILED) {
             ended++;
@@ -61,9 +94,9 @@ public final class ProgressReporter implements AutoCloseable {
         }
         console.show("");
         if (trial.status() != Status.VALID) {
-            console.say(done.title() + "  " + trial.status().word() + ": " + String.join("; ", trial.reasons()));
+            console.print(done.title() + "  " + trial.status().word() + reasons);
         } else if (!console.isTerminal()) {
-            console.say(done.title() + "  done");
+            console.print(done.title() + "  done");
         }
     }
 
@@ -84,7 +117,7 @@ public final class ProgressReporter implements AutoCloseable {
         if (!console.isTerminal()
                 && (phase == TrialPhase.STARTING || System.nanoTime() - printedNanos > PLAIN_EVERY.toNanos())) {
             printedNanos = System.nanoTime();
-            console.say(line);
+            console.print(line);
         }
     }
 

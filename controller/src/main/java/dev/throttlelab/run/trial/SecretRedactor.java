@@ -1,6 +1,7 @@
 package dev.throttlelab.run.trial;
 
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Secrets;
@@ -25,6 +26,7 @@ final class SecretRedactor {
                 .limit(before)
                 .anyMatch(request -> !request.captures().isEmpty());
         setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
+        DiagnosticLog.hide(known);
         blind = false;
     }
 

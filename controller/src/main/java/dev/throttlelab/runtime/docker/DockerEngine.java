@@ -1,10 +1,12 @@
 package dev.throttlelab.runtime.docker;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.Info;
 import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -20,9 +22,11 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.dockerclient.DockerClientProviderStrategy;
 import org.testcontainers.dockerclient.TransportConfig;
@@ -34,8 +38,8 @@ import org.testcontainers.dockerclient.TransportConfig;
  * Alpine unless environment variables forbid it, and both need a registry.
  */
 final class DockerEngine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DockerEngine.class);
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
-    private static final Pattern ENGINE_MESSAGE = Pattern.compile("\"message\":\"((?:\\\\.|[^\"\\\\])*)\"");
 
     private final DockerClient client;
     private final URI host;
@@ -84,21 +88,30 @@ final class DockerEngine implements AutoCloseable {
     }
 
     <T> T call(String what, Duration timeout, Function<DockerClient, T> command) {
-        try {
-            return Interruption.await(calls.submit(() -> command.apply(client)), timeout, "Docker could not " + what);
-        } catch (RuntimeFault e) {
-            if (e.getCause() instanceof DockerException cause) {
-                throw new RuntimeFault("Docker could not " + what + ": " + messageOf(cause), cause);
+        return CallLog.call(LOG, Level.DEBUG, what, () -> {
+            try {
+                return Interruption.await(
+                        calls.submit(() -> command.apply(client)), timeout, "Docker could not " + what);
+            } catch (RuntimeFault e) {
+                if (e.getCause() instanceof DockerException cause) {
+                    throw new RuntimeFault("Docker could not " + what + ": " + messageOf(cause), cause);
+                }
+                throw e;
             }
-            throw e;
-        }
+        });
     }
 
-    /** The engine's own words, without the status and JSON around them. */
+    /** The engine's message. The client library gives an error response as {@code Status 500: BODY}. */
     static String messageOf(Exception failure) {
-        String whole = String.valueOf(failure.getMessage());
-        Matcher said = ENGINE_MESSAGE.matcher(whole);
-        return said.find() ? Protocol.read('"' + said.group(1) + '"', String.class) : whole.strip();
+        String whole = String.valueOf(failure.getMessage()).strip();
+        try {
+            return Protocol.JSON
+                    .readTree(StringUtils.substringAfter(whole, ": "))
+                    .path("message")
+                    .asText(whole);
+        } catch (JsonProcessingException notJson) {
+            return whole;
+        }
     }
 
     void run(String what, Consumer<DockerClient> command) {

@@ -18,6 +18,7 @@ import java.net.Socket;
  * in a container. Each connection is a process in the agent's container, never in a target's.
  */
 final class ExecTunnel implements AutoCloseable {
+
     private final DockerEngine engine;
     private final String container;
     private final ServerSocket server;
@@ -51,7 +52,7 @@ final class ExecTunnel implements AutoCloseable {
             try {
                 carry(server.accept());
             } catch (IOException | RuntimeFault e) {
-                // The tunnel was closed, or the caller has been cut off and reports its agent as lost.
+                // The tunnel was closed, or the caller is cut off and reports its agent as lost.
             }
         }
     }

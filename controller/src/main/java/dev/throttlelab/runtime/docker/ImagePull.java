@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import com.github.dockerjava.api.command.PullImageResultCallback;
 import com.github.dockerjava.api.model.PullResponseItem;
+import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
@@ -11,9 +12,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The pull of one image, with word of how far it has come. */
 final class ImagePull extends PullImageResultCallback {
+    private static final Logger LOG = LoggerFactory.getLogger(ImagePull.class);
     private static final Duration FIRST_WORD = Duration.ofSeconds(12);
     private static final Duration STALL = Duration.ofMinutes(5);
     private static final Duration REPORT_EVERY = Duration.ofSeconds(2);
@@ -48,6 +52,7 @@ final class ImagePull extends PullImageResultCallback {
         } catch (InterruptedException e) {
             throw new Interruption();
         } catch (IOException | RuntimeException e) {
+            LOG.warn("pull {} failed: {}", name, CallLog.causes(e));
             throw new RuntimeFault(
                     "the image " + name + " is not local and cannot be pulled: " + DockerEngine.messageOf(e), e);
         }

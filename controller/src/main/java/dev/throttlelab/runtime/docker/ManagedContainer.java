@@ -11,6 +11,7 @@ import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.WaitResponse;
+import dev.throttlelab.log.CallLog;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -20,9 +21,12 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One container of a run. The engine says when it ends, so watching it costs nothing during a measurement. */
 final class ManagedContainer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ManagedContainer.class);
     private static final int LOG_LINES = 200;
     private static final int TERMINATED = 128 + 15;
 
@@ -138,7 +142,8 @@ final class ManagedContainer implements AutoCloseable {
             reader.awaitCompletion(10, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             throw new Interruption();
-        } catch (IOException | RuntimeException unavailable) {
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("read the log of {} failed: {}", who, CallLog.causes(e));
             return "";
         }
         return bytes.toString(UTF_8);

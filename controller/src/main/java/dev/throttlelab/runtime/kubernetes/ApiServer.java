@@ -1,7 +1,10 @@
 package dev.throttlelab.runtime.kubernetes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.log.CallLog;
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import io.fabric8.kubernetes.client.Config;
@@ -10,50 +13,48 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
-import java.util.List;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The cluster's API, in one namespace. A call that fails throws {@link RuntimeFault} with Kubernetes' own reason. */
 final class ApiServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiServer.class);
     /** Where the client points when nothing has configured it. */
     private static final String UNCONFIGURED = "https://kubernetes.default.svc";
 
     private static final int TIMEOUT_MILLIS = 15_000;
     private static final int RETRIES = 2;
 
-    /**
-     * These print stack traces that are no news to the user: when the client closes while a tunnel is still closing,
-     * and when a busy machine delays its event loop. Held, so that their levels are kept.
-     */
-    private static final List<Logger> SILENCED = List.of(
-            Logger.getLogger("io.netty.util.concurrent.DefaultPromise.rejectedExecution"),
-            Logger.getLogger("io.vertx.core.impl.BlockedThreadChecker"));
-
-    static {
-        SILENCED.forEach(logger -> logger.setLevel(Level.OFF));
-    }
-
     private final KubernetesClient client;
     private final String version;
 
     /** Throws {@link RuntimeFault} when the server does not answer. Without a namespace, takes the configuration's. */
     ApiServer(Config config, @Nullable String namespace) {
-        client = new KubernetesClientBuilder()
-                .withConfig(new ConfigBuilder(config)
-                        .withNamespace(
-                                namespace != null ? namespace : requireNonNullElse(config.getNamespace(), "default"))
-                        .withRequestTimeout(TIMEOUT_MILLIS)
-                        .withRequestRetryBackoffLimit(RETRIES)
-                        .build())
-                .build();
+        hideCredentials(config);
+        try {
+            client = new KubernetesClientBuilder()
+                    .withConfig(new ConfigBuilder(config)
+                            .withNamespace(
+                                    namespace != null
+                                            ? namespace
+                                            : requireNonNullElse(config.getNamespace(), "default"))
+                            .withRequestTimeout(TIMEOUT_MILLIS)
+                            .withRequestRetryBackoffLimit(RETRIES)
+                            .build())
+                    .build();
+        } catch (KubernetesClientException e) {
+            throw fault("use the kubeconfig's certificates and keys", e);
+        }
         try {
             version = call(
-                    "reach the cluster at " + config.getMasterUrl(),
+                    "reach the cluster at " + config.getMasterUrl().replaceFirst("//[^/]*@", "//"),
                     api -> api.getKubernetesVersion().getGitVersion());
         } catch (RuntimeFault e) {
             client.close();
@@ -67,8 +68,8 @@ final class ApiServer implements AutoCloseable {
         try {
             config = Config.autoConfigure(null);
         } catch (RuntimeException e) {
-            // The parser's own words may quote a line that holds a credential.
-            throw new RuntimeFault("the kubeconfig cannot be read; see what is wrong with: kubectl config view", e);
+            // The cause is dropped, since the parser's message may quote a line that holds a credential.
+            throw new RuntimeFault("the kubeconfig cannot be read; see what is wrong with: kubectl config view");
         }
         if (config.getCurrentContext() == null && config.getMasterUrl().startsWith(UNCONFIGURED)) {
             throw new RuntimeFault(
@@ -87,14 +88,13 @@ final class ApiServer implements AutoCloseable {
 
     /** Makes a call; {@code what} follows "cannot" in the message of its failure. */
     <T> T call(String what, Function<KubernetesClient, T> call) {
-        try {
-            return call.apply(client);
-        } catch (KubernetesClientException e) {
-            if (Thread.interrupted()) {
-                throw new Interruption();
+        return CallLog.call(LOG, Level.DEBUG, what, () -> {
+            try {
+                return call.apply(client);
+            } catch (KubernetesClientException e) {
+                throw Thread.interrupted() ? new Interruption() : fault(what, e);
             }
-            throw fault(what, e);
-        }
+        });
     }
 
     static RuntimeFault fault(String what, Throwable failure) {
@@ -125,6 +125,19 @@ final class ApiServer implements AutoCloseable {
     @Override
     public void close() {
         client.close();
+    }
+
+    private static void hideCredentials(Config config) {
+        String basic =
+                Base64.getEncoder().encodeToString((config.getUsername() + ":" + config.getPassword()).getBytes(UTF_8));
+        Stream.of(
+                        config.getOauthToken(),
+                        config.getAutoOAuthToken(),
+                        config.getPassword(),
+                        basic,
+                        config.getClientKeyData(),
+                        config.getProxyPassword())
+                .forEach(credential -> DiagnosticLog.hide(credential, "<kubeconfig credential>"));
     }
 
     /** The server's words where it answered, and otherwise the first cause. */

@@ -19,9 +19,12 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A child process that waits at a gate before its first instruction, and whose last output is kept in memory. */
 final class ChildProcess implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
     private static final String AT_GATE = "throttlelab: at the gate";
     private static final int KEPT_CHARS = 64 * 1024;
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
@@ -59,6 +62,7 @@ final class ChildProcess implements AutoCloseable {
         }
         this.reader = DaemonThreads.named("child-output").newThread(this::read);
         reader.start();
+        LOG.debug("started {} as process {}", name, process.pid());
     }
 
     /** One of our agents, on this JVM's own Java, which ends when the controller does. */
