@@ -1,13 +1,16 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.report.html.HtmlComparison;
-import dev.throttlelab.report.html.HtmlHistory;
-import dev.throttlelab.report.html.HtmlReport;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.report.section.ComparisonDocument;
+import dev.throttlelab.report.document.Document;
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.report.section.HistoryDocument;
+import dev.throttlelab.report.layout.HtmlLayout;
 import java.util.Locale;
-
+import dev.throttlelab.report.layout.MarkdownLayout;
+import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.report.layout.TextLayout;
 /** The ways to print a report, a comparison or a history. */
 public enum Format {
     TEXT,
@@ -20,36 +23,30 @@ public enum Format {
 
     public String render(Report report) {
         return switch (this) {
-            case TEXT -> TextLayout.render(RunPage.of(report.summary()));
+            case TEXT, MARKDOWN, HTML -> layOut(RunDocument.of(report.summary(), report.run()));
             case JSON -> JsonFormat.render(report.summary());
             case CSV -> CsvFormat.render(report.summary());
-            case MARKDOWN -> MarkdownLayout.render(RunPage.of(report.summary()));
-            case JUNIT -> JunitXml.render(report.summary());
-            case HTML -> HtmlReport.render(report.summary(), report.run());
+            case JUNIT -> JunitXml.render(report);
             case HLOG -> HistogramLogs.tagged(report);
         };
     }
 
     public String render(Comparison comparison) {
         return switch (this) {
-            case TEXT -> TextLayout.render(ComparisonPage.of(comparison));
+            case TEXT, MARKDOWN, HTML -> layOut(ComparisonDocument.of(comparison));
             case JSON -> JsonFormat.render(comparison);
             case CSV -> CsvFormat.render(comparison);
-            case MARKDOWN -> MarkdownLayout.render(ComparisonPage.of(comparison));
             case JUNIT -> JunitXml.render(comparison);
-            case HTML -> HtmlComparison.render(comparison);
-            case HLOG -> throw unfitFor("a comparison");
+            case HLOG -> throw cannotShow("a comparison");
         };
     }
 
     public String render(History history) {
         return switch (this) {
-            case TEXT -> TextLayout.render(HistoryPage.of(history));
+            case TEXT, MARKDOWN, HTML -> layOut(HistoryDocument.of(history));
             case JSON -> JsonFormat.render(history);
             case CSV -> CsvFormat.render(history);
-            case MARKDOWN -> MarkdownLayout.render(HistoryPage.of(history));
-            case HTML -> HtmlHistory.render(history);
-            case JUNIT, HLOG -> throw unfitFor("a history");
+            case JUNIT, HLOG -> throw cannotShow("a history");
         };
     }
 
@@ -59,8 +56,15 @@ public enum Format {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    private BadPlanException unfitFor(String what) {
-        return new BadPlanException(
-                "--format " + this + " cannot show " + what + "; try text, json, csv, markdown or html");
+    private String layOut(Document document) {
+        return switch (this) {
+            case HTML -> new HtmlLayout().render(document);
+            case MARKDOWN -> new MarkdownLayout().render(document);
+            default -> new TextLayout().render(document);
+        };
+    }
+
+    private BadPlanException cannotShow(String what) {
+        return new BadPlanException("--format " + this + " cannot show " + what + "; try text, json, csv, markdown or html");
     }
 }

@@ -1,118 +1,139 @@
 package dev.throttlelab.report;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.store.result.Status;
-import dev.throttlelab.text.TerminalText;
+import dev.throttlelab.report.section.AnswerSection;
 import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import java.util.Collections;
 import java.util.stream.Collectors;
-import org.apache.commons.text.StringEscapeUtils;
-
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.report.section.GoalOutcomes;
+import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.store.result.Status;
+import java.io.StringWriter;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.text.TerminalText;
+import dev.throttlelab.store.result.Trial;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamWriter;
 /** JUnit XML for CI servers: a case for each goal, answer and verdict. What could not be measured is an error. */
 final class JunitXml {
     private JunitXml() {}
 
-    private enum Result {
-        PASSED("system-out"),
-        FAILURE("failure"),
-        ERROR("error"),
-        SKIPPED("skipped");
+    private enum Result { PASSED, FAILURE, ERROR, SKIPPED }
 
-        private final String element;
+    /** A cell's cases share the time of its trials. Answers and verdicts take none, so that the times add up. */
+    private record Case(String group, String name, Result result, String message, double millis) {}
 
-        Result(String element) {
-            this.element = element;
-        }
-    }
-
-    private record Case(String group, String name, Result result, String message) {}
-
-    static String render(Summary summary) {
+    static String render(Report report) {
+        Summary summary = report.summary();
+        Map<String, Long> millis = report.run().trials().stream()
+                .collect(Collectors.groupingBy(trial -> trial.cell().id(), Collectors.summingLong(Trial::elapsedMillis)));
         List<Case> cases = new ArrayList<>();
-        for (CellSummary cell : summary.cells()) {
-            // A search tries values that miss its goals on purpose; its answers are its cases.
-            List<CellSummary.GoalResult> goals = summary.answers().isEmpty() ? cell.goals() : List.of();
-            boolean measured = summary.couldMeasure(cell);
-            String problem = cell.status() == Status.VALID
-                    ? "no request succeeded"
-                    : cell.status().word() + ": " + String.join("\n", cell.reasons());
-            if (goals.isEmpty()) {
-                cases.add(new Case(
-                        cell.id(),
-                        summary.predicted() ? "predicted" : "measured",
-                        measured ? Result.PASSED : Result.ERROR,
-                        measured ? "" : problem));
-            }
-            for (CellSummary.GoalResult goal : goals) {
-                Result result = goal.met() ? Result.PASSED : Result.FAILURE;
-                cases.add(new Case(
-                        cell.id(),
-                        goal.goal(),
-                        measured ? result : Result.ERROR,
-                        measured ? RunPage.outcome(cell, goal) : problem));
-            }
-        }
+        summary.cells().forEach(cell -> cases.addAll(casesOf(summary, cell, millis.getOrDefault(cell.id(), 0L))));
         for (Answer answer : summary.answers()) {
-            cases.add(new Case(
-                    RunPage.subject(answer),
-                    "has an answer",
-                    summary.accepts(answer) ? Result.PASSED : Result.FAILURE,
-                    String.join("\n", answer.explanation())));
+            Result result = summary.accepts(answer) ? Result.PASSED : Result.FAILURE;
+            cases.add(new Case(AnswerSection.subject(answer), "has an answer", result, String.join("\n", answer.explanation()), 0));
         }
-        Comparison comparison = summary.comparison();
-        if (comparison != null) {
-            cases.addAll(casesOf(comparison));
+        if (summary.comparison() != null) {
+            cases.addAll(casesOf(summary.comparison()));
         }
-        return suite(summary.name() + (summary.predicted() ? " (" + RunPage.PREDICTED + ")" : ""), cases);
+        return suite(summary.name() + (summary.predicted() ? " (" + RunDocument.PREDICTED + ")" : ""), cases);
     }
 
     static String render(Comparison comparison) {
         return suite(comparison.candidate() + " against " + comparison.base(), casesOf(comparison));
     }
 
+    private static List<Case> casesOf(Summary summary, CellSummary cell, double millis) {
+        boolean measured = summary.couldMeasure(cell);
+        String problem = cell.status() == Status.VALID
+                ? "no request succeeded"
+                : cell.status().word() + ": " + String.join("\n", cell.reasons());
+        // A search tries values that miss its goals on purpose; its answers are its cases.
+        if (cell.goals().isEmpty() || !summary.answers().isEmpty()) {
+            String name = summary.predicted() ? "predicted" : "measured";
+            return List.of(new Case(cell.id(), name, measured ? Result.PASSED : Result.ERROR, measured ? "" : problem, millis));
+        }
+        List<Case> cases = new ArrayList<>();
+        for (GoalResult goal : cell.goals()) {
+            Result result = !measured ? Result.ERROR : goal.met() ? Result.PASSED : Result.FAILURE;
+            String message = measured ? GoalOutcomes.describe(cell, goal) : problem;
+            cases.add(new Case(cell.id(), goal.goal(), result, message, millis / cell.goals().size()));
+        }
+        return cases;
+    }
+
     private static List<Case> casesOf(Comparison comparison) {
         String name = "no regression";
         List<Case> cases = new ArrayList<>();
-        for (Comparison.CellVerdict cell : comparison.cells()) {
+        for (CellVerdict cell : comparison.cells()) {
             Result result = switch (cell.verdict()) {
                 case REGRESSED -> Result.FAILURE;
                 case INCONCLUSIVE -> Result.SKIPPED;
                 case IMPROVED, UNCHANGED -> Result.PASSED;
             };
-            cases.add(new Case(cell.id(), name, result, cell.verdict().word() + ": " + cell.explanation()));
+            cases.add(new Case(cell.id(), name, result, cell.verdict().word() + ": " + cell.explanation(), 0));
         }
-        comparison.unmeasured().forEach(id -> cases.add(new Case(id, name, Result.ERROR, "could not be measured")));
-        if (cases.isEmpty()) {
-            cases.add(new Case("all", name, Result.ERROR, "no cells match"));
-        }
-        return cases;
+        comparison.unmeasured().forEach(id -> cases.add(new Case(id, name, Result.ERROR, "could not be measured", 0)));
+        return cases.isEmpty() ? List.of(new Case("all", name, Result.ERROR, "no cells match", 0)) : cases;
     }
 
+    /** StAX escapes markup but writes characters that XML forbids; {@link TerminalText} spells all of those out. */
     private static String suite(String name, List<Case> cases) {
-        Map<Result, Long> counts = cases.stream().collect(Collectors.groupingBy(Case::result, Collectors.counting()));
-        String totals = " name=\"" + attribute(name) + "\" tests=\"" + cases.size()
-                + "\" failures=\"" + counts.getOrDefault(Result.FAILURE, 0L)
-                + "\" errors=\"" + counts.getOrDefault(Result.ERROR, 0L)
-                + "\" skipped=\"" + counts.getOrDefault(Result.SKIPPED, 0L) + "\"";
-        return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite" + totals + ">\n"
-                + cases.stream().map(JunitXml::element).collect(Collectors.joining())
-                + "  </testsuite>\n</testsuites>\n";
+        List<Result> results = cases.stream().map(Case::result).toList();
+        StringWriter text = new StringWriter();
+        try {
+            XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
+            xml.writeStartDocument("UTF-8", "1.0");
+            start(xml, 0, "testsuites");
+            start(xml, 1, "testsuite");
+            xml.writeAttribute("name", TerminalText.line(name));
+            xml.writeAttribute("tests", Integer.toString(cases.size()));
+            xml.writeAttribute("failures", Integer.toString(Collections.frequency(results, Result.FAILURE)));
+            xml.writeAttribute("errors", Integer.toString(Collections.frequency(results, Result.ERROR)));
+            xml.writeAttribute("skipped", Integer.toString(Collections.frequency(results, Result.SKIPPED)));
+            xml.writeAttribute("time", seconds(cases.stream().mapToDouble(Case::millis).sum()));
+            for (Case each : cases) {
+                write(xml, each);
+            }
+            xml.writeCharacters("\n");
+            xml.writeEndDocument();
+        } catch (XMLStreamException e) {
+            throw new IllegalStateException(e);
+        }
+        return text + "\n";
     }
 
-    private static String element(Case one) {
-        String headline = one.result == Result.PASSED
-                ? ""
-                : " message=\"" + attribute(one.message.lines().findFirst().orElse("")) + "\"";
-        return "    <testcase classname=\"" + attribute(one.group) + "\" name=\"" + attribute(one.name) + "\">\n      <"
-                + one.result.element + headline + ">" + StringEscapeUtils.escapeXml10(TerminalText.lines(one.message))
-                + "</" + one.result.element + ">\n    </testcase>\n";
+    private static void write(XMLStreamWriter xml, Case test) throws XMLStreamException {
+        start(xml, 2, "testcase");
+        xml.writeAttribute("classname", TerminalText.line(test.group()));
+        xml.writeAttribute("name", TerminalText.line(test.name()));
+        xml.writeAttribute("time", seconds(test.millis()));
+        String message = TerminalText.lines(test.message());
+        if (test.result() == Result.PASSED) {
+            start(xml, 3, "system-out");
+        } else {
+            start(xml, 3, test.result().name().toLowerCase(Locale.ROOT));
+            xml.writeAttribute("message", message.lines().findFirst().orElse(""));
+        }
+        xml.writeCharacters(message);
+        xml.writeEndElement();
+        xml.writeEndElement();
     }
 
-    private static String attribute(String text) {
-        return StringEscapeUtils.escapeXml10(TerminalText.line(text));
+    private static void start(XMLStreamWriter xml, int depth, String element) throws XMLStreamException {
+        xml.writeCharacters("\n" + "  ".repeat(depth));
+        xml.writeStartElement(element);
+    }
+
+    private static String seconds(double millis) {
+        return String.format(Locale.ROOT, "%.3f", millis / 1000);
     }
 }

@@ -35,7 +35,7 @@ public final class ExamplePages {
     private ExamplePages() {}
 
     static String render(StoredRun run) {
-        return HtmlReport.render(RunSummarizer.of(run), run);
+        return Format.HTML.render(new Report(RunSummarizer.of(run), run));
     }
 
     /** Two numeric axes and a named one, with a cell of each standing. */
@@ -117,7 +117,7 @@ public final class ExamplePages {
         summary.set("answers", Json.MAPPER.valueToTree(List.of(answer)));
         ((ObjectNode) summary.at("/cells/1"))
                 .set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 70, 80, 0.04)));
-        return HtmlReport.render(Json.MAPPER.convertValue(summary, Summary.class), run);
+        return Format.HTML.render(new Report(Json.MAPPER.convertValue(summary, Summary.class), run));
     }
 
     static String lab(String text) {
@@ -137,7 +137,7 @@ public final class ExamplePages {
     }
 
     static String comparison(String text) {
-        return HtmlComparison.render(new Comparison(
+        return Format.HTML.render(new Comparison(
                 text,
                 text,
                 0.1,
@@ -183,7 +183,7 @@ public final class ExamplePages {
         List<History.Point> points = IntStream.range(0, 40)
                 .mapToObj(night -> new History.Point(night, (night < 25 ? 100 : 150) + night * 7 % 11))
                 .toList();
-        return HtmlHistory.render(new History(
+        return Format.HTML.render(new History(
                 runs,
                 List.of(new History.Trend(
                         text,

@@ -1,25 +1,33 @@
 // Scales, their ticks, and the two axes.
 
-// An `auto` axis is logarithmic when its values span too much for a linear one to show the small ones.
+const LOG_STEPS = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]];
+
+// An AUTO axis is logarithmic when its values span too much for a linear one to show the small ones.
 function scaleOf(axis, values, range) {
   const [least = 0, most = 0] = d3.extent(values);
-  const logarithmic = least > 0 && (axis.scale === "log" || (axis.scale === "auto" && most / least > 25));
-  if (logarithmic) {
-    const margin = Math.max(1.04, (most / least) ** 0.05);
-    return Object.assign(d3.scaleLog([least / margin, most * margin], range), { logarithmic });
+  if (least > 0 && (axis.scale === "LOG" || (axis.scale === "AUTO" && most / least > 25))) {
+    return logScale(axis, least, most, range);
   }
-  if (axis.scale === "tight") return d3.scaleLinear(least < most ? [least, most] : [least - 1, most + 1], range);
-  const floor = axis.unit === "%" ? 1 : 0;
-  return d3.scaleLinear([Math.min(0, least), Math.max(most * 1.04, floor) || 1], range).nice(5);
+  if (axis.scale === "TIGHT") return d3.scaleLinear(least < most ? [least, most] : [least - 1, most + 1], range);
+  const share = axis.unit === "%";
+  const scale = d3.scaleLinear([Math.min(0, least), Math.max(most * 1.04, share ? 1 : 0) || 1], range).nice(5);
+  return share && scale.domain()[1] > 100 ? scale.domain([0, Math.max(100, most)]) : scale;
 }
 
-function logTicks(scale, count) {
-  const [low, high] = scale.domain();
-  if (high / low < 4) return d3.ticks(low, high, count);
-  const decades = d3.range(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)) + 1);
-  const within = (steps) => decades.flatMap((power) => steps.map((step) => step * 10 ** power))
-    .filter((value) => value >= low && value <= high);
-  return [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3]].map(within).find((ticks) => ticks.length <= count + 2) ?? within([1]);
+// Unless the axis has ticks of its own, it ends on a tick, so that the labels reach the greatest value.
+function logScale(axis, least, most, range) {
+  const margin = Math.max(1.04, (most / least) ** 0.05);
+  const low = least / margin;
+  const count = Math.max(3, Math.abs(range[1] - range[0]) / 50);
+  const decades = d3.range(Math.floor(Math.log10(low)), Math.ceil(Math.log10(most)) + 1);
+  const upToMost = (ticks) => ticks.filter((value, i) => value >= low && (i === 0 || ticks[i - 1] < most));
+  const step = d3.tickStep(low, most, count);
+  const candidates = most / low < 4
+    ? [d3.range(Math.floor(low / step), Math.ceil(most / step) + 1).map((i) => i * step)]
+    : LOG_STEPS.map((steps) => decades.flatMap((power) => steps.map((each) => each * 10 ** power)));
+  const values = candidates.map(upToMost).find((ticks) => ticks.length <= count + 2) ?? upToMost(candidates.at(-1));
+  const high = axis.ticks.length > 0 ? most * margin : values.at(-1);
+  return Object.assign(d3.scaleLog([low, high], range), { logarithmic: true, values });
 }
 
 function ticksOf(axis, scale, count) {
@@ -27,7 +35,7 @@ function ticksOf(axis, scale, count) {
     const [low, high] = scale.domain();
     return axis.ticks.filter((tick) => tick.value >= low && tick.value <= high);
   }
-  const values = scale.logarithmic ? logTicks(scale, count) : scale.ticks(count);
+  const values = scale.values ?? scale.ticks(count);
   const format = d3.max(values) >= 1e6 ? d3.format("~s") : d3.format(",.6~r");
   const suffix = ["%", "×"].includes(axis.unit) ? axis.unit : "";
   return values.map((value) => ({ value, label: format(value) + suffix }));

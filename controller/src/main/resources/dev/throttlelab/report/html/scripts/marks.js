@@ -1,4 +1,4 @@
-// What every chart is made of: the frame, text, series styles, legends and the readout under the pointer.
+// What every chart is made of: the frame, text, series styles, legends and tooltips.
 // Users' text only ever reaches the page through text(), never as markup.
 
 const DASHES = [null, "7 4", "1 4", "10 4 1 4", "4 4", "14 4", "7 4 1 4 1 4", "1 7"];
@@ -62,7 +62,7 @@ function whisker(parent, at, low, high) {
 }
 
 // Adds an entry to a legend, and lets `draw` fill its swatch of 26 by 14 pixels.
-function key(legend, text, draw, element = "span") {
+function legendEntry(legend, text, draw, element = "span") {
   const entry = legend.append(element);
   draw(entry.append("svg").attr("width", 26).attr("height", 14).attr("aria-hidden", true));
   entry.append("span").text(text);
@@ -70,8 +70,8 @@ function key(legend, text, draw, element = "span") {
 }
 
 // Shows the text of whichever spot {x, y, text()} is nearest to the pointer.
-function readout(canvas, svg, spots) {
-  const tip = canvas.append("div").attr("class", "readout").attr("hidden", "");
+function tooltip(canvas, svg, spots) {
+  const tip = canvas.append("div").attr("class", "tooltip").attr("hidden", "");
   svg.on("pointerleave", () => tip.attr("hidden", "")).on("pointermove", (event) => {
     const [x, y] = d3.pointer(event);
     const distance = (spot) => Math.hypot(spot.x - x, spot.y - y);

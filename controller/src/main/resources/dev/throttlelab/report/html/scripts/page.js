@@ -1,4 +1,4 @@
-// Draws the first charts at once and the rest as they come near, again when their width changes, and all for print.
+// Draws the first charts at once and the rest as they scroll into view, again when their width changes, and all for print.
 
 const DRAW = { plot: drawPlot, rows: drawRows, episode: drawEpisode };
 const AT_ONCE = 24;
@@ -13,29 +13,35 @@ function draw(figure) {
   const canvas = d3.select(figure).select(".canvas");
   const redraw = () => {
     canvas.selectChildren().remove();
-    DRAW[figure.dataset.kind](canvas, drawing.data, width, redraw);
+    DRAW[drawing.data.kind](canvas, drawing.data, width, redraw);
   };
   redraw();
 }
 
-function openLinkedFold() {
-  const fold = document.getElementById(location.hash.slice(1));
+function openFold(hash) {
+  const fold = document.getElementById(hash.slice(1));
   if (fold instanceof HTMLDetailsElement) fold.open = true;
 }
 
 document.documentElement.classList.add("scripts");
 const figures = [...document.querySelectorAll("figure.chart")];
 const unfolded = () => figures.filter((figure) => !figure.closest("details:not([open])"));
-const nearness = new IntersectionObserver(
+const observer = new IntersectionObserver(
   (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => draw(entry.target)),
   { rootMargin: "600px" });
 
-openLinkedFold();
+openFold(location.hash);
+fit(tables);
 unfolded().slice(0, AT_ONCE).forEach(draw);
-figures.forEach((figure) => nearness.observe(figure));
-addEventListener("hashchange", openLinkedFold);
+figures.forEach((figure) => observer.observe(figure));
+addEventListener("hashchange", () => openFold(location.hash));
+// A link to the current address fires no hashchange.
+addEventListener("click", (event) => openFold(event.target.closest("a")?.hash ?? ""));
+addEventListener("resize", () => fit(tables));
 addEventListener("resize", () => unfolded().filter((figure) => drawings.has(figure)).forEach(draw));
 addEventListener("beforeprint", () => unfolded().forEach(draw));
 document.addEventListener("toggle", (event) => {
-  if (event.target.open) event.target.querySelectorAll("figure.chart").forEach(draw);
+  if (!event.target.open) return;
+  event.target.querySelectorAll("figure.chart").forEach(draw);
+  fit(tables.filter((table) => event.target.contains(table)));
 }, true);

@@ -30,11 +30,11 @@ function describePoint(plot, series, point) {
 }
 
 // Dashes tell lines apart, so a chart's only line has none.
-const dashes = (plot, slot) => (plot.series.filter((series) => series.draw !== "points").length > 1 ? DASHES[slot] : null);
+const dashes = (plot, slot) => (plot.series.filter((series) => series.marks !== "POINTS").length > 1 ? DASHES[slot] : null);
 
 function drawSeries(group, plot, series, x, y) {
   const slot = plot.slots.get(series);
-  if (series.draw !== "points") {
+  if (series.marks !== "POINTS") {
     const line = d3.line((point) => x(point.x), (point) => y(point.y)).defined((point) => point.y !== undefined);
     group.append("path").attr("class", "line").attr("d", line(series.points)).attr("stroke-dasharray", dashes(plot, slot));
   }
@@ -50,7 +50,7 @@ function drawSeries(group, plot, series, x, y) {
         0, along(point.interval.low), along(point.interval.high));
     }
     if (point.expected !== undefined) marker(group, "hollow", slot, left + 10, y(point.expected));
-    if (series.draw !== "line" || alone) marker(group, "marker", slot, left, top);
+    if (series.marks !== "LINE" || alone) marker(group, "marker", slot, left, top);
     if (point.tag && Math.abs(left - lastTag) > 16) {
       label(group, point.tag, left - 5, top - 10, "end").classed("tag", true);
       lastTag = left;
@@ -69,7 +69,7 @@ function nameEnds(svg, slots, x, y, left, room) {
   for (const end of ends) {
     const group = svg.append("g").style("color", colour(end.slot));
     group.append("polyline").attr("class", "leader")
-      .attr("points", [x(end.last.x), y(end.last.y), left - 12, y(end.last.y), left - 3, end.top]);
+      .attr("POINTS", [x(end.last.x), y(end.last.y), left - 12, y(end.last.y), left - 3, end.top]);
     label(group, shorten(end.series.label, room), left, end.top);
   }
 }
@@ -78,8 +78,8 @@ function drawRules(svg, plot, x, y, left, right) {
   const [bottom, top] = y.range();
   const written = [];
   for (const rule of plot.rules) {
-    const group = svg.append("g").attr("class", rule.lie === "divider" ? "divider" : "rule");
-    if (rule.lie === "level") {
+    const group = svg.append("g").attr("class", rule.direction === "DIVIDER" ? "divider" : "rule");
+    if (rule.direction === "HORIZONTAL") {
       segment(group, left, y(rule.value), right, y(rule.value));
       label(group, rule.label, right, y(rule.value) - 9, "end");
       continue;
@@ -100,10 +100,10 @@ function plotLegend(canvas, plot, redraw) {
   const legend = canvas.append("div").attr("class", "legend");
   for (const series of plot.series.length > 1 ? plot.series.filter((each) => measured(each).length > 0) : []) {
     const slot = plot.slots.get(series);
-    key(legend, series.label, (swatch) => {
+    legendEntry(legend, series.label, (swatch) => {
       swatch.style("color", slot === undefined ? "var(--faint)" : colour(slot));
-      if (series.draw !== "points") segment(swatch, 1, 7, 25, 7).attr("class", "line").attr("stroke-dasharray", dashes(plot, slot));
-      if (series.draw !== "line" && slot !== undefined) marker(swatch, "marker", slot, 13, 7);
+      if (series.marks !== "POINTS") segment(swatch, 1, 7, 25, 7).attr("class", "line").attr("stroke-dasharray", dashes(plot, slot));
+      if (series.marks !== "LINE" && slot !== undefined) marker(swatch, "marker", slot, 13, 7);
     }, "button").datum(series).attr("aria-pressed", slot !== undefined).on("click", () => {
       const scrolled = legend.property("scrollTop");
       toggleSlot(plot.slots, series);
@@ -113,15 +113,15 @@ function plotLegend(canvas, plot, redraw) {
     });
   }
   if (plot.series.some((series) => series.points.some((point) => point.expected !== undefined))) {
-    key(legend, plot.expected, (swatch) => marker(swatch, "hollow", 0, 13, 7));
+    legendEntry(legend, plot.expected, (swatch) => marker(swatch, "hollow", 0, 13, 7));
   }
 }
 
 function drawPlot(canvas, plot, width, redraw) {
   plot.slots ??= firstSlots(plot.series);
   const points = plot.series.flatMap(measured);
-  const ruled = (level) => plot.rules.filter((rule) => (rule.lie === "level") === level).map((rule) => rule.value);
-  const onlyLines = plot.series.every((series) => series.draw === "line");
+  const ruled = (level) => plot.rules.filter((rule) => (rule.direction === "HORIZONTAL") === level).map((rule) => rule.value);
+  const onlyLines = plot.series.every((series) => series.marks === "LINE");
   const named = width > 700 && plot.series.length > 1 && onlyLines;
   const room = named ? Math.min(260, d3.max(plot.series, (series) => textWidth(series.label)) + 1) : 0;
   const inset = onlyLines ? 0 : 22;
@@ -150,5 +150,5 @@ function drawPlot(canvas, plot, width, redraw) {
   drawRules(svg, plot, x, y, left, right);
   if (named) nameEnds(svg, plot.slots, x, y, right + 14, room);
   plotLegend(canvas, plot, redraw);
-  readout(canvas, svg, spots);
+  tooltip(canvas, svg, spots);
 }

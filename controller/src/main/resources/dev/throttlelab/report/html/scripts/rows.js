@@ -13,7 +13,7 @@ function drawRows(canvas, chart, width) {
 
   let free = -Infinity;
   for (const rule of d3.sort(chart.rules, (each) => each.value)) {
-    const group = svg.append("g").attr("class", rule.lie === "divider" ? "divider" : "rule");
+    const group = svg.append("g").attr("class", rule.direction === "DIVIDER" ? "divider" : "rule");
     const half = textWidth(rule.label) / 2;
     const centre = Math.max(half, Math.min(x(rule.value), width - half));
     segment(group, x(rule.value), top - 4, x(rule.value), bottom);
@@ -38,6 +38,6 @@ function drawRows(canvas, chart, width) {
   });
 
   if (chart.rows.some((row) => row.expected !== undefined)) {
-    key(canvas.append("div").attr("class", "legend"), chart.expected, (swatch) => marker(swatch, "hollow", 3, 13, 7));
+    legendEntry(canvas.append("div").attr("class", "legend"), chart.expected, (swatch) => marker(swatch, "hollow", 3, 13, 7));
   }
 }

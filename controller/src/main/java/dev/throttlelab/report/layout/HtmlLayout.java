@@ -1,0 +1,114 @@
+package dev.throttlelab.report.layout;
+
+import java.util.Base64;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Chart;
+import dev.throttlelab.report.document.Block.Code;
+import java.util.stream.Collectors;
+import dev.throttlelab.report.document.Block.Column;
+import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Block.Fold;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import dev.throttlelab.report.document.Block.Pairs;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import java.util.stream.Stream;
+import java.io.StringWriter;
+import dev.throttlelab.report.document.Block.Table;
+import dev.throttlelab.report.document.Block.Tone;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.github.mustachejava.DefaultMustacheFactory;
+import com.github.mustachejava.MustacheFactory;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
+/** Lays a document out as one self-contained page. Each kind of block has a template, which escapes its text. */
+public final class HtmlLayout {
+    private static final String HOME = "dev/throttlelab/report/html/";
+    private static final String D3 = "META-INF/resources/webjars/d3/7.9.0/";
+    private static final int MAX_UNFOLDED_REMARKS = 8;
+    private static final MustacheFactory TEMPLATES = new DefaultMustacheFactory(HOME + "templates");
+    private static final String LIBRARY = read(D3 + "dist/d3.min.js");
+    private static final String STYLES = join("styles/", ".css", "theme", "page", "tables", "charts");
+    private static final String SCRIPTS = "\"use strict\";\n" + join("scripts/", ".js", "marks", "axes", "plot", "rows", "episode", "tables", "page");
+
+    /** Allows exactly the code above to run, and nothing to be fetched. */
+    private static final String POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src "
+            + hash(STYLES) + "; script-src " + hash(LIBRARY) + " " + hash(SCRIPTS);
+
+    public String render(Document document) {
+        Map<String, String> assets = Map.of("policy", POLICY, "styles", STYLES, "library", LIBRARY, "scripts", SCRIPTS);
+        return fill("page", document, assets, Map.of("licence", read(D3 + "LICENSE"), "content", all(document.blocks(), 2)));
+    }
+
+    private static String all(List<Block> blocks, int level) {
+        return blocks.stream().map(block -> one(block, level)).collect(Collectors.joining());
+    }
+
+    /** {@code level} is that of the next heading: 2 for {@code h2}. */
+    private static String one(Block block, int level) {
+        if (block instanceof Section section) {
+            return container("section", section, level, all(section.blocks(), level + 1));
+        } else if (block instanceof Fold fold) {
+            return container("fold", fold, level, all(fold.blocks(), level));
+        } else if (block instanceof Columns columns) {
+            return container("columns", columns, level, all(columns.blocks(), level));
+        } else if (block instanceof HtmlOnly detail) {
+            return all(detail.blocks().get(), level);
+        } else if (block instanceof Code code) {
+            return fill("code", code);
+        } else if (block instanceof Chart chart) {
+            return fill("chart", chart, Map.of("json", ChartJson.of(chart.drawing())));
+        } else if (block instanceof Sentences sentences && !sentences.items().isEmpty()) {
+            return sentences(sentences.tone(), sentences.items());
+        } else if (block instanceof Pairs pairs && !pairs.values().isEmpty()) {
+            return fill("pairs", Map.of("pairs", pairs.values().entrySet().stream().map(Map.Entry::copyOf).toList()));
+        } else if (block instanceof Table table && table.columns().size() > 1) {
+            List<Map<String, Object>> headers = table.columns().stream().map(HtmlLayout::header).toList();
+            return fill("table", table, Map.of("headers", headers));
+        }
+        return "";
+    }
+
+    private static String container(String template, Block block, int level, String content) {
+        return content.isEmpty() ? "" : fill(template, block, Map.of("level", level, "content", content));
+    }
+
+    private static String sentences(Tone tone, List<String> items) {
+        boolean remarks = tone == Tone.WARNING || tone == Tone.PROBLEM;
+        int shown = remarks ? Math.min(items.size(), MAX_UNFOLDED_REMARKS) : items.size();
+        String style = tone.name().toLowerCase(Locale.ROOT);
+        return fill("sentences", Map.of("style", style, "shown", items.subList(0, shown), "folded", items.subList(shown, items.size()), "folds", shown < items.size()));
+    }
+
+    private static Map<String, Object> header(Column column) {
+        String[] lines = column.header().split("\n", 2);
+        return Map.of("name", lines[0], "unit", lines.length > 1 ? lines[1] : "", "numeric", column.numeric());
+    }
+
+    private static String fill(String template, Object... scopes) {
+        return TEMPLATES.compile(template + ".mustache").execute(new StringWriter(), scopes).toString();
+    }
+
+    private static String join(String folder, String suffix, String... names) {
+        return Stream.of(names).map(name -> read(HOME + folder + name + suffix)).collect(Collectors.joining("\n"));
+    }
+
+    /** A browser normalises line ends before it hashes a script, so a checkout's CRLF must not reach the page. */
+    private static String read(String resource) {
+        try {
+            return IOUtils.resourceToString("/" + resource, UTF_8).replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String hash(String text) {
+        return "'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(text)) + "'";
+    }
+}

@@ -1,0 +1,149 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary.Cpu;
+import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.throttlelab.report.document.Block.Pairs;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.report.document.Block.Section;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.amount;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
+import static java.util.Objects.requireNonNullElse;
+/** One cell's figures as short lists under headings. What was not measured is left out. */
+final class CellFacts {
+    private static final int MAX_THREADS = 12;
+
+    private final Map<String, Map<String, String>> lists = new LinkedHashMap<>();
+
+    private CellFacts() {}
+
+    static List<Block> of(CellSummary cell) {
+        CellFacts facts = new CellFacts();
+        facts.latency("Latency", cell.latencyMs());
+        if (cell.latencyMs() != null && !cell.latencyMs().lowerBounds().isEmpty()) {
+            facts.latency("Latency of successes alone", cell.okLatencyMs());
+        }
+        facts.requests(cell);
+        if (cell.cpu() != null) {
+            facts.cpu(cell.cpu());
+            facts.throttling(cell.cpu());
+        }
+        facts.threads(cell.threads());
+        facts.target(cell);
+        if (cell.driver() != null) {
+            facts.driver(cell.driver());
+        }
+        cell.goals().forEach(goal -> facts.list("Goals").put(GoalOutcomes.describe(cell, goal), goal.met() ? "met" : "not met"));
+        List<Block> blocks = new ArrayList<>();
+        facts.lists.forEach((heading, list) -> {
+            list.values().removeIf(MISSING::equals);
+            blocks.add(new Section(heading, new Pairs(list)));
+        });
+        return blocks;
+    }
+
+    private Map<String, String> list(String heading) {
+        return lists.computeIfAbsent(heading, unused -> new LinkedHashMap<>());
+    }
+
+    private void latency(String heading, @Nullable Latency latency) {
+        if (latency != null) {
+            LatencyColumn.ALL.forEach(each -> list(heading).put(each.label(), each.entry(latency).text() + " ms"));
+        }
+    }
+
+    private void requests(CellSummary cell) {
+        Map<String, String> list = list("Requests");
+        RequestCounts counts = cell.requests();
+        if (counts != null) {
+            list.put("Scheduled", number(counts.scheduled()));
+            list.put("OK", number(counts.ok()));
+            list.put("Failed", number(counts.failed()));
+            cell.failures().forEach((kind, count) -> list.put("Failed: " + kind, number(count)));
+            list.put("Timed out", number(counts.timedOut()));
+            list.put("Dropped", number(counts.dropped()));
+        }
+        if (cell.rate() != null) {
+            list.put("Offered", amount(cell.rate().offered(), "per second"));
+            list.put("Achieved", amount(cell.rate().achieved(), "per second"));
+        }
+    }
+
+    private void cpu(Cpu cpu) {
+        Map<String, String> list = list("CPU");
+        list.put("Time used", amount(cpu.usageMs(), "ms"));
+        list.put("In user code", amount(cpu.userMs(), "ms"));
+        list.put("In the kernel", amount(cpu.systemMs(), "ms"));
+        list.put("Per request", amount(cpu.perRequestMs(), "ms"));
+        list.put("Voluntary switches", number(cpu.voluntarySwitches()));
+        list.put("Involuntary switches", number(cpu.involuntarySwitches()));
+        list.put("Pressure, some tasks waiting", amount(cpu.pressureSomeMs(), "ms"));
+        list.put("Pressure, all tasks waiting", amount(cpu.pressureFullMs(), "ms"));
+    }
+
+    private void throttling(Cpu cpu) {
+        Map<String, String> list = list("Limits and throttling");
+        list.put("Quota", cpu.quotaUs() == null ? "none" : micros(cpu.quotaUs()) + " every " + micros(cpu.periodUs()));
+        list.put("CPU set", requireNonNullElse(cpu.cpuset(), MISSING));
+        if (cpu.quotaUs() != null) {
+            list.put("Quota used", percent(cpu.quotaUsed()));
+            list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
+            list.put("Throttled, summed over CPUs", amount(cpu.throttledMs(), "ms"));
+        }
+        list.put("Frozen", amount(cpu.frozenMs(), "ms"));
+        list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
+        if (cpu.burstUs() != null && cpu.burstUs() > 0) {
+            list.put("Burst allowed", micros(cpu.burstUs()));
+            list.put("Periods that burst", number(cpu.nrBursts()));
+            list.put("Burst used", amount(cpu.burstMs(), "ms"));
+        }
+    }
+
+    private void threads(List<CellSummary.ThreadCpu> threads) {
+        String top = threads.size() > MAX_THREADS ? ", the top " + MAX_THREADS + " of " + threads.size() : "";
+        Map<String, String> list = list("CPU by thread" + top);
+        for (CellSummary.ThreadCpu thread : threads.subList(0, Math.min(MAX_THREADS, threads.size()))) {
+            list.put(thread.name(), amount(thread.cpuMs(), "ms") + " (" + percent(thread.share()) + ")");
+        }
+    }
+
+    private void target(CellSummary cell) {
+        Map<String, String> list = list("Target");
+        CellSummary.Startup startup = cell.startup();
+        if (startup != null) {
+            list.put("Time to ready", amount(startup.readyMs(), "ms"));
+            list.put("Start-up CPU", amount(startup.usageMs(), "ms"));
+            list.put("Start-up periods throttled", partOf(startup.nrThrottled(), startup.nrPeriods()));
+            list.put("Start-up throttled time", amount(startup.throttledMs(), "ms"));
+        }
+        Long peak = cell.peakMemoryBytes();
+        list.put("Peak memory", peak == null ? MISSING : amount(peak / DetailTables.MEBIBYTE, "MiB"));
+        list.put("Nodes", cell.nodes().isEmpty() ? MISSING : String.join(", ", cell.nodes()));
+    }
+
+    private void driver(CellSummary.Driver driver) {
+        Map<String, String> list = list("Driver");
+        list.put("Agents", number(driver.agents()));
+        list.put("Lag, p99", amount(driver.lagP99Ms(), "ms"));
+        list.put("CPU per request", amount(driver.cpuUsPerRequest(), "µs"));
+        if (driver.clockUncertaintyMs() > 0) {
+            list.put("Clock offset", number(driver.clockOffsetMs()) + " ± " + amount(driver.clockUncertaintyMs(), "ms"));
+        }
+    }
+
+    private static String micros(@Nullable Long micros) {
+        return amount(micros == null ? null : micros / 1000.0, "ms");
+    }
+
+    private static String partOf(@Nullable Number part, @Nullable Number whole) {
+        return part == null ? MISSING : number(part) + " of " + number(whole);
+    }
+}

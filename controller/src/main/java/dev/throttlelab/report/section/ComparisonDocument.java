@@ -1,0 +1,156 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.report.document.Block.Chart;
+import java.util.stream.Collectors;
+import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.report.document.Drawing.Direction;
+import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Drawing;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.report.document.FigureFormats;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.RequestLists;
+import dev.throttlelab.report.document.Drawing.Row;
+import dev.throttlelab.report.document.Drawing.Rows;
+import dev.throttlelab.report.document.Drawing.Rule;
+import dev.throttlelab.report.document.Drawing.Scale;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import java.util.stream.Stream;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+/** The report of a comparison: a verdict for each cell, and how far each figure moved against the threshold. */
+public final class ComparisonDocument {
+    private ComparisonDocument() {}
+
+    private record CellFigure(String cell, Figure figure) {}
+
+    public static Document of(Comparison comparison) {
+        List<Block> blocks = List.of(
+                new Sentences(Tone.HEADLINE, comparison.findings()), new Section("verdicts", "Verdicts", verdicts(comparison)));
+        return new Document("comparison", tally(comparison), byline(comparison), blocks);
+    }
+
+    /** For the report of a run whose plan has a baseline. That report's overview has the findings. */
+    static Block section(Comparison comparison) {
+        return new Section("baseline", tally(comparison) + ": " + String.join(", ", byline(comparison)), verdicts(comparison));
+    }
+
+    private static List<String> byline(Comparison comparison) {
+        return List.of(comparison.candidate() + " against " + comparison.base(), "threshold " + percent(comparison.threshold()));
+    }
+
+    private static String tally(Comparison comparison) {
+        Stream<String> verdicts = comparison.cells().stream().map(CellVerdict::verdict).sorted().map(Verdict::word);
+        List<String> parts = new ArrayList<>();
+        Stream.concat(comparison.unmeasured().stream().map(id -> "not measured"), verdicts)
+                .collect(Collectors.groupingBy(word -> word, LinkedHashMap::new, Collectors.counting()))
+                .forEach((word, count) -> parts.add((parts.isEmpty() ? NumberFormats.count(count, "cell") : number(count)) + " " + word));
+        return parts.isEmpty() ? "Nothing to compare" : String.join(", ", parts);
+    }
+
+    private static List<Block> verdicts(Comparison comparison) {
+        List<CellFigure> rows = comparison.cells().stream()
+                .flatMap(cell -> cell.figures().stream().map(figure -> new CellFigure(cell.id(), figure)))
+                .toList();
+        List<String> differences = comparison.differences().stream().map(RequestLists::readable).toList();
+        Stream<String> names = rows.stream().map(row -> row.figure().name()).distinct();
+        return List.of(
+                explanations(comparison, false),
+                table(rows),
+                new HtmlOnly(() -> List.of(explanations(comparison, true))),
+                new Columns(names.flatMap(name -> chart(name, rows, comparison.threshold())).toList()),
+                new Section("Could not be measured", new Sentences(Tone.PROBLEM, comparison.unmeasured())),
+                new Section("Differences of plan and environment", new Sentences(Tone.PLAIN, differences)),
+                new Section("Only in the base", new Sentences(Tone.PLAIN, comparison.onlyInBase())),
+                new Section("Only in the new run", new Sentences(Tone.PLAIN, comparison.onlyInNew())));
+    }
+
+    private static Block explanations(Comparison comparison, boolean unchanged) {
+        List<String> sentences = comparison.cells().stream()
+                .filter(cell -> (cell.verdict() == Verdict.UNCHANGED) == unchanged)
+                .map(cell -> cell.id() + ": " + cell.verdict().word() + ". " + cell.explanation())
+                .toList();
+        return new Sentences(Tone.PLAIN, sentences);
+    }
+
+    private static Block table(List<CellFigure> rows) {
+        return TableBuilder.of(rows)
+                .styledText("cell", row -> Entry.text(row.cell(), "name"))
+                .from(CellFigure::figure)
+                .text("figure", figure -> FigureStyle.of(figure.name()).title())
+                .figure("base", figure -> FigureStyle.of(figure.name()).entry(figure.base(), figure.baseIsLowerBound()))
+                .figure("new", figure -> FigureStyle.of(figure.name()).entry(figure.candidate(), figure.candidateIsLowerBound()))
+                .figure("change", ComparisonDocument::change)
+                .figure("interval", ComparisonDocument::interval)
+                .styledText("verdict", figure -> Entry.text(figure.verdict().word(), style(figure.verdict())))
+                .build();
+    }
+
+    private static boolean isErrorRate(Figure figure) {
+        return figure.name().equals(Comparison.ERROR_RATE);
+    }
+
+    /** A lower bound is the timeout and not a measured latency, so it gives no ratio. */
+    private static boolean hasRatio(Figure figure) {
+        return !isErrorRate(figure) && figure.base() > 0 && !figure.baseIsLowerBound() && !figure.candidateIsLowerBound();
+    }
+
+    private static @Nullable Entry change(Figure figure) {
+        if (isErrorRate(figure)) {
+            double difference = figure.candidate() - figure.base();
+            return Entry.figure(FigureFormats.signed(difference) + " pt", difference);
+        }
+        return hasRatio(figure) ? FigureStyle.change(figure.candidate() / figure.base()) : null;
+    }
+
+    private static @Nullable Entry interval(Figure figure) {
+        if (figure.low() == null || figure.high() == null) {
+            return null;
+        }
+        int unchanged = isErrorRate(figure) ? 0 : 1;
+        String ends = FigureFormats.signed(figure.low() - unchanged) + " to " + FigureFormats.signed(figure.high() - unchanged);
+        return Entry.figure(ends + (isErrorRate(figure) ? " pt" : "%"), figure.low());
+    }
+
+    private static String style(Verdict verdict) {
+        return switch (verdict) {
+            case REGRESSED -> "bad strong";
+            case IMPROVED -> "good";
+            case UNCHANGED -> "quiet";
+            case INCONCLUSIVE -> "doubt";
+        };
+    }
+
+    private static Stream<Block> chart(String name, List<CellFigure> figures, double threshold) {
+        List<Row> rows = new ArrayList<>();
+        for (CellFigure each : figures) {
+            Figure figure = each.figure();
+            if (figure.name().equals(name) && hasRatio(figure)) {
+                double ratio = figure.candidate() / figure.base();
+                String text = FigureStyle.change(ratio).text() + ", " + figure.verdict().word();
+                rows.add(new Row(each.cell(), ratio, text, Drawing.Interval.of(figure.low(), figure.high()), null));
+            }
+        }
+        List<Rule> rules = List.of(
+                new Rule(Direction.VERTICAL, 1 / (1 + threshold), ""),
+                new Rule(Direction.DIVIDER, 1, ""),
+                new Rule(Direction.VERTICAL, 1 + threshold, "threshold"));
+        Drawing drawing = new Rows(new Axis("new ÷ base", "×", Scale.LOG), rows, rules, "", List.of());
+        String caption = FigureStyle.of(name).title() + ": the ratio and its interval";
+        return rows.isEmpty() ? Stream.empty() : Stream.of(new Chart(caption, drawing));
+    }
+}

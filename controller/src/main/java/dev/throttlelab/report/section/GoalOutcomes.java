@@ -1,0 +1,86 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.cell.CellSummary;
+import java.util.stream.Collectors;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.parse.units.GoalParser;
+import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
+import dev.throttlelab.stats.Latencies;
+import java.util.List;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.store.result.Status;
+import java.util.stream.Stream;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.analysis.cell.WarningMerger;
+import static dev.throttlelab.report.document.FigureFormats.atLeast;
+/** Which cells met and missed which goals. A search misses goals on purpose, so its cells are not listed. */
+public final class GoalOutcomes {
+    private static final int MAX_IN_OVERVIEW = 3;
+
+    private GoalOutcomes() {}
+
+    /** A goal with what was measured, such as {@code p99 < 100ms (345 ms)}. */
+    public static String describe(CellSummary cell, GoalResult result) {
+        Double value = result.value();
+        if (value == null) {
+            return result.goal() + " (not measured)";
+        }
+        Goal goal = GoalParser.parse(result.goal());
+        RequestCounts counts = cell.requests();
+        boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
+                && counts != null
+                && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
+        return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value)) + ")";
+    }
+
+    static boolean missed(CellSummary cell) {
+        return cell.goals().stream().anyMatch(goal -> !goal.met());
+    }
+
+    /** For the overview: the first misses, and the cells that met every goal when others did not. */
+    static Block brief(RunView run) {
+        List<String> misses = misses(run);
+        List<String> lines = new ArrayList<>(firstFew(misses, "more under \"Goals missed\"."));
+        List<String> met = run.cells().stream()
+                .filter(cell -> !misses.isEmpty() && cell.status() == Status.VALID && !missed(cell))
+                .map(CellSummary::id)
+                .toList();
+        if (!met.isEmpty()) {
+            lines.add((met.size() == 1 ? "Only " : "") + String.join("; ", firstFew(met, "more")) + " met every goal.");
+        }
+        return new Sentences(Tone.PROBLEM, lines);
+    }
+
+    /** Every miss, when the overview had no room for them all. */
+    static Block section(RunView run) {
+        List<String> misses = misses(run);
+        return new Section("goals", "Goals missed", new Sentences(Tone.PROBLEM, misses.size() > MAX_IN_OVERVIEW ? misses : List.of()));
+    }
+
+    /** The warnings that a goal's verdict could go either way. */
+    static List<String> uncertain(RunView run) {
+        return WarningMerger.warnings(run.isSearch() ? List.of() : run.cells()).stream()
+                .filter(warning -> warning.contains("could go either way"))
+                .toList();
+    }
+
+    private static List<String> misses(RunView run) {
+        return run.cells().stream()
+                .filter(cell -> !run.isSearch() && cell.status() == Status.VALID && missed(cell))
+                .map(cell -> cell.goals().stream()
+                        .filter(goal -> !goal.met())
+                        .map(goal -> describe(cell, goal))
+                        .collect(Collectors.joining(", ", cell.params().isEmpty() ? "Missed " : cell.id() + " missed ", ".")))
+                .toList();
+    }
+
+    private static List<String> firstFew(List<String> items, String rest) {
+        int more = items.size() - MAX_IN_OVERVIEW;
+        return more <= 0 ? items : Stream.concat(items.stream().limit(MAX_IN_OVERVIEW), Stream.of("and " + more + " " + rest)).toList();
+    }
+}

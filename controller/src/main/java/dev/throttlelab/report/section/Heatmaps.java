@@ -1,0 +1,61 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.cell.CellSummary;
+import java.util.DoubleSummaryStatistics;
+import dev.throttlelab.report.document.Entry;
+import java.util.List;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.analysis.chart.SweptAxis;
+import dev.throttlelab.report.document.Block.Table;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.report.document.Block.Tone;
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
+/** A figure over two numeric axes, as shaded tables. Every value is written in, so they need no colour or script. */
+final class Heatmaps {
+    private static final int SHADES = 6;
+
+    private Heatmaps() {}
+
+    /** A map for each combination of the remaining axes, all shaded on one scale. */
+    static List<Block> of(RunView run, CellMetric metric, SweptAxis across, SweptAxis down) {
+        DoubleSummaryStatistics range = metric.of(run.cells()).stream().mapToDouble(CellMetric.Value::value).summaryStatistics();
+        List<Block> blocks = new ArrayList<>();
+        SweptAxis.groups(run.summary(), across, down).forEach((others, cells) -> {
+            TableBuilder<SweptAxis.Stop> table = TableBuilder.of(down.stops()).text(down.name(), SweptAxis.Stop::label);
+            for (SweptAxis.Stop column : across.stops()) {
+                table.styledText(across.name() + "\n" + column.label(), row -> cells.stream()
+                        .filter(cell -> down.holds(row, cell) && across.holds(column, cell))
+                        .map(cell -> tile(run, metric, cell, range))
+                        .findFirst()
+                        .orElse(null));
+            }
+            String heading = run.caption(metric.axis().label() + (others.isEmpty() ? "" : " at " + others));
+            blocks.add(new Section(heading, new Table(table.build().columns(), true)));
+        });
+        if (run.cells().stream().anyMatch(GoalOutcomes::missed)) {
+            blocks.add(new Sentences(Tone.NOTE, "✕ marks a cell that did not meet a goal."));
+        }
+        return blocks;
+    }
+
+    private static Entry tile(RunView run, CellMetric metric, CellSummary cell, DoubleSummaryStatistics range) {
+        String missed = GoalOutcomes.missed(cell) ? " missed" : "";
+        String absent = cell.status() == Status.VALID ? MISSING : cell.status().word();
+        return metric.of(cell)
+                .map(each -> new Entry(each.text(""), "shade-" + shade(each.value(), range) + missed, null, run.anchor(cell)))
+                .orElseGet(() -> new Entry(absent, "", null, run.anchor(cell)));
+    }
+
+    /** By ratio where values are positive. The darkest is at least twice the palest, so that noise stays pale. */
+    private static int shade(double value, DoubleSummaryStatistics range) {
+        double least = range.getMin();
+        double part = least > 0
+                ? Math.log(value / least) / Math.log(Math.max(2, range.getMax() / least))
+                : (value - least) / Math.max(Double.MIN_NORMAL, range.getMax() - least);
+        return Math.min(SHADES - 1, (int) (part * SHADES));
+    }
+}

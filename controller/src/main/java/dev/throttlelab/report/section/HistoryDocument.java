@@ -1,0 +1,179 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Chart;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import dev.throttlelab.report.document.Block.Columns;
+import java.util.Comparator;
+import dev.throttlelab.report.document.Drawing.Direction;
+import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.report.document.FigureFormats;
+import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.throttlelab.report.document.Drawing.Marks;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.report.document.Drawing.Plot;
+import dev.throttlelab.report.document.Drawing.Point;
+import dev.throttlelab.text.RequestLists;
+import dev.throttlelab.report.document.Drawing.Rule;
+import dev.throttlelab.report.document.Drawing.Scale;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.report.document.Drawing.Series;
+import java.util.stream.Stream;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.report.document.Drawing.Tick;
+import dev.throttlelab.report.document.Block.Tone;
+import static dev.throttlelab.report.document.FigureFormats.number;
+/** The report of a folder of runs: the lasting shifts, and each cell's trend. */
+public final class HistoryDocument {
+    private static final String BARS = "▁▂▃▄▅▆▇█";
+    private static final int MAX_BARS = 20;
+    private static final int MAX_MARKERS = 30;
+
+    /** A sparkline spans at least this share of its highest value, so that a steady figure looks steady. */
+    private static final double MIN_SPAN = 0.25;
+
+    private final History history;
+    private final List<String> plans;
+
+    private HistoryDocument(History history) {
+        this.history = history;
+        this.plans = history.cells().stream().map(History.Trend::plan).distinct().toList();
+    }
+
+    private record CellSeries(History.Trend trend, FigureStyle style, List<History.Point> points, List<History.Shift> shifts) {
+        History.Point latest() {
+            return points.get(points.size() - 1);
+        }
+    }
+
+    public static Document of(History history) {
+        return new HistoryDocument(history).document();
+    }
+
+    private Document document() {
+        List<Block> blocks = new ArrayList<>(List.of(
+                new Sentences(Tone.HEADLINE, history.findings().stream().map(RequestLists::readable).toList()),
+                new Section("skipped", "Skipped", new Sentences(Tone.WARNING, history.skipped())),
+                new HtmlOnly(() -> List.of(new Section("shifts", "Lasting shifts", shifts())))));
+        plans.forEach(plan -> blocks.add(new Section(plan, trends(plan))));
+        blocks.add(new HtmlOnly(() -> history.cells().stream().map(this::charts).toList()));
+        int runs = history.runs().size();
+        List<String> byline = new ArrayList<>(List.of(NumberFormats.count(runs, "run"), NumberFormats.count(history.cells().size(), "cell")));
+        if (runs > 0) {
+            byline.add("from " + time(0) + " to " + time(runs - 1));
+        }
+        return new Document("history", plans.isEmpty() ? "No runs" : String.join(", ", plans), byline, blocks);
+    }
+
+    private static Stream<CellSeries> series(History.Trend trend) {
+        return trend.series().stream()
+                .filter(series -> !series.points().isEmpty())
+                .map(series -> new CellSeries(trend, FigureStyle.of(series.figure()), series.points(), series.shifts()));
+    }
+
+    private Block trends(String plan) {
+        List<CellSeries> rows = history.cells().stream().filter(trend -> trend.plan().equals(plan)).flatMap(HistoryDocument::series).toList();
+        return TableBuilder.of(rows)
+                .styledText("cell", row -> new Entry(row.trend().id(), "name", null, anchor(row.trend())))
+                .text("figure", row -> row.style().title())
+                .number("runs", row -> row.points().size())
+                .figure("first", row -> row.style().entry(row.points().get(0).value(), false))
+                .figure("latest", row -> row.style().entry(row.latest().value(), false))
+                .figure("trend", row -> Entry.text(sparkline(row.points()), ""))
+                .text("shifts", row -> row.shifts().isEmpty() ? null : number(row.shifts().size()))
+                .htmlOnly()
+                .text("last measured", row -> day(row.latest().run()))
+                .build();
+    }
+
+    /** A bar for each run, or in a long history for the median of each group of consecutive runs. */
+    private static String sparkline(List<History.Point> points) {
+        int count = Math.min(MAX_BARS, points.size());
+        List<Double> values = IntStream.range(0, count)
+                .mapToObj(i -> points.subList(i * points.size() / count, (i + 1) * points.size() / count))
+                .map(group -> group.stream().map(History.Point::value).sorted().toList().get(group.size() / 2))
+                .toList();
+        double low = Collections.min(values);
+        double high = Collections.max(values);
+        double span = Math.max(high - low, MIN_SPAN * high);
+        return values.stream()
+                .map(value -> span == 0 ? 0 : (int) Math.round((value - low) / span * (BARS.length() - 1)))
+                .map(level -> BARS.substring(level, level + 1))
+                .collect(Collectors.joining());
+    }
+
+    private Block shifts() {
+        record CellShift(History.Trend trend, FigureStyle style, History.Shift shift) {}
+        List<CellShift> rows = history.cells().stream()
+                .flatMap(HistoryDocument::series)
+                .flatMap(each -> each.shifts().stream().map(shift -> new CellShift(each.trend(), each.style(), shift)))
+                .sorted(Comparator.comparingInt(row -> -row.shift().run()))
+                .toList();
+        return TableBuilder.of(rows)
+                .text("began", row -> time(row.shift().run()))
+                .text("run", row -> history.runs().get(row.shift().run()).folder())
+                .text("labels", row -> labels(row.shift().run()))
+                .styledText("cell", row -> new Entry(name(row.trend()), "name", null, anchor(row.trend())))
+                .text("figure", row -> row.style().title())
+                .text("kind", row -> row.shift().drift() ? "drift" : "step")
+                .figure("before", row -> row.style().entry(row.shift().before(), false))
+                .figure("after", row -> row.style().entry(row.shift().after(), false))
+                .from(CellShift::shift)
+                .figure("change", shift -> shift.before() > 0 ? FigureStyle.change(shift.after() / shift.before()) : null)
+                .build();
+    }
+
+    private Block charts(History.Trend trend) {
+        return new Section(anchor(trend), name(trend), new Columns(series(trend).map(this::chart).toList()));
+    }
+
+    private Block chart(CellSeries series) {
+        FigureStyle style = series.style();
+        List<Point> points = new ArrayList<>();
+        Map<String, Tick> days = new LinkedHashMap<>();
+        for (History.Point point : series.points()) {
+            String note = (time(point.run()) + "\n" + labels(point.run())).strip();
+            points.add(new Point(point.run(), point.value() * style.factor()).withNote(note));
+            days.computeIfAbsent(day(point.run()), day -> new Tick(point.run(), day));
+        }
+        List<Rule> rules = new ArrayList<>();
+        for (History.Shift shift : series.shifts()) {
+            String name = labels(shift.run()).isEmpty() ? day(shift.run()) : labels(shift.run());
+            rules.add(new Rule(Direction.VERTICAL, shift.run(), shift.drift() ? "drift from " + name : name));
+        }
+        Axis x = new Axis("runs, oldest first", "", Scale.TIGHT, List.copyOf(days.values()));
+        Axis y = new Axis(style.unit(), style.unit(), Scale.AUTO);
+        Series line = new Series(style.title(), points.size() > MAX_MARKERS ? Marks.LINE : Marks.BOTH, points);
+        return new Chart(style.title(), new Plot(x, y, List.of(line), rules, "", Plot.SHORT));
+    }
+
+    private String name(History.Trend trend) {
+        return plans.size() > 1 ? trend.plan() + ": " + trend.id() : trend.id();
+    }
+
+    private String anchor(History.Trend trend) {
+        return "trend-" + (history.cells().indexOf(trend) + 1);
+    }
+
+    private String labels(int run) {
+        return String.join(", ", NumberFormats.assignments(history.runs().get(run).labels()));
+    }
+
+    private String time(int run) {
+        return FigureFormats.time(history.runs().get(run).startedAt());
+    }
+
+    private String day(int run) {
+        return history.runs().get(run).startedAt().replaceFirst("T.*", "");
+    }
+}

@@ -1,0 +1,82 @@
+package dev.throttlelab.report.section;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import java.util.stream.Collectors;
+import dev.throttlelab.report.document.Entry;
+import java.util.function.Function;
+import java.util.HashMap;
+import dev.throttlelab.store.result.LabResult;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.store.result.Trial;
+import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
+import static java.util.Objects.requireNonNull;
+/** A run as its sections see it: the summary, with each cell's trials and anchor. */
+final class RunView {
+    private final Summary summary;
+    private final Map<String, List<Trial>> trials;
+    private final Map<String, String> anchors = new HashMap<>();
+
+    RunView(Summary summary, StoredRun run) {
+        this.summary = summary;
+        this.trials = run.trials().stream().collect(Collectors.groupingBy(trial -> trial.cell().id()));
+        summary.cells().forEach(cell -> anchors.put(cell.id(), "cell-" + (anchors.size() + 1)));
+    }
+
+    Summary summary() {
+        return summary;
+    }
+
+    List<CellSummary> cells() {
+        return summary.cells();
+    }
+
+    boolean isSearch() {
+        return !summary.answers().isEmpty();
+    }
+
+    List<LabResult> labs() {
+        return cells().stream().map(CellSummary::labDetail).filter(Objects::nonNull).toList();
+    }
+
+    /** Every attempt, valid or not. */
+    List<Trial> trials(CellSummary cell) {
+        return trials.getOrDefault(cell.id(), List.of());
+    }
+
+    String anchor(CellSummary cell) {
+        return requireNonNull(anchors.get(cell.id()));
+    }
+
+    /** A chart must say that it is predicted even when it is cut out of its page. */
+    String caption(String text) {
+        return summary.predicted() ? text + " (predicted)" : text;
+    }
+
+    /** Starts a table with a row for each item of each cell. Its first column names the cell. */
+    <T> TableBuilder<T> table(Function<CellSummary, List<T>> items) {
+        record CellItem<I>(CellSummary cell, I item) {}
+        List<CellItem<T>> rows = cells().stream()
+                .flatMap(cell -> items.apply(cell).stream().map(item -> new CellItem<>(cell, item)))
+                .toList();
+        TableBuilder<CellItem<T>> table = TableBuilder.of(rows, row -> row.cell().status() != Status.VALID);
+        table.from(CellItem::cell).styledText("cell", cell -> new Entry(cell.id(), "name", null, anchor(cell)));
+        return table.from(CellItem::item);
+    }
+
+    /** Starts a table with a row for each cell that passes the test. */
+    TableBuilder<CellSummary> cellsWhere(Predicate<CellSummary> shown) {
+        return table(cell -> shown.test(cell) ? List.of(cell) : List.<CellSummary>of());
+    }
+
+    /** The cell's id, marked when its figures rest on fewer trials than were planned. */
+    static String markedId(CellSummary cell) {
+        return cell.status() == Status.VALID ? cell.id() : cell.id() + " " + PARTIAL;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.throttlelab.report.section;
+
+import java.util.ArrayList;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Chart;
+import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Drawing.Direction;
+import java.util.function.Function;
+import java.util.List;
+import dev.throttlelab.report.document.Drawing.Marks;
+import dev.throttlelab.analysis.chart.Percentile;
+import dev.throttlelab.report.document.Drawing.Plot;
+import dev.throttlelab.report.document.Drawing.Point;
+import dev.throttlelab.report.document.Drawing.Rule;
+import dev.throttlelab.report.document.Drawing.Scale;
+import dev.throttlelab.report.document.Drawing.Series;
+import java.util.stream.Stream;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.analysis.chart.Timeline;
+import dev.throttlelab.store.result.Trial;
+/** One cell over time: latency, CPU use against the quota, and throttling. */
+final class TimelineCharts {
+    private static final int MAX_STEPS = 120;
+
+    private final Timeline timeline;
+    private final List<Block> charts = new ArrayList<>();
+
+    private TimelineCharts(Timeline timeline) {
+        this.timeline = timeline;
+    }
+
+    static Block of(List<Trial> trials) {
+        Timeline timeline = Timeline.of(trials, MAX_STEPS);
+        // A lab may end within two seconds, which is too short to chart.
+        boolean tooShort = timeline.stepSeconds() == 1 && timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
+        return new Columns(tooShort ? List.of() : new TimelineCharts(timeline).draw());
+    }
+
+    private List<Block> draw() {
+        Series p99 = latency("p99", Timeline.Step::p99);
+        add("Latency", new Axis("ms", "ms", Scale.AUTO), List.of(), p99, latency("p50", Timeline.Step::p50));
+        Double quota = timeline.quotaCpus();
+        add(
+                quota == null ? "CPU use" : "CPU use against the quota",
+                new Axis("CPUs", "CPUs", Scale.LINEAR),
+                quota == null ? List.of() : List.of(new Rule(Direction.HORIZONTAL, quota, "quota")),
+                line("used", step -> new Point(step.seconds(), step.cpus())));
+        Series throttled = share("periods throttled", Timeline.Step::throttledShare);
+        Series frozen = share("time frozen", Timeline.Step::frozenShare);
+        add("Periods throttled", new Axis("share", "%", Scale.LINEAR), List.of(), throttled, frozen);
+        return charts;
+    }
+
+    private Series latency(String label, TableBuilder.Getter<Timeline.Step, Percentile> getter) {
+        return line(label, step -> {
+            Percentile latency = getter.get(step);
+            return latency == null ? new Point(step.seconds(), null) : Point.latency(step.seconds(), latency.millis(), latency.lowerBound());
+        });
+    }
+
+    private Series share(String label, TableBuilder.Getter<Timeline.Step, Double> getter) {
+        return line(label, step -> {
+            Double share = getter.get(step);
+            return new Point(step.seconds(), share == null ? null : 100 * share);
+        });
+    }
+
+    /** The line breaks between trials, which were not consecutive in time. */
+    private Series line(String label, Function<Timeline.Step, Point> point) {
+        List<Point> points = new ArrayList<>();
+        for (Timeline.TrialSteps trial : timeline.trials()) {
+            points.add(new Point(trial.startSeconds(), null));
+            trial.steps().stream().map(point).forEach(points::add);
+        }
+        return new Series(label, Marks.LINE, points);
+    }
+
+    private void add(String caption, Axis y, List<Rule> levels, Series... lines) {
+        List<Series> series = Stream.of(lines).filter(line -> line.points().stream().anyMatch(point -> point.y() != null)).toList();
+        List<Rule> rules = new ArrayList<>(levels);
+        timeline.trials().forEach(trial -> rules.add(new Rule(Direction.DIVIDER, trial.startSeconds(), "")));
+        String label = "seconds"
+                + (timeline.trials().size() > 1 ? " of " + timeline.trials().size() + " trials" : "")
+                + (timeline.stepSeconds() > 1 ? ", in steps of " + timeline.stepSeconds() : "");
+        if (!series.isEmpty()) {
+            charts.add(new Chart(caption, new Plot(new Axis(label, "s", Scale.TIGHT), y, series, rules, "", Plot.SHORT)));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+// Sorts tables, and rearranges those that are wider than the window.
+
+const alphabet = new Intl.Collator("en", { numeric: true });
+
+// Missing figures stay last in either direction.
+function sortBy(table, heading) {
+  const way = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
+  const byOrder = (a, b) => {
+    const [x, y] = [a.dataset.order, b.dataset.order];
+    return x === undefined || y === undefined ? (x === undefined) - (y === undefined) : way * (x - y);
+  };
+  const byText = (a, b) => way * alphabet.compare(a.textContent, b.textContent);
+  const rows = [...table.tBodies[0].rows];
+  const entry = (row) => row.cells[heading.cellIndex];
+  const compare = rows.some((row) => "order" in entry(row).dataset) ? byOrder : byText;
+  table.tBodies[0].append(...rows.sort((a, b) => compare(entry(a), entry(b))));
+}
+
+// A table that does not fit becomes a list of labelled values for each row, so that no figure is hidden or clipped.
+function fit(candidates) {
+  candidates.forEach((table) => table.classList.remove("stacked"));
+  candidates.filter((table) => table.offsetWidth > table.parentElement.clientWidth + 1)
+    .forEach((table) => table.classList.add("stacked"));
+}
+
+const tables = [...document.querySelectorAll("table:not(.heat)")];
+for (const table of tables) {
+  const rows = [...table.tBodies[0].rows];
+  for (const heading of table.tHead.rows[0].cells) {
+    for (const row of rows) row.cells[heading.cellIndex].dataset.label = heading.textContent.trim();
+    if (rows.length < 2) continue;
+    const button = document.createElement("button");
+    button.append(...heading.childNodes);
+    heading.append(button);
+    heading.addEventListener("click", () => sortBy(table, heading));
+  }
+}
