@@ -1,16 +1,17 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.report.section.ComparisonDocument;
-import dev.throttlelab.report.document.Document;
 import dev.throttlelab.analysis.history.History;
-import dev.throttlelab.report.section.HistoryDocument;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.layout.HtmlLayout;
-import java.util.Locale;
 import dev.throttlelab.report.layout.MarkdownLayout;
-import dev.throttlelab.report.section.RunDocument;
 import dev.throttlelab.report.layout.TextLayout;
+import dev.throttlelab.report.section.ComparisonDocument;
+import dev.throttlelab.report.section.HistoryDocument;
+import dev.throttlelab.report.section.RunDocument;
+import java.util.Locale;
+
 /** The ways to print a report, a comparison or a history. */
 public enum Format {
     TEXT,
@@ -65,6 +66,7 @@ public enum Format {
     }
 
     private BadPlanException cannotShow(String what) {
-        return new BadPlanException("--format " + this + " cannot show " + what + "; try text, json, csv, markdown or html");
+        return new BadPlanException(
+                "--format " + this + " cannot show " + what + "; try text, json, csv, markdown or html");
     }
 }

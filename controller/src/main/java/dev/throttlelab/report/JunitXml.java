@@ -1,32 +1,38 @@
 package dev.throttlelab.report;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.report.section.AnswerSection;
-import java.util.ArrayList;
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.report.section.GoalOutcomes;
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.report.section.AnswerSection;
+import dev.throttlelab.report.section.GoalOutcomes;
+import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.TerminalText;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.throttlelab.report.section.RunDocument;
-import dev.throttlelab.store.result.Status;
-import java.io.StringWriter;
-import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.text.TerminalText;
-import dev.throttlelab.store.result.Trial;
+import java.util.stream.Collectors;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
+
 /** JUnit XML for CI servers: a case for each goal, answer and verdict. What could not be measured is an error. */
 final class JunitXml {
     private JunitXml() {}
 
-    private enum Result { PASSED, FAILURE, ERROR, SKIPPED }
+    private enum Result {
+        PASSED,
+        FAILURE,
+        ERROR,
+        SKIPPED
+    }
 
     /** A cell's cases share the time of its trials. Answers and verdicts take none, so that the times add up. */
     private record Case(String group, String name, Result result, String message, double millis) {}
@@ -34,12 +40,18 @@ final class JunitXml {
     static String render(Report report) {
         Summary summary = report.summary();
         Map<String, Long> millis = report.run().trials().stream()
-                .collect(Collectors.groupingBy(trial -> trial.cell().id(), Collectors.summingLong(Trial::elapsedMillis)));
+                .collect(Collectors.groupingBy(
+                        trial -> trial.cell().id(), Collectors.summingLong(Trial::elapsedMillis)));
         List<Case> cases = new ArrayList<>();
         summary.cells().forEach(cell -> cases.addAll(casesOf(summary, cell, millis.getOrDefault(cell.id(), 0L))));
         for (Answer answer : summary.answers()) {
             Result result = summary.accepts(answer) ? Result.PASSED : Result.FAILURE;
-            cases.add(new Case(AnswerSection.subject(answer), "has an answer", result, String.join("\n", answer.explanation()), 0));
+            cases.add(new Case(
+                    AnswerSection.subject(answer),
+                    "has an answer",
+                    result,
+                    String.join("\n", answer.explanation()),
+                    0));
         }
         if (summary.comparison() != null) {
             cases.addAll(casesOf(summary.comparison()));
@@ -59,13 +71,19 @@ final class JunitXml {
         // A search tries values that miss its goals on purpose; its answers are its cases.
         if (cell.goals().isEmpty() || !summary.answers().isEmpty()) {
             String name = summary.predicted() ? "predicted" : "measured";
-            return List.of(new Case(cell.id(), name, measured ? Result.PASSED : Result.ERROR, measured ? "" : problem, millis));
+            return List.of(new Case(
+                    cell.id(), name, measured ? Result.PASSED : Result.ERROR, measured ? "" : problem, millis));
         }
         List<Case> cases = new ArrayList<>();
         for (GoalResult goal : cell.goals()) {
             Result result = !measured ? Result.ERROR : goal.met() ? Result.PASSED : Result.FAILURE;
             String message = measured ? GoalOutcomes.describe(cell, goal) : problem;
-            cases.add(new Case(cell.id(), goal.goal(), result, message, millis / cell.goals().size()));
+            cases.add(new Case(
+                    cell.id(),
+                    goal.goal(),
+                    result,
+                    message,
+                    millis / cell.goals().size()));
         }
         return cases;
     }
@@ -99,7 +117,8 @@ final class JunitXml {
             xml.writeAttribute("failures", Integer.toString(Collections.frequency(results, Result.FAILURE)));
             xml.writeAttribute("errors", Integer.toString(Collections.frequency(results, Result.ERROR)));
             xml.writeAttribute("skipped", Integer.toString(Collections.frequency(results, Result.SKIPPED)));
-            xml.writeAttribute("time", seconds(cases.stream().mapToDouble(Case::millis).sum()));
+            xml.writeAttribute(
+                    "time", seconds(cases.stream().mapToDouble(Case::millis).sum()));
             for (Case each : cases) {
                 write(xml, each);
             }

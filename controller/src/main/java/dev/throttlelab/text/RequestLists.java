@@ -2,6 +2,7 @@ package dev.throttlelab.text;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /**
  * Rewrites lists of requests for readers. A run stores them as {@code [{method=GET, name=home, path=/}]}, a form that
  * cannot change because comparisons match settings by their text.

@@ -105,9 +105,9 @@ class FormatTest {
     @Test
     void textSetsP99BesideThrottlingAndMarksALowerBound() {
         assertThat(Format.TEXT.render(throttling()))
-                .containsPattern("cpus=0.5,arrivals=poisson +40 +345 +39/100 +39% .* missed")
-                .containsPattern("cpus=1,arrivals=constant( +-)+ +invalid")
-                .containsPattern("cpus=1,arrivals=poisson +33 +≥1,000 .* 2% +missed")
+                .containsPattern("cpus=0.5,arrivals=poisson +missed +40 +345 .*39/100 +39%")
+                .containsPattern("cpus=1,arrivals=constant +invalid( +-)+\n")
+                .containsPattern("cpus=1,arrivals=poisson +missed +33 +≥1,000 .* 2%")
                 .contains("p99 < 100ms (≥1,000 ms)", "the driver ran out of ports", "timed out: 40");
     }
 
@@ -183,7 +183,7 @@ class FormatTest {
     }
 
     @Test
-    void csvHasARowACellAndLeavesUnknownsEmpty() throws IOException {
+    void csvHasARowPerCellAndLeavesUnknownsEmpty() throws IOException {
         List<Map<String, String>> rows = rows(Format.CSV.render(throttling()));
 
         assertThat(rows).extracting(row -> row.get("latency_ms.p99")).containsExactly("33.5", "345", "", "1000");
@@ -212,7 +212,7 @@ class FormatTest {
     }
 
     @Test
-    void junitHasACaseAGoal() throws Exception {
+    void junitHasACaseForEachGoal() throws Exception {
         Document document = xml(Format.JUNIT.render(throttling()));
         Element suite = (Element) document.getElementsByTagName("testsuite").item(0);
 
@@ -220,6 +220,57 @@ class FormatTest {
                 .containsExactly("4", "2", "1");
         assertThat(document.getElementsByTagName("failure").item(0).getTextContent())
                 .isEqualTo("p99 < 100ms (345 ms)");
+    }
+
+    @Test
+    void junitTimesAddUpToTheTrials() throws Exception {
+        StoredRun run = SyntheticRun.of(SyntheticTrial.of("cpus=1").ok(100, 5))
+                .goals("p99 < 100ms", "errors < 1%")
+                .build();
+        Document document = xml(Format.JUNIT.render(measured(run)));
+        double seconds = run.trials().get(0).elapsedMillis() / 1000.0;
+
+        assertThat(Stream.of("testsuite", "testcase")
+                        .map(tag ->
+                                ((Element) document.getElementsByTagName(tag).item(0)).getAttribute("time"))
+                        .map(Double::valueOf))
+                .containsExactly(seconds, seconds / 2);
+        assertThat(seconds).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 0x0B, 0x1F, 0xD800, 0xDFFF, 0xFFFE, 0xFFFF})
+    void junitSpellsOutCharactersThatXmlForbids(int forbidden) throws Exception {
+        String text = "a" + (char) forbidden + "]]>😀";
+        StoredRun run = SyntheticRun.of(SyntheticTrial.of("image=x").attempt(2).status(Status.FAILED, text))
+                .name(text)
+                .build();
+        Element error = (Element) xml(Format.JUNIT.render(measured(run)))
+                .getElementsByTagName("error")
+                .item(0);
+
+        assertThat(List.of(error.getTextContent(), error.getAttribute("message")))
+                .containsOnly(String.format(Locale.ROOT, "failed: a\\u%04x]]>😀", forbidden));
+    }
+
+    @Test
+    void theFirstLinesNameTheFirstMissedGoalsAndASectionListsThemAll() {
+        StoredRun run = SyntheticRun.of(Stream.of(1, 2, 3, 4, 5)
+                        .map(cpus -> SyntheticTrial.of("cpus=" + cpus).ok(100, cpus == 5 ? 10 : 200))
+                        .toList())
+                .goals("p99 < 100ms")
+                .build();
+
+        assertThat(Format.TEXT.render(measured(run)))
+                .containsSubsequence(
+                        "cpus=3 missed p99 < 100ms (200 ms)",
+                        "and 1 more",
+                        "Only cpus=5 met every goal",
+                        "could go either way",
+                        "Cells:",
+                        "Goals missed:",
+                        "cpus=4 missed")
+                .containsOnlyOnce("could go either way");
     }
 
     @Test

@@ -1,10 +1,11 @@
 package dev.throttlelab.report.document;
 
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** A part of a document. Layouts leave out a block that has no content, and a section whose blocks have none. */
 public sealed interface Block {
     /** Blocks under a heading. Sections nest; one that is linked to has an {@code id}. */
@@ -56,8 +57,11 @@ public sealed interface Block {
     /** Columns of equal length. The rows and columns of a heat map are axes, so it is never sorted or rearranged. */
     record Table(List<Column> columns, boolean heatmap) implements Block {
         public List<List<Entry>> rows() {
-            return IntStream.range(0, columns.isEmpty() ? 0 : columns.get(0).entries().size())
-                    .mapToObj(row -> columns.stream().map(column -> column.entries().get(row)).toList())
+            return IntStream.range(
+                            0, columns.isEmpty() ? 0 : columns.get(0).entries().size())
+                    .mapToObj(row -> columns.stream()
+                            .map(column -> column.entries().get(row))
+                            .toList())
                     .toList();
         }
     }

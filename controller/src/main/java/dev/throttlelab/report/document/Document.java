@@ -1,6 +1,7 @@
 package dev.throttlelab.report.document;
 
 import java.util.List;
+
 /**
  * A whole report.
  *

@@ -2,9 +2,10 @@ package dev.throttlelab.report.document;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.throttlelab.analysis.chart.WorstEpisode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.throttlelab.analysis.chart.WorstEpisode;
+
 /** The data of a chart. The page picks the script that draws it by the type name. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 public sealed interface Drawing {
@@ -44,7 +45,11 @@ public sealed interface Drawing {
 
     record Series(String label, Marks marks, List<Point> points) {}
 
-    enum Marks { LINE, POINTS, BOTH }
+    enum Marks {
+        LINE,
+        POINTS,
+        BOTH
+    }
 
     /**
      * One point of a series.
@@ -53,7 +58,13 @@ public sealed interface Drawing {
      * @param tag a sign that qualifies the value
      * @param note what the tooltip says in place of {@code x}
      */
-    record Point(double x, @Nullable Double y, @Nullable Interval interval, @Nullable Double expected, @Nullable String tag, @Nullable String note) {
+    record Point(
+            double x,
+            @Nullable Double y,
+            @Nullable Interval interval,
+            @Nullable Double expected,
+            @Nullable String tag,
+            @Nullable String note) {
         public Point(double x, @Nullable Double y) {
             this(x, y, null, null, null, null);
         }
@@ -75,11 +86,20 @@ public sealed interface Drawing {
     }
 
     /** A labelled value, with the text that is written beside it. */
-    record Row(String label, double value, String text, @Nullable Interval interval, @Nullable Double expected) {}
+    record Row(
+            String label,
+            double value,
+            String text,
+            @Nullable Interval interval,
+            @Nullable Double expected) {}
 
     /** A labelled line through a chart. In {@link Rows} every rule crosses the one axis. */
     record Rule(Direction direction, double value, String label) {}
 
     /** A {@code DIVIDER} is vertical and faint. */
-    enum Direction { HORIZONTAL, VERTICAL, DIVIDER }
+    enum Direction {
+        HORIZONTAL,
+        VERTICAL,
+        DIVIDER
+    }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.report.document;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One value in a table. Only HTML uses more than its text.
  *
@@ -9,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param order the number that it sorts by; null to sort by text
  * @param link the id of the block that it links to
  */
-public record Entry(String text, String style, @Nullable Double order, @Nullable String link) {
+public record Entry(
+        String text,
+        String style,
+        @Nullable Double order,
+        @Nullable String link) {
     public static Entry text(String text, String style) {
         return new Entry(text, style, null, null);
     }

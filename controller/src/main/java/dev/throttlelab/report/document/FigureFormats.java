@@ -1,7 +1,8 @@
 package dev.throttlelab.report.document;
 
-import org.jspecify.annotations.Nullable;
 import dev.throttlelab.text.NumberFormats;
+import org.jspecify.annotations.Nullable;
+
 /** Formats figures that may be missing or qualified. What was not measured is a dash, never 0. */
 public final class FigureFormats {
     public static final String MISSING = "-";

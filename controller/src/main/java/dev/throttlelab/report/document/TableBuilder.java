@@ -1,13 +1,14 @@
 package dev.throttlelab.report.document;
 
-import java.util.ArrayList;
 import dev.throttlelab.report.document.Block.Column;
-import java.util.stream.IntStream;
+import dev.throttlelab.report.document.Block.Table;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Predicate;
-import dev.throttlelab.report.document.Block.Table;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Builds a table with a row for each item. A column in which no row has a value is left out. */
 public final class TableBuilder<T> {
     private final List<Optional<T>> items;
@@ -17,7 +18,8 @@ public final class TableBuilder<T> {
 
     /** Reads a value that may be absent. */
     public interface Getter<S, V> {
-        @Nullable V get(S source);
+        @Nullable
+        V get(S source);
     }
 
     private TableBuilder(List<Optional<T>> items, List<Boolean> partial, List<Column> columns, boolean htmlOnly) {
@@ -39,7 +41,8 @@ public final class TableBuilder<T> {
 
     /** Adds to the same table, reading from a part of each item that some may lack. */
     public <P> TableBuilder<P> from(Getter<T, P> part) {
-        List<Optional<P>> parts = items.stream().map(item -> item.<P>map(part::get)).toList();
+        List<Optional<P>> parts =
+                items.stream().map(item -> item.<P>map(part::get)).toList();
         return new TableBuilder<>(parts, partial, columns, htmlOnly);
     }
 
@@ -80,7 +83,9 @@ public final class TableBuilder<T> {
         List<Optional<Entry>> found = from(getter).items;
         Entry missing = Entry.text(numeric ? FigureFormats.MISSING : "", "");
         List<Entry> entries = IntStream.range(0, found.size())
-                .mapToObj(i -> found.get(i).map(entry -> numeric && partial.get(i) ? marked(entry) : entry).orElse(missing))
+                .mapToObj(i -> found.get(i)
+                        .map(entry -> numeric && partial.get(i) ? marked(entry) : entry)
+                        .orElse(missing))
                 .map(entry -> numeric ? entry.styled("number") : entry)
                 .toList();
         if (found.stream().anyMatch(Optional::isPresent)) {

@@ -1,19 +1,20 @@
 package dev.throttlelab.report.layout;
 
-import java.math.BigDecimal;
-import dev.throttlelab.report.document.Drawing;
-import java.io.IOException;
-import dev.throttlelab.store.result.Json;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.math.MathContext;
-import dev.throttlelab.text.NumberFormats;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.throttlelab.report.document.Drawing;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.text.NumberFormats;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+
 /** A chart's data as compact JSON for the page's scripts. */
 final class ChartJson {
     private static final ObjectMapper COMPACT = Json.MAPPER
@@ -41,7 +42,8 @@ final class ChartJson {
         @Override
         public void serialize(Double value, JsonGenerator out, SerializerProvider provider) throws IOException {
             if (Double.isFinite(value)) {
-                out.writeNumber(NumberFormats.plain(BigDecimal.valueOf(value).round(DIGITS).doubleValue()));
+                out.writeNumber(NumberFormats.plain(
+                        BigDecimal.valueOf(value).round(DIGITS).doubleValue()));
             } else {
                 out.writeNull();
             }

@@ -1,32 +1,34 @@
 package dev.throttlelab.report.layout;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.mustachejava.DefaultMustacheFactory;
+import com.github.mustachejava.MustacheFactory;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
 import dev.throttlelab.report.document.Block.Code;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Block.Column;
 import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.Block.Fold;
 import dev.throttlelab.report.document.Block.HtmlOnly;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import dev.throttlelab.report.document.Block.Pairs;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
-import java.util.stream.Stream;
-import java.io.StringWriter;
 import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Document;
+import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.mustachejava.DefaultMustacheFactory;
-import com.github.mustachejava.MustacheFactory;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
+
 /** Lays a document out as one self-contained page. Each kind of block has a template, which escapes its text. */
 public final class HtmlLayout {
     private static final String HOME = "dev/throttlelab/report/html/";
@@ -35,15 +37,21 @@ public final class HtmlLayout {
     private static final MustacheFactory TEMPLATES = new DefaultMustacheFactory(HOME + "templates");
     private static final String LIBRARY = read(D3 + "dist/d3.min.js");
     private static final String STYLES = join("styles/", ".css", "theme", "page", "tables", "charts");
-    private static final String SCRIPTS = "\"use strict\";\n" + join("scripts/", ".js", "marks", "axes", "plot", "rows", "episode", "tables", "page");
+    private static final String SCRIPTS =
+            "\"use strict\";\n" + join("scripts/", ".js", "marks", "axes", "plot", "rows", "episode", "tables", "page");
 
     /** Allows exactly the code above to run, and nothing to be fetched. */
-    private static final String POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src "
-            + hash(STYLES) + "; script-src " + hash(LIBRARY) + " " + hash(SCRIPTS);
+    private static final String POLICY =
+            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(STYLES)
+                    + "; script-src " + hash(LIBRARY) + " " + hash(SCRIPTS);
 
     public String render(Document document) {
         Map<String, String> assets = Map.of("policy", POLICY, "styles", STYLES, "library", LIBRARY, "scripts", SCRIPTS);
-        return fill("page", document, assets, Map.of("licence", read(D3 + "LICENSE"), "content", all(document.blocks(), 2)));
+        return fill(
+                "page",
+                document,
+                assets,
+                Map.of("licence", read(D3 + "LICENSE"), "content", all(document.blocks(), 2)));
     }
 
     private static String all(List<Block> blocks, int level) {
@@ -67,9 +75,16 @@ public final class HtmlLayout {
         } else if (block instanceof Sentences sentences && !sentences.items().isEmpty()) {
             return sentences(sentences.tone(), sentences.items());
         } else if (block instanceof Pairs pairs && !pairs.values().isEmpty()) {
-            return fill("pairs", Map.of("pairs", pairs.values().entrySet().stream().map(Map.Entry::copyOf).toList()));
+            return fill(
+                    "pairs",
+                    Map.of(
+                            "pairs",
+                            pairs.values().entrySet().stream()
+                                    .map(Map.Entry::copyOf)
+                                    .toList()));
         } else if (block instanceof Table table && table.columns().size() > 1) {
-            List<Map<String, Object>> headers = table.columns().stream().map(HtmlLayout::header).toList();
+            List<Map<String, Object>> headers =
+                    table.columns().stream().map(HtmlLayout::header).toList();
             return fill("table", table, Map.of("headers", headers));
         }
         return "";
@@ -83,7 +98,17 @@ public final class HtmlLayout {
         boolean remarks = tone == Tone.WARNING || tone == Tone.PROBLEM;
         int shown = remarks ? Math.min(items.size(), MAX_UNFOLDED_REMARKS) : items.size();
         String style = tone.name().toLowerCase(Locale.ROOT);
-        return fill("sentences", Map.of("style", style, "shown", items.subList(0, shown), "folded", items.subList(shown, items.size()), "folds", shown < items.size()));
+        return fill(
+                "sentences",
+                Map.of(
+                        "style",
+                        style,
+                        "shown",
+                        items.subList(0, shown),
+                        "folded",
+                        items.subList(shown, items.size()),
+                        "folds",
+                        shown < items.size()));
     }
 
     private static Map<String, Object> header(Column column) {
@@ -92,7 +117,10 @@ public final class HtmlLayout {
     }
 
     private static String fill(String template, Object... scopes) {
-        return TEMPLATES.compile(template + ".mustache").execute(new StringWriter(), scopes).toString();
+        return TEMPLATES
+                .compile(template + ".mustache")
+                .execute(new StringWriter(), scopes)
+                .toString();
     }
 
     private static String join(String folder, String suffix, String... names) {

@@ -1,22 +1,23 @@
 package dev.throttlelab.report.layout;
 
-import java.util.ArrayList;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Code;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Block.Column;
 import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Document;
-import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.Block.Fold;
-import java.util.List;
 import dev.throttlelab.report.document.Block.Pairs;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
-import java.util.stream.Stream;
 import dev.throttlelab.report.document.Block.Table;
-import dev.throttlelab.text.TerminalText;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.text.TerminalText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** What text and Markdown share: blocks follow one another, and charts and other HTML detail are left out. */
 abstract class LinearLayout {
     abstract String title(String text);
@@ -34,8 +35,19 @@ abstract class LinearLayout {
         return title + "\n" + all(document.blocks(), 0);
     }
 
+    /** A blank line separates blocks, except that consecutive sentences form one list. */
     private String all(List<Block> blocks, int depth) {
-        return blocks.stream().map(block -> one(block, depth)).filter(text -> !text.isEmpty()).collect(Collectors.joining("\n"));
+        StringBuilder all = new StringBuilder();
+        boolean inList = false;
+        for (Block block : blocks) {
+            String text = one(block, depth);
+            if (!text.isEmpty()) {
+                all.append(all.isEmpty() || (inList && block instanceof Sentences) ? "" : "\n")
+                        .append(text);
+                inList = block instanceof Sentences;
+            }
+        }
+        return all.toString();
     }
 
     private String one(Block block, int depth) {
@@ -53,7 +65,9 @@ abstract class LinearLayout {
         } else if (block instanceof Pairs pairs) {
             return bullets(pairs.values().entrySet().stream().map(pair -> pair.getKey() + ": " + pair.getValue()));
         } else if (block instanceof Table table) {
-            List<Column> shown = table.columns().stream().filter(column -> !column.htmlOnly()).toList();
+            List<Column> shown = table.columns().stream()
+                    .filter(column -> !column.htmlOnly())
+                    .toList();
             // A single column would only list the names of the rows.
             return shown.size() < 2 ? "" : table(new Table(shown, table.heatmap()));
         }
@@ -69,7 +83,9 @@ abstract class LinearLayout {
         List<List<String>> rows = new ArrayList<>();
         String above = "";
         for (List<Entry> row : table.rows()) {
-            List<String> texts = row.stream().map(entry -> TerminalText.line(entry.text())).collect(Collectors.toCollection(ArrayList::new));
+            List<String> texts = row.stream()
+                    .map(entry -> TerminalText.line(entry.text()))
+                    .collect(Collectors.toCollection(ArrayList::new));
             String name = texts.get(0);
             texts.set(0, name.equals(above) ? "" : name);
             above = name;

@@ -1,10 +1,11 @@
 package dev.throttlelab.report.layout;
 
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.text.TerminalText;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Lays a document out as GitHub's Markdown, for a pull request or a job summary. */
 public final class MarkdownLayout extends LinearLayout {
     private static final Pattern MARKUP = Pattern.compile("[\\\\`*_\\[\\]|~#$]");

@@ -1,16 +1,17 @@
 package dev.throttlelab.report.layout;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Block.Column;
-import java.util.Comparator;
-import dev.throttlelab.report.document.Entry;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
 import dev.throttlelab.report.document.Block.Table;
+import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.text.TerminalText;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Lays a document out for a terminal of 100 columns. */
 public final class TextLayout extends LinearLayout {
     private static final int WIDTH = 100;
@@ -55,12 +56,15 @@ public final class TextLayout extends LinearLayout {
     /** Text columns shrink first, the widest before the others; figures wrap only as a last resort. */
     private static int[] widths(List<Column> columns) {
         int[] widths = columns.stream()
-                .mapToInt(column -> Stream.concat(column.header().lines(), column.entries().stream().map(Entry::text))
+                .mapToInt(column -> Stream.concat(
+                                column.header().lines(),
+                                column.entries().stream().map(Entry::text))
                         .mapToInt(text -> Math.min(WIDTH, TerminalText.width(TerminalText.line(text))))
                         .max()
                         .orElse(0))
                 .toArray();
-        Comparator<Integer> firstToShrink = Comparator.<Integer, Boolean>comparing(i -> !columns.get(i).numeric() && widths[i] > MIN_TEXT_COLUMN)
+        Comparator<Integer> firstToShrink = Comparator.<Integer, Boolean>comparing(
+                        i -> !columns.get(i).numeric() && widths[i] > MIN_TEXT_COLUMN)
                 .thenComparingInt(i -> widths[i]);
         while (IntStream.of(widths).sum() + GAP.length() * (widths.length - 1) > WIDTH) {
             widths[IntStream.range(0, widths.length).boxed().max(firstToShrink).orElseThrow()]--;
@@ -69,7 +73,9 @@ public final class TextLayout extends LinearLayout {
     }
 
     private static String row(List<Column> columns, int[] widths, List<String> texts) {
-        List<List<String>> wrapped = IntStream.range(0, widths.length).mapToObj(i -> wrap(texts.get(i), widths[i])).toList();
+        List<List<String>> wrapped = IntStream.range(0, widths.length)
+                .mapToObj(i -> wrap(texts.get(i), widths[i]))
+                .toList();
         StringBuilder row = new StringBuilder();
         for (int line = 0; line < wrapped.stream().mapToInt(List::size).max().orElse(0); line++) {
             StringJoiner joined = new StringJoiner(GAP);
@@ -84,6 +90,8 @@ public final class TextLayout extends LinearLayout {
     }
 
     private static List<String> wrap(String text, int width) {
-        return text.lines().flatMap(line -> TerminalText.wrap(line, width).stream()).toList();
+        return text.lines()
+                .flatMap(line -> TerminalText.wrap(line, width).stream())
+                .toList();
     }
 }

@@ -1,28 +1,29 @@
 package dev.throttlelab.report.section;
 
+import static dev.throttlelab.report.document.FigureFormats.amount;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+
 import dev.throttlelab.analysis.Answer;
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Block;
-import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.report.document.Block.Chart;
 import dev.throttlelab.report.document.Block.Code;
 import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
-import java.util.List;
 import dev.throttlelab.report.document.Drawing.Marks;
-import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.report.document.Drawing.Plot;
 import dev.throttlelab.report.document.Drawing.Point;
 import dev.throttlelab.report.document.Drawing.Rule;
 import dev.throttlelab.report.document.Drawing.Scale;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Drawing.Series;
-import dev.throttlelab.report.document.Block.Tone;
-import static dev.throttlelab.report.document.FigureFormats.number;
-import static dev.throttlelab.report.document.FigureFormats.amount;
-import static dev.throttlelab.report.document.FigureFormats.percent;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.List;
+
 /** One search: its answer, the measured points beside the model's curve, and the settings to copy. */
 public final class AnswerSection {
     private final RunView run;
@@ -59,7 +60,8 @@ public final class AnswerSection {
             Block kubernetes = new Code("Kubernetes", advice.kubernetes().stripTrailing());
             blocks.add(new Columns(List.of(new Code("Docker", advice.docker()), kubernetes)));
             if (advice.limitUsed() != null) {
-                blocks.add(new Sentences(Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used."));
+                blocks.add(new Sentences(
+                        Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used."));
             }
             blocks.add(new Section("Alternatives", new Sentences(Tone.PLAIN, advice.alternatives())));
         }
@@ -69,7 +71,9 @@ public final class AnswerSection {
     }
 
     private Chart chart() {
-        List<Point> curve = answer.curve().stream().map(point -> new Point(point.value(), point.latencyMs())).toList();
+        List<Point> curve = answer.curve().stream()
+                .map(point -> new Point(point.value(), point.latencyMs()))
+                .toList();
         // Empty series stay, so that each kind of point has the same marker in every search.
         List<Series> series = List.of(
                 measured("met the goals", true, false),
@@ -86,8 +90,10 @@ public final class AnswerSection {
             rules.add(new Rule(Direction.VERTICAL, answer.value(), label));
         }
         Axis x = new Axis(answer.dimension().equals("rate") ? "requests per second" : "CPUs", "", Scale.LOG);
-        Axis y = new Axis((answer.percentile() >= 100 ? "max" : "p" + number(answer.percentile())) + " (ms)", "ms", Scale.AUTO);
-        String miss = answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());
+        Axis y = new Axis(
+                (answer.percentile() >= 100 ? "max" : "p" + number(answer.percentile())) + " (ms)", "ms", Scale.AUTO);
+        String miss =
+                answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());
         String caption = "The search: " + NumberFormats.count(answer.trials(), "trial") + miss;
         return new Chart(run.caption(caption), new Plot(x, y, series, rules, "", Plot.TALL));
     }
@@ -102,8 +108,6 @@ public final class AnswerSection {
 
     /** Requests that did not succeed count as the timeout, so a percentile there is a lower bound. */
     private boolean reachesTimeout(double millis) {
-        return run.cells().stream()
-                .map(CellSummary::latencyMs)
-                .anyMatch(latency -> latency != null && LatencyColumn.MAX.isLowerBound(latency) && millis >= latency.max());
+        return run.latencies().anyMatch(latency -> LatencyColumn.MAX.isLowerBound(latency) && millis >= latency.max());
     }
 }

@@ -1,22 +1,24 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
+import static dev.throttlelab.report.document.FigureFormats.amount;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Pairs;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.store.result.RequestCounts;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.throttlelab.report.document.Block.Pairs;
-import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.report.document.Block.Section;
-import static dev.throttlelab.report.document.FigureFormats.number;
-import static dev.throttlelab.report.document.FigureFormats.amount;
-import static dev.throttlelab.report.document.FigureFormats.percent;
-import static dev.throttlelab.report.document.FigureFormats.MISSING;
-import static java.util.Objects.requireNonNullElse;
+
 /** One cell's figures as short lists under headings. What was not measured is left out. */
 final class CellFacts {
     private static final int MAX_THREADS = 12;
@@ -41,7 +43,9 @@ final class CellFacts {
         if (cell.driver() != null) {
             facts.driver(cell.driver());
         }
-        cell.goals().forEach(goal -> facts.list("Goals").put(GoalOutcomes.describe(cell, goal), goal.met() ? "met" : "not met"));
+        cell.goals()
+                .forEach(goal ->
+                        facts.list("Goals").put(GoalOutcomes.describe(cell, goal), goal.met() ? "met" : "not met"));
         List<Block> blocks = new ArrayList<>();
         facts.lists.forEach((heading, list) -> {
             list.values().removeIf(MISSING::equals);
@@ -56,7 +60,8 @@ final class CellFacts {
 
     private void latency(String heading, @Nullable Latency latency) {
         if (latency != null) {
-            LatencyColumn.ALL.forEach(each -> list(heading).put(each.label(), each.entry(latency).text() + " ms"));
+            LatencyColumn.ALL.forEach(
+                    each -> list(heading).put(each.label(), each.entry(latency).text() + " ms"));
         }
     }
 
@@ -135,7 +140,8 @@ final class CellFacts {
         list.put("Lag, p99", amount(driver.lagP99Ms(), "ms"));
         list.put("CPU per request", amount(driver.cpuUsPerRequest(), "µs"));
         if (driver.clockUncertaintyMs() > 0) {
-            list.put("Clock offset", number(driver.clockOffsetMs()) + " ± " + amount(driver.clockUncertaintyMs(), "ms"));
+            list.put(
+                    "Clock offset", number(driver.clockOffsetMs()) + " ± " + amount(driver.clockUncertaintyMs(), "ms"));
         }
     }
 

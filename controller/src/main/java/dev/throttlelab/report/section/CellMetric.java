@@ -1,33 +1,43 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.report.document.Drawing.Axis;
-import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.Comparator;
-import dev.throttlelab.report.document.Drawing;
-import dev.throttlelab.store.result.LabResult;
-import dev.throttlelab.analysis.cell.CellSummary.Latency;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.throttlelab.report.document.Drawing.Point;
-import dev.throttlelab.report.document.Drawing.Scale;
-import dev.throttlelab.store.result.Status;
-import dev.throttlelab.report.document.TableBuilder;
+import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
 import static dev.throttlelab.report.document.FigureFormats.amount;
 import static dev.throttlelab.report.document.FigureFormats.atLeast;
-import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.report.document.Drawing;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Drawing.Point;
+import dev.throttlelab.report.document.Drawing.Scale;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Status;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A figure that charts compare across cells.
  *
  * @param expected what its expected values are called
  */
-record CellMetric(String name, String unit, Scale scale, String expected, TableBuilder.Getter<CellSummary, Value> getter) {
+record CellMetric(
+        String name, String unit, Scale scale, String expected, TableBuilder.Getter<CellSummary, Value> getter) {
     static final CellMetric P99 = new CellMetric("p99", "ms", Scale.AUTO, "model", CellMetric::p99);
-    static final CellMetric THROTTLED = new CellMetric("throttled periods", "%", Scale.LINEAR, "model", CellMetric::throttled);
-    static final Comparator<CellSummary> BY_P99 = Comparator.comparingDouble(cell -> cell.latencyMs() == null ? 0 : cell.latencyMs().p99());
+    static final CellMetric THROTTLED =
+            new CellMetric("throttled periods", "%", Scale.LINEAR, "model", CellMetric::throttled);
+    static final Comparator<CellSummary> BY_P99 = Comparator.comparingDouble(
+            cell -> cell.latencyMs() == null ? 0 : cell.latencyMs().p99());
 
     /** A cell's value. Its text and its tag carry the signs of a lower bound and of a cell that is not valid. */
-    record Value(CellSummary cell, double value, Drawing.@Nullable Interval interval, @Nullable Double expected, boolean lowerBound) {
+    record Value(
+            CellSummary cell,
+            double value,
+            Drawing.@Nullable Interval interval,
+            @Nullable Double expected,
+            boolean lowerBound) {
         String text(String unit) {
             return atLeast(lowerBound, amount(value, unit)) + (cell.status() == Status.VALID ? "" : " " + PARTIAL);
         }
@@ -43,7 +53,9 @@ record CellMetric(String name, String unit, Scale scale, String expected, TableB
         return new CellMetric(figure, "", Scale.AUTO, "theory", cell -> {
             LabResult lab = cell.labDetail();
             Double value = lab == null ? null : lab.figures().get(figure);
-            return lab == null || value == null ? null : new Value(cell, value, null, lab.expected().get(figure), false);
+            return lab == null || value == null
+                    ? null
+                    : new Value(cell, value, null, lab.expected().get(figure), false);
         });
     }
 
@@ -60,7 +72,9 @@ record CellMetric(String name, String unit, Scale scale, String expected, TableB
     private static @Nullable Value throttled(CellSummary cell) {
         Double share = cell.cpu() == null ? null : cell.cpu().throttledShare();
         Double expected = cell.prediction() == null ? null : cell.prediction().throttledShare();
-        return share == null ? null : new Value(cell, 100 * share, null, expected == null ? null : 100 * expected, false);
+        return share == null
+                ? null
+                : new Value(cell, 100 * share, null, expected == null ? null : 100 * expected, false);
     }
 
     Optional<Value> of(CellSummary cell) {

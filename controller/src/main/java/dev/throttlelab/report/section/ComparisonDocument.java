@@ -1,37 +1,39 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Drawing.Axis;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
-import dev.throttlelab.report.document.Block.Chart;
-import java.util.stream.Collectors;
-import dev.throttlelab.report.document.Block.Columns;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+
 import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.report.document.Drawing.Direction;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Chart;
+import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.Drawing;
-import dev.throttlelab.report.document.Entry;
-import dev.throttlelab.analysis.comparison.Comparison.Figure;
-import dev.throttlelab.report.document.FigureFormats;
-import dev.throttlelab.report.document.Block.HtmlOnly;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.text.RequestLists;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Drawing.Direction;
 import dev.throttlelab.report.document.Drawing.Row;
 import dev.throttlelab.report.document.Drawing.Rows;
 import dev.throttlelab.report.document.Drawing.Rule;
 import dev.throttlelab.report.document.Drawing.Scale;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
-import java.util.stream.Stream;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.report.document.TableBuilder;
-import dev.throttlelab.report.document.Block.Tone;
-import dev.throttlelab.analysis.comparison.Comparison.Verdict;
-import static dev.throttlelab.report.document.FigureFormats.number;
-import static dev.throttlelab.report.document.FigureFormats.percent;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.RequestLists;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The report of a comparison: a verdict for each cell, and how far each figure moved against the threshold. */
 public final class ComparisonDocument {
     private ComparisonDocument() {}
@@ -40,25 +42,31 @@ public final class ComparisonDocument {
 
     public static Document of(Comparison comparison) {
         List<Block> blocks = List.of(
-                new Sentences(Tone.HEADLINE, comparison.findings()), new Section("verdicts", "Verdicts", verdicts(comparison)));
+                new Sentences(Tone.HEADLINE, comparison.findings()),
+                new Section("verdicts", "Verdicts", verdicts(comparison)));
         return new Document("comparison", tally(comparison), byline(comparison), blocks);
     }
 
     /** For the report of a run whose plan has a baseline. That report's overview has the findings. */
     static Block section(Comparison comparison) {
-        return new Section("baseline", tally(comparison) + ": " + String.join(", ", byline(comparison)), verdicts(comparison));
+        return new Section(
+                "baseline", tally(comparison) + ": " + String.join(", ", byline(comparison)), verdicts(comparison));
     }
 
     private static List<String> byline(Comparison comparison) {
-        return List.of(comparison.candidate() + " against " + comparison.base(), "threshold " + percent(comparison.threshold()));
+        return List.of(
+                comparison.candidate() + " against " + comparison.base(),
+                "threshold " + percent(comparison.threshold()));
     }
 
     private static String tally(Comparison comparison) {
-        Stream<String> verdicts = comparison.cells().stream().map(CellVerdict::verdict).sorted().map(Verdict::word);
+        Stream<String> verdicts =
+                comparison.cells().stream().map(CellVerdict::verdict).sorted().map(Verdict::word);
         List<String> parts = new ArrayList<>();
         Stream.concat(comparison.unmeasured().stream().map(id -> "not measured"), verdicts)
                 .collect(Collectors.groupingBy(word -> word, LinkedHashMap::new, Collectors.counting()))
-                .forEach((word, count) -> parts.add((parts.isEmpty() ? NumberFormats.count(count, "cell") : number(count)) + " " + word));
+                .forEach((word, count) ->
+                        parts.add((parts.isEmpty() ? NumberFormats.count(count, "cell") : number(count)) + " " + word));
         return parts.isEmpty() ? "Nothing to compare" : String.join(", ", parts);
     }
 
@@ -66,13 +74,15 @@ public final class ComparisonDocument {
         List<CellFigure> rows = comparison.cells().stream()
                 .flatMap(cell -> cell.figures().stream().map(figure -> new CellFigure(cell.id(), figure)))
                 .toList();
-        List<String> differences = comparison.differences().stream().map(RequestLists::readable).toList();
+        List<String> differences =
+                comparison.differences().stream().map(RequestLists::readable).toList();
         Stream<String> names = rows.stream().map(row -> row.figure().name()).distinct();
         return List.of(
                 explanations(comparison, false),
                 table(rows),
                 new HtmlOnly(() -> List.of(explanations(comparison, true))),
-                new Columns(names.flatMap(name -> chart(name, rows, comparison.threshold())).toList()),
+                new Columns(names.flatMap(name -> chart(name, rows, comparison.threshold()))
+                        .toList()),
                 new Section("Could not be measured", new Sentences(Tone.PROBLEM, comparison.unmeasured())),
                 new Section("Differences of plan and environment", new Sentences(Tone.PLAIN, differences)),
                 new Section("Only in the base", new Sentences(Tone.PLAIN, comparison.onlyInBase())),
@@ -93,7 +103,10 @@ public final class ComparisonDocument {
                 .from(CellFigure::figure)
                 .text("figure", figure -> FigureStyle.of(figure.name()).title())
                 .figure("base", figure -> FigureStyle.of(figure.name()).entry(figure.base(), figure.baseIsLowerBound()))
-                .figure("new", figure -> FigureStyle.of(figure.name()).entry(figure.candidate(), figure.candidateIsLowerBound()))
+                .figure(
+                        "new",
+                        figure ->
+                                FigureStyle.of(figure.name()).entry(figure.candidate(), figure.candidateIsLowerBound()))
                 .figure("change", ComparisonDocument::change)
                 .figure("interval", ComparisonDocument::interval)
                 .styledText("verdict", figure -> Entry.text(figure.verdict().word(), style(figure.verdict())))
@@ -106,7 +119,10 @@ public final class ComparisonDocument {
 
     /** A lower bound is the timeout and not a measured latency, so it gives no ratio. */
     private static boolean hasRatio(Figure figure) {
-        return !isErrorRate(figure) && figure.base() > 0 && !figure.baseIsLowerBound() && !figure.candidateIsLowerBound();
+        return !isErrorRate(figure)
+                && figure.base() > 0
+                && !figure.baseIsLowerBound()
+                && !figure.candidateIsLowerBound();
     }
 
     private static @Nullable Entry change(Figure figure) {
@@ -122,7 +138,8 @@ public final class ComparisonDocument {
             return null;
         }
         int unchanged = isErrorRate(figure) ? 0 : 1;
-        String ends = FigureFormats.signed(figure.low() - unchanged) + " to " + FigureFormats.signed(figure.high() - unchanged);
+        String ends = FigureFormats.signed(figure.low() - unchanged) + " to "
+                + FigureFormats.signed(figure.high() - unchanged);
         return Entry.figure(ends + (isErrorRate(figure) ? " pt" : "%"), figure.low());
     }
 
@@ -141,7 +158,8 @@ public final class ComparisonDocument {
             Figure figure = each.figure();
             if (figure.name().equals(name) && hasRatio(figure)) {
                 double ratio = figure.candidate() / figure.base();
-                String text = FigureStyle.change(ratio).text() + ", " + figure.verdict().word();
+                String text = FigureStyle.change(ratio).text() + ", "
+                        + figure.verdict().word();
                 rows.add(new Row(each.cell(), ratio, text, Drawing.Interval.of(figure.low(), figure.high()), null));
             }
         }

@@ -1,34 +1,38 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.number;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+
 import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.stream.Collectors;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
+import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.report.document.Entry;
-import java.util.stream.IntStream;
+import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Table;
-import dev.throttlelab.report.document.TableBuilder;
-import static dev.throttlelab.report.document.FigureFormats.number;
-import static dev.throttlelab.report.document.FigureFormats.percent;
+
 /** The tables that follow a run's main one. Each has rows only where it has something to add. */
 final class DetailTables {
     static final double MEBIBYTE = 1 << 20;
     private static final int MAX_THREADS = 3;
-    private static final List<String> SCHEDULING_AXES = List.of("target.threading", "target.access_log", "target.threads", "target.neighbor");
+    private static final List<String> SCHEDULING_AXES =
+            List.of("target.threading", "target.access_log", "target.threads", "target.neighbor");
 
     private DetailTables() {}
 
-    private record LabLine(String name, Entry measured, @Nullable Double expected) {}
+    private record LabLine(
+            String name, Entry measured, @Nullable Double expected) {}
 
     static Block labs(RunView run) {
         Table table = run.table(DetailTables::labLines)
@@ -43,14 +47,19 @@ final class DetailTables {
         List<LabLine> lines = new ArrayList<>();
         LabResult lab = cell.labDetail();
         if (lab != null) {
-            lab.figures().forEach((name, value) -> lines.add(new LabLine(name, Entry.figure(number(value), value), lab.expected().get(name))));
+            lab.figures()
+                    .forEach((name, value) -> lines.add(new LabLine(
+                            name,
+                            Entry.figure(number(value), value),
+                            lab.expected().get(name))));
             lab.facts().forEach((name, fact) -> lines.add(new LabLine(name, Entry.text(fact, "name"), null)));
         }
         return lines;
     }
 
     static Block requests(RunView run) {
-        TableBuilder<NamedRequest> table = run.table(cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.<NamedRequest>of());
+        TableBuilder<NamedRequest> table =
+                run.table(cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.<NamedRequest>of());
         table.styledText("request", request -> Entry.text(request.name(), "name"));
         table.from(NamedRequest::requests).number("count", RequestCounts::scheduled);
         table.from(NamedRequest::latencyMs)
@@ -63,7 +72,9 @@ final class DetailTables {
     }
 
     static Block failures(RunView run) {
-        TableBuilder<NamedRequest> table = run.table(cell -> cell.byRequest().stream().filter(request -> request.requests().unsuccessful() > 0).toList());
+        TableBuilder<NamedRequest> table = run.table(cell -> cell.byRequest().stream()
+                .filter(request -> request.requests().unsuccessful() > 0)
+                .toList());
         table.text("request", NamedRequest::name).text("what happened", DetailTables::failureKinds);
         return new Section("failures", run.caption("Requests that did not succeed"), table.build());
     }
@@ -80,7 +91,9 @@ final class DetailTables {
 
     static Block replicas(RunView run) {
         record Replica(int ordinal, Cpu cpu) {}
-        Table table = run.table(cell -> IntStream.range(0, cell.replicas().size()).mapToObj(i -> new Replica(i + 1, cell.replicas().get(i))).toList())
+        Table table = run.table(cell -> IntStream.range(0, cell.replicas().size())
+                        .mapToObj(i -> new Replica(i + 1, cell.replicas().get(i)))
+                        .toList())
                 .text("replica", replica -> Integer.toString(replica.ordinal()))
                 .from(Replica::cpu)
                 .number("CPU\nms", Cpu::usageMs)
@@ -93,22 +106,27 @@ final class DetailTables {
     }
 
     static Block services(RunView run) {
-        TableBuilder<CellSummary> table = run.cellsWhere(CellSummary::isUsersService);
+        TableBuilder<CellSummary> table = run.cellsWhere(cell -> cell.isUsersService() && cell.cpu() != null);
         table.from(CellSummary::startup)
-                .figure("ready\nafter", startup -> Entry.figure(NumberFormats.millis(startup.readyMs()), startup.readyMs()))
+                .figure(
+                        "ready\nafter",
+                        startup -> Entry.figure(NumberFormats.millis(startup.readyMs()), startup.readyMs()))
                 .share("start-up\nthrottled", CellSummary.Startup::throttledShare);
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
-        table.text("CPU by thread", cell -> cell.threads().stream()
-                .limit(MAX_THREADS)
-                .map(thread -> thread.name() + " " + percent(thread.share()))
-                .reduce((first, second) -> first + ", " + second)
-                .orElse(null));
+        table.text(
+                "CPU by thread",
+                cell -> cell.threads().stream()
+                        .limit(MAX_THREADS)
+                        .map(thread -> thread.name() + " " + percent(thread.share()))
+                        .reduce((first, second) -> first + ", " + second)
+                        .orElse(null));
         return new Section("start-up", "Start-up, memory and threads", table.build());
     }
 
     /** Only for a run that varies how the built-in target schedules its work. */
     static Block scheduling(RunView run) {
-        boolean varied = run.summary().axes().stream().anyMatch(axis -> SCHEDULING_AXES.stream().anyMatch(axis::startsWith));
+        boolean varied = run.summary().axes().stream()
+                .anyMatch(axis -> SCHEDULING_AXES.stream().anyMatch(axis::startsWith));
         Table table = run.cellsWhere(cell -> varied)
                 .number("voluntary\nswitches", cell -> perRequest(cell, Cpu::voluntarySwitches))
                 .number("involuntary\nswitches", cell -> perRequest(cell, Cpu::involuntarySwitches))
@@ -121,11 +139,14 @@ final class DetailTables {
     private static @Nullable Double perRequest(CellSummary cell, TableBuilder.Getter<Cpu, Number> counter) {
         Number total = cell.cpu() == null ? null : counter.get(cell.cpu());
         RequestCounts counts = cell.requests();
-        return total == null || counts == null || counts.scheduled() == 0 ? null : total.doubleValue() / counts.scheduled();
+        return total == null || counts == null || counts.scheduled() == 0
+                ? null
+                : total.doubleValue() / counts.scheduled();
     }
 
     static Block predictions(RunView run) {
-        TableBuilder<CellSummary> table = run.cellsWhere(cell -> cell.prediction() != null && !run.summary().predicted());
+        TableBuilder<CellSummary> table = run.cellsWhere(
+                cell -> cell.prediction() != null && !run.summary().predicted());
         TableBuilder<CellSummary.Prediction> model = table.from(CellSummary::prediction);
         table.htmlOnly().from(CellSummary::latencyMs).figure("measured\np50 ms", LatencyColumn.P50::entry);
         model.htmlOnly().number("predicted\np50 ms", CellSummary.Prediction::p50Ms);

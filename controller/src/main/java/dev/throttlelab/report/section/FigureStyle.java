@@ -1,10 +1,12 @@
 package dev.throttlelab.report.section;
 
+import static dev.throttlelab.report.document.FigureFormats.amount;
+import static dev.throttlelab.report.document.FigureFormats.atLeast;
+
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
-import static dev.throttlelab.report.document.FigureFormats.amount;
-import static dev.throttlelab.report.document.FigureFormats.atLeast;
+
 /** How a figure of a comparison or a history is shown. {@code factor} converts its stored value to {@code unit}. */
 record FigureStyle(String title, String unit, double factor) {
     /** A lab's figure keeps its own name, which includes its unit. */

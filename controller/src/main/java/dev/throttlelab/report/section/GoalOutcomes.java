@@ -1,23 +1,25 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.atLeast;
+
 import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.stream.Collectors;
+import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
+import dev.throttlelab.analysis.cell.WarningMerger;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.units.GoalParser;
-import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
-import dev.throttlelab.stats.Latencies;
-import java.util.List;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
-import dev.throttlelab.store.result.Status;
-import java.util.stream.Stream;
 import dev.throttlelab.report.document.Block.Tone;
-import dev.throttlelab.analysis.cell.WarningMerger;
-import static dev.throttlelab.report.document.FigureFormats.atLeast;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Which cells met and missed which goals. A search misses goals on purpose, so its cells are not listed. */
 public final class GoalOutcomes {
     private static final int MAX_IN_OVERVIEW = 3;
@@ -59,7 +61,10 @@ public final class GoalOutcomes {
     /** Every miss, when the overview had no room for them all. */
     static Block section(RunView run) {
         List<String> misses = misses(run);
-        return new Section("goals", "Goals missed", new Sentences(Tone.PROBLEM, misses.size() > MAX_IN_OVERVIEW ? misses : List.of()));
+        return new Section(
+                "goals",
+                "Goals missed",
+                new Sentences(Tone.PROBLEM, misses.size() > MAX_IN_OVERVIEW ? misses : List.of()));
     }
 
     /** The warnings that a goal's verdict could go either way. */
@@ -75,12 +80,16 @@ public final class GoalOutcomes {
                 .map(cell -> cell.goals().stream()
                         .filter(goal -> !goal.met())
                         .map(goal -> describe(cell, goal))
-                        .collect(Collectors.joining(", ", cell.params().isEmpty() ? "Missed " : cell.id() + " missed ", ".")))
+                        .collect(Collectors.joining(
+                                ", ", cell.params().isEmpty() ? "Missed " : cell.id() + " missed ", ".")))
                 .toList();
     }
 
     private static List<String> firstFew(List<String> items, String rest) {
         int more = items.size() - MAX_IN_OVERVIEW;
-        return more <= 0 ? items : Stream.concat(items.stream().limit(MAX_IN_OVERVIEW), Stream.of("and " + more + " " + rest)).toList();
+        return more <= 0
+                ? items
+                : Stream.concat(items.stream().limit(MAX_IN_OVERVIEW), Stream.of("and " + more + " " + rest))
+                        .toList();
     }
 }

@@ -1,19 +1,21 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
+
 import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.DoubleSummaryStatistics;
-import dev.throttlelab.report.document.Entry;
-import java.util.List;
+import dev.throttlelab.analysis.chart.SweptAxis;
+import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
-import dev.throttlelab.store.result.Status;
-import dev.throttlelab.analysis.chart.SweptAxis;
 import dev.throttlelab.report.document.Block.Table;
-import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.report.document.Block.Tone;
-import static dev.throttlelab.report.document.FigureFormats.MISSING;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.store.result.Status;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+
 /** A figure over two numeric axes, as shaded tables. Every value is written in, so they need no colour or script. */
 final class Heatmaps {
     private static final int SHADES = 6;
@@ -22,16 +24,20 @@ final class Heatmaps {
 
     /** A map for each combination of the remaining axes, all shaded on one scale. */
     static List<Block> of(RunView run, CellMetric metric, SweptAxis across, SweptAxis down) {
-        DoubleSummaryStatistics range = metric.of(run.cells()).stream().mapToDouble(CellMetric.Value::value).summaryStatistics();
+        DoubleSummaryStatistics range = metric.of(run.cells()).stream()
+                .mapToDouble(CellMetric.Value::value)
+                .summaryStatistics();
         List<Block> blocks = new ArrayList<>();
         SweptAxis.groups(run.summary(), across, down).forEach((others, cells) -> {
             TableBuilder<SweptAxis.Stop> table = TableBuilder.of(down.stops()).text(down.name(), SweptAxis.Stop::label);
             for (SweptAxis.Stop column : across.stops()) {
-                table.styledText(across.name() + "\n" + column.label(), row -> cells.stream()
-                        .filter(cell -> down.holds(row, cell) && across.holds(column, cell))
-                        .map(cell -> tile(run, metric, cell, range))
-                        .findFirst()
-                        .orElse(null));
+                table.styledText(
+                        across.name() + "\n" + column.label(),
+                        row -> cells.stream()
+                                .filter(cell -> down.holds(row, cell) && across.holds(column, cell))
+                                .map(cell -> tile(run, metric, cell, range))
+                                .findFirst()
+                                .orElse(null));
             }
             String heading = run.caption(metric.axis().label() + (others.isEmpty() ? "" : " at " + others));
             blocks.add(new Section(heading, new Table(table.build().columns(), true)));
@@ -46,7 +52,8 @@ final class Heatmaps {
         String missed = GoalOutcomes.missed(cell) ? " missed" : "";
         String absent = cell.status() == Status.VALID ? MISSING : cell.status().word();
         return metric.of(cell)
-                .map(each -> new Entry(each.text(""), "shade-" + shade(each.value(), range) + missed, null, run.anchor(cell)))
+                .map(each -> new Entry(
+                        each.text(""), "shade-" + shade(each.value(), range) + missed, null, run.anchor(cell)))
                 .orElseGet(() -> new Entry(absent, "", null, run.anchor(cell)));
     }
 

@@ -1,38 +1,40 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Drawing.Axis;
+import static dev.throttlelab.report.document.FigureFormats.number;
+
+import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Block.Columns;
-import java.util.Comparator;
-import dev.throttlelab.report.document.Drawing.Direction;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.report.document.Drawing.Direction;
+import dev.throttlelab.report.document.Drawing.Marks;
+import dev.throttlelab.report.document.Drawing.Plot;
+import dev.throttlelab.report.document.Drawing.Point;
+import dev.throttlelab.report.document.Drawing.Rule;
+import dev.throttlelab.report.document.Drawing.Scale;
+import dev.throttlelab.report.document.Drawing.Series;
+import dev.throttlelab.report.document.Drawing.Tick;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
-import dev.throttlelab.analysis.history.History;
-import dev.throttlelab.report.document.Block.HtmlOnly;
-import java.util.stream.IntStream;
+import dev.throttlelab.report.document.TableBuilder;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.RequestLists;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.throttlelab.report.document.Drawing.Marks;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.report.document.Drawing.Plot;
-import dev.throttlelab.report.document.Drawing.Point;
-import dev.throttlelab.text.RequestLists;
-import dev.throttlelab.report.document.Drawing.Rule;
-import dev.throttlelab.report.document.Drawing.Scale;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
-import dev.throttlelab.report.document.Drawing.Series;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.throttlelab.report.document.TableBuilder;
-import dev.throttlelab.report.document.Drawing.Tick;
-import dev.throttlelab.report.document.Block.Tone;
-import static dev.throttlelab.report.document.FigureFormats.number;
+
 /** The report of a folder of runs: the lasting shifts, and each cell's trend. */
 public final class HistoryDocument {
     private static final String BARS = "▁▂▃▄▅▆▇█";
@@ -47,10 +49,12 @@ public final class HistoryDocument {
 
     private HistoryDocument(History history) {
         this.history = history;
-        this.plans = history.cells().stream().map(History.Trend::plan).distinct().toList();
+        this.plans =
+                history.cells().stream().map(History.Trend::plan).distinct().toList();
     }
 
-    private record CellSeries(History.Trend trend, FigureStyle style, List<History.Point> points, List<History.Shift> shifts) {
+    private record CellSeries(
+            History.Trend trend, FigureStyle style, List<History.Point> points, List<History.Shift> shifts) {
         History.Point latest() {
             return points.get(points.size() - 1);
         }
@@ -62,27 +66,31 @@ public final class HistoryDocument {
 
     private Document document() {
         List<Block> blocks = new ArrayList<>(List.of(
-                new Sentences(Tone.HEADLINE, history.findings().stream().map(RequestLists::readable).toList()),
+                new Sentences(
+                        Tone.HEADLINE,
+                        history.findings().stream().map(RequestLists::readable).toList()),
                 new Section("skipped", "Skipped", new Sentences(Tone.WARNING, history.skipped())),
                 new HtmlOnly(() -> List.of(new Section("shifts", "Lasting shifts", shifts())))));
         plans.forEach(plan -> blocks.add(new Section(plan, trends(plan))));
         blocks.add(new HtmlOnly(() -> history.cells().stream().map(this::charts).toList()));
         int runs = history.runs().size();
-        List<String> byline = new ArrayList<>(List.of(NumberFormats.count(runs, "run"), NumberFormats.count(history.cells().size(), "cell")));
-        if (runs > 0) {
-            byline.add("from " + time(0) + " to " + time(runs - 1));
-        }
-        return new Document("history", plans.isEmpty() ? "No runs" : String.join(", ", plans), byline, blocks);
+        String dates = runs == 0 ? "" : " from " + time(0) + " to " + time(runs - 1);
+        List<String> byline = List.of(NumberFormats.count(history.cells().size(), "cell") + dates);
+        return new Document("history", NumberFormats.count(runs, "run"), byline, blocks);
     }
 
     private static Stream<CellSeries> series(History.Trend trend) {
         return trend.series().stream()
                 .filter(series -> !series.points().isEmpty())
-                .map(series -> new CellSeries(trend, FigureStyle.of(series.figure()), series.points(), series.shifts()));
+                .map(series ->
+                        new CellSeries(trend, FigureStyle.of(series.figure()), series.points(), series.shifts()));
     }
 
     private Block trends(String plan) {
-        List<CellSeries> rows = history.cells().stream().filter(trend -> trend.plan().equals(plan)).flatMap(HistoryDocument::series).toList();
+        List<CellSeries> rows = history.cells().stream()
+                .filter(trend -> trend.plan().equals(plan))
+                .flatMap(HistoryDocument::series)
+                .toList();
         return TableBuilder.of(rows)
                 .styledText("cell", row -> new Entry(row.trend().id(), "name", null, anchor(row.trend())))
                 .text("figure", row -> row.style().title())
@@ -90,7 +98,11 @@ public final class HistoryDocument {
                 .figure("first", row -> row.style().entry(row.points().get(0).value(), false))
                 .figure("latest", row -> row.style().entry(row.latest().value(), false))
                 .figure("trend", row -> Entry.text(sparkline(row.points()), ""))
-                .text("shifts", row -> row.shifts().isEmpty() ? null : number(row.shifts().size()))
+                .text(
+                        "shifts",
+                        row -> row.shifts().isEmpty()
+                                ? null
+                                : number(row.shifts().size()))
                 .htmlOnly()
                 .text("last measured", row -> day(row.latest().run()))
                 .build();
@@ -101,7 +113,11 @@ public final class HistoryDocument {
         int count = Math.min(MAX_BARS, points.size());
         List<Double> values = IntStream.range(0, count)
                 .mapToObj(i -> points.subList(i * points.size() / count, (i + 1) * points.size() / count))
-                .map(group -> group.stream().map(History.Point::value).sorted().toList().get(group.size() / 2))
+                .map(group -> group.stream()
+                        .map(History.Point::value)
+                        .sorted()
+                        .toList()
+                        .get(group.size() / 2))
                 .toList();
         double low = Collections.min(values);
         double high = Collections.max(values);
@@ -129,12 +145,17 @@ public final class HistoryDocument {
                 .figure("before", row -> row.style().entry(row.shift().before(), false))
                 .figure("after", row -> row.style().entry(row.shift().after(), false))
                 .from(CellShift::shift)
-                .figure("change", shift -> shift.before() > 0 ? FigureStyle.change(shift.after() / shift.before()) : null)
+                .figure(
+                        "change",
+                        shift -> shift.before() > 0 ? FigureStyle.change(shift.after() / shift.before()) : null)
                 .build();
     }
 
     private Block charts(History.Trend trend) {
-        return new Section(anchor(trend), name(trend), new Columns(series(trend).map(this::chart).toList()));
+        return new Section(
+                anchor(trend),
+                name(trend),
+                new Columns(series(trend).map(this::chart).toList()));
     }
 
     private Block chart(CellSeries series) {
@@ -166,7 +187,8 @@ public final class HistoryDocument {
     }
 
     private String labels(int run) {
-        return String.join(", ", NumberFormats.assignments(history.runs().get(run).labels()));
+        return String.join(
+                ", ", NumberFormats.assignments(history.runs().get(run).labels()));
     }
 
     private String time(int run) {

@@ -1,24 +1,26 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Drawing.Axis;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.number;
+
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Block.Columns;
-import java.util.stream.IntStream;
-import dev.throttlelab.store.result.LabResult;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Row;
 import dev.throttlelab.report.document.Drawing.Rows;
 import dev.throttlelab.report.document.Drawing.Scale;
-import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.store.result.LabResult;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static dev.throttlelab.report.document.FigureFormats.number;
+
 /** A section for each of a lab's series, in which every cell has a chart on the same axis. */
 final class LabCharts {
     private LabCharts() {}
@@ -34,9 +36,13 @@ final class LabCharts {
                 .collect(Collectors.groupingBy(bars -> bars.series().name(), LinkedHashMap::new, Collectors.toList()));
         List<Block> sections = new ArrayList<>();
         byName.forEach((name, all) -> {
-            List<Double> values = all.stream().flatMap(bars -> bars.series().values().stream()).toList();
+            List<Double> values = all.stream()
+                    .flatMap(bars -> bars.series().values().stream())
+                    .toList();
             List<Double> span = List.of(Collections.min(values), Collections.max(values));
-            List<Block> charts = all.stream().map(bars -> chart(bars.cell(), bars.series(), span)).toList();
+            List<Block> charts = all.stream()
+                    .map(bars -> chart(bars.cell(), bars.series(), span))
+                    .toList();
             sections.add(new Section("series-" + sections.size(), name, new Columns(charts)));
         });
         return sections;

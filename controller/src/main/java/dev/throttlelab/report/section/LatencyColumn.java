@@ -1,11 +1,13 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.report.document.Entry;
+import static dev.throttlelab.report.document.FigureFormats.atLeast;
+import static dev.throttlelab.report.document.FigureFormats.number;
+
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.report.document.Entry;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import static dev.throttlelab.report.document.FigureFormats.number;
-import static dev.throttlelab.report.document.FigureFormats.atLeast;
+
 /** A reported percentile. Reading it through this type keeps the sign of a lower bound with the figure. */
 record LatencyColumn(String label, ToDoubleFunction<Latency> millis) {
     static final LatencyColumn P50 = new LatencyColumn("p50", Latency::p50);
@@ -22,6 +24,7 @@ record LatencyColumn(String label, ToDoubleFunction<Latency> millis) {
 
     Entry entry(Latency latency) {
         double value = millis.applyAsDouble(latency);
-        return Entry.figure(atLeast(isLowerBound(latency), number(value)), value).styled(equals(P99) ? "strong" : "");
+        return Entry.figure(atLeast(isLowerBound(latency), number(value)), value)
+                .styled(equals(P99) ? "strong" : "");
     }
 }

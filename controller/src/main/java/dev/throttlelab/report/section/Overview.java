@@ -1,15 +1,16 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.HtmlOnly;
-import java.util.List;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
-import java.util.stream.Stream;
-import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.report.document.Block.Tone;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The first screen of a run's report: the answer to what the run was asked, and the reasons to doubt it. */
 final class Overview {
     private Overview() {}
@@ -21,9 +22,11 @@ final class Overview {
             String banner = "Predicted, not measured. Every figure on this page comes from the model.";
             blocks.add(new HtmlOnly(() -> List.of(new Sentences(Tone.BANNER, banner))));
         }
-        Block warnings = new Sentences(Tone.WARNING, Stream.concat(GoalOutcomes.uncertain(run).stream(), summary.warnings().stream())
-                .map(warning -> "Warning: " + warning)
-                .toList());
+        Block warnings = new Sentences(
+                Tone.WARNING,
+                Stream.concat(GoalOutcomes.uncertain(run).stream(), summary.warnings().stream())
+                        .map(warning -> "Warning: " + warning)
+                        .toList());
         Comparison comparison = summary.comparison();
         List<String> findings = new ArrayList<>(comparison == null ? List.of() : comparison.findings());
         findings.addAll(summary.findings());

@@ -1,22 +1,23 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Code;
 import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Block.HtmlOnly;
+import dev.throttlelab.report.document.Block.Pairs;
+import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.FigureFormats;
-import dev.throttlelab.report.document.Block.HtmlOnly;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.RequestLists;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.report.document.Block.Pairs;
-import dev.throttlelab.text.RequestLists;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.store.result.StoredRun;
-import dev.throttlelab.analysis.Summary;
+
 /** The report of a run or a prediction: what was found, then the evidence, then how to repeat it. */
 public final class RunDocument {
     public static final String PREDICTED = "PREDICTED by the model, not measured";
@@ -50,7 +51,9 @@ public final class RunDocument {
         long trials = summary.cells().stream().mapToLong(CellSummary::trials).sum();
         List<String> facts = new ArrayList<>(List.of(
                 NumberFormats.count(summary.cells().size(), "cell"),
-                summary.predicted() ? PREDICTED : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
+                summary.predicted()
+                        ? PREDICTED
+                        : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
                 FigureFormats.time(summary.startedAt())));
         facts.addAll(NumberFormats.assignments(summary.labels()));
         facts.removeIf(String::isBlank);
@@ -59,12 +62,14 @@ public final class RunDocument {
 
     private static List<Block> provenance(Summary summary) {
         List<CellSummary> cells = summary.cells();
-        Map<String, String> shared = new LinkedHashMap<>(cells.isEmpty() ? Map.of() : cells.get(0).settings());
+        Map<String, String> shared =
+                new LinkedHashMap<>(cells.isEmpty() ? Map.of() : cells.get(0).settings());
         cells.forEach(cell -> shared.entrySet().retainAll(cell.settings().entrySet()));
         shared.replaceAll((key, value) -> RequestLists.readable(value));
         Block environment = new Section("Environment", new Pairs(summary.environment()));
         Block settings = new Section("Settings of every cell", new Pairs(shared));
         Block command = new Code("Command", summary.command());
-        return List.of(new Section("environment", "To repeat this", command, new Columns(List.of(environment, settings))));
+        return List.of(
+                new Section("environment", "To repeat this", command, new Columns(List.of(environment, settings))));
     }
 }

@@ -1,22 +1,25 @@
 package dev.throttlelab.report.section;
 
+import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.stream.Collectors;
 import dev.throttlelab.report.document.Entry;
-import java.util.function.Function;
-import java.util.HashMap;
+import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.LabResult;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.StoredRun;
-import dev.throttlelab.analysis.Summary;
-import dev.throttlelab.report.document.TableBuilder;
-import dev.throttlelab.store.result.Trial;
-import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** A run as its sections see it: the summary, with each cell's trials and anchor. */
 final class RunView {
     private final Summary summary;
@@ -25,7 +28,8 @@ final class RunView {
 
     RunView(Summary summary, StoredRun run) {
         this.summary = summary;
-        this.trials = run.trials().stream().collect(Collectors.groupingBy(trial -> trial.cell().id()));
+        this.trials = run.trials().stream()
+                .collect(Collectors.groupingBy(trial -> trial.cell().id()));
         summary.cells().forEach(cell -> anchors.put(cell.id(), "cell-" + (anchors.size() + 1)));
     }
 
@@ -42,7 +46,14 @@ final class RunView {
     }
 
     List<LabResult> labs() {
-        return cells().stream().map(CellSummary::labDetail).filter(Objects::nonNull).toList();
+        return cells().stream()
+                .map(CellSummary::labDetail)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    Stream<CellSummary.Latency> latencies() {
+        return cells().stream().map(CellSummary::latencyMs).filter(Objects::nonNull);
     }
 
     /** Every attempt, valid or not. */
@@ -65,7 +76,8 @@ final class RunView {
         List<CellItem<T>> rows = cells().stream()
                 .flatMap(cell -> items.apply(cell).stream().map(item -> new CellItem<>(cell, item)))
                 .toList();
-        TableBuilder<CellItem<T>> table = TableBuilder.of(rows, row -> row.cell().status() != Status.VALID);
+        TableBuilder<CellItem<T>> table =
+                TableBuilder.of(rows, row -> row.cell().status() != Status.VALID);
         table.from(CellItem::cell).styledText("cell", cell -> new Entry(cell.id(), "name", null, anchor(cell)));
         return table.from(CellItem::item);
     }

@@ -1,21 +1,23 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Block;
+import static dev.throttlelab.report.document.FigureFormats.amount;
+
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.report.document.Block.Chart;
-import java.util.Comparator;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
-import dev.throttlelab.report.document.Drawing;
-import java.util.List;
-import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.analysis.chart.WorstEpisode;
+import dev.throttlelab.report.document.Block;
+import dev.throttlelab.report.document.Block.Chart;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.Tail;
-import dev.throttlelab.report.document.Block.Tone;
-import dev.throttlelab.analysis.chart.WorstEpisode;
-import static dev.throttlelab.report.document.FigureFormats.amount;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
 /** What the target was doing while its slowest requests were open. */
 final class TailSection {
     private TailSection() {}
@@ -35,16 +37,20 @@ final class TailSection {
         List<Block> blocks = new ArrayList<>();
         run.cells().stream()
                 .flatMap(cell -> WorstEpisode.of(run.trials(cell)).map(found -> new Candidate(cell, found)).stream())
-                .max(Comparator.comparing((Candidate each) -> !each.episode().freezes().isEmpty()).thenComparing(Candidate::cell, CellMetric.BY_P99))
+                .max(Comparator.comparing(
+                                (Candidate each) -> !each.episode().freezes().isEmpty())
+                        .thenComparing(Candidate::cell, CellMetric.BY_P99))
                 .ifPresent(worst -> blocks.addAll(episode(RunView.markedId(worst.cell()) + ": the ", worst.episode())));
         return List.of(new Section("worst", "Where the time went", blocks));
     }
 
     static List<Block> episode(String captionStart, WorstEpisode episode) {
-        String caption = captionStart + amount(Math.round(episode.lengthMs() / 100) / 10.0, "s") + " around the slowest request";
+        String caption =
+                captionStart + amount(Math.round(episode.lengthMs() / 100) / 10.0, "s") + " around the slowest request";
         int count = episode.requests().size();
-        String note = "Shown are " + (count < Tail.Episode.MAX_REQUESTS ? "" : "the slowest ") + NumberFormats.count(count, "request") + " from "
-                + amount(episode.startSeconds(), "s") + " into trial " + episode.trial() + ". " + freezes(episode);
+        String note = "Shown are " + (count < Tail.Episode.MAX_REQUESTS ? "" : "the slowest ")
+                + NumberFormats.count(count, "request") + " from " + amount(episode.startSeconds(), "s")
+                + " into trial " + episode.trial() + ". " + freezes(episode);
         return List.of(new Chart(caption, new Drawing.Episode(episode)), new Sentences(Tone.NOTE, note));
     }
 

@@ -1,24 +1,25 @@
 package dev.throttlelab.report.section;
 
-import java.util.ArrayList;
-import dev.throttlelab.report.document.Drawing.Axis;
+import dev.throttlelab.analysis.chart.Percentile;
+import dev.throttlelab.analysis.chart.Timeline;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
 import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
-import java.util.function.Function;
-import java.util.List;
 import dev.throttlelab.report.document.Drawing.Marks;
-import dev.throttlelab.analysis.chart.Percentile;
 import dev.throttlelab.report.document.Drawing.Plot;
 import dev.throttlelab.report.document.Drawing.Point;
 import dev.throttlelab.report.document.Drawing.Rule;
 import dev.throttlelab.report.document.Drawing.Scale;
 import dev.throttlelab.report.document.Drawing.Series;
-import java.util.stream.Stream;
 import dev.throttlelab.report.document.TableBuilder;
-import dev.throttlelab.analysis.chart.Timeline;
 import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** One cell over time: latency, CPU use against the quota, and throttling. */
 final class TimelineCharts {
     private static final int MAX_STEPS = 120;
@@ -33,7 +34,8 @@ final class TimelineCharts {
     static Block of(List<Trial> trials) {
         Timeline timeline = Timeline.of(trials, MAX_STEPS);
         // A lab may end within two seconds, which is too short to chart.
-        boolean tooShort = timeline.stepSeconds() == 1 && timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
+        boolean tooShort = timeline.stepSeconds() == 1
+                && timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
         return new Columns(tooShort ? List.of() : new TimelineCharts(timeline).draw());
     }
 
@@ -55,7 +57,9 @@ final class TimelineCharts {
     private Series latency(String label, TableBuilder.Getter<Timeline.Step, Percentile> getter) {
         return line(label, step -> {
             Percentile latency = getter.get(step);
-            return latency == null ? new Point(step.seconds(), null) : Point.latency(step.seconds(), latency.millis(), latency.lowerBound());
+            return latency == null
+                    ? new Point(step.seconds(), null)
+                    : Point.latency(step.seconds(), latency.millis(), latency.lowerBound());
         });
     }
 
@@ -77,14 +81,17 @@ final class TimelineCharts {
     }
 
     private void add(String caption, Axis y, List<Rule> levels, Series... lines) {
-        List<Series> series = Stream.of(lines).filter(line -> line.points().stream().anyMatch(point -> point.y() != null)).toList();
+        List<Series> series = Stream.of(lines)
+                .filter(line -> line.points().stream().anyMatch(point -> point.y() != null))
+                .toList();
         List<Rule> rules = new ArrayList<>(levels);
         timeline.trials().forEach(trial -> rules.add(new Rule(Direction.DIVIDER, trial.startSeconds(), "")));
         String label = "seconds"
                 + (timeline.trials().size() > 1 ? " of " + timeline.trials().size() + " trials" : "")
                 + (timeline.stepSeconds() > 1 ? ", in steps of " + timeline.stepSeconds() : "");
         if (!series.isEmpty()) {
-            charts.add(new Chart(caption, new Plot(new Axis(label, "s", Scale.TIGHT), y, series, rules, "", Plot.SHORT)));
+            charts.add(
+                    new Chart(caption, new Plot(new Axis(label, "s", Scale.TIGHT), y, series, rules, "", Plot.SHORT)));
         }
     }
 }

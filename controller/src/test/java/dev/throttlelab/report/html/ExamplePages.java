@@ -14,6 +14,8 @@ import dev.throttlelab.analysis.chart.Episodes;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;

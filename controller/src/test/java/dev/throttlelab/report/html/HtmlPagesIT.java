@@ -2,7 +2,13 @@ package dev.throttlelab.report.html;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
 import dev.throttlelab.report.html.Browser.Window;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.WebElement;
 
 /** The pages in a real browser. */
@@ -77,7 +85,7 @@ class HtmlPagesIT {
     }
 
     @Test
-    void theWorstStretchShowsEachRequestOverEachFreeze() throws IOException {
+    void theWorstEpisodeShowsEachRequestOverEachFreeze() throws IOException {
         browser.open(ExamplePages.sweep("api"), Window.USUAL);
 
         assertThat(browser.all("#worst .request")).hasSize(4);
@@ -102,15 +110,15 @@ class HtmlPagesIT {
     @Test
     void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
         browser.open(ExamplePages.sweep("api"), Window.USUAL);
-        WebElement p99 = browser.one("#cells th:nth-child(4) button");
-        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(4)").stream()
+        WebElement p99 = browser.one("#cells th:nth-child(5) button");
+        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(5)").stream()
                 .map(entry -> entry.getText().lines().findFirst().orElseThrow())
                 .toList();
 
         p99.click();
-        assertThat(column.get()).containsExactly("9", "65", "120 †", "340", "≥ 1,000", "–");
+        assertThat(column.get()).containsExactly("9", "65", "120 †", "340", "≥1,000", "-");
         p99.click();
-        assertThat(column.get()).containsExactly("≥ 1,000", "340", "120 †", "65", "9", "–");
+        assertThat(column.get()).containsExactly("≥1,000", "340", "120 †", "65", "9", "-");
     }
 
     @Test
@@ -118,7 +126,7 @@ class HtmlPagesIT {
         browser.open(ExamplePages.search("api", false, 0.875), new Window(1200, "light", false));
 
         assertThat(browser.one("main").getText())
-                .contains("Finding: api", "cpus=0.875", "≥ 1,000", "--cpus=0.875")
+                .contains("Finding: api", "cpus=0.875", "≥1,000", "--cpus=0.875")
                 .doesNotContain("Latency by percentile");
         assertThat(browser.all("svg")).isEmpty();
     }
@@ -136,6 +144,86 @@ class HtmlPagesIT {
         browser.run("");
         assertThat(browser.all("#cell-150 .canvas > svg")).hasSize(4);
         assertThat(browser.complaints()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1280, 390})
+    void theFirstScreenOfASweepSaysWhichLimitMetTheGoalAndWhichMissed(int width) throws IOException {
+        browser.open(released("sweep"), new Window(width, "light", true));
+
+        assertThat(firstScreen())
+                .contains("cpus=0.25 missed p99 < 200ms (561 ms)", "Only cpus=1 met every goal")
+                .containsPattern("cpus=1: .*p99 < 200ms could go either way");
+        assertThat(browser.one("#environment").getText())
+                .contains("GET /other (name=other, weight=1)")
+                .doesNotContain("[{");
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1280, 390})
+    void aSearchOpensWithItsAnswerAndDrawsItAmongTheTrials(int width) throws IOException {
+        browser.open(released("search"), new Window(width, "light", true));
+
+        assertThat(firstScreen()).contains("Search for cpus: 0.104, confirmed", "0.104 CPUs met p90 < 800ms");
+        assertThat(browser.one("#search-1").getText())
+                .contains("answer: 0.104", "goal: 800 ms", "--cpus=0.104", "cpu: 104m");
+        assertThat(browser.all("#search-1 .series .marker")).hasSize(6);
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1280, 800, 390})
+    void noTableHidesAFigureAndNoLabelCoversARequest(int width) throws IOException {
+        browser.open(released("service"), new Window(width, "light", true));
+        browser.run(UNFOLD);
+
+        assertThat(
+                        browser.evaluate(
+                                "[...document.querySelectorAll('td')].filter(td => td.getBoundingClientRect().right > innerWidth).length"))
+                .isEqualTo(0L);
+        Rectangle label = browser.one("#worst .tag.slowest").getRect();
+        assertThat(browser.all("#worst .request"))
+                .isNotEmpty()
+                .allMatch(bar -> bar.getRect().y >= label.y + label.height);
+    }
+
+    @Test
+    void aLogAxisIsLabelledPastItsGreatestValueAndAShareStopsAtAHundred() throws IOException {
+        browser.open(
+                ExamplePages.render(SyntheticRun.of(
+                                SyntheticTrial.of("cpus=0.5").ok(100, 300).throttled(1, 0.9),
+                                SyntheticTrial.of("cpus=1").ok(100, 0.2))
+                        .build()),
+                Window.USUAL);
+
+        assertThat(browser.one("#sweep figure:first-child .axis").getText()).containsPattern("(?m)^(300|500|1,000)$");
+        assertThat(browser.one("#sweep figure:last-child .axis").getText())
+                .contains("100%")
+                .doesNotContain("120%");
+    }
+
+    @Test
+    void aCellsLinkOpensItAgainAfterItWasFolded() throws IOException {
+        browser.open(released("sweep"), Window.USUAL);
+        WebElement link = browser.one("#cells a[href='#cell-2']");
+
+        link.click();
+        browser.one("#cell-2 > summary").click();
+        assertThat(browser.all("#cell-2[open]")).isEmpty();
+        link.click();
+        assertThat(browser.all("#cell-2[open]")).hasSize(1);
+    }
+
+    private static String released(String name) {
+        return Format.HTML.render(
+                Report.of(RunFolder.open(ReleasedRuns.FORMAT_1.resolve(name)).load()));
+    }
+
+    /** The headings and sentences within the height of a small laptop's or a phone's window. */
+    private static String firstScreen() {
+        return (String) browser.evaluate("[...document.querySelectorAll('h2, p')]"
+                + ".filter(each => each.getBoundingClientRect().bottom < 660).map(each => each.innerText).join('\\n')");
     }
 
     @Test

@@ -17,22 +17,20 @@ class HtmlReportTest {
 
     @Test
     void aValidCellShowsPlainFiguresAndItsGoals() {
-        assertThat(row(SWEEP, "cpus=1,rate=10"))
-                .contains("valid", "✓ met", "65")
-                .doesNotContain("†", "≥");
-        assertThat(row(SWEEP, "cpus=0.5,rate=10")).contains("✕ missed", "340", "34%");
+        assertThat(row(SWEEP, "cpus=1,rate=10")).contains("met", "65").doesNotContain("†", "≥");
+        assertThat(row(SWEEP, "cpus=0.5,rate=10")).contains("missed", "340").anyMatch(entry -> entry.endsWith("34%"));
     }
 
     @Test
     void aPercentileThatLandsOnAFailureIsALowerBound() {
         assertThat(row(SWEEP, "cpus=0.5,rate=20"))
-                .contains("8", "≥ 1,000", "13%")
+                .contains("8", "≥1,000", "13%")
                 .doesNotContain("1,000");
         assertThat(SWEEP).contains("\"y\":1000,", "\"tag\":\"≥\"", "Failed: status 503", "Latency of successes alone");
     }
 
     @Test
-    void everyFigureOfAnIncompleteCellIsSigned() {
+    void everyFigureOfAnIncompleteCellIsMarked() {
         List<String> row = row(SWEEP, "cpus=1,rate=20");
 
         assertThat(row).contains("incomplete", "120 †");
@@ -44,17 +42,17 @@ class HtmlReportTest {
     void whatWasNotMeasuredIsADash() {
         List<String> failed = row(SWEEP, "cpus=none,rate=20");
 
-        assertThat(failed.subList(1, 3)).containsExactly("failed", "not measured");
-        assertThat(failed.subList(3, failed.size())).containsOnly("–");
-        assertThat(row(SWEEP, "cpus=none,rate=10").subList(4, 6)).containsExactly("–", "–");
+        assertThat(failed.get(1)).isEqualTo("failed");
+        assertThat(failed.subList(2, failed.size())).containsOnly("-");
+        assertThat(row(SWEEP, "cpus=none,rate=10")).containsOnlyOnce("-");
     }
 
     @Test
     void aCellShowsWhatAServiceAndAClusterAdd() {
         assertThat(SWEEP)
                 .contains(
-                        "Named requests",
-                        "Replicas",
+                        "By request",
+                        "By replica",
                         "Time to ready",
                         "64 MiB",
                         "CPU by thread",
@@ -64,7 +62,7 @@ class HtmlReportTest {
 
     @Test
     void onlyTwoNumericAxesMakeAHeatMap() {
-        assertThat(SWEEP).contains("<table class=\"heat\">", ">failed</a>");
+        assertThat(SWEEP).contains("<table class=\"heat\">", ">failed<wbr></a>");
         assertThat(ExamplePages.lab("x")).doesNotContain("<table class=\"heat\">");
     }
 
@@ -74,14 +72,14 @@ class HtmlReportTest {
 
         assertThat(page)
                 .contains(
-                        "Unconfirmed answer: 0.875 CPUs",
+                        ": 0.875, not confirmed",
                         "cpu: 875m",
-                        "model 77.7",
+                        ">77.7<",
                         "goal: 100 ms",
                         "{\"x\":0.5,\"y\":1000,\"tag\":\"≥\"}")
                 .doesNotContain("Predicted");
         assertThat(ExamplePages.search("api", false, null))
-                .contains("No answer")
+                .contains(": no answer")
                 .doesNotContain("Kubernetes");
     }
 
@@ -91,30 +89,26 @@ class HtmlReportTest {
 
         assertThat(page)
                 .containsSubsequence(
-                        "Predicted, not measured", "Predicted answer", "(predicted)</figcaption>", "Finding: api");
+                        "Predicted, not measured", ": 0.875, predicted", "(predicted)</figcaption>", "Finding: api");
         assertThat(row(page, "cpus=2")).contains("predicted").doesNotContain("valid");
     }
 
     @Test
     void aLabIsShownBesideTheoryWithoutBeingKnown() {
         assertThat(ExamplePages.lab("novel"))
-                .contains("theory 225", "\"expected\":225", "It took 250.0 novel")
+                .contains(">225<", "\"expected\":225", "It took 250.0 novel")
                 .doesNotContain("Latency by percentile");
     }
 
     @Test
     void aComparisonLeadsWithWhatWentWrong() {
         assertThat(ExamplePages.comparison("x"))
-                .contains(
-                        "<h1>1 cell not measured, 1 regressed, 1 inconclusive</h1>",
-                        "+50%",
-                        "100 ms → 150 ms",
-                        "+0.2 points");
+                .contains("<h1>1 cell not measured, 1 regressed, 1 inconclusive</h1>", "+50%", "150 ms", "+0.2 pt");
     }
 
     @Test
     void aComparisonGivesNoRatioOfALowerBound() {
-        assertThat(ExamplePages.comparison("x")).contains("40 ms → ≥ 1,000 ms").doesNotContain("+2,400%");
+        assertThat(ExamplePages.comparison("x")).contains("≥1,000 ms").doesNotContain("+2,400%");
     }
 
     @Test
@@ -126,7 +120,7 @@ class HtmlReportTest {
                 .build();
         String finding = RunSummarizer.of(run).comparison().findings().get(0);
         assertThat(ExamplePages.render(run).replace("&#61;", "="))
-                .containsSubsequence("<main>", "<section id=\"baseline\"", finding, "+200%", "<section id=\"cells\"");
+                .containsSubsequence("<main>", finding, "<section id=\"baseline\"", "+200%", "<section id=\"cells\"");
     }
 
     @Test
@@ -134,7 +128,7 @@ class HtmlReportTest {
         assertThat(SWEEP)
                 .containsSubsequence(
                         "<section id=\"cells\"",
-                        "class=\"warnings\"",
+                        "class=\"sentences warning\"",
                         "api: api</p>",
                         "</section>",
                         "<section id=\"sweep\"");
@@ -149,7 +143,8 @@ class HtmlReportTest {
     @Test
     void aHistoryNamesTheRunAtWhichAShiftBegan() {
         assertThat(ExamplePages.history("abc123"))
-                .contains("2026-03-26 02:00 UTC", "105 ms → 155 ms", "\"value\":25,\"label\":\"commit=abc123\"");
+                .contains(
+                        "2026-03-26 02:00 UTC", "105 ms", "155 ms", "+48%", "\"value\":25,\"label\":\"commit=abc123\"");
     }
 
     @Test

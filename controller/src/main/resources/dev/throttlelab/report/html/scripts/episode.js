@@ -34,7 +34,7 @@ function labelSlowest(svg, request, x, y, width) {
   const text = `slowest: ${describeRequest(request)}`;
   const start = x(request.due_ms);
   segment(svg, start, 17, start, y).attr("class", "pointer");
-  label(svg, text, Math.max(0, Math.min(start, width - 1.1 * textWidth(text))), 9).classed("tag", true);
+  label(svg, text, Math.max(0, Math.min(start, width - 1.1 * textWidth(text))), 9).classed("tag slowest", true);
 }
 
 function drawEpisode(canvas, { episode }, width) {
