@@ -35,7 +35,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 @EnabledOnOs(value = OS.LINUX, disabledReason = "agents read /proc")
 class AgentTest {
-    private static final List<String> FEW_FILES = List.of("sh", "-c", "ulimit -n 200 && exec \"$@\"", "sh");
+    /** The JVM keeps every jar of its class path open, so those are added to the limit. */
+    private static final int MAX_FILES = 160 + System.getProperty("java.class.path").split(":", -1).length;
+
+    private static final List<String> FEW_FILES = List.of("sh", "-c", "ulimit -n " + MAX_FILES + " && exec \"$@\"", "sh");
 
     @AutoClose
     private static AgentProcess control;
