@@ -36,9 +36,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 @EnabledOnOs(value = OS.LINUX, disabledReason = "agents read /proc")
 class AgentTest {
     /** The JVM keeps every jar of its class path open, so those are added to the limit. */
-    private static final int MAX_FILES = 160 + System.getProperty("java.class.path").split(":", -1).length;
+    private static final int MAX_FILES =
+            160 + System.getProperty("java.class.path").split(":", -1).length;
 
-    private static final List<String> FEW_FILES = List.of("sh", "-c", "ulimit -n " + MAX_FILES + " && exec \"$@\"", "sh");
+    private static final List<String> FEW_FILES =
+            List.of("sh", "-c", "ulimit -n " + MAX_FILES + " && exec \"$@\"", "sh");
 
     @AutoClose
     private static AgentProcess control;

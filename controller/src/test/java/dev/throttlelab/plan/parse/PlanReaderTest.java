@@ -7,8 +7,10 @@ import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.units.GoalParser;
 import java.io.IOException;
@@ -19,9 +21,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanReaderTest {
@@ -88,6 +93,26 @@ class PlanReaderTest {
         } finally {
             Locale.setDefault(before);
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void aBodyIsSentAsItWasWritten(String load, String body) {
+        Load.Request request = InlinePlans.cell(load).load().requests().get(0);
+
+        assertThat(request.body()).isEqualTo(SecretText.plain(body));
+    }
+
+    static Stream<Arguments> aBodyIsSentAsItWasWritten() {
+        String flow = "{target: {burn: 1ms}, load: {rate: 1, requests: [{body: %s}]}}";
+        String block = InlinePlans.BUILT_IN + "load.requests:\n  - body: %s";
+        return Stream.of(
+                Arguments.of(flow.formatted("'a\\/b\tc'"), "a\\/b\tc"),
+                Arguments.of(flow.formatted("\"a\\/b\""), "a/b"),
+                Arguments.of(flow.formatted("[cat, -]"), "[\"cat\",\"-\"]"),
+                Arguments.of(block.formatted("|\n      a\n"), "a\n"),
+                Arguments.of(block.formatted("|\n      a"), "a"),
+                Arguments.of(block.formatted(">-\n      a\n      b"), "a b"));
     }
 
     @Test

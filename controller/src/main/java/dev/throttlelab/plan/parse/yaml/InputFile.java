@@ -7,8 +7,6 @@ import dev.throttlelab.plan.parse.units.Units;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
-import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
@@ -18,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A plan, or a file that it names, read once and within a bound. */
@@ -45,13 +44,11 @@ public final class InputFile {
 
     /** The content as UTF-8, or as the UTF-16 that a byte-order mark announces. */
     public String text(String name) {
-        StringWriter text = new StringWriter();
-        try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
-            reader.transferTo(text);
+        try {
+            return IOUtils.toString(new UnicodeReader(new ByteArrayInputStream(bytes)));
         } catch (IOException e) {
             throw new BadPlanException(name + " is not UTF-8 or UTF-16 text; save it as UTF-8");
         }
-        return text.toString();
     }
 
     /** The content if it is UTF-8, so that it encodes to the same bytes again. */

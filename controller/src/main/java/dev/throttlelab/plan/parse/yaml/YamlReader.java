@@ -8,7 +8,6 @@ import dev.throttlelab.plan.parse.units.Units;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,11 +17,13 @@ import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.scanner.ScannerImpl;
 
 /** Turns YAML or JSON into {@link YamlNode}s. Nothing is constructed from tags, and aliases expand within a budget. */
 public final class YamlReader {
@@ -32,67 +33,69 @@ public final class YamlReader {
     private static final Pattern ODD_GAP = Pattern.compile("^[^#'\"]*:[\\p{Zs}&&[^ ]]");
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
 
-    private static final Pattern ESCAPE = Pattern.compile("\\\\.");
+    static {
+        // JSON's one escape that YAML 1.1 lacks. A YAML 1.2 parser has it, but refuses a bare dash as in [cat, -].
+        ScannerImpl.ESCAPE_REPLACEMENTS.put('/', "/");
+    }
 
+    private final String text;
+    private final int[] codePoints;
     private final String source;
     private final boolean hasLines;
     private final ProblemList problems;
-    private int[] codePoints = {};
     private int values;
     private long characters;
 
-    private YamlReader(String source, boolean hasLines, ProblemList problems) {
+    private YamlReader(String text, String source, boolean hasLines, ProblemList problems) {
+        this.text = text;
+        this.codePoints = text.codePoints().toArray();
         this.source = source;
         this.hasLines = hasLines;
         this.problems = problems;
     }
 
-    /** A file's one document. Throws when it has none that can be read. */
+    /** Reads a file's one document, and throws if it has none that can be read. */
     public static YamlNode ofFile(String text, String file, ProblemList problems) {
-
-        return new YamlReader(file, true, problems).parse(text.stripLeading().startsWith("{") ? fromJson(text) : text);
+        return new YamlReader(text, file, true, problems).parse();
     }
 
-    /** The value of a {@code --set}. Unless it opens a list, a map or a quote, all of it is one value. */
+    /** Reads the value of a {@code --set}. It is YAML only if it starts with a bracket, a brace or a quote. */
     public static YamlNode ofArgument(String text, String source, ProblemList problems) {
         String value = text.strip();
         return !value.isEmpty() && "[{'\"".indexOf(value.charAt(0)) >= 0
-                ? new YamlReader(source, false, problems).parse(value)
+                ? new YamlReader(value, source, false, problems).parse()
                 : YamlNode.Scalar.of(value, new SourceLocation(source, 0));
     }
 
-    private YamlNode parse(String text) {
-        codePoints = text.codePoints().toArray();
+    private YamlNode parse() {
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(MAX_DEPTH);
         options.setMaxAliasesForCollections(MAX_VALUES);
         List<YamlNode> documents = new ArrayList<>();
         try {
-            for (var document : new Yaml(options).composeAll(new StringReader(text))) {
+            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
                 YamlNode node = convert(document, 0, false);
                 if (!(node instanceof YamlNode.Scalar scalar && scalar.isNull())) {
                     documents.add(node);
                 }
             }
         } catch (MarkedYAMLException e) {
-            throw syntax(e, text.lines().toList());
+            throw syntaxError(e, text.lines().toList());
         } catch (ReaderException e) {
-            int line = (int) text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())) + 1)
+            long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1)
                     .lines()
                     .count();
             throw fatal(
-                    at(line),
-                    String.format(
-                            Locale.ROOT,
-                            "the character U+%04X is not allowed; remove it, and save the plan as UTF-8",
-                            e.getCodePoint()));
+                    at((int) line),
+                    "the character U+%04X is not allowed; remove it, and save the plan as UTF-8"
+                            .formatted(e.getCodePoint()));
         } catch (YAMLException e) {
             throw String.valueOf(e.getMessage()).contains("Nesting")
                     ? tooDeep(at(0))
                     : fatal(at(0), "not YAML or JSON: " + e.getMessage());
         }
         if (documents.isEmpty()) {
-            throw fatal(at(1), "the plan is empty; the least that runs is {target: {burn: 30ms}, load: {rate: 10}}");
+            throw fatal(at(1), "the plan is empty; the smallest one is {target: {burn: 30ms}, load: {rate: 10}}");
         }
         if (documents.size() > 1) {
             problems.add(
@@ -102,7 +105,8 @@ public final class YamlReader {
         return documents.get(0);
     }
 
-    private BadPlanException syntax(MarkedYAMLException e, List<String> lines) {
+    /** Names tabs and unusual spaces if there are any, since they are invisible and the parser blames other things. */
+    private BadPlanException syntaxError(MarkedYAMLException e, List<String> lines) {
         boolean oddSpace = false;
         for (int i = 0; i < lines.size(); i++) {
             Matcher indent = ODD_INDENT.matcher(lines.get(i));
@@ -136,7 +140,7 @@ public final class YamlReader {
                 "not YAML or JSON: " + e.getProblem().strip() + context + "; " + fix);
     }
 
-    private YamlNode convert(org.yaml.snakeyaml.nodes.Node node, int depth, boolean tight) {
+    private YamlNode convert(Node node, int depth, boolean tight) {
         SourceLocation origin = at(node.getStartMark().getLine() + 1);
         if (depth > MAX_DEPTH) {
             throw tooDeep(origin);
@@ -157,7 +161,7 @@ public final class YamlReader {
         if (node instanceof SequenceNode sequence) {
             List<YamlNode> items = new ArrayList<>();
             int end = -2;
-            for (var item : sequence.getValue()) {
+            for (Node item : sequence.getValue()) {
                 items.add(convert(item, depth + 1, item.getStartMark().getIndex() == end + 1));
                 end = item.getEndMark().getIndex();
             }
@@ -215,12 +219,6 @@ public final class YamlReader {
                 fields.size() - 1,
                 new YamlNode.Field(last.name(), YamlNode.Scalar.of(meant, start.origin()), false, last.origin()));
         return true;
-    }
-
-    /** JSON may be indented with tabs and may escape a slash, neither of which SnakeYAML takes. */
-    private static String fromJson(String json) {
-        return ESCAPE.matcher(json.replace('\t', ' '))
-                .replaceAll(escape -> escape.group().equals("\\/") ? "/" : "$0");
     }
 
     private SourceLocation at(int line) {
