@@ -1,5 +1,6 @@
 package dev.throttlelab.bench;
 
+import dev.throttlelab.api.cgroup.Counter;
 import static dev.throttlelab.bench.MarkdownTable.number;
 import static java.util.Objects.requireNonNull;
 
@@ -63,7 +64,7 @@ public final class FrozenTimeBench {
                         each.work().equals("sleep")
                                 ? ""
                                 : MarkdownTable.off((double) frozen, (double) truth.throttledNanos()),
-                        number(requireNonNull(probe.window().throttledNanos()) / 1e6, 0),
+                        number(requireNonNull(probe.window().get(Counter.THROTTLED)) / 1e6, 0),
                         number(100.0 * probe.samplerCpuNanos() / window.toNanos(), 1),
                         number(100 * requireNonNull(probe.stealShare()), 1));
             }

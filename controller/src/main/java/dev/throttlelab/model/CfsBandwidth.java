@@ -1,5 +1,8 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.cgroup.Counters;
+import java.util.Map;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
@@ -113,11 +116,10 @@ final class CfsBandwidth {
         return freed;
     }
 
-    ProbeResult.Counters counters() {
+    Counters counters() {
         return limited
-                ? new ProbeResult.Counters(
-                        usageNanos, null, null, periods, throttledPeriods, throttledNanos, null, null, null, null)
-                : new ProbeResult.Counters(usageNanos, null, null, null, null, null, null, null, null, null);
+                ? new Counters(Map.of(Counter.USAGE, usageNanos, Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, throttledPeriods, Counter.THROTTLED, throttledNanos))
+                : new Counters(Map.of(Counter.USAGE, usageNanos));
     }
 
     private void grant(RunQueue lane, long upToNanos) {

@@ -1,5 +1,6 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.cgroup.Counter;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.protocol.Histograms;
@@ -23,8 +24,8 @@ public final class SimulatedFigures {
             unsuccessful += job.fate == SimulatedRequest.Fate.OK ? 0 : 1;
         });
         for (ProbeResult probe : probes) {
-            periods += requireNonNullElse(probe.window().periods(), 0L);
-            throttledPeriods += requireNonNullElse(probe.window().throttledPeriods(), 0L);
+            periods += requireNonNullElse(probe.window().get(Counter.PERIODS), 0L);
+            throttledPeriods += requireNonNullElse(probe.window().get(Counter.THROTTLED_PERIODS), 0L);
         }
     }
 

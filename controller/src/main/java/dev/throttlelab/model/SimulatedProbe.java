@@ -1,5 +1,8 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.cgroup.Counters;
+import java.util.Map;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.ClockSync;
@@ -12,21 +15,21 @@ import org.jspecify.annotations.Nullable;
 /** Stands in for a probe: takes a simulated replica's totals at the end of each second of the window. */
 public final class SimulatedProbe {
     private final List<ProbeResult.Second> seconds = new ArrayList<>();
-    private ProbeResult.Counters counters = new ProbeResult.Counters(0, null, null, 0L, 0L, 0L, null, null, null, null);
+    private Counters counters = new Counters(Map.of(Counter.USAGE, 0L, Counter.PERIODS, 0L, Counter.THROTTLED_PERIODS, 0L, Counter.THROTTLED, 0L));
     private ProbeResult.Frozen frozen = new ProbeResult.Frozen(0, 0, 0);
 
-    public void add(ProbeResult.Counters countersNow, ProbeResult.Frozen frozenNow) {
+    public void add(Counters countersNow, ProbeResult.Frozen frozenNow) {
         seconds.add(new ProbeResult.Second(
                 countersNow.usageNanos() - counters.usageNanos(),
-                minus(countersNow.periods(), counters.periods()),
-                minus(countersNow.throttledPeriods(), counters.throttledPeriods()),
-                countersNow.periods() == null ? null : frozenNow.totalNanos() - frozen.totalNanos()));
+                minus(countersNow.get(Counter.PERIODS), counters.get(Counter.PERIODS)),
+                minus(countersNow.get(Counter.THROTTLED_PERIODS), counters.get(Counter.THROTTLED_PERIODS)),
+                countersNow.get(Counter.PERIODS) == null ? null : frozenNow.totalNanos() - frozen.totalNanos()));
         counters = countersNow;
         frozen = frozenNow;
     }
 
     /** Takes the totals at the moment when the last request ended. */
-    public ProbeResult result(Scenario scenario, ProbeResult.Counters drained) {
+    public ProbeResult result(Scenario scenario, Counters drained) {
         Limits limits = scenario.limits();
         Duration burst = limits.burst();
         CpuSet cpuset = limits.cpuset();

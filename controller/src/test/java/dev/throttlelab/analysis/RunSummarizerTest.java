@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
@@ -132,7 +133,7 @@ class RunSummarizerTest {
 
         assertThat(unlimited.cpu().throttledShare()).isNull();
         assertThat(unlimited.cpu().frozenMs()).isNull();
-        assertThat(unlimited.cpu().pressureSomeMs()).isNull();
+        assertThat(unlimited.cpu().figure(Counter.PRESSURE_SOME)).isNull();
         assertThat(unlimited.tail().frozenShare()).isNull();
         assertThat(cell(SyntheticTrial.of("all").replicas(0).ok(100, 10)).cpu()).isNull();
     }

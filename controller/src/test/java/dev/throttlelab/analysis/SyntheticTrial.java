@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.cgroup.Counter;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.protocol.Histograms;
@@ -402,9 +404,8 @@ public final class SyntheticTrial {
                 null);
     }
 
-    private static ProbeResult.Counters counters(long usage, long periods, long hit) {
-        return new ProbeResult.Counters(
-                usage, usage - usage / 10, usage / 10, periods, hit, hit * 60 * MS, 0L, 0L, null, null);
+    private static Counters counters(long usage, long periods, long hit) {
+        return new Counters(Map.of(Counter.USAGE, usage, Counter.USER, usage - usage / 10, Counter.SYSTEM, usage / 10, Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, hit, Counter.THROTTLED, hit * 60 * MS, Counter.BURSTS, 0L, Counter.BURST, 0L));
     }
 
     private Tail tail() {

@@ -1,5 +1,6 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -72,8 +73,8 @@ class SimulationTest {
         assertThat(latenciesMs()).containsExactly(220L);
         assertThat(jobs.get(0).frozenNanos).isEqualTo(100 * MS);
         assertThat(probe.frozen()).isEqualTo(new ProbeResult.Frozen(100 * MS, 50 * MS, 2));
-        assertThat(probe.window().throttledPeriods()).isEqualTo(2);
-        assertThat(probe.window().periods())
+        assertThat(probe.window().get(Counter.THROTTLED_PERIODS)).isEqualTo(2);
+        assertThat(probe.window().get(Counter.PERIODS))
                 .as("the timer stops after one idle period")
                 .isEqualTo(4);
         assertThat(probe.window().usageNanos()).isEqualTo(120 * MS);
@@ -105,7 +106,7 @@ class SimulationTest {
                 .get(0);
 
         assertThat(probe.frozen().totalNanos() / 1e9).isCloseTo(3.7, within(0.1));
-        assertThat(probe.window().throttledNanos() / 1e9).isCloseTo(7.4, within(0.2));
+        assertThat(probe.window().get(Counter.THROTTLED) / 1e9).isCloseTo(7.4, within(0.2));
     }
 
     @ParameterizedTest
@@ -135,11 +136,11 @@ class SimulationTest {
         assertThat(run(2, "limits.cpus=0.5", "load.arrivals=constant")
                         .get(0)
                         .window()
-                        .throttledPeriods())
+                        .get(Counter.THROTTLED_PERIODS))
                 .isZero();
         assertThat(latenciesMs()).containsOnly(30L);
 
-        assertThat(run(2, "limits.cpus=0.5").get(0).window().throttledPeriods()).isBetween(150L, 260L);
+        assertThat(run(2, "limits.cpus=0.5").get(0).window().get(Counter.THROTTLED_PERIODS)).isBetween(150L, 260L);
         assertThat(Collections.max(latenciesMs())).isGreaterThan(200);
     }
 
@@ -215,7 +216,7 @@ class SimulationTest {
             assertThat(jobs).allMatch(job -> job.latencyNanos() >= service.cpuNanos() + service.waitNanos());
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
-                            <= (probe.window().periods() + 1) * cell.limits().quotaMicros() * 1000
+                            <= (probe.window().get(Counter.PERIODS) + 1) * cell.limits().quotaMicros() * 1000
                                     + cores * Host.DEFAULT_TICK_NANOS);
         }
     }

@@ -1,9 +1,10 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CgroupLocator;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
@@ -289,8 +290,8 @@ public final class SimulatedCluster implements TargetRuntime {
                                 null)));
     }
 
-    private static CpuCounters used(double cpuSeconds) {
-        return new CpuCounters(Math.round(cpuSeconds * 1e9), null, null, null, null, null, null, null, null, null);
+    private static Counters used(double cpuSeconds) {
+        return new Counters(Map.of(Counter.USAGE, Math.round(cpuSeconds * 1e9)));
     }
 
     private static byte[] json(Object value) {

@@ -1,5 +1,6 @@
 package dev.throttlelab.runtime;
 
+import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -70,7 +71,7 @@ public abstract class RuntimeContract {
         assertThat(probe.limits().quotaMicros()).isEqualTo(30_000);
         assertThat(probe.limits().periodMicros()).isEqualTo(100_000);
         assertThat(probe.limits().memoryBytes()).isEqualTo(256L << 20);
-        assertThat(probe.window().throttledPeriods()).isBetween(1L, 31L);
+        assertThat(probe.window().get(Counter.THROTTLED_PERIODS)).isBetween(1L, 31L);
         assertThat(probe.frozen().totalNanos()).isBetween(1L, measured.windowNanos());
         assertThat((probe.window().usageNanos() + probe.drainUsageNanos()) / 9e6)
                 .as("CPU ms a request, without start-up")

@@ -1,5 +1,8 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.api.cgroup.Counters;
+import java.util.Map;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Histograms;
@@ -129,8 +132,7 @@ record FluidService(
             }
         }
         jobs.forEach(ended);
-        ProbeResult.Counters counters = new ProbeResult.Counters(
-                Math.round(usage * 1e6), null, null, periods, throttled, null, null, null, null, null);
+        Counters counters = new Counters(Map.of(Counter.USAGE, Math.round(usage * 1e6), Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, throttled));
         SimulatedProbe samples = new SimulatedProbe();
         samples.add(counters, new ProbeResult.Frozen(0, 0, 0));
         return samples.result(scenario, counters);

@@ -6,7 +6,7 @@ import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CounterReader;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.ProbeOrder;
@@ -99,7 +99,7 @@ public final class Probe implements AutoCloseable {
             LockSupport.parkNanos(Math.min(-elapsed(), IDLE_SAMPLE_NANOS));
         }
         long cpuBefore = ownCpuNanos();
-        List<CpuCounters> marks = new ArrayList<>(List.of(cgroup.counters()));
+        List<Counters> marks = new ArrayList<>(List.of(cgroup.counters()));
         long late = windowNanos == Long.MAX_VALUE ? 0 : elapsed();
         long closedAt = -1;
         long samples = 0;
@@ -134,7 +134,7 @@ public final class Probe implements AutoCloseable {
             LockSupport.parkNanos(closedAt < 0 && nextMark > now ? Math.min(step, nextMark - now) : step);
         }
         long samplerCpu = ownCpuNanos() - cpuBefore;
-        CpuCounters closing = marks.get(marks.size() - 1);
+        Counters closing = marks.get(marks.size() - 1);
         Host.StealTime ticksAfter = Host.StealTime.now();
         return new ProbeReport(
                 cgroup.limits(),

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CgroupV2;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class ProbeTest {
 
         assertThat(report.windowNanos()).isEqualTo(3 * SECOND / 2);
         assertThat(report.window().usageNanos()).isEqualTo(300_000);
-        assertThat(report.seconds()).extracting(CpuCounters::usageNanos).containsExactly(300_000L, 0L);
+        assertThat(report.seconds()).extracting(Counters::usageNanos).containsExactly(300_000L, 0L);
         assertThat(report.drainUsageNanos()).isEqualTo(40_000);
         assertThat(report.freezes()).as("without a quota").isNull();
         assertThat(report.tickNanos()).as("100 to 1,000 Hz").isBetween(1_000_000L, 10_000_000L);

@@ -1,5 +1,8 @@
 package dev.throttlelab.api.cgroup;
 
+import java.util.Objects;
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -27,8 +30,39 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
 
     CgroupLimits limits();
 
+    /** 1 or 2. */
+    int version();
+
+    /** The folder that holds a file such as {@code cpu.stat}; null when its controller is not mounted. */
+    @Nullable Path folderOf(String file);
+
     /** The counters since the group was made. Throws {@link IllegalStateException} once it is gone. */
-    CpuCounters counters();
+    default Counters counters() {
+        // Each file is read once, so that the counters in it are from one moment.
+        Map<String, String> texts = new HashMap<>();
+        Counters counters = Counters.of(counter -> {
+            Counter.Location at = counter.location(version());
+            if (at == null) {
+                return null;
+            }
+            String text = texts.computeIfAbsent(at.file(), file -> requireNonNullElse(KernelFiles.text(folderOf(file), file), ""));
+            String line = at.key().isEmpty() ? text : KernelFiles.line(text, at.key());
+            Long value = line == null ? null : KernelFiles.word(line.substring(line.lastIndexOf('=') + 1), 0);
+            return value == null ? null : value * at.factor();
+        });
+        if (counters.get(Counter.USAGE) == null) {
+            throw new IllegalStateException("the cgroup " + cpuFolder() + " is gone");
+        }
+        return counters;
+    }
+
+    /** The quota of a folder of this hierarchy, in CPUs; null when it has none. */
+    @Nullable Double quotaCpus(Path folder);
+
+    /** The tightest quota on a visible ancestor, in CPUs. */
+    default @Nullable Double parentCpus() {
+        return ancestors().map(this::quotaCpus).filter(Objects::nonNull).min(Double::compare).orElse(null);
+    }
 
     /** The most memory in use so far; where the kernel keeps no peak, what is in use now. */
     @Nullable
@@ -37,10 +71,26 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
     long oomKills();
 
     /** The counter of CPU time, for sampling. */
-    CounterReader.Source usage();
+    default CounterReader.Source usage() {
+        Counter.Location at = requireNonNull(Counter.USAGE.location(version()));
+        return new CounterReader.Source(requireNonNull(folderOf(at.file())).resolve(at.file()), at);
+    }
 
-    /** The counters that rise when a freeze of this group ends; none when no quota applies to it. */
-    List<CounterReader.Source> throttledTime();
+    /**
+     * The counters that rise when a freeze of this group ends; none when no quota applies to it. {@code cpu.stat.local}
+     * includes throttling by any ancestor, visible or not; older kernels count that only at the ancestor.
+     */
+    default List<CounterReader.Source> throttledTime() {
+        Counter.Location at = requireNonNull(Counter.THROTTLED.location(version()));
+        List<CounterReader.Source> limited = Stream.concat(Stream.of(cpuFolder()), ancestors())
+                .filter(folder -> quotaCpus(folder) != null)
+                .map(folder -> new CounterReader.Source(folder.resolve(at.file()), at))
+                .toList();
+        Long local = KernelFiles.value(KernelFiles.text(cpuFolder(), "cpu.stat.local"), at.key());
+        return local != null && (local > 0 || !limited.isEmpty())
+                ? List.of(new CounterReader.Source(cpuFolder().resolve("cpu.stat.local"), at))
+                : limited;
+    }
 
     /** The folder of the CPU controller. */
     Path cpuFolder();

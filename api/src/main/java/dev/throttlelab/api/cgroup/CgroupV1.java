@@ -2,7 +2,6 @@ package dev.throttlelab.api.cgroup;
 
 import static dev.throttlelab.api.cgroup.KernelFiles.number;
 import static dev.throttlelab.api.cgroup.KernelFiles.text;
-import static dev.throttlelab.api.cgroup.KernelFiles.times;
 import static dev.throttlelab.api.cgroup.KernelFiles.value;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A cgroup v1: a folder for each controller, of which {@code cpu} and {@code cpuacct} are always there. Times are nanoseconds. */
 record CgroupV1(Map<String, Path> folders) implements Cgroup {
-    /** {@code cpuacct.stat} counts in USER_HZ, which is 100 on every architecture that Linux still supports. */
-    private static final long TICK_NANOS = 10_000_000;
+    
 
     /** With no limit the file holds the largest multiple of the page size. */
     private static final long NO_MEMORY_LIMIT = 1L << 62;
@@ -39,36 +37,15 @@ record CgroupV1(Map<String, Path> folders) implements Cgroup {
                 number(cpu, "cpu.cfs_burst_us"),
                 cpuset == null ? null : CpuSet.parse(cpuset),
                 memory == null || memory >= NO_MEMORY_LIMIT ? null : memory,
-                ancestors()
-                        .map(CgroupV1::cpus)
-                        .filter(Objects::nonNull)
-                        .min(Double::compare)
-                        .orElse(null));
+                parentCpus());
     }
 
     @Override
-    public CpuCounters counters() {
-        Long usage = number(folders.get("cpuacct"), "cpuacct.usage");
-        if (usage == null) {
-            throw new IllegalStateException("the cgroup " + cpuFolder() + " is gone");
-        }
-        String stat = text(cpuFolder(), "cpu.stat");
-        String split = text(folders.get("cpuacct"), "cpuacct.stat");
-        return new CpuCounters(
-                usage,
-                times(value(split, "user"), TICK_NANOS),
-                times(value(split, "system"), TICK_NANOS),
-                value(stat, "nr_periods"),
-                value(stat, "nr_throttled"),
-                value(stat, "throttled_time"),
-                value(stat, "nr_bursts"),
-                value(stat, "burst_time"),
-                null,
-                null);
-    }
+    public int version() { return 1; }
 
-    @Override
-    public @Nullable Long peakMemoryBytes() {
+@Override public @Nullable Path folderOf(String file) { return folders.get(file.substring(0, file.indexOf('.'))); }
+
+@Override public @Nullable Long peakMemoryBytes() {
         return number(folders.get("memory"), "memory.max_usage_in_bytes");
     }
 
@@ -77,17 +54,7 @@ record CgroupV1(Map<String, Path> folders) implements Cgroup {
         return requireNonNullElse(value(text(folders.get("memory"), "memory.oom_control"), "oom_kill"), 0L);
     }
 
-    @Override
-    public CounterReader.Source usage() {
-        return new CounterReader.Source(requireNonNull(folders.get("cpuacct")).resolve("cpuacct.usage"), "", 1);
-    }
-
-    @Override
-    public List<CounterReader.Source> throttledTime() {
-        return CounterReader.Source.throttling(this, folder -> cpus(folder) != null, "throttled_time ", 1);
-    }
-
-    private static @Nullable Double cpus(Path folder) {
+    @Override public @Nullable Double quotaCpus(Path folder) {
         Long quota = number(folder, "cpu.cfs_quota_us");
         Long period = number(folder, "cpu.cfs_period_us");
         return quota == null || period == null || quota < 0 ? null : (double) quota / period;

@@ -19,21 +19,8 @@ public final class CounterReader implements AutoCloseable {
      * @param unitNanos what one count is worth
      */
     public record Source(Path file, String key, long unitNanos) {
-        /**
-         * The throttled-time counters of a group. {@code cpu.stat.local} counts what any ancestor's quota did to it,
-         * seen or not; older kernels count that only at the ancestor.
-         */
-        static List<Source> throttling(Cgroup group, Predicate<Path> hasQuota, String key, long unitNanos) {
-            List<Path> limited = Stream.concat(Stream.of(group.cpuFolder()), group.ancestors())
-                    .filter(hasQuota)
-                    .toList();
-            Long suffered = KernelFiles.value(KernelFiles.text(group.cpuFolder(), "cpu.stat.local"), key.strip());
-            if (suffered != null && (suffered > 0 || !limited.isEmpty())) {
-                return List.of(new Source(group.cpuFolder().resolve("cpu.stat.local"), key, unitNanos));
-            }
-            return limited.stream()
-                    .map(folder -> new Source(folder.resolve("cpu.stat"), key, unitNanos))
-                    .toList();
+        Source(Path file, Counter.Location at) {
+            this(file, at.key().isEmpty() ? "" : at.key() + " ", at.factor());
         }
     }
 

@@ -59,9 +59,7 @@ public final class KernelFiles {
                         .orElse(null);
     }
 
-    static @Nullable Long times(@Nullable Long value, long factor) {
-        return value == null ? null : value * factor;
-    }
+    
 
     /** The numbered entries of a folder, such as processes or threads; none when the folder is gone. */
     public static List<Long> numbered(Path folder) {

@@ -1,7 +1,7 @@
 package dev.throttlelab.api.protocol;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 
 /** A cgroup at one moment, with its counters since it was made. */
-public record CgroupSnapshot(CgroupLimits limits, CpuCounters counters, long oomKills) {}
+public record CgroupSnapshot(CgroupLimits limits, Counters counters, long oomKills) {}

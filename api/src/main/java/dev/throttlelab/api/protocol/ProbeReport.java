@@ -1,7 +1,7 @@
 package dev.throttlelab.api.protocol;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 public record ProbeReport(
         CgroupLimits limits,
         long windowNanos,
-        CpuCounters window,
+        Counters window,
         long drainUsageNanos,
-        List<CpuCounters> seconds,
+        List<Counters> seconds,
         @Nullable List<TimeSpan> freezes,
         @Nullable List<TimeSpan> fullFreezes,
         List<ThreadUse> threads,

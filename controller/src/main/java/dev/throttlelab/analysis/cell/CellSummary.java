@@ -1,5 +1,10 @@
 package dev.throttlelab.analysis.cell;
 
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.text.NumberFormats;
+import java.util.LinkedHashMap;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import dev.throttlelab.api.cgroup.Counter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.store.result.LabResult;
@@ -99,23 +104,39 @@ public record CellSummary(
             @Nullable Long periodUs,
             @Nullable Long burstUs,
             @Nullable String cpuset,
-            double usageMs,
-            @Nullable Double userMs,
-            @Nullable Double systemMs,
-            @Nullable Double perRequestMs,
-            @Nullable Double quotaUsed,
-            @Nullable Long nrPeriods,
-            @Nullable Long nrThrottled,
-            @Nullable Double throttledShare,
-            @Nullable Double throttledMs,
-            @Nullable Long nrBursts,
-            @Nullable Double burstMs,
-            @Nullable Double pressureSomeMs,
-            @Nullable Double pressureFullMs,
-            @Nullable Double frozenMs,
-            @Nullable Double longestFreezeMs,
-            @Nullable Long voluntarySwitches,
-            @Nullable Long involuntarySwitches) {}
+            @JsonIgnore Counters counters,
+ @Nullable Double perRequestMs, @Nullable Double quotaUsed, @Nullable Double throttledShare,
+ @Nullable Double frozenMs, @Nullable Double longestFreezeMs, @Nullable Long voluntarySwitches, @Nullable Long involuntarySwitches) {
+        /** A counter as reports show it: a time in milliseconds, a count as it is. */
+        public @Nullable Number figure(Counter counter) {
+            Long value = counters.get(counter);
+            if (value == null || counter.unit() == Counter.Unit.COUNT) {
+                return value;
+            }
+            return NumberFormats.tidy(value / 1e6);
+        }
+
+        public double usageMs() {
+            return NumberFormats.tidy(counters.usageNanos() / 1e6);
+        }
+
+        public @Nullable Long nrPeriods() {
+            return counters.get(Counter.PERIODS);
+        }
+
+        public @Nullable Long nrThrottled() {
+            return counters.get(Counter.THROTTLED_PERIODS);
+        }
+
+        @JsonAnyGetter
+        Map<String, @Nullable Number> figures() {
+            Map<String, @Nullable Number> figures = new LinkedHashMap<>();
+            for (Counter counter : Counter.values()) {
+                figures.put(counter.summaryName(), figure(counter));
+            }
+            return figures;
+        }
+    }
 
     /** The part of the slowest 1% of requests' latency that fell in frozen time. */
     public record TailShare(@Nullable Double frozenShare) {}

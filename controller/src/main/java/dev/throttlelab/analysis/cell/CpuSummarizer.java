@@ -1,5 +1,8 @@
 package dev.throttlelab.analysis.cell;
 
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.cgroup.Counter;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
@@ -69,15 +72,16 @@ public final class CpuSummarizer {
         if (ready.isEmpty()) {
             return null;
         }
-        List<ProbeResult.Counters> counters = Measurements.probes(measurements)
+        List<Counters> starts = Measurements.probes(measurements)
                 .flatMap(probe -> Stream.ofNullable(probe.startup()))
                 .toList();
+        Counters sum = Counters.sum(starts.stream());
         return new CellSummary.Startup(
                 NumberFormats.tidy(ready.getAsDouble() / 1e6),
-                over(sum(counters, ProbeResult.Counters::usageNanos), 1e6 * counters.size()),
-                over(sum(counters, ProbeResult.Counters::periods), counters.size()),
-                over(sum(counters, ProbeResult.Counters::throttledPeriods), counters.size()),
-                over(sum(counters, ProbeResult.Counters::throttledNanos), 1e6 * counters.size()));
+                over(sum.get(Counter.USAGE), 1e6 * starts.size()),
+                over(sum.get(Counter.PERIODS), starts.size()),
+                over(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
+                over(sum.get(Counter.THROTTLED), 1e6 * starts.size()));
     }
 
     static @Nullable Long peakMemoryBytes(List<Measurement> measurements) {
@@ -137,13 +141,10 @@ public final class CpuSummarizer {
         ProbeResult.AppliedLimits limits = probes.get(0).limits();
         Long quota = limits.quotaMicros();
         Long period = limits.periodMicros();
-        List<ProbeResult.Counters> windows =
-                probes.stream().map(ProbeResult::window).toList();
-        long usage =
-                windows.stream().mapToLong(ProbeResult.Counters::usageNanos).sum();
+        Counters counters = Counters.sum(probes.stream().map(ProbeResult::window));
+        long usage = counters.usageNanos();
         long drain = probes.stream().mapToLong(ProbeResult::drainUsageNanos).sum();
-        Long periods = sum(windows, ProbeResult.Counters::periods);
-        Long throttled = sum(windows, ProbeResult.Counters::throttledPeriods);
+        Long periods = counters.get(Counter.PERIODS);
         List<ProbeResult.Frozen> frozen = probes.stream()
                 .flatMap(probe -> Stream.ofNullable(probe.frozen()))
                 .toList();
@@ -153,52 +154,18 @@ public final class CpuSummarizer {
                 period,
                 limits.burstMicros(),
                 limits.cpuset(),
-                NumberFormats.tidy(usage / 1e6),
-                millis(windows, ProbeResult.Counters::userNanos),
-                millis(windows, ProbeResult.Counters::systemNanos),
+                counters,
                 over(usage + drain, answered * 1e6),
                 quota == null || period == null ? null : over(usage, (double) targetNanos * quota / period),
-                periods,
-                throttled,
-                quota == null || periods == null ? null : over(throttled, periods.doubleValue()),
-                millis(windows, ProbeResult.Counters::throttledNanos),
-                sum(windows, ProbeResult.Counters::bursts),
-                millis(windows, ProbeResult.Counters::burstNanos),
-                millis(windows, ProbeResult.Counters::pressureSomeNanos),
-                millis(windows, ProbeResult.Counters::pressureFullNanos),
-                frozenKnown ? millis(frozen, ProbeResult.Frozen::totalNanos) : null,
-                frozenKnown
-                        ? over(
-                                frozen.stream()
-                                        .mapToLong(ProbeResult.Frozen::longestNanos)
-                                        .max()
-                                        .orElse(0),
-                                1e6)
-                        : null,
-                sum(probes, ProbeResult::voluntarySwitches),
-                sum(probes, ProbeResult::involuntarySwitches));
+                quota == null || periods == null ? null : over(counters.get(Counter.THROTTLED_PERIODS), periods.doubleValue()),
+                frozenKnown ? over(frozen.stream().mapToLong(ProbeResult.Frozen::totalNanos).sum(), 1e6) : null,
+                frozenKnown ? over(frozen.stream().mapToLong(ProbeResult.Frozen::longestNanos).max().orElse(0), 1e6) : null,
+                sum(probes.stream().map(ProbeResult::voluntarySwitches).toList()),
+                sum(probes.stream().map(ProbeResult::involuntarySwitches).toList()));
     }
 
-    /** Reads one counter, which the kernel may not give. */
-    private interface Counter<T> {
-        @Nullable
-        Long of(T source);
-    }
-
-    private static <T> @Nullable Long sum(List<T> sources, Counter<T> counter) {
-        long sum = 0;
-        for (T source : sources) {
-            Long value = counter.of(source);
-            if (value == null) {
-                return null;
-            }
-            sum += value;
-        }
-        return sum;
-    }
-
-    private static <T> @Nullable Double millis(List<T> sources, Counter<T> nanos) {
-        return over(sum(sources, nanos), 1e6);
+    private static @Nullable Long sum(List<? extends @Nullable Long> terms) {
+        return terms.contains(null) ? null : terms.stream().mapToLong(term -> requireNonNull(term)).sum();
     }
 
     private static @Nullable Double over(@Nullable Long value, double divisor) {

@@ -85,13 +85,13 @@ final class CellFacts {
     private void cpu(Cpu cpu) {
         Map<String, String> list = list("CPU");
         list.put("Time used", amount(cpu.usageMs(), "ms"));
-        list.put("In user code", amount(cpu.userMs(), "ms"));
-        list.put("In the kernel", amount(cpu.systemMs(), "ms"));
+        list.put("In user code", amount(cpu.figure(Counter.USER), "ms"));
+        list.put("In the kernel", amount(cpu.figure(Counter.SYSTEM), "ms"));
         list.put("Per request", amount(cpu.perRequestMs(), "ms"));
         list.put("Voluntary switches", number(cpu.voluntarySwitches()));
         list.put("Involuntary switches", number(cpu.involuntarySwitches()));
-        list.put("Pressure, some tasks waiting", amount(cpu.pressureSomeMs(), "ms"));
-        list.put("Pressure, all tasks waiting", amount(cpu.pressureFullMs(), "ms"));
+        list.put("Pressure, some tasks waiting", amount(cpu.figure(Counter.PRESSURE_SOME), "ms"));
+        list.put("Pressure, all tasks waiting", amount(cpu.figure(Counter.PRESSURE_FULL), "ms"));
     }
 
     private void throttling(Cpu cpu) {
@@ -101,14 +101,14 @@ final class CellFacts {
         if (cpu.quotaUs() != null) {
             list.put("Quota used", percent(cpu.quotaUsed()));
             list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
-            list.put("Throttled, summed over CPUs", amount(cpu.throttledMs(), "ms"));
+            list.put("Throttled, summed over CPUs", amount(cpu.figure(Counter.THROTTLED), "ms"));
         }
         list.put("Frozen", amount(cpu.frozenMs(), "ms"));
         list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
         if (cpu.burstUs() != null && cpu.burstUs() > 0) {
             list.put("Burst allowed", micros(cpu.burstUs()));
-            list.put("Periods that burst", number(cpu.nrBursts()));
-            list.put("Burst used", amount(cpu.burstMs(), "ms"));
+            list.put("Periods that burst", number(cpu.figure(Counter.BURSTS)));
+            list.put("Burst used", amount(cpu.figure(Counter.BURST), "ms"));
         }
     }
 

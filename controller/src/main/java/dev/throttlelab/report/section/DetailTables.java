@@ -130,8 +130,8 @@ final class DetailTables {
         Table table = run.cellsWhere(cell -> varied)
                 .number("voluntary\nswitches", cell -> perRequest(cell, Cpu::voluntarySwitches))
                 .number("involuntary\nswitches", cell -> perRequest(cell, Cpu::involuntarySwitches))
-                .number("user\nms", cell -> perRequest(cell, Cpu::userMs))
-                .number("system\nms", cell -> perRequest(cell, Cpu::systemMs))
+                .number("user\nms", cell -> perRequest(cell, of -> of.figure(Counter.USER)))
+                .number("system\nms", cell -> perRequest(cell, of -> of.figure(Counter.SYSTEM)))
                 .build();
         return new Section("scheduling", "Scheduling per request", table);
     }

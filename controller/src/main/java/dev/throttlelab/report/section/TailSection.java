@@ -25,7 +25,7 @@ final class TailSection {
     static Block table(RunView run) {
         TableBuilder<CellSummary> table = run.cellsWhere(cell -> cell.cpu() != null);
         table.from(CellSummary::cpu)
-                .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.throttledMs())
+                .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.figure(Counter.THROTTLED))
                 .number("frozen\nms", Cpu::frozenMs);
         table.from(CellSummary::tail).share("tail:\nfrozen", CellSummary.TailShare::frozenShare);
         return new Section("tail", "Throttling and the tail (the slowest 1% of requests)", table.build());

@@ -1,6 +1,6 @@
 package dev.throttlelab.run.trial;
 
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
@@ -33,7 +33,7 @@ record ReadyTargets(List<Ready> members) {
             Replica replica,
             Endpoint endpoint,
             @Nullable TargetResult result,
-            @Nullable CpuCounters startup) {}
+            @Nullable Counters startup) {}
 
     static ReadyTargets start(Deployment deployment, Cell cell, Slot slot) {
         List<Ready> members = new ArrayList<>();
@@ -90,7 +90,7 @@ record ReadyTargets(List<Ready> members) {
             throw new RuntimeFault("the target was not confined to the CPUs " + apart
                     + ", so trials would disturb each other; run without --parallel");
         }
-        CpuCounters startup = started == null ? null : started.counters();
+        Counters startup = started == null ? null : started.counters();
         Machine machine = (probe == null ? deployment.drivers().get(0) : probe.agent()).machine();
         String host = machine.kernel() + ", " + machine.cpuModel() + ", "
                 + machine.cpus().size() + " CPUs";

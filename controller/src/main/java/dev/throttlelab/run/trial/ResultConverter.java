@@ -1,7 +1,8 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.cgroup.CpuCounters;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LabOutcome;
@@ -46,23 +47,23 @@ final class ResultConverter {
     }
 
     static ProbeResult probe(
-            ProbeReport report, ClockSync clock, @Nullable CpuCounters startup, @Nullable ContextSwitches ownSwitches) {
+            ProbeReport report, ClockSync clock, @Nullable Counters startup, @Nullable ContextSwitches ownSwitches) {
         FrozenTime frozen = new FrozenTime(report.fullFreezes());
         List<ProbeResult.Second> seconds = new ArrayList<>();
-        for (CpuCounters second : report.seconds()) {
+        for (Counters second : report.seconds()) {
             long from = seconds.size() * SECOND;
             seconds.add(new ProbeResult.Second(
                     second.usageNanos(),
-                    second.periods(),
-                    second.throttledPeriods(),
+                    second.get(Counter.PERIODS),
+                    second.get(Counter.THROTTLED_PERIODS),
                     frozen.nanosBetween(from, Math.min(from + SECOND, report.windowNanos()))));
         }
         ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report);
         return new ProbeResult(
                 clock,
                 limits(report.limits()),
-                startup == null ? null : counters(startup),
-                counters(report.window()),
+                startup,
+                report.window(),
                 report.drainUsageNanos(),
                 seconds,
                 frozen.inWindow(report.windowNanos()),
@@ -134,17 +135,5 @@ final class ResultConverter {
                 limits.parentCpus());
     }
 
-    private static ProbeResult.Counters counters(CpuCounters counters) {
-        return new ProbeResult.Counters(
-                counters.usageNanos(),
-                counters.userNanos(),
-                counters.systemNanos(),
-                counters.periods(),
-                counters.throttledPeriods(),
-                counters.throttledNanos(),
-                counters.bursts(),
-                counters.burstNanos(),
-                counters.pressureSomeNanos(),
-                counters.pressureFullNanos());
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.store.result;
 
+import dev.throttlelab.api.cgroup.Counters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,18 +47,7 @@ public record ProbeResult(
             @Nullable Long memoryBytes,
             @Nullable Double parentCpus) {}
 
-    /** The kernel's counters. Throttled time is summed over CPUs, so it is not time that a request waited. */
-    public record Counters(
-            long usageNanos,
-            @Nullable Long userNanos,
-            @Nullable Long systemNanos,
-            @Nullable Long periods,
-            @Nullable Long throttledPeriods,
-            @Nullable Long throttledNanos,
-            @Nullable Long bursts,
-            @Nullable Long burstNanos,
-            @Nullable Long pressureSomeNanos,
-            @Nullable Long pressureFullNanos) {}
+    
 
     /** One second of the window; the last may be shorter. */
     public record Second(

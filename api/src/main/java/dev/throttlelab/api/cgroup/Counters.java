@@ -1,0 +1,70 @@
+package dev.throttlelab.api.cgroup;
+
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.Stream;
+import java.util.EnumMap;
+import java.util.function.Function;
+import com.fasterxml.jackson.annotation.JsonValue;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonCreator;
+
+/** A value for each {@link Counter} that the kernel gives. One that it does not give is null, never 0. */
+public record Counters(Map<Counter, Long> values) {
+    public Counters {
+        values = Map.copyOf(values);
+    }
+
+    public static Counters of(Function<Counter, @Nullable Long> valueOf) {
+        Map<Counter, Long> values = new EnumMap<>(Counter.class);
+        for (Counter counter : Counter.values()) {
+            Long value = valueOf.apply(counter);
+            if (value != null) {
+                values.put(counter, value);
+            }
+        }
+        return new Counters(values);
+    }
+
+    /** A counter's sum is null if any of its terms is, or if there are none. */
+    public static Counters sum(Stream<Counters> terms) {
+        return terms.reduce((sum, next) -> sum.combine(next, Long::sum)).orElse(new Counters(Map.of()));
+    }
+
+    public @Nullable Long get(Counter counter) {
+        return values.get(counter);
+    }
+
+    /** The one counter that every cgroup has. */
+    public long usageNanos() {
+        return values.getOrDefault(Counter.USAGE, 0L);
+    }
+
+    /** What was added since an earlier reading. */
+    public Counters since(Counters before) {
+        return combine(before, (now, then) -> now - then);
+    }
+
+    private Counters combine(Counters other, LongBinaryOperator operator) {
+        return of(counter -> {
+            Long mine = get(counter);
+            Long theirs = other.get(counter);
+            return mine == null || theirs == null ? null : operator.applyAsLong(mine, theirs);
+        });
+    }
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static Counters fromJson(Map<String, @Nullable Long> stored) {
+        return of(counter -> stored.get(counter.storedName()));
+    }
+
+    @JsonValue
+    Map<String, @Nullable Long> toJson() {
+        Map<String, @Nullable Long> stored = new LinkedHashMap<>();
+        for (Counter counter : Counter.values()) {
+            stored.put(counter.storedName(), get(counter));
+        }
+        return stored;
+    }
+}
