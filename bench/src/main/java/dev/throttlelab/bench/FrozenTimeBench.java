@@ -1,10 +1,10 @@
 package dev.throttlelab.bench;
 
-import dev.throttlelab.api.cgroup.Counter;
 import static dev.throttlelab.bench.MarkdownTable.number;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.os.ChildJvm;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Protocol;

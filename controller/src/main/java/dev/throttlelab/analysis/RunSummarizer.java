@@ -6,6 +6,8 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -19,11 +21,11 @@ public final class RunSummarizer {
 
     /** Everything but predictions and a search's answers. */
     public static Summary of(StoredRun run) {
-        return of(run, Predictions.NONE, List.of(), List.of());
+        return of(run, Predictions.NONE, List.of());
     }
 
     /** The whole summary, with the findings and warnings that the caller adds. */
-    public static Summary of(StoredRun run, Predictions predictions, List<String> notes, List<String> cautions) {
+    public static Summary of(StoredRun run, Predictions predictions, List<Diagnostic> added) {
         Manifest manifest = run.manifest();
         List<MeasuredCell> measured = MeasuredCell.allOf(run, predictions.cells());
         List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
@@ -33,14 +35,13 @@ public final class RunSummarizer {
         List<String> contrasted = axes.stream()
                 .filter(axis -> baseline == null || !axis.equals(baseline.key()))
                 .toList();
-        List<String> warnings = new ArrayList<>(run.damaged());
+        List<Diagnostic> diagnostics = new ArrayList<>(Findings.of(measured, contrasted, manifest.search() != null));
+        run.damaged().forEach(problem -> diagnostics.add(Code.TRIAL_UNREADABLE.with(problem)));
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
-            warnings.add("this run is not finished; `throttlelab resume` runs what is missing");
+            diagnostics.add(Code.RUN_UNFINISHED.with());
         }
-        warnings.addAll(cautions);
-        List<String> findings = new ArrayList<>(Findings.of(measured, contrasted, manifest.search() != null));
-        findings.addAll(ModelFindings.of(cells));
-        findings.addAll(notes);
+        diagnostics.addAll(ModelFindings.of(cells));
+        diagnostics.addAll(added);
         return new Summary(
                 Manifest.FORMAT,
                 manifest.name(),
@@ -51,8 +52,7 @@ public final class RunSummarizer {
                 manifest.environment(),
                 manifest.labels(),
                 axes,
-                List.copyOf(findings),
-                List.copyOf(warnings),
+                List.copyOf(diagnostics),
                 cells,
                 predictions.answers(),
                 baseline == null ? null : RunComparator.within(measured, axes, baseline));

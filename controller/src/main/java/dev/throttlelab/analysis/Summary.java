@@ -1,7 +1,10 @@
 package dev.throttlelab.analysis;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.Status;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A run's figures, as {@code report --format json} prints them.
  *
  * @param predicted true when every figure comes from the model and nothing was measured
- * @param findings plain sentences about the whole run, the most important first
+ * @param diagnostics findings and warnings about the whole run, the most important first
  * @param comparison the verdicts of a plan's {@code baseline}
  */
 public record Summary(
@@ -24,11 +27,21 @@ public record Summary(
         Map<String, String> environment,
         Map<String, String> labels,
         List<String> axes,
-        List<String> findings,
-        List<String> warnings,
+        List<Diagnostic> diagnostics,
         List<CellSummary> cells,
         List<Answer> answers,
         @Nullable Comparison comparison) {
+
+    @JsonProperty
+    public List<String> findings() {
+        return Diagnostic.messages(diagnostics, Severity.INFO);
+    }
+
+    @JsonProperty
+    public List<String> warnings() {
+        return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
+
     /** Whether a cell is whole and some request succeeded. A search may overload one of the values that it tries. */
     public boolean couldMeasure(CellSummary cell) {
         return cell.status() == Status.VALID

@@ -1,14 +1,13 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.api.cgroup.Counters;
-import java.util.Map;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One cgroup's budget, kept as the kernel's {@code fair.c} keeps it: a pool that is refilled each period, from which
@@ -118,7 +117,15 @@ final class CfsBandwidth {
 
     Counters counters() {
         return limited
-                ? new Counters(Map.of(Counter.USAGE, usageNanos, Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, throttledPeriods, Counter.THROTTLED, throttledNanos))
+                ? new Counters(Map.of(
+                        Counter.USAGE,
+                        usageNanos,
+                        Counter.PERIODS,
+                        periods,
+                        Counter.THROTTLED_PERIODS,
+                        throttledPeriods,
+                        Counter.THROTTLED,
+                        throttledNanos))
                 : new Counters(Map.of(Counter.USAGE, usageNanos));
     }
 

@@ -1,8 +1,8 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.api.cgroup.Counter;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.ProbeResult;

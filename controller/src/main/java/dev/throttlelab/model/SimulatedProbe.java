@@ -1,8 +1,7 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.api.cgroup.Counters;
-import java.util.Map;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.ClockSync;
@@ -10,12 +9,14 @@ import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for a probe: takes a simulated replica's totals at the end of each second of the window. */
 public final class SimulatedProbe {
     private final List<ProbeResult.Second> seconds = new ArrayList<>();
-    private Counters counters = new Counters(Map.of(Counter.USAGE, 0L, Counter.PERIODS, 0L, Counter.THROTTLED_PERIODS, 0L, Counter.THROTTLED, 0L));
+    private Counters counters = new Counters(
+            Map.of(Counter.USAGE, 0L, Counter.PERIODS, 0L, Counter.THROTTLED_PERIODS, 0L, Counter.THROTTLED, 0L));
     private ProbeResult.Frozen frozen = new ProbeResult.Frozen(0, 0, 0);
 
     public void add(Counters countersNow, ProbeResult.Frozen frozenNow) {

@@ -4,6 +4,8 @@ import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.PeriodPhases;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -89,12 +91,13 @@ public final class PlanPredictor {
                 plan.baseline(),
                 plan.search());
         StoredRun run = new StoredRun(manifest, List.copyOf(trials), List.of());
-        List<String> warnings = plan.cells().stream()
+        List<Diagnostic> diagnostics = new ArrayList<>();
+        sources.notes().forEach(text -> diagnostics.add(Code.MODEL_NOTE.with(text)));
+        plan.cells().stream()
                 .filter(cell -> !Scenario.describes(cell))
-                .map(cell -> cell.id() + " is left out: the model does not describe a neighbor")
-                .toList();
+                .forEach(cell -> diagnostics.add(Code.CELL_NOT_MODELLED.with(cell.id())));
         Predictions answers = new Predictions(Map.of(), RunPredictor.answers(run));
-        return new Predicted(RunSummarizer.of(run, answers, sources.notes(), warnings), run);
+        return new Predicted(RunSummarizer.of(run, answers, diagnostics), run);
     }
 
     private void serve(Cell origin) {
@@ -139,7 +142,6 @@ public final class PlanPredictor {
                 startedAt,
                 cell.load().warmup().plus(cell.load().duration()).toMillis(),
                 Status.VALID,
-                List.of(),
                 List.of(),
                 measured));
     }

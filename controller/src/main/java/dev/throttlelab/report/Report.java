@@ -16,7 +16,7 @@ public record Report(Summary summary, StoredRun run) {
     }
 
     private static Report of(StoredRun run, Predictions predictions) {
-        return new Report(RunSummarizer.of(run, predictions, List.of(), List.of()), run);
+        return new Report(RunSummarizer.of(run, predictions, List.of()), run);
     }
 
     /** Uses the predictions that the folder holds for these trials, and simulates only if there are none. */

@@ -1,6 +1,8 @@
 package dev.throttlelab.run;
 
 import dev.throttlelab.analysis.trial.Validity;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialOutcome;
@@ -37,22 +39,22 @@ final class TrialRecorder {
         this.sequence = folder.lastSequence();
     }
 
-    Trial add(PendingTrial job, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
+    Trial add(PendingTrial pending, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
-        Validity.Judgement judgement = judge(job.cell(), outcome);
+        List<Diagnostic> diagnostics = diagnose(pending.cell(), outcome);
+
         Trial trial = new Trial(
                 Manifest.FORMAT,
                 ++sequence,
-                StoredCell.of(job.cell()),
-                job.origin(),
-                job.purpose(),
-                job.repetition(),
-                job.attempt(),
+                StoredCell.of(pending.cell()),
+                pending.origin(),
+                pending.purpose(),
+                pending.repetition(),
+                pending.attempt(),
                 startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),
-                judgement.status(),
-                judgement.reasons(),
-                judgement.warnings(),
+                measurement == null ? Status.FAILED : Validity.status(diagnostics),
+                diagnostics,
                 measurement);
         unstored.add(trial);
         try {
@@ -109,17 +111,13 @@ final class TrialRecorder {
         }
     }
 
-    private static Validity.Judgement judge(Cell cell, TrialOutcome outcome) {
-        if (outcome instanceof TrialOutcome.Measured measured) {
-            Validity.Judgement judgement = Validity.judge(cell, measured.measurement());
-            return measured.flaws().isEmpty()
-                    ? judgement
-                    : new Validity.Judgement(
-                            Status.INVALID,
-                            Stream.concat(judgement.reasons().stream(), measured.flaws().stream())
-                                    .toList(),
-                            judgement.warnings());
-        }
-        return new Validity.Judgement(Status.FAILED, ((TrialOutcome.Failed) outcome).reasons(), List.of());
+    private static List<Diagnostic> diagnose(Cell cell, TrialOutcome outcome) {
+        return outcome instanceof TrialOutcome.Measured measured
+                ? Stream.concat(Validity.check(cell, measured.measurement()).stream(), measured.errors().stream())
+                        .toList()
+                : ((TrialOutcome.Failed) outcome)
+                        .reasons().stream()
+                                .map(reason -> Code.TRIAL_FAILED.with(reason))
+                                .toList();
     }
 }

@@ -1,10 +1,10 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
@@ -49,7 +49,6 @@ class RunSummarizerTest {
                         fast.startedAt(),
                         0,
                         Status.VALID,
-                        List.of(),
                         List.of(),
                         both)),
                 List.of());
@@ -103,7 +102,10 @@ class RunSummarizerTest {
                         .status(Status.INVALID, "the driver fell behind"),
                 retry);
 
-        assertThat(cell).usingRecursiveComparison().ignoringFields("warnings").isEqualTo(cell(retry));
+        assertThat(cell)
+                .usingRecursiveComparison()
+                .ignoringFields("diagnostics")
+                .isEqualTo(cell(retry));
         assertThat(cell.warnings()).containsExactly("a trial was invalid and was run again: the driver fell behind");
     }
 

@@ -1,10 +1,11 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.api.cgroup.Counter;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
@@ -287,8 +288,10 @@ public final class SyntheticTrial {
                 "2026-01-01T00:00:00Z",
                 seconds * 1000L + 3000,
                 status,
-                reasons,
-                warnings,
+                Stream.concat(
+                                reasons.stream().map(each -> Code.TRIAL_FAILED.with(each)),
+                                warnings.stream().map(each -> Code.STORED_SENTENCE.with(each)))
+                        .toList(),
                 status == Status.FAILED ? null : measurement());
     }
 
@@ -405,7 +408,23 @@ public final class SyntheticTrial {
     }
 
     private static Counters counters(long usage, long periods, long hit) {
-        return new Counters(Map.of(Counter.USAGE, usage, Counter.USER, usage - usage / 10, Counter.SYSTEM, usage / 10, Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, hit, Counter.THROTTLED, hit * 60 * MS, Counter.BURSTS, 0L, Counter.BURST, 0L));
+        return new Counters(Map.of(
+                Counter.USAGE,
+                usage,
+                Counter.USER,
+                usage - usage / 10,
+                Counter.SYSTEM,
+                usage / 10,
+                Counter.PERIODS,
+                periods,
+                Counter.THROTTLED_PERIODS,
+                hit,
+                Counter.THROTTLED,
+                hit * 60 * MS,
+                Counter.BURSTS,
+                0L,
+                Counter.BURST,
+                0L));
     }
 
     private Tail tail() {

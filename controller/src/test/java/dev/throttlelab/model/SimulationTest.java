@@ -1,10 +1,10 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
@@ -140,7 +140,8 @@ class SimulationTest {
                 .isZero();
         assertThat(latenciesMs()).containsOnly(30L);
 
-        assertThat(run(2, "limits.cpus=0.5").get(0).window().get(Counter.THROTTLED_PERIODS)).isBetween(150L, 260L);
+        assertThat(run(2, "limits.cpus=0.5").get(0).window().get(Counter.THROTTLED_PERIODS))
+                .isBetween(150L, 260L);
         assertThat(Collections.max(latenciesMs())).isGreaterThan(200);
     }
 
@@ -216,7 +217,9 @@ class SimulationTest {
             assertThat(jobs).allMatch(job -> job.latencyNanos() >= service.cpuNanos() + service.waitNanos());
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
-                            <= (probe.window().get(Counter.PERIODS) + 1) * cell.limits().quotaMicros() * 1000
+                            <= (probe.window().get(Counter.PERIODS) + 1)
+                                            * cell.limits().quotaMicros()
+                                            * 1000
                                     + cores * Host.DEFAULT_TICK_NANOS);
         }
     }

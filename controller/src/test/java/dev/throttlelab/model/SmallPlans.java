@@ -61,7 +61,6 @@ public final class SmallPlans {
                 step.cell().load().duration().toMillis() + 5000,
                 Status.VALID,
                 List.of(),
-                List.of(),
                 measured);
     }
 

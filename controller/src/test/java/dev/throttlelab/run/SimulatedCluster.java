@@ -1,9 +1,9 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.run.source.SweepSourceTest;
@@ -149,6 +151,6 @@ class TrialFaultsIT {
     }
 
     private static String invalidity(TrialOutcome outcome) {
-        return String.join("\n", Validity.judge(CELL, measurement(outcome)).reasons());
+        return String.join("\n", Diagnostic.messages(Validity.check(CELL, measurement(outcome)), Severity.ERROR));
     }
 }

@@ -1,11 +1,11 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.api.cgroup.Counter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;

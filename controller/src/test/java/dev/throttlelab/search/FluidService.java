@@ -1,8 +1,7 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.api.cgroup.Counters;
-import java.util.Map;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Histograms;
@@ -16,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.HdrHistogram.Histogram;
@@ -132,7 +132,13 @@ record FluidService(
             }
         }
         jobs.forEach(ended);
-        Counters counters = new Counters(Map.of(Counter.USAGE, Math.round(usage * 1e6), Counter.PERIODS, periods, Counter.THROTTLED_PERIODS, throttled));
+        Counters counters = new Counters(Map.of(
+                Counter.USAGE,
+                Math.round(usage * 1e6),
+                Counter.PERIODS,
+                periods,
+                Counter.THROTTLED_PERIODS,
+                throttled));
         SimulatedProbe samples = new SimulatedProbe();
         samples.add(counters, new ProbeResult.Frozen(0, 0, 0));
         return samples.result(scenario, counters);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
@@ -62,8 +63,7 @@ class SearchStrategyTest {
                 fast.startedAt(),
                 1000,
                 Status.INVALID,
-                List.of("the driver lagged"),
-                List.of(),
+                List.of(Code.TRIAL_FAILED.with("the driver lagged")),
                 fast.measured());
     }
 

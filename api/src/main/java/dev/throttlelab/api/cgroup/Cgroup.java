@@ -1,7 +1,5 @@
 package dev.throttlelab.api.cgroup;
 
-import java.util.Objects;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,8 +7,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,8 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
     int version();
 
     /** The folder that holds a file such as {@code cpu.stat}; null when its controller is not mounted. */
-    @Nullable Path folderOf(String file);
+    @Nullable
+    Path folderOf(String file);
 
     /** The counters since the group was made. Throws {@link IllegalStateException} once it is gone. */
     default Counters counters() {
@@ -45,7 +46,8 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
             if (at == null) {
                 return null;
             }
-            String text = texts.computeIfAbsent(at.file(), file -> requireNonNullElse(KernelFiles.text(folderOf(file), file), ""));
+            String text = texts.computeIfAbsent(
+                    at.file(), file -> requireNonNullElse(KernelFiles.text(folderOf(file), file), ""));
             String line = at.key().isEmpty() ? text : KernelFiles.line(text, at.key());
             Long value = line == null ? null : KernelFiles.word(line.substring(line.lastIndexOf('=') + 1), 0);
             return value == null ? null : value * at.factor();
@@ -57,11 +59,16 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
     }
 
     /** The quota of a folder of this hierarchy, in CPUs; null when it has none. */
-    @Nullable Double quotaCpus(Path folder);
+    @Nullable
+    Double quotaCpus(Path folder);
 
     /** The tightest quota on a visible ancestor, in CPUs. */
     default @Nullable Double parentCpus() {
-        return ancestors().map(this::quotaCpus).filter(Objects::nonNull).min(Double::compare).orElse(null);
+        return ancestors()
+                .map(this::quotaCpus)
+                .filter(Objects::nonNull)
+                .min(Double::compare)
+                .orElse(null);
     }
 
     /** The most memory in use so far; where the kernel keeps no peak, what is in use now. */

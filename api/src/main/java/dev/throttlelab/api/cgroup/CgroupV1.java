@@ -7,14 +7,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A cgroup v1: a folder for each controller, of which {@code cpu} and {@code cpuacct} are always there. Times are nanoseconds. */
 record CgroupV1(Map<String, Path> folders) implements Cgroup {
-    
 
     /** With no limit the file holds the largest multiple of the page size. */
     private static final long NO_MEMORY_LIMIT = 1L << 62;
@@ -41,11 +38,17 @@ record CgroupV1(Map<String, Path> folders) implements Cgroup {
     }
 
     @Override
-    public int version() { return 1; }
+    public int version() {
+        return 1;
+    }
 
-@Override public @Nullable Path folderOf(String file) { return folders.get(file.substring(0, file.indexOf('.'))); }
+    @Override
+    public @Nullable Path folderOf(String file) {
+        return folders.get(file.substring(0, file.indexOf('.')));
+    }
 
-@Override public @Nullable Long peakMemoryBytes() {
+    @Override
+    public @Nullable Long peakMemoryBytes() {
         return number(folders.get("memory"), "memory.max_usage_in_bytes");
     }
 
@@ -54,7 +57,8 @@ record CgroupV1(Map<String, Path> folders) implements Cgroup {
         return requireNonNullElse(value(text(folders.get("memory"), "memory.oom_control"), "oom_kill"), 0L);
     }
 
-    @Override public @Nullable Double quotaCpus(Path folder) {
+    @Override
+    public @Nullable Double quotaCpus(Path folder) {
         Long quota = number(folder, "cpu.cfs_quota_us");
         Long period = number(folder, "cpu.cfs_period_us");
         return quota == null || period == null || quota < 0 ? null : (double) quota / period;

@@ -7,7 +7,6 @@ import static dev.throttlelab.api.cgroup.KernelFiles.word;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cgroup v2: one folder, whose files depend on the controllers that its parent enables. Times are microseconds. */
 public record CgroupV2(Path cpuFolder) implements Cgroup {
-    
 
     @Override
     public Map<String, Path> folders() {
@@ -43,11 +41,17 @@ public record CgroupV2(Path cpuFolder) implements Cgroup {
     }
 
     @Override
-    public int version() { return 2; }
+    public int version() {
+        return 2;
+    }
 
-@Override public @Nullable Path folderOf(String file) { return cpuFolder; }
+    @Override
+    public @Nullable Path folderOf(String file) {
+        return cpuFolder;
+    }
 
-@Override public @Nullable Long peakMemoryBytes() {
+    @Override
+    public @Nullable Long peakMemoryBytes() {
         Long peak = number(cpuFolder, "memory.peak");
         return peak != null ? peak : number(cpuFolder, "memory.current");
     }
@@ -57,7 +61,8 @@ public record CgroupV2(Path cpuFolder) implements Cgroup {
         return requireNonNullElse(value(text(cpuFolder, "memory.events"), "oom_kill"), 0L);
     }
 
-    @Override public @Nullable Double quotaCpus(Path folder) {
+    @Override
+    public @Nullable Double quotaCpus(Path folder) {
         String max = text(folder, "cpu.max");
         Long quota = word(max, 0);
         Long period = word(max, 1);

@@ -6,18 +6,72 @@ import org.jspecify.annotations.Nullable;
  * The kernel's counters for a cgroup. Each is declared here once; probes, stored trials, summaries and reports iterate
  * over this list. All are cumulative: a window's value is a difference, and replicas and trials add up.
  */
+@SuppressWarnings("ImmutableEnumChecker") // A Location is immutable.
 public enum Counter {
-    USAGE("usage", Unit.NANOS, "Time used", new Location("cpuacct.usage", "", 1), new Location("cpu.stat", "usage_usec", 1000)),
+    USAGE(
+            "usage",
+            Unit.NANOS,
+            "Time used",
+            new Location("cpuacct.usage", "", 1),
+            new Location("cpu.stat", "usage_usec", 1000)),
     // cpuacct.stat counts in USER_HZ, which is 100 on every architecture that Linux still supports.
-    USER("user", Unit.NANOS, "In user code", new Location("cpuacct.stat", "user", 10_000_000), new Location("cpu.stat", "user_usec", 1000)),
-    SYSTEM("system", Unit.NANOS, "In the kernel", new Location("cpuacct.stat", "system", 10_000_000), new Location("cpu.stat", "system_usec", 1000)),
-    PERIODS("periods", "nr_periods", Unit.COUNT, "Periods", new Location("cpu.stat", "nr_periods", 1), new Location("cpu.stat", "nr_periods", 1)),
-    THROTTLED_PERIODS("throttled_periods", "nr_throttled", Unit.COUNT, "Periods throttled", new Location("cpu.stat", "nr_throttled", 1), new Location("cpu.stat", "nr_throttled", 1)),
-    THROTTLED("throttled", Unit.NANOS, "Throttled, summed over CPUs", new Location("cpu.stat", "throttled_time", 1), new Location("cpu.stat", "throttled_usec", 1000)),
-    BURSTS("bursts", "nr_bursts", Unit.COUNT, "Periods that burst", new Location("cpu.stat", "nr_bursts", 1), new Location("cpu.stat", "nr_bursts", 1)),
-    BURST("burst", Unit.NANOS, "Burst used", new Location("cpu.stat", "burst_time", 1), new Location("cpu.stat", "burst_usec", 1000)),
-    PRESSURE_SOME("pressure_some", Unit.NANOS, "Pressure, some tasks waiting", null, new Location("cpu.pressure", "some", 1000)),
-    PRESSURE_FULL("pressure_full", Unit.NANOS, "Pressure, all tasks waiting", null, new Location("cpu.pressure", "full", 1000));
+    USER(
+            "user",
+            Unit.NANOS,
+            "In user code",
+            new Location("cpuacct.stat", "user", 10_000_000),
+            new Location("cpu.stat", "user_usec", 1000)),
+    SYSTEM(
+            "system",
+            Unit.NANOS,
+            "In the kernel",
+            new Location("cpuacct.stat", "system", 10_000_000),
+            new Location("cpu.stat", "system_usec", 1000)),
+    PERIODS(
+            "periods",
+            "nr_periods",
+            Unit.COUNT,
+            "Periods",
+            new Location("cpu.stat", "nr_periods", 1),
+            new Location("cpu.stat", "nr_periods", 1)),
+    THROTTLED_PERIODS(
+            "throttled_periods",
+            "nr_throttled",
+            Unit.COUNT,
+            "Periods throttled",
+            new Location("cpu.stat", "nr_throttled", 1),
+            new Location("cpu.stat", "nr_throttled", 1)),
+    THROTTLED(
+            "throttled",
+            Unit.NANOS,
+            "Throttled, summed over CPUs",
+            new Location("cpu.stat", "throttled_time", 1),
+            new Location("cpu.stat", "throttled_usec", 1000)),
+    BURSTS(
+            "bursts",
+            "nr_bursts",
+            Unit.COUNT,
+            "Periods that burst",
+            new Location("cpu.stat", "nr_bursts", 1),
+            new Location("cpu.stat", "nr_bursts", 1)),
+    BURST(
+            "burst",
+            Unit.NANOS,
+            "Burst used",
+            new Location("cpu.stat", "burst_time", 1),
+            new Location("cpu.stat", "burst_usec", 1000)),
+    PRESSURE_SOME(
+            "pressure_some",
+            Unit.NANOS,
+            "Pressure, some tasks waiting",
+            null,
+            new Location("cpu.pressure", "some", 1000)),
+    PRESSURE_FULL(
+            "pressure_full",
+            Unit.NANOS,
+            "Pressure, all tasks waiting",
+            null,
+            new Location("cpu.pressure", "full", 1000));
 
     /** What a counter counts. Times are stored as {@code NAME_nanos} and summarised as {@code NAME_ms}. */
     public enum Unit {
@@ -41,10 +95,22 @@ public enum Counter {
     private final @Nullable Location v2;
 
     Counter(String name, Unit unit, String label, @Nullable Location v1, @Nullable Location v2) {
-        this(unit == Unit.NANOS ? name + "_nanos" : name, unit == Unit.NANOS ? name + "_ms" : name, unit, label, v1, v2);
+        this(
+                unit == Unit.NANOS ? name + "_nanos" : name,
+                unit == Unit.NANOS ? name + "_ms" : name,
+                unit,
+                label,
+                v1,
+                v2);
     }
 
-    Counter(String storedName, String summaryName, Unit unit, String label, @Nullable Location v1, @Nullable Location v2) {
+    Counter(
+            String storedName,
+            String summaryName,
+            Unit unit,
+            String label,
+            @Nullable Location v1,
+            @Nullable Location v2) {
         this.storedName = storedName;
         this.summaryName = summaryName;
         this.unit = unit;
@@ -72,7 +138,8 @@ public enum Counter {
     }
 
     /** Null where that cgroup version has no such counter. */
-    @Nullable Location location(int version) {
+    @Nullable
+    Location location(int version) {
         return version == 1 ? v1 : v2;
     }
 }

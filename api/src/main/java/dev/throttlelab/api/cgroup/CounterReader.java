@@ -6,9 +6,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** One counter in a file that stays open, cheap enough to read hundreds of times a second. For one thread. */
 public final class CounterReader implements AutoCloseable {

@@ -1,14 +1,14 @@
 package dev.throttlelab.api.cgroup;
 
-import java.util.Map;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
-import java.util.EnumMap;
-import java.util.function.Function;
-import com.fasterxml.jackson.annotation.JsonValue;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.annotation.JsonCreator;
 
 /** A value for each {@link Counter} that the kernel gives. One that it does not give is null, never 0. */
 public record Counters(Map<Counter, Long> values) {

@@ -59,8 +59,6 @@ public final class KernelFiles {
                         .orElse(null);
     }
 
-    
-
     /** The numbered entries of a folder, such as processes or threads; none when the folder is gone. */
     public static List<Long> numbered(Path folder) {
         String[] names = folder.toFile().list();

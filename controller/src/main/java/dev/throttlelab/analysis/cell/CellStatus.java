@@ -1,9 +1,11 @@
 package dev.throttlelab.analysis.cell;
 
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether a cell's trials add up to the whole that its plan asked for. */
-public record CellStatus(Status status, List<String> reasons) {
+public record CellStatus(Status status, List<Diagnostic> reasons) {
 
     /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
     public static CellStatus of(List<Trial> trials, int planned) {
@@ -39,8 +41,7 @@ public record CellStatus(Status status, List<String> reasons) {
                     failed ? Status.FAILED : Status.INVALID, reasonsOf(lost).toList());
         }
         if (valid < Math.max(1, planned)) {
-            String missing =
-                    "only " + valid + " of " + NumberFormats.count(Math.max(1, planned), "trial") + " finished";
+            Diagnostic missing = Code.TRIALS_MISSING.with(valid, Math.max(1, planned));
             return new CellStatus(
                     Status.INCOMPLETE,
                     Stream.concat(Stream.of(missing), reasonsOf(awaitingRetry)).toList());
@@ -48,7 +49,10 @@ public record CellStatus(Status status, List<String> reasons) {
         return new CellStatus(Status.VALID, List.of());
     }
 
-    private static Stream<String> reasonsOf(List<Trial> trials) {
-        return trials.stream().flatMap(trial -> trial.reasons().stream()).distinct();
+    private static Stream<Diagnostic> reasonsOf(List<Trial> trials) {
+        return trials.stream()
+                .flatMap(trial -> trial.diagnostics().stream())
+                .filter(each -> each.severity() == Severity.ERROR)
+                .distinct();
     }
 }

@@ -4,6 +4,8 @@ import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -36,6 +38,8 @@ public final class CellSummarizer {
     private static final Map<String, Double> PERCENTILES =
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
+    private static final Set<Code> FROM_THE_PLAN = Set.of(Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
+
     private CellSummarizer() {}
 
     /** For a cell of which these trials are all that was wanted, as in a search. */
@@ -50,7 +54,7 @@ public final class CellSummarizer {
             List<Goal> goals,
             int repetitions,
             CellSummary.@Nullable Prediction prediction) {
-        CellStatus standing = CellStatus.of(trials, repetitions);
+        CellStatus status = CellStatus.of(trials, repetitions);
         List<Measurement> valid = Measurements.valid(trials);
         boolean loaded = Measurements.drivers(valid).findAny().isPresent();
         // The model has no driver, and treats all named requests alike.
@@ -61,39 +65,39 @@ public final class CellSummarizer {
                 valid.stream().map(TrialLatencies::bySecond).toList();
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid);
-        GoalEvaluator checks = new GoalEvaluator(
+        GoalEvaluator evaluator = new GoalEvaluator(
                 goals,
                 latencies,
                 seconds,
                 cpu,
                 Measurements.probes(valid).anyMatch(ProbeResult::frozenByParent),
-                standing.status() == Status.VALID);
+                status.status() == Status.VALID);
         LabResult lab = medianLab(valid);
 
-        Set<String> warnings = new LinkedHashSet<>(TrialWarnings.about(valid));
-        warnings.addAll(checks.warnings());
-        warnings.addAll(WarningMerger.merge(trialWarnings(trials, standing)));
+        Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
+        diagnostics.addAll(TrialWarnings.about(valid));
+        diagnostics.addAll(evaluator.warnings());
+        diagnostics.addAll(Diagnostic.merge(trialWarnings(trials, status)));
         double targetSeconds = valid.stream()
                 .mapToDouble(measured ->
                         measured.windowNanos() / 1e9 * measured.probes().size())
                 .sum();
         double load = CpuSummarizer.load(cpu, targetSeconds);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
-            warnings.add("the p99 interval is optimistic at " + NumberFormats.percent(load) + " of the CPU allowed");
+            diagnostics.add(Code.INTERVAL_OPTIMISTIC.with(load));
         }
         List<String> machines =
                 targets(valid).map(TargetResult::machine).distinct().sorted().toList();
         if (machines.size() > 1) {
-            warnings.add("its trials ran on unlike nodes: " + String.join("; ", machines));
+            diagnostics.add(Code.CELL_NODES_DIFFER.with(String.join("; ", machines)));
         }
 
         return new CellSummary(
                 cell.id(),
                 cell.params(),
                 cell.settings(),
-                standing.status(),
-                standing.reasons(),
-                List.copyOf(warnings),
+                status.status(),
+                List.copyOf(diagnostics),
                 valid.size(),
                 loaded ? Measurements.counts(valid) : null,
                 loaded ? rate(valid) : null,
@@ -113,29 +117,26 @@ public final class CellSummarizer {
                         .distinct()
                         .sorted()
                         .toList(),
-                checks.results(),
+                evaluator.results(),
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
                 prediction);
     }
 
-    /** What was said of single trials, less the doubts that are weighed again over the whole cell. */
-    private static List<String> trialWarnings(List<Trial> trials, CellStatus standing) {
-        List<String> warnings = new ArrayList<>();
+    /** The stored warnings that cannot be worked out again from the measurements, and one for each retry. */
+    private static List<Diagnostic> trialWarnings(List<Trial> trials, CellStatus status) {
+        List<Diagnostic> warnings = new ArrayList<>();
         for (Trial trial : trials) {
-            List<Measurement> valid = Measurements.valid(List.of(trial));
-            if (!valid.isEmpty()) {
-                List<String> doubts = TrialWarnings.about(valid);
-                trial.warnings().stream()
-                        .filter(warning -> !doubts.contains(warning))
+            if (trial.status() == Status.VALID) {
+                trial.diagnostics().stream()
+                        .filter(each -> FROM_THE_PLAN.contains(each.code()))
                         .forEach(warnings::add);
-            } else if (standing.status() == Status.VALID) {
+            } else if (status.status() == Status.VALID) {
                 String reason = trial.reasons().stream()
                         .flatMap(String::lines)
                         .findFirst()
                         .orElse("no reason given");
-                warnings.add("a trial was " + (trial.status() == Status.FAILED ? "lost" : "invalid")
-                        + " and was run again: " + reason);
+                warnings.add(Code.TRIAL_RETRIED.with(trial.status() == Status.FAILED ? "lost" : "invalid", reason));
             }
         }
         return warnings;

@@ -1,15 +1,17 @@
 package dev.throttlelab.analysis.cell;
 
-import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.text.NumberFormats;
-import java.util.LinkedHashMap;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
-import dev.throttlelab.api.cgroup.Counter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.text.NumberFormats;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +31,7 @@ public record CellSummary(
         Map<String, Object> params,
         Map<String, String> settings,
         Status status,
-        List<String> reasons,
-        List<String> warnings,
+        List<Diagnostic> diagnostics,
         int trials,
         @Nullable RequestCounts requests,
         @Nullable Rate rate,
@@ -50,6 +51,16 @@ public record CellSummary(
         @Nullable Map<String, Object> lab,
         @Nullable LabResult labDetail,
         @Nullable Prediction prediction) {
+
+    @JsonProperty
+    public List<String> reasons() {
+        return Diagnostic.messages(diagnostics, Severity.ERROR);
+    }
+
+    @JsonProperty
+    public List<String> warnings() {
+        return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
 
     /** Whether the target is an image, a command or a URL, and not the built-in target or a lab. */
     @JsonIgnore
@@ -105,8 +116,13 @@ public record CellSummary(
             @Nullable Long burstUs,
             @Nullable String cpuset,
             @JsonIgnore Counters counters,
- @Nullable Double perRequestMs, @Nullable Double quotaUsed, @Nullable Double throttledShare,
- @Nullable Double frozenMs, @Nullable Double longestFreezeMs, @Nullable Long voluntarySwitches, @Nullable Long involuntarySwitches) {
+            @Nullable Double perRequestMs,
+            @Nullable Double quotaUsed,
+            @Nullable Double throttledShare,
+            @Nullable Double frozenMs,
+            @Nullable Double longestFreezeMs,
+            @Nullable Long voluntarySwitches,
+            @Nullable Long involuntarySwitches) {
         /** A counter as reports show it: a time in milliseconds, a count as it is. */
         public @Nullable Number figure(Counter counter) {
             Long value = counters.get(counter);

@@ -1,12 +1,12 @@
 package dev.throttlelab.analysis.cell;
 
-import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.api.cgroup.Counter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -157,15 +157,32 @@ public final class CpuSummarizer {
                 counters,
                 over(usage + drain, answered * 1e6),
                 quota == null || period == null ? null : over(usage, (double) targetNanos * quota / period),
-                quota == null || periods == null ? null : over(counters.get(Counter.THROTTLED_PERIODS), periods.doubleValue()),
-                frozenKnown ? over(frozen.stream().mapToLong(ProbeResult.Frozen::totalNanos).sum(), 1e6) : null,
-                frozenKnown ? over(frozen.stream().mapToLong(ProbeResult.Frozen::longestNanos).max().orElse(0), 1e6) : null,
+                quota == null || periods == null
+                        ? null
+                        : over(counters.get(Counter.THROTTLED_PERIODS), periods.doubleValue()),
+                frozenKnown
+                        ? over(
+                                frozen.stream()
+                                        .mapToLong(ProbeResult.Frozen::totalNanos)
+                                        .sum(),
+                                1e6)
+                        : null,
+                frozenKnown
+                        ? over(
+                                frozen.stream()
+                                        .mapToLong(ProbeResult.Frozen::longestNanos)
+                                        .max()
+                                        .orElse(0),
+                                1e6)
+                        : null,
                 sum(probes.stream().map(ProbeResult::voluntarySwitches).toList()),
                 sum(probes.stream().map(ProbeResult::involuntarySwitches).toList()));
     }
 
     private static @Nullable Long sum(List<? extends @Nullable Long> terms) {
-        return terms.contains(null) ? null : terms.stream().mapToLong(term -> requireNonNull(term)).sum();
+        return terms.contains(null)
+                ? null
+                : terms.stream().mapToLong(term -> requireNonNull(term)).sum();
     }
 
     private static @Nullable Double over(@Nullable Long value, double divisor) {

@@ -2,6 +2,8 @@ package dev.throttlelab.analysis.cell;
 
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.trial.TrialWarnings;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Judges a cell's goals on its measured values, and says where the data leaves a verdict in doubt. */
 final class GoalEvaluator {
     private final List<GoalResult> results = new ArrayList<>();
-    private final List<String> warnings = new ArrayList<>();
+    private final List<Diagnostic> warnings = new ArrayList<>();
     private final Latencies latencies;
     private final List<List<Latencies>> secondsByTrial;
     private final CellSummary.@Nullable Cpu cpu;
@@ -41,7 +43,7 @@ final class GoalEvaluator {
         return List.copyOf(results);
     }
 
-    List<String> warnings() {
+    List<Diagnostic> warnings() {
         return warnings;
     }
 
@@ -69,7 +71,7 @@ final class GoalEvaluator {
         double value = latencies.percentileMs(goal.percentile());
         if (latencies.isLowerBound(goal.percentile())) {
             if (goal.allows(value)) {
-                warnings.add("goal " + goal.text() + " is missed because it lands on requests that did not succeed");
+                warnings.add(Code.GOAL_ON_FAILURES.with(goal.text()));
             }
             return new GoalResult(goal.text(), false, value);
         }
@@ -79,15 +81,14 @@ final class GoalEvaluator {
         Double high = interval.highMs();
         boolean couldMeet = low == null || goal.allows(low);
         if (whole && goal.percentile() < 100 && couldMeet && (high == null || !goal.allows(high))) {
-            warnings.add("goal " + goal.text() + " could go either way: its 95% interval straddles the goal"
-                    + (high == null ? ", having no upper bound" : ""));
+            warnings.add(Code.GOAL_UNCERTAIN.with(goal.text(), high == null));
         }
         return result(goal, value);
     }
 
     private GoalResult result(Goal goal, @Nullable Double value) {
         if (value == null && whole) {
-            warnings.add("goal " + goal.text() + " could not be measured, so it is not met");
+            warnings.add(Code.GOAL_UNMEASURED.with(goal.text()));
         }
         return new GoalResult(goal.text(), whole && value != null && goal.allows(value), value);
     }

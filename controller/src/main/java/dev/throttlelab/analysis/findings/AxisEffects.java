@@ -4,6 +4,8 @@ import static dev.throttlelab.analysis.findings.Findings.p99;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,14 +47,20 @@ final class AxisEffects {
             return parts(from).stream().filter(others::contains).collect(Collectors.joining(","));
         }
 
-        String moves() {
+        /** The codes about axes take the same arguments. */
+        Diagnostic describe(Code code) {
             Double before = throttled(from);
             Double after = throttled(to);
-            return "p99 from " + shown(from) + " to " + shown(to)
-                    + (before == null || after == null || (before == 0 && after == 0)
-                            ? ""
-                            : ", and throttled periods from " + NumberFormats.percent(before) + " to "
-                                    + NumberFormats.percent(after));
+            return code.with(
+                    context().isEmpty() ? null : context(),
+                    axis.substring(axis.indexOf('.') + 1),
+                    value(from),
+                    value(to),
+                    shown(from),
+                    shown(to),
+                    Objects.equals(before, 0.0) && Objects.equals(after, 0.0) ? null : before,
+                    after,
+                    size() < CLEAR && !apart(from, to) && !apart(to, from));
         }
 
         private static List<String> parts(CellSummary cell) {
@@ -59,26 +68,24 @@ final class AxisEffects {
         }
     }
 
-    static List<String> along(List<String> axes, List<CellSummary> cells) {
-        List<String> sentences = new ArrayList<>();
-        Optional<String> hidden = groups(ARRIVALS, cells).stream()
+    static List<Diagnostic> along(List<String> axes, List<CellSummary> cells) {
+        List<Diagnostic> findings = new ArrayList<>();
+        Optional<Diagnostic> hidden = groups(ARRIVALS, cells).stream()
                 .map(group -> ends(
                         ARRIVALS,
                         group,
                         Comparator.comparing(cell -> cell.settings().getOrDefault(ARRIVALS, ""))))
                 .filter(AxisEffects::hidesThrottling)
                 .max(Comparator.comparingDouble(Pair::size))
-                .map(pair -> Findings.at(
-                        pair.context(),
-                        "evenly spaced load hid throttling that random arrivals exposed: at the same rate they took "
-                                + pair.moves() + ". Random requests bunch up and spend a period's quota early."));
-        hidden.ifPresent(sentences::add);
+                .map(pair -> pair.describe(Code.ARRIVALS_HID_THROTTLING));
+        hidden.ifPresent(findings::add);
         if (axes.contains(CPUS)) {
             groups(CPUS, cells).stream()
                     .map(group -> ends(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
                     .max(Comparator.comparingDouble(Pair::size))
-                    .map(AxisEffects::raised)
-                    .ifPresent(sentences::add);
+                    .map(pair ->
+                            pair.describe(pair.value(pair.to).equals("none") ? Code.LIMIT_LIFTED : Code.LIMIT_RAISED))
+                    .ifPresent(findings::add);
         }
         for (String axis : axes) {
             if (!axis.equals(CPUS) && !(axis.equals(ARRIVALS) && hidden.isPresent())) {
@@ -89,40 +96,19 @@ final class AxisEffects {
                                 Comparator.comparingDouble(Findings::p99).reversed()))
                         .sorted(Comparator.comparingDouble(Pair::size).reversed())
                         .toList();
-                // An axis that matters under one limit and not under another is worth both sentences.
+                // An axis that matters under one limit and not under another is worth both findings.
                 Map<Boolean, Pair> byEffect = new LinkedHashMap<>();
                 pairs.forEach(pair -> byEffect.putIfAbsent(pair.size() >= CLEAR, pair));
-                byEffect.values().forEach(pair -> sentences.add(changed(pair)));
+                byEffect.values().forEach(pair -> findings.add(pair.describe(Code.SETTING_CHANGED)));
             }
         }
-        return sentences.stream().limit(MAX_SENTENCES).toList();
+        return findings.stream().limit(MAX_SENTENCES).toList();
     }
 
     private static boolean hidesThrottling(Pair pair) {
         Double even = throttled(pair.from);
         Double random = throttled(pair.to);
         return even != null && random != null && even < CALM && random > even + CALM && p99(pair.to) > p99(pair.from);
-    }
-
-    private static String raised(Pair pair) {
-        String change = pair.value(pair.to).equals("none")
-                ? "lifting the limit of " + pair.value(pair.from) + " CPUs"
-                : "raising the limit from " + pair.value(pair.from) + " to " + pair.value(pair.to) + " CPUs";
-        return Findings.at(pair.context(), change + " took " + pair.moves() + doubt(pair));
-    }
-
-    private static String changed(Pair pair) {
-        String name = pair.axis.substring(pair.axis.indexOf('.') + 1);
-        return Findings.at(
-                pair.context(),
-                "changing " + name + " from " + pair.value(pair.from) + " to " + pair.value(pair.to) + " took "
-                        + pair.moves() + doubt(pair));
-    }
-
-    private static String doubt(Pair pair) {
-        return pair.size() >= CLEAR || apart(pair.from, pair.to) || apart(pair.to, pair.from)
-                ? "."
-                : "; p99 can differ that much by chance.";
     }
 
     private static boolean apart(CellSummary lower, CellSummary higher) {

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.TargetResult;
-import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A few plain sentences on what a run's figures show. Only whole cells are spoken of. */
 public final class Findings {
@@ -31,17 +33,17 @@ public final class Findings {
     private Findings() {}
 
     /** Takes the axes along which cells may be set against each other. */
-    public static List<String> of(List<MeasuredCell> measured, List<String> axes, boolean search) {
+    public static List<Diagnostic> of(List<MeasuredCell> measured, List<String> axes, boolean search) {
         List<CellSummary> all = measured.stream().map(MeasuredCell::summary).toList();
         List<CellSummary> whole =
                 all.stream().filter(cell -> cell.status() == Status.VALID).toList();
         List<CellSummary> loaded =
                 whole.stream().filter(cell -> cell.okLatencyMs() != null).toList();
-        List<String> findings = new ArrayList<>();
+        List<Diagnostic> findings = new ArrayList<>();
         long unmeasured = all.size()
                 - whole.stream().filter(cell -> !cell.nothingSucceeded()).count();
         if (unmeasured > 0) {
-            findings.add(part(unmeasured, all) + " could not be measured in full.");
+            findings.add(part(Code.CELLS_UNMEASURED, unmeasured, all));
         }
         if (!search) {
             goals(whole, all).ifPresent(findings::add);
@@ -49,24 +51,22 @@ public final class Findings {
             findings.addAll(TailFindings.of(loaded));
         }
         whole.stream()
-                .flatMap(cell -> Stream.ofNullable(cell.labDetail())
-                        .map(lab -> (cell.params().isEmpty() ? "" : cell.id() + ": ") + lab.finding()))
+                .flatMap(cell ->
+                        Stream.ofNullable(cell.labDetail()).map(lab -> Code.LAB_RESULT.with(at(cell), lab.finding())))
                 .limit(LAB_SENTENCES)
                 .forEach(findings::add);
         runtimeThreads(loaded).ifPresent(findings::add);
         startup(loaded).ifPresent(findings::add);
-        unlikeNodes(measured).ifPresent(findings::add);
+        differentNodes(measured).ifPresent(findings::add);
         if (!search) {
-            howLong(loaded).ifPresent(findings::add);
+            tooShort(loaded).ifPresent(findings::add);
         }
         return findings;
     }
 
-    /** Opens a sentence with the cell that it is about, unless there is only one. */
-    static String at(String id, String sentence) {
-        return id.isEmpty() || id.equals("all")
-                ? Character.toUpperCase(sentence.charAt(0)) + sentence.substring(1)
-                : "At " + id + ", " + sentence;
+    /** The cell's id for a sentence about it; null when it is the only one. */
+    static @Nullable String at(CellSummary cell) {
+        return cell.params().isEmpty() ? null : cell.id();
     }
 
     static double p99(CellSummary cell) {
@@ -77,39 +77,33 @@ public final class Findings {
         return requireNonNull(cell.latencyMs()).lowerBounds().contains("p99");
     }
 
-    private static String part(long some, List<CellSummary> all) {
-        return all.size() == 1
-                ? "The only cell"
-                : NumberFormats.count(some) + " of " + NumberFormats.count(all.size(), "cell");
+    private static Diagnostic part(Code code, long some, List<CellSummary> all) {
+        return code.with(all.size() == 1 ? null : some, all.size(), all.size() == 1);
     }
 
-    private static Optional<String> goals(List<CellSummary> whole, List<CellSummary> all) {
+    private static Optional<Diagnostic> goals(List<CellSummary> whole, List<CellSummary> all) {
         if (whole.isEmpty() || whole.get(0).goals().isEmpty()) {
             return Optional.empty();
         }
         long missed = whole.stream()
                 .filter(cell -> !cell.goals().stream().allMatch(CellSummary.GoalResult::met))
                 .count();
-        return Optional.of(
-                missed > 0 ? part(missed, all) + " missed a goal." : part(whole.size(), all) + " met every goal.");
+        return Optional.of(missed > 0 ? part(Code.GOALS_MISSED, missed, all) : part(Code.GOALS_MET, whole.size(), all));
     }
 
-    private static Optional<String> runtimeThreads(List<CellSummary> cells) {
+    private static Optional<Diagnostic> runtimeThreads(List<CellSummary> cells) {
         ToDoubleFunction<CellSummary> share = cell ->
                 runtimeThreadsOf(cell).mapToDouble(CellSummary.ThreadCpu::share).sum();
         return cells.stream()
                 .filter(cell -> share.applyAsDouble(cell) >= BUSY_RUNTIME)
                 .max(Comparator.comparingDouble(share))
-                .map(cell -> at(
-                        cell.id(),
-                        "collector and compiler threads ("
-                                + runtimeThreadsOf(cell)
-                                        .limit(3)
-                                        .map(CellSummary.ThreadCpu::name)
-                                        .collect(Collectors.joining(", "))
-                                + ") took " + NumberFormats.percent(share.applyAsDouble(cell))
-                                + " of the CPU time, which counts against any quota. A longer warm-up lets the compiler"
-                                + " finish; a larger heap eases the collector."));
+                .map(cell -> Code.RUNTIME_THREADS_BUSY.with(
+                        at(cell),
+                        runtimeThreadsOf(cell)
+                                .limit(3)
+                                .map(CellSummary.ThreadCpu::name)
+                                .collect(Collectors.joining(", ")),
+                        share.applyAsDouble(cell)));
     }
 
     private static Stream<CellSummary.ThreadCpu> runtimeThreadsOf(CellSummary cell) {
@@ -117,7 +111,7 @@ public final class Findings {
                 .filter(thread -> RUNTIME_THREAD.matcher(thread.name()).find());
     }
 
-    private static Optional<String> startup(List<CellSummary> cells) {
+    private static Optional<Diagnostic> startup(List<CellSummary> cells) {
         return cells.stream()
                 .filter(cell -> cell.isUsersService() && cell.startup() != null)
                 .max(Comparator.comparingDouble(
@@ -126,16 +120,11 @@ public final class Findings {
                     CellSummary.Startup startup = requireNonNull(cell.startup());
                     return Optional.ofNullable(startup.throttledShare())
                             .filter(share -> share >= THROTTLED_START)
-                            .map(share -> at(
-                                    cell.id(),
-                                    "start-up took " + NumberFormats.millis(startup.readyMs())
-                                            + " and was throttled in "
-                                            + NumberFormats.percent(share)
-                                            + " of its periods; readiness checks must allow for that."));
+                            .map(share -> Code.STARTUP_THROTTLED.with(at(cell), startup.readyMs(), share));
                 });
     }
 
-    private static Optional<String> unlikeNodes(List<MeasuredCell> cells) {
+    private static Optional<Diagnostic> differentNodes(List<MeasuredCell> cells) {
         List<String> machines = cells.stream()
                 .flatMap(cell -> cell.valid().stream())
                 .flatMap(measured -> measured.targets().stream())
@@ -145,11 +134,10 @@ public final class Findings {
                 .toList();
         return machines.size() < 2
                 ? Optional.empty()
-                : Optional.of("Trials ran on unlike nodes (" + String.join("; ", machines)
-                        + "), so a difference between cells may be one between nodes.");
+                : Optional.of(Code.NODES_DIFFER.with(String.join("; ", machines)));
     }
 
-    private static Optional<String> howLong(List<CellSummary> cells) {
+    private static Optional<Diagnostic> tooShort(List<CellSummary> cells) {
         ToLongFunction<CellSummary> requests =
                 cell -> requireNonNull(cell.requests()).scheduled();
         return cells.stream()
@@ -158,12 +146,8 @@ public final class Findings {
                 .map(cell -> {
                     double rate = requireNonNull(cell.rate()).offered();
                     long seconds = (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / rate / cell.trials());
-                    return "An interval for p99 needs " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
-                            + " requests a cell, not "
-                            + NumberFormats.count(requests.applyAsLong(cell)) + ": with "
-                            + NumberFormats.count(cell.trials(), "trial")
-                            + " at " + NumberFormats.brief(rate) + " a second, set load.duration to " + seconds
-                            + "s or longer.";
+                    return Code.RUN_TOO_SHORT.with(
+                            PercentileIntervals.MIN_REQUESTS, requests.applyAsLong(cell), cell.trials(), rate, seconds);
                 });
     }
 }

@@ -3,7 +3,8 @@ package dev.throttlelab.analysis.findings;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,19 +18,18 @@ public final class ModelFindings {
 
     private ModelFindings() {}
 
-    private record Mismatch(double size, String finding) {}
+    private record Mismatch(double size, Diagnostic finding) {}
 
     /** The largest differences first. */
-    public static List<String> of(List<CellSummary> cells) {
-        List<String> all = cells.stream()
+    public static List<Diagnostic> of(List<CellSummary> cells) {
+        List<Diagnostic> all = cells.stream()
                 .flatMap(cell -> mismatch(cell).stream())
                 .sorted(Comparator.comparingDouble(Mismatch::size).reversed())
                 .map(Mismatch::finding)
                 .toList();
-        List<String> findings = new ArrayList<>(all.subList(0, Math.min(MAX_NAMED, all.size())));
+        List<Diagnostic> findings = new ArrayList<>(all.subList(0, Math.min(MAX_NAMED, all.size())));
         if (all.size() > MAX_NAMED) {
-            findings.add("The model is far from the measured p99 in "
-                    + NumberFormats.count(all.size() - MAX_NAMED, "more cell") + ".");
+            findings.add(Code.MODEL_FAR_IN_MORE_CELLS.with(all.size() - MAX_NAMED));
         }
         return findings;
     }
@@ -47,16 +47,11 @@ public final class ModelFindings {
         if (!slower && !faster) {
             return Optional.empty();
         }
-        String cause = faster
-                ? "some of its CPU time is probably spent off the requests' path, as in compiling or collecting"
-                : measured.lowerBounds().contains("p99")
-                        ? "requests did not succeed that the model expects to"
-                        : "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine";
+        Code code = faster
+                ? Code.FASTER_THAN_MODEL
+                : measured.lowerBounds().contains("p99") ? Code.FAILED_UNLIKE_MODEL : Code.SLOWER_THAN_MODEL;
         return Optional.of(new Mismatch(
                 Math.abs(Math.log(measured.p99() / model.p99Ms())),
-                Findings.at(
-                        cell.id(),
-                        "the measured p99 is " + NumberFormats.millis(measured.p99()) + " where the model expects "
-                                + NumberFormats.millis(model.p99Ms()) + ": " + cause + ".")));
+                code.with(Findings.at(cell), measured.p99(), model.p99Ms())));
     }
 }

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
 import java.util.List;
@@ -24,7 +26,7 @@ final class TailFindings {
     private TailFindings() {}
 
     /** Of the cell with the highest p99; and if the quota spared that one, of the worst that it did not. */
-    static List<String> of(List<CellSummary> cells) {
+    static List<Diagnostic> of(List<CellSummary> cells) {
         List<CellSummary> worstFirst = cells.stream()
                 .filter(cell -> cell.cpu() != null)
                 .sorted(Comparator.comparingDouble(Findings::p99).reversed())
@@ -34,8 +36,13 @@ final class TailFindings {
                 .limit(1);
         return Stream.concat(worstFirst.stream().limit(1), frozen)
                 .distinct()
-                .flatMap(cell ->
-                        explain(cell, requireNonNull(cell.cpu())).map(text -> Findings.at(cell.id(), text)).stream())
+                .flatMap(cell -> explain(cell, requireNonNull(cell.cpu()))
+                        .map(text -> Code.TAIL_SENTENCE.with(
+                                Findings.at(cell),
+                                Findings.at(cell) == null
+                                        ? Character.toUpperCase(text.charAt(0)) + text.substring(1)
+                                        : text))
+                        .stream())
                 .toList();
     }
 

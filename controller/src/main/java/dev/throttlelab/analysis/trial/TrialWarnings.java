@@ -2,6 +2,8 @@ package dev.throttlelab.analysis.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -12,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The lesser doubts about one trial, or about a cell's trials together. None of them makes a trial invalid. */
+/** Warnings that follow from the measurements of one trial, or of a cell's trials together. */
 public final class TrialWarnings {
     private static final double MIN_LAG_MS = 1;
     private static final double MIN_STEAL = 0.02;
@@ -22,67 +24,56 @@ public final class TrialWarnings {
 
     private TrialWarnings() {}
 
-    public static List<String> about(List<Measurement> measurements) {
-        List<String> doubts = new ArrayList<>();
+    public static List<Diagnostic> about(List<Measurement> measurements) {
+        List<Diagnostic> warnings = new ArrayList<>();
         RequestCounts counts = Measurements.counts(measurements);
         if (counts.unsuccessful() > 0) {
-            doubts.add(
-                    counts.ok() == 0
-                            ? "no request succeeded"
-                            : NumberFormats.percent(counts.errorShare())
-                                    + " of requests did not succeed, and count as the timeout");
+            warnings.add(
+                    counts.ok() == 0 ? Code.NOTHING_SUCCEEDED.with() : Code.REQUESTS_FAILED.with(counts.errorShare()));
         }
         List<DriverResult> drivers = Measurements.drivers(measurements).toList();
         if (!drivers.isEmpty()) {
-            tooFew(counts.scheduled(), 99).ifPresent(doubts::add);
+            tooFew(counts.scheduled(), 99).ifPresent(warnings::add);
         }
         double lag = Measurements.lagP99Ms(drivers);
         if (lag >= MIN_LAG_MS) {
-            doubts.add("the driver's p99 lag was " + NumberFormats.brief(lag) + " ms, which counts as latency");
+            warnings.add(Code.DRIVER_LAG.with(lag));
         }
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
-            doubts.add("the driver had no native epoll, so it timed requests to the millisecond");
+            warnings.add(Code.NO_EPOLL.with());
         }
         double steal = Measurements.probes(measurements)
                 .mapToDouble(probe -> requireNonNullElse(probe.stealShare(), 0.0))
                 .max()
                 .orElse(0);
         if (steal >= MIN_STEAL) {
-            doubts.add("steal time: the hypervisor took " + NumberFormats.percent(steal) + " of the machine");
+            warnings.add(Code.STEAL_TIME.with(steal));
         }
         long uncertainty = Measurements.clocks(measurements)
                 .mapToLong(ClockSync::uncertaintyNanos)
                 .max()
                 .orElse(0);
         if (uncertainty >= MIN_UNCERTAINTY_NANOS) {
-            doubts.add("the agents' clocks are matched only to " + NumberFormats.brief(uncertainty / 1e6)
-                    + " ms, which blurs the frozen share");
+            warnings.add(Code.CLOCKS_UNCERTAIN.with(uncertainty / 1e6));
         }
         Measurements.probes(measurements)
                 .filter(ProbeResult::frozenByParent)
                 .findFirst()
-                .map(TrialWarnings::parent)
-                .ifPresent(doubts::add);
-        falling(measurements).ifPresent(doubts::add);
-        return doubts;
+                .map(probe -> Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus()))
+                .ifPresent(warnings::add);
+        falling(measurements).ifPresent(warnings::add);
+        return warnings;
     }
 
-    /** The doubt about a percentile that only a handful of requests lie beyond. */
-    public static Optional<String> tooFew(long requests, double percentile) {
+    /** The warning about a percentile that only a handful of requests lie beyond. */
+    public static Optional<Diagnostic> tooFew(long requests, double percentile) {
         return percentile < 100 && requests < Math.round(FEW_BEYOND * 100 / (100 - percentile))
-                ? Optional.of("too few requests for a steady p" + NumberFormats.plain(percentile) + ": only "
-                        + NumberFormats.count(requests))
+                ? Optional.of(Code.TOO_FEW_REQUESTS.with("p" + NumberFormats.plain(percentile), requests))
                 : Optional.empty();
     }
 
-    private static String parent(ProbeResult probe) {
-        Double cpus = probe.limits().parentCpus();
-        return "the quota of a parent cgroup" + (cpus == null ? "" : " (" + NumberFormats.brief(cpus) + " CPUs)")
-                + " froze the target, which its throttled periods leave out; go by frozen time";
-    }
-
     /** Sets CPU a request in the window's first third against its last. */
-    private static Optional<String> falling(List<Measurement> measurements) {
+    private static Optional<Diagnostic> falling(List<Measurement> measurements) {
         Third first = third(measurements, 0);
         Third last = third(measurements, 2);
         if (first.requests == 0 || last.requests == 0 || last.usageNanos == 0) {
@@ -93,8 +84,7 @@ public final class TrialWarnings {
         // A busy target does the same work in each third however many requests luck sends it.
         double luck = 3 * Math.sqrt(1.0 / first.requests + 1.0 / last.requests);
         return early / late > Math.max(FALLING, 1 + luck) && Measurements.answered(measurements) > 0
-                ? Optional.of("CPU a request was still falling, from " + NumberFormats.brief(early) + " to "
-                        + NumberFormats.brief(late) + " ms; lengthen load.warmup")
+                ? Optional.of(Code.STILL_WARMING_UP.with(early, late))
                 : Optional.empty();
     }
 

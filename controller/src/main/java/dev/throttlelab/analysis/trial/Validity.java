@@ -3,6 +3,9 @@ package dev.throttlelab.analysis.trial;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
@@ -32,37 +35,35 @@ public final class Validity {
 
     private static final long OVERRUN_NANOS = 50_000_000;
 
-    private final Set<String> reasons = new LinkedHashSet<>();
-    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<Diagnostic> diagnostics = new LinkedHashSet<>();
 
     private Validity() {}
 
-    /** {@code VALID} or {@code INVALID}, with the reasons for the second and the lesser doubts about either. */
-    public record Judgement(Status status, List<String> reasons, List<String> warnings) {}
-
-    public static Judgement judge(Cell cell, Measurement measured) {
-        Validity validity = new Validity();
-        if (!(cell.target() instanceof Target.Url)) {
-            validity.judgeLimits(cell.limits(), measured);
-        }
-        validity.judgeDrivers(measured);
-        validity.warnings.addAll(TrialWarnings.about(List.of(measured)));
-        return new Judgement(
-                validity.reasons.isEmpty() ? Status.VALID : Status.INVALID,
-                List.copyOf(validity.reasons),
-                List.copyOf(validity.warnings));
+    public static Status status(List<Diagnostic> diagnostics) {
+        return diagnostics.stream().anyMatch(each -> each.severity() == Severity.ERROR) ? Status.INVALID : Status.VALID;
     }
 
-    private void judgeLimits(Limits asked, Measurement measured) {
+    /** The errors that make a trial invalid, and the warnings about it. */
+    public static List<Diagnostic> check(Cell cell, Measurement measured) {
+        Validity validity = new Validity();
+        if (!(cell.target() instanceof Target.Url)) {
+            validity.checkLimits(cell.limits(), measured);
+        }
+        validity.checkDrivers(measured);
+        validity.diagnostics.addAll(TrialWarnings.about(List.of(measured)));
+        return List.copyOf(validity.diagnostics);
+    }
+
+    private void checkLimits(Limits asked, Measurement measured) {
         if (measured.probes().isEmpty()
                 && (asked.cpus() != null || asked.cpuset() != null || asked.memoryBytes() != null)) {
-            reasons.add("the limits could not be read back from the cgroup");
+            diagnostics.add(Code.LIMITS_UNREADABLE.with());
         }
         for (ProbeResult probe : measured.probes()) {
             AppliedLimits applied = probe.limits();
-            judgeQuota(asked, applied);
-            judgeParent(asked.cpus(), applied.parentCpus());
-            judgeEnforcement(probe, measured.windowNanos());
+            checkQuota(asked, applied);
+            checkParent(asked.cpus(), applied.parentCpus());
+            checkEnforcement(probe, measured.windowNanos());
             CpuSet cpuset = asked.cpuset();
             String appliedSet = applied.cpuset();
             if (cpuset != null && (appliedSet == null || !cpuset.equals(CpuSet.parse(appliedSet)))) {
@@ -79,7 +80,7 @@ public final class Validity {
         }
     }
 
-    private void judgeQuota(Limits asked, AppliedLimits applied) {
+    private void checkQuota(Limits asked, AppliedLimits applied) {
         Long quota = asked.quotaMicros();
         Long got = applied.quotaMicros();
         if (quota == null || got == null) {
@@ -96,7 +97,7 @@ public final class Validity {
         long wholePercent = (quota * 100 + period - 1) / period * period / 100;
         if (Math.abs(got - quota) > 1) {
             if (got == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && got == Limits.MIN_QUOTA_MICROS)) {
-                warnings.add("the runtime rounded the quota up from " + micros(quota) + " to " + micros(got));
+                diagnostics.add(Code.QUOTA_ROUNDED.with(quota / 1000.0, got / 1000.0));
             } else {
                 notApplied("CPU quota", micros(quota), micros(got));
             }
@@ -108,19 +109,19 @@ public final class Validity {
         }
     }
 
-    private void judgeParent(@Nullable CpuLimit asked, @Nullable Double parentCpus) {
+    private void checkParent(@Nullable CpuLimit asked, @Nullable Double parentCpus) {
         if (parentCpus == null) {
             return;
         }
-        String parent = "a parent cgroup allows only " + NumberFormats.brief(parentCpus) + " CPUs";
+
         if (asked == null) {
-            warnings.add(parent + ", so the target was not unlimited");
+            diagnostics.add(Code.PARENT_QUOTA.with(parentCpus));
         } else if (parentCpus < asked.cpus() * 0.999) {
-            reasons.add(parent + ", less than the limit of " + asked);
+            diagnostics.add(Code.PARENT_QUOTA_TIGHTER.with(parentCpus, asked.cpus()));
         }
     }
 
-    private void judgeEnforcement(ProbeResult probe, long windowNanos) {
+    private void checkEnforcement(ProbeResult probe, long windowNanos) {
         Long quota = probe.limits().quotaMicros();
         Long period = probe.limits().periodMicros();
         if (quota == null || period == null) {
@@ -131,26 +132,24 @@ public final class Validity {
         double allowedNanos =
                 (periods * quota + requireNonNullElse(probe.limits().burstMicros(), 0L)) * 1000;
         if (probe.window().usageNanos() > allowedNanos * OVERRUN + OVERRUN_NANOS) {
-            reasons.add("the CPU limit was accepted but not enforced: the target used "
-                    + NumberFormats.brief((double) probe.window().usageNanos() / windowNanos) + " CPUs of "
-                    + NumberFormats.brief((double) quota / period));
+            diagnostics.add(Code.LIMIT_NOT_ENFORCED.with(
+                    (double) probe.window().usageNanos() / windowNanos, (double) quota / period));
         }
     }
 
-    private void judgeDrivers(Measurement measured) {
+    private void checkDrivers(Measurement measured) {
         Latencies latencies = TrialLatencies.measured(List.of(measured));
         for (DriverResult driver : measured.drivers()) {
-            driver.exhausted().forEach(what -> reasons.add("the driver ran out of " + what));
+            driver.exhausted().forEach(what -> diagnostics.add(Code.DRIVER_EXHAUSTED.with(what)));
             double lag = Measurements.lagP99Ms(List.of(driver));
             if (latencies.count() > 0 && lag > MAX_LAG_MS && lag > MAX_LAG_SHARE * latencies.percentileMs(99)) {
-                reasons.add("the driver fell behind: its p99 lag was " + NumberFormats.millis(lag)
-                        + " against a p99 latency of " + NumberFormats.millis(latencies.percentileMs(99)));
+                diagnostics.add(Code.DRIVER_FELL_BEHIND.with(lag, latencies.percentileMs(99)));
             }
         }
     }
 
     private void notApplied(String what, String asked, String got) {
-        reasons.add("the " + what + " was not applied: asked for " + asked + ", the cgroup has " + got);
+        diagnostics.add(Code.LIMIT_NOT_APPLIED.with(what, asked, got));
     }
 
     private static String micros(@Nullable Long micros) {

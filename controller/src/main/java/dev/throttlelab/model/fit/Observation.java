@@ -73,8 +73,7 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
                 trial.startedAt(),
                 trial.elapsedMillis(),
                 trial.status(),
-                trial.reasons(),
-                trial.warnings(),
+                trial.diagnostics(),
                 new Measurement(
                         measured.seed(),
                         measured.windowNanos(),

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Pairs;
 import dev.throttlelab.report.document.Block.Section;

@@ -6,6 +6,7 @@ import static dev.throttlelab.report.document.FigureFormats.percent;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Table;

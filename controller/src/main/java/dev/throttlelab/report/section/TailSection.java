@@ -5,6 +5,7 @@ import static dev.throttlelab.report.document.FigureFormats.amount;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.chart.WorstEpisode;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
 import dev.throttlelab.report.document.Block.Section;

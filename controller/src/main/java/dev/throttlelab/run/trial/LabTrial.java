@@ -43,6 +43,6 @@ final class LabTrial {
                         seen.results(),
                         null,
                         ResultConverter.lab(lab.kind(), outcome)),
-                seen.flaws());
+                seen.errors());
     }
 }

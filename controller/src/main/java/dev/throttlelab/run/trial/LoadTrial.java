@@ -93,7 +93,7 @@ final class LoadTrial {
                         seen.results(),
                         TailBuilder.of(reports, seen.frozen(), scheduled),
                         null),
-                seen.flaws());
+                seen.errors());
     }
 
     /** Starts a stretch on every driver, and returns when its time is up and every request of it has ended. */

@@ -6,6 +6,8 @@ import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.store.result.ProbeResult;
@@ -32,7 +34,7 @@ final class ProbeGroup {
     }
 
     /** What the probes saw, by replica. */
-    record Results(List<ProbeResult> results, List<FrozenTime> frozen, long windowNanos, List<String> flaws) {}
+    record Results(List<ProbeResult> results, List<FrozenTime> frozen, long windowNanos, List<Diagnostic> errors) {}
 
     List<AgentClient> agents() {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
@@ -66,17 +68,17 @@ final class ProbeGroup {
                         watched.get(i).startup(),
                         switches.isEmpty() ? null : switches.get(i)))
                 .toList();
-        List<String> flaws = reports.stream()
+        List<Diagnostic> errors = reports.stream()
                 .filter(report -> report.lateNanos()
                         > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * report.windowNanos()))
-                .map(report -> "the probe read the counters " + report.lateNanos() / 1_000_000 + " ms late")
+                .map(report -> Code.PROBE_LATE.with(report.lateNanos() / 1e6))
                 .limit(1)
                 .toList();
         return new Results(
                 results,
                 frozen,
                 reports.stream().mapToLong(ProbeReport::windowNanos).max().orElse(0),
-                flaws);
+                errors);
     }
 
     private static Replica.ProbeHandle probeOf(ReadyTargets.Ready member) {

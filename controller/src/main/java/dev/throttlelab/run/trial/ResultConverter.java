@@ -1,7 +1,7 @@
 package dev.throttlelab.run.trial;
 
-import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.ContextSwitches;
@@ -134,6 +134,4 @@ final class ResultConverter {
                 limits.memoryBytes(),
                 limits.parentCpus());
     }
-
-    
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Measurement;
 import java.util.List;
 
@@ -8,9 +9,9 @@ public sealed interface TrialOutcome {
     /**
      * It ran to its end.
      *
-     * @param flaws what makes it invalid, beyond what the measurement itself shows
+     * @param errors what makes it invalid, beyond what the measurement itself shows
      */
-    record Measured(Measurement measurement, List<String> flaws) implements TrialOutcome {}
+    record Measured(Measurement measurement, List<Diagnostic> errors) implements TrialOutcome {}
 
     /** Something broke, and there is no figure. {@code logs} are the last lines of its targets and services. */
     record Failed(List<String> reasons, String logs) implements TrialOutcome {}

@@ -47,8 +47,6 @@ public record ProbeResult(
             @Nullable Long memoryBytes,
             @Nullable Double parentCpus) {}
 
-    
-
     /** One second of the window; the last may be shorter. */
     public record Second(
             long usageNanos,

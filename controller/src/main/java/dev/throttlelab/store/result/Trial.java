@@ -1,9 +1,16 @@
 package dev.throttlelab.store.result;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +35,64 @@ public record Trial(
         String startedAt,
         long elapsedMillis,
         Status status,
-        List<String> reasons,
-        List<String> warnings,
+        List<Diagnostic> diagnostics,
         @Nullable Measurement measured) {
+    /** Reads a stored trial. One from before there were diagnostics has only sentences. */
+    @JsonCreator
+    static Trial read(
+            @JsonProperty("format") int format,
+            @JsonProperty("sequence") int sequence,
+            @JsonProperty("cell") StoredCell cell,
+            @JsonProperty("origin") String origin,
+            @JsonProperty("purpose") Purpose purpose,
+            @JsonProperty("repetition") int repetition,
+            @JsonProperty("attempt") int attempt,
+            @JsonProperty("started_at") String startedAt,
+            @JsonProperty("elapsed_millis") long elapsedMillis,
+            @JsonProperty("status") Status status,
+            @JsonProperty("reasons") List<String> reasons,
+            @JsonProperty("warnings") List<String> warnings,
+            @JsonProperty("diagnostics") @Nullable List<Diagnostic> diagnostics,
+            @JsonProperty("measured") @Nullable Measurement measured) {
+        return new Trial(
+                format,
+                sequence,
+                cell,
+                origin,
+                purpose,
+                repetition,
+                attempt,
+                startedAt,
+                elapsedMillis,
+                status,
+                diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
+                measured);
+    }
+
+    /** Two of the old warnings need the plan. The others follow from the measurement, and are worked out again. */
+    private static List<Diagnostic> fromSentences(List<String> reasons, List<String> warnings) {
+        return Stream.concat(
+                        reasons.stream()
+                                .map(reason ->
+                                        new Diagnostic(Code.STORED_SENTENCE, Severity.ERROR, Arrays.asList(reason))),
+                        warnings.stream()
+                                .map(warning -> warning.startsWith("the runtime rounded")
+                                                || warning.startsWith("a parent cgroup allows")
+                                        ? Code.STORED_SENTENCE.with(warning)
+                                        : Code.STORED_SENTENCE_RECOMPUTED.with(warning)))
+                .toList();
+    }
+
+    @JsonProperty
+    public List<String> reasons() {
+        return Diagnostic.messages(diagnostics, Severity.ERROR);
+    }
+
+    @JsonProperty
+    public List<String> warnings() {
+        return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
+
     /** Why a trial ran. */
     public enum Purpose {
         SWEEP,

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
-import dev.throttlelab.analysis.cell.WarningMerger;
 import dev.throttlelab.store.result.Status;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class FindingsTest {
@@ -95,11 +93,5 @@ class FindingsTest {
                         SyntheticTrial.of("cpus=1").ok(600, 33)))
                 .startsWith("1 of 2 cells could not be measured in full.")
                 .doesNotContain("777", "raising");
-    }
-
-    @Test
-    void warningsThatDifferOnlyInTheirFiguresAreSaidOnce() {
-        assertThat(WarningMerger.merge(List.of("the p99 lag was 12 ms", "the p99 lag was 1.5 ms", "goal p99 < 5 ms")))
-                .containsExactly("the p99 lag was 1.5–12 ms", "goal p99 < 5 ms");
     }
 }

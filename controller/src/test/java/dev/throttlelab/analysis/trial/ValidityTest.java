@@ -6,6 +6,9 @@ import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.store.result.ProbeResult.AppliedLimits;
@@ -22,7 +25,7 @@ class ValidityTest {
         return SyntheticTrial.of("cpus=0.5").ok(500, 10);
     }
 
-    private static Validity.Judgement judge(String limits, SyntheticTrial trial) {
+    private static List<Diagnostic> judge(String limits, SyntheticTrial trial) {
         Cell cell = PlanReader.read(
                         "{target: {burn: 5ms}, load: {rate: 50}, limits: {" + limits + "}}",
                         Path.of("plan.yaml"),
@@ -30,17 +33,20 @@ class ValidityTest {
                         Map.of())
                 .cells()
                 .get(0);
-        return Validity.judge(cell, trial.measurement());
+        return Validity.check(cell, trial.measurement());
     }
 
-    private static void assertInvalid(Validity.Judgement judgement, String reason) {
-        assertThat(judgement.status()).isEqualTo(Status.INVALID);
-        assertThat(judgement.reasons()).singleElement().asString().contains(reason);
+    private static void assertInvalid(List<Diagnostic> judgement, String reason) {
+        assertThat(Validity.status(judgement)).isEqualTo(Status.INVALID);
+        assertThat(Diagnostic.messages(judgement, Severity.ERROR))
+                .singleElement()
+                .asString()
+                .contains(reason);
     }
 
     @Test
     void aTrialUnderItsLimitsIsValid() {
-        assertThat(judge("cpus: 0.5", trial())).isEqualTo(new Validity.Judgement(Status.VALID, List.of(), List.of()));
+        assertThat(judge("cpus: 0.5", trial())).isEmpty();
     }
 
     @ParameterizedTest
@@ -70,9 +76,8 @@ class ValidityTest {
         assertInvalid(
                 judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3))),
                 "a parent cgroup allows only 0.3 CPUs");
-        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0)))
-                        .status())
-                .isEqualTo(Status.VALID);
+        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0))))
+                .isEmpty();
     }
 
     @Test
@@ -92,16 +97,21 @@ class ValidityTest {
     @ParameterizedTest
     @CsvSource({"6, 20, INVALID", "6, 30, VALID", "4, 5, VALID"})
     void lagMustPassBothFiveMillisecondsAndAQuarterOfP99(double lagMs, double latencyMs, Status status) {
-        Validity.Judgement judgement = judge(
+        List<Diagnostic> judgement = judge(
                 "cpus: 0.5", SyntheticTrial.of("cpus=0.5").ok(500, latencyMs).lagMs(lagMs));
 
-        assertThat(judgement.status()).isEqualTo(status);
-        assertThat(judgement.warnings()).singleElement().asString().contains("lag");
+        assertThat(Validity.status(judgement)).isEqualTo(status);
+        assertThat(Diagnostic.messages(judgement, Severity.WARNING))
+                .singleElement()
+                .asString()
+                .contains("lag");
     }
 
     @Test
     void aDriverThatRanOutMakesItInvalidButFailedRequestsAreData() {
         assertInvalid(judge("cpus: 0.5", trial().exhausted("ports")), "the driver ran out of ports");
-        assertThat(judge("cpus: 0.5", trial().failed(100, "connect")).status()).isEqualTo(Status.VALID);
+        assertThat(judge("cpus: 0.5", trial().failed(100, "connect")))
+                .extracting(Diagnostic::code)
+                .containsExactly(Code.REQUESTS_FAILED);
     }
 }

@@ -230,7 +230,6 @@ public final class ExamplePages {
                         trial.elapsedMillis(),
                         Status.VALID,
                         List.of(),
-                        List.of(),
                         measured))
                 .toList();
         return render(new StoredRun(cells.manifest(), trials, List.of()));

@@ -1,0 +1,141 @@
+package dev.throttlelab.diagnostic;
+
+import static dev.throttlelab.diagnostic.Severity.ERROR;
+import static dev.throttlelab.diagnostic.Severity.INFO;
+import static dev.throttlelab.diagnostic.Severity.WARNING;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every diagnostic, with its wording. Reword freely; but trials store a code's name and its arguments in order, so
+ * neither may change once released.
+ *
+ * <p>{@code {0}} is the first argument. A number has three significant digits unless a style follows: {@code {0,millis}},
+ * {@code percent}, {@code plain}, {@code count}, or a noun to count, as in {@code {0,trial}}. A part in square brackets
+ * is left out when an argument in it is null or false; a boolean prints nothing. A template that opens with
+ * {@code [At {0}, ]} starts with a capital when that part is left out.
+ */
+public enum Code {
+    // Why a trial or a cell has no figures.
+    TRIAL_FAILED(ERROR, "{0}"),
+    LIMITS_UNREADABLE(ERROR, "the limits could not be read back from the cgroup"),
+    LIMIT_NOT_APPLIED(ERROR, "the {0} was not applied: asked for {1}, the cgroup has {2}"),
+    LIMIT_NOT_ENFORCED(ERROR, "the CPU limit was accepted but not enforced: the target used {0} CPUs of {1}"),
+    PARENT_QUOTA_TIGHTER(ERROR, "a parent cgroup allows only {0} CPUs, less than the limit of {1,plain}"),
+    DRIVER_EXHAUSTED(ERROR, "the driver ran out of {0}"),
+    DRIVER_FELL_BEHIND(ERROR, "the driver fell behind: its p99 lag was {0,millis} against a p99 latency of {1,millis}"),
+    PROBE_LATE(ERROR, "the probe read the counters {0,millis} late"),
+    TRIALS_MISSING(ERROR, "only {0,count} of {1,trial} finished"),
+
+    // Warnings about a trial or a cell.
+    QUOTA_ROUNDED(WARNING, "the runtime rounded the quota up from {0,plain} ms to {1,plain} ms"),
+    PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the target was not unlimited"),
+    FROZEN_BY_PARENT(
+            WARNING,
+            "the quota of a parent cgroup[ ({0} CPUs)] froze the target, which its throttled periods leave "
+                    + "out; go by frozen time"),
+    NOTHING_SUCCEEDED(WARNING, "no request succeeded"),
+    REQUESTS_FAILED(WARNING, "{0,percent} of requests did not succeed, and count as the timeout"),
+    TOO_FEW_REQUESTS(WARNING, "too few requests for a steady {0}: only {1,count}"),
+    DRIVER_LAG(WARNING, "the driver's p99 lag was {0} ms, which counts as latency"),
+    NO_EPOLL(WARNING, "the driver had no native epoll, so it timed requests to the millisecond"),
+    STEAL_TIME(WARNING, "steal time: the hypervisor took {0,percent} of the machine"),
+    CLOCKS_UNCERTAIN(WARNING, "the agents' clocks are matched only to {0} ms, which blurs the frozen share"),
+    STILL_WARMING_UP(WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup"),
+    TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
+    INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
+    CELL_NODES_DIFFER(WARNING, "its trials ran on different kinds of node: {0}"),
+    GOAL_ON_FAILURES(WARNING, "goal {0} is missed because it lands on requests that did not succeed"),
+    GOAL_UNCERTAIN(
+            WARNING, "goal {0} could go either way: its 95% interval straddles the goal[{1}, having no upper bound]"),
+    GOAL_UNMEASURED(WARNING, "goal {0} could not be measured, so it is not met"),
+
+    // Warnings about a run.
+    TRIAL_UNREADABLE(WARNING, "{0}"),
+    RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing"),
+
+    // Findings. Where the first argument is a cell, it is null for the only cell of a run.
+    CELLS_UNMEASURED(INFO, "[{0,count} of {1,cell}][{2}The only cell] could not be measured in full."),
+    GOALS_MISSED(INFO, "[{0,count} of {1,cell}][{2}The only cell] missed a goal."),
+    GOALS_MET(INFO, "[{0,count} of {1,cell}][{2}The only cell] met every goal."),
+    ARRIVALS_HID_THROTTLING(
+            INFO,
+            "[At {0}, ]evenly spaced load hid throttling that random arrivals exposed: at the same rate they "
+                    + "took p99 from {4} to {5}[, and throttled periods from {6,percent} to {7,percent}]. Random "
+                    + "requests bunch up and spend a period's quota early."),
+    LIMIT_RAISED(
+            INFO,
+            "[At {0}, ]raising the limit from {2} to {3} CPUs took p99 from {4} to {5}[, and throttled "
+                    + "periods from {6,percent} to {7,percent}][{8}; p99 can differ that much by chance]."),
+    LIMIT_LIFTED(
+            INFO,
+            "[At {0}, ]lifting the limit of {2} CPUs took p99 from {4} to {5}[, and throttled periods from "
+                    + "{6,percent} to {7,percent}][{8}; p99 can differ that much by chance]."),
+    SETTING_CHANGED(
+            INFO,
+            "[At {0}, ]changing {1} from {2} to {3} took p99 from {4} to {5}[, and throttled periods from "
+                    + "{6,percent} to {7,percent}][{8}; p99 can differ that much by chance]."),
+    LAB_RESULT(INFO, "[{0}: ]{1}"),
+    RUNTIME_THREADS_BUSY(
+            INFO,
+            "[At {0}, ]collector and compiler threads ({1}) took {2,percent} of the CPU time, which counts "
+                    + "against any quota. A longer warm-up lets the compiler finish; a larger heap eases the collector."),
+    STARTUP_THROTTLED(
+            INFO,
+            "[At {0}, ]start-up took {1,millis} and was throttled in {2,percent} of its periods; readiness "
+                    + "checks must allow for that."),
+    NODES_DIFFER(
+            INFO,
+            "Trials ran on different kinds of node ({0}), so a difference between cells may be one between "
+                    + "nodes."),
+    RUN_TOO_SHORT(
+            INFO,
+            "An interval for p99 needs {0,count} requests per cell, not {1,count}: with {2,trial} at {3} a "
+                    + "second, set load.duration to {4,plain}s or longer."),
+    TAIL_SENTENCE(INFO, "[At {0}, ]{1}"),
+
+    // The model, searches and comparisons.
+    MODEL_NOTE(INFO, "{0}"),
+    FASTER_THAN_MODEL(
+            INFO,
+            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
+                    + "some of its CPU time is probably spent off the requests' path, as in compiling or collecting."),
+    SLOWER_THAN_MODEL(
+            INFO,
+            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
+                    + "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine."),
+    FAILED_UNLIKE_MODEL(
+            INFO,
+            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
+                    + "requests failed that succeed in the model."),
+    MODEL_FAR_IN_MORE_CELLS(INFO, "The model is far from the measured p99 in {0,more cell}."),
+    CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a neighbor"),
+
+    // Sentences that trials stored before there were codes.
+    STORED_SENTENCE(WARNING, "{0}"),
+    STORED_SENTENCE_RECOMPUTED(WARNING, "{0}");
+
+    private final Severity severity;
+    private final String template;
+
+    Code(Severity severity, String template) {
+        this.severity = severity;
+        this.template = template;
+    }
+
+    public Diagnostic with(@Nullable Object... arguments) {
+        return new Diagnostic(this, severity, Arrays.asList(arguments));
+    }
+
+    @JsonValue
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String template() {
+        return template;
+    }
+}

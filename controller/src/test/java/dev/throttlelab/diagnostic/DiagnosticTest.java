@@ -1,0 +1,62 @@
+package dev.throttlelab.diagnostic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Trial;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DiagnosticTest {
+    @Test
+    void thoseThatDifferOnlyInTheirNumbersAreSaidOnceWithARange() {
+        List<Diagnostic> merged = Diagnostic.merge(List.of(
+                Code.STEAL_TIME.with(0.12),
+                Code.STEAL_TIME.with(0.025),
+                Code.STEAL_TIME.with(0.03),
+                Code.TOO_FEW_REQUESTS.with("p99", 40),
+                Code.TOO_FEW_REQUESTS.with("p99.9", 1200)));
+
+        assertThat(Diagnostic.messages(merged, Severity.WARNING))
+                .containsExactly(
+                        "steal time: the hypervisor took 2.5–12% of the machine",
+                        "too few requests for a steady p99: only 40",
+                        "too few requests for a steady p99.9: only 1,200");
+    }
+
+    @Test
+    void usersTextIsNeverReadAsATemplate() {
+        assertThat(Code.STARTUP_THROTTLED.with("path=/[{1}]$2", 1500, 0.5).message())
+                .startsWith("At path=/[{1}]$2, start-up took 1,500 ms");
+        assertThat(Code.STARTUP_THROTTLED.with(null, 1500, 0.5).message()).startsWith("Start-up took");
+    }
+
+    @Test
+    void everyTemplateIsWellFormed() {
+        for (Code code : Code.values()) {
+            assertThat(code.with(Collections.nCopies(12, 2).toArray()).message())
+                    .as("%s", code)
+                    .doesNotContain("{", "}", "[", "]");
+        }
+    }
+
+    @Test
+    void aStoredTrialIsWordedFromItsCodesAndNotFromItsSentences() throws IOException {
+        Trial old = Json.MAPPER.readValue(
+                Path.of("src/test/resources/runs/format-1/sweep/trials/00001.json")
+                        .toFile(),
+                Trial.class);
+        ObjectNode stored = Json.MAPPER.valueToTree(old);
+        stored.putArray("warnings").add("an earlier wording");
+        stored.putArray("diagnostics")
+                .add(((ObjectNode) Json.MAPPER.valueToTree(Code.QUOTA_ROUNDED.with(12.5, 13)))
+                        .put("message", "an earlier wording"));
+
+        assertThat(Json.MAPPER.treeToValue(stored, Trial.class).warnings())
+                .containsExactly("the runtime rounded the quota up from 12.5 ms to 13 ms");
+    }
+}
