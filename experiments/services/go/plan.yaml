@@ -6,7 +6,7 @@ target:
   env: {GOMAXPROCS: 2, EXTRA_WORK_PERCENT: 0}
   ready: /health
 limits:
-  cpus: [0.4, 0.6, 1.2, none]
+  cpus: [0.35, 0.45, 1, none]
 load:
   rate: 100
   arrivals: poisson

@@ -9,7 +9,7 @@ target:
     EXTRA_WORK_PERCENT: 0
   ready: /health
 limits:
-  cpus: [0.4, 0.6, 1.2, none]
+  cpus: [0.4, 0.5, 1, none]
 load:
   rate: 100
   arrivals: poisson
