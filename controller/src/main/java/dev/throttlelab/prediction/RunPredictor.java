@@ -10,6 +10,7 @@ import dev.throttlelab.model.fit.Calibration;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.units.GoalParser;
@@ -18,6 +19,7 @@ import dev.throttlelab.search.SearchState;
 import dev.throttlelab.search.SearchStrategy;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +33,13 @@ public final class RunPredictor {
     /** The events that may be simulated for one run's cells, and again for its answers: a few seconds' worth. */
     private static final long EVENTS = 25_000_000;
 
+    /** A run with more trials simulates each at one phase of the period, on a third of the events. */
+    private static final int MAX_TRIALS_AT_ALL_PHASES = 200;
+
     private static final int SIMULATIONS_PER_ANSWER = 50;
 
     private final int cores;
+    private final boolean allPhases;
     private final long eventsPerSimulation;
     private final Map<String, List<Observation>> byCell;
     private final Map<Map<String, String>, List<Observation>> byService;
@@ -51,8 +57,10 @@ public final class RunPredictor {
         long fits = byService.values().stream()
                 .filter(trials -> !(trials.get(0).cell().target() instanceof Target.BuiltIn))
                 .count();
-        eventsPerSimulation =
-                EVENTS / Math.max(1, (long) described.size() * PeriodPhases.COUNT + fits * Calibration.SIMULATIONS);
+        allPhases = described.size() <= MAX_TRIALS_AT_ALL_PHASES;
+        long simulations =
+                (long) described.size() * (allPhases ? PeriodPhases.COUNT : 1) + fits * Calibration.SIMULATIONS;
+        eventsPerSimulation = (allPhases ? EVENTS : EVENTS / 3) / Math.max(1, simulations);
     }
 
     public static Predictions predict(StoredRun run) {
@@ -88,22 +96,25 @@ public final class RunPredictor {
     }
 
     private CellSummary.Prediction simulate(List<Observation> trials, ServiceModel service) {
-        // Each trial's phases with the lowest, the median and the highest p99, merged over the trials.
-        List<SimulatedFigures> ranked = trials.stream()
+        List<SimulatedFigures> byRank = trials.stream()
                 .map(trial -> trial.scenario(cores).within(eventsPerSimulation, service.cpuNanos()))
-                .map(scenario -> PeriodPhases.of(scenario, service).byP99())
-                .map(phases -> List.of(phases.get(0), phases.get(phases.size() / 2), phases.get(phases.size() - 1)))
+                .map(scenario -> allPhases
+                        ? PeriodPhases.of(scenario, service).byP99()
+                        : List.of(new SimulatedFigures(scenario, service, 0.5)))
                 .reduce((sum, next) -> IntStream.range(0, sum.size())
                         .mapToObj(rank -> sum.get(rank).add(next.get(rank)))
                         .toList())
                 .orElseThrow();
-        SimulatedFigures median = ranked.get(1);
+        SimulatedFigures median = byRank.get(byRank.size() / 2);
+        Limits limits = trials.get(0).scenario(cores).limits();
+        // A phase that was not simulated is taken to move p99 by up to one period.
+        double marginMs = allPhases || limits.cpus() == null ? 0 : limits.periodMicros() / 1000.0;
         return new CellSummary.Prediction(
                 median.latencyMs(50),
                 median.latencyMs(99),
-                ranked.get(0).latencyMs(99),
-                ranked.get(2).latencyMs(99),
-                trials.get(0).scenario(cores).limits().cpus() == null ? null : median.throttledShare());
+                NumberFormats.tidy(Math.max(0, byRank.get(0).latencyMs(99) - marginMs)),
+                NumberFormats.tidy(byRank.get(byRank.size() - 1).latencyMs(99) + marginMs),
+                limits.cpus() == null ? null : median.throttledShare());
     }
 
     /**

@@ -3,22 +3,28 @@ package dev.throttlelab.store;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import java.io.IOException;
-import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the damage that leaves a stored file well-formed JSON: a part that is missing, or a spoilt histogram. */
+/** Finds the damage that leaves a stored file well-formed JSON: a missing field, or a corrupt histogram. */
 final class IntegrityCheck {
-    private static final ClassValue<RecordComponent[]> PARTS = new ClassValue<>() {
+    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
         @Override
-        protected RecordComponent[] computeValue(Class<?> type) {
-            return type.getRecordComponents();
+        protected List<Field> computeValue(Class<?> type) {
+            return Stream.of(type.getRecordComponents())
+                    .map(part -> new Field(
+                            part.getAccessor(), part.getAnnotatedType().isAnnotationPresent(Nullable.class)))
+                    .toList();
         }
     };
 
     private IntegrityCheck() {}
+
+    private record Field(Method accessor, boolean nullable) {}
 
     /** Throws with the first fault found in a stored record, or in anything that it holds. */
     static void check(String name, @Nullable Object value) throws IOException {
@@ -31,21 +37,21 @@ final class IntegrityCheck {
         } else if (value instanceof Map<?, ?> map) {
             check(name, map.values());
         } else if (value instanceof Record record) {
-            checkParts(record);
+            checkFields(record);
             checkHistogram(record);
         }
     }
 
-    private static void checkParts(Record record) throws IOException {
-        for (RecordComponent part : PARTS.get(record.getClass())) {
+    private static void checkFields(Record record) throws IOException {
+        for (Field field : FIELDS.get(record.getClass())) {
             Object value;
             try {
-                value = part.getAccessor().invoke(record);
+                value = field.accessor.invoke(record);
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException("stored records are public", e);
             }
-            if (value != null || !part.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
-                check(part.getName(), value);
+            if (value != null || !field.nullable) {
+                check(field.accessor.getName(), value);
             }
         }
     }

@@ -13,6 +13,7 @@ import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.StoredRun;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RunPredictorTest {
@@ -58,6 +59,22 @@ class RunPredictorTest {
 
         CellSummary cell = summary.cells().get(0);
         assertThat(cell.latencyMs().p99()).isGreaterThan(1.5 * cell.prediction().p99Ms());
+        assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
+    }
+
+    @Test
+    void aLargeRunIsSimulatedAtOnePhaseAndAllowsAPeriodForTheOthers() {
+        String threads = IntStream.rangeClosed(1, 201).boxed().toList().toString();
+        Summary summary = enriched(
+                SmallPlans.plan(
+                        SmallPlans.BUILT_IN, "limits.cpus=0.5", "load.duration=10s", "target.threads=" + threads),
+                new ServiceModel(30 * MS, 0, 0, 4, false));
+
+        assertThat(summary.cells()).hasSize(201).allSatisfy(cell -> {
+            assertThat(cell.prediction().p99MaxMs()).isCloseTo(cell.prediction().p99Ms() + 100, within(0.01));
+            assertThat(cell.latencyMs().p99())
+                    .isBetween(cell.prediction().p99MinMs(), cell.prediction().p99MaxMs());
+        });
         assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
     }
 

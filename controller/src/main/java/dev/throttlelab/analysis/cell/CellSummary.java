@@ -179,7 +179,7 @@ public record CellSummary(
 
     /**
      * The model's figures for the same settings and arrivals. They depend on where in the CFS period the window opens:
-     * {@code p99MinMs} and {@code p99MaxMs} span the phases that were simulated, and the rest are for the median one.
+     * {@code p99MinMs} and {@code p99MaxMs} span its phases, and the rest are for the median one.
      */
     public record Prediction(
             @JsonProperty("p50_ms") double p50Ms,
