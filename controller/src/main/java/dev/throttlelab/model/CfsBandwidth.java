@@ -10,22 +10,21 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One cgroup's budget, kept as the kernel's {@code fair.c} keeps it: a pool that is refilled each period, from which
+ * One cgroup's CPU bandwidth, as in the kernel's {@code fair.c}: a pool that is refilled each period, from which
  * each CPU draws slices. A CPU that ran past its slice owes the difference, and repays it before it runs again.
  */
 final class CfsBandwidth {
-    static final long SLICE_NANOS = 5_000_000;
+    private static final long SLICE_NANOS = 5_000_000;
     private static final long KEPT_WHEN_IDLE_NANOS = 1_000_000;
     private static final long UNLIMITED = Long.MAX_VALUE / 4;
 
-    /** The cgroup's run queue on one CPU. Its first job is the one that runs. */
+    /** The cgroup's run queue on one CPU. Its first request is the one that runs. */
     static final class RunQueue {
         final CfsBandwidth group;
         final int cpu;
-        final ArrayDeque<SimulatedRequest> jobs = new ArrayDeque<>(2);
+        final ArrayDeque<SimulatedRequest> requests = new ArrayDeque<>(2);
         long runtimeNanos;
         boolean throttled;
-        private long throttledSince;
 
         RunQueue(CfsBandwidth group, int cpu) {
             this.group = group;
@@ -34,17 +33,18 @@ final class CfsBandwidth {
         }
     }
 
+    final FrozenTimeCounter frozen = new FrozenTimeCounter();
+
     private final boolean limited;
     private final long quotaNanos;
     private final long burstNanos;
-    private final ArrayDeque<RunQueue> throttledLanes = new ArrayDeque<>();
+    private final ArrayDeque<RunQueue> throttledQueues = new ArrayDeque<>();
     private long poolNanos;
     private boolean timerRuns;
     private boolean drawnFrom;
     private long usageNanos;
     private long periods;
     private long throttledPeriods;
-    private long throttledNanos;
 
     CfsBandwidth(Limits limits) {
         Long quotaMicros = limits.quotaMicros();
@@ -55,43 +55,42 @@ final class CfsBandwidth {
         poolNanos = quotaNanos + burstNanos;
     }
 
-    void charge(RunQueue lane, long nanos) {
-        lane.runtimeNanos -= nanos;
+    void charge(RunQueue queue, long nanos) {
+        queue.runtimeNanos -= nanos;
         usageNanos += nanos;
     }
 
-    /** Whether the lane may run, after drawing a slice if it has used its last. If it may not, it is throttled. */
-    boolean admit(RunQueue lane, long now) {
-        if (lane.runtimeNanos <= 0) {
+    /** Whether the queue may run, after drawing a slice if it has used its last. If it may not, it is throttled. */
+    boolean admit(RunQueue queue) {
+        if (queue.runtimeNanos <= 0) {
             timerRuns = true;
             drawnFrom |= poolNanos > 0;
-            grant(lane, SLICE_NANOS);
+            grant(queue, SLICE_NANOS);
         }
-        if (lane.runtimeNanos <= 0) {
-            lane.throttled = true;
-            lane.throttledSince = now;
-            throttledLanes.add(lane);
+        if (queue.runtimeNanos <= 0) {
+            queue.throttled = true;
+            throttledQueues.add(queue);
         }
-        return !lane.throttled;
+        return !queue.throttled;
     }
 
-    /** Takes back what a lane that goes idle does not keep. */
-    void release(RunQueue lane) {
-        if (limited && lane.runtimeNanos > KEPT_WHEN_IDLE_NANOS) {
-            poolNanos += lane.runtimeNanos - KEPT_WHEN_IDLE_NANOS;
-            lane.runtimeNanos = KEPT_WHEN_IDLE_NANOS;
+    /** Returns the unused runtime of an idle queue to the pool, except for the 1 ms that it keeps. */
+    void release(RunQueue queue) {
+        if (limited && queue.runtimeNanos > KEPT_WHEN_IDLE_NANOS) {
+            poolNanos += queue.runtimeNanos - KEPT_WHEN_IDLE_NANOS;
+            queue.runtimeNanos = KEPT_WHEN_IDLE_NANOS;
         }
     }
 
     /** Whether enough came back from idle CPUs to be handed to throttled ones before the period ends. */
     boolean hasSlack() {
-        return poolNanos > SLICE_NANOS && !throttledLanes.isEmpty();
+        return poolNanos > SLICE_NANOS && !throttledQueues.isEmpty();
     }
 
     /** Ends a period. The kernel's timer stops after a period without a draw, and then counts nothing. */
     void refill() {
         if (timerRuns) {
-            boolean throttled = !throttledLanes.isEmpty();
+            boolean throttled = !throttledQueues.isEmpty();
             periods++;
             throttledPeriods += throttled ? 1 : 0;
             poolNanos = Math.min(poolNanos + quotaNanos, quotaNanos + burstNanos);
@@ -100,19 +99,18 @@ final class CfsBandwidth {
         }
     }
 
-    /** Pays the debts of throttled lanes, oldest first, as far as the pool goes, and returns those that are free. */
-    List<RunQueue> distribute(long now) {
-        List<RunQueue> freed = new ArrayList<>();
-        while (poolNanos > 0 && !throttledLanes.isEmpty()) {
-            RunQueue lane = throttledLanes.element();
-            grant(lane, 1);
-            if (lane.runtimeNanos > 0) {
-                lane.throttled = false;
-                throttledNanos += now - lane.throttledSince;
-                freed.add(throttledLanes.remove());
+    /** Pays the debts of throttled queues, oldest first, as far as the pool goes, and returns those that may run again. */
+    List<RunQueue> distribute() {
+        List<RunQueue> unthrottled = new ArrayList<>();
+        while (poolNanos > 0 && !throttledQueues.isEmpty()) {
+            RunQueue queue = throttledQueues.element();
+            grant(queue, 1);
+            if (queue.runtimeNanos > 0) {
+                queue.throttled = false;
+                unthrottled.add(throttledQueues.remove());
             }
         }
-        return freed;
+        return unthrottled;
     }
 
     Counters counters() {
@@ -125,13 +123,13 @@ final class CfsBandwidth {
                         Counter.THROTTLED_PERIODS,
                         throttledPeriods,
                         Counter.THROTTLED,
-                        throttledNanos))
+                        frozen.throttledNanos()))
                 : new Counters(Map.of(Counter.USAGE, usageNanos));
     }
 
-    private void grant(RunQueue lane, long upToNanos) {
-        long amount = Math.min(poolNanos, upToNanos - lane.runtimeNanos);
+    private void grant(RunQueue queue, long upToNanos) {
+        long amount = Math.min(poolNanos, upToNanos - queue.runtimeNanos);
         poolNanos -= amount;
-        lane.runtimeNanos += amount;
+        queue.runtimeNanos += amount;
     }
 }

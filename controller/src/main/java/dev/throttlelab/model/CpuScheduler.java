@@ -7,17 +7,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The CPUs of a simulation. A job goes to the least loaded one, takes turns with the others there, and is pulled away
- * by a CPU that has less to do. CPU {@code n} owns timer {@code n} of the agenda.
+ * The CPUs of a simulation. As in the kernel, a thread wakes on the CPU where it last ran, or on the next idle one, and
+ * a throttled CPU counts as idle. Threads on one CPU take turns, and move to a less loaded one unless either is
+ * throttled. CPU {@code n} owns timer {@code n}.
  */
 final class CpuScheduler {
-    private static final long SHORTEST_TURN_NANOS = 1_500_000;
+    private static final long MIN_TURN_NANOS = 1_500_000;
 
     private static final class Cpu {
-        /** The replicas that can run here; the first one does. */
-        final ArrayDeque<RunQueue> lanes = new ArrayDeque<>(2);
+        /** The run queues that have requests and are not throttled; the first one runs. */
+        final ArrayDeque<RunQueue> queues = new ArrayDeque<>(2);
 
-        int jobs;
+        /** The number of requests in those queues. */
+        int runnable;
+
         long chargedUntil;
         long turnEnds;
 
@@ -25,198 +28,210 @@ final class CpuScheduler {
         SimulatedRequest running;
     }
 
-    private final TimerQueue agenda;
+    private final TimerQueue timers;
     private final Cpu[] cpus;
-    private final int width;
-    private final RunQueue[][] lanesByReplica;
-    private final FrozenTimeCounter[] freezes;
+    private final int cpusPerNode;
+    private final RunQueue[][] queuesByReplica;
     private final boolean overruns;
     private final long tickNanos;
     private final long tickOffsetNanos;
-    private int crowdedCpus;
+    private int overloadedCpus;
 
-    /**
-     * Lays the replicas over {@code nodes} machines of {@code width} CPUs each.
-     *
-     * @param overruns whether the end of a slice goes unnoticed until the next tick
-     */
+    /** Spreads the groups over the scenario's nodes. {@code overruns} is as in {@link ServiceModel}. */
     CpuScheduler(
-            TimerQueue agenda,
-            int nodes,
-            int width,
+            TimerQueue timers,
+            Scenario scenario,
+            int cpusPerNode,
             List<CfsBandwidth> groups,
             boolean overruns,
-            long tickNanos,
-            long tickOffsetNanos) {
-        this.agenda = agenda;
-        this.width = width;
+            long seed) {
+        this.timers = timers;
+        this.cpusPerNode = cpusPerNode;
         this.overruns = overruns;
-        this.tickNanos = tickNanos;
-        this.tickOffsetNanos = tickOffsetNanos;
-        cpus = Stream.generate(Cpu::new).limit((long) nodes * width).toArray(Cpu[]::new);
-        freezes = Stream.generate(FrozenTimeCounter::new).limit(groups.size()).toArray(FrozenTimeCounter[]::new);
-        lanesByReplica = new RunQueue[groups.size()][width];
+        tickNanos = scenario.tickNanos();
+        tickOffsetNanos = Math.floorMod(seed, tickNanos);
+        cpus = Stream.generate(Cpu::new)
+                .limit((long) scenario.nodes() * cpusPerNode)
+                .toArray(Cpu[]::new);
+        queuesByReplica = new RunQueue[groups.size()][cpusPerNode];
         for (int replica = 0; replica < groups.size(); replica++) {
-            for (int i = 0; i < width; i++) {
-                lanesByReplica[replica][i] = new RunQueue(groups.get(replica), replica % nodes * width + i);
+            for (int i = 0; i < cpusPerNode; i++) {
+                queuesByReplica[replica][i] =
+                        new RunQueue(groups.get(replica), replica % scenario.nodes() * cpusPerNode + i);
             }
         }
     }
 
-    FrozenTimeCounter freezes(int replica) {
-        return freezes[replica];
-    }
-
-    void start(SimulatedRequest job, long now) {
-        RunQueue[] lanes = lanesByReplica[job.replica];
-        RunQueue best = lanes[0];
-        for (int i = 1; i < width && cpus[best.cpu].jobs > 0; i++) {
-            if (cpus[lanes[i].cpu].jobs < cpus[best.cpu].jobs) {
-                best = lanes[i];
-            }
+    /** Wakes a thread for a request, given the CPU on which that thread last ran. */
+    void wake(SimulatedRequest request, int lastCpu, long now) {
+        RunQueue[] queues = queuesByReplica[request.replica];
+        RunQueue best = queues[lastCpu % cpusPerNode];
+        for (int i = 1; i < cpusPerNode && cpus[best.cpu].runnable > 0; i++) {
+            RunQueue other = queues[(lastCpu + i) % cpusPerNode];
+            best = cpus[other.cpu].runnable < cpus[best.cpu].runnable ? other : best;
         }
-        enqueue(best, job, now);
+        enqueue(best, request, now);
     }
 
-    /** Handles a CPU's timer, and returns the job that it finished, if any. {@link #settle} must follow. */
+    /** Handles a CPU's timer. If that finishes a request, it is returned, and {@link #finish} must follow. */
     @Nullable
     SimulatedRequest interrupt(int index, long now) {
         Cpu cpu = cpus[index];
         charge(cpu, now);
-        RunQueue lane = cpu.lanes.element();
-        SimulatedRequest job = lane.jobs.element();
-        if (job.cpuLeftNanos > 0) {
-            if (now >= cpu.turnEnds && (now + tickOffsetNanos) % tickNanos == 0) {
-                lane.jobs.add(lane.jobs.remove());
-                cpu.lanes.add(cpu.lanes.remove());
-            }
-            return null;
+        RunQueue queue = cpu.queues.element();
+        if (queue.requests.element().cpuLeftNanos <= 0) {
+            return queue.requests.element();
         }
-        lane.jobs.remove();
-        count(cpu, job, -1, now);
-        if (lane.jobs.isEmpty()) {
-            cpu.lanes.remove();
-            freezes[job.replica].change(0, -1, now);
-            if (lane.group.admit(lane, now)) {
-                lane.group.release(lane);
-            }
+        if (now >= cpu.turnEnds && tickFrom(now) == now) {
+            queue.requests.add(queue.requests.remove());
+            cpu.queues.add(cpu.queues.remove());
         }
-        return job;
+        dispatch(index, now);
+        return null;
     }
 
-    /** Decides what a CPU does next; one that has just finished a job first looks for work elsewhere. */
-    void settle(int index, boolean finished, long now) {
-        if (finished && crowdedCpus > 0) {
-            pull(index, now);
+    /** The thread that finished a request goes straight on to the next one, or sleeps if there is none. */
+    void finish(int index, @Nullable SimulatedRequest next, long now) {
+        Cpu cpu = cpus[index];
+        RunQueue queue = cpu.queues.element();
+        queue.requests.remove();
+        if (next != null) {
+            queue.requests.addFirst(next);
+            cpu.running = next;
+            setTimer(index, now);
+            return;
         }
+        addRunnable(cpu, -1);
+        if (queue.requests.isEmpty()) {
+            deactivate(queue, now);
+        }
+        pull(index, now);
         dispatch(index, now);
     }
 
-    /** Lets lanes that were throttled run again. */
-    void resume(List<RunQueue> freed, long now) {
-        for (RunQueue lane : freed) {
-            if (!lane.jobs.isEmpty()) {
-                wake(lane, now);
-                dispatch(lane.cpu, now);
+    /** Lets run queues that were throttled run again. */
+    void resume(List<RunQueue> unthrottled, long now) {
+        for (RunQueue queue : unthrottled) {
+            if (!queue.requests.isEmpty()) {
+                queue.group.frozen.change(-1, 0, now);
+                activate(queue, now);
+                dispatch(queue.cpu, now);
             }
         }
-        for (int index = 0; index < cpus.length && crowdedCpus > 0 && !freed.isEmpty(); index++) {
-            if (cpus[index].jobs == 0) {
+        for (int index = 0; index < cpus.length && !unthrottled.isEmpty(); index++) {
+            if (cpus[index].runnable == 0) {
                 pull(index, now);
             }
         }
     }
 
-    /** Brings every replica's usage up to date. */
+    /** Brings every group's usage up to date. */
     void chargeAll(long now) {
         for (Cpu cpu : cpus) {
             charge(cpu, now);
         }
     }
 
+    /** Moves a waiting request here from the node's busiest CPU, if that evens out their loads. */
     private void pull(int index, long now) {
-        int first = index - index % width;
+        int first = index - index % cpusPerNode;
         Cpu busiest = cpus[index];
-        for (int i = first; i < first + width; i++) {
-            if (cpus[i].jobs > busiest.jobs && !cpus[i].lanes.isEmpty()) {
-                busiest = cpus[i];
+        for (int i = first; i < first + cpusPerNode && overloadedCpus > 0; i++) {
+            busiest = cpus[i].runnable > busiest.runnable ? cpus[i] : busiest;
+        }
+        if (busiest.runnable < cpus[index].runnable + 2) {
+            return;
+        }
+        RunQueue from = busiest.queues.getLast();
+        RunQueue to = queuesByReplica[from.requests.getLast().replica][index - first];
+        if (!to.throttled) {
+            SimulatedRequest request = from.requests.removeLast();
+            addRunnable(busiest, -1);
+            if (from.requests.isEmpty()) {
+                deactivate(from, now);
             }
+            enqueue(to, request, now);
         }
-        if (busiest.jobs < cpus[index].jobs + 2) {
-            return;
-        }
-        RunQueue from = busiest.lanes.getLast();
-        if (from.jobs.size() == 1 && busiest.lanes.size() == 1) {
-            return;
-        }
-        SimulatedRequest job = from.jobs.removeLast();
-        count(busiest, job, -1, now);
-        if (from.jobs.isEmpty()) {
-            busiest.lanes.removeLast();
-            freezes[job.replica].change(0, -1, now);
-            from.group.release(from);
-        }
-        enqueue(lanesByReplica[job.replica][index - first], job, now);
     }
 
-    private void enqueue(RunQueue lane, SimulatedRequest job, long now) {
-        Cpu cpu = cpus[lane.cpu];
+    private void enqueue(RunQueue queue, SimulatedRequest request, long now) {
+        charge(cpus[queue.cpu], now);
+        boolean wasEmpty = queue.requests.isEmpty();
+        queue.requests.add(request);
+        if (queue.throttled) {
+            queue.group.frozen.change(wasEmpty ? 1 : 0, 0, now);
+            return;
+        }
+        if (wasEmpty) {
+            activate(queue, now);
+        } else {
+            addRunnable(cpus[queue.cpu], 1);
+        }
+        dispatch(queue.cpu, now);
+    }
+
+    private void activate(RunQueue queue, long now) {
+        Cpu cpu = cpus[queue.cpu];
         charge(cpu, now);
-        lane.jobs.add(job);
-        count(cpu, job, 1, now);
-        if (!lane.throttled) {
-            if (lane.jobs.size() == 1) {
-                wake(lane, now);
-            }
-            dispatch(lane.cpu, now);
+        cpu.queues.add(queue);
+        addRunnable(cpu, queue.requests.size());
+        queue.group.frozen.change(0, 1, now);
+    }
+
+    /** Takes a queue that has become empty off its CPU. The kernel throttles even an empty one that is in debt. */
+    private void deactivate(RunQueue queue, long now) {
+        cpus[queue.cpu].queues.remove(queue);
+        queue.group.frozen.change(0, -1, now);
+        if (queue.group.admit(queue)) {
+            queue.group.release(queue);
         }
     }
 
-    private void wake(RunQueue lane, long now) {
-        charge(cpus[lane.cpu], now);
-        cpus[lane.cpu].lanes.add(lane);
-        freezes[lane.jobs.element().replica].change(0, 1, now);
-    }
-
-    private void count(Cpu cpu, SimulatedRequest job, int more, long now) {
-        crowdedCpus -= cpu.jobs > 1 ? 1 : 0;
-        cpu.jobs += more;
-        crowdedCpus += cpu.jobs > 1 ? 1 : 0;
-        freezes[job.replica].change(more, 0, now);
+    private void addRunnable(Cpu cpu, int requests) {
+        overloadedCpus -= cpu.runnable > 1 ? 1 : 0;
+        cpu.runnable += requests;
+        overloadedCpus += cpu.runnable > 1 ? 1 : 0;
     }
 
     private static void charge(Cpu cpu, long now) {
-        RunQueue lane = cpu.lanes.peek();
-        if (lane != null) {
-            lane.jobs.element().cpuLeftNanos -= now - cpu.chargedUntil;
-            lane.group.charge(lane, now - cpu.chargedUntil);
+        RunQueue queue = cpu.queues.peek();
+        if (queue != null) {
+            queue.requests.element().cpuLeftNanos -= now - cpu.chargedUntil;
+            queue.group.charge(queue, now - cpu.chargedUntil);
         }
         cpu.chargedUntil = now;
     }
 
+    /** Throttles the queues that cannot run, and runs the first that can. */
     private void dispatch(int index, long now) {
         Cpu cpu = cpus[index];
-        RunQueue lane = cpu.lanes.peek();
-        while (lane != null && !lane.group.admit(lane, now)) {
-            cpu.lanes.remove();
-            freezes[lane.jobs.element().replica].change(0, -1, now);
-            lane = cpu.lanes.peek();
+        while (!cpu.queues.isEmpty() && !cpu.queues.element().group.admit(cpu.queues.element())) {
+            RunQueue throttled = cpu.queues.remove();
+            addRunnable(cpu, -throttled.requests.size());
+            throttled.group.frozen.change(1, -1, now);
         }
-        if (lane == null) {
-            agenda.set(index, TimerQueue.NEVER);
-            return;
+        if (cpu.queues.isEmpty()) {
+            timers.set(index, TimerQueue.NEVER);
+        } else {
+            setTimer(index, now);
         }
-        SimulatedRequest job = lane.jobs.element();
-        if (job != cpu.running) {
-            cpu.running = job;
-            cpu.turnEnds = now + SHORTEST_TURN_NANOS;
+    }
+
+    /** For the end of the running request, of its slice, or of its turn. */
+    private void setTimer(int index, long now) {
+        Cpu cpu = cpus[index];
+        RunQueue queue = cpu.queues.element();
+        SimulatedRequest request = queue.requests.element();
+        if (request != cpu.running) {
+            cpu.running = request;
+            cpu.turnEnds = now + MIN_TURN_NANOS;
         }
-        long sliceEnds = now + lane.runtimeNanos;
-        long next = Math.min(now + job.cpuLeftNanos, overruns ? tickFrom(sliceEnds) : sliceEnds);
-        if (lane.jobs.size() > 1 || cpu.lanes.size() > 1) {
+        long sliceEnds = now + Math.max(0, queue.runtimeNanos);
+        long next = Math.min(now + request.cpuLeftNanos, overruns ? tickFrom(sliceEnds) : sliceEnds);
+        if (cpu.runnable > 1) {
             next = Math.min(next, tickFrom(Math.max(cpu.turnEnds, now + 1)));
         }
-        agenda.set(index, next);
+        timers.set(index, next);
     }
 
     private long tickFrom(long nanos) {

@@ -37,7 +37,7 @@ public record PeriodPhases(List<SimulatedFigures> trials) {
                 .toList();
     }
 
-    private static double phase(int index) {
+    static double phase(int index) {
         return (index + 0.5) / COUNT;
     }
 }

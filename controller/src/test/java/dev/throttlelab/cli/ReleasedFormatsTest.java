@@ -1,6 +1,7 @@
 package dev.throttlelab.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
@@ -62,6 +63,12 @@ class ReleasedFormatsTest {
                 var value = assertThat(now.get(row).get(column.getKey())).as("row %d, %s", row, column.getKey());
                 if (SENTENCES.contains(column.getKey()) && !column.getValue().isEmpty()) {
                     value.isNotBlank();
+                } else if (column.getKey().startsWith("prediction.")
+                        && !column.getValue().isEmpty()) {
+                    assertModelledAlike(
+                            Double.parseDouble(column.getValue()),
+                            Double.parseDouble(now.get(row).get(column.getKey())),
+                            column.getKey());
                 } else {
                     value.isEqualTo(column.getValue());
                 }
@@ -146,9 +153,16 @@ class ReleasedFormatsTest {
             assertThat(now.size()).as(where).isEqualTo(then.size());
             IntStream.range(0, then.size())
                     .forEach(i -> assertKept(then.get(i), now.get(i), where + "." + i, reworded));
+        } else if (then.isNumber() && where.matches(".*\\.(prediction|curve)\\..*")) {
+            assertModelledAlike(then.asDouble(), now.asDouble(), where);
         } else {
             assertThat(now.toString()).as(where).isEqualTo(then.toString());
         }
+    }
+
+    /** Format 1 does not store what the model expects, so those figures move a little when the model is corrected. */
+    private static void assertModelledAlike(double then, double now, String where) {
+        assertThat(now).as(where).isCloseTo(then, within(0.15 * then + 0.01));
     }
 
     private static List<String> sentencesIn(JsonNode field) {
