@@ -53,7 +53,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
         Long frozenNanos = scenario.limits().cpus() == null ? null : job.frozenNanos;
         bands.merge(
                 (int) (Math.log1p((double) job.latencyNanos()) / BAND_WIDTH),
-                new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos),
+                new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos, null, null, null),
                 Tail.Band::plus);
     }
 
@@ -74,7 +74,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 List.of(),
                 0,
                 Manifest.MODEL);
-        Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null);
+        Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null, null, 0);
         return new Measurement(
                 scenario.schedule().seed(),
                 scenario.horizonNanos(),

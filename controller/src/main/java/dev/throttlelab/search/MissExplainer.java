@@ -3,6 +3,7 @@ package dev.throttlelab.search;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.RequestCounts;
@@ -60,7 +61,7 @@ final class MissExplainer {
                     + "), and a failure counts as the timeout.";
         }
         CellSummary.Cpu cpu = trial.summary().cpu();
-        CellSummary.TailShare tail = trial.summary().tail();
+        TailSummary tail = trial.summary().tail();
         String widen =
                 state.axis.isCpus() ? "raise search.to, or add replicas" : "lower search.from, or raise the limit";
         if (cpu == null) {

@@ -446,9 +446,12 @@ public final class SyntheticTrial {
                 .toList();
         return new Tail(
                 slowest.stream()
-                        .map(one -> new Tail.Band(rank.applyAsLong(one), 1, one.latencyNanos, frozenPart.apply(one)))
+                        .map(one -> new Tail.Band(
+                                rank.applyAsLong(one), 1, one.latencyNanos, frozenPart.apply(one), null, null, null))
                         .toList(),
                 kept,
-                null);
+                null,
+                null,
+                0);
     }
 }

@@ -7,6 +7,7 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Histograms;
@@ -266,6 +267,7 @@ public final class SimulatedCluster implements TargetRuntime {
                                 Histograms.encode(lag),
                                 slowest,
                                 1,
+                                new int[0],
                                 requests,
                                 0,
                                 8,
@@ -282,6 +284,7 @@ public final class SimulatedCluster implements TargetRuntime {
                                 Collections.nCopies(length, used(busyCpus)),
                                 null,
                                 null,
+                                new Activity(1_000_000_000, 1_000_000_000, new int[0], null),
                                 List.of(),
                                 null,
                                 null,

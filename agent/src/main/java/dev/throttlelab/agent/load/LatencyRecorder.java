@@ -49,6 +49,7 @@ final class LatencyRecorder {
     private final Histogram all;
     private final Histogram lag;
     private final SlowestRequests slowest;
+    private final int[] traceMicros;
     private final Set<String> exhausted = new TreeSet<>();
     private long okInWindow;
     private long resent;
@@ -65,6 +66,7 @@ final class LatencyRecorder {
         this.all = Histograms.upTo(maxMicros);
         this.lag = Histograms.upTo(maxMicros);
         this.slowest = new SlowestRequests(schedule.count());
+        this.traceMicros = new int[(int) Math.min(schedule.count(), LoadReport.MAX_TRACED)];
     }
 
     void noticed(long lagNanos) {
@@ -144,6 +146,7 @@ final class LatencyRecorder {
                 Histograms.encode(lag),
                 List.copyOf(slowest.kept()),
                 SlowestRequests.stride(schedule.count()),
+                traceMicros,
                 okInWindow,
                 resent,
                 connectionsOpened,
@@ -156,6 +159,10 @@ final class LatencyRecorder {
     private OpenSecond ended(ScheduledRequest exchange, long endNanos, boolean ok) {
         long rank = ok ? endNanos - exchange.dueNanos : order.timeoutNanos();
         all.recordValue(rank / 1000);
+        if (exchange.index < traceMicros.length) {
+            int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, (endNanos - exchange.dueNanos + 500) / 1000));
+            traceMicros[(int) exchange.index] = ok ? micros : -micros;
+        }
         slowest.offer(exchange.index, rank, exchange.dueNanos, endNanos, ok, (int)
                 (exchange.index % order.endpoints().size()));
         int at = (int) (exchange.dueNanos / SECOND) - sealed.size();

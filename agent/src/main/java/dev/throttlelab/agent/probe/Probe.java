@@ -33,15 +33,17 @@ public final class Probe implements AutoCloseable {
     private static final long SAMPLE_NANOS = 2_000_000;
     private static final long SLOWEST_SAMPLE_NANOS = 5_000_000;
     private static final double CORE_SHARE = 0.02;
-    private static final int SAMPLES_A_PACE = 100;
-    private static final long IDLE_SAMPLE_NANOS = 20_000_000;
+    private static final int SAMPLES_PER_ADJUSTMENT = 100;
+    private static final long STOP_POLL_NANOS = 20_000_000;
+    private static final int MAX_WATCHED_THREADS = 128;
 
     private final Cgroup cgroup;
     private final long startNanos;
     private final long windowNanos;
     private final ExecutorService threads = Executors.newFixedThreadPool(2, Threads.daemons("probe"));
-    private final CompletableFuture<List<ProbeReport.ThreadUse>> recorder;
+    private final CompletableFuture<List<ProbeReport.ThreadUse>> threadUse;
     private final CompletableFuture<ProbeReport> report;
+    private final ActivityRecorder activity = new ActivityRecorder();
     private final CountDownLatch stop = new CountDownLatch(1);
 
     /** Starts sampling at the order's time. */
@@ -49,7 +51,7 @@ public final class Probe implements AutoCloseable {
         this.cgroup = cgroup;
         this.startNanos = order.startNanos();
         this.windowNanos = requireNonNullElse(order.windowNanos(), Long.MAX_VALUE);
-        this.recorder = CompletableFuture.supplyAsync(this::followThreads, threads);
+        this.threadUse = CompletableFuture.supplyAsync(this::followThreads, threads);
         this.report = CompletableFuture.supplyAsync(this::sample, threads);
     }
 
@@ -67,15 +69,16 @@ public final class Probe implements AutoCloseable {
 
     private ProbeReport sample() {
         List<CounterReader> throttled = new ArrayList<>();
-        try (CounterReader usage = new CounterReader(cgroup.usage())) {
+        try (activity;
+                CounterReader usage = new CounterReader(cgroup.usage())) {
             try {
                 for (CounterReader.Source source : cgroup.throttledTime()) {
                     throttled.add(new CounterReader(source));
                 }
                 return sample(usage, throttled);
             } finally {
-                for (CounterReader gauge : throttled) {
-                    gauge.close();
+                for (CounterReader reader : throttled) {
+                    reader.close();
                 }
             }
         } catch (IOException e) {
@@ -85,18 +88,18 @@ public final class Probe implements AutoCloseable {
 
     private ProbeReport sample(CounterReader usage, List<CounterReader> throttled) throws IOException {
         Long tickNanos = tickNanos();
+        long tick = requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS);
         CpuSet cpus = cgroup.limits().cpuset();
-        FreezeDetector finder = new FreezeDetector(
-                cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(),
-                requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS));
-        long step = throttled.isEmpty() ? IDLE_SAMPLE_NANOS : SAMPLE_NANOS;
+        FreezeDetector detector =
+                new FreezeDetector(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(), tick);
+        long step = SAMPLE_NANOS;
         long[] throttledBefore = new long[throttled.size()];
         // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
         Threads.wakePromptly();
         cgroup.counters(); // Loads the classes, so that the opening reading is on time.
         Host.StealTime ticks = Host.StealTime.now();
         while (elapsed() < 0 && stop.getCount() > 0) {
-            LockSupport.parkNanos(Math.min(-elapsed(), IDLE_SAMPLE_NANOS));
+            LockSupport.parkNanos(Math.min(-elapsed(), STOP_POLL_NANOS));
         }
         long cpuBefore = ownCpuNanos();
         List<Counters> marks = new ArrayList<>(List.of(cgroup.counters()));
@@ -115,7 +118,8 @@ public final class Probe implements AutoCloseable {
                 throttledBefore[i] = total;
             }
             long now = elapsed();
-            finder.sample(now, used, rise);
+            detector.sample(now, used, rise);
+            activity.sample(now, used, tick);
             long nextMark = Math.min(marks.size() * SECOND, windowNanos);
             if (closedAt < 0 && (now >= nextMark || stopping)) {
                 marks.add(cgroup.counters());
@@ -126,8 +130,8 @@ public final class Probe implements AutoCloseable {
                     late = Math.max(late, now - closedAt);
                 }
             }
-            if (++samples % SAMPLES_A_PACE == 0 && !throttled.isEmpty()) {
-                // Waking is dear on some virtual machines; there it samples less often.
+            if (++samples % SAMPLES_PER_ADJUSTMENT == 0) {
+                // Waking is expensive on some virtual machines; there it samples less often.
                 long affordable = (long) ((ownCpuNanos() - cpuBefore) / CORE_SHARE / samples);
                 step = Math.max(SAMPLE_NANOS, Math.min(SLOWEST_SAMPLE_NANOS, affordable));
             }
@@ -144,9 +148,10 @@ public final class Probe implements AutoCloseable {
                 IntStream.range(1, marks.size())
                         .mapToObj(i -> marks.get(i).since(marks.get(i - 1)))
                         .toList(),
-                throttled.isEmpty() ? null : finder.freezes(),
-                throttled.isEmpty() ? null : finder.fullFreezes(),
-                recorder.join(),
+                throttled.isEmpty() ? null : detector.freezes(),
+                throttled.isEmpty() ? null : detector.fullFreezes(),
+                activity.activity(tick),
+                threadUse.join(),
                 peak,
                 ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),
                 samplerCpu,
@@ -165,18 +170,21 @@ public final class Probe implements AutoCloseable {
     /** Scans as the window opens and closes, and between them now and then, for threads that end early. */
     private List<ProbeReport.ThreadUse> followThreads() {
         try {
-            new ThreadScanner(cgroup).scan(); // Loads the classes before the window.
+            // Each watched thread takes a file descriptor, and the driver may share this process.
+            long watched = Math.min(MAX_WATCHED_THREADS, Host.spareDescriptors() / 32);
+            activity.watch(
+                    new ThreadScanner(cgroup).scan().stream().limit(watched).toList());
             boolean stopped = stop.await(-elapsed(), TimeUnit.NANOSECONDS);
-            ThreadScanner threadLedger = new ThreadScanner(cgroup);
+            ThreadScanner scanner = new ThreadScanner(cgroup);
             long pause = 2 * SECOND;
             while (!stopped && elapsed() < windowNanos) {
                 stopped = stop.await(Math.min(pause, windowNanos - elapsed()), TimeUnit.NANOSECONDS);
                 long cpuBefore = ownCpuNanos();
-                threadLedger.scan();
+                activity.watch(scanner.scan().stream().limit(watched).toList());
                 // A target with very many threads is scanned less often, to keep this under 0.5% of a core.
                 pause = Math.max(2 * SECOND, 200 * (ownCpuNanos() - cpuBefore));
             }
-            return threadLedger.byName();
+            return scanner.byName();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return List.of();

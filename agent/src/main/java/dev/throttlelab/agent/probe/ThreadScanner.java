@@ -34,16 +34,23 @@ final class ThreadScanner {
         first.putAll(latest);
     }
 
-    void scan() {
+    /** Reads every thread, and returns the folders of those alive, busiest first. */
+    List<Path> scan() {
+        Map<Path, Long> cpuNanos = new HashMap<>();
         for (long pid : cgroup.processes()) {
             Path tasks = Path.of("/proc", Long.toString(pid), "task");
             for (long tid : KernelFiles.numbered(tasks)) {
                 Reading reading = read(tasks.resolve(Long.toString(tid)));
                 if (reading != null) {
                     latest.put(tid, reading);
+                    cpuNanos.put(tasks.resolve(Long.toString(tid)), reading.cpuNanos());
                 }
             }
         }
+        return cpuNanos.entrySet().stream()
+                .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Use since the opening readings by thread name, without trailing numbers, largest first. */

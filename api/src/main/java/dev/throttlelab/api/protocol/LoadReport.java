@@ -13,13 +13,17 @@ import java.util.stream.Stream;
  * What one driver measured. Histograms are the text of {@link Histograms}, and hold successes alone.
  *
  * @param slowest each stands for {@code slowestStride} requests
+ * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
+ *     negative if it did not succeed, and 0 if another driver sent it
  */
+@SuppressWarnings("ArrayRecordComponent") // There are many values, and reports are never compared.
 public record LoadReport(
         List<Request> requests,
         List<Second> seconds,
         String lag,
         List<Slow> slowest,
         long slowestStride,
+        int[] traceMicros,
         long okInWindow,
         long resent,
         long connectionsOpened,
@@ -27,6 +31,8 @@ public record LoadReport(
         Set<String> exhausted,
         int eventLoops,
         String transport) {
+    public static final int MAX_TRACED = 250_000;
+
     /** How many of so many requests the slowest stand for: a twentieth, and 500 at least. */
     public static long slowestWanted(long scheduled) {
         return Math.max(500, scheduled / 20);
@@ -40,6 +46,9 @@ public record LoadReport(
                 sum(lag, other.lag),
                 Stream.concat(slowest.stream(), other.slowest.stream()).toList(),
                 slowestStride,
+                IntStream.range(0, traceMicros.length)
+                        .map(i -> traceMicros[i] + other.traceMicros[i])
+                        .toArray(),
                 okInWindow + other.okInWindow,
                 resent + other.resent,
                 connectionsOpened + other.connectionsOpened,

@@ -23,6 +23,7 @@ public record ProbeReport(
         List<Counters> seconds,
         @Nullable List<TimeSpan> freezes,
         @Nullable List<TimeSpan> fullFreezes,
+        Activity activity,
         List<ThreadUse> threads,
         @Nullable Long peakMemoryBytes,
         @Nullable Double stealShare,

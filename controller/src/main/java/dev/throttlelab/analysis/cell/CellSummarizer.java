@@ -1,6 +1,9 @@
 package dev.throttlelab.analysis.cell;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.analysis.tail.TailSummarizer;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
@@ -73,6 +76,7 @@ public final class CellSummarizer {
                 Measurements.probes(valid).anyMatch(ProbeResult::frozenByParent),
                 status.status() == Status.VALID);
         LabResult lab = medianLab(valid);
+        TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
@@ -104,11 +108,11 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 failures(Measurements.requests(valid).toList()),
-                simulated ? List.of() : byRequest(valid),
+                simulated ? List.of() : byRequest(valid, tails),
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
-                loaded ? new CellSummary.TailShare(CpuSummarizer.frozenShare(valid)) : null,
+                loaded ? tails.whole(latencies) : null,
                 CpuSummarizer.startup(valid),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
@@ -187,18 +191,22 @@ public final class CellSummarizer {
         return failures;
     }
 
-    private static List<CellSummary.NamedRequest> byRequest(List<Measurement> valid) {
+    private static List<CellSummary.NamedRequest> byRequest(List<Measurement> valid, TailSummarizer tails) {
         return Measurements.requests(valid)
                 .collect(Collectors.groupingBy(DriverResult.Request::name, LinkedHashMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
-                .map(named -> new CellSummary.NamedRequest(
-                        named.getKey(),
-                        named.getValue().stream()
-                                .map(DriverResult.Request::counts)
-                                .reduce(RequestCounts.NONE, RequestCounts::plus),
-                        latency(TrialLatencies.named(valid, named.getKey()::equals)),
-                        failures(named.getValue())))
+                .map(named -> {
+                    Latencies latencies = TrialLatencies.named(valid, named.getKey()::equals);
+                    return new CellSummary.NamedRequest(
+                            named.getKey(),
+                            named.getValue().stream()
+                                    .map(DriverResult.Request::counts)
+                                    .reduce(RequestCounts.NONE, RequestCounts::plus),
+                            latency(latencies),
+                            failures(named.getValue()),
+                            tails.of(named.getKey(), latencies));
+                })
                 .toList();
     }
 

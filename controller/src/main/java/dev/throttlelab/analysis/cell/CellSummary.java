@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.cell;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -42,7 +43,7 @@ public record CellSummary(
         @Nullable Driver driver,
         @Nullable Cpu cpu,
         List<Cpu> replicas,
-        @Nullable TailShare tail,
+        @Nullable TailSummary tail,
         @Nullable Startup startup,
         @Nullable Long peakMemoryBytes,
         List<ThreadCpu> threads,
@@ -94,7 +95,11 @@ public record CellSummary(
 
     /** The figures of one of the plan's named requests. */
     public record NamedRequest(
-            String name, RequestCounts requests, @Nullable Latency latencyMs, Map<String, Long> failures) {}
+            String name,
+            RequestCounts requests,
+            @Nullable Latency latencyMs,
+            Map<String, Long> failures,
+            TailSummary tail) {}
 
     /** The drivers' own health; the clock figures are the largest over all agents. */
     public record Driver(
@@ -153,9 +158,6 @@ public record CellSummary(
             return figures;
         }
     }
-
-    /** The part of the slowest 1% of requests' latency that fell in frozen time. */
-    public record TailShare(@Nullable Double frozenShare) {}
 
     /** The target's start until it was ready, as means over trials and replicas. */
     public record Startup(

@@ -10,7 +10,6 @@ import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
@@ -110,31 +109,6 @@ public final class CpuSummarizer {
                         NumberFormats.tidy(thread.getValue() / 1e6),
                         NumberFormats.tidy((double) thread.getValue() / usage)))
                 .toList();
-    }
-
-    /** The frozen part of the slowest 1% of all the trials' requests; a band on the edge counts in proportion. */
-    static @Nullable Double frozenShare(List<Measurement> measurements) {
-        long wanted = (Measurements.counts(measurements).scheduled() + 99) / 100;
-        List<Tail.Band> bands = measurements.stream()
-                .flatMap(measured -> Stream.ofNullable(measured.tail()))
-                .flatMap(tail -> tail.bands().stream())
-                .filter(band -> band.requests() > 0)
-                .sorted(Comparator.comparingLong(Tail.Band::rankNanos).reversed())
-                .toList();
-        double frozen = 0;
-        double latency = 0;
-        for (int i = 0; i < bands.size() && wanted > 0; i++) {
-            Tail.Band band = bands.get(i);
-            Long frozenNanos = band.frozenNanos();
-            if (frozenNanos == null) {
-                return null;
-            }
-            double part = Math.min(1, (double) wanted / band.requests());
-            frozen += part * frozenNanos;
-            latency += part * band.latencyNanos();
-            wanted -= band.requests();
-        }
-        return latency == 0 ? null : NumberFormats.tidy(frozen / latency);
     }
 
     private static Cpu sum(List<ProbeResult> probes, long targetNanos, double answered) {

@@ -47,8 +47,8 @@ public final class Findings {
         }
         if (!search) {
             goals(whole, all).ifPresent(findings::add);
-            findings.addAll(AxisEffects.along(axes, loaded));
             findings.addAll(TailFindings.of(loaded));
+            findings.addAll(AxisEffects.along(axes, loaded));
         }
         whole.stream()
                 .flatMap(cell ->

@@ -20,7 +20,6 @@ public final class TrialWarnings {
     private static final double MIN_STEAL = 0.02;
     private static final long MIN_UNCERTAINTY_NANOS = 2_000_000;
     private static final int FEW_BEYOND = 5;
-    private static final double FALLING = 1.15;
 
     private TrialWarnings() {}
 
@@ -61,7 +60,7 @@ public final class TrialWarnings {
                 .findFirst()
                 .map(probe -> Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus()))
                 .ifPresent(warnings::add);
-        falling(measurements).ifPresent(warnings::add);
+        WarmupCheck.of(measurements).ifPresent(warnings::add);
         return warnings;
     }
 
@@ -70,42 +69,5 @@ public final class TrialWarnings {
         return percentile < 100 && requests < Math.round(FEW_BEYOND * 100 / (100 - percentile))
                 ? Optional.of(Code.TOO_FEW_REQUESTS.with("p" + NumberFormats.plain(percentile), requests))
                 : Optional.empty();
-    }
-
-    /** Sets CPU a request in the window's first third against its last. */
-    private static Optional<Diagnostic> falling(List<Measurement> measurements) {
-        Third first = third(measurements, 0);
-        Third last = third(measurements, 2);
-        if (first.requests == 0 || last.requests == 0 || last.usageNanos == 0) {
-            return Optional.empty();
-        }
-        double early = first.usageNanos / 1e6 / first.requests;
-        double late = last.usageNanos / 1e6 / last.requests;
-        // A busy target does the same work in each third however many requests luck sends it.
-        double luck = 3 * Math.sqrt(1.0 / first.requests + 1.0 / last.requests);
-        return early / late > Math.max(FALLING, 1 + luck) && Measurements.answered(measurements) > 0
-                ? Optional.of(Code.STILL_WARMING_UP.with(early, late))
-                : Optional.empty();
-    }
-
-    private record Third(long usageNanos, long requests) {}
-
-    private static Third third(List<Measurement> measurements, int which) {
-        long usage = 0;
-        long requests = 0;
-        for (Measurement measured : measurements) {
-            long length = measured.windowNanos() / 3_000_000_000L;
-            usage += measured.probes().stream()
-                    .flatMap(probe ->
-                            probe.seconds().stream().skip(which * length).limit(length))
-                    .mapToLong(ProbeResult.Second::usageNanos)
-                    .sum();
-            requests += measured.drivers().stream()
-                    .flatMap(driver ->
-                            driver.seconds().stream().skip(which * length).limit(length))
-                    .mapToLong(DriverResult.Second::scheduled)
-                    .sum();
-        }
-        return new Third(usage, requests);
     }
 }

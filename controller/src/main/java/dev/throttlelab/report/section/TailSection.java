@@ -5,6 +5,7 @@ import static dev.throttlelab.report.document.FigureFormats.amount;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.chart.WorstEpisode;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Block;
 import dev.throttlelab.report.document.Block.Chart;
@@ -28,7 +29,7 @@ final class TailSection {
         table.from(CellSummary::cpu)
                 .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.figure(Counter.THROTTLED))
                 .number("frozen\nms", Cpu::frozenMs);
-        table.from(CellSummary::tail).share("tail:\nfrozen", CellSummary.TailShare::frozenShare);
+        table.from(CellSummary::tail).share("tail:\nfrozen", TailSummary::frozenShare);
         return new Section("tail", "Throttling and the tail (the slowest 1% of requests)", table.build());
     }
 

@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
@@ -9,6 +10,7 @@ import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.run.tail.TailBuilder;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
@@ -77,8 +79,8 @@ final class LoadTrial {
                 .mapToObj(i ->
                         ResultConverter.driver(reports.get(i), drivers.get(i).node(), clocks.of(drivers.get(i))))
                 .toList();
-        long scheduled = load.schedule(repetition).count();
-        requireWhole(results, scheduled);
+        Schedule schedule = load.schedule(repetition);
+        requireAllCounted(results, schedule.count());
         HangDetector.since(results, seen.results()).ifPresent(second -> {
             throw new RuntimeFault(
                     "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
@@ -91,7 +93,11 @@ final class LoadTrial {
                         results,
                         targets.results(),
                         seen.results(),
-                        TailBuilder.of(reports, seen.frozen(), scheduled),
+                        TailBuilder.of(
+                                reports,
+                                seen.timelines(),
+                                schedule,
+                                load.timeout().toNanos()),
                         null),
                 seen.errors());
     }
@@ -151,7 +157,7 @@ final class LoadTrial {
                 .toList();
     }
 
-    private static void requireWhole(List<DriverResult> results, long scheduled) {
+    private static void requireAllCounted(List<DriverResult> results, long scheduled) {
         long counted =
                 results.stream().mapToLong(result -> result.total().scheduled()).sum();
         if (counted != scheduled) {

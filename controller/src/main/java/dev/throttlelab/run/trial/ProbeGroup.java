@@ -8,6 +8,8 @@ import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.run.tail.FrozenTime;
+import dev.throttlelab.run.tail.TargetTimeline;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.store.result.ProbeResult;
@@ -34,7 +36,8 @@ final class ProbeGroup {
     }
 
     /** What the probes saw, by replica. */
-    record Results(List<ProbeResult> results, List<FrozenTime> frozen, long windowNanos, List<Diagnostic> errors) {}
+    record Results(
+            List<ProbeResult> results, List<TargetTimeline> timelines, long windowNanos, List<Diagnostic> errors) {}
 
     List<AgentClient> agents() {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
@@ -59,8 +62,7 @@ final class ProbeGroup {
                 .map(probe -> probe.agent().call(Route.PROBE_REPORT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT))
                 .toList();
         List<ContextSwitches> switches = ownSwitches.get();
-        List<FrozenTime> frozen =
-                reports.stream().map(report -> new FrozenTime(report.freezes())).toList();
+
         List<ProbeResult> results = IntStream.range(0, reports.size())
                 .mapToObj(i -> ResultConverter.probe(
                         reports.get(i),
@@ -76,7 +78,9 @@ final class ProbeGroup {
                 .toList();
         return new Results(
                 results,
-                frozen,
+                reports.stream()
+                        .map(report -> new TargetTimeline(new FrozenTime(report.freezes()), report.activity()))
+                        .toList(),
                 reports.stream().mapToLong(ProbeReport::windowNanos).max().orElse(0),
                 errors);
     }

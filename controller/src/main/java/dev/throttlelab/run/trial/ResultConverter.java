@@ -8,6 +8,7 @@ import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.run.tail.FrozenTime;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;

@@ -4,23 +4,36 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A trial's slowest requests set against frozen time. A request that did not succeed is ranked as the timeout, but
- * its times here are those it really took. Frozen parts are null where frozen time is unknown.
+ * A trial's slowest requests set against what the target was doing meanwhile. A request that did not succeed is ranked
+ * as the timeout, but its times here are those it really took. What is unknown is null.
  *
  * @param bands the slowest 5% of requests (at least 500, or all), slowest band first, so that the slowest 1% of several trials can be taken
  * @param slowest at most 100 requests, slowest first
- * @param worst the stretch around the slowest request; null when there were no requests
+ * @param worst the time around the slowest request; null when there were no requests
+ * @param requests one for each named request; null without a probe, from the model, and in trials from before it existed
+ * @param resolutionNanos how finely the probe could tell running from not running
  */
 public record Tail(
         List<Band> bands,
         List<SlowRequest> slowest,
-        @Nullable Episode worst) {
-    /** Requests that rank within 2% of {@code rankNanos}, with their summed times. */
+        @Nullable Episode worst,
+        @Nullable List<Named> requests,
+        long resolutionNanos) {
+    /**
+     * Requests that rank within 2% of {@code rankNanos}, with their summed times. Frozen, running and waiting time do
+     * not overlap; in the rest of the latency the target was idle.
+     *
+     * @param cpuWaitNanos when the target was runnable but had no CPU
+     * @param usageNanos the CPU time that the target used meanwhile, on any request
+     */
     public record Band(
             long rankNanos,
             long requests,
             long latencyNanos,
-            @Nullable Long frozenNanos) {
+            @Nullable Long frozenNanos,
+            @Nullable Long runningNanos,
+            @Nullable Long cpuWaitNanos,
+            @Nullable Long usageNanos) {
         public static final double WIDTH = 0.02;
 
         /** This band with another's requests in it. */
@@ -29,9 +42,47 @@ public record Tail(
                     rankNanos,
                     requests + other.requests,
                     latencyNanos + other.latencyNanos,
-                    frozenNanos == null || other.frozenNanos == null ? null : frozenNanos + other.frozenNanos);
+                    sum(frozenNanos, other.frozenNanos),
+                    sum(runningNanos, other.runningNanos),
+                    sum(cpuWaitNanos, other.cpuWaitNanos),
+                    sum(usageNanos, other.usageNanos));
+        }
+
+        /** Scales the band to so many requests. */
+        public Band scaledTo(long count) {
+            double factor = (double) count / requests;
+            return new Band(
+                    rankNanos,
+                    count,
+                    Math.round(latencyNanos * factor),
+                    times(frozenNanos, factor),
+                    times(runningNanos, factor),
+                    times(cpuWaitNanos, factor),
+                    times(usageNanos, factor));
+        }
+
+        private static @Nullable Long sum(@Nullable Long one, @Nullable Long other) {
+            return one == null || other == null ? null : one + other;
+        }
+
+        private static @Nullable Long times(@Nullable Long nanos, double factor) {
+            return nanos == null ? null : Math.round(nanos * factor);
         }
     }
+
+    /**
+     * The traced requests of one name.
+     *
+     * @param bands their slowest 5%
+     * @param withoutLimit a histogram of their successes' estimated latencies without the quota; null without a quota
+     * @param dueBySecond how many fell due in each second
+     */
+    public record Named(
+            String name,
+            long traced,
+            List<Band> bands,
+            @Nullable String withoutLimit,
+            List<Long> dueBySecond) {}
 
     /** One request, with the part of its latency that fell in its replica's frozen time. */
     public record SlowRequest(
@@ -42,6 +93,6 @@ public record Tail(
         public static final int MAX_REQUESTS = 200;
     }
 
-    /** A stretch in which the target was frozen. */
+    /** A span in which the target was frozen. */
     public record Freeze(long startNanos, long endNanos) {}
 }

@@ -1,11 +1,14 @@
-package dev.throttlelab.run.trial;
+package dev.throttlelab.run.tail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -14,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TailBuilderTest {
     private static final long MS = 1_000_000;
+    private static final Schedule SCHEDULE = Schedule.steady(Arrivals.CONSTANT, 5, Duration.ofSeconds(1), 1);
     private static final FrozenTime FROZEN = new FrozenTime(List.of(
             new TimeSpan(50 * MS, 100 * MS), new TimeSpan(160 * MS, 200 * MS), new TimeSpan(990 * MS, 1100 * MS)));
 
@@ -32,22 +36,23 @@ class TailBuilderTest {
     void noFreezesIsZeroAndNoQuotaIsUnknown() {
         assertThat(new FrozenTime(List.of()).inWindow(MS)).isEqualTo(new ProbeResult.Frozen(0, 0, 0));
         assertThat(FrozenTime.UNKNOWN.inWindow(MS)).isNull();
-        assertThat(TailBuilder.of(List.of(report(1, slow(0, 10, 0))), List.of(), 1)
+        assertThat(TailBuilder.of(List.of(report(1, slow(0, 10, 0))), List.of(), SCHEDULE, 1000 * MS)
                         .bands())
-                .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null));
+                .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null, null, null, null));
     }
 
     @Test
     void eachRequestIsSetAgainstItsOwnReplicaAndWeighedByItsSample() {
         Tail tail = TailBuilder.of(
                 List.of(report(1, slow(20, 220, 0), slow(300, 310, 0)), report(3, slow(20, 218, 1))),
-                List.of(FROZEN, new FrozenTime(List.of())),
-                5);
+                List.of(new TargetTimeline(FROZEN, null), new TargetTimeline(new FrozenTime(List.of()), null)),
+                SCHEDULE,
+                1000 * MS);
 
         assertThat(tail.bands())
                 .containsExactly(
-                        new Tail.Band(200 * MS, 4, (200 + 3 * 198) * MS, 90 * MS),
-                        new Tail.Band(10 * MS, 1, 10 * MS, 0L));
+                        new Tail.Band(200 * MS, 4, (200 + 3 * 198) * MS, 90 * MS, null, null, null),
+                        new Tail.Band(10 * MS, 1, 10 * MS, 0L, null, null, null));
         assertThat(tail.slowest()).extracting(Tail.SlowRequest::frozenNanos).containsExactly(90 * MS, 0L, 0L);
         assertThat(tail.worst().requests())
                 .extracting(Tail.SlowRequest::dueNanos)
@@ -60,6 +65,7 @@ class TailBuilderTest {
     }
 
     private static LoadReport report(long stride, LoadReport.Slow... slowest) {
-        return new LoadReport(List.of(), List.of(), "", List.of(slowest), stride, 0, 0, 0, 0, Set.of(), 1, "epoll");
+        return new LoadReport(
+                List.of(), List.of(), "", List.of(slowest), stride, new int[0], 0, 0, 0, 0, Set.of(), 1, "epoll");
     }
 }

@@ -1,28 +1,26 @@
-package dev.throttlelab.run.trial;
+package dev.throttlelab.run.tail;
 
+import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.Tail;
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 
-/** Sets a trial's slowest requests against the time in which their replicas were frozen. */
-final class TailBuilder {
+/** Builds a window's {@link Tail} from what its drivers and probes report. */
+public final class TailBuilder {
     private static final int SLOWEST_KEPT = 100;
 
     private static final long EPISODE_NANOS = 2_000_000_000L;
     private static final long EPISODE_MARGIN_NANOS = 200_000_000;
 
-    private final List<FrozenTime> frozen;
+    private final List<TargetTimeline> timelines;
     private final List<Sampled> ranked;
 
     /** A kept request, which stands for {@code weight} of them. */
     private record Sampled(LoadReport.Slow slow, long weight) {}
 
-    private TailBuilder(List<LoadReport> reports, List<FrozenTime> frozen) {
-        this.frozen = frozen;
+    private TailBuilder(List<LoadReport> reports, List<TargetTimeline> timelines) {
+        this.timelines = timelines;
         this.ranked = reports.stream()
                 .flatMap(report -> report.slowest().stream().map(slow -> new Sampled(slow, report.slowestStride())))
                 .sorted(Comparator.comparingLong((Sampled each) -> -each.slow().rankNanos())
@@ -30,36 +28,29 @@ final class TailBuilder {
                 .toList();
     }
 
-    /** Takes the frozen time of each replica, or of none. */
-    static Tail of(List<LoadReport> reports, List<FrozenTime> frozen, long scheduled) {
-        TailBuilder tails = new TailBuilder(reports, frozen);
+    /** Takes the timeline of each replica, or of none. */
+    public static Tail of(
+            List<LoadReport> reports, List<TargetTimeline> timelines, Schedule schedule, long timeoutNanos) {
+        TailBuilder tails = new TailBuilder(reports, timelines);
         return new Tail(
-                tails.bands(LoadReport.slowestWanted(scheduled)),
+                Bands.slowest(tails.ranked.stream().map(tails::band), LoadReport.slowestWanted(schedule.count())),
                 tails.ranked.stream()
                         .limit(SLOWEST_KEPT)
                         .map(each -> tails.request(each.slow()))
                         .toList(),
-                tails.ranked.isEmpty() ? null : tails.around(tails.ranked.get(0).slow()));
+                tails.ranked.isEmpty() ? null : tails.around(tails.ranked.get(0).slow()),
+                timelines.isEmpty() ? null : NamedTails.of(reports, timelines, schedule, timeoutNanos),
+                timelines.stream()
+                        .mapToLong(TargetTimeline::resolutionNanos)
+                        .max()
+                        .orElse(0));
     }
 
-    private List<Tail.Band> bands(long wanted) {
-        Deque<Tail.Band> bands = new ArrayDeque<>();
-        long taken = 0;
-        for (Iterator<Sampled> rest = ranked.iterator(); rest.hasNext() && taken < wanted; ) {
-            Sampled each = rest.next();
-            LoadReport.Slow slow = each.slow();
-            Tail.Band last = bands.peekLast();
-            Long frozenNanos = request(slow).frozenNanos();
-            Tail.Band band = new Tail.Band(
-                    slow.rankNanos(),
-                    each.weight(),
-                    each.weight() * (slow.endNanos() - slow.dueNanos()),
-                    frozenNanos == null ? null : each.weight() * frozenNanos);
-            boolean alike = last != null && slow.rankNanos() >= last.rankNanos() * (1 - Tail.Band.WIDTH);
-            bands.add(alike ? bands.removeLast().plus(band) : band);
-            taken += each.weight();
-        }
-        return List.copyOf(bands);
+    private Tail.Band band(Sampled each) {
+        LoadReport.Slow slow = each.slow();
+        return timelineOf(slow)
+                .split(slow.rankNanos(), slow.dueNanos(), slow.endNanos())
+                .scaledTo(each.weight());
     }
 
     /** Centred on the request, or from just before it if it is too long for that. */
@@ -78,7 +69,7 @@ final class TailBuilder {
                 start,
                 end,
                 requests,
-                frozenOf(slowest).touching(start, end).stream()
+                timelineOf(slowest).frozen().touching(start, end).stream()
                         .map(span -> new Tail.Freeze(span.startNanos(), span.endNanos()))
                         .toList());
     }
@@ -87,12 +78,12 @@ final class TailBuilder {
         return new Tail.SlowRequest(
                 slow.dueNanos(),
                 slow.endNanos(),
-                frozenOf(slow).nanosBetween(slow.dueNanos(), slow.endNanos()),
+                timelineOf(slow).frozen().nanosBetween(slow.dueNanos(), slow.endNanos()),
                 slow.ok(),
                 slow.replica());
     }
 
-    private FrozenTime frozenOf(LoadReport.Slow slow) {
-        return frozen.isEmpty() ? FrozenTime.UNKNOWN : frozen.get(slow.replica());
+    private TargetTimeline timelineOf(LoadReport.Slow slow) {
+        return timelines.isEmpty() ? TargetTimeline.UNKNOWN : timelines.get(slow.replica());
     }
 }

@@ -1,41 +1,62 @@
-package dev.throttlelab.run.trial;
+package dev.throttlelab.run.tail;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.Arrays;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The windows in which one replica was frozen, or the fact that they are unknown. */
-final class FrozenTime {
+public final class FrozenTime {
     static final FrozenTime UNKNOWN = new FrozenTime(null);
 
     private final boolean known;
     private final List<TimeSpan> freezes;
     private final long[] ends;
 
+    /** The total length of the freezes before each. */
+    private final long[] totals;
+
     /** Takes freezes that are in order and do not overlap; null where no quota applies. */
-    FrozenTime(@Nullable List<TimeSpan> freezes) {
+    public FrozenTime(@Nullable List<TimeSpan> freezes) {
         this.known = freezes != null;
         this.freezes = freezes == null ? List.of() : freezes;
         this.ends = this.freezes.stream().mapToLong(TimeSpan::endNanos).toArray();
+        this.totals = LongStream.concat(LongStream.of(0), this.freezes.stream().mapToLong(TimeSpan::nanos))
+                .toArray();
+        Arrays.parallelPrefix(totals, Long::sum);
     }
 
-    /** How much of a stretch was frozen. */
-    @Nullable
-    Long nanosBetween(long from, long to) {
-        return known
-                ? touching(from, to).stream()
-                        .mapToLong(freeze -> freeze.overlap(from, to))
-                        .sum()
-                : null;
+    /** How much of a span was frozen. */
+    public @Nullable Long nanosBetween(long from, long to) {
+        return known ? Math.max(0, frozenUntil(to) - frozenUntil(from)) : null;
     }
 
-    /** The freezes that lie in a stretch, in whole or in part. */
+    /** The time on a clock that stops during freezes. */
+    long unfrozenUntil(long nanos) {
+        return nanos - frozenUntil(nanos);
+    }
+
+    boolean known() {
+        return known;
+    }
+
+    private long frozenUntil(long nanos) {
+        int next = firstEndingAfter(nanos);
+        return totals[next]
+                + (next < ends.length ? Math.max(0, nanos - freezes.get(next).startNanos()) : 0);
+    }
+
+    private int firstEndingAfter(long nanos) {
+        int found = Arrays.binarySearch(ends, nanos);
+        return found >= 0 ? found + 1 : -found - 1;
+    }
+
+    /** The freezes that lie in a span, in whole or in part. */
     List<TimeSpan> touching(long from, long to) {
-        int found = Arrays.binarySearch(ends, from);
-        int first = found >= 0 ? found + 1 : -found - 1;
+        int first = firstEndingAfter(from);
         int last = first;
         while (last < freezes.size() && freezes.get(last).startNanos() < to) {
             last++;
@@ -44,7 +65,7 @@ final class FrozenTime {
     }
 
     /** The totals of the window, without the drain after it. */
-    ProbeResult.@Nullable Frozen inWindow(long windowNanos) {
+    public ProbeResult.@Nullable Frozen inWindow(long windowNanos) {
         LongSummaryStatistics lengths = touching(0, windowNanos).stream()
                 .mapToLong(freeze -> freeze.overlap(0, windowNanos))
                 .summaryStatistics();

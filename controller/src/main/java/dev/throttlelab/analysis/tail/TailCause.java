@@ -1,0 +1,24 @@
+package dev.throttlelab.analysis.tail;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What makes the slowest 1% of requests slow. */
+public enum TailCause {
+    /** Freezes, and the backlog that they leave. */
+    QUOTA,
+    /** The target was runnable, but other processes had the CPU. */
+    CPU_WAIT,
+    /** The target was running: these requests, or those ahead of them, need that much CPU time. */
+    OWN_WORK,
+    /** A dependency, a lock or a timer. */
+    WAITING,
+    /** The driver sent the requests late. */
+    DRIVER,
+    UNKNOWN;
+
+    @JsonValue
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.throttlelab.analysis.tail;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the target was doing while the slowest 1% of requests were open. The shares sum to 1. The frozen share is null
+ * without a quota; the others are null where they were not measured.
+ *
+ * @param p99WithoutLimitMs the estimate that the cause rests on; null where there is none
+ * @param request the name that most of those requests have, if there are several names and one stands out
+ */
+public record TailSummary(
+        @Nullable Double frozenShare,
+        @Nullable Double cpuWaitShare,
+        @Nullable Double runningShare,
+        @Nullable Double idleShare,
+        TailCause cause,
+        @JsonProperty("p99_without_limit_ms") @Nullable Double p99WithoutLimitMs,
+        @Nullable String request) {}

@@ -1,0 +1,125 @@
+package dev.throttlelab.analysis.trial;
+
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Tail;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Warns when CPU per request is higher in a window's first third than in its last, by more than chance explains. */
+final class WarmupCheck {
+    private static final double MIN_RATIO = 1.15;
+    private static final double STANDARD_ERRORS = 3;
+
+    private final List<Measurement> measurements;
+
+    private WarmupCheck(List<Measurement> measurements) {
+        this.measurements = measurements;
+    }
+
+    static Optional<Diagnostic> of(List<Measurement> measurements) {
+        return Measurements.answered(measurements) == 0 ? Optional.empty() : new WarmupCheck(measurements).check();
+    }
+
+    private Optional<Diagnostic> check() {
+        double first = third(0, WarmupCheck::due);
+        double last = third(2, WarmupCheck::due);
+        double early = third(0, WarmupCheck::usageMs) / first;
+        double late = third(2, WarmupCheck::usageMs) / last;
+        // A busy target does the same work in each third, however many requests it is sent.
+        double chance = STANDARD_ERRORS * late * Math.sqrt(1 / first + 1 / last);
+        List<String> names = measurements.stream()
+                .flatMap(WarmupCheck::traced)
+                .map(Tail.Named::name)
+                .distinct()
+                .toList();
+        double fall = early - late;
+        if (names.size() > 1) {
+            fall -= names.stream()
+                    .mapToDouble(name -> explainedBy(name, early, first, last))
+                    .sum();
+        } else {
+            chance = Math.max(chance, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
+        }
+        return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, chance)
+                ? Optional.of(Code.STILL_WARMING_UP.with(early, late))
+                : Optional.empty();
+    }
+
+    /**
+     * The most that a name can have added to CPU per request by being drawn more often in the first third. One of its
+     * requests cost no more than it took, and all of them no more than the target used.
+     */
+    private double explainedBy(String name, double early, double first, double last) {
+        BySecond drawn = (measured, second) -> traced(measured)
+                .filter(each ->
+                        each.name().equals(name) && second < each.dueBySecond().size())
+                .mapToLong(each -> each.dueBySecond().get(second))
+                .sum();
+        double earlyShare = third(0, drawn) / first;
+        double excess = earlyShare - third(2, drawn) / last;
+        boolean wholeTrace = measurements.stream()
+                        .flatMap(WarmupCheck::traced)
+                        .mapToLong(Tail.Named::traced)
+                        .sum()
+                == Measurements.counts(measurements).scheduled();
+        return excess > 0 && wholeTrace
+                ? excess
+                        * Math.min(
+                                early / earlyShare,
+                                TrialLatencies.named(measurements, name::equals).percentileMs(90))
+                : 0;
+    }
+
+    /** Requests of one name can differ in cost too. Differences between adjacent seconds show that, and not a trend. */
+    private double varianceOfAThird(double costMs) {
+        BySecond excess = (measured, second) -> usageMs(measured, second) - costMs * due(measured, second);
+        return measurements.stream()
+                .filter(measured -> thirdSeconds(measured) > 1)
+                .mapToDouble(measured -> thirdSeconds(measured)
+                        * IntStream.range(1, 3 * thirdSeconds(measured))
+                                .mapToDouble(second ->
+                                        Math.pow(excess.at(measured, second) - excess.at(measured, second - 1), 2) / 2)
+                                .average()
+                                .orElse(0))
+                .sum();
+    }
+
+    private interface BySecond {
+        double at(Measurement measured, int second);
+    }
+
+    private double third(int which, BySecond figure) {
+        return measurements.stream()
+                .flatMapToDouble(measured -> IntStream.range(0, thirdSeconds(measured))
+                        .mapToDouble(second -> figure.at(measured, which * thirdSeconds(measured) + second)))
+                .sum();
+    }
+
+    private static int thirdSeconds(Measurement measured) {
+        return (int) (measured.windowNanos() / 3_000_000_000L);
+    }
+
+    private static double usageMs(Measurement measured, int second) {
+        return measured.probes().stream()
+                .filter(probe -> second < probe.seconds().size())
+                .mapToDouble(probe -> probe.seconds().get(second).usageNanos() / 1e6)
+                .sum();
+    }
+
+    private static double due(Measurement measured, int second) {
+        return measured.drivers().stream()
+                .filter(driver -> second < driver.seconds().size())
+                .mapToDouble(driver -> driver.seconds().get(second).scheduled())
+                .sum();
+    }
+
+    private static Stream<Tail.Named> traced(Measurement measured) {
+        return Stream.ofNullable(measured.tail())
+                .flatMap(tail -> Stream.ofNullable(tail.requests()))
+                .flatMap(List::stream);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.throttlelab.run.tail;
+
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.store.result.Tail;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/** Works out the tail of each named request from a window's trace. */
+final class NamedTails {
+    private static final long SECOND = 1_000_000_000;
+
+    private NamedTails() {}
+
+    static List<Tail.Named> of(
+            List<LoadReport> reports, List<TargetTimeline> timelines, Schedule schedule, long timeoutNanos) {
+        List<TracedRequest> trace = TracedRequest.allOf(reports, schedule, timelines.size());
+        List<LoadReport.Request> named = reports.get(0).requests();
+        List<Histogram> unlimited =
+                named.stream().map(each -> Histograms.empty()).toList();
+        boolean limited =
+                timelines.stream().anyMatch(timeline -> timeline.frozen().known());
+        if (limited) {
+            double[] scales = IntStream.range(0, named.size())
+                    .mapToDouble(kind -> trace.size() < schedule.count() ? scale(reports, trace, kind) : 1)
+                    .toArray();
+            trace.stream()
+                    .collect(Collectors.groupingBy(TracedRequest::replica))
+                    .forEach((replica, requests) -> {
+                        long[] latencies = UnlimitedReplay.latencies(requests, timelines.get(replica));
+                        for (int i = 0; i < latencies.length; i++) {
+                            int kind = requests.get(i).kind();
+                            if (requests.get(i).ok()) {
+                                unlimited.get(kind).recordValue(Math.round(latencies[i] * scales[kind] / 1000));
+                            }
+                        }
+                    });
+        }
+        Map<Integer, List<TracedRequest>> byKind = trace.stream().collect(Collectors.groupingBy(TracedRequest::kind));
+        return IntStream.range(0, named.size())
+                .mapToObj(kind -> {
+                    List<TracedRequest> requests = byKind.getOrDefault(kind, List.of());
+                    Stream<Tail.Band> each = requests.stream()
+                            .map(request -> timelines
+                                    .get(request.replica())
+                                    .split(
+                                            request.ok() ? request.latencyNanos() : timeoutNanos,
+                                            request.dueNanos(),
+                                            request.endNanos()));
+                    return new Tail.Named(
+                            named.get(kind).name(),
+                            requests.size(),
+                            Bands.slowest(each, requests.size() / 20 + 1),
+                            limited ? Histograms.encode(unlimited.get(kind)) : null,
+                            dueBySecond(requests));
+                })
+                .toList();
+    }
+
+    /** The trace may end before the window does. The rest is taken to be delayed by the quota in the same proportion. */
+    private static double scale(List<LoadReport> reports, List<TracedRequest> trace, int kind) {
+        Histogram traced = Histograms.empty();
+        trace.stream()
+                .filter(request -> request.kind() == kind && request.ok())
+                .forEach(request -> traced.recordValue(request.latencyNanos() / 1000));
+        Histogram all = Histograms.merge(reports.stream()
+                .map(report -> report.requests().get(kind).okLatency())
+                .toList());
+        return (double) all.getValueAtPercentile(99) / Math.max(1, traced.getValueAtPercentile(99));
+    }
+
+    private static List<Long> dueBySecond(List<TracedRequest> requests) {
+        long[] counts = new long
+                [requests.isEmpty()
+                        ? 0
+                        : (int) (requests.get(requests.size() - 1).dueNanos() / SECOND) + 1];
+        requests.forEach(request -> counts[(int) (request.dueNanos() / SECOND)]++);
+        return Arrays.stream(counts).boxed().toList();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.throttlelab.run.tail;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.protocol.Activity;
+import dev.throttlelab.store.result.Tail;
+import org.jspecify.annotations.Nullable;
+
+/** What one replica was doing at each moment: frozen, running, waiting for a CPU, or idle. */
+public final class TargetTimeline {
+    /** For a target without a probe. */
+    static final TargetTimeline UNKNOWN = new TargetTimeline(FrozenTime.UNKNOWN, null);
+
+    private final FrozenTime frozen;
+    private final @Nullable Activity activity;
+
+    // Totals in nanoseconds, from the window's opening until the start of each bin.
+    private final long[] usage;
+    private final long[] running;
+    private final long[] waiting;
+
+    public TargetTimeline(FrozenTime frozen, @Nullable Activity activity) {
+        this.frozen = frozen;
+        this.activity = activity;
+        usage = totals(activity == null ? null : activity.usageMicros());
+        running = totals(activity == null ? null : runningMicros(activity));
+        waiting = totals(activity == null ? null : activity.waitMicros());
+    }
+
+    FrozenTime frozen() {
+        return frozen;
+    }
+
+    long resolutionNanos() {
+        return activity == null ? 0 : activity.resolutionNanos();
+    }
+
+    /** Divides one request's latency. Where states overlap, frozen comes before running, and running before waiting. */
+    Tail.Band split(long rankNanos, long from, long to) {
+        Long frozenNanos = frozen.nanosBetween(from, to);
+        if (activity == null) {
+            return new Tail.Band(rankNanos, 1, to - from, frozenNanos, null, null, null);
+        }
+        long stopped = requireNonNullElse(frozenNanos, 0L);
+        long ran = Math.min(to - from - stopped, between(running, from, to));
+        // Kernels that throttle whole run queues count a freeze as run-queue wait too.
+        long waited = Math.max(0, Math.min(to - from - stopped - ran, between(waiting, from, to) - stopped));
+        return new Tail.Band(
+                rankNanos,
+                1,
+                to - from,
+                frozenNanos,
+                ran,
+                activity.waitMicros() == null ? null : waited,
+                between(usage, from, to));
+    }
+
+    /** How long in a span the target was known to have nothing to run. */
+    long idleNanos(long from, long to) {
+        Tail.Band band = split(0, from, to);
+        Long ran = band.runningNanos();
+        return ran == null || to <= from
+                ? 0
+                : to
+                        - from
+                        - ran
+                        - requireNonNullElse(band.frozenNanos(), 0L)
+                        - requireNonNullElse(band.cpuWaitNanos(), 0L);
+    }
+
+    /** Usage beyond a bin's length is work on several CPUs, or was booked late: up to the resolution, take it as late. */
+    private static int[] runningMicros(Activity activity) {
+        int[] running = new int[activity.usageMicros().length];
+        long carried = 0;
+        for (int bin = running.length - 1; bin >= 0; bin--) {
+            long used = activity.usageMicros()[bin] + carried;
+            running[bin] = (int) Math.min(used, activity.binNanos() / 1000);
+            carried = Math.min(used - running[bin], activity.resolutionNanos() / 1000);
+        }
+        return running;
+    }
+
+    private static long[] totals(int @Nullable [] micros) {
+        long[] totals = new long[micros == null ? 1 : micros.length + 1];
+        for (int bin = 0; micros != null && bin < micros.length; bin++) {
+            totals[bin + 1] = totals[bin] + micros[bin] * 1000L;
+        }
+        return totals;
+    }
+
+    private long between(long[] totals, long from, long to) {
+        return at(totals, to) - at(totals, from);
+    }
+
+    private long at(long[] totals, long nanos) {
+        double bins = (double) nanos / requireNonNull(activity).binNanos();
+        int bin = (int) bins;
+        return bin >= totals.length - 1
+                ? totals[totals.length - 1]
+                : totals[bin] + Math.round((bins - bin) * (totals[bin + 1] - totals[bin]));
+    }
+}

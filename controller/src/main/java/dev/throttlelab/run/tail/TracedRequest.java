@@ -1,0 +1,36 @@
+package dev.throttlelab.run.tail;
+
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.LoadReport;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One request of a window, with when it ended.
+ *
+ * @param kind its position among the plan's requests
+ */
+record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolean ok) {
+    /** The requests that the drivers traced, in the order in which they fell due. */
+    static List<TracedRequest> allOf(List<LoadReport> reports, Schedule schedule, int replicas) {
+        List<TracedRequest> requests = new ArrayList<>();
+        int traced = reports.get(0).traceMicros().length;
+        for (Schedule.Cursor at = schedule.cursor(); at.index() < traced; at.advance()) {
+            int index = (int) at.index();
+            long micros = reports.stream()
+                    .mapToLong(report -> report.traceMicros()[index])
+                    .sum();
+            requests.add(new TracedRequest(
+                    at.dueNanos(),
+                    at.dueNanos() + Math.abs(micros) * 1000,
+                    at.request(),
+                    index % replicas,
+                    micros > 0));
+        }
+        return requests;
+    }
+
+    long latencyNanos() {
+        return endNanos - dueNanos;
+    }
+}
