@@ -16,10 +16,10 @@ load:
     key: 1000..9999
     first: 1000..8999
   requests:
-    - {name: get, method: POST, path: /v3/kv/range, body: {key: '{{key}}'}, weight: 7}
+    - {name: get, method: POST, path: /v3/kv/range, body: {key: '{{key}}'}, weight: 15}
     - name: put
       method: POST
       path: /v3/kv/put
       body: {key: '{{key}}', value: dGhlIHZhbHVlIG9mIGEga2V5IHRoYXQgd2FzIHdyaXR0ZW4gdW5kZXIgbG9hZCAg}
-      weight: 2
-    - {name: list, method: POST, path: /v3/kv/range, body: {key: '{{first}}', range_end: AA==, limit: 500}, weight: 1}
+      weight: 4
+    - {name: list, method: POST, path: /v3/kv/range, body: {key: '{{first}}', range_end: AA==, limit: 1000}, weight: 1}
