@@ -181,7 +181,7 @@ public final class KernelRecord {
     }
 
     private FreezeDetector detect() {
-        FreezeDetector detector = new FreezeDetector((int) number("cores"), Host.DEFAULT_TICK_NANOS);
+        FreezeDetector detector = new FreezeDetector((int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel"));
         long throttled = samples.get(0).throttledNanos;
         for (Sample sample : samples) {
             detector.sample(sample.atNanos, sample.usageNanos, sample.throttledNanos - throttled);

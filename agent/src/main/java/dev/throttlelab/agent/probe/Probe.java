@@ -90,8 +90,10 @@ public final class Probe implements AutoCloseable {
         Long tickNanos = tickNanos();
         long tick = requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS);
         CpuSet cpus = cgroup.limits().cpuset();
-        FreezeDetector detector =
-                new FreezeDetector(cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(), tick);
+        FreezeDetector detector = new FreezeDetector(
+                cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(),
+                tick,
+                System.getProperty("os.version"));
         long step = SAMPLE_NANOS;
         long[] throttledBefore = new long[throttled.size()];
         // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.

@@ -14,6 +14,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FreezeDetectorTest {
@@ -23,6 +24,14 @@ class FreezeDetectorTest {
     private static final class History {
         private final List<TimeSpan> runs = new ArrayList<>();
         private final List<TimeSpan> throttles = new ArrayList<>();
+        private long tick = 4 * MS;
+        private String kernel = "6.12";
+
+        History on(String release, long tickMillis) {
+            kernel = release;
+            tick = tickMillis * MS;
+            return this;
+        }
 
         History runs(double from, double to) {
             runs.add(new TimeSpan((long) (from * MS), (long) (to * MS)));
@@ -34,31 +43,31 @@ class FreezeDetectorTest {
             return this;
         }
 
-        /** Running time is booked at 4 ms ticks and when a run ends; throttled time only when a throttle ends. */
+        /** Running time is charged at ticks and when a run ends; throttled time only when a throttle ends. */
         List<TimeSpan> found(int cpus, long phase) {
-            return found(cpus, phase, 2 * MS);
+            return detect(cpus, phase, 2 * MS).fullFreezes();
         }
 
-        List<TimeSpan> found(int cpus, long phase, long step) {
-            FreezeDetector finder = new FreezeDetector(cpus, 4 * MS);
+        FreezeDetector detect(int cpus, long phase, long step) {
+            FreezeDetector detector = new FreezeDetector(cpus, tick, kernel);
             long end = Stream.concat(runs.stream(), throttles.stream())
                             .mapToLong(TimeSpan::endNanos)
                             .max()
                             .orElseThrow()
-                    + 10 * MS;
+                    + 30 * MS;
             for (long time = phase - step; time < end; time += step) {
                 long now = time;
-                finder.sample(
+                detector.sample(
                         now,
                         runs.stream()
-                                .mapToLong(run -> run.overlap(0, run.endNanos() <= now ? now : now - now % (4 * MS)))
+                                .mapToLong(run -> run.overlap(0, run.endNanos() <= now ? now : now - now % tick))
                                 .sum(),
                         throttles.stream()
                                 .filter(one -> one.endNanos() <= now && one.endNanos() > now - step)
                                 .mapToLong(TimeSpan::nanos)
                                 .sum());
             }
-            return finder.fullFreezes();
+            return detector;
         }
     }
 
@@ -132,7 +141,7 @@ class FreezeDetectorTest {
             history.runs(start, start + 4).throttled(start + 4, start + 20);
         }
 
-        assertThat(total(history.found(2, MS, 5_130_000)) / 1e6).isCloseTo(1600, withinPercentage(2));
+        assertThat(total(history.detect(2, MS, 5_130_000).fullFreezes()) / 1e6).isCloseTo(1600, withinPercentage(2));
     }
 
     @Test
@@ -141,14 +150,62 @@ class FreezeDetectorTest {
                 .isEmpty();
     }
 
-    @Test
-    void throttlingOfOneCpuWhileAnotherWorksIsNoFreeze() {
-        assertThat(total(new History()
-                        .runs(0, 200)
-                        .runs(0, 50)
-                        .throttled(50, 100)
-                        .found(2, MS / 2)))
-                .isLessThan(5 * MS);
+    @ParameterizedTest
+    @CsvSource({"4, 2000", "4, 2100", "4, 3000", "4, 5000", "1, 2100", "10, 2100", "10, 3000"})
+    void throttlingOfOneCpuWhileAnotherWorksIsAFreezeButNotAFullOne(int tickMillis, int stepMicros) {
+        FreezeDetector detector = new History()
+                .on("6.12", tickMillis)
+                .runs(0, 600)
+                .runs(0, 50)
+                .throttled(50, 500)
+                .detect(2, MS / 2, stepMicros * 1000L);
+
+        assertThat(total(detector.freezes())).isCloseTo(450 * MS, within(20 * MS));
+        assertThat(total(detector.fullFreezes())).isLessThan(10 * MS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4, 10})
+    void workThatIsChargedOnlyAtTicksIsNotTakenForAFullFreeze(int tickMillis) {
+        History history = new History()
+                .on("6.12", tickMillis)
+                .runs(0, 20)
+                .throttled(20, 100)
+                .runs(50, 70)
+                .throttled(70, 100);
+
+        assertThat(total(history.found(2, MS / 2))).isCloseTo(60 * MS, within(4 * MS));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "5.15.0-91-generic, 0",
+        "6.1.0, 0",
+        "6.5.13, 0",
+        "unknown, 0",
+        "6.6.0, 50",
+        "6.12.9, 50",
+        "7.0, 50",
+        "10.1, 50"
+    })
+    void beforeLinux66ThrottledTimeWithNoWorkAfterItIsAnEmptyRunQueue(String kernel, long frozenMs) {
+        FreezeDetector detector =
+                new History().on(kernel, 4).runs(0, 50).throttled(50, 100).detect(2, MS, 2 * MS);
+
+        assertThat(total(detector.freezes())).isEqualTo(frozenMs * MS);
+        assertThat(total(detector.fullFreezes())).isEqualTo(frozenMs * MS);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1", "1, 4", "1, 10", "50, 1", "50, 4", "50, 10", "90, 4"})
+    void beforeLinux66AThreadThatGoesOnAfterEachFreezeDidWait(int quotaMs, int tickMillis) {
+        History history = new History().on("5.15", tickMillis);
+        for (int start = 0; start < 2000; start += 100) {
+            history.runs(start, start + quotaMs).throttled(start + quotaMs, start + 100);
+        }
+        history.runs(2000, 2000 + quotaMs);
+
+        assertThat(total(history.found(1, MS)) / 1e6).isCloseTo(20 * (100 - quotaMs), withinPercentage(2));
     }
 
     @Property(seed = "1", tries = 40)
