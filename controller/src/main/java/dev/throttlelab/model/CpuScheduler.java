@@ -1,22 +1,30 @@
 package dev.throttlelab.model;
 
 import dev.throttlelab.model.CfsBandwidth.RunQueue;
+import dev.throttlelab.model.TimerQueue.Timer;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The CPUs of a simulation. As in the kernel, a thread wakes on the CPU where it last ran, or on the next idle one, and
  * a throttled CPU counts as idle. Threads on one CPU take turns, and move to a less loaded one unless either is
- * throttled. CPU {@code n} owns timer {@code n}.
+ * throttled.
  */
 final class CpuScheduler {
     private static final long MIN_TURN_NANOS = 1_500_000;
 
-    private static final class Cpu {
+    /** Spreads the replicas' period phases evenly, whatever their number. */
+    private static final double GOLDEN_RATIO = 0.6180339887498949;
+
+    private final class Cpu {
         /** The run queues that have requests and are not throttled; the first one runs. */
         final ArrayDeque<RunQueue> queues = new ArrayDeque<>(2);
+
+        final Timer timer;
 
         /** The number of requests in those queues. */
         int runnable;
@@ -26,96 +34,104 @@ final class CpuScheduler {
 
         @Nullable
         SimulatedRequest running;
-    }
 
-    private final TimerQueue timers;
-    private final Cpu[] cpus;
-    private final int cpusPerNode;
-    private final RunQueue[][] queuesByReplica;
-    private final boolean overruns;
-    private final long tickNanos;
-    private final long tickOffsetNanos;
-    private int overloadedCpus;
-
-    /** Spreads the groups over the scenario's nodes. {@code overruns} is as in {@link ServiceModel}. */
-    CpuScheduler(
-            TimerQueue timers,
-            Scenario scenario,
-            int cpusPerNode,
-            List<CfsBandwidth> groups,
-            boolean overruns,
-            long seed) {
-        this.timers = timers;
-        this.cpusPerNode = cpusPerNode;
-        this.overruns = overruns;
-        tickNanos = scenario.tickNanos();
-        tickOffsetNanos = Math.floorMod(seed, tickNanos);
-        cpus = Stream.generate(Cpu::new)
-                .limit((long) scenario.nodes() * cpusPerNode)
-                .toArray(Cpu[]::new);
-        queuesByReplica = new RunQueue[groups.size()][cpusPerNode];
-        for (int replica = 0; replica < groups.size(); replica++) {
-            for (int i = 0; i < cpusPerNode; i++) {
-                queuesByReplica[replica][i] =
-                        new RunQueue(groups.get(replica), replica % scenario.nodes() * cpusPerNode + i);
-            }
+        Cpu(TimerQueue timers, int index) {
+            timer = timers.new Timer(now -> interrupt(index, now));
         }
     }
 
-    /** Wakes a thread for a request, given the CPU on which that thread last ran. */
-    void wake(SimulatedRequest request, int lastCpu, long now) {
-        RunQueue[] queues = queuesByReplica[request.replica];
-        RunQueue best = queues[lastCpu % cpusPerNode];
+    private record Replica(CfsBandwidth group, List<RunQueue> queues, WorkerPool workers) {}
+
+    private final Cpu[] cpus;
+    private final int cpusPerNode;
+    private final Replica[] replicas;
+    private final boolean overruns;
+    private final long tickNanos;
+    private final long tickOffsetNanos;
+    private final ObjLongConsumer<SimulatedRequest> onServed;
+    private int overloadedCpus;
+
+    /** Creates a timer for each CPU and two for each replica. */
+    CpuScheduler(
+            TimerQueue timers,
+            Scenario scenario,
+            ServiceModel service,
+            double phase,
+            long seed,
+            ObjLongConsumer<SimulatedRequest> onServed) {
+        this.onServed = onServed;
+        overruns = service.overruns();
+        tickNanos = scenario.tickNanos();
+        tickOffsetNanos = Math.floorMod(seed, tickNanos);
+        cpusPerNode = cpusPerNode(scenario, service);
+        cpus = new Cpu[scenario.nodes() * cpusPerNode];
+        Arrays.setAll(cpus, index -> new Cpu(timers, index));
+        int workers = service.workersUnder(scenario.limits(), scenario.cpus());
+        replicas = new Replica[scenario.replicas()];
+        for (int i = 0; i < replicas.length; i++) {
+            CfsBandwidth group =
+                    new CfsBandwidth(scenario.limits(), (phase + i * GOLDEN_RATIO) % 1, timers, this::resume);
+            int firstCpu = i % scenario.nodes() * cpusPerNode;
+            List<RunQueue> queues = IntStream.range(firstCpu, firstCpu + cpusPerNode)
+                    .mapToObj(cpu -> group.new RunQueue(cpu))
+                    .toList();
+            replicas[i] = new Replica(group, queues, new WorkerPool(workers, i * Math.min(workers, cpusPerNode)));
+        }
+    }
+
+    /** CPUs beyond the number of threads would stay idle, and are left out. */
+    static int cpusPerNode(Scenario scenario, ServiceModel service) {
+        long threads = (long) service.workersUnder(scenario.limits(), scenario.cpus()) * scenario.replicas();
+        return (int) Math.min(scenario.cpus(), threads);
+    }
+
+    CfsBandwidth group(int replica) {
+        return replicas[replica].group;
+    }
+
+    void submit(SimulatedRequest request, long now) {
+        int lastCpu = replicas[request.replica].workers.wakeFor(request);
+        if (lastCpu == WorkerPool.ALL_BUSY) {
+            return;
+        }
+        List<RunQueue> queues = replicas[request.replica].queues;
+        RunQueue best = queues.get(lastCpu % cpusPerNode);
         for (int i = 1; i < cpusPerNode && cpus[best.cpu].runnable > 0; i++) {
-            RunQueue other = queues[(lastCpu + i) % cpusPerNode];
+            RunQueue other = queues.get((lastCpu + i) % cpusPerNode);
             best = cpus[other.cpu].runnable < cpus[best.cpu].runnable ? other : best;
         }
         enqueue(best, request, now);
     }
 
-    /** Handles a CPU's timer. If that finishes a request, it is returned, and {@link #finish} must follow. */
-    @Nullable
-    SimulatedRequest interrupt(int index, long now) {
+    private void interrupt(int index, long now) {
         Cpu cpu = cpus[index];
         charge(cpu, now);
         RunQueue queue = cpu.queues.element();
         if (queue.requests.element().cpuLeftNanos <= 0) {
-            return queue.requests.element();
-        }
-        if (now >= cpu.turnEnds && tickFrom(now) == now) {
+            SimulatedRequest served = queue.requests.remove();
+            onServed.accept(served, now);
+            cpu.running = replicas[served.replica].workers.nextOrSleep(index);
+            if (cpu.running != null) {
+                // The thread does not stop, so the kernel has no occasion to check its runtime.
+                queue.requests.addFirst(cpu.running);
+                setTimer(cpu, now);
+                return;
+            }
+            leave(queue, now);
+            pull(index, now);
+        } else if (now >= cpu.turnEnds && tickFrom(now) == now) {
             queue.requests.add(queue.requests.remove());
             cpu.queues.add(cpu.queues.remove());
         }
-        dispatch(index, now);
-        return null;
+        dispatch(cpu, now);
     }
 
-    /** The thread that finished a request goes straight on to the next one, or sleeps if there is none. */
-    void finish(int index, @Nullable SimulatedRequest next, long now) {
-        Cpu cpu = cpus[index];
-        RunQueue queue = cpu.queues.element();
-        queue.requests.remove();
-        if (next != null) {
-            queue.requests.addFirst(next);
-            cpu.running = next;
-            setTimer(index, now);
-            return;
-        }
-        addRunnable(cpu, -1);
-        if (queue.requests.isEmpty()) {
-            deactivate(queue, now);
-        }
-        pull(index, now);
-        dispatch(index, now);
-    }
-
-    /** Lets run queues that were throttled run again. */
-    void resume(List<RunQueue> unthrottled, long now) {
+    private void resume(List<RunQueue> unthrottled, long now) {
         for (RunQueue queue : unthrottled) {
             if (!queue.requests.isEmpty()) {
                 queue.group.frozen.change(-1, 0, now);
                 activate(queue, now);
-                dispatch(queue.cpu, now);
+                dispatch(cpus[queue.cpu], now);
             }
         }
         for (int index = 0; index < cpus.length && !unthrottled.isEmpty(); index++) {
@@ -143,13 +159,10 @@ final class CpuScheduler {
             return;
         }
         RunQueue from = busiest.queues.getLast();
-        RunQueue to = queuesByReplica[from.requests.getLast().replica][index - first];
+        RunQueue to = replicas[from.requests.getLast().replica].queues.get(index - first);
         if (!to.throttled) {
             SimulatedRequest request = from.requests.removeLast();
-            addRunnable(busiest, -1);
-            if (from.requests.isEmpty()) {
-                deactivate(from, now);
-            }
+            leave(from, now);
             enqueue(to, request, now);
         }
     }
@@ -167,7 +180,7 @@ final class CpuScheduler {
         } else {
             addRunnable(cpus[queue.cpu], 1);
         }
-        dispatch(queue.cpu, now);
+        dispatch(cpus[queue.cpu], now);
     }
 
     private void activate(RunQueue queue, long now) {
@@ -178,12 +191,15 @@ final class CpuScheduler {
         queue.group.frozen.change(0, 1, now);
     }
 
-    /** Takes a queue that has become empty off its CPU. The kernel throttles even an empty one that is in debt. */
-    private void deactivate(RunQueue queue, long now) {
-        cpus[queue.cpu].queues.remove(queue);
-        queue.group.frozen.change(0, -1, now);
-        if (queue.group.admit(queue)) {
-            queue.group.release(queue);
+    /** After a request has left a queue. The kernel throttles even an empty queue if it is in debt. */
+    private void leave(RunQueue queue, long now) {
+        addRunnable(cpus[queue.cpu], -1);
+        if (queue.requests.isEmpty()) {
+            cpus[queue.cpu].queues.remove(queue);
+            queue.group.frozen.change(0, -1, now);
+            if (queue.acquireRuntime()) {
+                queue.returnRuntime(now);
+            }
         }
     }
 
@@ -194,32 +210,28 @@ final class CpuScheduler {
     }
 
     private static void charge(Cpu cpu, long now) {
-        RunQueue queue = cpu.queues.peek();
-        if (queue != null) {
-            queue.requests.element().cpuLeftNanos -= now - cpu.chargedUntil;
-            queue.group.charge(queue, now - cpu.chargedUntil);
+        if (!cpu.queues.isEmpty()) {
+            cpu.queues.element().charge(now - cpu.chargedUntil);
         }
         cpu.chargedUntil = now;
     }
 
     /** Throttles the queues that cannot run, and runs the first that can. */
-    private void dispatch(int index, long now) {
-        Cpu cpu = cpus[index];
-        while (!cpu.queues.isEmpty() && !cpu.queues.element().group.admit(cpu.queues.element())) {
+    private void dispatch(Cpu cpu, long now) {
+        while (!cpu.queues.isEmpty() && !cpu.queues.element().acquireRuntime()) {
             RunQueue throttled = cpu.queues.remove();
             addRunnable(cpu, -throttled.requests.size());
             throttled.group.frozen.change(1, -1, now);
         }
         if (cpu.queues.isEmpty()) {
-            timers.set(index, TimerQueue.NEVER);
+            cpu.timer.set(TimerQueue.NEVER);
         } else {
-            setTimer(index, now);
+            setTimer(cpu, now);
         }
     }
 
-    /** For the end of the running request, of its slice, or of its turn. */
-    private void setTimer(int index, long now) {
-        Cpu cpu = cpus[index];
+    /** Sets it to the end of the running request, of its slice, or of its turn. */
+    private void setTimer(Cpu cpu, long now) {
         RunQueue queue = cpu.queues.element();
         SimulatedRequest request = queue.requests.element();
         if (request != cpu.running) {
@@ -231,7 +243,7 @@ final class CpuScheduler {
         if (cpu.runnable > 1) {
             next = Math.min(next, tickFrom(Math.max(cpu.turnEnds, now + 1)));
         }
-        timers.set(index, next);
+        cpu.timer.set(next);
     }
 
     private long tickFrom(long nanos) {

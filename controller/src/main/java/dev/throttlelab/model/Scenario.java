@@ -11,7 +11,7 @@ import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
 
 /**
- * One trial, as the model needs it.
+ * The conditions of one simulated trial.
  *
  * @param cores the CPUs of one machine
  * @param nodes how many machines the replicas are spread over
@@ -29,7 +29,7 @@ public record Scenario(
         int connections,
         long tickNanos) {
 
-    /** A cell's repetition on one machine. HTTP/2 shares connections, so their number holds no request back. */
+    /** A cell's repetition on one machine. HTTP/2 multiplexes, so its connections do not limit concurrency. */
     public static Scenario of(Cell cell, int repetition, int cores) {
         Load load = cell.load();
         return new Scenario(
@@ -44,7 +44,7 @@ public record Scenario(
                 Host.DEFAULT_TICK_NANOS);
     }
 
-    /** A lab has no requests, and the model has no neighbor to share the quota with. */
+    /** Whether the model covers a cell. It has no labs, and no neighbor that shares the quota. */
     public static boolean describes(Cell cell) {
         return !cell.isLab()
                 && !(cell.target() instanceof Target.BuiltIn builtIn
@@ -97,8 +97,8 @@ public record Scenario(
     public Scenario within(long events, long cpuNanos) {
         double rate = schedule.profile().meanRate();
         double busyCpus = Math.min(rate * cpuNanos / 1e9, (double) nodes * cpus());
-        double eventsASecond = 3 * rate + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
-        long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsASecond, 100 / rate) * 1e9));
+        double eventsPerSecond = 3 * rate + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
+        long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsPerSecond, 100 / rate) * 1e9));
         return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections, tickNanos);
     }
 }

@@ -18,16 +18,16 @@ import java.util.TreeMap;
  * @param spread that time's standard deviation over its mean; the distribution is lognormal
  * @param waitNanos the mean time off the CPU, as for a database or the network
  * @param waitSpread as {@code spread}, for that time
- * @param workers how many requests can be on a CPU at once, {@link #UNBOUNDED} or {@link #ONE_A_PROCESSOR}
+ * @param workers how many requests can be on a CPU at once, {@link #UNBOUNDED} or {@link #ONE_PER_PROCESSOR}
  * @param overruns whether it runs past its slice until the next tick. The built-in target does not: it keeps reading
- *     its thread's CPU clock, and each reading makes the kernel settle the account
+ *     its thread's CPU clock, and each reading makes the kernel check its runtime
  */
 public record ServiceModel(
         long cpuNanos, double spread, long waitNanos, double waitSpread, int workers, boolean overruns) {
     public static final int UNBOUNDED = Integer.MAX_VALUE;
 
     /** As many workers as the processors that a JVM sees, which depends on the limits. */
-    static final int ONE_A_PROCESSOR = 0;
+    static final int ONE_PER_PROCESSOR = 0;
 
     /** A service whose requests all wait equally long. */
     public ServiceModel(long cpuNanos, double spread, long waitNanos, int workers, boolean overruns) {
@@ -37,7 +37,7 @@ public record ServiceModel(
     /** The built-in target, given what a request costs it beyond its burn. */
     public static ServiceModel of(Target.BuiltIn target, long overheadNanos) {
         ServeOrder serve = target.serve();
-        int processors = requireNonNullElse(target.processors(), ONE_A_PROCESSOR);
+        int processors = requireNonNullElse(target.processors(), ONE_PER_PROCESSOR);
         int workers = switch (serve.threading()) {
             case POOL -> requireNonNullElse(serve.threads(), processors);
             case PER_REQUEST -> UNBOUNDED;
@@ -47,7 +47,7 @@ public record ServiceModel(
         return new ServiceModel(serve.burnNanos() + overheadNanos, 0, 0, workers, false);
     }
 
-    /** The settings that make a cell's target one service and not another, whatever its limits and its rate. */
+    /** The settings that identify a cell's service; its limits, replicas and rate are not among them. */
     public static Map<String, String> settingsOf(Cell cell) {
         Map<String, String> settings = new TreeMap<>(cell.settings());
         settings.keySet()
@@ -60,8 +60,8 @@ public record ServiceModel(
         return new ServiceModel(nanos, spread, waitNanos, waitSpread, workers, overruns);
     }
 
-    public ServiceModel withWait(long nanos, double itsSpread) {
-        return new ServiceModel(cpuNanos, spread, nanos, itsSpread, workers, overruns);
+    public ServiceModel withWait(long nanos, double newSpread) {
+        return new ServiceModel(cpuNanos, spread, nanos, newSpread, workers, overruns);
     }
 
     public ServiceModel withWorkers(int count) {
@@ -70,18 +70,16 @@ public record ServiceModel(
 
     public int workersUnder(Limits limits, int cpus) {
         CpuLimit limit = limits.cpus();
-        if (workers != ONE_A_PROCESSOR) {
+        if (workers != ONE_PER_PROCESSOR) {
             return workers;
         }
         return limit == null ? cpus : Math.min(cpus, (int) Math.ceil(limit.cpus()));
     }
 
-    /** The CPU time of one request. */
     long drawCpuNanos(long seed, long index) {
         return lognormal(cpuNanos, spread, seed, 2 * index);
     }
 
-    /** The waiting time of one request. */
     long drawWaitNanos(long seed, long index) {
         return lognormal(waitNanos, waitSpread, seed, 2 * index + 1);
     }

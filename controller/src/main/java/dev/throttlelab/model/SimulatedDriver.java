@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.HdrHistogram.Histogram;
 
-/** Stands in for a driver: takes simulated requests in the order in which they fell due, and gives a measurement. */
+/** Turns simulated requests, in the order of their due times, into a measurement like a driver's. */
 public final class SimulatedDriver implements Consumer<SimulatedRequest> {
     private static final long SECOND = 1_000_000_000;
     private static final double BAND_WIDTH = Math.log1p(Tail.Band.WIDTH);
@@ -38,22 +38,22 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
     }
 
     @Override
-    public void accept(SimulatedRequest job) {
-        closeSecondsBefore(job.dueNanos / SECOND);
+    public void accept(SimulatedRequest request) {
+        closeSecondsBefore(request.dueNanos / SECOND);
         scheduledThisSecond++;
-        switch (requireNonNull(job.fate)) {
+        switch (requireNonNull(request.outcome)) {
             case OK -> {
-                second.recordValue(job.latencyNanos() / 1000);
-                whole.recordValue(job.latencyNanos() / 1000);
-                okInWindow += job.endNanos <= scenario.horizonNanos() ? 1 : 0;
+                second.recordValue(request.latencyNanos() / 1000);
+                whole.recordValue(request.latencyNanos() / 1000);
+                okInWindow += request.endNanos <= scenario.horizonNanos() ? 1 : 0;
             }
             case TIMED_OUT -> timedOut++;
             case DROPPED -> dropped++;
         }
-        Long frozenNanos = scenario.limits().cpus() == null ? null : job.frozenNanos;
+        Long frozenNanos = scenario.limits().cpus() == null ? null : request.frozenNanos;
         bands.merge(
-                (int) (Math.log1p((double) job.latencyNanos()) / BAND_WIDTH),
-                new Tail.Band(job.latencyNanos(), 1, job.latencyNanos(), frozenNanos, null, null, null),
+                (int) (Math.log1p((double) request.latencyNanos()) / BAND_WIDTH),
+                new Tail.Band(request.latencyNanos(), 1, request.latencyNanos(), frozenNanos, null, null, null),
                 Tail.Band::plus);
     }
 

@@ -9,7 +9,7 @@ import dev.throttlelab.store.result.ProbeResult;
 import java.util.List;
 import org.HdrHistogram.Histogram;
 
-/** What goals bound, from one simulated trial. */
+/** The figures of a simulated trial that goals refer to. */
 public final class SimulatedFigures {
     private final Histogram latency = Histograms.empty();
     private final long cpuNanos;
@@ -19,9 +19,9 @@ public final class SimulatedFigures {
 
     public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
         cpuNanos = service.cpuNanos();
-        List<ProbeResult> probes = Simulation.run(scenario, service, phase, job -> {
-            latency.recordValue(job.latencyNanos() / 1000);
-            unsuccessful += job.fate == SimulatedRequest.Fate.OK ? 0 : 1;
+        List<ProbeResult> probes = Simulation.run(scenario, service, phase, request -> {
+            latency.recordValue(request.latencyNanos() / 1000);
+            unsuccessful += request.outcome == SimulatedRequest.Outcome.OK ? 0 : 1;
         });
         for (ProbeResult probe : probes) {
             periods += requireNonNullElse(probe.window().get(Counter.PERIODS), 0L);
@@ -42,7 +42,7 @@ public final class SimulatedFigures {
         return latency.getValueAtPercentile(percentile) / 1000.0;
     }
 
-    /** Of periods; 0 without a quota. */
+    /** The share of periods that were throttled; 0 without a quota. */
     public double throttledShare() {
         return (double) throttledPeriods / Math.max(1, periods);
     }

@@ -10,21 +10,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** Stands in for a probe: takes a simulated replica's totals at the end of each second of the window. */
+/** Turns a simulated replica's totals at the end of each second into a result like a probe's. */
 public final class SimulatedProbe {
     private final List<ProbeResult.Second> seconds = new ArrayList<>();
-    private Counters counters = new Counters(
-            Map.of(Counter.USAGE, 0L, Counter.PERIODS, 0L, Counter.THROTTLED_PERIODS, 0L, Counter.THROTTLED, 0L));
+    private Counters counters =
+            new Counters(Map.of(Counter.USAGE, 0L, Counter.PERIODS, 0L, Counter.THROTTLED_PERIODS, 0L));
     private ProbeResult.Frozen frozen = new ProbeResult.Frozen(0, 0, 0);
 
     public void add(Counters countersNow, ProbeResult.Frozen frozenNow) {
+        Counters second = countersNow.since(counters);
+        Long periods = second.get(Counter.PERIODS);
         seconds.add(new ProbeResult.Second(
-                countersNow.usageNanos() - counters.usageNanos(),
-                minus(countersNow.get(Counter.PERIODS), counters.get(Counter.PERIODS)),
-                minus(countersNow.get(Counter.THROTTLED_PERIODS), counters.get(Counter.THROTTLED_PERIODS)),
-                countersNow.get(Counter.PERIODS) == null ? null : frozenNow.totalNanos() - frozen.totalNanos()));
+                second.usageNanos(),
+                periods,
+                second.get(Counter.THROTTLED_PERIODS),
+                periods == null ? null : frozenNow.totalNanos() - frozen.totalNanos()));
         counters = countersNow;
         frozen = frozenNow;
     }
@@ -57,9 +58,5 @@ public final class SimulatedProbe {
                 null,
                 0,
                 scenario.tickNanos());
-    }
-
-    private static @Nullable Long minus(@Nullable Long now, @Nullable Long before) {
-        return now == null || before == null ? null : now - before;
     }
 }

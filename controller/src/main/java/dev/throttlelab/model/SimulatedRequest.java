@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** One request on its way through a simulation. */
 public final class SimulatedRequest {
     /** What became of a request, as its driver sees it. A target goes on working on one that timed out. */
-    public enum Fate {
+    public enum Outcome {
         OK,
         TIMED_OUT,
         DROPPED
@@ -15,11 +15,12 @@ public final class SimulatedRequest {
     final int replica;
     long cpuLeftNanos;
     long waitNanos;
+    long responseNanos;
     boolean sent;
     public long endNanos;
     long frozenNanos;
 
-    public @Nullable Fate fate;
+    public @Nullable Outcome outcome;
 
     public SimulatedRequest(long dueNanos, int replica, long cpuNanos) {
         this.dueNanos = dueNanos;

@@ -52,7 +52,7 @@ public final class RunPredictor {
                 .toList();
         byCell = described.stream()
                 .collect(Collectors.groupingBy(trial -> trial.cell().id()));
-        byService = Calibration.telling(described, cores).stream()
+        byService = Calibration.usable(described, cores).stream()
                 .collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
         long fits = byService.values().stream()
                 .filter(trials -> !(trials.get(0).cell().target() instanceof Target.BuiltIn))
@@ -125,7 +125,7 @@ public final class RunPredictor {
         Cell cell = trials.get(0).cell();
         Map<String, String> settings = ServiceModel.settingsOf(cell);
         List<Observation> all = byService.getOrDefault(settings, List.of());
-        List<Observation> own = Calibration.telling(trials, cores);
+        List<Observation> own = Calibration.usable(trials, cores);
         long overhead = Calibration.overheadNanos(own.isEmpty() ? all : own);
         if (cell.target() instanceof Target.BuiltIn builtIn) {
             return Optional.of(ServiceModel.of(builtIn, overhead));

@@ -32,7 +32,7 @@ final class ServiceModelSource {
     ServiceModelSource(@Nullable StoredRun run) {
         this.run = run;
         cores = run == null ? 1 : RunPredictor.cores(run.manifest());
-        telling = run == null ? List.of() : Calibration.telling(Observation.allOf(run.trials(), List.of()), cores);
+        telling = run == null ? List.of() : Calibration.usable(Observation.allOf(run.trials(), List.of()), cores);
         if (run != null && telling.isEmpty()) {
             throw new BadPlanException(
                     "--from: that run does not say what a request costs; it needs a valid trial of load, with the"

@@ -9,15 +9,18 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -168,14 +171,15 @@ public final class KernelRecord {
                 "limits.burst=" + setting("burst_ms") + "ms",
                 "load.duration=" + setting("seconds") + "s",
                 "load.connections=10000");
+        Deque<SimulatedRequest> arrivals = IntStream.range(0, requests.size())
+                .mapToObj(i -> new SimulatedRequest(requests.get(i).dueNanos, 0, cpuNanos.applyAsLong(i)))
+                .collect(Collectors.toCollection(ArrayDeque::new));
         List<Long> latencies = new ArrayList<>();
         Simulation.replay(
                 Scenario.of(cell, repetition, (int) number("cores")),
                 service,
                 phase,
-                IntStream.range(0, requests.size())
-                        .mapToObj(i -> new SimulatedRequest(requests.get(i).dueNanos, 0, cpuNanos.applyAsLong(i)))
-                        .iterator(),
+                arrivals::poll,
                 request -> latencies.add(request.latencyNanos()));
         return p99Ms(latencies);
     }

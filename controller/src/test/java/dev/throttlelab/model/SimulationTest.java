@@ -9,9 +9,11 @@ import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.store.result.ProbeResult;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -22,17 +24,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SimulationTest {
     private static final long MS = 1_000_000;
 
-    private final List<SimulatedRequest> jobs = new ArrayList<>();
+    private final List<SimulatedRequest> requests = new ArrayList<>();
 
     /** The window opens as a period does. */
     private List<ProbeResult> run(int cores, String... overrides) {
         Cell cell = SmallPlans.cell(overrides);
         return Simulation.run(
-                Scenario.of(cell, 0, cores), ServiceModel.of((Target.BuiltIn) cell.target(), 0), 0, jobs::add);
+                Scenario.of(cell, 0, cores), ServiceModel.of((Target.BuiltIn) cell.target(), 0), 0, requests::add);
     }
 
     private List<Long> latenciesMs() {
-        return jobs.stream().map(job -> job.latencyNanos() / MS).toList();
+        return requests.stream().map(request -> request.latencyNanos() / MS).toList();
     }
 
     @ParameterizedTest
@@ -41,8 +43,8 @@ class SimulationTest {
         run(4, "target.burn=10ms", "target.threads=1", "load.rate=" + rate, "load.duration=3600s");
 
         double load = rate / 100.0;
-        assertThat(jobs.stream()
-                        .mapToDouble(job -> job.latencyNanos() / 1e6 - 10)
+        assertThat(requests.stream()
+                        .mapToDouble(request -> request.latencyNanos() / 1e6 - 10)
                         .average()
                         .orElseThrow())
                 .isCloseTo(10 * load / (2 * (1 - load)), withinPercentage(4));
@@ -52,8 +54,8 @@ class SimulationTest {
     void threadsOnOneCpuShareItAsProcessorSharingDoes() {
         run(1, "target.burn=200ms", "target.threading=per-request", "load.rate=2.5", "load.duration=7200s");
 
-        assertThat(jobs.stream()
-                        .mapToDouble(job -> job.latencyNanos() / 1e6)
+        assertThat(requests.stream()
+                        .mapToDouble(request -> request.latencyNanos() / 1e6)
                         .average()
                         .orElseThrow())
                 .isCloseTo(200 / (1 - 0.5), withinPercentage(5));
@@ -71,7 +73,7 @@ class SimulationTest {
                 .get(0);
 
         assertThat(latenciesMs()).containsExactly(220L);
-        assertThat(jobs.get(0).frozenNanos).isEqualTo(100 * MS);
+        assertThat(requests.get(0).frozenNanos).isEqualTo(100 * MS);
         assertThat(probe.frozen()).isEqualTo(new ProbeResult.Frozen(100 * MS, 50 * MS, 2));
         assertThat(probe.window().get(Counter.THROTTLED_PERIODS)).isEqualTo(2);
         assertThat(probe.window().get(Counter.PERIODS))
@@ -122,13 +124,34 @@ class SimulationTest {
                         Scenario.of(cell, 0, 1).withTick(tickMs * MS),
                         new ServiceModel(40 * MS, 0, 0, 1, true),
                         0,
-                        jobs::add)
+                        requests::add)
                 .get(0);
 
         assertThat(probe.frozen().longestNanos() / MS)
                 .as("up to a tick, at 1 ms a period")
                 .isBetween(leastMs, mostMs);
         assertThat(latenciesMs().get(0)).isBetween(3000L, 4000L);
+    }
+
+    @Test
+    void aThrottledCpuLooksIdleSoAThreadWaitsThereWhileAnotherCpuHasRuntime() {
+        Cell cell = SmallPlans.cell("limits.cpus=0.1", "load.duration=1s");
+        Deque<SimulatedRequest> arrivals = new ArrayDeque<>(List.of(
+                new SimulatedRequest(0, 0, MS / 2), // CPU 0 keeps 1 ms when it goes idle.
+                new SimulatedRequest(MS, 0, 12 * MS), // CPU 1 spends the rest of the 10 ms, and is throttled.
+                new SimulatedRequest(20 * MS, 0, MS / 2), // The third worker wakes on CPU 0.
+                new SimulatedRequest(30 * MS, 0, MS / 4))); // The fourth wakes on CPU 1.
+
+        ProbeResult probe = Simulation.replay(
+                        Scenario.of(cell, 0, 2), new ServiceModel(0, 0, 0, 4, false), 0, arrivals::poll, requests::add)
+                .get(0);
+
+        assertThat(requests.get(2).latencyNanos()).isEqualTo(MS / 2);
+        assertThat(requests.get(3).endNanos).isGreaterThan(100 * MS);
+        assertThat(requests.get(1).frozenNanos).as("from 9.5 ms to the refill").isEqualTo(90_500_000);
+        assertThat(probe.frozen().totalNanos())
+                .as("without the third request's run")
+                .isEqualTo(90 * MS);
     }
 
     @Test
@@ -180,11 +203,12 @@ class SimulationTest {
     void everyRequestEndsOnceInOrderAndByItsDeadline() {
         run(2, "limits.cpus=0.2", "load.rate=50", "load.connections=1", "load.timeout=1s", "load.duration=10s");
 
-        assertThat(jobs).hasSize(500).isSortedAccordingTo(Comparator.comparingLong(job -> job.dueNanos));
-        assertThat(jobs)
-                .extracting(job -> job.fate)
-                .contains(SimulatedRequest.Fate.OK, SimulatedRequest.Fate.TIMED_OUT);
-        assertThat(jobs).allSatisfy(job -> assertThat(job.latencyNanos()).isBetween(30 * MS, 1000 * MS));
+        assertThat(requests).hasSize(500).isSortedAccordingTo(Comparator.comparingLong(request -> request.dueNanos));
+        assertThat(requests)
+                .extracting(request -> request.outcome)
+                .contains(SimulatedRequest.Outcome.OK, SimulatedRequest.Outcome.TIMED_OUT);
+        assertThat(requests)
+                .allSatisfy(request -> assertThat(request.latencyNanos()).isBetween(30 * MS, 1000 * MS));
     }
 
     @Test
@@ -205,16 +229,17 @@ class SimulationTest {
                     random.nextInt(1, 20),
                     random.nextBoolean());
             int cores = random.nextInt(1, 9);
-            jobs.clear();
+            requests.clear();
 
             List<ProbeResult> probes =
-                    Simulation.run(Scenario.of(cell, i, cores), service, random.nextDouble(), jobs::add);
+                    Simulation.run(Scenario.of(cell, i, cores), service, random.nextDouble(), requests::add);
 
             assertThat(probes.stream()
                             .mapToLong(probe -> probe.window().usageNanos() + probe.drainUsageNanos())
                             .sum())
                     .isEqualTo(cell.load().schedule(i).count() * service.cpuNanos());
-            assertThat(jobs).allMatch(job -> job.latencyNanos() >= service.cpuNanos() + service.waitNanos());
+            assertThat(requests)
+                    .allMatch(request -> request.latencyNanos() >= service.cpuNanos() + service.waitNanos());
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
                             <= (probe.window().get(Counter.PERIODS) + 1)

@@ -111,8 +111,9 @@ record FluidService(
                     double stalled = Math.max(0, now >= stallAtMs ? stallAtMs + 500 - now : 0);
                     long end = Math.round((now + request.waitMs + stalled) * 1e6);
                     request.job.endNanos = Math.min(end, request.job.dueNanos + scenario.timeoutNanos());
-                    request.job.fate =
-                            request.job.endNanos == end ? SimulatedRequest.Fate.OK : SimulatedRequest.Fate.TIMED_OUT;
+                    request.job.outcome = request.job.endNanos == end
+                            ? SimulatedRequest.Outcome.OK
+                            : SimulatedRequest.Outcome.TIMED_OUT;
                 }
             }
             if (now >= refillAt - DONE) {

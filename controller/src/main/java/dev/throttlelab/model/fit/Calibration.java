@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Learns a service from measured trials. */
+/** Fits a {@link ServiceModel} to measured trials. */
 public final class Calibration {
     /** About how many simulations one fit takes. */
     public static final int SIMULATIONS = 80;
@@ -25,33 +25,35 @@ public final class Calibration {
     private static final int[] WORKERS = {ServiceModel.UNBOUNDED, 1, 2, 4, 8, 16};
     private static final double[] PERCENTILES = {10, 25, 50, 75, 90, 95, 99};
 
-    /** Luck moves a percentile more the further out it lies, so it weighs less. */
+    /** Higher percentiles are noisier, so they weigh less. */
     private static final double[] WEIGHTS = {4, 4, 4, 2, 1, 0.6, 0.3};
 
     /** An error of 10 points in the throttled share weighs as much as one of 30% in p90. */
     private static final double THROTTLED_WEIGHT = 3;
 
-    /** A varying wait is tried only beside a fairly even CPU time, and where even fast requests wait this part of it. */
+    /** A varying wait is tried only if the spread of CPU time is at most this. */
     private static final double MAX_SPREAD_BESIDE_WAIT = 0.8;
 
-    private static final double MIN_WAIT = 0.1;
+    /** It is also tried only if even fast requests wait for this share of their CPU time. */
+    private static final double MIN_WAIT_SHARE = 0.1;
+
     private static final double NORMAL_P90 = 1.2816;
 
     private Calibration() {}
 
-    /** The trials that say what a request costs, least throttled first. */
-    public static List<Observation> telling(List<Observation> trials, int cores) {
+    /** The trials that measured CPU per request, least throttled first. */
+    public static List<Observation> usable(List<Observation> trials, int cores) {
         return trials.stream()
                 .filter(trial -> trial.cpuPerRequestMs() != null && trial.isDescribed(cores))
                 .sorted(Comparator.comparingDouble(Observation::throttledShare))
                 .toList();
     }
 
-    /** The mean over all requests of what one cost beyond its burn; all of its cost, for a user's service. */
-    public static long overheadNanos(List<Observation> telling) {
+    /** The mean CPU per request beyond the built-in target's burn; for a user's service, all of it. */
+    public static long overheadNanos(List<Observation> usable) {
         double nanos = 0;
         long requests = 0;
-        for (Observation trial : telling) {
+        for (Observation trial : usable) {
             long burn = trial.cell().target() instanceof Target.BuiltIn builtIn
                     ? builtIn.serve().burnNanos()
                     : 0;
@@ -62,7 +64,7 @@ public final class Calibration {
     }
 
     /**
-     * The service that these trials measured, or null if they do not tell.
+     * The service that these trials measured, or null if they do not show its CPU per request.
      *
      * @param events how far to take each simulation
      */
@@ -70,21 +72,21 @@ public final class Calibration {
         if (trials.isEmpty() || !trials.get(0).isDescribed(cores)) {
             return null;
         }
-        List<Observation> telling = telling(trials, cores);
+        List<Observation> usable = usable(trials, cores);
         if (trials.get(0).cell().target() instanceof Target.BuiltIn builtIn) {
-            return ServiceModel.of(builtIn, overheadNanos(telling));
+            return ServiceModel.of(builtIn, overheadNanos(usable));
         }
-        return telling.isEmpty() ? null : fit(ends(telling), cores, events).withCpuNanos(overheadNanos(telling));
+        return usable.isEmpty() ? null : fit(extremes(usable), cores, events).withCpuNanos(overheadNanos(usable));
     }
 
     /** The least and the most throttled. The first shows a request's own time, the second how requests compete. */
-    private static List<Observation> ends(List<Observation> telling) {
-        return telling.size() == 1 ? telling : List.of(telling.get(0), telling.get(telling.size() - 1));
+    private static List<Observation> extremes(List<Observation> usable) {
+        return usable.size() == 1 ? usable : List.of(usable.get(0), usable.get(usable.size() - 1));
     }
 
-    /** The spread, waiting time and parallelism that best reproduce these trials, each at its own CPU a request. */
-    public static ServiceModel fit(List<Observation> telling, int cores, long events) {
-        List<Reference> references = telling.stream()
+    /** The spread, waiting time and parallelism that best reproduce these trials, each at its own CPU per request. */
+    public static ServiceModel fit(List<Observation> usable, int cores, long events) {
+        List<Reference> references = usable.stream()
                 .map(trial -> new Reference(trial, cores, events))
                 .toList();
         int cpus = references.stream()
@@ -103,16 +105,16 @@ public final class Calibration {
     private record Fit(ServiceModel service, double loss) {
         /** One with a constant wait, and one with a varying wait where slower requests seem to have waited longer. */
         static List<Fit> of(List<Reference> references, double spread, int workers) {
-            Reference calm = references.get(0);
-            ServiceModel shape = new ServiceModel(calm.cpuNanos, spread, 0, workers, true);
+            Reference leastThrottled = references.get(0);
+            ServiceModel shape = new ServiceModel(leastThrottled.cpuNanos, spread, 0, workers, true);
             List<SimulatedFigures> simulated = simulate(references, shape);
-            double leastMs = Math.max(0, calm.unexplainedMs(simulated.get(0), 10));
+            double leastMs = Math.max(0, leastThrottled.unexplainedMs(simulated.get(0), 10));
             Fit constant = new Fit(shape.withWait(Math.round(leastMs * 1e6), 0), loss(references, simulated, leastMs));
 
-            double medianMs = calm.unexplainedMs(simulated.get(0), 50);
-            double highMs = calm.unexplainedMs(simulated.get(0), 90);
+            double medianMs = leastThrottled.unexplainedMs(simulated.get(0), 50);
+            double highMs = leastThrottled.unexplainedMs(simulated.get(0), 90);
             if (spread > MAX_SPREAD_BESIDE_WAIT
-                    || leastMs * 1e6 < MIN_WAIT * calm.cpuNanos
+                    || leastMs * 1e6 < MIN_WAIT_SHARE * leastThrottled.cpuNanos
                     || medianMs <= leastMs
                     || highMs <= medianMs) {
                 return List.of(constant);
@@ -167,7 +169,7 @@ public final class Calibration {
                                         / (latencies.percentileMs(PERCENTILES[i]) + 0.01)),
                                 2);
             }
-            // Under throttling, one unlucky stretch moves every percentile.
+            // Under throttling, one burst of arrivals moves every percentile.
             return loss / (1 + 20 * throttledShare);
         }
     }
