@@ -22,8 +22,8 @@ def scaled(amount: int) -> int:
 
 
 PAGE_ITEMS = scaled(100)
-SEARCHED_ITEMS = scaled(4000)
-HASH_ROUNDS = scaled(16000)
+SEARCHED_ITEMS = scaled(5000)
+HASH_ROUNDS = scaled(20000)
 
 with open("../../../.services/flask/catalogue.jsonl", "rb") as lines:
     CATALOGUE: list[Item] = [json.loads(line) for line in lines]
