@@ -13,15 +13,12 @@ import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.log.CallLog;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.client.HttpResponse;
-import io.vertx.ext.web.client.WebClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,43 +34,32 @@ public final class AgentClient implements AutoCloseable {
     /** For calls that do no work of their own; an agent that is silent this long is lost. */
     public static final Duration QUICK_CALL_TIMEOUT = Duration.ofSeconds(10);
 
-    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
-    private static final Duration REHEARSAL_CALLS = Duration.ofMillis(50);
-    private static final int MISSED_BEATS = 4;
-    private static final Duration FIRST_CALL = Duration.ofMinutes(2);
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration WARMUP_CALL_INTERVAL = Duration.ofMillis(50);
+    private static final int MAX_MISSED_HEARTBEATS = 4;
+    private static final Duration FIRST_CALL_TIMEOUT = Duration.ofMinutes(2);
 
-    private final Vertx vertx;
-    private final WebClient web;
-    private final String token;
+    private final Session session;
     private final String name;
     private final Endpoint control;
     private final Endpoint peer;
     private final @Nullable String node;
     private final long heartbeat;
     private final Set<Route<?, ?>> called = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger missedBeats = new AtomicInteger();
+    private final AtomicInteger missedHeartbeats = new AtomicInteger();
     private final Set<Consumer<Throwable>> pending = ConcurrentHashMap.newKeySet();
     private @Nullable Machine machine;
-    private double rehearsedRate;
+    private double warmedUpRate;
     private @Nullable CpuSet pinned;
     private volatile boolean lost;
 
-    AgentClient(
-            Vertx vertx,
-            WebClient web,
-            String token,
-            String name,
-            Endpoint control,
-            Endpoint peer,
-            @Nullable String node) {
-        this.vertx = vertx;
-        this.web = web;
-        this.token = token;
+    AgentClient(Session session, String name, Endpoint control, Endpoint peer, @Nullable String node) {
+        this.session = session;
         this.name = name;
         this.control = control;
         this.peer = peer;
         this.node = node;
-        this.heartbeat = vertx.setPeriodic(HEARTBEAT.toMillis(), beat -> beat());
+        this.heartbeat = session.vertx.setPeriodic(HEARTBEAT_INTERVAL.toMillis(), tick -> sendHeartbeat());
     }
 
     public Endpoint peer() {
@@ -92,6 +78,80 @@ public final class AgentClient implements AutoCloseable {
         return CallLog.call(LOG, Level.TRACE, route.path() + " on " + this, () -> send(route, input, timeout));
     }
 
+    /** Calls a built-in target or a lab, which only agents can reach. */
+    public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration timeout) {
+        JsonNode reply =
+                call(Route.RELAY, new RelayedCall(agent, route.path(), Protocol.JSON.valueToTree(input)), timeout);
+        return Protocol.read(reply.toString(), route.out());
+    }
+
+    public synchronized Machine machine() {
+        if (machine == null) {
+            machine = ask(Route.MACHINE);
+        }
+        return machine;
+    }
+
+    /**
+     * Warms up the driver's JIT, unless it is warm enough for this rate. Control calls are sent meanwhile, because they
+     * share Netty code with the load and would otherwise deoptimize it later.
+     */
+    public synchronized void warmUp(double rate) {
+        if (warmedUpRate == 0 || (rate >= Protocol.HEAVY_RATE && warmedUpRate < Protocol.HEAVY_RATE)) {
+            AtomicBoolean unanswered = new AtomicBoolean();
+            long calls = session.vertx.setPeriodic(WARMUP_CALL_INTERVAL.toMillis(), tick -> {
+                // One at a time, so that a slow agent's heartbeats do not queue behind them.
+                if (!unanswered.getAndSet(true)) {
+                    post(Route.MACHINE, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
+                            .onComplete(reply -> unanswered.set(false));
+                }
+            });
+            try {
+                call(Route.JIT_WARMUP, rate, FIRST_CALL_TIMEOUT);
+            } finally {
+                session.vertx.cancelTimer(calls);
+            }
+            warmedUpRate = rate;
+        }
+    }
+
+    /** Takes one sample and discards it, the first time only: a probe that has to load its code starts late. */
+    public synchronized void warmUp(CgroupLocator cgroup) {
+        if (!called.contains(Route.PROBE_REPORT)) {
+            call(Route.PROBE_START, new ProbeOrder(cgroup, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_REPORT, cgroup, QUICK_CALL_TIMEOUT);
+        }
+    }
+
+    /** Confines the agent to some CPUs; null frees it. */
+    public synchronized void pin(@Nullable CpuSet cpus) {
+        if (!Objects.equals(cpus, pinned)) {
+            call(Route.PIN, cpus == null ? machine().cpus() : cpus, QUICK_CALL_TIMEOUT);
+            pinned = cpus;
+        }
+    }
+
+    /** Stops its load and sampling. If that fails, the agent counts as lost, and its runtime removes it. */
+    public void reset() {
+        askUnlessLost(Route.RESET);
+    }
+
+    /** Whether a call has gone unanswered. Such an agent is replaced. */
+    public boolean isLost() {
+        return lost;
+    }
+
+    /** Whether it can serve another trial. */
+    public boolean answers() {
+        askUnlessLost(Route.CLOCK);
+        return !lost;
+    }
+
+    @Override
+    public void close() {
+        session.vertx.cancelTimer(heartbeat);
+    }
+
     @Override
     public String toString() {
         return name + " at " + peer.host() + ":" + peer.port();
@@ -99,12 +159,11 @@ public final class AgentClient implements AutoCloseable {
 
     private <I, O> O send(Route<I, O> route, I input, Duration usual) {
         // A route's first call loads its code, which on a slow or busy machine takes far longer than any later one.
-        Duration timeout = called.add(route) ? usual.plus(FIRST_CALL) : usual;
-        HttpResponse<Buffer> response;
-        CompletableFuture<HttpResponse<Buffer>> reply =
-                post(route, input, timeout).toCompletionStage().toCompletableFuture();
+        Duration timeout = called.add(route) ? usual.plus(FIRST_CALL_TIMEOUT) : usual;
+        var reply = post(route, input, timeout).toCompletionStage().toCompletableFuture();
         Consumer<Throwable> abort = reply::completeExceptionally;
         pending.add(abort);
+        HttpResponse<Buffer> response;
         try {
             response = Interruption.await(reply, timeout, name + " was lost");
         } catch (RuntimeFault e) {
@@ -121,107 +180,32 @@ public final class AgentClient implements AutoCloseable {
         return Protocol.read(body, route.out());
     }
 
-    /** Calls a built-in target or a lab, which only agents can reach. */
-    public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration timeout) {
-        JsonNode reply =
-                call(Route.RELAY, new RelayedCall(agent, route.path(), Protocol.JSON.valueToTree(input)), timeout);
-        return Protocol.read(reply.toString(), route.out());
-    }
-
-    public synchronized Machine machine() {
-        if (machine == null) {
-            machine = ask(Route.MACHINE);
-        }
-        return machine;
-    }
-
-    /**
-     * Warms the driver up, unless it is warm enough for this rate already. It is called upon meanwhile: control calls
-     * pass through the same Netty code as the load, and would undo whatever had been compiled without them.
-     */
-    public synchronized void warmUp(double rate) {
-        if (rehearsedRate == 0 || (rate >= Protocol.HEAVY_RATE && rehearsedRate < Protocol.HEAVY_RATE)) {
-            AtomicBoolean unanswered = new AtomicBoolean();
-            long calls = vertx.setPeriodic(REHEARSAL_CALLS.toMillis(), tick -> {
-                // One at a time, so that a slow agent's heartbeats do not queue behind them.
-                if (!unanswered.getAndSet(true)) {
-                    post(Route.MACHINE, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
-                            .onComplete(reply -> unanswered.set(false));
-                }
-            });
-            try {
-                call(Route.JIT_WARMUP, rate, FIRST_CALL);
-            } finally {
-                vertx.cancelTimer(calls);
-            }
-            rehearsedRate = rate;
-        }
-    }
-
-    /** Samples once for nothing, unless it has before: a probe that had to load its code would open its window late. */
-    public synchronized void warmUp(CgroupLocator watch) {
-        if (!called.contains(Route.PROBE_REPORT)) {
-            call(Route.PROBE_START, new ProbeOrder(watch, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
-            call(Route.PROBE_REPORT, watch, QUICK_CALL_TIMEOUT);
-        }
-    }
-
-    /** Confines the agent to some CPUs; null frees it. */
-    public synchronized void pin(@Nullable CpuSet cpus) {
-        if (!Objects.equals(cpus, pinned)) {
-            call(Route.PIN, cpus == null ? machine().cpus() : cpus, QUICK_CALL_TIMEOUT);
-            pinned = cpus;
-        }
-    }
-
-    /** Stops its load and sampling. One that cannot be told so counts as lost, and its runtime removes it. */
-    public void reset() {
+    private void askUnlessLost(Route<Route.Nothing, ?> route) {
         try {
             if (!lost) {
-                ask(Route.RESET);
+                ask(route);
             }
         } catch (RuntimeFault e) {
             lost = true;
         }
     }
 
-    /** Whether a call has gone unanswered. Such an agent is replaced, never trusted again. */
-    public boolean isLost() {
-        return lost;
-    }
-
-    /** Whether it can serve another trial. */
-    public boolean answers() {
-        try {
-            if (!lost) {
-                ask(Route.CLOCK);
-            }
-        } catch (RuntimeFault e) {
-            lost = true;
-        }
-        return !lost;
-    }
-
-    @Override
-    public void close() {
-        vertx.cancelTimer(heartbeat);
-    }
-
-    /** Renews the lease. A call that may take minutes ends early once the agent has stopped answering these. */
-    private void beat() {
+    /** Renews the agent's lease. Missed heartbeats also abort pending calls, whose own timeouts may be minutes. */
+    private void sendHeartbeat() {
         post(Route.CLOCK, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
-                .onSuccess(answer -> missedBeats.set(0))
+                .onSuccess(answer -> missedHeartbeats.set(0))
                 .onFailure(cause -> {
                     LOG.warn("a heartbeat to {} failed: {}", this, CallLog.causes(cause));
-                    if (missedBeats.incrementAndGet() >= MISSED_BEATS) {
+                    if (missedHeartbeats.incrementAndGet() >= MAX_MISSED_HEARTBEATS) {
                         pending.forEach(abort -> abort.accept(new IOException("it has stopped answering")));
                     }
                 });
     }
 
     private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration timeout) {
-        return web.post(control.port(), control.host(), route.path())
-                .putHeader(Protocol.TOKEN_HEADER, token)
+        return session.web
+                .post(control.port(), control.host(), route.path())
+                .putHeader(Protocol.TOKEN_HEADER, session.token())
                 .timeout(timeout.plusSeconds(1).toMillis())
                 .sendBuffer(Buffer.buffer(Protocol.write(input)));
     }

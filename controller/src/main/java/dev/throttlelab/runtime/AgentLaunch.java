@@ -1,22 +1,25 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.lab.LabKind;
+import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.plan.Target;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How each role of the agent is started, the same on every runtime. */
-public record AgentLaunch(List<String> jvmOptions, String role, List<String> order) {
+public record AgentLaunch(List<String> jvmOptions, String role, List<String> roleArguments) {
     /** The port of every agent that has a network of its own. */
     public static final int PORT = 7171;
 
-    private static final List<String> COMMON =
+    private static final List<String> COMMON_OPTIONS =
             List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8");
 
     /** A driver and probe. The young generation is small and fixed, so pauses are short and memory is flat. */
@@ -30,7 +33,7 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
     /** The built-in target or a lab; empty for a target that is the user's. */
     public static Optional<AgentLaunch> of(Target target) {
         if (target instanceof Target.BuiltIn builtIn) {
-            // The second compiler would spend the quota for minutes, and the collector would vary with the limit.
+            // C2 would spend the quota for minutes, and the default collector would vary with the limit.
             List<String> options = new ArrayList<>(List.of(
                     "-XX:+UseSerialGC",
                     "-XX:TieredStopAtLevel=1",
@@ -49,19 +52,23 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
         return Optional.empty();
     }
 
-    /** What follows {@code java} inside the agent's image. */
-    public List<String> inImage() {
-        return inImage(PORT);
+    /** The variables of a built-in target or a lab in a container, which exits when that driver is gone. */
+    public static Map<String, String> targetEnvironment(String token, Endpoint driver) {
+        return Map.of(Protocol.TOKEN_VARIABLE, token, Protocol.WATCHDOG_VARIABLE, driver.host() + ":" + driver.port());
     }
 
-    /** The same on another port, for an agent that shares its network. */
+    /** The arguments of {@code java} inside the agent's image. */
     public List<String> inImage(int port) {
         return arguments("/agent.jar", "0.0.0.0", port);
     }
 
-    /** What follows {@code java}. */
+    /** The arguments of {@code java}. */
     public List<String> arguments(String jar, String host, int port) {
-        return Stream.of(COMMON, jvmOptions, List.of("-jar", jar, role, host, Integer.toString(port)), order)
+        return Stream.of(
+                        COMMON_OPTIONS,
+                        jvmOptions,
+                        List.of("-jar", jar, role, host, Integer.toString(port)),
+                        roleArguments)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -69,12 +76,8 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> ord
     /** The agent's jar: beside the controller's own, or beside its classes in a build. */
     public static Path jar() {
         try {
-            Path jar = Path.of(AgentLaunch.class
-                            .getProtectionDomain()
-                            .getCodeSource()
-                            .getLocation()
-                            .toURI())
-                    .resolveSibling("agent.jar");
+            CodeSource controller = AgentLaunch.class.getProtectionDomain().getCodeSource();
+            Path jar = Path.of(controller.getLocation().toURI()).resolveSibling("agent.jar");
             if (!Files.isRegularFile(jar)) {
                 throw new RuntimeFault(jar + " is missing; build it with: mvn package");
             }

@@ -24,7 +24,7 @@ public interface Deployment extends AutoCloseable {
     /** Throws {@link RuntimeFault} if a target or service has ended. Cheap, since it is called several times a second. */
     void checkAlive();
 
-    /** The last lines that the targets and services wrote, under their names; whatever can still be had. */
+    /** The last lines that the targets and services wrote, under their names, as far as they can still be read. */
     String logs();
 
     /** Removes the targets and services. The load has been stopped by then. */

@@ -7,6 +7,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 
 /** The user has asked the run to stop. It unwinds through every try-with-resources, which removes what was started. */
 public final class Interruption extends RuntimeException {
@@ -25,6 +26,18 @@ public final class Interruption extends RuntimeException {
         }
     }
 
+    /** Checks a condition until it holds, and returns false if the time runs out first. */
+    public static boolean poll(Duration timeout, Duration interval, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() > deadline) {
+                return false;
+            }
+            sleep(interval);
+        }
+        return true;
+    }
+
     /** Waits for a result; a failure or a timeout becomes a {@link RuntimeFault} that starts with {@code what}. */
     public static <T> T await(Future<T> result, Duration timeout, String what) {
         try {
@@ -35,15 +48,12 @@ public final class Interruption extends RuntimeException {
             throw new RuntimeFault(what + ": no answer in " + timeout.toSeconds() + " s", e);
         } catch (ExecutionException e) {
             Throwable cause = requireNonNullElse(e.getCause(), e);
-            throw new RuntimeFault(
-                    what + ": "
-                            + requireNonNullElse(cause.getMessage(), cause.toString())
-                                    .strip(),
-                    cause);
+            String reason = requireNonNullElse(cause.getMessage(), cause.toString());
+            throw new RuntimeFault(what + ": " + reason.strip(), cause);
         }
     }
 
-    /** Removes something even though the run is being stopped. A thread is interrupted once, so a second try is left in peace. */
+    /** Runs a removal again if it was interrupted. A thread is interrupted only once, so the second try completes. */
     public static void runToCompletion(Runnable removal) {
         try {
             removal.run();

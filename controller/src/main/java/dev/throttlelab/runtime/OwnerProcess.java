@@ -8,54 +8,47 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The controller process that made something, named so that another process can tell whether it still lives. A pid
+ * The controller process that created a resource, named so that another process can tell whether it still runs. A pid
  * alone would not do: pids are reused, and mean nothing across boots or namespaces.
  *
- * @param realm a digest of the boot and pid namespace in which {@code pid} has its meaning
+ * @param namespace a digest of the boot and pid namespace in which {@code pid} has its meaning
  * @param started its start time, in the kernel's ticks since boot where there are any
  */
-public record OwnerProcess(String realm, long pid, long started) {
+public record OwnerProcess(String namespace, long pid, long started) {
     /** Matches the text of an owner. */
     public static final Pattern TEXT = Pattern.compile("([0-9a-f]{8})-([0-9]{1,10})-([0-9]{1,18})");
 
-    /** Whether an owner still runs. */
-    public enum Liveness {
-        ALIVE,
-        DEAD,
-        UNKNOWN
-    }
-
     public static OwnerProcess self() {
         long pid = ProcessHandle.current().pid();
-        return new OwnerProcess(ownRealm(), pid, startOf(pid).orElse(0));
+        return new OwnerProcess(ownNamespace(), pid, startOf(pid).orElse(0));
     }
 
-    public static Optional<OwnerProcess> parse(String text) {
-        Matcher parts = TEXT.matcher(text);
-        return parts.find()
-                ? Optional.of(new OwnerProcess(
-                        parts.group(1), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))))
-                : Optional.empty();
-    }
-
-    public Liveness liveness() {
-        // With /proc mounted to hide other users' processes, not even process 1 shows.
-        if (!realm.equals(ownRealm()) || ProcessHandle.of(1).isEmpty()) {
-            return Liveness.UNKNOWN;
+    /**
+     * Whether the owner that a label or name holds is dead; false if it holds none.
+     *
+     * @param ifUnknown the answer for an owner that cannot be seen from here, such as one on another machine
+     */
+    public static boolean isDead(String text, boolean ifUnknown) {
+        Matcher owner = TEXT.matcher(text);
+        if (!owner.find()) {
+            return false;
         }
-        return startOf(pid).equals(OptionalLong.of(started)) ? Liveness.ALIVE : Liveness.DEAD;
+        // With /proc mounted to hide other users' processes, not even process 1 shows.
+        if (!owner.group(1).equals(ownNamespace()) || ProcessHandle.of(1).isEmpty()) {
+            return ifUnknown;
+        }
+        return !startOf(Long.parseLong(owner.group(2))).equals(OptionalLong.of(Long.parseLong(owner.group(3))));
     }
 
     @Override
     public String toString() {
-        return realm + "-" + pid + "-" + started;
+        return namespace + "-" + pid + "-" + started;
     }
 
     private static OptionalLong startOf(long pid) {
@@ -73,16 +66,16 @@ public record OwnerProcess(String realm, long pid, long started) {
         }
     }
 
-    private static String ownRealm() {
-        String realm;
+    private static String ownNamespace() {
+        String namespace;
         try {
-            realm = Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
+            namespace = Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
                     + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
         } catch (IOException notLinux) {
-            realm = System.getProperty("user.home")
+            namespace = System.getProperty("user.home")
                     + System.getProperty("os.version")
                     + ManagementFactory.getRuntimeMXBean().getName().replaceFirst("^[0-9]+", "");
         }
-        return UUID.nameUUIDFromBytes(realm.getBytes(UTF_8)).toString().substring(0, 8);
+        return UUID.nameUUIDFromBytes(namespace.getBytes(UTF_8)).toString().substring(0, 8);
     }
 }

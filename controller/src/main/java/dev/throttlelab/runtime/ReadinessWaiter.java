@@ -6,29 +6,29 @@ import java.time.Duration;
 
 /** Waits for a server to be ready, asking from where the load will come. */
 public final class ReadinessWaiter {
-    private static final Duration PAUSE = Duration.ofMillis(50);
-    private static final Duration KNOCK_TIMEOUT = Duration.ofMinutes(1);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+    private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(1);
 
     private ReadinessWaiter() {}
 
-    /** Returns once the server is ready, and throws as soon as anything on the stage has ended or time is up. */
+    /** Returns once the server is ready, and throws as soon as any part of the deployment has ended or time is up. */
     public static void await(
-            Deployment deployment, String who, ReadinessCheck knock, long startedNanos, Duration timeout) {
+            Deployment deployment, String name, ReadinessCheck check, long startedNanos, Duration timeout) {
         while (true) {
             deployment.checkAlive();
-            ReadinessCheck.Reply reply = deployment.drivers().get(0).call(Route.CHECK_READY, knock, KNOCK_TIMEOUT);
+            ReadinessCheck.Reply reply = deployment.drivers().get(0).call(Route.CHECK_READY, check, CHECK_TIMEOUT);
             if (reply.problem() == null) {
                 return;
             }
             if (reply.lasting()) {
-                throw new RuntimeFault(who + " cannot be used: " + reply.problem());
+                throw new RuntimeFault(name + " cannot be used: " + reply.problem());
             }
             if (System.nanoTime() - startedNanos > timeout.toNanos()) {
-                throw new RuntimeFault(who + " was not ready on port "
-                        + knock.endpoint().port() + " within " + timeout.toMillis() / 1000.0 + " s (" + reply.problem()
+                throw new RuntimeFault(name + " was not ready on port "
+                        + check.endpoint().port() + " within " + timeout.toMillis() / 1000.0 + " s (" + reply.problem()
                         + ")" + RuntimeFault.logExcerpt(deployment.logs()));
             }
-            Interruption.sleep(PAUSE);
+            Interruption.sleep(POLL_INTERVAL);
         }
     }
 }

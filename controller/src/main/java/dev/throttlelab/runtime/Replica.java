@@ -26,7 +26,7 @@ public record Replica(
     /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
         URI uri = URI.create(url.url().value());
-        int usual = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
+        int defaultPort = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
         // Not getHost(), which is null for a name with an underscore, as Compose gives them.
         Matcher authority = AUTHORITY.matcher(uri.getRawAuthority());
         if (!authority.matches()) {
@@ -34,13 +34,13 @@ public record Replica(
         }
         return new Replica(
                 authority.group(1),
-                authority.group(2) == null ? usual : Integer.parseInt(authority.group(2)),
+                authority.group(2) == null ? defaultPort : Integer.parseInt(authority.group(2)),
                 probe,
                 System.nanoTime(),
                 null,
                 null);
     }
 
-    /** The agent on the target's kernel, and how it finds the target. */
+    /** The agent on the target's kernel, and how it finds the target's cgroup. */
     public record ProbeHandle(AgentClient agent, CgroupLocator watch) {}
 }

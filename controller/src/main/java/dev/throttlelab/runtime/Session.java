@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What every runtime needs of the run that it serves: its name, its token, a way to call agents, and the user's ear. */
+/** What every runtime needs of its run: an id, a token, a client for agents, and a way to tell the user. */
 public final class Session implements AutoCloseable {
     static {
         // The JVM's resolver honours the system's name service, here and in the Kubernetes client.
@@ -22,19 +22,19 @@ public final class Session implements AutoCloseable {
     private final String id = randomHex(6);
     private final String token = randomHex(24);
     private final Consumer<String> notices;
-    private final Vertx vertx = Vertx.vertx(new VertxOptions()
+    final Vertx vertx = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(1)
             .setBlockedThreadCheckInterval(Duration.ofDays(1).toMillis())
             .setFileSystemOptions(
                     new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
-    private final WebClient web = WebClient.create(vertx);
+    final WebClient web = WebClient.create(vertx);
 
     public Session(Consumer<String> notices) {
         this.notices = notices;
         DiagnosticLog.hide(token, "<token>");
     }
 
-    /** Labels everything that this process creates; twelve hex digits. */
+    /** Twelve hex digits that label everything that this process creates. */
     public String id() {
         return id;
     }
@@ -55,7 +55,7 @@ public final class Session implements AutoCloseable {
      * @param peer where other agents reach it
      */
     public AgentClient agent(String name, Endpoint control, Endpoint peer, @Nullable String node) {
-        return new AgentClient(vertx, web, token, name, control, peer, node);
+        return new AgentClient(this, name, control, peer, node);
     }
 
     @Override

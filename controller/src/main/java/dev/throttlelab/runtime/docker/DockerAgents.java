@@ -46,7 +46,7 @@ final class DockerAgents {
 
     /** A lane has a network of its own, so that services of trials that run at once can have the same names. */
     String network(int lane) {
-        return networks.computeIfAbsent(lane, absent -> {
+        return networks.computeIfAbsent(lane, key -> {
             String name = resources.nextName("network");
             engine.run(
                     "create a network",
@@ -58,24 +58,15 @@ final class DockerAgents {
         });
     }
 
-    /** Starts an agent whose peers are on its lane's network or, if {@code peersHere}, on the controller's machine. */
-    AgentPool.Started start(int lane, boolean peersHere) {
-        // Whatever took the last agent may have taken its network too.
-        networks.computeIfPresent(
-                lane,
-                (same, name) -> engine.find(
-                                        "inspect the network " + name,
-                                        docker -> docker.inspectNetworkCmd()
-                                                .withNetworkId(name)
-                                                .exec())
-                                .isPresent()
-                        ? name
-                        : null);
+    /** Starts an agent whose peers are on its lane's network or, if {@code localPeers}, on the controller's machine. */
+    AgentPool.Started start(int lane, boolean localPeers) {
+        // Whatever removed the previous agent may have removed its network too.
+        networks.computeIfPresent(lane, (key, name) -> engine.hasNetwork(name) ? name : null);
         String network = network(lane);
-        ManagedContainer box = new ManagedContainer(engine, resources, RunResources.AGENT, "the driver");
+        ManagedContainer container = new ManagedContainer(engine, resources, RunResources.AGENT, "the driver");
         try {
-            box.create(image.get(), network, (create, host) -> {
-                create.withCmd(AgentLaunch.control().inImage())
+            container.create(image.get(), network, (create, host) -> {
+                create.withCmd(AgentLaunch.control().inImage(AgentLaunch.PORT))
                         .withEnv(Protocol.TOKEN_VARIABLE + "=" + session.token())
                         .withExposedPorts(CONTROL);
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
@@ -85,43 +76,39 @@ final class DockerAgents {
                         .withCapDrop(Capability.ALL)
                         .withSecurityOpts(List.of("no-new-privileges"));
             });
-            InspectContainerResponse started = box.start();
-            awaitListening(box);
-            Function<Endpoint, AgentClient> client = control -> session.agent(
-                    "the driver",
-                    control,
-                    peersHere ? control : Endpoint.plain(ManagedContainer.address(started, network), AgentLaunch.PORT),
-                    null);
+            InspectContainerResponse started = container.start();
+            awaitListening(container);
+            Endpoint onNetwork = Endpoint.plain(ManagedContainer.address(started, network), AgentLaunch.PORT);
+            Function<Endpoint, AgentClient> client =
+                    control -> session.agent("the driver", control, localPeers ? control : onNetwork, null);
             Ports.Binding[] published =
                     started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
-            if (engine.mayBeHere() && published != null && published.length > 0) {
+            if (engine.mayBeLocal() && published != null && published.length > 0) {
                 AgentClient direct =
                         client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
                 if (direct.answers()) {
-                    return new AgentPool.Started(direct, box::close);
+                    return new AgentPool.Started(direct, container::close);
                 }
                 direct.close();
             }
-            ExecTunnel tunnel = new ExecTunnel(engine, box.name());
+            ExecTunnel tunnel = new ExecTunnel(engine, container.name());
             return new AgentPool.Started(client.apply(tunnel.endpoint()), () -> {
                 tunnel.close();
-                box.close();
+                container.close();
             });
         } catch (RuntimeException e) {
-            box.close();
+            container.close();
             throw e;
         }
     }
 
-    /** By its log, since a published port accepts connections before anything listens behind it. */
-    private static void awaitListening(ManagedContainer box) {
-        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
-        while (!box.log().contains(Protocol.LISTENING)) {
-            box.checkAlive();
-            if (System.nanoTime() > deadline) {
-                throw new RuntimeFault("the driver did not start" + RuntimeFault.logExcerpt(box.log()));
-            }
-            Interruption.sleep(Duration.ofMillis(100));
+    /** Watches the log, since a published port accepts connections before anything listens behind it. */
+    private static void awaitListening(ManagedContainer container) {
+        if (!Interruption.poll(START_TIMEOUT, Duration.ofMillis(100), () -> {
+            container.checkAlive();
+            return container.log().contains(Protocol.LISTENING);
+        })) {
+            throw new RuntimeFault("the driver did not start" + RuntimeFault.logExcerpt(container.log()));
         }
     }
 }

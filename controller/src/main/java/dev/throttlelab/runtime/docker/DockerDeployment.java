@@ -12,7 +12,6 @@ import com.github.dockerjava.api.model.Volume;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Endpoint;
-import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
@@ -42,7 +41,7 @@ final class DockerDeployment implements Deployment {
     private final Slot slot;
     private final List<AgentClient> drivers;
     private final String network;
-    private final List<ManagedContainer> boxes = new ArrayList<>();
+    private final List<ManagedContainer> containers = new ArrayList<>();
     private final List<ManagedContainer> targets = new ArrayList<>();
 
     DockerDeployment(DockerRuntime docker, Cell cell, Slot slot, List<AgentClient> drivers, String network) {
@@ -77,98 +76,94 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public void checkAlive() {
-        boxes.forEach(ManagedContainer::checkAlive);
+        containers.forEach(ManagedContainer::checkAlive);
     }
 
     @Override
     public String logs() {
-        return boxes.stream()
-                .map(box -> (boxes.size() > 1 ? "== " + box.who() + "\n" : "") + box.log())
+        return containers.stream()
+                .map(container ->
+                        (containers.size() > 1 ? "== " + container.displayName() + "\n" : "") + container.log())
                 .collect(Collectors.joining("\n"));
     }
 
     @Override
     public void close() {
-        docker.dropLostAgents(slot.lane());
-        for (int i = boxes.size() - 1; i >= 0; i--) {
-            boxes.get(i).close();
+        docker.drivers.dropLost(slot.lane());
+        for (int i = containers.size() - 1; i >= 0; i--) {
+            containers.get(i).close();
         }
     }
 
     /** In the plan's order, each ready before the next starts, since one may need another. */
     private void startService(String name, Target.Service service, Duration timeout) {
-        ManagedContainer box = add("service", "the service " + name);
-        box.create(docker.images().id(service.image()), network, (create, host) -> {
-            configure(create, service.command(), service.env());
+        ManagedContainer container = add("service", "the service " + name);
+        container.create(docker.images.id(service.image()), network, (create, host) -> {
+            configure(create, service.command(), SecretText.values(service.env()));
             create.withAliases(name);
             if (slot.driverCpus() != null) {
                 host.withCpusetCpus(slot.driverCpus().toString());
             }
         });
-        String address = ManagedContainer.address(box.start(), network);
-        Integer port = docker.portOf(name, service).orElse(null);
-        if (port != null) {
-            ReadinessWaiter.await(
-                    this,
-                    box.who(),
-                    new ReadinessCheck(Endpoint.plain(address, port), null),
-                    System.nanoTime(),
-                    timeout);
-        }
+        String address = ManagedContainer.address(container.start(), network);
+        docker.portOf(name, service)
+                .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null))
+                .ifPresent(check ->
+                        ReadinessWaiter.await(this, container.displayName(), check, System.nanoTime(), timeout));
     }
 
     private Replica startTarget(int replica) {
-        ManagedContainer box = add("target", "the target");
-        targets.add(box);
-        Target.Image image = cell.target() instanceof Target.Image own ? own : null;
-        String imageId = docker.images().id(image == null ? docker.agentImage() : image.image());
-        box.create(imageId, network, (create, host) -> {
+        ManagedContainer container = add("target", "the target");
+        targets.add(container);
+        Target.Image image = cell.target() instanceof Target.Image given ? given : null;
+        String imageId = docker.images.id(image == null ? docker.agentImage() : image.image());
+        container.create(imageId, network, (create, host) -> {
             limit(host, cell.limits(), slot.cpusOf(cell.limits(), replica));
             if (image == null) {
-                Endpoint driver = drivers.get(0).peer();
-                create.withCmd(AgentLaunch.of(cell.target()).orElseThrow().inImage())
-                        .withEnv(
-                                Protocol.TOKEN_VARIABLE + "=" + docker.token(),
-                                Protocol.WATCHDOG_VARIABLE + "=" + driver.host() + ":" + driver.port());
+                configure(
+                        create,
+                        AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT),
+                        AgentLaunch.targetEnvironment(
+                                docker.session.token(), drivers.get(0).peer()));
                 host.withCapDrop(Capability.ALL);
             } else {
-                configure(create, image.command(), image.env());
+                configure(create, image.command(), SecretText.values(image.env()));
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
-                host.withBinds(image.mounts().stream()
-                        .map(mount -> new Bind(
-                                mount.source(),
-                                new Volume(mount.destination()),
-                                mount.readOnly() ? AccessMode.ro : AccessMode.rw))
-                        .toList());
+                host.withBinds(
+                        image.mounts().stream().map(DockerDeployment::bind).toList());
             }
         });
         if (image != null && image.network() != null) {
-            box.join(image.network());
+            container.join(image.network());
         }
-        InspectContainerResponse started = box.start();
-        CgroupLocator watch =
+        InspectContainerResponse started = container.start();
+        CgroupLocator cgroup =
                 CgroupLocator.process(requireNonNull(started.getState().getPidLong()));
         return new Replica(
                 ManagedContainer.address(started, network),
                 image == null ? AgentLaunch.PORT : docker.portOf(image),
-                new Replica.ProbeHandle(drivers.get(0), watch),
-                box.startedNanos(),
+                new Replica.ProbeHandle(drivers.get(0), cgroup),
+                container.startedNanos(),
                 null,
                 imageId);
     }
 
-    private ManagedContainer add(String role, String who) {
-        ManagedContainer box = docker.box(role, who);
-        boxes.add(box);
-        return box;
+    private static Bind bind(Target.Mount mount) {
+        return new Bind(mount.source(), new Volume(mount.destination()), AccessMode.fromBoolean(!mount.readOnly()));
     }
 
-    private static void configure(CreateContainerCmd create, List<String> command, Map<String, SecretText> env) {
+    private ManagedContainer add(String role, String displayName) {
+        ManagedContainer container = new ManagedContainer(docker.engine, docker.resources, role, displayName);
+        containers.add(container);
+        return container;
+    }
+
+    private static void configure(CreateContainerCmd create, List<String> command, Map<String, String> env) {
         if (!command.isEmpty()) {
             create.withCmd(command);
         }
         create.withEnv(env.entrySet().stream()
-                .map(entry -> entry.getKey() + "=" + entry.getValue().value())
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
                 .toList());
     }
 

@@ -10,7 +10,6 @@ import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,36 +48,46 @@ final class DockerEngine implements AutoCloseable {
 
     /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. */
     DockerEngine() {
-        String asked = System.getenv("DOCKER_HOST");
+        String dockerHost = StringUtils.trimToNull(System.getenv("DOCKER_HOST"));
         TransportConfig transport;
         try {
             transport = Interruption.await(
                     calls.submit(() -> DockerClientFactory.instance().getTransportConfig()), TIMEOUT, "discovery");
         } catch (RuntimeFault e) {
-            throw absent(asked, e);
+            throw notFound(dockerHost, e);
         }
         this.host = transport.getDockerHost();
         // Discovery falls through to other sockets, and measuring on the wrong machine would go unnoticed.
-        if (asked != null
-                && !asked.isBlank()
-                && !asked.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
-            throw absent(asked, new IllegalStateException("found only " + host));
+        if (dockerHost != null && !dockerHost.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
+            throw notFound(dockerHost, new IllegalStateException("found only " + host));
         }
         this.client = DockerClientProviderStrategy.getClientForConfig(transport);
-        this.info = call("describe itself", docker -> docker.infoCmd().exec());
+        this.info = currentInfo();
     }
 
+    /** What the engine said of itself when it was found. */
     Info info() {
         return info;
     }
 
+    Info currentInfo() {
+        return call("describe itself", docker -> docker.infoCmd().exec());
+    }
+
+    boolean hasNetwork(String name) {
+        return find(
+                        "inspect the network " + name,
+                        docker -> docker.inspectNetworkCmd().withNetworkId(name).exec())
+                .isPresent();
+    }
+
     /** Whether ports that it publishes on loopback may be on this machine. */
-    boolean mayBeHere() {
+    boolean mayBeLocal() {
         return host.getHost() == null
                 || Set.of("localhost", "127.0.0.1", "[::1]").contains(host.getHost());
     }
 
-    /** For calls that stream, and so keep their own time. */
+    /** For streaming calls, which need time limits of their own. */
     DockerClient client() {
         return client;
     }
@@ -132,12 +142,12 @@ final class DockerEngine implements AutoCloseable {
         });
     }
 
-    /** Does something that has worked before, trying again for a while. An engine that is stopping still answers, but refuses work. */
-    <T> T outwaitRestart(Supplier<T> work) {
+    /** Retries work for a minute, since an engine that is restarting answers pings before it accepts work. */
+    <T> T retryThroughRestart(Supplier<T> work) {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (true) {
             try {
-                run("be reached", docker -> docker.pingCmd().exec());
+                run("answer a ping", docker -> docker.pingCmd().exec());
                 return work.get();
             } catch (RuntimeFault e) {
                 if (System.nanoTime() > deadline) {
@@ -151,17 +161,13 @@ final class DockerEngine implements AutoCloseable {
     @Override
     public void close() {
         calls.shutdownNow();
-        try {
-            client.close();
-        } catch (IOException e) {
-            throw new RuntimeFault("cannot close the connection to Docker", e);
-        }
+        IOUtils.closeQuietly(client);
     }
 
-    private static RuntimeFault absent(@Nullable String asked, Exception cause) {
-        if (asked != null && !asked.isBlank()) {
+    private static RuntimeFault notFound(@Nullable String dockerHost, Exception cause) {
+        if (dockerHost != null) {
             return new RuntimeFault(
-                    "no engine answers at DOCKER_HOST=" + asked + "; start it, or unset the variable", cause);
+                    "no engine answers at DOCKER_HOST=" + dockerHost + "; start it, or unset the variable", cause);
         }
         Path socket = Path.of("/var/run/docker.sock");
         if (Files.exists(socket) && !Files.isWritable(socket)) {

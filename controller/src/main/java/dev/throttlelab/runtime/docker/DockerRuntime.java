@@ -27,26 +27,26 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Runs targets as containers with real {@code --cpus} and {@code --cpuset-cpus} limits. */
+/** Runs targets as containers under a CPU quota and a cpuset. */
 public final class DockerRuntime implements TargetRuntime {
     public static final String NAME = "docker";
     private static final long MIN_MEMORY_BYTES = 6 << 20;
 
-    private final Session session;
-    private final DockerEngine engine;
-    private final Images images;
-    private final RunResources resources;
+    final Session session;
+    final DockerEngine engine;
+    final Images images;
+    final RunResources resources;
+    final AgentPool drivers;
     private final DockerAgents launcher;
-    private final AgentPool drivers;
     private final AgentPool probes;
-    private final boolean ownImage;
+    private final boolean buildsAgentImage;
     private @Nullable String agentImage;
 
     /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. Without an agent image one is built when needed. */
     public DockerRuntime(Session session, @Nullable String agentImage) {
         this.session = session;
         this.agentImage = agentImage;
-        this.ownImage = agentImage == null;
+        this.buildsAgentImage = agentImage == null;
         this.engine = new DockerEngine();
         this.images = new Images(engine, session);
         this.resources = new RunResources(engine, session);
@@ -78,19 +78,17 @@ public final class DockerRuntime implements TargetRuntime {
         return images.ports(image);
     }
 
-    /** The process id, on the engine, of someone's running container. */
+    /** The process id, on the engine, of a running container of the user's. */
     public long processOf(String container) {
         return engine.find(
                         "inspect " + container,
-                        docker -> docker.inspectContainerCmd(container)
-                                .exec()
-                                .getState()
-                                .getPidLong())
+                        docker -> docker.inspectContainerCmd(container).exec())
+                .map(found -> found.getState().getPidLong())
                 .filter(pid -> pid > 0)
                 .orElseThrow(() -> new RuntimeFault("no container named " + container + " is running"));
     }
 
-    /** A probe on the engine for someone's container, whose drivers are on the controller's machine. */
+    /** A probe on the engine for a container of the user's, whose drivers are on the controller's machine. */
     public Replica.ProbeHandle probe(String container) {
         return new Replica.ProbeHandle(probes.take(0, 1).get(0), CgroupLocator.process(processOf(container)));
     }
@@ -100,7 +98,7 @@ public final class DockerRuntime implements TargetRuntime {
         Info info = engine.info();
         Limits limits = cell.limits();
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, cpus()));
-        if (ownImage) {
+        if (buildsAgentImage) {
             reasons.addAll(
                     UnsupportedSettings.ofJava(cell.target(), Runtime.version().feature()));
         }
@@ -121,16 +119,11 @@ public final class DockerRuntime implements TargetRuntime {
         if (cell.target() instanceof Target.Command) {
             reasons.add(UnsupportedSettings.NEEDS_IMAGE);
         }
-        if (cell.target() instanceof Target.Image image && image.network() != null) {
-            String network = image.network();
-            if (engine.find(
-                            "inspect the network " + network,
-                            docker -> docker.inspectNetworkCmd()
-                                    .withNetworkId(network)
-                                    .exec())
-                    .isEmpty()) {
-                reasons.add("target.network " + network + " does not exist; 'docker network ls' lists those that do");
-            }
+        if (cell.target() instanceof Target.Image image
+                && image.network() != null
+                && !engine.hasNetwork(image.network())) {
+            reasons.add(
+                    "target.network " + image.network() + " does not exist; 'docker network ls' lists those that do");
         }
         return reasons;
     }
@@ -165,7 +158,7 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return engine.outwaitRestart(() -> new DockerDeployment(
+        return engine.retryThroughRestart(() -> new DockerDeployment(
                 this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane())));
     }
 
@@ -209,26 +202,10 @@ public final class DockerRuntime implements TargetRuntime {
         return ports.stream().findFirst();
     }
 
-    Images images() {
-        return images;
-    }
-
-    String token() {
-        return session.token();
-    }
-
-    ManagedContainer box(String role, String who) {
-        return new ManagedContainer(engine, resources, role, who);
-    }
-
-    void dropLostAgents(int lane) {
-        drivers.dropLost(lane);
-    }
-
-    /** The engine reports only a count, which is of the CPUs that it may use; their numbers are ours if the counts agree. */
+    /** The engine reports only how many CPUs it may use. If this machine has as many, they are taken to be the same. */
     private CpuSet cpus() {
         int count = requireNonNullElse(engine.info().getNCPU(), 1);
         CpuSet here = Host.describe().cpus();
-        return engine.mayBeHere() && here.size() == count ? here : CpuSet.parse("0-" + (count - 1));
+        return engine.mayBeLocal() && here.size() == count ? here : CpuSet.parse("0-" + (count - 1));
     }
 }

@@ -8,16 +8,19 @@ import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import org.apache.commons.io.IOUtils;
 
 /**
  * Reaches an agent through the engine's own API, for when its loopback is not ours: a remote engine, or a controller
  * in a container. Each connection is a process in the agent's container, never in a target's.
  */
 final class ExecTunnel implements AutoCloseable {
+
+    private static final String PIPE =
+            "java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx16m -jar /agent.jar pipe " + AgentLaunch.PORT;
 
     private final DockerEngine engine;
     private final String container;
@@ -40,24 +43,20 @@ final class ExecTunnel implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            server.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        IOUtils.closeQuietly(server);
     }
 
     private void accept() {
         while (!server.isClosed()) {
             try {
-                carry(server.accept());
+                forward(server.accept());
             } catch (IOException | RuntimeFault e) {
                 // The tunnel was closed, or the caller is cut off and reports its agent as lost.
             }
         }
     }
 
-    private void carry(Socket socket) throws IOException {
+    private void forward(Socket socket) throws IOException {
         try {
             socket.setTcpNoDelay(true);
             String exec = engine.call(
@@ -65,15 +64,7 @@ final class ExecTunnel implements AutoCloseable {
                     docker -> docker.execCreateCmd(container)
                             .withAttachStdin(true)
                             .withAttachStdout(true)
-                            .withCmd(
-                                    "java",
-                                    "-XX:+UseSerialGC",
-                                    "-XX:TieredStopAtLevel=1",
-                                    "-Xmx16m",
-                                    "-jar",
-                                    "/agent.jar",
-                                    "pipe",
-                                    Integer.toString(AgentLaunch.PORT))
+                            .withCmd(PIPE.split(" ", -1))
                             .exec()
                             .getId());
             engine.client()

@@ -15,19 +15,19 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The pull of one image, with word of how far it has come. */
+/** The pull of one image, with progress reports. */
 final class ImagePull extends PullImageResultCallback {
     private static final Logger LOG = LoggerFactory.getLogger(ImagePull.class);
-    private static final Duration FIRST_WORD = Duration.ofSeconds(12);
-    private static final Duration STALL = Duration.ofMinutes(5);
-    private static final Duration REPORT_EVERY = Duration.ofSeconds(2);
+    private static final Duration FIRST_REPLY_TIMEOUT = Duration.ofSeconds(12);
+    private static final Duration STALL_TIMEOUT = Duration.ofMinutes(5);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
 
     private final Map<String, Long> bytesByLayer = new ConcurrentHashMap<>();
 
     /** The library's own wait cancels the pull when its time is up, so it cannot be used to poll. */
-    private final CountDownLatch over = new CountDownLatch(1);
+    private final CountDownLatch finished = new CountDownLatch(1);
 
-    private volatile long deadlineNanos = System.nanoTime() + FIRST_WORD.toNanos();
+    private volatile long deadlineNanos = System.nanoTime() + FIRST_REPLY_TIMEOUT.toNanos();
 
     private ImagePull() {}
 
@@ -37,7 +37,7 @@ final class ImagePull extends PullImageResultCallback {
         // With no tag the engine would pull every tag of the repository.
         String reference = name.matches(".*[:@][^/]*") ? name : name + ":latest";
         try (ImagePull pull = engine.client().pullImageCmd(reference).exec(new ImagePull())) {
-            while (!pull.over.await(REPORT_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
+            while (!pull.finished.await(REPORT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
                 if (System.nanoTime() > pull.deadlineNanos) {
                     throw new IOException("its registry does not answer");
                 }
@@ -61,7 +61,7 @@ final class ImagePull extends PullImageResultCallback {
     @Override
     public void onNext(PullResponseItem item) {
         super.onNext(item);
-        deadlineNanos = System.nanoTime() + STALL.toNanos();
+        deadlineNanos = System.nanoTime() + STALL_TIMEOUT.toNanos();
         var detail = item.getProgressDetail();
         if ("Downloading".equals(item.getStatus())
                 && item.getId() != null
@@ -76,7 +76,7 @@ final class ImagePull extends PullImageResultCallback {
         try {
             super.close();
         } finally {
-            over.countDown();
+            finished.countDown();
         }
     }
 }

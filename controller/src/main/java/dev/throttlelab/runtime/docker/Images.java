@@ -58,8 +58,8 @@ final class Images {
 
     /** Builds the agent's image unless it exists, and returns its name. */
     String agent() {
-        boolean linked = JreBase.suits(String.valueOf(engine.info().getArchitecture()));
-        String base = linked
+        boolean fromLocalJdk = JreBase.runsOn(String.valueOf(engine.info().getArchitecture()));
+        String base = fromLocalJdk
                 ? "throttlelab-jre:" + digest(JreBase.identity().getBytes(UTF_8))
                 : "eclipse-temurin:" + Runtime.version().feature() + "-jre";
         try (InputStream resource = requireNonNull(Images.class.getResourceAsStream("Dockerfile"))) {
@@ -68,7 +68,7 @@ final class Images {
                     + digest(base.getBytes(UTF_8), dockerfile, Files.readAllBytes(AgentLaunch.jar()));
             if (inspect(name).isEmpty()) {
                 session.notice("Building the agent image " + name + ", once.");
-                build(name, base, linked, dockerfile);
+                build(name, base, fromLocalJdk, dockerfile);
             }
             return name;
         } catch (IOException e) {
@@ -76,10 +76,10 @@ final class Images {
         }
     }
 
-    private void build(String name, String base, boolean linked, byte[] dockerfile) throws IOException {
+    private void build(String name, String base, boolean fromLocalJdk, byte[] dockerfile) throws IOException {
         Path scratch = Files.createTempDirectory("throttlelab-image");
         try {
-            if (linked && inspect(base).isEmpty()) {
+            if (fromLocalJdk && inspect(base).isEmpty()) {
                 // Not an import, which the client library sends as JSON in place of the archive.
                 Path context = Files.createDirectory(scratch.resolve("base"));
                 Files.move(JreBase.write(scratch), context.resolve("base.tar"));
@@ -110,7 +110,7 @@ final class Images {
     private InspectImageResponse fetch(String name) {
         return known.computeIfAbsent(
                 name,
-                absent -> inspect(name)
+                key -> inspect(name)
                         .or(() -> {
                             ImagePull.of(name, engine, session::notice);
                             return inspect(name);

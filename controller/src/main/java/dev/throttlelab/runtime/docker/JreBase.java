@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,15 +17,17 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A root file system made from the JDK at hand: a linked-down Java and the libraries that it loads. Nothing is pulled. */
+/** A root file system made from the JDK at hand: a Java runtime made by jlink and the libraries that it loads. Nothing is pulled. */
 final class JreBase {
-    private static final String HOME = "opt/java/openjdk";
+    private static final String JAVA_HOME = "opt/java/openjdk";
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final List<String> MODULES = List.of(
             "java.base",
@@ -35,7 +39,7 @@ final class JreBase {
             "jdk.unsupported");
 
     /** Loaded at run time, by Netty's and JNA's native parts and by name lookup, so {@code ldd} does not list them. */
-    private static final List<String> BESIDE_LIBC = List.of(
+    private static final List<String> RUNTIME_LIBRARIES = List.of(
             "librt.so.1",
             "libdl.so.2",
             "libpthread.so.0",
@@ -49,15 +53,15 @@ final class JreBase {
     private JreBase() {}
 
     /** Whether this JDK's binaries can run on an engine of that architecture, as {@code uname -m} names it. */
-    static boolean suits(String engineArchitecture) {
+    static boolean runsOn(String engineArchitecture) {
         return System.getProperty("os.name").equals("Linux")
-                && Files.isExecutable(JDK.resolve("bin/jlink"))
+                && ToolProvider.findFirst("jlink").isPresent()
                 && System.getProperty("os.arch").replace("amd64", "x86_64").equals(engineArchitecture);
     }
 
-    /** What the file system depends on. */
+    /** Everything that the file system depends on, for its tag. */
     static String identity() {
-        return JDK + " " + System.getProperty("java.vendor") + " " + Runtime.version() + MODULES + BESIDE_LIBC;
+        return JDK + " " + System.getProperty("java.vendor") + " " + Runtime.version() + MODULES + RUNTIME_LIBRARIES;
     }
 
     /** Writes it as a tar file inside a scratch folder. */
@@ -66,25 +70,22 @@ final class JreBase {
         String modules = MODULES.stream()
                 .filter(module -> ModuleFinder.ofSystem().find(module).isPresent())
                 .collect(Collectors.joining(","));
-        run(
-                List.of(
-                        JDK.resolve("bin/jlink").toString(),
-                        "--add-modules",
-                        modules,
-                        "--no-header-files",
-                        "--no-man-pages",
-                        "--output",
-                        jre.toString()),
-                true);
+        StringWriter log = new StringWriter();
+        PrintWriter out = new PrintWriter(log);
+        String[] options = {"--add-modules", modules, "--no-header-files", "--no-man-pages", "--output", jre.toString()
+        };
+        if (ToolProvider.findFirst("jlink").orElseThrow().run(out, out, options) != 0) {
+            throw new IOException("jlink failed: " + log.toString().strip());
+        }
         Map<String, Path> files = new TreeMap<>();
         try (Stream<Path> tree = Files.walk(jre)) {
-            tree.filter(Files::isRegularFile).forEach(file -> files.put(HOME + "/" + jre.relativize(file), file));
+            tree.filter(Files::isRegularFile).forEach(file -> files.put(JAVA_HOME + "/" + jre.relativize(file), file));
         }
         for (Path library : libraries(files.values(), jre)) {
             files.put(library.toString().substring(1), library);
         }
         if (Files.isReadable(JDK.resolve("lib/security/cacerts"))) {
-            files.put(HOME + "/lib/security/cacerts", JDK.resolve("lib/security/cacerts"));
+            files.put(JAVA_HOME + "/lib/security/cacerts", JDK.resolve("lib/security/cacerts"));
         }
         Path archive = scratch.resolve("base.tar");
         try (TarArchiveOutputStream tar =
@@ -110,15 +111,19 @@ final class JreBase {
                 .map(Path::toString)
                 .filter(name -> name.matches(".*(\\.so|/bin/java|/jspawnhelper)"))
                 .forEach(ldd::add);
-        Set<Path> libraries = LIBRARY.matcher(run(ldd, false))
+        Process process = new ProcessBuilder(ldd).redirectErrorStream(true).start();
+        Set<Path> libraries = LIBRARY.matcher(IOUtils.toString(process.getInputStream(), UTF_8))
                 .results()
                 .map(found -> Path.of(found.group(1)).normalize())
                 .filter(library -> !library.startsWith(jre))
                 .collect(Collectors.toCollection(TreeSet::new));
-        for (Path libc : libraries.stream()
-                .filter(library -> library.endsWith("libc.so.6"))
-                .toList()) {
-            BESIDE_LIBC.stream().map(libc::resolveSibling).filter(Files::exists).forEach(libraries::add);
+        for (Path library : List.copyOf(libraries)) {
+            if (library.endsWith("libc.so.6")) {
+                RUNTIME_LIBRARIES.stream()
+                        .map(library::resolveSibling)
+                        .filter(Files::exists)
+                        .forEach(libraries::add);
+            }
         }
         return libraries;
     }
@@ -133,14 +138,5 @@ final class JreBase {
             Files.copy(content, tar);
         }
         tar.closeArchiveEntry();
-    }
-
-    private static String run(List<String> command, boolean mustSucceed) throws IOException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.onExit().join().exitValue() != 0 && mustSucceed) {
-            throw new IOException(command.get(0) + " failed: " + output.strip());
-        }
-        return output;
     }
 }

@@ -24,41 +24,41 @@ import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One container of a run. The engine says when it ends, so watching it costs nothing during a measurement. */
+/** One container of a run. The engine reports its exit, so watching it costs nothing during a measurement. */
 final class ManagedContainer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ManagedContainer.class);
     private static final int LOG_LINES = 200;
-    private static final int TERMINATED = 128 + 15;
+    private static final int SIGTERM_EXIT_CODE = 128 + 15;
 
     private final DockerEngine engine;
     private final RunResources resources;
     private final String role;
-    private final String who;
+    private final String displayName;
     private final String name;
     private long startedNanos;
-    private final CountDownLatch over = new CountDownLatch(1);
+    private final CountDownLatch exited = new CountDownLatch(1);
     private final ResultCallback.Adapter<WaitResponse> watcher = new ResultCallback.Adapter<>() {
         @Override
         public void close() throws IOException {
-            over.countDown();
+            exited.countDown();
             super.close();
         }
     };
 
-    /** Names a container, which can then be closed whether or not it was ever made. {@code who} is its name in messages. */
-    ManagedContainer(DockerEngine engine, RunResources resources, String role, String who) {
+    /** Creates nothing yet, and can be closed whether or not {@link #create} is called or succeeds. */
+    ManagedContainer(DockerEngine engine, RunResources resources, String role, String displayName) {
         this.engine = engine;
         this.resources = resources;
         this.role = role;
-        this.who = who;
+        this.displayName = displayName;
         this.name = resources.nextName(role);
     }
 
-    String who() {
-        return who;
+    String displayName() {
+        return displayName;
     }
 
-    /** When the engine said that it had started it. */
+    /** When the engine confirmed its start. */
     long startedNanos() {
         return startedNanos;
     }
@@ -67,8 +67,8 @@ final class ManagedContainer implements AutoCloseable {
         return name;
     }
 
-    void create(String image, String network, BiConsumer<CreateContainerCmd, HostConfig> setting) {
-        engine.run("create " + who, docker -> {
+    void create(String image, String network, BiConsumer<CreateContainerCmd, HostConfig> configure) {
+        engine.run("create " + displayName, docker -> {
             HostConfig host = HostConfig.newHostConfig()
                     .withNetworkMode(network)
                     .withLogConfig(
@@ -77,23 +77,24 @@ final class ManagedContainer implements AutoCloseable {
                     .withName(name)
                     .withHostConfig(host)
                     .withLabels(resources.labels(role));
-            setting.accept(create, host);
+            configure.accept(create, host);
             create.exec();
         });
     }
 
     void join(String network) {
         engine.run(
-                "connect " + who + " to the network " + network,
+                "connect " + displayName + " to the network " + network,
                 docker -> docker.connectToNetworkCmd()
                         .withContainerId(name)
                         .withNetworkId(network)
                         .exec());
     }
 
-    /** Starts it, and returns what the engine then says of it. */
+    /** Starts it, and returns its state. */
     InspectContainerResponse start() {
-        engine.run("start " + who, docker -> docker.startContainerCmd(name).exec());
+        engine.run(
+                "start " + displayName, docker -> docker.startContainerCmd(name).exec());
         startedNanos = System.nanoTime();
         engine.client().waitContainerCmd(name).exec(watcher);
         InspectContainerResponse started = inspect();
@@ -106,7 +107,7 @@ final class ManagedContainer implements AutoCloseable {
     /** The engine writes the cgroup before it answers. To it, a quota of 0 means unchanged and -1 means none. */
     void setQuota(Limits limits) {
         engine.run(
-                "change the CPU limit of " + who,
+                "change the CPU limit of " + displayName,
                 docker -> docker.updateContainerCmd(name)
                         .withCpuPeriod(limits.periodMicros())
                         .withCpuQuota(requireNonNullElse(limits.quotaMicros(), -1L))
@@ -120,7 +121,7 @@ final class ManagedContainer implements AutoCloseable {
     }
 
     void checkAlive() {
-        if (over.getCount() == 0) {
+        if (exited.getCount() == 0) {
             throw ended();
         }
     }
@@ -143,7 +144,7 @@ final class ManagedContainer implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new Interruption();
         } catch (IOException | RuntimeException e) {
-            LOG.warn("read the log of {} failed: {}", who, CallLog.causes(e));
+            LOG.warn("read the log of {} failed: {}", displayName, CallLog.causes(e));
             return "";
         }
         return bytes.toString(UTF_8);
@@ -160,22 +161,23 @@ final class ManagedContainer implements AutoCloseable {
             state = inspect().getState();
         } catch (RuntimeFault e) {
             return new RuntimeFault(
-                    who + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
+                    displayName + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
         }
         if (Boolean.TRUE.equals(state.getRunning())) {
-            return new RuntimeFault("the connection to the Docker engine broke while " + who + " ran");
+            return new RuntimeFault("the connection to the Docker engine broke while " + displayName + " ran");
         }
         Long code = state.getExitCodeLong();
-        if (code != null && code == TERMINATED) {
-            return new RuntimeFault(who + " was stopped from outside, as when the Docker engine restarts"
+        if (code != null && code == SIGTERM_EXIT_CODE) {
+            return new RuntimeFault(displayName + " was stopped from outside, as when the Docker engine restarts"
                     + RuntimeFault.logExcerpt(log()));
         }
         return RuntimeFault.ended(
-                who, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
+                displayName, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
     }
 
     private InspectContainerResponse inspect() {
         return engine.call(
-                "inspect " + who, docker -> docker.inspectContainerCmd(name).exec());
+                "inspect " + displayName,
+                docker -> docker.inspectContainerCmd(name).exec());
     }
 }

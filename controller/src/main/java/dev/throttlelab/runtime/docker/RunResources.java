@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The labels on what a run makes on an engine, and the removal of what carries them. Nothing unlabelled is ever touched. */
+/** Names and labels what a run creates on an engine, and removes what is so labelled and nothing else. */
 final class RunResources {
     private static final String RUN = "dev.throttlelab.run";
     private static final String OWNER = "dev.throttlelab.owner";
@@ -50,7 +50,7 @@ final class RunResources {
         return Map.of(RUN, session.id(), OWNER, OwnerProcess.self().toString(), ROLE, role);
     }
 
-    /** Removes a container of this run. If the engine is away, the run's last sweep gets it. */
+    /** Removes a container of this run. If that fails, {@link #removeOwn} tries again when the run ends. */
     boolean remove(String container) {
         return attempt(
                 "remove the container " + container,
@@ -61,70 +61,56 @@ final class RunResources {
     }
 
     void removeOwn() {
-        removeRuns(session.id()::equals, containers(), networks());
+        removeAll(labels -> session.id().equals(labels.get(RUN)), containers(), networks());
     }
 
     /** Removes what belongs to runs whose controller is dead. One on another machine is dead once its agents have stopped. */
     List<String> removeOrphans() {
         List<Container> containers = containers();
         List<Network> networks = networks();
-        Instant engineNow = OffsetDateTime.parse(engine.call(
-                                "describe itself", docker -> docker.infoCmd().exec())
-                        .getSystemTime())
-                .toInstant();
+        Instant recent = OffsetDateTime.parse(engine.currentInfo().getSystemTime())
+                .toInstant()
+                .minus(GRACE);
         Set<String> active = new HashSet<>();
         for (Container container : containers) {
-            if ((AGENT.equals(container.getLabels().get(ROLE)) && "running".equals(container.getState()))
-                    || Instant.ofEpochSecond(container.getCreated()).plus(GRACE).isAfter(engineNow)) {
+            if ((isAgent(container) && "running".equals(container.getState()))
+                    || container.getCreated() > recent.getEpochSecond()) {
                 active.add(container.getLabels().get(RUN));
             }
         }
         networks.stream()
-                .filter(network -> network.getCreated() == null
-                        || createdAt(network).plus(GRACE).isAfter(engineNow))
+                .filter(network ->
+                        network.getCreated() == null || createdAt(network).isAfter(recent))
                 .forEach(network -> active.add(network.getLabels().get(RUN)));
-        Set<String> dead = new HashSet<>();
-        Stream.concat(
-                        containers.stream().map(Container::getLabels),
-                        networks.stream().map(Network::getLabels))
-                .forEach(labels -> {
-                    OwnerProcess.Liveness fate = OwnerProcess.parse(labels.getOrDefault(OWNER, ""))
-                            .map(OwnerProcess::liveness)
-                            .orElse(OwnerProcess.Liveness.ALIVE);
-                    if (fate == OwnerProcess.Liveness.DEAD
-                            || (fate == OwnerProcess.Liveness.UNKNOWN && !active.contains(labels.get(RUN)))) {
-                        dead.add(labels.get(RUN));
-                    }
-                });
-        return removeRuns(dead::contains, containers, networks);
+        return removeAll(
+                labels -> OwnerProcess.isDead(labels.getOrDefault(OWNER, ""), !active.contains(labels.get(RUN))),
+                containers,
+                networks);
     }
 
     /** Agents go first, so that the load has stopped before its targets and network do. */
-    private List<String> removeRuns(
-            Predicate<@Nullable String> run, List<Container> containers, List<Network> networks) {
+    private List<String> removeAll(
+            Predicate<Map<String, String>> labelled, List<Container> containers, List<Network> networks) {
         List<String> removed = new ArrayList<>();
-        containers.stream()
-                .filter(container -> run.test(container.getLabels().get(RUN)))
-                .sorted(Comparator.comparing(
-                        container -> !AGENT.equals(container.getLabels().get(ROLE))))
-                .forEach(container -> {
-                    if (remove(container.getId())) {
-                        removed.add("container " + container.getNames()[0].substring(1));
-                    }
-                });
-        networks.stream()
-                .filter(network -> run.test(network.getLabels().get(RUN)))
-                .forEach(network -> {
-                    if (attempt(
-                            "remove the network " + network.getName(),
+        containers.sort(Comparator.comparing(container -> !isAgent(container)));
+        for (Container container : containers) {
+            if (labelled.test(container.getLabels()) && remove(container.getId())) {
+                removed.add("container " + container.getNames()[0].substring(1));
+            }
+        }
+        for (Network network : networks) {
+            String name = "network " + network.getName();
+            if (labelled.test(network.getLabels())
+                    && attempt(
+                            "remove the " + name,
                             docker -> docker.removeNetworkCmd(network.getId()).exec())) {
-                        removed.add("network " + network.getName());
-                    }
-                });
+                removed.add(name);
+            }
+        }
         return removed;
     }
 
-    /** One thing that cannot be removed stops neither the rest nor the run. */
+    /** A removal that fails is reported, and stops neither the others nor the run. */
     private boolean attempt(String what, Function<DockerClient, Void> removal) {
         try {
             var unused = engine.find(what, removal);
@@ -135,20 +121,22 @@ final class RunResources {
         }
     }
 
-    /** The name must match too: an image committed from one of our containers hands its labels on to strangers. */
+    /** The name must match too: containers of an image that was committed from one of ours inherit its labels. */
     private List<Container> containers() {
-        return engine
-                .call(
-                        "list containers",
-                        docker -> docker.listContainersCmd()
-                                .withShowAll(true)
-                                .withLabelFilter(List.of(RUN))
-                                .exec())
-                .stream()
-                .filter(container -> Stream.of(container.getNames())
-                        .anyMatch(name -> name.startsWith(
-                                "/" + prefix(container.getLabels().get(RUN)))))
-                .toList();
+        List<Container> containers = new ArrayList<>(engine.call(
+                "list containers",
+                docker -> docker.listContainersCmd()
+                        .withShowAll(true)
+                        .withLabelFilter(List.of(RUN))
+                        .exec()));
+        containers.removeIf(container -> Stream.of(container.getNames())
+                .noneMatch(name ->
+                        name.startsWith("/" + prefix(container.getLabels().get(RUN)))));
+        return containers;
+    }
+
+    private static boolean isAgent(Container container) {
+        return AGENT.equals(container.getLabels().get(ROLE));
     }
 
     private List<Network> networks() {

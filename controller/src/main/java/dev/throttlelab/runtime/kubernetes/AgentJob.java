@@ -3,68 +3,64 @@ package dev.throttlelab.runtime.kubernetes;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 
 /**
- * A control agent as a Job. When the controller falls silent the agent ends, the Job finishes, and the cluster deletes
+ * A control agent as a Job. When the heartbeats stop the agent exits, the Job finishes, and the cluster deletes
  * it with all that it owns. The Job's deadline does the same for an agent that never started, or that hangs.
  */
 final class AgentJob implements AutoCloseable {
-    /** Long enough to read the last words of an agent that failed. */
-    private static final int KEEP_SECONDS = 10;
+    /** How long a finished Job is kept: long enough to read the log of an agent that failed. */
+    private static final int TTL_SECONDS = 10;
 
     private static final Duration ADMISSION_RECHECK = Duration.ofSeconds(3);
-    private static final Duration PAUSE = Duration.ofMillis(50);
 
     private final ApiServer api;
-    private final ManagedPod workload;
+    private final ManagedPod pod;
     private final Job job;
     private final long createdNanos = System.nanoTime();
 
     /** Starts it, and waits until it answers. */
-    AgentJob(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String who) {
+    AgentJob(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String displayName) {
         this.api = api;
-        Pod pod = definition.pod();
-        checkAdmission(pod, who);
-        workload = new ManagedPod(api, watch, session, definition, who);
+        Pod spec = definition.pod();
+        checkAdmission(spec, displayName);
+        pod = new ManagedPod(api, watch, session, definition, displayName);
         try {
-            job = workload.create(new JobBuilder()
-                    .withMetadata(pod.getMetadata())
+            job = pod.create(new JobBuilder()
+                    .withMetadata(spec.getMetadata())
                     .withNewSpec()
                     .withBackoffLimit(0)
-                    .withTtlSecondsAfterFinished(KEEP_SECONDS)
+                    .withTtlSecondsAfterFinished(TTL_SECONDS)
                     .withActiveDeadlineSeconds(
                             ManagedPod.START_TIMEOUT.multipliedBy(2).toSeconds())
                     .withNewTemplate()
-                    .withMetadata(new ObjectMetaBuilder(pod.getMetadata())
-                            .withName(null)
-                            .build())
-                    .withSpec(pod.getSpec())
+                    .withNewMetadataLike(spec.getMetadata())
+                    .withName(null)
+                    .endMetadata()
+                    .withSpec(spec.getSpec())
                     .endTemplate()
                     .endSpec()
                     .build());
             long checkedNanos = System.nanoTime();
-            while (!workload.connectIfUp()) {
-                if (!workload.exists() && System.nanoTime() - checkedNanos > ADMISSION_RECHECK.toNanos()) {
-                    checkAdmission(pod, who);
+            while (!pod.connectIfUp()) {
+                if (!pod.exists() && System.nanoTime() - checkedNanos > ADMISSION_RECHECK.toNanos()) {
+                    checkAdmission(spec, displayName);
                     checkedNanos = System.nanoTime();
                 }
-                Interruption.sleep(PAUSE);
+                Interruption.sleep(ManagedPod.POLL_INTERVAL);
             }
         } catch (RuntimeException e) {
-            workload.close();
+            pod.close();
             throw e;
         }
     }
 
-    ManagedPod workload() {
-        return workload;
+    ManagedPod pod() {
+        return pod;
     }
 
     /** The owner for what must not outlive this agent. */
@@ -75,24 +71,24 @@ final class AgentJob implements AutoCloseable {
     /** Moves its deadline to that long from now. */
     void extend(Duration lifetime) {
         long seconds = lifetime.plusNanos(System.nanoTime() - createdNanos).toSeconds();
-        api.run(
-                "extend the deadline of " + job.getMetadata().getName(),
-                client -> client.resource(job)
-                        .patch(
-                                PatchContext.of(PatchType.JSON_MERGE),
-                                "{\"spec\":{\"activeDeadlineSeconds\":" + seconds + "}}"));
+        Job patch = new JobBuilder()
+                .withNewSpec()
+                .withActiveDeadlineSeconds(seconds)
+                .endSpec()
+                .build();
+        api.patch("extend the deadline of " + job.getMetadata().getName(), client -> client.resource(job), patch);
     }
 
     @Override
     public void close() {
-        workload.close();
+        pod.close();
     }
 
     /** A Job whose pod is refused just keeps trying; a dry run of that pod gets the reason at once. */
-    private void checkAdmission(Pod pod, String who) {
-        AdmissionCheck.check(
-                pod,
-                api.call(
-                        "create " + who, client -> client.resource(pod).dryRun().create()));
+    private void checkAdmission(Pod spec, String displayName) {
+        Pod admitted = api.call(
+                "create " + displayName,
+                client -> client.resource(spec).dryRun().create());
+        AdmissionCheck.check(spec, admitted);
     }
 }

@@ -7,11 +7,15 @@ import dev.throttlelab.log.CallLog;
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.EditReplacePatchable;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.util.Base64;
 import java.util.Optional;
@@ -63,7 +67,7 @@ final class ApiServer implements AutoCloseable {
     }
 
     /** The current context of the kubeconfig, or inside a pod its service account. */
-    static Config usualConfig() {
+    static Config defaultConfig() {
         Config config;
         try {
             config = Config.autoConfigure(null);
@@ -99,7 +103,7 @@ final class ApiServer implements AutoCloseable {
 
     static RuntimeFault fault(String what, Throwable failure) {
         String reason = reasonOf(failure);
-        return new RuntimeFault("cannot " + what + ": " + reason + cureFor(reason), failure);
+        return new RuntimeFault("cannot " + what + ": " + reason + remedyFor(reason), failure);
     }
 
     void run(String what, Consumer<KubernetesClient> call) {
@@ -107,6 +111,16 @@ final class ApiServer implements AutoCloseable {
             call.accept(api);
             return true;
         });
+    }
+
+    /** Merges the fields that {@code changes} sets into an object or its subresource. */
+    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, HasMetadata changes) {
+        run(
+                what,
+                client -> target.apply(client)
+                        .patch(
+                                PatchContext.of(PatchType.STRATEGIC_MERGE),
+                                client.getKubernetesSerialization().asJson(changes)));
     }
 
     /** Makes a call that the account need not be allowed; empty when it is not. */
@@ -140,7 +154,7 @@ final class ApiServer implements AutoCloseable {
                 .forEach(credential -> DiagnosticLog.hide(credential, "<kubeconfig credential>"));
     }
 
-    /** The server's words where it answered, and otherwise the first cause. */
+    /** The server's message if it answered, and otherwise the root cause. */
     private static String reasonOf(Throwable failure) {
         if (failure instanceof KubernetesClientException refusal
                 && refusal.getStatus() != null
@@ -152,7 +166,7 @@ final class ApiServer implements AutoCloseable {
                 : requireNonNullElse(failure.getMessage(), failure.toString());
     }
 
-    private static String cureFor(String reason) {
+    private static String remedyFor(String reason) {
         if (reason.contains("violates PodSecurity")) {
             return "; set target.user to the image's numeric uid:gid, other than root";
         }

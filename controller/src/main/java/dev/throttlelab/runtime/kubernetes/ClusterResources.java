@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ClusterResources {
     static final String RUN = "dev.throttlelab/run";
     static final String ROLE = "dev.throttlelab/role";
-    /** Our name for a pod, which holds for one that a Job has named too. */
+    /** A label with our name for a pod, since a Job gives its pod a name of its own. */
     static final String NAME = "dev.throttlelab/name";
 
     static final String OWNER = "dev.throttlelab/owner";
@@ -37,15 +37,8 @@ final class ClusterResources {
         String name = "throttlelab-" + run + "-" + role + "-" + count.incrementAndGet();
         return new ObjectMetaBuilder()
                 .withName(name)
-                .withLabels(Map.of(
-                        RUN,
-                        run,
-                        ROLE,
-                        role,
-                        NAME,
-                        name,
-                        OWNER,
-                        OwnerProcess.self().toString()))
+                .withLabels(Map.of(RUN, run, ROLE, role, NAME, name))
+                .addToLabels(OWNER, OwnerProcess.self().toString())
                 .build();
     }
 
@@ -61,57 +54,41 @@ final class ClusterResources {
     }
 
     void removeOwn(ApiServer api) {
-        api.call(
-                        "list jobs",
-                        client -> client.batch()
-                                .v1()
-                                .jobs()
-                                .withLabel(RUN, run)
-                                .list()
-                                .getItems())
-                .forEach(job -> remove(api, job));
+        jobs(api, RUN + "=" + run).forEach(job -> remove(api, job));
     }
 
     /** Removes the Jobs whose controller is dead. One on another machine is taken for dead once its Job has finished. */
     static List<String> removeOrphans(ApiServer api) {
         List<Job> orphans =
-                api
-                        .call(
-                                "list jobs",
-                                client -> client.batch()
-                                        .v1()
-                                        .jobs()
-                                        .withLabel(RUN)
-                                        .list()
-                                        .getItems())
-                        .stream()
-                        .filter(ClusterResources::isOrphan)
-                        .toList();
+                jobs(api, RUN).stream().filter(ClusterResources::isOrphan).toList();
         orphans.forEach(job -> remove(api, job));
         return orphans.stream()
                 .map(job -> "job " + job.getMetadata().getName() + ", with its pods and secrets")
                 .toList();
     }
 
-    static boolean isOrphan(Job job) {
-        OwnerProcess.Liveness fate = OwnerProcess.parse(
-                        job.getMetadata().getLabels().getOrDefault(OWNER, ""))
-                .map(OwnerProcess::liveness)
-                .orElse(OwnerProcess.Liveness.ALIVE);
-        return fate == OwnerProcess.Liveness.DEAD
-                || (fate == OwnerProcess.Liveness.UNKNOWN
-                        && job.getStatus() != null
-                        && job.getStatus().getConditions().stream()
-                                .anyMatch(condition ->
-                                        Set.of("Complete", "Failed").contains(condition.getType())
-                                                && "True".equals(condition.getStatus())));
+    private static List<Job> jobs(ApiServer api, String selector) {
+        return api.call(
+                        "list jobs",
+                        client -> client.resources(Job.class)
+                                .withLabelSelector(selector)
+                                .list())
+                .getItems();
     }
 
-    /** Asks for a Job or pod to go, with all that it owns. One that is not there is no failure. */
-    static void remove(ApiServer api, HasMetadata thing) {
+    private static boolean isOrphan(Job job) {
+        boolean finished = job.getStatus() != null
+                && job.getStatus().getConditions().stream()
+                        .filter(condition -> "True".equals(condition.getStatus()))
+                        .anyMatch(condition -> Set.of("Complete", "Failed").contains(condition.getType()));
+        return OwnerProcess.isDead(job.getMetadata().getLabels().getOrDefault(OWNER, ""), finished);
+    }
+
+    /** Deletes a Job or pod with all that it owns, without waiting. It need not exist. */
+    static void remove(ApiServer api, HasMetadata resource) {
         api.run(
-                "remove " + thing.getMetadata().getName(),
-                client -> client.resource(thing)
+                "remove " + resource.getMetadata().getName(),
+                client -> client.resource(resource)
                         .withPropagationPolicy(DeletionPropagation.BACKGROUND)
                         .delete());
     }

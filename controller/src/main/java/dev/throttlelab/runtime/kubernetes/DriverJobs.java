@@ -20,12 +20,12 @@ final class DriverJobs implements AutoCloseable {
     private final Function<List<String>, AgentJob> start;
     private final AgentPool pool = new AgentPool(this::start);
 
-    /** Takes the way to start a driver that keeps off some nodes if it can. */
+    /** {@code start} starts a driver, if possible on none of the given nodes. */
     DriverJobs(Function<List<String>, AgentJob> start) {
         this.start = start;
     }
 
-    /** A slot's drivers. One that sits where a target is to go is replaced, unless it already found no other place. */
+    /** A slot's drivers. One on a node meant for a target is replaced, unless it was already asked to avoid that node. */
     List<AgentJob> take(Slot slot, int count) {
         targetNodes.put(slot.lane(), slot.nodes());
         placed.forEach((client, driver) -> {
@@ -46,15 +46,15 @@ final class DriverJobs implements AutoCloseable {
 
     @Override
     public void close() {
-        // All are asked to go before any is waited for.
-        placed.values().forEach(driver -> driver.job().workload().remove());
+        // Delete all before waiting for any.
+        placed.values().forEach(driver -> driver.job().pod().remove());
         pool.close();
     }
 
     private AgentPool.Started start(int lane) {
         List<String> avoid = targetNodes.getOrDefault(lane, List.of());
         AgentJob job = start.apply(avoid);
-        AgentClient client = job.workload().agent();
+        AgentClient client = job.pod().agent();
         placed.put(client, new Placed(lane, job, avoid));
         return new AgentPool.Started(client, () -> {
             placed.remove(client);

@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.kubernetes;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 /** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
 final class KubernetesDeployment implements Deployment {
     /** Beyond what the plan's times add up to; it also covers a lab, which ends when its work is done. */
-    private static final Duration SLACK = Duration.ofHours(1);
+    private static final Duration DEADLINE_MARGIN = Duration.ofHours(1);
 
     private final KubernetesRuntime kubernetes;
     private final Cell cell;
@@ -45,26 +46,21 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public List<AgentClient> drivers() {
-        return drivers.stream().map(driver -> driver.workload().agent()).toList();
+        return drivers.stream().map(driver -> driver.pod().agent()).toList();
     }
 
     @Override
     public Stream<Replica> startTargets() {
         List<String> driverNodes =
                 drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
+        PodSpecs specs = kubernetes.podSpecs();
+        Endpoint firstDriver = drivers().get(0).peer();
         for (int replica = 0; replica < cell.replicas(); replica++) {
-            ObjectMeta metadata = ClusterResources.ownedBy(
-                    drivers.get(0).job(), kubernetes.resources().next(ClusterResources.TARGET));
-            PodDefinition definition = kubernetes
-                    .podSpecs()
-                    .target(
-                            metadata,
-                            cell,
-                            slot.nodes().isEmpty() ? null : slot.nodes().get(replica),
-                            driverNodes,
-                            drivers().get(0).peer(),
-                            lifetime(cell));
-            ManagedPod target = kubernetes.workload(definition, "the target");
+            ObjectMeta metadata =
+                    ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.next(ClusterResources.TARGET));
+            String node = slot.nodes().isEmpty() ? null : slot.nodes().get(replica);
+            PodDefinition definition = specs.target(metadata, cell, node, driverNodes, firstDriver, lifetime(cell));
+            ManagedPod target = kubernetes.newPod(definition, "the target");
             targets.add(target);
             target.create(definition.pod());
         }
@@ -93,7 +89,7 @@ final class KubernetesDeployment implements Deployment {
     /** Drivers first, since a target ends with its driver. */
     @Override
     public void checkAlive() {
-        drivers.forEach(driver -> driver.workload().checkAlive());
+        drivers.forEach(driver -> driver.pod().checkAlive());
         targets.forEach(ManagedPod::checkAlive);
     }
 
@@ -106,7 +102,7 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public void close() {
-        kubernetes.dropLostDrivers(slot.lane());
+        kubernetes.drivers.dropLost(slot.lane());
         targets.forEach(ManagedPod::remove);
         targets.forEach(ManagedPod::close);
     }
@@ -116,7 +112,8 @@ final class KubernetesDeployment implements Deployment {
         Load load = cell.load();
         Duration ready =
                 cell.target() instanceof Target.Image image ? image.ready().timeout() : Target.Ready.DEFAULT_TIMEOUT;
-        return SLACK.plus(ManagedPod.START_TIMEOUT)
+        return DEADLINE_MARGIN
+                .plus(ManagedPod.START_TIMEOUT)
                 .plus(ready)
                 .plus(load.warmup())
                 .plus(load.duration())

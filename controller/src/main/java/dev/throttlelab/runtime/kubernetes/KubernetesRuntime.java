@@ -15,10 +15,9 @@ import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Runs targets as pods with real CPU limits, in one namespace of a cluster. */
+/** Runs targets as pods under CPU limits, in one namespace of a cluster. */
 public final class KubernetesRuntime implements TargetRuntime {
     public static final String NAME = "kubernetes";
 
@@ -29,10 +28,10 @@ public final class KubernetesRuntime implements TargetRuntime {
     private final ClusterSettings cluster;
     private final ApiServer api;
     private final @Nullable String agentImage;
-    private final ClusterResources resources;
-    private final DriverJobs drivers;
+    final ClusterResources resources;
+    final DriverJobs drivers;
     private @Nullable PodWatch watch;
-    private @Nullable RuntimeInfo site;
+    private @Nullable RuntimeInfo info;
 
     KubernetesRuntime(Session session, ClusterSettings cluster, ApiServer api, @Nullable String agentImage) {
         this.session = session;
@@ -57,7 +56,7 @@ public final class KubernetesRuntime implements TargetRuntime {
      */
     public static KubernetesRuntime connect(
             Session session, ClusterSettings cluster, @Nullable String namespace, @Nullable String agentImage) {
-        return new KubernetesRuntime(session, cluster, new ApiServer(ApiServer.usualConfig(), namespace), agentImage);
+        return new KubernetesRuntime(session, cluster, new ApiServer(ApiServer.defaultConfig(), namespace), agentImage);
     }
 
     @Override
@@ -76,11 +75,6 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
-    public Optional<String> whyOneAtATime(List<Cell> cells) {
-        return Optional.empty();
-    }
-
-    @Override
     public List<String> refusals(Cell cell) {
         List<String> reasons = new ArrayList<>(UnsupportedPodSettings.of(cell));
         if (agentImage == null) {
@@ -91,11 +85,10 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     @Override
     public RuntimeInfo prepare(List<Cell> cells) {
-        RuntimeInfo found = site();
+        RuntimeInfo found = info();
+        int release = found.machine().javaRelease();
         List<String> reasons = cells.stream()
-                .flatMap(cell -> UnsupportedSettings.ofJava(
-                        cell.target(), found.machine().javaRelease())
-                        .stream())
+                .flatMap(cell -> UnsupportedSettings.ofJava(cell.target(), release).stream())
                 .distinct()
                 .toList();
         if (!reasons.isEmpty()) {
@@ -130,10 +123,6 @@ public final class KubernetesRuntime implements TargetRuntime {
         }
     }
 
-    ClusterResources resources() {
-        return resources;
-    }
-
     PodSpecs podSpecs() {
         if (agentImage == null) {
             throw new BadPlanException(NO_IMAGE);
@@ -141,12 +130,8 @@ public final class KubernetesRuntime implements TargetRuntime {
         return new PodSpecs(cluster, agentImage, session.token());
     }
 
-    ManagedPod workload(PodDefinition definition, String who) {
+    ManagedPod newPod(PodDefinition definition, String who) {
         return new ManagedPod(api, watch(), session, definition, who);
-    }
-
-    void dropLostDrivers(int lane) {
-        drivers.dropLost(lane);
     }
 
     private synchronized PodWatch watch() {
@@ -156,19 +141,17 @@ public final class KubernetesRuntime implements TargetRuntime {
         return watch;
     }
 
-    /** Sends a scout where the targets will go, since drivers may be on other kinds of node. */
-    private synchronized RuntimeInfo site() {
-        if (site == null) {
-            PodDefinition definition = podSpecs().agent(resources.next("scout"), cluster.nodeSelector(), List.of());
-            try (AgentJob scout = new AgentJob(api, watch(), session, definition, "the agent")) {
-                site = new RuntimeInfo(
-                        scout.workload().agent().machine(),
-                        describe(),
-                        Map.of(podSpecs().agentImage(), scout.workload().agentDigest()),
-                        nodes());
+    /** Asks an agent on a node for targets, since drivers may be on other kinds of node. */
+    private synchronized RuntimeInfo info() {
+        if (info == null) {
+            PodDefinition definition = podSpecs().agent(resources.next("inspector"), cluster.nodeSelector(), List.of());
+            try (AgentJob inspector = new AgentJob(api, watch(), session, definition, "the agent")) {
+                ManagedPod pod = inspector.pod();
+                info = new RuntimeInfo(
+                        pod.agent().machine(), describe(), Map.of(podSpecs().agentImage(), pod.agentDigest()), nodes());
             }
         }
-        return site;
+        return info;
     }
 
     /** Empty where the account may not list nodes, which no Role can grant. */

@@ -11,13 +11,10 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.LocalPortForward;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -31,113 +28,105 @@ import org.jspecify.annotations.Nullable;
 final class ManagedPod implements AutoCloseable {
     /** Time enough to pull a large image. */
     static final Duration START_TIMEOUT = Duration.ofMinutes(10);
-    /** Time enough for a pod that is on its way out to make room. */
+    /** Time enough for a terminating pod to make room. */
     private static final Duration SCHEDULING_TIMEOUT = Duration.ofSeconds(5);
 
     private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(45);
     private static final Duration RESIZE_TIMEOUT = Duration.ofMinutes(1);
-    private static final Duration PAUSE = Duration.ofMillis(50);
+    static final Duration POLL_INTERVAL = Duration.ofMillis(50);
     private static final int LOG_LINES = 200;
 
     private final ApiServer api;
     private final PodWatch watch;
     private final Session session;
     private final PodDefinition definition;
-    private final String who;
-    private final long askedNanos = System.nanoTime();
+    private final String displayName;
+    private final long requestedNanos = System.nanoTime();
     private final AtomicReference<@Nullable PodState> state = new AtomicReference<>();
-    private volatile long runningNanos = askedNanos;
-    private long schedulableNanos = askedNanos;
+    private volatile long runningNanos = requestedNanos;
+    private long schedulableNanos = requestedNanos;
     private @Nullable HasMetadata request;
     private @Nullable LocalPortForward forward;
     private @Nullable AgentClient agent;
 
-    /** Makes nothing yet, and can be closed whether or not it ever does. {@code who} is its name in messages. */
-    ManagedPod(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String who) {
+    /** Creates nothing yet, and can be closed whether or not {@link #create} is called or succeeds. */
+    ManagedPod(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String displayName) {
         this.api = api;
         this.watch = watch;
         this.session = session;
         this.definition = definition;
-        this.who = who;
-        watch.follow(name(), this::see);
+        this.displayName = displayName;
+        watch.subscribe(name(), this::update);
     }
 
-    /** Asks for the pod, or for a Job that makes it, and then for its Secret, which that owns. */
+    /** Creates the pod, or a Job that creates it, and then the Secret, which that pod or Job owns. */
     <T extends HasMetadata> T create(T podOrJob) {
         request = podOrJob;
-        T created =
-                api.call("create " + who, client -> client.resource(podOrJob).create());
+        T created = api.call(
+                "create " + displayName, client -> client.resource(podOrJob).create());
         if (created instanceof Pod pod) {
             state.compareAndSet(null, new PodState(pod, false));
             AdmissionCheck.check(definition.pod(), pod);
         }
+        Secret secret = definition.secret();
+        secret.setMetadata(ClusterResources.ownedBy(created, secret.getMetadata()));
         api.run(
-                "create the secret of " + who,
-                client -> client.resource(new SecretBuilder(definition.secret())
-                                .withMetadata(ClusterResources.ownedBy(
-                                        created, definition.secret().getMetadata()))
-                                .build())
-                        .create());
+                "create the secret of " + displayName,
+                client -> client.resource(secret).create());
         return created;
     }
 
     /** Waits for them together, and connects to each agent as soon as it listens, since its lease runs from then. */
-    static void awaitAll(List<ManagedPod> workloads) {
-        while (workloads.stream().filter(workload -> !workload.connectIfUp()).count() > 0) {
-            Interruption.sleep(PAUSE);
+    static void awaitAll(List<ManagedPod> pods) {
+        while (pods.stream().filter(pod -> !pod.connectIfUp()).count() > 0) {
+            Interruption.sleep(POLL_INTERVAL);
         }
     }
 
     /** Whether its agent can be called by now. Throws as soon as it is clear that it never will. */
     boolean connectIfUp() {
         checkAlive();
-        PodState now = state.get();
-        if (agent == null && now != null && now.isUp()) {
-            connect(now.pod());
+        if (agent == null && exists() && current().isUp()) {
+            connect(current().pod());
         }
         if (agent != null) {
             return true;
         }
-        Optional<String> unschedulable = now == null ? Optional.empty() : now.unschedulable();
+        Optional<String> unschedulable = exists() ? current().unschedulable() : Optional.empty();
         if (unschedulable.isEmpty()) {
             schedulableNanos = System.nanoTime();
         } else if (System.nanoTime() - schedulableNanos > SCHEDULING_TIMEOUT.toNanos()) {
-            throw new RuntimeFault("no node takes " + who + ": " + unschedulable.get()
+            throw new RuntimeFault("no node takes " + displayName + ": " + unschedulable.get()
                     + (unschedulable.get().contains("anti-affinity")
                             ? " Lower --parallel, or set kubernetes.share_nodes: true"
                             : ""));
         }
-        if (System.nanoTime() - askedNanos > START_TIMEOUT.toNanos()) {
-            throw new RuntimeFault(who + " did not start in " + START_TIMEOUT.toMinutes() + " minutes; look for "
-                    + name() + " in: kubectl get events -n " + api.namespace());
+        if (System.nanoTime() - requestedNanos > START_TIMEOUT.toNanos()) {
+            throw new RuntimeFault(displayName + " did not start in " + START_TIMEOUT.toMinutes()
+                    + " minutes; look for " + name() + " in: kubectl get events -n " + api.namespace());
         }
         return false;
     }
 
     /** Asks for another CPU limit and request for the target, without waiting. */
     void resize(CpuLimit limit, CpuLimit request) {
-        String patch = """
-                {"spec": {"containers": [{"name": "%s", "resources": {"limits": {"cpu": "%s"}, "requests": {"cpu": "%s"}}}]}}
-                """.formatted(PodSpecs.TARGET, limit, request);
-        api.run(
-                "resize " + who,
-                client -> client.pods()
-                        .resource(requireNonNull(state.get()).pod())
-                        .subresource("resize")
-                        .patch(PatchContext.of(PatchType.STRATEGIC_MERGE), patch));
+        Pod patch = PodSpecs.resize(limit, request);
+        api.patch(
+                "resize " + displayName,
+                client -> client.pods().resource(current().pod()).subresource("resize"),
+                patch);
     }
 
     /** Waits until the kubelet reports that the target runs under that limit. */
     void awaitCpuLimit(CpuLimit limit) {
-        long deadline = System.nanoTime() + RESIZE_TIMEOUT.toNanos();
-        while (!requireNonNull(state.get()).hasCpuLimit(limit)) {
+        Interruption.poll(RESIZE_TIMEOUT, POLL_INTERVAL, () -> {
             checkAlive();
-            Optional<String> pending = requireNonNull(state.get()).resizePending();
-            if (System.nanoTime() > deadline || pending.orElse("").startsWith("Infeasible")) {
-                throw new RuntimeFault("the node did not resize " + who + " to " + limit + " CPUs: "
-                        + pending.orElse("no change in " + RESIZE_TIMEOUT.toSeconds() + " s"));
-            }
-            Interruption.sleep(PAUSE);
+            return current().hasCpuLimit(limit)
+                    || current().resizePending().orElse("").startsWith("Infeasible");
+        });
+        if (!current().hasCpuLimit(limit)) {
+            throw new RuntimeFault("the node did not resize " + displayName + " to " + limit + " CPUs: "
+                    + current().resizePending().orElse("no change in " + RESIZE_TIMEOUT.toSeconds() + " s"));
         }
     }
 
@@ -147,8 +136,7 @@ final class ManagedPod implements AutoCloseable {
     }
 
     void checkAlive() {
-        PodState now = state.get();
-        Optional<RuntimeFault> fault = now == null ? Optional.empty() : now.fault(who, this::log);
+        Optional<RuntimeFault> fault = exists() ? current().fault(displayName, this::log) : Optional.empty();
         if (fault.isPresent()) {
             throw fault.get();
         }
@@ -161,34 +149,30 @@ final class ManagedPod implements AutoCloseable {
 
     /** The target in it, once it is up. */
     Replica replica(int port) {
-        String image = requireNonNull(state.get())
-                .container(PodSpecs.TARGET)
-                .map(ManagedPod::digestOf)
-                .orElse(null);
+
         return new Replica(
                 agent().peer().host(),
                 port,
                 new Replica.ProbeHandle(agent(), CgroupLocator.POD_SIBLING),
                 runningNanos,
                 agent().node(),
-                image);
+                current().imageDigest(PodSpecs.TARGET));
     }
 
     /** The digest of its agent's image, once it is up. */
     String agentDigest() {
-        return digestOf(requireNonNull(state.get()).container(PodSpecs.AGENT).orElseThrow());
+        return current().imageDigest(PodSpecs.AGENT);
     }
 
     /** A container's last lines, or nothing when the cluster cannot give them. */
     String log(String container) {
-        PodState now = state.get();
         try {
-            return now == null
+            return !exists()
                     ? ""
                     : api.call(
-                            "read a log",
+                            "read the log of " + displayName,
                             client -> client.pods()
-                                    .resource(now.pod())
+                                    .resource(current().pod())
                                     .inContainer(container)
                                     .tailingLines(LOG_LINES)
                                     .withReadyWaitTimeout(0)
@@ -198,7 +182,7 @@ final class ManagedPod implements AutoCloseable {
         }
     }
 
-    /** Asks for its removal, without waiting. If the cluster is away, its owner or its deadline removes it. */
+    /** Deletes it without waiting. If the cluster cannot be reached, its owner or its deadline removes it. */
     void remove() {
         if (agent != null) {
             agent.close();
@@ -215,7 +199,7 @@ final class ManagedPod implements AutoCloseable {
             }
         } catch (RuntimeFault | IOException e) {
             session.notice("Warning: " + e.getMessage());
-            watch.forget(name());
+            watch.unsubscribe(name());
             state.set(null);
         }
     }
@@ -224,63 +208,50 @@ final class ManagedPod implements AutoCloseable {
     @Override
     public void close() {
         remove();
-        long deadline = System.nanoTime() + REMOVAL_TIMEOUT.toNanos();
         try {
-            for (PodState now = state.get(); now != null && !now.gone(); now = state.get()) {
-                if (System.nanoTime() > deadline) {
-                    session.notice("Warning: the pod " + now.pod().getMetadata().getName() + " is still terminating.");
-                    return;
-                }
-                Interruption.sleep(PAUSE);
+            if (!Interruption.poll(
+                    REMOVAL_TIMEOUT, POLL_INTERVAL, () -> !exists() || current().gone())) {
+                session.notice(
+                        "Warning: the pod " + current().pod().getMetadata().getName() + " is still terminating.");
             }
         } finally {
-            watch.forget(name());
+            watch.unsubscribe(name());
             state.set(null);
         }
     }
 
     private void connect(Pod pod) {
         LocalPortForward opened = api.call(
-                "reach " + who,
+                "reach " + displayName,
                 client -> client.pods()
                         .resource(pod)
                         .portForward(definition.agentPort(), InetAddress.getLoopbackAddress(), 0));
         forward = opened;
         agent = session.agent(
-                pod.getSpec().getContainers().stream()
-                                .anyMatch(container -> container.getName().equals(PodSpecs.TARGET))
-                        ? "the probe of " + who
-                        : who,
+                current().agentName(displayName),
                 Endpoint.plain(opened.getLocalAddress().getHostAddress(), opened.getLocalPort()),
                 Endpoint.plain(pod.getStatus().getPodIP(), definition.agentPort()),
                 pod.getSpec().getNodeName());
         try {
             agent.machine();
         } catch (RuntimeFault e) {
-            // The tunnel only hangs up; it is the forward that knows why.
+            // The client sees only a closed connection; the port-forward has the reason.
             throw Stream.concat(opened.getServerThrowables().stream(), opened.getClientThrowables().stream())
                     .findFirst()
-                    .map(cause -> ApiServer.fault("forward a port to " + who, cause))
+                    .map(cause -> ApiServer.fault("forward a port to " + displayName, cause))
                     .orElse(e);
         }
     }
 
-    private void see(PodState next) {
-        PodState before = state.get();
-        if (targetRuns(next) && (before == null || !targetRuns(before))) {
+    private void update(PodState next) {
+        if (next.targetRuns() && !(exists() && current().targetRuns())) {
             runningNanos = System.nanoTime();
         }
         state.set(next);
     }
 
-    private static boolean targetRuns(PodState state) {
-        return state.container(PodSpecs.TARGET)
-                .filter(target -> target.getState().getRunning() != null)
-                .isPresent();
-    }
-
-    private static String digestOf(ContainerStatus container) {
-        return container.getImageID().replaceFirst("^.*(@|://)", "");
+    private PodState current() {
+        return requireNonNull(state.get());
     }
 
     private String name() {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Which nodes may take a target. The scheduler still has the last word on every pod. */
+/** Which nodes may take a target. The scheduler still checks every pod. */
 final class NodeFilter {
     private NodeFilter() {}
 

@@ -24,7 +24,7 @@ final class PodEnvironment {
     }
 
     /** Keeps the values, and returns references to them. Keys are numbers, since not every variable's name is a valid key. */
-    List<EnvVar> refer(Map<String, String> variables) {
+    List<EnvVar> addAll(Map<String, String> variables) {
         List<EnvVar> references = new ArrayList<>();
         new TreeMap<>(variables).forEach((name, value) -> {
             String key = Integer.toString(data.size());

@@ -6,7 +6,9 @@ import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentLaunch;
 import io.fabric8.kubernetes.api.model.Affinity;
@@ -15,28 +17,31 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
-import io.fabric8.kubernetes.api.model.NodeAffinityBuilder;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
+import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.NodeSelectorTermBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.PodAffinityTermBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.PreferredSchedulingTerm;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.TolerationBuilder;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The pods of a run, as they are asked for. Nothing here talks to a cluster. */
+/** Builds the specs of a run's pods, without calling the cluster. */
 record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
     static final String TARGET = "target";
     /** The container of a control agent: a driver, or the probe beside a target. */
@@ -53,17 +58,16 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
     /** A control agent alone, on a node with those labels and if possible on none of those to avoid. */
     PodDefinition agent(ObjectMeta metadata, Map<String, String> nodeSelector, List<String> avoid) {
         PodEnvironment environment = new PodEnvironment(metadata);
+        Affinity affinity = new AffinityBuilder()
+                .withNodeAffinity(preferOtherThan(avoid))
+                .withNewPodAntiAffinity()
+                .addToPreferredDuringSchedulingIgnoredDuringExecution(
+                        new WeightedPodAffinityTerm(besideTargets(metadata), 50))
+                .endPodAntiAffinity()
+                .build();
         PodSpecBuilder spec = spec(nodeSelector)
                 .withContainers(control(AgentLaunch.PORT, DRIVER_CPU, SecurityContexts.AGENT, environment))
-                .withAffinity(new AffinityBuilder()
-                        .withNodeAffinity(awayFrom(avoid).build())
-                        .withNewPodAntiAffinity()
-                        .addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                        .withWeight(50)
-                        .withPodAffinityTerm(besideTargets(metadata).build())
-                        .endPreferredDuringSchedulingIgnoredDuringExecution()
-                        .endPodAntiAffinity()
-                        .build());
+                .withAffinity(affinity);
         return new PodDefinition(pod(metadata, spec), environment.secret(), AgentLaunch.PORT);
     }
 
@@ -71,42 +75,37 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
      * One copy of a cell's target, with its probe.
      *
      * @param node null for any, and then if possible none of the {@code driverNodes}
-     * @param lifeline the driver with which a built-in target or a lab ends
+     * @param driver a built-in target or a lab exits when this driver is gone
      */
     PodDefinition target(
             ObjectMeta metadata,
             Cell cell,
             @Nullable String node,
             List<String> driverNodes,
-            Endpoint lifeline,
+            Endpoint driver,
             Duration lifetime) {
         PodEnvironment environment = new PodEnvironment(metadata);
-        SecurityContexts identity = SecurityContexts.of(cell.target());
+        Limits limits = cell.limits();
+        SecurityContexts security = SecurityContexts.of(cell.target());
         ContainerBuilder target = new ContainerBuilder()
                 .withName(TARGET)
-                .withResources(resources(cell.limits()))
-                .withSecurityContext(identity.target());
+                .withResources(resources(limits.cpus(), limits.request(), limits.memoryBytes()))
+                .withSecurityContext(security.target());
         if (cell.target() instanceof Target.Image image) {
             target.withImage(image.image())
-                    .withArgs(literal(image.command()))
-                    .withEnv(environment.refer(image.env().entrySet().stream()
-                            .collect(Collectors.toMap(
-                                    Map.Entry::getKey, entry -> entry.getValue().value()))));
+                    .withArgs(escaped(image.command()))
+                    .withEnv(environment.addAll(SecretText.values(image.env())));
         } else {
             target.withImage(agentImage)
                     .withArgs(
-                            literal(AgentLaunch.of(cell.target()).orElseThrow().inImage()))
-                    .withEnv(environment.refer(Map.of(
-                            Protocol.TOKEN_VARIABLE,
-                            token,
-                            Protocol.WATCHDOG_VARIABLE,
-                            lifeline.host() + ":" + lifeline.port())));
+                            escaped(AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT)))
+                    .withEnv(environment.addAll(AgentLaunch.targetEnvironment(token, driver)));
         }
         int port = portOf(cell.target());
         int probePort = port == AgentLaunch.PORT + 1 ? port + 1 : AgentLaunch.PORT + 1;
         // Containers start in order, so the probe's lease does not run while the target's image is pulled.
         PodSpecBuilder spec = spec(cluster.nodeSelector())
-                .withContainers(target.build(), control(probePort, PROBE_CPU, identity.probe(), environment))
+                .withContainers(target.build(), control(probePort, PROBE_CPU, security.probe(), environment))
                 .withShareProcessNamespace(true)
                 .withActiveDeadlineSeconds(lifetime.toSeconds())
                 .withAffinity(targetAffinity(metadata, node, driverNodes));
@@ -119,6 +118,15 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
         return new PodDefinition(pod(metadata, spec), environment.secret(), probePort);
     }
 
+    /** The patch that gives a running target another CPU limit and request. */
+    static Pod resize(CpuLimit limit, CpuLimit request) {
+        Container target = new ContainerBuilder()
+                .withName(TARGET)
+                .withResources(resources(limit, request, null))
+                .build();
+        return new PodBuilder().withNewSpec().withContainers(target).endSpec().build();
+    }
+
     static int portOf(Target target) {
         return target instanceof Target.Image image ? requireNonNull(image.port()) : AgentLaunch.PORT;
     }
@@ -129,7 +137,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .withName(AGENT)
                 .withImage(agentImage)
                 .withArgs(AgentLaunch.control().inImage(port))
-                .withEnv(environment.refer(Map.of(Protocol.TOKEN_VARIABLE, token)))
+                .withEnv(environment.addAll(Map.of(Protocol.TOKEN_VARIABLE, token)))
                 .withSecurityContext(security)
                 .withNewResources()
                 .addToRequests("cpu", new Quantity(cpuRequest))
@@ -150,7 +158,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
     private PodSpecBuilder spec(Map<String, String> nodeSelector) {
         return new PodSpecBuilder()
                 .withRestartPolicy("Never")
-                // With none, a pod would leave the API before its processes had left the node.
+                // With 0, a pod would leave the API before its processes had left the node.
                 .withTerminationGracePeriodSeconds(1L)
                 .withAutomountServiceAccountToken(false)
                 .withEnableServiceLinks(false)
@@ -179,52 +187,45 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .build();
     }
 
-    private static ResourceRequirements resources(Limits limits) {
+    private static ResourceRequirements resources(
+            @Nullable CpuLimit limit, @Nullable CpuLimit request, @Nullable Long memoryBytes) {
         ResourceRequirementsBuilder resources = new ResourceRequirementsBuilder();
-        if (limits.cpus() != null) {
-            resources.addToLimits("cpu", new Quantity(limits.cpus().millicores() + "m"));
+        if (limit != null) {
+            resources.addToLimits("cpu", new Quantity(limit.millicores() + "m"));
         }
-        if (limits.request() != null) {
-            resources.addToRequests("cpu", new Quantity(limits.request().millicores() + "m"));
+        if (request != null) {
+            resources.addToRequests("cpu", new Quantity(request.millicores() + "m"));
         }
-        if (limits.memoryBytes() != null) {
-            resources.addToLimits("memory", new Quantity(limits.memoryBytes().toString()));
+        if (memoryBytes != null) {
+            resources.addToLimits("memory", new Quantity(memoryBytes.toString()));
         }
         return resources.build();
     }
 
     /** By affinity and not by {@code nodeName}, so that the scheduler still checks taints and room, and says what is lacking. */
     private Affinity targetAffinity(ObjectMeta metadata, @Nullable String node, List<String> driverNodes) {
-        AffinityBuilder affinity = new AffinityBuilder()
-                .withNodeAffinity(
-                        node == null
-                                ? awayFrom(driverNodes).build()
-                                : new NodeAffinityBuilder()
-                                        .withNewRequiredDuringSchedulingIgnoredDuringExecution()
-                                        .withNodeSelectorTerms(named("In", List.of(node)))
-                                        .endRequiredDuringSchedulingIgnoredDuringExecution()
-                                        .build());
+        AffinityBuilder affinity =
+                new AffinityBuilder().withNodeAffinity(node == null ? preferOtherThan(driverNodes) : requireNode(node));
         if (!cluster.shareNodes()) {
             affinity.withNewPodAntiAffinity()
-                    .withRequiredDuringSchedulingIgnoredDuringExecution(
-                            besideTargets(metadata).build())
+                    .withRequiredDuringSchedulingIgnoredDuringExecution(besideTargets(metadata))
                     .endPodAntiAffinity();
         }
         return affinity.build();
     }
 
-    private static NodeAffinityBuilder awayFrom(List<String> nodes) {
+    private static NodeAffinity requireNode(String node) {
+        return new NodeAffinity(List.of(), new NodeSelector(List.of(nodeNameTerm("In", List.of(node)))));
+    }
+
+    private static NodeAffinity preferOtherThan(List<String> nodes) {
         return nodes.isEmpty()
-                ? new NodeAffinityBuilder()
-                : new NodeAffinityBuilder()
-                        .addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                        .withWeight(100)
-                        .withPreference(named("NotIn", nodes))
-                        .endPreferredDuringSchedulingIgnoredDuringExecution();
+                ? new NodeAffinity()
+                : new NodeAffinity(List.of(new PreferredSchedulingTerm(nodeNameTerm("NotIn", nodes), 100)), null);
     }
 
     /** A requirement on a field takes one value. */
-    private static NodeSelectorTerm named(String operator, List<String> nodes) {
+    private static NodeSelectorTerm nodeNameTerm(String operator, List<String> nodes) {
         return new NodeSelectorTermBuilder()
                 .withMatchFields(nodes.stream()
                         .distinct()
@@ -233,17 +234,18 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .build();
     }
 
-    private static PodAffinityTermBuilder besideTargets(ObjectMeta metadata) {
+    private static PodAffinityTerm besideTargets(ObjectMeta metadata) {
         return new PodAffinityTermBuilder()
                 .withTopologyKey("kubernetes.io/hostname")
                 .withNewLabelSelector()
                 .addToMatchLabels(ClusterResources.RUN, metadata.getLabels().get(ClusterResources.RUN))
                 .addToMatchLabels(ClusterResources.ROLE, ClusterResources.TARGET)
-                .endLabelSelector();
+                .endLabelSelector()
+                .build();
     }
 
     /** Kubernetes expands {@code $(NAME)} in arguments, and reads {@code $$} as one dollar. */
-    private static List<String> literal(List<String> arguments) {
+    private static List<String> escaped(List<String> arguments) {
         return arguments.stream().map(argument -> argument.replace("$", "$$")).toList();
     }
 }

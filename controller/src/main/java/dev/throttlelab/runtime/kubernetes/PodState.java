@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What the API last said of a pod, read for Kubernetes' own reasons. It is {@code gone} once the API no longer has it. */
+/** A pod as the API last described it. It is {@code gone} once the API no longer has it. */
 record PodState(Pod pod, boolean gone) {
     private static final Set<String> STARTING = Set.of("ContainerCreating", "PodInitializing");
 
@@ -28,7 +28,17 @@ record PodState(Pod pod, boolean gone) {
                         .allMatch(container -> Boolean.TRUE.equals(container.getStarted()));
     }
 
-    Optional<ContainerStatus> container(String name) {
+    boolean targetRuns() {
+        return container(PodSpecs.TARGET)
+                .map(target -> target.getState().getRunning())
+                .isPresent();
+    }
+
+    String imageDigest(String container) {
+        return container(container).orElseThrow().getImageID().replaceFirst("^.*(@|://)", "");
+    }
+
+    private Optional<ContainerStatus> container(String name) {
         return status().getContainerStatuses().stream()
                 .filter(container -> container.getName().equals(name))
                 .findFirst();
@@ -54,34 +64,38 @@ record PodState(Pod pod, boolean gone) {
     }
 
     /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */
-    Optional<RuntimeFault> fault(String who, UnaryOperator<String> logs) {
+    Optional<RuntimeFault> fault(String displayName, UnaryOperator<String> logs) {
         // The pod's own reason comes first, since the exit codes of an evicted pod's containers hide it.
         Optional<String> stopped = Optional.ofNullable(status().getReason())
                 .map(reason -> explain(reason, status().getMessage()))
                 .or(() -> condition("DisruptionTarget", "True"));
         if (stopped.isPresent()) {
-            return Optional.of(new RuntimeFault(who + " was stopped by Kubernetes: " + stopped.get()));
+            return Optional.of(new RuntimeFault(displayName + " was stopped by Kubernetes: " + stopped.get()));
         }
         if (gone || pod.getMetadata().getDeletionTimestamp() != null) {
-            return Optional.of(new RuntimeFault("the pod of " + who + " was deleted"));
+            return Optional.of(new RuntimeFault("the pod of " + displayName + " was deleted"));
         }
         return pod.getSpec().getContainers().stream()
                 .flatMap(container -> container(container.getName()).stream())
-                .flatMap(container ->
-                        faultOf(container, isProbe(container) ? "the probe of " + who : who, logs).stream())
+                .flatMap(container -> faultOf(
+                        container,
+                        container.getName().equals(PodSpecs.AGENT) ? agentName(displayName) : displayName,
+                        logs)
+                        .stream())
                 .findFirst();
     }
 
-    private boolean isProbe(ContainerStatus container) {
-        return container.getName().equals(PodSpecs.AGENT)
-                && container(PodSpecs.TARGET).isPresent();
+    /** The name of the pod's agent in messages. */
+    String agentName(String displayName) {
+        return container(PodSpecs.TARGET).isPresent() ? "the probe of " + displayName : displayName;
     }
 
-    private static Optional<RuntimeFault> faultOf(ContainerStatus container, String who, UnaryOperator<String> logs) {
+    private static Optional<RuntimeFault> faultOf(
+            ContainerStatus container, String displayName, UnaryOperator<String> logs) {
         ContainerStateTerminated ended = container.getState().getTerminated();
         if (ended != null) {
             return Optional.of(RuntimeFault.ended(
-                    who,
+                    displayName,
                     ended.getExitCode(),
                     "OOMKilled".equals(ended.getReason()),
                     ended.getMessage() != null
@@ -94,8 +108,8 @@ record PodState(Pod pod, boolean gone) {
                         || STARTING.contains(waiting.getReason())
                         || awaitsSecret(waiting)
                 ? Optional.empty()
-                : Optional.of(
-                        new RuntimeFault(who + " cannot start: " + explain(waiting.getReason(), waiting.getMessage())));
+                : Optional.of(new RuntimeFault(
+                        displayName + " cannot start: " + explain(waiting.getReason(), waiting.getMessage())));
     }
 
     /** A Secret is made just after the pod that owns it. A kubelet that was quicker tries again. */

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** One watch on all the pods of a run, so that checking on a pod costs no call, however many trials run at once. */
 final class PodWatch implements AutoCloseable {
-    private final Map<String, Consumer<PodState>> followers = new ConcurrentHashMap<>();
+    private final Map<String, Consumer<PodState>> listeners = new ConcurrentHashMap<>();
     private final SharedIndexInformer<Pod> informer;
 
     PodWatch(ApiServer api, String run) {
@@ -18,28 +18,28 @@ final class PodWatch implements AutoCloseable {
                 client -> client.pods().withLabel(ClusterResources.RUN, run).inform(new ResourceEventHandler<>() {
                     @Override
                     public void onAdd(Pod pod) {
-                        tell(new PodState(pod, false));
+                        publish(new PodState(pod, false));
                     }
 
                     @Override
                     public void onUpdate(Pod before, Pod pod) {
-                        tell(new PodState(pod, false));
+                        publish(new PodState(pod, false));
                     }
 
                     @Override
                     public void onDelete(Pod pod, boolean finalStateUnknown) {
-                        tell(new PodState(pod, true));
+                        publish(new PodState(pod, true));
                     }
                 }));
     }
 
     /** Passes on every state of the pod of that {@link ClusterResources#NAME}, from the watch's own thread. */
-    void follow(String name, Consumer<PodState> follower) {
-        followers.put(name, follower);
+    void subscribe(String name, Consumer<PodState> listener) {
+        listeners.put(name, listener);
     }
 
-    void forget(String name) {
-        followers.remove(name);
+    void unsubscribe(String name) {
+        listeners.remove(name);
     }
 
     @Override
@@ -47,11 +47,11 @@ final class PodWatch implements AutoCloseable {
         informer.close();
     }
 
-    private void tell(PodState state) {
-        Consumer<PodState> follower =
-                followers.get(state.pod().getMetadata().getLabels().getOrDefault(ClusterResources.NAME, ""));
-        if (follower != null) {
-            follower.accept(state);
+    private void publish(PodState state) {
+        Consumer<PodState> listener =
+                listeners.get(state.pod().getMetadata().getLabels().getOrDefault(ClusterResources.NAME, ""));
+        if (listener != null) {
+            listener.accept(state);
         }
     }
 }

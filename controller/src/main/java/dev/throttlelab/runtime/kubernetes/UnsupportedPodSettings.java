@@ -11,7 +11,7 @@ import java.util.List;
 final class UnsupportedPodSettings {
     private UnsupportedPodSettings() {}
 
-    /** Why a cell cannot run as pods, each with its cure. */
+    /** Why a cell cannot run as pods, each with its remedy. */
     static List<String> of(Cell cell) {
         List<String> reasons = new ArrayList<>();
         Limits limits = cell.limits();

@@ -21,31 +21,30 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Where this user may make cgroups: beneath its own on v1, beside its own on v2, or in a scope that systemd delegates. */
+/** Creates cgroups where this user may: beneath its own on v1, beside its own on v2, or in a scope from systemd. */
 final class CgroupFactory {
     private static final String PREFIX = "throttlelab-";
-    private static final Pattern OURS = Pattern.compile(PREFIX + OwnerProcess.TEXT.pattern() + "-[0-9]+(\\.scope)?");
+    private static final Pattern OWN_NAME =
+            Pattern.compile(PREFIX + OwnerProcess.TEXT.pattern() + "-[0-9]+(\\.scope)?");
     private static final List<String> V2_CONTROLLERS = List.of("cpu", "cpuset", "memory");
     private static final AtomicLong COUNT = new AtomicLong();
 
-    /** How to give a user the controllers that systemd keeps back by default. */
-    static final String DELEGATE =
+    /** How to give a user the controllers that systemd does not delegate by default. */
+    static final String DELEGATION_ADVICE =
             "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
                     + " run 'sudo systemctl daemon-reload', and log in again";
 
     /** By controller; empty when systemd makes a scope for each target. */
     private final Map<String, Path> parents;
 
-    private final Set<String> controllers;
-    private final boolean burst;
+    private Set<String> controllers = Set.of();
+    private boolean burst;
 
-    private CgroupFactory(Map<String, Path> parents, Set<String> controllers, boolean burst) {
+    private CgroupFactory(Map<String, Path> parents) {
         this.parents = parents;
-        this.controllers = controllers;
-        this.burst = burst;
     }
 
-    /** Tries the home out with a process that never passes its gate, and throws with the cure when there is none. */
+    /** Finds the place and tests it with a paused process. Throws {@link RuntimeFault} with the remedy if there is none. */
     static CgroupFactory find() {
         if (CgroupMounts.own().version() == null) {
             throw new RuntimeFault("it needs Linux with cgroups mounted under /sys/fs/cgroup");
@@ -59,24 +58,24 @@ final class CgroupFactory {
                     e);
         }
         boolean v2 = own.folders().containsKey(CgroupMounts.UNIFIED);
-        CgroupFactory home = new CgroupFactory(v2 ? parentOnV2(own) : parentsOnV1(own), Set.of(), false);
+        CgroupFactory factory = new CgroupFactory(v2 ? parentOnV2(own) : parentsOnV1(own));
         String name = nextName();
-        try (ChildProcess trial =
-                new ChildProcess("a trial process", home.wrapper(name), List.of("true"), builder -> {}, false)) {
-            long pid = trial.awaitGate();
-            try (TargetCgroup targetCgroup = home.enclose(name, pid)) {
-                Cgroup made = Cgroup.of(CgroupLocator.process(pid));
-                Set<String> controllers = v2 ? words(made.cpuFolder(), "cgroup.controllers") : home.parents.keySet();
-                if (!controllers.contains("cpu")) {
+        try (ChildProcess process =
+                new ChildProcess("a test process", factory.launchPrefix(name), List.of("true"), builder -> {}, false)) {
+            long pid = process.awaitPaused();
+            try (TargetCgroup targetCgroup = factory.moveIntoNew(name, pid)) {
+                Cgroup created = Cgroup.of(CgroupLocator.process(pid));
+                factory.controllers = v2 ? words(created.cpuFolder(), "cgroup.controllers") : factory.parents.keySet();
+                if (!factory.has("cpu")) {
                     throw new RuntimeFault("the cpu controller is not delegated");
                 }
-                return new CgroupFactory(
-                        home.parents, controllers, made.limits().burstMicros() != null);
+                factory.burst = created.limits().burstMicros() != null;
+                return factory;
             }
         } catch (RuntimeFault e) {
             throw new RuntimeFault(
                     "this user cannot make a cgroup with a CPU limit (" + e.getMessage()
-                            + "); run as root, or with systemd: " + DELEGATE,
+                            + "); run as root, or with systemd: " + DELEGATION_ADVICE,
                     e);
         }
     }
@@ -99,23 +98,14 @@ final class CgroupFactory {
                 : "under " + parents.values().iterator().next();
     }
 
-    /** What must start a target's shell for {@link #enclose} to work on it. */
-    List<String> wrapper(String name) {
-        return parents.isEmpty()
-                ? List.of(
-                        "systemd-run",
-                        "--user",
-                        "--scope",
-                        "--quiet",
-                        "--collect",
-                        "--property=Delegate=yes",
-                        "--unit=" + name,
-                        "--")
-                : List.of();
+    /** What must precede a target's command for {@link #moveIntoNew} to work on it. */
+    List<String> launchPrefix(String name) {
+        String command = "systemd-run --user --scope --quiet --collect --property=Delegate=yes --unit=" + name + " --";
+        return parents.isEmpty() ? List.of(command.split(" ", -1)) : List.of();
     }
 
-    /** Moves a process that waits at its gate into a new cgroup. */
-    TargetCgroup enclose(String name, long pid) {
+    /** Moves a paused process into a new cgroup. */
+    TargetCgroup moveIntoNew(String name, long pid) {
         Map<String, Path> folders = new LinkedHashMap<>();
         parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
         if (parents.isEmpty()) {
@@ -128,7 +118,7 @@ final class CgroupFactory {
         TargetCgroup targetCgroup = new TargetCgroup(folders);
         try {
             targetCgroup.create();
-            targetCgroup.admit(pid);
+            targetCgroup.add(pid);
             Path unified = folders.get(CgroupMounts.UNIFIED);
             if (unified != null) {
                 // Only now: a v2 group cannot both hold a process and hand controllers down.
@@ -148,9 +138,9 @@ final class CgroupFactory {
         while (!folders.isEmpty()) {
             Path folder = folders.pop();
             String name = String.valueOf(folder.getFileName());
-            if (!OURS.matcher(name).matches()) {
+            if (!OWN_NAME.matcher(name).matches()) {
                 folders.addAll(TargetCgroup.subfolders(folder));
-            } else if (OwnerProcess.parse(name).orElseThrow().liveness() == OwnerProcess.Liveness.DEAD) {
+            } else if (OwnerProcess.isDead(name, false)) {
                 try {
                     if (!Files.isWritable(folder)) {
                         throw new RuntimeFault(folder + " is left from another user's dead run");

@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A child process that waits at a gate before its first instruction, and whose last output is kept in memory. */
+/** A child process that is paused before its command runs, and whose last output is kept in memory. */
 final class ChildProcess implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
-    private static final String AT_GATE = "throttlelab: at the gate";
+    private static final String PAUSED = "throttlelab: paused";
     private static final int KEPT_CHARS = 64 * 1024;
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
@@ -38,23 +38,24 @@ final class ChildProcess implements AutoCloseable {
      * Starts a shell that will become {@code command}. It ignores Ctrl-C, which reaches a terminal's whole process
      * group, so that the controller ends things in order.
      *
-     * @param wrapper what starts the shell, such as {@code systemd-run}; it must keep the process id
-     * @param keepInput whether the command's standard input stays ours, as a lifeline
+     * @param launchPrefix what starts the shell, such as {@code systemd-run}; it must keep the process id
+     * @param keepInput whether the command's standard input stays a pipe from the controller, which an agent watches to exit with it
      */
     ChildProcess(
             String name,
-            List<String> wrapper,
+            List<String> launchPrefix,
             List<String> command,
-            Consumer<ProcessBuilder> setting,
+            Consumer<ProcessBuilder> configure,
             boolean keepInput) {
         this.name = name;
-        String gate =
-                "trap '' INT; echo '" + AT_GATE + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
-        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of("/bin/sh", "-c", gate, "sh"), command)
-                        .flatMap(List::stream)
-                        .toList())
+        String script =
+                "trap '' INT; echo '" + PAUSED + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.of(launchPrefix, List.of("/bin/sh", "-c", script, "sh"), command)
+                                .flatMap(List::stream)
+                                .toList())
                 .redirectErrorStream(true);
-        setting.accept(builder);
+        configure.accept(builder);
         try {
             this.process = builder.start();
         } catch (IOException e) {
@@ -66,43 +67,34 @@ final class ChildProcess implements AutoCloseable {
     }
 
     /** One of our agents, on this JVM's own Java, which ends when the controller does. */
-    static ChildProcess agent(String name, List<String> wrapper, AgentLaunch launch, int port, String token) {
+    static ChildProcess agent(String name, List<String> launchPrefix, AgentLaunch launch, int port, String token) {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(launch.arguments(AgentLaunch.jar().toString(), "127.0.0.1", port));
         return new ChildProcess(
-                name,
-                wrapper,
-                command,
-                builder -> {
-                    Map<String, String> env = builder.environment();
-                    env.keySet()
-                            .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LANGUAGE"));
-                    // The driver tells its own shortages by the C library's messages.
-                    Optional.ofNullable(env.remove("LC_ALL")).ifPresent(all -> env.put("LC_CTYPE", all));
-                    env.putAll(Map.of(
-                            "LC_MESSAGES",
-                            "C",
-                            "MALLOC_ARENA_MAX",
-                            "2",
-                            Protocol.TOKEN_VARIABLE,
-                            token,
-                            Protocol.WATCHDOG_VARIABLE,
-                            Protocol.PARENT));
-                },
-                true);
+                name, launchPrefix, command, builder -> prepareAgent(builder.environment(), token), true);
     }
 
-    /** Waits until the shell stands at the gate, and returns its process id. */
-    long awaitGate() {
-        awaitLine(AT_GATE);
+    private static void prepareAgent(Map<String, String> env, String token) {
+        env.keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LANGUAGE"));
+        // The driver recognizes that it is out of ports or files by the C library's English messages.
+        Optional.ofNullable(env.remove("LC_ALL")).ifPresent(all -> env.put("LC_CTYPE", all));
+        env.put("LC_MESSAGES", "C");
+        env.put("MALLOC_ARENA_MAX", "2");
+        env.put(Protocol.TOKEN_VARIABLE, token);
+        env.put(Protocol.WATCHDOG_VARIABLE, Protocol.PARENT);
+    }
+
+    /** Waits until the shell is paused, and returns its process id. */
+    long awaitPaused() {
+        awaitLine(PAUSED);
         synchronized (output) {
             output.setLength(0);
         }
         return process.pid();
     }
 
-    void openGate() {
+    void resume() {
         try {
             process.getOutputStream().write('\n');
             process.getOutputStream().flush();
@@ -111,32 +103,28 @@ final class ChildProcess implements AutoCloseable {
         }
     }
 
-    /** Waits for a line that starts so, and returns the rest of it. */
+    /** Waits for a line of output with that start, and returns the rest of it. */
     String awaitLine(String start) {
-        long deadline = System.nanoTime() + TIMEOUT.toNanos();
-        while (System.nanoTime() < deadline) {
-            String text = log();
-            Optional<String> line = text.substring(0, text.lastIndexOf('\n') + 1)
-                    .lines()
-                    .filter(each -> each.startsWith(start))
-                    .findFirst();
-            if (line.isPresent()) {
-                return line.get().substring(start.length());
-            }
-            if (!process.isAlive()) {
-                throw ended(false);
-            }
-            Interruption.sleep(Duration.ofMillis(10));
+        if (!Interruption.poll(TIMEOUT, Duration.ofMillis(10), () -> line(start).isPresent() || !process.isAlive())) {
+            throw new RuntimeFault(
+                    name + " did not start within " + TIMEOUT.toSeconds() + " s" + RuntimeFault.logExcerpt(log()));
         }
-        throw new RuntimeFault(
-                name + " did not start within " + TIMEOUT.toSeconds() + " s" + RuntimeFault.logExcerpt(log()));
+        return line(start).orElseThrow(() -> ended(false)).substring(start.length());
+    }
+
+    private Optional<String> line(String start) {
+        String text = log();
+        return text.substring(0, text.lastIndexOf('\n') + 1)
+                .lines()
+                .filter(line -> line.startsWith(start))
+                .findFirst();
     }
 
     boolean isAlive() {
         return process.isAlive();
     }
 
-    /** The fault of a process that has ended, or that the kernel has killed a part of. */
+    /** The fault of a process that has ended, or one of whose children the kernel has killed. */
     RuntimeFault ended(boolean outOfMemory) {
         try {
             process.waitFor(1, TimeUnit.SECONDS);

@@ -18,8 +18,8 @@ public final class LocalAgents {
     private static AgentPool.Started start(Session session) {
         ChildProcess child = ChildProcess.agent("the driver", List.of(), AgentLaunch.control(), 0, session.token());
         try {
-            child.awaitGate();
-            child.openGate();
+            child.awaitPaused();
+            child.resume();
             Endpoint endpoint = Endpoint.plain(
                     "127.0.0.1",
                     Integer.parseInt(child.awaitLine(Protocol.LISTENING).strip()));

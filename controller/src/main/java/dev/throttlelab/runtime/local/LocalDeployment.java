@@ -6,6 +6,7 @@ import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
@@ -22,26 +23,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One trial's processes. Each is placed and limited while it waits at its gate, so it never runs unlimited. */
+/** One trial's processes. Each is placed and limited while it is paused, so it never runs unlimited. */
 final class LocalDeployment implements Deployment {
     private final Session session;
-    private final CgroupFactory home;
+    private final CgroupFactory cgroups;
     private final AgentPool agents;
     private final Cell cell;
     private final Slot slot;
     private final List<AgentClient> drivers;
     private final List<ChildProcess> children = new ArrayList<>();
-    private final List<TargetCgroup> enclosures = new ArrayList<>();
+    private final List<TargetCgroup> targetCgroups = new ArrayList<>();
     private final Map<ChildProcess, Cgroup> running = new LinkedHashMap<>();
     private Limits limits;
 
-    LocalDeployment(Session session, CgroupFactory home, AgentPool agents, Cell cell, Slot slot) {
+    LocalDeployment(Session session, CgroupFactory cgroups, AgentPool agents, Cell cell, Slot slot) {
         this.session = session;
-        this.home = home;
+        this.cgroups = cgroups;
         this.agents = agents;
         this.cell = cell;
         this.slot = slot;
@@ -62,7 +64,7 @@ final class LocalDeployment implements Deployment {
     @Override
     public void setLimits(Limits next) {
         UnsupportedSettings.requireOnlyQuotaChange(limits, next);
-        enclosures.forEach(cgroup -> cgroup.setQuota(limits, next));
+        targetCgroups.forEach(cgroup -> cgroup.setQuota(limits, next));
         limits = next;
     }
 
@@ -84,7 +86,7 @@ final class LocalDeployment implements Deployment {
     public void close() {
         agents.dropLost(slot.lane());
         children.forEach(ChildProcess::close);
-        for (TargetCgroup targetCgroup : enclosures) {
+        for (TargetCgroup targetCgroup : targetCgroups) {
             try {
                 targetCgroup.close();
             } catch (RuntimeFault e) {
@@ -96,45 +98,34 @@ final class LocalDeployment implements Deployment {
     private Replica start(int replica) {
         String name = CgroupFactory.nextName();
         int port = port();
-        ChildProcess child = launch(home.wrapper(name), port);
+        ChildProcess child = launch(cgroups.launchPrefix(name), port);
         children.add(child);
-        long pid = child.awaitGate();
-        TargetCgroup targetCgroup = home.enclose(name, pid);
-        enclosures.add(targetCgroup);
+        long pid = child.awaitPaused();
+        TargetCgroup targetCgroup = cgroups.moveIntoNew(name, pid);
+        targetCgroups.add(targetCgroup);
         targetCgroup.limit(limits, slot.cpusOf(limits, replica));
-        running.put(child, Cgroup.of(CgroupLocator.process(pid)));
-        child.openGate();
+        CgroupLocator cgroup = CgroupLocator.process(pid);
+        running.put(child, Cgroup.of(cgroup));
+        child.resume();
         // A user's server may have bound either loopback address.
         String host = cell.target() instanceof Target.Command ? "localhost" : "127.0.0.1";
-        return new Replica(
-                host,
-                port,
-                new Replica.ProbeHandle(drivers.get(0), CgroupLocator.process(pid)),
-                System.nanoTime(),
-                null,
-                null);
+        return new Replica(host, port, new Replica.ProbeHandle(drivers.get(0), cgroup), System.nanoTime(), null, null);
     }
 
-    private ChildProcess launch(List<String> wrapper, int port) {
+    private ChildProcess launch(List<String> launchPrefix, int port) {
         if (cell.target() instanceof Target.Command command) {
-            return new ChildProcess(
-                    "the target",
-                    wrapper,
-                    command.command(),
-                    builder -> {
-                        builder.directory(command.directory().toFile())
-                                .environment()
-                                .put("PORT", Integer.toString(port));
-                        command.env()
-                                .forEach((key, text) -> builder.environment().put(key, text.value()));
-                    },
-                    false);
+            Consumer<ProcessBuilder> configure = builder -> {
+                builder.directory(command.directory().toFile());
+                builder.environment().put("PORT", Integer.toString(port));
+                builder.environment().putAll(SecretText.values(command.env()));
+            };
+            return new ChildProcess("the target", launchPrefix, command.command(), configure, false);
         }
         return ChildProcess.agent(
-                "the target", wrapper, AgentLaunch.of(cell.target()).orElseThrow(), port, session.token());
+                "the target", launchPrefix, AgentLaunch.of(cell.target()).orElseThrow(), port, session.token());
     }
 
-    /** A port that nothing holds. If something did, the load would measure that in place of the target. */
+    /** A free port. If another process held it, the load would measure that process in place of the target. */
     private int port() {
         int wanted = cell.target() instanceof Target.Command command ? requireNonNullElse(command.port(), 0) : 0;
         try (ServerSocket socket = new ServerSocket(wanted)) {

@@ -24,14 +24,14 @@ public final class LocalRuntime implements TargetRuntime {
     public static final String NAME = "local";
 
     private final Session session;
-    private final CgroupFactory home;
+    private final CgroupFactory cgroups;
     private final AgentPool agents;
     private final Machine machine = Host.describe();
 
     /** Throws {@link RuntimeFault}, saying what to enable, where this user cannot set a CPU limit. */
     public LocalRuntime(Session session) {
         this.session = session;
-        this.home = CgroupFactory.find();
+        this.cgroups = CgroupFactory.find();
         this.agents = LocalAgents.pool(session);
     }
 
@@ -42,7 +42,7 @@ public final class LocalRuntime implements TargetRuntime {
 
     @Override
     public String describe() {
-        return "cgroup v" + machine.cgroupVersion() + ", " + home.describe();
+        return "cgroup v" + machine.cgroupVersion() + ", " + cgroups.describe();
     }
 
     @Override
@@ -57,16 +57,16 @@ public final class LocalRuntime implements TargetRuntime {
             reasons.add(
                     "replicas of a local command cannot share target.port; leave it out, and listen on the port in $PORT");
         }
-        if (limits.burst() != null && !home.hasBurst()) {
+        if (limits.burst() != null && !cgroups.hasBurst()) {
             reasons.add("limits.burst needs Linux 5.14 or later, and this is " + machine.kernel());
         }
-        if (limits.cpuset() != null && !home.has("cpuset")) {
+        if (limits.cpuset() != null && !cgroups.has("cpuset")) {
             reasons.add("limits.cpuset needs the cpuset controller, which this user does not have; run as root, or "
-                    + CgroupFactory.DELEGATE);
+                    + CgroupFactory.DELEGATION_ADVICE);
         }
-        if (limits.memoryBytes() != null && !home.has("memory")) {
+        if (limits.memoryBytes() != null && !cgroups.has("memory")) {
             reasons.add("limits.memory needs the memory controller, which this user does not have; run as root, or "
-                    + CgroupFactory.DELEGATE);
+                    + CgroupFactory.DELEGATION_ADVICE);
         }
         return reasons;
     }
@@ -77,7 +77,7 @@ public final class LocalRuntime implements TargetRuntime {
                 .anyMatch(cell -> cell.target() instanceof Target.Command command && command.port() != null)) {
             return Optional.of("they would all need the one target.port");
         }
-        return home.has("cpuset")
+        return cgroups.has("cpuset")
                 ? Optional.empty()
                 : Optional.of("this user has no cpuset controller to keep them apart");
     }
@@ -89,7 +89,7 @@ public final class LocalRuntime implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return new LocalDeployment(session, home, agents, cell, slot);
+        return new LocalDeployment(session, cgroups, agents, cell, slot);
     }
 
     @Override

@@ -29,10 +29,12 @@ final class TargetCgroup implements AutoCloseable {
     private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(20);
 
     private final Map<String, Path> folders;
+    private final boolean v2;
 
     /** Takes the folders by controller, as {@link Cgroup#folders} gives them. They need not exist yet. */
     TargetCgroup(Map<String, Path> folders) {
         this.folders = folders;
+        this.v2 = folders.containsKey(CgroupMounts.UNIFIED);
     }
 
     void create() {
@@ -52,19 +54,18 @@ final class TargetCgroup implements AutoCloseable {
         }
     }
 
-    void admit(long pid) {
+    void add(long pid) {
         folders.values().forEach(folder -> write(folder, "cgroup.procs", pid));
     }
 
     void limit(Limits limits, @Nullable CpuSet cpus) {
-        boolean v2 = folders.containsKey(CgroupMounts.UNIFIED);
         setQuota(Limits.NONE, limits);
         if (cpus != null) {
             write(folder("cpuset"), "cpuset.cpus", cpus);
         }
         if (limits.memoryBytes() != null) {
             write(folder("memory"), v2 ? "memory.max" : "memory.limit_in_bytes", limits.memoryBytes());
-            // With swap a target would outlive its limit by growing slow, which Kubernetes does not allow either.
+            // With swap a target over its limit would slow down and not be killed. Kubernetes allows none either.
             String swap = v2 ? "memory.swap.max" : "memory.memsw.limit_in_bytes";
             if (Files.exists(folder("memory").resolve(swap))) {
                 write(folder("memory"), swap, v2 ? 0 : limits.memoryBytes());
@@ -72,9 +73,8 @@ final class TargetCgroup implements AutoCloseable {
         }
     }
 
-    /** Every write is valid by itself: the kernel refuses a burst above the quota, and on v1 a ratio above the parent's. */
+    /** The order keeps every write valid: the kernel refuses a burst above the quota, and on v1 a limit above the parent's. */
     void setQuota(Limits from, Limits to) {
-        boolean v2 = folders.containsKey(CgroupMounts.UNIFIED);
         String burstFile = v2 ? "cpu.max.burst" : "cpu.cfs_burst_us";
         Path cpu = folder("cpu");
         if (from.burst() != null) {
@@ -117,7 +117,7 @@ final class TargetCgroup implements AutoCloseable {
                     .forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
             Files.delete(folder);
         } catch (IOException busy) {
-            // Its processes are still on their way out, or it has gone already.
+            // Its processes have not exited yet, or it is gone already.
         }
         return !Files.exists(folder);
     }

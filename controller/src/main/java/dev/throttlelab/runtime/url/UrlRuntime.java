@@ -89,7 +89,7 @@ public final class UrlRuntime implements TargetRuntime {
 
             @Override
             public void setLimits(Limits next) {
-                throw new RuntimeFault("the limits of a target.url are not throttlelab's to change");
+                throw new RuntimeFault("the limits of a target.url cannot be changed, since the run did not start it");
             }
 
             @Override

@@ -17,17 +17,17 @@ class ExecTunnelIT {
         Needs.docker();
         try (Session session = new Session(line -> {});
                 DockerEngine engine = new DockerEngine();
-                ManagedContainer box = new ManagedContainer(
+                ManagedContainer container = new ManagedContainer(
                         engine, new RunResources(engine, session), RunResources.AGENT, "the driver")) {
-            box.create(
+            container.create(
                     new Images(engine, session).agent(),
                     "none",
-                    (create, host) -> create.withCmd(AgentLaunch.control().inImage())
+                    (create, host) -> create.withCmd(AgentLaunch.control().inImage(AgentLaunch.PORT))
                             .withEnv(Protocol.TOKEN_VARIABLE + "=" + session.token()));
-            box.start();
-            Shell.await("the agent listens", () -> box.log().contains(Protocol.LISTENING));
+            container.start();
+            Shell.await("the agent listens", () -> container.log().contains(Protocol.LISTENING));
 
-            try (ExecTunnel tunnel = new ExecTunnel(engine, box.name());
+            try (ExecTunnel tunnel = new ExecTunnel(engine, container.name());
                     AgentClient agent = session.agent("the driver", tunnel.endpoint(), tunnel.endpoint(), null)) {
                 assertThat(agent.machine().javaRelease())
                         .isEqualTo(Runtime.version().feature());

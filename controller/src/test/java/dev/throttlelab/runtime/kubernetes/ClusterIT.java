@@ -102,7 +102,7 @@ class ClusterIT {
                 """.formatted(
                                         ClusterResources.RUN,
                                         ClusterResources.OWNER,
-                                        new OwnerProcess(self.realm(), self.pid(), self.started() + 1)),
+                                        new OwnerProcess(self.namespace(), self.pid(), self.started() + 1)),
                         Job.class))
                 .create();
 

@@ -37,7 +37,7 @@ final class TestNamespace implements AutoCloseable {
                 AGENT_IMAGE != null && !AGENT_IMAGE.isEmpty(),
                 IMAGE_VARIABLE + " does not name an agent image on the cluster of KUBECONFIG");
         admin = new KubernetesClientBuilder()
-                .withConfig(new ConfigBuilder(ApiServer.usualConfig())
+                .withConfig(new ConfigBuilder(ApiServer.defaultConfig())
                         .withNamespace(name)
                         .build())
                 .build();

@@ -51,8 +51,8 @@ class OtherClockIT {
                 LocalRuntime local = new LocalRuntime(session);
                 ChildProcess child = ChildProcess.agent(
                         "the far agent", List.of(UNSHARE.split(" ", -1)), AgentLaunch.control(), 0, session.token())) {
-            child.awaitGate();
-            child.openGate();
+            child.awaitPaused();
+            child.resume();
             Endpoint endpoint = Endpoint.plain(
                     "127.0.0.1",
                     Integer.parseInt(child.awaitLine(Protocol.LISTENING).strip()));
