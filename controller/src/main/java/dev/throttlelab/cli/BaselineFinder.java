@@ -24,16 +24,16 @@ final class BaselineFinder {
 
     private BaselineFinder() {}
 
-    /** For {@code latest}, the newest run of this plan on the shelf in which every cell was measured, or failing that, some cell. */
-    static Optional<Path> find(String asked, Path shelf, String planName, Console console) {
-        if (!asked.equals(LATEST)) {
-            RunFolder named = RunFolder.open(Path.of(asked));
+    /** {@code latest} is the newest run of this plan in {@code parent} with every cell valid, or failing that, some cell. */
+    static Optional<Path> find(String option, Path parent, String planName, Console console) {
+        if (!option.equals(LATEST)) {
+            RunFolder named = RunFolder.open(Path.of(option));
             var unused = named.manifest();
             return Optional.of(named.path());
         }
-        Optional<RunFolder> latest = best(runsOf(shelf, planName));
+        Optional<RunFolder> latest = best(runsOf(parent, planName));
         console.say(latest.map(folder -> "The baseline is " + folder.path())
-                .orElse(shelf + " has no earlier run of " + planName
+                .orElse(parent + " has no earlier run of " + planName
                         + " to compare with; this one will be the next one's baseline."));
         return latest.map(RunFolder::path);
     }
@@ -52,12 +52,12 @@ final class BaselineFinder {
         return partial;
     }
 
-    private static List<RunFolder> runsOf(Path shelf, String planName) {
-        if (!Files.isDirectory(shelf)) {
+    private static List<RunFolder> runsOf(Path parent, String planName) {
+        if (!Files.isDirectory(parent)) {
             return List.of();
         }
         Map<RunFolder, Instant> started = new HashMap<>();
-        try (Stream<Path> entries = Files.list(shelf)) {
+        try (Stream<Path> entries = Files.list(parent)) {
             entries.filter(RunFolder::holdsRun).map(RunFolder::open).forEach(folder -> {
                 try {
                     Manifest manifest = folder.manifest();
@@ -65,11 +65,11 @@ final class BaselineFinder {
                         started.put(folder, Instant.parse(manifest.startedAt()));
                     }
                 } catch (StoreException | BadPlanException unreadable) {
-                    // It cannot serve, and an older one can.
+                    // An unreadable run is passed over.
                 }
             });
         } catch (IOException e) {
-            throw new StoreException("cannot list " + shelf + ": " + e.getMessage(), e);
+            throw new StoreException("cannot list " + parent + ": " + e.getMessage(), e);
         }
         return started.entrySet().stream()
                 .sorted(Map.Entry.<RunFolder, Instant>comparingByValue().reversed())

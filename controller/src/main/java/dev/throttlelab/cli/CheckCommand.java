@@ -15,7 +15,6 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.TerminalText;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +25,9 @@ import picocli.CommandLine.Option;
 @Command(
         name = "check",
         description = "Lists every problem of a plan, or its cells and how long they will take. Starts nothing.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CheckCommand extends Verb {
     @Mixin
-    private PlanOptions planOptions;
+    private final PlanOptions planOptions = new PlanOptions();
 
     @Option(
             names = "--runtime",
@@ -38,7 +36,7 @@ final class CheckCommand extends Verb {
     private @Nullable RuntimeKind kind;
 
     @Mixin
-    private RuntimeFactory runtimes;
+    private final RuntimeFactory runtimes = new RuntimeFactory();
 
     @Override
     public Integer call() {
@@ -59,12 +57,9 @@ final class CheckCommand extends Verb {
                     .limit(5)
                     .forEach(reason -> console().say("Warning: on this machine, " + reason));
         }
-        StringBuilder text = new StringBuilder(headline(plan)).append('\n');
-        plan.cells()
-                .forEach(cell ->
-                        text.append("  ").append(TerminalText.line(cell.id())).append('\n'));
-        shortOfRequests(plan).ifPresent(advice -> text.append(advice).append('\n'));
-        stdout().print(text);
+        stdout().println(headline(plan));
+        plan.cells().forEach(cell -> stdout().println("  " + TerminalText.line(cell.id())));
+        tooFewRequestsAdvice(plan).ifPresent(stdout()::println);
         return ExitCode.OK;
     }
 
@@ -74,28 +69,30 @@ final class CheckCommand extends Verb {
                 + NumberFormats.count(plan.cells().size(), "cell");
         if (search != null) {
             return cells + ", a search for " + search.dimension().key() + " in each, of at most "
-                    + TimeEstimates.words(Duration.ofMillis(search.budgetMillis()));
+                    + TimeEstimates.format(Duration.ofMillis(search.budgetMillis()));
         }
         return cells + ", " + NumberFormats.count((long) plan.cells().size() * plan.repetitions(), "trial") + ", about "
-                + TimeEstimates.words(TimeEstimates.ofSweep(plan));
+                + TimeEstimates.format(TimeEstimates.ofSweep(plan));
     }
 
-    /** A search sizes its own confirmation. */
-    private static Optional<String> shortOfRequests(Plan plan) {
+    /** There is none for a search, which chooses the length of its own confirmation. */
+    private static Optional<String> tooFewRequestsAdvice(Plan plan) {
         List<Load> few = plan.cells().stream()
                 .filter(cell -> plan.search() == null && !cell.isLab())
                 .map(Cell::load)
                 .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();
-        return few.stream()
-                .min(Comparator.comparingDouble(load -> load.profile().meanRate()))
-                .map(slowest ->
-                        (few.size() == plan.cells().size() ? "Every cell" : NumberFormats.count(few.size(), "cell"))
-                                + " will have under " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
-                                + " requests, too few to bound p99 from above.\nFor that, use --set load.duration="
-                                + (long) Math.ceil(PercentileIntervals.MIN_REQUESTS
-                                        / slowest.profile().meanRate()
-                                        / plan.repetitions())
-                                + "s, or more repetitions.");
+        if (few.isEmpty()) {
+            return Optional.empty();
+        }
+        double slowest = few.stream()
+                .mapToDouble(load -> load.profile().meanRate())
+                .min()
+                .orElseThrow();
+        long seconds = (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / slowest / plan.repetitions());
+        return Optional.of((few.size() == plan.cells().size() ? "Every cell" : NumberFormats.count(few.size(), "cell"))
+                + " will have under " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
+                + " requests, too few to bound p99 from above.\nFor that, use --set load.duration=" + seconds
+                + "s, or more repetitions.");
     }
 }

@@ -4,7 +4,6 @@ import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -14,7 +13,6 @@ import picocli.CommandLine.Option;
 @Command(
         name = "clean",
         description = "Removes the containers, networks, cgroups and pods that dead runs left, and nothing else.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CleanCommand extends Verb {
     @Option(
             names = "--runtime",
@@ -23,7 +21,7 @@ final class CleanCommand extends Verb {
     private RuntimeKind kind = RuntimeKind.AUTO;
 
     @Mixin
-    private RuntimeFactory runtimes;
+    private final RuntimeFactory runtimes = new RuntimeFactory();
 
     @Override
     public Integer call() {
@@ -41,15 +39,15 @@ final class CleanCommand extends Verb {
                     console().say("Skipped " + e.reason());
                     continue;
                 }
-                try (TargetRuntime runtime = opened) {
-                    removed.addAll(runtime.removeOrphans());
+                try (opened) {
+                    removed.addAll(opened.removeOrphans());
                 }
             }
         }
-        PrintWriter out = stdout();
-        removed.forEach(thing -> out.println("Removed " + thing));
+
+        removed.forEach(resource -> stdout().println("Removed " + resource));
         if (removed.isEmpty()) {
-            out.println("No dead run has left anything.");
+            stdout().println("No dead run has left anything.");
         }
         return ExitCode.OK;
     }

@@ -8,9 +8,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "compare", description = "Gives each cell that two runs share a verdict; exits 1 on a regression.")
+@Command(name = "compare", description = "Gives each cell that two runs threshold a verdict; exits 1 on a regression.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CompareCommand extends Verb {
+final class CompareCommand extends ReportingVerb {
     @Parameters(index = "0", paramLabel = "BASE", description = "The earlier run's folder.")
     private Path base;
 
@@ -18,17 +18,14 @@ final class CompareCommand extends Verb {
     private Path candidate;
 
     @Mixin
-    private ComparisonOptions comparisonOptions;
-
-    @Mixin
-    private FormatOption output;
+    private final ComparisonOptions comparisonOptions = new ComparisonOptions();
 
     @Override
     public Integer call() {
-        double share = comparisonOptions.threshold();
+        double threshold = comparisonOptions.threshold();
         Comparison comparison = RunComparator.between(
-                RunFolder.open(base).load(), RunFolder.open(candidate).load(), share);
-        output.print(format -> format.render(comparison));
+                RunFolder.open(base).load(), RunFolder.open(candidate).load(), threshold);
+        print(format.render(comparison));
         return ExitCodePolicy.of(comparison, comparisonOptions.failsInconclusive());
     }
 }

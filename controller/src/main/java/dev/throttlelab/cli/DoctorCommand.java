@@ -9,23 +9,22 @@ import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.text.NumberFormats;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
-import java.util.List;
+import java.util.EnumSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
         name = "doctor",
         description = "Says which runtimes work here, and what the others need. Exits 3 if none does.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DoctorCommand extends Verb {
     @Mixin
-    private RuntimeFactory runtimes;
+    private final RuntimeFactory runtimes = new RuntimeFactory();
 
     @Override
     public Integer call() {
         PrintWriter out = stdout();
         Machine machine = Host.describe();
-        out.println("throttlelab " + Throttlelab.Version.number() + " on " + machine.jvm());
+        out.println("throttlelab " + Throttlelab.VERSION + " on " + machine.jvm());
         out.println("machine: " + machine.kernel() + ", "
                 + (machine.cgroupVersion() == null ? "no cgroups" : "cgroup v" + machine.cgroupVersion()) + ", "
                 + NumberFormats.count(machine.cpus().size(), "CPU") + " on "
@@ -35,17 +34,17 @@ final class DoctorCommand extends Verb {
             out.println("  Its load average is " + NumberFormats.brief(load)
                     + "; other work will show up in the latencies.");
         }
-        boolean any = false;
+        boolean anyReady = false;
         try (Session session = newSession()) {
-            for (RuntimeKind kind : List.of(RuntimeKind.DOCKER, RuntimeKind.LOCAL, RuntimeKind.KUBERNETES)) {
+            for (RuntimeKind kind : EnumSet.complementOf(EnumSet.of(RuntimeKind.AUTO))) {
                 try (TargetRuntime runtime = runtimes.open(session, kind, ClusterSettings.DEFAULT)) {
                     out.println(kind + ": ready (" + runtime.describe() + ")");
-                    any = true;
+                    anyReady = true;
                 } catch (RuntimeFault e) {
                     out.println(e.reason());
                 }
             }
         }
-        return any ? ExitCode.OK : ExitCode.UNMEASURED;
+        return anyReady ? ExitCode.OK : ExitCode.UNMEASURED;
     }
 }

@@ -5,7 +5,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 
-/** The exit code that a result earns. */
+/** Decides the exit code from a result. */
 final class ExitCodePolicy {
     private ExitCodePolicy() {}
 

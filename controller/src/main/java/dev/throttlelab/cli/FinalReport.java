@@ -7,7 +7,6 @@ import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
 import dev.throttlelab.run.RunResult;
-import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Manifest;
@@ -16,47 +15,42 @@ import java.util.Map;
 
 /** The end of {@code run} and {@code resume}: the folder's reports, the printed one, and the exit code. */
 final class FinalReport {
-    private final Console console;
-    private final FormatOption output;
+    private final ReportingVerb verb;
     private boolean wroteAll = true;
 
-    FinalReport(Console console, FormatOption output) {
-        this.console = console;
-        this.output = output;
+    FinalReport(ReportingVerb verb) {
+        this.verb = verb;
     }
 
-    int report(RunResult finished) {
-        Manifest.Gate gate = finished.run().manifest().invocation().gate();
+    int report(RunResult result) {
+        Manifest.Gate gate = result.run().manifest().invocation().gate();
         boolean failOnInconclusive = gate != null && gate.failOnInconclusive();
-        Report report = Report.of(finished.run());
-        RunFolder folder = finished.folder();
+        Report report = Report.of(result.run());
+        RunFolder folder = result.folder();
         write(folder, ReportFiles.render(report));
-        output.print(format -> format.render(report));
+        verb.print(verb.format.render(report));
         int code = ExitCodePolicy.of(report.summary(), failOnInconclusive);
-        if (gate != null && gate.baseline() != null && !finished.interrupted()) {
+        if (gate != null && gate.baseline() != null && !result.interrupted()) {
             Comparison comparison = RunComparator.between(
-                    RunFolder.open(Path.of(gate.baseline())).load(), finished.run(), gate.threshold());
-            write(
-                    folder,
-                    Map.of(
-                            "comparison.json",
-                            Format.JSON.render(comparison),
-                            "comparison.html",
-                            Format.HTML.render(comparison)));
+                    RunFolder.open(Path.of(gate.baseline())).load(), result.run(), gate.threshold());
+            write(folder, Map.of("comparison.json", Format.JSON.render(comparison)));
+            write(folder, Map.of("comparison.html", Format.HTML.render(comparison)));
             // Two documents in a row would be neither JSON, CSV nor XML.
-            output.print(format ->
-                    format == Format.TEXT || format == Format.MARKDOWN ? "\n" + format.render(comparison) : "");
+            if (verb.format == Format.TEXT || verb.format == Format.MARKDOWN) {
+                verb.print("\n" + verb.format.render(comparison));
+            }
             code = Math.max(code, ExitCodePolicy.of(comparison, failOnInconclusive));
         }
-        if (finished.interrupted()) {
-            console.say("Interrupted. Finished trials are kept; go on with: throttlelab resume "
-                    + ShellWords.quote(folder.path().toString()));
+        if (result.interrupted()) {
+            verb.console()
+                    .say("Interrupted. Finished trials are kept; continue with: throttlelab resume "
+                            + ShellWords.quote(folder.path().toString()));
             return ExitCode.INTERRUPTED;
         }
         if (wroteAll) {
-            console.say("Report: " + folder.path().resolve(RunFolder.REPORT));
+            verb.console().say("Report: " + folder.path().resolve(RunFolder.REPORT));
         }
-        return wroteAll && finished.storedAll() ? code : ExitCode.UNMEASURED;
+        return wroteAll && result.storedAll() ? code : ExitCode.UNMEASURED;
     }
 
     private void write(RunFolder folder, Map<String, String> files) {
@@ -64,7 +58,7 @@ final class FinalReport {
             files.forEach(folder::write);
         } catch (StoreException e) {
             wroteAll = false;
-            console.say(e.getMessage() + "; 'throttlelab report' makes any report again from the trials.");
+            verb.console().say(e.getMessage() + "; 'throttlelab report' rebuilds any report from the trials.");
         }
     }
 }

@@ -11,7 +11,6 @@ import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.StoredRun;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -39,12 +38,13 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             throw new BadPlanException(folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
         }
         try {
-            HistoryLoader shelf = new HistoryLoader(folder.toRealPath());
-            Files.walkFileTree(shelf.root, shelf);
-            if (shelf.runs.isEmpty() && shelf.skipped.isEmpty()) {
+            HistoryLoader loader = new HistoryLoader(folder.toRealPath());
+            Files.walkFileTree(loader.root, loader);
+            if (loader.runs.isEmpty() && loader.skipped.isEmpty()) {
                 throw new BadPlanException(folder + " holds no runs, at any depth");
             }
-            return HistoryBuilder.of(shelf.runs, shelf.skipped.stream().sorted().toList());
+            return HistoryBuilder.of(
+                    loader.runs, loader.skipped.stream().sorted().toList());
         } catch (IOException e) {
             throw new StoreException("cannot list " + folder + ": " + e.getMessage(), e);
         }
@@ -65,7 +65,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
         } catch (StoreException | BadPlanException e) {
             skipped.add(nameOf(path) + ": " + String.valueOf(e.getMessage()).replace(path + File.separator, ""));
         } catch (IOException | RuntimeException e) {
-            // Whatever one run's files hold, the others still have a history.
+            // One run with damaged files must not hide the history of the others.
             skipped.add(nameOf(path) + ": its files are not those that a run writes");
         }
         return FileVisitResult.SKIP_SUBTREE;
@@ -87,9 +87,8 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             return stored.get();
         }
         Report report = Report.read(folder);
-        StoredRun run = report.run();
-        if (!run.damaged().isEmpty()) {
-            throw new StoreException(String.join("; ", run.damaged()), null);
+        if (!report.run().damaged().isEmpty()) {
+            throw new StoreException(String.join("; ", report.run().damaged()), null);
         }
         return Json.MAPPER.readValue(Format.JSON.render(report), RunDigest.class);
     }

@@ -5,7 +5,6 @@ import dev.throttlelab.runtime.docker.DockerRuntime;
 import picocli.CommandLine.Command;
 
 @Command(name = "image", description = "Builds the agent image and prints its name, to push or load.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ImageCommand extends Verb {
     @Override
     public Integer call() {

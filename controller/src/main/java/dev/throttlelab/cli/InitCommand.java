@@ -1,7 +1,5 @@
 package dev.throttlelab.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.runtime.Session;
@@ -15,8 +13,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,7 +23,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "init",
         description = "Writes a commented starter plan for an image, or without one for the built-in target.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class InitCommand extends Verb {
     private static final int GUESSED_PORT = 8080;
 
@@ -65,8 +62,7 @@ final class InitCommand extends Verb {
         }
         String port = ports.isEmpty()
                 ? GUESSED_PORT + "    # a guess: the image exposes none"
-                : ports.get(0) + "    # the image exposes "
-                        + ports.stream().map(String::valueOf).collect(Collectors.joining(", "));
+                : ports.get(0) + "    # the image exposes " + StringUtils.join(ports, ", ");
         String name = image.replaceFirst("@.*", "").replaceFirst(".*/", "").replaceFirst(":.*", "");
         return template("image")
                 .replace("<name>", name)
@@ -76,8 +72,7 @@ final class InitCommand extends Verb {
 
     private static String template(String part) {
         try {
-            return IOUtils.toString(
-                    requireNonNull(InitCommand.class.getResource("starter-" + part + ".yaml")), StandardCharsets.UTF_8);
+            return IOUtils.resourceToString("/dev/throttlelab/cli/starter-" + part + ".yaml", StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

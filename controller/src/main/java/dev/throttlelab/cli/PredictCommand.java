@@ -20,12 +20,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "predict", description = "Prints what a model of the CPU quota expects of a plan. It starts nothing.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class PredictCommand extends Verb {
+final class PredictCommand extends ReportingVerb {
     private static final int MAX_CORES = 1024;
 
     @Mixin
-    private PlanOptions plan;
+    private final PlanOptions planOptions = new PlanOptions();
 
     @Option(
             names = "--cores",
@@ -36,34 +35,25 @@ final class PredictCommand extends Verb {
     @Option(
             names = "--from",
             paramLabel = "RUN",
-            description = "A run that measured what a request costs. Your own service needs one.")
+            description = "A run that measured the CPU per request. Your own service needs one.")
     private @Nullable Path from;
-
-    @Mixin
-    private FormatOption output;
 
     @Override
     public Integer call() {
         if (cores != null && (cores < 1 || cores > MAX_CORES)) {
             throw new BadPlanException("--cores is " + cores + "; give a number from 1 to " + MAX_CORES);
         }
-        Plan read = plan.read();
+        Plan plan = planOptions.read();
         StoredRun measured = from == null ? null : RunFolder.open(from).load();
-        int machine = requireNonNullElse(
-                cores,
-                measured == null
-                        ? Runtime.getRuntime().availableProcessors()
-                        : RunPredictor.cores(measured.manifest()));
+        int defaultCores =
+                measured == null ? Runtime.getRuntime().availableProcessors() : RunPredictor.cores(measured.manifest());
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
-        PlanPredictor.Predicted predicted = PlanPredictor.of(
-                read,
-                machine,
-                measured,
-                new Manifest.Invocation(
-                        command, plan.file().toAbsolutePath().toString(), plan.overrides(), 1, null, null, null),
-                Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        output.print(format -> format.render(new Report(predicted.summary(), predicted.run())));
+        Manifest.Invocation invocation = new Manifest.Invocation(
+                command, planOptions.file().toAbsolutePath().toString(), planOptions.overrides(), 1, null, null, null);
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        var predicted = PlanPredictor.of(plan, requireNonNullElse(cores, defaultCores), measured, invocation, now);
+        print(format.render(new Report(predicted.summary(), predicted.run())));
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
         return Math.min(ExitCode.MISSED, ExitCodePolicy.of(predicted.summary()));
     }

@@ -16,36 +16,33 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "resume",
         description = "Finishes an interrupted run, with the same seeds, if its environment is unchanged.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ResumeCommand extends Verb {
+final class ResumeCommand extends ReportingVerb {
     @Parameters(paramLabel = "RUN", description = "A run's folder.")
     private Path run;
-
-    @Mixin
-    private FormatOption output;
 
     @Override
     public Integer call() {
         RunFolder folder = RunFolder.open(run);
         Manifest manifest = folder.manifest();
-        Manifest.Invocation asked = manifest.invocation();
-        Plan plan = PlanReader.read(storedPlan(), Path.of(asked.planPath()), asked.overrides(), System.getenv());
+        Manifest.Invocation invocation = manifest.invocation();
+        Plan plan =
+                PlanReader.read(storedPlan(), Path.of(invocation.planPath()), invocation.overrides(), System.getenv());
         DiagnosticLog.hide(PlanSecrets.of(plan));
         RuntimeKind kind = RuntimeKind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
 
-        RunResult finished;
+        RunResult result;
         try (Session session = newSession();
                 TargetRuntime runtime =
-                        new RuntimeFactory(asked.namespace(), asked.agentImage()).open(session, kind, plan)) {
-            finished = new RunExecutor(plan, runtime, console(), Throttlelab.Version.number()).resume(folder);
+                        new RuntimeFactory(invocation.namespace(), invocation.agentImage()).open(session, kind, plan)) {
+            result = new RunExecutor(plan, runtime, console(), Throttlelab.VERSION).resume(folder);
         }
-        return new FinalReport(console(), output).report(finished);
+        return new FinalReport(this).report(result);
     }
 
     private String storedPlan() {

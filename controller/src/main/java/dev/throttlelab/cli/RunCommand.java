@@ -22,12 +22,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Measures every cell of a plan, stores the run, and prints its report.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class RunCommand extends Verb {
+final class RunCommand extends ReportingVerb {
     private static final int MAX_PARALLEL = 1000;
 
     @Mixin
-    private PlanOptions planOptions;
+    private final PlanOptions planOptions = new PlanOptions();
 
     @Option(names = "--out", paramLabel = "DIR", description = "The run's folder; runs/NAME/TIMESTAMP by default.")
     private @Nullable Path out;
@@ -54,13 +53,10 @@ final class RunCommand extends Verb {
     private int parallel = 1;
 
     @Mixin
-    private RuntimeFactory runtimes;
+    private final RuntimeFactory runtimes = new RuntimeFactory();
 
     @Mixin
-    private ComparisonOptions comparisonOptions;
-
-    @Mixin
-    private FormatOption output;
+    private final ComparisonOptions comparisonOptions = new ComparisonOptions();
 
     @Override
     public Integer call() {
@@ -73,25 +69,22 @@ final class RunCommand extends Verb {
                 : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan), plan.name(), console());
         Manifest.Gate gate = new Manifest.Gate(
                 base.map(RunCommand::absolute).orElse(null), threshold, comparisonOptions.failsInconclusive());
-        RunOptions request = new RunOptions(
-                out,
-                labels,
-                new Manifest.Invocation(
-                        repeatingCommand(),
-                        absolute(planOptions.file()),
-                        planOptions.overrides(),
-                        parallel,
-                        runtimes.namespace,
-                        runtimes.agentImage,
-                        gate));
+        Manifest.Invocation invocation = new Manifest.Invocation(
+                commandToRepeat(),
+                absolute(planOptions.file()),
+                planOptions.overrides(),
+                parallel,
+                runtimes.namespace,
+                runtimes.agentImage,
+                gate);
 
-        RunResult finished;
+        RunResult result;
         try (Session session = newSession();
                 TargetRuntime runtime = runtimes.open(session, kind, plan)) {
-            finished = new RunExecutor(plan, runtime, console(), Throttlelab.Version.number())
-                    .start(request, session.id());
+            result = new RunExecutor(plan, runtime, console(), Throttlelab.VERSION)
+                    .start(new RunOptions(out, labels, invocation), session.id());
         }
-        return new FinalReport(console(), output).report(finished);
+        return new FinalReport(this).report(result);
     }
 
     private static String absolute(Path path) {
@@ -114,8 +107,8 @@ final class RunCommand extends Verb {
         }
     }
 
-    /** Without the options that say where this run is kept and how it is shown. */
-    private String repeatingCommand() {
+    /** The command line without the options that say where this run is kept and how it is shown. */
+    private String commandToRepeat() {
         List<String> words =
                 new ArrayList<>(List.of("throttlelab", "run", planOptions.file().toString()));
         for (String option : List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image")) {

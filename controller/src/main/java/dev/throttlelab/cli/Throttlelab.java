@@ -13,6 +13,7 @@ import dev.throttlelab.store.StoreException;
 import dev.throttlelab.text.TerminalText;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
@@ -45,6 +46,9 @@ import picocli.CommandLine.Option;
             CommandLine.HelpCommand.class,
         })
 public final class Throttlelab {
+    static final String VERSION =
+            requireNonNullElse(Throttlelab.class.getPackage().getImplementationVersion(), "unpackaged");
+
     private static final Logger LOG = LoggerFactory.getLogger(Throttlelab.class);
 
     @Option(
@@ -64,6 +68,7 @@ public final class Throttlelab {
         Locale.setDefault(Locale.ROOT);
         // Libraries that use java.util.logging would write among the progress lines.
         LogManager.getLogManager().reset();
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> LOG.warn("{} ended", thread, failure));
         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
         SignalHandler.exitAfter(() -> execute(out, err, args));
@@ -96,17 +101,16 @@ public final class Throttlelab {
 
     private int runVerb(CommandLine.ParseResult parsed) {
         DiagnosticLog.start(verbose ? console::print : line -> {});
-        if (parsed.hasSubcommand()) {
-            // Options are logged without their values, since --set may carry a secret.
-            LOG.info(
-                    "throttlelab {} on Java {}: {} {}",
-                    Version.number(),
-                    Runtime.version(),
-                    parsed.subcommand().commandSpec().name(),
-                    parsed.subcommand().matchedOptions().stream()
-                            .map(OptionSpec::longestName)
-                            .toList());
-        }
+        CommandLine.ParseResult verb = requireNonNullElse(parsed.subcommand(), parsed);
+        // Options are logged without their values, since --set may carry a secret.
+        List<String> options =
+                verb.matchedOptions().stream().map(OptionSpec::longestName).toList();
+        LOG.info(
+                "throttlelab {} on Java {}: {} {}",
+                VERSION,
+                Runtime.version(),
+                verb.commandSpec().name(),
+                options);
         return new CommandLine.RunLast().execute(parsed);
     }
 
@@ -131,15 +135,11 @@ public final class Throttlelab {
         return failure instanceof BadPlanException ? ExitCode.REFUSED : ExitCode.UNMEASURED;
     }
 
-    /** The version in the jar's manifest. */
     static final class Version implements CommandLine.IVersionProvider {
-        static String number() {
-            return requireNonNullElse(Throttlelab.class.getPackage().getImplementationVersion(), "unpackaged");
-        }
 
         @Override
         public String[] getVersion() {
-            return new String[] {"throttlelab " + number()};
+            return new String[] {"throttlelab " + VERSION};
         }
     }
 }

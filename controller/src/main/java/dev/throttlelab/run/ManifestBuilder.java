@@ -19,11 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Describes a run as it starts, and holds a resumed run to that description. */
+/** Describes a run as it starts, and checks that a resumed run still matches that description. */
 final class ManifestBuilder {
     private ManifestBuilder() {}
 
-    static Manifest of(Plan plan, RunOptions request, String id, String runtime, Map<String, String> environment) {
+    static Manifest of(Plan plan, RunOptions options, String id, String runtime, Map<String, String> environment) {
         return new Manifest(
                 Manifest.FORMAT,
                 id,
@@ -31,8 +31,8 @@ final class ManifestBuilder {
                 Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
                 runtime,
                 environment,
-                request.labels(),
-                request.invocation(),
+                options.labels(),
+                options.invocation(),
                 plan.axes(),
                 plan.cells().stream().map(StoredCell::of).toList(),
                 plan.repetitions(),
@@ -41,22 +41,23 @@ final class ManifestBuilder {
                 plan.search());
     }
 
-    static Map<String, String> environment(RuntimeInfo site, Placement placement, String tool) {
-        Machine machine = site.machine();
+    static Map<String, String> environment(RuntimeInfo info, Placement placement, String toolVersion) {
+        Machine machine = info.machine();
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("kernel", machine.kernel());
         facts.put("cgroup", machine.cgroupVersion() == null ? "none" : "v" + machine.cgroupVersion());
         facts.put("cpu_model", machine.cpuModel());
         facts.put("cpus", Integer.toString(machine.cpus().size()));
-        facts.put("runtime", site.runtime());
+        facts.put("runtime", info.runtime());
         facts.put("jvm", machine.jvm());
-        facts.put("tool", tool);
-        if (placement instanceof CorePlacement apart) {
+        facts.put("tool", toolVersion);
+        if (placement instanceof CorePlacement cores) {
             facts.put(
                     "parallel",
-                    apart.lanes() + " trials at once, each target on " + NumberFormats.count(apart.width(), "core"));
+                    cores.lanes() + " trials at once, each target on "
+                            + NumberFormats.count(cores.coresPerReplica(), "core"));
         }
-        site.images().forEach((name, digest) -> facts.put("image " + name, digest));
+        info.images().forEach((name, digest) -> facts.put("image " + name, digest));
         return facts;
     }
 

@@ -34,19 +34,18 @@ public final class RunExecutor {
     private final Plan plan;
     private final TargetRuntime runtime;
     private final Console console;
-    private final String tool;
+    private final String toolVersion;
 
-    /** Takes this program's version, for the record. */
-    public RunExecutor(Plan plan, TargetRuntime runtime, Console console, String tool) {
+    public RunExecutor(Plan plan, TargetRuntime runtime, Console console, String toolVersion) {
         this.plan = plan;
         this.runtime = runtime;
         this.console = console;
-        this.tool = tool;
+        this.toolVersion = toolVersion;
     }
 
     /** Refuses a plan that the runtime cannot carry out, with every reason. Starts nothing. */
     public static void requireRunnable(Plan plan, TargetRuntime runtime) {
-        List<String> reasons = extremes(plan).stream()
+        List<String> reasons = largestCells(plan).stream()
                 .flatMap(cell -> runtime.refusals(cell).stream())
                 .distinct()
                 .toList();
@@ -55,18 +54,18 @@ public final class RunExecutor {
         }
     }
 
-    public RunResult start(RunOptions request, String id) {
+    public RunResult start(RunOptions options, String id) {
         requireRunnable(plan, runtime);
-        try (RunLock machine = lockMachine()) {
-            RuntimeInfo site = prepare();
-            Placement placement = placement(site, request.invocation().parallel());
+        try (RunLock machineLock = lockMachine()) {
+            RuntimeInfo info = prepare();
+            Placement placement = placement(info, options.invocation().parallel());
             Manifest manifest = ManifestBuilder.of(
-                    plan, request, id, runtime.name(), ManifestBuilder.environment(site, placement, tool));
-            RunFolder folder = RunFolder.create(request.folder(plan), manifest, plan.text());
-            try (RunLock own = RunLock.onFolder(folder.path())) {
+                    plan, options, id, runtime.name(), ManifestBuilder.environment(info, placement, toolVersion));
+            RunFolder folder = RunFolder.create(options.folder(plan), manifest, plan.text());
+            try (RunLock folderLock = RunLock.onFolder(folder.path())) {
                 DiagnosticLog.writeTo(folder.path());
-                console.say("Running " + plan.name() + " on " + site.runtime() + ", into " + folder.path());
-                return measure(folder, site, placement);
+                console.say("Running " + plan.name() + " on " + info.runtime() + ", into " + folder.path());
+                return measure(folder, info, placement);
             }
         }
     }
@@ -76,13 +75,13 @@ public final class RunExecutor {
         Manifest manifest = folder.manifest();
         ManifestBuilder.requireSameCells(manifest, plan);
         requireRunnable(plan, runtime);
-        try (RunLock own = RunLock.onFolder(folder.path());
-                RunLock machine = lockMachine()) {
+        try (RunLock folderLock = RunLock.onFolder(folder.path());
+                RunLock machineLock = lockMachine()) {
             DiagnosticLog.writeTo(folder.path());
-            RuntimeInfo site = prepare();
-            Placement placement = placement(site, manifest.invocation().parallel());
-            ManifestBuilder.requireSameEnvironment(manifest, ManifestBuilder.environment(site, placement, tool));
-            return measure(folder, site, placement);
+            RuntimeInfo info = prepare();
+            Placement placement = placement(info, manifest.invocation().parallel());
+            ManifestBuilder.requireSameEnvironment(manifest, ManifestBuilder.environment(info, placement, toolVersion));
+            return measure(folder, info, placement);
         }
     }
 
@@ -96,22 +95,22 @@ public final class RunExecutor {
                 ? List.of()
                 : LocalRuntime.removeOrphans(console::say);
         Stream.concat(processes.stream(), runtime.removeOrphans().stream())
-                .forEach(thing -> console.say("Removed what a dead run left: " + thing));
+                .forEach(resource -> console.say("Removed what a dead run left: " + resource));
         return runtime.prepare(plan.cells());
     }
 
-    private Placement placement(RuntimeInfo site, int wanted) {
+    private Placement placement(RuntimeInfo info, int parallel) {
         Search search = plan.search();
         boolean unbounded = search != null && search.dimension() == Search.Dimension.CPUS && search.to() == null;
-        if (unbounded && wanted > 1 && !runtime.isCluster()) {
-            console.say("Running one trial at a time, not " + wanted
+        if (unbounded && parallel > 1 && !runtime.isCluster()) {
+            console.say("Running one trial at a time, not " + parallel
                     + ": without search.to, a search may need the whole machine.");
-            return new SerialPlacement(site.machine().cpus());
+            return new SerialPlacement(info.machine().cpus());
         }
-        return PlacementFactory.of(runtime, site, plan.cluster(), extremes(plan), wanted, console::say);
+        return PlacementFactory.of(runtime, info, plan.cluster(), largestCells(plan), parallel, console::say);
     }
 
-    private RunResult measure(RunFolder folder, RuntimeInfo site, Placement placement) {
+    private RunResult measure(RunFolder folder, RuntimeInfo info, Placement placement) {
         List<Trial> stored = folder.load().trials();
         LOG.info(
                 "{} trials stored; environment {}",
@@ -120,7 +119,7 @@ public final class RunExecutor {
         Search search = plan.search();
         TrialSource source = search == null
                 ? new SweepSource(plan, stored)
-                : new SearchSource(plan, search, site.machine().cpus().size(), stored);
+                : new SearchSource(plan, search, info.machine().cpus().size(), stored);
         TrialRecorder recorder = new TrialRecorder(folder, console::say);
         boolean interrupted = false;
         try (ProgressReporter progress = new ProgressReporter(console, placement.lanes(), search != null)) {
@@ -133,8 +132,8 @@ public final class RunExecutor {
         return new RunResult(kept, recorder.run(), interrupted, recorder.storedAll());
     }
 
-    /** The cells at the most that the plan asks for, which for a search is its high end. */
-    private static List<Cell> extremes(Plan plan) {
+    /** The cells at their most demanding, which for a search is at its upper bound. */
+    private static List<Cell> largestCells(Plan plan) {
         Search search = plan.search();
         Double to = search == null ? null : search.to();
         return search == null || to == null

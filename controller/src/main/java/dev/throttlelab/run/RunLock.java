@@ -4,7 +4,6 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.store.StoreException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -14,11 +13,12 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A lock on a file. The kernel drops it with its process, so a killed run leaves none behind. */
 final class RunLock implements AutoCloseable {
-    private static final Duration RETRY = Duration.ofMillis(250);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
 
     private final @Nullable FileChannel channel;
 
@@ -40,7 +40,7 @@ final class RunLock implements AutoCloseable {
                         "Another run is measuring on this machine, and two would disturb each other; waiting for it to end.");
             }
             while (lock.isEmpty()) {
-                Interruption.sleep(RETRY);
+                Interruption.sleep(RETRY_INTERVAL);
                 lock = attempt(file);
             }
             return lock.get();
@@ -62,7 +62,7 @@ final class RunLock implements AutoCloseable {
 
     private static Optional<RunLock> attempt(Path file) throws IOException {
         try {
-            // Apart from opening it, since the kernel may refuse O_CREAT on another user's file in a shared folder.
+            // Created apart from opening it, since the kernel may refuse O_CREAT on another user's file in /tmp.
             Files.createFile(file).toFile().setWritable(true, false);
         } catch (FileAlreadyExistsException e) {
             // An earlier run made it.
@@ -77,12 +77,6 @@ final class RunLock implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            if (channel != null) {
-                channel.close();
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        IOUtils.closeQuietly(channel);
     }
 }

@@ -26,10 +26,10 @@ import java.util.stream.Stream;
  */
 public final class CorePlacement implements Placement {
     private final List<CpuSet> cores;
-    private final int width;
+    private final int coresPerReplica;
     private final int lanes;
 
-    CorePlacement(List<CpuSet> cores, List<Cell> cells, int wanted) {
+    CorePlacement(List<CpuSet> cores, List<Cell> cells, int parallel) {
         Set<Integer> named = cells.stream()
                 .flatMap(cell -> Stream.ofNullable(cell.limits().cpuset()))
                 .flatMap(set -> set.cpus().stream())
@@ -40,18 +40,18 @@ public final class CorePlacement implements Placement {
                 .toList();
         int threads = cores.stream().mapToInt(CpuSet::size).min().orElse(1);
         int replicas = cells.stream().mapToInt(Cell::replicas).max().orElse(1);
-        int drivers = cells.stream().mapToInt(CorePlacement::beside).max().orElse(1);
+        int drivers = cells.stream().mapToInt(CorePlacement::supportCores).max().orElse(1);
         int needed = cells.stream()
                 .mapToInt(cell -> coresNeeded(cell.limits(), threads))
                 .max()
                 .orElse(1);
-        this.width = Math.max(needed, (cores.size() / wanted - drivers) / replicas);
-        this.lanes = Math.min(wanted, cores.size() / (width * replicas + drivers));
+        this.coresPerReplica = Math.max(needed, (cores.size() / parallel - drivers) / replicas);
+        this.lanes = Math.min(parallel, cores.size() / (coresPerReplica * replicas + drivers));
     }
 
     /** The cores of each replica whose cell names none. */
-    public int width() {
-        return width;
+    public int coresPerReplica() {
+        return coresPerReplica;
     }
 
     @Override
@@ -63,8 +63,8 @@ public final class CorePlacement implements Placement {
     public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
         List<CpuSet> free = new ArrayList<>(cores);
         for (Slot slot : running) {
-            slot.targetCpus().forEach(cpus -> free.removeAll(touching(cpus)));
-            Optional.ofNullable(slot.driverCpus()).ifPresent(cpus -> free.removeAll(touching(cpus)));
+            slot.targetCpus().forEach(cpus -> free.removeAll(coresOf(cpus)));
+            Optional.ofNullable(slot.driverCpus()).ifPresent(cpus -> free.removeAll(coresOf(cpus)));
         }
         Set<CpuSet> awaited = new HashSet<>();
         for (int index = 0; index < waiting.size() && !free.isEmpty(); index++) {
@@ -73,34 +73,35 @@ public final class CorePlacement implements Placement {
             if (named != null && !awaited.add(named)) {
                 continue;
             }
-            Optional<Slot> slot = named == null ? anywhere(cell, free, lane) : exactly(cell, named, free, lane);
+            Optional<Slot> slot = named == null ? onAnyCores(cell, free, lane) : onNamedCpus(cell, named, free, lane);
             if (slot.isPresent()) {
                 return Optional.of(new Choice(index, slot.get()));
             }
             if (named == null) {
                 break;
             }
-            // Later trials may pass it, but not on its cores, or it could wait for ever.
-            free.removeAll(touching(named));
+            // Later trials may start first, but not on its cores, or it could wait for ever.
+            free.removeAll(coresOf(named));
         }
         return Optional.empty();
     }
 
-    private Optional<Slot> anywhere(Cell cell, List<CpuSet> free, int lane) {
-        int targets = width * cell.replicas();
-        if (free.size() < targets + beside(cell)) {
+    private Optional<Slot> onAnyCores(Cell cell, List<CpuSet> free, int lane) {
+        int targets = coresPerReplica * cell.replicas();
+        if (free.size() < targets + supportCores(cell)) {
             return Optional.empty();
         }
         List<CpuSet> replicas = IntStream.range(0, cell.replicas())
-                .mapToObj(i -> union(free.subList(i * width, (i + 1) * width)))
+                .mapToObj(i -> union(free.subList(i * coresPerReplica, (i + 1) * coresPerReplica)))
                 .toList();
-        return Optional.of(new Slot(lane, replicas, union(free.subList(targets, targets + beside(cell))), List.of()));
+        return Optional.of(
+                new Slot(lane, replicas, union(free.subList(targets, targets + supportCores(cell))), List.of()));
     }
 
-    /** A cell that names nearly every core leaves its drivers what there is. */
-    private Optional<Slot> exactly(Cell cell, CpuSet named, List<CpuSet> free, int lane) {
-        List<CpuSet> own = touching(named);
-        int drivers = Math.min(beside(cell), cores.size() - own.size());
+    /** The drivers of a cell that names nearly every core get the cores that remain. */
+    private Optional<Slot> onNamedCpus(Cell cell, CpuSet named, List<CpuSet> free, int lane) {
+        List<CpuSet> own = coresOf(named);
+        int drivers = Math.min(supportCores(cell), cores.size() - own.size());
         List<CpuSet> others =
                 free.stream().filter(core -> !own.contains(core)).limit(drivers).toList();
         return free.containsAll(own) && others.size() == drivers
@@ -112,25 +113,25 @@ public final class CorePlacement implements Placement {
                 : Optional.empty();
     }
 
-    private List<CpuSet> touching(CpuSet cpus) {
+    private List<CpuSet> coresOf(CpuSet cpus) {
         return cores.stream()
                 .filter(core -> !Collections.disjoint(core.cpus(), cpus.cpus()))
                 .toList();
     }
 
-    /** The cores that a trial's drivers and services have between them. */
-    private static int beside(Cell cell) {
+    /** The cores for a trial's drivers and services. */
+    private static int supportCores(Cell cell) {
         return cell.load().agents()
                 + (cell.target() instanceof Target.Image image
                         ? image.services().size()
                         : 0);
     }
 
-    private static int coresNeeded(Limits limits, int threadsACore) {
+    private static int coresNeeded(Limits limits, int threadsPerCore) {
         CpuLimit limit = limits.cpus();
         return limit == null || limits.cpuset() != null
                 ? 1
-                : (int) Math.ceil((Math.ceil(limit.cpus()) + 1) / threadsACore);
+                : (int) Math.ceil((Math.ceil(limit.cpus()) + 1) / threadsPerCore);
     }
 
     private static CpuSet union(List<CpuSet> cores) {

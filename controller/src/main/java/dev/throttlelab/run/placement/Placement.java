@@ -14,6 +14,6 @@ public interface Placement {
     /** How many trials can run at once, at most. */
     int lanes();
 
-    /** Takes a lane that is free. With nothing running, there is always a choice. */
+    /** {@code lane} is free. With nothing running, there is always a choice. */
     Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane);
 }

@@ -16,25 +16,25 @@ import java.util.function.Consumer;
 public final class PlacementFactory {
     private PlacementFactory() {}
 
-    /** Takes the cells at the most that they can ask for. */
+    /** {@code cells} are the plan's at their most demanding. */
     public static Placement of(
             TargetRuntime runtime,
-            RuntimeInfo site,
+            RuntimeInfo info,
             ClusterSettings cluster,
             List<Cell> cells,
-            int wanted,
+            int parallel,
             Consumer<String> notices) {
-        Optional<String> single = wanted == 1 ? Optional.empty() : runtime.whyOneAtATime(cells);
-        single.ifPresent(why -> notices.accept("Running one trial at a time, not " + wanted + ": " + why + "."));
-        int lanes = single.isPresent() ? 1 : wanted;
+        Optional<String> single = parallel == 1 ? Optional.empty() : runtime.whyOneAtATime(cells);
+        single.ifPresent(why -> notices.accept("Running one trial at a time, not " + parallel + ": " + why + "."));
+        int lanes = single.isPresent() ? 1 : parallel;
         return runtime.isCluster()
-                ? onNodes(cluster.shareNodes() ? List.of() : site.nodes(), cells, lanes, notices)
-                : onCores(site.machine(), cells, lanes, notices);
+                ? onNodes(cluster.shareNodes() ? List.of() : info.nodes(), cells, lanes, notices)
+                : onCores(info.machine(), cells, lanes, notices);
     }
 
-    private static Placement onNodes(List<String> nodes, List<Cell> cells, int wanted, Consumer<String> notices) {
+    private static Placement onNodes(List<String> nodes, List<Cell> cells, int parallel, Consumer<String> notices) {
         if (nodes.isEmpty()) {
-            return new NodePlacement(nodes, wanted);
+            return new NodePlacement(nodes, parallel);
         }
         IntSummaryStatistics replicas = cells.stream().mapToInt(Cell::replicas).summaryStatistics();
         String shortage = "each target gets a node of its own, and " + NumberFormats.count(nodes.size(), "node")
@@ -43,27 +43,27 @@ public final class PlacementFactory {
             throw new BadPlanException("target.replicas " + replicas.getMax() + " cannot be placed: " + shortage
                     + "; set kubernetes.share_nodes to let them share");
         }
-        int lanes = Math.min(wanted, nodes.size() / replicas.getMin());
-        if (lanes < wanted) {
-            notices.accept("Running " + NumberFormats.count(lanes, "trial") + " at a time, not " + wanted + ": "
+        int lanes = Math.min(parallel, nodes.size() / replicas.getMin());
+        if (lanes < parallel) {
+            notices.accept("Running " + NumberFormats.count(lanes, "trial") + " at a time, not " + parallel + ": "
                     + shortage + ".");
         }
         return new NodePlacement(nodes, lanes);
     }
 
-    private static Placement onCores(Machine machine, List<Cell> cells, int wanted, Consumer<String> notices) {
-        CorePlacement apart = new CorePlacement(machine.cores(), cells, wanted);
-        if (wanted > 1 && apart.lanes() < wanted) {
-            notices.accept("Running " + NumberFormats.count(Math.max(1, apart.lanes()), "trial") + " at a time, not "
-                    + wanted + ": each needs " + NumberFormats.count(apart.width(), "core")
+    private static Placement onCores(Machine machine, List<Cell> cells, int parallel, Consumer<String> notices) {
+        CorePlacement cores = new CorePlacement(machine.cores(), cells, parallel);
+        if (parallel > 1 && cores.lanes() < parallel) {
+            notices.accept("Running " + NumberFormats.count(Math.max(1, cores.lanes()), "trial") + " at a time, not "
+                    + parallel + ": each needs " + NumberFormats.count(cores.coresPerReplica(), "core")
                     + " for a target and one for a driver, and this machine has "
                     + machine.cores().size() + ".");
         }
-        if (apart.lanes() < 2) {
+        if (cores.lanes() < 2) {
             return new SerialPlacement(machine.cpus());
         }
-        notices.accept("Each target is confined to " + NumberFormats.count(apart.width(), "core")
+        notices.accept("Each target is confined to " + NumberFormats.count(cores.coresPerReplica(), "core")
                 + " of its own, unless its cell names a cpuset.");
-        return apart;
+        return cores;
     }
 }

@@ -7,7 +7,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Standard error: lasting lines, and on a terminal one status line beneath them that is drawn over. For any thread. */
+/** Standard error: ordinary lines and, on a terminal, one status line beneath them that is redrawn. For any thread. */
 public final class Console {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final String ERASE = "\r\u001b[K";
@@ -17,7 +17,7 @@ public final class Console {
     private final UnaryOperator<String> printable;
     private String status = "";
 
-    /** Takes the terminal's width, or 0 when standard error is not a terminal, and what makes a line safe to print. */
+    /** {@code columns} is 0 when standard error is not a terminal; {@code printable} escapes control characters. */
     public Console(PrintWriter err, int columns, UnaryOperator<String> printable) {
         this.printable = printable;
         this.err = err;
@@ -41,7 +41,7 @@ public final class Console {
     }
 
     /** Replaces the status line; empty text removes it. */
-    synchronized void show(String line) {
+    synchronized void setStatus(String line) {
         if (isTerminal()) {
             status = line.isEmpty() ? "" : StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1);
             err.print(ERASE + status);

@@ -24,12 +24,12 @@ import org.slf4j.event.Level;
 /** Tells the user which trial runs, its phase, its p99 so far and the time left. For any thread. */
 public final class ProgressReporter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressReporter.class);
-    private static final Duration PLAIN_EVERY = Duration.ofSeconds(10);
+    private static final Duration PLAIN_LINE_INTERVAL = Duration.ofSeconds(10);
 
     private final Console console;
     private final int lanes;
     private final boolean searching;
-    private final Map<Integer, UnderWay> underWay = new LinkedHashMap<>();
+    private final Map<Integer, Running> running = new LinkedHashMap<>();
     private int queued;
     private int started;
     private int ended;
@@ -37,7 +37,7 @@ public final class ProgressReporter implements AutoCloseable {
     private long overheadNanos;
     private long printedNanos = System.nanoTime();
 
-    private record UnderWay(String name, String title, long plannedNanos, long beganNanos) {}
+    private record Running(String name, String title, long plannedNanos, long startedNanos) {}
 
     /** A search does not know how many trials it will take. */
     public ProgressReporter(Console console, int lanes, boolean searching) {
@@ -46,25 +46,25 @@ public final class ProgressReporter implements AutoCloseable {
         this.searching = searching;
     }
 
-    public synchronized void queued(PendingTrial job) {
+    public synchronized void queued(PendingTrial pending) {
         queued++;
-        waitingNanos += TimeEstimates.planned(job.cell()).toNanos();
+        waitingNanos += TimeEstimates.planned(pending.cell()).toNanos();
     }
 
-    public synchronized TrialListener started(PendingTrial job, int lane) {
-        long planned = TimeEstimates.planned(job.cell()).toNanos();
+    public synchronized TrialListener started(PendingTrial pending, int lane) {
+        long planned = TimeEstimates.planned(pending.cell()).toNanos();
         waitingNanos -= planned;
         String name = "trial " + ++started;
         String title = name + (searching ? "" : " of " + queued) + "  "
-                + job.cell().id() + (job.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
-                + (job.attempt() > 1 ? " (again)" : "");
-        underWay.put(lane, new UnderWay(name, title, planned, System.nanoTime()));
+                + pending.cell().id() + (pending.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
+                + (pending.attempt() > 1 ? " (again)" : "");
+        running.put(lane, new Running(name, title, planned, System.nanoTime()));
         try (var tag = tagLog(lane)) {
             LOG.info(
                     "cell {}, repetition {}, attempt {}, lane {}",
-                    job.cell().id(),
-                    job.repetition(),
-                    job.attempt(),
+                    pending.cell().id(),
+                    pending.repetition(),
+                    pending.attempt(),
                     lane);
         }
         Set<TrialPhase> logged = ConcurrentHashMap.newKeySet();
@@ -72,13 +72,13 @@ public final class ProgressReporter implements AutoCloseable {
             if (logged.add(phase)) {
                 LOG.debug("{}", phase);
             }
-            see(lane, title, phase, p99Micros);
+            update(lane, title, phase, p99Micros);
         };
     }
 
     /** Until the result is closed, this thread's log entries carry the name of the trial in that lane. */
     public synchronized MDC.MDCCloseable tagLog(int lane) {
-        return DiagnosticLog.inTrial(requireNonNull(underWay.get(lane)).name());
+        return DiagnosticLog.inTrial(requireNonNull(running.get(lane)).name());
     }
 
     public synchronized void ended(int lane, Trial trial) {
@@ -87,12 +87,12 @@ public final class ProgressReporter implements AutoCloseable {
             LOG.atLevel(trial.status() == Status.VALID ? Level.INFO : Level.WARN)
                     .log("{}, stored as number {}{}", trial.status().word(), trial.sequence(), reasons);
         }
-        UnderWay done = requireNonNull(underWay.remove(lane));
+        Running done = requireNonNull(running.remove(lane));
         if (trial.status() != Status.FAILED) {
             ended++;
-            overheadNanos += System.nanoTime() - done.beganNanos() - done.plannedNanos();
+            overheadNanos += System.nanoTime() - done.startedNanos() - done.plannedNanos();
         }
-        console.show("");
+        console.setStatus("");
         if (trial.status() != Status.VALID) {
             console.print(done.title() + "  " + trial.status().word() + reasons);
         } else if (!console.isTerminal()) {
@@ -102,20 +102,20 @@ public final class ProgressReporter implements AutoCloseable {
 
     @Override
     public void close() {
-        console.show("");
+        console.setStatus("");
     }
 
     /** With several trials under way, the line follows the oldest. */
-    private synchronized void see(int lane, String title, TrialPhase phase, @Nullable Long p99Micros) {
-        if (underWay.keySet().iterator().next() != lane) {
+    private synchronized void update(int lane, String title, TrialPhase phase, @Nullable Long p99Micros) {
+        if (running.keySet().iterator().next() != lane) {
             return;
         }
-        String line = title + (underWay.size() > 1 ? " and " + (underWay.size() - 1) + " more" : "") + "  " + phase
+        String line = title + (running.size() > 1 ? " and " + (running.size() - 1) + " more" : "") + "  " + phase
                 + (p99Micros == null ? "" : "  p99 " + NumberFormats.millis(p99Micros / 1000.0))
-                + "  " + TimeEstimates.words(left()) + (searching ? " left of it" : " left");
-        console.show(line);
+                + "  " + TimeEstimates.format(left()) + (searching ? " left of it" : " left");
+        console.setStatus(line);
         if (!console.isTerminal()
-                && (phase == TrialPhase.STARTING || System.nanoTime() - printedNanos > PLAIN_EVERY.toNanos())) {
+                && (phase == TrialPhase.STARTING || System.nanoTime() - printedNanos > PLAIN_LINE_INTERVAL.toNanos())) {
             printedNanos = System.nanoTime();
             console.print(line);
         }
@@ -123,11 +123,11 @@ public final class ProgressReporter implements AutoCloseable {
 
     private Duration left() {
         long overhead = ended == 0 ? TimeEstimates.OVERHEAD.toNanos() : overheadNanos / ended;
-        LongSummaryStatistics running = underWay.values().stream()
-                .mapToLong(
-                        trial -> Math.max(0, trial.beganNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
+        LongSummaryStatistics remaining = running.values().stream()
+                .mapToLong(trial ->
+                        Math.max(0, trial.startedNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
                 .summaryStatistics();
         long waiting = searching ? 0 : waitingNanos + (queued - started) * overhead;
-        return Duration.ofNanos(Math.max(running.getMax(), (running.getSum() + waiting) / lanes));
+        return Duration.ofNanos(Math.max(remaining.getMax(), (remaining.getSum() + waiting) / lanes));
     }
 }

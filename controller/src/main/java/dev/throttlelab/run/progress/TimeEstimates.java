@@ -6,10 +6,10 @@ import java.time.Duration;
 
 /** How long trials take. */
 public final class TimeEstimates {
-    /** Starting and removing a target, until a run has timed its own. */
+    /** The time to start and remove a target, until a run has measured its own. */
     static final Duration OVERHEAD = Duration.ofSeconds(4);
 
-    private static final Duration LAB = Duration.ofSeconds(4);
+    private static final Duration LAB_DURATION = Duration.ofSeconds(4);
 
     private TimeEstimates() {}
 
@@ -22,7 +22,7 @@ public final class TimeEstimates {
     }
 
     /** To the second under a minute, and to the two largest units above it. */
-    public static String words(Duration time) {
+    public static String format(Duration time) {
         long seconds = Math.max(1, time.toSeconds());
         if (seconds >= 3600) {
             return seconds / 3600 + " h " + seconds % 3600 / 60 + " min";
@@ -31,6 +31,8 @@ public final class TimeEstimates {
     }
 
     static Duration planned(Cell cell) {
-        return cell.isLab() ? LAB : cell.load().warmup().plus(cell.load().duration());
+        return cell.isLab()
+                ? LAB_DURATION
+                : cell.load().warmup().plus(cell.load().duration());
     }
 }

@@ -75,7 +75,7 @@ class PlacementTest {
     void aTargetHasMoreCpusThanItsLimitEvenIfFewerTrialsThenFit() {
         CorePlacement placement = new CorePlacement(CORES, queue("limits: {cpus: [1, 14]}"), 32);
 
-        assertThat(placement.width()).isEqualTo(8);
+        assertThat(placement.coresPerReplica()).isEqualTo(8);
         assertThat(placement.lanes()).isEqualTo(7);
     }
 

@@ -83,7 +83,7 @@ class OtherClockIT {
                 TargetRuntime.class,
                 local,
                 Map.of(
-                        "stage",
+                        "deploy",
                         deployment -> changed(
                                 Deployment.class,
                                 (Deployment) deployment,
