@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ImagesIT {
     @Test
@@ -55,6 +57,20 @@ class ImagesIT {
             assertThatThrownBy(() -> docker.portsOf(registry.image()))
                     .hasMessageContainingAll("cannot be pulled", "verification failed");
         }
+    }
+
+    @Test
+    void theBaseMadeFromThisJdkRunsJava(@TempDir Path scratch) throws IOException {
+        Needs.docker();
+        assumeTrue(JreBase.runsOn(Shell.sh("docker info -f '{{.Architecture}}'")), "this JDK cannot run on the engine");
+
+        assertThat(Shell.sh("""
+                        image=$(docker import "$1")
+                        trap 'docker rmi "$image"' EXIT
+                        docker run --rm --network none --user 65532 "$image" /opt/java/openjdk/bin/java --list-modules
+                        """, JreBase.write(scratch)))
+                .contains("java.base", "jdk.unsupported")
+                .doesNotContain("java.desktop");
     }
 
     private static List<Cell> cells(String target) {
