@@ -1,16 +1,20 @@
 package dev.throttlelab.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.agent.control.AgentService;
 import dev.throttlelab.agent.control.ControlRouter;
-import dev.throttlelab.agent.control.LabService;
 import dev.throttlelab.agent.control.StdioProxy;
+import dev.throttlelab.agent.lab.Lab;
 import dev.throttlelab.agent.load.Driver;
 import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.OrphanWatchdog;
 import dev.throttlelab.agent.serve.BurnEndpoint;
+import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.api.protocol.ServeOrder;
@@ -24,6 +28,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /**
@@ -59,11 +65,11 @@ public final class Agent {
             throw new IllegalArgumentException("the controller starts agents, as control|serve|lab HOST PORT with "
                     + Protocol.TOKEN_VARIABLE + " set");
         }
-        String lifeline = System.getenv(Protocol.WATCHDOG_VARIABLE);
-        if (Protocol.PARENT.equals(lifeline)) {
+        String watched = System.getenv(Protocol.WATCHDOG_VARIABLE);
+        if (Protocol.PARENT.equals(watched)) {
             OrphanWatchdog.watchParent();
-        } else if (lifeline != null) {
-            OrphanWatchdog.watchAgent(lifeline);
+        } else if (watched != null) {
+            OrphanWatchdog.watchAgent(watched);
         }
         Vertx vertx = EventLoops.start(1);
         Context loop = vertx.getOrCreateContext();
@@ -71,7 +77,7 @@ public final class Agent {
         Consumer<HttpServerRequest> handler = routes::handle;
         switch (args[0]) {
             case "control" -> control(vertx, routes, token, args.length > 3 ? Duration.parse(args[3]) : Protocol.LEASE);
-            case "lab" -> new LabService().serve(routes);
+            case "lab" -> lab(routes);
             case "serve" -> handler = serve(loop, routes, Protocol.read(args[3], ServeOrder.class));
             default -> throw new IllegalArgumentException("there is no role " + args[0]);
         }
@@ -89,6 +95,19 @@ public final class Agent {
         });
     }
 
+    /** Preparing and running are separate calls, so that the probe's counters leave out the warm-up. */
+    private static void lab(ControlRouter routes) {
+        AtomicReference<Callable<LabOutcome>> prepared = new AtomicReference<>(() -> {
+            throw new IllegalStateException("no lab has been prepared");
+        });
+        routes.onCommand(Route.LAB_PREPARE, order -> {
+            LabKind kind = LabKind.named(order.kind())
+                    .orElseThrow(() -> new IllegalStateException("this agent has no lab " + order.kind()));
+            prepared.set(Lab.of(kind).prepare(order.settings()));
+        });
+        routes.on(Route.LAB_RUN, nothing -> requireNonNull(prepared.get()).call());
+    }
+
     private static Consumer<HttpServerRequest> serve(Context loop, ControlRouter routes, ServeOrder order)
             throws IOException {
         BurnEndpoint endpoint = new BurnEndpoint(order);
@@ -103,26 +122,26 @@ public final class Agent {
                 endpoint.handle(request);
             }
         };
-        HttpServer warming =
+        HttpServer warmupServer =
                 listen(loop, handler, InetAddress.getLoopbackAddress().getHostAddress(), 0);
-        endpoint.warmUp(warming.actualPort());
-        warming.close().await();
+        endpoint.warmUp(warmupServer.actualPort());
+        warmupServer.close().await();
         return handler;
     }
 
     private static HttpServer listen(Context loop, Consumer<HttpServerRequest> handler, String host, int port) {
         Promise<HttpServer> listening = Promise.promise();
-        loop.runOnContext(turn -> loop.owner()
+        loop.runOnContext(ignored -> loop.owner()
                 .createHttpServer(new HttpServerOptions().setAcceptBacklog(BACKLOG))
                 .requestHandler(handler::accept)
-                .exceptionHandler(Agent::peerHungUp)
+                .exceptionHandler(Agent::ignoreReset)
                 .listen(port, host)
                 .onComplete(listening));
         return listening.future().await();
     }
 
-    /** Drivers and readiness checks close connections abruptly; that is not worth a log line on the quota's time. */
-    private static void peerHungUp(Throwable failure) {}
+    /** Drivers and readiness checks close connections abruptly; logging that would use the target's quota. */
+    private static void ignoreReset(Throwable failure) {}
 
     /** Runs the common paths once and exits, so that an image can archive their classes for a quick start. */
     private static void loadClasses() throws IOException {

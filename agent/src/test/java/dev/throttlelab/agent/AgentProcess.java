@@ -27,13 +27,13 @@ final class AgentProcess implements AutoCloseable {
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    /** Takes what to put before {@code java}, the agent's lifeline, and its role and order. */
-    AgentProcess(List<String> wrapper, String lifeline, String role, String order) throws IOException {
+    /** Takes what to put before {@code java}, what the agent's watchdog watches, and its role and order. */
+    AgentProcess(List<String> wrapper, String watched, String role, String order) throws IOException {
         List<String> command = new ArrayList<>(wrapper);
         command.addAll(ChildJvm.command(
                 List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), Agent.class, role, "127.0.0.1", "0", order));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().putAll(Map.of(Protocol.TOKEN_VARIABLE, TOKEN, Protocol.WATCHDOG_VARIABLE, lifeline));
+        builder.environment().putAll(Map.of(Protocol.TOKEN_VARIABLE, TOKEN, Protocol.WATCHDOG_VARIABLE, watched));
         process = builder.start();
         String line = process.inputReader(UTF_8).readLine();
         assertThat(line).startsWith(Protocol.LISTENING);

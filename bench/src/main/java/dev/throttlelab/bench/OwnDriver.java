@@ -101,17 +101,7 @@ final class OwnDriver implements Generator, AutoCloseable {
         Schedule window = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
         agent.call(
                 Route.LOAD_PREPARE,
-                new LoadOrder(
-                        List.of(Endpoint.plain("127.0.0.1", port)),
-                        window,
-                        window,
-                        TIMEOUT.toNanos(),
-                        connections,
-                        0,
-                        1,
-                        List.of(),
-                        Map.of(),
-                        List.of(LoadOrder.Request.get("/"))),
+                LoadOrder.ofGet(Endpoint.plain("127.0.0.1", port), window, TIMEOUT, connections),
                 AgentClient.QUICK_CALL_TIMEOUT);
         Duration cpuBefore = cpu();
         agent.call(

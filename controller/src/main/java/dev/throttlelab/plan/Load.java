@@ -3,6 +3,7 @@ package dev.throttlelab.plan;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.LoadOrder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public record Load(
         boolean http2,
         @Nullable Tls tls,
         List<Request> setup,
-        Map<String, Values> values,
+        Map<String, LoadOrder.Values> values,
         List<Request> requests) {
 
     /** The seed of repetition {@code k}, counted from 0, which is the same in every cell. */
@@ -74,7 +75,4 @@ public record Load(
             double weight,
             Set<Integer> expect,
             Map<String, String> captures) {}
-
-    /** What a variable is drawn from: {@code choices}, or when there are none, the whole numbers in a closed range. */
-    public record Values(long first, long last, List<String> choices) {}
 }

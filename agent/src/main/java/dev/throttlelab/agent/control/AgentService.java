@@ -18,6 +18,7 @@ import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import java.time.Duration;
 import java.util.Map;
@@ -33,7 +34,7 @@ public final class AgentService {
 
     private final Driver driver = new Driver();
     private final Map<CgroupLocator, Probe> probes = new ConcurrentHashMap<>();
-    private final AtomicReference<@Nullable LoadSession> drive = new AtomicReference<>();
+    private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
     private final String token;
 
     /** Taken before any pinning narrows what this process may use. */
@@ -49,15 +50,12 @@ public final class AgentService {
                 .on(Route.MACHINE, nothing -> machine)
                 .onCommand(Route.PIN, AgentService::pin)
                 .on(Route.CHECK_READY, driver::checkReady)
-                .on(
-                        Route.RELAY,
-                        relay -> Protocol.read(
-                                call(relay.agent(), relay.path(), relay.body(), RELAY_TIMEOUT), JsonNode.class))
+                .on(Route.RELAY, this::relay)
                 .onCommand(Route.JIT_WARMUP, rate -> JitWarmup.run(driver, rate))
                 .on(Route.LOAD_PREPARE, this::prepare)
-                .onCommand(Route.LOAD_START, start -> drive().start(start))
-                .on(Route.LOAD_PROGRESS, nothing -> drive().progress())
-                .on(Route.LOAD_REPORT, nothing -> drive().report())
+                .onCommand(Route.LOAD_START, start -> session().start(start))
+                .on(Route.LOAD_PROGRESS, nothing -> session().progress())
+                .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)
                 .onCommand(Route.PROBE_START, this::startProbe)
                 .on(Route.PROBE_REPORT, this::finishProbe)
@@ -70,8 +68,8 @@ public final class AgentService {
         return next.captured();
     }
 
-    private LoadSession drive() {
-        LoadSession current = drive.get();
+    private LoadSession session() {
+        LoadSession current = session.get();
         if (current == null) {
             throw new IllegalStateException("no load has been prepared");
         }
@@ -79,7 +77,7 @@ public final class AgentService {
     }
 
     private void replace(@Nullable LoadSession next) {
-        LoadSession previous = drive.getAndSet(next);
+        LoadSession previous = session.getAndSet(next);
         if (previous != null) {
             previous.close();
         }
@@ -92,8 +90,8 @@ public final class AgentService {
         }
     }
 
-    private ProbeReport finishProbe(CgroupLocator watch) {
-        Probe probe = probes.remove(watch);
+    private ProbeReport finishProbe(CgroupLocator locator) {
+        Probe probe = probes.remove(locator);
         if (probe == null) {
             throw new IllegalStateException("no probe has been started");
         }
@@ -104,7 +102,7 @@ public final class AgentService {
         probes.values().forEach(Probe::close);
         probes.clear();
         replace(null);
-        // Between trials, so that no window pays for collecting the one before it.
+        // Between trials, so that no window pays for collecting the previous trial's garbage.
         System.gc();
     }
 
@@ -122,6 +120,10 @@ public final class AgentService {
         return best;
     }
 
+    private JsonNode relay(RelayedCall relayed) {
+        return Protocol.read(call(relayed.agent(), relayed.path(), relayed.body(), RELAY_TIMEOUT), JsonNode.class);
+    }
+
     private String call(Endpoint agent, String path, Object body, Duration timeout) {
         Driver.Reply reply =
                 driver.post(agent, path, Map.of(Protocol.TOKEN_HEADER, token), Protocol.write(body), timeout);
@@ -132,8 +134,8 @@ public final class AgentService {
         return reply.body();
     }
 
-    private static CgroupSnapshot inspect(CgroupLocator watch) {
-        Cgroup cgroup = Cgroup.of(watch);
+    private static CgroupSnapshot inspect(CgroupLocator locator) {
+        Cgroup cgroup = Cgroup.of(locator);
         return new CgroupSnapshot(cgroup.limits(), cgroup.counters(), cgroup.oomKills());
     }
 

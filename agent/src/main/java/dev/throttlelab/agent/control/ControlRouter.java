@@ -24,7 +24,7 @@ public final class ControlRouter {
         O apply(I input) throws Exception;
     }
 
-    /** What a route that gives nothing does. */
+    /** What a route without a reply does. */
     public interface Command<I> {
         void accept(I input) throws Exception;
     }
@@ -39,9 +39,9 @@ public final class ControlRouter {
         return this;
     }
 
-    public <I> ControlRouter onCommand(Route<I, Route.Nothing> route, Command<I> order) {
+    public <I> ControlRouter onCommand(Route<I, Route.Nothing> route, Command<I> command) {
         return on(route, input -> {
-            order.accept(input);
+            command.accept(input);
             return Route.Nothing.NOTHING;
         });
     }

@@ -16,14 +16,13 @@ public final class StdioProxy {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setTcpNoDelay(true);
             OutputStream toAgent = socket.getOutputStream();
-            Threads.daemon("inward", () -> {
-                        try (toAgent) {
-                            System.in.transferTo(toAgent);
-                        } catch (IOException closed) {
-                            // Closing the socket ends the other direction too.
-                        }
-                    })
-                    .start();
+            Threads.start("stdin-to-agent", () -> {
+                try (toAgent) {
+                    System.in.transferTo(toAgent);
+                } catch (IOException closed) {
+                    // Closing the socket ends the other direction too.
+                }
+            });
             socket.getInputStream().transferTo(new FileOutputStream(FileDescriptor.out));
         }
     }

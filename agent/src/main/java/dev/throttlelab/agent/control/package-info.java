@@ -1,6 +1,5 @@
 /**
- * How an agent takes orders: routes behind the run's token, the driver and probe that serve them, and the lease and
- * lifeline that end an agent whose controller is gone.
+ * The agent's control routes, which need the run's token, and the driver and probe roles that serve them.
  */
 @NullMarked
 package dev.throttlelab.agent.control;

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A lab's busy work. One iteration is one xorshift step. */
 final class BusyWork {
-    /** Results end here, so that the JIT must compute them. */
+    /** Results are stored here, so that the JIT must compute them. */
     private static final AtomicLong SINK = new AtomicLong();
 
     private BusyWork() {}

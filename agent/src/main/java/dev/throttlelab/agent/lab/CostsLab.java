@@ -1,6 +1,9 @@
 package dev.throttlelab.agent.lab;
 
-import dev.throttlelab.agent.os.RawCalls;
+import static dev.throttlelab.agent.lab.LabNumbers.number;
+
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,7 +36,7 @@ final class CostsLab implements Lab {
             MAJOR_FAULT);
 
     /** The quoted figures are orders of magnitude, so only a miss by more than this factor is a finding. */
-    private static final int LEEWAY = 3;
+    private static final int TOLERANCE = 3;
 
     @Override
     public Callable<LabOutcome> prepare(Map<String, String> settings) throws Exception {
@@ -48,59 +51,53 @@ final class CostsLab implements Lab {
         return () -> onOneCpu(() -> {
             Map<String, Double> nanos = new HashMap<>();
             COSTS.forEach(cost -> nanos.put(cost.figure(), MicroTimer.median(cost.sample())));
-            return outcome(nanos, MicroTimer.median(Microbenchmarks::bridge), RawCalls.ioUringRefusal());
+            return outcome(nanos, MicroTimer.median(Microbenchmarks::bridge), Libc.ioUringRefusal());
         });
     }
 
     private static <T> T onOneCpu(Callable<T> task) throws InterruptedException, ExecutionException {
-        return LabThreads.start("costs", () -> {
-                    LabThreads.pinToOneCpu();
+        return Threads.call("costs", () -> {
+                    Libc.pinToOneCpu();
                     return task.call();
                 })
                 .get();
     }
 
     static LabOutcome outcome(Map<String, Double> measured, double bridgeNanos, Optional<String> ioUringRefusal) {
-        LabOutcomeBuilder notes = new LabOutcomeBuilder();
+        LabOutcomeBuilder builder = new LabOutcomeBuilder();
         Map<String, Double> bars = new LinkedHashMap<>();
-        List<String> surprises = new ArrayList<>();
+        List<String> outliers = new ArrayList<>();
         List<String> absent = new ArrayList<>();
         for (Cost cost : COSTS) {
             double nanos = measured.getOrDefault(cost.figure(), Double.NaN);
             if (nanos > 0) {
-                notes.figure(cost.figure(), nanos);
+                builder.figure(cost.figure(), nanos);
                 bars.put(cost.label(), nanos);
-                if (nanos > cost.high() * LEEWAY || nanos < cost.low() / LEEWAY) {
-                    surprises.add("%s (%s ns against %s)"
-                            .formatted(
-                                    cost.label(),
-                                    LabNumbers.number(nanos),
-                                    LabNumbers.number(nanos > cost.high() ? cost.high() : cost.low())));
+                if (nanos > cost.high() * TOLERANCE || nanos < cost.low() / TOLERANCE) {
+                    double nearest = nanos > cost.high() ? cost.high() : cost.low();
+                    outliers.add("%s (%s ns against %s)".formatted(cost.label(), number(nanos), number(nearest)));
                 }
             } else {
                 absent.add(cost.label());
-                notes.missing(
+                builder.missing(
                         cost.figure(),
                         Double.isNaN(nanos)
                                 ? "the kernel counted no such faults, as for a file on tmpfs"
                                 : "lost in the noise of the overhead that is subtracted from it");
             }
         }
-        // Apart, since beside a major fault every other bar would be too short to see.
+        // A separate series, since beside a major fault every other bar would be too short to see.
         Double major = bars.remove(MAJOR_FAULT.label());
-        notes.series("cost in memory", "ns", bars);
+        builder.series("cost in memory", "ns", bars);
         if (major != null) {
-            notes.series("cost from storage", "ns", Map.of(MAJOR_FAULT.label(), major));
+            builder.series("cost from storage", "ns", Map.of(MAJOR_FAULT.label(), major));
         }
-        String finding =
-                "A system call costs %s ns here, and every cost is within %s times its usual figure%s%s; io_uring is %s."
-                        .formatted(
-                                LabNumbers.number(measured.getOrDefault(HEADLINE, 0.0)),
-                                LEEWAY,
-                                surprises.isEmpty() ? "" : " except " + String.join(", ", surprises),
-                                absent.isEmpty() ? "" : "; not measured: " + String.join(", ", absent),
-                                ioUringRefusal.isEmpty() ? "allowed" : "not allowed");
-        return notes.figure("bridge_ns", bridgeNanos)
+        String finding = "A system call costs " + number(measured.getOrDefault(HEADLINE, 0.0)) + " ns here"
+                + ", and every cost is within " + TOLERANCE + " times its usual figure"
+                + (outliers.isEmpty() ? "" : " except " + String.join(", ", outliers))
+                + (absent.isEmpty() ? "" : "; not measured: " + String.join(", ", absent))
+                + "; io_uring is " + (ioUringRefusal.isEmpty() ? "allowed." : "not allowed.");
+        return builder.figure("bridge_ns", bridgeNanos)
                 .fact(
                         "io_uring",
                         ioUringRefusal.map(why -> "not allowed: " + why).orElse("allowed"))

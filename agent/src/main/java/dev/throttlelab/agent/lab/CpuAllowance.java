@@ -1,5 +1,7 @@
 package dev.throttlelab.agent.lab;
 
+import static dev.throttlelab.agent.lab.LabNumbers.count;
+
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLimits;
@@ -33,6 +35,6 @@ record CpuAllowance(CpuSet cpuset, @Nullable Double quotaCpus) {
 
     String describe() {
         return "cpuset " + cpuset
-                + (quotaCpus == null ? " with no quota" : " with a quota of " + LabNumbers.count(quotaCpus, "CPU"));
+                + (quotaCpus == null ? " with no quota" : " with a quota of " + count(quotaCpus, "CPU"));
     }
 }

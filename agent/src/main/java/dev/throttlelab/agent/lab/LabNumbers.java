@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
 
-/** Numbers as a finding writes them, the same in every locale. */
+/** Formats the numbers in a finding, the same way in every locale. */
 final class LabNumbers {
     private LabNumbers() {}
 
@@ -31,7 +31,7 @@ final class LabNumbers {
     }
 
     /** "close to" within a tenth of the expected value, else how far off, as in "25% below". */
-    static String beside(double measured, double expected) {
+    static String relativeTo(double measured, double expected) {
         double excess = measured / expected - 1;
         if (Math.abs(excess) <= 0.1) {
             return "close to";

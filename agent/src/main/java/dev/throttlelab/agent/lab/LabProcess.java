@@ -12,7 +12,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.UnaryOperator;
 
-/** A second JVM inside the same limits, spoken to in lines. It ends when its standard input does, so with its parent. */
+/** A second JVM inside the same limits, which exchanges lines with its parent and exits when its standard input closes. */
 final class LabProcess implements AutoCloseable {
     private static final String READY = "ready";
 
@@ -26,44 +26,43 @@ final class LabProcess implements AutoCloseable {
             "-XX:+DisplayVMOutputToStderr");
 
     private final Process process;
-    private final BufferedReader answers;
+    private final BufferedReader replies;
 
     private LabProcess(Process process) {
         this.process = process;
-        this.answers = process.inputReader(UTF_8);
+        this.replies = process.inputReader(UTF_8);
     }
 
     static ProcessBuilder builder(Class<?> main, String... args) {
-        return new ProcessBuilder(ChildJvm.command(OPTIONS, main, args)).redirectError(ProcessBuilder.Redirect.INHERIT);
+        return ChildJvm.builder(OPTIONS, main, args);
     }
 
     /** Returns once the child has called {@link #serve}. */
     static LabProcess start(Class<?> main, String... args) throws IOException {
         LabProcess child = new LabProcess(builder(main, args).start());
-        String greeting = child.answer();
-        if (!greeting.equals(READY)) {
+        String firstLine = child.receive();
+        if (!firstLine.equals(READY)) {
             child.close();
-            throw new IOException("the lab's child process said '" + greeting + "' on starting");
+            throw new IOException("the lab's child process said '" + firstLine + "' on starting");
         }
         return child;
     }
 
-    /** The child's side: answers each line on the calling thread, and halts as soon as there can be no more. */
+    /** The child's side: replies each line on the calling thread, and halts when standard input closes. */
     static void serve(UnaryOperator<String> answer) throws InterruptedException {
-        BlockingQueue<String> questions = new LinkedBlockingQueue<>();
-        Threads.daemon("lifeline", () -> {
-                    try {
-                        new BufferedReader(new InputStreamReader(System.in, UTF_8))
-                                .lines()
-                                .forEach(questions::add);
-                    } finally {
-                        Runtime.getRuntime().halt(0);
-                    }
-                })
-                .start();
+        BlockingQueue<String> requests = new LinkedBlockingQueue<>();
+        Threads.start("stdin-reader", () -> {
+            try {
+                new BufferedReader(new InputStreamReader(System.in, UTF_8))
+                        .lines()
+                        .forEach(requests::add);
+            } finally {
+                Runtime.getRuntime().halt(0);
+            }
+        });
         System.out.println(READY);
         while (true) {
-            System.out.println(answer.apply(questions.take()));
+            System.out.println(answer.apply(requests.take()));
         }
     }
 
@@ -71,13 +70,13 @@ final class LabProcess implements AutoCloseable {
         return process.pid();
     }
 
-    void ask(String line) throws IOException {
+    void send(String line) throws IOException {
         process.getOutputStream().write((line + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
     }
 
-    String answer() throws IOException {
-        String line = answers.readLine();
+    String receive() throws IOException {
+        String line = replies.readLine();
         if (line == null) {
             throw new IOException("the lab's child process ended early with status "
                     + process.onExit().join().exitValue() + "; a second JVM needs room under limits.memory");

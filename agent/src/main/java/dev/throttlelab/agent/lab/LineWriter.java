@@ -17,14 +17,14 @@ final class LineWriter implements AutoCloseable {
         BUFFERED(BUFFER_BYTES / LINE_BYTES),
         WRITEV(NativeFile.IOV_MAX);
 
-        private final int linesEachCall;
+        private final int linesPerCall;
 
-        Mode(int linesEachCall) {
-            this.linesEachCall = linesEachCall;
+        Mode(int linesPerCall) {
+            this.linesPerCall = linesPerCall;
         }
 
         int calls(int lines) {
-            return (lines + linesEachCall - 1) / linesEachCall;
+            return (lines + linesPerCall - 1) / linesPerCall;
         }
     }
 
@@ -43,10 +43,10 @@ final class LineWriter implements AutoCloseable {
         return file;
     }
 
-    /** Appends the first so many lines. */
+    /** Appends the first {@code lines} lines. */
     void write(Mode mode, int lines) {
-        for (int first = 0; first < lines; first += mode.linesEachCall) {
-            int count = Math.min(mode.linesEachCall, lines - first);
+        for (int first = 0; first < lines; first += mode.linesPerCall) {
+            int count = Math.min(mode.linesPerCall, lines - first);
             switch (mode) {
                 case UNBUFFERED -> file.write(addressOf(first), LINE_BYTES);
                 case BUFFERED -> copyAndWrite(first, count);

@@ -1,6 +1,6 @@
 package dev.throttlelab.agent.lab;
 
-import dev.throttlelab.agent.os.RawCalls;
+import dev.throttlelab.agent.os.Libc;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.function.DoubleSupplier;
@@ -16,7 +16,7 @@ final class MicroTimer {
 
     private MicroTimer() {}
 
-    /** Repeats a batch until the JIT has finished nothing for a while, which takes longer under a tight quota. */
+    /** Repeats a batch until the JIT has compiled nothing for a while, which takes longer under a tight quota. */
     static void warmUp(Runnable batch) {
         long start = System.nanoTime();
         long quietSince = start;
@@ -39,7 +39,13 @@ final class MicroTimer {
         return DoubleStream.generate(sample).limit(BATCHES).sorted().toArray()[BATCHES / 2];
     }
 
-    /** Nanoseconds for each of the operations of a loop, which is told how many to do. */
+    static long nanosOf(Runnable operation) {
+        long start = System.nanoTime();
+        operation.run();
+        return System.nanoTime() - start;
+    }
+
+    /** Nanoseconds per operation of a loop, which receives the number of operations. */
     static double nanosEach(int operations, IntConsumer loop) {
         long start = System.nanoTime();
         loop.accept(operations);
@@ -50,7 +56,7 @@ final class MicroTimer {
     static double bridgeNanos() {
         IntConsumer loop = calls -> {
             for (int i = 0; i < calls; i++) {
-                RawCalls.memchr(0, 0, 0);
+                Libc.memchr(0, 0, 0);
             }
         };
         warmUp(() -> loop.accept(CALLS));

@@ -3,7 +3,6 @@ package dev.throttlelab.agent.lab;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.MappedMemory;
 import dev.throttlelab.agent.os.NativeFile;
-import dev.throttlelab.agent.os.RawCalls;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.lab.LabKind;
 import java.io.IOException;
@@ -15,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.ToLongFunction;
 
-/** Samples of what single operations cost, each in nanoseconds from one short batch. The caller is on one CPU. */
+/** Samples of what single operations cost, each in nanoseconds from one short batch. The caller must be pinned to one CPU. */
 final class Microbenchmarks {
 
     private static final int CALLS = 1_000;
@@ -51,56 +50,55 @@ final class Microbenchmarks {
     }
 
     static double bridge() {
-        return MicroTimer.nanosEach(CALLS, repeat(RawCalls::getpagesize));
+        return MicroTimer.nanosEach(CALLS, repeat(Libc::getpagesize));
     }
 
     static double getpid() {
-        return MicroTimer.nanosEach(CALLS, repeat(RawCalls::getpid)) - bridge();
+        return MicroTimer.nanosEach(CALLS, repeat(Libc::getpid)) - bridge();
     }
 
     static double yieldAlone() {
-        return MicroTimer.nanosEach(ROUNDS, repeat(RawCalls::sched_yield)) - bridge();
+        return MicroTimer.nanosEach(ROUNDS, repeat(Libc::sched_yield)) - bridge();
     }
 
     /** One yield while a second thread on the same CPU yields too. */
     static double yieldContended() {
-        AtomicBoolean racing = new AtomicBoolean(true);
-        AtomicLong rivalYields = new AtomicLong();
-        CompletableFuture<Void> rival = CompletableFuture.runAsync(
-                () -> {
-                    while (racing.get()) {
-                        rivalYields.incrementAndGet();
-                        RawCalls.sched_yield();
-                    }
-                },
-                task -> Threads.daemon("rival", task).start());
-        while (rivalYields.get() == 0) {
-            RawCalls.sched_yield();
+        AtomicBoolean running = new AtomicBoolean(true);
+        AtomicLong otherYields = new AtomicLong();
+        CompletableFuture<Long> other = Threads.call("yielder", () -> {
+            while (running.get()) {
+                otherYields.incrementAndGet();
+                Libc.sched_yield();
+            }
+            return otherYields.get();
+        });
+        while (otherYields.get() == 0) {
+            Libc.sched_yield();
         }
-        long before = rivalYields.get();
-        double nanos = MicroTimer.nanosEach(ROUNDS, repeat(RawCalls::sched_yield)) * ROUNDS;
-        long yields = ROUNDS + rivalYields.get() - before;
-        racing.set(false);
-        rival.join();
+        long before = otherYields.get();
+        double nanos = MicroTimer.nanosEach(ROUNDS, repeat(Libc::sched_yield)) * ROUNDS;
+        long yields = ROUNDS + otherYields.get() - before;
+        running.set(false);
+        other.join();
         return nanos / (double) yields - bridge();
     }
 
-    /** Half a round trip over pipes, less a write and a read that switch nothing. The bridge is in both, and cancels. */
+    /** Half a round trip over pipes, minus a write and a read without a switch. The native overhead cancels out. */
     static double threadSwitch() {
-        try (PingPong rally = PipePingPong.withThread(0);
+        try (PingPong pingPong = PipePingPong.withThread(0);
                 NativeFile.Pipe pipe = NativeFile.pipe();
-                MappedMemory ball = MappedMemory.anonymous(1)) {
-            double unswitched = MicroTimer.nanosEach(ROUNDS, repeat(() -> {
-                pipe.sink().write(ball.address(), 1);
-                pipe.source().read(ball.address(), 1);
+                MappedMemory buffer = MappedMemory.anonymous(1)) {
+            double withoutSwitch = MicroTimer.nanosEach(ROUNDS, repeat(() -> {
+                pipe.sink().write(buffer.address(), 1);
+                pipe.source().read(buffer.address(), 1);
             }));
-            return rally.play(ROUNDS, false).nanos() / (2.0 * ROUNDS) - unswitched;
+            return pingPong.run(ROUNDS, false).nanos() / (2.0 * ROUNDS) - withoutSwitch;
         }
     }
 
     /** A first write to a fresh page; NaN if the kernel counted no faults. */
     static double minorFault() {
-        int page = RawCalls.getpagesize();
+        int page = Libc.getpagesize();
         try (MappedMemory memory = MappedMemory.anonymous(MINOR_PAGES * page)) {
             return faults(
                     MINOR_PAGES, Libc.Usage::minorFaults, i -> memory.bytes().put(i * page, (byte) 1));
@@ -109,7 +107,7 @@ final class Microbenchmarks {
 
     /** A first read of a file's page that is not in memory; NaN where files never leave memory, as on tmpfs. */
     static double majorFault() {
-        int page = RawCalls.getpagesize();
+        int page = Libc.getpagesize();
         byte[] noise = new byte[MAJOR_PAGES * page];
         // A file system may store zeros without a block.
         new SplittableRandom(1).nextBytes(noise);

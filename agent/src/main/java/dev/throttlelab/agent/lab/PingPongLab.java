@@ -1,7 +1,10 @@
 package dev.throttlelab.agent.lab;
 
+import static dev.throttlelab.agent.lab.LabNumbers.hundredths;
+import static dev.throttlelab.agent.lab.LabNumbers.number;
+
 import dev.throttlelab.agent.os.Libc;
-import dev.throttlelab.api.lab.LabSettings;
+import dev.throttlelab.api.lab.LabSetting;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -11,11 +14,6 @@ import java.util.function.DoubleSupplier;
 
 /** What does it cost to hand control to another thread and get it back? */
 final class PingPongLab implements Lab {
-    private enum Between {
-        THREADS,
-        PROCESSES,
-        VIRTUAL
-    }
 
     private static final int BATCH = 200;
 
@@ -29,45 +27,44 @@ final class PingPongLab implements Lab {
     record Parts(double bridge, double empty, double touch) {}
 
     @Override
-    public Callable<LabOutcome> prepare(Map<String, String> settings) throws IOException, ReflectiveOperationException {
-        Between between = between(settings);
-        int rounds = (int) LabSettings.number(settings, LabSettings.ROUNDS);
-        long bytes = LabSettings.number(settings, LabSettings.WORKING_SET);
+    public Callable<LabOutcome> prepare(Map<String, String> settings) throws IOException {
+        String between = LabSetting.BETWEEN.text(settings);
+        boolean virtual = between.equals("virtual");
+        int rounds = (int) LabSetting.ROUNDS.number(settings);
+        long bytes = LabSetting.WORKING_SET.number(settings);
         boolean touching = bytes > 0;
 
         // A round has four native calls. On two CPUs half of that overhead passes while the other side runs.
-        double bridge = between == Between.VIRTUAL
-                ? 0
-                : MicroTimer.bridgeNanos() * (Libc.affinity().size() == 1 ? 4 : 2);
-        PingPong rally = switch (between) {
-            case THREADS -> PipePingPong.withThread(bytes);
-            case PROCESSES -> PipePingPong.withProcess(bytes);
-            case VIRTUAL -> new VirtualThreadPingPong(bytes);
+        double bridge =
+                virtual ? 0 : MicroTimer.bridgeNanos() * (Libc.affinity().size() == 1 ? 4 : 2);
+        PingPong pingPong = switch (between) {
+            case "threads" -> PipePingPong.withThread(bytes);
+            case "processes" -> PipePingPong.withProcess(bytes);
+            default -> new VirtualThreadPingPong(bytes);
         };
-        // The first round waits for the other side to start, which is no warm-up.
-        rally.play(1, touching);
+        // The first round waits for the other side to start, so it does not count as warm-up.
+        pingPong.run(1, touching);
         MicroTimer.warmUp(() -> {
-            rally.play(BATCH, false);
-            rally.play(2, touching);
+            pingPong.run(BATCH, false);
+            pingPong.run(2, touching);
         });
         double touch = touching ? warmTouchNanos(bytes) : 0;
-        Parts parts = new Parts(
-                bridge,
-                MicroTimer.median(() -> (double) rally.play(BATCH, false).nanos() / BATCH),
-                2 * touch);
+        double empty =
+                MicroTimer.median(() -> (double) pingPong.run(BATCH, false).nanos() / BATCH);
+        Parts parts = new Parts(bridge, empty, 2 * touch);
         return () -> {
-            try (rally) {
-                return outcome(rally.play(rounds, touching), rounds, parts, between == Between.VIRTUAL ? 0 : 2);
+            try (pingPong) {
+                return outcome(pingPong.run(rounds, touching), rounds, parts, virtual ? 0 : 2);
             }
         };
     }
 
-    static LabOutcome outcome(PingPong.Score score, int rounds, Parts parts, int expectedSwitches) {
-        double roundMicros = ((double) score.nanos() / rounds - parts.bridge()) / 1000;
-        double voluntary = (double) score.voluntarySwitches() / rounds;
-        double involuntary = (double) score.involuntarySwitches() / rounds;
+    static LabOutcome outcome(PingPong.Result result, int rounds, Parts parts, int expectedSwitches) {
+        double roundMicros = ((double) result.nanos() / rounds - parts.bridge()) / 1000;
+        double voluntary = (double) result.voluntarySwitches() / rounds;
+        double involuntary = (double) result.involuntarySwitches() / rounds;
         double switches = voluntary + involuntary;
-        LabOutcomeBuilder notes = new LabOutcomeBuilder()
+        LabOutcomeBuilder builder = new LabOutcomeBuilder()
                 .figure("round_trip_us", roundMicros)
                 .figure("switches_per_round", switches, expectedSwitches)
                 .figure("voluntary_switches_per_round", voluntary)
@@ -75,9 +72,9 @@ final class PingPongLab implements Lab {
                 .figure("bridge_us", parts.bridge() / 1000);
         String finding = "A round trip took %s µs and %s kernel switches (%s voluntary), %s %s"
                 .formatted(
-                        LabNumbers.number(roundMicros),
-                        LabNumbers.hundredths(switches),
-                        LabNumbers.hundredths(voluntary),
+                        number(roundMicros),
+                        hundredths(switches),
+                        hundredths(voluntary),
                         Math.abs(switches - expectedSwitches) <= 0.2 ? "close to theory's" : "though theory expects",
                         expectedSwitches);
         Map<String, Double> bars = new LinkedHashMap<>();
@@ -86,21 +83,20 @@ final class PingPongLab implements Lab {
             double emptyMicros = (parts.empty() - parts.bridge()) / 1000;
             double touchMicros = parts.touch() / 1000;
             double excessMicros = roundMicros - emptyMicros - touchMicros;
-            notes.figure("empty_round_trip_us", emptyMicros)
+            builder.figure("empty_round_trip_us", emptyMicros)
                     .figure("warm_touch_us", touchMicros)
                     .figure("excess_us", excessMicros);
             bars.put("switching alone", emptyMicros);
             bars.put("touching warm memory", touchMicros);
             finding += "; switching alone takes %s µs and touching warm memory %s µs, %s"
                     .formatted(
-                            LabNumbers.number(emptyMicros),
-                            LabNumbers.number(touchMicros),
+                            number(emptyMicros),
+                            number(touchMicros),
                             excessMicros > 0
-                                    ? "which leaves " + LabNumbers.number(excessMicros)
-                                            + " µs for cold caches and waiting"
+                                    ? "which leaves " + number(excessMicros) + " µs for cold caches and waiting"
                                     : "together more than the round, so any cost of cold caches is lost in the noise");
         }
-        return notes.series("time a round", "µs", bars).lowerIsBetter("round_trip_us", finding + ".");
+        return builder.series("time per round trip", "µs", bars).lowerIsBetter("round_trip_us", finding + ".");
     }
 
     private static double warmTouchNanos(long bytes) {
@@ -113,9 +109,5 @@ final class PingPongLab implements Lab {
         });
         MicroTimer.warmUp(() -> BusyWork.keep((long) sample.getAsDouble()));
         return MicroTimer.median(sample);
-    }
-
-    private static Between between(Map<String, String> settings) {
-        return LabSettings.chosen(settings, LabSettings.BETWEEN, Between.class);
     }
 }

@@ -7,7 +7,7 @@ import dev.throttlelab.agent.os.Threads;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** A rally of one byte over two pipes. Threads and processes run the same code, so they differ by address space alone. */
+/** Sends one byte back and forth over two pipes. Threads and processes run the same code, so only the address space differs. */
 final class PipePingPong implements PingPong {
     private static final byte RETURN = 0;
     private static final byte TOUCH = 1;
@@ -18,7 +18,7 @@ final class PipePingPong implements PingPong {
     private final NativeFile in;
     private final WorkingSet memory;
     private final Runnable awaitEnd;
-    private final MappedMemory ball = MappedMemory.anonymous(REPORT_BYTES);
+    private final MappedMemory buffer = MappedMemory.anonymous(REPORT_BYTES);
 
     private PipePingPong(NativeFile out, NativeFile in, long workingSetBytes, Runnable awaitEnd) {
         this.out = out;
@@ -28,33 +28,32 @@ final class PipePingPong implements PingPong {
     }
 
     static PipePingPong withThread(long workingSetBytes) {
-        NativeFile.Pipe there = NativeFile.pipe();
-        NativeFile.Pipe back = NativeFile.pipe();
+        NativeFile.Pipe ping = NativeFile.pipe();
+        NativeFile.Pipe pong = NativeFile.pipe();
         CompletableFuture<Void> partner = CompletableFuture.runAsync(
-                () -> echo(there.source(), back.sink(), workingSetBytes),
-                task -> Threads.daemon("pong", task).start());
-        return new PipePingPong(there.sink(), back.source(), workingSetBytes, partner::join);
+                () -> echo(ping.source(), pong.sink(), workingSetBytes), task -> Threads.start("pong", task));
+        return new PipePingPong(ping.sink(), pong.source(), workingSetBytes, partner::join);
     }
 
     static PipePingPong withProcess(long workingSetBytes) throws IOException {
-        NativeFile.Pipe there = NativeFile.pipe();
-        NativeFile.Pipe back = NativeFile.pipe();
-        // Only the child may hold the far ends, so that each side sees the other's end as the end of its input.
-        try (NativeFile childIn = there.source();
-                NativeFile childOut = back.sink()) {
+        NativeFile.Pipe ping = NativeFile.pipe();
+        NativeFile.Pipe pong = NativeFile.pipe();
+        // Only the child may hold the far ends, so that each side reads end of file when the other exits.
+        try (NativeFile childIn = ping.source();
+                NativeFile childOut = pong.sink()) {
             Process partner = LabProcess.builder(PipePingPong.class, Long.toString(workingSetBytes))
                     .redirectInput(childIn.path())
                     .redirectOutput(childOut.path())
                     .start();
             return new PipePingPong(
-                    there.sink(),
-                    back.source(),
+                    ping.sink(),
+                    pong.source(),
                     workingSetBytes,
                     () -> partner.destroyForcibly().onExit().join());
         }
     }
 
-    /** The far side, as a process. */
+    /** The other side, when it is a process. */
     public static void main(String[] args) {
         echo(NativeFile.standardInput(), NativeFile.standardOutput(), Long.parseLong(args[0]));
     }
@@ -62,24 +61,26 @@ final class PipePingPong implements PingPong {
     private static void echo(NativeFile in, NativeFile out, long workingSetBytes) {
         try (in;
                 out;
-                MappedMemory ball = MappedMemory.anonymous(REPORT_BYTES)) {
+                MappedMemory buffer = MappedMemory.anonymous(REPORT_BYTES)) {
             WorkingSet memory = new WorkingSet(workingSetBytes);
-            while (in.read(ball.address(), 1) == 1) {
-                byte order = ball.bytes().get(0);
-                if (order == TOUCH) {
+            while (in.read(buffer.address(), 1) == 1) {
+                byte command = buffer.bytes().get(0);
+                if (command == TOUCH) {
                     memory.touch();
-                } else if (order == REPORT) {
+                } else if (command == REPORT) {
                     Libc.Usage usage = Libc.threadUsage();
-                    ball.bytes().putLong(0, usage.voluntarySwitches()).putLong(Long.BYTES, usage.involuntarySwitches());
+                    buffer.bytes()
+                            .putLong(0, usage.voluntarySwitches())
+                            .putLong(Long.BYTES, usage.involuntarySwitches());
                 }
-                out.write(ball.address(), order == REPORT ? REPORT_BYTES : 1);
+                out.write(buffer.address(), command == REPORT ? REPORT_BYTES : 1);
             }
         }
     }
 
     @Override
-    public Score play(int rounds, boolean touching) {
-        Score before = reading();
+    public Result run(int rounds, boolean touching) {
+        Result before = switchesSoFar();
         long start = System.nanoTime();
         for (int i = 0; i < rounds; i++) {
             if (touching) {
@@ -88,27 +89,26 @@ final class PipePingPong implements PingPong {
             exchange(touching ? TOUCH : RETURN, 1);
         }
         long nanos = System.nanoTime() - start;
-        Score after = reading();
-        return new Score(
+        Result after = switchesSoFar();
+        return new Result(
                 nanos,
                 after.voluntarySwitches() - before.voluntarySwitches(),
                 after.involuntarySwitches() - before.involuntarySwitches());
     }
 
-    /** The switches of both sides so far. */
-    private Score reading() {
+    private Result switchesSoFar() {
         exchange(REPORT, REPORT_BYTES);
         Libc.Usage own = Libc.threadUsage();
-        return new Score(
+        return new Result(
                 0,
-                own.voluntarySwitches() + ball.bytes().getLong(0),
-                own.involuntarySwitches() + ball.bytes().getLong(Long.BYTES));
+                own.voluntarySwitches() + buffer.bytes().getLong(0),
+                own.involuntarySwitches() + buffer.bytes().getLong(Long.BYTES));
     }
 
-    private void exchange(byte order, int answerBytes) {
-        ball.bytes().put(0, order);
-        out.write(ball.address(), 1);
-        if (in.read(ball.address(), answerBytes) != answerBytes) {
+    private void exchange(byte command, int answerBytes) {
+        buffer.bytes().put(0, command);
+        out.write(buffer.address(), 1);
+        if (in.read(buffer.address(), answerBytes) != answerBytes) {
             throw new IllegalStateException("the other side of the ping-pong ended early; is limits.memory too small?");
         }
     }
@@ -116,7 +116,7 @@ final class PipePingPong implements PingPong {
     @Override
     public void close() {
         try (in;
-                ball) {
+                buffer) {
             out.close();
             awaitEnd.run();
         }

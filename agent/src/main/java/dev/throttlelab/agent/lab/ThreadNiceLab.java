@@ -1,7 +1,8 @@
 package dev.throttlelab.agent.lab;
 
 import dev.throttlelab.agent.os.Libc;
-import dev.throttlelab.api.lab.LabSettings;
+import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.lab.LabSetting;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,22 +12,18 @@ import java.util.concurrent.Callable;
 
 /** Does lowering a process's priority reach all of its threads? */
 final class ThreadNiceLab implements Lab {
-    private enum When {
-        AT_LAUNCH,
-        IN_PROCESS
-    }
 
     private static final int STEP = 10;
 
     @Override
     public Callable<LabOutcome> prepare(Map<String, String> settings) throws Exception {
-        boolean atLaunch = LabSettings.chosen(settings, LabSettings.SET, When.class) == When.AT_LAUNCH;
+        boolean atLaunch = LabSetting.SET.text(settings).equals("at-launch");
         int base = KernelThread.current().nice();
         if (base == KernelThread.MAX_NICE) {
             throw new IllegalStateException("the lab already runs at nice " + base + ", which cannot be raised");
         }
         int nice = Math.min(KernelThread.MAX_NICE, base + STEP);
-        LabProcess child = LabThreads.start("launcher", () -> {
+        LabProcess child = Threads.call("launcher", () -> {
                     if (atLaunch) {
                         Libc.setThreadNice(nice);
                     }
@@ -36,8 +33,8 @@ final class ThreadNiceLab implements Lab {
         return () -> {
             try (child) {
                 if (!atLaunch) {
-                    child.ask(Integer.toString(nice));
-                    child.answer();
+                    child.send(Integer.toString(nice));
+                    child.receive();
                 }
                 return outcome(KernelThread.allOf(child.pid()), nice, atLaunch);
             }
@@ -63,21 +60,17 @@ final class ThreadNiceLab implements Lab {
             int nth = seen.merge(task.name(), 1, Integer::sum);
             bars.put(nth == 1 ? task.name() : task.name() + " (" + nth + ")", (double) task.nice());
         }
+        String when = atLaunch ? "at launch" : "in the running process";
+        String verdict = niced == expected ? "as theory expects" : "though theory expects " + expected;
+        String reason = atLaunch
+                ? "a thread inherits the value of the thread that starts it"
+                : "on Linux the value belongs to the calling thread";
+        String finding = "Set %s, nice %s reached %s of a JVM's %s threads, %s: %s."
+                .formatted(when, nice, niced, tasks.size(), verdict, reason);
         return new LabOutcomeBuilder()
                 .figure("niced_threads", (double) niced, expected)
                 .figure("threads", tasks.size())
                 .series("nice by thread", "nice", bars)
-                .higherIsBetter(
-                        "niced_threads",
-                        "Set %s, nice %s reached %s of a JVM's %s threads, %s: %s."
-                                .formatted(
-                                        atLaunch ? "at launch" : "in the running process",
-                                        nice,
-                                        niced,
-                                        tasks.size(),
-                                        niced == expected ? "as theory expects" : "though theory expects " + expected,
-                                        atLaunch
-                                                ? "a thread inherits the value of the thread that starts it"
-                                                : "on Linux the value belongs to the calling thread"));
+                .higherIsBetter("niced_threads", finding);
     }
 }

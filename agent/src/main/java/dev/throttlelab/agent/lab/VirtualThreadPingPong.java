@@ -1,29 +1,27 @@
 package dev.throttlelab.agent.lab;
 
 import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 
-/** A rally between two virtual threads that park and unpark each other. On one carrier the kernel takes no part. */
+/** Two virtual threads that park and unpark each other. With one carrier thread the kernel is not involved. */
 final class VirtualThreadPingPong implements PingPong {
 
-    private final ThreadFactory threads;
+    private final ThreadFactory threads = Threads.virtual();
     private final List<WorkingSet> memory;
     private volatile int turn;
 
-    VirtualThreadPingPong(long workingSetBytes) throws ReflectiveOperationException {
-        // By reflection, since the agent is built for Java 17.
-        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-        threads = (ThreadFactory)
-                Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+    VirtualThreadPingPong(long workingSetBytes) {
+
         memory = List.of(new WorkingSet(workingSetBytes), new WorkingSet(workingSetBytes));
     }
 
     @Override
-    public Score play(int rounds, boolean touching) {
+    public Result run(int rounds, boolean touching) {
         Thread[] sides = new Thread[2];
         CompletableFuture<Long> end = new CompletableFuture<>();
         Arrays.setAll(
@@ -44,7 +42,7 @@ final class VirtualThreadPingPong implements PingPong {
         sides[0].start();
         long nanos = end.join() - start;
         Libc.Usage used = Libc.usage().minus(before);
-        return new Score(nanos, used.voluntarySwitches(), used.involuntarySwitches());
+        return new Result(nanos, used.voluntarySwitches(), used.involuntarySwitches());
     }
 
     private void takeTurn(int side, boolean touching) {
@@ -59,6 +57,6 @@ final class VirtualThreadPingPong implements PingPong {
 
     @Override
     public void close() {
-        // Both threads end with each play.
+        // Both threads end with each run.
     }
 }

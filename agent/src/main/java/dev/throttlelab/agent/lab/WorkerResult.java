@@ -5,9 +5,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
- * One thread's stretch of work, as the kernel accounted for it.
+ * One thread's work, as the kernel accounted for it.
  *
- * @param elapsedNanos from the agreed start, so it includes any wait for a first turn on a CPU
+ * @param elapsedNanos from the common start time, so it includes the first wait for a CPU
  */
 record WorkerResult(
         long iterations, long elapsedNanos, long cpuNanos, long voluntarySwitches, long involuntarySwitches) {

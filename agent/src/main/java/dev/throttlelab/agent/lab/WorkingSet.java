@@ -1,8 +1,8 @@
 package dev.throttlelab.agent.lab;
 
-/** Memory that one side of a rally writes to on its turn, a word in every cache line. */
+/** Memory that one side of a ping-pong writes to on its turn, one word per cache line. */
 final class WorkingSet {
-    private static final int WORDS_A_LINE = 8;
+    private static final int WORDS_PER_LINE = 8;
 
     private final long[] words;
 
@@ -11,7 +11,7 @@ final class WorkingSet {
     }
 
     void touch() {
-        for (int i = 0; i < words.length; i += WORDS_A_LINE) {
+        for (int i = 0; i < words.length; i += WORDS_PER_LINE) {
             words[i]++;
         }
     }

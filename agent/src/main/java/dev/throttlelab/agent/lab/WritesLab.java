@@ -1,9 +1,12 @@
 package dev.throttlelab.agent.lab;
 
+import static dev.throttlelab.agent.lab.LabNumbers.count;
+import static dev.throttlelab.agent.lab.LabNumbers.number;
+
 import dev.throttlelab.agent.lab.LineWriter.Mode;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
-import dev.throttlelab.api.lab.LabSettings;
+import dev.throttlelab.api.lab.LabSetting;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.DoubleStream;
 
-/** What does a system call for every log line cost, against gathering lines first? */
+/** What does a system call for every log line cost, compared with batching the lines? */
 final class WritesLab implements Lab {
     private static final int LINES = 100_000;
     private static final int WARM_UP_LINES = 3_000;
@@ -38,7 +41,7 @@ final class WritesLab implements Lab {
 
     @Override
     public Callable<LabOutcome> prepare(Map<String, String> settings) throws Exception {
-        Mode mode = LabSettings.chosen(settings, LabSettings.MODE, Mode.class);
+        Mode mode = Mode.valueOf(LabSetting.MODE.text(settings).toUpperCase(Locale.ROOT));
         double bridgeNanos = MicroTimer.bridgeNanos();
         LineWriter writer = new LineWriter(LINES);
         MicroTimer.warmUp(() -> {
@@ -56,8 +59,8 @@ final class WritesLab implements Lab {
         };
     }
 
-    /** Passes run on a new thread and this one empties the file, so that the new thread's counters hold passes alone. */
-    private static Pass measure(LineWriter writer, Mode mode, double bridgeNanos, Duration least)
+    /** The passes run on a new thread while this one empties the file, so the new thread's counters cover only them. */
+    private static Pass measure(LineWriter writer, Mode mode, double bridgeNanos, Duration minTime)
             throws InterruptedException, ExecutionException {
         ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("writer"));
         try {
@@ -65,14 +68,10 @@ final class WritesLab implements Lab {
             int passes = 0;
             do {
                 writer.file().truncate();
-                nanos += thread.submit(() -> {
-                            long start = System.nanoTime();
-                            writer.write(mode, LINES);
-                            return System.nanoTime() - start;
-                        })
+                nanos += thread.submit(() -> MicroTimer.nanosOf(() -> writer.write(mode, LINES)))
                         .get();
                 passes++;
-            } while (nanos < least.toNanos());
+            } while (nanos < minTime.toNanos());
             double bridge = bridgeNanos * mode.calls(LINES);
             double count = passes;
             return new Pass(
@@ -99,35 +98,29 @@ final class WritesLab implements Lab {
 
     static LabOutcome outcome(Mode mode, Pass pass, Optional<Pass> unbuffered) {
         int expected = mode.calls(LINES);
-        LabOutcomeBuilder notes = new LabOutcomeBuilder().figure("ns_per_line", pass.nanos() / LINES);
+        LabOutcomeBuilder builder = new LabOutcomeBuilder().figure("ns_per_line", pass.nanos() / LINES);
         String calls;
         if (pass.calls().isPresent()) {
             double counted = pass.calls().getAsDouble();
-            notes.figure("write_calls", counted, expected);
-            calls = LabNumbers.count(counted, "write call")
-                    + (counted == expected
-                            ? ", as expected,"
-                            : ", not the expected " + LabNumbers.number(expected) + ",");
+            builder.figure("write_calls", counted, expected);
+            calls = count(counted, "write call")
+                    + (counted == expected ? ", as expected," : ", not the expected " + number(expected) + ",");
         } else {
-            notes.missing("write_calls", "this kernel does not count a thread's I/O");
+            builder.missing("write_calls", "this kernel does not count a thread's I/O");
             calls = "an uncounted number of write calls";
         }
-        notes.figure("system_ms", pass.systemNanos() / 1e6).figure("cpu_ms", pass.cpuNanos() / 1e6);
+        builder.figure("system_ms", pass.systemNanos() / 1e6).figure("cpu_ms", pass.cpuNanos() / 1e6);
         Map<String, Double> bars = new LinkedHashMap<>();
         bars.put(mode.name().toLowerCase(Locale.ROOT), pass.cpuNanos() / LINES);
-        String finding = "%s lines of %s bytes took %s and %s ns a line"
-                .formatted(
-                        LabNumbers.number(LINES),
-                        LineWriter.LINE_BYTES,
-                        calls,
-                        LabNumbers.number(pass.nanos() / LINES));
+        String finding = "%s lines of %s bytes took %s and %s ns per line"
+                .formatted(number(LINES), LineWriter.LINE_BYTES, calls, number(pass.nanos() / LINES));
         if (unbuffered.isPresent()) {
             // By CPU time, since a quota may freeze one measurement and miss the other.
             double speedup = unbuffered.get().cpuNanos() / pass.cpuNanos();
-            notes.figure("speedup", speedup);
+            builder.figure("speedup", speedup);
             bars.put("unbuffered", unbuffered.get().cpuNanos() / LINES);
-            finding += "; a call for each line takes " + LabNumbers.number(speedup) + " times the CPU";
+            finding += "; a call for each line takes " + number(speedup) + " times the CPU";
         }
-        return notes.series("CPU time a line", "ns", bars).lowerIsBetter("ns_per_line", finding + ".");
+        return builder.series("CPU time per line", "ns", bars).lowerIsBetter("ns_per_line", finding + ".");
     }
 }

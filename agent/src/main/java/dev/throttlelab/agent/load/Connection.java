@@ -3,31 +3,31 @@ package dev.throttlelab.agent.load;
 import io.netty.buffer.ByteBuf;
 import java.util.Map;
 
-/** One open connection. For its event loop alone. */
+/** One open connection. Only its event loop may use it. */
 abstract sealed class Connection permits Http1Connection, Http2Connection {
     /** The most that a response's status line or headers may hold. */
     static final int MAX_HEAD_BYTES = 1 << 20;
 
-    /** Hears what becomes of one request: exactly one of {@link #answered} and {@link #broke}, unless it is given up. */
+    /** Receives one response. Unless it is cancelled, it ends with exactly one of {@link #onEnd} and {@link #onFailure}. */
     interface Listener {
-        /** The final response's headers; interim responses are passed over. */
-        default void head(Iterable<Map.Entry<String, String>> headers) {}
+        /** The final response's headers; interim responses are skipped. */
+        default void onHeaders(Iterable<Map.Entry<String, String>> headers) {}
 
         /** A piece of the body, valid only during the call. */
-        default void body(ByteBuf piece) {}
+        default void onBody(ByteBuf piece) {}
 
         /** The response's last byte has arrived. */
-        void answered(int status);
+        void onEnd(int status);
 
-        /** Takes whether the connection ended before any byte of the response. */
-        void broke(Throwable failure, boolean unanswered);
+        /** With {@code unanswered}, the connection ended before any byte of the response. */
+        void onFailure(Throwable failure, boolean unanswered);
     }
 
     private int inFlight;
     private boolean used;
     private boolean retired;
 
-    /** Writes a request, and returns what gives it up. */
+    /** Writes a request, and returns an action that cancels it. */
     abstract Runnable send(OutboundRequest message, Listener listener);
 
     /** How many requests it can carry at once. */
@@ -37,7 +37,7 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
 
     abstract void close();
 
-    void taken() {
+    void acquired() {
         inFlight++;
     }
 
@@ -50,7 +50,7 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
         return !retired && inFlight < capacity();
     }
 
-    boolean isSpent() {
+    boolean isDrained() {
         return retired && inFlight == 0;
     }
 
@@ -58,7 +58,7 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
         return used;
     }
 
-    /** Takes no more requests. */
+    /** Stops it from accepting more requests. */
     void retire() {
         retired = true;
     }

@@ -10,18 +10,18 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop's connections to one replica. They outlast the warm-up, and the most recently used goes first. */
+/** One event loop's connections to one replica. They stay open after the warm-up, and are reused newest first. */
 final class ConnectionPool {
-    /** Whoever waits for connections. */
+    /** The sender that is waiting for connections. */
     interface Waiter {
         /** A connection has room, or there is room for another connection. */
-        void retry();
+        void sendQueued();
 
         void connectFailed(Throwable failure);
     }
 
     private final ContextInternal loop;
-    private final Connector dialer;
+    private final Connector connector;
     private final int limit;
     private final long descriptors;
     private final Set<Connection> open = new HashSet<>();
@@ -31,41 +31,41 @@ final class ConnectionPool {
     private long opened;
     private boolean closed;
 
-    /** Takes how many connections the plan allows it, and how many file descriptors it can have. */
-    ConnectionPool(ContextInternal loop, Connector dialer, int limit, long descriptors) {
+    /** The plan allows the pool {@code limit} connections, and the process can spare it {@code descriptors}. */
+    ConnectionPool(ContextInternal loop, Connector connector, int limit, long descriptors) {
         this.loop = loop;
-        this.dialer = dialer;
+        this.connector = connector;
         this.limit = limit;
         this.descriptors = descriptors;
     }
 
-    void serve(Waiter next) {
+    void setWaiter(Waiter next) {
         waiter = next;
     }
 
-    /** A connection with room for one more request, now counted as in flight on it. */
+    /** Reserves room for one request on a connection, or returns null if none has room. */
     @Nullable
-    Connection take() {
-        for (Connection link = ready.poll(); link != null; link = ready.poll()) {
-            if (link.hasRoom()) {
-                link.taken();
-                if (link.hasRoom()) {
-                    ready.push(link);
+    Connection acquire() {
+        for (Connection connection = ready.poll(); connection != null; connection = ready.poll()) {
+            if (connection.hasRoom()) {
+                connection.acquired();
+                if (connection.hasRoom()) {
+                    ready.push(connection);
                 }
-                return link;
+                return connection;
             }
         }
         return null;
     }
 
-    void give(Connection link, boolean answered) {
-        boolean listed = link.hasRoom();
-        link.released(answered);
-        if (link.isSpent()) {
-            open.remove(link);
-            link.close();
-        } else if (!listed && link.hasRoom()) {
-            ready.push(link);
+    void release(Connection connection, boolean answered) {
+        boolean listed = connection.hasRoom();
+        connection.released(answered);
+        if (connection.isDrained()) {
+            open.remove(connection);
+            connection.close();
+        } else if (!listed && connection.hasRoom()) {
+            ready.push(connection);
         }
     }
 
@@ -74,13 +74,14 @@ final class ConnectionPool {
      * Returns false when it lacks the file descriptors for them.
      */
     boolean grow(long waiting) {
-        long wanted = Math.min(open.size() + (dialer.multiplexes() ? 1 : waiting), limit);
+        long wanted = Math.min(open.size() + (connector.multiplexes() ? 1 : waiting), limit);
         while (!closed && open.size() + connecting < Math.min(wanted, descriptors)) {
             connecting++;
-            dialer.connect(loop)
-                    .onSuccess(this::adopt)
-                    // On a later turn, so that a failure at once cannot recurse into here.
-                    .onComplete(dialed -> loop.runOnContext(turn -> dialed(dialed.result(), dialed.cause())));
+            connector
+                    .connect(loop)
+                    .onSuccess(this::track)
+                    // Deferred, so that an immediate failure cannot recurse into this method.
+                    .onComplete(done -> loop.runOnContext(ignored -> onConnect(done.result(), done.cause())));
         }
         return wanted <= descriptors;
     }
@@ -98,33 +99,33 @@ final class ConnectionPool {
         closed = true;
         waiter = null;
         List.copyOf(open).forEach(Connection::close);
-        return dialer.close();
+        return connector.close();
     }
 
-    private void adopt(Connection link) {
+    private void track(Connection connection) {
         opened++;
-        link.whenClosed(() -> {
-            link.retire();
-            open.remove(link);
-            ready.remove(link);
+        connection.whenClosed(() -> {
+            connection.retire();
+            open.remove(connection);
+            ready.remove(connection);
         });
     }
 
-    private void dialed(@Nullable Connection link, @Nullable Throwable failure) {
+    private void onConnect(@Nullable Connection connection, @Nullable Throwable failure) {
         connecting--;
-        if (link != null && !closed && link.hasRoom()) {
-            open.add(link);
-            ready.push(link);
+        if (connection != null && !closed && connection.hasRoom()) {
+            open.add(connection);
+            ready.push(connection);
         } else {
-            if (link != null) {
-                link.close();
+            if (connection != null) {
+                connection.close();
             }
             if (waiter != null) {
-                waiter.connectFailed(failure != null ? failure : new IOException("the server took no request"));
+                waiter.connectFailed(failure != null ? failure : new IOException("the server accepted no request"));
             }
         }
         if (waiter != null) {
-            waiter.retry();
+            waiter.sendQueued();
         }
     }
 }

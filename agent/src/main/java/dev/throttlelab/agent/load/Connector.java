@@ -44,10 +44,10 @@ final class Connector {
     private final Supplier<Future<Void>> close;
 
     /**
-     * With {@code abrupt}, connections end with a reset. One closed in the usual way holds its port for a minute, and
-     * a load can close thousands.
+     * With {@code resetOnClose}, connections end with a TCP reset. A normal close holds its port for a minute, and a
+     * load can close thousands.
      */
-    Connector(Vertx vertx, Endpoint endpoint, Duration timeout, boolean abrupt) {
+    Connector(Vertx vertx, Endpoint endpoint, Duration timeout, boolean resetOnClose) {
         this.endpoint = endpoint;
         Endpoint.Tls tls = endpoint.tls();
         String name = endpoint.name();
@@ -55,17 +55,18 @@ final class Connector {
         boolean verify = tls != null && !tls.insecure();
         SocketAddress server = SocketAddress.inetSocketAddress(resolve(endpoint));
         if (endpoint.http2()) {
-            HttpClientAgent client = vertx.createHttpClient(configure(new HttpClientOptions(), tls, timeout, abrupt)
-                    .setProtocolVersion(HttpVersion.HTTP_2)
-                    .setUseAlpn(tls != null)
-                    .setHttp2ClearTextUpgrade(false)
-                    .setInitialSettings(new Http2Settings()
-                            .setPushEnabled(false)
-                            .setInitialWindowSize(WINDOW_BYTES)
-                            .setMaxHeaderListSize(Connection.MAX_HEAD_BYTES))
-                    .setHttp2ConnectionWindowSize(WINDOW_BYTES)
-                    .setForceSni(sni)
-                    .setVerifyHost(verify));
+            HttpClientAgent client =
+                    vertx.createHttpClient(configure(new HttpClientOptions(), tls, timeout, resetOnClose)
+                            .setProtocolVersion(HttpVersion.HTTP_2)
+                            .setUseAlpn(tls != null)
+                            .setHttp2ClearTextUpgrade(false)
+                            .setInitialSettings(new Http2Settings()
+                                    .setPushEnabled(false)
+                                    .setInitialWindowSize(WINDOW_BYTES)
+                                    .setMaxHeaderListSize(Connection.MAX_HEAD_BYTES))
+                            .setHttp2ConnectionWindowSize(WINDOW_BYTES)
+                            .setForceSni(sni)
+                            .setVerifyHost(verify));
             HttpConnectOptions address = new HttpConnectOptions()
                     .setHost(name)
                     .setPort(endpoint.port())
@@ -73,7 +74,7 @@ final class Connector {
             this.opener = loop -> client.connect(address).compose(Connector::http2);
             this.close = client::close;
         } else {
-            NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, abrupt)
+            NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, resetOnClose)
                     .setHostnameVerificationAlgorithm(verify ? "HTTPS" : ""));
             ConnectOptions address = new ConnectOptions()
                     .setHost(name)
@@ -91,7 +92,7 @@ final class Connector {
         return endpoint.http2();
     }
 
-    /** A new connection. For the given event loop alone. */
+    /** Opens a connection. It must be called on the given event loop. */
     Future<Connection> connect(ContextInternal loop) {
         return opener.apply(loop);
     }
@@ -100,18 +101,16 @@ final class Connector {
         return close.get();
     }
 
-    /** Of several addresses, as {@code localhost} often has, the first that accepts a connection. */
+    /** If the name has several addresses, as {@code localhost} often has, returns the first that accepts a connection. */
     static InetSocketAddress resolve(Endpoint endpoint) {
         try {
             List<InetSocketAddress> all = Stream.of(InetAddress.getAllByName(endpoint.host()))
                     .map(host -> new InetSocketAddress(host, endpoint.port()))
                     .toList();
-            return all.size() == 1
-                    ? all.get(0)
-                    : all.stream()
-                            .filter(one -> refusal(one).isEmpty())
-                            .findFirst()
-                            .orElse(all.get(0));
+            return all.stream()
+                    .filter(address -> all.size() > 1 && refusal(address).isEmpty())
+                    .findFirst()
+                    .orElse(all.get(0));
         } catch (UnknownHostException e) {
             throw new IllegalStateException("the host name " + endpoint.host() + " does not resolve", e);
         }
@@ -128,9 +127,9 @@ final class Connector {
     }
 
     private static <T extends ClientOptionsBase> T configure(
-            T options, Endpoint.@Nullable Tls tls, Duration timeout, boolean abrupt) {
+            T options, Endpoint.@Nullable Tls tls, Duration timeout, boolean resetOnClose) {
         options.setConnectTimeout((int) Math.max(1, timeout.toMillis()));
-        if (abrupt) {
+        if (resetOnClose) {
             options.setSoLinger(0);
         }
         if (tls != null) {

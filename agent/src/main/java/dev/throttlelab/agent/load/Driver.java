@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -25,11 +24,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
-    private static final Duration KNOCK_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
 
     /** A whole response. */
     public record Reply(int status, MultiMap headers, String body) {}
@@ -44,22 +44,19 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Checks once whether a server is ready. */
-    public ReadinessCheck.Reply checkReady(ReadinessCheck knock) {
-        String path = knock.path();
-        Endpoint endpoint = knock.endpoint();
+    public ReadinessCheck.Reply checkReady(ReadinessCheck check) {
+        String path = check.path();
+        Endpoint endpoint = check.endpoint();
         try {
             if (path != null) {
-                int status = fetch(
-                                endpoint,
-                                new RequestFactory(LoadOrder.Request.get(path), endpoint, Map.of()).message(0),
-                                KNOCK_TIMEOUT)
+                int status = fetch(endpoint, LoadOrder.Request.get(path), Map.of(), READY_TIMEOUT)
                         .status();
                 return new ReadinessCheck.Reply(
                         status >= 200 && status < 400 ? null : path + " answers " + status, false);
             }
             Optional<String> refusal = Connector.refusal(Connector.resolve(endpoint));
             if (refusal.isEmpty() && endpoint.tls() != null) {
-                exchange(endpoint, KNOCK_TIMEOUT, Future::succeededFuture);
+                exchange(endpoint, READY_TIMEOUT, Future::succeededFuture);
             }
             return new ReadinessCheck.Reply(refusal.orElse(null), false);
         } catch (CompletionException e) {
@@ -79,7 +76,7 @@ public final class Driver implements AutoCloseable {
     public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration timeout) {
         LoadOrder.Request request = new LoadOrder.Request(path, "POST", path, headers, body, null, Set.of(), Map.of());
         try {
-            return fetch(endpoint, new RequestFactory(request, endpoint, Map.of()).message(0), timeout);
+            return fetch(endpoint, request, Map.of(), timeout);
         } catch (CompletionException e) {
             throw new IllegalStateException(
                     "the agent at " + endpoint.host() + " does not answer: " + FailureClassifier.describe(e), e);
@@ -92,23 +89,28 @@ public final class Driver implements AutoCloseable {
         encoder.shutdown();
     }
 
-    /** One request on a connection of its own. Throws {@link CompletionException} when no whole response comes. */
-    Reply fetch(Endpoint endpoint, OutboundRequest message, Duration timeout) {
-        return exchange(endpoint, timeout, link -> {
+    /** Sends one request on a new connection. Throws {@link CompletionException} unless a whole response arrives. */
+    Reply fetch(
+            Endpoint endpoint,
+            LoadOrder.Request request,
+            Map<String, LongFunction<String>> variables,
+            Duration timeout) {
+        OutboundRequest message = new RequestFactory(request, endpoint, variables).message(0);
+        return exchange(endpoint, timeout, connection -> {
             ResponseCollector collector = new ResponseCollector();
-            link.send(message, collector);
+            connection.send(message, collector);
             return collector.reply();
         });
     }
 
-    Connector dialer(Endpoint endpoint, Duration timeout) {
+    Connector connector(Endpoint endpoint, Duration timeout) {
         return new Connector(vertx, endpoint, timeout, true);
     }
 
     synchronized List<ContextInternal> loops(int count) {
         while (loops.size() < count) {
             ContextInternal loop = ((VertxInternal) vertx).createEventLoopContext();
-            loop.runOnContext(turn -> Threads.wakePromptly());
+            loop.runOnContext(ignored -> Threads.wakePromptly());
             loops.add(loop);
         }
         return List.copyOf(loops.subList(0, count));
@@ -123,31 +125,27 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Runs work on a loop and waits for its outcome; a failure is thrown as {@link CompletionException}. */
-    static <T> void await(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
-        submit(loop, work, timeout).join();
-    }
-
-    private static <T> CompletableFuture<T> submit(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
-        Promise<Void> turn = loop.promise();
-        Future<T> outcome = turn.future().compose(begun -> work.get());
-        loop.runOnContext(begun -> turn.complete());
+    static <T> T await(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
+        Promise<Void> onLoop = loop.promise();
+        Future<T> outcome = onLoop.future().compose(ignored -> work.get());
+        loop.runOnContext(ignored -> onLoop.complete());
         return outcome.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .recover(failure -> Future.failedFuture(
                         failure instanceof TimeoutException
                                 ? new TimeoutException("no answer in " + timeout.toSeconds() + " s")
                                 : failure))
                 .toCompletionStage()
-                .toCompletableFuture();
+                .toCompletableFuture()
+                .join();
     }
 
-    private <T> T exchange(Endpoint endpoint, Duration timeout, Function<Connection, Future<T>> talk) {
-        Connector dialer = new Connector(vertx, endpoint, timeout, false);
+    private <T> T exchange(Endpoint endpoint, Duration timeout, Function<Connection, Future<T>> action) {
+        Connector connector = new Connector(vertx, endpoint, timeout, false);
         ContextInternal loop = loops(1).get(0);
         try {
-            return submit(loop, () -> dialer.connect(loop).compose(talk), timeout)
-                    .join();
+            return await(loop, () -> connector.connect(loop).compose(action), timeout);
         } finally {
-            dialer.close();
+            connector.close();
         }
     }
 }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
-/** Sorts the exceptions of a request into the target's faults and the driver's own. */
+/** Classifies a request's exception as a fault of the target, or as a resource that the driver lacks. */
 final class FailureClassifier {
     static final String DESCRIPTORS = "file descriptors";
     static final String CLOSED = "closed";
@@ -58,7 +58,7 @@ final class FailureClassifier {
         return has(failure, SSLException.class) ? "tls" : "connect";
     }
 
-    /** The kind under which an exchange that broke off is counted. */
+    /** The kind under which a failure after connecting is counted. */
     static String ofExchange(Throwable failure) {
         if (has(failure, SSLException.class)) {
             return "tls";

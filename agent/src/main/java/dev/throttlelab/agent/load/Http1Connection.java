@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An HTTP/1.1 connection: requests go out already encoded, and Netty's decoder finds where each response ends. Vert.x's
- * HTTP client costs too much a request for a driver, and does not tell whether any byte of a response has come.
+ * HTTP client costs too much per request for a driver, and does not tell whether any byte of a response has arrived.
  */
 final class Http1Connection extends Connection {
     private static final int SWITCHING_PROTOCOLS = 101;
@@ -37,36 +37,36 @@ final class Http1Connection extends Connection {
     private final ContextInternal loop;
     private final Channel channel;
     private final Decoder decoder = new Decoder();
-    private final ChannelHandlerContext outlet;
-    private final Runnable giveUp = this::close;
+    private final ChannelHandlerContext writeContext;
+    private final Runnable cancel = this::close;
     private @Nullable Listener listener;
     private @Nullable ChannelFuture written;
-    private boolean headOnly;
-    private boolean touched;
+    private boolean isHeadRequest;
+    private boolean receivedBytes;
     private boolean ended;
 
-    /** Of the final response; 0 until its head has come. */
+    /** The status of the final response, or 0 until its headers have arrived. */
     private int status;
 
     Http1Connection(ContextInternal loop, NetSocketInternal socket) {
         ChannelHandlerContext last = socket.channelHandlerContext();
         this.loop = loop;
         this.channel = last.channel();
-        this.outlet = last.pipeline()
+        this.writeContext = last.pipeline()
                 .addBefore(last.name(), "decoder", decoder)
-                .addBefore(last.name(), "responses", new Responses())
+                .addBefore(last.name(), "responses", new ResponseHandler())
                 .context(decoder);
     }
 
     @Override
     Runnable send(OutboundRequest message, Listener next) {
         listener = next;
-        headOnly = message.method().equals("HEAD");
-        touched = false;
+        isHeadRequest = message.method().equals("HEAD");
+        receivedBytes = false;
         ended = false;
         status = 0;
-        written = outlet.writeAndFlush(message.http1());
-        return giveUp;
+        written = writeContext.writeAndFlush(message.http1());
+        return cancel;
     }
 
     @Override
@@ -91,7 +91,7 @@ final class Http1Connection extends Connection {
         }
     }
 
-    private void read(HttpObject part, Listener hearing) {
+    private void read(HttpObject part, Listener current) {
         if (part instanceof HttpResponse response) {
             int code = response.status().code();
             if (code / 100 != 1 || code == SWITCHING_PROTOCOLS) {
@@ -99,34 +99,34 @@ final class Http1Connection extends Connection {
                 if (code == SWITCHING_PROTOCOLS || !HttpUtil.isKeepAlive(response)) {
                     retire();
                 }
-                hearing.head(response.headers());
+                current.onHeaders(response.headers());
             }
         }
         if (status != 0 && part instanceof HttpContent content) {
-            hearing.body(content.content());
+            current.onBody(content.content());
             ended = part instanceof LastHttpContent;
         }
     }
 
-    /** Called only once a read is used up, so that stray bytes after a response never pass for the next one. */
+    /** Called only after all bytes of a read are decoded, so that stray bytes are never taken for the next response. */
     private void deliver() {
-        Listener hearing = listener;
-        if (hearing != null && ended) {
+        Listener current = listener;
+        if (current != null && ended) {
             listener = null;
             if (decoder.hasLeftovers() || !channel.isActive() || (written != null && !written.isSuccess())) {
                 retire();
             }
-            loop.dispatch(() -> hearing.answered(status));
+            loop.dispatch(() -> current.onEnd(status));
         }
     }
 
     private void fail(Throwable failure) {
         retire();
         deliver();
-        Listener hearing = listener;
+        Listener current = listener;
         close();
-        if (hearing != null) {
-            loop.dispatch(() -> hearing.broke(failure, !touched));
+        if (current != null) {
+            loop.dispatch(() -> current.onFailure(failure, !receivedBytes));
         }
     }
 
@@ -137,13 +137,13 @@ final class Http1Connection extends Connection {
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
-            touched = true;
+            receivedBytes = true;
             super.channelRead(context, bytes);
         }
 
         @Override
         protected boolean isContentAlwaysEmpty(HttpMessage response) {
-            return headOnly || super.isContentAlwaysEmpty(response);
+            return isHeadRequest || super.isContentAlwaysEmpty(response);
         }
 
         boolean hasLeftovers() {
@@ -151,7 +151,7 @@ final class Http1Connection extends Connection {
         }
     }
 
-    private final class Responses extends ChannelInboundHandlerAdapter {
+    private final class ResponseHandler extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             try {

@@ -29,20 +29,19 @@ final class Http2Connection extends Connection {
                 .setURI(message.target());
         message.headers().forEach(head::addHeader);
         Future<HttpClientRequest> opened = connection.request(head);
-        opened.compose(request -> write(request, message)).onComplete((response, unanswered) -> {
-            if (unanswered != null) {
-                broke(
-                        listener,
-                        unanswered,
-                        !(unanswered instanceof StreamResetException reset)
-                                || reset.getCode() == Http2Error.REFUSED_STREAM.code());
+        opened.compose(request -> write(request, message)).onComplete((response, error) -> {
+            if (error != null) {
+                boolean unanswered = !(error instanceof StreamResetException reset)
+                        || reset.getCode() == Http2Error.REFUSED_STREAM.code();
+                fail(listener, error, unanswered);
                 return;
             }
-            listener.head(response.headers());
-            response.exceptionHandler(Http2Connection::reportedByItsFuture);
-            response.handler(piece -> listener.body(Unpooled.wrappedBuffer(piece.getBytes())));
+            listener.onHeaders(response.headers());
+            response.exceptionHandler(Http2Connection::ignore);
+            response.handler(piece -> listener.onBody(Unpooled.wrappedBuffer(piece.getBytes())));
             response.end()
-                    .onComplete(ended -> listener.answered(response.statusCode()), cut -> broke(listener, cut, false));
+                    .onComplete(
+                            ended -> listener.onEnd(response.statusCode()), failure -> fail(listener, failure, false));
         });
         return () -> opened.onSuccess(HttpClientRequest::cancel);
     }
@@ -64,20 +63,20 @@ final class Http2Connection extends Connection {
     }
 
     private static Future<HttpClientResponse> write(HttpClientRequest request, OutboundRequest message) {
-        request.exceptionHandler(Http2Connection::reportedByItsFuture);
+        request.exceptionHandler(Http2Connection::ignore);
         request.authority(HostAndPort.parseAuthority(message.authority(), -1));
         Buffer body = message.body();
         return body == null ? request.send() : request.send(body);
     }
 
-    /** A reset ends one stream; anything else puts the whole connection in doubt. */
-    private void broke(Listener listener, Throwable failure, boolean unanswered) {
+    /** A reset ends one stream; after any other failure the connection is not used again. */
+    private void fail(Listener listener, Throwable failure, boolean unanswered) {
         if (!(failure instanceof StreamResetException)) {
             retire();
         }
-        listener.broke(failure, unanswered);
+        listener.onFailure(failure, unanswered);
     }
 
-    /** Without a handler, Vert.x would log each failure as well. */
-    private static void reportedByItsFuture(Throwable failure) {}
+    /** The failure also arrives through a future. Without a handler, Vert.x would log it. */
+    private static void ignore(Throwable failure) {}
 }

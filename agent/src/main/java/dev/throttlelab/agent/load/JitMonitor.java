@@ -9,31 +9,31 @@ import java.util.function.IntConsumer;
 final class JitMonitor {
     private static final long QUIET_MILLIS = 40;
     private static final int QUIET_ROUNDS = 2;
-    private static final Duration GLANCE = Duration.ofMillis(100);
-    private static final long RESTING_CPU_MILLIS = 40;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+    private static final long IDLE_CPU_MILLIS = 40;
 
     private JitMonitor() {}
 
-    /** Plays numbered rounds until they give the compilers next to nothing to do, or the time is up. */
-    static void repeatUntilQuiet(IntConsumer play, Duration longest) {
-        long deadline = System.nanoTime() + longest.toNanos();
+    /** Runs numbered rounds until they cause almost no compilation, or the timeout passes. */
+    static void repeatUntilQuiet(IntConsumer runRound, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         int quiet = 0;
         for (int round = 0; quiet < QUIET_ROUNDS && System.nanoTime() - deadline < 0; round++) {
             long before = compiledMillis();
-            play.accept(round);
-            awaitRest(deadline);
+            runRound.accept(round);
+            awaitIdle(deadline);
             quiet = compiledMillis() - before < QUIET_MILLIS ? quiet + 1 : 0;
         }
     }
 
-    /** A compilation is booked only when it ends, and can outlast a round. Until then it shows as the process's CPU. */
-    private static void awaitRest(long deadline) {
+    /** Compilation time is counted only when a compilation ends, so a running one shows only as the process's CPU. */
+    private static void awaitIdle(long deadline) {
         Duration used;
         do {
             Duration before = cpu();
-            LockSupport.parkNanos(GLANCE.toNanos());
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             used = cpu().minus(before);
-        } while (used.toMillis() > RESTING_CPU_MILLIS && System.nanoTime() - deadline < 0);
+        } while (used.toMillis() > IDLE_CPU_MILLIS && System.nanoTime() - deadline < 0);
     }
 
     private static long compiledMillis() {

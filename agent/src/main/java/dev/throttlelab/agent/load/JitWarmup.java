@@ -14,8 +14,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Warms the driver's code up against a server of its own on loopback, never against the user's service. A cold JVM
@@ -25,7 +23,7 @@ public final class JitWarmup {
 
     private static final byte[] RESPONSE = """
             HTTP/1.1 200 OK\r
-            Server: rehearsal\r
+            Server: warm-up\r
             Date: Thu, 01 Jan 1970 00:00:00 GMT\r
             Content-Type: text/plain\r
             Content-Length: 3\r
@@ -49,17 +47,17 @@ public final class JitWarmup {
 
     private static final int LONG_EVERY = 100;
     private static final int END_OF_HEAD = 0x0d0a0d0a;
-    private static final Duration LONGEST = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private JitWarmup() {}
 
-    /** A gentle load needs only the first compiler; a heavy one waits until the optimising compiler has fallen quiet. */
+    /** A light load needs only the C1 compiler; for a heavy one this waits until C2 has finished too. */
     public static void run(Driver driver, double plannedRate) {
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
-            Threads.daemon("rehearsal", () -> accept(server)).start();
+            Threads.start("jit-warmup", () -> accept(server));
             Endpoint endpoint = Endpoint.plain(server.getInetAddress().getHostAddress(), server.getLocalPort());
             if (plannedRate >= Protocol.HEAVY_RATE) {
-                JitMonitor.repeatUntilQuiet(round -> drive(driver, endpoint, 12_000, round), LONGEST);
+                JitMonitor.repeatUntilQuiet(round -> drive(driver, endpoint, 12_000, round), TIMEOUT);
             } else {
                 for (int round = 0; round < 3; round++) {
                     drive(driver, endpoint, 2000, round);
@@ -73,21 +71,11 @@ public final class JitWarmup {
     private static void drive(Driver driver, Endpoint endpoint, double rate, int round) {
         Arrivals arrivals = round % 2 == 0 ? Arrivals.POISSON : Arrivals.CONSTANT;
         Schedule schedule = Schedule.steady(arrivals, rate, Duration.ofMillis(500), round);
-        LoadOrder order = new LoadOrder(
-                List.of(endpoint),
-                schedule,
-                schedule,
-                Duration.ofSeconds(1).toNanos(),
-                8,
-                0,
-                1,
-                List.of(),
-                Map.of(),
-                List.of(LoadOrder.Request.get("/")));
-        // As it would arrive: code that was compiled for other kinds of collection is thrown away.
-        try (LoadSession drive = driver.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
-            drive.start(new LoadOrder.Start(false, System.nanoTime()));
-            drive.report();
+        LoadOrder order = LoadOrder.ofGet(endpoint, schedule, Duration.ofSeconds(1), 8);
+        // Through JSON like a real order, since code compiled for other collection classes would be deoptimised.
+        try (LoadSession session = driver.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
+            session.start(new LoadOrder.Start(false, System.nanoTime()));
+            session.report();
         }
     }
 
@@ -95,14 +83,14 @@ public final class JitWarmup {
         try {
             while (true) {
                 Socket socket = server.accept();
-                Threads.daemon("rehearsal", () -> answer(socket)).start();
+                Threads.start("jit-warmup", () -> answer(socket));
             }
         } catch (IOException closed) {
-            // The rehearsal is over.
+            // The warm-up is over.
         }
     }
 
-    /** Plain sockets, so that no server code shapes what the compiler makes of Netty. */
+    /** Plain sockets, so that no server code affects how the compiler optimises Netty. */
     private static void answer(Socket socket) {
         try (socket) {
             socket.setTcpNoDelay(true);

@@ -12,23 +12,28 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** What became of one event loop's requests in one stretch. Times count from the stretch's start. For that loop alone. */
+/** Records the outcomes of one event loop's requests in one schedule. Times count from the schedule's start. */
 final class LatencyRecorder {
     private static final long SECOND = 1_000_000_000;
 
-    /** The ends of one named request. */
-    private static final class Ends {
+    /** The outcomes of one of the plan's requests. */
+    private static final class Outcomes {
+        final String name;
         final Histogram ok;
         final Map<String, Long> failures = new TreeMap<>();
         long timedOut;
         long dropped;
 
-        Ends(Histogram ok) {
+        Outcomes(String name, Histogram ok) {
+            this.name = name;
             this.ok = ok;
+        }
+
+        LoadReport.Request report() {
+            return new LoadReport.Request(name, ok.getTotalCount(), failures, timedOut, dropped, Histograms.encode(ok));
         }
     }
 
@@ -43,7 +48,7 @@ final class LatencyRecorder {
     private final LoadOrder order;
     private final Schedule schedule;
     private final Executor encoder;
-    private final List<Ends> ends;
+    private final List<Outcomes> byRequest;
     private final List<OpenSecond> open = new ArrayList<>();
     private final List<CompletableFuture<LoadReport.Second>> sealed = new ArrayList<>();
     private final Histogram all;
@@ -60,8 +65,8 @@ final class LatencyRecorder {
         this.schedule = schedule;
         this.encoder = encoder;
         long maxMicros = order.timeoutNanos() / 1000;
-        this.ends = order.requests().stream()
-                .map(request -> new Ends(Histograms.upTo(maxMicros)))
+        this.byRequest = order.requests().stream()
+                .map(request -> new Outcomes(request.name(), Histograms.upTo(maxMicros)))
                 .toList();
         this.all = Histograms.upTo(maxMicros);
         this.lag = Histograms.upTo(maxMicros);
@@ -69,14 +74,14 @@ final class LatencyRecorder {
         this.traceMicros = new int[(int) Math.min(schedule.count(), LoadReport.MAX_TRACED)];
     }
 
-    void noticed(long lagNanos) {
+    void recordLag(long lagNanos) {
         lag.recordValue(lagNanos / 1000);
     }
 
-    void ok(ScheduledRequest exchange, long endNanos) {
-        long micros = (endNanos - exchange.dueNanos + 500) / 1000;
-        ends.get(exchange.kind).ok.recordValue(micros);
-        OpenSecond second = ended(exchange, endNanos, true);
+    void ok(ScheduledRequest request, long endNanos) {
+        long micros = (endNanos - request.dueNanos + 500) / 1000;
+        byRequest.get(request.position).ok.recordValue(micros);
+        OpenSecond second = ended(request, endNanos, true);
         if (second.ok == null) {
             second.ok = Histograms.upTo(order.timeoutNanos() / 1000);
         }
@@ -84,20 +89,20 @@ final class LatencyRecorder {
         okInWindow += endNanos <= schedule.durationNanos() ? 1 : 0;
     }
 
-    void failed(ScheduledRequest exchange, long endNanos, String kind) {
-        ends.get(exchange.kind).failures.merge(kind, 1L, Long::sum);
-        ended(exchange, endNanos, false);
+    void failed(ScheduledRequest request, long endNanos, String kind) {
+        byRequest.get(request.position).failures.merge(kind, 1L, Long::sum);
+        ended(request, endNanos, false);
     }
 
     /** The deadline passed: a request that was ever sent has timed out, and any other was dropped. */
-    void expired(ScheduledRequest exchange) {
-        Ends of = ends.get(exchange.kind);
-        if (exchange.sends > 0) {
-            of.timedOut++;
+    void expired(ScheduledRequest request) {
+        Outcomes outcomes = byRequest.get(request.position);
+        if (request.sends > 0) {
+            outcomes.timedOut++;
         } else {
-            of.dropped++;
+            outcomes.dropped++;
         }
-        ended(exchange, exchange.dueNanos + order.timeoutNanos(), false);
+        ended(request, request.dueNanos + order.timeoutNanos(), false);
     }
 
     void resent() {
@@ -126,26 +131,14 @@ final class LatencyRecorder {
         return all.getTotalCount() == 0 ? null : all.getValueAtPercentile(99);
     }
 
-    /** For any thread, once every request has ended. */
+    /** Any thread may call this once every request has ended. */
     LoadReport report(long connectionsOpened, long cpuNanos, String transport) {
-        List<LoadReport.Request> requests = IntStream.range(0, ends.size())
-                .mapToObj(i -> {
-                    Ends of = ends.get(i);
-                    return new LoadReport.Request(
-                            order.requests().get(i).name(),
-                            of.ok.getTotalCount(),
-                            of.failures,
-                            of.timedOut,
-                            of.dropped,
-                            Histograms.encode(of.ok));
-                })
-                .toList();
         return new LoadReport(
-                requests,
+                byRequest.stream().map(Outcomes::report).toList(),
                 sealed.stream().map(CompletableFuture::join).toList(),
                 Histograms.encode(lag),
                 List.copyOf(slowest.kept()),
-                SlowestRequests.stride(schedule.count()),
+                slowest.stride(),
                 traceMicros,
                 okInWindow,
                 resent,
@@ -156,16 +149,19 @@ final class LatencyRecorder {
                 transport);
     }
 
-    private OpenSecond ended(ScheduledRequest exchange, long endNanos, boolean ok) {
-        long rank = ok ? endNanos - exchange.dueNanos : order.timeoutNanos();
+    private OpenSecond ended(ScheduledRequest request, long endNanos, boolean ok) {
+        long rank = ok ? endNanos - request.dueNanos : order.timeoutNanos();
         all.recordValue(rank / 1000);
-        if (exchange.index < traceMicros.length) {
-            int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, (endNanos - exchange.dueNanos + 500) / 1000));
-            traceMicros[(int) exchange.index] = ok ? micros : -micros;
+
+        if (request.index < traceMicros.length) {
+            int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, (endNanos - request.dueNanos + 500) / 1000));
+            traceMicros[(int) request.index] = ok ? micros : -micros;
         }
-        slowest.offer(exchange.index, rank, exchange.dueNanos, endNanos, ok, (int)
-                (exchange.index % order.endpoints().size()));
-        int at = (int) (exchange.dueNanos / SECOND) - sealed.size();
+
+        int replica = (int) (request.index % order.endpoints().size());
+        slowest.offer(request.index, rank, request.dueNanos, endNanos, ok, replica);
+        int at = (int) (request.dueNanos / SECOND) - sealed.size();
+
         while (open.size() <= at) {
             open.add(new OpenSecond());
         }

@@ -15,12 +15,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** One driver's load on one trial's replicas: set-up, a warm-up, and a window, over as many event loops as the rate needs. */
+/** One driver's load on one trial's replicas: setup, warm-up and window, on as many event loops as needed. */
 public final class LoadSession implements AutoCloseable {
     /** Well under what one loop can do, so that sends stay on time. */
-    private static final double RATE_A_LOOP = 20_000;
+    private static final double RATE_PER_LOOP = 20_000;
 
-    /** Kept from the load, so that probes and control calls still work while it is short of them. */
+    /** Withheld from the load, so that probes and control calls still work when it runs out. */
     private static final int RESERVED_DESCRIPTORS = 48;
 
     private final Driver driver;
@@ -28,7 +28,7 @@ public final class LoadSession implements AutoCloseable {
     private final List<Map<String, String>> captures;
     private final List<ContextInternal> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
-    private volatile List<Pacer> stretches = List.of();
+    private volatile List<Pacer> pacers = List.of();
 
     /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
     LoadSession(Driver driver, LoadOrder order, int cores) {
@@ -39,16 +39,17 @@ public final class LoadSession implements AutoCloseable {
                 .toList();
         int connections = Math.max(
                 1, order.connections() / order.drivers() / order.endpoints().size());
-        int needed = (int) Math.ceil(order.window().profile().peakRate() / order.drivers() / RATE_A_LOOP);
+
+        int needed = (int) Math.ceil(order.window().profile().peakRate() / order.drivers() / RATE_PER_LOOP);
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
         long descriptors =
                 Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
         for (ContextInternal loop : loops) {
-            loop.exceptionHandler(bug -> stretches.forEach(stretch -> stretch.abort(bug)));
+            loop.exceptionHandler(bug -> pacers.forEach(pacer -> pacer.abort(bug)));
             pools.add(order.endpoints().stream()
                     .map(endpoint -> new ConnectionPool(
                             loop,
-                            driver.dialer(endpoint, Duration.ofNanos(order.timeoutNanos())),
+                            driver.connector(endpoint, Duration.ofNanos(order.timeoutNanos())),
                             connections / loops.size(),
                             descriptors))
                     .toList());
@@ -61,41 +62,41 @@ public final class LoadSession implements AutoCloseable {
         return new LoadOrder.Captured(names);
     }
 
-    /** Starts a stretch; the one before it must have ended. */
+    /** Starts the warm-up or the window; the previous one must have ended. */
     public void start(LoadOrder.Start start) {
         if (!progress().done()) {
             throw new IllegalStateException("the load before this one has not ended");
         }
         Schedule schedule = start.warmup() ? order.warmup() : order.window();
-        List<List<RequestFactory>> mixes = IntStream.range(0, captures.size())
+        List<List<RequestFactory>> factories = IntStream.range(0, captures.size())
                 .mapToObj(i -> RequestFactory.ofAll(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
                 .toList();
+        int replicas = factories.size();
+        long stride = (long) replicas * order.drivers() * loops.size();
         List<Pacer> next = new ArrayList<>();
         for (int loop = 0; loop < loops.size(); loop++) {
-            LatencyRecorder tally = new LatencyRecorder(order, schedule, driver.encoder());
-            List<RequestSender> lanes = new ArrayList<>();
-            for (int replica = 0; replica < mixes.size(); replica++) {
-                ScheduleShard share =
-                        new ScheduleShard(replica, mixes.size(), order.driver(), order.drivers(), loop, loops.size());
-                lanes.add(new RequestSender(
-                        share,
-                        schedule,
+            LatencyRecorder recorder = new LatencyRecorder(order, schedule, driver.encoder());
+            List<RequestSender> senders = new ArrayList<>();
+            for (int replica = 0; replica < replicas; replica++) {
+                // Requests are dealt out to the replicas first, then to the drivers, and then to their loops.
+                long first = replica + replicas * (order.driver() + (long) order.drivers() * loop);
+                senders.add(new RequestSender(
+                        () -> schedule.cursor(first, stride),
                         start.atNanos(),
                         order.timeoutNanos(),
                         pools.get(loop).get(replica),
-                        mixes.get(replica),
-                        tally));
+                        factories.get(replica),
+                        recorder));
             }
-            next.add(new Pacer(
-                    loops.get(loop), lanes, pools.get(loop), tally, start.atNanos(), schedule.durationNanos()));
+            next.add(new Pacer(loops.get(loop), senders, recorder, start.atNanos(), schedule.durationNanos()));
         }
-        stretches = next;
+        pacers = next;
         next.forEach(Pacer::start);
     }
 
-    /** The live p99 is that of the worst loop: a sign of life, never a result. */
+    /** The p99 is that of the worst loop. It is for the progress display and is never stored. */
     public LoadProgress progress() {
-        List<LoadProgress> all = stretches.stream().map(Pacer::progress).toList();
+        List<LoadProgress> all = pacers.stream().map(Pacer::progress).toList();
         return new LoadProgress(
                 all.stream().allMatch(LoadProgress::done),
                 all.stream()
@@ -105,10 +106,10 @@ public final class LoadSession implements AutoCloseable {
                         .orElse(null));
     }
 
-    /** Waits for the current stretch to end, and reports it. */
+    /** Waits for the current schedule to end, and reports it. */
     public LoadReport report() {
-        return stretches.stream()
-                .map(stretch -> stretch.report(driver.transport()))
+        return pacers.stream()
+                .map(pacer -> pacer.report(driver.transport()))
                 .reduce(LoadReport::plus)
                 .orElseThrow(() -> new IllegalStateException("no load has been started"));
     }
@@ -116,7 +117,7 @@ public final class LoadSession implements AutoCloseable {
     /** Stops sending and closes every connection before it returns. */
     @Override
     public void close() {
-        stretches.forEach(stretch -> stretch.abort(new IllegalStateException("the load was stopped")));
+        pacers.forEach(pacer -> pacer.abort(new IllegalStateException("the load was stopped")));
         for (int loop = 0; loop < loops.size(); loop++) {
             List<ConnectionPool> own = pools.get(loop);
             Driver.await(

@@ -11,53 +11,50 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A warm-up or a measured window on one event loop: it wakes that loop's lanes on time until all their requests have ended. */
+/** Runs one schedule on one event loop: wakes the loop's senders on time, until all their requests have ended. */
 final class Pacer {
-    private static final long SWEEP_NANOS = 20_000_000;
+    private static final long TIMEOUT_CHECK_NANOS = 20_000_000;
 
     private final ContextInternal loop;
-    private final List<RequestSender> lanes;
-    private final List<ConnectionPool> pools;
-    private final LatencyRecorder tally;
+    private final List<RequestSender> senders;
+
+    private final LatencyRecorder recorder;
     private final long originNanos;
     private final long durationNanos;
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final Runnable wake;
     private @Nullable ScheduledFuture<?> timer;
-    private long sweepAt;
+    private long nextCheckNanos;
     private long cpuNanos;
     private long connectionsOpened;
     private volatile @Nullable Long p99Micros;
 
     Pacer(
             ContextInternal loop,
-            List<RequestSender> lanes,
-            List<ConnectionPool> pools,
-            LatencyRecorder tally,
+            List<RequestSender> senders,
+            LatencyRecorder recorder,
             long originNanos,
             long durationNanos) {
         this.loop = loop;
-        this.lanes = lanes;
-        this.pools = pools;
-        this.tally = tally;
+        this.senders = senders;
+
+        this.recorder = recorder;
         this.originNanos = originNanos;
         this.durationNanos = durationNanos;
-        Runnable turn = this::turn;
-        this.wake = () -> loop.dispatch(turn);
+        Runnable tick = this::tick;
+        this.wake = () -> loop.dispatch(tick);
     }
 
     void start() {
         loop.runOnContext(started -> {
-            for (int i = 0; i < lanes.size(); i++) {
-                pools.get(i).serve(lanes.get(i));
-            }
+            senders.forEach(sender -> sender.pool().setWaiter(sender));
             cpuNanos = -threadCpuNanos();
             connectionsOpened = -opened();
-            turn();
+            tick();
         });
     }
 
-    /** Ends the stretch early, with the cause that anyone who asks for its progress or report will get. */
+    /** Stops early. {@link #progress} and {@link #report} then throw the cause. */
     void abort(Throwable cause) {
         done.completeExceptionally(cause);
         loop.runOnContext(aborted -> {
@@ -67,7 +64,7 @@ final class Pacer {
         });
     }
 
-    /** For any thread. Throws what broke the stretch, if anything did. */
+    /** Any thread may call this. */
     LoadProgress progress() {
         if (done.isCompletedExceptionally()) {
             done.join();
@@ -75,25 +72,25 @@ final class Pacer {
         return new LoadProgress(done.isDone(), p99Micros);
     }
 
-    /** For any thread but the loop; waits until every request has ended. */
+    /** Waits until every request has ended, so the loop itself must not call it. */
     LoadReport report(String transport) {
         done.join();
-        return tally.report(connectionsOpened, cpuNanos, transport);
+        return recorder.report(connectionsOpened, cpuNanos, transport);
     }
 
-    private void turn() {
+    private void tick() {
         if (done.isDone()) {
             return;
         }
         long next = Schedule.END;
-        for (RequestSender lane : lanes) {
-            next = Math.min(next, lane.tick());
+        for (RequestSender sender : senders) {
+            next = Math.min(next, sender.tick());
         }
         long now = System.nanoTime() - originNanos;
-        if (now >= sweepAt) {
-            sweepAt = now + SWEEP_NANOS;
-            if (sweep() == Schedule.END && now >= durationNanos) {
-                lanes.forEach(RequestSender::finish);
+        if (now >= nextCheckNanos) {
+            nextCheckNanos = now + TIMEOUT_CHECK_NANOS;
+            if (checkTimeouts() == Schedule.END && now >= durationNanos) {
+                senders.forEach(RequestSender::finish);
                 cpuNanos += threadCpuNanos();
                 connectionsOpened += opened();
                 done.complete(null);
@@ -102,22 +99,23 @@ final class Pacer {
         }
         // Netty's own timer, since Vert.x's rounds to the millisecond.
         timer = loop.nettyEventLoop()
-                .schedule(wake, Math.min(next, sweepAt) + originNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+                .schedule(wake, Math.min(next, nextCheckNanos) + originNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
 
-    private long sweep() {
+    /** Returns the due time of the oldest request that has not ended. */
+    private long checkTimeouts() {
         long oldest = Schedule.END;
-        for (RequestSender lane : lanes) {
-            oldest = Math.min(oldest, lane.expire());
+        for (RequestSender sender : senders) {
+            oldest = Math.min(oldest, sender.expire());
         }
-        if (tally.sealBefore(oldest)) {
-            p99Micros = tally.p99Micros();
+        if (recorder.sealBefore(oldest)) {
+            p99Micros = recorder.p99Micros();
         }
         return oldest;
     }
 
     private long opened() {
-        return pools.stream().mapToLong(ConnectionPool::opened).sum();
+        return senders.stream().mapToLong(sender -> sender.pool().opened()).sum();
     }
 
     private static long threadCpuNanos() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.agent.load.RequestTemplate.Escaping;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
@@ -14,9 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One of a plan's requests, which makes the message for each index. */
+/** Builds the messages for one of a plan's requests, with the values that each index draws. */
 final class RequestFactory {
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
 
@@ -27,20 +29,18 @@ final class RequestFactory {
     private final @Nullable Buffer fixedBody;
     private final @Nullable OutboundRequest fixed;
 
-    RequestFactory(LoadOrder.Request request, Endpoint endpoint, Map<String, RequestTemplate.Variable> variables) {
+    RequestFactory(LoadOrder.Request request, Endpoint endpoint, Map<String, LongFunction<String>> variables) {
         this.request = request;
-        this.path = new RequestTemplate(request.path(), RequestTemplate.Place.URL, variables);
+        this.path = new RequestTemplate(request.path(), Escaping.URL, variables);
         request.headers()
-                .forEach((name, value) ->
-                        headers.put(name, new RequestTemplate(value, RequestTemplate.Place.HEADER, variables)));
-        headers.putIfAbsent("User-Agent", new RequestTemplate("throttlelab", RequestTemplate.Place.HEADER, Map.of()));
-        headers.putIfAbsent("Host", new RequestTemplate(endpoint.authority(), RequestTemplate.Place.HEADER, Map.of()));
+                .forEach((name, value) -> headers.put(name, new RequestTemplate(value, Escaping.HEADER, variables)));
+        headers.putIfAbsent("User-Agent", new RequestTemplate("throttlelab", Escaping.HEADER, Map.of()));
+        headers.putIfAbsent("Host", new RequestTemplate(endpoint.authority(), Escaping.HEADER, Map.of()));
         RequestTemplate type = headers.get("Content-Type");
         String text = request.body();
         RequestTemplate template = text == null
                 ? null
-                : new RequestTemplate(
-                        text, RequestTemplate.Place.ofBody(type == null ? null : type.render(0), text), variables);
+                : new RequestTemplate(text, Escaping.ofBody(type == null ? null : type.render(0), text), variables);
         this.body = template == null || template.isFixed() ? null : template;
         if (request.binaryBody() != null) {
             this.fixedBody = Buffer.buffer(Base64.getDecoder().decode(request.binaryBody()));
@@ -54,26 +54,19 @@ final class RequestFactory {
 
     /** A factory for each of the order's requests, in the plan's order. */
     static List<RequestFactory> ofAll(LoadOrder order, Endpoint endpoint, Map<String, String> captures, long seed) {
-        Map<String, RequestTemplate.Variable> variables = variables(order.values(), captures, seed);
+        Map<String, LongFunction<String>> variables = variables(order.values(), captures, seed);
         return order.requests().stream()
                 .map(request -> new RequestFactory(request, endpoint, variables))
                 .toList();
     }
 
     /** The plan's values as seeded draws, and captures as constants. A name has one value throughout a request. */
-    static Map<String, RequestTemplate.Variable> variables(
+    static Map<String, LongFunction<String>> variables(
             Map<String, LoadOrder.Values> values, Map<String, String> captures, long seed) {
-        Map<String, RequestTemplate.Variable> variables = new HashMap<>();
+        Map<String, LongFunction<String>> variables = new HashMap<>();
         values.forEach((name, source) -> {
             long stream = IndexedRandom.bits(~seed, name.hashCode());
-            List<String> choices = source.choices();
-            long span = choices.isEmpty() ? source.last() - source.first() + 1 : choices.size();
-            variables.put(name, index -> {
-                long pick = span == 0
-                        ? IndexedRandom.bits(stream, index)
-                        : Long.remainderUnsigned(IndexedRandom.bits(stream, index), span);
-                return choices.isEmpty() ? Long.toString(source.first() + pick) : choices.get((int) pick);
-            });
+            variables.put(name, index -> source.pick(IndexedRandom.bits(stream, index)));
         });
         captures.forEach((name, value) -> variables.put(name, index -> value));
         return variables;
@@ -84,9 +77,12 @@ final class RequestFactory {
     }
 
     boolean accepts(int status) {
-        return request.expect().isEmpty()
-                ? status / 100 == 2 || status == 304
-                : request.expect().contains(status);
+        return isExpected(request, status);
+    }
+
+    static boolean isExpected(LoadOrder.Request request, int status) {
+        Set<Integer> expected = request.expect();
+        return expected.isEmpty() ? status / 100 == 2 || status == 304 : expected.contains(status);
     }
 
     boolean isIdempotent() {

@@ -7,57 +7,61 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one share of a schedule to one replica, open loop. For one event loop.
+ * Sends one share of a schedule to one replica, open loop. Only its event loop may use it.
  *
  * <p>Two cursors walk the schedule. One passes each request as it falls due, which measures the driver's own lag. The
- * other passes it when a connection takes it. The requests between them are the queue, which so costs no memory
+ * other passes it when a connection takes it. The requests between them are the queue, which therefore needs no memory
  * however long the target stalls.
  */
 final class RequestSender implements ConnectionPool.Waiter {
-    private final ScheduleShard share;
+
     private final ConnectionPool pool;
-    private final List<RequestFactory> mix;
-    private final LatencyRecorder tally;
+    private final List<RequestFactory> factories;
+    private final LatencyRecorder recorder;
     private final long originNanos;
     private final long timeoutNanos;
-    private final Schedule.Cursor coming;
+    private final Schedule.Cursor nextDue;
     private final Schedule.Cursor queued;
-    private final List<Flight> flights = new ArrayList<>();
-    private final Deque<ScheduledRequest> again = new ArrayDeque<>();
+    private final List<Attempt> inFlight = new ArrayList<>();
+    private final Deque<ScheduledRequest> resends = new ArrayDeque<>();
     private long waiting;
     private boolean sending;
 
     RequestSender(
-            ScheduleShard share,
-            Schedule schedule,
+            Supplier<Schedule.Cursor> share,
             long originNanos,
             long timeoutNanos,
             ConnectionPool pool,
-            List<RequestFactory> mix,
-            LatencyRecorder tally) {
-        this.share = share;
+            List<RequestFactory> factories,
+            LatencyRecorder recorder) {
+
         this.pool = pool;
-        this.mix = mix;
-        this.tally = tally;
+        this.factories = factories;
+        this.recorder = recorder;
         this.originNanos = originNanos;
         this.timeoutNanos = timeoutNanos;
-        this.coming = share.first(schedule);
-        this.queued = share.first(schedule);
+        this.nextDue = share.get();
+        this.queued = share.get();
+    }
+
+    ConnectionPool pool() {
+        return pool;
     }
 
     /** Sends what has fallen due, and returns when the next request will. */
     long tick() {
         long now = now();
-        while (coming.dueNanos() <= now) {
-            tally.noticed(now - coming.dueNanos());
-            share.advance(coming);
+        while (nextDue.dueNanos() <= now) {
+            recorder.recordLag(now - nextDue.dueNanos());
+            nextDue.advance();
             waiting++;
         }
-        retry();
-        return coming.dueNanos();
+        sendQueued();
+        return nextDue.dueNanos();
     }
 
     /**
@@ -69,47 +73,47 @@ final class RequestSender implements ConnectionPool.Waiter {
     long expire() {
         long cutoff = now() - timeoutNanos;
         long oldest = Schedule.END;
-        for (Flight flight : List.copyOf(flights)) {
-            if (flight.exchange.dueNanos < cutoff) {
-                flight.timeOut(flight.sentNanos < cutoff);
+        for (Attempt attempt : List.copyOf(inFlight)) {
+            if (attempt.request.dueNanos < cutoff) {
+                attempt.timeOut(attempt.sentNanos < cutoff);
             }
         }
-        retry();
-        for (Flight flight : flights) {
-            oldest = flight.timedOut ? oldest : Math.min(oldest, flight.exchange.dueNanos);
+        sendQueued();
+        for (Attempt attempt : inFlight) {
+            oldest = attempt.timedOut ? oldest : Math.min(oldest, attempt.request.dueNanos);
         }
-        for (ScheduledRequest exchange : again) {
-            oldest = Math.min(oldest, exchange.dueNanos);
+        for (ScheduledRequest request : resends) {
+            oldest = Math.min(oldest, request.dueNanos);
         }
         return Math.min(oldest, queued.dueNanos());
     }
 
     /** Once every request has ended, frees the connections of those that timed out. */
     void finish() {
-        List.copyOf(flights).forEach(flight -> flight.timeOut(true));
+        List.copyOf(inFlight).forEach(attempt -> attempt.timeOut(true));
     }
 
     @Override
-    public void retry() {
+    public void sendQueued() {
         if (sending) {
             return;
         }
         sending = true;
         try {
-            while (waiting > 0 || !again.isEmpty()) {
+            while (waiting > 0 || !resends.isEmpty()) {
                 long now = now();
-                if (now - (again.isEmpty() ? queued.dueNanos() : again.getFirst().dueNanos) > timeoutNanos) {
-                    tally.expired(next());
+                if (now - (resends.isEmpty() ? queued.dueNanos() : resends.getFirst().dueNanos) > timeoutNanos) {
+                    recorder.expired(next());
                     continue;
                 }
-                Connection link = pool.take();
-                if (link == null) {
-                    if (!pool.grow(waiting + again.size())) {
-                        tally.ranOutOf(FailureClassifier.DESCRIPTORS);
+                Connection connection = pool.acquire();
+                if (connection == null) {
+                    if (!pool.grow(waiting + resends.size())) {
+                        recorder.ranOutOf(FailureClassifier.DESCRIPTORS);
                     }
                     return;
                 }
-                new Flight(next(), link, now).send();
+                new Attempt(next(), connection, now).send();
             }
         } finally {
             sending = false;
@@ -118,102 +122,104 @@ final class RequestSender implements ConnectionPool.Waiter {
 
     @Override
     public void connectFailed(Throwable failure) {
-        FailureClassifier.shortage(failure).ifPresent(tally::ranOutOf);
-        // A connection that hangs costs no request: those that wait for it reach their own deadlines.
-        if (!FailureClassifier.isConnectTimeout(failure) && waiting + again.size() > pool.connecting()) {
-            tally.failed(next(), now(), FailureClassifier.ofConnecting(failure));
+        FailureClassifier.shortage(failure).ifPresent(recorder::ranOutOf);
+        // A connect timeout fails no request: those that wait for a connection reach their own deadlines.
+        if (!FailureClassifier.isConnectTimeout(failure) && waiting + resends.size() > pool.connecting()) {
+            recorder.failed(next(), now(), FailureClassifier.ofConnecting(failure));
         }
     }
 
     private ScheduledRequest next() {
-        if (!again.isEmpty()) {
-            return again.removeFirst();
+        if (!resends.isEmpty()) {
+            return resends.removeFirst();
         }
-        ScheduledRequest exchange = new ScheduledRequest(queued.index(), queued.dueNanos(), queued.request());
-        share.advance(queued);
+        ScheduledRequest request = new ScheduledRequest(queued.index(), queued.dueNanos(), queued.request());
+        queued.advance();
         waiting--;
-        return exchange;
+        return request;
     }
 
     private long now() {
         return System.nanoTime() - originNanos;
     }
 
-    /** One sending of a request, for as long as it holds its place on a connection. */
-    private final class Flight implements Connection.Listener {
-        private static final int LANDED = -1;
+    /** One attempt to send a request, for as long as it occupies a connection. */
+    private final class Attempt implements Connection.Listener {
+        private static final int RELEASED = -1;
 
-        final ScheduledRequest exchange;
+        final ScheduledRequest request;
         final long sentNanos;
         boolean timedOut;
-        private final Connection link;
+        private final Connection connection;
         private final boolean reused;
-        private @Nullable Runnable giveUp;
+        private @Nullable Runnable cancel;
 
-        /** Its position in {@code flights}. */
+        /** Its position in {@code inFlight}. */
         private int slot;
 
-        Flight(ScheduledRequest exchange, Connection link, long sentNanos) {
-            this.exchange = exchange;
-            this.link = link;
+        Attempt(ScheduledRequest request, Connection connection, long sentNanos) {
+            this.request = request;
+            this.connection = connection;
             this.sentNanos = sentNanos;
-            this.reused = link.wasUsed();
+            this.reused = connection.wasUsed();
         }
 
         void send() {
-            slot = flights.size();
-            flights.add(this);
-            if (++exchange.sends > 1) {
-                tally.resent();
+            slot = inFlight.size();
+            inFlight.add(this);
+            if (++request.sends > 1) {
+                recorder.resent();
             }
-            giveUp = link.send(mix.get(exchange.kind).message(exchange.index), this);
+            cancel = connection.send(factories.get(request.position).message(request.index), this);
         }
 
         @Override
-        public void answered(int status) {
+        public void onEnd(int status) {
             long end = now();
-            if (land(true) && inTime(end)) {
-                if (mix.get(exchange.kind).accepts(status)) {
-                    tally.ok(exchange, end);
+            if (release(true) && inTime(end)) {
+                if (factories.get(request.position).accepts(status)) {
+                    recorder.ok(request, end);
                 } else {
-                    tally.failed(exchange, end, "status " + status);
+                    recorder.failed(request, end, "status " + status);
                 }
             }
-            retry();
+            sendQueued();
         }
 
         @Override
-        public void broke(Throwable failure, boolean unanswered) {
+        public void onFailure(Throwable failure, boolean unanswered) {
             long end = now();
-            FailureClassifier.shortage(failure).ifPresent(tally::ranOutOf);
-            if (land(false) && inTime(end)) {
+            FailureClassifier.shortage(failure).ifPresent(recorder::ranOutOf);
+            if (release(false) && inTime(end)) {
                 String kind = FailureClassifier.ofExchange(failure);
                 boolean stale = reused && unanswered && kind.equals(FailureClassifier.CLOSED);
-                if (stale && exchange.sends == 1 && mix.get(exchange.kind).isIdempotent()) {
-                    again.add(exchange);
+                if (stale
+                        && request.sends == 1
+                        && factories.get(request.position).isIdempotent()) {
+                    resends.add(request);
                 } else {
-                    tally.failed(exchange, end, kind);
+                    recorder.failed(request, end, kind);
                 }
             }
-            retry();
+            sendQueued();
         }
 
-        void timeOut(boolean leave) {
-            if (slot == LANDED) {
+        void timeOut(boolean abandon) {
+            if (slot == RELEASED) {
                 return;
             }
             countTimeout();
-            if (leave) {
-                if (link.capacity() == 1) {
-                    link.retire();
+            if (abandon) {
+                if (connection.capacity() == 1) {
+                    connection.retire();
                 }
-                land(false);
-                requireNonNull(giveUp).run();
+                release(false);
+                requireNonNull(cancel).run();
             }
         }
 
         private boolean inTime(long endNanos) {
-            if (endNanos - exchange.dueNanos > timeoutNanos) {
+            if (endNanos - request.dueNanos > timeoutNanos) {
                 countTimeout();
             }
             return !timedOut;
@@ -222,22 +228,22 @@ final class RequestSender implements ConnectionPool.Waiter {
         private void countTimeout() {
             if (!timedOut) {
                 timedOut = true;
-                tally.expired(exchange);
+                recorder.expired(request);
             }
         }
 
-        /** Leaves the connection, or returns false if it had; whatever that connection says afterwards is ignored. */
-        private boolean land(boolean answered) {
-            if (slot == LANDED) {
+        /** Releases the connection, or returns false if that was done before. Later events on it are then ignored. */
+        private boolean release(boolean answered) {
+            if (slot == RELEASED) {
                 return false;
             }
-            Flight last = flights.remove(flights.size() - 1);
+            Attempt last = inFlight.remove(inFlight.size() - 1);
             if (last != this) {
-                flights.set(slot, last);
+                inFlight.set(slot, last);
                 last.slot = slot;
             }
-            slot = LANDED;
-            pool.give(link, answered);
+            slot = RELEASED;
+            pool.release(connection, answered);
             return true;
         }
     }

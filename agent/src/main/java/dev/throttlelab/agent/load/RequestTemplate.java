@@ -9,24 +9,24 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Text with {@code {{name}}} placeholders, whose values are escaped for where the text lands. */
+/** Text with {@code {{name}}} placeholders, whose values are escaped to suit the part of the request. */
 final class RequestTemplate {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\s*([^{}\\s\"]+)\\s*}}");
 
-    /** Where a value lands. */
-    enum Place {
+    enum Escaping {
         URL,
         HEADER,
         JSON,
         XML,
         TEXT;
 
-        /** The place that a body is, by its content type or, without one, by its first character. */
-        static Place ofBody(@Nullable String contentType, String body) {
+        /** Chooses by the body's content type or, without one, by its first character. */
+        static Escaping ofBody(@Nullable String contentType, String body) {
             String type = contentType == null ? "" : contentType.toLowerCase(Locale.ROOT);
             if (type.contains("json") || (type.isEmpty() && body.matches("(?s)\\s*(\\[|\\{(?!\\{)).*"))) {
                 return JSON;
@@ -67,21 +67,16 @@ final class RequestTemplate {
     }
 
     private final List<String> literals = new ArrayList<>();
-    private final List<Variable> variables = new ArrayList<>();
-    private final Place place;
+    private final List<LongFunction<String>> variables = new ArrayList<>();
+    private final Escaping escaping;
 
-    /** A source of values, by the index of the request that draws. */
-    interface Variable {
-        String draw(long index);
-    }
-
-    /** Braces around anything but a known name stay as they are. */
-    RequestTemplate(String text, Place place, Map<String, Variable> known) {
-        this.place = place;
+    /** A variable gives its value for a request's index. Placeholders of unknown variables stay as they are. */
+    RequestTemplate(String text, Escaping escaping, Map<String, LongFunction<String>> known) {
+        this.escaping = escaping;
         int from = 0;
         Matcher found = PLACEHOLDER.matcher(text);
         while (found.find()) {
-            Variable variable = known.get(found.group(1));
+            LongFunction<String> variable = known.get(found.group(1));
             if (variable != null) {
                 literals.add(text.substring(from, found.start()));
                 variables.add(variable);
@@ -98,7 +93,7 @@ final class RequestTemplate {
     String render(long index) {
         StringBuilder text = new StringBuilder(literals.get(0));
         for (int i = 0; i < variables.size(); i++) {
-            text.append(place.escape(variables.get(i).draw(index))).append(literals.get(i + 1));
+            text.append(escaping.escape(variables.get(i).apply(index))).append(literals.get(i + 1));
         }
         return text.toString();
     }

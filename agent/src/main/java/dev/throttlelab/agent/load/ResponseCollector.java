@@ -9,7 +9,7 @@ import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
 import java.util.Map;
 
-/** Keeps one whole response, for the few requests whose answer matters: set-up, readiness and calls to other agents. */
+/** Keeps one whole response, for the few requests whose content matters: setup, readiness and calls to other agents. */
 final class ResponseCollector implements Connection.Listener {
     private static final int MAX_BODY_BYTES = 128 << 20;
 
@@ -22,12 +22,12 @@ final class ResponseCollector implements Connection.Listener {
     }
 
     @Override
-    public void head(Iterable<Map.Entry<String, String>> received) {
+    public void onHeaders(Iterable<Map.Entry<String, String>> received) {
         received.forEach(header -> headers.add(header.getKey(), header.getValue()));
     }
 
     @Override
-    public void body(ByteBuf piece) {
+    public void onBody(ByteBuf piece) {
         if (piece.readableBytes() > body.maxWritableBytes()) {
             reply.tryFail("the response is larger than " + (MAX_BODY_BYTES >> 20) + " MB");
         } else {
@@ -36,12 +36,12 @@ final class ResponseCollector implements Connection.Listener {
     }
 
     @Override
-    public void answered(int status) {
+    public void onEnd(int status) {
         reply.tryComplete(new Driver.Reply(status, headers, body.toString(UTF_8)));
     }
 
     @Override
-    public void broke(Throwable failure, boolean unanswered) {
+    public void onFailure(Throwable failure, boolean unanswered) {
         reply.tryFail(failure);
     }
 }

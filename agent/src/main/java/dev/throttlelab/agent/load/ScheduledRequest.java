@@ -1,19 +1,19 @@
 package dev.throttlelab.agent.load;
 
-/** One scheduled request, from the moment that it leaves the schedule until it ends. For one event loop. */
+/** One scheduled request, from when it leaves the queue until it ends. */
 final class ScheduledRequest {
     final long index;
     final long dueNanos;
 
     /** Its position among the plan's requests. */
-    final int kind;
+    final int position;
 
     /** How often it was written: twice at most. */
     int sends;
 
-    ScheduledRequest(long index, long dueNanos, int kind) {
+    ScheduledRequest(long index, long dueNanos, int position) {
         this.index = index;
         this.dueNanos = dueNanos;
-        this.kind = kind;
+        this.position = position;
     }
 }

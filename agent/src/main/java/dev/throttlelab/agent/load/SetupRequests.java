@@ -13,7 +13,7 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that go once before the warm-up, such as a login, and what they capture. */
+/** Sends the requests that go once before the warm-up, such as a login, and captures values from them. */
 final class SetupRequests {
     /** A login on a cold, throttled service can take far longer than a request under load may. */
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(30);
@@ -25,23 +25,21 @@ final class SetupRequests {
         Map<String, String> captures = new HashMap<>();
         Duration timeout = Duration.ofNanos(Math.max(order.timeoutNanos(), MIN_TIMEOUT.toNanos()));
         for (LoadOrder.Request request : order.setup()) {
-            RequestFactory kind = new RequestFactory(
-                    request,
-                    endpoint,
-                    RequestFactory.variables(
-                            order.values(), captures, order.window().seed()));
+            var variables = RequestFactory.variables(
+                    order.values(), captures, order.window().seed());
             String prefix = "the setup request '" + request.name() + "' ";
             Driver.Reply reply;
             try {
-                reply = driver.fetch(endpoint, kind.message(0), timeout);
+                reply = driver.fetch(endpoint, request, variables, timeout);
             } catch (CompletionException e) {
                 throw new IllegalStateException(prefix + "failed: " + FailureClassifier.describe(e));
             }
-            if (!kind.accepts(reply.status())) {
+            if (!RequestFactory.isExpected(request, reply.status())) {
                 throw new IllegalStateException(prefix + "got status " + reply.status());
             }
             request.captures().forEach((name, source) -> {
-                String value = source.startsWith("/") ? pointed(reply.body(), source) : header(reply.headers(), source);
+                String value =
+                        source.startsWith("/") ? jsonValue(reply.body(), source) : header(reply.headers(), source);
                 if (value == null) {
                     throw new IllegalStateException(
                             prefix + "got a response with no " + (source.startsWith("/") ? "JSON value at " : "header ")
@@ -53,7 +51,7 @@ final class SetupRequests {
         return captures;
     }
 
-    private static @Nullable String pointed(String body, String pointer) {
+    private static @Nullable String jsonValue(String body, String pointer) {
         try {
             JsonNode node = Protocol.JSON.readTree(body).at(pointer);
             if (node.isMissingNode() || node.isNull()) {

@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
-/** The slowest requests of a stretch, in bounded memory. For one event loop. */
+/** The slowest requests of a schedule, in bounded memory. It is not thread-safe. */
 final class SlowestRequests {
     private static final int MAX_KEPT = 10_000;
 
@@ -15,15 +15,15 @@ final class SlowestRequests {
     private final PriorityQueue<LoadReport.Slow> kept =
             new PriorityQueue<>(Comparator.comparingLong(LoadReport.Slow::rankNanos));
 
-    /** Keeps the slowest twentieth of {@code scheduled}; where that is too many, of a random sample of them. */
+    /** Keeps the slowest 5% of the requests, or if those are too many, the slowest 5% of a random sample. */
     SlowestRequests(long scheduled) {
-        this.stride = stride(scheduled);
+        this.stride = 1 + LoadReport.slowestWanted(scheduled) / MAX_KEPT;
         this.capacity = (int) (LoadReport.slowestWanted(scheduled) / stride);
     }
 
     /** How many requests each kept one stands for. */
-    static long stride(long scheduled) {
-        return 1 + LoadReport.slowestWanted(scheduled) / MAX_KEPT;
+    long stride() {
+        return stride;
     }
 
     void offer(long index, long rankNanos, long dueNanos, long endNanos, boolean ok, int replica) {

@@ -1,6 +1,6 @@
 /**
- * The driver: arrival schedules, pacing, connections and histograms. Arrival times come from the seed alone, never
- * from responses, and each event loop owns its connections and tallies.
+ * The driver: pacing, connections and histograms. Arrival times come from the seed alone, never
+ * from responses, and each event loop owns its connections and histograms.
  */
 @NullMarked
 package dev.throttlelab.agent.load;

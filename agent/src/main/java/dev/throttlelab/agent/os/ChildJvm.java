@@ -5,16 +5,21 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Starts programs where there may be none but the JVM itself, as in the agent's image. */
+/** Starts a second JVM, which is the only program that the agent's image is sure to have. */
 public final class ChildJvm {
     private ChildJvm() {}
+
+    /** A builder for {@link #command}, whose errors go to this process's standard error. */
+    public static ProcessBuilder builder(List<String> jvmOptions, Class<?> main, String... args) {
+        return new ProcessBuilder(command(jvmOptions, main, args)).redirectError(ProcessBuilder.Redirect.INHERIT);
+    }
 
     /** The command line of another JVM, on this JVM's own {@code java} and class path. */
     public static List<String> command(List<String> jvmOptions, Class<?> main, String... args) {
         List<String> command = new ArrayList<>();
         command.add(java());
         command.add("--enable-native-access=ALL-UNNAMED");
-        // Whatever told this JVM where it may write, and where JNA's library is, holds for the child too.
+        // The child needs the same temporary folder and the same JNA library.
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(option -> option.startsWith("-Djna.") || option.startsWith("-Djava.io.tmpdir="))
                 .forEach(command::add);

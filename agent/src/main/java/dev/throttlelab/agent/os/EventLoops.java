@@ -6,10 +6,10 @@ import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 import java.util.List;
 
-/** Starts Vert.x the one way that every role uses it. */
+/** Starts Vert.x with the settings that every role uses. */
 public final class EventLoops {
     static {
-        // Checks and bookkeeping that the hot path does without, since plans are checked before they get here.
+        // The hot path skips these checks and this bookkeeping; the controller has already checked the plan.
         for (String off : List.of("Metrics", "ContextTimings", "HttpHeadersValidation", "Websockets", "DnsResolver")) {
             System.setProperty("vertx.disable" + off, "true");
         }

@@ -6,6 +6,8 @@ import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import dev.throttlelab.api.cgroup.CpuSet;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Scheduling and accounting calls of the C library, on 64-bit Linux. Any thread may call; a failure is a {@link
@@ -18,6 +20,7 @@ public final class Libc {
     private static final int CLOCK_MONOTONIC_COARSE = 6;
     private static final int PRIO_PROCESS = 0;
     private static final long SYS_SCHED_SETATTR = Platform.isIntel() ? 314 : 274;
+    private static final long SYS_IO_URING_SETUP = 425;
     private static final int MASK_WORDS = 128;
 
     static {
@@ -45,7 +48,7 @@ public final class Libc {
         }
     }
 
-    /** The whole process, with the threads that have ended. */
+    /** The whole process, including the threads that have ended. */
     public static Usage usage() {
         return usageOf(RUSAGE_SELF);
     }
@@ -108,6 +111,33 @@ public final class Libc {
         check("sched_setattr", syscall(SYS_SCHED_SETATTR, 0, attributes, 0, 0));
     }
 
+    /** Confines the calling thread, and those that it starts later, to one of its CPUs. Every process picks the same. */
+    public static void pinToOneCpu() {
+        setAffinity(0, CpuSet.of(List.of(affinity().cpus().last())));
+    }
+
+    /** Why this process cannot set up an io_uring, if it cannot. */
+    public static Optional<String> ioUringRefusal() {
+        // struct io_uring_params, all zero.
+        long ring = syscall(SYS_IO_URING_SETUP, 1, new long[15], 0, 0);
+        if (ring == -1) {
+            return Optional.of(describe(Native.getLastError()));
+        }
+        new NativeFile((int) ring).close();
+        return Optional.empty();
+    }
+
+    /** The cheapest system call; the C library does not cache it. */
+    public static native int getpid();
+
+    public static native int sched_yield();
+
+    /** Stays in user space, so it costs only the native bridge's overhead for a call with no arguments. */
+    public static native int getpagesize();
+
+    /** With no bytes to search, it costs only the native bridge's overhead for a call shaped like {@code write}. */
+    public static native long memchr(long address, int wanted, long bytes);
+
     static String describe(int errno) {
         return strerror(errno) + " (errno " + errno + ")";
     }
@@ -128,7 +158,7 @@ public final class Libc {
 
     private static native int sched_getaffinity(int tid, long bytes, long[] mask);
 
-    private static native long syscall(long number, long tid, long[] attributes, long third, long fourth);
+    private static native long syscall(long number, long first, long[] second, long third, long fourth);
 
     private static native String strerror(int errno);
 }

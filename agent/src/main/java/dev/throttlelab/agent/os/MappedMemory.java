@@ -36,7 +36,7 @@ public final class MappedMemory implements AutoCloseable {
     }
 
     public static MappedMemory of(NativeFile file, int size) {
-        return new MappedMemory(size, MAP_PRIVATE, file.number());
+        return new MappedMemory(size, MAP_PRIVATE, file.descriptor());
     }
 
     public long address() {

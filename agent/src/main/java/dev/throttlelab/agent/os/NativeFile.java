@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * An open file or pipe end on which one method call is exactly one system call, which the JDK does not promise.
- * Memory is named by address, as a {@link MappedMemory} gives it.
+ * Memory is passed by its address, which a {@link MappedMemory} gives.
  */
 public final class NativeFile implements AutoCloseable {
     /** The most buffers that one {@code writev} takes. */
@@ -27,11 +27,11 @@ public final class NativeFile implements AutoCloseable {
         Native.register(Platform.C_LIBRARY_NAME);
     }
 
-    private final int number;
+    private final int descriptor;
     private final AtomicBoolean open = new AtomicBoolean(true);
 
-    NativeFile(int number) {
-        this.number = number;
+    NativeFile(int descriptor) {
+        this.descriptor = descriptor;
     }
 
     /** The two ends of a pipe. */
@@ -57,7 +57,7 @@ public final class NativeFile implements AutoCloseable {
         return new NativeFile(1);
     }
 
-    /** An empty file to append to, in the temporary folder. It has no name, so not even a kill leaves it behind. */
+    /** An empty file to append to, in the temporary folder. It is unlinked, so not even a kill leaves it behind. */
     public static NativeFile temporaryFile() throws IOException {
         Path file = Files.createTempFile("throttlelab-", ".lab");
         try {
@@ -69,31 +69,31 @@ public final class NativeFile implements AutoCloseable {
 
     /** A name by which this process can open the same file or pipe again. */
     public File path() {
-        return new File("/proc/self/fd/" + number);
+        return new File("/proc/self/fd/" + descriptor);
     }
 
     /** Blocks until there is something to read; returns how much, or 0 at the end. */
     public long read(long address, long bytes) {
-        return check("read", read(number, address, bytes));
+        return check("read", read(descriptor, address, bytes));
     }
 
     public void write(long address, long bytes) {
-        checkWhole("write", write(number, address, bytes), bytes);
+        checkWhole("write", write(descriptor, address, bytes), bytes);
     }
 
     /** Writes {@code count} buffers, {@code bytes} in all, from an array of (address, length) pairs. */
     public void writeGathered(long pairs, int count, long bytes) {
-        checkWhole("writev", writev(number, pairs, count), bytes);
+        checkWhole("writev", writev(descriptor, pairs, count), bytes);
     }
 
     public void truncate() {
-        check("ftruncate", ftruncate(number, 0));
+        check("ftruncate", ftruncate(descriptor, 0));
     }
 
     /** Writes the file to its device and drops it from the page cache, where the file system has a device. */
     public void evict() {
-        check("fsync", fsync(number));
-        int errno = posix_fadvise(number, 0, 0, POSIX_FADV_DONTNEED);
+        check("fsync", fsync(descriptor));
+        int errno = posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
         if (errno != 0) {
             throw SystemCallException.of("posix_fadvise", errno);
         }
@@ -102,12 +102,12 @@ public final class NativeFile implements AutoCloseable {
     @Override
     public void close() {
         if (open.getAndSet(false)) {
-            check("close", close(number));
+            check("close", close(descriptor));
         }
     }
 
-    int number() {
-        return number;
+    int descriptor() {
+        return descriptor;
     }
 
     private static void checkWhole(String call, long written, long bytes) {

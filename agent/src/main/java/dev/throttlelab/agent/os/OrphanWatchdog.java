@@ -6,11 +6,11 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.util.concurrent.Callable;
 
-/** Ends an agent once what it serves is gone, so that nothing runs on unattended. It costs no CPU while it waits. */
+/** Ends an agent once its controller or parent is gone, so that nothing runs on unattended. It costs no CPU while it waits. */
 public final class OrphanWatchdog {
     private OrphanWatchdog() {}
 
-    /** Holds a silent connection to a control agent at {@code host:port}, and exits when that closes or cannot be made. */
+    /** Holds an idle connection to a control agent at {@code host:port}, and exits when that closes or cannot be made. */
     public static void watchAgent(String address) {
         int colon = address.lastIndexOf(':');
         watch(() -> {
@@ -36,15 +36,14 @@ public final class OrphanWatchdog {
     }
 
     private static void watch(Callable<Long> untilGone) {
-        Threads.daemon("lifeline", () -> {
-                    try {
-                        untilGone.call();
-                        System.err.println("The run is over; stopping.");
-                    } catch (Exception e) {
-                        System.err.println("The run is out of reach (" + e.getMessage() + "); stopping.");
-                    }
-                    Runtime.getRuntime().halt(0);
-                })
-                .start();
+        Threads.start("orphan-watchdog", () -> {
+            try {
+                untilGone.call();
+                System.err.println("The run is over; stopping.");
+            } catch (Exception e) {
+                System.err.println("The run is out of reach (" + e.getMessage() + "); stopping.");
+            }
+            Runtime.getRuntime().halt(0);
+        });
     }
 }

@@ -1,25 +1,55 @@
 package dev.throttlelab.agent.os;
 
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 
-/** What threads of every role have in common. */
+/** Starts the agent's background threads. They are daemons, so none keeps its JVM alive. */
 public final class Threads {
     private static final long SHORT_SLICE_NANOS = 100_000;
 
     private Threads() {}
 
-    /** A thread, not yet started, that does not keep its JVM alive. */
-    public static Thread daemon(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        return thread;
-    }
-
     public static ThreadFactory daemons(String name) {
-        return task -> daemon(name, task);
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 
-    /** Lets the calling thread run as soon as it wakes, where it would wait out the slice of whatever has the CPU. */
+    /** Runs a task on a new thread, so that a nice value or an affinity that the task sets ends with it. */
+    public static <T> CompletableFuture<T> call(String name, Callable<T> task) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        start(name, () -> {
+            try {
+                result.complete(task.call());
+            } catch (Throwable e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result;
+    }
+
+    /** Found by reflection, since the agent is built for Java 17. */
+    public static ThreadFactory virtual() {
+        try {
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            return (ThreadFactory) Class.forName("java.lang.Thread$Builder")
+                    .getMethod("factory")
+                    .invoke(builder);
+        } catch (ReflectiveOperationException e) {
+            int release = Runtime.version().feature();
+            throw new IllegalStateException(
+                    "virtual threads need Java 21 or later, and this agent runs on " + release, e);
+        }
+    }
+
+    public static void start(String name, Runnable task) {
+        daemons(name).newThread(task).start();
+    }
+
+    /** Lets the calling thread preempt others when it wakes, instead of waiting for their time slice to end. */
     public static void wakePromptly() {
         try {
             if (System.getProperty("os.name").equals("Linux")) {

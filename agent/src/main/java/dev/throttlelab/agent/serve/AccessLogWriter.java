@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The access log. Its file has no name once it is open, so nothing is left behind however the server ends. */
+/** The access log. Its file is unlinked once it is open, so nothing is left behind however the server ends. */
 final class AccessLogWriter {
     private static final int BUFFER_BYTES = 64 * 1024;
 
@@ -27,7 +27,7 @@ final class AccessLogWriter {
         }
     }
 
-    /** For the event loop alone. */
+    /** Only the event loop may call this. */
     void record(HttpServerRequest request) {
         try {
             out.write((System.currentTimeMillis() + " " + request.method() + " " + request.path() + " 200\n")

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.protocol.ServeOrder;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -20,9 +21,9 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Answers any path after burning the ordered CPU time. Nothing in a request can change how much. */
+/** Answers any path after burning the configured CPU time. Nothing in a request can change how much. */
 public final class BurnEndpoint {
-    /** Requests at work or waiting for a thread; beyond this they are refused, so that memory stays bounded. */
+    /** The most requests that may be running or waiting for a thread; beyond this they are refused, so that memory stays bounded. */
     private static final int MAX_PENDING = 20_000;
 
     private static final int WARM_REQUESTS = 400;
@@ -30,7 +31,7 @@ public final class BurnEndpoint {
     private static final Buffer BODY = Buffer.buffer("ok\n");
 
     private final ServeOrder order;
-    private final CpuBurner burn;
+    private final CpuBurner burner;
     private final @Nullable Executor workers;
     private final @Nullable AccessLogWriter log;
     private volatile long burnNanos = WARM_BURN_NANOS;
@@ -41,17 +42,17 @@ public final class BurnEndpoint {
             throw new IllegalArgumentException("a request may burn " + ServeOrder.MAX_BURN.toSeconds() + " s at most");
         }
         this.order = order;
-        this.burn = new CpuBurner(order.threading() == ServeOrder.Threading.VIRTUAL);
+        this.burner = new CpuBurner(order.threading() == ServeOrder.Threading.VIRTUAL);
         this.workers = workers(order);
         this.log = order.accessLog() == ServeOrder.AccessLog.NONE
                 ? null
                 : new AccessLogWriter(order.accessLog() == ServeOrder.AccessLog.BUFFERED);
     }
 
-    /** For one event loop. */
+    /** Only one event loop may call this. */
     public void handle(HttpServerRequest request) {
         if (workers == null) {
-            burn.spend(burnNanos);
+            burner.spend(burnNanos);
             respond(request);
         } else if (pending >= MAX_PENDING) {
             request.response().setStatusCode(503).end();
@@ -59,8 +60,8 @@ public final class BurnEndpoint {
             pending++;
             Context loop = requireNonNull(Vertx.currentContext());
             workers.execute(() -> {
-                burn.spend(burnNanos);
-                loop.runOnContext(burnt -> {
+                burner.spend(burnNanos);
+                loop.runOnContext(ignored -> {
                     pending--;
                     respond(request);
                 });
@@ -69,7 +70,7 @@ public final class BurnEndpoint {
     }
 
     /**
-     * Sends itself requests with a token burn until their path is compiled, since a cold one costs milliseconds more.
+     * Sends itself requests with a minimal burn until their code is compiled, since a cold one costs milliseconds more.
      * Then the real burn applies, and any neighbor starts.
      */
     public void warmUp(int port) throws IOException {
@@ -106,21 +107,13 @@ public final class BurnEndpoint {
             case POOL ->
                 Executors.newFixedThreadPool(
                         requireNonNullElse(order.threads(), Runtime.getRuntime().availableProcessors()), named);
-            case PER_REQUEST -> work -> named.newThread(work).start();
-            case VIRTUAL -> virtualThreads();
+            case PER_REQUEST -> threadPerTask(named);
+            case VIRTUAL -> threadPerTask(Threads.virtual());
             case EVENT_LOOP -> null;
         };
     }
 
-    private static Executor virtualThreads() {
-        try {
-            return (Executor)
-                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(
-                    "virtual threads need Java 21 or later, and this agent runs on "
-                            + Runtime.version().feature(),
-                    e);
-        }
+    private static Executor threadPerTask(ThreadFactory threads) {
+        return work -> threads.newThread(work).start();
     }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.lab.LabKind;
-import dev.throttlelab.api.lab.LabSettings;
+import dev.throttlelab.api.lab.LabSetting;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.Collections;
 import java.util.List;
@@ -37,20 +37,20 @@ class LabFindingsTest {
 
     @Test
     void spinSetsItsCpuTimeBesideWhatTheLimitsAllow() {
-        List<WorkerResult> shifts = List.of(
+        List<WorkerResult> results = List.of(
                 new WorkerResult(90, 3 * SECOND, SECOND * 3 / 4, 0, 49),
                 new WorkerResult(110, 3 * SECOND, SECOND * 3 / 4, 1, 48));
-        LabOutcome outcome = SpinLab.outcome(shifts, 3 * SECOND, HALF_A_CPU);
+        LabOutcome outcome = SpinLab.outcome(results, 3 * SECOND, HALF_A_CPU);
         assertThat(outcome.figures()).contains(entry("iterations", 200.0), entry("mean_slice_ms", 15.0));
         assertThat(outcome.finding()).contains("close to the 1,500 ms", "more than 10% from", "were 1 of 98");
-        assertThat(SpinLab.outcome(shifts, 3 * SECOND, TWO_CORES).finding()).contains("75% below the 6,000 ms");
+        assertThat(SpinLab.outcome(results, 3 * SECOND, TWO_CORES).finding()).contains("75% below the 6,000 ms");
     }
 
     @ParameterizedTest
     @CsvSource({"1, 100, 100% above", "2, 100, 100% above", "4, 200, close to", "8, 400, 50% below"})
     void fixedWorkShouldTakeLongerOnlyBeyondTheCores(int threads, double expected, String words) {
-        WorkerResult shift = new WorkerResult(1, SECOND / 5, SECOND / 10, 0, 0);
-        LabOutcome outcome = FixedWorkLab.outcome(Collections.nCopies(threads, shift), SECOND / 10, TWO_CORES);
+        WorkerResult result = new WorkerResult(1, SECOND / 5, SECOND / 10, 0, 0);
+        LabOutcome outcome = FixedWorkLab.outcome(Collections.nCopies(threads, result), SECOND / 10, TWO_CORES);
         assertThat(outcome.expected()).containsEntry("elapsed_ms", expected);
         assertThat(outcome.finding()).contains(words);
     }
@@ -58,12 +58,15 @@ class LabFindingsTest {
     @Test
     void pingPongSubtractsTheBridgeAndSplitsTheRest() {
         LabOutcome outcome = PingPongLab.outcome(
-                new PingPong.Score(10_500_000, 1000, 0), 1000, new PingPongLab.Parts(500, 2500, 5000), 2);
+                new PingPong.Result(10_500_000, 1000, 0), 1000, new PingPongLab.Parts(500, 2500, 5000), 2);
         assertThat(outcome.figures())
                 .contains(entry("round_trip_us", 10.0), entry("empty_round_trip_us", 2.0), entry("excess_us", 3.0));
         assertThat(outcome.finding()).contains("though theory expects 2", "leaves 3 µs");
         assertThat(PingPongLab.outcome(
-                                new PingPong.Score(5_000_000, 2000, 0), 1000, new PingPongLab.Parts(500, 2500, 5000), 2)
+                                new PingPong.Result(5_000_000, 2000, 0),
+                                1000,
+                                new PingPongLab.Parts(500, 2500, 5000),
+                                2)
                         .finding())
                 .contains("close to theory's 2", "lost in the noise");
     }
@@ -71,15 +74,15 @@ class LabFindingsTest {
     @Test
     void aHeadlineThatIsNotPositiveFailsTheLab() {
         assertThatThrownBy(() ->
-                        PingPongLab.outcome(new PingPong.Score(400, 2, 0), 1, new PingPongLab.Parts(500, 400, 0), 2))
+                        PingPongLab.outcome(new PingPong.Result(400, 2, 0), 1, new PingPongLab.Parts(500, 400, 0), 2))
                 .hasMessageContaining("no positive round_trip_us");
     }
 
     @ParameterizedTest
     @CsvSource({"0, 50%", "5, 24.7%", "10, 9.7%", "15, 3.4%", "19, 1.4%"})
     void theExpectedShareFollowsTheKernelsWeights(int nice, String share) {
-        LabOutcome outcome =
-                NiceRaceLab.outcome(new NiceRaceLab.Runner(0, 100, 1), new NiceRaceLab.Runner(nice, 300, 3));
+        LabOutcome outcome = NiceRaceLab.outcome(
+                new NiceRaceLab.ProcessResult(0, 100, 1), new NiceRaceLab.ProcessResult(nice, 300, 3));
         assertThat(outcome.finding()).contains("got 75%", "above the " + share);
     }
 
@@ -141,9 +144,9 @@ class LabFindingsTest {
 
     @Test
     void aMultipleOfTheCoresIsBoundedToo() {
-        assertThat(LabSettings.threadCount(settings("threads=2x"), LabSettings.SPIN_THREADS, 10))
+        assertThat(LabSetting.SPIN_THREADS.threadCount(settings("threads=2x"), 10))
                 .isEqualTo(20);
-        assertThatThrownBy(() -> LabSettings.threadCount(settings("threads=100x"), LabSettings.SPIN_THREADS, 64))
+        assertThatThrownBy(() -> LabSetting.SPIN_THREADS.threadCount(settings("threads=100x"), 64))
                 .hasMessageContaining("6400 threads");
     }
 }

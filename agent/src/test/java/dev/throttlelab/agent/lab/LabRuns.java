@@ -2,6 +2,8 @@ package dev.throttlelab.agent.lab;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.throttlelab.agent.os.ChildJvm;
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.LabOutcome;
 import java.util.Arrays;
@@ -25,8 +27,8 @@ final class LabRuns {
 
     /** In this JVM, with every thread and process of the lab on one CPU. */
     static LabOutcome runOnOneCpu(String kind, String... settings) throws Exception {
-        return LabThreads.start("test", () -> {
-                    LabThreads.pinToOneCpu();
+        return Threads.call("test", () -> {
+                    Libc.pinToOneCpu();
                     return run(kind, settings);
                 })
                 .get();
@@ -36,9 +38,7 @@ final class LabRuns {
     static LabOutcome runInNewJvm(String kind, String... settings) throws Exception {
         List<String> options = LabKind.named(kind).orElseThrow().jvmOptions(settings(settings));
         String[] args = Stream.concat(Stream.of(kind), Stream.of(settings)).toArray(String[]::new);
-        Process jvm = new ProcessBuilder(ChildJvm.command(options, LabRuns.class, args))
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        Process jvm = ChildJvm.builder(options, LabRuns.class, args).start();
         return JSON.readValue(jvm.getInputStream(), LabOutcome.class);
     }
 

@@ -60,13 +60,11 @@ class ScheduleTest {
             @ForAll @IntRange(min = 1, max = 3) int loops) {
         Map<Long, Long> byIndex = new TreeMap<>();
         for (int part = 0; part < replicas * drivers * loops; part++) {
-            ScheduleShard share = new ScheduleShard(
-                    part % replicas, replicas, part / replicas % drivers, drivers, part / replicas / drivers, loops);
-            for (Schedule.Cursor cursor = share.first(schedule);
-                    cursor.dueNanos() != Schedule.END;
-                    share.advance(cursor)) {
+            for (Schedule.Cursor cursor = schedule.cursor(part, (long) replicas * drivers * loops);
+                    cursor.hasRequest();
+                    cursor.advance()) {
                 assertThat(byIndex.put(cursor.index(), cursor.dueNanos())).isNull();
-                assertThat(cursor.index() % replicas).isEqualTo(share.replica());
+                assertThat(cursor.index() % replicas).isEqualTo(part % replicas);
             }
         }
         assertThat(List.copyOf(byIndex.values())).isEqualTo(dues(schedule));

@@ -19,6 +19,6 @@ class SlowestRequestsTest {
                 .filter(slow -> slow.rankNanos() >= scheduled * 99 / 100)
                 .count();
         assertThat(slowest.kept()).hasSizeLessThanOrEqualTo(10_000);
-        assertThat(inTail * SlowestRequests.stride(scheduled)).isCloseTo(scheduled / 100, withinPercentage(6));
+        assertThat(inTail * slowest.stride()).isCloseTo(scheduled / 100, withinPercentage(6));
     }
 }

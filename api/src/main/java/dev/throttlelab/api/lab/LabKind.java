@@ -11,13 +11,13 @@ import java.util.stream.Stream;
  * holds the workloads. Settings arrive complete and in canonical text.
  */
 public enum LabKind {
-    CPU_INFO(LabSettings.PROCESSORS),
-    SPIN(LabSettings.SPIN_THREADS, LabSettings.DURATION),
-    FIXED_WORK(LabSettings.FIXED_WORK_THREADS),
-    PING_PONG(LabSettings.ROUNDS, LabSettings.BETWEEN, LabSettings.WORKING_SET),
-    NICE_RACE(LabSettings.NICE, LabSettings.DURATION),
-    THREAD_NICE(LabSettings.SET),
-    WRITES(LabSettings.MODE),
+    CPU_INFO(LabSetting.PROCESSORS),
+    SPIN(LabSetting.SPIN_THREADS, LabSetting.DURATION),
+    FIXED_WORK(LabSetting.FIXED_WORK_THREADS),
+    PING_PONG(LabSetting.ROUNDS, LabSetting.BETWEEN, LabSetting.WORKING_SET),
+    NICE_RACE(LabSetting.NICE, LabSetting.DURATION),
+    THREAD_NICE(LabSetting.SET),
+    WRITES(LabSetting.MODE),
     COSTS;
 
     private static final int FIRST_VIRTUAL_THREAD_RELEASE = 21;
@@ -54,8 +54,8 @@ public enum LabKind {
         if (usesVirtualThreads(values)) {
             return List.of("-Djdk.virtualThreadScheduler.parallelism=1", "-Djdk.virtualThreadScheduler.maxPoolSize=1");
         }
-        return this == CPU_INFO && values.containsKey(LabSettings.PROCESSORS.name())
-                ? List.of("-XX:ActiveProcessorCount=" + LabSettings.number(values, LabSettings.PROCESSORS))
+        return this == CPU_INFO && values.containsKey(LabSetting.PROCESSORS.name())
+                ? List.of("-XX:ActiveProcessorCount=" + LabSetting.PROCESSORS.number(values))
                 : List.of();
     }
 
@@ -66,8 +66,7 @@ public enum LabKind {
                     .formatted(FIRST_VIRTUAL_THREAD_RELEASE, javaRelease));
         }
         if (this == PING_PONG
-                && LabSettings.number(values, LabSettings.ROUNDS) * LabSettings.number(values, LabSettings.WORKING_SET)
-                        > MAX_TOUCHED_GIB << 30) {
+                && LabSetting.ROUNDS.number(values) * LabSetting.WORKING_SET.number(values) > MAX_TOUCHED_GIB << 30) {
             return Optional.of("lab.rounds times lab.working_set is over %s GiB, which would take minutes; lower either"
                     .formatted(MAX_TOUCHED_GIB));
         }
@@ -75,6 +74,6 @@ public enum LabKind {
     }
 
     private boolean usesVirtualThreads(Map<String, String> values) {
-        return this == PING_PONG && "virtual".equals(values.get(LabSettings.BETWEEN.name()));
+        return this == PING_PONG && "virtual".equals(values.get(LabSetting.BETWEEN.name()));
     }
 }

@@ -47,22 +47,29 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
         return profile.count();
     }
 
-    /** A cursor on the first request. */
+    /** A cursor over every request, positioned on the first. */
     public Cursor cursor() {
-        return new Cursor(this);
+        return cursor(0, 1);
+    }
+
+    /** A cursor over one sender's share: request {@code first}, and every {@code stride}th one after it. */
+    public Cursor cursor(long first, long stride) {
+        return new Cursor(this, first, stride);
     }
 
     /** Walks a schedule in constant memory, without allocating. It is not thread-safe. */
     public static final class Cursor {
         private final LongSupplier dueTimes;
         private final long count;
+        private final long stride;
         private final long lastNanos;
         private final double[] cumulativeWeights;
         private final long requestSeed;
         private long index = -1;
         private long dueNanos;
 
-        private Cursor(Schedule schedule) {
+        private Cursor(Schedule schedule, long first, long stride) {
+            this.stride = stride;
             dueTimes = schedule.profile.dueTimes(schedule.seed);
             count = schedule.count();
             lastNanos = schedule.durationNanos() - 1;
@@ -70,7 +77,7 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
                     schedule.weights.stream().mapToDouble(Double::doubleValue).toArray();
             Arrays.parallelPrefix(cumulativeWeights, Double::sum);
             requestSeed = IndexedRandom.bits(schedule.seed, REQUEST_STREAM);
-            advance();
+            skip(first + 1);
         }
 
         /** False once the cursor has passed the last request. */
@@ -101,11 +108,12 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
         }
 
         public void advance() {
-            if (++index < count) {
-                dueNanos = Math.min(dueTimes.getAsLong(), lastNanos);
-            } else {
-                index = count;
-                dueNanos = END;
+            skip(stride);
+        }
+
+        private void skip(long requests) {
+            for (long i = 0; i < requests && index < count; i++) {
+                dueNanos = ++index < count ? Math.min(dueTimes.getAsLong(), lastNanos) : END;
             }
         }
     }

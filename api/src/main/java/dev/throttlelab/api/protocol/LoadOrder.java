@@ -1,6 +1,7 @@
 package dev.throttlelab.api.protocol;
 
 import dev.throttlelab.api.load.Schedule;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,13 @@ public record LoadOrder(
         Map<String, Values> values,
         List<Request> requests) {
 
+    /** An order for a single driver to repeat {@code GET /}. */
+    public static LoadOrder ofGet(Endpoint endpoint, Schedule schedule, Duration timeout, int connections) {
+        List<Request> get = List.of(Request.get("/"));
+        return new LoadOrder(
+                List.of(endpoint), schedule, schedule, timeout.toNanos(), connections, 0, 1, List.of(), Map.of(), get);
+    }
+
     /**
      * One kind of request, with {@code {{name}}} placeholders.
      *
@@ -46,8 +54,15 @@ public record LoadOrder(
         }
     }
 
-    /** What a variable is drawn from: {@code choices}, or when there are none, a closed range. */
-    public record Values(long first, long last, List<String> choices) {}
+    /** What a variable is drawn from: {@code choices}, or if there are none, the whole numbers in a closed range. */
+    public record Values(long first, long last, List<String> choices) {
+        /** The value that 64 random bits select. */
+        public String pick(long bits) {
+            return choices.isEmpty()
+                    ? Long.toString(first + Long.remainderUnsigned(bits, last - first + 1))
+                    : choices.get((int) Long.remainderUnsigned(bits, choices.size()));
+        }
+    }
 
     /** What the setup requests captured, by value, so that the controller can keep it out of what it stores. */
     public record Captured(Map<String, String> nameByValue) {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
@@ -59,7 +60,7 @@ final class CellBuilder {
             Settings cell,
             Load.@Nullable Tls tls,
             List<Load.Request> setup,
-            Map<String, Load.Values> values,
+            Map<String, LoadOrder.Values> values,
             List<Load.Request> requests) {
         return new Load(
                 profile(cell),

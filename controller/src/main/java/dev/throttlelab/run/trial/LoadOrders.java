@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.Cell;
@@ -13,13 +14,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Turns a cell's load into what drivers are told. This is where secrets leave their placeholders. */
+/** Turns a cell's load into the drivers' orders. This is where placeholders are replaced by the secrets' values. */
 final class LoadOrders {
     private LoadOrders() {}
 
     static Endpoint endpoint(Cell cell, Replica replica) {
         Load.Tls tls = cell.load().tls();
-        String usualName = cell.target() instanceof Target.Url ? replica.host() : "localhost";
+        String defaultName = cell.target() instanceof Target.Url ? replica.host() : "localhost";
         return new Endpoint(
                 replica.host(),
                 replica.port(),
@@ -27,24 +28,21 @@ final class LoadOrders {
                 tls == null
                         ? null
                         : new Endpoint.Tls(
-                                requireNonNullElse(tls.serverName(), usualName), tls.caPem(), tls.insecure()));
+                                requireNonNullElse(tls.serverName(), defaultName), tls.caPem(), tls.insecure()));
     }
 
     static LoadOrder load(Load load, int repetition, List<Endpoint> endpoints, int driver, int drivers) {
-        Map<String, LoadOrder.Values> values = new LinkedHashMap<>();
-        load.values()
-                .forEach((name, from) ->
-                        values.put(name, new LoadOrder.Values(from.first(), from.last(), from.choices())));
+        Schedule window = load.schedule(repetition);
         return new LoadOrder(
                 endpoints,
-                load.schedule(repetition).warmup(load.warmup()),
-                load.schedule(repetition),
+                window.warmup(load.warmup()),
+                window,
                 load.timeout().toNanos(),
                 load.connections(),
                 driver,
                 drivers,
                 load.setup().stream().map(LoadOrders::request).toList(),
-                values,
+                load.values(),
                 load.requests().stream().map(LoadOrders::request).toList());
     }
 

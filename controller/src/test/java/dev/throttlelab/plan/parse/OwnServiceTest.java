@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
@@ -94,7 +95,7 @@ class OwnServiceTest {
         Files.write(folder.resolve("b.bin"), new byte[] {-1, 0});
         Cell before = read(plan);
         assertThat(before.load().values().values())
-                .extracting(Load.Values::choices)
+                .extracting(LoadOrder.Values::choices)
                 .containsExactly(List.of("a", "b"), List.of("a", "b"));
         assertThat(before.load().requests().get(0).binaryBody()).isEqualTo("/wA=");
         Files.writeString(folder.resolve("b.bin"), "other");

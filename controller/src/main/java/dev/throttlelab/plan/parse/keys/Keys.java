@@ -12,11 +12,11 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
@@ -247,7 +247,7 @@ public final class Keys {
             null,
             LOADED,
             "Requests sent once, in order, before warm-up.");
-    public static final Key<Load.Values> VALUES = PLAN.add(
+    public static final Key<LoadOrder.Values> VALUES = PLAN.add(
             "load.values.*",
             RequestValueTypes.VALUES,
             null,

@@ -69,8 +69,8 @@ public final class LabKeys {
         for (LabSetting setting : lab.settings()) {
             Key<YamlNode> key = Keys.LAB_SETTING.named(setting.name());
             YamlNode node = cell.find(key);
-            if (node == null && setting.fallback() != null) {
-                node = YamlNode.Scalar.of(setting.fallback(), SourceLocation.DEFAULT);
+            if (node == null && setting.defaultText() != null) {
+                node = YamlNode.Scalar.of(setting.defaultText(), SourceLocation.DEFAULT);
             }
             if (node != null) {
                 cell.put(key.name(), reading.read(key.name(), shapeOf(setting), node));
@@ -117,7 +117,7 @@ public final class LabKeys {
             case SIZE -> ValueTypes.size(setting.min(), setting.max());
             case CHOICE -> ValueTypes.choice(setting.choices());
         };
-        return setting.fallback() == null ? shape.or("none", "auto") : shape;
+        return setting.defaultText() == null ? shape.or("none", "auto") : shape;
     }
 
     private static String threads(String text, LabSetting setting) {

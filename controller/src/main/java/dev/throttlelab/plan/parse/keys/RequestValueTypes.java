@@ -2,8 +2,8 @@ package dev.throttlelab.plan.parse.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -72,7 +72,7 @@ final class RequestValueTypes {
                 return ParsedValue.of(pem, file.label(path), node);
             });
 
-    static final ValueType<Load.Values> VALUES = new ValueType<>(
+    static final ValueType<LoadOrder.Values> VALUES = new ValueType<>(
             Form.LIST,
             ValueType.anyOf(List.of(
                     ValueTypes.STRING,
@@ -129,7 +129,7 @@ final class RequestValueTypes {
         }
     }
 
-    private static ParsedValue<Load.Values> values(YamlNode node, ParseContext reading) {
+    private static ParsedValue<LoadOrder.Values> values(YamlNode node, ParseContext reading) {
         if (node instanceof YamlNode.Sequence list) {
             List<String> choices = list.items().stream()
                     .map(item ->
@@ -154,7 +154,7 @@ final class RequestValueTypes {
         if (range.matches()) {
             long first = NumberParser.whole(range.group(1), -RANGE_BOUND, RANGE_BOUND);
             long last = NumberParser.whole(range.group(2), first, RANGE_BOUND);
-            return ParsedValue.of(new Load.Values(first, last, List.of()), first + ".." + last, node);
+            return ParsedValue.of(new LoadOrder.Values(first, last, List.of()), first + ".." + last, node);
         }
         if (!Files.exists(reading.resolve(text))) {
             throw new BadPlanException("there is no file " + reading.resolve(text)
@@ -163,7 +163,7 @@ final class RequestValueTypes {
         return lines(text, node, reading);
     }
 
-    private static ParsedValue<Load.Values> lines(String path, YamlNode node, ParseContext reading) {
+    private static ParsedValue<LoadOrder.Values> lines(String path, YamlNode node, ParseContext reading) {
         InputFile file = reading.file(path);
         return choices(
                 file.text(path)
@@ -175,10 +175,10 @@ final class RequestValueTypes {
                 node);
     }
 
-    private static ParsedValue<Load.Values> choices(List<String> choices, String text, YamlNode node) {
+    private static ParsedValue<LoadOrder.Values> choices(List<String> choices, String text, YamlNode node) {
         if (choices.isEmpty()) {
             throw new BadPlanException("has no values to draw from; give at least one");
         }
-        return ParsedValue.of(new Load.Values(0, 0, choices), text, node);
+        return ParsedValue.of(new LoadOrder.Values(0, 0, choices), text, node);
     }
 }
