@@ -3,6 +3,8 @@ package dev.throttlelab.cli;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.analysis.history.HistoryBuilder;
 import dev.throttlelab.analysis.history.RunDigest;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
@@ -20,6 +22,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,7 +30,7 @@ import java.util.Optional;
 final class HistoryLoader extends SimpleFileVisitor<Path> {
     private final Path root;
     private final List<HistoryBuilder.Stored> runs = new ArrayList<>();
-    private final List<String> skipped = new ArrayList<>();
+    private final List<Diagnostic> skipped = new ArrayList<>();
 
     private HistoryLoader(Path root) {
         this.root = root;
@@ -44,7 +47,11 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
                 throw new BadPlanException(folder + " holds no runs, at any depth");
             }
             return HistoryBuilder.of(
-                    loader.runs, loader.skipped.stream().sorted().toList());
+                    loader.runs,
+                    loader.skipped.stream()
+                            .sorted(Comparator.comparing(
+                                    each -> String.valueOf(each.arguments().get(0))))
+                            .toList());
         } catch (IOException e) {
             throw new StoreException("cannot list " + folder + ": " + e.getMessage(), e);
         }
@@ -54,7 +61,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
         if (!RunFolder.holdsRun(path)) {
             if (Files.exists(path.resolve(RunFolder.SUMMARY)) && Files.exists(path.resolve(RunFolder.PLAN))) {
-                skipped.add(nameOf(path) + ": it has lost its " + RunFolder.MANIFEST);
+                skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "it has lost its " + RunFolder.MANIFEST));
             }
             return FileVisitResult.CONTINUE;
         }
@@ -63,17 +70,18 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             Instant unused = Instant.parse(digest.startedAt());
             runs.add(new HistoryBuilder.Stored(nameOf(path), digest));
         } catch (StoreException | BadPlanException e) {
-            skipped.add(nameOf(path) + ": " + String.valueOf(e.getMessage()).replace(path + File.separator, ""));
+            skipped.add(Code.RUN_SKIPPED.with(
+                    nameOf(path), String.valueOf(e.getMessage()).replace(path + File.separator, "")));
         } catch (IOException | RuntimeException e) {
             // One run with damaged files must not hide the history of the others.
-            skipped.add(nameOf(path) + ": its files are not those that a run writes");
+            skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "its files are not those that a run writes"));
         }
         return FileVisitResult.SKIP_SUBTREE;
     }
 
     @Override
     public FileVisitResult visitFileFailed(Path path, IOException failure) {
-        skipped.add(nameOf(path) + ": it cannot be read");
+        skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "it cannot be read"));
         return FileVisitResult.CONTINUE;
     }
 

@@ -140,8 +140,21 @@ public enum Code {
             "[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "
                     + "{3,millis} without it."),
 
-    // The model, searches and comparisons.
-    MODEL_NOTE(INFO, "{0}"),
+    // The model.
+    OVERHEAD_UNKNOWN(
+            INFO,
+            "A request is assumed to cost only its burn. A real one costs a little more, which matters near "
+                    + "the quota; --from RUN supplies the difference."),
+    OVERHEAD_MEASURED(INFO, "A request is assumed to cost its burn plus the measured {0,millis}."),
+    SERVICE_FITTED(
+            INFO,
+            "From the stored run, a request takes {0,millis} of CPU with a spread of {1,percent} and then "
+                    + "waits {2,millis}[ with a spread of {3,percent}], and the service uses [at most {4,CPU} at a "
+                    + "time][{5}every CPU that it has]."),
+    SERVICE_DIFFERS(
+            INFO,
+            "The stored run's target or requests differ from the plan's; the model assumes that they cost the"
+                    + " same."),
     FASTER_THAN_MODEL(
             INFO,
             "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
@@ -156,6 +169,92 @@ public enum Code {
                     + "requests failed that succeed in the model."),
     MODEL_FAR_IN_MORE_CELLS(INFO, "The model is far from the measured p99 in {0,more cell}."),
     CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a neighbor"),
+
+    // A search's answer. Runs store these. A value that was tried is given with its unit.
+    ANSWER_CONFIRMED(INFO, "{0} met {1}, confirmed on {2,count} requests that the search had not seen."),
+    ANSWER_UNCERTAIN(
+            WARNING,
+            "{0} met {1}, but is not confirmed: even there, at the end of the range, the 95% interval does "
+                    + "not stay within the goals."),
+    ANSWER_UNMEASURABLE(WARNING, "{0} met {1}, but is not confirmed: the confirmation could not be measured."),
+    ANSWER_OUT_OF_BUDGET(
+            WARNING,
+            "{0} met {1}, but is not confirmed: the budget ran out. It needs about {2} longer, so a "
+                    + "search.budget of at least {3}."),
+    ANSWER_STOPPED(
+            WARNING,
+            "{0} met {1}, but is not confirmed: the run stopped before the search ended; `throttlelab resume`"
+                    + " continues it."),
+    NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
+    MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but with too little margin for a 95% interval."),
+    RANGE_ENDED(INFO, "The range ends at {0}, so nothing beyond that was tried."),
+    NO_MISS_SEEN(INFO, "No value was seen to miss the goals, so the true boundary may lie well beyond this one."),
+    SEARCH_STOPPED(
+            WARNING, "No answer yet: the run stopped before the search ended; `throttlelab resume` continues it."),
+    SEARCH_OUT_OF_BUDGET(WARNING, "No answer: the budget ran out before a trial was valid."),
+    SEARCH_UNMEASURABLE(WARNING, "No answer: a trial that the search needs could not be measured."),
+    NOTHING_IN_RANGE(
+            WARNING, "Nothing in range ([{0,plain} to {1}][{2} or more]) meets the goals: even {3} missed {4}."),
+    VALUE_UNMEASURABLE(WARNING, "{0} could not be measured, so it neither met nor missed the goals[: {1}]"),
+    MISSED_BY_OWN_CPU(INFO, "One request's CPU time, {0,millis}, already exceeds the goal {1}."),
+    MISSED_BY_FAILURES(INFO, "{0,percent} of requests failed ({1}), and a failure counts as the timeout."),
+    MISSED_WITHOUT_COUNTERS(INFO, "Without the target's counters the cause is unknown; if it is the load, {0}."),
+    MISSED_BY_QUOTA(INFO, "The slowest requests spent {0,percent} of their time frozen by the quota; {1}."),
+    MISSED_BY_BUSY_CPUS(
+            INFO,
+            "The load keeps {0} of {1,CPU} busy, so requests queue for one; it needs more cores or more "
+                    + "replicas."),
+    MISSED_BY_OTHER_CAUSE(
+            INFO,
+            "The target used {0} CPUs and was throttled in {1,percent} of periods, so the quota is not the "
+                    + "main cause: look at its threads, its locks and what it waits for."),
+    WIDEN_CPU_RANGE(INFO, "raise search.to, or add replicas"),
+    WIDEN_RATE_RANGE(INFO, "lower search.from, or raise the limit"),
+    IN_THE_MODEL(INFO, "In the model: {0}"),
+    ALTERNATIVE(INFO, "With {0}, the model expects a {1} of {2,millis} in place of {3,millis}."),
+    BURST_ALLOWANCE(INFO, "a burst allowance of {0,millis}"),
+    SHORTER_PERIOD(INFO, "a period of {0,millis}[{1} and no burst]"),
+    FEWER_THREADS(INFO, "{0,worker thread}"),
+    WHOLE_CPUS(INFO, "{0,whole CPU} and no quota[{1} for each replica]"),
+
+    // Comparisons and histories.
+    NOTHING_COMPARED(WARNING, "No cells could be compared."),
+    REGRESSION_FOUND(INFO, "A regression was found: {0}."),
+    NO_REGRESSION_FOUND(INFO, "No regression was found: {0}."),
+    VERDICT_COUNT(INFO, "{0,cell} {1}"),
+    MACHINES_DIFFER(
+            WARNING,
+            "The runs were made on different kinds of machine, which may explain every difference. A plan's "
+                    + "baseline compares old and new within one run."),
+    SEARCH_COMPARED(
+            INFO,
+            "A search is compared only at the values that both runs tried; `throttlelab history` follows its "
+                    + "answer."),
+    BASE_DAMAGED(WARNING, "In the base, {0}."),
+    NEW_RUN_DAMAGED(WARNING, "In the new run, {0}."),
+    BASE_UNMEASURED(WARNING, "The base has no valid trial of this cell."),
+    BASE_INCOMPLETE(WARNING, "The base is {0}, with {1,valid trial}."),
+    NO_COMMON_FIGURE(WARNING, "The two have no figure in common."),
+    SINGLE_TRIALS(WARNING, "One trial per side cannot show how much trials differ; use 3 repetitions or more."),
+    FIGURES_COMPARED(INFO, "{0}."),
+    FIGURE_HELD(INFO, "{0} held"),
+    FIGURE_ROSE(INFO, "{0} rose from {1} to {2}"),
+    FIGURE_FELL(INFO, "{0} fell from {1} to {2}"),
+    FIGURE_DRIFTED(INFO, "{0} drifted from {1} to {2}"),
+    FIGURE_NOISY(INFO, "{0} went from {1} to {2}, with too much noise to judge"),
+    P99_ON_FAILURES(
+            INFO, "p99 went from [{0}≥]{1,millis} to [{2}≥]{3,millis}, landing on requests that did not succeed"),
+    MORE_WORK(INFO, "Each request takes more work, as when the code gets slower."),
+    MORE_WAITING(
+            INFO,
+            "Requests waited longer for the same work: look at limits, load and dependencies, or suspect a "
+                    + "noisy machine."),
+    NOISY_MACHINE(INFO, "That looks like a noisy machine, not slower code."),
+    SHIFT_FOUND(
+            INFO, "{0}, {1}: {2}[ at {3}][, starting around {4}].[ The plan or environment changed there too: {5}.]"),
+    NO_SHIFT_FOUND(INFO, "No lasting shift was found."),
+    TOO_FEW_RUNS(INFO, "Too few runs to find a shift: it takes {0} before it and {0} after."),
+    RUN_SKIPPED(WARNING, "{0}: {1}"),
 
     // Sentences that trials stored before there were codes.
     STORED_SENTENCE(WARNING, "{0}"),

@@ -1,7 +1,9 @@
 package dev.throttlelab.diagnostic;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,16 +13,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * One finding, warning or error. Its JSON has the message too, for other programs; that is never read back.
  *
- * @param arguments numbers, text, booleans and nulls, in the order that the code's template numbers them
+ * @param arguments numbers, text, booleans, nulls and other diagnostics, in the order that the code's template numbers
+ *     them; or lists of these, which print with semicolons between them
  */
 @JsonPropertyOrder({"code", "severity", "message", "arguments"})
 public record Diagnostic(Code code, Severity severity, List<@Nullable Object> arguments) {
+    private static final ObjectMapper NESTED = new ObjectMapper();
+
+    /** An argument that is itself a diagnostic arrives from JSON as a map. */
+    @JsonCreator
+    static Diagnostic read(
+            @JsonProperty("code") Code code,
+            @JsonProperty("severity") Severity severity,
+            @JsonProperty("arguments") List<@Nullable Object> arguments) {
+        arguments.replaceAll(argument -> argument instanceof Map<?, ?> map && map.containsKey("code")
+                ? NESTED.convertValue(map, Diagnostic.class)
+                : argument);
+        return new Diagnostic(code, severity, arguments);
+    }
+
     /** The lowest and highest of the numbers that merged diagnostics had for one argument. */
     record Range(double low, double high) {}
 
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
     public String message() {
         return MessageTemplate.fill(code.template(), arguments);
+    }
+
+    public static List<String> messages(List<Diagnostic> diagnostics) {
+        return diagnostics.stream().map(Diagnostic::message).toList();
     }
 
     /** The messages of those with one severity. */

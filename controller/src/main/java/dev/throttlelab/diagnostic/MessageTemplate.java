@@ -9,6 +9,7 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,11 @@ final class MessageTemplate {
     }
 
     private static String format(@Nullable Object argument, String style) {
+        if (argument instanceof Diagnostic part) {
+            return part.message().lines().findFirst().orElse("");
+        } else if (argument instanceof List<?> items) {
+            return items.stream().map(item -> format(item, style)).collect(Collectors.joining("; "));
+        }
         Diagnostic.Range range = Diagnostic.rangeOf(argument);
         if (range == null) {
             return argument instanceof Boolean ? "" : Objects.toString(argument, "none");

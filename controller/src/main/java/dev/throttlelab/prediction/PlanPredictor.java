@@ -32,14 +32,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan against the model. Its trials are stored as measured ones are, so every report can be made of them. */
 public final class PlanPredictor {
     private static final long MAX_REQUESTS = 50_000_000;
 
-    /** How far to simulate each phase before the typical one is simulated in full. */
+    /** The events to simulate at each phase before the typical one is simulated in full. */
     private static final long PHASE_EVENTS = 2_000_000;
 
     private final Plan plan;
@@ -74,7 +73,7 @@ public final class PlanPredictor {
             throw new BadPlanException(
                     "the model describes neither a lab nor a target with a neighbor; measure this plan with `throttlelab run`");
         }
-        cells.forEach(this::serve);
+        cells.forEach(this::simulateTrials);
         Manifest manifest = new Manifest(
                 Manifest.FORMAT,
                 "predicted",
@@ -91,8 +90,7 @@ public final class PlanPredictor {
                 plan.baseline(),
                 plan.search());
         StoredRun run = new StoredRun(manifest, List.copyOf(trials), List.of());
-        List<Diagnostic> diagnostics = new ArrayList<>();
-        sources.notes().forEach(text -> diagnostics.add(Code.MODEL_NOTE.with(text)));
+        List<Diagnostic> diagnostics = new ArrayList<>(sources.notes());
         plan.cells().stream()
                 .filter(cell -> !Scenario.describes(cell))
                 .forEach(cell -> diagnostics.add(Code.CELL_NOT_MODELLED.with(cell.id())));
@@ -100,7 +98,7 @@ public final class PlanPredictor {
         return new Predicted(RunSummarizer.of(run, answers, diagnostics), run);
     }
 
-    private void serve(Cell origin) {
+    private void simulateTrials(Cell origin) {
         CpuSet cpuset = origin.limits().cpuset();
         if (cpuset != null && cpuset.size() > cores) {
             throw new BadPlanException("limits.cpuset " + cpuset + " names " + cpuset.size()
@@ -112,9 +110,10 @@ public final class PlanPredictor {
                     .forEach(repetition -> simulate(origin, new SearchStep(origin, repetition, Trial.Purpose.SWEEP)));
             return;
         }
-        Stream.generate(() -> SearchStrategy.next(new SearchState(origin, search, plan.goals(), cores, trials)))
-                .takeWhile(Optional::isPresent)
-                .forEach(step -> simulate(origin, step.orElseThrow()));
+        Optional<SearchStep> step;
+        while ((step = SearchStrategy.next(new SearchState(origin, search, plan.goals(), cores, trials))).isPresent()) {
+            simulate(origin, step.get());
+        }
     }
 
     private void simulate(Cell origin, SearchStep step) {
@@ -124,13 +123,13 @@ public final class PlanPredictor {
         if (scenario.schedule().count() > MAX_REQUESTS) {
             throw new BadPlanException("cell " + cell.id() + " has "
                     + NumberFormats.count(scenario.schedule().count())
-                    + " requests a trial, and the model simulates at most " + NumberFormats.count(MAX_REQUESTS)
+                    + " requests per trial, and the model simulates at most " + NumberFormats.count(MAX_REQUESTS)
                     + "; shorten load.duration");
         }
         double phase = PeriodPhases.of(scenario.within(PHASE_EVENTS, service.cpuNanos()), service)
                 .typicalPhase();
-        SimulatedDriver recording = new SimulatedDriver(scenario);
-        Measurement measured = recording.measurement(Simulation.run(scenario, service, phase, recording));
+        SimulatedDriver driver = new SimulatedDriver(scenario);
+        Measurement measured = driver.measurement(Simulation.run(scenario, service, phase, driver));
         trials.add(new Trial(
                 Manifest.FORMAT,
                 trials.size() + 1,

@@ -3,6 +3,8 @@ package dev.throttlelab.prediction;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.fit.Calibration;
@@ -12,7 +14,6 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.search.CorrectedModel;
 import dev.throttlelab.store.result.StoredRun;
-import dev.throttlelab.text.NumberFormats;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,41 +26,37 @@ import org.jspecify.annotations.Nullable;
 final class ServiceModelSource {
     private final @Nullable StoredRun run;
     private final int cores;
-    private final List<Observation> telling;
-    private final Map<List<Observation>, ServiceModel> learned = new HashMap<>();
-    private final Set<String> notes = new LinkedHashSet<>();
+    private final List<Observation> usable;
+    private final Map<List<Observation>, ServiceModel> fitted = new HashMap<>();
+    private final Set<Diagnostic> notes = new LinkedHashSet<>();
 
     ServiceModelSource(@Nullable StoredRun run) {
         this.run = run;
         cores = run == null ? 1 : RunPredictor.cores(run.manifest());
-        telling = run == null ? List.of() : Calibration.usable(Observation.allOf(run.trials(), List.of()), cores);
-        if (run != null && telling.isEmpty()) {
+        usable = run == null ? List.of() : Calibration.usable(Observation.allOf(run.trials(), List.of()), cores);
+        if (run != null && usable.isEmpty()) {
             throw new BadPlanException(
                     "--from: that run does not say what a request costs; it needs a valid trial of load, with the"
                             + " target's counters, in which nearly every request was answered");
         }
     }
 
-    /** Sentences on what was assumed or learned so far. */
-    List<String> notes() {
+    /** What was assumed or fitted so far. */
+    List<Diagnostic> notes() {
         return List.copyOf(notes);
     }
 
     ServiceModel service(Cell cell) {
         if (cell.target() instanceof Target.BuiltIn builtIn) {
             long overhead = run == null ? 0 : Calibration.overheadNanos(trialsFor(cell));
-            notes.add(
-                    run == null
-                            ? "A request is taken to cost its burn and no more. A real one costs a little more, which matters near the quota; --from RUN supplies the difference."
-                            : "A request is taken to cost its burn plus the measured "
-                                    + NumberFormats.millis(overhead / 1e6) + ".");
+            notes.add(run == null ? Code.OVERHEAD_UNKNOWN.with() : Code.OVERHEAD_MEASURED.with(overhead / 1e6));
             return ServiceModel.of(builtIn, overhead);
         }
         if (run == null) {
             throw new BadPlanException(
                     "the model cannot know what your service's requests cost; measure it once with `throttlelab run`, then pass that run as --from RUN");
         }
-        return learned.computeIfAbsent(trialsFor(cell), this::learn);
+        return fitted.computeIfAbsent(trialsFor(cell), this::fit);
     }
 
     /** Takes the stored run's tick, and its limits too for a service that already runs, since the plan has none. */
@@ -73,25 +70,23 @@ final class ServiceModelSource {
                 .withTick(measured.tickNanos());
     }
 
-    private ServiceModel learn(List<Observation> trials) {
+    private ServiceModel fit(List<Observation> trials) {
         ServiceModel service = requireNonNull(Calibration.service(trials, cores, CorrectedModel.EVENTS));
-        notes.add("From the stored run, a request takes " + NumberFormats.millis(service.cpuNanos() / 1e6)
-                + " of CPU with a spread of "
-                + NumberFormats.percent(service.spread()) + " and then waits "
-                + NumberFormats.millis(service.waitNanos() / 1e6)
-                + (service.waitSpread() == 0 ? "" : " with a spread of " + NumberFormats.percent(service.waitSpread()))
-                + ", and the service uses "
-                + (service.workers() == ServiceModel.UNBOUNDED
-                        ? "every CPU that it has"
-                        : "at most " + NumberFormats.count(service.workers(), "CPU") + " at a time")
-                + ".");
+        boolean everyCpu = service.workers() == ServiceModel.UNBOUNDED;
+        notes.add(Code.SERVICE_FITTED.with(
+                service.cpuNanos() / 1e6,
+                service.spread(),
+                service.waitNanos() / 1e6,
+                service.waitSpread() == 0 ? null : service.waitSpread(),
+                everyCpu ? null : service.workers(),
+                everyCpu));
         return service;
     }
 
     /** The trials of the same service; failing that, of the one service of this kind that the run measured. */
     private List<Observation> trialsFor(Cell cell) {
         boolean builtIn = cell.target() instanceof Target.BuiltIn;
-        List<Observation> kind = telling.stream()
+        List<Observation> kind = usable.stream()
                 .filter(trial -> (trial.cell().target() instanceof Target.BuiltIn) == builtIn)
                 .toList();
         if (kind.isEmpty()) {
@@ -110,7 +105,7 @@ final class ServiceModelSource {
             throw new BadPlanException("--from: that run measured " + byService.size()
                     + " variants of the service, and none has the target and requests of cell " + cell.id());
         }
-        notes.add("The stored run's target or requests differ from the plan's; the model takes them to cost the same.");
+        notes.add(Code.SERVICE_DIFFERS.with());
         return kind;
     }
 }

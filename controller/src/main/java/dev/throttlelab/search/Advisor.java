@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
@@ -19,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What to paste for a search's answer, and what the model expects of other ways to the same goal. */
+/** The settings that apply a search's answer, and what the model expects of other ways to meet the goal. */
 final class Advisor {
     private static final Duration SHORT_PERIOD = Duration.ofMillis(20);
 
@@ -27,7 +29,7 @@ final class Advisor {
 
     /** Empty when the answer is a rate for a target with no quota of the plan's. */
     static Optional<Answer.Advice> advice(
-            SearchState state, Observation chosen, Optional<CorrectedModel> guide, double percentile) {
+            SearchState state, Observation chosen, Optional<CorrectedModel> model, double percentile) {
         Limits limits = chosen.cell().limits();
         CpuLimit cpus = limits.cpus();
         if (cpus == null) {
@@ -38,7 +40,7 @@ final class Advisor {
                 docker(limits, cpus),
                 kubernetes(limits, cpus),
                 cpu == null ? null : cpu.quotaUsed(),
-                guide.map(model -> alternatives(model, model.longRunAt(state.value(chosen)), cpus, percentile))
+                model.map(fitted -> alternatives(fitted, fitted.longRunAt(state.value(chosen)), cpus, percentile))
                         .orElse(List.of())));
     }
 
@@ -54,19 +56,19 @@ final class Advisor {
     }
 
     private static String kubernetes(Limits limits, CpuLimit cpus) {
-        List<String> unset = new ArrayList<>();
+        List<String> unsupported = new ArrayList<>();
         if (!limits.period().equals(Limits.DEFAULT_PERIOD)) {
-            unset.add("period");
+            unsupported.add("period");
         }
         if (hasBurst(limits)) {
-            unset.add("burst");
+            unsupported.add("burst");
         }
         if (limits.cpuset() != null) {
-            unset.add("cpuset");
+            unsupported.add("cpuset");
         }
-        return (unset.isEmpty()
+        return (unsupported.isEmpty()
                         ? ""
-                        : "# This holds only with the plan's " + String.join(" and ", unset)
+                        : "# This holds only with the plan's " + String.join(" and ", unsupported)
                                 + ", which a pod cannot set.\n")
                 + "resources:\n  requests:\n    cpu: "
                 + requireNonNullElse(limits.request(), cpus).millicores()
@@ -78,40 +80,37 @@ final class Advisor {
         return !requireNonNullElse(limits.burst(), Duration.ZERO).isZero();
     }
 
-    private static List<String> alternatives(
-            CorrectedModel guide, Scenario scenario, CpuLimit cpus, double percentile) {
+    private static List<Diagnostic> alternatives(
+            CorrectedModel model, Scenario scenario, CpuLimit cpus, double percentile) {
         Limits limits = scenario.limits();
-        ServiceModel service = guide.service;
-        Map<String, SimulatedFigures> options = new LinkedHashMap<>();
+        ServiceModel service = model.service;
+        Map<Diagnostic, SimulatedFigures> options = new LinkedHashMap<>();
         Duration quota = Duration.ofNanos(requireNonNull(limits.quotaMicros()) * 1000);
         if (!quota.equals(limits.burst())) {
             options.put(
-                    "a burst allowance of " + NumberFormats.millis(quota.toNanos() / 1e6),
-                    guide.simulate(scenario.with(new Limits(cpus, null, limits.period(), quota, null, null))));
+                    Code.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
+                    model.simulate(scenario.with(new Limits(cpus, null, limits.period(), quota, null, null))));
         }
         Limits shorter = new Limits(cpus, null, SHORT_PERIOD, null, null, null);
         if (limits.period().compareTo(SHORT_PERIOD) > 0
                 && requireNonNull(shorter.quotaMicros()) >= Limits.MIN_QUOTA_MICROS) {
             options.put(
-                    "a period of " + NumberFormats.millis((double) SHORT_PERIOD.toMillis())
-                            + (hasBurst(limits) ? " and no burst" : ""),
-                    guide.simulate(scenario.with(shorter)));
+                    Code.SHORTER_PERIOD.with((double) SHORT_PERIOD.toMillis(), hasBurst(limits)),
+                    model.simulate(scenario.with(shorter)));
         }
         int whole = Math.min(scenario.cpus(), (int) Math.ceil(cpus.cpus()));
         if (service.workersUnder(limits, scenario.cpus()) > whole) {
-            options.put(
-                    NumberFormats.count(whole, "worker thread"), guide.simulate(scenario, service.withWorkers(whole)));
+            options.put(Code.FEWER_THREADS.with(whole), model.simulate(scenario, service.withWorkers(whole)));
         }
         options.put(
-                NumberFormats.count(whole, "whole CPU") + " and no quota"
-                        + (scenario.replicas() > 1 ? " for each replica" : ""),
-                guide.simulate(scenario.on(scenario.replicas(), whole).with(Limits.NONE)));
+                Code.WHOLE_CPUS.with(whole, scenario.replicas() > 1),
+                model.simulate(scenario.on(scenario.replicas(), whole).with(Limits.NONE)));
 
-        String figure = percentile >= 100 ? "a maximum" : "a p" + NumberFormats.plain(percentile);
-        String now = NumberFormats.millis(guide.simulate(scenario).latencyMs(percentile));
+        String figure = percentile >= 100 ? "maximum" : "p" + NumberFormats.plain(percentile);
+        double now = model.simulate(scenario).latencyMs(percentile);
         return options.entrySet().stream()
-                .map(option -> "With " + option.getKey() + ", the model expects " + figure + " of "
-                        + NumberFormats.millis(option.getValue().latencyMs(percentile)) + " in place of " + now + ".")
+                .map(option -> Code.ALTERNATIVE.with(
+                        option.getKey(), figure, option.getValue().latencyMs(percentile), now))
                 .toList();
     }
 }

@@ -15,48 +15,48 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.apache.commons.statistics.distribution.BetaDistribution;
 
-/** Proves a value on requests that the search has not seen: the whole 95% interval must meet every goal. */
+/** Confirms a value on requests that the search has not seen: the whole 95% interval must meet every goal. */
 final class Confirmation {
-    private static final double ONE_SIDE = 0.025;
-    private static final Duration LONGEST = Duration.ofDays(1);
+    private static final double ONE_SIDED_ALPHA = 0.025;
+    private static final Duration MAX_DURATION = Duration.ofDays(1);
 
-    /** After a confirmation that missed the goals. */
-    private static final double MIN_STRIDE = Math.log(1.05);
+    private static final double STEP_AFTER_MISS = Math.log(1.05);
 
-    /** After one that met them but left them in doubt, when the next one's length does most of the work. */
-    private static final double DOUBT_STRIDE = Math.log(1.02);
+    /** After a confirmation that met the goals, but whose interval did not. The next one is also longer. */
+    private static final double STEP_AFTER_INCONCLUSIVE = Math.log(1.02);
 
-    /** The most room that is left above the value at which the model just meets the goals. */
-    private static final double MAX_ROOM = Math.log(1.08);
+    /** The largest margin above the value at which the model just meets the goals. */
+    private static final double MAX_MARGIN = Math.log(1.08);
 
-    /** The furthest that one goes on the model's word: falling short costs a trial, but too high a limit is the answer. */
-    private static final double LONGEST_STRIDE = Math.log(1.13);
+    /** The largest step that the model may choose: one too small only costs a trial, but one too large inflates the answer. */
+    private static final double MAX_STEP = Math.log(1.13);
 
-    /** An interval's upper end lies about where this part of a percentile's tail is left. */
-    private static final double TAIL_LEFT = 0.3;
+    /** About this share of the requests beyond a percentile also lie beyond its interval's upper bound. */
+    private static final double TAIL_BEYOND_BOUND = 0.3;
 
-    private static final double LONGER = 3;
-    private static final double MAX_LONGER = 9;
+    private static final double DURATION_GROWTH = 3;
+    private static final double MAX_DURATION_GROWTH = 9;
 
     private Confirmation() {}
 
     /**
-     * The cell that confirms a value: long enough for an upper bound on every goal. After one that met the goals but
-     * left them in doubt it is longer, as far as half of the remaining budget allows, since a narrower interval wastes
+     * The cell that confirms a value: long enough for an upper bound on every goal. After an inconclusive
+     * confirmation it is longer, as far as half of the remaining budget allows, since a narrower interval wastes
      * less CPU than a higher limit.
      */
     static Cell cell(SearchState state, double value) {
-        Cell cell = state.axis.cellAt(state.origin, value);
+        Cell cell = state.range.cellAt(state.origin, value);
         long requests = state.goals.stream()
                 .mapToLong(Confirmation::requestsNeeded)
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
         double least = Math.max(
                 requests / cell.load().profile().meanRate(),
                 cell.load().duration().toNanos() / 1e9);
-        long inDoubt = state.confirmations().stream().filter(Observation::met).count();
-        double wanted = least * Math.min(MAX_LONGER, Math.pow(LONGER, (double) inDoubt));
+        long inconclusive =
+                state.confirmations().stream().filter(Observation::met).count();
+        double wanted = least * Math.min(MAX_DURATION_GROWTH, Math.pow(DURATION_GROWTH, (double) inconclusive));
         long seconds = (long) Math.ceil(Math.max(least, Math.min(wanted, state.leftMillis() / 2000.0)));
-        return Cells.with(cell, "load.duration", Math.min(seconds, LONGEST.toSeconds()) + "s");
+        return Cells.with(cell, "load.duration", Math.min(seconds, MAX_DURATION.toSeconds()) + "s");
     }
 
     private static long requestsNeeded(Goal goal) {
@@ -99,46 +99,49 @@ final class Confirmation {
         return part == 0
                 || (part < whole
                         && goal.allows(BetaDistribution.of(part + 1.0, (double) (whole - part))
-                                .inverseSurvivalProbability(ONE_SIDE)));
+                                .inverseSurvivalProbability(ONE_SIDED_ALPHA)));
     }
 
     /**
      * The value to confirm next: the bracket's end, or a step up from the last one that failed, or higher where the
      * model says that the interval would not fit. From the third failure on, each step is twice the last. The
-     * most generous value is tried twice; then this is empty.
+     * loosest value is tried twice; then this is empty.
      */
-    static OptionalDouble next(SearchState state, Optional<CorrectedModel> guide) {
-        SearchRange axis = state.axis;
+    static OptionalDouble next(SearchState state, Optional<CorrectedModel> model) {
+        SearchRange range = state.range;
         List<Observation> failed = state.confirmations();
         if (failed.stream()
-                        .filter(trial -> state.value(trial) == axis.generous())
+                        .filter(trial -> state.value(trial) == range.loosest())
                         .count()
                 >= 2) {
             return OptionalDouble.empty();
         }
         Observation last = failed.isEmpty() ? state.best().orElseThrow() : failed.get(failed.size() - 1);
         double from = state.level(last);
-        double haste = Math.pow(2, Math.max(0, failed.size() - 2));
-        boolean inDoubt = !failed.isEmpty() && last.met();
-        double least = failed.isEmpty() ? from : from + haste * (inDoubt ? DOUBT_STRIDE : MIN_STRIDE);
-        double most = Math.min(axis.level(axis.generous()), inDoubt ? least : from + haste * LONGEST_STRIDE);
+        double growth = Math.pow(2, Math.max(0, failed.size() - 2));
+        boolean inconclusive = !failed.isEmpty() && last.met();
+        double least =
+                failed.isEmpty() ? from : from + growth * (inconclusive ? STEP_AFTER_INCONCLUSIVE : STEP_AFTER_MISS);
+        double most = Math.min(range.level(range.loosest()), inconclusive ? least : from + growth * MAX_STEP);
         double level = least;
-        if (guide.isPresent() && least < most) {
-            double justMet = guide.get().longRunBoundary(from - MAX_ROOM, most, state.goals);
-            List<Goal> tighter = state.goals.stream().map(Confirmation::tighter).toList();
-            level = Math.max(least, guide.get().longRunBoundary(justMet, Math.min(most, justMet + MAX_ROOM), tighter));
+        if (model.isPresent() && least < most) {
+            double justMet = model.get().longRunBoundary(from - MAX_MARGIN, most, state.goals);
+            List<Goal> stricter =
+                    state.goals.stream().map(Confirmation::stricter).toList();
+            level = Math.max(
+                    least, model.get().longRunBoundary(justMet, Math.min(most, justMet + MAX_MARGIN), stricter));
         }
-        return OptionalDouble.of(level == from ? state.value(last) : axis.atLeast(level));
+        return OptionalDouble.of(level == from ? state.value(last) : range.atLeast(level));
     }
 
     /** What the measured value must meet for its interval to meet the goal. */
-    private static Goal tighter(Goal goal) {
+    private static Goal stricter(Goal goal) {
         return switch (goal.metric()) {
             case LATENCY ->
                 new Goal(
                         goal.text(),
                         goal.metric(),
-                        100 - (100 - goal.percentile()) * TAIL_LEFT,
+                        100 - (100 - goal.percentile()) * TAIL_BEYOND_BOUND,
                         goal.bound(),
                         goal.inclusive());
             case ERRORS, THROTTLED ->

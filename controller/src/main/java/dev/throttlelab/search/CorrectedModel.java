@@ -15,30 +15,30 @@ import java.util.stream.IntStream;
 
 /**
  * The model, corrected by a search's own trials. Each trial is simulated on the arrivals that it had, so what remains
- * between the two is the model's error there and not luck; the errors of the nearest trials are added to its curve.
+ * between the two is the model's error and not sampling noise; the errors of the nearest trials are added to its curve.
  */
 public final class CorrectedModel {
-    /** How far a search takes each simulation. */
+    /** The events to simulate in each of a search's simulations. */
     public static final long EVENTS = 150_000;
 
     private static final long LONG_RUN_REQUESTS = 30_000;
     private static final double RESOLUTION = 0.01;
 
-    /** Over what distance errors are blended: hardly at all to close a bracket, widely to even out noise. */
-    private static final double SHARP = 0.01;
+    /** The distance over which errors are blended: narrow to close a bracket, wide to average out noise. */
+    private static final double NARROW_BLEND = 0.01;
 
-    private static final double SMOOTH = 0.1;
+    private static final double WIDE_BLEND = 0.1;
 
-    /** The model errs alike where it is throttled alike, so level counts this little beside the throttled share. */
+    /** The model's error depends mostly on the throttled share, so level has this small weight in the distance. */
     private static final double LEVEL_WEIGHT = 0.2;
 
     final ServiceModel service;
     private final SearchState state;
     private final long events;
-    private final List<Anchor> anchors = new ArrayList<>();
+    private final List<Residual> residuals = new ArrayList<>();
 
     /** The model's error for each goal at one trial. */
-    private record Anchor(Observation trial, double throttledShare, List<Double> errors) {}
+    private record Residual(Observation trial, double throttledShare, List<Double> errors) {}
 
     /** Empty where the model does not describe the target. */
     static Optional<CorrectedModel> of(SearchState state, long events) {
@@ -57,7 +57,7 @@ public final class CorrectedModel {
                 Goal goal = state.goals.get(i);
                 errors.add(excess(goal, trial.summary().goals().get(i)) - excess(goal, simulated.value(goal)));
             }
-            anchors.add(new Anchor(trial, simulated.throttledShare(), errors));
+            residuals.add(new Residual(trial, simulated.throttledShare(), errors));
         }
     }
 
@@ -74,32 +74,33 @@ public final class CorrectedModel {
         return value != null ? excess(goal, value) : result.met() ? excess(goal, 0) : 1;
     }
 
-    /** Shares are often 0, so they are compared from a little below it. */
+    /** Shares are often 0, so an offset is added before the logarithm is taken. */
     private static double excess(Goal goal, double value) {
         double offset = goal.boundsShare() ? Math.max(goal.bound() / 4, 1e-4) : 1e-3;
         return Math.log((value + offset) / (goal.bound() + offset));
     }
 
     /** The level between two at which the goals are just met on the search's own arrivals. */
-    double boundary(double lean, double generous) {
-        return root(lean, generous, level -> expected(searchAt(level), level, state.goals, anchors, SHARP));
+    double boundary(double tight, double loosest) {
+        return root(tight, loosest, level -> expected(searchAt(level), level, state.goals, residuals, NARROW_BLEND));
     }
 
     /** The same in the long run, for goals that are the search's own or tighter forms of them, in their order. */
-    double longRunBoundary(double lean, double generous, List<Goal> goals) {
-        return root(lean, generous, level -> expected(longRunAt(valueAt(level)), level, goals, anchors, SMOOTH));
+    double longRunBoundary(double tight, double loosest, List<Goal> goals) {
+        return root(tight, loosest, level -> expected(longRunAt(valueAt(level)), level, goals, residuals, WIDE_BLEND));
     }
 
-    /** The excess that one trial alone leads to expect at a level, on the search's own arrivals. */
+    /** The excess at a level when corrected by one trial alone, on the search's own arrivals. */
     double expectedFrom(Observation known, double level) {
-        List<Anchor> alone =
-                anchors.stream().filter(anchor -> anchor.trial.equals(known)).toList();
-        return expected(searchAt(level), level, state.goals, alone, SHARP);
+        List<Residual> alone = residuals.stream()
+                .filter(residual -> residual.trial.equals(known))
+                .toList();
+        return expected(searchAt(level), level, state.goals, alone, NARROW_BLEND);
     }
 
-    /** The search's cell at a value, with enough requests that luck plays little part. */
+    /** The search's cell at a value, with enough requests that sampling error is small. */
     Scenario longRunAt(double value) {
-        return state.axis.move(first(), value).longRun(LONG_RUN_REQUESTS);
+        return state.range.move(first(), value).longRun(LONG_RUN_REQUESTS);
     }
 
     SimulatedFigures simulate(Scenario scenario) {
@@ -115,24 +116,24 @@ public final class CorrectedModel {
     }
 
     private Scenario searchAt(double level) {
-        return state.axis.move(first(), valueAt(level));
+        return state.range.move(first(), valueAt(level));
     }
 
     private double valueAt(double level) {
-        return Math.exp(state.axis.isCpus() ? level : -level);
+        return Math.exp(state.range.isCpus() ? level : -level);
     }
 
-    private double expected(Scenario scenario, double level, List<Goal> goals, List<Anchor> known, double blend) {
+    private double expected(Scenario scenario, double level, List<Goal> goals, List<Residual> known, double blend) {
         SimulatedFigures simulated = simulate(scenario);
         double worst = Double.NEGATIVE_INFINITY;
         for (int i = 0; i < goals.size(); i++) {
             double errors = 0;
             double weights = 0;
-            for (Anchor anchor : known) {
-                double distance = LEVEL_WEIGHT * Math.abs(state.level(anchor.trial) - level)
-                        + Math.abs(Math.sqrt(anchor.throttledShare) - Math.sqrt(simulated.throttledShare()));
-                double weight = (anchor.trial.counts().scheduled() + 1) / Math.pow(distance + blend, 2);
-                errors += weight * anchor.errors.get(i);
+            for (Residual residual : known) {
+                double distance = LEVEL_WEIGHT * Math.abs(state.level(residual.trial) - level)
+                        + Math.abs(Math.sqrt(residual.throttledShare) - Math.sqrt(simulated.throttledShare()));
+                double weight = (residual.trial.counts().scheduled() + 1) / Math.pow(distance + blend, 2);
+                errors += weight * residual.errors.get(i);
                 weights += weight;
             }
             worst = Math.max(worst, excess(goals.get(i), simulated.value(goals.get(i))) + errors / weights);
@@ -140,9 +141,9 @@ public final class CorrectedModel {
         return worst;
     }
 
-    private static double root(double lean, double generous, DoubleUnaryOperator excessAt) {
-        double missed = lean;
-        double met = generous;
+    private static double root(double tight, double loosest, DoubleUnaryOperator excessAt) {
+        double missed = tight;
+        double met = loosest;
         while (met - missed > RESOLUTION) {
             double middle = (missed + met) / 2;
             if (excessAt.applyAsDouble(middle) > 0) {
@@ -151,6 +152,6 @@ public final class CorrectedModel {
                 met = middle;
             }
         }
-        return missed == lean ? lean : (missed + met) / 2;
+        return missed == tight ? tight : (missed + met) / 2;
     }
 }

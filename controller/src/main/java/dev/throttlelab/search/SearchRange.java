@@ -19,13 +19,13 @@ import java.math.RoundingMode;
 import java.time.Duration;
 
 /**
- * The range that a search may try. A value's level is its logarithm, signed so that a higher level is more generous:
- * more CPUs, or a lower rate. Searches for both then read alike.
+ * The range that a search may try. A value's level is its logarithm, signed so that a higher level is looser: more CPUs,
+ * or a lower rate. The same code then serves both kinds of search.
  *
- * @param leanest the value that asks most of the target
- * @param open whether the plan left the lean end of a rate unsaid
+ * @param tightest the lowest limit, or the highest rate
+ * @param unbounded whether the plan gives no highest rate
  */
-record SearchRange(Search.Dimension dimension, double leanest, double generous, double precision, boolean open) {
+record SearchRange(Search.Dimension dimension, double tightest, double loosest, double precision, boolean unbounded) {
     private static final double SMALLEST_DEFAULT_CPUS = 0.01;
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
@@ -53,7 +53,7 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
         return new SearchRange(search.dimension(), Math.max(lowest, highest), lowest, search.precision(), to == null);
     }
 
-    /** Low enough to leave the target mostly idle, but with a request in the window. */
+    /** Low enough to leave the target mostly idle, but high enough for one request in the window. */
     private static double lowestRate(Cell origin, int cpus, double highest) {
         double rate = Math.min(LOWEST_DEFAULT_RATE, highest / 10);
         if (origin.target() instanceof Target.BuiltIn builtIn) {
@@ -83,7 +83,7 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
     }
 
     /** The width of a closed bracket. */
-    double step() {
+    double resolution() {
         return Math.log1p(precision);
     }
 
@@ -92,26 +92,26 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
         return round(level, RoundingMode.HALF_UP);
     }
 
-    /** The same, but no leaner than this level. */
+    /** The same, but no tighter than this level. */
     double atLeast(double level) {
         return round(level, isCpus() ? RoundingMode.CEILING : RoundingMode.FLOOR);
     }
 
-    /** The same, but no more generous than this level. */
+    /** The same, but no looser than this level. */
     double atMost(double level) {
         return round(level, isCpus() ? RoundingMode.FLOOR : RoundingMode.CEILING);
     }
 
     private double round(double level, RoundingMode mode) {
-        if (level <= level(leanest) || level >= level(generous)) {
-            return level <= level(leanest) ? leanest : generous;
+        if (level <= level(tightest) || level >= level(loosest)) {
+            return level <= level(tightest) ? tightest : loosest;
         }
         double value = Math.exp(isCpus() ? level : -level);
         int decimals = Math.min(3, (int) -Math.floor(Math.log10(value * Math.min(precision, 0.05))));
         double rounded = new BigDecimal(value, new MathContext(12))
                 .setScale(decimals, mode)
                 .doubleValue();
-        return Math.min(Math.max(rounded, Math.min(leanest, generous)), Math.max(leanest, generous));
+        return Math.min(Math.max(rounded, Math.min(tightest, loosest)), Math.max(tightest, loosest));
     }
 
     Cell cellAt(Cell origin, double value) {
@@ -123,17 +123,10 @@ record SearchRange(Search.Dimension dimension, double leanest, double generous, 
     }
 
     Answer.Range bounds() {
-        return new Answer.Range(Math.min(leanest, generous), open ? null : Math.max(leanest, generous));
+        return new Answer.Range(Math.min(tightest, loosest), unbounded ? null : Math.max(tightest, loosest));
     }
 
-    String words() {
-        return open
-                ? words(generous) + " or more"
-                : NumberFormats.plain(Math.min(leanest, generous)) + " to " + words(Math.max(leanest, generous));
-    }
-
-    /** A value with its unit. */
-    String words(double value) {
-        return NumberFormats.plain(value) + (isCpus() ? (value == 1 ? " CPU" : " CPUs") : " requests a second");
+    String withUnit(double value) {
+        return NumberFormats.plain(value) + (isCpus() ? (value == 1 ? " CPU" : " CPUs") : " requests per second");
     }
 }

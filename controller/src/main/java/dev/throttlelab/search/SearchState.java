@@ -15,7 +15,7 @@ import java.util.Optional;
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
     final Cell origin;
-    final SearchRange axis;
+    final SearchRange range;
     final List<Goal> goals;
     final int cores;
     final long budgetMillis;
@@ -25,7 +25,7 @@ public final class SearchState {
     /** Takes the CPUs of the machine under test, and the trials of the run in order, every attempt included. */
     public SearchState(Cell origin, Search search, List<Goal> goals, int cores, List<Trial> trials) {
         this.origin = origin;
-        this.axis = SearchRange.of(origin, search, cores);
+        this.range = SearchRange.of(origin, search, cores);
         this.goals = goals;
         this.cores = cores;
         this.budgetMillis = search.budgetMillis();
@@ -36,18 +36,22 @@ public final class SearchState {
     }
 
     double value(Observation trial) {
-        return axis.valueOf(trial.cell());
+        return range.valueOf(trial.cell());
     }
 
     double value(Trial trial) {
-        return axis.valueOf(Observation.cellOf(trial.cell()));
+        return range.valueOf(Observation.cellOf(trial.cell()));
+    }
+
+    String withUnit(Observation trial) {
+        return range.withUnit(value(trial));
     }
 
     double level(Observation trial) {
-        return axis.level(value(trial));
+        return range.level(value(trial));
     }
 
-    /** The leanest trial that met the goals and that no confirmation, there or above, has contradicted. */
+    /** The tightest trial that met the goals and that no confirmation, there or above, has contradicted. */
     Optional<Observation> best() {
         return observations.stream()
                 .filter(Observation::met)
@@ -57,7 +61,7 @@ public final class SearchState {
                 .min(Comparator.comparingDouble(this::level).thenComparing(met -> !met.isConfirmation()));
     }
 
-    /** The most generous trial under a level that missed the goals, where no second search trial met them. */
+    /** The loosest trial below a level that missed the goals, unless a repeat of it met them. */
     Optional<Observation> missBelow(double level) {
         return observations.stream()
                 .filter(trial -> !trial.met() && level(trial) < level)
@@ -77,7 +81,7 @@ public final class SearchState {
     }
 
     /** For each value that stayed invalid or failed when it was tried again, the last attempt. */
-    List<Trial> lost(Trial.Purpose purpose) {
+    List<Trial> unmeasurable(Trial.Purpose purpose) {
         Map<String, List<Trial>> byCell = new LinkedHashMap<>();
         for (Trial trial : trials) {
             if (Observation.isUsable(trial)) {
@@ -93,11 +97,11 @@ public final class SearchState {
                 .toList();
     }
 
-    boolean isLost(double value) {
-        return lost(Trial.Purpose.SEARCH).stream().anyMatch(trial -> value(trial) == value);
+    boolean isUnmeasurable(double value) {
+        return unmeasurable(Trial.Purpose.SEARCH).stream().anyMatch(trial -> value(trial) == value);
     }
 
-    /** Arrivals that no trial of this search has had. */
+    /** A repetition number, and so a sequence of arrivals, that no trial of this search has used. */
     int freshRepetition() {
         return trials.stream().mapToInt(Trial::repetition).max().orElse(0) + 1;
     }
@@ -110,7 +114,7 @@ public final class SearchState {
         return budgetMillis - spentMillis();
     }
 
-    /** How long a trial of this cell will take, going by what start, warm-up and removal have taken. */
+    /** How long a trial of this cell will take, judging by how long start-up, warm-up and removal have taken. */
     long costMillis(Cell cell) {
         return cell.load().duration().toMillis()
                 + Math.round(observations.stream()

@@ -9,8 +9,8 @@ import java.util.OptionalDouble;
 import java.util.function.Function;
 
 /**
- * Finds the smallest limit, or the highest rate, that meets a plan's goals: the most generous value first, then a
- * bracket, then a confirmation. Each step follows from the stored trials alone, so a resumed run goes on as it would have.
+ * Finds the smallest limit, or the highest rate, that meets a plan's goals: the loosest value first, then a
+ * bracket, then a confirmation. Each step follows from the stored trials alone, so a resumed run continues as it would have.
  */
 public final class SearchStrategy {
     private SearchStrategy() {}
@@ -35,11 +35,11 @@ public final class SearchStrategy {
             return end.apply(StopReason.CONFIRMED);
         }
         boolean started = state.observations.stream().anyMatch(Observation::met);
-        if (!state.lost(Trial.Purpose.CONFIRM).isEmpty()
-                || (state.observations.isEmpty() && state.isLost(state.axis.generous()))) {
+        if (!state.unmeasurable(Trial.Purpose.CONFIRM).isEmpty()
+                || (state.observations.isEmpty() && state.isUnmeasurable(state.range.loosest()))) {
             return end.apply(StopReason.UNMEASURABLE);
         }
-        Optional<SearchStep> wanted = started ? narrowOrConfirm(state) : open(state);
+        Optional<SearchStep> wanted = started ? narrowOrConfirm(state) : firstTrial(state);
         if (wanted.isEmpty()) {
             return end.apply(StopReason.OUT_OF_RANGE);
         }
@@ -47,31 +47,31 @@ public final class SearchStrategy {
                 state.trials.isEmpty() || state.costMillis(wanted.get().cell()) <= state.leftMillis();
         if (!affordable) {
             return end.apply(
-                    started || state.observations.isEmpty() ? StopReason.OUT_OF_TIME : StopReason.OUT_OF_RANGE);
+                    started || state.observations.isEmpty() ? StopReason.OUT_OF_BUDGET : StopReason.OUT_OF_RANGE);
         }
         return measure.apply(wanted.get());
     }
 
-    /** The most generous value, and once more if it misses by what could be noise. */
-    private static Optional<SearchStep> open(SearchState state) {
-        double value = state.axis.generous();
+    /** The loosest value, and once more if it misses by what could be noise. */
+    private static Optional<SearchStep> firstTrial(SearchState state) {
+        double value = state.range.loosest();
         List<Observation> misses = state.observations;
         boolean settled = misses.size() > 1
-                || state.isLost(value)
+                || state.isUnmeasurable(value)
                 || (misses.size() == 1
                         && MissExplainer.ownCpuTime(state.goals, misses.get(0)).isPresent());
         return settled ? Optional.empty() : Optional.of(searchAt(state, value));
     }
 
     private static Optional<SearchStep> narrowOrConfirm(SearchState state) {
-        Optional<CorrectedModel> guide = CorrectedModel.of(state, CorrectedModel.EVENTS);
+        Optional<CorrectedModel> model = CorrectedModel.of(state, CorrectedModel.EVENTS);
         if (state.confirmations().isEmpty()) {
-            OptionalDouble value = new Bracket(state, state.best().orElseThrow()).next(guide);
+            OptionalDouble value = new Bracket(state, state.best().orElseThrow()).next(model);
             if (value.isPresent()) {
                 return Optional.of(searchAt(state, value.getAsDouble()));
             }
         }
-        return Confirmation.next(state, guide).stream()
+        return Confirmation.next(state, model).stream()
                 .mapToObj(value ->
                         new SearchStep(Confirmation.cell(state, value), state.freshRepetition(), Trial.Purpose.CONFIRM))
                 .findAny();
@@ -79,6 +79,6 @@ public final class SearchStrategy {
 
     private static SearchStep searchAt(SearchState state, double value) {
         int repetition = state.searchedAt(value).isEmpty() ? 0 : state.freshRepetition();
-        return new SearchStep(state.axis.cellAt(state.origin, value), repetition, Trial.Purpose.SEARCH);
+        return new SearchStep(state.range.cellAt(state.origin, value), repetition, Trial.Purpose.SEARCH);
     }
 }

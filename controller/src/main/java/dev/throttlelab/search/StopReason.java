@@ -4,12 +4,12 @@ package dev.throttlelab.search;
 enum StopReason {
     /** The last trial's interval met every goal. */
     CONFIRMED,
-    /** Even the most generous value missed the goals, or left them in doubt. */
+    /** Even the loosest value missed the goals, or its interval did. */
     OUT_OF_RANGE,
     /** A trial that the search cannot do without stayed invalid or failed. */
     UNMEASURABLE,
     /** The next trial would overrun the budget. */
-    OUT_OF_TIME,
+    OUT_OF_BUDGET,
     /** The run was stopped. */
     STOPPED
 }

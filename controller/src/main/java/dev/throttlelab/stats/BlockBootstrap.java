@@ -7,12 +7,12 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * A block bootstrap of one cell's p99. Each trial's stretches of time are drawn by a generator seeded from its
- * arrivals, so two cells that were given the same arrivals draw the same stretches, and the luck they share cancels.
+ * A block bootstrap of one cell's p99. Each trial's blocks of time are drawn by a generator seeded from its
+ * arrivals, so two cells that were given the same arrivals draw the same blocks, and their shared sampling error cancels.
  */
 public final class BlockBootstrap {
     private static final int DRAWS = 400;
-    private static final int STRETCHES_A_TRIAL = 10;
+    private static final int BLOCKS_PER_TRIAL = 10;
 
     /** A resampled p99 is looked for among this many latencies, from the 90th percentile to the maximum. */
     private static final int LEVELS = 160;
@@ -27,17 +27,17 @@ public final class BlockBootstrap {
         long[][] above = new long[DRAWS][levels.length];
         for (int trial = 0; trial < seeds.size(); trial++) {
             List<Latencies> seconds = secondsByTrial.get(trial);
-            List<List<Latencies>> stretches = TimeBlocks.of(seconds, STRETCHES_A_TRIAL);
-            long[] sizes = TimeBlocks.sums(stretches, Latencies::count);
+            List<List<Latencies>> blocks = TimeBlocks.of(seconds, BLOCKS_PER_TRIAL);
+            long[] sizes = TimeBlocks.sums(blocks, Latencies::count);
             long[][] slower = LongStream.of(levels)
-                    .mapToObj(level -> TimeBlocks.sums(stretches, second -> second.countAbove(level)))
+                    .mapToObj(level -> TimeBlocks.sums(blocks, second -> second.countAbove(level)))
                     .toArray(long[][]::new);
             SplittableRandom random = new SplittableRandom(31 * seeds.get(trial) + Arrays.hashCode(sizes));
             for (int pick = 0; pick < DRAWS * sizes.length; pick++) {
-                int stretch = random.nextInt(sizes.length);
-                requests[pick % DRAWS] += sizes[stretch];
+                int block = random.nextInt(sizes.length);
+                requests[pick % DRAWS] += sizes[block];
                 for (int level = 0; level < levels.length; level++) {
-                    above[pick % DRAWS][level] += slower[level][stretch];
+                    above[pick % DRAWS][level] += slower[level][block];
                 }
             }
         }

@@ -11,16 +11,16 @@ import java.util.stream.IntStream;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /**
- * Finds where a series changed for good. Its logarithms are cut into level and sloping pieces by least squares, each
- * cut or slope having to explain more than noise could. A step or a drift is marked when it passes the threshold.
+ * Finds where a series changed lastingly. Least squares splits its logarithms into level and sloping segments;
+ * each split or slope must explain more than noise could. A step or a drift is marked when it passes the threshold.
  */
 public final class ChangePoints {
     /** A level lasts when this many runs in a row show it. */
     public static final int LASTING = 3;
 
-    private static final int SHORTEST_SLOPE = 6;
+    private static final int MIN_SLOPE_LENGTH = 6;
     private static final double MIN_NOISE = 0.005;
-    private static final double OUTLIER = 3;
+    private static final double OUTLIER_DEVIATIONS = 3;
 
     /** The mean of the smallest four fifths of the gaps between normal draws, in standard deviations. */
     private static final double TRIMMED_GAP = 0.79;
@@ -44,8 +44,8 @@ public final class ChangePoints {
         }
     }
 
-    /** A piece from {@code start}, with its fitted first and last values. */
-    private record Piece(int start, double first, double last, double cost) {}
+    /** A segment from {@code start}, with its fitted first and last values. */
+    private record Segment(int start, double first, double last, double cost) {}
 
     /** A step or a drift that began at an index of the series, with the typical values on either side. */
     public record Shift(int index, double before, double after, boolean drift) {}
@@ -67,37 +67,39 @@ public final class ChangePoints {
         double[] logs =
                 Arrays.stream(series).map(value -> Math.log(value + offset)).toArray();
         double noise = noise(logs);
-        double bar = noise
+        double minDeviation = noise
                 * TDistribution.of(Math.max(4, count / 2.0))
                         .inverseSurvivalProbability(chance / (count - 2 * LASTING + 1));
-        List<Piece> pieces = new ChangePoints(withoutOutliers(logs, noise), bar * bar).cut(count);
+        List<Segment> segments =
+                new ChangePoints(withoutOutliers(logs, noise), minDeviation * minDeviation).partition(count);
 
         List<Shift> shifts = new ArrayList<>();
         DoubleUnaryOperator value = log -> Math.max(range.getMin(), Math.exp(log) - offset);
-        double anchor = pieces.get(0).first;
+        double anchor = segments.get(0).first;
         double previous = anchor;
         int movingSince = -1;
-        for (Piece piece : pieces) {
-            int run = piece.start;
-            if (Math.abs(piece.first - previous) > minStep) {
-                shifts.add(new Shift(run, value.applyAsDouble(previous), value.applyAsDouble(piece.first), false));
-                anchor = piece.first;
+        for (Segment segment : segments) {
+            int run = segment.start;
+            if (Math.abs(segment.first - previous) > minStep) {
+                shifts.add(new Shift(run, value.applyAsDouble(previous), value.applyAsDouble(segment.first), false));
+                anchor = segment.first;
                 movingSince = -1;
             }
-            if (movingSince < 0 && piece.last != anchor) {
+            if (movingSince < 0 && segment.last != anchor) {
                 movingSince = run;
             }
-            if (Math.abs(piece.last - anchor) > minStep) {
-                shifts.add(new Shift(movingSince, value.applyAsDouble(anchor), value.applyAsDouble(piece.last), true));
-                anchor = piece.last;
+            if (Math.abs(segment.last - anchor) > minStep) {
+                shifts.add(
+                        new Shift(movingSince, value.applyAsDouble(anchor), value.applyAsDouble(segment.last), true));
+                anchor = segment.last;
                 movingSince = -1;
             }
-            previous = piece.last;
+            previous = segment.last;
         }
         return shifts;
     }
 
-    /** From the gaps between neighbours, of which a step or an odd night spoils only one or two. */
+    /** From the gaps between neighbours, since a step or an outlier affects only one or two of them. */
     private static double noise(double[] logs) {
         double gap = IntStream.range(1, logs.length)
                 .mapToDouble(i -> Math.abs(logs[i] - logs[i - 1]))
@@ -116,33 +118,33 @@ public final class ChangePoints {
                     int from = Math.max(0, Math.min(i - width / 2, logs.length - width));
                     double median =
                             Arrays.stream(logs, from, from + width).sorted().toArray()[width / 2];
-                    return Math.abs(logs[i] - median) > OUTLIER * noise ? median : logs[i];
+                    return Math.abs(logs[i] - median) > OUTLIER_DEVIATIONS * noise ? median : logs[i];
                 })
                 .toArray();
     }
 
-    /** The cheapest pieces that cover the series, by dynamic programming over where each ends. */
-    private List<Piece> cut(int count) {
+    /** The cheapest segments that cover the series, by dynamic programming over where each ends. */
+    private List<Segment> partition(int count) {
         double[] cheapest = new double[count + 1];
-        Piece[] ending = new Piece[count + 1];
+        Segment[] ending = new Segment[count + 1];
         Arrays.fill(cheapest, 1, count + 1, Double.POSITIVE_INFINITY);
         for (int end = LASTING; end <= count; end++) {
             for (int start = 0; start <= end - LASTING; start++) {
-                Piece piece = fit(start, end);
-                if (cheapest[start] + piece.cost < cheapest[end]) {
-                    cheapest[end] = cheapest[start] + piece.cost;
-                    ending[end] = piece;
+                Segment segment = fit(start, end);
+                if (cheapest[start] + segment.cost < cheapest[end]) {
+                    cheapest[end] = cheapest[start] + segment.cost;
+                    ending[end] = segment;
                 }
             }
         }
-        Deque<Piece> pieces = new ArrayDeque<>();
+        Deque<Segment> segments = new ArrayDeque<>();
         for (int end = count; end > 0; end = ending[end].start) {
-            pieces.addFirst(ending[end]);
+            segments.addFirst(ending[end]);
         }
-        return List.copyOf(pieces);
+        return List.copyOf(segments);
     }
 
-    private Piece fit(int start, int end) {
+    private Segment fit(int start, int end) {
         double length = end - start;
         double mean = (sum[end] - sum[start]) / length;
         double cost = squares[end] - squares[start] - length * mean * mean + penalty;
@@ -150,8 +152,8 @@ public final class ChangePoints {
         double slope = covariance / (length * (length * length - 1) / 12);
         double gain = slope * covariance - penalty;
         double half = slope * (length - 1) / 2;
-        return length >= SHORTEST_SLOPE && gain > 0
-                ? new Piece(start, mean - half, mean + half, cost - gain)
-                : new Piece(start, mean, mean, cost);
+        return length >= MIN_SLOPE_LENGTH && gain > 0
+                ? new Segment(start, mean - half, mean + half, cost - gain)
+                : new Segment(start, mean, mean, cost);
     }
 }

@@ -9,23 +9,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * 95% intervals for percentiles: order statistics on an effective sample size. Slow requests come in clusters and
  * trials differ, so the share of requests beyond a percentile varies more than that of independent draws would. How
- * much more is measured between stretches of time and between trials, and the sample is taken as that much smaller.
+ * much more is measured between blocks of time and between trials, and the sample is taken as that much smaller.
  */
 public final class PercentileIntervals {
     /** With fewer requests than this, p99 has no upper bound. */
     public static final int MIN_REQUESTS = 5_000;
 
-    /** Above this share of the CPU allowed, backlogs outlast what a trial can show and intervals are too narrow. */
+    /** Above this share of the CPU allowed, a backlog can outlast a trial, and intervals are too narrow. */
     public static final double TRUSTED_LOAD = 0.65;
 
-    private static final int STRETCHES = 20;
-    private static final double ONE_SIDE = 0.025;
+    private static final int BLOCKS = 20;
+    private static final double ONE_SIDED_ALPHA = 0.025;
 
     /**
-     * A sample that missed the rare long clusters understates both the percentile and the clustering. Further from
-     * the tail it has seen more of them, so clustering is measured at this many times the tail's share too.
+     * A sample that missed the rare long clusters understates both the percentile and the clustering. A wider tail
+     * contains more clusters, so clustering is measured at this many times the tail's share too.
      */
-    private static final int WIDER = 5;
+    private static final int WIDER_TAIL = 5;
 
     private PercentileIntervals() {}
 
@@ -45,12 +45,12 @@ public final class PercentileIntervals {
         double beyond = 1 - percentile / 100;
         double effective = count
                 / Math.max(
-                        inflation(all, secondsByTrial, beyond),
-                        inflation(all, secondsByTrial, Math.min(0.5, WIDER * beyond)));
+                        varianceInflation(all, secondsByTrial, beyond),
+                        varianceInflation(all, secondsByTrial, Math.min(0.5, WIDER_TAIL * beyond)));
         double most = BetaDistribution.of(effective * beyond + 1, effective * (1 - beyond))
-                .inverseSurvivalProbability(ONE_SIDE);
+                .inverseSurvivalProbability(ONE_SIDED_ALPHA);
         double least = BetaDistribution.of(effective * beyond, effective * (1 - beyond) + 1)
-                .inverseCumulativeProbability(ONE_SIDE);
+                .inverseCumulativeProbability(ONE_SIDED_ALPHA);
         long lowRank = count - (long) Math.ceil(most * count);
         long highRank = count - (long) Math.floor(least * count);
         return new Interval(
@@ -59,14 +59,14 @@ public final class PercentileIntervals {
     }
 
     /** How many requests are worth one independent draw, for the share of them beyond a percentile. */
-    private static double inflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
+    private static double varianceInflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
         long limit = all.atRankMicros(Math.max(1, (long) Math.ceil((1 - beyond) * all.count())));
         List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
-        List<List<Latencies>> stretches = TimeBlocks.of(seconds, STRETCHES);
-        double t = TDistribution.of(Math.max(1, stretches.size() - 1)).inverseSurvivalProbability(ONE_SIDE);
+        List<List<Latencies>> blocks = TimeBlocks.of(seconds, BLOCKS);
+        double t = TDistribution.of(Math.max(1, blocks.size() - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
         ToLongFunction<Latencies> slower = second -> second.countAbove(limit);
         double variance =
-                Math.max(TimeBlocks.shareVariance(stretches, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
+                Math.max(TimeBlocks.shareVariance(blocks, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
         double independent = beyond * (1 - beyond) / all.count();
         return Math.max(1, variance / independent * Math.pow(t / 1.96, 2));
     }

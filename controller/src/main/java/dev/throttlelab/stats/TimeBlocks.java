@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
 public final class TimeBlocks {
     private TimeBlocks() {}
 
-    /** At most so many stretches of nearly equal length. */
+    /** At most {@code most} blocks of nearly equal length. */
     public static <T> List<List<T>> of(List<T> seconds, int most) {
         int count = Math.min(most, seconds.size());
         return IntStream.range(0, count)

@@ -1,9 +1,11 @@
 package dev.throttlelab.store;
 
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,13 @@ final class IntegrityCheck {
             }
         } else if (value instanceof Map<?, ?> map) {
             check(name, map.values());
+        } else if (value instanceof Diagnostic diagnostic) {
+            // Its arguments may be null.
+            try {
+                check(name, Arrays.asList(diagnostic.severity(), diagnostic.message()));
+            } catch (RuntimeException e) {
+                throw new IOException("a diagnostic in it lacks its code or an argument", e);
+            }
         } else if (value instanceof Record record) {
             checkFields(record);
             checkHistogram(record);

@@ -159,20 +159,20 @@ public final class RunFolder {
     /** Writes or replaces a file of this run, whole or not at all. */
     public void write(String name, String content) {
         Path file = path.resolve(name).toAbsolutePath();
-        Path draft = file.resolveSibling("." + file.getFileName() + ".tmp");
+        Path temporary = file.resolveSibling("." + file.getFileName() + ".tmp");
         try {
             Files.createDirectories(file.getParent());
             try {
                 Files.write(
-                        draft,
+                        temporary,
                         content.getBytes(UTF_8),
                         StandardOpenOption.CREATE,
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.WRITE,
                         StandardOpenOption.DSYNC);
-                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+                Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
-                Files.deleteIfExists(draft);
+                Files.deleteIfExists(temporary);
             }
         } catch (IOException e) {
             throw new StoreException("cannot write " + path.resolve(name) + ": " + cause(e), e);

@@ -49,7 +49,7 @@ public final class SyntheticHistory {
                 Map.of("target.threads", Integer.toString(index)),
                 Status.VALID,
                 null,
-                new RunDigest.Tail(p99, List.of()),
+                new RunDigest.LatencyDigest(p99, List.of()),
                 null,
                 null);
     }

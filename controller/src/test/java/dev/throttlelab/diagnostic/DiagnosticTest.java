@@ -36,6 +36,17 @@ class DiagnosticTest {
     }
 
     @Test
+    void oneDiagnosticInsideAnotherIsStoredAsItsCode() throws IOException {
+        Diagnostic nested = Code.IN_THE_MODEL.with(Code.MISSED_BY_QUOTA.with(0.9, Code.WIDEN_CPU_RANGE.with()));
+        String json = Json.MAPPER.writeValueAsString(nested).replace("add replicas", "an earlier wording");
+
+        assertThat(Json.MAPPER.readValue(json, Diagnostic.class)).isEqualTo(nested);
+        assertThat(nested.message())
+                .startsWith("In the model: The slowest")
+                .endsWith("; raise search.to, or add replicas.");
+    }
+
+    @Test
     void everyTemplateIsWellFormed() {
         for (Code code : Code.values()) {
             assertThat(code.with(Collections.nCopies(12, 2).toArray()).message())

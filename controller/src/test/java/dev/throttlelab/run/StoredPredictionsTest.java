@@ -3,6 +3,7 @@ package dev.throttlelab.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.report.Format;
@@ -94,9 +95,14 @@ class StoredPredictionsTest {
     }
 
     @Test
-    void aSearchThatFindsNothingGivesItsRange() {
+    void aSearchThatFindsNothingGivesItsRange() throws IOException {
         close(search(3, 0));
 
+        Path file = path.resolve(RunFolder.PREDICTIONS);
+        Files.writeString(file, Files.readString(file).replace("0.5 to 2 CPUs", "an earlier wording"));
+
+        assertThat(RunFolder.open(path).readPredictions(read().run(), Predictions.class))
+                .isPresent();
         assertThat(read().summary().answers().get(0).range()).isEqualTo(new Answer.Range(0.5, 2.0));
         for (Format format : EnumSet.complementOf(EnumSet.of(Format.CSV, Format.HLOG))) {
             assertThat(format.render(read())).as("%s", format).contains("0.5 to 2 CPUs");

@@ -118,22 +118,22 @@ public final class SearchEvaluation {
 
     /** Halves the same range to the same precision, then confirms by the same rule, but without the model. */
     public static Result bisect(Case one) {
-        SearchRange axis = one.state(List.of()).axis;
+        SearchRange range = one.state(List.of()).range;
         List<Trial> trials = new ArrayList<>();
-        double missed = axis.leanest();
-        double met = axis.generous();
+        double missed = range.tightest();
+        double met = range.loosest();
         double value = met;
         do {
             trials.add(one.measure(
-                    new SearchStep(axis.cellAt(one.origin(), value), 0, Trial.Purpose.SEARCH), trials.size()));
+                    new SearchStep(range.cellAt(one.origin(), value), 0, Trial.Purpose.SEARCH), trials.size()));
             if (last(one, trials).met()) {
                 met = value;
             } else {
                 missed = value;
             }
             value = Math.round((missed + met) * 500) / 1000.0;
-        } while (met / missed > 1 + axis.precision() && value > missed && value < met);
-        while (missed < axis.generous()) {
+        } while (met / missed > 1 + range.precision() && value > missed && value < met);
+        while (missed < range.loosest()) {
             SearchState state = one.state(trials);
             OptionalDouble next = Confirmation.next(state, Optional.empty());
             if (next.isEmpty()) {

@@ -227,6 +227,14 @@ class SearchStrategyTest {
         assertThat(answer.explanation()).contains("One request's CPU time, 6 ms, already exceeds the goal p99 < 5ms.");
     }
 
+    @ParameterizedTest
+    @CsvSource({"search.precision=5%, 5 requests per second or more", "search.to=80, 5 to 80 requests per second"})
+    void aSearchForARateThatFindsNothingGivesItsRange(String setting, String range) {
+        plan = SmallPlans.plan(PLAN.replace("rate: 60, ", "").replace("50ms", "5ms"), "search.for=rate", setting);
+
+        assertThat(finish().explanation().get(0)).startsWith("Nothing in range (" + range + ") meets the goals");
+    }
+
     @Test
     void aRangeThatIsTooLowIsMeasuredTwiceAndBlamedOnTheQuota() {
         plan = SmallPlans.plan(PLAN, "search.to=0.38");
@@ -256,7 +264,7 @@ class SearchStrategyTest {
         assertThat(steps).hasSize(2);
         assertThat(answer.value()).isNull();
         assertThat(answer.explanation())
-                .contains("2 CPUs could not be measured, and counts neither way: the driver lagged");
+                .contains("2 CPUs could not be measured, so it neither met nor missed the goals: the driver lagged");
     }
 
     @Test

@@ -8,15 +8,15 @@ import org.apache.commons.statistics.distribution.TDistribution;
 /** One figure on both sides of a comparison, and how surely it moved. */
 public sealed interface Change {
     /**
-     * A spread measured from two or three trials is never taken as less than what trials always show, nor than the
-     * spread within them. That guards against a lucky few as so many more degrees of freedom would.
+     * The spread between trials has a floor: the usual spread of identical trials, and the spread within them. That
+     * protects against a few trials that agree by chance about as much as this many more degrees of freedom would.
      */
     int PRIOR_FREEDOM = 4;
 
     /** Whether chance could make this a regression; only such figures share the run's allowance of false alarms. */
     boolean canAlarm();
 
-    /** Takes the chance allowed for the truth to lie beyond either bound. */
+    /** {@code chance} is the probability allowed for the true value to lie beyond each bound. */
     Figure judge(double threshold, double chance);
 
     /** The variance of an estimate, and the degrees of freedom that the trials gave for it. */

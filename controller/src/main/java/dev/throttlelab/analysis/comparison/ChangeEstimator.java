@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.DoubleStream;
@@ -28,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures how each figure differs between two cells, and how much of that could be noise. */
 final class ChangeEstimator {
-    private static final int STRETCHES = 20;
+    private static final int BLOCKS = 20;
 
     /**
      * How a figure's logarithm varies between identical trials.
      *
      * @param least even on a quiet machine
-     * @param assumed when there is one trial a side, and so nothing to measure it from
+     * @param assumed when there is one trial per side, and so nothing to measure it from
      */
     private record Spread(double least, double assumed) {
         static final Spread P99 = new Spread(0.03, 0.12);
@@ -59,119 +58,118 @@ final class ChangeEstimator {
                 .anyMatch(trial -> Measurements.counts(List.of(trial)).scheduled() == 0)) {
             return List.of();
         }
-        BlockBootstrap baseTime = bootstrap(before);
-        BlockBootstrap newTime = bootstrap(after);
-        List<Change> changes =
-                new ArrayList<>(List.of(p99(before, after, baseTime.varianceOfLogRatio(newTime), paired)));
-        double[] baseCpu = each(before, ChangeEstimator::cpuPerRequest);
-        double[] newCpu = each(after, ChangeEstimator::cpuPerRequest);
-        if (positive(baseCpu, newCpu)) {
+        BlockBootstrap baseBootstrap = bootstrap(before);
+        BlockBootstrap newBootstrap = bootstrap(after);
+        Side baseP99 = p99(before);
+        Side newP99 = p99(after);
+        List<Change> changes = new ArrayList<>();
+        Change.Noise noise = noise(baseP99, newP99, paired, Spread.P99, baseBootstrap.varianceOfLogRatio(newBootstrap));
+        changes.add(ratio(Comparison.P99, baseP99, newP99, noise, false));
+        Side baseCpu = new Side(before, ChangeEstimator::cpuPerRequest);
+        Side newCpu = new Side(after, ChangeEstimator::cpuPerRequest);
+        if (baseCpu.isPositive() && newCpu.isPositive()) {
             changes.add(ratio(
                     Comparison.CPU_PER_REQUEST,
-                    new Side(cpuPerRequest(before), baseCpu),
-                    new Side(cpuPerRequest(after), newCpu),
+                    baseCpu,
+                    newCpu,
                     noise(baseCpu, newCpu, paired && adjacent, Spread.CPU, 0),
                     false));
         }
         changes.add(new Change.ErrorRate(
-                errorRate(before),
-                errorRate(after),
+                Measurements.counts(before).errorShare(),
+                Measurements.counts(after).errorShare(),
                 new Change.Noise(
-                        errorVariance(baseTime.secondsByTrial()) + errorVariance(newTime.secondsByTrial()),
+                        errorVariance(baseBootstrap.secondsByTrial()) + errorVariance(newBootstrap.secondsByTrial()),
                         before.size() + after.size() - 2)));
         return changes;
     }
 
-    /** A figure over a cell, and in each of its trials. */
+    /** A figure over a whole cell, and in each of its trials. */
     private static final class Side {
-        final double whole;
-        final double meanLog;
+        final double[] trials;
+        final double[] logs;
+        double whole;
+        boolean lowerBound;
 
-        Side(double whole, double[] trials) {
-            this.whole = whole;
-            this.meanLog = Moments.mean(logs(trials));
+        Side(List<Measurement> valid, ToDoubleFunction<List<Measurement>> figure) {
+            trials = valid.stream().map(List::of).mapToDouble(figure).toArray();
+            logs = DoubleStream.of(trials).map(Math::log).toArray();
+            whole = figure.applyAsDouble(valid);
+        }
+
+        boolean isPositive() {
+            return DoubleStream.of(trials).allMatch(value -> value > 0);
         }
     }
 
-    private static Change p99(List<Measurement> before, List<Measurement> after, double resampled, boolean paired) {
-        ToDoubleFunction<List<Measurement>> p99 =
-                trials -> Math.max(0.001, TrialLatencies.measured(trials).percentileMs(99));
-        double[] base = each(before, p99);
-        double[] candidate = each(after, p99);
-        Change.Ratio ratio = ratio(
-                Comparison.P99,
-                new Side(p99.applyAsDouble(before), base),
-                new Side(p99.applyAsDouble(after), candidate),
-                noise(base, candidate, paired, Spread.P99, resampled),
-                false);
-        // A p99 that lands on failures could be any amount higher, which leaves the ratio open on one side.
-        return new Change.Ratio(
-                ratio.name(),
-                ratio.base(),
-                ratio.candidate(),
-                TrialLatencies.measured(before).isLowerBound(99) ? Double.NEGATIVE_INFINITY : ratio.leastLog(),
-                TrialLatencies.measured(after).isLowerBound(99) ? Double.POSITIVE_INFINITY : ratio.mostLog(),
-                ratio.noise(),
-                false);
+    private static Side p99(List<Measurement> valid) {
+        Side side = new Side(
+                valid, trials -> Math.max(0.001, TrialLatencies.measured(trials).percentileMs(99)));
+        side.lowerBound = TrialLatencies.measured(valid).isLowerBound(99);
+        return side;
+    }
+
+    private static Side headline(MeasuredCell cell, String name) {
+        ToDoubleFunction<@Nullable LabResult> figure =
+                lab -> lab == null ? Double.NaN : lab.figures().getOrDefault(name, Double.NaN);
+        Side side = new Side(
+                cell.valid(), trials -> figure.applyAsDouble(trials.get(0).lab()));
+        // A lab's cell reports its median trial.
+        side.whole = figure.applyAsDouble(cell.summary().labDetail());
+        return side;
     }
 
     private static Optional<Change> lab(MeasuredCell base, MeasuredCell candidate, boolean paired) {
         LabResult lab = requireNonNull(candidate.summary().labDetail());
-        Function<@Nullable LabResult, Double> headline =
-                result -> result == null ? Double.NaN : result.figures().getOrDefault(lab.headline(), Double.NaN);
-        double[] before =
-                each(base.valid(), trial -> headline.apply(trial.get(0).lab()));
-        double[] after =
-                each(candidate.valid(), trial -> headline.apply(trial.get(0).lab()));
-        if (!Double.isFinite(Moments.mean(before) + Moments.mean(after))) {
+        Side before = headline(base, lab.headline());
+        Side after = headline(candidate, lab.headline());
+        if (!Double.isFinite(Moments.mean(before.trials) + Moments.mean(after.trials))) {
             return Optional.empty();
         }
-        double was = headline.apply(base.summary().labDetail());
-        double is = headline.apply(lab);
-        if (!positive(before, after)) {
-            boolean steady = Moments.sumOfSquares(before) + Moments.sumOfSquares(after) == 0;
-            return Optional.of(new Change.Exact(lab.headline(), was, is, steady, lab.higherIsBetter()));
+        if (!before.isPositive() || !after.isPositive()) {
+            boolean steady = Moments.sumOfSquares(before.trials) + Moments.sumOfSquares(after.trials) == 0;
+            return Optional.of(
+                    new Change.Exact(lab.headline(), before.whole, after.whole, steady, lab.higherIsBetter()));
         }
         return Optional.of(ratio(
-                lab.headline(),
-                new Side(was, before),
-                new Side(is, after),
-                noise(before, after, paired, Spread.LAB, 0),
-                lab.higherIsBetter()));
+                lab.headline(), before, after, noise(before, after, paired, Spread.LAB, 0), lab.higherIsBetter()));
     }
 
-    /** One bad trial can carry a merged figure, so a change must show both merged and trial by trial. */
+    /**
+     * One bad trial can dominate a merged figure, so a change must show both merged and trial by trial. A figure that is
+     * only a lower bound could be any amount higher, which leaves the ratio unbounded on that side.
+     */
     private static Change.Ratio ratio(
             String name, Side base, Side candidate, Change.Noise noise, boolean higherIsBetter) {
         double merged = Math.log(candidate.whole / base.whole);
-        double byTrial = candidate.meanLog - base.meanLog;
+        double byTrial = Moments.mean(candidate.logs) - Moments.mean(base.logs);
         return new Change.Ratio(
                 name,
                 base.whole,
                 candidate.whole,
-                Math.min(merged, byTrial),
-                Math.max(merged, byTrial),
+                base.lowerBound ? Double.NEGATIVE_INFINITY : Math.min(merged, byTrial),
+                candidate.lowerBound ? Double.POSITIVE_INFINITY : Math.max(merged, byTrial),
                 noise,
                 higherIsBetter);
     }
 
     /** The noise in a log ratio, given the variance that resampling found within trials. */
-    private static Change.Noise noise(double[] base, double[] candidate, boolean paired, Spread spread, double within) {
-        int freedom = paired ? base.length - 1 : base.length + candidate.length - 2;
-        double weight = 1.0 / base.length + 1.0 / candidate.length;
-        if (within == 0 && Arrays.equals(base, candidate)) {
+    private static Change.Noise noise(Side base, Side candidate, boolean paired, Spread spread, double within) {
+        int freedom = paired ? base.trials.length - 1 : base.trials.length + candidate.trials.length - 2;
+        double weight = 1.0 / base.trials.length + 1.0 / candidate.trials.length;
+        if (within == 0 && Arrays.equals(base.trials, candidate.trials)) {
             return new Change.Noise(0, freedom);
         }
         if (freedom == 0) {
             return new Change.Noise(within + weight * spread.assumed * spread.assumed, 0);
         }
         double between = paired
-                ? Moments.sumOfSquares(IntStream.range(0, base.length)
-                                .mapToDouble(i -> Math.log(candidate[i] / base[i]))
+                ? Moments.sumOfSquares(IntStream.range(0, base.trials.length)
+                                .mapToDouble(i -> Math.log(candidate.trials[i] / base.trials[i]))
                                 .toArray())
                         / freedom
-                        / base.length
-                : (Moments.sumOfSquares(logs(base)) + Moments.sumOfSquares(logs(candidate))) / freedom * weight;
+                        / base.trials.length
+                : (Moments.sumOfSquares(base.logs) + Moments.sumOfSquares(candidate.logs)) / freedom * weight;
         return new Change.Noise(Math.max(Math.max(within, between), weight * spread.least * spread.least), freedom);
     }
 
@@ -180,11 +178,7 @@ final class ChangeEstimator {
         return cpu == null ? 0 : requireNonNullElse(cpu.perRequestMs(), 0.0);
     }
 
-    private static double errorRate(List<Measurement> trials) {
-        return Measurements.counts(trials).errorShare();
-    }
-
-    /** The largest of three views: independent requests, independent stretches of time, independent trials. */
+    /** The largest of three views: independent requests, independent blocks of time, independent trials. */
     private static double errorVariance(List<List<Latencies>> secondsByTrial) {
         List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
         ToLongFunction<Latencies> errors = second -> second.count() - second.okCount();
@@ -193,7 +187,7 @@ final class ChangeEstimator {
         return Math.max(
                 rate * (1 - rate) / count,
                 Math.max(
-                        TimeBlocks.shareVariance(TimeBlocks.of(seconds, STRETCHES), errors),
+                        TimeBlocks.shareVariance(TimeBlocks.of(seconds, BLOCKS), errors),
                         TimeBlocks.shareVariance(secondsByTrial, errors)));
     }
 
@@ -206,18 +200,5 @@ final class ChangeEstimator {
 
     private static List<Long> seeds(List<Measurement> trials) {
         return trials.stream().map(Measurement::seed).toList();
-    }
-
-    private static double[] each(List<Measurement> trials, ToDoubleFunction<List<Measurement>> figure) {
-        return trials.stream().map(List::of).mapToDouble(figure).toArray();
-    }
-
-    private static boolean positive(double[] base, double[] candidate) {
-        return DoubleStream.concat(DoubleStream.of(base), DoubleStream.of(candidate))
-                .allMatch(value -> value > 0);
-    }
-
-    private static double[] logs(double[] values) {
-        return DoubleStream.of(values).map(Math::log).toArray();
     }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.comparison;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public record Comparison(
         String candidate,
         double threshold,
         List<CellVerdict> cells,
-        List<String> findings,
+        List<Diagnostic> diagnostics,
         List<String> differences,
         List<String> onlyInBase,
         List<String> onlyInNew,
@@ -27,6 +28,11 @@ public record Comparison(
     public static final String P99 = "p99_ms";
     public static final String CPU_PER_REQUEST = "cpu_per_request_ms";
     public static final String ERROR_RATE = "error_rate";
+
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public List<String> findings() {
+        return Diagnostic.messages(diagnostics);
+    }
 
     /** How a figure moved. */
     public enum Verdict {
@@ -45,7 +51,7 @@ public record Comparison(
      * One cell. The ratio is new over base; for a lab it is that of its headline figure.
      *
      * @param figures each figure's own verdict: {@code p99_ms}, {@code cpu_per_request_ms} and {@code error_rate}, or the lab's headline
-     * @param explanation says which figures moved, and what that suggests
+     * @param diagnostics which figures moved, and what that suggests
      */
     public record CellVerdict(
             String id,
@@ -54,7 +60,12 @@ public record Comparison(
             @Nullable Double ratioLow,
             @Nullable Double ratioHigh,
             List<Figure> figures,
-            String explanation) {}
+            List<Diagnostic> diagnostics) {
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        public String explanation() {
+            return String.join(" ", Diagnostic.messages(diagnostics));
+        }
+    }
 
     /** One figure on both sides. {@code low} and {@code high} bound the ratio, or for the error rate the difference. */
     public record Figure(

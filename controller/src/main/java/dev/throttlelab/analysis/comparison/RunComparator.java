@@ -4,6 +4,8 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -26,7 +28,7 @@ public final class RunComparator {
     /** The change that matters unless the user names another. */
     public static final double DEFAULT_THRESHOLD = 0.1;
 
-    /** The chance of any false alarm in a whole run, were every figure worse by exactly the threshold. */
+    /** The chance of any false alarm in a whole run, if every figure were worse by exactly the threshold. */
     private static final double FALSE_ALARMS = 0.05;
 
     private RunComparator() {}
@@ -41,24 +43,22 @@ public final class RunComparator {
         List<MeasuredCell> before = MeasuredCell.allOf(base);
         List<MeasuredCell> after = MeasuredCell.allOf(candidate);
         List<Match> matches = match(before, after, axes, false);
-        Set<String> differences = new LinkedHashSet<>(differences(surroundings(base), surroundings(candidate)));
+        Set<String> differences = new LinkedHashSet<>(differences(environment(base), environment(candidate)));
         matches.forEach(match -> differences.addAll(differences(
                 match.base.summary().settings(), match.candidate.summary().settings())));
         boolean otherMachine = Stream.of("cpu_model", "cpus", "kernel")
                 .anyMatch(key -> !Objects.equals(
-                        surroundings(base).get(key), surroundings(candidate).get(key)));
+                        environment(base).get(key), environment(candidate).get(key)));
         List<CellVerdict> verdicts = verdicts(matches, threshold);
-        List<String> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
+        List<Diagnostic> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
         if (otherMachine) {
-            findings.add("The runs were made on unlike machines, which may be all that differs. A plan's baseline"
-                    + " compares old and new within one run.");
+            findings.add(Code.MACHINES_DIFFER.with());
         }
         if (base.manifest().search() != null || candidate.manifest().search() != null) {
-            findings.add(
-                    "A search is compared only at the values that both runs tried; `throttlelab history` follows its answer.");
+            findings.add(Code.SEARCH_COMPARED.with());
         }
-        base.damaged().forEach(line -> findings.add("In the base, " + line + "."));
-        candidate.damaged().forEach(line -> findings.add("In the new run, " + line + "."));
+        base.damaged().forEach(line -> findings.add(Code.BASE_DAMAGED.with(line)));
+        candidate.damaged().forEach(line -> findings.add(Code.NEW_RUN_DAMAGED.with(line)));
         return new Comparison(
                 nameOf(base.manifest()),
                 nameOf(candidate.manifest()),
@@ -103,7 +103,7 @@ public final class RunComparator {
                 unmeasured(after));
     }
 
-    /** What a cell is known by across runs: its settings on these axes. */
+    /** What identifies a cell across runs: its settings on these axes. */
     public static List<String> identity(Map<String, String> settings, Collection<String> axes) {
         return axes.stream().map(axis -> settings.getOrDefault(axis, "none")).toList();
     }
@@ -187,7 +187,7 @@ public final class RunComparator {
                 .toList();
     }
 
-    private static Map<String, String> surroundings(StoredRun run) {
+    private static Map<String, String> environment(StoredRun run) {
         Map<String, String> all = new HashMap<>(run.manifest().environment());
         all.putIfAbsent("runtime", run.manifest().runtime());
         all.put("plan", run.manifest().name());

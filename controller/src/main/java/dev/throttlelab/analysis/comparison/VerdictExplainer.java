@@ -4,117 +4,91 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.DoubleFunction;
 import java.util.stream.Collectors;
 
-/** Puts verdicts into words, so that slower code and a noisy machine read differently. */
+/** Explains verdicts, so that slower code can be told from a noisy machine. */
 public final class VerdictExplainer {
     private static final Map<String, String> NAMES = Map.of(
             Comparison.P99,
             "p99",
             Comparison.CPU_PER_REQUEST,
-            "CPU a request",
+            "CPU per request",
             Comparison.ERROR_RATE,
             "the error rate");
 
     private VerdictExplainer() {}
 
-    static String ofRun(List<CellVerdict> cells) {
+    static Diagnostic ofRun(List<CellVerdict> cells) {
         if (cells.isEmpty()) {
-            return "No cells could be compared.";
+            return Code.NOTHING_COMPARED.with();
         }
         Map<Verdict, Long> counts = cells.stream()
                 .collect(Collectors.groupingBy(CellVerdict::verdict, TreeMap::new, Collectors.counting()));
-        return (counts.containsKey(Verdict.REGRESSED) ? "A regression was found: " : "No regression was found: ")
-                + counts.entrySet().stream()
-                        .map(count -> NumberFormats.count(count.getValue(), "cell") + " "
-                                + count.getKey().word())
-                        .collect(Collectors.joining(", "))
-                + ".";
+        List<Diagnostic> parts = new ArrayList<>();
+        counts.forEach((verdict, count) -> parts.add(Code.VERDICT_COUNT.with(count, verdict.word())));
+        return (counts.containsKey(Verdict.REGRESSED) ? Code.REGRESSION_FOUND : Code.NO_REGRESSION_FOUND).with(parts);
     }
 
-    static String ofCell(CellSummary base, CellSummary candidate, List<Figure> figures, double threshold) {
+    static List<Diagnostic> ofCell(CellSummary base, CellSummary candidate, List<Figure> figures, double threshold) {
         if (figures.isEmpty()) {
-            return base.trials() == 0
-                    ? "The base has no valid trial of this cell."
-                    : "The two have no figure in common.";
+            return List.of((base.trials() == 0 ? Code.BASE_UNMEASURED : Code.NO_COMMON_FIGURE).with());
         }
-        List<String> sentences = new ArrayList<>();
-        String moved = figures.stream().map(VerdictExplainer::clause).collect(Collectors.joining("; ", "", "."));
-        sentences.add(moved);
-        Optional<Figure> p99 = named(figures, Comparison.P99);
-        Optional<Figure> cpu = named(figures, Comparison.CPU_PER_REQUEST);
-        boolean cpuHeld =
-                cpu.filter(figure -> figure.verdict() == Verdict.UNCHANGED).isPresent();
-        if (cpu.filter(figure -> figure.verdict() == Verdict.REGRESSED).isPresent()) {
-            sentences.add("Each request takes more work, as when the code gets slower.");
-        } else if (cpuHeld
-                && p99.filter(figure -> figure.verdict() == Verdict.REGRESSED).isPresent()) {
-            sentences.add(
-                    "Requests waited longer for the same work: look at limits, load and dependencies, or suspect a noisy machine.");
-        } else if (cpuHeld
-                && p99.filter(figure -> figure.verdict() == Verdict.INCONCLUSIVE
-                                && figure.candidate() > figure.base() * (1 + threshold))
-                        .isPresent()) {
-            sentences.add("That looks like a noisy machine, not slower code.");
+        List<Diagnostic> all = new ArrayList<>();
+        all.add(Code.FIGURES_COMPARED.with(
+                figures.stream().map(VerdictExplainer::ofFigure).toList()));
+        Map<String, Verdict> verdicts = figures.stream().collect(Collectors.toMap(Figure::name, Figure::verdict));
+        Verdict cpu = verdicts.get(Comparison.CPU_PER_REQUEST);
+        Verdict p99 = verdicts.get(Comparison.P99);
+        boolean p99Higher = figures.stream()
+                .anyMatch(
+                        each -> each.name().equals(Comparison.P99) && each.candidate() > each.base() * (1 + threshold));
+        if (cpu == Verdict.REGRESSED) {
+            all.add(Code.MORE_WORK.with());
+        } else if (cpu == Verdict.UNCHANGED && p99 == Verdict.REGRESSED) {
+            all.add(Code.MORE_WAITING.with());
+        } else if (cpu == Verdict.UNCHANGED && p99 == Verdict.INCONCLUSIVE && p99Higher) {
+            all.add(Code.NOISY_MACHINE.with());
         }
         if (base.status() != Status.VALID) {
-            sentences.add("The base is " + base.status().word() + ", with "
-                    + NumberFormats.count(base.trials(), "valid trial") + ".");
-        } else if (base.trials() + candidate.trials() == 2
-                && figures.stream().anyMatch(figure -> figure.verdict() == Verdict.INCONCLUSIVE)) {
-            sentences.add("One trial a side cannot show how much trials differ; use 3 repetitions or more.");
+            all.add(Code.BASE_INCOMPLETE.with(base.status().word(), base.trials()));
+        } else if (base.trials() + candidate.trials() == 2 && verdicts.containsValue(Verdict.INCONCLUSIVE)) {
+            all.add(Code.SINGLE_TRIALS.with());
         }
-        return String.join(" ", sentences);
+        return all;
     }
 
     /** Such as {@code p99 rose from 20 ms to 31 ms}. */
-    public static String movement(String figure, String verb, double from, double to) {
-        return nameOf(figure) + " " + verb + " from " + value(figure, from) + " to " + value(figure, to);
+    public static Diagnostic movement(Code code, String figure, double from, double to) {
+        DoubleFunction<String> format = figure.equals(Comparison.ERROR_RATE)
+                ? NumberFormats::percent
+                : NAMES.containsKey(figure) ? NumberFormats::millis : NumberFormats::brief;
+        return code.with(NAMES.getOrDefault(figure, figure), format.apply(from), format.apply(to));
     }
 
-    /** In brackets after a space, or nothing. */
+    /** In parentheses after a space; empty without labels. */
     public static String labels(Map<String, String> labels) {
-        return labels.isEmpty()
-                ? ""
-                : new TreeMap<>(labels)
-                        .entrySet().stream().map(Object::toString).collect(Collectors.joining(", ", " (", ")"));
+        return labels.isEmpty() ? "" : " (" + String.join(", ", NumberFormats.assignments(new TreeMap<>(labels))) + ")";
     }
 
-    private static String clause(Figure figure) {
-        String name = figure.name();
-        if (name.equals(Comparison.P99) && (figure.low() == null || figure.high() == null)) {
-            return "p99 went from " + (figure.low() == null ? "≥" : "") + value(name, figure.base()) + " to "
-                    + (figure.high() == null ? "≥" : "") + value(name, figure.candidate())
-                    + ", landing on requests that did not succeed";
+    private static Diagnostic ofFigure(Figure figure) {
+        if (figure.baseIsLowerBound() || figure.candidateIsLowerBound()) {
+            return Code.P99_ON_FAILURES.with(
+                    figure.baseIsLowerBound(), figure.base(), figure.candidateIsLowerBound(), figure.candidate());
         }
-        return switch (figure.verdict()) {
-            case UNCHANGED -> nameOf(name) + " held";
-            case INCONCLUSIVE ->
-                movement(name, "went", figure.base(), figure.candidate()) + ", with too much noise to judge";
-            case REGRESSED, IMPROVED ->
-                movement(name, figure.candidate() > figure.base() ? "rose" : "fell", figure.base(), figure.candidate());
+        Code code = switch (figure.verdict()) {
+            case UNCHANGED -> Code.FIGURE_HELD;
+            case INCONCLUSIVE -> Code.FIGURE_NOISY;
+            case REGRESSED, IMPROVED -> figure.candidate() > figure.base() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
         };
-    }
-
-    private static String nameOf(String figure) {
-        return NAMES.getOrDefault(figure, figure);
-    }
-
-    private static String value(String figure, double value) {
-        if (figure.equals(Comparison.ERROR_RATE)) {
-            return NumberFormats.percent(value);
-        }
-        return NAMES.containsKey(figure) ? NumberFormats.millis(value) : NumberFormats.brief(value);
-    }
-
-    private static Optional<Figure> named(List<Figure> figures, String name) {
-        return figures.stream().filter(figure -> figure.name().equals(name)).findFirst();
+        return movement(code, figure.name(), figure.base(), figure.candidate());
     }
 }

@@ -1,5 +1,8 @@
 package dev.throttlelab.analysis.history;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
 import java.util.List;
 import java.util.Map;
 
@@ -7,9 +10,19 @@ import java.util.Map;
  * Each cell over the stored runs of a folder.
  *
  * @param runs oldest first
- * @param skipped one line for each run that could not be read
+ * @param diagnostics what was found, and a warning for each run that could not be read
  */
-public record History(List<Run> runs, List<Trend> cells, List<String> findings, List<String> skipped) {
+public record History(List<Run> runs, List<Trend> cells, List<Diagnostic> diagnostics) {
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public List<String> findings() {
+        return Diagnostic.messages(diagnostics, Severity.INFO);
+    }
+
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public List<String> skipped() {
+        return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
+
     /** One run, by its folder. */
     public record Run(String folder, String startedAt, Map<String, String> labels) {}
 

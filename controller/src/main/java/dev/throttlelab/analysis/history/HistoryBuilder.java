@@ -4,8 +4,11 @@ import dev.throttlelab.analysis.comparison.Change;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.comparison.VerdictExplainer;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.ChangePoints;
 import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.text.RequestLists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,15 +31,15 @@ public final class HistoryBuilder {
 
     private HistoryBuilder() {}
 
-    /** A run's digest, and the folder that it is known by. */
+    /** A run's digest, and the name of its folder. */
     public record Stored(String folder, RunDigest digest) {}
 
     /** What one run measured of one cell, or found by one search. */
-    private record Sighting(int run, String id, Map<String, String> settings, Map<String, Double> figures) {}
+    private record Sample(int run, String id, Map<String, String> settings, Map<String, Double> figures) {}
 
-    private record Track(String plan, String id, List<Sighting> sightings, Map<String, List<History.Point>> points) {}
+    private record CellSamples(String plan, String id, List<Sample> samples, Map<String, List<History.Point>> points) {}
 
-    public static History of(List<Stored> stored, List<String> skipped) {
+    public static History of(List<Stored> stored, List<Diagnostic> skipped) {
         List<Stored> runs = stored.stream()
                 .sorted(Comparator.comparing((Stored run) -> Instant.parse(run.digest.startedAt()))
                         .thenComparing(Stored::folder))
@@ -44,69 +47,63 @@ public final class HistoryBuilder {
         Map<String, List<Integer>> byPlan = IntStream.range(0, runs.size())
                 .boxed()
                 .collect(Collectors.groupingBy(run -> runs.get(run).digest.name(), TreeMap::new, Collectors.toList()));
-        List<Track> tracks = new ArrayList<>();
-        byPlan.forEach((plan, indexes) -> tracks.addAll(tracks(plan, indexes, runs)));
+        List<CellSamples> cells = new ArrayList<>();
+        byPlan.forEach((plan, indexes) -> cells.addAll(cells(plan, indexes, runs)));
         double chance = FALSE_ALARMS
                 / Math.max(
-                        1,
-                        tracks.stream().mapToInt(track -> track.points.size()).sum());
+                        1, cells.stream().mapToInt(cell -> cell.points.size()).sum());
 
         List<History.Trend> trends = new ArrayList<>();
-        List<String> findings = new ArrayList<>();
-        for (Track track : tracks) {
+        List<Diagnostic> findings = new ArrayList<>();
+        for (CellSamples cell : cells) {
             List<History.Series> series = new ArrayList<>();
-            track.points.forEach((figure, points) -> {
+            cell.points.forEach((figure, points) -> {
                 List<History.Shift> shifts = shifts(figure, points, chance);
                 series.add(new History.Series(figure, points, shifts));
-                shifts.forEach(shift ->
-                        findings.add(track.plan + ", " + track.id + ": " + describe(figure, shift, track, runs)));
+                shifts.forEach(shift -> findings.add(describe(figure, shift, cell, runs)));
             });
-            trends.add(new History.Trend(track.plan, track.id, series));
+            trends.add(new History.Trend(cell.plan, cell.id, series));
         }
         if (findings.isEmpty() && !runs.isEmpty()) {
-            boolean enough = tracks.stream()
-                    .flatMap(track -> track.points.values().stream())
+            boolean enough = cells.stream()
+                    .flatMap(cell -> cell.points.values().stream())
                     .anyMatch(points -> points.size() >= 2 * ChangePoints.LASTING);
-            findings.add(
-                    enough
-                            ? "No lasting shift was found."
-                            : "Too few runs to find a shift: it takes " + ChangePoints.LASTING + " before it and "
-                                    + ChangePoints.LASTING + " after.");
+            findings.add(enough ? Code.NO_SHIFT_FOUND.with() : Code.TOO_FEW_RUNS.with(ChangePoints.LASTING));
         }
+        findings.addAll(skipped);
         return new History(
                 runs.stream()
                         .map(run -> new History.Run(run.folder, run.digest.startedAt(), run.digest.labels()))
                         .toList(),
                 trends,
-                findings,
-                skipped);
+                findings);
     }
 
-    /** A plan's cells are told apart by every axis that it has ever had, so narrowing one keeps its history. */
-    private static List<Track> tracks(String plan, List<Integer> indexes, List<Stored> runs) {
+    /** A plan's cells are told apart by every axis that it has ever had, so removing values from an axis keeps the history. */
+    private static List<CellSamples> cells(String plan, List<Integer> indexes, List<Stored> runs) {
         Set<String> axes = new LinkedHashSet<>();
         indexes.forEach(run -> axes.addAll(runs.get(run).digest.axes()));
-        Map<List<String>, List<Sighting>> byIdentity = indexes.stream()
-                .flatMap(run -> sightings(run, runs.get(run).digest))
-                .filter(sighting -> !sighting.figures.isEmpty())
+        Map<List<String>, List<Sample>> byIdentity = indexes.stream()
+                .flatMap(run -> samples(run, runs.get(run).digest))
+                .filter(sample -> !sample.figures.isEmpty())
                 .collect(Collectors.groupingBy(
-                        sighting -> RunComparator.identity(sighting.settings, axes),
+                        sample -> RunComparator.identity(sample.settings, axes),
                         LinkedHashMap::new,
                         Collectors.toList()));
-        List<Track> tracks = new ArrayList<>();
-        for (List<Sighting> sightings : byIdentity.values()) {
+        List<CellSamples> cells = new ArrayList<>();
+        for (List<Sample> samples : byIdentity.values()) {
             Map<String, List<History.Point>> points = new LinkedHashMap<>();
-            sightings.forEach(sighting ->
-                    sighting.figures.forEach((figure, value) -> points.computeIfAbsent(figure, key -> new ArrayList<>())
-                            .add(new History.Point(sighting.run, value))));
-            String id = sightings.stream()
-                    .filter(sighting -> runs.get(sighting.run).digest.axes().size() == axes.size())
-                    .map(Sighting::id)
+            samples.forEach(sample ->
+                    sample.figures.forEach((figure, value) -> points.computeIfAbsent(figure, key -> new ArrayList<>())
+                            .add(new History.Point(sample.run, value))));
+            String id = samples.stream()
+                    .filter(sample -> runs.get(sample.run).digest.axes().size() == axes.size())
+                    .map(Sample::id)
                     .findFirst()
-                    .orElseGet(() -> spelt(sightings.get(0).settings, axes));
-            tracks.add(new Track(plan, id, sightings, points));
+                    .orElseGet(() -> idOf(samples.get(0).settings, axes));
+            cells.add(new CellSamples(plan, id, samples, points));
         }
-        return tracks;
+        return cells;
     }
 
     private static List<History.Shift> shifts(String figure, List<History.Point> points, double chance) {
@@ -125,22 +122,22 @@ public final class HistoryBuilder {
                 .toList();
     }
 
-    /** The values that a search tries differ from night to night; its answer is what has a history. */
-    private static Stream<Sighting> sightings(int run, RunDigest digest) {
+    /** The values that a search tries differ between runs, so only its answer is followed. */
+    private static Stream<Sample> samples(int run, RunDigest digest) {
         if (digest.answers().isEmpty()) {
-            return digest.cells().stream().map(cell -> new Sighting(run, cell.id(), cell.settings(), cell.figures()));
+            return digest.cells().stream().map(cell -> new Sample(run, cell.id(), cell.settings(), cell.figures()));
         }
         return digest.answers().stream().map(answer -> {
             Double value = answer.value();
-            return new Sighting(
+            return new Sample(
                     run,
-                    spelt(answer.params(), answer.params().keySet()),
+                    idOf(answer.params(), answer.params().keySet()),
                     answer.params(),
                     value == null ? Map.of() : Map.of("answer_" + answer.dimension(), value));
         });
     }
 
-    private static String spelt(Map<String, String> settings, Set<String> axes) {
+    private static String idOf(Map<String, String> settings, Set<String> axes) {
         String id = axes.stream()
                 .filter(settings::containsKey)
                 .map(axis -> axis + "=" + settings.get(axis))
@@ -148,22 +145,27 @@ public final class HistoryBuilder {
         return id.isEmpty() ? "all" : id;
     }
 
-    private static String describe(String figure, History.Shift shift, Track track, List<Stored> runs) {
+    private static Diagnostic describe(String figure, History.Shift shift, CellSamples cell, List<Stored> runs) {
         Stored run = runs.get(shift.run());
-        String verb = shift.drift() ? "drifted" : shift.after() > shift.before() ? "rose" : "fell";
-        List<Sighting> upToShift = track.sightings.stream()
-                .filter(sighting -> sighting.run <= shift.run() && sighting.figures.containsKey(figure))
+        Code code = shift.drift()
+                ? Code.FIGURE_DRIFTED
+                : shift.after() > shift.before() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
+        List<Sample> upToShift = cell.samples.stream()
+                .filter(sample -> sample.run <= shift.run() && sample.figures.containsKey(figure))
                 .toList();
-        Sighting first = upToShift.get(upToShift.size() - 1);
-        Sighting previous = upToShift.get(Math.max(0, upToShift.size() - 2));
+        Sample first = upToShift.get(upToShift.size() - 1);
+        Sample previous = upToShift.get(Math.max(0, upToShift.size() - 2));
         List<String> changed = new ArrayList<>(RunComparator.differences(previous.settings, first.settings));
         changed.addAll(
                 RunComparator.differences(runs.get(previous.run).digest.environment(), run.digest.environment()));
-        return VerdictExplainer.movement(figure, verb, shift.before(), shift.after())
-                + (shift.drift() ? ", starting around " : " at ") + run.folder
-                + VerdictExplainer.labels(run.digest.labels()) + "."
-                + (changed.isEmpty()
-                        ? ""
-                        : " The plan or environment changed there too: " + String.join("; ", changed) + ".");
+        changed.replaceAll(RequestLists::readable);
+        String where = run.folder + VerdictExplainer.labels(run.digest.labels());
+        return Code.SHIFT_FOUND.with(
+                cell.plan,
+                cell.id,
+                VerdictExplainer.movement(code, figure, shift.before(), shift.after()),
+                shift.drift() ? null : where,
+                shift.drift() ? where : null,
+                changed.isEmpty() ? null : changed);
     }
 }

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +29,19 @@ public record RunDigest(
         Stream.of(name, startedAt, environment, labels, axes, cells, answers).forEach(Objects::requireNonNull);
     }
 
-    /** One cell. */
     public record CellDigest(
             String id,
             Map<String, String> settings,
             Status status,
             @Nullable RequestCounts requests,
-            @Nullable Tail latencyMs,
-            @Nullable Cost cpu,
-            @Nullable Headline labDetail) {
+            @Nullable LatencyDigest latencyMs,
+            @Nullable CpuDigest cpu,
+            @Nullable LabDigest labDetail) {
         public CellDigest {
             Stream.of(id, settings, status).forEach(Objects::requireNonNull);
         }
 
-        /** What a history follows, by name. A cell that is not whole has none, and a lower bound is no value. */
+        /** What a history follows, by name. Only a valid cell has any, and a lower bound is left out. */
         Map<String, Double> figures() {
             Map<String, Double> figures = new LinkedHashMap<>();
             if (status != Status.VALID) {
@@ -52,29 +50,25 @@ public record RunDigest(
             if (latencyMs != null && !latencyMs.lowerBounds().contains("p99")) {
                 figures.put(Comparison.P99, latencyMs.p99());
             }
-            Optional.ofNullable(cpu)
-                    .map(Cost::perRequestMs)
-                    .ifPresent(cost -> figures.put(Comparison.CPU_PER_REQUEST, cost));
+            if (cpu != null && cpu.perRequestMs != null) {
+                figures.put(Comparison.CPU_PER_REQUEST, cpu.perRequestMs);
+            }
             if (requests != null && requests.scheduled() > 0) {
                 figures.put(Comparison.ERROR_RATE, NumberFormats.tidy(requests.errorShare()));
             }
-            Optional.ofNullable(labDetail)
-                    .ifPresent(lab -> Optional.ofNullable(lab.figures().get(lab.headline()))
-                            .ifPresent(value -> figures.put(lab.headline(), value)));
+            if (labDetail != null && labDetail.figures.containsKey(labDetail.headline)) {
+                figures.put(labDetail.headline, labDetail.figures.get(labDetail.headline));
+            }
             return figures;
         }
     }
 
-    /** Of a cell's latency. */
-    public record Tail(double p99, List<String> lowerBounds) {}
+    public record LatencyDigest(double p99, List<String> lowerBounds) {}
 
-    /** Of a cell's counters. */
-    public record Cost(@Nullable Double perRequestMs) {}
+    public record CpuDigest(@Nullable Double perRequestMs) {}
 
-    /** Of a lab's result. */
-    public record Headline(String headline, Map<String, Double> figures) {}
+    public record LabDigest(String headline, Map<String, Double> figures) {}
 
-    /** Of a search's answer. */
     public record AnswerDigest(
             Map<String, String> params,
             @JsonProperty("for") String dimension,

@@ -24,7 +24,6 @@ import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.text.RequestLists;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -66,9 +65,7 @@ public final class HistoryDocument {
 
     private Document document() {
         List<Block> blocks = new ArrayList<>(List.of(
-                new Sentences(
-                        Tone.HEADLINE,
-                        history.findings().stream().map(RequestLists::readable).toList()),
+                new Sentences(Tone.HEADLINE, history.findings()),
                 new Section("skipped", "Skipped", new Sentences(Tone.WARNING, history.skipped())),
                 new HtmlOnly(() -> List.of(new Section("shifts", "Lasting shifts", shifts())))));
         plans.forEach(plan -> blocks.add(new Section(plan, trends(plan))));

@@ -73,7 +73,7 @@ class RunComparatorTest {
         CellVerdict noisy = against20Ms(trials("all", 5, 20, 90, 21));
 
         assertThat(slower.verdict()).isEqualTo(REGRESSED);
-        assertThat(slower.explanation()).contains("CPU a request rose", "the code gets slower");
+        assertThat(slower.explanation()).contains("CPU per request rose", "the code gets slower");
         assertThat(noisy.verdict()).isEqualTo(INCONCLUSIVE);
         assertThat(noisy.explanation()).contains("a noisy machine, not slower code");
     }
@@ -138,7 +138,7 @@ class RunComparatorTest {
                 0.1);
 
         assertThat(comparison.differences()).containsExactly("cpu_model: Example CPU → Other");
-        assertThat(comparison.findings()).anyMatch(finding -> finding.contains("unlike machines"));
+        assertThat(comparison.findings()).anyMatch(finding -> finding.contains("different kinds of machine"));
         assertThat(comparison.onlyInNew()).containsExactly("cpus=2");
     }
 

@@ -14,6 +14,8 @@ import dev.throttlelab.analysis.chart.Episodes;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.Json;
@@ -101,11 +103,11 @@ public final class ExamplePages {
                 3,
                 false,
                 0,
-                List.of(text),
+                saying(text),
                 value == null
                         ? null
                         : new Answer.Advice(
-                                "--cpus=0.875", "resources:\n  limits:\n    cpu: 875m\n", 0.35, List.of(text)),
+                                "--cpus=0.875", "resources:\n  limits:\n    cpu: 875m\n", 0.35, saying(text)),
                 List.of(
                         new Answer.Point(2, 35, true, false),
                         new Answer.Point(0.5, 1000, false, false),
@@ -138,6 +140,10 @@ public final class ExamplePages {
                 .build());
     }
 
+    private static List<Diagnostic> saying(String text) {
+        return List.of(Code.STORED_SENTENCE.with(text));
+    }
+
     static String comparison(String text) {
         return Format.HTML.render(new Comparison(
                 text,
@@ -156,7 +162,7 @@ public final class ExamplePages {
                                                 "cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
                                         new Comparison.Figure(
                                                 "error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
-                                text),
+                                saying(text)),
                         new Comparison.CellVerdict(
                                 "cpus=1",
                                 Verdict.INCONCLUSIVE,
@@ -164,8 +170,8 @@ public final class ExamplePages {
                                 null,
                                 null,
                                 List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
-                                "Some requests timed out.")),
-                List.of(text),
+                                saying("Some requests timed out."))),
+                saying(text),
                 List.of(text),
                 List.of(text),
                 List.of(text),
@@ -193,8 +199,7 @@ public final class ExamplePages {
                         List.of(
                                 new History.Series("p99_ms", points, List.of(new History.Shift(25, 105, 155, false))),
                                 new History.Series("error_rate", List.of(new History.Point(39, 0)), List.of())))),
-                List.of(text),
-                List.of(text)));
+                List.of(Code.LAB_RESULT.with(null, text), Code.STORED_SENTENCE.with(text))));
     }
 
     /** Two hundred cells of one trial, each with more seconds than a timeline shows and a full episode. */
