@@ -34,78 +34,80 @@ public final class DriverBench {
                 Nginx nginx = new Nginx(programs)) {
             DriverBench bench = new DriverBench(programs, nginx, parts.contains("quick"));
             try (OwnDriver driver = new OwnDriver()) {
-                List<Generator> paced = new ArrayList<>(List.of(driver));
-                Stream.of("wrk2", "k6").filter(Programs::isOnPath).forEach(name -> paced.add(new Peer(name, programs)));
+                List<Generator> generators = new ArrayList<>(List.of(driver));
+                Stream.of("wrk2", "k6")
+                        .filter(Programs::isOnPath)
+                        .forEach(name -> generators.add(new Peer(name, programs)));
                 // In place of a trial's warm-up.
-                driver.paced(nginx.port, MEMORY_RATE, bench.quick ? 1 : 5);
+                driver.atRate(nginx.port, MEMORY_RATE, bench.quick ? 1 : 5);
                 if (parts.contains("rate")) {
-                    bench.rate(paced);
+                    bench.rate(generators);
                 }
                 if (parts.contains("precision")) {
-                    bench.precision(paced);
+                    bench.precision(generators);
                 }
                 if (parts.contains("freeze")) {
-                    bench.freeze(paced);
+                    bench.freeze(generators);
                 }
                 if (parts.contains("memory")) {
-                    bench.memory(paced.subList(1, paced.size()));
+                    bench.memory(generators.subList(1, generators.size()));
                 }
             }
         }
     }
 
     private void rate(List<Generator> generators) throws Exception {
-        record Turn(Figures figures, double ratio) {}
+        record Round(Figures figures, double ratio) {}
         int seconds = quick ? 1 : 4;
         Generator wrk = new Peer("wrk", programs);
-        Map<String, List<Turn>> turns = new LinkedHashMap<>();
+        Map<String, List<Round>> byGenerator = new LinkedHashMap<>();
         for (int round = 0; round < rounds(); round++) {
-            Figures reference = wrk.flatOut(nginx.port, 0, seconds);
-            note(turns, wrk, new Turn(reference, 1));
+            Figures reference = wrk.atMaxRate(nginx.port, 0, seconds);
+            add(byGenerator, wrk, new Round(reference, 1));
             for (Generator generator : generators) {
-                Figures figures = generator.flatOut(nginx.port, (int) (1.3 * reference.rate()), seconds);
-                note(turns, generator, new Turn(figures, figures.rate() / reference.rate()));
+                Figures figures = generator.atMaxRate(nginx.port, (int) (1.3 * reference.rate()), seconds);
+                add(byGenerator, generator, new Round(figures, figures.rate() / reference.rate()));
             }
         }
-        MarkdownTable table = new MarkdownTable("Generator", "Top rate, a second", "÷ wrk's", "CPU a request, µs");
-        turns.forEach((name, all) -> table.row(
+        MarkdownTable table = new MarkdownTable("Generator", "Top rate per second", "÷ wrk's", "CPU per request, µs");
+        byGenerator.forEach((name, all) -> table.row(
                 name,
-                median(all, turn -> turn.figures().rate(), 0),
-                median(all, Turn::ratio, 2),
-                median(all, turn -> turn.figures().cpuMicrosEach(), 1)));
+                median(all, each -> each.figures().rate(), 0),
+                median(all, Round::ratio, 2),
+                median(all, each -> each.figures().cpuMicrosPerRequest(), 1)));
     }
 
     private void precision(List<Generator> generators) throws Exception {
-        record Turn(double errorP50, double errorP95, double errorP99, Figures floor) {}
+        record Round(double errorP50, double errorP95, double errorP99, Figures floor) {}
         int seconds = quick ? 4 : 6;
-        Map<String, List<Turn>> turns = new LinkedHashMap<>();
+        Map<String, List<Round>> byGenerator = new LinkedHashMap<>();
 
         for (int round = 0; round < rounds(); round++) {
             for (Generator generator : generators) {
                 double[] errors;
                 try (ArrivalClock clock = new ArrivalClock()) {
-                    generator.paced(clock.port(), PRECISE_RATE, seconds);
+                    generator.atRate(clock.port(), PRECISE_RATE, seconds);
                     errors = clock.errors(PRECISE_RATE);
                 }
-                note(
-                        turns,
+                add(
+                        byGenerator,
                         generator,
-                        new Turn(
+                        new Round(
                                 errors[errors.length / 2],
                                 errors[errors.length * 95 / 100],
                                 errors[errors.length * 99 / 100],
-                                generator.paced(nginx.port, PRECISE_RATE, quick ? 1 : 5)));
+                                generator.atRate(nginx.port, PRECISE_RATE, quick ? 1 : 5)));
             }
         }
         MarkdownTable table =
                 new MarkdownTable("Generator", "Send error p50, µs", "p95", "p99", "Latency of nginx p50, µs", "p99");
-        turns.forEach((name, all) -> table.row(
+        byGenerator.forEach((name, all) -> table.row(
                 name,
-                median(all, Turn::errorP50, 0),
-                median(all, Turn::errorP95, 0),
-                median(all, Turn::errorP99, 0),
-                median(all, turn -> turn.floor().p50Micros(), 0),
-                median(all, turn -> turn.floor().p99Micros(), 0)));
+                median(all, Round::errorP50, 0),
+                median(all, Round::errorP95, 0),
+                median(all, Round::errorP99, 0),
+                median(all, each -> each.floor().p50Micros(), 0),
+                median(all, each -> each.floor().p99Micros(), 0)));
     }
 
     /** Of requests spread evenly over T with a freeze of F, the share s waits longer than F - sT. */
@@ -120,7 +122,7 @@ public final class DriverBench {
                 return nginx.signal("CONT") - stopped;
             });
             new Thread(freeze).start();
-            Figures figures = generator.paced(nginx.port, 200, seconds);
+            Figures figures = generator.atRate(nginx.port, 200, seconds);
             double frozenMicros = freeze.get() / 1e3;
             table.row(
                     generator.name(),
@@ -134,7 +136,7 @@ public final class DriverBench {
     private void memory(List<Generator> peers) throws Exception {
         int seconds = quick ? 1 : 10;
         MarkdownTable table = new MarkdownTable(
-                "Generator and load", "Achieved, a second", "Peak resident, MB", "Against the first row");
+                "Generator and load", "Achieved per second", "Peak resident, MB", "Against the first row");
         List<Figures> rows = new ArrayList<>();
         BiConsumer<String, Figures> row = (name, figures) -> {
             rows.add(figures);
@@ -146,11 +148,11 @@ public final class DriverBench {
         };
         for (int length : List.of(seconds, 10 * seconds)) {
             try (OwnDriver driver = new OwnDriver()) {
-                row.accept(driver.name() + ", " + length + " s", driver.paced(nginx.port, MEMORY_RATE, length));
+                row.accept(driver.name() + ", " + length + " s", driver.atRate(nginx.port, MEMORY_RATE, length));
             }
         }
         try (OwnDriver driver = new OwnDriver()) {
-            driver.paced(nginx.port, MEMORY_RATE, 1);
+            driver.atRate(nginx.port, MEMORY_RATE, 1);
             nginx.signal("STOP");
             row.accept(
                     driver.name() + ", " + seconds + " s, nginx stopped",
@@ -158,7 +160,7 @@ public final class DriverBench {
             nginx.signal("CONT");
         }
         for (Generator peer : peers) {
-            row.accept(peer.name() + ", " + seconds + " s", peer.paced(nginx.port, MEMORY_RATE, seconds));
+            row.accept(peer.name() + ", " + seconds + " s", peer.atRate(nginx.port, MEMORY_RATE, seconds));
         }
     }
 
@@ -166,11 +168,11 @@ public final class DriverBench {
         return quick ? 1 : 3;
     }
 
-    private static <T> void note(Map<String, List<T>> turns, Generator generator, T turn) {
-        turns.computeIfAbsent(generator.name(), name -> new ArrayList<>()).add(turn);
+    private static <T> void add(Map<String, List<T>> byGenerator, Generator generator, T each) {
+        byGenerator.computeIfAbsent(generator.name(), name -> new ArrayList<>()).add(each);
     }
 
-    private static <T> String median(List<T> turns, ToDoubleFunction<T> figure, int decimals) {
-        return number(turns.stream().mapToDouble(figure).sorted().toArray()[turns.size() / 2], decimals);
+    private static <T> String median(List<T> byGenerator, ToDoubleFunction<T> figure, int decimals) {
+        return number(byGenerator.stream().mapToDouble(figure).sorted().toArray()[byGenerator.size() / 2], decimals);
     }
 }

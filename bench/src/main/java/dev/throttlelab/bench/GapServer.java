@@ -46,7 +46,7 @@ public final class GapServer {
         this.sleeps = sleeps;
         this.throttled = new CounterReader(Cgroup.ofSelf().throttledTime().get(0));
         for (int i = 0; i < 5000; i++) {
-            var unused = throttledNanos(); // Compiled, a reading is too short to be a gap itself.
+            var unused = throttledNanos(); // Warm-up: once compiled, a reading is too short to count as a gap.
         }
     }
 

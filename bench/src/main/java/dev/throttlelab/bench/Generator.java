@@ -2,7 +2,7 @@ package dev.throttlelab.bench;
 
 /** A load generator on a CPU of its own. */
 interface Generator {
-    /** What every generator is given, where it has no default of its own that serves. */
+    /** The connections of a generator that has no suitable default. */
     int CONNECTIONS = 64;
 
     /** What a generator reported of a load, and what the load cost it. */
@@ -11,16 +11,16 @@ interface Generator {
             double p50Micros,
             double p95Micros,
             double p99Micros,
-            double cpuMicrosEach,
+            double cpuMicrosPerRequest,
             double peakMegabytes) {}
 
     String name();
 
     /** Evenly spaced requests to a port on loopback. */
-    Figures paced(int port, int rate, int seconds) throws Exception;
+    Figures atRate(int port, int rate, int seconds) throws Exception;
 
-    /** As many requests as it can make; {@code beyond} is a rate that it cannot reach. */
-    default Figures flatOut(int port, int beyond, int seconds) throws Exception {
-        return paced(port, beyond, seconds);
+    /** As many requests as it can make; {@code unreachableRate} is a rate that it cannot reach. */
+    default Figures atMaxRate(int port, int unreachableRate, int seconds) throws Exception {
+        return atRate(port, unreachableRate, seconds);
     }
 }

@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
-/** Our driver, started and rehearsed as a run would do it. {@code DRIVER_OPTS} adds options for its JVM. */
+/** Our driver, started and warmed up as a run would do it. {@code DRIVER_OPTS} adds options for its JVM. */
 final class OwnDriver implements Generator, AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int DEFAULT_CONNECTIONS = 1024;
@@ -67,18 +67,18 @@ final class OwnDriver implements Generator, AutoCloseable {
     }
 
     @Override
-    public Figures paced(int port, int rate, int seconds) {
-        return whole(drive(port, rate, seconds, DEFAULT_CONNECTIONS), (long) rate * seconds);
+    public Figures atRate(int port, int rate, int seconds) {
+        return drive(port, rate, seconds, DEFAULT_CONNECTIONS, true);
     }
 
     @Override
-    public Figures flatOut(int port, int beyond, int seconds) {
-        return drive(port, beyond, seconds, CONNECTIONS).figures();
+    public Figures atMaxRate(int port, int unreachableRate, int seconds) {
+        return drive(port, unreachableRate, seconds, CONNECTIONS, false);
     }
 
-    /** The same load as {@link #paced}, of which no request need succeed. */
+    /** The same load as {@link #atRate}, of which no request need succeed. */
     Figures unanswered(int port, int rate, int seconds) {
-        return drive(port, rate, seconds, DEFAULT_CONNECTIONS).figures();
+        return drive(port, rate, seconds, DEFAULT_CONNECTIONS, false);
     }
 
     @Override
@@ -88,16 +88,7 @@ final class OwnDriver implements Generator, AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
-    private record Driven(Figures figures, long ok) {}
-
-    private static Figures whole(Driven driven, long scheduled) {
-        if (driven.ok() != scheduled) {
-            throw new IllegalStateException("only " + driven.ok() + " of " + scheduled + " requests succeeded");
-        }
-        return driven.figures();
-    }
-
-    private Driven drive(int port, int rate, int seconds, int connections) {
+    private Figures drive(int port, int rate, int seconds, int connections, boolean allMustSucceed) {
         Schedule window = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
         agent.call(
                 Route.LOAD_PREPARE,
@@ -116,15 +107,17 @@ final class OwnDriver implements Generator, AutoCloseable {
         LoadReport report = agent.ask(Route.LOAD_REPORT);
         agent.reset();
         Histogram latency = Histograms.decode(report.requests().get(0).okLatency());
-        return new Driven(
-                new Figures(
-                        (double) report.okInWindow() / seconds,
-                        latency.getValueAtPercentile(50),
-                        latency.getValueAtPercentile(95),
-                        latency.getValueAtPercentile(99),
-                        cpuMicros / latency.getTotalCount(),
-                        Programs.peakMegabytes(process)),
-                latency.getTotalCount());
+        if (allMustSucceed && latency.getTotalCount() != (long) rate * seconds) {
+            throw new IllegalStateException(
+                    "only " + latency.getTotalCount() + " of " + (long) rate * seconds + " requests succeeded");
+        }
+        return new Figures(
+                (double) report.okInWindow() / seconds,
+                latency.getValueAtPercentile(50),
+                latency.getValueAtPercentile(95),
+                latency.getValueAtPercentile(99),
+                cpuMicros / latency.getTotalCount(),
+                Programs.peakMegabytes(process));
     }
 
     private Duration cpu() {

@@ -25,7 +25,7 @@ record Peer(String name, Programs programs) implements Generator {
             """;
 
     @Override
-    public Figures paced(int port, int rate, int seconds) throws Exception {
+    public Figures atRate(int port, int rate, int seconds) throws Exception {
         return name.equals("k6")
                 ? k6(
                         port,
@@ -36,11 +36,11 @@ record Peer(String name, Programs programs) implements Generator {
     }
 
     @Override
-    public Figures flatOut(int port, int beyond, int seconds) throws Exception {
+    public Figures atMaxRate(int port, int unreachableRate, int seconds) throws Exception {
         return switch (name) {
             case "k6" -> k6(port, "executor: 'constant-vus', vus: " + CONNECTIONS, seconds);
             case "wrk" -> wrk(port, List.of(), seconds);
-            default -> paced(port, beyond, seconds);
+            default -> atRate(port, unreachableRate, seconds);
         };
     }
 
@@ -77,24 +77,24 @@ record Peer(String name, Programs programs) implements Generator {
         return "http://127.0.0.1:" + port + "/";
     }
 
-    private Figures figures(Programs.Ended ended) {
-        double[] numbers = ended.output()
+    private Figures figures(Programs.Finished finished) {
+        double[] numbers = finished.output()
                 .lines()
                 .filter(line -> line.startsWith("FIGURES "))
                 .flatMap(line -> Stream.of(line.split(" ", -1)).skip(1))
                 .mapToDouble(Double::parseDouble)
                 .toArray();
         if (numbers.length == 0
-                || ended.output().contains("Non-2xx")
-                || ended.output().contains("Request Failed")) {
-            throw new IllegalStateException(name + " did not measure:\n" + ended.output());
+                || finished.output().contains("Non-2xx")
+                || finished.output().contains("Request Failed")) {
+            throw new IllegalStateException(name + " did not measure:\n" + finished.output());
         }
         return new Figures(
                 numbers[1],
                 numbers[2],
                 numbers[3],
                 numbers[4],
-                ended.cpuNanos() / 1e3 / numbers[0],
-                ended.peakMegabytes());
+                finished.cpuNanos() / 1e3 / numbers[0],
+                finished.peakMegabytes());
     }
 }

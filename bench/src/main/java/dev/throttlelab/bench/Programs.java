@@ -22,7 +22,7 @@ final class Programs implements AutoCloseable {
     Programs() throws IOException {}
 
     /** What a program printed, and what it cost. */
-    record Ended(String output, long cpuNanos, double peakMegabytes) {}
+    record Finished(String output, long cpuNanos, double peakMegabytes) {}
 
     static boolean isOnPath(String program) {
         return Stream.of(System.getenv("PATH").split(":", -1))
@@ -35,12 +35,12 @@ final class Programs implements AutoCloseable {
                     .filter(line -> line.startsWith("VmHWM:"))
                     .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
                     .sum();
-        } catch (IOException ended) {
+        } catch (IOException finished) {
             return 0;
         }
     }
 
-    Ended run(List<String> wrapper, String... command) throws IOException, InterruptedException {
+    Finished run(List<String> wrapper, String... command) throws IOException, InterruptedException {
         Path output = folder.resolve("output");
         long cpuBefore = endedChildrenCpuNanos();
         Process process = new ProcessBuilder(
@@ -54,9 +54,9 @@ final class Programs implements AutoCloseable {
         }
         if (process.exitValue() != 0) {
             throw new IllegalStateException(
-                    command[0] + " ended with " + process.exitValue() + ":\n" + Files.readString(output));
+                    command[0] + " finished with " + process.exitValue() + ":\n" + Files.readString(output));
         }
-        return new Ended(Files.readString(output), endedChildrenCpuNanos() - cpuBefore, peak);
+        return new Finished(Files.readString(output), endedChildrenCpuNanos() - cpuBefore, peak);
     }
 
     String write(String name, String text) throws IOException {

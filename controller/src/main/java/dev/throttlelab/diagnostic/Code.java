@@ -199,7 +199,12 @@ public enum Code {
     MISSED_BY_OWN_CPU(INFO, "One request's CPU time, {0,millis}, already exceeds the goal {1}."),
     MISSED_BY_FAILURES(INFO, "{0,percent} of requests failed ({1}), and a failure counts as the timeout."),
     MISSED_WITHOUT_COUNTERS(INFO, "Without the target's counters the cause is unknown; if it is the load, {0}."),
-    MISSED_BY_QUOTA(INFO, "The slowest requests spent {0,percent} of their time frozen by the quota; {1}."),
+    MISSED_BY_QUOTA(
+            INFO,
+            "The slowest requests spent {0,percent} of their time frozen by the quota, which causes the tail; {1}."),
+    MISSED_BY_MACHINE(
+            INFO,
+            "[{0}Other processes kept the target off the CPU][{1}The driver sent requests late]; try a quieter machine."),
     MISSED_BY_BUSY_CPUS(
             INFO,
             "The load keeps {0} of {1,CPU} busy, so requests queue for one; it needs more cores or more "

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Fills in the templates of {@link Code}, which describes their syntax. */
 final class MessageTemplate {
     private static final Pattern OPTIONAL = Pattern.compile("\\[([^]]*)]");
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\d+)(?:,([a-z ]+))?}");
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\d+)(?:,([A-Za-z ]+))?}");
 
     private MessageTemplate() {}
 

@@ -110,8 +110,9 @@ public final class PlanPredictor {
                     .forEach(repetition -> simulate(origin, new SearchStep(origin, repetition, Trial.Purpose.SWEEP)));
             return;
         }
-        Optional<SearchStep> step;
-        while ((step = SearchStrategy.next(new SearchState(origin, search, plan.goals(), cores, trials))).isPresent()) {
+        Supplier<Optional<SearchStep>> next =
+                () -> SearchStrategy.next(new SearchState(origin, search, plan.goals(), cores, trials));
+        for (Optional<SearchStep> step = next.get(); step.isPresent(); step = next.get()) {
             simulate(origin, step.get());
         }
     }

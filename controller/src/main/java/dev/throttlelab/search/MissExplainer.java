@@ -1,9 +1,11 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.analysis.tail.TailSummary;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.fit.Observation;
@@ -45,14 +47,17 @@ final class MissExplainer {
                     String.join(", ", trial.summary().failures().keySet()));
         }
         CellSummary.Cpu cpu = trial.summary().cpu();
-        TailSummary tail = trial.summary().tail();
+        TailSummary tail = requireNonNull(trial.summary().tail());
         Diagnostic widen = (state.range.isCpus() ? Code.WIDEN_CPU_RANGE : Code.WIDEN_RATE_RANGE).with();
         if (cpu == null) {
             return Code.MISSED_WITHOUT_COUNTERS.with(widen);
         }
-        double frozen = tail == null ? 0 : requireNonNullElse(tail.frozenShare(), 0.0);
-        if (frozen >= MOSTLY) {
+        double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
+        if (tail.cause() == TailCause.QUOTA || (tail.cause() == TailCause.UNKNOWN && frozen >= MOSTLY)) {
             return Code.MISSED_BY_QUOTA.with(frozen, widen);
+        }
+        if (tail.cause() == TailCause.CPU_WAIT || tail.cause() == TailCause.DRIVER) {
+            return Code.MISSED_BY_MACHINE.with(tail.cause() == TailCause.CPU_WAIT, tail.cause() == TailCause.DRIVER);
         }
         double busy = cpu.usageMs()
                 * 1e6

@@ -61,21 +61,26 @@ final class SparseHistogram {
         int length = 0;
         try {
             for (String text : texts) {
-                ByteBuffer counts = inflate(Base64.getDecoder().decode(text));
-                if (packed.length < length + counts.remaining()) {
-                    packed = Arrays.copyOf(packed, 2 * length + counts.remaining());
+                byte[] counts = inflate(Base64.getDecoder().decode(text));
+                if (packed.length < length + counts.length) {
+                    packed = Arrays.copyOf(packed, 2 * length + counts.length);
                 }
-                // A negative number stands for that many empty buckets.
-                for (long index = 0; counts.hasRemaining(); ) {
-                    long count = readZigZag(counts);
+                long index = 0;
+                for (int at = 0; at < counts.length; ) {
+                    // A ZigZag LEB128 number: the count of a bucket or, if negative, a run of empty buckets.
+                    long bits = counts[at] & 0x7fL;
+                    for (int shift = 7; counts[at++] < 0; shift += 7) {
+                        bits |= (counts[at] & 0x7fL) << shift;
+                    }
+                    long count = (bits >>> 1) ^ -(bits & 1);
                     require(index <= MAX_INDEX && -MAX_INDEX <= count && count <= MAX_COUNT);
                     if (count > 0) {
                         packed[length++] = (index << COUNT_BITS) | count;
                     }
-                    index += Math.max(1, -count);
+                    index += count < 0 ? -count : 1;
                 }
             }
-        } catch (DataFormatException | BufferUnderflowException e) {
+        } catch (DataFormatException | BufferUnderflowException | IndexOutOfBoundsException e) {
             throw new IllegalArgumentException("not a histogram", e);
         }
         return new SparseHistogram(packed, length);
@@ -145,7 +150,7 @@ final class SparseHistogram {
     }
 
     /** The encoded counts that follow the header. */
-    private static ByteBuffer inflate(byte[] bytes) throws DataFormatException {
+    private static byte[] inflate(byte[] bytes) throws DataFormatException {
         ByteBuffer input = ByteBuffer.wrap(bytes);
         require(input.getInt() == COMPRESSED_COOKIE && input.getInt() == input.remaining());
         Inflater inflater = new Inflater();
@@ -157,22 +162,12 @@ final class SparseHistogram {
             require(header.getInt(0) == COOKIE && header.getInt(12) == DIGITS && header.getLong(16) == 1);
             require(length >= 0 && length <= 9 * MAX_INDEX);
             // The spare byte lets the inflater reach the checksum.
-            ByteBuffer counts = ByteBuffer.allocate(length + 1);
+            byte[] counts = new byte[length + 1];
             require(inflater.inflate(counts) == length && inflater.finished());
-            return counts.flip();
+            return Arrays.copyOf(counts, length);
         } finally {
             inflater.end();
         }
-    }
-
-    private static long readZigZag(ByteBuffer in) {
-        long bits = 0;
-        byte next = -1;
-        for (int shift = 0; next < 0; shift += 7) {
-            next = in.get();
-            bits |= (next & 0x7fL) << shift;
-        }
-        return (bits >>> 1) ^ -(bits & 1);
     }
 
     private static void writeZigZag(ByteBuffer out, long value) {
