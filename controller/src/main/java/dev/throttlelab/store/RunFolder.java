@@ -1,6 +1,10 @@
 package dev.throttlelab.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,7 +20,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -156,20 +159,15 @@ public final class RunFolder {
                 .toString();
     }
 
-    /** Writes or replaces a file of this run, whole or not at all. */
+    /** Writes or replaces a file by atomic rename. Only the files that cannot be made again are synced to disk first. */
     public void write(String name, String content) {
+        boolean sync = name.equals(MANIFEST) || name.equals(PLAN) || name.startsWith(TRIALS + "/");
         Path file = path.resolve(name).toAbsolutePath();
         Path temporary = file.resolveSibling("." + file.getFileName() + ".tmp");
         try {
             Files.createDirectories(file.getParent());
             try {
-                Files.write(
-                        temporary,
-                        content.getBytes(UTF_8),
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.TRUNCATE_EXISTING,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DSYNC);
+                Files.write(temporary, content.getBytes(UTF_8), CREATE, TRUNCATE_EXISTING, sync ? DSYNC : WRITE);
                 Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(temporary);

@@ -1,6 +1,6 @@
 /**
  * The run folder: a manifest, the plan, one immutable file for each trial, and the reports made from them. Every file
- * arrives by atomic rename, so a crash leaves whole files or none.
+ * arrives by atomic rename, so a reader sees whole files or none.
  */
 @NullMarked
 package dev.throttlelab.store;
