@@ -2,7 +2,7 @@ package dev.throttlelab.plan;
 
 import java.util.List;
 
-/** A plan, or a way of calling, that is refused before anything starts. Each problem is one line for the user. */
+/** A plan or a command line that is refused before anything starts. Each problem is one line for the user. */
 public final class BadPlanException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

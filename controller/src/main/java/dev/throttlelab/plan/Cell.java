@@ -8,7 +8,7 @@ import java.util.Map;
  * @param id the axes by their shortest unique keys, such as {@code cpus=0.5,arrivals=poisson}; {@code all} with no axes
  * @param params the axes' values by full key: a number for a plain number, otherwise canonical text
  * @param settings every resolved setting by full key, defaults included, in canonical text and free of secrets
- * @param load for a lab, the defaults, of which nothing is used
+ * @param load for a lab, the defaults, which are never used
  */
 public record Cell(
         String id,
@@ -18,6 +18,10 @@ public record Cell(
         int replicas,
         Limits limits,
         Load load) {
+    public Cell named(String otherId, Map<String, Object> otherParams) {
+        return new Cell(otherId, otherParams, settings, target, replicas, limits, load);
+    }
+
     public boolean isLab() {
         return target instanceof Target.Lab;
     }

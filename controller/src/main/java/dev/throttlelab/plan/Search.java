@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A search for the smallest limit, or the highest rate, that meets a plan's goals.
  *
- * @param from the low end, in CPUs or requests a second; null to let the search choose
+ * @param from the low end, in CPUs or requests per second; null to let the search choose
  * @param to the high end; null to let the search choose
- * @param precision the bracket's final width, as a share of its low end
+ * @param precision the final width of the range that holds the answer, as a share of its low end
  */
 public record Search(
         Dimension dimension,
@@ -15,7 +15,7 @@ public record Search(
         @Nullable Double to,
         double precision,
         long budgetMillis) {
-    /** The setting that a search moves. */
+    /** The setting that a search varies. */
     public enum Dimension {
         CPUS,
         RATE;

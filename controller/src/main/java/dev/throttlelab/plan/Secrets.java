@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class Secrets {
     public static final Secrets NONE = new Secrets(Map.of(), Set.of());
 
-    /** A shorter piece of a secret tells nothing, and would match innocent text. */
+    /** A shorter part of a secret reveals nothing, and would match unrelated text. */
     private static final int MIN_PIECE = 8;
 
     private final Map<String, String> placeholderByValue;
@@ -67,7 +67,7 @@ public final class Secrets {
                         .replaceAll(found -> Matcher.quoteReplacement(placeholders.getOrDefault(found.group(), "")));
     }
 
-    /** How a value may come back: escaped as a request carries it, or a line or a cookie at a time. */
+    /** The forms in which a value may appear: escaped as in a request, or as a single line or cookie of it. */
     private static Stream<String> forms(String value) {
         String inUrl = URLEncoder.encode(value, StandardCharsets.UTF_8);
         Stream<String> pieces = Stream.concat(

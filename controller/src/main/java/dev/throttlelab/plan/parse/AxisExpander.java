@@ -27,11 +27,11 @@ final class AxisExpander {
     private static final int MAX_CELLS = 50_000;
     private static final long MAX_SETTINGS = 5_000_000;
 
-    private final ParseContext reading;
+    private final ParseContext context;
     private final Map<String, SourceLocation> axes = new LinkedHashMap<>();
 
-    AxisExpander(ParseContext reading) {
-        this.reading = reading;
+    AxisExpander(ParseContext context) {
+        this.context = context;
     }
 
     /** The keys that were found to vary, in the plan's order, with where each was written. */
@@ -39,7 +39,7 @@ final class AxisExpander {
         return axes;
     }
 
-    /** What each cell sets; the first axis changes slowest. Never empty. */
+    /** The settings of each cell; the first axis changes slowest. Never empty. */
     List<Settings> expand(Collection<RawEntries.Entry> entries, SourceLocation origin) {
         List<List<Settings>> choices = entries.stream()
                 .map(entry -> entry instanceof RawEntries.Leaf leaf
@@ -64,40 +64,34 @@ final class AxisExpander {
 
     private void refuseIfTooMany(double cells, int keys, SourceLocation origin) {
         if (cells > MAX_CELLS || cells * keys > MAX_SETTINGS) {
-            reading.problems()
-                    .add(
-                            axes.values().stream().findFirst().orElse(origin),
-                            String.format(
-                                    Locale.ROOT,
-                                    "the axes %s give %.0f cells of %d settings, and the limits are %d cells and %d settings in all; shorten an axis, or split the plan",
-                                    String.join(", ", axes.keySet()),
-                                    cells,
-                                    keys,
-                                    MAX_CELLS,
-                                    MAX_SETTINGS));
-            throw reading.problems().refusal();
+            String size = String.format(Locale.ROOT, "%.0f cells of %d settings", cells, keys);
+            context.report(
+                    axes.values().stream().findFirst().orElse(origin),
+                    "the axes " + String.join(", ", axes.keySet()) + " give " + size + ", and the limits are "
+                            + MAX_CELLS + " cells and " + MAX_SETTINGS
+                            + " settings in all; shorten an axis, or split the plan");
+            throw context.problems().refusal();
         }
     }
 
     private List<Settings> values(RawEntries.Leaf leaf) {
         if (!leaf.key().takesAxis() || !(leaf.node() instanceof YamlNode.Sequence list)) {
-            return List.of(one(leaf, reading.read(leaf.name(), leaf.key().shape(), leaf.node())));
+            return List.of(one(leaf, context.read(leaf.name(), leaf.key().type(), leaf.node())));
         }
         axes.putIfAbsent(leaf.name(), list.origin());
-        String unclear = unclear(leaf.key(), list.items());
-        if (unclear != null) {
-            reading.problems().add(list.origin(), leaf.name() + ": " + unclear);
-            return List.of(one(leaf, ParsedValue.broken(list.origin())));
+        String ambiguity = ambiguity(leaf.key(), list.items());
+        if (ambiguity != null) {
+            context.report(list.origin(), leaf.name() + ": " + ambiguity);
+            return List.of(one(leaf, ParsedValue.invalid(list.origin())));
         }
         Map<String, Settings> values = new LinkedHashMap<>();
         for (YamlNode item : list.items()) {
-            ParsedValue<?> value = reading.read(leaf.name(), leaf.key().shape(), item);
-            if (values.putIfAbsent(value.text(), one(leaf, value)) != null && !value.isBroken()) {
-                reading.problems()
-                        .add(
-                                item.origin(),
-                                leaf.name() + ": " + Spelling.quote(value.text())
-                                        + " is in the list twice; remove one, and use repetitions to measure again");
+            ParsedValue<?> value = context.read(leaf.name(), leaf.key().type(), item);
+            if (values.putIfAbsent(value.text(), one(leaf, value)) != null && !value.isInvalid()) {
+                context.report(
+                        item.origin(),
+                        leaf.name() + ": " + Spelling.quote(value.text())
+                                + " is in the list twice; remove one, and use repetitions to measure again");
             }
         }
         return List.copyOf(values.values());
@@ -106,9 +100,9 @@ final class AxisExpander {
     private List<Settings> combinations(RawEntries.Combinations list) {
         List<Settings> combinations = new ArrayList<>();
         Set<Map<String, String>> seen = new HashSet<>();
-        AxisExpander inner = new AxisExpander(reading);
+        AxisExpander inner = new AxisExpander(context);
         for (RawEntries item : list.items()) {
-            // A neighbor reads better as one axis than as its parts, which the cells without one do not have.
+            // The neighbor is one axis, not one per key, since cells without a neighbor have none of those keys.
             (list.name().equals(Keys.NEIGHBOR.name())
                             ? Stream.of(list.name())
                             : item.leaves().stream().map(RawEntries.Leaf::name))
@@ -136,8 +130,8 @@ final class AxisExpander {
         return one;
     }
 
-    /** Why a list cannot be taken as an axis, if it cannot. */
-    private static @Nullable String unclear(Key<?> key, List<YamlNode> items) {
+    /** Why a list cannot be read as an axis, or null if it can. */
+    private static @Nullable String ambiguity(Key<?> key, List<YamlNode> items) {
         if (items.isEmpty()) {
             return "an empty list gives no cells; give it a value, or remove it";
         }
@@ -154,15 +148,16 @@ final class AxisExpander {
             return cpus + " could be one set or " + cpus.size() + " cells; write '" + String.join(",", cpus)
                     + "' for one set, or ['" + String.join("', '", cpus) + "'] for an axis";
         }
-        if (key.shape().form() != ValueType.Form.SINGLE_WITH_COMMA) {
+        if (key.type().form() != ValueType.Form.SINGLE_WITH_COMMA) {
             return null;
         }
-        boolean someSpaced =
-                items.stream().skip(1).anyMatch(item -> item instanceof YamlNode.Scalar scalar && !scalar.tight());
+        boolean someSpaced = items.stream()
+                .skip(1)
+                .anyMatch(item -> item instanceof YamlNode.Scalar scalar && !scalar.afterBareComma());
         for (int i = 1; i < plain.size(); i++) {
             String left = plain.get(i - 1).text();
             String right = plain.get(i).text();
-            if (plain.get(i).tight()
+            if (plain.get(i).afterBareComma()
                     && left.matches("[0-9]+")
                     && right.matches("[0-9][^.]*")
                     && (someSpaced || left.equals("0") || right.matches("0[0-9].*"))) {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class BaselineSection {
     private BaselineSection() {}
 
-    /** Null when there is none, or it is wrong. */
-    static @Nullable Baseline read(Settings plan, Set<String> axes, List<Settings> cells, ParseContext reading) {
+    /** Returns null if there is none, or it is invalid. */
+    static @Nullable Baseline read(Settings plan, Set<String> axes, List<Settings> cells, ParseContext context) {
         Map<String, YamlNode> written = plan.map(Keys.BASELINE);
         if (written.isEmpty()) {
             return null;
@@ -38,11 +38,11 @@ final class BaselineSection {
                 throw new BadPlanException("names one value of one axis; write it as {target.image: api:old}");
             }
             String axis = axis(name, axes);
-            return cells.stream().anyMatch(cell -> cell.isBroken(axis))
+            return cells.stream().anyMatch(cell -> cell.isInvalid(axis))
                     ? null
-                    : new Baseline(axis, value(axis, value, cells, reading));
+                    : new Baseline(axis, value(axis, value, cells, context));
         } catch (BadPlanException e) {
-            reading.problems().add(node.origin(), "baseline: " + e.getMessage());
+            context.report(node.origin(), "baseline: " + e.getMessage());
             return null;
         }
     }
@@ -63,26 +63,18 @@ final class BaselineSection {
         return matches.get(0);
     }
 
-    private static String value(String axis, YamlNode.Scalar written, List<Settings> cells, ParseContext reading) {
+    private static String value(String axis, YamlNode.Scalar written, List<Settings> cells, ParseContext context) {
         List<String> values =
                 cells.stream().map(cell -> cell.text(axis)).distinct().toList();
+        ValueType<?> type = LabKeys.type(cells.get(0), axis)
+                .orElseGet(() -> requireNonNull(Keys.PLAN.find(axis)).type());
         String text = values.contains(written.text())
                 ? written.text()
-                : shape(axis, cells.get(0))
-                        .reader()
-                        .read(axis, written, reading)
-                        .text();
+                : type.reader().read(axis, written, context).text();
         if (!values.contains(text)) {
             throw new BadPlanException(
                     Spelling.quote(text) + " is not a value of " + axis + "; choose from " + String.join(", ", values));
         }
         return text;
-    }
-
-    private static ValueType<?> shape(String axis, Settings cell) {
-        return LabKeys.shape(cell, axis)
-                .orElseGet(() -> requireNonNull(Keys.PLAN.key(
-                                Keys.PLAN.locate(KeyTable.Place.ROOT, axis).pattern()))
-                        .shape());
     }
 }

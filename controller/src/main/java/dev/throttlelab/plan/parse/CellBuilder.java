@@ -13,7 +13,6 @@ import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
-import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import java.nio.file.Path;
@@ -28,13 +27,16 @@ import org.jspecify.annotations.Nullable;
 final class CellBuilder {
     private CellBuilder() {}
 
-    static Cell cell(String id, Map<String, Object> params, Settings cell, TargetKind kind, Path folder) {
+    /** {@code shortNames} has each axis's name in an id, by its full key. */
+    static Cell cell(Settings cell, Map<String, String> shortNames, TargetKind kind, Path folder) {
+        Map<String, Object> params = new LinkedHashMap<>();
+        shortNames.keySet().forEach(axis -> params.put(axis, Cells.param(axis, cell.text(axis))));
         return new Cell(
-                id,
-                params,
+                Cells.id(shortNames, cell::text),
+                Collections.unmodifiableMap(params),
                 cell.texts(),
                 target(cell, kind, folder),
-                requireNonNullElse(cell.find(Keys.REPLICAS), 1),
+                cell.get(Keys.REPLICAS),
                 limits(cell),
                 load(cell));
     }
@@ -43,14 +45,14 @@ final class CellBuilder {
         return new Limits(
                 cell.find(Keys.CPUS),
                 cell.find(Keys.CPUSET),
-                orDefault(cell, Keys.PERIOD),
+                cell.get(Keys.PERIOD),
                 cell.find(Keys.BURST),
                 cell.find(Keys.MEMORY),
                 cell.find(Keys.REQUEST));
     }
 
     private static Load load(Settings cell) {
-        Load.Tls tls = Boolean.TRUE.equals(cell.find(Keys.TLS))
+        Load.Tls tls = cell.isOn(Keys.TLS)
                 ? new Load.Tls(cell.find(Keys.TLS_CA), cell.get(Keys.TLS_INSECURE), cell.find(Keys.TLS_SERVER_NAME))
                 : null;
         return load(cell, tls, RequestBuilder.ofSetup(cell), cell.map(Keys.VALUES), RequestBuilder.ofLoad(cell));
@@ -64,23 +66,23 @@ final class CellBuilder {
             List<Load.Request> requests) {
         return new Load(
                 profile(cell),
-                orDefault(cell, Keys.WARMUP),
-                orDefault(cell, Keys.TIMEOUT),
-                orDefault(cell, Keys.CONNECTIONS),
-                orDefault(cell, Keys.AGENTS),
-                orDefault(cell, Keys.SEED),
-                orDefault(cell, Keys.HTTP).equals("2"),
+                cell.get(Keys.WARMUP),
+                cell.get(Keys.TIMEOUT),
+                cell.get(Keys.CONNECTIONS),
+                cell.get(Keys.AGENTS),
+                cell.get(Keys.SEED),
+                cell.get(Keys.HTTP).equals("2"),
                 tls,
                 setup,
                 values,
                 requests);
     }
 
+    /** The only place that chooses a load's shape. A lab has no rate, and its load is never used. */
     static LoadProfile profile(Settings cell) {
+        double rate = requireNonNullElse(cell.find(Keys.RATE), 0.0);
         return new SteadyLoad(
-                orDefault(cell, Keys.ARRIVALS),
-                requireNonNullElse(cell.find(Keys.RATE), 0.0),
-                orDefault(cell, Keys.DURATION).toNanos());
+                cell.get(Keys.ARRIVALS), rate, cell.get(Keys.DURATION).toNanos());
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {
@@ -110,7 +112,7 @@ final class CellBuilder {
     }
 
     private static ServeOrder serve(Settings cell) {
-        ServeOrder.Neighbor neighbor = Boolean.TRUE.equals(cell.find(Keys.NEIGHBOR))
+        ServeOrder.Neighbor neighbor = cell.isOn(Keys.NEIGHBOR)
                 ? new ServeOrder.Neighbor(cell.get(Keys.NEIGHBOR_THREADS), cell.get(Keys.NEIGHBOR_NICE))
                 : null;
         return new ServeOrder(
@@ -144,11 +146,5 @@ final class CellBuilder {
                             cell.find(Keys.SERVICE_PORT.named(name))));
         }
         return Collections.unmodifiableMap(services);
-    }
-
-    /** A lab has no load among its settings, and a url target no limits, yet every cell has both. */
-    private static <T> T orDefault(Settings cell, Key<T> key) {
-        T value = cell.find(key);
-        return value != null ? value : Keys.PLAN.defaults().get(key);
     }
 }

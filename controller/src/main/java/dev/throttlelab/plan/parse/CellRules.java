@@ -9,7 +9,7 @@ import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 import java.time.Duration;
 
-/** Checks what the settings of one cell say together. A rule passes over values that could not be read. */
+/** Checks the combinations of settings in one cell. A rule skips values that could not be read. */
 final class CellRules {
     private CellRules() {}
 
@@ -28,7 +28,7 @@ final class CellRules {
     }
 
     private static void limits(Settings cell, ProblemList problems) {
-        if (cell.isBroken(Keys.CPUS) || cell.isBroken(Keys.PERIOD)) {
+        if (cell.isInvalid(Keys.CPUS) || cell.isInvalid(Keys.PERIOD)) {
             return;
         }
         Limits limits = CellBuilder.limits(cell);
@@ -73,7 +73,7 @@ final class CellRules {
         if (rate != null && duration != null && CellBuilder.profile(cell).count() == 0) {
             problems.add(
                     cell.origin(Keys.DURATION, Keys.RATE),
-                    "a rate of " + Units.rate(rate) + " a second for " + Units.duration(duration)
+                    "a rate of " + Units.rate(rate) + " per second for " + Units.duration(duration)
                             + " schedules no request; raise the rate or load.duration");
         }
         Integer agents = cell.find(Keys.AGENTS);
@@ -83,11 +83,11 @@ final class CellRules {
                     cell.origin(Keys.CONNECTIONS, Keys.AGENTS),
                     agents + " agents cannot share " + connections + " connections; raise load.connections");
         }
-        if (Boolean.TRUE.equals(cell.find(Keys.TLS))) {
+        if (cell.isOn(Keys.TLS)) {
             if (cell.isWritten(Keys.BURN)) {
-                problems.add(cell.origin(Keys.TLS), "the built-in target speaks plain HTTP; remove load.tls");
+                problems.add(cell.origin(Keys.TLS), "the built-in target serves plain HTTP only; remove load.tls");
             }
-            if (cell.isWritten(Keys.TLS_CA) && Boolean.TRUE.equals(cell.find(Keys.TLS_INSECURE))) {
+            if (cell.isWritten(Keys.TLS_CA) && cell.isOn(Keys.TLS_INSECURE)) {
                 problems.add(
                         cell.origin(Keys.TLS_INSECURE),
                         "load.tls.insecure checks nothing, so load.tls.ca would go unused; keep one of them");
@@ -96,12 +96,12 @@ final class CellRules {
     }
 
     private static void url(Settings cell, ProblemList problems) {
-        TargetUrl address = cell.find(Keys.URL);
+        TargetUrl url = cell.find(Keys.URL);
         Boolean tls = cell.find(Keys.TLS);
-        if (address != null && tls != null && tls != address.isHttps()) {
+        if (url != null && tls != null && tls != url.isHttps()) {
             problems.add(
                     cell.origin(Keys.TLS, Keys.URL),
-                    "load.tls is " + (tls ? "on" : "off") + ", but the URL is " + address.origin()
+                    "load.tls is " + (tls ? "on" : "off") + ", but the URL is " + url.origin()
                             + "; change its scheme, or remove load.tls");
         }
         if (cell.isWritten(Keys.URL_CONTAINER) && cell.isWritten(Keys.URL_CGROUP)) {

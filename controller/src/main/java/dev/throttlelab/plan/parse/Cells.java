@@ -2,13 +2,11 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
 import dev.throttlelab.plan.parse.schema.Key;
-import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -25,12 +23,11 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Names cells, and makes them from stored settings or from one another. */
 public final class Cells {
-    /** Keys whose stored text is a digest or a summary, from which no value can be had. */
-    private static final Set<String> REDUCED = Stream.of(Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
+    /** Keys whose stored text is a digest or a summary, from which the value cannot be rebuilt. */
+    private static final Set<String> NOT_RESTORABLE = Stream.of(Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
             .map(Key::name)
             .collect(Collectors.toUnmodifiableSet());
 
@@ -48,10 +45,10 @@ public final class Cells {
      * have no headers or bodies, and it has no setup, values, mounts or secrets, so it cannot be run.
      */
     public static Cell restore(String id, Map<String, Object> params, Map<String, String> settings) {
-        ParseContext reading = ParseContext.ofStored();
+        ParseContext context = ParseContext.ofStored();
         TargetKind kind = TargetKind.of(settings.keySet()).orElse(TargetKind.BUILT_IN);
         Cell cell =
-                CellBuilder.cell(id, params, Defaults.complete(read(settings), kind, reading), kind, reading.folder());
+                CellBuilder.cell(Defaults.complete(read(settings), kind, context), Map.of(), kind, context.folder());
         return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
     }
 
@@ -63,14 +60,7 @@ public final class Cells {
         String id = id(
                 shortNames(List.copyOf(params.keySet())),
                 name -> changed.settings().getOrDefault(name, String.valueOf(params.get(name))));
-        return new Cell(
-                id,
-                Collections.unmodifiableMap(params),
-                changed.settings(),
-                cell.target(),
-                cell.replicas(),
-                changed.limits(),
-                changed.load());
+        return changed.named(id, Collections.unmodifiableMap(params));
     }
 
     /** The cell with one {@code limits} or {@code load} value changed, under the same id and params. */
@@ -124,10 +114,7 @@ public final class Cells {
             return Double.valueOf(text);
         }
         long number = Long.parseLong(text);
-        if (number == (int) number) {
-            return (int) number;
-        }
-        return number;
+        return number == (int) number ? (Object) (int) number : number;
     }
 
     private static boolean isShared(String ending, List<String> axes) {
@@ -135,10 +122,11 @@ public final class Cells {
     }
 
     private static Settings read(Map<String, String> texts) {
-        ParseContext reading = ParseContext.ofStored();
+        ParseContext context = ParseContext.ofStored();
         Settings settings = new Settings();
         texts.forEach((name, text) -> {
-            Key<?> key = keyOf(name);
+            // A setting that only a later version knows has no key, and is skipped.
+            Key<?> key = Keys.PLAN.find(name);
             YamlNode node = new YamlNode.Scalar(text, false, false, new SourceLocation("settings", 0));
             if (name.equals(Keys.LAB_KIND.name())) {
                 settings.put(name, ParsedValue.of(text, text, node));
@@ -146,12 +134,12 @@ public final class Cells {
                 settings.put(name, ParsedValue.of(!text.equals("none"), text, node));
             } else if (name.equals(Keys.REQUESTS.name())) {
                 settings.put(name, ParsedValue.of(storedRequests(text), text, node));
-            } else if (key != null && !REDUCED.contains(key.name())) {
-                settings.put(name, reading.read(name, key.shape(), node));
+            } else if (key != null && !NOT_RESTORABLE.contains(key.name())) {
+                settings.put(name, context.read(name, key.type(), node));
             }
         });
-        if (!reading.problems().isEmpty()) {
-            throw reading.problems().refusal();
+        if (!context.problems().isEmpty()) {
+            throw context.problems().refusal();
         }
         return settings;
     }
@@ -165,23 +153,12 @@ public final class Cells {
                     Settings request = new Settings();
                     for (int i = 0; i < groups.size(); i++) {
                         if (match.group(i + 1) != null) {
-                            request.put(groups.get(i).name(), groups.get(i).parse(match.group(i + 1)));
+                            request.put(
+                                    groups.get(i).name(), groups.get(i).type().parse(match.group(i + 1)));
                         }
                     }
                     return request;
                 })
                 .toList();
-    }
-
-    /** Null for a setting that only a later version knows. */
-    private static @Nullable Key<?> keyOf(String name) {
-        Key<?> key = Keys.PLAN.key(name);
-        try {
-            return key != null
-                    ? key
-                    : Keys.PLAN.key(Keys.PLAN.locate(KeyTable.Place.ROOT, name).pattern());
-        } catch (BadPlanException e) {
-            return null;
-        }
     }
 }

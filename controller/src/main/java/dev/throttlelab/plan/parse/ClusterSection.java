@@ -18,7 +18,7 @@ final class ClusterSection {
                         .map(entry -> toleration(entry, problems))
                         .toList(),
                 plan.list(Keys.PULL_SECRETS),
-                Boolean.TRUE.equals(plan.find(Keys.SHARE_NODES)));
+                plan.isOn(Keys.SHARE_NODES));
     }
 
     private static ClusterSettings.Toleration toleration(Settings entry, ProblemList problems) {

@@ -12,18 +12,18 @@ import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 
-/** Completes what a plan wrote for a cell with all that it left unsaid. */
+/** Adds the defaults to the settings that a plan wrote for a cell. */
 final class Defaults {
     private Defaults() {}
 
-    static Settings complete(Settings written, TargetKind kind, ParseContext reading) {
+    static Settings complete(Settings written, TargetKind kind, ParseContext context) {
         Settings cell = written.copy();
         boolean neighbor = isOn(cell, Keys.NEIGHBOR, false);
-        TargetUrl address = cell.find(Keys.URL);
-        boolean tls = isOn(cell, Keys.TLS, address != null && address.isHttps());
+        TargetUrl url = cell.find(Keys.URL);
+        boolean tls = isOn(cell, Keys.TLS, url != null && url.isHttps());
         cell.fillFrom(
                 Keys.PLAN.defaults(),
-                name -> Key.isOfCell(name)
+                name -> Key.isCellSetting(name)
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
         if (neighbor) {
             String text = "threads:" + cell.text(Keys.NEIGHBOR_THREADS.name()) + " nice:"
@@ -33,28 +33,23 @@ final class Defaults {
             cell.removeUnder(Keys.NEIGHBOR.name());
         }
         if (tls) {
-            cell.put(
-                    Keys.TLS.name(),
-                    new ParsedValue<>(
-                            true,
-                            "true",
-                            cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME),
-                            false));
+            SourceLocation origin = cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME);
+            cell.put(Keys.TLS.name(), new ParsedValue<>(true, "true", origin, false));
         } else {
             cell.removeUnder(Keys.TLS.name());
         }
         if (kind == TargetKind.LAB) {
-            LabKeys.resolve(cell, reading);
-        } else if (address == null && cell.value(Keys.REQUESTS.name()) == null) {
+            LabKeys.resolve(cell, context);
+        } else if (url == null && cell.value(Keys.REQUESTS.name()) == null) {
             cell.putIfAbsent(Keys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
         return cell;
     }
 
-    /** A section with a switch is on when it says so, or says nothing but sets one of its keys. */
+    /** A section such as {@code load.tls} is on if it is set to true, or is not set itself but has a key set. */
     private static boolean isOn(Settings cell, Key<Boolean> section, boolean otherwise) {
         return cell.value(section.name()) != null
-                ? Boolean.TRUE.equals(cell.find(section))
+                ? cell.isOn(section)
                 : otherwise || !cell.namesUnder(section.name()).isEmpty();
     }
 }

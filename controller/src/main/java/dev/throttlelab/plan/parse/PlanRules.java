@@ -28,7 +28,7 @@ final class PlanRules {
                     .filter(leaf -> leaf.name().matches("(target|lab)\\..*"))
                     .findFirst();
             problems.add(
-                    part.map(leaf -> leaf.node().origin()).orElse(plan),
+                    part.map(RawEntries.Leaf::origin).orElse(plan),
                     "there is nothing to measure; add target.burn, target.image, target.command, target.url or lab.kind");
             throw problems.refusal();
         }
@@ -41,7 +41,7 @@ final class PlanRules {
                         .collect(Collectors.joining(" or "));
                 boolean isMarker = TargetKind.of(List.of(leaf.name())).isPresent();
                 problems.add(
-                        leaf.node().origin(),
+                        leaf.origin(),
                         leaf.name() + " does not apply to " + kind.description + "; remove it, or "
                                 + (isMarker ? "remove " : "give " + owners + " in place of ") + kind.marker);
             }
@@ -59,27 +59,27 @@ final class PlanRules {
         if (kind != TargetKind.LAB && first.value(Keys.RATE.name()) == null) {
             problems.add(
                     first.origin(Keys.DURATION, Keys.ARRIVALS, Keys.WARMUP, Keys.PATH),
-                    "load.rate is missing; add the requests a second, such as load: {rate: 10}");
+                    "load.rate is missing; add the requests per second, such as load: {rate: 10}");
         }
         if (kind == TargetKind.URL && !first.isWritten(Keys.URL_CONTAINER) && !first.isWritten(Keys.URL_CGROUP)) {
-            plan.list(Keys.GOALS).stream()
-                    .filter(goal ->
-                            goal.metric() == Goal.Metric.THROTTLED || goal.metric() == Goal.Metric.CPU_PER_REQUEST)
-                    .forEach(
-                            goal -> problems.add(
-                                    plan.origin(Keys.GOALS),
-                                    "the goal " + goal.text()
-                                            + " needs the target's counters; add target.container or target.cgroup, or remove the goal"));
+            for (Goal goal : plan.list(Keys.GOALS)) {
+                if (goal.metric() == Goal.Metric.THROTTLED || goal.metric() == Goal.Metric.CPU_PER_REQUEST) {
+                    problems.add(
+                            plan.origin(Keys.GOALS),
+                            "the goal " + goal.text()
+                                    + " needs the target's counters; add target.container or target.cgroup, or remove the goal");
+                }
+            }
         }
         Map<String, String> shortNames = Cells.shortNames(List.copyOf(axes.keySet()));
         Set<String> ids = new HashSet<>();
         for (Settings cell : cells) {
             String id = Cells.id(shortNames, cell::text);
-            if (!ids.add(id) && axes.keySet().stream().noneMatch(cell::isBroken)) {
+            if (!ids.add(id) && axes.keySet().stream().noneMatch(cell::isInvalid)) {
                 problems.add(
                         axes.values().stream().findFirst().orElse(cell.origin()),
                         "the cell " + id
-                                + " comes twice; remove the repeated value or combination, and use repetitions to measure again");
+                                + " appears twice; remove the repeated value or combination, and use repetitions to measure again");
                 return;
             }
         }

@@ -27,18 +27,18 @@ final class RequestBuilder {
     private RequestBuilder() {}
 
     static List<Load.Request> ofLoad(Settings cell) {
-        TargetUrl address = cell.find(Keys.URL);
+        TargetUrl url = cell.find(Keys.URL);
         if (!cell.list(Keys.REQUESTS).isEmpty()) {
-            return build(cell.list(Keys.REQUESTS), address);
+            return build(cell.list(Keys.REQUESTS), url);
         }
         String path = cell.find(Keys.PATH);
-        String own = address == null || address.path().isEmpty() ? "/" : address.path();
-        String resolved = path == null ? own : address == null ? path : address.resolve(path);
+        String own = url == null || url.path().isEmpty() ? "/" : url.path();
+        String resolved = path == null ? own : url == null ? path : url.resolve(path);
         return List.of(new Load.Request(
                 requireNonNullElse(path, own),
                 "GET",
                 resolved,
-                headers(Map.of(), false, address),
+                headers(Map.of(), false, url),
                 null,
                 null,
                 1,
@@ -50,7 +50,7 @@ final class RequestBuilder {
         return build(cell.list(Keys.SETUP), cell.find(Keys.URL));
     }
 
-    private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl address) {
+    private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl url) {
         Set<String> taken = entries.stream()
                 .map(entry -> entry.find(OfRequest.NAME))
                 .filter(Objects::nonNull)
@@ -63,10 +63,10 @@ final class RequestBuilder {
             RequestBody body = Optional.ofNullable(entry.find(OfRequest.BODY))
                     .orElse(requireNonNullElse(entry.find(OfRequest.BODY_FILE), new RequestBody(null, null, false)));
             requests.add(new Load.Request(
-                    name != null ? name : unused(method.equals("GET") ? path : method + " " + path, taken),
+                    name != null ? name : uniqueName(method.equals("GET") ? path : method + " " + path, taken),
                     method,
-                    address == null ? path : address.resolve(path),
-                    headers(entry.map(OfRequest.HEADERS), body.isJson(), address),
+                    url == null ? path : url.resolve(path),
+                    headers(entry.map(OfRequest.HEADERS), body.isJson(), url),
                     body.text(),
                     body.binary(),
                     requireNonNullElse(entry.find(OfRequest.WEIGHT), 1.0),
@@ -76,7 +76,7 @@ final class RequestBuilder {
         return List.copyOf(requests);
     }
 
-    private static String unused(String wanted, Set<String> taken) {
+    private static String uniqueName(String wanted, Set<String> taken) {
         String name = wanted;
         for (int copy = 2; !taken.add(name); copy++) {
             name = wanted + " #" + copy;
@@ -85,18 +85,18 @@ final class RequestBuilder {
     }
 
     private static Map<String, SecretText> headers(
-            Map<String, SecretText> written, boolean json, @Nullable TargetUrl address) {
+            Map<String, SecretText> written, boolean json, @Nullable TargetUrl url) {
         Map<String, SecretText> headers = new LinkedHashMap<>(written);
         if (json) {
-            addUnlessGiven(headers, "Content-Type", SecretText.plain("application/json"));
+            addIfAbsent(headers, "Content-Type", SecretText.plain("application/json"));
         }
-        if (address != null && address.authorization() != null) {
-            addUnlessGiven(headers, "Authorization", address.authorization());
+        if (url != null && url.authorization() != null) {
+            addIfAbsent(headers, "Authorization", url.authorization());
         }
         return Collections.unmodifiableMap(headers);
     }
 
-    private static void addUnlessGiven(Map<String, SecretText> headers, String name, SecretText value) {
+    private static void addIfAbsent(Map<String, SecretText> headers, String name, SecretText value) {
         if (headers.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
             headers.put(name, value);
         }

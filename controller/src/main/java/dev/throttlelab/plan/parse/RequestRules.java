@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a plan's requests say together: their names, bodies, headers and {@code {{name}}} places. */
+/** Checks a plan's requests: their names, bodies, headers and {@code {{name}}} placeholders. */
 final class RequestRules {
     private final ProblemList problems;
     private final Set<String> known;
@@ -32,20 +32,20 @@ final class RequestRules {
     static void check(List<Settings> cells, ProblemList problems) {
         Settings first = cells.get(0);
         RequestRules rules = new RequestRules(problems, first.namesUnder("load.values"));
-        rules.entries(first, Keys.SETUP);
-        rules.entries(first, Keys.REQUESTS);
+        rules.checkRequests(first, Keys.SETUP);
+        rules.checkRequests(first, Keys.REQUESTS);
         if (first.isWritten(Keys.PATH) && first.isWritten(Keys.REQUESTS)) {
             problems.add(first.origin(Keys.PATH, Keys.REQUESTS), "load has both path and requests; keep one of them");
         }
         for (Settings cell : cells) {
-            TargetUrl address = cell.find(Keys.URL);
-            rules.places(cell, Keys.PATH, "", cell.find(Keys.PATH));
-            rules.places(cell, Keys.URL, "", address == null ? null : address.path());
+            TargetUrl url = cell.find(Keys.URL);
+            rules.checkPlaceholders(cell, Keys.PATH, "", cell.find(Keys.PATH));
+            rules.checkPlaceholders(cell, Keys.URL, "", url == null ? null : url.path());
         }
     }
 
-    private void entries(Settings cell, Key<List<Settings>> list) {
-        String context = list.name() + ".";
+    private void checkRequests(Settings cell, Key<List<Settings>> list) {
+        String prefix = list.name() + ".";
         Set<String> names = new HashSet<>();
         for (Settings entry : cell.list(list)) {
             String name = entry.find(OfRequest.NAME);
@@ -59,41 +59,38 @@ final class RequestRules {
                         entry.origin(OfRequest.BODY_FILE),
                         list.name() + ": a request has both body and body_file; keep one of them");
             }
-            places(entry, OfRequest.PATH, context, entry.find(OfRequest.PATH));
+            checkPlaceholders(entry, OfRequest.PATH, prefix, entry.find(OfRequest.PATH));
             for (Key<RequestBody> key : List.of(OfRequest.BODY, OfRequest.BODY_FILE)) {
                 RequestBody body = entry.find(key);
-                places(
-                        entry,
-                        key,
-                        context,
-                        body == null || body.text() == null ? null : body.text().shown());
+                SecretText text = body == null ? null : body.text();
+                checkPlaceholders(entry, key, prefix, text == null ? null : text.shown());
             }
-            headers(entry, context);
+            checkHeaders(entry, prefix);
             for (String captured : entry.namesUnder("capture")) {
                 if (cell.value(Keys.VALUES.named(captured).name()) != null) {
                     problems.add(
                             entry.origin(OfRequest.CAPTURE.named(captured)),
-                            context + "capture: " + captured + " is also under load.values; rename one");
+                            prefix + "capture: " + captured + " is also under load.values; rename one");
                 }
                 known.add(captured);
             }
         }
     }
 
-    private void headers(Settings entry, String context) {
+    private void checkHeaders(Settings entry, String prefix) {
         Set<String> seen = new HashSet<>();
         entry.map(OfRequest.HEADERS).forEach((name, value) -> {
             Key<SecretText> header = OfRequest.HEADERS.named(name);
             if (!seen.add(name.toLowerCase(Locale.ROOT))) {
                 problems.add(
                         entry.origin(header),
-                        context + header.name() + " is given twice, in different case; keep one of them");
+                        prefix + header.name() + " is given twice, in different case; keep one of them");
             }
-            places(entry, header, context, value.shown());
+            checkPlaceholders(entry, header, prefix, value.shown());
         });
     }
 
-    private void places(Settings settings, Key<?> key, String context, @Nullable String text) {
+    private void checkPlaceholders(Settings settings, Key<?> key, String prefix, @Nullable String text) {
         if (text == null || !text.contains("{{")) {
             return;
         }
@@ -101,7 +98,7 @@ final class RequestRules {
                 .filter(name -> !known.contains(name))
                 .forEach(name -> problems.add(
                         settings.origin(key),
-                        context + key.name() + ": {{" + name + "}} has no value; "
+                        prefix + key.name() + ": {{" + name + "}} has no value; "
                                 + Spelling.nearest(name, known)
                                         .map(near -> "did you mean {{" + near + "}}?")
                                         .orElse("add it to load.values, or capture it in an earlier setup request")));

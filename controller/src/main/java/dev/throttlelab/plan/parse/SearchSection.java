@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and checks a plan's {@code search}. */
 final class SearchSection {
-    private static final String STAND_IN_RATE = "10";
+    private static final String PROVISIONAL_RATE = "10";
 
     private final Settings plan;
     private final Search.Dimension dimension;
@@ -26,28 +26,28 @@ final class SearchSection {
     private final @Nullable ParsedValue<?> from;
     private final @Nullable ParsedValue<?> to;
 
-    private SearchSection(Settings plan, Search.Dimension dimension, ParseContext reading) {
+    private SearchSection(Settings plan, Search.Dimension dimension, ParseContext context) {
         this.plan = plan;
         this.dimension = dimension;
         this.searched = dimension == Search.Dimension.CPUS ? Keys.CPUS : Keys.RATE;
-        ValueType<?> shape = dimension == Search.Dimension.CPUS ? ValueTypes.CPUS : ValueTypes.RATE;
-        this.from = end(plan, Keys.SEARCH_FROM, shape, reading);
-        this.to = end(plan, Keys.SEARCH_TO, shape, reading);
+        ValueType<?> type = dimension == Search.Dimension.CPUS ? ValueTypes.CPUS : ValueTypes.RATE;
+        this.from = end(plan, Keys.SEARCH_FROM, type, context);
+        this.to = end(plan, Keys.SEARCH_TO, type, context);
     }
 
     /** Null when the plan has no search, or does not say what for. */
-    static @Nullable SearchSection read(Settings plan, ParseContext reading) {
+    static @Nullable SearchSection read(Settings plan, ParseContext context) {
         Key<?>[] others = {Keys.SEARCH_FROM, Keys.SEARCH_TO, Keys.SEARCH_PRECISION, Keys.SEARCH_BUDGET};
         if (!plan.isWritten(Keys.SEARCH_FOR) && Stream.of(others).anyMatch(plan::isWritten)) {
-            reading.problems().add(plan.origin(others), "search does not say what to find; add for: cpus or for: rate");
+            context.report(plan.origin(others), "search does not say what to find; add for: cpus or for: rate");
         }
         Search.Dimension dimension = plan.find(Keys.SEARCH_FOR);
-        return dimension == null ? null : new SearchSection(plan, dimension, reading);
+        return dimension == null ? null : new SearchSection(plan, dimension, context);
     }
 
     void check(TargetKind kind, Map<String, SourceLocation> axes, ProblemList problems) {
         SourceLocation origin = plan.origin(Keys.SEARCH_FOR);
-        if (plan.list(Keys.GOALS).isEmpty() && !plan.isBroken(Keys.GOALS)) {
+        if (plan.list(Keys.GOALS).isEmpty() && !plan.isInvalid(Keys.GOALS)) {
             problems.add(origin, "a search needs goals to meet; add one, such as goals: [p99 < 100ms]");
         }
         SourceLocation axis = axes.get(searched.name());
@@ -55,7 +55,7 @@ final class SearchSection {
             problems.add(
                     axis,
                     searched.name()
-                            + " is what the search moves, so it cannot be an axis; remove it, and bound the search with from and to");
+                            + " is what the search varies, so it cannot be an axis; remove it, and bound the search with from and to");
         }
         if (kind == TargetKind.URL && dimension == Search.Dimension.CPUS) {
             problems.add(origin, "the run cannot set the limit of a url target; search for rate, or give target.image");
@@ -74,24 +74,18 @@ final class SearchSection {
         }
     }
 
-    /** Every cell has a rate, so one whose rate is searched for gets a stand-in until the search sets it. */
-    void complete(Settings cell, ParseContext reading) {
+    /** Every cell needs a rate, so one whose rate is searched for gets a provisional one until the search sets it. */
+    void complete(Settings cell) {
         if (dimension == Search.Dimension.RATE) {
-            cell.putIfAbsent(
-                    searched.name(),
-                    from != null
-                            ? from
-                            : reading.read(
-                                    searched.name(),
-                                    ValueTypes.RATE,
-                                    YamlNode.Scalar.of(STAND_IN_RATE, SourceLocation.DEFAULT)));
+            cell.putIfAbsent(searched.name(), from != null ? from : ValueTypes.RATE.parse(PROVISIONAL_RATE));
         }
     }
 
     /** The cell at the lowest end that the plan gives, where the rules for limits and load are hardest to meet. */
     Settings atLowestEnd(Settings cell) {
         Settings lowest = cell.copy();
-        lowest.put(searched.name(), from != null ? from : to != null ? to : ParsedValue.broken(SourceLocation.DEFAULT));
+        lowest.put(
+                searched.name(), from != null ? from : to != null ? to : ParsedValue.invalid(SourceLocation.DEFAULT));
         return lowest;
     }
 
@@ -105,12 +99,12 @@ final class SearchSection {
     }
 
     private static @Nullable ParsedValue<?> end(
-            Settings plan, Key<YamlNode> key, ValueType<?> shape, ParseContext reading) {
+            Settings plan, Key<YamlNode> key, ValueType<?> type, ParseContext context) {
         YamlNode node = plan.find(key);
-        return node == null ? null : reading.read(key.name(), shape, node);
+        return node == null ? null : context.read(key.name(), type, node);
     }
 
     private static @Nullable Double number(@Nullable ParsedValue<?> end) {
-        return end == null || end.isBroken() ? null : Double.valueOf(end.text());
+        return end == null || end.isInvalid() ? null : Double.valueOf(end.text());
     }
 }

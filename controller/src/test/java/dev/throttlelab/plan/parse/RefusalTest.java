@@ -34,7 +34,7 @@ class RefusalTest {
             limits: {cpus: 0,5} | a comma ends the value
             limits: {cpuset: [0, 1]} | ['0', '1'] for an axis
             limits: {cpus: [0.5, 500m]} | twice
-            limits: [{cpus: 1}, {cpus: 1, period: 100ms}] | comes twice
+            limits: [{cpus: 1}, {cpus: 1, period: 100ms}] | appears twice
             limits: [] | must be a map
             limits: {cpus: 5m} | no less than 1ms
             limits: {cpus: 0.0005} | finer than a millicore
@@ -91,6 +91,12 @@ class RefusalTest {
     }
 
     @Test
+    void aCommentInJsonIsNamed() {
+        assertThat(InlinePlans.problems("// the plan\n{\"target\": {\"burn\": \"1ms\"}}"))
+                .containsExactly("plan.yaml:1: // does not start a comment; write # or remove the line");
+    }
+
+    @Test
     void aNoBreakSpaceAfterAColonIsNamed() {
         assertThat(InlinePlans.problems("name:\u00a0a\ntarget:\n  burn: 1ms"))
                 .containsExactly("plan.yaml:1: a no-break or wide space follows the colon; write a plain space");
@@ -125,7 +131,7 @@ class RefusalTest {
     }
 
     @Property(seed = "2", tries = 1500)
-    void aMistypedPlanIsReadOrRefusedWithAPlaceAndNoSecret(@ForAll long seed) {
+    void aMistypedPlanIsReadOrRefusedWithALocationAndNoSecret(@ForAll long seed) {
         Random random = new Random(seed);
         StringBuilder text = new StringBuilder(
                 List.of("""

@@ -27,31 +27,23 @@ import java.util.stream.Stream;
 
 /** Reads the keys under {@code lab} by what each registered lab declares, so that a new lab needs nothing here. */
 public final class LabKeys {
-    static final ValueType<String> KIND = ValueType.of(
-            ValueType.Form.SINGLE,
-            ValueTypes.STRING,
-            kind -> ValueTypes.choose(
-                    kind, Stream.of(LabKind.values()).map(LabKind::kind).toList()),
-            kind -> kind);
+    private static final List<String> KINDS =
+            Stream.of(LabKind.values()).map(LabKind::kind).toList();
+    private static final List<String> SETTINGS =
+            Stream.of(LabKind.values()).flatMap(lab -> names(lab).stream()).toList();
 
-    /** Gives a setting's name the spelling that its lab has for it. */
-    static final ValueType<String> NAME = ValueType.of(
-            ValueType.Form.SINGLE,
-            ValueTypes.STRING,
-            name -> Spelling.among(
-                            name,
-                            Stream.of(LabKind.values())
-                                    .flatMap(lab -> names(lab).stream())
-                                    .toList())
-                    .orElse(name),
-            name -> name);
+    static final ValueType<String> KIND = ValueType.ofText(ValueTypes.STRING, kind -> ValueTypes.choose(kind, KINDS));
+
+    /** Gives a setting's name its canonical spelling. */
+    static final ValueType<String> NAME = ValueType.ofText(
+            ValueTypes.STRING, name -> Spelling.match(name, SETTINGS).orElse(name));
 
     private static final Pattern MULTIPLE = Pattern.compile("(.*[0-9]) *[x×]");
 
     private LabKeys() {}
 
     /** Replaces a cell's unread lab settings with their values, and adds the lab's defaults. */
-    public static void resolve(Settings cell, ParseContext reading) {
+    public static void resolve(Settings cell, ParseContext context) {
         LabKind lab = LabKind.named(cell.text(Keys.LAB_KIND.name())).orElse(null);
         if (lab == null) {
             return;
@@ -59,11 +51,10 @@ public final class LabKeys {
         List<String> known = names(lab);
         for (String name : cell.namesUnder("lab")) {
             if (!name.equals("kind") && !known.contains(name)) {
-                reading.problems()
-                        .add(
-                                cell.origin(Keys.LAB_SETTING.named(name)),
-                                "the " + lab.kind() + " lab has no setting " + Spelling.quote(name) + "; "
-                                        + (known.isEmpty() ? "remove it" : Spelling.advice(name, known)));
+                context.report(
+                        cell.origin(Keys.LAB_SETTING.named(name)),
+                        "the " + lab.kind() + " lab has no setting " + Spelling.quote(name) + "; "
+                                + (known.isEmpty() ? "remove it" : Spelling.suggest(name, known)));
             }
         }
         for (LabSetting setting : lab.settings()) {
@@ -73,7 +64,7 @@ public final class LabKeys {
                 node = YamlNode.Scalar.of(setting.defaultText(), SourceLocation.DEFAULT);
             }
             if (node != null) {
-                cell.put(key.name(), reading.read(key.name(), shapeOf(setting), node));
+                cell.put(key.name(), context.read(key.name(), typeOf(setting), node));
             }
         }
     }
@@ -84,44 +75,39 @@ public final class LabKeys {
         for (String name : cell.namesUnder("lab")) {
             ParsedValue<?> value = requireNonNull(cell.value("lab." + name));
             if (!name.equals("kind") && value.typed() != null) {
-                settings.put(
-                        name,
-                        value.typed() instanceof Duration time
-                                ? Long.toString(time.toNanos())
-                                : value.typed() instanceof Long number ? number.toString() : value.text());
+                Object typed = value.typed() instanceof Duration time ? time.toNanos() : value.typed();
+                settings.put(name, typed instanceof Long ? typed.toString() : value.text());
             }
         }
         return new Target.Lab(cell.text(Keys.LAB_KIND.name()), Collections.unmodifiableMap(settings));
     }
 
-    /** The shape of a full key, if it is a setting of this cell's lab. */
-    public static Optional<ValueType<?>> shape(Settings cell, String key) {
+    /** The type of a full key, if it is a setting of this cell's lab. */
+    public static Optional<ValueType<?>> type(Settings cell, String key) {
         return LabKind.named(cell.text(Keys.LAB_KIND.name())).stream()
                 .flatMap(lab -> lab.settings().stream())
                 .filter(setting -> key.equals("lab." + setting.name()))
                 .findFirst()
-                .map(LabKeys::shapeOf);
+                .map(LabKeys::typeOf);
     }
 
     private static List<String> names(LabKind lab) {
         return lab.settings().stream().map(LabSetting::name).toList();
     }
 
-    private static ValueType<?> shapeOf(LabSetting setting) {
-        ValueType<?> shape = switch (setting.type()) {
+    private static ValueType<?> typeOf(LabSetting setting) {
+        ValueType<?> type = switch (setting.type()) {
             case INTEGER -> ValueTypes.whole(setting.min(), setting.max());
-            case THREADS ->
-                ValueType.<String>of(
-                        ValueType.Form.SINGLE, ValueTypes.NUMBER, text -> threads(text, setting), text -> text);
+            case THREADS -> ValueType.ofText(ValueTypes.NUMBER, text -> threads(text, setting));
             case DURATION -> ValueTypes.duration(Duration.ofNanos(setting.min()), Duration.ofNanos(setting.max()));
             case SIZE -> ValueTypes.size(setting.min(), setting.max());
             case CHOICE -> ValueTypes.choice(setting.choices());
         };
-        return setting.defaultText() == null ? shape.or("none", "auto") : shape;
+        return setting.defaultText() == null ? type.or("none", "auto") : type;
     }
 
     private static String threads(String text, LabSetting setting) {
-        Matcher multiple = MULTIPLE.matcher(Spelling.plain(text));
+        Matcher multiple = MULTIPLE.matcher(Spelling.normalize(text));
         return multiple.matches()
                 ? NumberParser.whole(multiple.group(1), 1, setting.max()) + "x"
                 : Long.toString(NumberParser.whole(text, setting.min(), setting.max()));

@@ -7,6 +7,7 @@ import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -16,29 +17,31 @@ import java.util.regex.Pattern;
 final class MountParser {
     private static final Pattern MOUNT = Pattern.compile("((?:[A-Za-z]:\\\\)?[^:]+):(/[^:]*)(?::((?i)ro|rw))?");
 
-    static final ValueType<Target.Mount> SHAPE =
-            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, reading) -> {
-                String text = reading.text(node).strip();
-                Matcher mount = MOUNT.matcher(text);
-                if (!mount.matches()) {
-                    throw new BadPlanException(Spelling.quote(text)
-                            + " is not a mount; write source:/destination or source:/destination:ro");
-                }
-                boolean readOnly = "ro".equalsIgnoreCase(mount.group(3));
-                return ParsedValue.of(
-                        new Target.Mount(source(mount.group(1), reading), mount.group(2), readOnly),
-                        mount.group(1) + ":" + mount.group(2) + (readOnly ? ":ro" : ""),
-                        node);
-            });
+    static final ValueType<Target.Mount> TYPE =
+            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, MountParser::read);
 
     private MountParser() {}
 
-    private static String source(String written, ParseContext reading) {
-        // An absolute path is the engine's, which may be on another machine.
+    private static ParsedValue<Target.Mount> read(String name, YamlNode node, ParseContext context) {
+        String text = context.text(node).strip();
+        Matcher mount = MOUNT.matcher(text);
+        if (!mount.matches()) {
+            throw new BadPlanException(
+                    Spelling.quote(text) + " is not a mount; write source:/destination or source:/destination:ro");
+        }
+        boolean readOnly = "ro".equalsIgnoreCase(mount.group(3));
+        return ParsedValue.of(
+                new Target.Mount(source(mount.group(1), context), mount.group(2), readOnly),
+                mount.group(1) + ":" + mount.group(2) + (readOnly ? ":ro" : ""),
+                node);
+    }
+
+    private static String source(String written, ParseContext context) {
+        // An absolute path is on the Docker engine's machine, which may not be this one.
         if (written.matches("/.*|[A-Za-z]:.*")) {
             return written;
         }
-        Path path = reading.resolve(written);
+        Path path = context.resolve(written);
         if (written.matches("\\w[\\w.-]*")) {
             if (Files.isRegularFile(path)) {
                 throw new BadPlanException(Spelling.quote(written)

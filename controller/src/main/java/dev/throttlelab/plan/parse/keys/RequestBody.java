@@ -1,19 +1,17 @@
 package dev.throttlelab.plan.parse.keys;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
-import dev.throttlelab.plan.parse.schema.ValueTypes;
-import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,64 +23,48 @@ public record RequestBody(
         @Nullable SecretText text, @Nullable String binary, boolean isJson) {
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
 
-    static final ValueType<RequestBody> WRITTEN =
-            new ValueType<>(ValueType.Form.LIST, Map.of(), (name, node, reading) -> {
-                SecretText text = node instanceof YamlNode.Scalar scalar
-                        ? reading.variables().secret(Placeholders.tidy(scalar.text()))
-                        : json(node, reading);
-                return ParsedValue.of(
-                        new RequestBody(text, null, !(node instanceof YamlNode.Scalar)), text.shown(), node);
-            });
+    static final ValueType<RequestBody> WRITTEN = new ValueType<>(ValueType.Form.LIST, Map.of(), RequestBody::read);
 
-    static final ValueType<RequestBody> FROM_FILE =
-            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, reading) -> {
-                String path = reading.text(node);
-                InputFile file = reading.file(path);
-                RequestBody body = file.exactText()
-                        .map(text -> new RequestBody(SecretText.plain(Placeholders.tidy(text)), null, false))
-                        .orElseGet(() -> new RequestBody(null, file.base64(), false));
-                return ParsedValue.of(body, file.label(path), node);
-            });
+    static final ValueType<RequestBody> FROM_FILE = ValueType.ofFile((path, file) -> file.exactText()
+            .map(text -> new RequestBody(SecretText.plain(Placeholders.normalize(text)), null, false))
+            .orElseGet(() -> new RequestBody(null, file.base64(), false)));
 
-    private static SecretText json(YamlNode node, ParseContext reading) {
+    private static ParsedValue<RequestBody> read(String name, YamlNode node, ParseContext context) {
+        UnaryOperator<String> expand = text ->
+                context.variables().expandSecret(Placeholders.normalize(text)).value();
+        SecretText text = node instanceof YamlNode.Scalar scalar
+                ? context.variables().expandSecret(Placeholders.normalize(scalar.text()))
+                : new SecretText(
+                        json(node, Placeholders::normalize, context).toString(),
+                        json(node, expand, context).toString());
+        return ParsedValue.of(new RequestBody(text, null, !(node instanceof YamlNode.Scalar)), text.shown(), node);
+    }
+
+    /** Converts a tree, with each key and string passed through {@code strings}. Numbers keep their spelling. */
+    private static JsonNode json(YamlNode node, UnaryOperator<String> strings, ParseContext context) {
+        JsonNodeFactory nodes = JsonNodeFactory.instance;
         if (node instanceof YamlNode.Sequence list) {
-            return join(list.items().stream().map(item -> json(item, reading)).toList(), "[", ",", "]");
+            return nodes.arrayNode()
+                    .addAll(list.items().stream()
+                            .map(item -> json(item, strings, context))
+                            .toList());
         }
         if (node instanceof YamlNode.Mapping map) {
-            List<SecretText> members = reading.problems().distinctFields(map, UnaryOperator.identity()).stream()
-                    .map(field ->
-                            join(List.of(string(field.name(), reading), json(field.value(), reading)), "", ":", ""))
-                    .toList();
-            return join(members, "{", ",", "}");
+            ObjectNode object = nodes.objectNode();
+            for (YamlNode.Field field : context.problems().distinctFields(map, UnaryOperator.identity())) {
+                object.set(strings.apply(field.name()), json(field.value(), strings, context));
+            }
+            return object;
         }
         YamlNode.Scalar scalar = (YamlNode.Scalar) node;
         if (scalar.isNull()) {
-            return SecretText.plain("null");
+            return nodes.nullNode();
         }
         if (scalar.plain() && scalar.text().matches("(?i)true|false")) {
-            return SecretText.plain(scalar.text().toLowerCase(Locale.ROOT));
+            return nodes.booleanNode(Boolean.parseBoolean(scalar.text()));
         }
         return scalar.plain() && JSON_NUMBER.matcher(scalar.text()).matches()
-                ? SecretText.plain(scalar.text())
-                : string(scalar.text(), reading);
-    }
-
-    private static SecretText string(String written, ParseContext reading) {
-        SecretText text = reading.variables().secret(Placeholders.tidy(written));
-        SecretText escaped = new SecretText(escape(text.shown()), escape(text.value()));
-        if (!text.value().equals(text.shown()) && !escaped.value().equals(text.value())) {
-            reading.variables().hide(escaped.value(), escaped.shown());
-        }
-        return join(List.of(escaped), "\"", "", "\"");
-    }
-
-    private static String escape(String text) {
-        return new String(JsonStringEncoder.getInstance().quoteAsString(text));
-    }
-
-    private static SecretText join(List<SecretText> parts, String open, String between, String close) {
-        return new SecretText(
-                parts.stream().map(SecretText::shown).collect(Collectors.joining(between, open, close)),
-                parts.stream().map(SecretText::value).collect(Collectors.joining(between, open, close)));
+                ? nodes.rawValueNode(new RawValue(scalar.text()))
+                : nodes.textNode(strings.apply(scalar.text()));
     }
 }

@@ -1,8 +1,10 @@
 package dev.throttlelab.plan.parse.keys;
 
+import static dev.throttlelab.plan.parse.schema.ValueTypes.SCALAR;
+import static dev.throttlelab.plan.parse.schema.ValueTypes.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.LoadOrder.Values;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -24,71 +26,46 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
-/** The shapes of what goes into an HTTP request. */
+/** The value types of the parts of an HTTP request. */
 final class RequestValueTypes {
     static final String TOKEN = "[\\w!#$%&'*+.^`|~-]+";
 
     private static final Pattern TO_ENCODE =
-            Pattern.compile(Placeholders.PLACE.pattern() + "|%(?!\\p{XDigit}{2})|[^\\w%/?:@!$&'()*+,;=.~\\[\\]-]");
+            Pattern.compile(Placeholders.PATTERN.pattern() + "|%(?!\\p{XDigit}{2})|[^\\w%/?:@!$&'()*+,;=.~\\[\\]-]");
     private static final Pattern RANGE = Pattern.compile("([-+]?[0-9][0-9_,]*) *(?:\\.\\.\\.?) *([-+]?[0-9][0-9_,]*)");
+    private static final String PEM_START = "-----BEGIN CERTIFICATE-----";
+    private static final HexFormat PERCENT_ENCODING =
+            HexFormat.of().withPrefix("%").withUpperCase();
     private static final long RANGE_BOUND = 1_000_000_000_000_000_000L;
 
-    static final ValueType<String> PATH =
-            ValueType.of(Form.SINGLE, ValueTypes.STRING, RequestValueTypes::path, path -> path);
-    static final ValueType<String> METHOD = ValueType.<String>of(
-                    Form.SINGLE, ValueTypes.STRING, method -> method.toUpperCase(Locale.ROOT), method -> method)
+    static final ValueType<String> PATH = ValueType.ofText(STRING, RequestValueTypes::path);
+    static final ValueType<String> METHOD = ValueType.ofText(STRING, text -> text.toUpperCase(Locale.ROOT))
             .where(method -> method.matches(TOKEN) && !method.equals("CONNECT"), "a method such as GET or POST");
-    static final ValueType<String> HTTP_VERSION =
-            ValueType.of(Form.SINGLE, ValueTypes.NUMBER, RequestValueTypes::version, version -> version);
+    static final ValueType<String> HTTP_VERSION = ValueType.ofText(ValueTypes.NUMBER, RequestValueTypes::version);
     static final ValueType<String> HEADER_NAME = ValueTypes.matching(
                     TOKEN, "a header's name, such as Content-Type, with no spaces or colon")
             .where(
                     name -> !name.matches("(?i)content-length|transfer-encoding"),
                     "no such header, since the driver frames the body itself");
 
-    static final ValueType<SecretText> HEADER_VALUE =
-            new ValueType<>(Form.SINGLE, ValueTypes.SCALAR, (name, node, reading) -> {
-                SecretText text = reading.variables()
-                        .secret(Placeholders.tidy(
-                                ParseContext.scalar(node).text().strip()));
-                if (!Placeholders.PLACE.matcher(text.value()).replaceAll("").matches("[\\t -~]*")) {
-                    throw new BadPlanException(Spelling.quote(text.shown())
-                            + " holds a line break or a character outside ASCII; remove or encode it");
-                }
-                return ParsedValue.of(text, text.shown(), node);
-            });
+    static final ValueType<SecretText> HEADER_VALUE = new ValueType<>(Form.SINGLE, SCALAR, RequestValueTypes::header);
 
-    static final ValueType<String> AUTHORITIES =
-            new ValueType<>(Form.SINGLE, ValueTypes.STRING, (name, node, reading) -> {
-                String path = reading.text(node);
-                InputFile file = reading.file(path);
-                String pem = file.text(path);
-                if (!holdsCertificate(pem)) {
-                    throw new BadPlanException(
-                            path
-                                    + " holds no certificate that can be read; give a PEM file, with -----BEGIN CERTIFICATE-----");
-                }
-                return ParsedValue.of(pem, file.label(path), node);
-            });
+    static final ValueType<String> AUTHORITIES = ValueType.ofFile(RequestValueTypes::certificates);
 
-    static final ValueType<LoadOrder.Values> VALUES = new ValueType<>(
+    private static final Map<String, Object> FILE_SCHEMA =
+            Map.of("type", "object", "properties", Map.of("file", STRING), "additionalProperties", false);
+
+    static final ValueType<Values> VALUES = new ValueType<>(
             Form.LIST,
-            ValueType.anyOf(List.of(
-                    ValueTypes.STRING,
-                    ValueType.arrayOf(ValueTypes.SCALAR),
-                    Map.of(
-                            "type",
-                            "object",
-                            "properties",
-                            Map.of("file", ValueTypes.STRING),
-                            "additionalProperties",
-                            false))),
-            (name, node, reading) -> values(node, reading));
+            ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR), FILE_SCHEMA)),
+            RequestValueTypes::values);
 
     private RequestValueTypes() {}
 
-    /** A path as it goes on the wire, but for its {@code {{name}}} places. What is encoded already stays as it is. */
+    /** Percent-encodes a path, except for its placeholders and what is already encoded. */
     static String path(String written) {
         if (!written.startsWith("/")) {
             throw new BadPlanException(
@@ -100,10 +77,7 @@ final class RequestValueTypes {
                 .matcher(written)
                 .replaceAll(found -> found.group(1) != null
                         ? "{{$1}}"
-                        : HexFormat.of()
-                                .withPrefix("%")
-                                .withUpperCase()
-                                .formatHex(found.group().getBytes(UTF_8)));
+                        : PERCENT_ENCODING.formatHex(found.group().getBytes(UTF_8)));
     }
 
     private static String version(String text) {
@@ -112,32 +86,39 @@ final class RequestValueTypes {
             case "2", "2.0", "2c" -> "2";
             default ->
                 throw new BadPlanException(
-                        Spelling.quote(text) + " is not a version that the driver speaks; write 1.1 or 2");
+                        Spelling.quote(text) + " is not a version that the driver supports; write 1.1 or 2");
         };
     }
 
-    private static boolean holdsCertificate(String pem) {
-        int start = pem.indexOf("-----BEGIN CERTIFICATE-----");
-        try {
-            return start >= 0
-                    && CertificateFactory.getInstance("X.509")
-                                    .generateCertificate(new ByteArrayInputStream(
-                                            pem.substring(start).getBytes(UTF_8)))
-                            != null;
-        } catch (CertificateException e) {
-            return false;
+    private static ParsedValue<SecretText> header(String name, YamlNode node, ParseContext context) {
+        String written = ParseContext.scalar(node).text().strip();
+        SecretText text = context.variables().expandSecret(Placeholders.normalize(written));
+        if (!Placeholders.PATTERN.matcher(text.value()).replaceAll("").matches("[\\t -~]*")) {
+            throw new BadPlanException(Spelling.quote(text.shown())
+                    + " holds a line break or a character outside ASCII; remove or encode it");
         }
+        return ParsedValue.of(text, text.shown(), node);
     }
 
-    private static ParsedValue<LoadOrder.Values> values(YamlNode node, ParseContext reading) {
+    private static String certificates(String path, InputFile file) {
+        String pem = file.text(path);
+        byte[] first = (PEM_START + StringUtils.substringAfter(pem, PEM_START)).getBytes(UTF_8);
+        try {
+            CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(first));
+        } catch (CertificateException e) {
+            throw new BadPlanException(
+                    path + " holds no certificate that can be read; give a PEM file, with " + PEM_START);
+        }
+        return pem;
+    }
+
+    private static ParsedValue<Values> values(String name, YamlNode node, ParseContext context) {
         if (node instanceof YamlNode.Sequence list) {
-            List<String> choices = list.items().stream()
-                    .map(item ->
-                            reading.variables().open(ParseContext.scalar(item).text()))
-                    .toList();
+            List<String> choices =
+                    list.items().stream().map(context::textOrEmpty).toList();
             if (choices.size() == 1 && RANGE.matcher(choices.get(0)).matches()) {
                 throw new BadPlanException(
-                        "in a list " + choices.get(0) + " would be sent as it stands; write a range without brackets");
+                        "in a list " + choices.get(0) + " would be sent as text; write a range without brackets");
             }
             return choices(choices, choices.toString(), node);
         }
@@ -147,38 +128,32 @@ final class RequestValueTypes {
                 throw new BadPlanException(
                         "is not a source of values; write a range such as 1..100, a list, or {file: ids.txt}");
             }
-            return lines(reading.text(map.fields().get(0).value()), node, reading);
+            return lines(context.text(map.fields().get(0).value()), node, context);
         }
-        String text = reading.text(node).strip();
-        Matcher range = RANGE.matcher(Spelling.plain(text));
+        String text = context.text(node).strip();
+        Matcher range = RANGE.matcher(Spelling.normalize(text));
         if (range.matches()) {
             long first = NumberParser.whole(range.group(1), -RANGE_BOUND, RANGE_BOUND);
             long last = NumberParser.whole(range.group(2), first, RANGE_BOUND);
-            return ParsedValue.of(new LoadOrder.Values(first, last, List.of()), first + ".." + last, node);
+            return ParsedValue.of(new Values(first, last, List.of()), first + ".." + last, node);
         }
-        if (!Files.exists(reading.resolve(text))) {
-            throw new BadPlanException("there is no file " + reading.resolve(text)
+        if (!Files.exists(context.resolve(text))) {
+            throw new BadPlanException("there is no file " + context.resolve(text)
                     + "; write a file's path, a range such as 1..100, or a list such as [a, b]");
         }
-        return lines(text, node, reading);
+        return lines(text, node, context);
     }
 
-    private static ParsedValue<LoadOrder.Values> lines(String path, YamlNode node, ParseContext reading) {
-        InputFile file = reading.file(path);
-        return choices(
-                file.text(path)
-                        .lines()
-                        .map(String::strip)
-                        .filter(line -> !line.isEmpty())
-                        .toList(),
-                file.label(path),
-                node);
+    private static ParsedValue<Values> lines(String path, YamlNode node, ParseContext context) {
+        InputFile file = context.file(path);
+        Stream<String> lines = file.text(path).lines().map(String::strip);
+        return choices(lines.filter(line -> !line.isEmpty()).toList(), file.label(path), node);
     }
 
-    private static ParsedValue<LoadOrder.Values> choices(List<String> choices, String text, YamlNode node) {
+    private static ParsedValue<Values> choices(List<String> choices, String text, YamlNode node) {
         if (choices.isEmpty()) {
             throw new BadPlanException("has no values to draw from; give at least one");
         }
-        return ParsedValue.of(new LoadOrder.Values(0, 0, choices), text, node);
+        return ParsedValue.of(new Values(0, 0, choices), text, node);
     }
 }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A target's URL, taken apart.
+ * The parts of a target's URL.
  *
  * @param origin the scheme, host and port
  * @param path percent-encoded, with its query; empty when the URL has neither
@@ -33,8 +33,8 @@ public record TargetUrl(
     private static final Pattern PARTS = Pattern.compile(
             "(?i)(https?)://(\\[[0-9a-f:.]+]|[^\\s/?#:@\\[\\]]+)(?::([0-9]{1,5}))?([/?][^#]*)?(?:#.*)?");
 
-    static final ValueType<TargetUrl> SHAPE = new ValueType<>(
-            ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, reading) -> read(node, reading.variables()));
+    static final ValueType<TargetUrl> TYPE = new ValueType<>(
+            ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, context) -> read(node, context.variables()));
 
     public boolean isHttps() {
         return origin.startsWith("https:");
@@ -51,30 +51,30 @@ public record TargetUrl(
 
     private static ParsedValue<TargetUrl> read(YamlNode node, VariableExpander variables) {
         String written = ParseContext.scalar(node).text().strip();
-        // The user part is found before variables are filled in, since a password may hold any character.
+        // The user part is found before variables are expanded, since a password may hold any character.
         Matcher asWritten = USER.matcher(written);
         if (asWritten.matches()) {
             return parse(
-                    variables.open(asWritten.group(1) + asWritten.group(3)),
-                    variables.secret(asWritten.group(2)),
+                    variables.expand(asWritten.group(1) + asWritten.group(3)),
+                    variables.expandSecret(asWritten.group(2)),
                     node,
                     variables);
         }
-        String url = variables.open(written).strip();
+        String url = variables.expand(written).strip();
         Matcher filled = USER.matcher(url);
         if (!filled.matches()) {
             return parse(url, null, node, variables);
         }
         SecretText user = new SecretText(written.replaceAll("^.*?(\\$\\{\\w+}).*$", "$1"), filled.group(2));
-        variables.hide(user.value(), user.shown());
-        variables.hide(user.value().substring(user.value().indexOf(':') + 1), user.shown());
+        variables.addSecret(user.value(), user.shown());
+        variables.addSecret(user.value().substring(user.value().indexOf(':') + 1), user.shown());
         return parse(filled.group(1) + filled.group(3), user, node, variables);
     }
 
     private static ParsedValue<TargetUrl> parse(
             String url, @Nullable SecretText user, YamlNode node, VariableExpander variables) {
         Matcher parts = PARTS.matcher(url);
-        // The text is not repeated: a URL that cannot be taken apart may have a password anywhere in it.
+        // The message does not quote the URL, since one that cannot be parsed may have a password anywhere.
         BadPlanException notUrl =
                 new BadPlanException("not an http or https URL; write one such as http://localhost:8080/path");
         if (!parts.matches()) {
@@ -95,8 +95,8 @@ public record TargetUrl(
         String path = rest.isEmpty() || rest.equals("/")
                 ? ""
                 : RequestValueTypes.path(rest.startsWith("?") ? "/" + rest : rest);
-        TargetUrl address = new TargetUrl(scheme + authority, path, user == null ? null : basic(user, variables));
-        return ParsedValue.of(address, scheme + (user == null ? "" : user.shown() + "@") + authority + path, node);
+        TargetUrl parsed = new TargetUrl(scheme + authority, path, user == null ? null : basic(user, variables));
+        return ParsedValue.of(parsed, scheme + (user == null ? "" : user.shown() + "@") + authority + path, node);
     }
 
     private static SecretText basic(SecretText user, VariableExpander variables) {
@@ -105,7 +105,7 @@ public record TargetUrl(
         String encoded =
                 Base64.getEncoder().encodeToString((decoded.contains(":") ? decoded : decoded + ":").getBytes(UTF_8));
         String shown = "base64(" + user.shown() + ")";
-        variables.hide(encoded, shown);
+        variables.addSecret(encoded, shown);
         return new SecretText("Basic " + shown, "Basic " + encoded);
     }
 }

@@ -35,7 +35,7 @@ public final class JsonSchemaWriter {
         Key<?> key = table.key(pattern);
         List<Map<String, Object>> forms = new ArrayList<>();
         if (key != null) {
-            forms.add(key.shape().schema());
+            forms.add(key.type().schema());
         }
         if (!table.children(pattern).isEmpty()) {
             forms.add(section(table, pattern));
@@ -45,7 +45,9 @@ public final class JsonSchemaWriter {
         }
         Map<String, Object> schema = new HashMap<>(either(forms));
         if (key != null) {
-            schema.put("description", key.help() + (key.fallback() == null ? "" : " Default: " + key.fallback() + "."));
+            schema.put(
+                    "description",
+                    key.help() + (key.defaultText() == null ? "" : " Default: " + key.defaultText() + "."));
         }
         return schema;
     }

@@ -2,8 +2,6 @@ package dev.throttlelab.plan.parse.schema;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
-import dev.throttlelab.plan.parse.yaml.SourceLocation;
-import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,17 +12,33 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The keys that a map may hold, with the sections that their dots imply. Filled once, as its holder's class loads. */
+/** The keys that a map may hold, with the sections that their dots imply. It is filled once, during class loading. */
 public final class KeyTable {
     static final String ANY = "*";
 
-    /** Where a written key leads: the table's {@code pattern} for it, and its full {@code name}. */
-    public record Place(String pattern, String name) {
-        public static final Place ROOT = new Place("", "");
+    /** A resolved key or section: its {@code pattern} in the table, such as {@code target.env.*}, and its full name. */
+    record KeyPath(String pattern, String name) {
+        static final KeyPath ROOT = new KeyPath("", "");
 
-        Place child(String patternPart, String namePart) {
-            return new Place(join(pattern, patternPart), join(name, namePart));
+        KeyPath child(String patternPart, String namePart) {
+            return new KeyPath(join(pattern, patternPart), join(name, namePart));
         }
+    }
+
+    /** The keys of a table that apply to the same kinds of target. */
+    public record Scope(KeyTable table, Set<TargetKind> kinds) {
+        public <T> Declaration<T> key(String name, ValueType<T> type) {
+            return key(name, type, null);
+        }
+
+        public <T> Declaration<T> key(String name, ValueType<T> type, @Nullable String defaultText) {
+            return help -> table.add(new Key<>(name, type, defaultText, kinds, help));
+        }
+    }
+
+    /** A key that joins its table once it has a description. */
+    public interface Declaration<T> {
+        Key<T> help(String description);
     }
 
     private final Map<String, Key<?>> keys = new LinkedHashMap<>();
@@ -36,26 +50,25 @@ public final class KeyTable {
         return section.isEmpty() ? key : section + "." + key;
     }
 
-    public <T> Key<T> add(String name, ValueType<T> shape, @Nullable String fallback, String help) {
-        return add(name, shape, fallback, Set.of(TargetKind.values()), help);
+    /** Declares keys for these kinds of target, or with none given, for every kind. */
+    public Scope scope(TargetKind... kinds) {
+        return new Scope(this, Set.of(kinds.length == 0 ? TargetKind.values() : kinds));
     }
 
-    public <T> Key<T> add(
-            String name, ValueType<T> shape, @Nullable String fallback, Set<TargetKind> kinds, String help) {
-        Key<T> key = new Key<>(name, shape, fallback, kinds, help);
-        keys.put(name, key);
+    public <T> Key<T> add(Key<T> key) {
+        keys.put(key.name(), key);
         String section = "";
-        for (String part : name.split("\\.", -1)) {
+        for (String part : key.name().split("\\.", -1)) {
             children.computeIfAbsent(section, unused -> new LinkedHashSet<>()).add(part);
             section = join(section, part);
         }
-        if (fallback != null) {
-            defaults.put(name, key.parse(fallback));
+        if (key.defaultText() != null) {
+            defaults.put(key.name(), key.type().parse(key.defaultText()));
         }
         return key;
     }
 
-    /** Says what the names that users choose in a section must look like. */
+    /** Sets the rule for the names that users choose in a section. */
     public void names(String section, ValueType<String> rule) {
         nameRules.put(section, rule);
     }
@@ -68,12 +81,22 @@ public final class KeyTable {
         return keys.get(pattern);
     }
 
+    /** The key for a full name, in which the user may have chosen parts; null if there is none. */
+    public @Nullable Key<?> find(String name) {
+        try {
+            return keys.get(
+                    keys.containsKey(name) ? name : locate(KeyPath.ROOT, name).pattern());
+        } catch (BadPlanException unknown) {
+            return null;
+        }
+    }
+
     /** Empty unless the pattern is a section. */
     Set<String> children(String pattern) {
         return children.getOrDefault(pattern, Set.of());
     }
 
-    /** Not to be changed. */
+    /** Callers must not change it. */
     public Settings defaults() {
         return defaults;
     }
@@ -84,42 +107,35 @@ public final class KeyTable {
     }
 
     /** Follows a key, dotted or not and in any spelling, from a section. Throws for one that is not known. */
-    public Place locate(Place section, String written) {
+    KeyPath locate(KeyPath section, String written) {
         Set<String> known = children(section.pattern());
         if (known.isEmpty()) {
             throw new BadPlanException(section.name() + " has no keys to set one by one; set it whole");
         }
         int dot = written.indexOf('.');
         String head = dot < 0 ? written : written.substring(0, dot);
-        Optional<String> fixed = Spelling.among(head, known).filter(key -> !key.equals(ANY));
+        Optional<String> fixed = Spelling.match(head, known).filter(key -> !key.equals(ANY));
         if (fixed.isEmpty() && !known.contains(ANY)) {
             throw new BadPlanException(
-                    "unknown key " + Spelling.quote(join(section.name(), head)) + "; " + advice(head, known));
+                    "unknown key " + Spelling.quote(join(section.name(), head)) + "; " + suggest(head, known));
         }
         if (fixed.isEmpty() && keys.containsKey(join(section.pattern(), ANY))) {
-            return chosen(section, written);
+            return userNamed(section, written);
         }
-        Place place = fixed.map(key -> section.child(key, key)).orElseGet(() -> chosen(section, head));
-        return dot < 0 ? place : locate(place, written.substring(dot + 1));
+        KeyPath path = fixed.map(key -> section.child(key, key)).orElseGet(() -> userNamed(section, head));
+        return dot < 0 ? path : locate(path, written.substring(dot + 1));
     }
 
-    private Place chosen(Place section, String name) {
+    private KeyPath userNamed(KeyPath section, String name) {
         ValueType<String> rule = nameRules.get(section.pattern());
-        YamlNode.Scalar written = new YamlNode.Scalar(name, false, false, SourceLocation.DEFAULT);
         try {
-            return section.child(
-                    ANY,
-                    rule == null
-                            ? name
-                            : rule.reader()
-                                    .read(name, written, ParseContext.ofStored())
-                                    .text());
+            return section.child(ANY, rule == null ? name : rule.parse(name).text());
         } catch (BadPlanException e) {
             throw new BadPlanException(section.name() + ": the name " + e.getMessage());
         }
     }
 
-    private String advice(String written, Set<String> known) {
+    private String suggest(String written, Set<String> known) {
         if (written.contains(":") || written.contains("=")) {
             return "write a colon and a space between a key and its value";
         }
@@ -130,6 +146,6 @@ public final class KeyTable {
                                 .equals(folded))
                 .findFirst()
                 .map(key -> "did you mean " + key + "? Check the indentation")
-                .orElseGet(() -> Spelling.advice(written, known));
+                .orElseGet(() -> Spelling.suggest(written, known));
     }
 }

@@ -4,61 +4,53 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What reading one plan draws on: its folder, its variables, and the problems so far. */
-public final class ParseContext {
+/** The state of reading one plan: its folder, its variables, the files read and the problems found so far. */
+public record ParseContext(Path folder, VariableExpander variables, ProblemList problems, Map<Path, InputFile> files) {
     private static final int MAX_FILE_BYTES = 16 << 20;
 
-    private final Path folder;
-    private final VariableExpander variables;
-    private final ProblemList problems;
-    private final Map<Path, InputFile> files = new HashMap<>();
-
-    public ParseContext(Path folder, VariableExpander variables, ProblemList problems) {
-        this.folder = folder;
-        this.variables = variables;
-        this.problems = problems;
+    /** Without an environment, no variables are expanded. */
+    public ParseContext(Path folder, @Nullable Map<String, String> environment) {
+        this(folder, new VariableExpander(environment), new ProblemList(), new HashMap<>());
     }
 
-    /** For canonical text, in which nothing is left to fill in. */
+    /** For canonical text, in which nothing is left to expand. */
     public static ParseContext ofStored() {
-        return new ParseContext(Path.of("").toAbsolutePath(), new VariableExpander(null), new ProblemList());
+        return new ParseContext(Path.of("").toAbsolutePath(), null);
     }
 
-    public Path folder() {
-        return folder;
+    public void report(SourceLocation origin, String problem) {
+        problems.add(origin, problem);
     }
 
-    public VariableExpander variables() {
-        return variables;
-    }
-
-    public ProblemList problems() {
-        return problems;
-    }
-
-    /** The node's value; or a broken one, with the problem noted under that name. */
-    public <T> ParsedValue<T> read(String name, ValueType<T> shape, YamlNode node) {
+    /** Reads a node's value. If it is invalid, reports the problem under that name and returns an invalid value. */
+    public <T> ParsedValue<T> read(String name, ValueType<T> type, YamlNode node) {
         try {
-            return shape.reader().read(name, node, this);
+            return type.reader().read(name, node, this);
         } catch (BadPlanException e) {
             problems.add(node.origin(), name + ": " + e.getMessage());
-            return ParsedValue.broken(node.origin());
+            return ParsedValue.invalid(node.origin());
         }
     }
 
-    /** A single value's text, with variables filled in. */
+    /** A single value's text, with its variables expanded. */
     public String text(YamlNode node) {
-        YamlNode.Scalar scalar = scalar(node);
-        if (scalar.isNull()) {
+        if (scalar(node).isNull()) {
             throw new BadPlanException("has no value; give it one, or remove it");
         }
-        return variables.open(scalar.text());
+        return textOrEmpty(node);
+    }
+
+    /** The same, where empty text and words such as {@code null} are values too. */
+    public String textOrEmpty(YamlNode node) {
+        return variables.expand(scalar(node).text());
     }
 
     public static YamlNode.Scalar scalar(YamlNode node) {

@@ -1,7 +1,7 @@
 package dev.throttlelab.plan.parse.schema;
 
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.parse.schema.KeyTable.Place;
+import dev.throttlelab.plan.parse.schema.KeyTable.KeyPath;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
@@ -18,31 +18,40 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys that a map sets, by full canonical name and in the order written, with their values still unread. */
 public final class RawEntries {
-    /** What stands under one name. */
-    public sealed interface Entry {}
+    /** What is written under one name. */
+    public sealed interface Entry {
+        String name();
+
+        SourceLocation origin();
+    }
 
     /** One key. */
-    public record Leaf(String name, Key<?> key, YamlNode node) implements Entry {}
+    public record Leaf(String name, Key<?> key, YamlNode node) implements Entry {
+        @Override
+        public SourceLocation origin() {
+            return node.origin();
+        }
+    }
 
     /** A section written as a list of maps. */
     public record Combinations(String name, List<RawEntries> items, SourceLocation origin) implements Entry {}
 
     private final KeyTable table;
-    private final String context;
+    private final String parent;
     private final ProblemList problems;
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private boolean overridden;
 
-    private RawEntries(KeyTable table, String context, ProblemList problems) {
+    private RawEntries(KeyTable table, String parent, ProblemList problems) {
         this.table = table;
-        this.context = context;
+        this.parent = parent;
         this.problems = problems;
     }
 
-    /** {@code context} is the key that holds this map, or empty for a whole plan. */
-    public static RawEntries of(KeyTable table, String context, YamlNode map, ProblemList problems) {
-        RawEntries entries = new RawEntries(table, context, problems);
-        entries.add(Place.ROOT, map);
+    /** {@code parent} is the key that holds this map, or empty for a whole plan. */
+    public static RawEntries of(KeyTable table, String parent, YamlNode map, ProblemList problems) {
+        RawEntries entries = new RawEntries(table, parent, problems);
+        entries.add(KeyPath.ROOT, map);
         return entries;
     }
 
@@ -59,7 +68,7 @@ public final class RawEntries {
                 .toList();
     }
 
-    /** Whether a {@code --set} reached into this combination, which may have made it the same as another. */
+    /** Whether a {@code --set} changed this combination, which may have made it the same as another. */
     public boolean isOverridden() {
         return overridden;
     }
@@ -73,14 +82,14 @@ public final class RawEntries {
             problems.add(origin, "there is no value; write KEY=VALUE, such as load.duration=5s");
             return;
         }
-        Place place = locate(Place.ROOT, key, origin);
+        KeyPath path = locate(KeyPath.ROOT, key, origin);
         YamlNode value = YamlReader.ofArgument(assignment.substring(equals + 1), origin.source(), problems);
-        if (place != null) {
-            RawEntries replacement = new RawEntries(table, context, problems);
+        if (path != null) {
+            RawEntries replacement = new RawEntries(table, parent, problems);
             if (!(value instanceof YamlNode.Scalar scalar && scalar.isNull())) {
-                replacement.add(place, value);
+                replacement.add(path, value);
             }
-            replace(place.name(), replacement.entries);
+            replace(path.name(), replacement.entries);
         }
     }
 
@@ -109,90 +118,77 @@ public final class RawEntries {
         entries.putAll(replacement);
     }
 
-    private void add(Place place, YamlNode node) {
-        Key<?> key = table.key(place.pattern());
-        boolean isSection = !table.children(place.pattern()).isEmpty();
+    private void add(KeyPath path, YamlNode node) {
+        Key<?> key = table.key(path.pattern());
+        boolean isSection = !table.children(path.pattern()).isEmpty();
         if (isSection && node instanceof YamlNode.Mapping mapping) {
             if (key != null) {
-                put(
-                        place.name(),
-                        new Leaf(place.name(), key, YamlNode.Scalar.of("true", node.origin())),
-                        node.origin());
+                put(new Leaf(path.name(), key, YamlNode.Scalar.of("true", node.origin())));
             }
-            addFields(place, mapping);
-        } else if (table.takesCombinations(place.pattern())
+            addFields(path, mapping);
+        } else if (table.takesCombinations(path.pattern())
                 && node instanceof YamlNode.Sequence list
                 && list.items().stream().anyMatch(YamlNode.Mapping.class::isInstance)) {
-            put(
-                    place.name(),
-                    new Combinations(
-                            place.name(),
-                            list.items().stream()
-                                    .map(item -> combination(place, item))
-                                    .toList(),
-                            node.origin()),
-                    node.origin());
+            List<RawEntries> items =
+                    list.items().stream().map(item -> combination(path, item)).toList();
+            put(new Combinations(path.name(), items, node.origin()));
         } else if (key != null) {
-            put(place.name(), new Leaf(place.name(), key, node), node.origin());
-        } else if (!isEmpty(place, node)) {
-            String first = table.children(place.pattern()).iterator().next();
+            put(new Leaf(path.name(), key, node));
+        } else if (!isEmpty(path, node)) {
+            String first = table.children(path.pattern()).iterator().next();
             problems.add(
                     node.origin(),
-                    (place.name().isEmpty() ? "a plan" : KeyTable.join(context, place.name()))
+                    (path.name().isEmpty() ? "a plan" : KeyTable.join(parent, path.name()))
                             + " must be a map; write lines such as '" + (first.equals(KeyTable.ANY) ? "NAME" : first)
                             + ": ...', with a space after the colon");
         }
     }
 
-    private static boolean isEmpty(Place place, YamlNode node) {
+    private static boolean isEmpty(KeyPath path, YamlNode node) {
         return node instanceof YamlNode.Scalar scalar
-                && !place.equals(Place.ROOT)
+                && !path.equals(KeyPath.ROOT)
                 && (scalar.isNull() || Spelling.fold(scalar.text()).equals("none"));
     }
 
-    private RawEntries combination(Place place, YamlNode item) {
-        RawEntries combination = new RawEntries(table, context, problems);
+    private RawEntries combination(KeyPath path, YamlNode item) {
+        RawEntries combination = new RawEntries(table, parent, problems);
         if (item instanceof YamlNode.Sequence) {
-            problems.add(item.origin(), place.name() + ": a list inside a list; write each combination as a map");
+            problems.add(item.origin(), path.name() + ": a list inside a list; write each combination as a map");
         } else {
-            combination.add(place, item);
+            combination.add(path, item);
         }
         return combination;
     }
 
-    private void addFields(Place section, YamlNode.Mapping mapping) {
-        boolean chosenNames = table.children(section.pattern()).equals(Set.of(KeyTable.ANY));
+    private void addFields(KeyPath section, YamlNode.Mapping mapping) {
+        boolean userNamed = table.children(section.pattern()).equals(Set.of(KeyTable.ANY));
         for (YamlNode.Field field :
-                problems.distinctFields(mapping, chosenNames ? UnaryOperator.identity() : Spelling::fold)) {
+                problems.distinctFields(mapping, userNamed ? UnaryOperator.identity() : Spelling::fold)) {
             // As in Compose, x- keys hold anchors; $schema is for editors.
-            boolean ignored = context.isEmpty()
-                    && section.equals(Place.ROOT)
-                    && (Spelling.plain(field.name()).startsWith("x-")
+            boolean ignored = parent.isEmpty()
+                    && section.equals(KeyPath.ROOT)
+                    && (Spelling.normalize(field.name()).startsWith("x-")
                             || field.name().equals("$schema"));
-            Place place = ignored ? null : locate(section, field.name(), field.origin());
-            if (place != null) {
-                add(place, field.value());
+            KeyPath path = ignored ? null : locate(section, field.name(), field.origin());
+            if (path != null) {
+                add(path, field.value());
             }
         }
     }
 
-    private @Nullable Place locate(Place section, String key, SourceLocation origin) {
+    private @Nullable KeyPath locate(KeyPath section, String key, SourceLocation origin) {
         try {
             return table.locate(section, key);
         } catch (BadPlanException e) {
-            problems.add(origin, (context.isEmpty() ? "" : context + ": ") + e.getMessage());
+            problems.add(origin, (parent.isEmpty() ? "" : parent + ": ") + e.getMessage());
             return null;
         }
     }
 
-    private void put(String name, Entry entry, SourceLocation origin) {
-        Entry earlier = entries.putIfAbsent(name, entry);
+    private void put(Entry entry) {
+        Entry earlier = entries.putIfAbsent(entry.name(), entry);
         if (earlier != null) {
-            problems.add(
-                    origin,
-                    ProblemList.repeated(
-                            name,
-                            earlier instanceof Leaf leaf ? leaf.node().origin() : ((Combinations) earlier).origin()));
+            problems.addRepeatedKey(entry.name(), entry.origin(), earlier.origin());
         }
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -26,7 +25,7 @@ public final class Settings {
         return copy;
     }
 
-    /** Sets the place to name for a key that was not written. */
+    /** Sets the location to report for a key that was not written. */
     public void setOrigin(SourceLocation origin) {
         this.origin = origin;
     }
@@ -43,7 +42,7 @@ public final class Settings {
         values.putIfAbsent(name, value);
     }
 
-    /** Adds those of the defaults that are wanted and not set. */
+    /** Adds the defaults whose names pass the test and are not yet set. */
     public void fillFrom(Settings defaults, Predicate<String> wanted) {
         defaults.values.forEach((name, value) -> {
             if (wanted.test(name)) {
@@ -61,16 +60,24 @@ public final class Settings {
         return values.get(name);
     }
 
-    @SuppressWarnings("unchecked")
-    public // A name's value always comes from the shape of that name's key.
-    <T> @Nullable T find(Key<T> key) {
+    @SuppressWarnings("unchecked") // A value is always read by the type of its key.
+    public <T> @Nullable T find(Key<T> key) {
         ParsedValue<?> value = values.get(key.name());
         return value == null ? null : (T) value.typed();
     }
 
-    /** For a key that has a default, or whose presence has been checked. */
+    /** The value, or else the key's default. A key without a default must be known to be set. */
     public <T> T get(Key<T> key) {
-        return requireNonNull(find(key), key.name());
+        T value = find(key);
+        return value != null
+                ? value
+                : requireNonNull(key.type()
+                        .parse(requireNonNull(key.defaultText(), key.name()))
+                        .typed());
+    }
+
+    public boolean isOn(Key<Boolean> key) {
+        return Boolean.TRUE.equals(find(key));
     }
 
     public <T> List<T> list(Key<List<T>> key) {
@@ -89,16 +96,13 @@ public final class Settings {
         return Collections.unmodifiableMap(map);
     }
 
-    /** The rest of each name that starts with a section's. */
+    /** The names within a section, without the section's prefix. */
     public List<String> namesUnder(String section) {
         String prefix = section + ".";
-        List<String> names = new ArrayList<>();
-        for (String name : values.keySet()) {
-            if (name.startsWith(prefix)) {
-                names.add(name.substring(prefix.length()));
-            }
-        }
-        return names;
+        return values.keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
     }
 
     public boolean isWritten(Key<?> key) {
@@ -106,16 +110,16 @@ public final class Settings {
         return value != null && !value.origin().equals(SourceLocation.DEFAULT);
     }
 
-    public boolean isBroken(Key<?> key) {
-        return isBroken(key.name());
+    public boolean isInvalid(Key<?> key) {
+        return isInvalid(key.name());
     }
 
-    public boolean isBroken(String name) {
+    public boolean isInvalid(String name) {
         ParsedValue<?> value = values.get(name);
-        return value != null && value.isBroken();
+        return value != null && value.isInvalid();
     }
 
-    /** Where to point for a problem among these keys: at a {@code --set} if there is one, else at the first written. */
+    /** The location of a problem among these keys: a {@code --set} if there is one, else the first that was written. */
     public SourceLocation origin(Key<?>... keys) {
         return Stream.of(keys)
                 .filter(this::isWritten)

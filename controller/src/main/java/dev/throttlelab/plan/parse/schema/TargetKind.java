@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The kinds of target, in the order in which the key that marks each decides what a plan's target is. */
+/** The kinds of target. A plan has the first kind whose marker key it sets. */
 public enum TargetKind {
     LAB("lab.kind", "a lab"),
     URL("target.url", "a url target, which the run does not start"),

@@ -2,12 +2,16 @@ package dev.throttlelab.plan.parse.schema;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.InputFile;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -20,7 +24,7 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
     public enum Form {
         /** One value, so a list is an axis. */
         SINGLE,
-        /** The same, but the value may hold a comma, as {@code 0,5} does, so {@code [0,5]} is unclear. */
+        /** The same, but the value may hold a comma, as {@code 0,5} does, so {@code [0,5]} is ambiguous. */
         SINGLE_WITH_COMMA,
         /** The value itself may be a list. */
         LIST
@@ -28,7 +32,7 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
 
     /** Throws {@link BadPlanException} with the cause and the likely fix. */
     public interface Reader<T> {
-        ParsedValue<T> read(String name, YamlNode node, ParseContext reading);
+        ParsedValue<T> read(String name, YamlNode node, ParseContext context);
     }
 
     static Map<String, Object> types(String... types) {
@@ -46,27 +50,44 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
     /** A single value that is read from its text. */
     public static <T> ValueType<T> of(
             Form form, Map<String, Object> schema, Function<String, T> parse, Function<T, String> print) {
-        return new ValueType<>(form, schema, (name, node, reading) -> {
-            T value = parse.apply(reading.text(node).strip());
+        return new ValueType<>(form, schema, (name, node, context) -> {
+            T value = parse.apply(context.text(node).strip());
             return ParsedValue.of(value, print.apply(value), node);
         });
     }
 
-    /** Also takes a word that stands for no value; the first is canonical. */
-    public ValueType<T> or(String... words) {
-        return new ValueType<>(
-                form,
-                schema,
-                (name, node, reading) ->
-                        Spelling.among(reading.text(node), List.of(words)).isPresent()
-                                ? ParsedValue.of(null, words[0], node)
-                                : reader.read(name, node, reading));
+    /** A single value that is kept as the canonical text which a function makes of it. */
+    public static ValueType<String> ofText(Map<String, Object> schema, UnaryOperator<String> canonical) {
+        return of(Form.SINGLE, schema, canonical, text -> text);
     }
 
-    /** Refuses the values that fail a test, saying what to write. */
+    /** The path of a file, whose content becomes the value. Settings record the path and a digest. */
+    public static <T> ValueType<T> ofFile(BiFunction<String, InputFile, T> parse) {
+        return new ValueType<>(Form.SINGLE, types("string"), (name, node, context) -> {
+            String path = context.text(node);
+            InputFile file = context.file(path);
+            return ParsedValue.of(parse.apply(path, file), file.label(path), node);
+        });
+    }
+
+    /** Reads text in which no variable is left to expand, such as a default or a stored setting. */
+    public ParsedValue<T> parse(String text) {
+        return reader.read(
+                "", new YamlNode.Scalar(text, false, false, SourceLocation.DEFAULT), ParseContext.ofStored());
+    }
+
+    /** Also takes a word that stands for no value; the first is canonical. */
+    public ValueType<T> or(String... words) {
+        return new ValueType<>(form, schema, (name, node, context) -> {
+            boolean isWord = Spelling.match(context.text(node), List.of(words)).isPresent();
+            return isWord ? ParsedValue.of(null, words[0], node) : reader.read(name, node, context);
+        });
+    }
+
+    /** Refuses the values that fail a test, with {@code fix} as what to write instead. */
     public ValueType<T> where(Predicate<T> allowed, String fix) {
-        return new ValueType<>(form, schema, (name, node, reading) -> {
-            ParsedValue<T> value = reader.read(name, node, reading);
+        return new ValueType<>(form, schema, (name, node, context) -> {
+            ParsedValue<T> value = reader.read(name, node, context);
             T typed = value.typed();
             if (typed != null && !allowed.test(typed)) {
                 throw new BadPlanException(Spelling.quote(value.text()) + " is not allowed; write " + fix);
@@ -75,19 +96,17 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
         });
     }
 
-    /** A plain list of these, in which one alone needs no brackets. */
+    /** A list of these that is not an axis. A single item needs no brackets. */
     public ValueType<List<T>> list() {
-        return new ValueType<>(Form.LIST, anyOf(List.of(schema, arrayOf(schema))), (name, node, reading) -> {
+        return new ValueType<>(Form.LIST, anyOf(List.of(schema, arrayOf(schema))), (name, node, context) -> {
             List<ParsedValue<T>> values = (node instanceof YamlNode.Sequence list ? list.items() : List.of(node))
-                    .stream().map(item -> reading.read(name, this, item)).toList();
-            return new ParsedValue<>(
-                    values.stream()
-                            .map(ParsedValue::typed)
-                            .filter(Objects::nonNull)
-                            .toList(),
-                    values.stream().map(ParsedValue::text).collect(Collectors.joining(", ", "[", "]")),
-                    node.origin(),
-                    values.stream().anyMatch(ParsedValue::isBroken));
+                    .stream().map(item -> context.read(name, this, item)).toList();
+            List<T> typed = values.stream()
+                    .map(ParsedValue::typed)
+                    .filter(Objects::nonNull)
+                    .toList();
+            String text = values.stream().map(ParsedValue::text).collect(Collectors.joining(", ", "[", "]"));
+            return new ParsedValue<>(typed, text, node.origin(), values.stream().anyMatch(ParsedValue::isInvalid));
         });
     }
 }

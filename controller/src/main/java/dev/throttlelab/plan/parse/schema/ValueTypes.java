@@ -19,15 +19,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.Range;
 
-/** The shapes of simple values. */
+/** The types of simple values. */
 public final class ValueTypes {
     public static final Map<String, Object> STRING = ValueType.types("string");
     public static final Map<String, Object> NUMBER = ValueType.types("number", "string");
     public static final Map<String, Object> SCALAR = ValueType.types("string", "number", "boolean");
 
-    public static final ValueType<String> TEXT = ValueType.<String>of(Form.SINGLE, SCALAR, text -> text, text -> text)
-            .where(text -> !text.isEmpty(), "some text");
+    public static final ValueType<String> TEXT =
+            ValueType.ofText(SCALAR, text -> text).where(text -> !text.isEmpty(), "some text");
     public static final ValueType<CpuLimit> CPUS =
             ValueType.of(Form.SINGLE_WITH_COMMA, NUMBER, Units::cpus, CpuLimit::toString);
     public static final ValueType<CpuSet> CPUSET = ValueType.of(
@@ -35,7 +36,7 @@ public final class ValueTypes {
             .where(set -> set.size() > 0, "CPUs such as 0-1, or none");
     public static final ValueType<Double> RATE = ValueType.<Double>of(
                     Form.SINGLE_WITH_COMMA, NUMBER, Units::rate, Units::rate)
-            .where(rate -> rate >= 1e-4 && rate <= 1e7, "a rate from 0.0001 to 10000000 a second");
+            .where(rate -> rate >= 1e-4 && rate <= 1e7, "a rate from 0.0001 to 10000000 per second");
     public static final ValueType<Double> SHARE = ValueType.of(Form.SINGLE, STRING, Units::share, Units::share);
     public static final ValueType<Double> DECIMAL = ValueType.of(
             Form.SINGLE,
@@ -48,28 +49,25 @@ public final class ValueTypes {
 
     /** Text that is kept exactly, may be empty, and may hold secrets. */
     public static final ValueType<SecretText> SECRET = new ValueType<>(
-            Form.SINGLE, ValueType.types("string", "number", "boolean", "null"), (name, node, reading) -> {
-                SecretText text =
-                        reading.variables().secret(ParseContext.scalar(node).text());
+            Form.SINGLE, ValueType.types("string", "number", "boolean", "null"), (name, node, context) -> {
+                SecretText text = context.variables()
+                        .expandSecret(ParseContext.scalar(node).text());
                 return ParsedValue.of(text, text.shown(), node);
             });
 
-    /** Left as written, for a later step that knows what it must be. */
-    public static final ValueType<YamlNode> LATER = new ValueType<>(
+    /** Left as written, for a later step that knows its type. */
+    public static final ValueType<YamlNode> DEFERRED = new ValueType<>(
             Form.SINGLE,
             SCALAR,
-            (name, node, reading) ->
+            (name, node, context) ->
                     ParsedValue.of(node, node instanceof YamlNode.Scalar scalar ? scalar.text() : "", node));
 
     /** A list of words, or one string that is split as a shell would. */
     public static final ValueType<List<String>> COMMAND = new ValueType<>(
-            ValueType.Form.LIST, ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR))), (name, node, reading) -> {
+            Form.LIST, ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR))), (name, node, context) -> {
                 List<String> words = node instanceof YamlNode.Sequence list
-                        ? list.items().stream()
-                                .map(word -> reading.variables()
-                                        .open(ParseContext.scalar(word).text()))
-                                .toList()
-                        : ShellWords.split(reading.text(node));
+                        ? list.items().stream().map(context::textOrEmpty).toList()
+                        : ShellWords.split(context.text(node));
                 if (words.isEmpty()) {
                     throw new BadPlanException("is empty; write the program and its arguments");
                 }
@@ -79,16 +77,13 @@ public final class ValueTypes {
     private ValueTypes() {}
 
     public static ValueType<Integer> integer(int min, int max) {
-        return ValueType.of(
-                Form.SINGLE, wholeSchema(min, max), text -> (int) NumberParser.whole(text, min, max), String::valueOf);
+        Map<String, Object> schema = Map.of("type", List.of("integer", "string"), "minimum", min, "maximum", max);
+        return ValueType.of(Form.SINGLE, schema, text -> (int) NumberParser.whole(text, min, max), String::valueOf);
     }
 
     public static ValueType<Long> whole(long min, long max) {
-        return ValueType.of(
-                Form.SINGLE,
-                ValueType.types("integer", "string"),
-                text -> NumberParser.whole(text, min, max),
-                String::valueOf);
+        Map<String, Object> schema = ValueType.types("integer", "string");
+        return ValueType.of(Form.SINGLE, schema, text -> NumberParser.whole(text, min, max), String::valueOf);
     }
 
     public static ValueType<Duration> duration(String min, String max) {
@@ -96,21 +91,16 @@ public final class ValueTypes {
     }
 
     public static ValueType<Duration> duration(Duration min, Duration max) {
-        return ValueType.<Duration>of(
-                        Form.SINGLE_WITH_COMMA,
-                        Map.of("type", List.of("string", "integer"), "maximum", 0),
-                        Units::duration,
-                        Units::duration)
-                .where(
-                        time -> time.compareTo(min) >= 0 && time.compareTo(max) <= 0,
-                        "a duration from " + Units.duration(min) + " to " + Units.duration(max));
+        Map<String, Object> schema = Map.of("type", List.of("string", "integer"), "maximum", 0);
+        String range = "a duration from " + Units.duration(min) + " to " + Units.duration(max);
+        return ValueType.<Duration>of(Form.SINGLE_WITH_COMMA, schema, Units::duration, Units::duration)
+                .where(Range.of(min, max)::contains, range);
     }
 
     public static ValueType<Long> size(long min, long max) {
+        String range = "a size, with its unit, from " + Units.size(min) + " to " + Units.size(max);
         return ValueType.<Long>of(Form.SINGLE_WITH_COMMA, NUMBER, Units::size, Units::size)
-                .where(
-                        bytes -> bytes >= min && bytes <= max,
-                        "a size, with its unit, from " + Units.size(min) + " to " + Units.size(max));
+                .where(Range.of(min, max)::contains, range);
     }
 
     public static ValueType<String> matching(String regex, String fix) {
@@ -118,7 +108,7 @@ public final class ValueTypes {
     }
 
     public static ValueType<String> choice(List<String> words) {
-        return ValueType.of(Form.SINGLE, choiceSchema(words), text -> choose(text, words), word -> word);
+        return ValueType.ofText(choiceSchema(words), text -> choose(text, words));
     }
 
     public static <E extends Enum<E>> ValueType<E> choice(Class<E> type) {
@@ -135,17 +125,17 @@ public final class ValueTypes {
 
     /** A map with keys of its own, none of which is an axis. */
     public static ValueType<Settings> fields(KeyTable table) {
-        return new ValueType<>(Form.LIST, JsonSchemaWriter.of(table), (name, node, reading) -> {
+        return new ValueType<>(Form.LIST, JsonSchemaWriter.of(table), (name, node, context) -> {
             if (!(node instanceof YamlNode.Mapping)) {
                 throw new BadPlanException(
                         "each entry is a map; write it with the keys " + String.join(", ", table.children("")));
             }
             Settings settings = new Settings();
             for (RawEntries.Leaf leaf :
-                    RawEntries.of(table, name, node, reading.problems()).leaves()) {
+                    RawEntries.of(table, name, node, context.problems()).leaves()) {
                 settings.put(
                         leaf.name(),
-                        reading.read(name + "." + leaf.name(), leaf.key().shape(), leaf.node()));
+                        context.read(name + "." + leaf.name(), leaf.key().type(), leaf.node()));
             }
             settings.fillFrom(table.defaults(), any -> true);
             settings.setOrigin(node.origin());
@@ -154,13 +144,9 @@ public final class ValueTypes {
     }
 
     public static String choose(String text, List<String> words) {
-        return Spelling.among(text, words)
+        return Spelling.match(text, words)
                 .orElseThrow(() ->
-                        new BadPlanException(Spelling.quote(text) + " is not known; " + Spelling.advice(text, words)));
-    }
-
-    private static Map<String, Object> wholeSchema(int min, int max) {
-        return Map.of("type", List.of("integer", "string"), "minimum", min, "maximum", max);
+                        new BadPlanException(Spelling.quote(text) + " is not known; " + Spelling.suggest(text, words)));
     }
 
     private static Map<String, Object> choiceSchema(List<String> words) {
@@ -177,7 +163,7 @@ public final class ValueTypes {
 
     private static CpuSet cpuset(String text) {
         try {
-            return CpuSet.parse(Spelling.plain(text));
+            return CpuSet.parse(Spelling.normalize(text));
         } catch (IllegalArgumentException e) {
             throw new BadPlanException(String.valueOf(e.getMessage()));
         }

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Fills in {@code ${NAME}} from the environment, and remembers the values that were used where secrets may stand. */
+/** Expands {@code ${NAME}} from the environment, and remembers the values used in fields that may hold secrets. */
 public final class VariableExpander {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_][A-Za-z0-9_]*)})?");
 
@@ -21,23 +21,23 @@ public final class VariableExpander {
     private final Map<String, String> placeholderByValue = new HashMap<>();
     private final Set<String> recorded = new HashSet<>();
 
-    /** Without an environment, text is taken as it stands, as stored settings are. */
+    /** Without an environment, text is left unchanged, as stored settings need. */
     public VariableExpander(@Nullable Map<String, String> environment) {
         this.environment = environment;
     }
 
-    /** The text with its variables filled in, to be recorded. */
-    public String open(String text) {
+    /** Expands text that is not secret, and whose result is recorded. */
+    public String expand(String text) {
         return fill(text, false);
     }
 
-    /** The text as written and as filled in, of which only the first may be shown. */
-    public SecretText secret(String text) {
+    /** Expands text of which only the written form may be shown. */
+    public SecretText expandSecret(String text) {
         return new SecretText(text, fill(text, true));
     }
 
-    /** Adds a secret in another form in which it travels. */
-    public void hide(String value, String placeholder) {
+    /** Adds a secret, or an encoded form of one, to those that are redacted. */
+    public void addSecret(String value, String placeholder) {
         placeholderByValue.putIfAbsent(value, placeholder);
     }
 
@@ -64,7 +64,7 @@ public final class VariableExpander {
                 return "";
             }
             if (secret && name != null) {
-                hide(value, found.group());
+                addSecret(value, found.group());
             } else {
                 recorded.add(found.group());
             }

@@ -1,5 +1,5 @@
 /**
- * The machinery for declaring keys: their value types, their defaults, and the JSON Schema that follows from them.
+ * Declares keys with their value types, their defaults, and the JSON Schema that follows from them.
  */
 @NullMarked
 package dev.throttlelab.plan.parse.schema;

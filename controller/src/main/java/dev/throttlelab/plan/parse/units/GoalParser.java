@@ -19,7 +19,7 @@ public final class GoalParser {
 
     /** Throws {@link BadPlanException} for what is not a goal. */
     public static Goal parse(String text) {
-        Matcher goal = GOAL.matcher(Spelling.plain(text).replace("≤", "<="));
+        Matcher goal = GOAL.matcher(Spelling.normalize(text).replace("≤", "<="));
         if (!goal.matches()) {
             throw new BadPlanException(
                     Spelling.quote(text) + " is not a goal; write one upper bound, such as p99 < 100ms or errors < 1%");
@@ -51,7 +51,7 @@ public final class GoalParser {
         Matcher written = PERCENTILE.matcher(Spelling.fold(metric));
         if (!written.matches()) {
             throw new BadPlanException(
-                    "no goal can be set on " + Spelling.quote(metric) + "; " + Spelling.advice(metric, METRICS));
+                    "no goal can be set on " + Spelling.quote(metric) + "; " + Spelling.suggest(metric, METRICS));
         }
         BigDecimal percentile = NumberParser.decimal(written.group(1).equals("999") ? "99.9" : written.group(1));
         if (percentile.doubleValue() < 50 || percentile.doubleValue() > 99.9) {
@@ -69,7 +69,7 @@ public final class GoalParser {
     private static Goal share(String name, Goal.Metric metric, boolean inclusive, String bound) {
         double share = Units.share(bound);
         if (share > 1) {
-            throw new BadPlanException(Spelling.quote(bound) + " is more than all of them; write at most 100%");
+            throw new BadPlanException(Spelling.quote(bound) + " is not possible; write at most 100%");
         }
         return new Goal(text(name, inclusive, Units.share(share)), metric, 0, share, inclusive);
     }

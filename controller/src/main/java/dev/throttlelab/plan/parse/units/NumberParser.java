@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Numbers as people write them: always decimal, with a point or a comma, whatever the system's locale. */
 public final class NumberParser {
-    /** The stretch of a text that is one unsigned number, for use inside other patterns. */
+    /** Matches one unsigned number, for use inside other patterns. */
     static final String UNSIGNED = "[0-9.,][0-9.,_]{0,40}(?:e[-+]?[0-9]{1,2})?";
 
     private static final Pattern DECIMAL =
@@ -17,7 +17,7 @@ public final class NumberParser {
     private NumberParser() {}
 
     public static BigDecimal decimal(String text) {
-        String number = Spelling.plain(text).replace("_", "");
+        String number = Spelling.normalize(text).replace("_", "");
         if (COMMA_GROUPS.matcher(number).matches()) {
             throw ambiguous(number);
         }
@@ -28,7 +28,7 @@ public final class NumberParser {
         return new BigDecimal(number.replace(',', '.'));
     }
 
-    /** A number of things, where thousands are usual and {@code 1.000} is therefore as unclear as {@code 1,000}. */
+    /** Reads a count. Thousands are common here, so {@code 1.000} is as ambiguous as {@code 1,000}. */
     static BigDecimal count(String text) {
         if (POINT_GROUPS.matcher(text.strip()).matches()) {
             throw ambiguous(text.strip());

@@ -10,7 +10,7 @@ public final class ShellWords {
 
     private ShellWords() {}
 
-    /** Words as a POSIX shell would need them typed. */
+    /** Joins words, quoted as a POSIX shell needs them. */
     public static String join(List<String> words) {
         return words.stream().map(ShellWords::quote).collect(Collectors.joining(" "));
     }

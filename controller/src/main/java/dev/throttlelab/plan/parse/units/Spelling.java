@@ -9,7 +9,7 @@ import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Which spellings are the same word, and which word a wrong one was meant to be. */
+/** Matches words across spellings, and suggests the word that a misspelt one was meant to be. */
 public final class Spelling {
     private static final Pattern SEPARATORS = Pattern.compile("[-_ ]");
     private static final Pattern DASHES = Pattern.compile("[\\u2010-\\u2013\\u2212]");
@@ -17,8 +17,8 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** In lower case, with the wide digits, odd spaces and dashes of other keyboards made plain. */
-    public static String plain(String text) {
+    /** Converts to lower case, and replaces full-width digits, unusual spaces and dashes by their ASCII forms. */
+    public static String normalize(String text) {
         return DASHES.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC))
                 .replaceAll("-")
                 .strip()
@@ -27,10 +27,10 @@ public final class Spelling {
 
     /** The same for {@code readyTimeout}, {@code ready-timeout} and {@code READY_TIMEOUT}. */
     public static String fold(String word) {
-        return SEPARATORS.matcher(plain(word)).replaceAll("");
+        return SEPARATORS.matcher(normalize(word)).replaceAll("");
     }
 
-    public static Optional<String> among(String word, Collection<String> known) {
+    public static Optional<String> match(String word, Collection<String> known) {
         String folded = fold(word);
         return known.stream()
                 .filter(candidate -> fold(candidate).equals(folded))
@@ -53,7 +53,7 @@ public final class Spelling {
     }
 
     /** The likely fix for a word that is not among those known. */
-    public static String advice(String word, Collection<String> known) {
+    public static String suggest(String word, Collection<String> known) {
         return nearest(word, known)
                 .map(near -> "did you mean " + near + "?")
                 .orElse("choose from " + String.join(", ", known));

@@ -6,16 +6,14 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads quantities in any of their usual spellings and prints them in one. A method that takes text throws
- * {@link BadPlanException} with the cause and the likely fix; its namesake that takes a value gives canonical text.
+ * {@link BadPlanException} with the cause and the likely fix; the overload that takes a value gives canonical text.
  */
 public final class Units {
     /** The most CPUs in a limit. A larger number is nearly always millicores without their m. */
@@ -26,13 +24,12 @@ public final class Units {
     private static final Pattern SIZE_UNIT = Pattern.compile("|b|bytes?|([kmgt])i?b?");
     private static final Pattern RATE_UNIT = Pattern.compile("(?:r|req|reqs|requests)? ?(?:/|per |p) ?(\\p{L}+)");
     private static final List<String> SIZES = List.of("B", "KiB", "MiB", "GiB", "TiB");
-    private static final Map<String, Long> NANOS = timeUnits();
 
     private Units() {}
 
     /** Reads {@code 30ms}, {@code 30 ms}, {@code 0.03s} or {@code 1m30s}. Only zero needs no unit. */
     public static Duration duration(String text) {
-        String plain = Spelling.plain(text);
+        String plain = Spelling.normalize(text);
         if (plain.equals("0")) {
             return Duration.ZERO;
         }
@@ -42,7 +39,7 @@ public final class Units {
         int at = 0;
         do {
             Long unit = part.region(at, plain.length()).lookingAt()
-                    ? NANOS.get(part.group(2).strip())
+                    ? nanosPer(part.group(2).strip())
                     : null;
             if (unit == null || unit >= larger) {
                 throw new BadPlanException(Spelling.quote(text)
@@ -86,12 +83,12 @@ public final class Units {
         return (bytes >> (10 * power)) + SIZES.get(power);
     }
 
-    /** Reads {@code 10}, {@code 10/s} or {@code 600/m} as requests a second. */
+    /** Reads {@code 10}, {@code 10/s} or {@code 600/m} as requests per second. */
     public static double rate(String text) {
         String example = "a rate; write one such as 10, 10/s or 600/m";
         Matcher rate = quantity(text, example);
         Matcher unit = RATE_UNIT.matcher(rate.group(2).isEmpty() ? "/s" : rate.group(2));
-        Long nanos = unit.matches() ? NANOS.get(unit.group(1)) : null;
+        Long nanos = unit.matches() ? nanosPer(unit.group(1)) : null;
         if (nanos == null) {
             throw isNot(text, example);
         }
@@ -101,7 +98,7 @@ public final class Units {
                 .doubleValue();
     }
 
-    /** Requests a second as a plain number. */
+    /** Requests per second as a plain number. */
     public static String rate(double perSecond) {
         return NumberParser.print(BigDecimal.valueOf(perSecond));
     }
@@ -151,7 +148,7 @@ public final class Units {
     }
 
     private static Matcher quantity(String text, String example) {
-        Matcher quantity = QUANTITY.matcher(Spelling.plain(text));
+        Matcher quantity = QUANTITY.matcher(Spelling.normalize(text));
         if (!quantity.matches()) {
             throw isNot(text, example);
         }
@@ -169,24 +166,16 @@ public final class Units {
         return new BadPlanException(Spelling.quote(text) + " is not " + example);
     }
 
-    private static Map<String, Long> timeUnits() {
-        Map<String, Long> units = new HashMap<>();
-        Map.of(
-                        "ns nanosecond nanoseconds",
-                        1L,
-                        "us μs usec microsecond microseconds",
-                        1000L,
-                        "ms msec millis millisecond milliseconds",
-                        1_000_000L,
-                        "s sec secs second seconds",
-                        SECOND,
-                        "m min mins minute minutes",
-                        60 * SECOND,
-                        "h hr hrs hour hours",
-                        3600 * SECOND,
-                        "d day days",
-                        86_400 * SECOND)
-                .forEach((names, nanos) -> Stream.of(names.split(" ", -1)).forEach(name -> units.put(name, nanos)));
-        return Map.copyOf(units);
+    private static @Nullable Long nanosPer(String unit) {
+        return switch (unit) {
+            case "ns", "nanosecond", "nanoseconds" -> 1L;
+            case "us", "μs", "usec", "microsecond", "microseconds" -> 1000L;
+            case "ms", "msec", "millis", "millisecond", "milliseconds" -> 1_000_000L;
+            case "s", "sec", "secs", "second", "seconds" -> SECOND;
+            case "m", "min", "mins", "minute", "minutes" -> 60 * SECOND;
+            case "h", "hr", "hrs", "hour", "hours" -> 3600 * SECOND;
+            case "d", "day", "days" -> 86_400 * SECOND;
+            default -> null;
+        };
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Gathers what is wrong with a plan, so that all of it is reported at once. */
+/** Collects a plan's problems, so that all are reported at once. */
 public final class ProblemList {
     private static final int MAX_SHOWN = 100;
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
@@ -31,23 +31,22 @@ public final class ProblemList {
         return found.isEmpty();
     }
 
-    /** The problems so far, in the order of their lines. */
+    /** An exception that lists the problems so far, in line order. */
     public BadPlanException refusal() {
         Stream<String> lines = found.entrySet().stream()
                 .sorted(Comparator.comparingInt(problem -> problem.getValue().line()))
                 .map(Map.Entry::getKey);
-        return new BadPlanException(
-                Stream.concat(lines, more ? Stream.of("and more; mend these first") : Stream.empty())
-                        .toList());
+        return new BadPlanException(Stream.concat(lines, more ? Stream.of("and more; fix these first") : Stream.empty())
+                .toList());
     }
 
-    /** A map's fields less the merged ones that give way. Two others whose names are the {@code same} are a problem. */
-    public Collection<YamlNode.Field> distinctFields(YamlNode.Mapping mapping, UnaryOperator<String> same) {
+    /** A map's fields, without the merged ones that are overridden. Reports others whose normalized names repeat. */
+    public Collection<YamlNode.Field> distinctFields(YamlNode.Mapping mapping, UnaryOperator<String> normalize) {
         Map<String, YamlNode.Field> fields = new LinkedHashMap<>();
         for (YamlNode.Field field : mapping.fields()) {
-            fields.merge(same.apply(field.name()), field, (earlier, later) -> {
+            fields.merge(normalize.apply(field.name()), field, (earlier, later) -> {
                 if (!earlier.merged() && !later.merged()) {
-                    add(later.origin(), repeated(later.name(), earlier.origin()));
+                    addRepeatedKey(later.name(), later.origin(), earlier.origin());
                 }
                 return earlier.merged() && !later.merged() ? later : earlier;
             });
@@ -55,7 +54,7 @@ public final class ProblemList {
         return fields.values();
     }
 
-    public static String repeated(String key, SourceLocation first) {
-        return "the key " + Spelling.quote(key) + " is repeated (first at " + first + "); keep one of them";
+    public void addRepeatedKey(String key, SourceLocation origin, SourceLocation first) {
+        add(origin, "the key " + Spelling.quote(key) + " is repeated (first at " + first + "); keep one of them");
     }
 }

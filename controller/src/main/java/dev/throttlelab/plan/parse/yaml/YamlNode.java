@@ -10,9 +10,9 @@ public sealed interface YamlNode {
      * One value.
      *
      * @param plain whether it was written without quotes
-     * @param tight whether only a comma, with no space, parts it from the item before it
+     * @param afterBareComma whether only a comma, with no space, separates it from the previous item
      */
-    record Scalar(String text, boolean plain, boolean tight, SourceLocation origin) implements YamlNode {
+    record Scalar(String text, boolean plain, boolean afterBareComma, SourceLocation origin) implements YamlNode {
         public static Scalar of(String text, SourceLocation origin) {
             return new Scalar(text, true, false, origin);
         }
@@ -22,12 +22,11 @@ public sealed interface YamlNode {
         }
     }
 
-    /** A list. */
     record Sequence(List<YamlNode> items, SourceLocation origin) implements YamlNode {}
 
     /** A map, in the order written. Where it merges others, each of their fields is there and marked. */
     record Mapping(List<Field> fields, SourceLocation origin) implements YamlNode {}
 
-    /** A key with its value. A {@code merged} one gives way to any other of its name. */
+    /** A key with its value. A {@code merged} one is overridden by any other of the same name. */
     record Field(String name, YamlNode value, boolean merged, SourceLocation origin) {}
 }

@@ -105,23 +105,26 @@ public final class YamlReader {
         return documents.get(0);
     }
 
-    /** Names tabs and unusual spaces if there are any, since they are invisible and the parser blames other things. */
+    /** Names tabs, unusual spaces and // comments if there are any, since the parser blames other things for them. */
     private BadPlanException syntaxError(MarkedYAMLException e, List<String> lines) {
-        boolean oddSpace = false;
+        boolean explained = false;
         for (int i = 0; i < lines.size(); i++) {
             Matcher indent = ODD_INDENT.matcher(lines.get(i));
             if (indent.find()) {
-                oddSpace = true;
+                explained = true;
                 problems.add(
                         at(i + 1),
                         "indented with " + (indent.group(1).equals("\t") ? "a tab" : "a no-break or wide space")
                                 + "; indent with plain spaces");
             } else if (ODD_GAP.matcher(lines.get(i)).find()) {
-                oddSpace = true;
+                explained = true;
                 problems.add(at(i + 1), "a no-break or wide space follows the colon; write a plain space");
+            } else if (lines.get(i).stripLeading().startsWith("//")) {
+                explained = true;
+                problems.add(at(i + 1), "// does not start a comment; write # or remove the line");
             }
         }
-        if (oddSpace) {
+        if (explained) {
             return problems.refusal();
         }
         Mark mark = requireNonNullElse(e.getProblemMark(), e.getContextMark());
@@ -140,7 +143,7 @@ public final class YamlReader {
                 "not YAML or JSON: " + e.getProblem().strip() + context + "; " + fix);
     }
 
-    private YamlNode convert(Node node, int depth, boolean tight) {
+    private YamlNode convert(Node node, int depth, boolean afterBareComma) {
         SourceLocation origin = at(node.getStartMark().getLine() + 1);
         if (depth > MAX_DEPTH) {
             throw tooDeep(origin);
@@ -156,7 +159,7 @@ public final class YamlReader {
             problems.add(origin, "YAML reads a leading ! as a tag; put the value in quotes");
         }
         if (node instanceof ScalarNode scalar) {
-            return new YamlNode.Scalar(scalar.getValue(), scalar.isPlain(), tight, origin);
+            return new YamlNode.Scalar(scalar.getValue(), scalar.isPlain(), afterBareComma, origin);
         }
         if (node instanceof SequenceNode sequence) {
             List<YamlNode> items = new ArrayList<>();
@@ -179,7 +182,7 @@ public final class YamlReader {
             YamlNode value = convert(tuple.getValueNode(), depth, false);
             if (tuple.getKeyNode().getTag().equals(Tag.MERGE)) {
                 merge(value, fields);
-            } else if (!rejoin(key, tuple, fields)) {
+            } else if (!joinSplitValue(key, tuple, fields)) {
                 fields.add(new YamlNode.Field(key.text(), value, false, key.origin()));
             }
         }
@@ -198,8 +201,8 @@ public final class YamlReader {
         }
     }
 
-    /** YAML reads <code>{cpus: 0,5}</code> as 0 and a key 5. Reports that, and carries on with what was meant. */
-    private boolean rejoin(YamlNode.Scalar key, NodeTuple tuple, List<YamlNode.Field> fields) {
+    /** YAML reads <code>{cpus: 0,5}</code> as 0 and a key 5. Reports that, and continues with the joined value. */
+    private boolean joinSplitValue(YamlNode.Scalar key, NodeTuple tuple, List<YamlNode.Field> fields) {
         int valueStart = tuple.getValueNode().getStartMark().getIndex();
         boolean noColon = tuple.getValueNode() instanceof ScalarNode value
                 && value.isPlain()
