@@ -7,6 +7,7 @@ import dev.throttlelab.run.source.TrialSource;
 import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.store.result.Trial;
@@ -23,13 +24,14 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Keeps the lanes busy until the source has nothing more. Trials run on threads of their own; all else is on the caller's. */
 final class TrialDispatcher {
     private static final Duration REMOVAL_TIMEOUT = Duration.ofMinutes(1);
 
-    private final TrialRunner trials;
+    private final TrialRunner runner;
     private final TrialSource source;
     private final Placement placement;
     private final TrialRecorder recorder;
@@ -37,15 +39,16 @@ final class TrialDispatcher {
     private final List<PendingTrial> waiting = new ArrayList<>();
     private final Map<Integer, Slot> running = new HashMap<>();
 
-    private record Ended(PendingTrial job, int lane, Instant startedAt, Duration elapsed, TrialOutcome outcome) {}
+    private record Ended(
+            PendingTrial pending, int lane, Instant startedAt, Duration elapsed, List<TrialOutcome> outcomes) {}
 
     TrialDispatcher(
-            TrialRunner trials,
+            TrialRunner runner,
             TrialSource source,
             Placement placement,
             TrialRecorder recorder,
             ProgressReporter progress) {
-        this.trials = trials;
+        this.runner = runner;
         this.source = source;
         this.placement = placement;
         this.recorder = recorder;
@@ -61,9 +64,9 @@ final class TrialDispatcher {
             while (!waiting.isEmpty() || !running.isEmpty()) {
                 startWhatFits(ended);
                 Ended next = ended.take().get();
-                Trial trial = record(next);
-                enqueue(trial.settles() ? List.of() : List.of(next.job().retry()));
-                enqueue(source.after(trial));
+                List<Trial> results = record(next, outcome -> true);
+                enqueue(next.pending().retry(results).stream().toList());
+                results.forEach(trial -> enqueue(source.after(trial)));
             }
         } catch (InterruptedException e) {
             throw new Interruption();
@@ -75,9 +78,9 @@ final class TrialDispatcher {
     }
 
     /** Ahead of the rest, so that a retry stays beside the trials that it is paired with. */
-    private void enqueue(List<PendingTrial> jobs) {
-        waiting.addAll(0, jobs);
-        jobs.forEach(progress::queued);
+    private void enqueue(List<PendingTrial> batch) {
+        waiting.addAll(0, batch);
+        batch.forEach(progress::queued);
     }
 
     private void startWhatFits(CompletionService<Ended> ended) {
@@ -91,26 +94,38 @@ final class TrialDispatcher {
             if (choice.isEmpty()) {
                 return;
             }
-            PendingTrial job = waiting.remove(choice.get().index());
+            PendingTrial pending = waiting.remove(choice.get().index());
             Slot slot = choice.get().slot();
             running.put(lane, slot);
-            TrialListener listener = progress.started(job, lane);
+            TrialListener listener = progress.started(pending, lane);
             var unused = ended.submit(() -> {
                 Instant startedAt = Instant.now();
                 long began = System.nanoTime();
                 try (var tag = progress.tagLog(lane)) {
-                    TrialOutcome outcome = trials.run(job.cell(), job.repetition(), slot, listener);
-                    return new Ended(job, lane, startedAt, Duration.ofNanos(System.nanoTime() - began), outcome);
+                    List<TrialOutcome> outcomes = runner.run(pending.windows(), slot, listener);
+                    return new Ended(pending, lane, startedAt, Duration.ofNanos(System.nanoTime() - began), outcomes);
                 }
             });
         }
     }
 
-    private Trial record(Ended ended) {
+    /** Stores a trial's windows, up to the first whose outcome is not to be kept. */
+    private List<Trial> record(Ended ended, Predicate<TrialOutcome> keep) {
         running.remove(ended.lane());
-        Trial trial = recorder.add(ended.job(), ended.startedAt(), ended.elapsed(), ended.outcome());
-        progress.ended(ended.lane(), trial);
-        return trial;
+        List<Window> windows = ended.pending().windows();
+        List<Trial> results = IntStream.range(0, windows.size())
+                .takeWhile(i -> keep.test(ended.outcomes().get(i)))
+                .mapToObj(i -> recorder.add(
+                        ended.pending(),
+                        windows.get(i),
+                        ended.startedAt(),
+                        ended.elapsed().dividedBy(windows.size()),
+                        ended.outcomes().get(i)))
+                .toList();
+        if (!results.isEmpty()) {
+            progress.ended(ended.lane(), results.get(results.size() - 1));
+        }
+        return results;
     }
 
     /** Keeps what was measured before the stop. A failure at that moment may be the stop's own doing, and is not kept. */
@@ -120,9 +135,7 @@ final class TrialDispatcher {
             threads.awaitTermination(REMOVAL_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
             for (var last = ended.poll(); last != null; last = ended.poll()) {
                 try {
-                    if (last.get().outcome() instanceof TrialOutcome.Measured) {
-                        record(last.get());
-                    }
+                    record(last.get(), TrialOutcome.Measured.class::isInstance);
                 } catch (ExecutionException interrupted) {
                     // It was cut short, so there is nothing to keep.
                 }

@@ -6,6 +6,7 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialOutcome;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Manifest;
@@ -39,17 +40,17 @@ final class TrialRecorder {
         this.sequence = folder.lastSequence();
     }
 
-    Trial add(PendingTrial pending, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
+    Trial add(PendingTrial pending, Window window, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
-        List<Diagnostic> diagnostics = diagnose(pending.cell(), outcome);
+        List<Diagnostic> diagnostics = diagnose(window.cell(), outcome);
 
         Trial trial = new Trial(
                 Manifest.FORMAT,
                 ++sequence,
-                StoredCell.of(pending.cell()),
+                StoredCell.of(window.cell()),
                 pending.origin(),
                 pending.purpose(),
-                pending.repetition(),
+                window.repetition(),
                 pending.attempt(),
                 startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),

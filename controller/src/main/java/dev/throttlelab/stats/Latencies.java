@@ -80,7 +80,7 @@ public final class Latencies {
         return ok.micros[found >= 0 ? found : -found - 1];
     }
 
-    long countAbove(long limitMicros) {
+    public long countAbove(long limitMicros) {
         int found = Arrays.binarySearch(ok.micros, limitMicros);
         int last = found >= 0 ? found : -found - 2;
         return okCount() - (last < 0 ? 0 : ok.cumulative[last]) + (timeoutMicros > limitMicros ? unsuccessful : 0);

@@ -13,6 +13,7 @@ import dev.throttlelab.run.source.SweepSourceTest;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialPhase;
 import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.local.LocalRuntime;
@@ -21,6 +22,7 @@ import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
@@ -125,11 +127,13 @@ class TrialFaultsIT {
     /** Runs a trial, and does the harm at the first news from its window. */
     private TrialOutcome during(Runnable harm) {
         AtomicInteger news = new AtomicInteger();
-        return new TrialRunner(runtime, Secrets.NONE).run(CELL, 0, Slot.ANYWHERE, (phase, p99) -> {
-            if (phase == TrialPhase.MEASURING && news.incrementAndGet() == 2) {
-                harm.run();
-            }
-        });
+        return new TrialRunner(runtime, Secrets.NONE)
+                .run(List.of(new Window(CELL, 0)), Slot.ANYWHERE, (phase, p99) -> {
+                    if (phase == TrialPhase.MEASURING && news.incrementAndGet() == 2) {
+                        harm.run();
+                    }
+                })
+                .get(0);
     }
 
     private static ProcessHandle agent(String role) {

@@ -12,6 +12,7 @@ import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -81,6 +82,30 @@ public abstract class RuntimeContract {
         assertThat(probe.threads().get(0).cpuNanos()).isGreaterThan(400_000_000);
         assertThat(probe.peakMemoryBytes()).isBetween(10L << 20, 256L << 20);
         assertThat(measured.tail().slowest()).hasSize(9).anyMatch(request -> request.frozenNanos() > 0);
+    }
+
+    @Test
+    void severalWindowsShareOneStartAndEachHasItsOwnQuota() {
+        Plan plan = plan("""
+            target: {burn: 40ms, threads: 1}
+            limits: {cpus: [1.5, 0.2]}
+            load: {rate: 3, arrivals: constant, duration: 2s, warmup: 0s}
+            """);
+        List<Window> windows =
+                plan.cells().stream().map(cell -> new Window(cell, 0)).toList();
+
+        List<ProbeResult> probes = new TrialRunner(runtime, plan.secrets())
+                .run(windows, Slot.ANYWHERE, (phase, p99) -> {}).stream()
+                        .map(outcome -> ((TrialOutcome.Measured) outcome)
+                                .measurement()
+                                .probes()
+                                .get(0))
+                        .toList();
+
+        assertThat(probes).extracting(probe -> probe.limits().quotaMicros()).containsExactly(150_000L, 20_000L);
+        assertThat(probes.get(1).startup()).isEqualTo(probes.get(0).startup());
+        assertThat(probes.get(1).frozen().totalNanos())
+                .isGreaterThan(probes.get(0).frozen().totalNanos());
     }
 
     @Test
@@ -184,7 +209,9 @@ public abstract class RuntimeContract {
     }
 
     protected TrialOutcome run(String text) {
-        return new TrialRunner(runtime, plan(text).secrets()).run(cell(text), 0, Slot.ANYWHERE, (phase, p99) -> {});
+        return new TrialRunner(runtime, plan(text).secrets())
+                .run(List.of(new Window(cell(text), 0)), Slot.ANYWHERE, (phase, p99) -> {})
+                .get(0);
     }
 
     protected Measurement measure(String text) {

@@ -35,6 +35,7 @@ public final class Probe implements AutoCloseable {
     private static final double CORE_SHARE = 0.02;
     private static final int SAMPLES_PER_ADJUSTMENT = 100;
     private static final long STOP_POLL_NANOS = 20_000_000;
+    private static final long SCAN_NANOS = 250_000_000;
     private static final int MAX_WATCHED_THREADS = 128;
 
     private final Cgroup cgroup;
@@ -178,13 +179,13 @@ public final class Probe implements AutoCloseable {
                     new ThreadScanner(cgroup).scan().stream().limit(watched).toList());
             boolean stopped = stop.await(-elapsed(), TimeUnit.NANOSECONDS);
             ThreadScanner scanner = new ThreadScanner(cgroup);
-            long pause = 2 * SECOND;
+            long pause = SCAN_NANOS;
             while (!stopped && elapsed() < windowNanos) {
                 stopped = stop.await(Math.min(pause, windowNanos - elapsed()), TimeUnit.NANOSECONDS);
                 long cpuBefore = ownCpuNanos();
                 activity.watch(scanner.scan().stream().limit(watched).toList());
                 // A target with very many threads is scanned less often, to keep this under 0.5% of a core.
-                pause = Math.max(2 * SECOND, 200 * (ownCpuNanos() - cpuBefore));
+                pause = Math.max(SCAN_NANOS, 200 * (ownCpuNanos() - cpuBefore));
             }
             return scanner.byName();
         } catch (InterruptedException e) {

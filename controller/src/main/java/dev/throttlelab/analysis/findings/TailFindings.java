@@ -30,8 +30,7 @@ final class TailFindings {
                 .toList();
         Stream<CellSummary> throttled = worstFirst.stream()
                 .filter(cell -> tail(cell).cause() == TailCause.QUOTA
-                        || (tail(cell).p99WithoutLimitMs() == null
-                                && requireNonNullElse(tail(cell).frozenShare(), 0.0) >= HIGH_FROZEN_SHARE));
+                        || (tail(cell).p99WithoutLimitMs() == null && isOftenFrozen(tail(cell))));
         List<Diagnostic> findings = new ArrayList<>();
         Stream.concat(worstFirst.stream().limit(1), throttled.limit(1))
                 .distinct()
@@ -67,7 +66,7 @@ final class TailFindings {
                 Code.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
             case UNKNOWN -> {
                 if (limited && tail.p99WithoutLimitMs() == null && (saturated || !Findings.p99IsLowerBound(cell))) {
-                    yield Code.TAIL_FROZEN.with(at, tail.frozenShare(), lowUse, saturated);
+                    yield Code.TAIL_FROZEN.with(at, tail.frozenShare(), isOftenFrozen(tail) ? lowUse : null, saturated);
                 }
                 yield Findings.p99IsLowerBound(cell)
                         ? Code.TAIL_FAILURES.with(at)
@@ -92,6 +91,10 @@ final class TailFindings {
                 .max(Comparator.comparingDouble(hurt -> hurt.p99 / hurt.withoutLimit))
                 .map(hurt ->
                         Code.REQUEST_HURT_MOST.with(Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
+    }
+
+    private static boolean isOftenFrozen(TailSummary tail) {
+        return requireNonNullElse(tail.frozenShare(), 0.0) >= HIGH_FROZEN_SHARE;
     }
 
     private static TailSummary tail(CellSummary cell) {

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ public final class TailSummarizer {
     public TailSummary whole(Latencies latencies) {
         List<Tail.Named> named = named(name -> true);
         Tail.Band slowest = slowestPercent(tails.stream().flatMap(tail -> tail.bands().stream()), latencies.count());
-        return summarize(slowest, latencies, named, mostOfTheTail(named));
+        return summarize(slowest, latencies, named, mostOfTheTail(latencies));
     }
 
     /** Of one named request. */
@@ -84,17 +84,18 @@ public final class TailSummarizer {
     }
 
     private @Nullable Double p99WithoutLimitMs(Latencies latencies, List<Tail.Named> named) {
-        if (named.isEmpty() || latencies.isLowerBound(99)) {
+        if (probes.isEmpty() || latencies.isLowerBound(99)) {
             return null;
         }
-        if (named.stream().anyMatch(each -> each.withoutLimit() == null)) {
+        if (probes.stream().map(ProbeResult::frozen).allMatch(frozen -> frozen == null || frozen.totalNanos() == 0)) {
             return latencies.percentileMs(99);
         }
-        List<String> histograms =
-                named.stream().map(each -> requireNonNull(each.withoutLimit())).toList();
+        List<String> histograms = named.stream()
+                .flatMap(each -> Stream.ofNullable(each.withoutLimit()))
+                .toList();
         Latencies estimate =
                 Latencies.decode(histograms, traced(named), measurements.get(0).timeoutNanos());
-        return estimate.count() == 0 ? null : Math.min(latencies.percentileMs(99), estimate.percentileMs(99));
+        return estimate.okCount() == 0 ? null : Math.min(latencies.percentileMs(99), estimate.percentileMs(99));
     }
 
     private TailCause cause(Tail.Band slowest, Latencies latencies, @Nullable Double unlimited) {
@@ -110,7 +111,7 @@ public final class TailSummarizer {
         if (lagP99Ms >= MIN_DRIVER_SHARE * p99) {
             return TailCause.DRIVER;
         }
-        return unlimited == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
+        return unlimited == null || slowest.runningNanos() == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
     }
 
     private TailCause causeWhileUnfrozen(Tail.Band slowest) {
@@ -172,30 +173,22 @@ public final class TailSummarizer {
         return probes.stream().mapToLong(probe -> probe.window().usageNanos()).sum();
     }
 
-    /** The name of more than half of the slowest 1%, if it is not simply that common. */
-    private static @Nullable String mostOfTheTail(List<Tail.Named> named) {
-        Map<String, Long> slow = new HashMap<>();
-        long wanted = (traced(named) + 99) / 100;
-        long left = wanted;
-        for (Map.Entry<String, Tail.Band> each : named.stream()
-                .flatMap(one -> one.bands().stream().map(band -> Map.entry(one.name(), band)))
-                .sorted(Comparator.comparingLong(entry -> -entry.getValue().rankNanos()))
-                .toList()) {
-            long taken = Math.min(left, each.getValue().requests());
-            slow.merge(each.getKey(), taken, Long::sum);
-            left -= taken;
+    /** The name that is nearer to making up all of the slowest 1% than to its share of all requests. */
+    private @Nullable String mostOfTheTail(Latencies all) {
+        List<String> names = Measurements.requests(measurements)
+                .map(DriverResult.Request::name)
+                .distinct()
+                .toList();
+        // Just under p99, so that requests of that very latency count.
+        long threshold = (long) (all.percentileMs(99) * 999);
+        for (String name : names.size() > 1 ? names : List.<String>of()) {
+            Latencies own = TrialLatencies.named(measurements, name::equals);
+            if ((double) own.countAbove(threshold) / all.countAbove(threshold)
+                    > (1 + (double) own.count() / all.count()) / 2) {
+                return name;
+            }
         }
-        return slow.keySet().stream()
-                .filter(name -> {
-                    double share = (double) slow.getOrDefault(name, 0L) / wanted;
-                    double usual = (double) traced(named.stream()
-                                    .filter(each -> each.name().equals(name))
-                                    .toList())
-                            / traced(named);
-                    return share > (1 + usual) / 2;
-                })
-                .findAny()
-                .orElse(null);
+        return null;
     }
 
     /** The sum of the slowest 1% of so many requests; a band on the edge counts in proportion. */

@@ -1,17 +1,29 @@
 package dev.throttlelab.run.source;
 
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * A trial that is still to run.
  *
+ * @param windows each is stored as a {@link Trial} of its own
  * @param origin the id of the plan's cell that it serves
  */
-public record PendingTrial(Cell cell, String origin, Trial.Purpose purpose, int repetition, int attempt) {
+public record PendingTrial(List<Window> windows, String origin, Trial.Purpose purpose, int attempt) {
+    /** The cell whose target is started. */
+    public Cell cell() {
+        return windows.get(0).cell();
+    }
+
+    public int repetition() {
+        return windows.get(0).repetition();
+    }
+
     /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
     static Optional<PendingTrial> due(
             Cell cell,
@@ -28,10 +40,17 @@ public record PendingTrial(Cell cell, String origin, Trial.Purpose purpose, int 
         int last = attempts.stream().mapToInt(Trial::attempt).max().orElse(0);
         return attempts.stream().anyMatch(settles)
                 ? Optional.empty()
-                : Optional.of(new PendingTrial(cell, origin, purpose, repetition, last + 1));
+                : Optional.of(new PendingTrial(List.of(new Window(cell, repetition)), origin, purpose, last + 1));
     }
 
-    public PendingTrial retry() {
-        return new PendingTrial(cell, origin, purpose, repetition, attempt + 1);
+    /** Another attempt at the windows that these results, one for each window, did not settle. */
+    public Optional<PendingTrial> retry(List<Trial> results) {
+        List<Window> unsettled = IntStream.range(0, windows.size())
+                .filter(i -> !results.get(i).settles())
+                .mapToObj(windows::get)
+                .toList();
+        return unsettled.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new PendingTrial(unsettled, origin, purpose, attempt + 1));
     }
 }

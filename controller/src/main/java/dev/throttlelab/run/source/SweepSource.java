@@ -22,7 +22,7 @@ public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource 
     @Override
     public List<PendingTrial> first() {
         Map<String, List<Trial>> earlier = stored.stream().collect(Collectors.groupingBy(Trial::origin));
-        List<PendingTrial> jobs = new ArrayList<>();
+        List<PendingTrial> pending = new ArrayList<>();
         for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
             for (Cell cell : round(repetition)) {
                 PendingTrial.due(
@@ -32,10 +32,10 @@ public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource 
                                 repetition,
                                 earlier.getOrDefault(cell.id(), List.of()),
                                 SweepSource::settles)
-                        .ifPresent(jobs::add);
+                        .ifPresent(pending::add);
             }
         }
-        return jobs;
+        return pending;
     }
 
     @Override

@@ -24,7 +24,7 @@ class FindingsTest {
                                 .throttled(0.39, 0.75)))
                 .contains("At cpus=0.5, evenly spaced load hid throttling that random arrivals exposed")
                 .contains("p99 from 33 ms to 345 ms, and throttled periods from 0% to 39%")
-                .contains("75% of the slowest 1% of requests' time was spent frozen by the quota");
+                .contains("the slowest 1% of requests spent 75% of their time frozen by the quota");
     }
 
     @Test
@@ -32,22 +32,21 @@ class FindingsTest {
         assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(600, 300).throttled(0.4, 0.75)))
                 .contains("though the target used only 60% of it");
         assertThat(findings(SyntheticTrial.of("cpus=0.5").ok(900, 300).throttled(0.4, 0.75)))
-                .contains("and the target used 90% of it");
+                .doesNotContain("used only");
     }
 
     @Test
     void doesNotBlameTheQuotaForATargetThatSleeps() {
         assertThat(findings(SyntheticTrial.of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
-                .contains("throttling is not the cause of the tail", "slow requests mostly waited");
+                .contains("throttling is not the cause of the tail");
     }
 
     @Test
-    void pointsToACpusetTheDriverOrABusyMachine() {
+    void namesTheDriverOnlyWhenItsLagIsMuchOfTheTail() {
         assertThat(findings(SyntheticTrial.of("cpus=1").ok(1000, 900).lagMs(24)))
-                .contains("ran 24 ms late at p99, which suggests a busy machine");
-        assertThat(findings(SyntheticTrial.of("cpuset=0").ok(1000, 50)))
-                .contains("there is no quota", "contention for cpuset 0");
-        assertThat(findings(SyntheticTrial.of("all").ok(1000, 8).lagMs(4))).contains("The driver's own lag (p99 4 ms)");
+                .doesNotContain("driver");
+        assertThat(findings(SyntheticTrial.of("all").ok(1000, 8).lagMs(4)))
+                .contains("The driver causes much of the tail", "4 ms late");
     }
 
     @Test
@@ -83,7 +82,7 @@ class FindingsTest {
                                 .on("b", "Graviton")))
                 .contains("collector and compiler threads (GC Thread) took 30%")
                 .contains("start-up took 1,500 ms and was throttled in 80% of its periods")
-                .contains("unlike nodes (Graviton; Xeon)");
+                .contains("different kinds of node (Graviton; Xeon)");
     }
 
     @Test

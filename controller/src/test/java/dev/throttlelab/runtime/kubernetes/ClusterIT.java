@@ -13,6 +13,7 @@ import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialPhase;
 import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
@@ -313,7 +314,9 @@ class ClusterIT {
     }
 
     private static TrialOutcome run(KubernetesRuntime on, String plan, TrialListener listener) {
-        return new TrialRunner(on, Secrets.NONE).run(SampleObjects.cell(plan), 0, Slot.ANYWHERE, listener);
+        return new TrialRunner(on, Secrets.NONE)
+                .run(List.of(new Window(SampleObjects.cell(plan), 0)), Slot.ANYWHERE, listener)
+                .get(0);
     }
 
     private AgentClient driverOf(Cell cell, Slot slot) {

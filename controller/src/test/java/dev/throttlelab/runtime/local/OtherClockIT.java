@@ -10,6 +10,7 @@ import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialRunner;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
@@ -59,7 +60,8 @@ class OtherClockIT {
             AgentClient far = session.agent("the far agent", endpoint, endpoint, null);
 
             TrialOutcome outcome = new TrialRunner(joinedBy(far, local), plan.secrets())
-                    .run(plan.cells().get(0), 0, Slot.ANYWHERE, (phase, p99) -> {});
+                    .run(List.of(new Window(plan.cells().get(0), 0)), Slot.ANYWHERE, (phase, p99) -> {})
+                    .get(0);
 
             assertThat(outcome).isInstanceOf(TrialOutcome.Measured.class);
             Measurement measured = ((TrialOutcome.Measured) outcome).measurement();

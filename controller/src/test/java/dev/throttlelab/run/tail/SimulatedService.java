@@ -1,0 +1,214 @@
+package dev.throttlelab.run.tail;
+
+import dev.throttlelab.analysis.cell.CellSummarizer;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.api.protocol.Activity;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
+
+/**
+ * A service stepped through time under a quota, with what a driver and a probe would report of it. It shares nothing
+ * with the code under test, and the same arrivals can be run again without the quota.
+ */
+final class SimulatedService {
+    private static final long STEP_MICROS = 100;
+    private static final long MS = 1_000_000;
+    private static final long TIMEOUT = 10_000 * MS;
+
+    /** A request sleeps, and then computes. */
+    record Kind(String name, double weight, double sleepMs, double workMs) {}
+
+    private static final class Open {
+        int index;
+        int kind;
+        long due;
+        double work;
+    }
+
+    double rate = 100;
+    int workers = 1;
+    int cores = 1;
+    int seconds = 60;
+    long seed = 1;
+
+    /** Another process takes the CPUs for 3 ms in every 6. */
+    boolean busyNeighbor;
+
+    private final List<Kind> kinds;
+
+    SimulatedService(Kind... kinds) {
+        this.kinds = List.of(kinds);
+    }
+
+    /** Takes the limit in CPUs, or null for none. */
+    CellSummary run(Double cpus) {
+        Schedule schedule = new Schedule(
+                new SteadyLoad(Arrivals.POISSON, rate, seconds * 1000L * MS),
+                kinds.stream().map(Kind::weight).toList(),
+                seed);
+        int[] trace = new int[(int) schedule.count()];
+        int[] usage = new int[(seconds + 10) * 1000];
+        int[] wait = new int[usage.length];
+        List<TimeSpan> freezes = new ArrayList<>();
+        List<LoadReport.Slow> all = new ArrayList<>();
+        List<Histogram> latencies =
+                kinds.stream().map(kind -> Histograms.empty()).toList();
+        List<Open> open = new ArrayList<>();
+        Schedule.Cursor next = schedule.cursor();
+        double quota = 0;
+        for (long micros = 0; next.hasRequest() || !open.isEmpty(); micros += STEP_MICROS) {
+            long now = micros * 1000;
+            quota = micros % 100_000 > 0 ? quota : cpus == null ? Double.MAX_VALUE : cpus * 100_000;
+            for (; next.dueNanos() <= now; next.advance()) {
+                Open request = new Open();
+                request.index = (int) next.index();
+                request.kind = next.request();
+                request.due = next.dueNanos();
+                request.work = kinds.get(request.kind).workMs() * 1000;
+                open.add(request);
+            }
+            List<Open> runnable = open.stream()
+                    .filter(request ->
+                            now - request.due >= kinds.get(request.kind).sleepMs() * MS)
+                    .limit(workers)
+                    .toList();
+            if (runnable.isEmpty()) {
+                continue;
+            }
+            if (quota <= 0) {
+                if (freezes.isEmpty() || freezes.get(freezes.size() - 1).endNanos() <= now) {
+                    freezes.add(new TimeSpan(now, (micros / 100_000 + 1) * 100 * MS));
+                }
+            } else if (busyNeighbor && micros % 6000 < 3000) {
+                wait[(int) (micros / 1000)] += (int) STEP_MICROS;
+            } else {
+                int used = (int) STEP_MICROS * Math.min(cores, runnable.size());
+                usage[(int) (micros / 1000)] += used;
+                quota -= used;
+                for (Open request : runnable) {
+                    request.work -= (double) used / runnable.size();
+                    if (request.work <= 0) {
+                        long latency = now + STEP_MICROS * 1000 - request.due;
+                        trace[request.index] = (int) (latency / 1000);
+                        latencies.get(request.kind).recordValue(latency / 1000);
+                        all.add(new LoadReport.Slow(latency, request.due, request.due + latency, true, 0));
+                        open.remove(request);
+                    }
+                }
+            }
+        }
+        List<LoadReport.Request> requests = IntStream.range(0, kinds.size())
+                .mapToObj(kind -> new LoadReport.Request(
+                        kinds.get(kind).name(),
+                        latencies.get(kind).getTotalCount(),
+                        Map.of(),
+                        0,
+                        0,
+                        Histograms.encode(latencies.get(kind))))
+                .toList();
+        LoadReport report = new LoadReport(requests, List.of(), "", all, 1, trace, 0, 0, 0, 0, Set.of(), 1, "epoll");
+        FrozenTime frozen = new FrozenTime(cpus == null ? null : freezes);
+        Tail tail = TailBuilder.of(
+                List.of(report),
+                List.of(new TargetTimeline(frozen, new Activity(MS, 4 * MS, usage, wait))),
+                schedule,
+                TIMEOUT);
+        return summarize(requests, tail, probe(cpus, usage, frozen));
+    }
+
+    private ProbeResult probe(Double cpus, int[] usage, FrozenTime frozen) {
+        List<ProbeResult.Second> bySecond = IntStream.range(0, seconds)
+                .mapToObj(second -> new ProbeResult.Second(
+                        1000L
+                                * Arrays.stream(usage, 1000 * second, 1000 * second + 1000)
+                                        .sum(),
+                        null,
+                        null,
+                        null))
+                .toList();
+        return new ProbeResult(
+                new ClockSync(0, 0),
+                new ProbeResult.AppliedLimits(
+                        2,
+                        cpus == null ? null : Math.round(cpus * 100_000),
+                        100_000L,
+                        null,
+                        "0-" + (cores - 1),
+                        null,
+                        null),
+                null,
+                new Counters(Map.of(
+                        Counter.USAGE,
+                        bySecond.stream()
+                                .mapToLong(ProbeResult.Second::usageNanos)
+                                .sum())),
+                0,
+                bySecond,
+                frozen.inWindow(seconds * 1000L * MS),
+                null,
+                null,
+                List.of(),
+                null,
+                null,
+                0,
+                4 * MS);
+    }
+
+    private CellSummary summarize(List<LoadReport.Request> requests, Tail tail, ProbeResult probe) {
+        String none = Histograms.encode(Histograms.empty());
+        List<DriverResult.Second> bySecond = IntStream.range(0, seconds)
+                .mapToLong(second -> tail.requests().stream()
+                        .flatMap(named ->
+                                named.dueBySecond().stream().skip(second).limit(1))
+                        .mapToLong(Long::longValue)
+                        .sum())
+                .mapToObj(due -> new DriverResult.Second(due, due, none))
+                .toList();
+        DriverResult driver = new DriverResult(
+                null,
+                new ClockSync(0, 0),
+                requests.stream()
+                        .map(each -> new DriverResult.Request(
+                                each.name(),
+                                new RequestCounts(each.ok(), each.ok(), 0, 0, 0),
+                                each.okLatency(),
+                                Map.of()))
+                        .toList(),
+                bySecond,
+                none,
+                0,
+                0,
+                0,
+                0,
+                List.of(),
+                1,
+                "epoll");
+        Measurement measured = new Measurement(
+                seed, seconds * 1000L * MS, TIMEOUT, List.of(driver), List.of(), List.of(probe), tail, null);
+        StoredCell cell = new StoredCell("all", Map.of(), Map.of());
+        Trial trial = new Trial(1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, "", 0, Status.VALID, List.of(), measured);
+        return CellSummarizer.of(cell, List.of(trial), List.of());
+    }
+}

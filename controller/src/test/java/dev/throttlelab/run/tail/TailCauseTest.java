@@ -1,0 +1,131 @@
+package dev.throttlelab.run.tail;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.MeasuredCell;
+import dev.throttlelab.analysis.findings.Findings;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.run.tail.SimulatedService.Kind;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The test of a cause is the twin: the same arrivals without the limit. */
+class TailCauseTest {
+    @Test
+    void aBacklogThatFreezesBuiltIsTheQuotasDoing() {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 10));
+        service.rate = 72;
+
+        TailSummary tail = service.run(0.8).tail();
+
+        assertThat(tail.frozenShare()).isLessThan(0.25);
+        assertThat(tail.cause()).isEqualTo(TailCause.QUOTA);
+        assertThat(tail.p99WithoutLimitMs())
+                .isCloseTo(service.run(null).latencyMs().p99(), withinPercentage(5));
+        assertThat(tail.frozenShare() + tail.runningShare() + tail.cpuWaitShare() + tail.idleShare())
+                .isCloseTo(1, within(1e-5));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 1, 100, 0.35",
+        "4, 1, 100, 0.35",
+        "2, 2, 100, 0.35",
+        "100, 2, 100, 0.35",
+        "100, 2, 100, 0.5",
+        "100, 16, 1000, 3"
+    })
+    void theEstimateHoldsHoweverTheServiceQueues(int workers, int cores, double rate, double cpus) {
+        SimulatedService service = new SimulatedService(new Kind("cheap", 9, 0, 0.5), new Kind("costly", 1, 0, 20));
+        service.workers = workers;
+        service.cores = cores;
+        service.rate = rate;
+        service.seconds = 30;
+
+        assertThat(service.run(cpus).tail().p99WithoutLimitMs())
+                .isCloseTo(service.run(null).latencyMs().p99(), withinPercentage(15));
+    }
+
+    @Test
+    void aBusyNeighborIsCpuWait() {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 10));
+        service.rate = 25;
+        service.busyNeighbor = true;
+
+        TailSummary tail = service.run(1.5).tail();
+
+        assertThat(tail.cause()).isEqualTo(TailCause.CPU_WAIT);
+        assertThat(tail.cpuWaitShare()).isCloseTo(0.5, within(0.05));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "100, 1, 2, 100, WAITING",
+        "0, 100, 2, 100, OWN_WORK",
+        "100, 1, 16, 2000, WAITING",
+        "0, 100, 16, 200, OWN_WORK"
+    })
+    void slowRequestsThatSleepAreToldFromThoseThatCompute(
+            double sleepMs, double workMs, int cores, double rate, TailCause cause) {
+        SimulatedService service =
+                new SimulatedService(new Kind("cheap", 98, 0, 2), new Kind("slow", 2, sleepMs, workMs));
+        service.workers = 100;
+        service.cores = cores;
+        service.rate = rate;
+        service.seconds = 20;
+
+        TailSummary tail = service.run((double) cores).tail();
+
+        assertThat(tail.cause()).isEqualTo(cause);
+        assertThat(tail.request()).isEqualTo("slow");
+    }
+
+    @Test
+    void eachNamedRequestHasItsOwnCause() {
+        SimulatedService service = mix(1);
+
+        CellSummary limited = service.run(0.3);
+
+        assertThat(limited.tail().request()).isEqualTo("sleep");
+        assertThat(limited.tail().cause()).isEqualTo(TailCause.WAITING);
+        assertThat(limited.byRequest())
+                .extracting(named -> named.tail().cause())
+                .containsExactly(TailCause.QUOTA, TailCause.QUOTA, TailCause.WAITING);
+        assertThat(Diagnostic.messages(
+                        Findings.of(List.of(new MeasuredCell(limited, List.of())), List.of(), false), Severity.INFO))
+                .anyMatch(finding -> finding.startsWith("The limit hurts the request json most"))
+                .anyMatch(finding -> finding.startsWith("The request sleep makes the tail"));
+    }
+
+    @Test
+    void whichRequestsWereDrawnIsNotTakenForWarmingUp() {
+        for (int seed = 1; seed <= 40; seed++) {
+            SimulatedService service = mix(seed);
+            service.seconds = 9;
+
+            assertThat(service.run(null).diagnostics())
+                    .extracting(Diagnostic::code)
+                    .as("seed %d", seed)
+                    .doesNotContain(Code.STILL_WARMING_UP);
+        }
+    }
+
+    private static SimulatedService mix(long seed) {
+        SimulatedService service = new SimulatedService(
+                new Kind("json", 7, 0, 0.5), new Kind("hash", 1, 0, 20), new Kind("sleep", 2, 300, 0.5));
+        service.workers = 100;
+        service.cores = 2;
+        service.rate = 50;
+        service.seed = seed;
+        return service;
+    }
+}
