@@ -56,7 +56,11 @@ public final class FreezeDetector {
         }
         long lookahead = Math.max(LOOKAHEAD_NANOS, 2 * tickNanos) - JITTER_NANOS;
         while (!pending.isEmpty() && timeNanos - samples.time(pending.element().sample - 1) >= lookahead) {
-            addFreeze(pending.remove(), emptyQueues);
+            Rise rise = pending.remove();
+            // Usage after a freeze says nothing about a backlog when other refills are near, as with a short period.
+            boolean isolated = pending.isEmpty()
+                    && (freezes.isEmpty() || samples.eventTime(rise.sample) - freezes.lastKey() > 2 * lookahead);
+            addFreeze(rise, isolated);
         }
     }
 
@@ -72,19 +76,24 @@ public final class FreezeDetector {
 
     private List<TimeSpan> flush(NavigableMap<Long, TimeSpan> spans) {
         while (!pending.isEmpty()) {
-            addFreeze(pending.remove(), null);
+            addFreeze(pending.remove(), false);
         }
         return List.copyOf(spans.values());
     }
 
-    private void addFreeze(Rise rise, @Nullable EmptyQueueFilter filter) {
+    private void addFreeze(Rise rise, boolean isolated) {
         long last = rise.sample - 1;
         long end = samples.eventTime(rise.sample);
         TimeSpan freeze = new TimeSpan(end - length(rise), end);
-        long firstWait = filter == null ? freeze.startNanos() : filter.firstWait(freeze, last);
-        // Only a certainly empty freeze is dropped whole: a slow request that overlaps one is itself a sign of work.
-        if (filter != null && samples.usageBetween(last, samples.latest()) == 0) {
-            return;
+        long firstWait = freeze.startNanos();
+        if (emptyQueues != null) {
+            long estimate = emptyQueues.firstWait(freeze, last);
+            firstWait = isolated ? estimate : firstWait;
+            // Only a certainly empty freeze is dropped whole: a slow request that overlaps one is itself a sign of
+            // work.
+            if (isolated && samples.usageBetween(last, samples.latest()) == 0) {
+                return;
+            }
         }
         merge(freezes, freeze.startNanos(), end);
         // One CPU's rise gives the length exactly, so work within a sample of the start came before it.

@@ -197,15 +197,28 @@ class FreezeDetectorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 1", "1, 4", "1, 10", "50, 1", "50, 4", "50, 10", "90, 4"})
-    void beforeLinux66AThreadThatGoesOnAfterEachFreezeDidWait(int quotaMs, int tickMillis) {
+    @CsvSource({
+        "1, 100, 1",
+        "1, 100, 4",
+        "1, 100, 10",
+        "50, 100, 1",
+        "50, 100, 4",
+        "50, 100, 10",
+        "90, 100, 4",
+        "4, 8, 4",
+        "4, 10, 1",
+        "8, 20, 4",
+        "10, 20, 10"
+    })
+    void beforeLinux66AThreadThatGoesOnAfterEachFreezeDidWait(int quotaMs, int periodMs, int tickMillis) {
         History history = new History().on("5.15", tickMillis);
-        for (int start = 0; start < 2000; start += 100) {
-            history.runs(start, start + quotaMs).throttled(start + quotaMs, start + 100);
+        for (int start = 0; start < 2000; start += periodMs) {
+            history.runs(start, start + quotaMs).throttled(start + quotaMs, start + periodMs);
         }
         history.runs(2000, 2000 + quotaMs);
 
-        assertThat(total(history.found(1, MS)) / 1e6).isCloseTo(20 * (100 - quotaMs), withinPercentage(2));
+        assertThat(total(history.found(1, MS)) / 1e6)
+                .isCloseTo(2000 - 2000.0 * quotaMs / periodMs, withinPercentage(2));
     }
 
     @Property(seed = "1", tries = 40)
