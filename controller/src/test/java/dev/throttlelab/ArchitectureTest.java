@@ -38,7 +38,7 @@ class ArchitectureTest {
         "report, api plan diagnostic text stats store analysis prediction",
         "log, plan text",
         "runtime, api plan log",
-        "run, api plan diagnostic text store analysis search log runtime",
+        "run, api plan diagnostic text stats store analysis search log runtime",
         "cli, api plan diagnostic text stats store analysis prediction report log runtime run",
     })
     void importsPointOneWay(String name, String allowed) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The parts of a summary that take simulations to work out. A run stores them when it ends.
+ * The parts of a summary that need simulations. A run stores them when it ends.
  *
  * @param cells the model's figures, by cell id
  * @param answers one for each search of the run

@@ -24,18 +24,18 @@ public final class RunSummarizer {
         return of(run, Predictions.NONE, List.of());
     }
 
-    /** The whole summary, with the findings and warnings that the caller adds. */
+    /** The complete summary, with the findings and warnings that the caller adds. */
     public static Summary of(StoredRun run, Predictions predictions, List<Diagnostic> added) {
         Manifest manifest = run.manifest();
         List<MeasuredCell> measured = MeasuredCell.allOf(run, predictions.cells());
         List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
         List<String> axes = manifest.variedKeys();
         Baseline baseline = manifest.baseline();
-        // A baseline's axis gets verdicts, which a looser sentence about it could only contradict.
-        List<String> contrasted = axes.stream()
+        // The baseline's axis gets statistical verdicts, which a less rigorous finding could contradict.
+        List<String> compared = axes.stream()
                 .filter(axis -> baseline == null || !axis.equals(baseline.key()))
                 .toList();
-        List<Diagnostic> diagnostics = new ArrayList<>(Findings.of(measured, contrasted, manifest.search() != null));
+        List<Diagnostic> diagnostics = new ArrayList<>(Findings.of(measured, compared, manifest.search() != null));
         run.damaged().forEach(problem -> diagnostics.add(Code.TRIAL_UNREADABLE.with(problem)));
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             diagnostics.add(Code.RUN_UNFINISHED.with());
@@ -58,10 +58,10 @@ public final class RunSummarizer {
                 baseline == null ? null : RunComparator.within(measured, axes, baseline));
     }
 
-    /** Each cell's status, without the cost of its figures. */
+    /** Each cell's status, without the cost of computing its figures. */
     public static List<Status> statuses(StoredRun run) {
-        return MeasuredCell.unsummed(run)
-                .map(each -> CellStatus.of(each.trials(), each.repetitions()).status())
+        return MeasuredCell.trialsByCell(run)
+                .map(cell -> CellStatus.of(cell.trials(), cell.repetitions()).status())
                 .toList();
     }
 }

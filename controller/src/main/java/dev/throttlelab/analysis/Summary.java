@@ -42,7 +42,7 @@ public record Summary(
         return Diagnostic.messages(diagnostics, Severity.WARNING);
     }
 
-    /** Whether a cell is whole and some request succeeded. A search may overload one of the values that it tries. */
+    /** Whether a cell is valid and some request succeeded. A search may overload one of the values that it tries. */
     public boolean couldMeasure(CellSummary cell) {
         return cell.status() == Status.VALID
                 && !(answers.isEmpty()

@@ -1,8 +1,8 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.ProbeResult;
@@ -34,13 +34,13 @@ public final class SimulatedProbe {
     public ProbeResult result(Scenario scenario, Counters drained) {
         Limits limits = scenario.limits();
         Duration burst = limits.burst();
-        CpuSet cpuset = limits.cpuset();
-        ProbeResult.AppliedLimits applied = new ProbeResult.AppliedLimits(
+
+        CgroupLimits applied = new CgroupLimits(
                 2,
                 limits.quotaMicros(),
                 limits.periodMicros(),
                 burst == null ? null : burst.toNanos() / 1000,
-                cpuset == null ? null : cpuset.toString(),
+                limits.cpuset(),
                 limits.memoryBytes(),
                 null);
         return new ProbeResult(

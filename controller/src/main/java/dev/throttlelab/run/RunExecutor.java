@@ -70,7 +70,7 @@ public final class RunExecutor {
         }
     }
 
-    /** Runs only what the folder lacks. */
+    /** Runs the trials that are missing from the folder. */
     public RunResult resume(RunFolder folder) {
         Manifest manifest = folder.manifest();
         ManifestBuilder.requireSameCells(manifest, plan);

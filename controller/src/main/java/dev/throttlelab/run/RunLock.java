@@ -62,7 +62,7 @@ final class RunLock implements AutoCloseable {
 
     private static Optional<RunLock> attempt(Path file) throws IOException {
         try {
-            // Created apart from opening it, since the kernel may refuse O_CREAT on another user's file in /tmp.
+            // Created in a separate step, since the kernel may refuse O_CREAT on another user's file in /tmp.
             Files.createFile(file).toFile().setWritable(true, false);
         } catch (FileAlreadyExistsException e) {
             // An earlier run made it.

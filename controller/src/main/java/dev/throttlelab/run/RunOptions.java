@@ -23,16 +23,13 @@ public record RunOptions(@Nullable Path out, Map<String, String> labels, Manifes
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    /** The folder that has this plan's runs side by side. */
+    /** The folder that contains this plan's runs. */
     public static Path parentFolder(@Nullable Path out, Plan plan) {
         if (out != null) {
             return requireNonNullElse(out.toAbsolutePath().normalize().getParent(), out);
         }
         String name = plan.name().replaceAll("[^\\p{L}\\p{M}\\p{N}._-]+|^\\.+", "-");
-        return Path.of(
-                "runs",
-                new String(
-                        name.codePoints().limit(60).toArray(), 0, Math.min(60, name.codePointCount(0, name.length()))));
+        return Path.of("runs", name.replaceFirst("(.{60}).+", "$1"));
     }
 
     Path folder(Plan plan) {

@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Keeps the lanes busy until the source has nothing more. Trials run on threads of their own; all else is on the caller's. */
+/** Runs the source's trials until it has no more. Trials run on worker threads, and everything else on the caller's. */
 final class TrialDispatcher {
     private static final Duration REMOVAL_TIMEOUT = Duration.ofMinutes(1);
 
@@ -77,7 +77,7 @@ final class TrialDispatcher {
         }
     }
 
-    /** Ahead of the rest, so that a retry stays beside the trials that it is paired with. */
+    /** Queues at the front, so that a retry runs close in time to the trials that it is paired with. */
     private void enqueue(List<PendingTrial> batch) {
         waiting.addAll(0, batch);
         batch.forEach(progress::queued);
@@ -128,7 +128,7 @@ final class TrialDispatcher {
         return results;
     }
 
-    /** Keeps what was measured before the stop. A failure at that moment may be the stop's own doing, and is not kept. */
+    /** Keeps what was measured before the stop. A failure may have been caused by the stop, so it is discarded. */
     private void stop(ExecutorService threads, CompletionService<Ended> ended) {
         threads.shutdownNow();
         try {

@@ -27,7 +27,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Judges trials and stores them. What a full disk refuses stays in memory, and is offered again with each new trial. */
+/** Validates and stores trials. On a full disk they stay in memory, and each new trial retries the write. */
 final class TrialRecorder {
     private final RunFolder folder;
     private final Consumer<String> notices;
@@ -113,12 +113,11 @@ final class TrialRecorder {
     }
 
     private static List<Diagnostic> diagnose(Cell cell, TrialOutcome outcome) {
-        return outcome instanceof TrialOutcome.Measured measured
-                ? Stream.concat(Validity.check(cell, measured.measurement()).stream(), measured.errors().stream())
-                        .toList()
-                : ((TrialOutcome.Failed) outcome)
-                        .reasons().stream()
-                                .map(reason -> Code.TRIAL_FAILED.with(reason))
-                                .toList();
+        if (outcome instanceof TrialOutcome.Measured measured) {
+            return Stream.concat(Validity.check(cell, measured.measurement()).stream(), measured.errors().stream())
+                    .toList();
+        }
+        List<String> reasons = ((TrialOutcome.Failed) outcome).reasons();
+        return reasons.stream().map(Code.TRIAL_FAILED::with).toList();
     }
 }

@@ -20,7 +20,7 @@ public final class ReadinessWaiter {
             if (reply.problem() == null) {
                 return;
             }
-            if (reply.lasting()) {
+            if (reply.permanent()) {
                 throw new RuntimeFault(name + " cannot be used: " + reply.problem());
             }
             if (System.nanoTime() - startedNanos > timeout.toNanos()) {

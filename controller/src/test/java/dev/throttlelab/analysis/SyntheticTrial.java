@@ -2,8 +2,10 @@ package dev.throttlelab.analysis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.store.result.ClockSync;
@@ -104,7 +106,7 @@ public final class SyntheticTrial {
     private double lagMs = 0.05;
     private String node;
     private String machine = "Linux 6.1, Example CPU, 2 CPUs";
-    private ProbeResult.AppliedLimits applied;
+    private CgroupLimits applied;
     private LabResult lab;
 
     private SyntheticTrial(String id) {
@@ -262,7 +264,7 @@ public final class SyntheticTrial {
     }
 
     /** What the probe read back, in place of the cell's own {@code cpus}. */
-    public SyntheticTrial applied(ProbeResult.AppliedLimits limits) {
+    public SyntheticTrial applied(CgroupLimits limits) {
         applied = limits;
         return this;
     }
@@ -370,14 +372,14 @@ public final class SyntheticTrial {
         return Histograms.encode(histogram);
     }
 
-    private ProbeResult.AppliedLimits limits() {
+    private CgroupLimits limits() {
         String cpus = settings.get("limits.cpus");
         String cpuset = settings.get("limits.cpuset");
         Long quota = cpus.equals("none") ? null : Math.round(Double.parseDouble(cpus) * 100_000);
         return requireNonNullElse(
                 applied,
-                new ProbeResult.AppliedLimits(
-                        2, quota, 100_000L, 0L, cpuset.equals("none") ? "0-1" : cpuset, null, null));
+                new CgroupLimits(
+                        2, quota, 100_000L, 0L, CpuSet.parse(cpuset.equals("none") ? "0-1" : cpuset), null, null));
     }
 
     private ProbeResult probe() {

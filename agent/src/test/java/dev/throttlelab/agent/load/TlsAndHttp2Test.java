@@ -93,7 +93,7 @@ class TlsAndHttp2Test {
             assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
             ReadinessCheck.Reply reply = DRIVER.checkReady(new ReadinessCheck(endpoint, null));
             assertThat(reply.problem()).contains("certificate is not accepted", "load.tls.ca");
-            assertThat(reply.lasting()).isTrue();
+            assertThat(reply.permanent()).isTrue();
         }
         assertThat(seen).isEmpty();
     }

@@ -20,9 +20,9 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
         return of(CgroupLocator.process(ProcessHandle.current().pid()));
     }
 
-    /** Finds a target's cgroup, or throws {@link IllegalStateException} saying why it cannot be seen from here. */
-    static Cgroup of(CgroupLocator watch) {
-        return CgroupLookup.find(watch);
+    /** Finds a target's cgroup, or throws {@link IllegalStateException} saying why it is not visible to this process. */
+    static Cgroup of(CgroupLocator locator) {
+        return CgroupLookup.find(locator);
     }
 
     /** Its folders by controller; on v2 the one folder, under {@link CgroupMounts#UNIFIED}. */
@@ -37,20 +37,20 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
     @Nullable
     Path folderOf(String file);
 
-    /** The counters since the group was made. Throws {@link IllegalStateException} once it is gone. */
+    /** The counters since the group was created. Throws {@link IllegalStateException} once it is gone. */
     default Counters counters() {
         // Each file is read once, so that the counters in it are from one moment.
         Map<String, String> texts = new HashMap<>();
         Counters counters = Counters.of(counter -> {
-            Counter.Location at = counter.location(version());
-            if (at == null) {
+            Counter.Location location = counter.location(version());
+            if (location == null) {
                 return null;
             }
             String text = texts.computeIfAbsent(
-                    at.file(), file -> requireNonNullElse(KernelFiles.text(folderOf(file), file), ""));
-            String line = at.key().isEmpty() ? text : KernelFiles.line(text, at.key());
+                    location.file(), file -> requireNonNullElse(KernelFiles.text(folderOf(file), file), ""));
+            String line = location.key().isEmpty() ? text : KernelFiles.line(text, location.key());
             Long value = line == null ? null : KernelFiles.word(line.substring(line.lastIndexOf('=') + 1), 0);
-            return value == null ? null : value * at.factor();
+            return value == null ? null : value * location.factor();
         });
         if (counters.get(Counter.USAGE) == null) {
             throw new IllegalStateException("the cgroup " + cpuFolder() + " is gone");
@@ -79,8 +79,9 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
 
     /** The counter of CPU time, for sampling. */
     default CounterReader.Source usage() {
-        Counter.Location at = requireNonNull(Counter.USAGE.location(version()));
-        return new CounterReader.Source(requireNonNull(folderOf(at.file())).resolve(at.file()), at);
+        Counter.Location location = requireNonNull(Counter.USAGE.location(version()));
+        return new CounterReader.Source(
+                requireNonNull(folderOf(location.file())).resolve(location.file()), location);
     }
 
     /**
@@ -88,14 +89,14 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
      * includes throttling by any ancestor, visible or not; older kernels count that only at the ancestor.
      */
     default List<CounterReader.Source> throttledTime() {
-        Counter.Location at = requireNonNull(Counter.THROTTLED.location(version()));
+        Counter.Location location = requireNonNull(Counter.THROTTLED.location(version()));
         List<CounterReader.Source> limited = Stream.concat(Stream.of(cpuFolder()), ancestors())
                 .filter(folder -> quotaCpus(folder) != null)
-                .map(folder -> new CounterReader.Source(folder.resolve(at.file()), at))
+                .map(folder -> new CounterReader.Source(folder.resolve(location.file()), location))
                 .toList();
-        Long local = KernelFiles.value(KernelFiles.text(cpuFolder(), "cpu.stat.local"), at.key());
+        Long local = KernelFiles.value(KernelFiles.text(cpuFolder(), "cpu.stat.local"), location.key());
         return local != null && (local > 0 || !limited.isEmpty())
-                ? List.of(new CounterReader.Source(cpuFolder().resolve("cpu.stat.local"), at))
+                ? List.of(new CounterReader.Source(cpuFolder().resolve("cpu.stat.local"), location))
                 : limited;
     }
 

@@ -3,16 +3,23 @@ package dev.throttlelab.api.cgroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Limits as read from a cgroup; null is no limit, or no such file.
+ * Limits as read from a cgroup; null means no limit, or no such file. Trials store this record, so its fields are
+ * part of the stored format.
  *
  * @param cpuset the CPUs that its tasks may run on
  * @param parentCpus the tightest quota on a visible ancestor, in CPUs
  */
 public record CgroupLimits(
-        int version,
+        int cgroupVersion,
         @Nullable Long quotaMicros,
         @Nullable Long periodMicros,
         @Nullable Long burstMicros,
         @Nullable CpuSet cpuset,
         @Nullable Long memoryBytes,
-        @Nullable Double parentCpus) {}
+        @Nullable Double parentCpus) {
+
+    /** The quota in CPUs; null when there is none. */
+    public @Nullable Double quotaCpus() {
+        return quotaMicros == null || periodMicros == null ? null : (double) quotaMicros / periodMicros;
+    }
+}

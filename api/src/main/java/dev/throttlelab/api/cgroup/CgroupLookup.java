@@ -16,8 +16,8 @@ final class CgroupLookup {
 
     private CgroupLookup() {}
 
-    static Cgroup find(CgroupLocator watch) {
-        String named = watch.cgroup();
+    static Cgroup find(CgroupLocator locator) {
+        String named = locator.cgroup();
         if (named != null) {
             CgroupMounts mounts = CgroupMounts.own();
             String path = mounts.pathOf(named);
@@ -25,7 +25,7 @@ final class CgroupLookup {
                     .orElseThrow(() -> new IllegalStateException(
                             "there is no cgroup " + named + " with CPU counters on this machine"));
         }
-        Long given = watch.pid();
+        Long given = locator.pid();
         long pid = given != null ? given : podSibling();
         Path process = PROC.resolve(Long.toString(pid));
         String membership = KernelFiles.text(process, "cgroup");
@@ -61,7 +61,7 @@ final class CgroupLookup {
                 : Optional.empty();
     }
 
-    /** In a pod's shared process namespace, process 1 is the sandbox; the target is the oldest other in a group not ours. */
+    /** In a pod's shared process namespace, process 1 is the sandbox; the target is the oldest other process outside our cgroup. */
     private static long podSibling() {
         String own = KernelFiles.text(PROC.resolve("self"), "cgroup");
         for (long pid : KernelFiles.numbered(PROC)) {

@@ -8,70 +8,18 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ImmutableEnumChecker") // A Location is immutable.
 public enum Counter {
-    USAGE(
-            "usage",
-            Unit.NANOS,
-            "Time used",
-            new Location("cpuacct.usage", "", 1),
-            new Location("cpu.stat", "usage_usec", 1000)),
+    USAGE("usage", "Time used", new Location("cpuacct.usage", "", 1), cpuStat("usage_usec", 1000)),
     // cpuacct.stat counts in USER_HZ, which is 100 on every architecture that Linux still supports.
-    USER(
-            "user",
-            Unit.NANOS,
-            "In user code",
-            new Location("cpuacct.stat", "user", 10_000_000),
-            new Location("cpu.stat", "user_usec", 1000)),
-    SYSTEM(
-            "system",
-            Unit.NANOS,
-            "In the kernel",
-            new Location("cpuacct.stat", "system", 10_000_000),
-            new Location("cpu.stat", "system_usec", 1000)),
-    PERIODS(
-            "periods",
-            "nr_periods",
-            Unit.COUNT,
-            "Periods",
-            new Location("cpu.stat", "nr_periods", 1),
-            new Location("cpu.stat", "nr_periods", 1)),
-    THROTTLED_PERIODS(
-            "throttled_periods",
-            "nr_throttled",
-            Unit.COUNT,
-            "Periods throttled",
-            new Location("cpu.stat", "nr_throttled", 1),
-            new Location("cpu.stat", "nr_throttled", 1)),
+    USER("user", "In user code", new Location("cpuacct.stat", "user", 10_000_000), cpuStat("user_usec", 1000)),
+    SYSTEM("system", "In the kernel", new Location("cpuacct.stat", "system", 10_000_000), cpuStat("system_usec", 1000)),
+    PERIODS("periods", "Periods", "nr_periods"),
+    THROTTLED_PERIODS("throttled_periods", "Periods throttled", "nr_throttled"),
     THROTTLED(
-            "throttled",
-            Unit.NANOS,
-            "Throttled, summed over CPUs",
-            new Location("cpu.stat", "throttled_time", 1),
-            new Location("cpu.stat", "throttled_usec", 1000)),
-    BURSTS(
-            "bursts",
-            "nr_bursts",
-            Unit.COUNT,
-            "Periods that burst",
-            new Location("cpu.stat", "nr_bursts", 1),
-            new Location("cpu.stat", "nr_bursts", 1)),
-    BURST(
-            "burst",
-            Unit.NANOS,
-            "Burst used",
-            new Location("cpu.stat", "burst_time", 1),
-            new Location("cpu.stat", "burst_usec", 1000)),
-    PRESSURE_SOME(
-            "pressure_some",
-            Unit.NANOS,
-            "Pressure, some tasks waiting",
-            null,
-            new Location("cpu.pressure", "some", 1000)),
-    PRESSURE_FULL(
-            "pressure_full",
-            Unit.NANOS,
-            "Pressure, all tasks waiting",
-            null,
-            new Location("cpu.pressure", "full", 1000));
+            "throttled", "Throttled, summed over CPUs", cpuStat("throttled_time", 1), cpuStat("throttled_usec", 1000)),
+    BURSTS("bursts", "Periods that burst", "nr_bursts"),
+    BURST("burst", "Burst used", cpuStat("burst_time", 1), cpuStat("burst_usec", 1000)),
+    PRESSURE_SOME("pressure_some", "Pressure, some tasks waiting", null, new Location("cpu.pressure", "some", 1000)),
+    PRESSURE_FULL("pressure_full", "Pressure, all tasks waiting", null, new Location("cpu.pressure", "full", 1000));
 
     /** What a counter counts. Times are stored as {@code NAME_nanos} and summarised as {@code NAME_ms}. */
     public enum Unit {
@@ -94,29 +42,28 @@ public enum Counter {
     private final @Nullable Location v1;
     private final @Nullable Location v2;
 
-    Counter(String name, Unit unit, String label, @Nullable Location v1, @Nullable Location v2) {
-        this(
-                unit == Unit.NANOS ? name + "_nanos" : name,
-                unit == Unit.NANOS ? name + "_ms" : name,
-                unit,
-                label,
-                v1,
-                v2);
-    }
-
-    Counter(
-            String storedName,
-            String summaryName,
-            Unit unit,
-            String label,
-            @Nullable Location v1,
-            @Nullable Location v2) {
-        this.storedName = storedName;
-        this.summaryName = summaryName;
-        this.unit = unit;
+    /** A time, with its location in each cgroup version that has it. */
+    Counter(String name, String label, @Nullable Location v1, @Nullable Location v2) {
+        this.storedName = name + "_nanos";
+        this.summaryName = name + "_ms";
+        this.unit = Unit.NANOS;
         this.label = label;
         this.v1 = v1;
         this.v2 = v2;
+    }
+
+    /** A count, which both versions and the summary list under the same {@code cpu.stat} key. */
+    Counter(String name, String label, String key) {
+        this.storedName = name;
+        this.summaryName = key;
+        this.unit = Unit.COUNT;
+        this.label = label;
+        this.v1 = cpuStat(key, 1);
+        this.v2 = v1;
+    }
+
+    private static Location cpuStat(String key, long factor) {
+        return new Location("cpu.stat", key, factor);
     }
 
     /** Its key in a stored trial. */

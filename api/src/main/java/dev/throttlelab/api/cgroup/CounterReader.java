@@ -7,13 +7,13 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** One counter in a file that stays open, cheap enough to read hundreds of times a second. For one thread. */
+/** One counter in a file that stays open, cheap enough to read hundreds of times a second. Not thread-safe. */
 public final class CounterReader implements AutoCloseable {
     /**
      * Where a counter is.
      *
      * @param key what precedes the number; empty when the file holds nothing else
-     * @param unitNanos what one count is worth
+     * @param unitNanos nanoseconds per unit of the file's number
      */
     public record Source(Path file, String key, long unitNanos) {
         Source(Path file, Counter.Location at) {

@@ -10,7 +10,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A value for each {@link Counter} that the kernel gives. One that it does not give is null, never 0. */
+/** A value for each {@link Counter} that the kernel reports. Any other counter is null, never 0. */
 public record Counters(Map<Counter, Long> values) {
     public Counters {
         values = Map.copyOf(values);
@@ -41,16 +41,16 @@ public record Counters(Map<Counter, Long> values) {
         return values.getOrDefault(Counter.USAGE, 0L);
     }
 
-    /** What was added since an earlier reading. */
+    /** The increase since an earlier reading. */
     public Counters since(Counters before) {
         return combine(before, (now, then) -> now - then);
     }
 
     private Counters combine(Counters other, LongBinaryOperator operator) {
         return of(counter -> {
-            Long mine = get(counter);
-            Long theirs = other.get(counter);
-            return mine == null || theirs == null ? null : operator.applyAsLong(mine, theirs);
+            Long left = get(counter);
+            Long right = other.get(counter);
+            return left == null || right == null ? null : operator.applyAsLong(left, right);
         });
     }
 

@@ -37,7 +37,7 @@ public final class Host {
         return KernelFiles.numbered(PROC.resolve("self/task"));
     }
 
-    /** How many more files and sockets this process may open; no bound where {@code /proc} does not say. */
+    /** How many more files and sockets this process may open; unlimited if {@code /proc} gives no limit. */
     public static long spareDescriptors() {
         Long limit = KernelFiles.value(KernelFiles.text(PROC, "self/limits"), "Max open files");
         return limit == null
@@ -45,7 +45,7 @@ public final class Host {
                 : limit - KernelFiles.numbered(PROC.resolve("self/fd")).size();
     }
 
-    /** The machine's time so far, in ticks: what its hypervisor took, and all of it. */
+    /** The machine's steal time and total CPU time since boot, in ticks. */
     public record StealTime(long stolen, long total) {
         public static @Nullable StealTime now() {
             String line = KernelFiles.line(KernelFiles.text(PROC, "stat"), "cpu");
@@ -83,7 +83,7 @@ public final class Host {
         return byCore.values().stream().map(CpuSet::of).toList();
     }
 
-    /** One boot of one kernel has one monotonic clock, shifted in a time namespace. */
+    /** Identifies the monotonic clock by the kernel's boot id and the time namespace's offset. */
     private static String clock() {
         String boot = KernelFiles.text(PROC, "sys/kernel/random/boot_id");
         String shift = KernelFiles.line(KernelFiles.text(PROC, "self/timens_offsets"), "monotonic");

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class KernelFiles {
     private KernelFiles() {}
 
-    /** The file's text; null when it is absent, went with its process, or is switched off as pressure files can be. */
+    /** The file's text; null when it is absent, its process has exited, or it is disabled, as pressure files can be. */
     public static @Nullable String text(@Nullable Path folder, String name) {
         if (folder == null) {
             return null;
@@ -26,7 +26,7 @@ public final class KernelFiles {
         }
     }
 
-    /** The whole number that a file holds; null for anything else, such as {@code max}. */
+    /** The integer that a file holds; null for anything else, such as {@code max}. */
     static @Nullable Long number(@Nullable Path folder, String name) {
         return word(text(folder, name), 0);
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Where an agent runs.
  *
  * @param cores the CPUs that it may use, by physical core
- * @param clock names its monotonic clock: agents with the same name read the same time
+ * @param clock identifies its monotonic clock: agents with the same value read the same time
  */
 public record Machine(
         String kernel,

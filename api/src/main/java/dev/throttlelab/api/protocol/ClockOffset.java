@@ -1,4 +1,4 @@
 package dev.throttlelab.api.protocol;
 
-/** Another agent's monotonic clock less this one's, and how far off that may be. */
+/** Another agent's monotonic clock minus this one's, with the uncertainty of that measurement. */
 public record ClockOffset(long offsetNanos, long uncertaintyNanos) {}

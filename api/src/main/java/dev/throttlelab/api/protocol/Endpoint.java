@@ -13,12 +13,12 @@ public record Endpoint(
         return new Endpoint(host, port, false, null);
     }
 
-    /** The name that the server goes by in requests and on its certificate. */
+    /** The server's name in requests and on its certificate. */
     public String name() {
         return tls == null ? host : tls.serverName();
     }
 
-    /** What a request's {@code Host} header says. */
+    /** The value of a request's {@code Host} header. */
     public String authority() {
         String name = name().contains(":") && !name().startsWith("[") ? "[" + name() + "]" : name();
         return port == (tls == null ? 80 : 443) ? name : name + ":" + port;

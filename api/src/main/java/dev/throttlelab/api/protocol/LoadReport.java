@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What one driver measured. Histograms are the text of {@link Histograms}, and hold successes alone.
+ * What one driver measured. Histograms are the text of {@link Histograms}, and hold only successes.
  *
- * @param slowest each stands for {@code slowestStride} requests
+ * @param slowest a sample of the slowest requests, in which each represents {@code slowestStride} requests
  * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
  *     negative if it did not succeed, and 0 if another driver sent it
  */
@@ -33,12 +33,12 @@ public record LoadReport(
         String transport) {
     public static final int MAX_TRACED = 250_000;
 
-    /** How many of so many requests the slowest stand for: a twentieth, and 500 at least. */
+    /** How many of the scheduled requests {@code slowest} represents: 5%, and at least 500. */
     public static long slowestWanted(long scheduled) {
         return Math.max(500, scheduled / 20);
     }
 
-    /** This and another event loop's part of the same stretch, as one. */
+    /** Merges this with another event loop's report of the same window. */
     public LoadReport plus(LoadReport other) {
         return new LoadReport(
                 zip(requests, other.requests, Request::plus),

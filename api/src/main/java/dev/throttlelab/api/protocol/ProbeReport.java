@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a probe saw.
+ * What a probe measured.
  *
- * @param limits as they stood when the window closed
- * @param freezes when the quota held back at least one thread, in order, through the drain as well as the window; null
+ * @param limits as read when the window closed
+ * @param freezes when the quota throttled at least one thread, in order, through the drain as well as the window; null
  *     when no quota applies. A request's frozen time is its overlap with these
  * @param fullFreezes the parts of those in which nothing ran. The target's frozen time is their sum
  * @param lateNanos how far the readings that open and close the window missed their times

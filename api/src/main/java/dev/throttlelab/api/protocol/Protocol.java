@@ -14,7 +14,7 @@ public final class Protocol {
     /** The variable with the {@code host:port} of a control agent; a built-in target or lab ends when that agent does. */
     public static final String WATCHDOG_VARIABLE = "THROTTLELAB_LIFELINE";
 
-    /** The lifeline of an agent that is its controller's child: its standard input. */
+    /** The value of {@link #WATCHDOG_VARIABLE} for a child of the controller, which watches its standard input. */
     public static final String PARENT = "parent";
 
     /** What precedes the port on the line that an agent prints when it is ready. */

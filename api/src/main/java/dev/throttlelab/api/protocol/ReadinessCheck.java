@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 /** One check of readiness: a GET of {@code path}, or without one a TCP connection. */
 public record ReadinessCheck(Endpoint endpoint, @Nullable String path) {
     /**
-     * What came of it.
+     * The result of the check.
      *
      * @param problem null when the server is ready
-     * @param lasting whether waiting cannot help, as with a certificate that is not trusted
+     * @param permanent whether retrying is pointless, as with a certificate that is not trusted
      */
-    public record Reply(@Nullable String problem, boolean lasting) {}
+    public record Reply(@Nullable String problem, boolean permanent) {}
 }

@@ -5,7 +5,7 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 
-/** A control route, with the types that it takes and gives. All are POSTs of JSON that need the run's token. */
+/** A control route, with the types that it accepts and returns. All are POSTs of JSON that need the run's token. */
 public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     /** The agent's monotonic time. Any call renews its lease; this is the one that heartbeats use. */
     public static final Route<Nothing, Long> CLOCK = of("clock", Nothing.class, Long.class);
@@ -17,7 +17,7 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
             of("knock", ReadinessCheck.class, ReadinessCheck.Reply.class);
     public static final Route<RelayedCall, JsonNode> RELAY = of("relay", RelayedCall.class, JsonNode.class);
 
-    /** Warms the driver's own code up for a rate, against a server of its own. */
+    /** Warms up the driver's JIT for a rate, against a server inside the agent. */
     public static final Route<Double, Nothing> JIT_WARMUP = of("rehearse", Double.class, Nothing.class);
 
     public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
@@ -48,7 +48,7 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
         return new Route<>(PREFIX + name, in, out);
     }
 
-    /** The message of a route that takes or gives none. */
+    /** The message of a route that has no request or response body. */
     public enum Nothing {
         NOTHING
     }

@@ -15,14 +15,14 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Whether a cell's trials add up to the whole that its plan asked for. */
+/** Whether a cell has a valid trial for every planned repetition, and if not, why. */
 public record CellStatus(Status status, List<Diagnostic> reasons) {
 
-    /** Takes the number of repetitions planned, or 0 when whatever ran is all that was wanted. */
+    /** Takes the number of repetitions planned, or 0 when there is no planned number, as in a search. */
     public static CellStatus of(List<Trial> trials, int planned) {
         Map<Integer, List<Trial>> byRepetition =
                 trials.stream().collect(Collectors.groupingBy(Trial::repetition, TreeMap::new, Collectors.toList()));
-        List<Trial> lost = new ArrayList<>();
+        List<Trial> exhausted = new ArrayList<>();
         List<Trial> awaitingRetry = new ArrayList<>();
         int valid = 0;
         for (List<Trial> attempts : byRepetition.values()) {
@@ -30,15 +30,16 @@ public record CellStatus(Status status, List<Diagnostic> reasons) {
             if (!Measurements.valid(attempts).isEmpty()) {
                 valid++;
             } else if (planned == 0 || last.settles()) {
-                lost.add(last);
+                exhausted.add(last);
             } else {
                 awaitingRetry.add(last);
             }
         }
-        if (!lost.isEmpty()) {
-            boolean failed = lost.stream().anyMatch(trial -> trial.status() == Status.FAILED);
+        if (!exhausted.isEmpty()) {
+            boolean failed = exhausted.stream().anyMatch(trial -> trial.status() == Status.FAILED);
             return new CellStatus(
-                    failed ? Status.FAILED : Status.INVALID, reasonsOf(lost).toList());
+                    failed ? Status.FAILED : Status.INVALID,
+                    reasonsOf(exhausted).toList());
         }
         if (valid < Math.max(1, planned)) {
             Diagnostic missing = Code.TRIALS_MISSING.with(valid, Math.max(1, planned));

@@ -1,5 +1,9 @@
 package dev.throttlelab.analysis.cell;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
@@ -18,7 +22,6 @@ import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.TargetResult;
@@ -32,25 +35,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one cell's figures from its trials. Only valid trials enter a figure. */
+/** Makes one cell's figures from its trials. Only valid trials are used. */
 public final class CellSummarizer {
     private static final Map<String, Double> PERCENTILES =
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
-    private static final Set<Code> FROM_THE_PLAN = Set.of(Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
+    private static final Set<Code> PLAN_DEPENDENT_CODES =
+            Set.of(Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
 
     private CellSummarizer() {}
 
-    /** For a cell of which these trials are all that was wanted, as in a search. */
+    /** For a cell with no planned number of repetitions, as in a search. */
     public static CellSummary of(StoredCell cell, List<Trial> trials, List<Goal> goals) {
         return of(cell, trials, goals, 0, null);
     }
 
-    /** For a cell that is incomplete until so many repetitions are settled. */
+    /** For a cell that is incomplete until all its repetitions have finished. */
     static CellSummary of(
             StoredCell cell,
             List<Trial> trials,
@@ -59,39 +62,32 @@ public final class CellSummarizer {
             CellSummary.@Nullable Prediction prediction) {
         CellStatus status = CellStatus.of(trials, repetitions);
         List<Measurement> valid = Measurements.valid(trials);
-        boolean loaded = Measurements.drivers(valid).findAny().isPresent();
+        boolean loaded = !Measurements.drivers(valid).isEmpty();
         // The model has no driver, and treats all named requests alike.
-        boolean simulated = Measurements.drivers(valid)
+        boolean simulated = Measurements.drivers(valid).stream()
                 .anyMatch(driver -> driver.transport().equals(Manifest.MODEL));
         Latencies latencies = TrialLatencies.measured(valid);
         List<List<Latencies>> seconds =
                 valid.stream().map(TrialLatencies::bySecond).toList();
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid);
-        GoalEvaluator evaluator = new GoalEvaluator(
-                goals,
-                latencies,
-                seconds,
-                cpu,
-                Measurements.probes(valid).anyMatch(ProbeResult::frozenByParent),
-                status.status() == Status.VALID);
         LabResult lab = medianLab(valid);
         TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
-        diagnostics.addAll(evaluator.warnings());
+        boolean frozenByParent = Measurements.probes(valid).stream().anyMatch(ProbeResult::frozenByParent);
+        boolean complete = status.status() == Status.VALID;
+        GoalEvaluator evaluator =
+                new GoalEvaluator(latencies, seconds, cpu, frozenByParent, complete, diagnostics::add);
+        List<CellSummary.GoalResult> goalResults =
+                goals.stream().map(evaluator::evaluate).toList();
         diagnostics.addAll(Diagnostic.merge(trialWarnings(trials, status)));
-        double targetSeconds = valid.stream()
-                .mapToDouble(measured ->
-                        measured.windowNanos() / 1e9 * measured.probes().size())
-                .sum();
-        double load = CpuSummarizer.load(cpu, targetSeconds);
+        double load = CpuSummarizer.utilization(cpu, valid);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
             diagnostics.add(Code.INTERVAL_OPTIMISTIC.with(load));
         }
-        List<String> machines =
-                targets(valid).map(TargetResult::machine).distinct().sorted().toList();
+        List<String> machines = Measurements.machines(valid);
         if (machines.size() > 1) {
             diagnostics.add(Code.CELL_NODES_DIFFER.with(String.join("; ", machines)));
         }
@@ -107,7 +103,7 @@ public final class CellSummarizer {
                 loaded ? rate(valid) : null,
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
-                failures(Measurements.requests(valid).toList()),
+                failures(Measurements.requests(valid)),
                 simulated ? List.of() : byRequest(valid, tails),
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
@@ -116,24 +112,20 @@ public final class CellSummarizer {
                 CpuSummarizer.startup(valid),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
-                targets(valid)
-                        .flatMap(target -> Stream.ofNullable(target.node()))
-                        .distinct()
-                        .sorted()
-                        .toList(),
-                evaluator.results(),
+                List.copyOf(new TreeSet<>(mapNotNull(Measurements.targets(valid), TargetResult::node))),
+                goalResults,
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
                 prediction);
     }
 
-    /** The stored warnings that cannot be worked out again from the measurements, and one for each retry. */
+    /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */
     private static List<Diagnostic> trialWarnings(List<Trial> trials, CellStatus status) {
         List<Diagnostic> warnings = new ArrayList<>();
         for (Trial trial : trials) {
             if (trial.status() == Status.VALID) {
                 trial.diagnostics().stream()
-                        .filter(each -> FROM_THE_PLAN.contains(each.code()))
+                        .filter(each -> PLAN_DEPENDENT_CODES.contains(each.code()))
                         .forEach(warnings::add);
             } else if (status.status() == Status.VALID) {
                 String reason = trial.reasons().stream()
@@ -146,18 +138,11 @@ public final class CellSummarizer {
         return warnings;
     }
 
-    private static Stream<TargetResult> targets(List<Measurement> valid) {
-        return valid.stream().flatMap(measured -> measured.targets().stream());
-    }
-
     private static CellSummary.Rate rate(List<Measurement> valid) {
         double seconds = Measurements.windowNanos(valid) / 1e9;
         return new CellSummary.Rate(
                 NumberFormats.tidy(Measurements.counts(valid).scheduled() / seconds),
-                NumberFormats.tidy(Measurements.drivers(valid)
-                                .mapToLong(DriverResult::okInWindow)
-                                .sum()
-                        / seconds));
+                NumberFormats.tidy(sumOf(Measurements.drivers(valid), DriverResult::okInWindow) / seconds));
     }
 
     private static @Nullable Latency latency(Latencies latencies) {
@@ -192,17 +177,12 @@ public final class CellSummarizer {
     }
 
     private static List<CellSummary.NamedRequest> byRequest(List<Measurement> valid, TailSummarizer tails) {
-        return Measurements.requests(valid)
-                .collect(Collectors.groupingBy(DriverResult.Request::name, LinkedHashMap::new, Collectors.toList()))
-                .entrySet()
-                .stream()
+        return groupBy(Measurements.requests(valid), DriverResult.Request::name).entrySet().stream()
                 .map(named -> {
                     Latencies latencies = TrialLatencies.named(valid, named.getKey()::equals);
                     return new CellSummary.NamedRequest(
                             named.getKey(),
-                            named.getValue().stream()
-                                    .map(DriverResult.Request::counts)
-                                    .reduce(RequestCounts.NONE, RequestCounts::plus),
+                            DriverResult.total(named.getValue()),
                             latency(latencies),
                             failures(named.getValue()),
                             tails.of(named.getKey(), latencies));
@@ -211,26 +191,21 @@ public final class CellSummarizer {
     }
 
     private static CellSummary.Driver driver(List<Measurement> valid) {
-        List<DriverResult> drivers = Measurements.drivers(valid).toList();
-        List<ClockSync> clocks = Measurements.clocks(valid).toList();
-        long cpuNanos = drivers.stream().mapToLong(DriverResult::cpuNanos).sum();
+        List<DriverResult> drivers = Measurements.drivers(valid);
+        List<ClockSync> clocks = Measurements.clocks(valid);
+        long cpuNanos = sumOf(drivers, DriverResult::cpuNanos);
         return new CellSummary.Driver(
                 Measurements.lagP99Ms(drivers),
                 NumberFormats.tidy(
                         cpuNanos / 1e3 / Math.max(1, Measurements.counts(valid).scheduled())),
                 valid.get(0).drivers().size(),
-                clocks.stream()
-                                .mapToLong(clock -> Math.abs(clock.offsetNanos()))
-                                .max()
-                                .orElse(0)
-                        / 1e6,
-                clocks.stream().mapToLong(ClockSync::uncertaintyNanos).max().orElse(0) / 1e6);
+                maxOf(clocks, clock -> Math.abs(clock.offsetNanos())) / 1e6,
+                maxOf(clocks, ClockSync::uncertaintyNanos) / 1e6);
     }
 
-    /** One trial speaks for a lab's cell, so that its figures, sentence and series agree with each other. */
+    /** The median trial represents a lab's cell, so that its figures, sentence and series agree with each other. */
     private static @Nullable LabResult medianLab(List<Measurement> valid) {
-        List<LabResult> labs = valid.stream()
-                .flatMap(measured -> Stream.ofNullable(measured.lab()))
+        List<LabResult> labs = mapNotNull(valid, Measurement::lab).stream()
                 .sorted(Comparator.comparingDouble(lab -> lab.figures().getOrDefault(lab.headline(), 0.0)))
                 .toList();
         return labs.isEmpty() ? null : labs.get((labs.size() - 1) / 2);

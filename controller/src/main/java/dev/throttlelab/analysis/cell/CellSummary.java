@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One cell's figures: sums over its valid trials, and percentiles of their merged histograms. A part is null when no
  * valid trial measured it. Shares run from 0 to 1.
  *
- * @param trials how many valid trials the figures rest on
+ * @param trials how many valid trials the figures are based on
  * @param cpu over all replicas; the limits in it are those of one
  * @param replicas each replica's own counters, when there are several
  * @param lab the lab's figures and facts by name
@@ -74,7 +74,7 @@ public record CellSummary(
         return requests != null && requests.ok() == 0;
     }
 
-    /** Requests a second; {@code achieved} counts successes that completed inside the window. */
+    /** Requests per second; {@code achieved} counts successes that completed inside the window. */
     public record Rate(double offered, double achieved) {}
 
     /**
@@ -101,7 +101,7 @@ public record CellSummary(
             Map<String, Long> failures,
             TailSummary tail) {}
 
-    /** The drivers' own health; the clock figures are the largest over all agents. */
+    /** The drivers' own lag and cost; the clock figures are the largest over all agents. */
     public record Driver(
             @JsonProperty("lag_p99_ms") double lagP99Ms,
             double cpuUsPerRequest,

@@ -1,10 +1,13 @@
 package dev.throttlelab.analysis.cell;
 
-import static java.util.Objects.requireNonNull;
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -15,24 +18,28 @@ import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the probes' counters into a cell's figures. A sum is null if the kernel withheld any of its terms. */
+/** Turns the probes' counters into a cell's figures. A sum is null if any of its terms is unknown. */
 public final class CpuSummarizer {
     private CpuSummarizer() {}
 
     /** All replicas together; null without probes. */
     public static @Nullable Cpu total(List<Measurement> measurements) {
-        List<ProbeResult> probes = Measurements.probes(measurements).toList();
-        long targetNanos = measurements.stream()
-                .mapToLong(
-                        measured -> measured.windowNanos() * measured.probes().size())
-                .sum();
-        return probes.isEmpty() ? null : sum(probes, targetNanos, (double) Measurements.answered(measurements));
+        List<ProbeResult> probes = Measurements.probes(measurements);
+        return probes.isEmpty()
+                ? null
+                : sum(probes, targetNanos(measurements), (double) Measurements.answered(measurements));
+    }
+
+    /** The measured time, summed over replicas. */
+    private static long targetNanos(List<Measurement> measurements) {
+        return sumOf(measurements, each -> each.windowNanos() * each.probes().size());
     }
 
     /** Each replica alone, when there are several. They take requests in turn, so each had an equal part. */
@@ -51,8 +58,9 @@ public final class CpuSummarizer {
                 .toList();
     }
 
-    /** Usage as a share of what the quota and the CPUs at hand allowed; 0 when that is unknown. */
-    static double load(CellSummary.@Nullable Cpu cpu, double targetSeconds) {
+    /** Usage as a share of what the quota and the available CPUs allowed; 0 when that is unknown. */
+    static double utilization(@Nullable Cpu cpu, List<Measurement> measurements) {
+        double targetSeconds = targetNanos(measurements) / 1e9;
         if (cpu == null || targetSeconds == 0) {
             return 0;
         }
@@ -64,44 +72,38 @@ public final class CpuSummarizer {
     }
 
     static CellSummary.@Nullable Startup startup(List<Measurement> measurements) {
-        OptionalDouble ready = measurements.stream()
-                .flatMap(measured -> measured.targets().stream())
+        OptionalDouble ready = Measurements.targets(measurements).stream()
                 .mapToLong(TargetResult::readyNanos)
                 .average();
         if (ready.isEmpty()) {
             return null;
         }
-        List<Counters> starts = Measurements.probes(measurements)
-                .flatMap(probe -> Stream.ofNullable(probe.startup()))
-                .toList();
+        List<Counters> starts = mapNotNull(Measurements.probes(measurements), ProbeResult::startup);
         Counters sum = Counters.sum(starts.stream());
         return new CellSummary.Startup(
                 NumberFormats.tidy(ready.getAsDouble() / 1e6),
-                over(sum.get(Counter.USAGE), 1e6 * starts.size()),
-                over(sum.get(Counter.PERIODS), starts.size()),
-                over(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
-                over(sum.get(Counter.THROTTLED), 1e6 * starts.size()));
+                ratio(sum.get(Counter.USAGE), 1e6 * starts.size()),
+                ratio(sum.get(Counter.PERIODS), starts.size()),
+                ratio(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
+                ratio(sum.get(Counter.THROTTLED), 1e6 * starts.size()));
     }
 
     static @Nullable Long peakMemoryBytes(List<Measurement> measurements) {
-        return Measurements.probes(measurements)
-                .flatMap(probe -> Stream.ofNullable(probe.peakMemoryBytes()))
+        return mapNotNull(Measurements.probes(measurements), ProbeResult::peakMemoryBytes).stream()
                 .max(Comparator.naturalOrder())
                 .orElse(null);
     }
 
     static List<CellSummary.ThreadCpu> threads(List<Measurement> measurements) {
         Map<String, Long> nanos = new TreeMap<>();
-        Measurements.probes(measurements)
+        Measurements.probes(measurements).stream()
                 .flatMap(probe -> probe.threads().stream())
                 .filter(thread -> thread.cpuNanos() > 0)
                 .forEach(thread -> nanos.merge(thread.name(), thread.cpuNanos(), Long::sum));
-        // Threads are read a moment apart from the cgroup, so their sum can pass its usage.
+        // Threads and the cgroup are not read at the same instant, so their sum can exceed its usage.
         long usage = Math.max(
-                Measurements.probes(measurements)
-                        .mapToLong(probe -> probe.window().usageNanos())
-                        .sum(),
-                nanos.values().stream().mapToLong(Long::longValue).sum());
+                sumOf(Measurements.probes(measurements), probe -> probe.window().usageNanos()),
+                sumOf(nanos.values(), Long::longValue));
         return nanos.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .map(thread -> new CellSummary.ThreadCpu(
@@ -112,54 +114,38 @@ public final class CpuSummarizer {
     }
 
     private static Cpu sum(List<ProbeResult> probes, long targetNanos, double answered) {
-        ProbeResult.AppliedLimits limits = probes.get(0).limits();
+        CgroupLimits limits = probes.get(0).limits();
         Long quota = limits.quotaMicros();
         Long period = limits.periodMicros();
         Counters counters = Counters.sum(probes.stream().map(ProbeResult::window));
         long usage = counters.usageNanos();
-        long drain = probes.stream().mapToLong(ProbeResult::drainUsageNanos).sum();
+        long drain = sumOf(probes, ProbeResult::drainUsageNanos);
         Long periods = counters.get(Counter.PERIODS);
-        List<ProbeResult.Frozen> frozen = probes.stream()
-                .flatMap(probe -> Stream.ofNullable(probe.frozen()))
-                .toList();
+        List<ProbeResult.Frozen> frozen = mapNotNull(probes, ProbeResult::frozen);
         boolean frozenKnown = frozen.size() == probes.size();
         return new Cpu(
                 quota,
                 period,
                 limits.burstMicros(),
-                limits.cpuset(),
+                Objects.toString(limits.cpuset(), null),
                 counters,
-                over(usage + drain, answered * 1e6),
-                quota == null || period == null ? null : over(usage, (double) targetNanos * quota / period),
+                ratio(usage + drain, answered * 1e6),
+                quota == null || period == null ? null : ratio(usage, (double) targetNanos * quota / period),
                 quota == null || periods == null
                         ? null
-                        : over(counters.get(Counter.THROTTLED_PERIODS), periods.doubleValue()),
-                frozenKnown
-                        ? over(
-                                frozen.stream()
-                                        .mapToLong(ProbeResult.Frozen::totalNanos)
-                                        .sum(),
-                                1e6)
-                        : null,
-                frozenKnown
-                        ? over(
-                                frozen.stream()
-                                        .mapToLong(ProbeResult.Frozen::longestNanos)
-                                        .max()
-                                        .orElse(0),
-                                1e6)
-                        : null,
-                sum(probes.stream().map(ProbeResult::voluntarySwitches).toList()),
-                sum(probes.stream().map(ProbeResult::involuntarySwitches).toList()));
+                        : ratio(counters.get(Counter.THROTTLED_PERIODS), periods.doubleValue()),
+                frozenKnown ? ratio(sumOf(frozen, ProbeResult.Frozen::totalNanos), 1e6) : null,
+                frozenKnown ? ratio(maxOf(frozen, ProbeResult.Frozen::longestNanos), 1e6) : null,
+                sumIfKnown(probes, ProbeResult::voluntarySwitches),
+                sumIfKnown(probes, ProbeResult::involuntarySwitches));
     }
 
-    private static @Nullable Long sum(List<? extends @Nullable Long> terms) {
-        return terms.contains(null)
-                ? null
-                : terms.stream().mapToLong(term -> requireNonNull(term)).sum();
+    private static @Nullable Long sumIfKnown(List<ProbeResult> probes, Function<ProbeResult, @Nullable Long> value) {
+        List<Long> known = mapNotNull(probes, value);
+        return known.size() < probes.size() ? null : sumOf(known, Long::longValue);
     }
 
-    private static @Nullable Double over(@Nullable Long value, double divisor) {
+    private static @Nullable Double ratio(@Nullable Long value, double divisor) {
         return value == null || divisor == 0 ? null : NumberFormats.tidy(value / divisor);
     }
 }

@@ -8,46 +8,26 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.text.NumberFormats;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Judges a cell's goals on its measured values, and says where the data leaves a verdict in doubt. */
-final class GoalEvaluator {
-    private final List<GoalResult> results = new ArrayList<>();
-    private final List<Diagnostic> warnings = new ArrayList<>();
-    private final Latencies latencies;
-    private final List<List<Latencies>> secondsByTrial;
-    private final CellSummary.@Nullable Cpu cpu;
-    private final boolean frozenByParent;
-    private final boolean whole;
+/**
+ * Evaluates goals on a cell's measured values.
+ *
+ * @param complete whether the cell is valid; one that is not meets no goal, whatever its figures so far
+ * @param warnings receives a warning wherever the data leaves a verdict uncertain
+ */
+record GoalEvaluator(
+        Latencies latencies,
+        List<List<Latencies>> secondsByTrial,
+        CellSummary.@Nullable Cpu cpu,
+        boolean frozenByParent,
+        boolean complete,
+        Consumer<Diagnostic> warnings) {
 
-    /** A cell that is not whole meets no goal, whatever its figures so far. */
-    GoalEvaluator(
-            List<Goal> goals,
-            Latencies latencies,
-            List<List<Latencies>> secondsByTrial,
-            CellSummary.@Nullable Cpu cpu,
-            boolean frozenByParent,
-            boolean whole) {
-        this.frozenByParent = frozenByParent;
-        this.latencies = latencies;
-        this.secondsByTrial = secondsByTrial;
-        this.cpu = cpu;
-        this.whole = whole;
-        goals.forEach(goal -> results.add(judge(goal)));
-    }
-
-    List<GoalResult> results() {
-        return List.copyOf(results);
-    }
-
-    List<Diagnostic> warnings() {
-        return warnings;
-    }
-
-    private GoalResult judge(Goal goal) {
+    GoalResult evaluate(Goal goal) {
         long count = latencies.count();
         return switch (goal.metric()) {
             case LATENCY -> count == 0 ? result(goal, null) : latency(goal);
@@ -63,7 +43,7 @@ final class GoalEvaluator {
             return result(goal, null);
         }
         return cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L)
-                ? new GoalResult(goal.text(), whole, null)
+                ? new GoalResult(goal.text(), complete, null)
                 : result(goal, cpu.throttledShare());
     }
 
@@ -71,25 +51,25 @@ final class GoalEvaluator {
         double value = latencies.percentileMs(goal.percentile());
         if (latencies.isLowerBound(goal.percentile())) {
             if (goal.allows(value)) {
-                warnings.add(Code.GOAL_ON_FAILURES.with(goal.text()));
+                warnings.accept(Code.GOAL_ON_FAILURES.with(goal.text()));
             }
             return new GoalResult(goal.text(), false, value);
         }
-        TrialWarnings.tooFew(latencies.count(), goal.percentile()).ifPresent(warnings::add);
+        TrialWarnings.tooFew(latencies.count(), goal.percentile()).ifPresent(warnings);
         PercentileIntervals.Interval interval = PercentileIntervals.of(latencies, secondsByTrial, goal.percentile());
         Double low = interval.lowMs();
         Double high = interval.highMs();
         boolean couldMeet = low == null || goal.allows(low);
-        if (whole && goal.percentile() < 100 && couldMeet && (high == null || !goal.allows(high))) {
-            warnings.add(Code.GOAL_UNCERTAIN.with(goal.text(), high == null));
+        if (complete && goal.percentile() < 100 && couldMeet && (high == null || !goal.allows(high))) {
+            warnings.accept(Code.GOAL_UNCERTAIN.with(goal.text(), high == null));
         }
         return result(goal, value);
     }
 
     private GoalResult result(Goal goal, @Nullable Double value) {
-        if (value == null && whole) {
-            warnings.add(Code.GOAL_UNMEASURED.with(goal.text()));
+        if (value == null && complete) {
+            warnings.accept(Code.GOAL_UNMEASURED.with(goal.text()));
         }
-        return new GoalResult(goal.text(), whole && value != null && goal.allows(value), value);
+        return new GoalResult(goal.text(), complete && value != null && goal.allows(value), value);
     }
 }

@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis.chart;
 
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -115,7 +116,7 @@ public record Timeline(
     private static @Nullable Double quota(Measurement measured) {
         double cpus = 0;
         for (ProbeResult probe : measured.probes()) {
-            ProbeResult.AppliedLimits limits = probe.limits();
+            CgroupLimits limits = probe.limits();
             if (limits.quotaMicros() == null || limits.periodMicros() == null) {
                 return null;
             }

@@ -18,22 +18,22 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Sentences on what one axis did to p99, from cells that differ in that axis alone. */
+/** Findings on how one axis changed p99, from cells that differ in that axis alone. */
 final class AxisEffects {
     private static final String ARRIVALS = "load.arrivals";
     private static final String CPUS = "limits.cpus";
 
     /** Identical trials can differ by tens of percent in p99, so a smaller ratio is not called an effect. */
-    private static final double CLEAR = 1.5;
+    private static final double MIN_RATIO = 1.5;
 
-    private static final double CALM = 0.05;
-    private static final int MAX_SENTENCES = 4;
+    private static final double LOW_THROTTLED_SHARE = 0.05;
+    private static final int MAX_FINDINGS = 4;
 
     private AxisEffects() {}
 
     /** Two cells that differ only in one axis. */
     private record Pair(String axis, CellSummary from, CellSummary to) {
-        double size() {
+        double ratio() {
             return Math.max(p99(from), p99(to)) / Math.max(1e-3, Math.min(p99(from), p99(to)));
         }
 
@@ -56,11 +56,11 @@ final class AxisEffects {
                     axis.substring(axis.indexOf('.') + 1),
                     value(from),
                     value(to),
-                    shown(from),
-                    shown(to),
+                    formatP99(from),
+                    formatP99(to),
                     Objects.equals(before, 0.0) && Objects.equals(after, 0.0) ? null : before,
                     after,
-                    size() < CLEAR && !apart(from, to) && !apart(to, from));
+                    ratio() < MIN_RATIO && !intervalBelow(from, to) && !intervalBelow(to, from));
         }
 
         private static List<String> parts(CellSummary cell) {
@@ -71,18 +71,18 @@ final class AxisEffects {
     static List<Diagnostic> along(List<String> axes, List<CellSummary> cells) {
         List<Diagnostic> findings = new ArrayList<>();
         Optional<Diagnostic> hidden = groups(ARRIVALS, cells).stream()
-                .map(group -> ends(
+                .map(group -> extremes(
                         ARRIVALS,
                         group,
                         Comparator.comparing(cell -> cell.settings().getOrDefault(ARRIVALS, ""))))
                 .filter(AxisEffects::hidesThrottling)
-                .max(Comparator.comparingDouble(Pair::size))
+                .max(Comparator.comparingDouble(Pair::ratio))
                 .map(pair -> pair.describe(Code.ARRIVALS_HID_THROTTLING));
         hidden.ifPresent(findings::add);
         if (axes.contains(CPUS)) {
             groups(CPUS, cells).stream()
-                    .map(group -> ends(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
-                    .max(Comparator.comparingDouble(Pair::size))
+                    .map(group -> extremes(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
+                    .max(Comparator.comparingDouble(Pair::ratio))
                     .map(pair ->
                             pair.describe(pair.value(pair.to).equals("none") ? Code.LIMIT_LIFTED : Code.LIMIT_RAISED))
                     .ifPresent(findings::add);
@@ -90,28 +90,32 @@ final class AxisEffects {
         for (String axis : axes) {
             if (!axis.equals(CPUS) && !(axis.equals(ARRIVALS) && hidden.isPresent())) {
                 List<Pair> pairs = groups(axis, cells).stream()
-                        .map(group -> ends(
+                        .map(group -> extremes(
                                 axis,
                                 group,
                                 Comparator.comparingDouble(Findings::p99).reversed()))
-                        .sorted(Comparator.comparingDouble(Pair::size).reversed())
+                        .sorted(Comparator.comparingDouble(Pair::ratio).reversed())
                         .toList();
                 // An axis that matters under one limit and not under another is worth both findings.
                 Map<Boolean, Pair> byEffect = new LinkedHashMap<>();
-                pairs.forEach(pair -> byEffect.putIfAbsent(pair.size() >= CLEAR, pair));
+                pairs.forEach(pair -> byEffect.putIfAbsent(pair.ratio() >= MIN_RATIO, pair));
                 byEffect.values().forEach(pair -> findings.add(pair.describe(Code.SETTING_CHANGED)));
             }
         }
-        return findings.stream().limit(MAX_SENTENCES).toList();
+        return findings.stream().limit(MAX_FINDINGS).toList();
     }
 
     private static boolean hidesThrottling(Pair pair) {
         Double even = throttled(pair.from);
         Double random = throttled(pair.to);
-        return even != null && random != null && even < CALM && random > even + CALM && p99(pair.to) > p99(pair.from);
+        return even != null
+                && random != null
+                && even < LOW_THROTTLED_SHARE
+                && random > even + LOW_THROTTLED_SHARE
+                && p99(pair.to) > p99(pair.from);
     }
 
-    private static boolean apart(CellSummary lower, CellSummary higher) {
+    private static boolean intervalBelow(CellSummary lower, CellSummary higher) {
         Double top = requireNonNull(lower.latencyMs()).p99High();
         Double bottom = requireNonNull(higher.latencyMs()).p99Low();
         return top != null && bottom != null && top < bottom;
@@ -128,7 +132,7 @@ final class AxisEffects {
         return byOthers.values().stream().filter(group -> group.size() > 1).toList();
     }
 
-    private static Pair ends(String axis, List<CellSummary> group, Comparator<CellSummary> order) {
+    private static Pair extremes(String axis, List<CellSummary> group, Comparator<CellSummary> order) {
         List<CellSummary> sorted = group.stream().sorted(order).toList();
         return new Pair(axis, sorted.get(0), sorted.get(sorted.size() - 1));
     }
@@ -142,7 +146,7 @@ final class AxisEffects {
         return cpu == null ? null : cpu.throttledShare();
     }
 
-    private static String shown(CellSummary cell) {
+    private static String formatP99(CellSummary cell) {
         return (Findings.p99IsLowerBound(cell) ? "≥" : "") + NumberFormats.millis(p99(cell));
     }
 }

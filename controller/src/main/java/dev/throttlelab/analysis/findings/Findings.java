@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.TargetResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,11 +20,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A few plain sentences on what a run's figures show. Only whole cells are spoken of. */
+/** A few plain sentences on what a run's figures show. Only valid cells are considered. */
 public final class Findings {
-    private static final int LAB_SENTENCES = 12;
-    private static final double BUSY_RUNTIME = 0.15;
-    private static final double THROTTLED_START = 0.25;
+    private static final int MAX_LAB_FINDINGS = 12;
+    private static final double MIN_RUNTIME_SHARE = 0.15;
+    private static final double MIN_STARTUP_THROTTLED_SHARE = 0.25;
 
     /** The collector and compiler threads of the JVM, .NET and V8, by the first 15 characters of their names. */
     private static final Pattern RUNTIME_THREAD = Pattern.compile(
@@ -32,28 +32,28 @@ public final class Findings {
 
     private Findings() {}
 
-    /** Takes the axes along which cells may be set against each other. */
+    /** Takes the axes along which cells may be compared. */
     public static List<Diagnostic> of(List<MeasuredCell> measured, List<String> axes, boolean search) {
         List<CellSummary> all = measured.stream().map(MeasuredCell::summary).toList();
-        List<CellSummary> whole =
+        List<CellSummary> valid =
                 all.stream().filter(cell -> cell.status() == Status.VALID).toList();
         List<CellSummary> loaded =
-                whole.stream().filter(cell -> cell.okLatencyMs() != null).toList();
+                valid.stream().filter(cell -> cell.okLatencyMs() != null).toList();
         List<Diagnostic> findings = new ArrayList<>();
         long unmeasured = all.size()
-                - whole.stream().filter(cell -> !cell.nothingSucceeded()).count();
+                - valid.stream().filter(cell -> !cell.nothingSucceeded()).count();
         if (unmeasured > 0) {
-            findings.add(part(Code.CELLS_UNMEASURED, unmeasured, all));
+            findings.add(countOfCells(Code.CELLS_UNMEASURED, unmeasured, all));
         }
         if (!search) {
-            goals(whole, all).ifPresent(findings::add);
+            goals(valid, all).ifPresent(findings::add);
             findings.addAll(TailFindings.of(loaded));
             findings.addAll(AxisEffects.along(axes, loaded));
         }
-        whole.stream()
+        valid.stream()
                 .flatMap(cell ->
                         Stream.ofNullable(cell.labDetail()).map(lab -> Code.LAB_RESULT.with(at(cell), lab.finding())))
-                .limit(LAB_SENTENCES)
+                .limit(MAX_LAB_FINDINGS)
                 .forEach(findings::add);
         runtimeThreads(loaded).ifPresent(findings::add);
         startup(loaded).ifPresent(findings::add);
@@ -77,25 +77,28 @@ public final class Findings {
         return requireNonNull(cell.latencyMs()).lowerBounds().contains("p99");
     }
 
-    private static Diagnostic part(Code code, long some, List<CellSummary> all) {
-        return code.with(all.size() == 1 ? null : some, all.size(), all.size() == 1);
+    private static Diagnostic countOfCells(Code code, long count, List<CellSummary> all) {
+        return code.with(all.size() == 1 ? null : count, all.size(), all.size() == 1);
     }
 
-    private static Optional<Diagnostic> goals(List<CellSummary> whole, List<CellSummary> all) {
-        if (whole.isEmpty() || whole.get(0).goals().isEmpty()) {
+    private static Optional<Diagnostic> goals(List<CellSummary> valid, List<CellSummary> all) {
+        if (valid.isEmpty() || valid.get(0).goals().isEmpty()) {
             return Optional.empty();
         }
-        long missed = whole.stream()
+        long missed = valid.stream()
                 .filter(cell -> !cell.goals().stream().allMatch(CellSummary.GoalResult::met))
                 .count();
-        return Optional.of(missed > 0 ? part(Code.GOALS_MISSED, missed, all) : part(Code.GOALS_MET, whole.size(), all));
+        return Optional.of(
+                missed > 0
+                        ? countOfCells(Code.GOALS_MISSED, missed, all)
+                        : countOfCells(Code.GOALS_MET, valid.size(), all));
     }
 
     private static Optional<Diagnostic> runtimeThreads(List<CellSummary> cells) {
         ToDoubleFunction<CellSummary> share = cell ->
                 runtimeThreadsOf(cell).mapToDouble(CellSummary.ThreadCpu::share).sum();
         return cells.stream()
-                .filter(cell -> share.applyAsDouble(cell) >= BUSY_RUNTIME)
+                .filter(cell -> share.applyAsDouble(cell) >= MIN_RUNTIME_SHARE)
                 .max(Comparator.comparingDouble(share))
                 .map(cell -> Code.RUNTIME_THREADS_BUSY.with(
                         at(cell),
@@ -119,19 +122,14 @@ public final class Findings {
                 .flatMap(cell -> {
                     CellSummary.Startup startup = requireNonNull(cell.startup());
                     return Optional.ofNullable(startup.throttledShare())
-                            .filter(share -> share >= THROTTLED_START)
+                            .filter(share -> share >= MIN_STARTUP_THROTTLED_SHARE)
                             .map(share -> Code.STARTUP_THROTTLED.with(at(cell), startup.readyMs(), share));
                 });
     }
 
     private static Optional<Diagnostic> differentNodes(List<MeasuredCell> cells) {
-        List<String> machines = cells.stream()
-                .flatMap(cell -> cell.valid().stream())
-                .flatMap(measured -> measured.targets().stream())
-                .map(TargetResult::machine)
-                .distinct()
-                .sorted()
-                .toList();
+        List<String> machines = Measurements.machines(
+                cells.stream().flatMap(cell -> cell.valid().stream()).toList());
         return machines.size() < 2
                 ? Optional.empty()
                 : Optional.of(Code.NODES_DIFFER.with(String.join("; ", machines)));

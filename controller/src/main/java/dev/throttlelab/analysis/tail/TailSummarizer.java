@@ -39,12 +39,12 @@ public final class TailSummarizer {
     /** Takes valid measurements of load, and the share of the quota that they used (0 without one). */
     public TailSummarizer(List<Measurement> measurements, double quotaUsed) {
         this.measurements = measurements;
-        this.probes = Measurements.probes(measurements).toList();
+        this.probes = Measurements.probes(measurements);
         this.tails = measurements.stream()
                 .flatMap(measured -> Stream.ofNullable(measured.tail()))
                 .toList();
         this.quotaUsed = quotaUsed;
-        this.lagP99Ms = Measurements.lagP99Ms(Measurements.drivers(measurements).toList());
+        this.lagP99Ms = Measurements.lagP99Ms(Measurements.drivers(measurements));
     }
 
     /** Of all requests together. */
@@ -157,15 +157,8 @@ public final class TailSummarizer {
                         .mapToLong(ProbeResult.Frozen::totalNanos)
                         .sum();
         double usual = (double) usageNanos() / Math.max(1, unfrozen);
-        String cpuset = probes.get(0).limits().cpuset();
-        double headroom = Math.min(
-                1,
-                (usual < 1
-                                ? 1
-                                : cpuset == null
-                                        ? usual + 1
-                                        : CpuSet.parse(cpuset).size())
-                        - usual);
+        CpuSet cpuset = probes.get(0).limits().cpuset();
+        double headroom = Math.min(1, (usual < 1 ? 1 : cpuset == null ? usual + 1 : cpuset.size()) - usual);
         return headroom < 0.2 || cpusMeanwhile - usual >= 0.4 * headroom;
     }
 
@@ -175,7 +168,7 @@ public final class TailSummarizer {
 
     /** The name that is nearer to making up all of the slowest 1% than to its share of all requests. */
     private @Nullable String mostOfTheTail(Latencies all) {
-        List<String> names = Measurements.requests(measurements)
+        List<String> names = Measurements.requests(measurements).stream()
                 .map(DriverResult.Request::name)
                 .distinct()
                 .toList();

@@ -1,5 +1,8 @@
 package dev.throttlelab.analysis.trial;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.DriverResult;
@@ -23,14 +26,12 @@ public final class TrialLatencies {
     }
 
     public static Latencies named(List<Measurement> measurements, Predicate<String> name) {
-        List<DriverResult.Request> requests = Measurements.requests(measurements)
+        List<DriverResult.Request> requests = Measurements.requests(measurements).stream()
                 .filter(request -> name.test(request.name()))
                 .toList();
         return Latencies.decode(
                 requests.stream().map(DriverResult.Request::okLatency).toList(),
-                requests.stream()
-                        .mapToLong(request -> request.counts().scheduled())
-                        .sum(),
+                sumOf(requests, request -> request.counts().scheduled()),
                 measurements.stream().mapToLong(Measurement::timeoutNanos).min().orElse(0));
     }
 
@@ -39,27 +40,16 @@ public final class TrialLatencies {
         return bySteps(measured, 1);
     }
 
-    /** As {@link #bySecond}, with so many seconds merged into each step. */
+    /** As {@link #bySecond}, with {@code stepSeconds} seconds merged into each step. */
     public static List<Latencies> bySteps(Measurement measured, int stepSeconds) {
-        int length = measured.drivers().stream()
-                .mapToInt(driver -> driver.seconds().size())
-                .max()
-                .orElse(0);
+        long length = maxOf(measured.drivers(), driver -> driver.seconds().size());
         return IntStream.iterate(0, from -> from < length, from -> from + stepSeconds)
                 .mapToObj(from -> measured.drivers().stream()
-                        .map(DriverResult::seconds)
-                        .flatMap(
-                                seconds -> seconds
-                                        .subList(
-                                                Math.min(from, seconds.size()),
-                                                Math.min(from + stepSeconds, seconds.size()))
-                                        .stream())
+                        .flatMap(driver -> driver.seconds().stream().skip(from).limit(stepSeconds))
                         .toList())
                 .map(seconds -> Latencies.decode(
                         seconds.stream().map(DriverResult.Second::okLatency).toList(),
-                        seconds.stream()
-                                .mapToLong(DriverResult.Second::scheduled)
-                                .sum(),
+                        sumOf(seconds, DriverResult.Second::scheduled),
                         measured.timeoutNanos()))
                 .toList();
     }

@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.trial;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.diagnostic.Code;
@@ -19,7 +20,7 @@ public final class TrialWarnings {
     private static final double MIN_LAG_MS = 1;
     private static final double MIN_STEAL = 0.02;
     private static final long MIN_UNCERTAINTY_NANOS = 2_000_000;
-    private static final int FEW_BEYOND = 5;
+    private static final int MIN_REQUESTS_BEYOND = 5;
 
     private TrialWarnings() {}
 
@@ -30,7 +31,7 @@ public final class TrialWarnings {
             warnings.add(
                     counts.ok() == 0 ? Code.NOTHING_SUCCEEDED.with() : Code.REQUESTS_FAILED.with(counts.errorShare()));
         }
-        List<DriverResult> drivers = Measurements.drivers(measurements).toList();
+        List<DriverResult> drivers = Measurements.drivers(measurements);
         if (!drivers.isEmpty()) {
             tooFew(counts.scheduled(), 99).ifPresent(warnings::add);
         }
@@ -41,21 +42,18 @@ public final class TrialWarnings {
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
             warnings.add(Code.NO_EPOLL.with());
         }
-        double steal = Measurements.probes(measurements)
+        double steal = Measurements.probes(measurements).stream()
                 .mapToDouble(probe -> requireNonNullElse(probe.stealShare(), 0.0))
                 .max()
                 .orElse(0);
         if (steal >= MIN_STEAL) {
             warnings.add(Code.STEAL_TIME.with(steal));
         }
-        long uncertainty = Measurements.clocks(measurements)
-                .mapToLong(ClockSync::uncertaintyNanos)
-                .max()
-                .orElse(0);
+        long uncertainty = maxOf(Measurements.clocks(measurements), ClockSync::uncertaintyNanos);
         if (uncertainty >= MIN_UNCERTAINTY_NANOS) {
             warnings.add(Code.CLOCKS_UNCERTAIN.with(uncertainty / 1e6));
         }
-        Measurements.probes(measurements)
+        Measurements.probes(measurements).stream()
                 .filter(ProbeResult::frozenByParent)
                 .findFirst()
                 .map(probe -> Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus()))
@@ -64,9 +62,9 @@ public final class TrialWarnings {
         return warnings;
     }
 
-    /** The warning about a percentile that only a handful of requests lie beyond. */
+    /** Warns when too few requests lie beyond a percentile to estimate it. */
     public static Optional<Diagnostic> tooFew(long requests, double percentile) {
-        return percentile < 100 && requests < Math.round(FEW_BEYOND * 100 / (100 - percentile))
+        return percentile < 100 && requests < Math.round(MIN_REQUESTS_BEYOND * 100 / (100 - percentile))
                 ? Optional.of(Code.TOO_FEW_REQUESTS.with("p" + NumberFormats.plain(percentile), requests))
                 : Optional.empty();
     }

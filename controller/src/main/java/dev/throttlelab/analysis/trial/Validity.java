@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -14,7 +15,6 @@ import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.ProbeResult.AppliedLimits;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a trial measured its cell, or something else: other limits, or its own driver. */
+/** Decides whether a trial is valid: its limits were applied and enforced, and its driver kept up. */
 public final class Validity {
     private static final double MAX_LAG_MS = 5;
     private static final double MAX_LAG_SHARE = 0.25;
@@ -54,22 +54,21 @@ public final class Validity {
         return List.copyOf(validity.diagnostics);
     }
 
-    private void checkLimits(Limits asked, Measurement measured) {
+    private void checkLimits(Limits requested, Measurement measured) {
         if (measured.probes().isEmpty()
-                && (asked.cpus() != null || asked.cpuset() != null || asked.memoryBytes() != null)) {
+                && (requested.cpus() != null || requested.cpuset() != null || requested.memoryBytes() != null)) {
             diagnostics.add(Code.LIMITS_UNREADABLE.with());
         }
         for (ProbeResult probe : measured.probes()) {
-            AppliedLimits applied = probe.limits();
-            checkQuota(asked, applied);
-            checkParent(asked.cpus(), applied.parentCpus());
+            CgroupLimits applied = probe.limits();
+            checkQuota(requested, applied);
+            checkParent(requested.cpus(), applied.parentCpus());
             checkEnforcement(probe, measured.windowNanos());
-            CpuSet cpuset = asked.cpuset();
-            String appliedSet = applied.cpuset();
-            if (cpuset != null && (appliedSet == null || !cpuset.equals(CpuSet.parse(appliedSet)))) {
-                notApplied("cpuset", cpuset.toString(), requireNonNullElse(appliedSet, "none"));
+            CpuSet cpuset = requested.cpuset();
+            if (cpuset != null && !cpuset.equals(applied.cpuset())) {
+                notApplied("cpuset", cpuset.toString(), Objects.toString(applied.cpuset(), "none"));
             }
-            Long memory = asked.memoryBytes();
+            Long memory = requested.memoryBytes();
             Long appliedMemory = applied.memoryBytes();
             if (memory != null && (appliedMemory == null || Math.abs(memory - appliedMemory) >= LARGEST_PAGE_BYTES)) {
                 notApplied(
@@ -80,44 +79,44 @@ public final class Validity {
         }
     }
 
-    private void checkQuota(Limits asked, AppliedLimits applied) {
-        Long quota = asked.quotaMicros();
-        Long got = applied.quotaMicros();
-        if (quota == null || got == null) {
-            if (quota != null || got != null) {
-                notApplied("CPU quota", micros(quota), micros(got));
+    private void checkQuota(Limits requested, CgroupLimits applied) {
+        Long quota = requested.quotaMicros();
+        Long actual = applied.quotaMicros();
+        if (quota == null || actual == null) {
+            if (quota != null || actual != null) {
+                notApplied("CPU quota", micros(quota), micros(actual));
             }
             return;
         }
-        long period = asked.periodMicros();
+        long period = requested.periodMicros();
         if (!Objects.equals(applied.periodMicros(), period)) {
             notApplied("period", micros(period), micros(applied.periodMicros()));
         }
         // Docker's systemd driver rounds up to a whole percent of a CPU; Kubernetes raises a quota to 1 ms.
         long wholePercent = (quota * 100 + period - 1) / period * period / 100;
-        if (Math.abs(got - quota) > 1) {
-            if (got == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && got == Limits.MIN_QUOTA_MICROS)) {
-                diagnostics.add(Code.QUOTA_ROUNDED.with(quota / 1000.0, got / 1000.0));
+        if (Math.abs(actual - quota) > 1) {
+            if (actual == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && actual == Limits.MIN_QUOTA_MICROS)) {
+                diagnostics.add(Code.QUOTA_ROUNDED.with(quota / 1000.0, actual / 1000.0));
             } else {
-                notApplied("CPU quota", micros(quota), micros(got));
+                notApplied("CPU quota", micros(quota), micros(actual));
             }
         }
-        Duration burst = asked.burst();
+        Duration burst = requested.burst();
         long burstMicros = burst == null ? 0 : burst.toNanos() / 1000;
         if (burstMicros != requireNonNullElse(applied.burstMicros(), 0L)) {
             notApplied("burst", micros(burstMicros), micros(applied.burstMicros()));
         }
     }
 
-    private void checkParent(@Nullable CpuLimit asked, @Nullable Double parentCpus) {
+    private void checkParent(@Nullable CpuLimit requested, @Nullable Double parentCpus) {
         if (parentCpus == null) {
             return;
         }
 
-        if (asked == null) {
+        if (requested == null) {
             diagnostics.add(Code.PARENT_QUOTA.with(parentCpus));
-        } else if (parentCpus < asked.cpus() * 0.999) {
-            diagnostics.add(Code.PARENT_QUOTA_TIGHTER.with(parentCpus, asked.cpus()));
+        } else if (parentCpus < requested.cpus() * 0.999) {
+            diagnostics.add(Code.PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus()));
         }
     }
 
@@ -148,8 +147,8 @@ public final class Validity {
         }
     }
 
-    private void notApplied(String what, String asked, String got) {
-        diagnostics.add(Code.LIMIT_NOT_APPLIED.with(what, asked, got));
+    private void notApplied(String what, String requested, String actual) {
+        diagnostics.add(Code.LIMIT_NOT_APPLIED.with(what, requested, actual));
     }
 
     private static String micros(@Nullable Long micros) {

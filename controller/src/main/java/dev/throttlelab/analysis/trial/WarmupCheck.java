@@ -10,15 +10,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Warns when CPU per request is higher in a window's first third than in its last, by more than chance explains. */
-final class WarmupCheck {
+record WarmupCheck(List<Measurement> measurements) {
     private static final double MIN_RATIO = 1.15;
     private static final double STANDARD_ERRORS = 3;
-
-    private final List<Measurement> measurements;
-
-    private WarmupCheck(List<Measurement> measurements) {
-        this.measurements = measurements;
-    }
 
     static Optional<Diagnostic> of(List<Measurement> measurements) {
         return Measurements.answered(measurements) == 0 ? Optional.empty() : new WarmupCheck(measurements).check();
@@ -30,7 +24,7 @@ final class WarmupCheck {
         double early = third(0, WarmupCheck::usageMs) / first;
         double late = third(2, WarmupCheck::usageMs) / last;
         // A busy target does the same work in each third, however many requests it is sent.
-        double chance = STANDARD_ERRORS * late * Math.sqrt(1 / first + 1 / last);
+        double noise = STANDARD_ERRORS * late * Math.sqrt(1 / first + 1 / last);
         List<String> names = measurements.stream()
                 .flatMap(WarmupCheck::traced)
                 .map(Tail.Named::name)
@@ -42,16 +36,16 @@ final class WarmupCheck {
                     .mapToDouble(name -> explainedBy(name, early, first, last))
                     .sum();
         } else {
-            chance = Math.max(chance, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
+            noise = Math.max(noise, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
         }
-        return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, chance)
+        return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, noise)
                 ? Optional.of(Code.STILL_WARMING_UP.with(early, late))
                 : Optional.empty();
     }
 
     /**
-     * The most that a name can have added to CPU per request by being drawn more often in the first third. One of its
-     * requests cost no more than it took, and all of them no more than the target used.
+     * An upper bound on the CPU per request that a named request added by being drawn more often in the first third.
+     * One request's CPU time is at most its latency, and their total is at most the target's usage.
      */
     private double explainedBy(String name, double early, double first, double last) {
         BySecond drawn = (measured, second) -> traced(measured)
@@ -61,12 +55,12 @@ final class WarmupCheck {
                 .sum();
         double earlyShare = third(0, drawn) / first;
         double excess = earlyShare - third(2, drawn) / last;
-        boolean wholeTrace = measurements.stream()
+        boolean allTraced = measurements.stream()
                         .flatMap(WarmupCheck::traced)
                         .mapToLong(Tail.Named::traced)
                         .sum()
                 == Measurements.counts(measurements).scheduled();
-        return excess > 0 && wholeTrace
+        return excess > 0 && allTraced
                 ? excess
                         * Math.min(
                                 early / earlyShare,
@@ -74,7 +68,7 @@ final class WarmupCheck {
                 : 0;
     }
 
-    /** Requests of one name can differ in cost too. Differences between adjacent seconds show that, and not a trend. */
+    /** Requests of one name can differ in cost too. Differences between adjacent seconds measure that without the trend. */
     private double varianceOfAThird(double costMs) {
         BySecond excess = (measured, second) -> usageMs(measured, second) - costMs * due(measured, second);
         return measurements.stream()

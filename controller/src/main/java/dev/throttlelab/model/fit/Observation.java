@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -16,7 +16,6 @@ import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.TargetResult;
@@ -138,12 +137,12 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
         if (measured.probes().isEmpty()) {
             return planned;
         }
-        ProbeResult.AppliedLimits applied = measured.probes().get(0).limits();
+        CgroupLimits applied = measured.probes().get(0).limits();
         Long quota = applied.quotaMicros();
         long period =
                 requireNonNullElse(applied.periodMicros(), planned.limits().periodMicros());
         long burst = requireNonNullElse(applied.burstMicros(), 0L);
-        int allowed = CpuSet.parse(requireNonNullElse(applied.cpuset(), "")).size();
+        int allowed = applied.cpuset() == null ? 0 : applied.cpuset().size();
         long nodes =
                 measured.targets().stream().map(TargetResult::node).distinct().count();
         return planned.on((int) Math.max(1, nodes), allowed == 0 ? planned.cpus() : allowed)

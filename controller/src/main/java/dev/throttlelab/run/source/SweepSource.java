@@ -1,5 +1,7 @@
 package dev.throttlelab.run.source;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
+
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
@@ -8,7 +10,6 @@ import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -16,7 +17,7 @@ import java.util.stream.Collectors;
 
 /**
  * Every cell, every repetition. Each round has all the cells in a seeded order of its own, so that a machine's drift
- * falls on them alike; cells that a {@code baseline} compares stay side by side.
+ * affects them equally; cells that a {@code baseline} compares stay adjacent.
  */
 public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource {
     @Override
@@ -50,15 +51,14 @@ public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource 
 
     private List<Cell> round(int repetition) {
         Random random = new Random(plan.cells().get(0).load().seedOf(repetition));
-        List<List<Cell>> groups = new ArrayList<>(plan.cells().stream()
-                .collect(Collectors.groupingBy(this::apartFromBaseline, LinkedHashMap::new, Collectors.toList()))
-                .values());
+        List<List<Cell>> groups = new ArrayList<>(
+                groupBy(plan.cells(), this::paramsWithoutBaseline).values());
         Collections.shuffle(groups, random);
         groups.forEach(group -> Collections.shuffle(group, random));
         return groups.stream().flatMap(List::stream).toList();
     }
 
-    private Map<String, Object> apartFromBaseline(Cell cell) {
+    private Map<String, Object> paramsWithoutBaseline(Cell cell) {
         Map<String, Object> params = new HashMap<>(cell.params());
         Baseline baseline = plan.baseline();
         if (baseline != null) {

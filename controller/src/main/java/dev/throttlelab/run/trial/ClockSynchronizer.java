@@ -1,5 +1,7 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.api.protocol.ClockOffset;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.runtime.AgentClient;
@@ -9,10 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Sets agents' monotonic clocks against the first driver's, so that they can act at one moment. Wall clocks play no part. */
+/** Measures agents' monotonic clocks against the first driver's, so that they can start together. No wall clock is used. */
 final class ClockSynchronizer {
     private static final Duration LEAD_TIME = Duration.ofMillis(150);
-    private static final int ROUND_TRIPS_A_CALL = 4;
+    private static final int ROUND_TRIPS_PER_CALL = 4;
 
     private final AgentClient first;
     private final Map<AgentClient, ClockSync> offsets = new HashMap<>();
@@ -21,7 +23,7 @@ final class ClockSynchronizer {
         this.first = first;
     }
 
-    /** Measured at the first question, and kept. */
+    /** The agent's offset, measured on first use and cached. */
     ClockSync of(AgentClient agent) {
         return offsets.computeIfAbsent(agent, absent -> {
             if (agent.machine().clock().equals(first.machine().clock())) {
@@ -32,25 +34,23 @@ final class ClockSynchronizer {
         });
     }
 
-    /** A time on the first driver's clock by which an order can have gone to each of these agents, as often as it is listed. */
-    long soon(List<AgentClient> agents) {
+    /** A time on the first driver's clock that leaves room for one call per entry of {@code agents}. */
+    long earliestStart(List<AgentClient> agents) {
         Map<AgentClient, Long> trips = new HashMap<>();
-        long calls = agents.stream()
-                .mapToLong(agent -> ROUND_TRIPS_A_CALL * trips.computeIfAbsent(agent, this::roundTripNanos))
-                .sum();
+        long calls = sumOf(agents, agent -> ROUND_TRIPS_PER_CALL * trips.computeIfAbsent(agent, this::roundTripNanos));
         return first.ask(Route.CLOCK) + LEAD_TIME.toNanos() + calls;
     }
 
-    /** A time of the first driver's, on another agent's clock. */
-    long on(AgentClient agent, long nanos) {
+    /** Converts a time on the first driver's clock to another agent's. */
+    long toAgentTime(AgentClient agent, long nanos) {
         return nanos + of(agent).offsetNanos();
     }
 
-    /** Its offset is measured first, so that nothing is left to do between the orders. */
+    /** Also measures the offset now, so that doing so does not delay the start orders. */
     private long roundTripNanos(AgentClient agent) {
         var unused = of(agent);
-        long asked = System.nanoTime();
+        long start = System.nanoTime();
         agent.ask(Route.CLOCK);
-        return System.nanoTime() - asked;
+        return System.nanoTime() - start;
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.store.result.DriverResult;
@@ -12,11 +13,11 @@ import java.util.function.ToLongFunction;
 final class HangDetector {
     private static final int MIN_SECONDS = 2;
     private static final int MIN_REQUESTS = 5;
-    private static final long IDLE_NANOS_A_SECOND = 10_000_000;
+    private static final long IDLE_NANOS_PER_SECOND = 10_000_000;
 
     private HangDetector() {}
 
-    /** The second from which no request was answered, if that lasted to the end while the target stood idle. */
+    /** The second from which no request was answered, if that lasted to the end while the target was idle. */
     static OptionalInt since(List<DriverResult> drivers, List<ProbeResult> probes) {
         int seconds = drivers.get(0).seconds().size();
         int from = seconds;
@@ -25,16 +26,14 @@ final class HangDetector {
             from--;
             unanswered += sum(drivers, from, DriverResult.Second::scheduled);
         }
-        long timedOut = drivers.stream()
-                .map(DriverResult::total)
-                .mapToLong(counts -> counts.timedOut() + counts.dropped())
-                .sum();
+        long timedOut = sumOf(
+                drivers, driver -> driver.total().timedOut() + driver.total().dropped());
         int first = from;
         boolean idle = probes.stream().allMatch(probe -> {
-            // A quota under the threshold cannot be told from idleness by use alone.
+            // A quota below the threshold also keeps usage low, so throttling rules out idleness.
             List<ProbeResult.Second> silent =
                     probe.seconds().stream().skip(first).toList();
-            return silent.stream().mapToLong(ProbeResult.Second::usageNanos).sum() < IDLE_NANOS_A_SECOND * silent.size()
+            return sumOf(silent, ProbeResult.Second::usageNanos) < IDLE_NANOS_PER_SECOND * silent.size()
                     && silent.stream().allMatch(second -> requireNonNullElse(second.throttledPeriods(), 0L) == 0);
         });
         return !probes.isEmpty()
@@ -47,9 +46,6 @@ final class HangDetector {
     }
 
     private static long sum(List<DriverResult> drivers, int second, ToLongFunction<DriverResult.Second> figure) {
-        return drivers.stream()
-                .map(driver -> driver.seconds().get(second))
-                .mapToLong(figure)
-                .sum();
+        return sumOf(drivers, driver -> figure.applyAsLong(driver.seconds().get(second)));
     }
 }

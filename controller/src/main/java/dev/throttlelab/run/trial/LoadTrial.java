@@ -1,5 +1,7 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LoadOrder;
@@ -27,8 +29,8 @@ final class LoadTrial {
     private static final Duration POLL = Duration.ofMillis(500);
     private static final Duration LAST_POLL = Duration.ofMillis(20);
 
-    /** Beyond a stretch and its timeout, every request has ended unless the driver is stuck. */
-    private static final Duration OVERTIME = Duration.ofSeconds(20);
+    /** This long after a phase and its timeout, every request has ended unless the driver is stuck. */
+    private static final Duration GRACE_PERIOD = Duration.ofSeconds(20);
 
     private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(1);
 
@@ -59,18 +61,18 @@ final class LoadTrial {
         }
         if (!load.warmup().isZero()) {
             ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
-            drive(TrialPhase.WARMING_UP, load.warmup(), clocks, clocks.soon(drivers));
+            drive(TrialPhase.WARMING_UP, load.warmup(), clocks, clocks.earliestStart(drivers));
         }
 
-        // Clocks drift, so they are set afresh after the warm-up.
+        // Clocks drift, so they are synchronized again after the warm-up.
         ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
         ProbeGroup probes = new ProbeGroup(targets, clocks);
-        List<ContextSwitches> before = ownSwitches();
-        long opening = clocks.soon(
+        List<ContextSwitches> before = selfReportedSwitches();
+        long opening = clocks.earliestStart(
                 Stream.concat(probes.agents().stream(), drivers.stream()).toList());
         probes.start(opening, load.duration().toNanos());
         drive(TrialPhase.MEASURING, load.duration(), clocks, opening);
-        ProbeGroup.Results seen = finish(probes, before);
+        ProbeGroup.Results probed = finish(probes, before);
         List<LoadReport> reports = reports();
         deployment.checkAlive();
         targets.requireNoneKilled();
@@ -81,7 +83,7 @@ final class LoadTrial {
                 .toList();
         Schedule schedule = load.schedule(repetition);
         requireAllCounted(results, schedule.count());
-        HangDetector.since(results, seen.results()).ifPresent(second -> {
+        HangDetector.since(results, probed.results()).ifPresent(second -> {
             throw new RuntimeFault(
                     "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
         });
@@ -92,30 +94,30 @@ final class LoadTrial {
                         load.timeout().toNanos(),
                         results,
                         targets.results(),
-                        seen.results(),
+                        probed.results(),
                         TailBuilder.of(
                                 reports,
-                                seen.timelines(),
+                                probed.timelines(),
                                 schedule,
                                 load.timeout().toNanos()),
                         null),
-                seen.errors());
+                probed.errors());
     }
 
-    /** Starts a stretch on every driver, and returns when its time is up and every request of it has ended. */
+    /** Starts the warm-up or the window on every driver, and returns when its time is up and every request has ended. */
     private void drive(TrialPhase phase, Duration length, ClockSynchronizer clocks, long atNanos) {
         listener.onProgress(phase, null);
         for (AgentClient driver : drivers) {
             driver.call(
                     Route.LOAD_START,
-                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, clocks.on(driver, atNanos)),
+                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, clocks.toAgentTime(driver, atNanos)),
                     AgentClient.QUICK_CALL_TIMEOUT);
         }
         long untilStart = atNanos - drivers.get(0).ask(Route.CLOCK);
         long closing = System.nanoTime() + untilStart + length.toNanos();
         while (true) {
             long left = closing - System.nanoTime();
-            // A backlog can take as long as the timeout to drain, and is not polled hard meanwhile.
+            // A backlog can take as long as the timeout to drain, so polling slows down again meanwhile.
             Interruption.sleep(Duration.ofNanos(Math.min(POLL.toNanos(), Math.abs(left) + LAST_POLL.toNanos())));
             deployment.checkAlive();
             List<LoadProgress> progress = drivers.stream()
@@ -131,14 +133,14 @@ final class LoadTrial {
             if (over > 0 && progress.stream().allMatch(LoadProgress::done)) {
                 return;
             }
-            if (over > load.timeout().plus(OVERTIME).toNanos()) {
-                throw new RuntimeFault("the driver hung: its requests had not ended " + OVERTIME.toSeconds()
+            if (over > load.timeout().plus(GRACE_PERIOD).toNanos()) {
+                throw new RuntimeFault("the driver hung: its requests had not ended " + GRACE_PERIOD.toSeconds()
                         + " s after their timeout");
             }
         }
     }
 
-    /** A probe may share its driver's process, and so its shortages; then the shortage is what the trial reports. */
+    /** A probe in a driver's process fails if the driver exhausts a resource; the trial then reports the exhaustion. */
     private ProbeGroup.Results finish(ProbeGroup probes, List<ContextSwitches> before) {
         try {
             return probes.finish(() -> switchesSince(before));
@@ -158,18 +160,17 @@ final class LoadTrial {
     }
 
     private static void requireAllCounted(List<DriverResult> results, long scheduled) {
-        long counted =
-                results.stream().mapToLong(result -> result.total().scheduled()).sum();
+        long counted = sumOf(results, result -> result.total().scheduled());
         if (counted != scheduled) {
             throw new RuntimeFault("the drivers accounted for " + counted + " of " + scheduled + " requests");
         }
     }
 
-    /** A thread a request ends too soon for any scan, so such a target is asked for its own count. */
-    private List<ContextSwitches> ownSwitches() {
-        boolean fleeting = cell.target() instanceof Target.BuiltIn builtIn
+    /** Per-request threads exit before a scan finds them, so such a target is asked for its own count. */
+    private List<ContextSwitches> selfReportedSwitches() {
+        boolean threadPerRequest = cell.target() instanceof Target.BuiltIn builtIn
                 && builtIn.serve().threading() == ServeOrder.Threading.PER_REQUEST;
-        return fleeting
+        return threadPerRequest
                 ? targets.endpoints().stream()
                         .map(target ->
                                 drivers.get(0).relay(target, Route.SWITCHES, Route.Nothing.NOTHING, BUSY_TIMEOUT))
@@ -178,7 +179,7 @@ final class LoadTrial {
     }
 
     private List<ContextSwitches> switchesSince(List<ContextSwitches> before) {
-        List<ContextSwitches> after = ownSwitches();
+        List<ContextSwitches> after = selfReportedSwitches();
         return IntStream.range(0, after.size())
                 .mapToObj(i -> new ContextSwitches(
                         after.get(i).voluntary() - before.get(i).voluntary(),

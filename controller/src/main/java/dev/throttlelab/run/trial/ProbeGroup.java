@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.ContextSwitches;
@@ -50,7 +51,7 @@ final class ProbeGroup {
             probe.agent()
                     .call(
                             Route.PROBE_START,
-                            new ProbeOrder(probe.watch(), clocks.on(probe.agent(), atNanos), windowNanos),
+                            new ProbeOrder(probe.watch(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos),
                             AgentClient.QUICK_CALL_TIMEOUT);
         }
     }
@@ -81,7 +82,7 @@ final class ProbeGroup {
                 reports.stream()
                         .map(report -> new TargetTimeline(new FrozenTime(report.freezes()), report.activity()))
                         .toList(),
-                reports.stream().mapToLong(ProbeReport::windowNanos).max().orElse(0),
+                maxOf(reports, ProbeReport::windowNanos),
                 errors);
     }
 

@@ -1,9 +1,9 @@
 package dev.throttlelab.run.trial;
 
-import dev.throttlelab.api.cgroup.CgroupLimits;
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.LoadReport;
@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class ResultConverter {
     private static final long SECOND = 1_000_000_000;
 
-    /** Threads that came and went between scans took their switches with them; their CPU time shows how many did. */
-    private static final double UNSEEN_SHARE = 0.1;
+    /** Threads that live between two scans go uncounted. Above this much unattributed CPU time, switches are unknown. */
+    private static final double MAX_UNATTRIBUTED_SHARE = 0.1;
 
-    private static final long UNSEEN_NANOS = 20_000_000;
+    private static final long MAX_UNATTRIBUTED_NANOS = 20_000_000;
 
     private ResultConverter() {}
 
@@ -62,7 +62,7 @@ final class ResultConverter {
         ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report);
         return new ProbeResult(
                 clock,
-                limits(report.limits()),
+                report.limits(),
                 startup,
                 report.window(),
                 report.drainUsageNanos(),
@@ -96,8 +96,7 @@ final class ResultConverter {
     }
 
     private static DriverResult.Request request(LoadReport.Request request) {
-        long failed =
-                request.failures().values().stream().mapToLong(Long::longValue).sum();
+        long failed = sumOf(request.failures().values(), Long::longValue);
         long scheduled = request.ok() + failed + request.timedOut() + request.dropped();
         return new DriverResult.Request(
                 request.name(),
@@ -108,31 +107,13 @@ final class ResultConverter {
 
     private static @Nullable ContextSwitches scannedSwitches(ProbeReport report) {
         long used = report.window().usageNanos();
-        long unseen = used
-                - report.threads().stream()
-                        .mapToLong(ProbeReport.ThreadUse::cpuNanos)
-                        .sum();
-        if (report.threads().isEmpty() || unseen > Math.max(UNSEEN_NANOS, UNSEEN_SHARE * used)) {
+        long unattributed = used - sumOf(report.threads(), ProbeReport.ThreadUse::cpuNanos);
+        if (report.threads().isEmpty()
+                || unattributed > Math.max(MAX_UNATTRIBUTED_NANOS, MAX_UNATTRIBUTED_SHARE * used)) {
             return null;
         }
         return new ContextSwitches(
-                report.threads().stream()
-                        .mapToLong(ProbeReport.ThreadUse::voluntary)
-                        .sum(),
-                report.threads().stream()
-                        .mapToLong(ProbeReport.ThreadUse::involuntary)
-                        .sum());
-    }
-
-    private static ProbeResult.AppliedLimits limits(CgroupLimits limits) {
-        CpuSet cpuset = limits.cpuset();
-        return new ProbeResult.AppliedLimits(
-                limits.version(),
-                limits.quotaMicros(),
-                limits.periodMicros(),
-                limits.burstMicros(),
-                cpuset == null ? null : cpuset.toString(),
-                limits.memoryBytes(),
-                limits.parentCpus());
+                sumOf(report.threads(), ProbeReport.ThreadUse::voluntary),
+                sumOf(report.threads(), ProbeReport.ThreadUse::involuntary));
     }
 }

@@ -9,29 +9,29 @@ import dev.throttlelab.runtime.RuntimeFault;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Keeps a plan's secrets, and what one trial's setup captured, out of what that trial's failure says. */
+/** Keeps a plan's secrets, and what one trial's setup captured, out of that trial's failure messages and logs. */
 final class SecretRedactor {
     private Secrets known;
-    private boolean blind;
+    private boolean mayHaveUnknownSecret;
 
     SecretRedactor(Secrets secrets) {
         this.known = secrets;
     }
 
-    /** Runs a driver's setup. If that fails after it may have captured something, no log can be trusted. */
+    /** Runs a driver's setup. If that fails after it may have captured something, the logs cannot be redacted. */
     void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
         List<Load.Request> requests = cell.load().setup();
         int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
-        blind = requests.stream()
+        mayHaveUnknownSecret = requests.stream()
                 .limit(before)
                 .anyMatch(request -> !request.captures().isEmpty());
         setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
         DiagnosticLog.hide(known);
-        blind = false;
+        mayHaveUnknownSecret = false;
     }
 
     TrialOutcome failed(List<String> reasons, String logs) {
-        return blind
+        return mayHaveUnknownSecret
                 ? new TrialOutcome.Failed(
                         reasons.stream()
                                 .map(RuntimeFault::withoutLogExcerpt)

@@ -2,7 +2,7 @@ package dev.throttlelab.run.trial;
 
 import org.jspecify.annotations.Nullable;
 
-/** Hears how a trial is going, on the trial's thread. */
+/** Receives a trial's progress, on the trial's thread. */
 @FunctionalInterface
 public interface TrialListener {
     /** The p99 is that of the load so far, as the slowest driver sees it; null when there is none. */

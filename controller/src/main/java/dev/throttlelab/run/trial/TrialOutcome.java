@@ -4,7 +4,7 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Measurement;
 import java.util.List;
 
-/** What came of a trial. Its text is free of secrets. */
+/** The result of a trial. Its text is free of secrets. */
 public sealed interface TrialOutcome {
     /**
      * It ran to its end.

@@ -1,20 +1,20 @@
 package dev.throttlelab.run.trial;
 
-/** How far a trial has come. */
+/** The phases of a trial, in order. */
 public enum TrialPhase {
     STARTING("starting"),
     WARMING_UP("warming up"),
     MEASURING("measuring"),
     REMOVING("cleaning up");
 
-    private final String words;
+    private final String label;
 
-    TrialPhase(String words) {
-        this.words = words;
+    TrialPhase(String label) {
+        this.label = label;
     }
 
     @Override
     public String toString() {
-        return words;
+        return label;
     }
 }

@@ -17,12 +17,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Runs trials, each on a fresh target. Trials in different lanes may run at once. */
+/** Runs trials, each on a fresh target. Several trials may run at once. */
 public final class TrialRunner {
     /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
     private static final Duration EXIT_NOTICE_DELAY = Duration.ofMillis(300);
 
-    /** The same on a cluster, where a kubelet looks once a second and then tells the API server. */
+    /** The same on a cluster, where a kubelet polls once per second and then tells the API server. */
     private static final Duration CLUSTER_EXIT_NOTICE_DELAY = Duration.ofSeconds(4);
 
     private final TargetRuntime runtime;

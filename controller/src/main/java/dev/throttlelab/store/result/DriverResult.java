@@ -5,12 +5,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One driver's share of a trial. Histograms are microseconds, in the text of {@code Histograms}, and hold successes
- * alone: every other request counts as the timeout when figures are taken.
+ * One driver's share of a trial. Histograms are microseconds, in the text of {@code Histograms}, and hold only
+ * successes: every other request counts as the timeout when figures are computed.
  *
- * @param requests one for each named request; the driver's whole is their sum
+ * @param requests one for each named request; the driver's total is their sum
  * @param seconds one for each second of the window, by the time a request was due
- * @param lag how late the driver turned to each request
+ * @param lag how long after its due time the driver handled each request
  * @param okInWindow successes that completed before the window closed
  * @param resent idempotent requests sent once more because a reused connection closed first
  * @param exhausted what the driver ran out of, such as {@code file descriptors}
@@ -41,6 +41,10 @@ public record DriverResult(
 
     /** All this driver's requests. */
     public RequestCounts total() {
+        return total(requests);
+    }
+
+    public static RequestCounts total(List<Request> requests) {
         return requests.stream().map(Request::counts).reduce(RequestCounts.NONE, RequestCounts::plus);
     }
 }

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run set out to do, and on what. Written once, before the first trial.
+ * A run's plan and environment. Written once, before the first trial.
  *
  * @param environment by name: {@code kernel}, {@code cgroup}, {@code cpu_model}, {@code cpus}, {@code runtime}, {@code jvm}, {@code tool}, and {@code image NAME} for each image's digest
  * @param goals in canonical text
@@ -48,7 +48,7 @@ public record Manifest(
                 .toList();
     }
 
-    /** How the run was asked for, to resume or repeat it.
+    /** How the run was invoked, to resume or repeat it.
      *
      * @param command a shell line that repeats the run
      * @param planPath the plan's absolute path, against whose folder its relative paths resolve

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that one trial's agents brought back.
+ * Everything that one trial's agents measured.
  *
  * @param windowNanos the measured window; for a lab, its run
  * @param drivers empty for a lab

@@ -1,25 +1,26 @@
 package dev.throttlelab.store.result;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One target's counters. What the kernel does not give is null.
+ * One target's counters. A value that the kernel does not report is null.
  *
  * @param startup from the target's start until it was ready; null for a service that already ran
  * @param window differences over the measured window
  * @param drainUsageNanos CPU time used after the window closed, until the last request in flight had ended
  * @param seconds differences over each second of the window
  * @param frozen null without a quota
- * @param voluntarySwitches null too when threads came and went too fast to be counted
+ * @param voluntarySwitches also null when threads were too short-lived to be counted
  * @param threads CPU time in the window by thread name, largest first
  * @param stealShare the part of the machine's time that its hypervisor took
  * @param tickNanos the length of the kernel's tick; null in runs that did not record it
  */
 public record ProbeResult(
         ClockSync clock,
-        AppliedLimits limits,
+        CgroupLimits limits,
         @Nullable Counters startup,
         Counters window,
         long drainUsageNanos,
@@ -32,21 +33,6 @@ public record ProbeResult(
         @Nullable Double stealShare,
         long samplerCpuNanos,
         @Nullable Long tickNanos) {
-    /**
-     * The limits as read back from the cgroup.
-     *
-     * @param cpuset the CPUs that the target could run on
-     * @param parentCpus the tightest quota on a visible ancestor, in CPUs
-     */
-    public record AppliedLimits(
-            int cgroupVersion,
-            @Nullable Long quotaMicros,
-            @Nullable Long periodMicros,
-            @Nullable Long burstMicros,
-            @Nullable String cpuset,
-            @Nullable Long memoryBytes,
-            @Nullable Double parentCpus) {}
-
     /** One second of the window; the last may be shorter. */
     public record Second(
             long usageNanos,
@@ -57,7 +43,7 @@ public record ProbeResult(
     /** Wall-clock time in which a quota kept the target off the CPU. */
     public record Frozen(long totalNanos, long longestNanos, long count) {}
 
-    /** The threads of one name, trailing digits aside. {@code waitNanos} is time spent runnable but off the CPU. */
+    /** The threads of one name, ignoring trailing digits. {@code waitNanos} is time spent runnable but off the CPU. */
     public record ThreadCpu(
             String name,
             int threads,
@@ -66,11 +52,8 @@ public record ProbeResult(
 
     /** Whether it was frozen by an ancestor's quota, whose periods its own counters leave out. */
     public boolean frozenByParent() {
-        Long quota = limits.quotaMicros();
-        Long period = limits.periodMicros();
+        Double quota = limits.quotaCpus();
         Double parent = limits.parentCpus();
-        return frozen != null
-                && frozen.totalNanos() > 0
-                && (quota == null || period == null || (parent != null && parent < (double) quota / period));
+        return frozen != null && frozen.totalNanos() > 0 && (quota == null || (parent != null && parent < quota));
     }
 }

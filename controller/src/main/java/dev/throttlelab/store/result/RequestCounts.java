@@ -1,6 +1,6 @@
 package dev.throttlelab.store.result;
 
-/** What became of requests. {@code scheduled} is the sum of the other four. */
+/** Requests by outcome. {@code scheduled} is the sum of the other four. */
 public record RequestCounts(long scheduled, long ok, long failed, long timedOut, long dropped) {
     public static final RequestCounts NONE = new RequestCounts(0, 0, 0, 0, 0);
 
@@ -17,7 +17,7 @@ public record RequestCounts(long scheduled, long ok, long failed, long timedOut,
         return scheduled - ok;
     }
 
-    /** The share that did not succeed; 0 of none. */
+    /** The share that did not succeed; 0 when none was scheduled. */
     public double errorShare() {
         return (double) unsuccessful() / Math.max(1, scheduled);
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A trial's slowest requests set against what the target was doing meanwhile. A request that did not succeed is ranked
+ * A trial's slowest requests compared with what the target was doing meanwhile. A request that did not succeed is ranked
  * as the timeout, but its times here are those it really took. What is unknown is null.
  *
  * @param bands the slowest 5% of requests (at least 500, or all), slowest band first, so that the slowest 1% of several trials can be taken
@@ -36,7 +36,7 @@ public record Tail(
             @Nullable Long usageNanos) {
         public static final double WIDTH = 0.02;
 
-        /** This band with another's requests in it. */
+        /** Merges another band's requests into this one. */
         public Band plus(Band other) {
             return new Band(
                     rankNanos,
@@ -48,7 +48,7 @@ public record Tail(
                     sum(usageNanos, other.usageNanos));
         }
 
-        /** Scales the band to so many requests. */
+        /** Scales the band to {@code count} requests. */
         public Band scaledTo(long count) {
             double factor = (double) count / requests;
             return new Band(

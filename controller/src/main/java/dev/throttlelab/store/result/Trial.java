@@ -37,7 +37,7 @@ public record Trial(
         Status status,
         List<Diagnostic> diagnostics,
         @Nullable Measurement measured) {
-    /** Reads a stored trial. One from before there were diagnostics has only sentences. */
+    /** Reads a stored trial. One from before there were diagnostics has only message strings. */
     @JsonCreator
     static Trial read(
             @JsonProperty("format") int format,
@@ -69,7 +69,7 @@ public record Trial(
                 measured);
     }
 
-    /** Two of the old warnings need the plan. The others follow from the measurement, and are worked out again. */
+    /** Two of the old warnings need the plan. The others follow from the measurement, and are recomputed. */
     private static List<Diagnostic> fromSentences(List<String> reasons, List<String> warnings) {
         return Stream.concat(
                         reasons.stream()
@@ -110,7 +110,7 @@ public record Trial(
         return status == Status.VALID || attempt > 1;
     }
 
-    /** Its measurement, if that may enter a figure. */
+    /** Its measurement, if the trial is valid. */
     public Optional<Measurement> valid() {
         return status == Status.VALID ? Optional.ofNullable(measured) : Optional.empty();
     }

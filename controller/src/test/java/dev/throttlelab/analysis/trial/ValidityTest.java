@@ -6,12 +6,13 @@ import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.parse.PlanReader;
-import dev.throttlelab.store.result.ProbeResult.AppliedLimits;
 import dev.throttlelab.store.result.Status;
 import java.nio.file.Path;
 import java.util.List;
@@ -74,16 +75,20 @@ class ValidityTest {
     @Test
     void aParentMattersOnlyWhenItIsTighter() {
         assertInvalid(
-                judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3))),
+                judge(
+                        "cpus: 0.5",
+                        trial().applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3))),
                 "a parent cgroup allows only 0.3 CPUs");
-        assertThat(judge("cpus: 0.5", trial().applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 2.0))))
+        assertThat(judge(
+                        "cpus: 0.5",
+                        trial().applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 2.0))))
                 .isEmpty();
     }
 
     @Test
     void aTighterParentsFreezesAreNotTakenForNoThrottling() {
         CellSummary cell = RunSummarizer.of(SyntheticRun.of(trial().throttled(0.02, 0.5)
-                                .applied(new AppliedLimits(2, 50_000L, 100_000L, 0L, "0-1", null, 0.3)))
+                                .applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3)))
                         .goals("throttled < 5%")
                         .build())
                 .cells()

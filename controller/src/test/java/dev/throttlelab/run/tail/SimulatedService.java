@@ -2,8 +2,10 @@ package dev.throttlelab.run.tail;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.SteadyLoad;
@@ -150,12 +152,12 @@ final class SimulatedService {
                 .toList();
         return new ProbeResult(
                 new ClockSync(0, 0),
-                new ProbeResult.AppliedLimits(
+                new CgroupLimits(
                         2,
                         cpus == null ? null : Math.round(cpus * 100_000),
                         100_000L,
                         null,
-                        "0-" + (cores - 1),
+                        CpuSet.parse("0-" + (cores - 1)),
                         null,
                         null),
                 null,

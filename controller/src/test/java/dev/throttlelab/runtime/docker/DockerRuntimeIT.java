@@ -86,7 +86,7 @@ class DockerRuntimeIT extends RuntimeContract {
                 .isEqualTo(Map.of("status 503", 50 - requests.get(0).counts().ok()));
         ProbeResult probe = measured.probes().get(0);
         assertThat(probe.limits().quotaMicros()).isEqualTo(25_000);
-        assertThat(probe.limits().cpuset()).isEqualTo("0");
+        assertThat(probe.limits().cpuset()).hasToString("0");
         assertThat(probe.threads()).extracting(ProbeResult.ThreadCpu::name).containsExactly("nginx");
         assertThat(failure(plan.replace("%s", "true")))
                 .as("an authority that nobody trusts")

@@ -10,7 +10,6 @@ import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeContract;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
-import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
 import java.util.List;
@@ -42,11 +41,11 @@ class LocalRuntimeIT extends RuntimeContract {
         List<String> refusals = runtime().refusals(plan(text).cells().get(0));
         assumeTrue(refusals.isEmpty(), refusals::toString);
 
-        ProbeResult.AppliedLimits limits = measure(text).probes().get(0).limits();
+        CgroupLimits limits = measure(text).probes().get(0).limits();
 
         assertThat(List.of(limits.quotaMicros(), limits.periodMicros(), limits.burstMicros()))
                 .containsExactly(16_000L, 20_000L, 5_000L);
-        assertThat(limits.cpuset()).isEqualTo("0");
+        assertThat(limits.cpuset()).hasToString("0");
     }
 
     @Test
