@@ -8,7 +8,7 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The windows in which one replica was frozen, or the fact that they are unknown. */
+/** One replica's freezes, indexed by time. They are unknown where no quota applies. */
 public final class FrozenTime {
     static final FrozenTime UNKNOWN = new FrozenTime(null);
 
