@@ -49,7 +49,7 @@ public record Load(
      * How to check a server's certificate.
      *
      * @param caPem the text of the authorities to trust in place of the system's
-     * @param serverName the name to ask for and verify; null for the URL's host, or {@code localhost} for a target that the run starts
+     * @param serverName the name to ask for and verify; null for the URL's host, or else {@code localhost}
      */
     public record Tls(
             @Nullable String caPem,

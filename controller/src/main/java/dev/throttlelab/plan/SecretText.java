@@ -3,7 +3,7 @@ package dev.throttlelab.plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Text from a place in a plan that may hold secrets. Only {@code shown}, with its placeholders, is stored or printed. */
+/** Text of a plan that may hold secrets. Only {@code shown}, which has placeholders, is stored or printed. */
 public record SecretText(String shown, String value) {
     public static SecretText plain(String text) {
         return new SecretText(text, text);

@@ -24,7 +24,7 @@ public final class Secrets {
     private final Map<String, String> placeholderByValue;
     private final Set<String> recorded;
 
-    /** Takes each secret value with the text to show in its place, and the placeholders that also stand where values are recorded. */
+    /** {@code recorded} has the placeholders that the plan also uses in fields whose values are not secret. */
     public Secrets(Map<String, String> placeholderByValue, Set<String> recorded) {
         this.placeholderByValue = Map.copyOf(placeholderByValue);
         this.recorded = new TreeSet<>(recorded);

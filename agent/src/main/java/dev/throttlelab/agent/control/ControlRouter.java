@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 
-/** Control routes. A call without the run's token is refused before its body is read; the others run off the event loop. */
+/** Refuses a control call without the run's token before reading its body, and runs the others off the event loop. */
 public final class ControlRouter {
     private final Vertx vertx;
     private final byte[] token;

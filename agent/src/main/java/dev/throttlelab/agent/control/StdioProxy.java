@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** Joins standard input and output to a port on loopback, so that a controller can reach an agent through Docker's API. */
+/** Connects standard input and output to a loopback port, so a controller can reach an agent by Docker's API. */
 public final class StdioProxy {
     private StdioProxy() {}
 

@@ -32,7 +32,7 @@ final class LabOutcomeBuilder {
         return this;
     }
 
-    /** Says why a figure cannot be had here, in place of a zero. */
+    /** Records why a figure cannot be measured here, instead of a zero. */
     LabOutcomeBuilder missing(String name, String why) {
         return fact(name, "not measured: " + why);
     }

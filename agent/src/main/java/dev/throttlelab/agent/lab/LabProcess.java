@@ -12,11 +12,11 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.UnaryOperator;
 
-/** A second JVM inside the same limits, which exchanges lines with its parent and exits when its standard input closes. */
+/** A second JVM inside the same limits. It exchanges lines with its parent, and exits when its input closes. */
 final class LabProcess implements AutoCloseable {
     private static final String READY = "ready";
 
-    /** Small, and silent on standard output, which belongs to the lab. */
+    /** A small JVM that logs nothing to standard output, since the replies go there. */
     private static final List<String> OPTIONS = List.of(
             "-Xmx128m",
             "-Xms8m",
@@ -48,7 +48,7 @@ final class LabProcess implements AutoCloseable {
         return child;
     }
 
-    /** The child's side: replies each line on the calling thread, and halts when standard input closes. */
+    /** The child's side: replies to each line on the calling thread, and halts when standard input closes. */
     static void serve(UnaryOperator<String> answer) throws InterruptedException {
         BlockingQueue<String> requests = new LinkedBlockingQueue<>();
         Threads.start("stdin-reader", () -> {

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.ToLongFunction;
 
-/** Samples of what single operations cost, each in nanoseconds from one short batch. The caller must be pinned to one CPU. */
+/** Times single operations, in nanoseconds from one short batch. The caller must be pinned to one CPU. */
 final class Microbenchmarks {
 
     private static final int CALLS = 1_000;

@@ -7,7 +7,7 @@ import dev.throttlelab.agent.os.Threads;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends one byte back and forth over two pipes. Threads and processes run the same code, so only the address space differs. */
+/** Passes one byte over two pipes. Threads and processes run the same code, so only the address space differs. */
 final class PipePingPong implements PingPong {
     private static final byte RETURN = 0;
     private static final byte TOUCH = 1;

@@ -8,7 +8,7 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
     /** The most that a response's status line or headers may hold. */
     static final int MAX_HEAD_BYTES = 1 << 20;
 
-    /** Receives one response. Unless it is cancelled, it ends with exactly one of {@link #onEnd} and {@link #onFailure}. */
+    /** Receives one response. Unless cancelled, it gets exactly one of {@link #onEnd} and {@link #onFailure}. */
     interface Listener {
         /** The final response's headers; interim responses are skipped. */
         default void onHeaders(Iterable<Map.Entry<String, String>> headers) {}

@@ -101,7 +101,7 @@ final class Connector {
         return close.get();
     }
 
-    /** If the name has several addresses, as {@code localhost} often has, returns the first that accepts a connection. */
+    /** If a name such as {@code localhost} has several addresses, returns the first that accepts a connection. */
     static InetSocketAddress resolve(Endpoint endpoint) {
         try {
             List<InetSocketAddress> all = Stream.of(InetAddress.getAllByName(endpoint.host()))

@@ -111,7 +111,7 @@ public final class Libc {
         check("sched_setattr", syscall(SYS_SCHED_SETATTR, 0, attributes, 0, 0));
     }
 
-    /** Confines the calling thread, and those that it starts later, to one of its CPUs. Every process picks the same. */
+    /** Confines the calling thread, and those that it starts later, to the last of its CPUs. */
     public static void pinToOneCpu() {
         setAffinity(0, CpuSet.of(List.of(affinity().cpus().last())));
     }

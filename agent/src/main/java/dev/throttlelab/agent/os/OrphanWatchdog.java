@@ -6,11 +6,11 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.util.concurrent.Callable;
 
-/** Ends an agent once its controller or parent is gone, so that nothing runs on unattended. It costs no CPU while it waits. */
+/** Ends an agent once its controller or parent is gone. It uses no CPU while it waits. */
 public final class OrphanWatchdog {
     private OrphanWatchdog() {}
 
-    /** Holds an idle connection to a control agent at {@code host:port}, and exits when that closes or cannot be made. */
+    /** Connects to a control agent at {@code host:port}, and exits when that connection fails or closes. */
     public static void watchAgent(String address) {
         int colon = address.lastIndexOf(':');
         watch(() -> {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers any path after burning the configured CPU time. Nothing in a request can change how much. */
 public final class BurnEndpoint {
-    /** The most requests that may be running or waiting for a thread; beyond this they are refused, so that memory stays bounded. */
+    /** Requests beyond this many running or waiting are refused, so that memory stays bounded. */
     private static final int MAX_PENDING = 20_000;
 
     private static final int WARM_REQUESTS = 400;

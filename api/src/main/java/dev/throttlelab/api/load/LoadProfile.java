@@ -33,6 +33,6 @@ public sealed interface LoadProfile permits SteadyLoad, WarmupRamp {
     /** The load that prepares a target for this one. */
     LoadProfile warmup(long nanos);
 
-    /** Supplies the due times in ascending order, in nanoseconds from the start. It may be called {@link #count} times. */
+    /** Supplies the {@link #count} due times in ascending order, in nanoseconds from the start. */
     LongSupplier dueTimes(long seed);
 }

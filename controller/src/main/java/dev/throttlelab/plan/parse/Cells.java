@@ -105,7 +105,7 @@ public final class Cells {
         return id.toString();
     }
 
-    /** A number has the type that it will have when read back from JSON. A cpuset is a name even when it is one digit. */
+    /** A number gets the type that it has when read back from JSON. A cpuset stays text even if it is one digit. */
     static Object param(String key, String text) {
         if (key.equals(Keys.CPUSET.name()) || !PLAIN_NUMBER.matcher(text).matches()) {
             return text;
