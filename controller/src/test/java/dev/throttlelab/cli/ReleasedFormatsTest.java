@@ -141,7 +141,13 @@ class ReleasedFormatsTest {
         if (then.isObject()) {
             for (Map.Entry<String, JsonNode> field : then.properties()) {
                 String name = field.getKey();
-                if (reworded.contains(name)) {
+                if (reworded.contains(name) && name.equals("findings")) {
+                    // A later version may find more in the same figures.
+                    assertThat(sentencesIn(now.path(name)))
+                            .as(where + "." + name)
+                            .hasSizeGreaterThanOrEqualTo(field.getValue().size())
+                            .doesNotHaveDuplicates();
+                } else if (reworded.contains(name)) {
                     assertThat(sentencesIn(now.path(name)))
                             .as(where + "." + name)
                             .hasSameSizeAs(sentencesIn(field.getValue()));
