@@ -1,7 +1,7 @@
 package dev.throttlelab.analysis;
 
-import dev.throttlelab.analysis.cell.CellStatus;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
@@ -60,8 +60,6 @@ public final class RunSummarizer {
 
     /** Each cell's status, without the cost of computing its figures. */
     public static List<Status> statuses(StoredRun run) {
-        return MeasuredCell.trialsByCell(run)
-                .map(cell -> CellStatus.of(cell.trials(), cell.repetitions()).status())
-                .toList();
+        return CellTrials.allOf(run).map(cell -> cell.status().status()).toList();
     }
 }

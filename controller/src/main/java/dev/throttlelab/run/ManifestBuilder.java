@@ -54,7 +54,7 @@ final class ManifestBuilder {
         if (placement instanceof CorePlacement cores) {
             facts.put(
                     "parallel",
-                    cores.lanes() + " trials at once, each target on "
+                    cores.parallelism() + " trials at once, each target on "
                             + NumberFormats.count(cores.coresPerReplica(), "core"));
         }
         info.images().forEach((name, digest) -> facts.put("image " + name, digest));

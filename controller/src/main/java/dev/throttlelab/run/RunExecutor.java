@@ -122,7 +122,7 @@ public final class RunExecutor {
                 : new SearchSource(plan, search, info.machine().cpus().size(), stored);
         TrialRecorder recorder = new TrialRecorder(folder, console::say);
         boolean interrupted = false;
-        try (ProgressReporter progress = new ProgressReporter(console, placement.lanes(), search != null)) {
+        try (ProgressReporter progress = new ProgressReporter(console, placement.parallelism(), search != null)) {
             new TrialDispatcher(new TrialRunner(runtime, plan.secrets()), source, placement, recorder, progress).run();
         } catch (Interruption e) {
             interrupted = true;

@@ -40,7 +40,7 @@ final class TrialDispatcher {
     private final Map<Integer, Slot> running = new HashMap<>();
 
     private record Ended(
-            PendingTrial pending, int lane, Instant startedAt, Duration elapsed, List<TrialOutcome> outcomes) {}
+            PendingTrial pending, int slotId, Instant startedAt, Duration elapsed, List<TrialOutcome> outcomes) {}
 
     TrialDispatcher(
             TrialRunner runner,
@@ -57,7 +57,8 @@ final class TrialDispatcher {
 
     /** On {@link Interruption}, trials under way are removed and leave no record. */
     void run() {
-        ExecutorService threads = Executors.newFixedThreadPool(placement.lanes(), work -> new Thread(work, "trial"));
+        ExecutorService threads =
+                Executors.newFixedThreadPool(placement.parallelism(), work -> new Thread(work, "trial"));
         CompletionService<Ended> ended = new ExecutorCompletionService<>(threads);
         try {
             enqueue(source.first());
@@ -84,26 +85,26 @@ final class TrialDispatcher {
     }
 
     private void startWhatFits(CompletionService<Ended> ended) {
-        while (!waiting.isEmpty() && running.size() < placement.lanes()) {
-            int lane = IntStream.range(0, placement.lanes())
+        while (!waiting.isEmpty() && running.size() < placement.parallelism()) {
+            int slotId = IntStream.range(0, placement.parallelism())
                     .filter(each -> !running.containsKey(each))
                     .findFirst()
                     .orElseThrow();
             Optional<Placement.Choice> choice =
-                    placement.choose(waiting.stream().map(PendingTrial::cell).toList(), running.values(), lane);
+                    placement.choose(waiting.stream().map(PendingTrial::cell).toList(), running.values(), slotId);
             if (choice.isEmpty()) {
                 return;
             }
             PendingTrial pending = waiting.remove(choice.get().index());
             Slot slot = choice.get().slot();
-            running.put(lane, slot);
-            TrialListener listener = progress.started(pending, lane);
+            running.put(slotId, slot);
+            TrialListener listener = progress.started(pending, slotId);
             var unused = ended.submit(() -> {
                 Instant startedAt = Instant.now();
                 long began = System.nanoTime();
-                try (var tag = progress.tagLog(lane)) {
+                try (var tag = progress.tagLog(slotId)) {
                     List<TrialOutcome> outcomes = runner.run(pending.windows(), slot, listener);
-                    return new Ended(pending, lane, startedAt, Duration.ofNanos(System.nanoTime() - began), outcomes);
+                    return new Ended(pending, slotId, startedAt, Duration.ofNanos(System.nanoTime() - began), outcomes);
                 }
             });
         }
@@ -111,7 +112,7 @@ final class TrialDispatcher {
 
     /** Stores a trial's windows, up to the first whose outcome is not to be kept. */
     private List<Trial> record(Ended ended, Predicate<TrialOutcome> keep) {
-        running.remove(ended.lane());
+        running.remove(ended.slotId());
         List<Window> windows = ended.pending().windows();
         List<Trial> results = IntStream.range(0, windows.size())
                 .takeWhile(i -> keep.test(ended.outcomes().get(i)))
@@ -123,7 +124,7 @@ final class TrialDispatcher {
                         ended.outcomes().get(i)))
                 .toList();
         if (!results.isEmpty()) {
-            progress.ended(ended.lane(), results.get(results.size() - 1));
+            progress.ended(ended.slotId(), results.get(results.size() - 1));
         }
         return results;
     }

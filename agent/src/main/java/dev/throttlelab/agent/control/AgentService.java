@@ -84,7 +84,7 @@ public final class AgentService {
     }
 
     private void startProbe(ProbeOrder order) {
-        Probe previous = probes.put(order.watch(), new Probe(Cgroup.of(order.watch()), order));
+        Probe previous = probes.put(order.cgroup(), new Probe(Cgroup.of(order.cgroup()), order));
         if (previous != null) {
             previous.close();
         }

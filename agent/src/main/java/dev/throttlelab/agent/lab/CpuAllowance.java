@@ -19,11 +19,9 @@ import org.jspecify.annotations.Nullable;
 record CpuAllowance(CpuSet cpuset, @Nullable Double quotaCpus) {
     static CpuAllowance ofSelf() {
         CgroupLimits limits = Cgroup.ofSelf().limits();
-        Long quota = limits.quotaMicros();
-        Long period = limits.periodMicros();
-        Double own = quota == null || period == null ? null : (double) quota / period;
-        Optional<Double> tightest =
-                Stream.of(own, limits.parentCpus()).filter(Objects::nonNull).min(Double::compare);
+        Optional<Double> tightest = Stream.of(limits.quotaCpus(), limits.parentCpus())
+                .filter(Objects::nonNull)
+                .min(Double::compare);
         return new CpuAllowance(Libc.affinity(), tightest.orElse(null));
     }
 

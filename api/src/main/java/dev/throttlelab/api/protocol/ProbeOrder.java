@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param windowNanos null for a window that lasts until the report is fetched
  */
 public record ProbeOrder(
-        CgroupLocator watch, long startNanos, @Nullable Long windowNanos) {}
+        CgroupLocator cgroup, long startNanos, @Nullable Long windowNanos) {}

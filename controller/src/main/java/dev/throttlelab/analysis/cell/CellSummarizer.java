@@ -50,18 +50,14 @@ public final class CellSummarizer {
 
     /** For a cell with no planned number of repetitions, as in a search. */
     public static CellSummary of(StoredCell cell, List<Trial> trials, List<Goal> goals) {
-        return of(cell, trials, goals, 0, null);
+        return of(new CellTrials(cell, trials, 0), goals, Map.of());
     }
 
-    /** For a cell that is incomplete until all its repetitions have finished. */
-    static CellSummary of(
-            StoredCell cell,
-            List<Trial> trials,
-            List<Goal> goals,
-            int repetitions,
-            CellSummary.@Nullable Prediction prediction) {
-        CellStatus status = CellStatus.of(trials, repetitions);
-        List<Measurement> valid = Measurements.valid(trials);
+    static CellSummary of(CellTrials attempts, List<Goal> goals, Map<String, CellSummary.Prediction> predictions) {
+        StoredCell cell = attempts.cell();
+        CellTrials.CellStatus status = attempts.status();
+        boolean complete = status.status() == Status.VALID;
+        List<Measurement> valid = Measurements.valid(attempts.trials());
         boolean loaded = !Measurements.drivers(valid).isEmpty();
         // The model has no driver, and treats all named requests alike.
         boolean simulated = Measurements.drivers(valid).stream()
@@ -77,12 +73,11 @@ public final class CellSummarizer {
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
         boolean frozenByParent = Measurements.probes(valid).stream().anyMatch(ProbeResult::frozenByParent);
-        boolean complete = status.status() == Status.VALID;
         GoalEvaluator evaluator =
                 new GoalEvaluator(latencies, seconds, cpu, frozenByParent, complete, diagnostics::add);
         List<CellSummary.GoalResult> goalResults =
                 goals.stream().map(evaluator::evaluate).toList();
-        diagnostics.addAll(Diagnostic.merge(trialWarnings(trials, status)));
+        diagnostics.addAll(Diagnostic.merge(trialWarnings(attempts.trials(), complete)));
         double load = CpuSummarizer.utilization(cpu, valid);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
             diagnostics.add(Code.INTERVAL_OPTIMISTIC.with(load));
@@ -116,18 +111,18 @@ public final class CellSummarizer {
                 goalResults,
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
-                prediction);
+                predictions.get(cell.id()));
     }
 
     /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */
-    private static List<Diagnostic> trialWarnings(List<Trial> trials, CellStatus status) {
+    private static List<Diagnostic> trialWarnings(List<Trial> trials, boolean complete) {
         List<Diagnostic> warnings = new ArrayList<>();
         for (Trial trial : trials) {
             if (trial.status() == Status.VALID) {
                 trial.diagnostics().stream()
                         .filter(each -> PLAN_DEPENDENT_CODES.contains(each.code()))
                         .forEach(warnings::add);
-            } else if (status.status() == Status.VALID) {
+            } else if (complete) {
                 String reason = trial.reasons().stream()
                         .flatMap(String::lines)
                         .findFirst()

@@ -26,7 +26,7 @@ final class AxisEffects {
     /** Identical trials can differ by tens of percent in p99, so a smaller ratio is not called an effect. */
     private static final double MIN_RATIO = 1.5;
 
-    private static final double LOW_THROTTLED_SHARE = 0.05;
+    private static final double FEW_THROTTLED = 0.05;
     private static final int MAX_FINDINGS = 4;
 
     private AxisEffects() {}
@@ -110,8 +110,8 @@ final class AxisEffects {
         Double random = throttled(pair.to);
         return even != null
                 && random != null
-                && even < LOW_THROTTLED_SHARE
-                && random > even + LOW_THROTTLED_SHARE
+                && even < FEW_THROTTLED
+                && random > even + FEW_THROTTLED
                 && p99(pair.to) > p99(pair.from);
     }
 

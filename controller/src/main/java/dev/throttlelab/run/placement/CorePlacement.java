@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 public final class CorePlacement implements Placement {
     private final List<CpuSet> cores;
     private final int coresPerReplica;
-    private final int lanes;
+    private final int parallelism;
 
     CorePlacement(List<CpuSet> cores, List<Cell> cells, int parallel) {
         Set<Integer> named = cells.stream()
@@ -46,7 +46,7 @@ public final class CorePlacement implements Placement {
                 .max()
                 .orElse(1);
         this.coresPerReplica = Math.max(needed, (cores.size() / parallel - drivers) / replicas);
-        this.lanes = Math.min(parallel, cores.size() / (coresPerReplica * replicas + drivers));
+        this.parallelism = Math.min(parallel, cores.size() / (coresPerReplica * replicas + drivers));
     }
 
     /** The cores of each replica whose cell names none. */
@@ -55,12 +55,12 @@ public final class CorePlacement implements Placement {
     }
 
     @Override
-    public int lanes() {
-        return lanes;
+    public int parallelism() {
+        return parallelism;
     }
 
     @Override
-    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
+    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int slotId) {
         List<CpuSet> free = new ArrayList<>(cores);
         for (Slot slot : running) {
             slot.targetCpus().forEach(cpus -> free.removeAll(coresOf(cpus)));
@@ -73,7 +73,8 @@ public final class CorePlacement implements Placement {
             if (named != null && !awaited.add(named)) {
                 continue;
             }
-            Optional<Slot> slot = named == null ? onAnyCores(cell, free, lane) : onNamedCpus(cell, named, free, lane);
+            Optional<Slot> slot =
+                    named == null ? onAnyCores(cell, free, slotId) : onNamedCpus(cell, named, free, slotId);
             if (slot.isPresent()) {
                 return Optional.of(new Choice(index, slot.get()));
             }
@@ -86,7 +87,7 @@ public final class CorePlacement implements Placement {
         return Optional.empty();
     }
 
-    private Optional<Slot> onAnyCores(Cell cell, List<CpuSet> free, int lane) {
+    private Optional<Slot> onAnyCores(Cell cell, List<CpuSet> free, int slotId) {
         int targets = coresPerReplica * cell.replicas();
         if (free.size() < targets + supportCores(cell)) {
             return Optional.empty();
@@ -95,18 +96,18 @@ public final class CorePlacement implements Placement {
                 .mapToObj(i -> union(free.subList(i * coresPerReplica, (i + 1) * coresPerReplica)))
                 .toList();
         return Optional.of(
-                new Slot(lane, replicas, union(free.subList(targets, targets + supportCores(cell))), List.of()));
+                new Slot(slotId, replicas, union(free.subList(targets, targets + supportCores(cell))), List.of()));
     }
 
     /** The drivers of a cell that names nearly every core get the cores that remain. */
-    private Optional<Slot> onNamedCpus(Cell cell, CpuSet named, List<CpuSet> free, int lane) {
+    private Optional<Slot> onNamedCpus(Cell cell, CpuSet named, List<CpuSet> free, int slotId) {
         List<CpuSet> own = coresOf(named);
         int drivers = Math.min(supportCores(cell), cores.size() - own.size());
         List<CpuSet> others =
                 free.stream().filter(core -> !own.contains(core)).limit(drivers).toList();
         return free.containsAll(own) && others.size() == drivers
                 ? Optional.of(new Slot(
-                        lane,
+                        slotId,
                         Collections.nCopies(cell.replicas(), named),
                         others.isEmpty() ? null : union(others),
                         List.of()))

@@ -13,14 +13,14 @@ import java.util.stream.IntStream;
  *
  * @param nodes empty to leave the choice to the cluster
  */
-record NodePlacement(List<String> nodes, int lanes) implements Placement {
+record NodePlacement(List<String> nodes, int parallelism) implements Placement {
     /** How far behind the head of the queue a smaller trial may be taken from. */
     private static final int LOOKAHEAD = 16;
 
     @Override
-    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
+    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int slotId) {
         if (nodes.isEmpty()) {
-            return Optional.of(new Choice(0, new Slot(lane, List.of(), null, List.of())));
+            return Optional.of(new Choice(0, new Slot(slotId, List.of(), null, List.of())));
         }
         List<String> free = new ArrayList<>(nodes);
         running.forEach(slot -> free.removeAll(slot.nodes()));
@@ -29,7 +29,7 @@ record NodePlacement(List<String> nodes, int lanes) implements Placement {
                 .mapToObj(index -> new Choice(
                         index,
                         new Slot(
-                                lane,
+                                slotId,
                                 List.of(),
                                 null,
                                 List.copyOf(free.subList(0, waiting.get(index).replicas())))))

@@ -12,8 +12,8 @@ public interface Placement {
     record Choice(int index, Slot slot) {}
 
     /** How many trials can run at once, at most. */
-    int lanes();
+    int parallelism();
 
-    /** {@code lane} is free. With nothing running, there is always a choice. */
-    Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane);
+    /** The slot numbered {@code slotId} is free. With nothing running, there is always a choice. */
+    Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int slotId);
 }

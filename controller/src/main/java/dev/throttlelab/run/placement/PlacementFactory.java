@@ -26,10 +26,10 @@ public final class PlacementFactory {
             Consumer<String> notices) {
         Optional<String> single = parallel == 1 ? Optional.empty() : runtime.whyOneAtATime(cells);
         single.ifPresent(why -> notices.accept("Running one trial at a time, not " + parallel + ": " + why + "."));
-        int lanes = single.isPresent() ? 1 : parallel;
+        int parallelism = single.isPresent() ? 1 : parallel;
         return runtime.isCluster()
-                ? onNodes(cluster.shareNodes() ? List.of() : info.nodes(), cells, lanes, notices)
-                : onCores(info.machine(), cells, lanes, notices);
+                ? onNodes(cluster.shareNodes() ? List.of() : info.nodes(), cells, parallelism, notices)
+                : onCores(info.machine(), cells, parallelism, notices);
     }
 
     private static Placement onNodes(List<String> nodes, List<Cell> cells, int parallel, Consumer<String> notices) {
@@ -43,23 +43,24 @@ public final class PlacementFactory {
             throw new BadPlanException("target.replicas " + replicas.getMax() + " cannot be placed: " + shortage
                     + "; set kubernetes.share_nodes to let them share");
         }
-        int lanes = Math.min(parallel, nodes.size() / replicas.getMin());
-        if (lanes < parallel) {
-            notices.accept("Running " + NumberFormats.count(lanes, "trial") + " at a time, not " + parallel + ": "
+        int parallelism = Math.min(parallel, nodes.size() / replicas.getMin());
+        if (parallelism < parallel) {
+            notices.accept("Running " + NumberFormats.count(parallelism, "trial") + " at a time, not " + parallel + ": "
                     + shortage + ".");
         }
-        return new NodePlacement(nodes, lanes);
+        return new NodePlacement(nodes, parallelism);
     }
 
     private static Placement onCores(Machine machine, List<Cell> cells, int parallel, Consumer<String> notices) {
         CorePlacement cores = new CorePlacement(machine.cores(), cells, parallel);
-        if (parallel > 1 && cores.lanes() < parallel) {
-            notices.accept("Running " + NumberFormats.count(Math.max(1, cores.lanes()), "trial") + " at a time, not "
-                    + parallel + ": each needs " + NumberFormats.count(cores.coresPerReplica(), "core")
-                    + " for a target and one for a driver, and this machine has "
-                    + machine.cores().size() + ".");
+        if (parallel > 1 && cores.parallelism() < parallel) {
+            notices.accept(
+                    "Running " + NumberFormats.count(Math.max(1, cores.parallelism()), "trial") + " at a time, not "
+                            + parallel + ": each needs " + NumberFormats.count(cores.coresPerReplica(), "core")
+                            + " for a target and one for a driver, and this machine has "
+                            + machine.cores().size() + ".");
         }
-        if (cores.lanes() < 2) {
+        if (cores.parallelism() < 2) {
             return new SerialPlacement(machine.cpus());
         }
         notices.accept("Each target is confined to " + NumberFormats.count(cores.coresPerReplica(), "core")

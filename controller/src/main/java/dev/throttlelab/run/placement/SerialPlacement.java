@@ -10,17 +10,17 @@ import java.util.Optional;
 /** A trial has the machine to itself. Its driver keeps off any CPUs that its cell names. */
 public record SerialPlacement(CpuSet cpus) implements Placement {
     @Override
-    public int lanes() {
+    public int parallelism() {
         return 1;
     }
 
     @Override
-    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int lane) {
+    public Optional<Choice> choose(List<Cell> waiting, Collection<Slot> running, int slotId) {
         CpuSet named = waiting.get(0).limits().cpuset();
         return Optional.of(new Choice(
                 0,
                 named == null || named.containsAll(cpus)
                         ? Slot.ANYWHERE
-                        : new Slot(lane, List.of(), cpus.minus(named), List.of())));
+                        : new Slot(slotId, List.of(), cpus.minus(named), List.of())));
     }
 }

@@ -27,7 +27,7 @@ public final class ProgressReporter implements AutoCloseable {
     private static final Duration PLAIN_LINE_INTERVAL = Duration.ofSeconds(10);
 
     private final Console console;
-    private final int lanes;
+    private final int parallelism;
     private final boolean searching;
     private final Map<Integer, Running> running = new LinkedHashMap<>();
     private int queued;
@@ -40,9 +40,9 @@ public final class ProgressReporter implements AutoCloseable {
     private record Running(String name, String title, long plannedNanos, long startedNanos) {}
 
     /** A search does not know how many trials it will take. */
-    public ProgressReporter(Console console, int lanes, boolean searching) {
+    public ProgressReporter(Console console, int parallelism, boolean searching) {
         this.console = console;
-        this.lanes = lanes;
+        this.parallelism = parallelism;
         this.searching = searching;
     }
 
@@ -51,43 +51,43 @@ public final class ProgressReporter implements AutoCloseable {
         waitingNanos += TimeEstimates.planned(pending.cell()).toNanos();
     }
 
-    public synchronized TrialListener started(PendingTrial pending, int lane) {
+    public synchronized TrialListener started(PendingTrial pending, int slotId) {
         long planned = TimeEstimates.planned(pending.cell()).toNanos();
         waitingNanos -= planned;
         String name = "trial " + ++started;
         String title = name + (searching ? "" : " of " + queued) + "  "
                 + pending.cell().id() + (pending.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
                 + (pending.attempt() > 1 ? " (again)" : "");
-        running.put(lane, new Running(name, title, planned, System.nanoTime()));
-        try (var tag = tagLog(lane)) {
+        running.put(slotId, new Running(name, title, planned, System.nanoTime()));
+        try (var tag = tagLog(slotId)) {
             LOG.info(
-                    "cell {}, repetition {}, attempt {}, lane {}",
+                    "cell {}, repetition {}, attempt {}, slot {}",
                     pending.cell().id(),
                     pending.repetition(),
                     pending.attempt(),
-                    lane);
+                    slotId);
         }
         Set<TrialPhase> logged = ConcurrentHashMap.newKeySet();
         return (phase, p99Micros) -> {
             if (logged.add(phase)) {
                 LOG.debug("{}", phase);
             }
-            update(lane, title, phase, p99Micros);
+            update(slotId, title, phase, p99Micros);
         };
     }
 
-    /** Until the result is closed, this thread's log entries carry the name of the trial in that lane. */
-    public synchronized MDC.MDCCloseable tagLog(int lane) {
-        return DiagnosticLog.inTrial(requireNonNull(running.get(lane)).name());
+    /** Until the result is closed, this thread's log entries carry the name of the trial in that slot. */
+    public synchronized MDC.MDCCloseable tagLog(int slotId) {
+        return DiagnosticLog.inTrial(requireNonNull(running.get(slotId)).name());
     }
 
-    public synchronized void ended(int lane, Trial trial) {
+    public synchronized void ended(int slotId, Trial trial) {
         String reasons = trial.reasons().isEmpty() ? "" : ": " + String.join("; ", trial.reasons());
-        try (var tag = tagLog(lane)) {
+        try (var tag = tagLog(slotId)) {
             LOG.atLevel(trial.status() == Status.VALID ? Level.INFO : Level.WARN)
                     .log("{}, stored as number {}{}", trial.status().word(), trial.sequence(), reasons);
         }
-        Running done = requireNonNull(running.remove(lane));
+        Running done = requireNonNull(running.remove(slotId));
         if (trial.status() != Status.FAILED) {
             ended++;
             overheadNanos += System.nanoTime() - done.startedNanos() - done.plannedNanos();
@@ -106,8 +106,8 @@ public final class ProgressReporter implements AutoCloseable {
     }
 
     /** With several trials under way, the line follows the oldest. */
-    private synchronized void update(int lane, String title, TrialPhase phase, @Nullable Long p99Micros) {
-        if (running.keySet().iterator().next() != lane) {
+    private synchronized void update(int slotId, String title, TrialPhase phase, @Nullable Long p99Micros) {
+        if (running.keySet().iterator().next() != slotId) {
             return;
         }
         String line = title + (running.size() > 1 ? " and " + (running.size() - 1) + " more" : "") + "  " + phase
@@ -128,6 +128,6 @@ public final class ProgressReporter implements AutoCloseable {
                         Math.max(0, trial.startedNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
                 .summaryStatistics();
         long waiting = searching ? 0 : waitingNanos + (queued - started) * overhead;
-        return Duration.ofNanos(Math.max(remaining.getMax(), (remaining.getSum() + waiting) / lanes));
+        return Duration.ofNanos(Math.max(remaining.getMax(), (remaining.getSum() + waiting) / parallelism));
     }
 }

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Collectors;
 
 /**
  * Every cell, every repetition. Each round has all the cells in a seeded order of its own, so that a machine's drift
@@ -22,7 +21,7 @@ import java.util.stream.Collectors;
 public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource {
     @Override
     public List<PendingTrial> first() {
-        Map<String, List<Trial>> earlier = stored.stream().collect(Collectors.groupingBy(Trial::origin));
+        Map<String, List<Trial>> earlier = groupBy(stored, Trial::origin);
         List<PendingTrial> pending = new ArrayList<>();
         for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
             for (Cell cell : round(repetition)) {

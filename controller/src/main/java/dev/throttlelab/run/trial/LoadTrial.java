@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.load.Schedule;
@@ -125,8 +126,7 @@ final class LoadTrial {
                     .toList();
             listener.onProgress(
                     phase,
-                    progress.stream()
-                            .flatMap(each -> Stream.ofNullable(each.p99Micros()))
+                    mapNotNull(progress, LoadProgress::p99Micros).stream()
                             .max(Long::compare)
                             .orElse(null));
             long over = System.nanoTime() - closing;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The probes of one trial, one for each replica whose counters can be read. */
 final class ProbeGroup {
-    /** A reading that misses its time by more than both of these puts the counters over another window than the load. */
+    /** If a reading is later than both of these, the counters do not cover the load's window. */
     private static final long TOLERATED_LATE_NANOS = 100_000_000;
 
     private static final double TOLERATED_LATE_SHARE = 0.02;
@@ -36,7 +36,7 @@ final class ProbeGroup {
         this.clocks = clocks;
     }
 
-    /** What the probes saw, by replica. */
+    /** What the probes measured, by replica. */
     record Results(
             List<ProbeResult> results, List<TargetTimeline> timelines, long windowNanos, List<Diagnostic> errors) {}
 
@@ -44,7 +44,7 @@ final class ProbeGroup {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
     }
 
-    /** Opens the window at a time of the first driver's. Without a length it lasts until {@link #finish}. */
+    /** Opens the window at a time on the first driver's clock. Without a length it lasts until {@link #finish}. */
     void start(long atNanos, @Nullable Long windowNanos) {
         for (ReadyTargets.Ready member : watched) {
             Replica.ProbeHandle probe = probeOf(member);

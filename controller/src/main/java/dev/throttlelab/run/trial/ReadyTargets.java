@@ -1,5 +1,7 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
@@ -27,7 +29,7 @@ record ReadyTargets(List<Ready> members) {
      * One ready replica.
      *
      * @param result null for a service that already ran
-     * @param startup its counters from its start until now; null too when it has no probe
+     * @param startup its counters from its start until now; also null when it has no probe
      */
     record Ready(
             Replica replica,
@@ -55,12 +57,10 @@ record ReadyTargets(List<Ready> members) {
     }
 
     List<TargetResult> results() {
-        return members.stream()
-                .flatMap(member -> Stream.ofNullable(member.result()))
-                .toList();
+        return mapNotNull(members, Ready::result);
     }
 
-    /** A container outlives the death of any process but its first, so only its cgroup tells of those. */
+    /** A container outlives the death of any process but its first, so only its cgroup shows such a kill. */
     void requireNoneKilled() {
         for (Ready member : members) {
             Replica.ProbeHandle probe = member.replica().probe();
@@ -70,8 +70,8 @@ record ReadyTargets(List<Ready> members) {
         }
     }
 
-    /** Takes the CPUs that keep it apart from other trials, if it has been given any. */
-    private static Ready await(Deployment deployment, Cell cell, Replica replica, @Nullable CpuSet apart) {
+    /** {@code assigned} are the CPUs that isolate the replica from parallel trials; null if it has none. */
+    private static Ready await(Deployment deployment, Cell cell, Replica replica, @Nullable CpuSet assigned) {
         Endpoint endpoint = LoadOrders.endpoint(cell, replica);
         if (cell.target() instanceof Target.Url) {
             return new Ready(replica, endpoint, null, null);
@@ -86,8 +86,10 @@ record ReadyTargets(List<Ready> members) {
         long readyNanos = System.nanoTime() - replica.startedNanos();
         Replica.ProbeHandle probe = replica.probe();
         CgroupSnapshot started = probe == null ? null : inspect(probe);
-        if (started != null && apart != null && !apart.equals(started.limits().cpuset())) {
-            throw new RuntimeFault("the target was not confined to the CPUs " + apart
+        if (started != null
+                && assigned != null
+                && !assigned.equals(started.limits().cpuset())) {
+            throw new RuntimeFault("the target was not confined to the CPUs " + assigned
                     + ", so trials would disturb each other; run without --parallel");
         }
         Counters startup = started == null ? null : started.counters();

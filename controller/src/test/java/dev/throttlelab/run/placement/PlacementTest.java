@@ -40,7 +40,7 @@ class PlacementTest {
                 "limits: [{cpus: [0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3, 3.25, 3.5, 3.75, 4, 4.25, 4.5]}, {cpuset: 0}, {cpuset: 2-3}]");
         CorePlacement placement = new CorePlacement(CORES, waiting, 16);
 
-        assertThat(placement.lanes()).isEqualTo(16);
+        assertThat(placement.parallelism()).isEqualTo(16);
         assertThat(busyShare(placement, waiting, running -> {
                     assertThat(running.stream()
                                     .flatMap(trial -> Stream.concat(
@@ -76,7 +76,7 @@ class PlacementTest {
         CorePlacement placement = new CorePlacement(CORES, queue("limits: {cpus: [1, 14]}"), 32);
 
         assertThat(placement.coresPerReplica()).isEqualTo(8);
-        assertThat(placement.lanes()).isEqualTo(7);
+        assertThat(placement.parallelism()).isEqualTo(7);
     }
 
     @Test
@@ -86,7 +86,7 @@ class PlacementTest {
                 .cells();
         CorePlacement placement = new CorePlacement(CORES, cells, 64);
 
-        assertThat(placement.lanes()).isEqualTo(16);
+        assertThat(placement.parallelism()).isEqualTo(16);
         assertThat(placement.choose(cells, List.of(), 0).orElseThrow().slot().driverCpus())
                 .hasToString("1-3,65-67");
     }
@@ -124,7 +124,7 @@ class PlacementTest {
         double now = 0;
         double busy = 0;
         while (!waiting.isEmpty() || !running.isEmpty()) {
-            Optional<Placement.Choice> choice = waiting.isEmpty() || running.size() == placement.lanes()
+            Optional<Placement.Choice> choice = waiting.isEmpty() || running.size() == placement.parallelism()
                     ? Optional.empty()
                     : placement.choose(
                             waiting, running.stream().map(Running::slot).toList(), 0);
@@ -138,6 +138,6 @@ class PlacementTest {
                 now = running.remove().endsAt();
             }
         }
-        return busy / (now * placement.lanes());
+        return busy / (now * placement.parallelism());
     }
 }

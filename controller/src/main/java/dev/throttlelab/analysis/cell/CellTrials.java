@@ -1,10 +1,16 @@
 package dev.throttlelab.analysis.cell;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
+
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,20 +18,42 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Whether a cell has a valid trial for every planned repetition, and if not, why. */
-public record CellStatus(Status status, List<Diagnostic> reasons) {
+/**
+ * A cell with every attempt at measuring it.
+ *
+ * @param planned the number of repetitions; 0 when there is no planned number, as in a search
+ */
+public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
+    /** Whether a cell has a valid trial for every planned repetition, and if not, why. */
+    public record CellStatus(Status status, List<Diagnostic> reasons) {}
 
-    /** Takes the number of repetitions planned, or 0 when there is no planned number, as in a search. */
-    public static CellStatus of(List<Trial> trials, int planned) {
-        Map<Integer, List<Trial>> byRepetition =
-                trials.stream().collect(Collectors.groupingBy(Trial::repetition, TreeMap::new, Collectors.toList()));
+    /** A sweep's cells in the plan's order; for a search, the values tried for each origin, lowest first. */
+    public static Stream<CellTrials> allOf(StoredRun run) {
+        Manifest manifest = run.manifest();
+        Map<String, List<Trial>> byOrigin = groupBy(run.trials(), Trial::origin);
+        Search search = manifest.search();
+        return manifest.cells().stream().flatMap(origin -> {
+            List<Trial> trials = byOrigin.getOrDefault(origin.id(), List.of());
+            return search == null
+                    ? Stream.of(new CellTrials(origin, trials, manifest.repetitions()))
+                    : searched(search.dimension().key(), trials);
+        });
+    }
+
+    private static Stream<CellTrials> searched(String key, List<Trial> trials) {
+        return groupBy(trials, trial -> trial.cell().id()).values().stream()
+                .map(attempts -> new CellTrials(attempts.get(0).cell(), attempts, 0))
+                .sorted(Comparator.comparingDouble(
+                        each -> each.cell.params().get(key) instanceof Number value ? value.doubleValue() : 0));
+    }
+
+    public CellStatus status() {
         List<Trial> exhausted = new ArrayList<>();
         List<Trial> awaitingRetry = new ArrayList<>();
         int valid = 0;
-        for (List<Trial> attempts : byRepetition.values()) {
+        for (List<Trial> attempts : new TreeMap<>(groupBy(trials, Trial::repetition)).values()) {
             Trial last = Collections.max(attempts, Comparator.comparingInt(Trial::attempt));
             if (!Measurements.valid(attempts).isEmpty()) {
                 valid++;
