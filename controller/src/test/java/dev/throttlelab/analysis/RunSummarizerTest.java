@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
@@ -37,21 +38,24 @@ class RunSummarizerTest {
                 first.tail(),
                 null);
         CellSummary cell = CellSummarizer.of(
-                fast.cell(),
-                List.of(new Trial(
-                        1,
-                        1,
+                new CellTrials(
                         fast.cell(),
-                        "all",
-                        Trial.Purpose.SWEEP,
-                        0,
-                        1,
-                        fast.startedAt(),
-                        0,
-                        Status.VALID,
-                        List.of(),
-                        both)),
-                List.of());
+                        List.of(new Trial(
+                                1,
+                                1,
+                                fast.cell(),
+                                "all",
+                                Trial.Purpose.SWEEP,
+                                0,
+                                1,
+                                fast.startedAt(),
+                                0,
+                                Status.VALID,
+                                List.of(),
+                                both)),
+                        0),
+                List.of(),
+                null);
 
         assertThat(cell.requests().scheduled()).isEqualTo(10_000);
         assertThat(cell.driver().agents()).isEqualTo(2);

@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one cell's figures from its trials. Only valid trials are used. */
@@ -48,12 +49,20 @@ public final class CellSummarizer {
 
     private CellSummarizer() {}
 
-    /** For a cell with no planned number of repetitions, as in a search. */
-    public static CellSummary of(StoredCell cell, List<Trial> trials, List<Goal> goals) {
-        return of(new CellTrials(cell, trials, 0), goals, Map.of());
+    public static CellSummary of(CellTrials attempts, List<Goal> goals, CellSummary.@Nullable Prediction prediction) {
+        return of(attempts, goals, prediction, TrialLatencies::bySecond);
     }
 
-    static CellSummary of(CellTrials attempts, List<Goal> goals, Map<String, CellSummary.Prediction> predictions) {
+    /** One trial's summary, whose intervals are not to be used. It skips decoding each second, the largest cost. */
+    public static CellSummary withoutIntervals(Trial trial, List<Goal> goals) {
+        return of(new CellTrials(trial.cell(), List.of(trial), 0), goals, null, measured -> List.of());
+    }
+
+    private static CellSummary of(
+            CellTrials attempts,
+            List<Goal> goals,
+            CellSummary.@Nullable Prediction prediction,
+            Function<Measurement, List<Latencies>> bySecond) {
         StoredCell cell = attempts.cell();
         CellTrials.CellStatus status = attempts.status();
         boolean complete = status.status() == Status.VALID;
@@ -63,8 +72,7 @@ public final class CellSummarizer {
         boolean simulated = Measurements.drivers(valid).stream()
                 .anyMatch(driver -> driver.transport().equals(Manifest.MODEL));
         Latencies latencies = TrialLatencies.measured(valid);
-        List<List<Latencies>> seconds =
-                valid.stream().map(TrialLatencies::bySecond).toList();
+        List<List<Latencies>> seconds = valid.stream().map(bySecond).toList();
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid);
         LabResult lab = medianLab(valid);
@@ -111,7 +119,7 @@ public final class CellSummarizer {
                 goalResults,
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
-                predictions.get(cell.id()));
+                prediction);
     }
 
     /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */

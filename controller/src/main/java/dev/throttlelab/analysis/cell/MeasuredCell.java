@@ -29,7 +29,10 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
         List<Goal> goals =
                 run.manifest().goals().stream().map(GoalParser::parse).toList();
         return CellTrials.allOf(run)
-                .map(cell -> new MeasuredCell(CellSummarizer.of(cell, goals, predictions), cell.trials()))
+                .map(each -> new MeasuredCell(
+                        CellSummarizer.of(
+                                each, goals, predictions.get(each.cell().id())),
+                        each.trials()))
                 .toList();
     }
 }

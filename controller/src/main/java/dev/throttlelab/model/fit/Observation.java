@@ -14,7 +14,6 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
-import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.StoredCell;
@@ -35,53 +34,10 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
             if (isUsable(trial)) {
                 Measurement measured = requireNonNull(trial.measured());
                 all.add(new Observation(
-                        cellOf(trial.cell()),
-                        trial,
-                        measured,
-                        CellSummarizer.of(trial.cell(), List.of(withoutSeconds(trial, measured)), goals)));
+                        cellOf(trial.cell()), trial, measured, CellSummarizer.withoutIntervals(trial, goals)));
             }
         }
         return all;
-    }
-
-    /** Only intervals need the histogram of each second, and decoding those is most of what a summary costs. */
-    private static Trial withoutSeconds(Trial trial, Measurement measured) {
-        List<DriverResult> drivers = measured.drivers().stream()
-                .map(driver -> new DriverResult(
-                        driver.node(),
-                        driver.clock(),
-                        driver.requests(),
-                        List.of(),
-                        driver.lag(),
-                        driver.okInWindow(),
-                        driver.resent(),
-                        driver.connectionsOpened(),
-                        driver.cpuNanos(),
-                        driver.exhausted(),
-                        driver.eventLoops(),
-                        driver.transport()))
-                .toList();
-        return new Trial(
-                trial.format(),
-                trial.sequence(),
-                trial.cell(),
-                trial.origin(),
-                trial.purpose(),
-                trial.repetition(),
-                trial.attempt(),
-                trial.startedAt(),
-                trial.elapsedMillis(),
-                trial.status(),
-                trial.diagnostics(),
-                new Measurement(
-                        measured.seed(),
-                        measured.windowNanos(),
-                        measured.timeoutNanos(),
-                        drivers,
-                        measured.targets(),
-                        measured.probes(),
-                        measured.tail(),
-                        null));
     }
 
     public static boolean isUsable(Trial trial) {

@@ -2,6 +2,7 @@ package dev.throttlelab.run.tail;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
@@ -211,6 +212,6 @@ final class SimulatedService {
                 seed, seconds * 1000L * MS, TIMEOUT, List.of(driver), List.of(), List.of(probe), tail, null);
         StoredCell cell = new StoredCell("all", Map.of(), Map.of());
         Trial trial = new Trial(1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, "", 0, Status.VALID, List.of(), measured);
-        return CellSummarizer.of(cell, List.of(trial), List.of());
+        return CellSummarizer.of(new CellTrials(cell, List.of(trial), 0), List.of(), null);
     }
 }
