@@ -20,13 +20,12 @@ import java.util.stream.Stream;
 
 /** Finds the run that {@code --baseline} names, before anything starts. */
 final class BaselineFinder {
-    private static final String LATEST = "latest";
 
     private BaselineFinder() {}
 
     /** {@code latest} is the newest run of this plan in {@code parent} with every cell valid, or failing that, some cell. */
     static Optional<Path> find(String option, Path parent, String planName, Console console) {
-        if (!option.equals(LATEST)) {
+        if (!option.equals("latest")) {
             RunFolder named = RunFolder.open(Path.of(option));
             var unused = named.manifest();
             return Optional.of(named.path());

@@ -46,7 +46,7 @@ final class RuntimeFactory {
             return new UrlRuntime(session, url.container() == null ? null : docker(session));
         }
         if (kind == RuntimeKind.AUTO && target instanceof Target.Command) {
-            return local(session);
+            return open(session, RuntimeKind.LOCAL, plan.cluster());
         }
         return kind == RuntimeKind.AUTO && target instanceof Target.Image
                 ? docker(session)
@@ -56,7 +56,7 @@ final class RuntimeFactory {
     TargetRuntime open(Session session, RuntimeKind kind, ClusterSettings cluster) {
         return switch (kind) {
             case DOCKER -> docker(session);
-            case LOCAL -> local(session);
+            case LOCAL -> named(kind, () -> new LocalRuntime(session));
             case KUBERNETES -> named(kind, () -> KubernetesRuntime.connect(session, cluster, namespace, agentImage));
             case AUTO -> dockerOrLocal(session);
         };
@@ -66,16 +66,12 @@ final class RuntimeFactory {
         return named(RuntimeKind.DOCKER, () -> new DockerRuntime(session, agentImage));
     }
 
-    private static TargetRuntime local(Session session) {
-        return named(RuntimeKind.LOCAL, () -> new LocalRuntime(session));
-    }
-
     private TargetRuntime dockerOrLocal(Session session) {
         try {
             return docker(session);
         } catch (RuntimeFault noDocker) {
             try {
-                return local(session);
+                return open(session, RuntimeKind.LOCAL, ClusterSettings.DEFAULT);
             } catch (RuntimeFault noLocal) {
                 throw new RuntimeFault(
                         "No runtime can set a CPU limit here; either of these would do.\n" + noDocker.reason() + "\n"

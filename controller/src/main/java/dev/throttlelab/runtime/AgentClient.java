@@ -141,7 +141,6 @@ public final class AgentClient implements AutoCloseable {
         return lost;
     }
 
-    /** Whether it can serve another trial. */
     public boolean answers() {
         askUnlessLost(Route.CLOCK);
         return !lost;

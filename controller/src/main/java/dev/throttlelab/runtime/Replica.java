@@ -2,9 +2,9 @@ package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Target;
+import java.net.MalformedURLException;
 import java.net.URI;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.net.URL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,26 +21,19 @@ public record Replica(
         long startedNanos,
         @Nullable String node,
         @Nullable String imageDigest) {
-    private static final Pattern AUTHORITY = Pattern.compile("(?:.*@)?(\\[.*]|[^:]+):?([0-9]+)?");
 
     /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
-        URI uri = URI.create(url.url().value());
-        int defaultPort = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
-        // Not getHost(), which is null for a name with an underscore, as Compose gives them.
-        Matcher authority = AUTHORITY.matcher(uri.getRawAuthority());
-        if (!authority.matches()) {
-            throw new RuntimeFault(url.url() + " names no host");
+        try {
+            // Unlike a URI, a URL has a host when the name holds an underscore, as Compose's names do.
+            URL origin = URI.create(url.url().value()).toURL();
+            int port = origin.getPort() < 0 ? origin.getDefaultPort() : origin.getPort();
+            return new Replica(origin.getHost(), port, probe, System.nanoTime(), null, null);
+        } catch (MalformedURLException e) {
+            throw new RuntimeFault(url.url() + " names no host", e);
         }
-        return new Replica(
-                authority.group(1),
-                authority.group(2) == null ? defaultPort : Integer.parseInt(authority.group(2)),
-                probe,
-                System.nanoTime(),
-                null,
-                null);
     }
 
     /** The agent on the target's kernel, and how it finds the target's cgroup. */
-    public record ProbeHandle(AgentClient agent, CgroupLocator watch) {}
+    public record ProbeHandle(AgentClient agent, CgroupLocator cgroup) {}
 }

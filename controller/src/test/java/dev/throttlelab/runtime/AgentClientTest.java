@@ -24,7 +24,7 @@ class AgentClientTest {
     private final AtomicInteger mostWaiting = new AtomicInteger();
 
     @Test
-    void aSlowDriverIsCalledWhileItRehearsesButOneCallAtATime() {
+    void aSlowDriverIsCalledWhileItWarmsUpButOneCallAtATime() {
         Vertx vertx = EventLoops.start(1);
         try (Session session = new Session(notice -> {})) {
             int port = vertx.createHttpServer()
@@ -45,7 +45,7 @@ class AgentClientTest {
         }
     }
 
-    /** The rehearsal lasts until some other calls have been answered, each of them slowly. */
+    /** The warm-up lasts until some other calls have been answered, each of them slowly. */
     private void answer(Vertx vertx, HttpServerRequest request) {
         Runnable end = () -> request.response().end(Protocol.write(Route.Nothing.NOTHING));
         if (request.path().equals(Route.JIT_WARMUP.path())) {

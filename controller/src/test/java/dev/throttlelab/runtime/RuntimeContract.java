@@ -140,7 +140,7 @@ public abstract class RuntimeContract {
     }
 
     @Test
-    void aSweepLeavesALiveRunAlone() {
+    void removingOrphansLeavesALiveRunAlone() {
         Cell cell = cell("{target: {burn: 1ms}, load: {rate: 1}}");
         try (Deployment deployment = runtime.deploy(cell, Slot.ANYWHERE)) {
             assertThat(deployment.startTargets()).hasSize(1);
@@ -190,7 +190,7 @@ public abstract class RuntimeContract {
                 List<CgroupLimits> each = replicas.stream()
                         .map(Replica::probe)
                         .map(probe -> probe.agent()
-                                .call(Route.INSPECT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT)
+                                .call(Route.INSPECT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT)
                                 .limits())
                         .toList();
                 assertThat(each).containsExactly(each.get(0), each.get(0));

@@ -41,7 +41,7 @@ public final class RunningService implements AutoCloseable {
                     new ReadinessCheck(Endpoint.plain(replica.host(), replica.port()), null),
                     System.nanoTime(),
                     Duration.ofMinutes(3));
-            limited = moveDown(replica.probe().watch());
+            limited = moveDown(replica.probe().cgroup());
         } catch (IOException | RuntimeException e) {
             close();
             throw e;

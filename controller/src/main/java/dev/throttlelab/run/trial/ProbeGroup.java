@@ -51,7 +51,7 @@ final class ProbeGroup {
             probe.agent()
                     .call(
                             Route.PROBE_START,
-                            new ProbeOrder(probe.watch(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos),
+                            new ProbeOrder(probe.cgroup(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos),
                             AgentClient.QUICK_CALL_TIMEOUT);
         }
     }
@@ -60,7 +60,7 @@ final class ProbeGroup {
     Results finish(Supplier<List<ContextSwitches>> ownSwitches) {
         List<ProbeReport> reports = watched.stream()
                 .map(ProbeGroup::probeOf)
-                .map(probe -> probe.agent().call(Route.PROBE_REPORT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT))
+                .map(probe -> probe.agent().call(Route.PROBE_REPORT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT))
                 .toList();
         List<ContextSwitches> switches = ownSwitches.get();
 

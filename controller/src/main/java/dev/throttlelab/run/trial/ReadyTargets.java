@@ -48,7 +48,7 @@ record ReadyTargets(List<Ready> members) {
                         cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null)));
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
-                .forEach(probe -> probe.agent().warmUp(probe.watch()));
+                .forEach(probe -> probe.agent().warmUp(probe.cgroup()));
         return new ReadyTargets(List.copyOf(members));
     }
 
@@ -110,6 +110,6 @@ record ReadyTargets(List<Ready> members) {
     }
 
     private static CgroupSnapshot inspect(Replica.ProbeHandle probe) {
-        return probe.agent().call(Route.INSPECT, probe.watch(), AgentClient.QUICK_CALL_TIMEOUT);
+        return probe.agent().call(Route.INSPECT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT);
     }
 }

@@ -15,13 +15,11 @@ import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.runtime.Session;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Starts control agents beside the targets' kernel, each lane on a private network. An agent sees the engine's
@@ -31,28 +29,23 @@ final class DockerAgents {
     private static final ExposedPort CONTROL = ExposedPort.tcp(AgentLaunch.PORT);
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
-    private final DockerEngine engine;
-    private final RunResources resources;
-    private final Session session;
-    private final Supplier<String> image;
+    private final DockerRuntime docker;
     private final Map<Integer, String> networks = new ConcurrentHashMap<>();
 
-    DockerAgents(DockerEngine engine, RunResources resources, Session session, Supplier<String> image) {
-        this.engine = engine;
-        this.resources = resources;
-        this.session = session;
-        this.image = image;
+    DockerAgents(DockerRuntime docker) {
+        this.docker = docker;
     }
 
     /** A lane has a network of its own, so that services of trials that run at once can have the same names. */
     String network(int lane) {
         return networks.computeIfAbsent(lane, key -> {
-            String name = resources.nextName("network");
-            engine.run(
+            String name = docker.resources.nextName("network");
+            Map<String, String> labels = docker.resources.labels("network");
+            docker.engine.call(
                     "create a network",
-                    docker -> docker.createNetworkCmd()
+                    client -> client.createNetworkCmd()
                             .withName(name)
-                            .withLabels(resources.labels("network"))
+                            .withLabels(labels)
                             .exec());
             return name;
         });
@@ -61,13 +54,14 @@ final class DockerAgents {
     /** Starts an agent whose peers are on its lane's network or, if {@code localPeers}, on the controller's machine. */
     AgentPool.Started start(int lane, boolean localPeers) {
         // Whatever removed the previous agent may have removed its network too.
-        networks.computeIfPresent(lane, (key, name) -> engine.hasNetwork(name) ? name : null);
+        networks.computeIfPresent(lane, (key, name) -> docker.engine.hasNetwork(name) ? name : null);
         String network = network(lane);
-        ManagedContainer container = new ManagedContainer(engine, resources, RunResources.AGENT, "the driver");
+        ManagedContainer container =
+                new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, "the driver");
         try {
-            container.create(image.get(), network, (create, host) -> {
+            container.create(docker.images.id(docker.agentImage()), network, (create, host) -> {
                 create.withCmd(AgentLaunch.control().inImage(AgentLaunch.PORT))
-                        .withEnv(Protocol.TOKEN_VARIABLE + "=" + session.token())
+                        .withEnv(Protocol.TOKEN_VARIABLE + "=" + docker.session.token())
                         .withExposedPorts(CONTROL);
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
                         .withPidMode("host")
@@ -80,10 +74,10 @@ final class DockerAgents {
             awaitListening(container);
             Endpoint onNetwork = Endpoint.plain(ManagedContainer.address(started, network), AgentLaunch.PORT);
             Function<Endpoint, AgentClient> client =
-                    control -> session.agent("the driver", control, localPeers ? control : onNetwork, null);
+                    control -> docker.session.agent("the driver", control, localPeers ? control : onNetwork, null);
             Ports.Binding[] published =
                     started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
-            if (engine.mayBeLocal() && published != null && published.length > 0) {
+            if (docker.engine.mayBeLocal() && published != null && published.length > 0) {
                 AgentClient direct =
                         client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
                 if (direct.answers()) {
@@ -91,7 +85,7 @@ final class DockerAgents {
                 }
                 direct.close();
             }
-            ExecTunnel tunnel = new ExecTunnel(engine, container.name());
+            ExecTunnel tunnel = new ExecTunnel(docker.engine, container.name());
             return new AgentPool.Started(client.apply(tunnel.endpoint()), () -> {
                 tunnel.close();
                 container.close();

@@ -44,12 +44,12 @@ final class DockerDeployment implements Deployment {
     private final List<ManagedContainer> containers = new ArrayList<>();
     private final List<ManagedContainer> targets = new ArrayList<>();
 
-    DockerDeployment(DockerRuntime docker, Cell cell, Slot slot, List<AgentClient> drivers, String network) {
+    DockerDeployment(DockerRuntime docker, Cell cell, Slot slot) {
         this.docker = docker;
         this.cell = cell;
         this.slot = slot;
-        this.drivers = drivers;
-        this.network = network;
+        this.drivers = docker.drivers.take(slot.lane(), cell.load().agents());
+        this.network = docker.agents.network(slot.lane());
     }
 
     @Override
@@ -120,11 +120,10 @@ final class DockerDeployment implements Deployment {
         container.create(imageId, network, (create, host) -> {
             limit(host, cell.limits(), slot.cpusOf(cell.limits(), replica));
             if (image == null) {
-                configure(
-                        create,
-                        AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT),
-                        AgentLaunch.targetEnvironment(
-                                docker.session.token(), drivers.get(0).peer()));
+                List<String> command =
+                        AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT);
+                Endpoint driver = drivers.get(0).peer();
+                configure(create, command, AgentLaunch.targetEnvironment(docker.session.token(), driver));
                 host.withCapDrop(Capability.ALL);
             } else {
                 configure(create, image.command(), SecretText.values(image.env()));

@@ -7,7 +7,6 @@ import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.Info;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.log.CallLog;
-import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.net.URI;
@@ -18,11 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +43,8 @@ final class DockerEngine implements AutoCloseable {
     private final DockerClient client;
     private final URI host;
     private final Info info;
-    private final ExecutorService calls = Executors.newCachedThreadPool(DaemonThreads.named("docker-call"));
+    private final ExecutorService calls =
+            Executors.newCachedThreadPool(BasicThreadFactory.builder().daemon().build());
 
     /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. */
     DockerEngine() {
@@ -124,13 +124,6 @@ final class DockerEngine implements AutoCloseable {
         }
     }
 
-    void run(String what, Consumer<DockerClient> command) {
-        call(what, docker -> {
-            command.accept(docker);
-            return true;
-        });
-    }
-
     /** Makes a call whose subject may not exist. */
     <T> Optional<T> find(String what, Function<DockerClient, T> command) {
         return call(what, docker -> {
@@ -147,7 +140,7 @@ final class DockerEngine implements AutoCloseable {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (true) {
             try {
-                run("answer a ping", docker -> docker.pingCmd().exec());
+                call("answer a ping", docker -> docker.pingCmd().exec());
                 return work.get();
             } catch (RuntimeFault e) {
                 if (System.nanoTime() > deadline) {

@@ -36,9 +36,9 @@ public final class DockerRuntime implements TargetRuntime {
     final DockerEngine engine;
     final Images images;
     final RunResources resources;
-    final AgentPool drivers;
-    private final DockerAgents launcher;
-    private final AgentPool probes;
+    final DockerAgents agents = new DockerAgents(this);
+    final AgentPool drivers = new AgentPool(lane -> agents.start(lane, false));
+    private final AgentPool probes = new AgentPool(lane -> agents.start(lane, true));
     private final boolean buildsAgentImage;
     private @Nullable String agentImage;
 
@@ -50,9 +50,6 @@ public final class DockerRuntime implements TargetRuntime {
         this.engine = new DockerEngine();
         this.images = new Images(engine, session);
         this.resources = new RunResources(engine, session);
-        this.launcher = new DockerAgents(engine, resources, session, () -> images.id(agentImage()));
-        this.drivers = new AgentPool(lane -> launcher.start(lane, false));
-        this.probes = new AgentPool(lane -> launcher.start(lane, true));
     }
 
     @Override
@@ -158,8 +155,7 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return engine.retryThroughRestart(() -> new DockerDeployment(
-                this, cell, slot, drivers.take(slot.lane(), cell.load().agents()), launcher.network(slot.lane())));
+        return engine.retryThroughRestart(() -> new DockerDeployment(this, cell, slot));
     }
 
     @Override

@@ -5,7 +5,6 @@ import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.StreamType;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -34,7 +33,9 @@ final class ExecTunnel implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot listen on loopback: " + e.getMessage(), e);
         }
-        DaemonThreads.named("docker-tunnel").newThread(this::accept).start();
+        Thread acceptor = new Thread(this::accept, "docker-tunnel");
+        acceptor.setDaemon(true);
+        acceptor.start();
     }
 
     Endpoint endpoint() {

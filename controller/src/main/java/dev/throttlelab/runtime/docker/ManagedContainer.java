@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** One container of a run. The engine reports its exit, so watching it costs nothing during a measurement. */
 final class ManagedContainer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ManagedContainer.class);
+    private static final LogConfig LOG_ROTATION =
+            new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "20m", "max-file", "2"));
     private static final int LOG_LINES = 200;
     private static final int SIGTERM_EXIT_CODE = 128 + 15;
 
@@ -68,22 +70,20 @@ final class ManagedContainer implements AutoCloseable {
     }
 
     void create(String image, String network, BiConsumer<CreateContainerCmd, HostConfig> configure) {
-        engine.run("create " + displayName, docker -> {
-            HostConfig host = HostConfig.newHostConfig()
-                    .withNetworkMode(network)
-                    .withLogConfig(
-                            new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "20m", "max-file", "2")));
+        engine.call("create " + displayName, docker -> {
+            HostConfig host =
+                    HostConfig.newHostConfig().withNetworkMode(network).withLogConfig(LOG_ROTATION);
             CreateContainerCmd create = docker.createContainerCmd(image)
                     .withName(name)
                     .withHostConfig(host)
                     .withLabels(resources.labels(role));
             configure.accept(create, host);
-            create.exec();
+            return create.exec();
         });
     }
 
     void join(String network) {
-        engine.run(
+        engine.call(
                 "connect " + displayName + " to the network " + network,
                 docker -> docker.connectToNetworkCmd()
                         .withContainerId(name)
@@ -93,7 +93,7 @@ final class ManagedContainer implements AutoCloseable {
 
     /** Starts it, and returns its state. */
     InspectContainerResponse start() {
-        engine.run(
+        engine.call(
                 "start " + displayName, docker -> docker.startContainerCmd(name).exec());
         startedNanos = System.nanoTime();
         engine.client().waitContainerCmd(name).exec(watcher);
@@ -106,7 +106,7 @@ final class ManagedContainer implements AutoCloseable {
 
     /** The engine writes the cgroup before it answers. To it, a quota of 0 means unchanged and -1 means none. */
     void setQuota(Limits limits) {
-        engine.run(
+        engine.call(
                 "change the CPU limit of " + displayName,
                 docker -> docker.updateContainerCmd(name)
                         .withCpuPeriod(limits.periodMicros())
@@ -115,9 +115,8 @@ final class ManagedContainer implements AutoCloseable {
     }
 
     static String address(InspectContainerResponse container, String network) {
-        return requireNonNull(
-                requireNonNull(container.getNetworkSettings().getNetworks().get(network))
-                        .getIpAddress());
+        var networks = container.getNetworkSettings().getNetworks();
+        return requireNonNull(requireNonNull(networks.get(network)).getIpAddress());
     }
 
     void checkAlive() {

@@ -1,8 +1,6 @@
 package dev.throttlelab.runtime.kubernetes;
 
 import dev.throttlelab.runtime.Interruption;
-import dev.throttlelab.runtime.Session;
-import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
@@ -24,12 +22,12 @@ final class AgentJob implements AutoCloseable {
     private final long createdNanos = System.nanoTime();
 
     /** Starts it, and waits until it answers. */
-    AgentJob(ApiServer api, PodWatch watch, Session session, PodDefinition definition, String displayName) {
+    AgentJob(ApiServer api, ManagedPod pod) {
         this.api = api;
-        Pod spec = definition.pod();
-        checkAdmission(spec, displayName);
-        pod = new ManagedPod(api, watch, session, definition, displayName);
+        this.pod = pod;
+        Pod spec = pod.spec();
         try {
+            pod.checkAdmission();
             job = pod.create(new JobBuilder()
                     .withMetadata(spec.getMetadata())
                     .withNewSpec()
@@ -47,8 +45,9 @@ final class AgentJob implements AutoCloseable {
                     .build());
             long checkedNanos = System.nanoTime();
             while (!pod.connectIfUp()) {
+                // A Job whose pod is refused just keeps trying; a dry run gets the reason.
                 if (!pod.exists() && System.nanoTime() - checkedNanos > ADMISSION_RECHECK.toNanos()) {
-                    checkAdmission(spec, displayName);
+                    pod.checkAdmission();
                     checkedNanos = System.nanoTime();
                 }
                 Interruption.sleep(ManagedPod.POLL_INTERVAL);
@@ -82,13 +81,5 @@ final class AgentJob implements AutoCloseable {
     @Override
     public void close() {
         pod.close();
-    }
-
-    /** A Job whose pod is refused just keeps trying; a dry run of that pod gets the reason at once. */
-    private void checkAdmission(Pod spec, String displayName) {
-        Pod admitted = api.call(
-                "create " + displayName,
-                client -> client.resource(spec).dryRun().create());
-        AdmissionCheck.check(spec, admitted);
     }
 }

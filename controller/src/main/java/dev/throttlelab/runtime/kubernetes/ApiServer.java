@@ -19,7 +19,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.util.Base64;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,16 +105,9 @@ final class ApiServer implements AutoCloseable {
         return new RuntimeFault("cannot " + what + ": " + reason + remedyFor(reason), failure);
     }
 
-    void run(String what, Consumer<KubernetesClient> call) {
-        var unused = call(what, api -> {
-            call.accept(api);
-            return true;
-        });
-    }
-
     /** Merges the fields that {@code changes} sets into an object or its subresource. */
     void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, HasMetadata changes) {
-        run(
+        call(
                 what,
                 client -> target.apply(client)
                         .patch(

@@ -86,7 +86,7 @@ final class ClusterResources {
 
     /** Deletes a Job or pod with all that it owns, without waiting. It need not exist. */
     static void remove(ApiServer api, HasMetadata resource) {
-        api.run(
+        api.call(
                 "remove " + resource.getMetadata().getName(),
                 client -> client.resource(resource)
                         .withPropagationPolicy(DeletionPropagation.BACKGROUND)

@@ -15,7 +15,6 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.UnsupportedSettings;
-import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,12 +34,12 @@ final class KubernetesDeployment implements Deployment {
     private final List<ManagedPod> targets = new ArrayList<>();
     private Limits limits;
 
-    KubernetesDeployment(KubernetesRuntime kubernetes, Cell cell, Slot slot, List<AgentJob> drivers) {
+    KubernetesDeployment(KubernetesRuntime kubernetes, Cell cell, Slot slot) {
         this.kubernetes = kubernetes;
         this.cell = cell;
         this.slot = slot;
         this.limits = cell.limits();
-        this.drivers = drivers;
+        this.drivers = kubernetes.drivers.take(slot, cell.load().agents());
         drivers.forEach(driver -> driver.extend(lifetime(cell)));
     }
 
@@ -59,10 +58,10 @@ final class KubernetesDeployment implements Deployment {
             ObjectMeta metadata =
                     ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.next(ClusterResources.TARGET));
             String node = slot.nodes().isEmpty() ? null : slot.nodes().get(replica);
-            PodDefinition definition = specs.target(metadata, cell, node, driverNodes, firstDriver, lifetime(cell));
-            ManagedPod target = kubernetes.newPod(definition, "the target");
+            ManagedPod target = kubernetes.newPod(
+                    specs.target(metadata, cell, node, driverNodes, firstDriver, lifetime(cell)), "the target");
             targets.add(target);
-            target.create(definition.pod());
+            target.create(target.spec());
         }
         ManagedPod.awaitAll(targets);
         return targets.stream().map(target -> target.replica(PodSpecs.portOf(cell.target())));

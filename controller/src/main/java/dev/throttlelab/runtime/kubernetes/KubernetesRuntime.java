@@ -39,16 +39,11 @@ public final class KubernetesRuntime implements TargetRuntime {
         this.api = api;
         this.agentImage = agentImage;
         this.resources = new ClusterResources(session.id());
-        this.drivers = new DriverJobs(avoid -> new AgentJob(
-                api,
-                watch(),
-                session,
-                podSpecs().agent(resources.next("driver"), cluster.driverNodeSelector(), avoid),
-                "the driver"));
+        this.drivers = new DriverJobs(avoid -> startAgent("driver", cluster.driverNodeSelector(), avoid));
     }
 
     /**
-     * Connects with the usual kubeconfig, or inside a pod with its service account. Throws {@link RuntimeFault}, saying
+     * Connects with the default kubeconfig, or inside a pod with its service account. Throws {@link RuntimeFault}, saying
      * what to do, when there is no cluster.
      *
      * @param namespace null for the context's
@@ -99,8 +94,7 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return new KubernetesDeployment(
-                this, cell, slot, drivers.take(slot, cell.load().agents()));
+        return new KubernetesDeployment(this, cell, slot);
     }
 
     @Override
@@ -130,8 +124,12 @@ public final class KubernetesRuntime implements TargetRuntime {
         return new PodSpecs(cluster, agentImage, session.token());
     }
 
-    ManagedPod newPod(PodDefinition definition, String who) {
-        return new ManagedPod(api, watch(), session, definition, who);
+    ManagedPod newPod(PodDefinition definition, String displayName) {
+        return new ManagedPod(api, watch(), session, definition, displayName);
+    }
+
+    private AgentJob startAgent(String role, Map<String, String> nodeSelector, List<String> avoid) {
+        return new AgentJob(api, newPod(podSpecs().agent(resources.next(role), nodeSelector, avoid), "the " + role));
     }
 
     private synchronized PodWatch watch() {
@@ -144,8 +142,7 @@ public final class KubernetesRuntime implements TargetRuntime {
     /** Asks an agent on a node for targets, since drivers may be on other kinds of node. */
     private synchronized RuntimeInfo info() {
         if (info == null) {
-            PodDefinition definition = podSpecs().agent(resources.next("inspector"), cluster.nodeSelector(), List.of());
-            try (AgentJob inspector = new AgentJob(api, watch(), session, definition, "the agent")) {
+            try (AgentJob inspector = startAgent("inspector", cluster.nodeSelector(), List.of())) {
                 ManagedPod pod = inspector.pod();
                 info = new RuntimeInfo(
                         pod.agent().machine(), describe(), Map.of(podSpecs().agentImage(), pod.agentDigest()), nodes());

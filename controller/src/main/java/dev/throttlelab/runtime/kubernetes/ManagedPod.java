@@ -59,6 +59,18 @@ final class ManagedPod implements AutoCloseable {
         watch.subscribe(name(), this::update);
     }
 
+    Pod spec() {
+        return definition.pod();
+    }
+
+    /** Creates the pod as a dry run, and throws if the cluster would refuse or falsify it. */
+    void checkAdmission() {
+        Pod admitted = api.call(
+                "create " + displayName,
+                client -> client.resource(spec()).dryRun().create());
+        AdmissionCheck.check(spec(), admitted);
+    }
+
     /** Creates the pod, or a Job that creates it, and then the Secret, which that pod or Job owns. */
     <T extends HasMetadata> T create(T podOrJob) {
         request = podOrJob;
@@ -66,11 +78,11 @@ final class ManagedPod implements AutoCloseable {
                 "create " + displayName, client -> client.resource(podOrJob).create());
         if (created instanceof Pod pod) {
             state.compareAndSet(null, new PodState(pod, false));
-            AdmissionCheck.check(definition.pod(), pod);
+            AdmissionCheck.check(spec(), pod);
         }
         Secret secret = definition.secret();
         secret.setMetadata(ClusterResources.ownedBy(created, secret.getMetadata()));
-        api.run(
+        api.call(
                 "create the secret of " + displayName,
                 client -> client.resource(secret).create());
         return created;
@@ -130,7 +142,6 @@ final class ManagedPod implements AutoCloseable {
         }
     }
 
-    /** Whether its pod has been made. */
     boolean exists() {
         return state.get() != null;
     }
@@ -142,14 +153,11 @@ final class ManagedPod implements AutoCloseable {
         }
     }
 
-    /** Its control agent, once it is up. */
     AgentClient agent() {
         return requireNonNull(agent);
     }
 
-    /** The target in it, once it is up. */
     Replica replica(int port) {
-
         return new Replica(
                 agent().peer().host(),
                 port,
@@ -159,7 +167,6 @@ final class ManagedPod implements AutoCloseable {
                 current().imageDigest(PodSpecs.TARGET));
     }
 
-    /** The digest of its agent's image, once it is up. */
     String agentDigest() {
         return current().imageDigest(PodSpecs.AGENT);
     }
@@ -244,7 +251,8 @@ final class ManagedPod implements AutoCloseable {
     }
 
     private void update(PodState next) {
-        if (next.targetRuns() && !(exists() && current().targetRuns())) {
+        PodState before = state.get();
+        if (next.targetRuns() && (before == null || !before.targetRuns())) {
             runningNanos = System.nanoTime();
         }
         state.set(next);
@@ -255,6 +263,6 @@ final class ManagedPod implements AutoCloseable {
     }
 
     private String name() {
-        return definition.pod().getMetadata().getName();
+        return spec().getMetadata().getName();
     }
 }

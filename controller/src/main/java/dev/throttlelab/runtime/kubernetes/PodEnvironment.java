@@ -1,14 +1,12 @@
 package dev.throttlelab.runtime.kubernetes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fabric8.kubernetes.api.model.EnvVar;
-import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.EnvVarSource;
+import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +26,11 @@ final class PodEnvironment {
         List<EnvVar> references = new ArrayList<>();
         new TreeMap<>(variables).forEach((name, value) -> {
             String key = Integer.toString(data.size());
-            data.put(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8)));
-            references.add(new EnvVarBuilder()
-                    .withName(name)
-                    .withNewValueFrom()
+            data.put(key, value);
+            EnvVarSource source = new EnvVarSourceBuilder()
                     .withNewSecretKeyRef(key, pod.getName(), false)
-                    .endValueFrom()
-                    .build());
+                    .build();
+            references.add(new EnvVar(name, null, source));
         });
         return references;
     }
@@ -46,7 +42,7 @@ final class PodEnvironment {
                 .withLabels(pod.getLabels())
                 .endMetadata()
                 .withImmutable(true)
-                .withData(data)
+                .withStringData(data)
                 .build();
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.DaemonThreads;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
@@ -61,7 +60,8 @@ final class ChildProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot start " + name + ": " + e.getMessage(), e);
         }
-        this.reader = DaemonThreads.named("child-output").newThread(this::read);
+        this.reader = new Thread(this::read, "child-output");
+        reader.setDaemon(true);
         reader.start();
         LOG.debug("started {} as process {}", name, process.pid());
     }

@@ -10,11 +10,9 @@ import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
-import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.UnsupportedSettings;
 import java.io.IOException;
@@ -30,9 +28,7 @@ import java.util.stream.Stream;
 
 /** One trial's processes. Each is placed and limited while it is paused, so it never runs unlimited. */
 final class LocalDeployment implements Deployment {
-    private final Session session;
-    private final CgroupFactory cgroups;
-    private final AgentPool agents;
+    private final LocalRuntime local;
     private final Cell cell;
     private final Slot slot;
     private final List<AgentClient> drivers;
@@ -41,14 +37,12 @@ final class LocalDeployment implements Deployment {
     private final Map<ChildProcess, Cgroup> running = new LinkedHashMap<>();
     private Limits limits;
 
-    LocalDeployment(Session session, CgroupFactory cgroups, AgentPool agents, Cell cell, Slot slot) {
-        this.session = session;
-        this.cgroups = cgroups;
-        this.agents = agents;
+    LocalDeployment(LocalRuntime local, Cell cell, Slot slot) {
+        this.local = local;
         this.cell = cell;
         this.slot = slot;
         this.limits = cell.limits();
-        this.drivers = agents.take(slot.lane(), cell.load().agents());
+        this.drivers = local.agents.take(slot.lane(), cell.load().agents());
     }
 
     @Override
@@ -84,13 +78,13 @@ final class LocalDeployment implements Deployment {
 
     @Override
     public void close() {
-        agents.dropLost(slot.lane());
+        local.agents.dropLost(slot.lane());
         children.forEach(ChildProcess::close);
         for (TargetCgroup targetCgroup : targetCgroups) {
             try {
                 targetCgroup.close();
             } catch (RuntimeFault e) {
-                session.notice("Warning: " + e.reason());
+                local.session.notice("Warning: " + e.reason());
             }
         }
     }
@@ -98,10 +92,10 @@ final class LocalDeployment implements Deployment {
     private Replica start(int replica) {
         String name = CgroupFactory.nextName();
         int port = port();
-        ChildProcess child = launch(cgroups.launchPrefix(name), port);
+        ChildProcess child = launch(local.cgroups.launchPrefix(name), port);
         children.add(child);
         long pid = child.awaitPaused();
-        TargetCgroup targetCgroup = cgroups.moveIntoNew(name, pid);
+        TargetCgroup targetCgroup = local.cgroups.moveIntoNew(name, pid);
         targetCgroups.add(targetCgroup);
         targetCgroup.limit(limits, slot.cpusOf(limits, replica));
         CgroupLocator cgroup = CgroupLocator.process(pid);
@@ -122,7 +116,7 @@ final class LocalDeployment implements Deployment {
             return new ChildProcess("the target", launchPrefix, command.command(), configure, false);
         }
         return ChildProcess.agent(
-                "the target", launchPrefix, AgentLaunch.of(cell.target()).orElseThrow(), port, session.token());
+                "the target", launchPrefix, AgentLaunch.of(cell.target()).orElseThrow(), port, local.session.token());
     }
 
     /** A free port. If another process held it, the load would measure that process in place of the target. */

@@ -23,9 +23,9 @@ import java.util.function.Consumer;
 public final class LocalRuntime implements TargetRuntime {
     public static final String NAME = "local";
 
-    private final Session session;
-    private final CgroupFactory cgroups;
-    private final AgentPool agents;
+    final Session session;
+    final CgroupFactory cgroups;
+    final AgentPool agents;
     private final Machine machine = Host.describe();
 
     /** Throws {@link RuntimeFault}, saying what to enable, where this user cannot set a CPU limit. */
@@ -89,7 +89,7 @@ public final class LocalRuntime implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return new LocalDeployment(session, cgroups, agents, cell, slot);
+        return new LocalDeployment(this, cell, slot);
     }
 
     @Override

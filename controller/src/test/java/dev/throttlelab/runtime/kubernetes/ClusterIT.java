@@ -50,7 +50,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 class ClusterIT {
     private static final String LOAD = "\nload: {rate: 10, duration: 2s, warmup: 0s}\n";
     private static final String BUILT_IN = "target: {burn: 1ms}" + LOAD;
-    private static final TrialListener NOBODY = (phase, p99) -> {};
+    private static final TrialListener NO_LISTENER = (phase, p99) -> {};
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private TestNamespace restricted;
@@ -92,7 +92,7 @@ class ClusterIT {
     }
 
     @Test
-    void aSweepRemovesTheJobOfADeadController() {
+    void theJobOfADeadControllerIsRemovedAsAnOrphan() {
         OwnerProcess self = OwnerProcess.self();
         Job job = restricted
                 .admin()
@@ -138,7 +138,7 @@ class ClusterIT {
         assertThat(failure(runtime, plan)).contains("violates PodSecurity", "set target.user");
         try (TestNamespace privileged = new TestNamespace("privileged");
                 KubernetesRuntime there = privileged.runtime(session, ClusterSettings.DEFAULT)) {
-            assertMeasuredUnderHalfACpu(run(there, plan, NOBODY));
+            assertMeasuredUnderHalfACpu(run(there, plan, NO_LISTENER));
         }
     }
 
@@ -305,7 +305,7 @@ class ClusterIT {
     }
 
     private static String failure(KubernetesRuntime on, String plan) {
-        return reasons(run(on, plan, NOBODY));
+        return reasons(run(on, plan, NO_LISTENER));
     }
 
     private static String reasons(TrialOutcome outcome) {

@@ -17,10 +17,8 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Toleration;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,9 +51,7 @@ class PodSpecsTest {
         assertThat(SampleObjects.json(definition.pod()))
                 .contains("PASSWORD")
                 .doesNotContain(SampleObjects.SECRET, TOKEN);
-        assertThat(definition.secret().getData().values().stream()
-                        .map(value -> new String(Base64.getDecoder().decode(value), StandardCharsets.UTF_8)))
-                .containsExactly(SampleObjects.SECRET, TOKEN);
+        assertThat(definition.secret().getStringData().values()).containsExactly(SampleObjects.SECRET, TOKEN);
     }
 
     @Test

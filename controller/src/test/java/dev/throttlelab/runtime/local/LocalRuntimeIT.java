@@ -63,7 +63,7 @@ class LocalRuntimeIT extends RuntimeContract {
     }
 
     @Test
-    void aCommandStartsInsideItsCgroupAndItsLastWordsKeepNoSecret() {
+    void aCommandStartsInsideItsCgroupAndItsLastLinesKeepNoSecret() {
         assertThat(failure("""
                 target:
                   command: [sh, -c, 'grep -o -m1 throttlelab- /proc/self/cgroup; echo "key $KEY"; exit 7']

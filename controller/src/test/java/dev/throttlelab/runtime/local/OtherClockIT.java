@@ -100,7 +100,7 @@ class OtherClockIT {
                                                                 new Replica.ProbeHandle(
                                                                         far,
                                                                         replica.probe()
-                                                                                .watch()),
+                                                                                .cgroup()),
                                                                 replica.startedNanos(),
                                                                 null,
                                                                 null))))));
