@@ -153,9 +153,9 @@ public abstract class RuntimeContract {
 
     @Test
     void theQuotaOfEveryReplicaChangesInPlace() {
-        assertThat(limitsAfter("{}", "{cpus: 0.8}", "{cpus: 0.25}", "{cpus: 1.5}"))
+        assertThat(limitsAfter("{}", "{cpus: 0.4}", "{cpus: 0.25}", "{cpus: 0.5}"))
                 .extracting(CgroupLimits::quotaMicros, CgroupLimits::periodMicros)
-                .containsExactly(tuple(80_000L, 100_000L), tuple(25_000L, 100_000L), tuple(150_000L, 100_000L));
+                .containsExactly(tuple(40_000L, 100_000L), tuple(25_000L, 100_000L), tuple(50_000L, 100_000L));
     }
 
     @Test
