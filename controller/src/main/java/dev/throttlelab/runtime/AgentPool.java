@@ -16,7 +16,7 @@ public final class AgentPool implements AutoCloseable {
         }
     }
 
-    private record Key(int lane, int index) {}
+    private record Key(int slotId, int index) {}
 
     private final Map<Key, Started> agents = new ConcurrentHashMap<>();
     private final IntFunction<Started> start;
@@ -25,27 +25,27 @@ public final class AgentPool implements AutoCloseable {
         this.start = start;
     }
 
-    /** Returns that many answering agents of a lane, starting any that are missing. One thread uses a lane at a time. */
-    public List<AgentClient> take(int lane, int count) {
+    /** Returns that many answering agents of a slot, starting any that are missing. One thread uses a slot at a time. */
+    public List<AgentClient> take(int slotId, int count) {
         return IntStream.range(0, count)
-                .mapToObj(index -> take(new Key(lane, index)))
+                .mapToObj(index -> take(new Key(slotId, index)))
                 .toList();
     }
 
     private AgentClient take(Key key) {
         Started agent = agents.get(key);
         if (agent == null || !agent.client().answers()) {
-            dropLost(key.lane());
-            agent = start.apply(key.lane());
+            dropLost(key.slotId());
+            agent = start.apply(key.slotId());
             agents.put(key, agent);
         }
         return agent.client();
     }
 
-    /** Removes the lost agents of a lane now, since one that is only stalled could wake and send again. */
-    public void dropLost(int lane) {
+    /** Removes the lost agents of a slot now, since one that is only stalled could wake and send again. */
+    public void dropLost(int slotId) {
         agents.forEach((key, agent) -> {
-            if (key.lane() == lane && agent.client().isLost() && agents.remove(key, agent)) {
+            if (key.slotId() == slotId && agent.client().isLost() && agents.remove(key, agent)) {
                 agent.remove();
             }
         });

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one trial runs.
  *
- * @param lane from 0; trials that run at once have different lanes, and a lane's agents serve one trial after another
+ * @param id from 0; trials that run at once have different ids, and a slot's agents serve one trial after another
  * @param targetCpus for each replica; empty to leave the targets where their limits put them
  * @param driverCpus null for any
  * @param nodes the node for each replica; empty to leave it to the cluster
  */
 public record Slot(
-        int lane, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus, List<String> nodes) {
+        int id, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus, List<String> nodes) {
     public static final Slot ANYWHERE = new Slot(0, List.of(), null, List.of());
 
     /** The CPUs that a replica is confined to: those that its cell names, or else this slot's. */

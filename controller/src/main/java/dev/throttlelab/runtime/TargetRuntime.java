@@ -4,7 +4,7 @@ import dev.throttlelab.plan.Cell;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs targets under limits. Deployments of different lanes may be used from different threads at once. */
+/** Runs targets under limits. Deployments of different slots may be used from different threads at once. */
 public interface TargetRuntime extends AutoCloseable {
     /** As {@code --runtime} names it. */
     String name();

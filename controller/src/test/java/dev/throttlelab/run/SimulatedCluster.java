@@ -97,7 +97,7 @@ public final class SimulatedCluster implements TargetRuntime {
                 .await();
         Endpoint endpoint = Endpoint.plain("127.0.0.1", server.actualPort());
         agents = new AgentPool(
-                lane -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
+                slotId -> new AgentPool.Started(session.agent("the driver", endpoint, endpoint, "drivers"), () -> {}));
     }
 
     public RunResult run(Plan plan, Path out, int parallel, PrintWriter err) {
@@ -167,7 +167,7 @@ public final class SimulatedCluster implements TargetRuntime {
                         cell.limits().periodMicros()),
                 this::repliesUnder);
         boolean fails = failing.test(staged.incrementAndGet());
-        List<AgentClient> drivers = agents.take(slot.lane(), 1);
+        List<AgentClient> drivers = agents.take(slot.id(), 1);
         return new Deployment() {
             @Override
             public List<AgentClient> drivers() {

@@ -54,7 +54,7 @@ public record LoadOrder(
         }
     }
 
-    /** What a variable is drawn from: {@code choices}, or if there are none, the whole numbers in a closed range. */
+    /** What a variable is drawn from: {@code choices}, or if there are none, the integers in a closed range. */
     public record Values(long first, long last, List<String> choices) {
         /** The value that 64 random bits select. */
         public String pick(long bits) {

@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * Starts control agents beside the targets' kernel, each lane on a private network. An agent sees the engine's
+ * Starts control agents beside the targets' kernel, each slot on a private network. An agent sees the engine's
  * processes and cgroups, read-only, as a user with no capabilities.
  */
 final class DockerAgents {
@@ -36,9 +36,9 @@ final class DockerAgents {
         this.docker = docker;
     }
 
-    /** A lane has a network of its own, so that services of trials that run at once can have the same names. */
-    String network(int lane) {
-        return networks.computeIfAbsent(lane, key -> {
+    /** A slot has a network of its own, so that services of trials that run at once can have the same names. */
+    String network(int slotId) {
+        return networks.computeIfAbsent(slotId, key -> {
             String name = docker.resources.nextName("network");
             Map<String, String> labels = docker.resources.labels("network");
             docker.engine.call(
@@ -51,11 +51,11 @@ final class DockerAgents {
         });
     }
 
-    /** Starts an agent whose peers are on its lane's network or, if {@code localPeers}, on the controller's machine. */
-    AgentPool.Started start(int lane, boolean localPeers) {
+    /** Starts an agent whose peers are on its slot's network or, if {@code localPeers}, on the controller's machine. */
+    AgentPool.Started start(int slotId, boolean localPeers) {
         // Whatever removed the previous agent may have removed its network too.
-        networks.computeIfPresent(lane, (key, name) -> docker.engine.hasNetwork(name) ? name : null);
-        String network = network(lane);
+        networks.computeIfPresent(slotId, (key, name) -> docker.engine.hasNetwork(name) ? name : null);
+        String network = network(slotId);
         ManagedContainer container =
                 new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, "the driver");
         try {

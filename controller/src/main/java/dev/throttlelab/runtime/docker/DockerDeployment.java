@@ -48,8 +48,8 @@ final class DockerDeployment implements Deployment {
         this.docker = docker;
         this.cell = cell;
         this.slot = slot;
-        this.drivers = docker.drivers.take(slot.lane(), cell.load().agents());
-        this.network = docker.agents.network(slot.lane());
+        this.drivers = docker.drivers.take(slot.id(), cell.load().agents());
+        this.network = docker.agents.network(slot.id());
     }
 
     @Override
@@ -89,7 +89,7 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public void close() {
-        docker.drivers.dropLost(slot.lane());
+        docker.drivers.dropLost(slot.id());
         for (int i = containers.size() - 1; i >= 0; i--) {
             containers.get(i).close();
         }

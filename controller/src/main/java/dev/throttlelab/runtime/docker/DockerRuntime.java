@@ -37,8 +37,8 @@ public final class DockerRuntime implements TargetRuntime {
     final Images images;
     final RunResources resources;
     final DockerAgents agents = new DockerAgents(this);
-    final AgentPool drivers = new AgentPool(lane -> agents.start(lane, false));
-    private final AgentPool probes = new AgentPool(lane -> agents.start(lane, true));
+    final AgentPool drivers = new AgentPool(slotId -> agents.start(slotId, false));
+    private final AgentPool probes = new AgentPool(slotId -> agents.start(slotId, true));
     private final boolean buildsAgentImage;
     private @Nullable String agentImage;
 

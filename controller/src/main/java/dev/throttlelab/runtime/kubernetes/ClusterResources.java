@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The names, labels and owners of what a run makes, and the removal of whole runs. A driver's Job owns its lane's
+ * The names, labels and owners of what a run makes, and the removal of whole runs. A driver's Job owns its slot's
  * targets, and each Job or pod owns its Secret, so removing the Jobs removes everything.
  */
 final class ClusterResources {

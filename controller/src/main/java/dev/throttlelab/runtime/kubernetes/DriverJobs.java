@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** The drivers of every lane, each a Job that serves one trial after another. One thread uses a lane at a time. */
+/** The drivers of every slot, each a Job that serves one trial after another. One thread uses a slot at a time. */
 final class DriverJobs implements AutoCloseable {
     /** A driver, and the nodes that it was asked to keep off. */
-    private record Placed(int lane, AgentJob job, List<String> avoided) {}
+    private record Placed(int slotId, AgentJob job, List<String> avoided) {}
 
     private final Map<AgentClient, Placed> placed = new ConcurrentHashMap<>();
     private final Map<Integer, List<String>> targetNodes = new ConcurrentHashMap<>();
@@ -27,21 +27,21 @@ final class DriverJobs implements AutoCloseable {
 
     /** A slot's drivers. One on a node meant for a target is replaced, unless it was already asked to avoid that node. */
     List<AgentJob> take(Slot slot, int count) {
-        targetNodes.put(slot.lane(), slot.nodes());
+        targetNodes.put(slot.id(), slot.nodes());
         placed.forEach((client, driver) -> {
-            if (driver.lane() == slot.lane()
+            if (driver.slotId() == slot.id()
                     && slot.nodes().contains(client.node())
                     && !driver.avoided().contains(client.node())) {
                 driver.job().close();
             }
         });
-        return pool.take(slot.lane(), count).stream()
+        return pool.take(slot.id(), count).stream()
                 .map(client -> requireNonNull(placed.get(client)).job())
                 .toList();
     }
 
-    void dropLost(int lane) {
-        pool.dropLost(lane);
+    void dropLost(int slotId) {
+        pool.dropLost(slotId);
     }
 
     @Override
@@ -51,11 +51,11 @@ final class DriverJobs implements AutoCloseable {
         pool.close();
     }
 
-    private AgentPool.Started start(int lane) {
-        List<String> avoid = targetNodes.getOrDefault(lane, List.of());
+    private AgentPool.Started start(int slotId) {
+        List<String> avoid = targetNodes.getOrDefault(slotId, List.of());
         AgentJob job = start.apply(avoid);
         AgentClient client = job.pod().agent();
-        placed.put(client, new Placed(lane, job, avoid));
+        placed.put(client, new Placed(slotId, job, avoid));
         return new AgentPool.Started(client, () -> {
             placed.remove(client);
             job.close();

@@ -101,7 +101,7 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public void close() {
-        kubernetes.drivers.dropLost(slot.lane());
+        kubernetes.drivers.dropLost(slot.id());
         targets.forEach(ManagedPod::remove);
         targets.forEach(ManagedPod::close);
     }

@@ -12,7 +12,7 @@ public final class LocalAgents {
     private LocalAgents() {}
 
     public static AgentPool pool(Session session) {
-        return new AgentPool(lane -> start(session));
+        return new AgentPool(slotId -> start(session));
     }
 
     private static AgentPool.Started start(Session session) {

@@ -42,7 +42,7 @@ final class LocalDeployment implements Deployment {
         this.cell = cell;
         this.slot = slot;
         this.limits = cell.limits();
-        this.drivers = local.agents.take(slot.lane(), cell.load().agents());
+        this.drivers = local.agents.take(slot.id(), cell.load().agents());
     }
 
     @Override
@@ -78,7 +78,7 @@ final class LocalDeployment implements Deployment {
 
     @Override
     public void close() {
-        local.agents.dropLost(slot.lane());
+        local.agents.dropLost(slot.id());
         children.forEach(ChildProcess::close);
         for (TargetCgroup targetCgroup : targetCgroups) {
             try {

@@ -75,7 +75,7 @@ public final class UrlRuntime implements TargetRuntime {
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
         Target.Url url = (Target.Url) cell.target();
-        List<AgentClient> drivers = agents.take(slot.lane(), cell.load().agents());
+        List<AgentClient> drivers = agents.take(slot.id(), cell.load().agents());
         return new Deployment() {
             @Override
             public List<AgentClient> drivers() {
@@ -104,7 +104,7 @@ public final class UrlRuntime implements TargetRuntime {
 
             @Override
             public void close() {
-                agents.dropLost(slot.lane());
+                agents.dropLost(slot.id());
             }
         };
     }
