@@ -32,7 +32,6 @@ final class CsvFormat {
             .build();
     private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@＝＋－＠]");
     private static final List<String> CELL_FIELDS = List.of(
-            "id",
             "params",
             "status",
             "trials",
@@ -55,8 +54,8 @@ final class CsvFormat {
     static String render(Summary summary) {
         List<ObjectNode> rows = new ArrayList<>();
         for (CellSummary cell : summary.cells()) {
-            JsonNode all = Json.MAPPER.valueToTree(cell);
-            ObjectNode row = Json.MAPPER.createObjectNode();
+            JsonNode all = tree(cell);
+            ObjectNode row = row(cell.id());
             CELL_FIELDS.forEach(field -> row.set(field, all.get(field)));
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
@@ -68,46 +67,40 @@ final class CsvFormat {
     static String render(Comparison comparison) {
         List<ObjectNode> rows = new ArrayList<>();
         for (Comparison.CellVerdict cell : comparison.cells()) {
-            ObjectNode row = Json.MAPPER.valueToTree(cell);
+            ObjectNode row = tree(cell);
             row.remove("figures");
-            cell.figures()
-                    .forEach(figure -> row.set(
-                            figure.name(),
-                            Json.MAPPER.<ObjectNode>valueToTree(figure).without("name")));
+            for (Comparison.Figure figure : cell.figures()) {
+                row.set(figure.name(), tree(figure).without("name"));
+            }
             rows.add(row);
         }
-        comparison
-                .unmeasured()
-                .forEach(id ->
-                        rows.add(Json.MAPPER.createObjectNode().put("id", id).put("verdict", "unmeasured")));
+        comparison.unmeasured().forEach(id -> rows.add(row(id).put("verdict", "unmeasured")));
         return table(rows);
     }
 
-    /** A row for each value, since runs and cells come and go. */
+    /** A row for each value, since not every run has every cell. */
     static String render(History history) {
         List<ObjectNode> rows = new ArrayList<>();
         for (History.Trend trend : history.cells()) {
             for (History.Series series : trend.series()) {
+                Map<Integer, String> shifts = new HashMap<>();
+                series.shifts().forEach(shift -> shifts.putIfAbsent(shift.run(), shift.drift() ? "drift" : "step"));
                 for (History.Point point : series.points()) {
-                    ObjectNode row = Json.MAPPER
-                            .createObjectNode()
-                            .put("id", trend.id())
-                            .put("plan", trend.plan())
-                            .put("figure", series.figure())
-                            .put("value", point.value())
-                            .put(
-                                    "shift",
-                                    series.shifts().stream()
-                                            .filter(shift -> shift.run() == point.run())
-                                            .map(shift -> shift.drift() ? "drift" : "step")
-                                            .findFirst()
-                                            .orElse(""));
-                    rows.add(row.setAll(
-                            Json.MAPPER.<ObjectNode>valueToTree(history.runs().get(point.run()))));
+                    ObjectNode row = row(trend.id()).put("plan", trend.plan()).put("figure", series.figure());
+                    row.put("value", point.value()).put("shift", shifts.getOrDefault(point.run(), ""));
+                    rows.add(row.setAll(tree(history.runs().get(point.run()))));
                 }
             }
         }
         return table(rows);
+    }
+
+    private static ObjectNode row(String id) {
+        return Json.MAPPER.createObjectNode().put("id", id);
+    }
+
+    private static ObjectNode tree(Object value) {
+        return Json.MAPPER.valueToTree(value);
     }
 
     private static String table(List<ObjectNode> trees) {
@@ -128,7 +121,7 @@ final class CsvFormat {
                 columnsByField.values().stream().flatMap(Set::stream).toList();
         StringWriter text = new StringWriter();
         try (SequenceWriter lines = CSV.writer().writeValues(text)) {
-            lines.write(columns.stream().map(CsvFormat::inert).toList());
+            lines.write(columns.stream().map(CsvFormat::escapeFormula).toList());
             for (Map<String, String> row : rows) {
                 lines.write(columns.stream()
                         .map(column -> row.getOrDefault(column, ""))
@@ -156,13 +149,13 @@ final class CsvFormat {
             return NumberFormats.plain(value.doubleValue());
         }
         if (value.isArray()) {
-            return inert(value.valueStream().map(JsonNode::asText).collect(Collectors.joining("; ")));
+            return escapeFormula(value.valueStream().map(JsonNode::asText).collect(Collectors.joining("; ")));
         }
-        return value.isTextual() ? inert(value.asText()) : value.asText("");
+        return value.isTextual() ? escapeFormula(value.asText()) : value.asText("");
     }
 
     /** A leading apostrophe makes a spreadsheet show text that it would otherwise run. */
-    private static String inert(String text) {
+    private static String escapeFormula(String text) {
         String line = TerminalText.line(text);
         return FORMULA.matcher(line).find() ? "'" + line : line;
     }

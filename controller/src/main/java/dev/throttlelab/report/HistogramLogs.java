@@ -23,7 +23,7 @@ import org.HdrHistogram.HistogramLogWriter;
  * request that did not succeed is recorded at the timeout.
  */
 final class HistogramLogs {
-    private static final int LONGEST_NAME = 80;
+    private static final int MAX_FILE_NAME = 80;
 
     private HistogramLogs() {}
 
@@ -44,10 +44,10 @@ final class HistogramLogs {
         return files;
     }
 
-    /** The id itself where every file system takes it; otherwise what is left of it, and a hash to keep it apart. */
+    /** The id if it is a portable file name; otherwise its safe characters, and a hash to keep the name unique. */
     private static String fileName(String id) {
         String safe = id.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9=,._-]+", "_");
-        safe = safe.substring(0, Math.min(LONGEST_NAME, safe.length()));
+        safe = safe.substring(0, Math.min(MAX_FILE_NAME, safe.length()));
         String hash = UUID.nameUUIDFromBytes(id.getBytes(UTF_8)).toString().substring(0, 8);
         return (safe.equals(id) ? id : safe + "-" + hash) + ".hlog";
     }
@@ -61,7 +61,7 @@ final class HistogramLogs {
         cells.forEach(cell -> writer.outputComment(
                 TerminalText.line(cell.id()) + ": " + cell.status().word()));
         writer.outputLegend();
-        int clock = 0;
+        int elapsed = 0;
         for (CellSummary cell : cells) {
             String tag = tagged
                     ? "Tag=" + TerminalText.line(cell.id()).replace(',', ';').replace(' ', '_') + ","
@@ -72,8 +72,8 @@ final class HistogramLogs {
                     continue;
                 }
                 for (Latencies second : TrialLatencies.bySecond(measured)) {
-                    out.print(tag + clock + ".000,1.000," + second.logFields() + "\n");
-                    clock++;
+                    out.print(tag + elapsed + ".000,1.000," + second.logFields() + "\n");
+                    elapsed++;
                 }
             }
         }

@@ -29,7 +29,7 @@ final class JsonFormat {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // JSON must escape only the first 32 controls; a terminal obeys others too.
+        // JSON escapes only the first 32 control characters, but a terminal acts on others too.
         return TerminalText.lines(text.toString()) + "\n";
     }
 

@@ -103,7 +103,7 @@ final class JunitXml {
         return cases.isEmpty() ? List.of(new Case("all", name, Result.ERROR, "no cells match", 0)) : cases;
     }
 
-    /** StAX escapes markup but writes characters that XML forbids; {@link TerminalText} spells all of those out. */
+    /** StAX escapes markup but writes characters that XML forbids; {@link TerminalText} escapes all of those. */
     private static String suite(String name, List<Case> cases) {
         List<Result> results = cases.stream().map(Case::result).toList();
         StringWriter text = new StringWriter();
@@ -122,8 +122,8 @@ final class JunitXml {
             for (Case each : cases) {
                 write(xml, each);
             }
-            xml.writeCharacters("\n");
-            xml.writeEndDocument();
+            end(xml, 1);
+            end(xml, 0);
         } catch (XMLStreamException e) {
             throw new IllegalStateException(e);
         }
@@ -144,12 +144,17 @@ final class JunitXml {
         }
         xml.writeCharacters(message);
         xml.writeEndElement();
-        xml.writeEndElement();
+        end(xml, 2);
     }
 
     private static void start(XMLStreamWriter xml, int depth, String element) throws XMLStreamException {
         xml.writeCharacters("\n" + "  ".repeat(depth));
         xml.writeStartElement(element);
+    }
+
+    private static void end(XMLStreamWriter xml, int depth) throws XMLStreamException {
+        xml.writeCharacters("\n" + "  ".repeat(depth));
+        xml.writeEndElement();
     }
 
     private static String seconds(double millis) {

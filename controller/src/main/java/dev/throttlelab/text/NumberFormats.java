@@ -35,7 +35,7 @@ public final class NumberFormats {
         return count(value) + " " + noun + (value == 1 ? "" : "s");
     }
 
-    /** A share as a percentage that reads 0% or 100% only when it is. */
+    /** A share as a percentage that is never rounded to 0% or 100%. */
     public static String percent(double share) {
         double percent = share * 100;
         if (percent > 99 && percent < 100) {
@@ -49,7 +49,7 @@ public final class NumberFormats {
                 + "%";
     }
 
-    /** Milliseconds with their unit, as seconds from ten of them. */
+    /** Milliseconds with their unit, or seconds from 10 s up. */
     public static String millis(double millis) {
         return millis >= 10_000 ? brief(millis / 1000) + " s" : brief(millis) + " ms";
     }
@@ -67,7 +67,7 @@ public final class NumberFormats {
                 .toList();
     }
 
-    /** Drops the noise that arithmetic leaves in a figure's last digits. */
+    /** Rounds to seven significant digits, which drops floating-point error. */
     public static double tidy(double value) {
         return BigDecimal.valueOf(value).round(new MathContext(7)).doubleValue();
     }

@@ -7,9 +7,9 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Users' text on its way to a terminal: what it may contain, and how much room it takes. */
+/** Makes users' text safe to print in a terminal, and measures and wraps it. */
 public final class TerminalText {
-    /** Controls, line separators, direction overrides, half characters and non-characters. */
+    /** Control characters, line separators, direction overrides, unpaired surrogates and non-characters. */
     private static final Pattern UNSAFE =
             Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069\\uFFFE\\uFFFF]");
 
@@ -25,9 +25,9 @@ public final class TerminalText {
 
     private TerminalText() {}
 
-    /** The text on one line, with each character that could move the cursor or restyle the screen spelt out. */
+    /** The text on one line, with each character that could move the cursor or restyle the screen escaped. */
     public static String line(String text) {
-        return UNSAFE.matcher(text.replace('\t', ' ')).replaceAll(TerminalText::spelt);
+        return UNSAFE.matcher(text.replace('\t', ' ')).replaceAll(TerminalText::escape);
     }
 
     /** As {@link #line}, but line breaks stay. */
@@ -36,7 +36,7 @@ public final class TerminalText {
     }
 
     /** A replacement that shows the matched character as JSON would. */
-    private static String spelt(MatchResult found) {
+    private static String escape(MatchResult found) {
         return String.format(Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0));
     }
 
@@ -45,7 +45,7 @@ public final class TerminalText {
         return text.codePoints().map(TerminalText::width).sum();
     }
 
-    /** Breaks a line into lines of at most so many columns, inside a word only where it has to. */
+    /** Breaks a line into lines of at most {@code columns}. Only a word that is too long for a line is split. */
     public static List<String> wrap(String line, int columns) {
         List<String> lines = new ArrayList<>();
         StringBuilder current = new StringBuilder();

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Lists the diagnostics of a run's cells, each once, after the cells that it is about. */
 public final class WarningMerger {
@@ -19,19 +20,19 @@ public final class WarningMerger {
 
     /** Why cells are not valid. */
     public static List<String> reasons(List<CellSummary> cells) {
-        return lines(cells, Severity.ERROR);
+        return lines(cells, each -> each.severity() == Severity.ERROR);
     }
 
     public static List<String> warnings(List<CellSummary> cells) {
-        return lines(cells, Severity.WARNING);
+        return lines(cells, each -> each.severity() == Severity.WARNING);
     }
 
-    private static List<String> lines(List<CellSummary> cells, Severity severity) {
+    public static List<String> lines(List<CellSummary> cells, Predicate<Diagnostic> which) {
         List<Diagnostic> all = new ArrayList<>();
         Map<Diagnostic, Set<String>> ids = new HashMap<>();
         for (CellSummary cell : cells) {
             for (Diagnostic each : cell.diagnostics()) {
-                if (each.severity() == severity) {
+                if (which.test(each)) {
                     all.add(each);
                     ids.computeIfAbsent(each.withoutNumbers(), key -> new LinkedHashSet<>())
                             .add(cell.id());

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A cell's latency by percentile, as far into the tail as its requests reach. */
 public record PercentileCurve(List<Point> points) {
-    private static final int STEPS_A_NINE = 12;
+    private static final int STEPS_PER_NINE = 12;
 
     /** One percentile, from 0 to below 100. */
     public record Point(double percentile, Percentile latency) {
@@ -17,7 +17,7 @@ public record PercentileCurve(List<Point> points) {
         }
     }
 
-    /** A place on a log tail axis: 1 for p90, 2 for p99, 3 for p99.9. */
+    /** The position on a logarithmic percentile axis: 1 for p90, 2 for p99, 3 for p99.9. */
     public static double nines(double percentile) {
         return Math.log10(100 / (100 - percentile));
     }
@@ -28,8 +28,8 @@ public record PercentileCurve(List<Point> points) {
         long count = latencies.count();
         List<Point> points = new ArrayList<>();
         if (count > 0) {
-            for (int step = 0; step < STEPS_A_NINE * Math.log10((double) count); step++) {
-                double percentile = 100 - 100 / Math.pow(10, (double) step / STEPS_A_NINE);
+            for (int step = 0; step < STEPS_PER_NINE * Math.log10((double) count); step++) {
+                double percentile = 100 - 100 / Math.pow(10, (double) step / STEPS_PER_NINE);
                 points.add(new Point(percentile, Percentile.of(latencies, percentile)));
             }
             points.add(new Point(100 - 100.0 / count, Percentile.of(latencies, 100)));

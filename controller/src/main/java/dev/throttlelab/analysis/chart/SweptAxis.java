@@ -19,20 +19,20 @@ import java.util.stream.Stream;
  * An axis of a run whose values are quantities, so that cells can be placed along it.
  *
  * @param name as the cells' ids have it, such as {@code cpus}
- * @param stops from the least to the greatest
+ * @param levels from the least to the greatest
  * @param logarithmic whether the values are spread more evenly by ratio than by difference
  */
-public record SweptAxis(String key, String name, List<Stop> stops, boolean logarithmic) {
+public record SweptAxis(String key, String name, List<Level> levels, boolean logarithmic) {
     private static final String LIMIT = "limits.cpus";
     private static final String NONE = "none";
 
-    /** Numbers that only name something. */
+    /** Keys whose numbers are identifiers, not quantities. */
     private static final Set<String> NOMINAL = Set.of("limits.cpuset", "load.seed", "target.port", "target.image");
 
-    /** One value of the axis. No limit at all stands a step beyond the greatest limit. */
-    public record Stop(String label, double position, boolean unlimited) {}
+    /** One value of the axis. "No limit" is placed one step beyond the greatest limit. */
+    public record Level(String label, double position, boolean unlimited) {}
 
-    /** The run's axes that have several quantities, the CPU limit first; not one that only ever changes with another. */
+    /** The numeric axes that vary independently of the others, the CPU limit first. */
     public static List<SweptAxis> of(Summary summary) {
         return summary.axes().stream()
                 .filter(key -> !NOMINAL.contains(key))
@@ -42,10 +42,10 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
                 .toList();
     }
 
-    /** The cells by their values on every other axis, such as {@code arrivals=poisson}; one group, unnamed, if there is no other. */
-    public static Map<String, List<CellSummary>> groups(Summary summary, SweptAxis... apart) {
+    /** Groups the cells by their values on the other axes, such as {@code arrivals=poisson}; the name may be empty. */
+    public static Map<String, List<CellSummary>> groups(Summary summary, SweptAxis... excluded) {
         List<String> others = summary.axes().stream()
-                .filter(key -> Stream.of(apart).noneMatch(axis -> axis.key.equals(key)))
+                .filter(key -> Stream.of(excluded).noneMatch(axis -> axis.key.equals(key)))
                 .toList();
         return summary.cells().stream()
                 .collect(Collectors.groupingBy(
@@ -57,42 +57,42 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
                         Collectors.toList()));
     }
 
-    public boolean holds(Stop stop, CellSummary cell) {
-        return stop.label.equals(text(cell, key));
+    public boolean matches(Level level, CellSummary cell) {
+        return level.label.equals(text(cell, key));
     }
 
     private static Optional<SweptAxis> along(String key, List<CellSummary> cells) {
-        List<Stop> stops = new ArrayList<>();
+        List<Level> levels = new ArrayList<>();
         boolean unlimited = false;
         for (String label :
                 cells.stream().map(cell -> text(cell, key)).distinct().toList()) {
             OptionalDouble position = quantity(key, label);
             if (position.isPresent()) {
-                stops.add(new Stop(label, position.getAsDouble(), false));
+                levels.add(new Level(label, position.getAsDouble(), false));
             } else if (label.equals(NONE)) {
                 unlimited = true;
             } else {
                 return Optional.empty();
             }
         }
-        if (stops.isEmpty() || (stops.size() == 1 && !unlimited)) {
+        if (levels.isEmpty() || (levels.size() == 1 && !unlimited)) {
             return Optional.empty();
         }
-        stops.sort(Comparator.comparingDouble(Stop::position));
-        double least = stops.get(0).position;
-        double most = stops.get(stops.size() - 1).position;
+        levels.sort(Comparator.comparingDouble(Level::position));
+        double least = levels.get(0).position;
+        double most = levels.get(levels.size() - 1).position;
         boolean logarithmic = least > 0
                 && most >= 4 * least
-                && stops.size() > 2
-                && stops.get((stops.size() - 1) / 2).position < least + (most - least) / 3.5;
+                && levels.size() > 2
+                && levels.get((levels.size() - 1) / 2).position < least + (most - least) / 3.5;
         if (unlimited) {
-            int gaps = stops.size() - 1;
+            int gaps = levels.size() - 1;
             double beyond = logarithmic
                     ? most * Math.pow(most / least, 1.0 / gaps)
                     : most + (gaps == 0 ? 1 : (most - least) / gaps);
-            stops.add(new Stop(NONE, beyond, true));
+            levels.add(new Level(NONE, beyond, true));
         }
-        return Optional.of(new SweptAxis(key, nameIn(cells.get(0), key), List.copyOf(stops), logarithmic));
+        return Optional.of(new SweptAxis(key, nameIn(cells.get(0), key), List.copyOf(levels), logarithmic));
     }
 
     private static OptionalDouble quantity(String key, String text) {
@@ -116,7 +116,7 @@ public record SweptAxis(String key, String name, List<Stop> stops, boolean logar
         return cell.settings().getOrDefault(key, String.valueOf(cell.params().get(key)));
     }
 
-    /** The longest ending of the key that the cell's id uses. */
+    /** The longest suffix of the key that the cell's id uses. */
     private static String nameIn(CellSummary cell, String key) {
         String name = key;
         while (name.contains(".") && !("," + cell.id()).contains("," + name + "=")) {

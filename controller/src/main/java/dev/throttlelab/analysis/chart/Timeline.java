@@ -39,19 +39,19 @@ public record Timeline(
             @Nullable Double throttledShare,
             @Nullable Double frozenShare) {}
 
-    /** Has at most {@code mostSteps} steps, and one more for each trial whose length is not a whole number of them. */
-    public static Timeline of(List<Trial> trials, int mostSteps) {
+    /** Has at most {@code maxSteps} steps, and one more for each trial whose length is not a whole number of them. */
+    public static Timeline of(List<Trial> trials, int maxSteps) {
         List<Measurement> valid =
                 trials.stream().flatMap(trial -> trial.valid().stream()).toList();
         int seconds = valid.stream().mapToInt(Timeline::seconds).sum();
-        int stepSeconds = Math.max(1, (seconds + mostSteps - 1) / mostSteps);
-        List<TrialSteps> stretches = new ArrayList<>();
+        int stepSeconds = Math.max(1, (seconds + maxSteps - 1) / maxSteps);
+        List<TrialSteps> all = new ArrayList<>();
         double start = 0;
         for (Measurement measured : valid) {
-            stretches.add(new TrialSteps(start, steps(measured, start, stepSeconds)));
+            all.add(new TrialSteps(start, steps(measured, start, stepSeconds)));
             start += measured.windowNanos() / SECOND;
         }
-        return new Timeline(List.copyOf(stretches), stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
+        return new Timeline(List.copyOf(all), stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
     }
 
     private static int seconds(Measurement measured) {
@@ -66,7 +66,7 @@ public record Timeline(
             int first = from;
             double length = Math.min(stepSeconds, measured.windowNanos() / SECOND - from);
 
-            // Counters move a tick at a time, so over a sliver of a second they would show a spike that never was.
+            // Counters advance once per kernel tick, so a very short step would show a false spike.
             List<ProbeResult.Second> counters = measured.probes().stream()
                     .filter(probe -> length >= 0.5)
                     .flatMap(probe -> slice(probe.seconds(), first, stepSeconds).stream())

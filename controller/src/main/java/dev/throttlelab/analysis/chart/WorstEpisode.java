@@ -9,11 +9,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stretch around a cell's slowest request. Times in it are milliseconds from its start.
+ * The interval around a cell's slowest request. Times in it are milliseconds from its start.
  *
  * @param trial the sequence number of the trial that it is from
  * @param startSeconds where in that trial's window it starts
- * @param requests by due time, never empty; one may reach outside the stretch
+ * @param requests by due time, never empty; one may reach outside the interval
  * @param freezes in order
  */
 public record WorstEpisode(

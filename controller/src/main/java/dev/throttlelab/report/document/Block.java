@@ -2,22 +2,14 @@ package dev.throttlelab.report.document;
 
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A part of a document. Layouts leave out a block that has no content, and a section whose blocks have none. */
 public sealed interface Block {
     /** Blocks under a heading. Sections nest; one that is linked to has an {@code id}. */
-    record Section(@Nullable String id, String heading, List<Block> blocks) implements Block {
-        public Section(@Nullable String id, String heading, Block... blocks) {
-            this(id, heading, List.of(blocks));
-        }
-
-        public Section(String heading, Block block) {
-            this(null, heading, block);
-        }
-    }
+    record Section(@Nullable String id, String heading, List<Block> blocks) implements Block {}
 
     /** Blocks side by side where there is room, and otherwise in sequence. */
     record Columns(List<Block> blocks) implements Block {}
@@ -25,15 +17,11 @@ public sealed interface Block {
     /** A collapsible section. Its badges stay visible while it is collapsed. */
     record Fold(String id, String heading, List<Entry> badges, boolean open, List<Block> blocks) implements Block {}
 
-    /** Detail that text and Markdown leave out. It is built on demand, since charts read every trial. */
-    record HtmlOnly(Supplier<List<Block>> blocks) implements Block {}
+    /** Detail that text and Markdown leave out. */
+    record HtmlOnly(Consumer<Content> writer) implements Block {}
 
     /** A paragraph or a bullet for each item. */
-    record Sentences(Tone tone, List<String> items) implements Block {
-        public Sentences(Tone tone, String item) {
-            this(tone, List.of(item));
-        }
-    }
+    record Sentences(Tone tone, List<String> items) implements Block {}
 
     /** How prominent sentences are. A {@code NOTE} explains the HTML page, so other layouts leave it out. */
     enum Tone {
@@ -49,7 +37,14 @@ public sealed interface Block {
     record Code(String caption, String text) implements Block {}
 
     /** Named values, in the map's order. */
-    record Pairs(Map<String, String> values) implements Block {}
+    record Pairs(Map<String, String> values) implements Block {
+        public List<Map.Entry<String, String>> measured() {
+            return values.entrySet().stream()
+                    .filter(pair -> !pair.getValue().equals(FigureFormats.MISSING))
+                    .map(Map.Entry::copyOf)
+                    .toList();
+        }
+    }
 
     /** A drawing, which only HTML can show. */
     record Chart(String caption, Drawing drawing) implements Block {}

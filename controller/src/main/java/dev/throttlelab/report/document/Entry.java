@@ -23,6 +23,10 @@ public record Entry(
         return new Entry(text, "", value, null);
     }
 
+    public static Entry number(Number value) {
+        return figure(FigureFormats.number(value), value.doubleValue());
+    }
+
     public Entry styled(String more) {
         return new Entry(text, (style + " " + more).strip(), order, link);
     }

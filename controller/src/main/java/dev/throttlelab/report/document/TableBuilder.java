@@ -1,18 +1,17 @@
 package dev.throttlelab.report.document;
 
 import dev.throttlelab.report.document.Block.Column;
-import dev.throttlelab.report.document.Block.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a table with a row for each item. A column in which no row has a value is left out. */
+/** Adds columns to a table that has a row for each item. A column in which no row has a value is left out. */
 public final class TableBuilder<T> {
     private final List<Optional<T>> items;
-    private final List<Boolean> partial;
+    private final IntPredicate partial;
     private final List<Column> columns;
     private final boolean htmlOnly;
 
@@ -22,21 +21,16 @@ public final class TableBuilder<T> {
         V get(S source);
     }
 
-    private TableBuilder(List<Optional<T>> items, List<Boolean> partial, List<Column> columns, boolean htmlOnly) {
+    TableBuilder(List<Optional<T>> items, IntPredicate partial, List<Column> columns, boolean htmlOnly) {
         this.items = items;
         this.partial = partial;
         this.columns = columns;
         this.htmlOnly = htmlOnly;
     }
 
-    public static <T> TableBuilder<T> of(List<T> items) {
-        return of(items, item -> false);
-    }
-
-    /** Every figure of an item that is {@code partial} is marked as such. */
-    public static <T> TableBuilder<T> of(List<T> items, Predicate<T> partial) {
-        List<Boolean> marks = items.stream().map(partial::test).toList();
-        return new TableBuilder<>(items.stream().map(Optional::of).toList(), marks, new ArrayList<>(), false);
+    /** Adds to the same table, marking every figure of an item that passes the test as partial. */
+    public TableBuilder<T> partialWhere(Predicate<T> test) {
+        return new TableBuilder<>(items, row -> items.get(row).filter(test).isPresent(), columns, htmlOnly);
     }
 
     /** Adds to the same table, reading from a part of each item that some may lack. */
@@ -61,7 +55,7 @@ public final class TableBuilder<T> {
     }
 
     public TableBuilder<T> number(String header, Getter<T, Number> number) {
-        from(number).figure(header, value -> Entry.figure(FigureFormats.number(value), value.doubleValue()));
+        from(number).figure(header, Entry::number);
         return this;
     }
 
@@ -75,26 +69,19 @@ public final class TableBuilder<T> {
         return add(header, true, entry);
     }
 
-    public Table build() {
-        return new Table(List.copyOf(columns), false);
-    }
-
     private TableBuilder<T> add(String header, boolean numeric, Getter<T, Entry> getter) {
         List<Optional<Entry>> found = from(getter).items;
-        Entry missing = Entry.text(numeric ? FigureFormats.MISSING : "", "");
-        List<Entry> entries = IntStream.range(0, found.size())
-                .mapToObj(i -> found.get(i)
-                        .map(entry -> numeric && partial.get(i) ? marked(entry) : entry)
-                        .orElse(missing))
-                .map(entry -> numeric ? entry.styled("number") : entry)
-                .toList();
+        List<Entry> entries = new ArrayList<>();
+        for (Optional<Entry> value : found) {
+            Entry entry = value.orElseGet(() -> Entry.text(numeric ? FigureFormats.MISSING : "", ""));
+            if (numeric && value.isPresent() && partial.test(entries.size())) {
+                entry = new Entry(entry.text() + " " + FigureFormats.PARTIAL, "partial", entry.order(), entry.link());
+            }
+            entries.add(numeric ? entry.styled("number") : entry);
+        }
         if (found.stream().anyMatch(Optional::isPresent)) {
             columns.add(new Column(header, numeric, htmlOnly, entries));
         }
         return this;
-    }
-
-    private static Entry marked(Entry entry) {
-        return new Entry(entry.text() + " " + FigureFormats.PARTIAL, "partial", entry.order(), entry.link());
     }
 }

@@ -16,6 +16,7 @@ import dev.throttlelab.report.document.Block.Section;
 import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -33,12 +34,14 @@ import org.apache.commons.io.IOUtils;
 public final class HtmlLayout {
     private static final String HOME = "dev/throttlelab/report/html/";
     private static final String D3 = "META-INF/resources/webjars/d3/7.9.0/";
-    private static final int MAX_UNFOLDED_REMARKS = 8;
     private static final MustacheFactory TEMPLATES = new DefaultMustacheFactory(HOME + "templates");
     private static final String LIBRARY = read(D3 + "dist/d3.min.js");
     private static final String STYLES = join("styles/", ".css", "theme", "page", "tables", "charts");
     private static final String SCRIPTS =
             "\"use strict\";\n" + join("scripts/", ".js", "marks", "axes", "plot", "rows", "episode", "tables", "page");
+
+    /** Warnings and problems beyond this many are collapsed. */
+    private static final int MAX_REMARKS = 8;
 
     /** Allows exactly the code above to run, and nothing to be fetched. */
     private static final String POLICY =
@@ -67,21 +70,17 @@ public final class HtmlLayout {
         } else if (block instanceof Columns columns) {
             return container("columns", columns, level, all(columns.blocks(), level));
         } else if (block instanceof HtmlOnly detail) {
-            return all(detail.blocks().get(), level);
+            Content content = new Content();
+            detail.writer().accept(content);
+            return all(content.blocks(), level);
         } else if (block instanceof Code code) {
             return fill("code", code);
         } else if (block instanceof Chart chart) {
             return fill("chart", chart, Map.of("json", ChartJson.of(chart.drawing())));
         } else if (block instanceof Sentences sentences && !sentences.items().isEmpty()) {
             return sentences(sentences.tone(), sentences.items());
-        } else if (block instanceof Pairs pairs && !pairs.values().isEmpty()) {
-            return fill(
-                    "pairs",
-                    Map.of(
-                            "pairs",
-                            pairs.values().entrySet().stream()
-                                    .map(Map.Entry::copyOf)
-                                    .toList()));
+        } else if (block instanceof Pairs pairs && !pairs.measured().isEmpty()) {
+            return fill("pairs", pairs);
         } else if (block instanceof Table table && table.columns().size() > 1) {
             List<Map<String, Object>> headers =
                     table.columns().stream().map(HtmlLayout::header).toList();
@@ -95,20 +94,10 @@ public final class HtmlLayout {
     }
 
     private static String sentences(Tone tone, List<String> items) {
-        boolean remarks = tone == Tone.WARNING || tone == Tone.PROBLEM;
-        int shown = remarks ? Math.min(items.size(), MAX_UNFOLDED_REMARKS) : items.size();
+        int count = tone == Tone.WARNING || tone == Tone.PROBLEM ? Math.min(items.size(), MAX_REMARKS) : items.size();
+        List<String> more = items.subList(count, items.size());
         String style = tone.name().toLowerCase(Locale.ROOT);
-        return fill(
-                "sentences",
-                Map.of(
-                        "style",
-                        style,
-                        "shown",
-                        items.subList(0, shown),
-                        "folded",
-                        items.subList(shown, items.size()),
-                        "folds",
-                        shown < items.size()));
+        return fill("sentences", Map.of("style", style, "shown", items.subList(0, count), "more", more));
     }
 
     private static Map<String, Object> header(Column column) {

@@ -63,7 +63,7 @@ abstract class LinearLayout {
         } else if (block instanceof Sentences sentences && sentences.tone() != Tone.NOTE) {
             return bullets(sentences.items().stream());
         } else if (block instanceof Pairs pairs) {
-            return bullets(pairs.values().entrySet().stream().map(pair -> pair.getKey() + ": " + pair.getValue()));
+            return bullets(pairs.measured().stream().map(pair -> pair.getKey() + ": " + pair.getValue()));
         } else if (block instanceof Table table) {
             List<Column> shown = table.columns().stream()
                     .filter(column -> !column.htmlOnly())

@@ -5,13 +5,8 @@ import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Code;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
 import dev.throttlelab.report.document.Drawing.Marks;
@@ -34,12 +29,11 @@ public final class AnswerSection {
         this.answer = answer;
     }
 
-    static List<Block> of(RunView run) {
-        List<Block> sections = new ArrayList<>();
-        for (Answer answer : run.summary().answers()) {
-            sections.add(new AnswerSection(run, answer).section("search-" + (sections.size() + 1)));
+    static void write(RunView run, Content out) {
+        List<Answer> answers = run.summary().answers();
+        for (int i = 0; i < answers.size(); i++) {
+            new AnswerSection(run, answers.get(i)).section("search-" + (i + 1), out);
         }
-        return sections;
     }
 
     /** What a search was for, with the values of the other axes. */
@@ -49,28 +43,26 @@ public final class AnswerSection {
         return String.join(", ", parts);
     }
 
-    private Block section(String id) {
-        List<String> explanation = answer.explanation();
-        List<Block> blocks = new ArrayList<>(List.of(new Sentences(Tone.HEADLINE, explanation)));
+    private void section(String id, Content out) {
+        String status = run.summary().predicted() ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
+        String found = answer.value() == null ? "no answer" : NumberFormats.plain(answer.value()) + ", " + status;
+        Content section = out.section(id, subject(answer) + ": " + found).say(Tone.HEADLINE, answer.explanation());
         if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
-            blocks.add(chart());
+            chart(section);
         }
         Answer.Advice advice = answer.advice();
         if (advice != null) {
-            Block kubernetes = new Code("Kubernetes", advice.kubernetes().stripTrailing());
-            blocks.add(new Columns(List.of(new Code("Docker", advice.docker()), kubernetes)));
+            section.columns()
+                    .code("Docker", advice.docker())
+                    .code("Kubernetes", advice.kubernetes().stripTrailing());
             if (advice.limitUsed() != null) {
-                blocks.add(new Sentences(
-                        Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used."));
+                section.say(Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used.");
             }
-            blocks.add(new Section("Alternatives", new Sentences(Tone.PLAIN, advice.alternatives())));
+            section.section("Alternatives").say(Tone.PLAIN, advice.alternatives());
         }
-        String status = run.summary().predicted() ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
-        String found = answer.value() == null ? "no answer" : NumberFormats.plain(answer.value()) + ", " + status;
-        return new Section(id, subject(answer) + ": " + found, blocks);
     }
 
-    private Chart chart() {
+    private void chart(Content out) {
         List<Point> curve = answer.curve().stream()
                 .map(point -> new Point(point.value(), point.latencyMs()))
                 .toList();
@@ -95,7 +87,7 @@ public final class AnswerSection {
         String miss =
                 answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());
         String caption = "The search: " + NumberFormats.count(answer.trials(), "trial") + miss;
-        return new Chart(run.caption(caption), new Plot(x, y, series, rules, "", Plot.TALL));
+        out.chart(run.caption(caption), new Plot(x, y, series, rules, "", Plot.TALL));
     }
 
     private Series measured(String label, boolean met, boolean confirmation) {

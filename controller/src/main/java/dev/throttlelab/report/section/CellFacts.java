@@ -10,11 +10,8 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.api.cgroup.Counter;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Pairs;
-import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.store.result.RequestCounts;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class CellFacts {
     private static final int MAX_THREADS = 12;
 
-    private final Map<String, Map<String, String>> lists = new LinkedHashMap<>();
+    private final Content out;
 
-    private CellFacts() {}
+    private CellFacts(Content out) {
+        this.out = out;
+    }
 
-    static List<Block> of(CellSummary cell) {
-        CellFacts facts = new CellFacts();
+    static void write(CellSummary cell, Content out) {
+        CellFacts facts = new CellFacts(out);
         facts.latency("Latency", cell.latencyMs());
         if (cell.latencyMs() != null && !cell.latencyMs().lowerBounds().isEmpty()) {
             facts.latency("Latency of successes alone", cell.okLatencyMs());
@@ -37,32 +36,27 @@ final class CellFacts {
         facts.requests(cell);
         if (cell.cpu() != null) {
             facts.cpu(cell.cpu());
-            facts.throttling(cell.cpu());
         }
         facts.threads(cell.threads());
         facts.target(cell);
         if (cell.driver() != null) {
             facts.driver(cell.driver());
         }
-        cell.goals()
-                .forEach(goal ->
-                        facts.list("Goals").put(GoalOutcomes.describe(cell, goal), goal.met() ? "met" : "not met"));
-        List<Block> blocks = new ArrayList<>();
-        facts.lists.forEach((heading, list) -> {
-            list.values().removeIf(MISSING::equals);
-            blocks.add(new Section(heading, new Pairs(list)));
-        });
-        return blocks;
+        Map<String, String> goals = facts.list("Goals");
+        cell.goals().forEach(goal -> goals.put(GoalOutcomes.describe(cell, goal), goal.met() ? "met" : "not met"));
     }
 
     private Map<String, String> list(String heading) {
-        return lists.computeIfAbsent(heading, unused -> new LinkedHashMap<>());
+        Map<String, String> list = new LinkedHashMap<>();
+        out.section(heading).pairs(list);
+        return list;
     }
 
     private void latency(String heading, @Nullable Latency latency) {
         if (latency != null) {
+            Map<String, String> list = list(heading);
             LatencyColumn.ALL.forEach(
-                    each -> list(heading).put(each.label(), each.entry(latency).text() + " ms"));
+                    each -> list.put(each.label(), each.entry(latency).text() + " ms"));
         }
     }
 
@@ -84,33 +78,21 @@ final class CellFacts {
     }
 
     private void cpu(Cpu cpu) {
-        Map<String, String> list = list("CPU");
-        list.put("Time used", amount(cpu.usageMs(), "ms"));
-        list.put("In user code", amount(cpu.figure(Counter.USER), "ms"));
-        list.put("In the kernel", amount(cpu.figure(Counter.SYSTEM), "ms"));
-        list.put("Per request", amount(cpu.perRequestMs(), "ms"));
-        list.put("Voluntary switches", number(cpu.voluntarySwitches()));
-        list.put("Involuntary switches", number(cpu.involuntarySwitches()));
-        list.put("Pressure, some tasks waiting", amount(cpu.figure(Counter.PRESSURE_SOME), "ms"));
-        list.put("Pressure, all tasks waiting", amount(cpu.figure(Counter.PRESSURE_FULL), "ms"));
-    }
-
-    private void throttling(Cpu cpu) {
-        Map<String, String> list = list("Limits and throttling");
+        Map<String, String> list = list("CPU and limits");
         list.put("Quota", cpu.quotaUs() == null ? "none" : micros(cpu.quotaUs()) + " every " + micros(cpu.periodUs()));
+        list.put("Burst allowed", micros(cpu.burstUs()));
         list.put("CPU set", requireNonNullElse(cpu.cpuset(), MISSING));
-        if (cpu.quotaUs() != null) {
-            list.put("Quota used", percent(cpu.quotaUsed()));
-            list.put("Periods throttled", partOf(cpu.nrThrottled(), cpu.nrPeriods()));
-            list.put("Throttled, summed over CPUs", amount(cpu.figure(Counter.THROTTLED), "ms"));
-        }
+        list.put("Quota used", percent(cpu.quotaUsed()));
+        list.put("CPU per request", amount(cpu.perRequestMs(), "ms"));
         list.put("Frozen", amount(cpu.frozenMs(), "ms"));
         list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
-        if (cpu.burstUs() != null && cpu.burstUs() > 0) {
-            list.put("Burst allowed", micros(cpu.burstUs()));
-            list.put("Periods that burst", number(cpu.figure(Counter.BURSTS)));
-            list.put("Burst used", amount(cpu.figure(Counter.BURST), "ms"));
+        Map<String, String> counters = list("Kernel counters");
+        for (Counter counter : Counter.values()) {
+            counters.put(
+                    counter.label(), amount(cpu.figure(counter), counter.unit() == Counter.Unit.NANOS ? "ms" : ""));
         }
+        counters.put("Voluntary switches", number(cpu.voluntarySwitches()));
+        counters.put("Involuntary switches", number(cpu.involuntarySwitches()));
     }
 
     private void threads(List<CellSummary.ThreadCpu> threads) {
@@ -127,7 +109,8 @@ final class CellFacts {
         if (startup != null) {
             list.put("Time to ready", amount(startup.readyMs(), "ms"));
             list.put("Start-up CPU", amount(startup.usageMs(), "ms"));
-            list.put("Start-up periods throttled", partOf(startup.nrThrottled(), startup.nrPeriods()));
+            list.put("Start-up periods", number(startup.nrPeriods()));
+            list.put("Start-up periods throttled", percent(startup.throttledShare()));
             list.put("Start-up throttled time", amount(startup.throttledMs(), "ms"));
         }
         Long peak = cell.peakMemoryBytes();
@@ -148,9 +131,5 @@ final class CellFacts {
 
     private static String micros(@Nullable Long micros) {
         return amount(micros == null ? null : micros / 1000.0, "ms");
-    }
-
-    private static String partOf(@Nullable Number part, @Nullable Number whole) {
-        return part == null ? MISSING : number(part) + " of " + number(whole);
     }
 }

@@ -1,6 +1,7 @@
 package dev.throttlelab.report.section;
 
 import static dev.throttlelab.report.document.FigureFormats.AT_LEAST;
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
 import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
 import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
@@ -9,10 +10,8 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.cell.WarningMerger;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.LabResult;
@@ -20,7 +19,7 @@ import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,44 +29,33 @@ final class CellsSection {
 
     private CellsSection() {}
 
-    static Block of(RunView run) {
-        List<String> warnings = new ArrayList<>(WarningMerger.warnings(run.cells()));
-        warnings.removeAll(GoalOutcomes.uncertain(run));
-        List<Block> blocks = new ArrayList<>(List.of(table(run)));
-        if (run.cells().stream().anyMatch(cell -> cell.status() != Status.VALID && cell.trials() > 0)) {
-            blocks.add(
-                    new Sentences(
-                            Tone.PLAIN,
-                            PARTIAL
-                                    + " marks a cell that is not valid as a whole: its figures rest on only some of its trials."));
+    static void write(RunView run, Content out) {
+        Content section = out.section("cells", run.caption("Cells"));
+        table(run, section);
+        if (run.anyCell(cell -> cell.status() != Status.VALID && cell.trials() > 0)) {
+            section.say(Tone.PLAIN, PARTIAL + " marks figures that rest on only some of a cell's trials.");
         }
         if (run.latencies().anyMatch(LatencyColumn.MAX::isLowerBound)) {
-            blocks.add(
-                    new Sentences(
-                            Tone.NOTE,
-                            AT_LEAST
-                                    + " marks a lower bound: it lands on a request that did not succeed, counted as the timeout."));
+            section.say(Tone.NOTE, AT_LEAST + " marks a lower bound: a request that failed counts as the timeout.");
         }
         if (run.latencies().anyMatch(latency -> (latency.p99Low() == null) != (latency.p99High() == null))) {
-            blocks.add(new Sentences(Tone.NOTE, "? marks an end of an interval that the data cannot bound."));
+            section.say(Tone.NOTE, "? marks an end of an interval that the data cannot bound.");
         }
-        blocks.add(TailSection.table(run));
-        blocks.add(
-                new Section("Not measured in full", new Sentences(Tone.PROBLEM, WarningMerger.reasons(run.cells()))));
-        blocks.add(new Section("Warnings", new Sentences(Tone.WARNING, warnings)));
-        return new Section("cells", run.caption("Cells"), blocks);
+        TailSection.table(run, section);
+        List<String> warnings = new ArrayList<>(WarningMerger.warnings(run.cells()));
+        warnings.removeAll(GoalOutcomes.uncertain(run));
+        section.section("Not measured in full").say(Tone.PROBLEM, WarningMerger.reasons(run.cells()));
+        section.section("Warnings").say(Tone.WARNING, warnings);
     }
 
-    private static Block table(RunView run) {
-        boolean judged = run.cells().stream()
-                .anyMatch(cell -> cell.status() != Status.VALID || !cell.goals().isEmpty());
-        TableBuilder<CellSummary> table = run.cellsWhere(cell -> true);
+    private static void table(RunView run, Content out) {
+        TableBuilder<CellSummary> table = run.cellTable(out, cell -> true);
+        boolean judged = run.anyCell(
+                cell -> cell.status() != Status.VALID || !cell.goals().isEmpty());
         (judged ? table : table.htmlOnly()).styledText("result", cell -> result(run, cell));
-        for (String name : labFigures(run.labs())) {
-            table.htmlOnly()
-                    .from(CellSummary::labDetail)
-                    .number(name, lab -> lab.figures().get(name));
-        }
+        TableBuilder<Map<String, Double>> lab =
+                table.htmlOnly().from(CellSummary::labDetail).from(LabResult::figures);
+        labFigures(run.labs()).forEach(name -> lab.number(name, figures -> figures.get(name)));
         TableBuilder<Latency> latency = table.from(CellSummary::latencyMs);
         latency.figure("p50\nms", LatencyColumn.P50::entry).htmlOnly().figure("p90\nms", LatencyColumn.P90::entry);
         latency.figure("p99\nms", LatencyColumn.P99::entry);
@@ -76,13 +64,10 @@ final class CellsSection {
         latency.htmlOnly().figure("max\nms", LatencyColumn.MAX::entry);
         table.from(CellSummary::cpu)
                 .figure("throttled\nperiods", CellsSection::throttled)
-                .number("CPU ms per\nrequest", Cpu::perRequestMs);
+                .number("CPU ms/\nrequest", Cpu::perRequestMs);
         table.from(cell -> cell.lab() == null ? null : cell.cpu()).number("CPU\nms", Cpu::usageMs);
-        table.from(CellSummary::requests)
-                .share("errors", CellsSection::errorShare)
-                .htmlOnly()
-                .number("requests", RequestCounts::scheduled);
-        return table.build();
+        TableBuilder<RequestCounts> requests = table.from(CellSummary::requests);
+        requests.share("errors", CellsSection::errorShare).htmlOnly().number("requests", RequestCounts::scheduled);
     }
 
     /** The cell's status if it is not valid, and otherwise whether it met its goals. */
@@ -103,28 +88,22 @@ final class CellsSection {
     /** Padded so that both the counts and the percentages line up in a terminal. */
     static @Nullable Entry throttled(Cpu cpu) {
         Double share = cpu.throttledShare();
-        if (share == null) {
-            return null;
-        }
-        String text = percent(share);
-        String counts = cpu.nrThrottled() + "/" + cpu.nrPeriods() + " ".repeat(Math.max(1, 5 - text.length()));
-        return Entry.figure(cpu.nrPeriods() == null ? text : counts + text, share);
+        String counts = cpu.nrPeriods() == null ? "" : cpu.nrThrottled() + "/" + cpu.nrPeriods() + " ";
+        return share == null ? null : Entry.figure(counts + "%4s".formatted(percent(share)), share);
     }
 
     private static @Nullable Entry interval(Latency latency) {
-        Function<@Nullable Double, String> end = bound -> bound == null ? "?" : number(bound);
-        return latency.p99Low() == null && latency.p99High() == null
-                ? null
-                : Entry.figure(end.apply(latency.p99Low()) + "–" + end.apply(latency.p99High()), latency.p99());
+        String ends = number(latency.p99Low()) + "–" + number(latency.p99High());
+        boolean unknown = latency.p99Low() == null && latency.p99High() == null;
+        return unknown ? null : Entry.figure(ends.replace(MISSING, "?"), latency.p99());
     }
 
     /** Every headline figure, then as many of the others as fit. */
-    private static List<String> labFigures(List<LabResult> labs) {
+    private static Stream<String> labFigures(List<LabResult> labs) {
         List<String> headlines =
                 labs.stream().map(LabResult::headline).distinct().toList();
         return Stream.concat(headlines.stream(), labs.stream().flatMap(lab -> lab.figures().keySet().stream()))
                 .distinct()
-                .limit(Math.max(MAX_LAB_FIGURES, headlines.size()))
-                .toList();
+                .limit(Math.max(MAX_LAB_FIGURES, headlines.size()));
     }
 }

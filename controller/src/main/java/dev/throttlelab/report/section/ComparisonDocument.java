@@ -7,13 +7,8 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.HtmlOnly;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -24,7 +19,6 @@ import dev.throttlelab.report.document.Drawing.Rule;
 import dev.throttlelab.report.document.Drawing.Scale;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
-import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.RequestLists;
 import java.util.ArrayList;
@@ -41,16 +35,14 @@ public final class ComparisonDocument {
     private record CellFigure(String cell, Figure figure) {}
 
     public static Document of(Comparison comparison) {
-        List<Block> blocks = List.of(
-                new Sentences(Tone.HEADLINE, comparison.findings()),
-                new Section("verdicts", "Verdicts", verdicts(comparison)));
-        return new Document("comparison", tally(comparison), byline(comparison), blocks);
+        Content content = new Content().say(Tone.HEADLINE, comparison.findings());
+        verdicts(comparison, content.section("verdicts", "Verdicts"));
+        return new Document("comparison", tally(comparison), byline(comparison), content.blocks());
     }
 
     /** For the report of a run whose plan has a baseline. That report's overview has the findings. */
-    static Block section(Comparison comparison) {
-        return new Section(
-                "baseline", tally(comparison) + ": " + String.join(", ", byline(comparison)), verdicts(comparison));
+    static void section(Comparison comparison, Content out) {
+        verdicts(comparison, out.section("baseline", tally(comparison) + ": " + String.join(", ", byline(comparison))));
     }
 
     private static List<String> byline(Comparison comparison) {
@@ -70,47 +62,46 @@ public final class ComparisonDocument {
         return parts.isEmpty() ? "Nothing to compare" : String.join(", ", parts);
     }
 
-    private static List<Block> verdicts(Comparison comparison) {
+    private static void verdicts(Comparison comparison, Content out) {
         List<CellFigure> rows = comparison.cells().stream()
                 .flatMap(cell -> cell.figures().stream().map(figure -> new CellFigure(cell.id(), figure)))
                 .toList();
-        List<String> differences =
-                comparison.differences().stream().map(RequestLists::readable).toList();
-        Stream<String> names = rows.stream().map(row -> row.figure().name()).distinct();
-        return List.of(
-                explanations(comparison, false),
-                table(rows),
-                new HtmlOnly(() -> List.of(explanations(comparison, true))),
-                new Columns(names.flatMap(name -> chart(name, rows, comparison.threshold()))
-                        .toList()),
-                new Section("Could not be measured", new Sentences(Tone.PROBLEM, comparison.unmeasured())),
-                new Section("Differences of plan and environment", new Sentences(Tone.PLAIN, differences)),
-                new Section("Only in the base", new Sentences(Tone.PLAIN, comparison.onlyInBase())),
-                new Section("Only in the new run", new Sentences(Tone.PLAIN, comparison.onlyInNew())));
-    }
-
-    private static Block explanations(Comparison comparison, boolean unchanged) {
-        List<String> sentences = comparison.cells().stream()
-                .filter(cell -> (cell.verdict() == Verdict.UNCHANGED) == unchanged)
-                .map(cell -> cell.id() + ": " + cell.verdict().word() + ". " + cell.explanation())
-                .toList();
-        return new Sentences(Tone.PLAIN, sentences);
-    }
-
-    private static Block table(List<CellFigure> rows) {
-        return TableBuilder.of(rows)
+        out.say(Tone.PLAIN, explanations(comparison, false))
+                .table(rows)
                 .styledText("cell", row -> Entry.text(row.cell(), "name"))
                 .from(CellFigure::figure)
                 .text("figure", figure -> FigureStyle.of(figure.name()).title())
-                .figure("base", figure -> FigureStyle.of(figure.name()).entry(figure.base(), figure.baseIsLowerBound()))
-                .figure(
-                        "new",
-                        figure ->
-                                FigureStyle.of(figure.name()).entry(figure.candidate(), figure.candidateIsLowerBound()))
+                .figure("base", figure -> value(figure, figure.base(), figure.baseIsLowerBound()))
+                .figure("new", figure -> value(figure, figure.candidate(), figure.candidateIsLowerBound()))
                 .figure("change", ComparisonDocument::change)
                 .figure("interval", ComparisonDocument::interval)
-                .styledText("verdict", figure -> Entry.text(figure.verdict().word(), style(figure.verdict())))
-                .build();
+                .styledText(
+                        "verdict",
+                        figure -> Entry.text(
+                                figure.verdict().word(), figure.verdict().word()));
+        Content charts = out.htmlOnly(html -> html.say(Tone.PLAIN, explanations(comparison, true)))
+                .columns();
+        rows.stream()
+                .filter(row -> hasRatio(row.figure()))
+                .collect(Collectors.groupingBy(row -> row.figure().name(), LinkedHashMap::new, Collectors.toList()))
+                .forEach((name, figures) -> chart(name, figures, comparison.threshold(), charts));
+        List<String> differences =
+                comparison.differences().stream().map(RequestLists::readable).toList();
+        out.section("Could not be measured").say(Tone.PROBLEM, comparison.unmeasured());
+        out.section("Differences of plan and environment").say(Tone.PLAIN, differences);
+        out.section("Only in the base").say(Tone.PLAIN, comparison.onlyInBase());
+        out.section("Only in the new run").say(Tone.PLAIN, comparison.onlyInNew());
+    }
+
+    private static List<String> explanations(Comparison comparison, boolean unchanged) {
+        return comparison.cells().stream()
+                .filter(cell -> (cell.verdict() == Verdict.UNCHANGED) == unchanged)
+                .map(cell -> cell.id() + ": " + cell.verdict().word() + ". " + cell.explanation())
+                .toList();
+    }
+
+    private static Entry value(Figure figure, double value, boolean lowerBound) {
+        return FigureStyle.of(figure.name()).entry(value, lowerBound);
     }
 
     private static boolean isErrorRate(Figure figure) {
@@ -143,32 +134,20 @@ public final class ComparisonDocument {
         return Entry.figure(ends + (isErrorRate(figure) ? " pt" : "%"), figure.low());
     }
 
-    private static String style(Verdict verdict) {
-        return switch (verdict) {
-            case REGRESSED -> "bad strong";
-            case IMPROVED -> "good";
-            case UNCHANGED -> "quiet";
-            case INCONCLUSIVE -> "doubt";
-        };
-    }
-
-    private static Stream<Block> chart(String name, List<CellFigure> figures, double threshold) {
+    private static void chart(String name, List<CellFigure> figures, double threshold, Content out) {
         List<Row> rows = new ArrayList<>();
         for (CellFigure each : figures) {
             Figure figure = each.figure();
-            if (figure.name().equals(name) && hasRatio(figure)) {
-                double ratio = figure.candidate() / figure.base();
-                String text = FigureStyle.change(ratio).text() + ", "
-                        + figure.verdict().word();
-                rows.add(new Row(each.cell(), ratio, text, Drawing.Interval.of(figure.low(), figure.high()), null));
-            }
+            double ratio = figure.candidate() / figure.base();
+            String text =
+                    FigureStyle.change(ratio).text() + ", " + figure.verdict().word();
+            rows.add(new Row(each.cell(), ratio, text, Drawing.Interval.of(figure.low(), figure.high()), null));
         }
         List<Rule> rules = List.of(
                 new Rule(Direction.VERTICAL, 1 / (1 + threshold), ""),
                 new Rule(Direction.DIVIDER, 1, ""),
                 new Rule(Direction.VERTICAL, 1 + threshold, "threshold"));
         Drawing drawing = new Rows(new Axis("new ÷ base", "×", Scale.LOG), rows, rules, "", List.of());
-        String caption = FigureStyle.of(name).title() + ": the ratio and its interval";
-        return rows.isEmpty() ? Stream.empty() : Stream.of(new Chart(caption, drawing));
+        out.chart(FigureStyle.of(name).title() + ": the ratio and its interval", drawing);
     }
 }

@@ -7,9 +7,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
 import dev.throttlelab.api.cgroup.Counter;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Table;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.LabResult;
@@ -19,48 +17,47 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that follow a run's main one. Each has rows only where it has something to add. */
 final class DetailTables {
     static final double MEBIBYTE = 1 << 20;
     private static final int MAX_THREADS = 3;
-    private static final List<String> SCHEDULING_AXES =
-            List.of("target.threading", "target.access_log", "target.threads", "target.neighbor");
+    private static final Pattern SCHEDULING_AXES = Pattern.compile("^target\\.(threading|access_log|threads|neighbor)");
 
     private DetailTables() {}
 
     private record LabLine(
             String name, Entry measured, @Nullable Double expected) {}
 
-    static Block labs(RunView run) {
-        Table table = run.table(DetailTables::labLines)
+    static void labs(RunView run, Content out) {
+        run.table(out.section("lab-figures", "Lab figures"), DetailTables::labLines)
                 .text("figure", LabLine::name)
                 .figure("measured", LabLine::measured)
-                .number("theory", LabLine::expected)
-                .build();
-        return new Section("lab-figures", "Lab figures", table);
+                .number("theory", LabLine::expected);
     }
 
     private static List<LabLine> labLines(CellSummary cell) {
         List<LabLine> lines = new ArrayList<>();
         LabResult lab = cell.labDetail();
         if (lab != null) {
-            lab.figures()
-                    .forEach((name, value) -> lines.add(new LabLine(
-                            name,
-                            Entry.figure(number(value), value),
-                            lab.expected().get(name))));
+            Map<String, Double> theory = lab.expected();
+            lab.figures().forEach((name, value) -> lines.add(new LabLine(name, Entry.number(value), theory.get(name))));
             lab.facts().forEach((name, fact) -> lines.add(new LabLine(name, Entry.text(fact, "name"), null)));
         }
         return lines;
     }
 
-    static Block requests(RunView run) {
+    static void requests(RunView run, Content out) {
+        Content section = out.section("requests", run.caption("By request"));
         TableBuilder<NamedRequest> table =
-                run.table(cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.<NamedRequest>of());
+                run.table(section, cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.of());
         table.styledText("request", request -> Entry.text(request.name(), "name"));
         table.from(NamedRequest::requests).number("count", RequestCounts::scheduled);
         table.from(NamedRequest::latencyMs)
@@ -69,15 +66,14 @@ final class DetailTables {
                 .htmlOnly()
                 .figure("max\nms", LatencyColumn.MAX::entry);
         table.from(NamedRequest::requests).share("errors", CellsSection::errorShare);
-        return new Section("requests", run.caption("By request"), table.build());
     }
 
-    static Block failures(RunView run) {
-        TableBuilder<NamedRequest> table = run.table(cell -> cell.byRequest().stream()
-                .filter(request -> request.requests().unsuccessful() > 0)
-                .toList());
-        table.text("request", NamedRequest::name).text("what happened", DetailTables::failureKinds);
-        return new Section("failures", run.caption("Requests that did not succeed"), table.build());
+    static void failures(RunView run, Content out) {
+        Content section = out.section("failures", run.caption("Requests that did not succeed"));
+        Predicate<NamedRequest> failed = request -> request.requests().unsuccessful() > 0;
+        run.table(section, cell -> cell.byRequest().stream().filter(failed).toList())
+                .text("request", NamedRequest::name)
+                .text("what happened", DetailTables::failureKinds);
     }
 
     private static String failureKinds(NamedRequest request) {
@@ -90,64 +86,56 @@ final class DetailTables {
                 .collect(Collectors.joining("; "));
     }
 
-    static Block replicas(RunView run) {
-        record Replica(int ordinal, Cpu cpu) {}
-        Table table = run.table(cell -> IntStream.range(0, cell.replicas().size())
-                        .mapToObj(i -> new Replica(i + 1, cell.replicas().get(i)))
-                        .toList())
-                .text("replica", replica -> Integer.toString(replica.ordinal()))
+    static void replicas(RunView run, Content out) {
+        record Replica(String ordinal, Cpu cpu) {}
+        Function<List<Cpu>, List<Replica>> numbered = all -> IntStream.range(0, all.size())
+                .mapToObj(i -> new Replica(number(i + 1), all.get(i)))
+                .toList();
+        run.table(out.section("replicas", run.caption("By replica")), numbered.compose(CellSummary::replicas))
+                .text("replica", Replica::ordinal)
                 .from(Replica::cpu)
                 .number("CPU\nms", Cpu::usageMs)
                 .share("quota\nused", Cpu::quotaUsed)
                 .figure("throttled\nperiods", CellsSection::throttled)
                 .number("frozen\nms", Cpu::frozenMs)
-                .number("longest\nfreeze ms", Cpu::longestFreezeMs)
-                .build();
-        return new Section("replicas", run.caption("By replica"), table);
+                .number("longest\nfreeze ms", Cpu::longestFreezeMs);
     }
 
-    static Block services(RunView run) {
-        TableBuilder<CellSummary> table = run.cellsWhere(cell -> cell.isUsersService() && cell.cpu() != null);
+    static void services(RunView run, Content out) {
+        Content section = out.section("start-up", "Start-up, memory and threads");
+        TableBuilder<CellSummary> table = run.cellTable(section, cell -> cell.isUsersService() && cell.cpu() != null);
         table.from(CellSummary::startup)
-                .figure(
-                        "ready\nafter",
-                        startup -> Entry.figure(NumberFormats.millis(startup.readyMs()), startup.readyMs()))
+                .figure("ready\nafter", start -> Entry.figure(NumberFormats.millis(start.readyMs()), start.readyMs()))
                 .share("start-up\nthrottled", CellSummary.Startup::throttledShare);
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
-        table.text(
-                "CPU by thread",
-                cell -> cell.threads().stream()
-                        .limit(MAX_THREADS)
-                        .map(thread -> thread.name() + " " + percent(thread.share()))
-                        .reduce((first, second) -> first + ", " + second)
-                        .orElse(null));
-        return new Section("start-up", "Start-up, memory and threads", table.build());
+        table.text("CPU by thread", DetailTables::busiestThreads);
+    }
+
+    private static @Nullable String busiestThreads(CellSummary cell) {
+        Stream<String> shares = cell.threads().stream().map(thread -> thread.name() + " " + percent(thread.share()));
+        return cell.threads().isEmpty() ? null : shares.limit(MAX_THREADS).collect(Collectors.joining(", "));
     }
 
     /** Only for a run that varies how the built-in target schedules its work. */
-    static Block scheduling(RunView run) {
-        boolean varied = run.summary().axes().stream()
-                .anyMatch(axis -> SCHEDULING_AXES.stream().anyMatch(axis::startsWith));
-        Table table = run.cellsWhere(cell -> varied)
+    static void scheduling(RunView run, Content out) {
+        boolean varied = run.summary().axes().stream().anyMatch(SCHEDULING_AXES.asPredicate());
+        run.cellTable(out.section("scheduling", "Scheduling per request"), cell -> varied)
                 .number("voluntary\nswitches", cell -> perRequest(cell, Cpu::voluntarySwitches))
                 .number("involuntary\nswitches", cell -> perRequest(cell, Cpu::involuntarySwitches))
-                .number("user\nms", cell -> perRequest(cell, of -> of.figure(Counter.USER)))
-                .number("system\nms", cell -> perRequest(cell, of -> of.figure(Counter.SYSTEM)))
-                .build();
-        return new Section("scheduling", "Scheduling per request", table);
+                .number("user\nms", cell -> perRequest(cell, cpu -> cpu.figure(Counter.USER)))
+                .number("system\nms", cell -> perRequest(cell, cpu -> cpu.figure(Counter.SYSTEM)));
     }
 
     private static @Nullable Double perRequest(CellSummary cell, TableBuilder.Getter<Cpu, Number> counter) {
         Number total = cell.cpu() == null ? null : counter.get(cell.cpu());
-        RequestCounts counts = cell.requests();
-        return total == null || counts == null || counts.scheduled() == 0
-                ? null
-                : total.doubleValue() / counts.scheduled();
+        long requests = cell.requests() == null ? 0 : cell.requests().scheduled();
+        return total == null || requests == 0 ? null : total.doubleValue() / requests;
     }
 
-    static Block predictions(RunView run) {
-        TableBuilder<CellSummary> table = run.cellsWhere(
-                cell -> cell.prediction() != null && !run.summary().predicted());
+    static void predictions(RunView run, Content out) {
+        Content section = out.section("model", "Measured and predicted");
+        TableBuilder<CellSummary> table = run.cellTable(
+                section, cell -> cell.prediction() != null && !run.summary().predicted());
         TableBuilder<CellSummary.Prediction> model = table.from(CellSummary::prediction);
         table.htmlOnly().from(CellSummary::latencyMs).figure("measured\np50 ms", LatencyColumn.P50::entry);
         model.htmlOnly().number("predicted\np50 ms", CellSummary.Prediction::p50Ms);
@@ -155,6 +143,5 @@ final class DetailTables {
         model.number("predicted\np99 ms", CellSummary.Prediction::p99Ms);
         table.from(CellSummary::cpu).share("measured\nthrottled", Cpu::throttledShare);
         model.share("predicted\nthrottled", CellSummary.Prediction::throttledShare);
-        return new Section("model", "Measured and predicted", table.build());
     }
 }

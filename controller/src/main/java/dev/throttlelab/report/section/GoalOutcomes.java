@@ -5,12 +5,11 @@ import static dev.throttlelab.report.document.FigureFormats.atLeast;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.cell.WarningMerger;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.units.GoalParser;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
@@ -45,7 +44,7 @@ public final class GoalOutcomes {
     }
 
     /** For the overview: the first misses, and the cells that met every goal when others did not. */
-    static Block brief(RunView run) {
+    static List<String> brief(RunView run) {
         List<String> misses = misses(run);
         List<String> lines = new ArrayList<>(firstFew(misses, "more under \"Goals missed\"."));
         List<String> met = run.cells().stream()
@@ -55,23 +54,18 @@ public final class GoalOutcomes {
         if (!met.isEmpty()) {
             lines.add((met.size() == 1 ? "Only " : "") + String.join("; ", firstFew(met, "more")) + " met every goal.");
         }
-        return new Sentences(Tone.PROBLEM, lines);
+        return lines;
     }
 
     /** Every miss, when the overview had no room for them all. */
-    static Block section(RunView run) {
+    static void section(RunView run, Content out) {
         List<String> misses = misses(run);
-        return new Section(
-                "goals",
-                "Goals missed",
-                new Sentences(Tone.PROBLEM, misses.size() > MAX_IN_OVERVIEW ? misses : List.of()));
+        out.section("goals", "Goals missed").say(Tone.PROBLEM, misses.size() > MAX_IN_OVERVIEW ? misses : List.of());
     }
 
     /** The warnings that a goal's verdict could go either way. */
     static List<String> uncertain(RunView run) {
-        return WarningMerger.warnings(run.isSearch() ? List.of() : run.cells()).stream()
-                .filter(warning -> warning.contains("could go either way"))
-                .toList();
+        return WarningMerger.lines(run.cells(), each -> each.code() == Code.GOAL_UNCERTAIN && !run.isSearch());
     }
 
     private static List<String> misses(RunView run) {

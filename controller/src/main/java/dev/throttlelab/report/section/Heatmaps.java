@@ -4,17 +4,12 @@ import static dev.throttlelab.report.document.FigureFormats.MISSING;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.SweptAxis;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
-import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.Status;
-import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
-import java.util.List;
 
 /** A figure over two numeric axes, as shaded tables. Every value is written in, so they need no colour or script. */
 final class Heatmaps {
@@ -23,29 +18,25 @@ final class Heatmaps {
     private Heatmaps() {}
 
     /** A map for each combination of the remaining axes, all shaded on one scale. */
-    static List<Block> of(RunView run, CellMetric metric, SweptAxis across, SweptAxis down) {
+    static void write(RunView run, CellMetric metric, SweptAxis across, SweptAxis down, Content out) {
         DoubleSummaryStatistics range = metric.of(run.cells()).stream()
                 .mapToDouble(CellMetric.Value::value)
                 .summaryStatistics();
-        List<Block> blocks = new ArrayList<>();
         SweptAxis.groups(run.summary(), across, down).forEach((others, cells) -> {
-            TableBuilder<SweptAxis.Stop> table = TableBuilder.of(down.stops()).text(down.name(), SweptAxis.Stop::label);
-            for (SweptAxis.Stop column : across.stops()) {
-                table.styledText(
-                        across.name() + "\n" + column.label(),
-                        row -> cells.stream()
-                                .filter(cell -> down.holds(row, cell) && across.holds(column, cell))
-                                .map(cell -> tile(run, metric, cell, range))
+            Content map = out.section(run.caption(metric.axis().label() + (others.isEmpty() ? "" : " at " + others)));
+            TableBuilder<SweptAxis.Level> table =
+                    map.table(down.levels(), true).text(down.name(), SweptAxis.Level::label);
+            for (SweptAxis.Level column : across.levels()) {
+                table.from(row -> cells.stream()
+                                .filter(cell -> down.matches(row, cell) && across.matches(column, cell))
                                 .findFirst()
-                                .orElse(null));
+                                .orElse(null))
+                        .styledText(across.name() + "\n" + column.label(), cell -> tile(run, metric, cell, range));
             }
-            String heading = run.caption(metric.axis().label() + (others.isEmpty() ? "" : " at " + others));
-            blocks.add(new Section(heading, new Table(table.build().columns(), true)));
         });
-        if (run.cells().stream().anyMatch(GoalOutcomes::missed)) {
-            blocks.add(new Sentences(Tone.NOTE, "✕ marks a cell that did not meet a goal."));
+        if (run.anyCell(GoalOutcomes::missed)) {
+            out.say(Tone.NOTE, "✕ marks a cell that did not meet a goal.");
         }
-        return blocks;
     }
 
     private static Entry tile(RunView run, CellMetric metric, CellSummary cell, DoubleSummaryStatistics range) {

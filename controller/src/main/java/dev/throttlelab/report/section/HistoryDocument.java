@@ -1,15 +1,8 @@
 package dev.throttlelab.report.section;
 
-import static dev.throttlelab.report.document.FigureFormats.number;
-
 import dev.throttlelab.analysis.history.History;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.HtmlOnly;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
@@ -22,7 +15,6 @@ import dev.throttlelab.report.document.Drawing.Series;
 import dev.throttlelab.report.document.Drawing.Tick;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
-import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,45 +56,43 @@ public final class HistoryDocument {
     }
 
     private Document document() {
-        List<Block> blocks = new ArrayList<>(List.of(
-                new Sentences(Tone.HEADLINE, history.findings()),
-                new Section("skipped", "Skipped", new Sentences(Tone.WARNING, history.skipped())),
-                new HtmlOnly(() -> List.of(new Section("shifts", "Lasting shifts", shifts())))));
-        plans.forEach(plan -> blocks.add(new Section(plan, trends(plan))));
-        blocks.add(new HtmlOnly(() -> history.cells().stream().map(this::charts).toList()));
+        Content out = new Content();
+        out.say(
+                Tone.HEADLINE,
+                history.findings());
+        out.section("Skipped").say(Tone.WARNING, history.skipped());
+        out.htmlOnly(html -> shifts(html.section("shifts", "Lasting shifts")));
+        plans.forEach(plan -> trends(plan, out.section(plan)));
+        out.htmlOnly(html -> history.cells().forEach(trend -> {
+            Content charts = html.section(anchor(trend), name(trend)).columns();
+            series(trend).forEach(series -> chart(series, charts));
+        }));
         int runs = history.runs().size();
         String dates = runs == 0 ? "" : " from " + time(0) + " to " + time(runs - 1);
         List<String> byline = List.of(NumberFormats.count(history.cells().size(), "cell") + dates);
-        return new Document("history", NumberFormats.count(runs, "run"), byline, blocks);
+        return new Document("history", NumberFormats.count(runs, "run"), byline, out.blocks());
     }
 
     private static Stream<CellSeries> series(History.Trend trend) {
         return trend.series().stream()
-                .filter(series -> !series.points().isEmpty())
-                .map(series ->
-                        new CellSeries(trend, FigureStyle.of(series.figure()), series.points(), series.shifts()));
+                .filter(each -> !each.points().isEmpty())
+                .map(each -> new CellSeries(trend, FigureStyle.of(each.figure()), each.points(), each.shifts()));
     }
 
-    private Block trends(String plan) {
-        List<CellSeries> rows = history.cells().stream()
-                .filter(trend -> trend.plan().equals(plan))
-                .flatMap(HistoryDocument::series)
-                .toList();
-        return TableBuilder.of(rows)
+    private void trends(String plan, Content out) {
+        Stream<History.Trend> trends = history.cells().stream().filter(trend -> plan.equals(trend.plan()));
+        out.table(trends.flatMap(HistoryDocument::series).toList())
                 .styledText("cell", row -> new Entry(row.trend().id(), "name", null, anchor(row.trend())))
                 .text("figure", row -> row.style().title())
                 .number("runs", row -> row.points().size())
                 .figure("first", row -> row.style().entry(row.points().get(0).value(), false))
                 .figure("latest", row -> row.style().entry(row.latest().value(), false))
                 .figure("trend", row -> Entry.text(sparkline(row.points()), ""))
-                .text(
+                .number(
                         "shifts",
-                        row -> row.shifts().isEmpty()
-                                ? null
-                                : number(row.shifts().size()))
+                        row -> row.shifts().isEmpty() ? null : row.shifts().size())
                 .htmlOnly()
-                .text("last measured", row -> day(row.latest().run()))
-                .build();
+                .text("last measured", row -> day(row.latest().run()));
     }
 
     /** A bar for each run, or in a long history for the median of each group of consecutive runs. */
@@ -110,11 +100,8 @@ public final class HistoryDocument {
         int count = Math.min(MAX_BARS, points.size());
         List<Double> values = IntStream.range(0, count)
                 .mapToObj(i -> points.subList(i * points.size() / count, (i + 1) * points.size() / count))
-                .map(group -> group.stream()
-                        .map(History.Point::value)
-                        .sorted()
-                        .toList()
-                        .get(group.size() / 2))
+                .map(group -> group.stream().map(History.Point::value).sorted().toList())
+                .map(sorted -> sorted.get(sorted.size() / 2))
                 .toList();
         double low = Collections.min(values);
         double high = Collections.max(values);
@@ -125,14 +112,14 @@ public final class HistoryDocument {
                 .collect(Collectors.joining());
     }
 
-    private Block shifts() {
+    private void shifts(Content out) {
         record CellShift(History.Trend trend, FigureStyle style, History.Shift shift) {}
         List<CellShift> rows = history.cells().stream()
                 .flatMap(HistoryDocument::series)
                 .flatMap(each -> each.shifts().stream().map(shift -> new CellShift(each.trend(), each.style(), shift)))
                 .sorted(Comparator.comparingInt(row -> -row.shift().run()))
                 .toList();
-        return TableBuilder.of(rows)
+        out.table(rows)
                 .text("began", row -> time(row.shift().run()))
                 .text("run", row -> history.runs().get(row.shift().run()).folder())
                 .text("labels", row -> labels(row.shift().run()))
@@ -142,20 +129,10 @@ public final class HistoryDocument {
                 .figure("before", row -> row.style().entry(row.shift().before(), false))
                 .figure("after", row -> row.style().entry(row.shift().after(), false))
                 .from(CellShift::shift)
-                .figure(
-                        "change",
-                        shift -> shift.before() > 0 ? FigureStyle.change(shift.after() / shift.before()) : null)
-                .build();
+                .figure("change", each -> each.before() > 0 ? FigureStyle.change(each.after() / each.before()) : null);
     }
 
-    private Block charts(History.Trend trend) {
-        return new Section(
-                anchor(trend),
-                name(trend),
-                new Columns(series(trend).map(this::chart).toList()));
-    }
-
-    private Block chart(CellSeries series) {
+    private void chart(CellSeries series, Content out) {
         FigureStyle style = series.style();
         List<Point> points = new ArrayList<>();
         Map<String, Tick> days = new LinkedHashMap<>();
@@ -172,7 +149,7 @@ public final class HistoryDocument {
         Axis x = new Axis("runs, oldest first", "", Scale.TIGHT, List.copyOf(days.values()));
         Axis y = new Axis(style.unit(), style.unit(), Scale.AUTO);
         Series line = new Series(style.title(), points.size() > MAX_MARKERS ? Marks.LINE : Marks.BOTH, points);
-        return new Chart(style.title(), new Plot(x, y, List.of(line), rules, "", Plot.SHORT));
+        out.chart(style.title(), new Plot(x, y, List.of(line), rules, "", Plot.SHORT));
     }
 
     private String name(History.Trend trend) {

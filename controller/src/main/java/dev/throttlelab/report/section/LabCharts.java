@@ -3,16 +3,12 @@ package dev.throttlelab.report.section;
 import static dev.throttlelab.report.document.FigureFormats.number;
 
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Row;
 import dev.throttlelab.report.document.Drawing.Rows;
 import dev.throttlelab.report.document.Drawing.Scale;
 import dev.throttlelab.store.result.LabResult;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,33 +23,29 @@ final class LabCharts {
 
     private record Bars(CellSummary cell, LabResult.Series series) {}
 
-    static List<Block> of(RunView run) {
+    static void write(RunView run, Content out) {
         Map<String, List<Bars>> byName = run.cells().stream()
                 .flatMap(cell -> Stream.ofNullable(cell.labDetail())
                         .flatMap(lab -> lab.series().stream())
                         .map(series -> new Bars(cell, series)))
                 .filter(bars -> !bars.series().values().isEmpty())
                 .collect(Collectors.groupingBy(bars -> bars.series().name(), LinkedHashMap::new, Collectors.toList()));
-        List<Block> sections = new ArrayList<>();
         byName.forEach((name, all) -> {
             List<Double> values = all.stream()
                     .flatMap(bars -> bars.series().values().stream())
                     .toList();
             List<Double> span = List.of(Collections.min(values), Collections.max(values));
-            List<Block> charts = all.stream()
-                    .map(bars -> chart(bars.cell(), bars.series(), span))
-                    .toList();
-            sections.add(new Section("series-" + sections.size(), name, new Columns(charts)));
+            Content charts = out.section(name).columns();
+            all.forEach(bars -> chart(bars.cell(), bars.series(), span, charts));
         });
-        return sections;
     }
 
-    private static Block chart(CellSummary cell, LabResult.Series series, List<Double> span) {
+    private static void chart(CellSummary cell, LabResult.Series series, List<Double> span, Content out) {
         List<Double> values = series.values();
         List<Row> rows = IntStream.range(0, values.size())
                 .mapToObj(i -> new Row(series.labels().get(i), values.get(i), number(values.get(i)), null, null))
                 .toList();
         String caption = cell.params().isEmpty() ? "Measured, in " + series.unit() : RunView.markedId(cell);
-        return new Chart(caption, new Rows(new Axis(series.unit(), "", Scale.AUTO), rows, List.of(), "", span));
+        out.chart(caption, new Rows(new Axis(series.unit(), "", Scale.AUTO), rows, List.of(), "", span));
     }
 }

@@ -2,11 +2,8 @@ package dev.throttlelab.report.section;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.chart.PercentileCurve;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Marks;
 import dev.throttlelab.report.document.Drawing.Plot;
@@ -28,7 +25,7 @@ final class PercentileChart {
 
     private PercentileChart() {}
 
-    static List<Block> of(RunView run) {
+    static void write(RunView run, Content out) {
         List<Series> series = new ArrayList<>();
         for (CellSummary cell : run.cells()) {
             List<Point> points = PercentileCurve.of(run.trials(cell)).points().stream()
@@ -40,11 +37,11 @@ final class PercentileChart {
         }
         Axis x = new Axis("percentile", "", Scale.TIGHT, TICKS);
         Plot plot = new Plot(x, new Axis("latency (ms)", "ms", Scale.AUTO), series, List.of(), "", Plot.TALL);
-        Block chart = new Chart(run.caption("Each step to the right is ten times rarer"), plot);
-        Block note = new Sentences(
-                Tone.NOTE,
-                series.size() > 1 ? List.of("Click a name in the legend to highlight or fade it.") : List.of());
-        return series.isEmpty() ? List.of() : List.of(new Section("percentiles", "Latency by percentile", chart, note));
+        if (!series.isEmpty()) {
+            out.section("percentiles", "Latency by percentile")
+                    .chart(run.caption("Each step to the right is ten times rarer"), plot)
+                    .say(Tone.NOTE, series.size() > 1 ? List.of("Click a name to highlight or fade it.") : List.of());
+        }
     }
 
     private static Point point(PercentileCurve.Point point) {

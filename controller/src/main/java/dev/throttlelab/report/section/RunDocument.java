@@ -2,12 +2,9 @@ package dev.throttlelab.report.section;
 
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Code;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.HtmlOnly;
-import dev.throttlelab.report.document.Block.Pairs;
-import dev.throttlelab.report.document.Block.Section;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.store.result.StoredRun;
@@ -17,59 +14,93 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** The report of a run or a prediction: what was found, then the evidence, then how to repeat it. */
 public final class RunDocument {
     public static final String PREDICTED = "PREDICTED by the model, not measured";
+
+    /** In the order in which they appear. */
+    private static final List<BiConsumer<RunView, Content>> SECTIONS = List.of(
+            RunDocument::overview,
+            htmlOnly(TailSection::charts),
+            CellsSection::write,
+            GoalOutcomes::section,
+            DetailTables::labs,
+            DetailTables::requests,
+            DetailTables::failures,
+            htmlOnly(SweepSections::write),
+            htmlOnly(LabCharts::write),
+            htmlOnly(PercentileChart::write),
+            DetailTables::replicas,
+            DetailTables::services,
+            DetailTables::scheduling,
+            DetailTables::predictions,
+            htmlOnly(CellDetails::write),
+            htmlOnly(RunDocument::provenance));
 
     private RunDocument() {}
 
     /** The stored run gives the charts what a summary leaves out. It may have no trials. */
     public static Document of(Summary summary, StoredRun stored) {
         RunView run = new RunView(summary, stored);
-        List<Block> blocks = new ArrayList<>(Overview.of(run));
-        blocks.addAll(List.of(
-                new HtmlOnly(() -> TailSection.charts(run)),
-                CellsSection.of(run),
-                GoalOutcomes.section(run),
-                DetailTables.labs(run),
-                DetailTables.requests(run),
-                DetailTables.failures(run),
-                new HtmlOnly(() -> SweepSections.of(run)),
-                new HtmlOnly(() -> LabCharts.of(run)),
-                new HtmlOnly(() -> PercentileChart.of(run)),
-                DetailTables.replicas(run),
-                DetailTables.services(run),
-                DetailTables.scheduling(run),
-                DetailTables.predictions(run),
-                new HtmlOnly(() -> CellDetails.of(run)),
-                new HtmlOnly(() -> provenance(summary))));
-        return new Document(summary.predicted() ? "prediction" : "report", summary.name(), byline(summary), blocks);
-    }
-
-    private static List<String> byline(Summary summary) {
+        Content content = new Content();
+        SECTIONS.forEach(section -> section.accept(run, content));
         long trials = summary.cells().stream().mapToLong(CellSummary::trials).sum();
-        List<String> facts = new ArrayList<>(List.of(
+        List<String> byline = new ArrayList<>(List.of(
                 NumberFormats.count(summary.cells().size(), "cell"),
                 summary.predicted()
                         ? PREDICTED
                         : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
                 FigureFormats.time(summary.startedAt())));
-        facts.addAll(NumberFormats.assignments(summary.labels()));
-        facts.removeIf(String::isBlank);
-        return facts;
+        byline.addAll(NumberFormats.assignments(summary.labels()));
+        byline.removeIf(String::isBlank);
+        return new Document(summary.predicted() ? "prediction" : "report", summary.name(), byline, content.blocks());
     }
 
-    private static List<Block> provenance(Summary summary) {
-        List<CellSummary> cells = summary.cells();
+    private static BiConsumer<RunView, Content> htmlOnly(BiConsumer<RunView, Content> section) {
+        return (run, out) -> out.htmlOnly(html -> section.accept(run, html));
+    }
+
+    /** The first screen: the answer to what the run was asked, and the reasons to doubt it. */
+    private static void overview(RunView run, Content out) {
+        Summary summary = run.summary();
+        if (summary.predicted()) {
+            String banner = "Predicted, not measured. Every figure on this page comes from the model.";
+            out.htmlOnly(html -> html.say(Tone.BANNER, banner));
+        }
+        List<String> warnings = Stream.concat(GoalOutcomes.uncertain(run).stream(), summary.warnings().stream())
+                .map(warning -> "Warning: " + warning)
+                .toList();
+        Comparison comparison = summary.comparison();
+        List<String> findings = new ArrayList<>(comparison == null ? List.of() : comparison.findings());
+        findings.addAll(summary.findings());
+        if (run.isSearch()) {
+            AnswerSection.write(run, out.say(Tone.WARNING, warnings));
+            out.section("findings", "Findings").say(Tone.PLAIN, findings);
+        } else {
+            // Each cell of a lab has a finding, and none outranks the others.
+            int headlines = run.labs().size() > 1 ? 0 : Math.min(1, findings.size());
+            out.say(Tone.HEADLINE, findings.subList(0, headlines))
+                    .say(Tone.PROBLEM, GoalOutcomes.brief(run))
+                    .say(Tone.WARNING, warnings)
+                    .say(Tone.PLAIN, findings.subList(headlines, findings.size()));
+        }
+        if (comparison != null) {
+            ComparisonDocument.section(comparison, out);
+        }
+    }
+
+    private static void provenance(RunView run, Content out) {
+        List<CellSummary> cells = run.cells();
         Map<String, String> shared =
                 new LinkedHashMap<>(cells.isEmpty() ? Map.of() : cells.get(0).settings());
         cells.forEach(cell -> shared.entrySet().retainAll(cell.settings().entrySet()));
         shared.replaceAll((key, value) -> RequestLists.readable(value));
-        Block environment = new Section("Environment", new Pairs(summary.environment()));
-        Block settings = new Section("Settings of every cell", new Pairs(shared));
-        Block command = new Code("Command", summary.command());
-        return List.of(
-                new Section("environment", "To repeat this", command, new Columns(List.of(environment, settings))));
+        Content section = out.section("environment", "To repeat this");
+        Content columns = section.code("Command", run.summary().command()).columns();
+        columns.section("Environment").pairs(run.summary().environment());
+        columns.section("Settings of every cell").pairs(shared);
     }
 }

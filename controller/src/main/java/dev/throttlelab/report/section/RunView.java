@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,10 @@ final class RunView {
 
     List<CellSummary> cells() {
         return summary.cells();
+    }
+
+    boolean anyCell(Predicate<CellSummary> test) {
+        return cells().stream().anyMatch(test);
     }
 
     boolean isSearch() {
@@ -70,21 +76,20 @@ final class RunView {
         return summary.predicted() ? text + " (predicted)" : text;
     }
 
-    /** Starts a table with a row for each item of each cell. Its first column names the cell. */
-    <T> TableBuilder<T> table(Function<CellSummary, List<T>> items) {
+    /** Adds a table with a row for each item of each cell. Its first column names the cell. */
+    <T> TableBuilder<T> table(Content out, Function<CellSummary, List<T>> items) {
         record CellItem<I>(CellSummary cell, I item) {}
-        List<CellItem<T>> rows = cells().stream()
-                .flatMap(cell -> items.apply(cell).stream().map(item -> new CellItem<>(cell, item)))
-                .toList();
-        TableBuilder<CellItem<T>> table =
-                TableBuilder.of(rows, row -> row.cell().status() != Status.VALID);
-        table.from(CellItem::cell).styledText("cell", cell -> new Entry(cell.id(), "name", null, anchor(cell)));
-        return table.from(CellItem::item);
+        List<CellItem<T>> rows = new ArrayList<>();
+        cells().forEach(cell -> items.apply(cell).forEach(item -> rows.add(new CellItem<>(cell, item))));
+        return out.table(rows)
+                .partialWhere(row -> row.cell().status() != Status.VALID)
+                .styledText("cell", row -> new Entry(row.cell().id(), "name", null, anchor(row.cell())))
+                .from(CellItem::item);
     }
 
-    /** Starts a table with a row for each cell that passes the test. */
-    TableBuilder<CellSummary> cellsWhere(Predicate<CellSummary> shown) {
-        return table(cell -> shown.test(cell) ? List.of(cell) : List.<CellSummary>of());
+    /** Adds a table with a row for each cell that passes the test. */
+    TableBuilder<CellSummary> cellTable(Content out, Predicate<CellSummary> shown) {
+        return table(out, cell -> shown.test(cell) ? List.of(cell) : List.<CellSummary>of());
     }
 
     /** The cell's id, marked when its figures rest on fewer trials than were planned. */

@@ -5,13 +5,8 @@ import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.chart.SweptAxis;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.units.GoalParser;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Columns;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
-import dev.throttlelab.report.document.Drawing;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
 import dev.throttlelab.report.document.Drawing.Marks;
@@ -27,100 +22,86 @@ import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Charts of p99 and throttling, or of a lab's headline figure, along the axes that vary. */
 final class SweepSections {
     private final RunView run;
     private final List<SweptAxis> axes;
-    private final List<Block> sections = new ArrayList<>();
+    private final Content out;
 
-    private SweepSections(RunView run) {
+    private SweepSections(RunView run, Content out) {
         this.run = run;
         this.axes = SweptAxis.of(run.summary());
+        this.out = out;
     }
 
-    static List<Block> of(RunView run) {
-        SweepSections sweep = new SweepSections(run);
-        if (!run.isSearch() && !CellMetric.P99.of(run.cells()).isEmpty()) {
+    static void write(RunView run, Content out) {
+        SweepSections sweep = new SweepSections(run, out);
+        if (!run.isSearch() && run.latencies().findAny().isPresent()) {
             sweep.latency();
         }
         if (run.cells().size() > 1) {
             run.labs().stream().map(LabResult::headline).distinct().forEach(sweep::lab);
         }
-        return sweep.sections;
     }
 
     private void latency() {
         List<Rule> latencyGoals = new ArrayList<>();
         List<Rule> throttledGoals = new ArrayList<>();
-        run.cells().stream()
-                .flatMap(cell -> cell.goals().stream())
-                .map(GoalResult::goal)
-                .distinct()
-                .map(GoalParser::parse)
-                .forEach(goal -> {
-                    if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99) {
-                        latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
-                    } else if (goal.metric() == Goal.Metric.THROTTLED) {
-                        throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
-                    }
-                });
-        List<CellMetric.Value> values = CellMetric.P99.of(run.cells());
-        List<Drawing.Interval> intervals = values.stream()
-                .map(CellMetric.Value::interval)
-                .filter(Objects::nonNull)
-                .toList();
-        String caption = intervals.isEmpty() ? "p99 latency" : "p99 latency, with its 95% interval";
-        List<Block> charts = new ArrayList<>(List.of(chart(caption, CellMetric.P99, latencyGoals)));
-        if (!CellMetric.THROTTLED.of(run.cells()).isEmpty()) {
-            charts.add(chart("Share of periods throttled", CellMetric.THROTTLED, throttledGoals));
+        Stream<GoalResult> results = run.cells().stream().flatMap(cell -> cell.goals().stream());
+        results.map(GoalResult::goal).distinct().map(GoalParser::parse).forEach(goal -> {
+            if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99) {
+                latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
+            } else if (goal.metric() == Goal.Metric.THROTTLED) {
+                throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
+            }
+        });
+        Content section = section("sweep", CellMetric.P99);
+        Content charts = section.columns();
+        boolean intervals = run.latencies().anyMatch(latency -> latency.p99Low() != null || latency.p99High() != null);
+        chart(charts, "p99 latency" + (intervals ? ", with its 95% interval" : ""), CellMetric.P99, latencyGoals);
+        chart(charts, "Share of periods throttled", CellMetric.THROTTLED, throttledGoals);
+        if (run.latencies().anyMatch(latency -> latency.p99Low() != null && latency.p99High() == null)) {
+            section.say(Tone.NOTE, "A dotted arrow is an interval with no upper end, which a longer run would give.");
         }
-        List<String> notes = new ArrayList<>();
-        if (intervals.stream().anyMatch(interval -> interval.high() == null)) {
-            notes.add("A dotted arrow is an interval with no upper end, which a longer run would give.");
-        }
-        int missing = run.cells().size() - values.size();
+        long missing = run.cells().size() - run.latencies().count();
         if (missing > 0) {
-            notes.add("Not drawn: " + NumberFormats.count(missing, "cell") + " without a measured latency.");
+            section.say(Tone.NOTE, "Not drawn: " + NumberFormats.count(missing, "cell") + " without a latency.");
         }
-        add("sweep", CellMetric.P99, new Columns(charts), new Sentences(Tone.NOTE, notes));
     }
 
     private void lab(String headline) {
-        List<String> sentences = new ArrayList<>();
-        String better = "";
+        CellMetric metric = CellMetric.lab(headline);
+        boolean higher = run.labs().stream().anyMatch(lab -> lab.headline().equals(headline) && lab.higherIsBetter());
+        Content section = section("lab-" + headline, metric);
+        chart(section, headline + (higher ? ", higher is better" : ", lower is better"), metric, List.of());
+        String said = String.join("\n", run.summary().findings());
         for (CellSummary cell : run.cells()) {
             LabResult lab = cell.labDetail();
-            if (lab != null && lab.headline().equals(headline)) {
-                better = lab.higherIsBetter() ? ", higher is better" : ", lower is better";
-                if (run.summary().findings().stream().noneMatch(finding -> finding.contains(lab.finding()))) {
-                    sentences.add(RunView.markedId(cell) + ": " + lab.finding());
-                }
+            if (lab != null && lab.headline().equals(headline) && !said.contains(lab.finding())) {
+                section.say(Tone.PLAIN, RunView.markedId(cell) + ": " + lab.finding());
             }
         }
-        CellMetric metric = CellMetric.lab(headline);
-        add(
-                "lab-" + sections.size(),
-                metric,
-                chart(headline + better, metric, List.of()),
-                new Sentences(Tone.PLAIN, sentences));
     }
 
-    /** Adds a section about a metric, and its heat maps if the run has two axes. */
-    private void add(String id, CellMetric metric, Block... blocks) {
+    /** Opens a section about a metric. Its heat maps follow it if the run has two axes. */
+    private Content section(String id, CellMetric metric) {
         String heading = metric.name()
                 + (axes.isEmpty() ? " by cell" : " against " + axes.get(0).name());
-        sections.add(new Section(id, heading, blocks));
+        Content section = out.section(id, heading);
         if (axes.size() > 1) {
-            List<Block> maps = Heatmaps.of(run, metric, axes.get(0), axes.get(1));
-            sections.add(new Section(
-                    id + "-heat-map", heading + " and " + axes.get(1).name(), maps));
+            Content maps = out.section(
+                    id + "-heat-map", heading + " and " + axes.get(1).name());
+            Heatmaps.write(run, metric, axes.get(0), axes.get(1), maps);
         }
+        return section;
     }
 
-    private Chart chart(String caption, CellMetric metric, List<Rule> rules) {
-        return new Chart(run.caption(caption), axes.isEmpty() ? rows(metric, rules) : plot(axes.get(0), metric, rules));
+    private void chart(Content into, String caption, CellMetric metric, List<Rule> rules) {
+        if (!metric.of(run.cells()).isEmpty()) {
+            into.chart(run.caption(caption), axes.isEmpty() ? rows(metric, rules) : plot(axes.get(0), metric, rules));
+        }
     }
 
     private Rows rows(CellMetric metric, List<Rule> rules) {
@@ -135,21 +116,21 @@ final class SweepSections {
         List<Series> series = new ArrayList<>();
         SweptAxis.groups(run.summary(), axis).forEach((others, cells) -> {
             List<Point> points = new ArrayList<>();
-            for (SweptAxis.Stop stop : axis.stops()) {
-                Point gap = new Point(stop.position(), null);
-                if (stop.unlimited()) {
+            for (SweptAxis.Level level : axis.levels()) {
+                Point gap = new Point(level.position(), null);
+                if (level.unlimited()) {
                     // "No limit" is not a point on the scale, so no line leads to it.
                     points.add(gap);
                 }
                 cells.stream()
-                        .filter(cell -> axis.holds(stop, cell))
+                        .filter(cell -> axis.matches(level, cell))
                         .forEach(cell -> points.add(
                                 metric.of(cell).map(value -> value.at(gap.x())).orElse(gap)));
             }
             series.add(new Series(others.isEmpty() ? metric.name() : others, Marks.BOTH, points));
         });
-        List<Tick> ticks = axis.stops().stream()
-                .map(stop -> new Tick(stop.position(), stop.label()))
+        List<Tick> ticks = axis.levels().stream()
+                .map(level -> new Tick(level.position(), level.label()))
                 .toList();
         Axis x = new Axis(axis.name(), "", axis.logarithmic() ? Scale.LOG : Scale.TIGHT, ticks);
         return new Plot(x, metric.axis(), series, rules, metric.expected(), Plot.TALL);

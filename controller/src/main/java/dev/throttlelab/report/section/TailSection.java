@@ -5,55 +5,50 @@ import static dev.throttlelab.report.document.FigureFormats.amount;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.chart.WorstEpisode;
-import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Section;
-import dev.throttlelab.report.document.Block.Sentences;
 import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 
 /** What the target was doing while its slowest requests were open. */
 final class TailSection {
     private TailSection() {}
 
-    static Block table(RunView run) {
-        TableBuilder<CellSummary> table = run.cellsWhere(cell -> cell.cpu() != null);
+    static void table(RunView run, Content out) {
+        Content section = out.section("tail", "Throttling and the tail (the slowest 1% of requests)");
+        TableBuilder<CellSummary> table = run.cellTable(section, cell -> cell.cpu() != null);
         table.from(CellSummary::cpu)
                 .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.figure(Counter.THROTTLED))
                 .number("frozen\nms", Cpu::frozenMs);
-        table.from(CellSummary::tail).share("tail:\nfrozen", TailSummary::frozenShare);
-        return new Section("tail", "Throttling and the tail (the slowest 1% of requests)", table.build());
+        table.from(CellSummary::tail).share("tail:\nfrozen", CellSummary.TailShare::frozenShare);
     }
 
-    /** The worst episode is that of the cell with the highest p99, among those that froze if any did. */
-    static List<Block> charts(RunView run) {
-        record Candidate(CellSummary cell, WorstEpisode episode) {}
-        List<Block> blocks = new ArrayList<>();
+    /** The episode shown is that of the cell with the highest p99, among those that froze if any did. */
+    static void charts(RunView run, Content out) {
+        record Candidate(CellSummary cell, WorstEpisode episode) {
+            boolean froze() {
+                return !episode.freezes().isEmpty();
+            }
+        }
+        Content section = out.section("worst", "Where the time went");
         run.cells().stream()
                 .flatMap(cell -> WorstEpisode.of(run.trials(cell)).map(found -> new Candidate(cell, found)).stream())
-                .max(Comparator.comparing(
-                                (Candidate each) -> !each.episode().freezes().isEmpty())
-                        .thenComparing(Candidate::cell, CellMetric.BY_P99))
-                .ifPresent(worst -> blocks.addAll(episode(RunView.markedId(worst.cell()) + ": the ", worst.episode())));
-        return List.of(new Section("worst", "Where the time went", blocks));
+                .max(Comparator.comparing(Candidate::froze).thenComparing(Candidate::cell, CellMetric.BY_P99))
+                .ifPresent(worst -> episode(RunView.markedId(worst.cell()) + ": the ", worst.episode(), section));
     }
 
-    static List<Block> episode(String captionStart, WorstEpisode episode) {
-        String caption =
-                captionStart + amount(Math.round(episode.lengthMs() / 100) / 10.0, "s") + " around the slowest request";
+    static void episode(String captionStart, WorstEpisode episode, Content out) {
+        String length = amount(Math.round(episode.lengthMs() / 100) / 10.0, "s");
         int count = episode.requests().size();
         String note = "Shown are " + (count < Tail.Episode.MAX_REQUESTS ? "" : "the slowest ")
                 + NumberFormats.count(count, "request") + " from " + amount(episode.startSeconds(), "s")
-                + " into trial " + episode.trial() + ". " + freezes(episode);
-        return List.of(new Chart(caption, new Drawing.Episode(episode)), new Sentences(Tone.NOTE, note));
+                + " into trial " + episode.trial() + ". ";
+        out.chart(captionStart + length + " around the slowest request", new Drawing.Episode(episode));
+        out.say(Tone.NOTE, note + freezes(episode));
     }
 
     private static String freezes(WorstEpisode episode) {

@@ -2,9 +2,7 @@ package dev.throttlelab.report.section;
 
 import dev.throttlelab.analysis.chart.Percentile;
 import dev.throttlelab.analysis.chart.Timeline;
-import dev.throttlelab.report.document.Block;
-import dev.throttlelab.report.document.Block.Chart;
-import dev.throttlelab.report.document.Block.Columns;
+import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
 import dev.throttlelab.report.document.Drawing.Direction;
 import dev.throttlelab.report.document.Drawing.Marks;
@@ -25,21 +23,23 @@ final class TimelineCharts {
     private static final int MAX_STEPS = 120;
 
     private final Timeline timeline;
-    private final List<Block> charts = new ArrayList<>();
+    private final Content out;
 
-    private TimelineCharts(Timeline timeline) {
+    private TimelineCharts(Timeline timeline, Content out) {
         this.timeline = timeline;
+        this.out = out;
     }
 
-    static Block of(List<Trial> trials) {
+    static void write(List<Trial> trials, Content out) {
         Timeline timeline = Timeline.of(trials, MAX_STEPS);
         // A lab may end within two seconds, which is too short to chart.
-        boolean tooShort = timeline.stepSeconds() == 1
-                && timeline.trials().stream().allMatch(trial -> trial.steps().size() < 3);
-        return new Columns(tooShort ? List.of() : new TimelineCharts(timeline).draw());
+        if (timeline.stepSeconds() > 1
+                || timeline.trials().stream().anyMatch(trial -> trial.steps().size() > 2)) {
+            new TimelineCharts(timeline, out).draw();
+        }
     }
 
-    private List<Block> draw() {
+    private void draw() {
         Series p99 = latency("p99", Timeline.Step::p99);
         add("Latency", new Axis("ms", "ms", Scale.AUTO), List.of(), p99, latency("p50", Timeline.Step::p50));
         Double quota = timeline.quotaCpus();
@@ -51,7 +51,6 @@ final class TimelineCharts {
         Series throttled = share("periods throttled", Timeline.Step::throttledShare);
         Series frozen = share("time frozen", Timeline.Step::frozenShare);
         add("Periods throttled", new Axis("share", "%", Scale.LINEAR), List.of(), throttled, frozen);
-        return charts;
     }
 
     private Series latency(String label, TableBuilder.Getter<Timeline.Step, Percentile> getter) {
@@ -90,8 +89,7 @@ final class TimelineCharts {
                 + (timeline.trials().size() > 1 ? " of " + timeline.trials().size() + " trials" : "")
                 + (timeline.stepSeconds() > 1 ? ", in steps of " + timeline.stepSeconds() : "");
         if (!series.isEmpty()) {
-            charts.add(
-                    new Chart(caption, new Plot(new Axis(label, "s", Scale.TIGHT), y, series, rules, "", Plot.SHORT)));
+            out.chart(caption, new Plot(new Axis(label, "s", Scale.TIGHT), y, series, rules, "", Plot.SHORT));
         }
     }
 }

@@ -149,12 +149,12 @@ class ChartDataTest {
         List<SweptAxis> axes = SweptAxis.of(summary);
 
         assertThat(axes).extracting(SweptAxis::name).containsExactly("cpus", "period");
-        assertThat(axes.get(0).stops())
+        assertThat(axes.get(0).levels())
                 .containsExactly(
-                        new SweptAxis.Stop("0.5", 0.5, false),
-                        new SweptAxis.Stop("1", 1, false),
-                        new SweptAxis.Stop("none", 1.5, true));
-        assertThat(axes.get(1).stops()).extracting(SweptAxis.Stop::label).containsExactly("20ms", "100ms", "1s");
+                        new SweptAxis.Level("0.5", 0.5, false),
+                        new SweptAxis.Level("1", 1, false),
+                        new SweptAxis.Level("none", 1.5, true));
+        assertThat(axes.get(1).levels()).extracting(SweptAxis.Level::label).containsExactly("20ms", "100ms", "1s");
         assertThat(axes).extracting(SweptAxis::logarithmic).containsExactly(false, true);
         assertThat(SweptAxis.groups(summary, axes.get(0), axes.get(1)))
                 .containsOnlyKeys("arrivals=poisson", "arrivals=constant");

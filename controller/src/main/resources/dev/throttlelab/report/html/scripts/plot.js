@@ -129,7 +129,7 @@ function drawPlot(canvas, plot, width, redraw) {
   const places = plot.series.flatMap((series) => series.points.map((point) => point.x));
   const x = scaleOf(plot.x, [...places, ...ruled(false)], [left + inset, right - inset]);
   const heights = points.flatMap((point) => [point.y, point.expected, point.interval?.low, point.interval?.high]);
-  const y = scaleOf(plot.y, [...heights, ...ruled(true)], [bottom, 30]);
+  const y = scaleOf(plot.y, [...heights, ...ruled(true)], [bottom, 42]);
 
   const svg = frame(canvas, width, plot.height);
   leftAxis(svg, plot.y, y, left, right);
