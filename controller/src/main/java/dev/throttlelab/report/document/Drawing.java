@@ -20,6 +20,12 @@ public sealed interface Drawing {
     @JsonTypeName("rows")
     record Rows(Axis axis, List<Row> rows, List<Rule> rules, String expected, List<Double> span) implements Drawing {}
 
+    /** A stacked bar for each row, with a share for each of {@code parts}. */
+    @JsonTypeName("shares")
+    record Shares(List<String> parts, List<Bar> bars) implements Drawing {}
+
+    record Bar(String label, String text, List<Double> shares) {}
+
     /** Requests as bars over frozen intervals. */
     @JsonTypeName("episode")
     record Episode(WorstEpisode episode) implements Drawing {}

@@ -86,7 +86,10 @@ public final class AnswerSection {
                 (answer.percentile() >= 100 ? "max" : "p" + number(answer.percentile())) + " (ms)", "ms", Scale.AUTO);
         String miss =
                 answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());
-        String caption = "The search: " + NumberFormats.count(answer.trials(), "trial") + miss;
+        Double to = answer.range().to();
+        String end = to == null ? " up" : " to " + NumberFormats.plain(to);
+        String caption = "The search from " + NumberFormats.plain(answer.range().from()) + end + ": "
+                + NumberFormats.count(answer.trials(), "trial") + miss;
         out.chart(run.caption(caption), new Plot(x, y, series, rules, "", Plot.TALL));
     }
 

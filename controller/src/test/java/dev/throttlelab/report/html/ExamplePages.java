@@ -3,8 +3,8 @@ package dev.throttlelab.report.html;
 import static dev.throttlelab.analysis.chart.Episodes.episode;
 import static dev.throttlelab.analysis.chart.Episodes.request;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.SyntheticRun;
@@ -18,7 +18,6 @@ import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
-import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
@@ -115,13 +114,24 @@ public final class ExamplePages {
                 List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
                 99,
                 100.0);
-        ObjectNode summary = Json.MAPPER.valueToTree(RunSummarizer.of(run));
-        summary.put("predicted", predicted).put("command", text);
-        summary.putArray("findings").add("Finding: " + text);
-        summary.set("answers", Json.MAPPER.valueToTree(List.of(answer)));
-        ((ObjectNode) summary.at("/cells/1"))
-                .set("prediction", Json.MAPPER.valueToTree(new CellSummary.Prediction(31, 77.7, 70, 80, 0.04)));
-        return Format.HTML.render(new Report(Json.MAPPER.convertValue(summary, Summary.class), run));
+        Predictions predictions = new Predictions(
+                Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04)), List.of(answer));
+        Summary base = RunSummarizer.of(run, predictions, List.of());
+        Summary summary = new Summary(
+                base.format(),
+                base.name(),
+                base.runtime(),
+                predicted,
+                base.startedAt(),
+                text,
+                base.environment(),
+                base.labels(),
+                base.axes(),
+                List.of(Code.MODEL_NOTE.with("Finding: " + text)),
+                base.cells(),
+                base.answers(),
+                null);
+        return Format.HTML.render(new Report(summary, run));
     }
 
     static String lab(String text) {

@@ -79,7 +79,7 @@ class HtmlReportTest {
                         "{\"x\":0.5,\"y\":1000,\"tag\":\"≥\"}")
                 .doesNotContain("Predicted");
         assertThat(ExamplePages.search("api", false, null))
-                .contains(": no answer")
+                .contains(": no answer", "The search from 0.1 to 2")
                 .doesNotContain("Kubernetes");
     }
 
