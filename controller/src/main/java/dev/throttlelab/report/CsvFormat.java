@@ -59,7 +59,14 @@ final class CsvFormat {
             CELL_FIELDS.forEach(field -> row.set(field, all.get(field)));
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
-            rows.add(row.put("predicted", summary.predicted()));
+            ObjectNode requests = row.put("predicted", summary.predicted()).putObject("by_request");
+            for (JsonNode request : cell.byRequest().size() > 1 ? all.get("by_request") : List.<JsonNode>of()) {
+                for (String part : List.of("latency_ms", "tail")) {
+                    String prefix = request.get("name").asText() + "." + part + ".";
+                    request.get(part).forEachEntry((field, value) -> requests.set(prefix + field, value));
+                }
+            }
+            rows.add(row);
         }
         return table(rows);
     }

@@ -9,6 +9,7 @@ import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.report.section.AnswerSection;
 import dev.throttlelab.report.section.GoalOutcomes;
 import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.report.section.TailSection;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.TerminalText;
@@ -35,7 +36,11 @@ final class JunitXml {
     }
 
     /** A cell's cases share the time of its trials. Answers and verdicts take none, so that the times add up. */
-    private record Case(String group, String name, Result result, String message, double millis) {}
+    private record Case(String group, String name, Result result, String message, List<String> output, double millis) {
+        Case(String group, String name, Result result, String message) {
+            this(group, name, result, message, List.of(), 0);
+        }
+    }
 
     static String render(Report report) {
         Summary summary = report.summary();
@@ -47,11 +52,7 @@ final class JunitXml {
         for (Answer answer : summary.answers()) {
             Result result = summary.accepts(answer) ? Result.PASSED : Result.FAILURE;
             cases.add(new Case(
-                    AnswerSection.subject(answer),
-                    "has an answer",
-                    result,
-                    String.join("\n", answer.explanation()),
-                    0));
+                    AnswerSection.subject(answer), "has an answer", result, String.join("\n", answer.explanation())));
         }
         if (summary.comparison() != null) {
             cases.addAll(casesOf(summary.comparison()));
@@ -64,6 +65,7 @@ final class JunitXml {
     }
 
     private static List<Case> casesOf(Summary summary, CellSummary cell, double millis) {
+        List<String> tail = TailSection.describe(cell);
         boolean measured = summary.couldMeasure(cell);
         String problem = cell.status() == Status.VALID
                 ? "no request succeeded"
@@ -72,7 +74,7 @@ final class JunitXml {
         if (cell.goals().isEmpty() || !summary.answers().isEmpty()) {
             String name = summary.predicted() ? "predicted" : "measured";
             return List.of(new Case(
-                    cell.id(), name, measured ? Result.PASSED : Result.ERROR, measured ? "" : problem, millis));
+                    cell.id(), name, measured ? Result.PASSED : Result.ERROR, measured ? "" : problem, tail, millis));
         }
         List<Case> cases = new ArrayList<>();
         for (GoalResult goal : cell.goals()) {
@@ -83,6 +85,7 @@ final class JunitXml {
                     goal.goal(),
                     result,
                     message,
+                    tail,
                     millis / cell.goals().size()));
         }
         return cases;
@@ -97,10 +100,10 @@ final class JunitXml {
                 case INCONCLUSIVE -> Result.SKIPPED;
                 case IMPROVED, UNCHANGED -> Result.PASSED;
             };
-            cases.add(new Case(cell.id(), name, result, cell.verdict().word() + ": " + cell.explanation(), 0));
+            cases.add(new Case(cell.id(), name, result, cell.verdict().word() + ": " + cell.explanation()));
         }
-        comparison.unmeasured().forEach(id -> cases.add(new Case(id, name, Result.ERROR, "could not be measured", 0)));
-        return cases.isEmpty() ? List.of(new Case("all", name, Result.ERROR, "no cells match", 0)) : cases;
+        comparison.unmeasured().forEach(id -> cases.add(new Case(id, name, Result.ERROR, "could not be measured")));
+        return cases.isEmpty() ? List.of(new Case("all", name, Result.ERROR, "no cells match")) : cases;
     }
 
     /** StAX escapes markup but writes characters that XML forbids; {@link TerminalText} escapes all of those. */
@@ -136,13 +139,17 @@ final class JunitXml {
         xml.writeAttribute("name", TerminalText.line(test.name()));
         xml.writeAttribute("time", seconds(test.millis()));
         String message = TerminalText.lines(test.message());
+        List<String> output = new ArrayList<>(test.output());
         if (test.result() == Result.PASSED) {
-            start(xml, 3, "system-out");
+            output.add(0, message);
         } else {
             start(xml, 3, test.result().name().toLowerCase(Locale.ROOT));
             xml.writeAttribute("message", message.lines().findFirst().orElse(""));
+            xml.writeCharacters(message);
+            xml.writeEndElement();
         }
-        xml.writeCharacters(message);
+        start(xml, 3, "system-out");
+        xml.writeCharacters(TerminalText.lines(String.join("\n", output).strip()));
         xml.writeEndElement();
         end(xml, 2);
     }

@@ -264,7 +264,7 @@ class FormatTest {
         assertThat(Format.TEXT.render(measured(run)))
                 .containsSubsequence(
                         "cpus=3 missed p99 < 100ms (200 ms)",
-                        "and 1 more",
+                        "1 more under",
                         "Only cpus=5 met every goal",
                         "could go either way",
                         "Cells:",

@@ -62,9 +62,10 @@ final class CellsSection {
         boolean bounded = run.latencies().anyMatch(each -> each.p99High() != null);
         (bounded ? latency : latency.htmlOnly()).figure("p99 95%\ninterval", CellsSection::interval);
         latency.htmlOnly().figure("max\nms", LatencyColumn.MAX::entry);
+        TailSection.causeColumn(table.from(CellSummary::tail));
         table.from(CellSummary::cpu)
                 .figure("throttled\nperiods", CellsSection::throttled)
-                .number("CPU ms/\nrequest", Cpu::perRequestMs);
+                .number("CPU ms\nper req", Cpu::perRequestMs);
         table.from(cell -> cell.lab() == null ? null : cell.cpu()).number("CPU\nms", Cpu::usageMs);
         TableBuilder<RequestCounts> requests = table.from(CellSummary::requests);
         requests.share("errors", CellsSection::errorShare).htmlOnly().number("requests", RequestCounts::scheduled);

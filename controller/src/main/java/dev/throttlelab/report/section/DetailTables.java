@@ -6,6 +6,7 @@ import static dev.throttlelab.report.document.FigureFormats.percent;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
@@ -55,9 +56,7 @@ final class DetailTables {
     }
 
     static void requests(RunView run, Content out) {
-        Content section = out.section("requests", run.caption("By request"));
-        TableBuilder<NamedRequest> table =
-                run.table(section, cell -> cell.byRequest().size() > 1 ? cell.byRequest() : List.of());
+        TableBuilder<NamedRequest> table = run.table(out.section("requests", run.caption("By request")), RunView::mix);
         table.styledText("request", request -> Entry.text(request.name(), "name"));
         table.from(NamedRequest::requests).number("count", RequestCounts::scheduled);
         table.from(NamedRequest::latencyMs)
@@ -66,6 +65,10 @@ final class DetailTables {
                 .htmlOnly()
                 .figure("max\nms", LatencyColumn.MAX::entry);
         table.from(NamedRequest::requests).share("errors", CellsSection::errorShare);
+        TableBuilder<TailSummary> tail = table.from(NamedRequest::tail);
+        TailSection.causeColumn(tail);
+        TailSection.shareColumns(tail.htmlOnly());
+        TailSection.estimateColumn(tail);
     }
 
     static void failures(RunView run, Content out) {

@@ -46,13 +46,14 @@ public final class GoalOutcomes {
     /** For the overview: the first misses, and the cells that met every goal when others did not. */
     static List<String> brief(RunView run) {
         List<String> misses = misses(run);
-        List<String> lines = new ArrayList<>(firstFew(misses, "more under \"Goals missed\"."));
+        List<String> lines = new ArrayList<>(firstFew(misses, " more under \"Goals missed\"."));
         List<String> met = run.cells().stream()
                 .filter(cell -> !misses.isEmpty() && cell.status() == Status.VALID && !missed(cell))
                 .map(CellSummary::id)
                 .toList();
         if (!met.isEmpty()) {
-            lines.add((met.size() == 1 ? "Only " : "") + String.join("; ", firstFew(met, "more")) + " met every goal.");
+            lines.add((met.size() == 1 ? "Only " : "") + String.join(" and ", firstFew(met, " more"))
+                    + " met every goal.");
         }
         return lines;
     }
@@ -83,7 +84,7 @@ public final class GoalOutcomes {
         int more = items.size() - MAX_IN_OVERVIEW;
         return more <= 0
                 ? items
-                : Stream.concat(items.stream().limit(MAX_IN_OVERVIEW), Stream.of("and " + more + " " + rest))
+                : Stream.concat(items.stream().limit(MAX_IN_OVERVIEW), Stream.of(more + rest))
                         .toList();
     }
 }

@@ -57,9 +57,7 @@ public final class HistoryDocument {
 
     private Document document() {
         Content out = new Content();
-        out.say(
-                Tone.HEADLINE,
-                history.findings());
+        out.say(Tone.HEADLINE, history.findings());
         out.section("Skipped").say(Tone.WARNING, history.skipped());
         out.htmlOnly(html -> shifts(html.section("shifts", "Lasting shifts")));
         plans.forEach(plan -> trends(plan, out.section(plan)));

@@ -92,6 +92,11 @@ final class RunView {
         return table(out, cell -> shown.test(cell) ? List.of(cell) : List.<CellSummary>of());
     }
 
+    /** The cell's named requests, if it has several. */
+    static List<CellSummary.NamedRequest> mix(CellSummary cell) {
+        return cell.byRequest().size() > 1 ? cell.byRequest() : List.of();
+    }
+
     /** The cell's id, marked when its figures rest on fewer trials than were planned. */
     static String markedId(CellSummary cell) {
         return cell.status() == Status.VALID ? cell.id() : cell.id() + " " + PARTIAL;

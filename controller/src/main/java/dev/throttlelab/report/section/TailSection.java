@@ -1,10 +1,16 @@
 package dev.throttlelab.report.section;
 
+import static dev.throttlelab.report.document.FigureFormats.MISSING;
 import static dev.throttlelab.report.document.FigureFormats.amount;
+import static dev.throttlelab.report.document.FigureFormats.percent;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.chart.WorstEpisode;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
@@ -12,19 +18,67 @@ import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** What the target was doing while its slowest requests were open. */
-final class TailSection {
+/** What the target was doing while its slowest 1% of requests were open, and the cause of that tail. */
+public final class TailSection {
+    private static final int MAX_BARS = 40;
+    private static final String KEY = "Frozen: the quota was used up. CPU wait: ready to run, but no CPU was free. "
+            + "Idle: waiting for a dependency, a lock or a timer. The cause need not be the largest share: it is the "
+            + "quota when p99 would be much lower without the limit.";
+
+    private record Part(String name, TableBuilder.Getter<TailSummary, Double> share) {}
+
+    private static final List<Part> PARTS = List.of(
+            new Part("frozen", TailSummary::frozenShare),
+            new Part("CPU wait", TailSummary::cpuWaitShare),
+            new Part("running", TailSummary::runningShare),
+            new Part("idle", TailSummary::idleShare));
+
     private TailSection() {}
 
+    /** A line for the cell's tail, and one for each of several named requests. */
+    public static List<String> describe(CellSummary cell) {
+        List<String> lines = new ArrayList<>();
+        if (cell.tail() != null) {
+            lines.add("Tail: " + describe(cell.tail()));
+        }
+        RunView.mix(cell).forEach(request -> lines.add("Tail of " + request.name() + ": " + describe(request.tail())));
+        return lines;
+    }
+
+    private static String describe(TailSummary tail) {
+        List<String> facts = new ArrayList<>(List.of("cause " + tail.cause().word()));
+        PARTS.forEach(part -> facts.add(part.name() + " " + percent(part.share().get(tail))));
+        facts.add("p99 without the limit " + amount(tail.p99WithoutLimitMs(), "ms"));
+        facts.removeIf(fact -> fact.endsWith(MISSING));
+        return String.join(", ", facts);
+    }
+
+    static void causeColumn(TableBuilder<TailSummary> table) {
+        table.text("tail\ncause", tail -> tail.cause().word());
+    }
+
+    static void shareColumns(TableBuilder<TailSummary> table) {
+        PARTS.forEach(part -> table.share("tail:\n" + part.name(), part.share()));
+    }
+
+    static void estimateColumn(TableBuilder<TailSummary> table) {
+        table.number("est. p99 ms\nwithout limit", TailSummary::p99WithoutLimitMs);
+    }
+
     static void table(RunView run, Content out) {
-        Content section = out.section("tail", "Throttling and the tail (the slowest 1% of requests)");
-        TableBuilder<CellSummary> table = run.cellTable(section, cell -> cell.cpu() != null);
+        String heading = "Throttling"
+                + (run.anyCell(cell -> cell.tail() != null) ? ", and the slowest 1% of requests (the tail)" : "");
+        TableBuilder<CellSummary> table = run.cellTable(out.section("tail", heading), cell -> cell.cpu() != null);
         table.from(CellSummary::cpu)
                 .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.figure(Counter.THROTTLED))
                 .number("frozen\nms", Cpu::frozenMs);
-        table.from(CellSummary::tail).share("tail:\nfrozen", CellSummary.TailShare::frozenShare);
+        shareColumns(table.from(CellSummary::tail));
+        estimateColumn(table.from(CellSummary::tail));
     }
 
     /** The episode shown is that of the cell with the highest p99, among those that froze if any did. */
@@ -35,10 +89,43 @@ final class TailSection {
             }
         }
         Content section = out.section("worst", "Where the time went");
+        bars(run, section);
         run.cells().stream()
                 .flatMap(cell -> WorstEpisode.of(run.trials(cell)).map(found -> new Candidate(cell, found)).stream())
                 .max(Comparator.comparing(Candidate::froze).thenComparing(Candidate::cell, CellMetric.BY_P99))
                 .ifPresent(worst -> episode(RunView.markedId(worst.cell()) + ": the ", worst.episode(), section));
+    }
+
+    private static void bars(RunView run, Content out) {
+        List<CellSummary> cells = new ArrayList<>(run.cells());
+        cells.removeIf(cell -> cell.tail() == null
+                || (cell.tail().frozenShare() == null && cell.tail().idleShare() == null));
+        String caption = "What the target was doing during the slowest 1% of requests";
+        if (cells.size() > MAX_BARS) {
+            cells.sort(CellMetric.BY_P99.reversed());
+            caption += ", in the " + MAX_BARS + " cells with the highest p99";
+        }
+        List<String> parts = Stream.concat(PARTS.stream().map(Part::name), Stream.of("not frozen"))
+                .toList();
+        List<Drawing.Bar> bars =
+                cells.stream().limit(MAX_BARS).map(TailSection::bar).toList();
+        if (!bars.isEmpty()) {
+            out.chart(run.caption(caption), new Drawing.Shares(parts, bars));
+            out.say(Tone.NOTE, KEY);
+        }
+    }
+
+    private static Drawing.Bar bar(CellSummary cell) {
+        TailSummary tail = requireNonNull(cell.tail());
+        List<Double> shares = new ArrayList<>();
+        PARTS.forEach(part -> shares.add(requireNonNullElse(part.share().get(tail), 0.0)));
+        // Predictions and older runs have only the frozen share.
+        shares.add(tail.idleShare() == null ? 1 - shares.get(0) : 0);
+        String p99 = CellMetric.P99.of(cell).map(value -> value.text("ms")).orElse(MISSING);
+        String cause = tail.cause() == TailCause.UNKNOWN
+                ? ""
+                : ", cause: " + tail.cause().word();
+        return new Drawing.Bar(cell.id(), "p99 " + p99 + cause, shares);
     }
 
     static void episode(String captionStart, WorstEpisode episode, Content out) {

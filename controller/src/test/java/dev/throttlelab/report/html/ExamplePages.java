@@ -3,6 +3,7 @@ package dev.throttlelab.report.html;
 import static dev.throttlelab.analysis.chart.Episodes.episode;
 import static dev.throttlelab.analysis.chart.Episodes.request;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
@@ -14,10 +15,12 @@ import dev.throttlelab.analysis.chart.Episodes;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.analysis.history.History;
+import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
+import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
 
 /** Pages of made-up runs that between them use every block. Each takes a text to put wherever a user's would go. */
 public final class ExamplePages {
@@ -127,11 +131,34 @@ public final class ExamplePages {
                 base.environment(),
                 base.labels(),
                 base.axes(),
-                List.of(Code.MODEL_NOTE.with("Finding: " + text)),
+                List.of(Code.LAB_RESULT.with("Finding", text)),
                 base.cells(),
                 base.answers(),
                 null);
         return Format.HTML.render(new Report(summary, run));
+    }
+
+    /** One cell whose slow request is frozen for 60% of its time, and would take 40 ms without the limit. */
+    public static Report withTail() {
+        StoredRun run = SyntheticRun.of(SyntheticTrial.of("cpus=0.5")
+                        .named("item")
+                        .ok(900, 5)
+                        .named("search")
+                        .ok(100, 300)
+                        .throttled(0.4, 0.6))
+                .build();
+        long ms = 1_000_000;
+        List<Tail.Band> bands =
+                List.of(new Tail.Band(300 * ms, 100, 30_000 * ms, 18_000 * ms, 7500 * ms, 3000 * ms, 7500 * ms));
+        Histogram withoutLimit = Histograms.empty();
+        withoutLimit.recordValueWithCount(40_000, 100);
+        Tail.Named search = new Tail.Named("search", 100, bands, Histograms.encode(withoutLimit), List.of());
+        ObjectNode trial = Json.MAPPER.valueToTree(run.trials().get(0));
+        trial.withObject("/measured")
+                .set("tail", Json.MAPPER.valueToTree(new Tail(bands, List.of(), null, List.of(search), ms)));
+        StoredRun traced =
+                new StoredRun(run.manifest(), List.of(Json.MAPPER.convertValue(trial, Trial.class)), List.of());
+        return new Report(RunSummarizer.of(traced), traced);
     }
 
     static String lab(String text) {

@@ -59,7 +59,7 @@ class HtmlPagesIT {
         String address = browser.open(page, Window.USUAL);
         browser.run(UNFOLD);
 
-        assertThat(browser.all("figure.chart:has(.canvas > svg :is(.line, .marker, .bar, .request))"))
+        assertThat(browser.all("figure.chart:has(.canvas > svg :is(.line, .marker, .bar, .part, .request))"))
                 .isNotEmpty()
                 .hasSameSizeAs(browser.all("figure.chart"));
         assertThat(
@@ -182,7 +182,7 @@ class HtmlPagesIT {
                         browser.evaluate(
                                 "[...document.querySelectorAll('td')].filter(td => td.getBoundingClientRect().right > innerWidth).length"))
                 .isEqualTo(0L);
-        Rectangle label = browser.one("#worst .tag.slowest").getRect();
+        Rectangle label = browser.one("#worst .slowest").getRect();
         assertThat(browser.all("#worst .request"))
                 .isNotEmpty()
                 .allMatch(bar -> bar.getRect().y >= label.y + label.height);
@@ -213,6 +213,30 @@ class HtmlPagesIT {
         assertThat(browser.all("#cell-2[open]")).isEmpty();
         link.click();
         assertThat(browser.all("#cell-2[open]")).hasSize(1);
+    }
+
+    @Test
+    void aCellsBarDividesTheWidthAmongTheTailsShares() throws IOException {
+        browser.open(Format.HTML.render(ExamplePages.withTail()), Window.USUAL);
+        double width = browser.one("#worst .canvas").getRect().width;
+
+        assertThat(browser.all("#worst .stack .part"))
+                .extracting(part -> Math.round(100 * part.getRect().width / width))
+                .containsExactly(60L, 10L, 25L, 5L);
+        assertThat(browser.one("#worst").getText())
+                .contains("frozen 60%", "cause: quota")
+                .doesNotContain("not frozen");
+        assertThat(firstScreen()).contains("the quota causes the tail", "Raise the limit");
+    }
+
+    @Test
+    void anOldRunsBarShowsFrozenTimeAndLeavesTheRestUnattributed() throws IOException {
+        browser.open(released("sweep"), Window.USUAL);
+
+        assertThat(browser.all("#worst .stack")).hasSize(2);
+        assertThat(browser.one("#worst .canvas").getText())
+                .contains("frozen 83%", "not frozen 17%")
+                .doesNotContain("idle");
     }
 
     private static String released(String name) {

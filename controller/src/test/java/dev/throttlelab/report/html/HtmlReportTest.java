@@ -34,7 +34,10 @@ class HtmlReportTest {
         List<String> row = row(SWEEP, "cpus=1,rate=20");
 
         assertThat(row).contains("incomplete", "120 †");
-        assertThat(row.subList(2, row.size())).allMatch(entry -> entry.endsWith("†"));
+        assertThat(row.subList(2, row.size()))
+                .filteredOn(entry -> entry.matches(".*\\d.*"))
+                .hasSizeGreaterThan(5)
+                .allMatch(entry -> entry.endsWith("†"));
         assertThat(SWEEP).contains("\"tag\":\"†\"", "rests on only 1 valid trial");
     }
 
@@ -43,7 +46,7 @@ class HtmlReportTest {
         List<String> failed = row(SWEEP, "cpus=none,rate=20");
 
         assertThat(failed.get(1)).isEqualTo("failed");
-        assertThat(failed.subList(2, failed.size())).containsOnly("-");
+        assertThat(failed.subList(2, failed.size())).containsOnly("-", "");
         assertThat(row(SWEEP, "cpus=none,rate=10")).containsOnlyOnce("-");
     }
 

@@ -1,14 +1,15 @@
 // A stacked bar for each row. Every bar spans the whole width, and its parts are shares of it.
 
-const BAR_PITCH = 46;
-
 function drawShares(canvas, { parts, bars }, width) {
-  const svg = frame(canvas, width, bars.length * BAR_PITCH + 4);
+  // Where a label and its text do not fit on one line, the text takes a second.
+  const extra = bars.some((bar) => textWidth(bar.label) + 1.1 * textWidth(bar.text) + 16 > width) ? 15 : 0;
+  const pitch = 46 + extra;
+  const svg = frame(canvas, width, bars.length * pitch + 4);
   const spots = bars.flatMap((bar, index) => {
-    const y = index * BAR_PITCH + 4;
+    const y = index * pitch + 4 + extra;
     const group = svg.append("g").attr("class", "stack");
-    label(group, shorten(bar.label, width - 1.1 * textWidth(bar.text) - 16), 0, y + 9).append("title").text(bar.label);
-    label(group, bar.text, width, y + 9, "end").classed("tag", true);
+    label(group, shorten(bar.label, width), 0, y + 9 - extra).append("title").text(bar.label);
+    label(group, bar.text, extra ? 0 : width, y + 9, extra ? "start" : "end").classed("tag", true);
     const ends = d3.cumsum(bar.shares);
     return bar.shares.flatMap((share, part) => {
       if (share <= 0) return [];
