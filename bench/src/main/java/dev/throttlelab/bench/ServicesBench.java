@@ -8,7 +8,7 @@ import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.tail.TailCause;
-import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.tail.TailClassifier;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.text.NumberFormats;
@@ -65,7 +65,7 @@ public final class ServicesBench {
         CellSummary.Cpu cpu = requireNonNull(cell.cpu());
         double estimate = requireNonNullElse(tail.p99WithoutLimitMs(), Double.POSITIVE_INFINITY);
         boolean agrees = tail.cause() != TailCause.UNKNOWN
-                && (tail.cause() == TailCause.QUOTA) == (p99 >= TailSummarizer.QUOTA_RATIO * truth);
+                && (tail.cause() == TailCause.QUOTA) == (p99 >= TailClassifier.QUOTA_RATIO * truth);
         cells++;
         agreeing += agrees ? 1 : 0;
         errors.add(Math.abs(estimate / truth - 1));

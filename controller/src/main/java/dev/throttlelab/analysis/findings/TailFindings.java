@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.tail.TailCause;
-import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.tail.TailClassifier;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -51,7 +51,7 @@ final class TailFindings {
         Double used = cell.cpu() == null ? null : cell.cpu().quotaUsed();
         Double lowUse = used != null && used < LOW_QUOTA_USE ? used : null;
         boolean limited = tail.frozenShare() != null;
-        boolean saturated = used != null && used >= TailSummarizer.SATURATED;
+        boolean saturated = used != null && used >= TailClassifier.SATURATED;
         return switch (tail.cause()) {
             case QUOTA ->
                 saturated

@@ -1,11 +1,9 @@
 package dev.throttlelab.analysis.tail;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -19,22 +17,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sums up the tail of a cell's trials, and names its cause. A cause is named only when removing it would help. */
+/** Sums up the slowest 1% of a cell's requests, over its trials. */
 public final class TailSummarizer {
-    /** The quota is the cause when p99 is this many times what it would be without it. */
-    public static final double QUOTA_RATIO = 1.5;
-
-    /** Using this share of the quota, a target cannot work off a backlog. */
-    public static final double SATURATED = 0.95;
-
-    private static final double MIN_DRIVER_SHARE = 1 / 3.0;
-    private static final double MIN_CPU_WAIT_SHARE = 0.25;
 
     private final List<Measurement> measurements;
     private final List<ProbeResult> probes;
     private final List<Tail> tails;
-    private final double quotaUsed;
-    private final double lagP99Ms;
+    private final TailClassifier classifier;
 
     /** Takes valid measurements of load, and the share of the quota that they used (0 without one). */
     public TailSummarizer(List<Measurement> measurements, double quotaUsed) {
@@ -43,8 +32,7 @@ public final class TailSummarizer {
         this.tails = measurements.stream()
                 .flatMap(measured -> Stream.ofNullable(measured.tail()))
                 .toList();
-        this.quotaUsed = quotaUsed;
-        this.lagP99Ms = Measurements.lagP99Ms(Measurements.drivers(measurements));
+        this.classifier = new TailClassifier(measurements, quotaUsed);
     }
 
     /** Of all requests together. */
@@ -71,14 +59,15 @@ public final class TailSummarizer {
         }
         Long running = slowest.runningNanos();
         Long waiting = slowest.cpuWaitNanos();
-        Long idle = running == null || waiting == null ? null : Math.max(0, unfrozenNanos(slowest) - running - waiting);
+        Long idle =
+                running == null || waiting == null ? null : Math.max(0, slowest.unfrozenNanos() - running - waiting);
         Double unlimited = p99WithoutLimitMs(latencies, named);
         return new TailSummary(
                 share(slowest.frozenNanos(), slowest),
                 share(waiting, slowest),
                 share(running, slowest),
                 share(idle, slowest),
-                cause(slowest, latencies, unlimited),
+                classifier.cause(slowest, latencies, unlimited),
                 unlimited,
                 request);
     }
@@ -96,74 +85,6 @@ public final class TailSummarizer {
         Latencies estimate =
                 Latencies.decode(histograms, traced(named), measurements.get(0).timeoutNanos());
         return estimate.okCount() == 0 ? null : Math.min(latencies.percentileMs(99), estimate.percentileMs(99));
-    }
-
-    private TailCause cause(Tail.Band slowest, Latencies latencies, @Nullable Double unlimited) {
-        double p99 = latencies.percentileMs(99);
-        if (latencies.isLowerBound(99)) {
-            // Failures say nothing of how long they would have taken, unless they timed out behind a full quota.
-            boolean timedOut = slowest.latencyNanos() > 0.5e6 * p99 * slowest.requests();
-            return timedOut && quotaUsed >= SATURATED ? TailCause.QUOTA : TailCause.UNKNOWN;
-        }
-        if (unlimited != null && p99 >= QUOTA_RATIO * unlimited) {
-            return TailCause.QUOTA;
-        }
-        if (lagP99Ms >= MIN_DRIVER_SHARE * p99) {
-            return TailCause.DRIVER;
-        }
-        return unlimited == null || slowest.runningNanos() == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
-    }
-
-    private TailCause causeWhileUnfrozen(Tail.Band slowest) {
-        double unfrozen = unfrozenNanos(slowest);
-        double perRequest = unfrozen / slowest.requests();
-        if (perRequest
-                < 2 * tails.stream().mapToLong(Tail::resolutionNanos).max().orElse(0)) {
-            // Too short to see inside; but the average request may need most of that time.
-            return (double) usageNanos() / Measurements.counts(measurements).scheduled() >= perRequest / 2
-                    ? TailCause.OWN_WORK
-                    : TailCause.UNKNOWN;
-        }
-        double running = requireNonNull(slowest.runningNanos()) / unfrozen;
-        double waiting = requireNonNullElse(slowest.cpuWaitNanos(), 0L) / unfrozen;
-        double idle = 1 - running - waiting;
-        if (waiting >= Math.max(MIN_CPU_WAIT_SHARE, idle)) {
-            return TailCause.CPU_WAIT;
-        }
-        if (running > idle && workedHarder(requireNonNull(slowest.usageNanos()) / unfrozen)) {
-            return TailCause.OWN_WORK;
-        }
-        // While one thread runs, another's wait for a CPU does not show in the shares; only the threads' totals tell.
-        long threadsWaited = probes.stream()
-                .flatMap(probe -> probe.threads().stream())
-                .mapToLong(thread -> requireNonNullElse(thread.waitNanos(), 0L))
-                .sum();
-        boolean cpuWasFree = slowest.cpuWaitNanos() != null
-                && (idle >= running || threadsWaited < MIN_CPU_WAIT_SHARE * usageNanos());
-        return cpuWasFree ? TailCause.WAITING : TailCause.UNKNOWN;
-    }
-
-    /**
-     * A busy target is running at almost any time, whatever its slow requests do. If they compute, it uses about one CPU
-     * more than usual while they are open, or all that it can.
-     */
-    private boolean workedHarder(double cpusMeanwhile) {
-        long unfrozen = measurements.stream()
-                        .mapToLong(measured ->
-                                measured.windowNanos() * measured.probes().size())
-                        .sum()
-                - probes.stream()
-                        .flatMap(probe -> Stream.ofNullable(probe.frozen()))
-                        .mapToLong(ProbeResult.Frozen::totalNanos)
-                        .sum();
-        double usual = (double) usageNanos() / Math.max(1, unfrozen);
-        CpuSet cpuset = probes.get(0).limits().cpuset();
-        double headroom = Math.min(1, (usual < 1 ? 1 : cpuset == null ? usual + 1 : cpuset.size()) - usual);
-        return headroom < 0.2 || cpusMeanwhile - usual >= 0.4 * headroom;
-    }
-
-    private long usageNanos() {
-        return probes.stream().mapToLong(probe -> probe.window().usageNanos()).sum();
     }
 
     /** The name that is nearer to making up all of the slowest 1% than to its share of all requests. */
@@ -212,10 +133,6 @@ public final class TailSummarizer {
 
     private static long traced(List<Tail.Named> named) {
         return named.stream().mapToLong(Tail.Named::traced).sum();
-    }
-
-    private static long unfrozenNanos(Tail.Band band) {
-        return band.latencyNanos() - requireNonNullElse(band.frozenNanos(), 0L);
     }
 
     private static @Nullable Double share(@Nullable Long nanos, Tail.Band of) {

@@ -48,6 +48,10 @@ public record Tail(
                     sum(usageNanos, other.usageNanos));
         }
 
+        public long unfrozenNanos() {
+            return latencyNanos - (frozenNanos == null ? 0 : frozenNanos);
+        }
+
         /** Scales the band to {@code count} requests. */
         public Band scaledTo(long count) {
             double factor = (double) count / requests;

@@ -1,0 +1,126 @@
+package dev.throttlelab.analysis.tail;
+
+import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumOf;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Tail;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Names the cause of a tail, by the rules in {@code docs/tail.md}. A cause is named only when removing it would help. */
+public final class TailClassifier {
+    /** The quota is the cause when p99 is this many times what it would be without it. */
+    public static final double QUOTA_RATIO = 1.5;
+
+    /** Using this share of the quota, a target cannot work off a backlog. */
+    public static final double SATURATED = 0.95;
+
+    private static final double MIN_DRIVER_SHARE = 1 / 3.0;
+    private static final double MIN_CPU_WAIT_SHARE = 0.25;
+
+    /** A hypervisor that takes this share of the machine can stop a CPU for this long, which looks like idleness. */
+    private static final double HIGH_STEAL = 0.02;
+
+    private static final long STEAL_PAUSE_NANOS = 30_000_000;
+
+    private final List<Measurement> measurements;
+    private final List<ProbeResult> probes;
+    private final double quotaUsed;
+    private final Latencies lag;
+    private final long usageNanos;
+
+    TailClassifier(List<Measurement> measurements, double quotaUsed) {
+        this.measurements = measurements;
+        this.probes = Measurements.probes(measurements);
+        this.quotaUsed = quotaUsed;
+        this.lag = Latencies.decode(
+                Measurements.drivers(measurements).stream()
+                        .map(DriverResult::lag)
+                        .toList(),
+                0,
+                0);
+        this.usageNanos = sumOf(probes, probe -> probe.window().usageNanos());
+    }
+
+    /** Takes the sum of the slowest 1% of some requests, their latencies, and their estimated p99 without the limit. */
+    TailCause cause(Tail.Band slowest, Latencies latencies, @Nullable Double unlimited) {
+        double p99 = latencies.percentileMs(99);
+        if (latencies.isLowerBound(99)) {
+            // Failures say nothing of how long they would have taken, unless they timed out behind a full quota.
+            boolean timedOut = slowest.latencyNanos() > 0.5e6 * p99 * slowest.requests();
+            return timedOut && quotaUsed >= SATURATED ? TailCause.QUOTA : TailCause.UNKNOWN;
+        }
+        if (unlimited != null && p99 >= QUOTA_RATIO * unlimited) {
+            return TailCause.QUOTA;
+        }
+        if (lag.count() > 0 && lag.percentileMs(99) >= MIN_DRIVER_SHARE * p99) {
+            return TailCause.DRIVER;
+        }
+        return unlimited == null || slowest.runningNanos() == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
+    }
+
+    private TailCause causeWhileUnfrozen(Tail.Band slowest) {
+        double unfrozen = slowest.unfrozenNanos();
+        double perRequest = unfrozen / slowest.requests();
+        if (perRequest
+                < 2
+                        * maxOf(
+                                measurements,
+                                measured -> requireNonNull(measured.tail()).resolutionNanos())) {
+            // Too short to see inside; but the average request may need most of that time.
+            return (double) usageNanos / Measurements.counts(measurements).scheduled() >= perRequest / 2
+                    ? TailCause.OWN_WORK
+                    : TailCause.UNKNOWN;
+        }
+        double running = requireNonNull(slowest.runningNanos()) / unfrozen;
+        double waiting = requireNonNullElse(slowest.cpuWaitNanos(), 0L) / unfrozen;
+        double idle = 1 - running - waiting;
+        if (waiting >= Math.max(MIN_CPU_WAIT_SHARE, idle)) {
+            return TailCause.CPU_WAIT;
+        }
+        if (running > idle && workedHarder(requireNonNull(slowest.usageNanos()) / unfrozen)) {
+            return TailCause.OWN_WORK;
+        }
+        // While one thread runs, another's wait for a CPU does not show in the shares; only the threads' totals tell.
+        long threadsWaited =
+                sumOf(probes, probe -> sumOf(probe.threads(), thread -> requireNonNullElse(thread.waitNanos(), 0L)));
+        boolean cpuWasFree =
+                slowest.cpuWaitNanos() != null && (idle >= running || threadsWaited < MIN_CPU_WAIT_SHARE * usageNanos);
+        return cpuWasFree && !machineCouldExplain(slowest.requests(), idle >= running ? idle * perRequest : perRequest)
+                ? TailCause.WAITING
+                : TailCause.UNKNOWN;
+    }
+
+    /** The target also looks idle while the driver is stalled, or while the hypervisor has its CPU. */
+    private boolean machineCouldExplain(long requests, double waitNanos) {
+        return lag.countAbove((long) (waitNanos / 2000)) >= requests
+                || (waitNanos < STEAL_PAUSE_NANOS
+                        && probes.stream()
+                                .anyMatch(probe -> requireNonNullElse(probe.stealShare(), 0.0) >= HIGH_STEAL));
+    }
+
+    /**
+     * A busy target is running at almost any time, whatever its slow requests do. If they compute, it uses about one CPU
+     * more than usual while they are open, or all that it can.
+     */
+    private boolean workedHarder(double cpusMeanwhile) {
+        long unfrozen = sumOf(
+                        measurements,
+                        measured -> measured.windowNanos() * measured.probes().size())
+                - sumOf(
+                        probes,
+                        probe -> probe.frozen() == null ? 0 : probe.frozen().totalNanos());
+        double usual = (double) usageNanos / Math.max(1, unfrozen);
+        CpuSet cpuset = probes.get(0).limits().cpuset();
+        double headroom = Math.min(1, (usual < 1 ? 1 : cpuset == null ? usual + 1 : cpuset.size()) - usual);
+        return headroom < 0.2 || cpusMeanwhile - usual >= 0.4 * headroom;
+    }
+}
