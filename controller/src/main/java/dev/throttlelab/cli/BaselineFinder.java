@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Finds the run that {@code --baseline} names, before anything starts. */
 final class BaselineFinder {
-
     private BaselineFinder() {}
 
     /** {@code latest} is the newest run of this plan in {@code parent} with every cell valid, or failing that, some cell. */

@@ -136,7 +136,6 @@ public final class Throttlelab {
     }
 
     static final class Version implements CommandLine.IVersionProvider {
-
         @Override
         public String[] getVersion() {
             return new String[] {"throttlelab " + VERSION};

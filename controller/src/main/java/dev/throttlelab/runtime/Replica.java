@@ -21,7 +21,6 @@ public record Replica(
         long startedNanos,
         @Nullable String node,
         @Nullable String imageDigest) {
-
     /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
         try {

@@ -17,7 +17,6 @@ import org.apache.commons.io.IOUtils;
  * in a container. Each connection is a process in the agent's container, never in a target's.
  */
 final class ExecTunnel implements AutoCloseable {
-
     private static final String PIPE =
             "java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx16m -jar /agent.jar pipe " + AgentLaunch.PORT;
 
