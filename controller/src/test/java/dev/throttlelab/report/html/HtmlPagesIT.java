@@ -110,8 +110,8 @@ class HtmlPagesIT {
     @Test
     void theTableSortsByValueAndKeepsMissingFiguresLast() throws IOException {
         browser.open(ExamplePages.sweep("api"), Window.USUAL);
-        WebElement p99 = browser.one("#cells th:nth-child(5) button");
-        Supplier<List<String>> column = () -> browser.all("#cells td:nth-child(5)").stream()
+        WebElement p99 = browser.one("#cells > .scroll th:nth-child(5) button");
+        Supplier<List<String>> column = () -> browser.all("#cells > .scroll td:nth-child(5)").stream()
                 .map(entry -> entry.getText().lines().findFirst().orElseThrow())
                 .toList();
 
