@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadScanner {
     private static final long TICK_NANOS = 10_000_000;
-    private static final Pattern NUMBERING = Pattern.compile("[-_#/ ]*[0-9]*$");
+    private static final Pattern NUMBERING = Pattern.compile("[-_#/ .0-9]*$");
 
     private record Reading(
             String name, long cpuNanos, @Nullable Long waitNanos, long voluntary, long involuntary) {}
