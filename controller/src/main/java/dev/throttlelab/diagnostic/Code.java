@@ -97,13 +97,13 @@ public enum Code {
                     + "second, set load.duration to {4,plain}s or longer."),
     TAIL_QUOTA(
             INFO,
-            "[At {0}, ]the quota causes the tail: p99 is {1,millis}, and would be about {2,millis} without "
-                    + "the limit. The slowest 1% of requests spent {3,percent} of their time frozen[, though the "
+            "[At {0}, ]the quota causes the tail: p99 is {1,millis}[, and would be about {2,millis} without "
+                    + "the limit]. The slowest 1% of requests spent {3,percent} of their time frozen[, though the "
                     + "target used only {4,percent} of its quota on average]. Raise the limit."),
     TAIL_QUOTA_EXHAUSTED(
             INFO,
-            "[At {0}, ]the quota causes the tail: the target used all of it, so a backlog grows for as long "
-                    + "as the load lasts. The slowest 1% of requests spent {1,percent} of their time frozen[, and p99 "
+            "[At {0}, ]the quota causes the tail: the target used {3,percent} of it, so a backlog drains "
+                    + "slowly or never. The slowest 1% of requests spent {1,percent} of their time frozen[, and p99 "
                     + "would be about {2,millis} without the limit]. Raise the limit."),
     TAIL_CPU_WAIT(
             INFO,
@@ -117,9 +117,9 @@ public enum Code {
                     + "cheaper, or spread it over more workers and CPUs."),
     TAIL_WAITING(
             INFO,
-            "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit]): "
-                    + "the target was idle for {2,percent} of the slowest 1% of requests' time. More CPU will not "
-                    + "help; look for a dependency, a lock or a timer."),
+            "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit])[: "
+                    + "the target was idle for {2,percent} of the slowest 1% of requests' time]. More CPU will not "
+                    + "help; look for a dependency, a lock, a timer or too few workers."),
     TAIL_DRIVER(
             INFO,
             "[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "
@@ -128,12 +128,12 @@ public enum Code {
     TAIL_FROZEN(
             INFO,
             "[At {0}, ]the slowest 1% of requests spent {1,percent} of their time frozen by the quota[, "
-                    + "though the target used only {2,percent} of it on average].[{3} The target used all of its "
-                    + "quota, so a backlog grows for as long as the load lasts.]"),
+                    + "though the target used only {2,percent} of it on average].[{3} The target used nearly all of "
+                    + "its quota, so a backlog drains slowly or never.]"),
     TAIL_UNKNOWN(
             INFO,
-            "[At {0}, ]throttling is not the cause of the tail (p99 {1,millis}): [{2}there is no quota][it "
-                    + "would be about {3,millis} without the limit]. The measurements do not show what is."),
+            "[At {0}, ]throttling is not the main cause of the tail (p99 {1,millis}): [{2}there is no "
+                    + "quota][it would be about {3,millis} without the limit]. The measurements do not show what is."),
     REQUEST_MAKES_TAIL(INFO, "[At {0}, ]the request {1} makes the tail: most of the slowest 1% are of that name."),
     REQUEST_HURT_MOST(
             INFO,

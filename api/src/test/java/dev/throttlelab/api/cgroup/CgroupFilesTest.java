@@ -33,19 +33,13 @@ class CgroupFilesTest {
         assertThat(cgroup.limits())
                 .isEqualTo(new CgroupLimits(1, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null));
         assertThat(cgroup.counters())
-                .isEqualTo(new Counters(Map.of(
-                        Counter.USAGE,
-                        1_521_951_084L,
-                        Counter.PERIODS,
-                        30L,
-                        Counter.THROTTLED_PERIODS,
-                        29L,
-                        Counter.THROTTLED,
-                        1_377_335_162L,
-                        Counter.BURSTS,
-                        0L,
-                        Counter.BURST,
-                        0L)));
+                .isEqualTo(new Counters(Map.ofEntries(
+                        Map.entry(Counter.USAGE, 1_521_951_084L),
+                        Map.entry(Counter.PERIODS, 30L),
+                        Map.entry(Counter.THROTTLED_PERIODS, 29L),
+                        Map.entry(Counter.THROTTLED, 1_377_335_162L),
+                        Map.entry(Counter.BURSTS, 0L),
+                        Map.entry(Counter.BURST, 0L))));
         assertThat(read(List.of(cgroup.usage()))).containsExactly(1_521_951_084L);
         assertThat(read(cgroup.throttledTime())).containsExactly(1_377_335_162L);
     }
@@ -57,27 +51,17 @@ class CgroupFilesTest {
         assertThat(cgroup.limits())
                 .isEqualTo(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null));
         assertThat(cgroup.counters())
-                .isEqualTo(new Counters(Map.of(
-                        Counter.USAGE,
-                        1_582_315_000L,
-                        Counter.USER,
-                        1_533_876_000L,
-                        Counter.SYSTEM,
-                        48_438_000L,
-                        Counter.PERIODS,
-                        33L,
-                        Counter.THROTTLED_PERIODS,
-                        30L,
-                        Counter.THROTTLED,
-                        1_478_904_000L,
-                        Counter.BURSTS,
-                        0L,
-                        Counter.BURST,
-                        0L,
-                        Counter.PRESSURE_SOME,
-                        1_543_419_000L,
-                        Counter.PRESSURE_FULL,
-                        1_543_419_000L)));
+                .isEqualTo(new Counters(Map.ofEntries(
+                        Map.entry(Counter.USAGE, 1_582_315_000L),
+                        Map.entry(Counter.USER, 1_533_876_000L),
+                        Map.entry(Counter.SYSTEM, 48_438_000L),
+                        Map.entry(Counter.PERIODS, 33L),
+                        Map.entry(Counter.THROTTLED_PERIODS, 30L),
+                        Map.entry(Counter.THROTTLED, 1_478_904_000L),
+                        Map.entry(Counter.BURSTS, 0L),
+                        Map.entry(Counter.BURST, 0L),
+                        Map.entry(Counter.PRESSURE_SOME, 1_543_419_000L),
+                        Map.entry(Counter.PRESSURE_FULL, 1_543_419_000L))));
         assertThat(cgroup.peakMemoryBytes()).isEqualTo(253_952);
         assertThat(read(List.of(cgroup.usage()))).containsExactly(1_582_315_000L);
         assertThat(read(cgroup.throttledTime())).containsExactly(1_478_904_000L);
@@ -89,8 +73,10 @@ class CgroupFilesTest {
 
         assertThat(cgroup.limits()).isEqualTo(new CgroupLimits(2, null, null, null, null, null, null));
         assertThat(cgroup.counters().since(new CgroupV2(V2).counters()))
-                .isEqualTo(new Counters(
-                        Map.of(Counter.USAGE, 17_427_000L, Counter.USER, 42_815_000L, Counter.SYSTEM, -25_387_000L)));
+                .isEqualTo(new Counters(Map.ofEntries(
+                        Map.entry(Counter.USAGE, 17_427_000L),
+                        Map.entry(Counter.USER, 42_815_000L),
+                        Map.entry(Counter.SYSTEM, -25_387_000L))));
         assertThat(cgroup.throttledTime()).isEmpty();
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Says what causes the worst tail and what to do about it, and which named requests it concerns. */
 final class TailFindings {
     private static final double LOW_QUOTA_USE = 0.8;
-    private static final double HIGH_FROZEN_SHARE = 0.25;
+    private static final double HIGH_SHARE = 0.25;
 
     private TailFindings() {}
 
@@ -55,13 +55,17 @@ final class TailFindings {
         return switch (tail.cause()) {
             case QUOTA ->
                 saturated
-                        ? Code.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs())
+                        ? Code.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs(), used)
                         : Code.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
             case CPU_WAIT -> Code.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limited);
             case OWN_WORK ->
                 Code.TAIL_OWN_WORK.with(at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
             case WAITING ->
-                Code.TAIL_WAITING.with(at, p99, tail.idleShare(), limited ? tail.p99WithoutLimitMs() : null);
+                Code.TAIL_WAITING.with(
+                        at,
+                        p99,
+                        requireNonNullElse(tail.idleShare(), 0.0) >= HIGH_SHARE ? tail.idleShare() : null,
+                        limited ? tail.p99WithoutLimitMs() : null);
             case DRIVER ->
                 Code.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
             case UNKNOWN -> {
@@ -94,7 +98,7 @@ final class TailFindings {
     }
 
     private static boolean isOftenFrozen(TailSummary tail) {
-        return requireNonNullElse(tail.frozenShare(), 0.0) >= HIGH_FROZEN_SHARE;
+        return requireNonNullElse(tail.frozenShare(), 0.0) >= HIGH_SHARE;
     }
 
     private static TailSummary tail(CellSummary cell) {

@@ -58,13 +58,19 @@ public final class TailClassifier {
             boolean timedOut = slowest.latencyNanos() > 0.5e6 * p99 * slowest.requests();
             return timedOut && quotaUsed >= SATURATED ? TailCause.QUOTA : TailCause.UNKNOWN;
         }
-        if (unlimited != null && p99 >= QUOTA_RATIO * unlimited) {
+        if (unlimited == null ? wasFrozenAndNeverIdle(slowest) : p99 >= QUOTA_RATIO * unlimited) {
             return TailCause.QUOTA;
         }
         if (lag.count() > 0 && lag.percentileMs(99) >= MIN_DRIVER_SHARE * p99) {
             return TailCause.DRIVER;
         }
         return unlimited == null || slowest.runningNanos() == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
+    }
+
+    /** Without an estimate, only requests that were mostly frozen, and otherwise being served, are evidence enough. */
+    private static boolean wasFrozenAndNeverIdle(Tail.Band slowest) {
+        return slowest.unfrozenNanos() < slowest.latencyNanos() / 3
+                && requireNonNullElse(slowest.runningNanos(), -1L) >= 0.9 * slowest.unfrozenNanos();
     }
 
     private TailCause causeWhileUnfrozen(Tail.Band slowest) {
@@ -86,7 +92,7 @@ public final class TailClassifier {
         if (waiting >= Math.max(MIN_CPU_WAIT_SHARE, idle)) {
             return TailCause.CPU_WAIT;
         }
-        if (running > idle && workedHarder(requireNonNull(slowest.usageNanos()) / unfrozen)) {
+        if (running > idle && workedHarder(running, requireNonNull(slowest.usageNanos()) / unfrozen)) {
             return TailCause.OWN_WORK;
         }
         // While one thread runs, another's wait for a CPU does not show in the shares; only the threads' totals tell.
@@ -109,9 +115,9 @@ public final class TailClassifier {
 
     /**
      * A busy target is running at almost any time, whatever its slow requests do. If they compute, it uses about one CPU
-     * more than usual while they are open, or all that it can.
+     * more than usual while they are open, or never rests although it has little more to give.
      */
-    private boolean workedHarder(double cpusMeanwhile) {
+    private boolean workedHarder(double runningShare, double cpusMeanwhile) {
         long unfrozen = sumOf(
                         measurements,
                         measured -> measured.windowNanos() * measured.probes().size())
@@ -121,6 +127,6 @@ public final class TailClassifier {
         double usual = (double) usageNanos / Math.max(1, unfrozen);
         CpuSet cpuset = probes.get(0).limits().cpuset();
         double headroom = Math.min(1, (usual < 1 ? 1 : cpuset == null ? usual + 1 : cpuset.size()) - usual);
-        return headroom < 0.2 || cpusMeanwhile - usual >= 0.4 * headroom;
+        return (headroom < 0.5 && runningShare >= 0.9) || cpusMeanwhile - usual >= Math.max(0.2, 0.4 * headroom);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sums up the slowest 1% of a cell's requests, over its trials. */
 public final class TailSummarizer {
+    private static final long COARSE_NANOS = 10_000_000;
 
     private final List<Measurement> measurements;
     private final List<ProbeResult> probes;
@@ -57,11 +59,14 @@ public final class TailSummarizer {
         if (slowest == null || slowest.latencyNanos() == 0) {
             return new TailSummary(null, null, null, null, TailCause.UNKNOWN, null, null);
         }
-        Long running = slowest.runningNanos();
-        Long waiting = slowest.cpuWaitNanos();
+        // In a window of hours the probe's bins can be far longer than the requests, and show only the average.
+        long resolution = Aggregates.maxOf(tails, Tail::resolutionNanos);
+        boolean blurred = resolution > COARSE_NANOS && slowest.unfrozenNanos() < 2 * resolution * slowest.requests();
+        Long running = blurred ? null : slowest.runningNanos();
+        Long waiting = blurred ? null : slowest.cpuWaitNanos();
         Long idle =
                 running == null || waiting == null ? null : Math.max(0, slowest.unfrozenNanos() - running - waiting);
-        Double unlimited = p99WithoutLimitMs(latencies, named);
+        Double unlimited = p99WithoutLimitMs(slowest, latencies, named);
         return new TailSummary(
                 share(slowest.frozenNanos(), slowest),
                 share(waiting, slowest),
@@ -72,11 +77,14 @@ public final class TailSummarizer {
                 request);
     }
 
-    private @Nullable Double p99WithoutLimitMs(Latencies latencies, List<Tail.Named> named) {
+    private @Nullable Double p99WithoutLimitMs(Tail.Band slowest, Latencies latencies, List<Tail.Named> named) {
         if (probes.isEmpty() || latencies.isLowerBound(99)) {
             return null;
         }
-        if (probes.stream().map(ProbeResult::frozen).allMatch(frozen -> frozen == null || frozen.totalNanos() == 0)) {
+        if (slowest.unfrozenNanos() == slowest.latencyNanos()
+                && probes.stream()
+                        .map(ProbeResult::frozen)
+                        .allMatch(frozen -> frozen == null || frozen.totalNanos() == 0)) {
             return latencies.percentileMs(99);
         }
         List<String> histograms = named.stream()
@@ -84,7 +92,9 @@ public final class TailSummarizer {
                 .toList();
         Latencies estimate =
                 Latencies.decode(histograms, traced(named), measurements.get(0).timeoutNanos());
-        return estimate.okCount() == 0 ? null : Math.min(latencies.percentileMs(99), estimate.percentileMs(99));
+        return histograms.size() < named.size() || estimate.okCount() == 0 || estimate.isLowerBound(99)
+                ? null
+                : Math.min(latencies.percentileMs(99), estimate.percentileMs(99));
     }
 
     /** The name that is nearer to making up all of the slowest 1% than to its share of all requests. */

@@ -31,7 +31,12 @@ record WarmupCheck(List<Measurement> measurements) {
                 .distinct()
                 .toList();
         double fall = early - late;
-        if (names.size() > 1) {
+        boolean allTraced = measurements.stream()
+                        .flatMap(WarmupCheck::traced)
+                        .mapToLong(Tail.Named::traced)
+                        .sum()
+                == Measurements.counts(measurements).scheduled();
+        if (names.size() > 1 && allTraced) {
             fall -= names.stream()
                     .mapToDouble(name -> explainedBy(name, early, first, last))
                     .sum();
@@ -55,12 +60,7 @@ record WarmupCheck(List<Measurement> measurements) {
                 .sum();
         double earlyShare = third(0, drawn) / first;
         double excess = earlyShare - third(2, drawn) / last;
-        boolean allTraced = measurements.stream()
-                        .flatMap(WarmupCheck::traced)
-                        .mapToLong(Tail.Named::traced)
-                        .sum()
-                == Measurements.counts(measurements).scheduled();
-        return excess > 0 && allTraced
+        return excess > 0
                 ? excess
                         * Math.min(
                                 early / earlyShare,

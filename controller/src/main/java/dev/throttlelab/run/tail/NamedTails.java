@@ -7,6 +7,7 @@ import dev.throttlelab.store.result.Tail;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,6 +17,8 @@ import org.HdrHistogram.Histogram;
 final class NamedTails {
     private static final long SECOND = 1_000_000_000;
 
+    private static final double TYPICAL = 0.2;
+
     private NamedTails() {}
 
     static List<Tail.Named> of(
@@ -24,12 +27,11 @@ final class NamedTails {
         List<LoadReport.Request> named = reports.get(0).requests();
         List<Histogram> unlimited =
                 named.stream().map(each -> Histograms.empty()).toList();
-        boolean limited =
-                timelines.stream().anyMatch(timeline -> timeline.frozen().known());
-        if (limited) {
-            double[] scales = IntStream.range(0, named.size())
-                    .mapToDouble(kind -> trace.size() < schedule.count() ? scale(reports, trace, kind) : 1)
-                    .toArray();
+        boolean partial = trace.size() < schedule.count();
+        boolean replayed =
+                timelines.stream().anyMatch(timeline -> timeline.frozen().known())
+                        && (!partial || isTypical(reports, trace, kind -> true));
+        if (replayed) {
             trace.stream()
                     .collect(Collectors.groupingBy(TracedRequest::replica))
                     .forEach((replica, requests) -> {
@@ -37,7 +39,7 @@ final class NamedTails {
                         for (int i = 0; i < latencies.length; i++) {
                             int kind = requests.get(i).kind();
                             if (requests.get(i).ok()) {
-                                unlimited.get(kind).recordValue(Math.round(latencies[i] * scales[kind] / 1000));
+                                unlimited.get(kind).recordValue(Math.round(latencies[i] / 1000.0));
                             }
                         }
                     });
@@ -56,23 +58,28 @@ final class NamedTails {
                     return new Tail.Named(
                             named.get(kind).name(),
                             requests.size(),
-                            Bands.slowest(each, requests.size() / 20 + 1),
-                            limited ? Histograms.encode(unlimited.get(kind)) : null,
+                            !partial || isTypical(reports, trace, other -> other == kind)
+                                    ? Bands.slowest(each, requests.size() / 20 + 1)
+                                    : List.of(),
+                            replayed ? Histograms.encode(unlimited.get(kind)) : null,
                             dueBySecond(requests));
                 })
                 .toList();
     }
 
-    /** The trace may end before the window does. The rest is taken to be delayed by the quota in the same proportion. */
-    private static double scale(List<LoadReport> reports, List<TracedRequest> trace, int kind) {
+    /** A trace that ends before the window does can speak for it only if its p99 is close to the window's. */
+    private static boolean isTypical(List<LoadReport> reports, List<TracedRequest> trace, IntPredicate kinds) {
         Histogram traced = Histograms.empty();
         trace.stream()
-                .filter(request -> request.kind() == kind && request.ok())
+                .filter(request -> kinds.test(request.kind()) && request.ok())
                 .forEach(request -> traced.recordValue(request.latencyNanos() / 1000));
         Histogram all = Histograms.merge(reports.stream()
-                .map(report -> report.requests().get(kind).okLatency())
+                .flatMap(report -> IntStream.range(0, report.requests().size())
+                        .filter(kinds)
+                        .mapToObj(kind -> report.requests().get(kind).okLatency()))
                 .toList());
-        return (double) all.getValueAtPercentile(99) / Math.max(1, traced.getValueAtPercentile(99));
+        return Math.abs(traced.getValueAtPercentile(99) - all.getValueAtPercentile(99))
+                <= TYPICAL * all.getValueAtPercentile(99);
     }
 
     private static List<Long> dueBySecond(List<TracedRequest> requests) {

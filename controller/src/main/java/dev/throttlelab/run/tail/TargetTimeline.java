@@ -94,7 +94,7 @@ public final class TargetTimeline {
     }
 
     private long at(long[] totals, long nanos) {
-        double bins = (double) nanos / requireNonNull(activity).binNanos();
+        double bins = (double) Math.max(0, nanos) / requireNonNull(activity).binNanos();
         int bin = (int) bins;
         return bin >= totals.length - 1
                 ? totals[totals.length - 1]

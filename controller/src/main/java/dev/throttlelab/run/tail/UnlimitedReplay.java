@@ -26,6 +26,7 @@ final class UnlimitedReplay {
     private static final long WAITING_NANOS = 10_000_000;
 
     private static final double WAITING_SHARE = 0.3;
+    private static final double OVERTAKEN_WAITING_SHARE = 0.05;
 
     private final List<TracedRequest> requests;
     private final TargetTimeline timeline;
@@ -44,9 +45,8 @@ final class UnlimitedReplay {
 
     private long[] latencies() {
         long[] latencies = new long[requests.size()];
-        Map<Boolean, List<Integer>> byWaiting = IntStream.range(0, requests.size())
-                .boxed()
-                .collect(Collectors.partitioningBy(i -> isWaiting(requests.get(i))));
+        Map<Boolean, List<Integer>> byWaiting =
+                IntStream.range(0, requests.size()).boxed().collect(Collectors.partitioningBy(i -> isWaiting(i)));
         requireNonNull(byWaiting.get(true)).forEach(i -> latencies[i] = withoutFreezesAtItsEnds(requests.get(i)));
         List<Integer> queued = requireNonNull(byWaiting.get(false));
         long[] replayed = replay(queued.stream().map(requests::get).toList());
@@ -63,10 +63,19 @@ final class UnlimitedReplay {
         return latencies;
     }
 
-    private boolean isWaiting(TracedRequest request) {
-        return request.latencyNanos() > WAITING_NANOS
-                && timeline.idleNanos(request.dueNanos(), request.endNanos())
-                        > Math.max(WAITING_NANOS, WAITING_SHARE * unfrozenLatency(request));
+    private boolean isWaiting(int index) {
+        TracedRequest request = requests.get(index);
+        long least = Math.max(WAITING_NANOS, 2 * timeline.resolutionNanos());
+        long idle = request.latencyNanos() > least ? timeline.idleNanos(request.dueNanos(), request.endNanos()) : 0;
+        return idle > least
+                && idle > (wasOvertaken(index) ? OVERTAKEN_WAITING_SHARE : WAITING_SHARE) * unfrozenLatency(request);
+    }
+
+    /** Whether one of the next few requests ended before this one was half over, so that no backlog held it up. */
+    private boolean wasOvertaken(int index) {
+        long middle = requests.get(index).dueNanos() + requests.get(index).latencyNanos() / 2;
+        return requests.subList(index + 1, Math.min(requests.size(), index + 10)).stream()
+                .anyMatch(later -> later.endNanos() < middle);
     }
 
     /** A wait goes on through a freeze. Only one that held up the request's start or its end delayed it. */
@@ -128,18 +137,11 @@ final class UnlimitedReplay {
         return deviation / total;
     }
 
-    /** No request is estimated to be faster than the fastest twentieth of its name were. */
+    /** No request is estimated to be faster than the fastest of its name was. */
     private Map<Integer, Long> floors() {
         return requests.stream()
                 .filter(TracedRequest::ok)
-                .collect(Collectors.groupingBy(
-                        TracedRequest::kind,
-                        Collectors.collectingAndThen(
-                                Collectors.toList(),
-                                alike -> alike.stream()
-                                        .mapToLong(TracedRequest::latencyNanos)
-                                        .sorted()
-                                        .toArray()[alike.size() / 20])));
+                .collect(Collectors.toMap(TracedRequest::kind, TracedRequest::latencyNanos, Math::min));
     }
 
     private long unfrozenLatency(TracedRequest request) {

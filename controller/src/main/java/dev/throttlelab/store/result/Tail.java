@@ -78,7 +78,8 @@ public record Tail(
      * The traced requests of one name.
      *
      * @param bands their slowest 5%
-     * @param withoutLimit a histogram of their successes' estimated latencies without the quota; null without a quota
+     * @param withoutLimit a histogram of their successes' estimated latencies without the quota; null without a quota, or
+     *     if the trace is not typical of the window
      * @param dueBySecond how many fell due in each second
      */
     public record Named(

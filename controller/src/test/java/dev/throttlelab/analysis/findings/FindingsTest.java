@@ -38,7 +38,7 @@ class FindingsTest {
     @Test
     void doesNotBlameTheQuotaForATargetThatSleeps() {
         assertThat(findings(SyntheticTrial.of("cpus=1").ok(100, 300).cpuPerRequestMs(1)))
-                .contains("throttling is not the cause of the tail");
+                .contains("throttling is not the main cause of the tail");
     }
 
     @Test

@@ -59,6 +59,12 @@ final class SimulatedService {
     /** Another process takes the CPUs for 3 ms in every 6. */
     boolean busyNeighbor;
 
+    /** How many requests the driver traces. */
+    int traced = Integer.MAX_VALUE;
+
+    /** The quota applies from this second on. */
+    int limitedFrom;
+
     private final List<Kind> kinds;
 
     SimulatedService(Kind... kinds) {
@@ -83,7 +89,9 @@ final class SimulatedService {
         double quota = 0;
         for (long micros = 0; next.hasRequest() || !open.isEmpty(); micros += STEP_MICROS) {
             long now = micros * 1000;
-            quota = micros % 100_000 > 0 ? quota : cpus == null ? Double.MAX_VALUE : cpus * 100_000;
+            quota = micros % 100_000 > 0
+                    ? quota
+                    : cpus == null || micros < limitedFrom * 1_000_000L ? Double.MAX_VALUE : cpus * 100_000;
             for (; next.dueNanos() <= now; next.advance()) {
                 Open request = new Open();
                 request.index = (int) next.index();
@@ -131,7 +139,20 @@ final class SimulatedService {
                         0,
                         Histograms.encode(latencies.get(kind))))
                 .toList();
-        LoadReport report = new LoadReport(requests, List.of(), "", all, 1, trace, 0, 0, 0, 0, Set.of(), 1, "epoll");
+        LoadReport report = new LoadReport(
+                requests,
+                List.of(),
+                "",
+                all,
+                1,
+                Arrays.copyOf(trace, Math.min(traced, trace.length)),
+                0,
+                0,
+                0,
+                0,
+                Set.of(),
+                1,
+                "epoll");
         FrozenTime frozen = new FrozenTime(cpus == null ? null : freezes);
         Tail tail = TailBuilder.of(
                 List.of(report),

@@ -55,6 +55,46 @@ class TailCauseTest {
                 .isCloseTo(service.run(null).latencyMs().p99(), withinPercentage(15));
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, 1", "1000, 4", "8, 3"})
+    void theEstimateDoesNotGrowWithABacklogThatDoes(int workers, int cores) {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 5));
+        service.workers = workers;
+        service.cores = cores;
+        service.seconds = 30;
+
+        assertThat(service.run(0.45).tail().p99WithoutLimitMs())
+                .isCloseTo(service.run(null).latencyMs().p99(), withinPercentage(25));
+    }
+
+    @Test
+    void aTraceThatMissesTheFreezesGivesNoEstimate() {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 3));
+        service.workers = 8;
+        service.cores = 4;
+        service.traced = 500;
+        service.limitedFrom = 10;
+
+        TailSummary tail = service.run(0.33).tail();
+
+        assertThat(tail.p99WithoutLimitMs()).isNull();
+        assertThat(tail.cause()).isEqualTo(TailCause.QUOTA);
+    }
+
+    @Test
+    void sleepersOnABusyTargetAreNotTakenForABacklog() {
+        SimulatedService service = new SimulatedService(new Kind("cheap", 98, 0, 2), new Kind("slow", 2, 500, 1));
+        service.workers = 100;
+        service.cores = 8;
+        service.rate = 800;
+        service.seconds = 10;
+
+        TailSummary tail = service.run(1.8).tail();
+
+        assertThat(tail.cause()).isEqualTo(TailCause.WAITING);
+        assertThat(tail.p99WithoutLimitMs()).isCloseTo(501, withinPercentage(10));
+    }
+
     @Test
     void aBusyNeighborIsCpuWait() {
         SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 10));
@@ -71,6 +111,8 @@ class TailCauseTest {
     @CsvSource({
         "100, 1, 2, 100, WAITING",
         "0, 100, 2, 100, OWN_WORK",
+        "100, 1, 16, 430, WAITING",
+        "100, 1, 16, 480, WAITING",
         "100, 1, 16, 2000, WAITING",
         "0, 100, 16, 200, OWN_WORK"
     })

@@ -30,6 +30,8 @@ public final class YamlReader {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_VALUES = 200_000;
     private static final int MAX_CHARACTERS = 8 << 20;
+    private static final Pattern STRING_OR_TAB =
+            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|(\\t)(?=[\\s{])");
     private static final Pattern ODD_GAP = Pattern.compile("^[^#'\"]*:[\\p{Zs}&&[^ ]]");
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
 
@@ -73,7 +75,7 @@ public final class YamlReader {
         options.setMaxAliasesForCollections(MAX_VALUES);
         List<YamlNode> documents = new ArrayList<>();
         try {
-            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
+            for (Node document : new Yaml(options).composeAll(new StringReader(withoutTabsBetweenTokens(text)))) {
                 YamlNode node = convert(document, 0, false);
                 if (!(node instanceof YamlNode.Scalar scalar && scalar.isNull())) {
                     documents.add(node);
@@ -103,6 +105,13 @@ public final class YamlReader {
                     "a second document starts here; a file holds one plan, so remove the ---");
         }
         return documents.get(0);
+    }
+
+    /** JSON allows any mix of tabs and spaces between tokens, and SnakeYAML does not. Strings and positions stay as they are. */
+    private static String withoutTabsBetweenTokens(String text) {
+        return text.stripLeading().startsWith("{")
+                ? STRING_OR_TAB.matcher(text).replaceAll(found -> found.group(1) == null ? "$0" : " ")
+                : text;
     }
 
     /** Names tabs, unusual spaces and // comments if there are any, since the parser blames other things for them. */
