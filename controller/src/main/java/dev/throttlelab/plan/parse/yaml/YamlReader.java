@@ -30,8 +30,7 @@ public final class YamlReader {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_VALUES = 200_000;
     private static final int MAX_CHARACTERS = 8 << 20;
-    private static final Pattern STRING_OR_TAB =
-            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|(\\t)(?=[\\s{])");
+    private static final Pattern STRING_OR_TAB = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|(\\t)");
     private static final Pattern ODD_GAP = Pattern.compile("^[^#'\"]*:[\\p{Zs}&&[^ ]]");
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
 
