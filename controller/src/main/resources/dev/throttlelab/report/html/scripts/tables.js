@@ -19,7 +19,9 @@ function sortBy(table, heading) {
 }
 
 // A table that does not fit becomes a list of labelled values for each row, so that no figure is hidden or clipped.
-function fit(candidates) {
+// Tables in closed folds wait, since measuring one makes the browser lay out its whole fold.
+function fit(all) {
+  const candidates = all.filter((table) => !table.closest("details:not([open])"));
   candidates.forEach((table) => table.classList.remove("stacked"));
   candidates.filter((table) => table.offsetWidth > table.parentElement.clientWidth + 1)
     .forEach((table) => table.classList.add("stacked"));
