@@ -118,8 +118,8 @@ public enum Code {
     TAIL_WAITING(
             INFO,
             "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit])[: "
-                    + "the target was idle for {2,percent} of the slowest 1% of requests' time]. More CPU will not "
-                    + "help; look for a dependency, a lock, a timer or too few workers."),
+                    + "the target was idle for {2,percent} of the slowest 1% of requests' time]. Look for a "
+                    + "dependency, a lock, a timer or too few workers[{4}; a higher limit will not help]."),
     TAIL_DRIVER(
             INFO,
             "[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "

@@ -51,13 +51,14 @@ final class TailFindings {
         Double used = cell.cpu() == null ? null : cell.cpu().quotaUsed();
         Double lowUse = used != null && used < LOW_QUOTA_USE ? used : null;
         boolean limited = tail.frozenShare() != null;
+        boolean limitIsHarmless = limited && requireNonNullElse(tail.p99WithoutLimitMs(), 0.0) >= 0.95 * p99;
         boolean saturated = used != null && used >= TailClassifier.SATURATED;
         return switch (tail.cause()) {
             case QUOTA ->
                 saturated
                         ? Code.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs(), used)
                         : Code.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
-            case CPU_WAIT -> Code.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limited);
+            case CPU_WAIT -> Code.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
             case OWN_WORK ->
                 Code.TAIL_OWN_WORK.with(at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
             case WAITING ->
@@ -65,7 +66,8 @@ final class TailFindings {
                         at,
                         p99,
                         requireNonNullElse(tail.idleShare(), 0.0) >= HIGH_SHARE ? tail.idleShare() : null,
-                        limited ? tail.p99WithoutLimitMs() : null);
+                        limited ? tail.p99WithoutLimitMs() : null,
+                        limitIsHarmless);
             case DRIVER ->
                 Code.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
             case UNKNOWN -> {
