@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -88,7 +89,7 @@ public abstract class RuntimeContract {
     void severalWindowsShareOneStartAndEachHasItsOwnQuota() {
         Plan plan = plan("""
             target: {burn: 40ms, threads: 1}
-            limits: {cpus: [1.5, 0.2]}
+            limits: {cpus: [0.6, 0.2]}
             load: {rate: 3, arrivals: constant, duration: 2s, warmup: 0s}
             """);
         List<Window> windows =
@@ -96,13 +97,15 @@ public abstract class RuntimeContract {
 
         List<ProbeResult> probes = new TrialRunner(runtime, plan.secrets())
                 .run(windows, Slot.ANYWHERE, (phase, p99) -> {}).stream()
-                        .map(outcome -> ((TrialOutcome.Measured) outcome)
+                        .map(outcome -> assertThat(outcome)
+                                .asInstanceOf(InstanceOfAssertFactories.type(TrialOutcome.Measured.class))
+                                .actual()
                                 .measurement()
                                 .probes()
                                 .get(0))
                         .toList();
 
-        assertThat(probes).extracting(probe -> probe.limits().quotaMicros()).containsExactly(150_000L, 20_000L);
+        assertThat(probes).extracting(probe -> probe.limits().quotaMicros()).containsExactly(60_000L, 20_000L);
         assertThat(probes.get(1).startup()).isEqualTo(probes.get(0).startup());
         assertThat(probes.get(1).frozen().totalNanos())
                 .isGreaterThan(probes.get(0).frozen().totalNanos());
