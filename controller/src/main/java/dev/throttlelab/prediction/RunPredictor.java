@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -65,9 +66,14 @@ public final class RunPredictor {
 
     public static Predictions predict(StoredRun run) {
         RunPredictor predictor = new RunPredictor(run);
-        Map<String, CellSummary.Prediction> cells = new TreeMap<>();
-        predictor.byCell.forEach((id, trials) ->
-                predictor.service(trials).ifPresent(service -> cells.put(id, predictor.simulate(trials, service))));
+        Map<String, Supplier<CellSummary.Prediction>> simulations = new HashMap<>();
+        predictor.byCell.forEach((id, trials) -> predictor
+                .service(trials)
+                .ifPresent(service -> simulations.put(id, () -> predictor.simulate(trials, service))));
+        // Cells share their fitted services, but their simulations are independent.
+        Map<String, CellSummary.Prediction> cells = new TreeMap<>(simulations.entrySet().parallelStream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, each -> each.getValue().get())));
         return new Predictions(cells, answers(run));
     }
 
