@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.stats.Latencies;
-import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
@@ -41,12 +40,7 @@ public final class TailClassifier {
         this.measurements = measurements;
         this.probes = Measurements.probes(measurements);
         this.quotaUsed = quotaUsed;
-        this.lag = Latencies.decode(
-                Measurements.drivers(measurements).stream()
-                        .map(DriverResult::lag)
-                        .toList(),
-                0,
-                0);
+        this.lag = Measurements.lag(Measurements.drivers(measurements));
         this.usageNanos = sumOf(probes, probe -> probe.window().usageNanos());
     }
 
@@ -108,9 +102,7 @@ public final class TailClassifier {
     /** The target also looks idle while the driver is stalled, or while the hypervisor has its CPU. */
     private boolean machineCouldExplain(long requests, double waitNanos) {
         return lag.countAbove((long) (waitNanos / 2000)) >= requests
-                || (waitNanos < STEAL_PAUSE_NANOS
-                        && probes.stream()
-                                .anyMatch(probe -> requireNonNullElse(probe.stealShare(), 0.0) >= HIGH_STEAL));
+                || (waitNanos < STEAL_PAUSE_NANOS && Measurements.stealShare(measurements) >= HIGH_STEAL);
     }
 
     /**

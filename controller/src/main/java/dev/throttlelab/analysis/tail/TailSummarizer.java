@@ -31,9 +31,7 @@ public final class TailSummarizer {
     public TailSummarizer(List<Measurement> measurements, double quotaUsed) {
         this.measurements = measurements;
         this.probes = Measurements.probes(measurements);
-        this.tails = measurements.stream()
-                .flatMap(measured -> Stream.ofNullable(measured.tail()))
-                .toList();
+        this.tails = Aggregates.mapNotNull(measurements, Measurement::tail);
         this.classifier = new TailClassifier(measurements, quotaUsed);
     }
 
@@ -87,9 +85,7 @@ public final class TailSummarizer {
                         .allMatch(frozen -> frozen == null || frozen.totalNanos() == 0)) {
             return latencies.percentileMs(99);
         }
-        List<String> histograms = named.stream()
-                .flatMap(each -> Stream.ofNullable(each.withoutLimit()))
-                .toList();
+        List<String> histograms = Aggregates.mapNotNull(named, Tail.Named::withoutLimit);
         Latencies estimate =
                 Latencies.decode(histograms, traced(named), measurements.get(0).timeoutNanos());
         return histograms.size() < named.size() || estimate.okCount() == 0 || estimate.isLowerBound(99)
@@ -142,7 +138,7 @@ public final class TailSummarizer {
     }
 
     private static long traced(List<Tail.Named> named) {
-        return named.stream().mapToLong(Tail.Named::traced).sum();
+        return Aggregates.sumOf(named, Tail.Named::traced);
     }
 
     private static @Nullable Double share(@Nullable Long nanos, Tail.Band of) {

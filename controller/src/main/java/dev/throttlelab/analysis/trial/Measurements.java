@@ -12,6 +12,7 @@ import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -85,7 +86,20 @@ public final class Measurements {
 
     /** The p99 of how long after their due times the drivers handled requests. */
     public static double lagP99Ms(List<DriverResult> drivers) {
-        Latencies lag = Latencies.decode(drivers.stream().map(DriverResult::lag).toList(), 0, 0);
+        Latencies lag = lag(drivers);
         return lag.count() == 0 ? 0 : lag.percentileMs(99);
+    }
+
+    /** How late the drivers turned to their requests. */
+    public static Latencies lag(List<DriverResult> drivers) {
+        return Latencies.decode(drivers.stream().map(DriverResult::lag).toList(), 0, 0);
+    }
+
+    /** The largest share of a machine that its hypervisor took; 0 where that is unknown. */
+    public static double stealShare(List<Measurement> measurements) {
+        return probes(measurements).stream()
+                .mapToDouble(probe -> Objects.requireNonNullElse(probe.stealShare(), 0.0))
+                .max()
+                .orElse(0);
     }
 }

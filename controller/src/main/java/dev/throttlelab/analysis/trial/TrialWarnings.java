@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.maxOf;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -42,10 +41,7 @@ public final class TrialWarnings {
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
             warnings.add(Code.NO_EPOLL.with());
         }
-        double steal = Measurements.probes(measurements).stream()
-                .mapToDouble(probe -> requireNonNullElse(probe.stealShare(), 0.0))
-                .max()
-                .orElse(0);
+        double steal = Measurements.stealShare(measurements);
         if (steal >= MIN_STEAL) {
             warnings.add(Code.STEAL_TIME.with(steal));
         }
