@@ -65,6 +65,9 @@ final class SimulatedService {
     /** The quota applies from this second on. */
     int limitedFrom;
 
+    /** Until this second every request costs three times as much, as before a JIT compiler has finished. */
+    int coldUntil;
+
     private final List<Kind> kinds;
 
     SimulatedService(Kind... kinds) {
@@ -97,7 +100,7 @@ final class SimulatedService {
                 request.index = (int) next.index();
                 request.kind = next.request();
                 request.due = next.dueNanos();
-                request.work = kinds.get(request.kind).workMs() * 1000;
+                request.work = kinds.get(request.kind).workMs() * (micros < coldUntil * 1_000_000L ? 3000 : 1000);
                 open.add(request);
             }
             List<Open> runnable = open.stream()

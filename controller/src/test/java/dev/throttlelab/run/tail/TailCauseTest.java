@@ -161,6 +161,18 @@ class TailCauseTest {
         }
     }
 
+    @Test
+    void aServiceThatIsWarmingUpIsStillWarnedOf() {
+        for (SimulatedService service : List.of(mix(1), new SimulatedService(new Kind("burn", 1, 0, 2)))) {
+            service.seconds = 30;
+            service.coldUntil = 10;
+
+            assertThat(service.run(null).diagnostics())
+                    .extracting(Diagnostic::code)
+                    .contains(Code.STILL_WARMING_UP);
+        }
+    }
+
     private static SimulatedService mix(long seed) {
         SimulatedService service = new SimulatedService(
                 new Kind("json", 7, 0, 0.5), new Kind("hash", 1, 0, 20), new Kind("sleep", 2, 300, 0.5));
