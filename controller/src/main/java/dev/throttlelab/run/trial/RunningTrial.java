@@ -1,0 +1,120 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.TargetRuntime;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One start of a target, measured a window at a time. The target starts with the first window. A failure ends the trial,
+ * and is the outcome of every later window too. Not thread-safe.
+ */
+public final class RunningTrial implements AutoCloseable {
+    /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
+    private static final Duration EXIT_NOTICE_DELAY = Duration.ofMillis(300);
+
+    /** The same on a cluster, where a kubelet polls once per second and then tells the API server. */
+    private static final Duration CLUSTER_EXIT_NOTICE_DELAY = Duration.ofSeconds(4);
+
+    private final TargetRuntime runtime;
+    private final Cell cell;
+    private final Slot slot;
+    private final TrialListener listener;
+    private final SecretRedactor redactor;
+    private Limits applied;
+    private @Nullable Deployment deployment;
+    private @Nullable ReadyTargets targets;
+    private @Nullable TrialOutcome failure;
+
+    RunningTrial(TargetRuntime runtime, Cell cell, Slot slot, TrialListener listener, SecretRedactor redactor) {
+        this.runtime = runtime;
+        this.cell = cell;
+        this.slot = slot;
+        this.listener = listener;
+        this.redactor = redactor;
+        this.applied = cell.limits();
+    }
+
+    /** Sets the window's limits in place if they differ, and runs its warm-up and its load. */
+    public TrialOutcome measure(Window window) {
+        if (failure != null) {
+            return failure;
+        }
+        try {
+            if (deployment == null) {
+                listener.onProgress(TrialPhase.STARTING, null);
+                deployment = runtime.deploy(cell, slot);
+            }
+            return measure(deployment, window);
+        } catch (RuntimeFault fault) {
+            failure = deployment == null
+                    ? redactor.failed(List.of(fault.reason()), "")
+                    : redactor.failed(causes(deployment, fault), deployment.logs());
+            return failure;
+        }
+    }
+
+    /** Stops the load and removes the target, even when interrupted. */
+    @Override
+    public void close() {
+        Deployment started = deployment;
+        if (started != null) {
+            listener.onProgress(TrialPhase.REMOVING, null);
+            Interruption.runToCompletion(() -> started.drivers().forEach(AgentClient::reset));
+            Interruption.runToCompletion(started::close);
+        }
+    }
+
+    private TrialOutcome measure(Deployment deployment, Window window) {
+        for (AgentClient driver : deployment.drivers()) {
+            if (targets == null) {
+                driver.pin(slot.driverCpus());
+            }
+            if (!cell.isLab()) {
+                driver.warmUp(window.cell().load().profile().peakRate()
+                        / deployment.drivers().size());
+            }
+        }
+        if (targets == null) {
+            targets = ReadyTargets.start(deployment, cell, slot);
+        }
+        if (!window.cell().limits().equals(applied)) {
+            applied = window.cell().limits();
+            deployment.setLimits(applied);
+        }
+        return cell.target() instanceof Target.Lab lab
+                ? LabTrial.run(deployment, lab, targets, listener)
+                : new LoadTrial(deployment, window.cell(), targets, listener).run(window.repetition(), redactor);
+    }
+
+    /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */
+    private List<String> causes(Deployment deployment, RuntimeFault fault) {
+        Set<String> causes = new LinkedHashSet<>();
+        if (deployment.drivers().stream().anyMatch(AgentClient::isLost)) {
+            causes.add(fault.reason());
+        } else if (!deployment.drivers().stream().allMatch(AgentClient::answers)) {
+            causes.add("the driver was lost");
+        }
+        long deadline =
+                System.nanoTime() + (runtime.isCluster() ? CLUSTER_EXIT_NOTICE_DELAY : EXIT_NOTICE_DELAY).toNanos();
+        try {
+            do {
+                Interruption.sleep(EXIT_NOTICE_DELAY);
+                deployment.checkAlive();
+            } while (System.nanoTime() < deadline);
+        } catch (RuntimeFault ended) {
+            causes.add(ended.reason());
+        }
+        return causes.isEmpty() ? List.of(fault.reason()) : List.copyOf(causes);
+    }
+}
