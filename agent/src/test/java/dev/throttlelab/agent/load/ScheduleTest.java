@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.api.load.StagedLoad;
 import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.api.protocol.Protocol;
 import java.time.Duration;
@@ -32,8 +34,13 @@ class ScheduleTest {
 
     @Provide
     Arbitrary<Schedule> schedules() {
+        return Arbitraries.oneOf(steady(), staged());
+    }
+
+    @Provide
+    Arbitrary<Schedule> steady() {
         return Combinators.combine(
-                        Arbitraries.of(Arrivals.class),
+                        arrivals(),
                         Arbitraries.doubles().between(0.01, 300),
                         Arbitraries.longs().between(0, 5000).map(Duration::ofMillis),
                         Arbitraries.longs(),
@@ -41,6 +48,23 @@ class ScheduleTest {
                 .as((arrivals, rate, duration, seed, warmup) -> warmup
                         ? Schedule.steady(arrivals, rate, duration, seed).warmup(duration)
                         : Schedule.steady(arrivals, rate, duration, seed));
+    }
+
+    private static Arbitrary<Schedule> staged() {
+        Arbitrary<Double> rates = Arbitraries.of(0.0, 0.3, 5.0, 77.7, 300.0);
+        Arbitrary<List<Stage>> stages = Combinators.combine(
+                        rates, rates, Arbitraries.longs().between(100, 1500))
+                .as((from, to, millis) -> new Stage(from, to, millis * 1_000_000))
+                .list()
+                .ofMaxSize(4)
+                .filter(list -> list.stream().anyMatch(stage -> stage.peakRate() > 0));
+        return Combinators.combine(arrivals(), stages, Arbitraries.longs().between(1, 3), Arbitraries.longs())
+                .as((arrivals, list, cycles, seed) ->
+                        new Schedule(new StagedLoad(arrivals, list, cycles), List.of(1.0), seed));
+    }
+
+    private static Arbitrary<Arrivals> arrivals() {
+        return Arbitraries.of(Arrivals.CONSTANT, Arrivals.POISSON, Arrivals.bursts(7));
     }
 
     @Property(seed = "1", tries = 300)
@@ -115,13 +139,14 @@ class ScheduleTest {
     /** The expected values were printed by the build that released format 1, whose stored runs depend on them. */
     @ParameterizedTest
     @CsvSource({
-        "CONSTANT, false, 2436, 7296973329, -1584448265, -239661975",
-        "CONSTANT, true, 1827, 7297230821, -461862811, 79954447",
-        "POISSON, false, 2436, 7298141066, -891003123, -239661975",
-        "POISSON, true, 1827, 7300639510, -743888839, 79954447",
+        "false, false, 2436, 7296973329, -1584448265, -239661975",
+        "false, true, 1827, 7297230821, -461862811, 79954447",
+        "true, false, 2436, 7298141066, -891003123, -239661975",
+        "true, true, 1827, 7300639510, -743888839, 79954447",
     })
     void dueTimesAndRequestsAreThoseOfFormat1(
-            Arrivals arrivals, boolean warmup, int count, long lastDue, int duesHash, int requestsHash) {
+            boolean poisson, boolean warmup, int count, long lastDue, int duesHash, int requestsHash) {
+        Arrivals arrivals = poisson ? Arrivals.POISSON : Arrivals.CONSTANT;
         Duration duration = Duration.ofMillis(7301);
         Schedule window =
                 new Schedule(new SteadyLoad(arrivals, 333.7, duration.toNanos()), List.of(0.1, 7.0, 2.5, 0.3), 42);
@@ -142,7 +167,7 @@ class ScheduleTest {
     }
 
     @Property(seed = "5", tries = 50)
-    void aProfileScalesToAnotherRateAndDuration(@ForAll("schedules") Schedule schedule) {
+    void aProfileScalesToAnotherRateAndDuration(@ForAll("steady") Schedule schedule) {
         LoadProfile profile = schedule.profile();
         LoadProfile scaled = profile.withMeanRate(40).withDuration(10 * SECOND);
 

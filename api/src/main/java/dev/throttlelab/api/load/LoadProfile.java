@@ -9,8 +9,12 @@ import java.util.function.LongSupplier;
  * changes none of them. A {@link Schedule} adds the seed and the requests of one trial.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "shape")
-@JsonSubTypes({@JsonSubTypes.Type(SteadyLoad.class), @JsonSubTypes.Type(WarmupRamp.class)})
-public sealed interface LoadProfile permits SteadyLoad, WarmupRamp {
+@JsonSubTypes({
+    @JsonSubTypes.Type(SteadyLoad.class),
+    @JsonSubTypes.Type(StagedLoad.class),
+    @JsonSubTypes.Type(WarmupRamp.class)
+})
+public sealed interface LoadProfile permits SteadyLoad, StagedLoad, WarmupRamp {
     long durationNanos();
 
     /** Requests per second over the whole duration. */
@@ -18,6 +22,16 @@ public sealed interface LoadProfile permits SteadyLoad, WarmupRamp {
 
     /** The highest planned rate, which the drivers must be able to send. */
     double peakRate();
+
+    /** Whether the planned rate changes over the window, so that one part of it says nothing about another. */
+    default boolean rateVaries() {
+        return true;
+    }
+
+    /** Whether requests come one at a time, at one rate throughout. Stages, bursts and replays are not steady. */
+    default boolean steady() {
+        return false;
+    }
 
     /** How many requests fall due, whatever the seed. */
     default long count() {
@@ -27,7 +41,7 @@ public sealed interface LoadProfile permits SteadyLoad, WarmupRamp {
     /** The same shape and duration, scaled to another mean rate. */
     LoadProfile withMeanRate(double rate);
 
-    /** The same shape and mean rate over another duration. */
+    /** The same shape and mean rate over another duration, or as near to it as the shape allows. */
     LoadProfile withDuration(long nanos);
 
     /** The load that prepares a target for this one. */

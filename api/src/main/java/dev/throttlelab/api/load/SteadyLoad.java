@@ -16,6 +16,16 @@ public record SteadyLoad(Arrivals arrivals, double rate, long durationNanos) imp
     }
 
     @Override
+    public boolean rateVaries() {
+        return false;
+    }
+
+    @Override
+    public boolean steady() {
+        return arrivals.burstSize() == 1;
+    }
+
+    @Override
     public LoadProfile withMeanRate(double other) {
         return new SteadyLoad(arrivals, other, durationNanos);
     }

@@ -2,8 +2,6 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.load.LoadProfile;
-import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
@@ -65,7 +63,7 @@ final class CellBuilder {
             Map<String, LoadOrder.Values> values,
             List<Load.Request> requests) {
         return new Load(
-                profile(cell),
+                LoadShapes.profile(cell),
                 cell.get(Keys.WARMUP),
                 cell.get(Keys.TIMEOUT),
                 cell.get(Keys.CONNECTIONS),
@@ -76,13 +74,6 @@ final class CellBuilder {
                 setup,
                 values,
                 requests);
-    }
-
-    /** The only place that chooses a load's shape. A lab has no rate, and its load is never used. */
-    static LoadProfile profile(Settings cell) {
-        double rate = requireNonNullElse(cell.find(Keys.RATE), 0.0);
-        return new SteadyLoad(
-                cell.get(Keys.ARRIVALS), rate, cell.get(Keys.DURATION).toNanos());
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {

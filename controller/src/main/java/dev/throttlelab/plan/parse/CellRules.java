@@ -68,14 +68,7 @@ final class CellRules {
     }
 
     private static void load(Settings cell, ProblemList problems) {
-        Double rate = cell.find(Keys.RATE);
-        Duration duration = cell.find(Keys.DURATION);
-        if (rate != null && duration != null && CellBuilder.profile(cell).count() == 0) {
-            problems.add(
-                    cell.origin(Keys.DURATION, Keys.RATE),
-                    "a rate of " + Units.rate(rate) + " per second for " + Units.duration(duration)
-                            + " schedules no request; raise the rate or load.duration");
-        }
+        LoadShapes.checkCount(cell, problems);
         Integer agents = cell.find(Keys.AGENTS);
         Integer connections = cell.find(Keys.CONNECTIONS);
         if (agents != null && connections != null && connections < agents) {

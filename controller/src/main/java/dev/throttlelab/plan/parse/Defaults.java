@@ -25,6 +25,7 @@ final class Defaults {
                 Keys.PLAN.defaults(),
                 name -> Key.isCellSetting(name)
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
+        LoadShapes.removeUnusedDefaults(cell);
         if (neighbor) {
             String text = "threads:" + cell.text(Keys.NEIGHBOR_THREADS.name()) + " nice:"
                     + cell.text(Keys.NEIGHBOR_NICE.name());

@@ -56,10 +56,8 @@ final class PlanRules {
             Map<String, SourceLocation> axes,
             ProblemList problems) {
         Settings first = cells.get(0);
-        if (kind != TargetKind.LAB && first.value(Keys.RATE.name()) == null) {
-            problems.add(
-                    first.origin(Keys.DURATION, Keys.ARRIVALS, Keys.WARMUP, Keys.PATH),
-                    "load.rate is missing; add the requests per second, such as load: {rate: 10}");
+        if (kind != TargetKind.LAB) {
+            LoadShapes.check(cells, problems);
         }
         if (kind == TargetKind.URL && !first.isWritten(Keys.URL_CONTAINER) && !first.isWritten(Keys.URL_CGROUP)) {
             for (Goal goal : plan.list(Keys.GOALS)) {

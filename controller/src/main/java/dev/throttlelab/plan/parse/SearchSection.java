@@ -76,7 +76,7 @@ final class SearchSection {
 
     /** Every cell needs a rate, so one whose rate is searched for gets a provisional one until the search sets it. */
     void complete(Settings cell) {
-        if (dimension == Search.Dimension.RATE) {
+        if (dimension == Search.Dimension.RATE && !LoadShapes.hasOwnRate(cell)) {
             cell.putIfAbsent(searched.name(), from != null ? from : ValueTypes.RATE.parse(PROVISIONAL_RATE));
         }
     }

@@ -11,7 +11,7 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.integer;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
 import dev.throttlelab.api.cgroup.CpuSet;
-import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.CpuLimit;
@@ -142,8 +142,14 @@ public final class Keys {
 
     public static final Key<Double> RATE =
             LOADED.key("load.rate", ValueTypes.RATE).help("Requests per second, or a rate such as 600/m.");
-    public static final Key<Arrivals> ARRIVALS =
-            LOADED.key("load.arrivals", choice(Arrivals.class), "poisson").help("How requests are spaced in time.");
+    public static final Key<List<Stage>> STAGES = LOADED.key("load.stages", StagesParser.TYPE)
+            .help(
+                    "Steps and ramps in place of rate and duration, such as [{rate: 50, for: 20s}, {to: 200, for: 30s}].");
+    public static final Key<String> ARRIVALS = LOADED.key(
+                    "load.arrivals", choice(List.of("constant", "poisson", "bursts")), "poisson")
+            .help("How requests are spaced in time.");
+    public static final Key<Integer> BURST_SIZE = LOADED.key("load.burst_size", integer(1, 100_000), "10")
+            .help("With arrivals: bursts, how many requests are due together.");
     public static final Key<Duration> DURATION =
             LOADED.key("load.duration", duration("1ms", "24h"), "30s").help("The measured window.");
     public static final Key<Duration> WARMUP =

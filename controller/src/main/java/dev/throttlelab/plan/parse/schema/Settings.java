@@ -51,6 +51,13 @@ public final class Settings {
         });
     }
 
+    /** Removes a key unless it was written. */
+    public void removeDefault(Key<?> key) {
+        if (!isWritten(key)) {
+            values.remove(key.name());
+        }
+    }
+
     public void removeUnder(String section) {
         String prefix = section + ".";
         values.keySet().removeIf(name -> name.startsWith(prefix));

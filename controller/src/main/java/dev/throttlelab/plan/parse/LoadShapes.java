@@ -1,0 +1,123 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.LoadProfile;
+import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.api.load.StagedLoad;
+import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.plan.parse.yaml.ProblemList;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a load's shape from a cell's settings, and checks that a plan gives exactly one. */
+final class LoadShapes {
+    private static final String BURSTS = "bursts";
+
+    /** The keys that stand in place of {@code load.rate}. Each brings its own rates and its own duration. */
+    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(Keys.STAGES);
+
+    private LoadShapes() {}
+
+    static boolean hasOwnRate(Settings cell) {
+        return IN_PLACE_OF_RATE.stream().anyMatch(cell::isWritten);
+    }
+
+    /** A default that does not apply would be stored and reported as if it did. */
+    static void removeUnusedDefaults(Settings cell) {
+        if (hasOwnRate(cell)) {
+            cell.removeDefault(Keys.DURATION);
+        }
+        if (!hasBursts(cell)) {
+            cell.removeDefault(Keys.BURST_SIZE);
+        }
+    }
+
+    /**
+     * Beside a shape, {@code load.rate} is the mean rate that a search scales it to, and {@code load.duration} the window
+     * that a search lengthens it to. A lab has no rate, and its load is never used.
+     */
+    static LoadProfile profile(Settings cell) {
+        Double rate = cell.find(Keys.RATE);
+        LoadProfile shape = shape(cell);
+        if (shape == null) {
+            return new SteadyLoad(
+                    arrivals(cell),
+                    requireNonNullElse(rate, 0.0),
+                    cell.get(Keys.DURATION).toNanos());
+        }
+        Duration duration = cell.find(Keys.DURATION);
+        LoadProfile scaled = rate == null ? shape : shape.withMeanRate(rate);
+        return duration == null ? scaled : scaled.withDuration(duration.toNanos());
+    }
+
+    /** The shape as the plan gives it; null for a plain rate, and if it could not be read. */
+    private static @Nullable LoadProfile shape(Settings cell) {
+        List<Stage> stages = cell.find(Keys.STAGES);
+        return stages == null ? null : new StagedLoad(arrivals(cell), stages, 1);
+    }
+
+    private static Arrivals arrivals(Settings cell) {
+        if (hasBursts(cell)) {
+            return Arrivals.bursts(cell.get(Keys.BURST_SIZE));
+        }
+        return cell.get(Keys.ARRIVALS).equals("constant") ? Arrivals.CONSTANT : Arrivals.POISSON;
+    }
+
+    private static boolean hasBursts(Settings cell) {
+        return BURSTS.equals(cell.find(Keys.ARRIVALS));
+    }
+
+    /** Checks the keys that the plan wrote, which are the same in every cell. */
+    static void check(List<Settings> cells, ProblemList problems) {
+        Settings cell = cells.get(0);
+        Key<?>[] given = Stream.concat(Stream.of(Keys.RATE), IN_PLACE_OF_RATE.stream())
+                .filter(key -> cell.value(key.name()) != null)
+                .toArray(Key<?>[]::new);
+        if (given.length == 0) {
+            problems.add(
+                    cell.origin(Keys.DURATION, Keys.ARRIVALS, Keys.WARMUP, Keys.PATH),
+                    "load.rate is missing; add the requests per second, such as load: {rate: 10}");
+        } else if (given.length > 1) {
+            problems.add(
+                    cell.origin(given),
+                    Stream.of(given).map(Key::name).collect(Collectors.joining(" and "))
+                            + " each say when requests are sent; keep one of them");
+        } else if (cell.isWritten(Keys.STAGES) && cell.isWritten(Keys.DURATION)) {
+            problems.add(
+                    cell.origin(Keys.DURATION),
+                    "load.stages sets the length of the window; remove load.duration, and change a stage's for");
+        }
+        if (cell.isWritten(Keys.BURST_SIZE)
+                && cells.stream().noneMatch(each -> hasBursts(each) || each.isInvalid(Keys.ARRIVALS))) {
+            problems.add(
+                    cell.origin(Keys.BURST_SIZE),
+                    "load.burst_size would go unused; add arrivals: bursts, or remove it");
+        }
+    }
+
+    /** Refuses a cell whose window would be empty. */
+    static void checkCount(Settings cell, ProblemList problems) {
+        boolean readable = hasOwnRate(cell) ? shape(cell) != null : cell.find(Keys.RATE) != null;
+        if (!readable || cell.isInvalid(Keys.RATE) || cell.isInvalid(Keys.DURATION)) {
+            return;
+        }
+        LoadProfile profile = profile(cell);
+        if (profile.count() == 0) {
+            problems.add(
+                    cell.origin(Keys.DURATION, Keys.RATE, Keys.STAGES),
+                    "a rate of " + Units.rate(profile.meanRate()) + " per second for "
+                            + Units.duration(Duration.ofNanos(profile.durationNanos()))
+                            + " schedules no request; raise the rate or "
+                            + (cell.isWritten(Keys.STAGES) ? "lengthen the stages" : "load.duration"));
+        }
+    }
+}
