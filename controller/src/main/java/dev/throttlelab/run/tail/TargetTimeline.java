@@ -32,6 +32,15 @@ public final class TargetTimeline {
         return frozen;
     }
 
+    @Nullable
+    Activity activity() {
+        return activity;
+    }
+
+    long usageNanos(long from, long to) {
+        return between(usage, from, to);
+    }
+
     long resolutionNanos() {
         return activity == null ? 0 : activity.resolutionNanos();
     }

@@ -30,6 +30,11 @@ record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolea
         return requests;
     }
 
+    /** How much of the window a trace covers. */
+    static long coveredNanos(List<TracedRequest> trace, Schedule schedule) {
+        return trace.size() < schedule.count() ? trace.get(trace.size() - 1).dueNanos() : schedule.durationNanos();
+    }
+
     long latencyNanos() {
         return endNanos - dueNanos;
     }

@@ -13,6 +13,8 @@ import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.run.tail.RecordingBuilder;
+import dev.throttlelab.run.tail.SegmentBuilder;
 import dev.throttlelab.run.tail.TailBuilder;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
@@ -101,7 +103,9 @@ final class LoadTrial {
                                 probed.timelines(),
                                 schedule,
                                 load.timeout().toNanos()),
-                        null),
+                        null,
+                        SegmentBuilder.of(reports, probed.timelines(), schedule),
+                        RecordingBuilder.of(reports, probed.timelines(), schedule)),
                 probed.errors());
     }
 

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param targets one for each replica; empty for a URL
  * @param probes one for each replica, in the same order; empty for a URL with no {@code container} or {@code cgroup}
  * @param tail null for a lab
+ * @param segments null without a probe, and in trials from before they existed
+ * @param recording as {@code segments}, and also null unless the limit was generous
  */
 public record Measurement(
         long seed,
@@ -20,4 +22,19 @@ public record Measurement(
         List<TargetResult> targets,
         List<ProbeResult> probes,
         @Nullable Tail tail,
-        @Nullable LabResult lab) {}
+        @Nullable LabResult lab,
+        @Nullable CpuSegments segments,
+        @Nullable Recording recording) {
+    /** A measurement without the probe's fine samples, as of a lab or from the model. */
+    public Measurement(
+            long seed,
+            long windowNanos,
+            long timeoutNanos,
+            List<DriverResult> drivers,
+            List<TargetResult> targets,
+            List<ProbeResult> probes,
+            @Nullable Tail tail,
+            @Nullable LabResult lab) {
+        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null);
+    }
+}
