@@ -48,6 +48,9 @@ public enum Code {
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
     INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
     CELL_NODES_DIFFER(WARNING, "its trials ran on different kinds of node: {0}"),
+    BACKLOG_GROWING(
+            WARNING,
+            "the target did not keep up: median latency rose from {0} to {1} ms through the window, and a longer one would be worse"),
     GOAL_ON_FAILURES(WARNING, "goal {0} is missed because it lands on requests that did not succeed"),
     GOAL_UNCERTAIN(
             WARNING, "goal {0} could go either way: its 95% interval straddles the goal[{1}, having no upper bound]"),
@@ -60,7 +63,9 @@ public enum Code {
     // Findings. Where the first argument is a cell, it is null for the only cell of a run.
     CELLS_UNMEASURED(INFO, "[{0,count} of {1,cell}][{2}The only cell] could not be measured in full."),
     GOALS_MISSED(INFO, "[{0,count} of {1,cell}][{2}The only cell] missed a goal."),
-    GOALS_MET(INFO, "[{0,count} of {1,cell}][{2}The only cell] met every goal."),
+    GOALS_MET(
+            INFO,
+            "[{0,count} of {1,cell}][{2}The only cell] met every goal[, but that is not established for {3,cell}]."),
     ARRIVALS_HID_THROTTLING(
             INFO,
             "[At {0}, ]evenly spaced load hid throttling that random arrivals exposed: at the same rate they "

@@ -59,6 +59,8 @@ final class CsvFormat {
             CELL_FIELDS.forEach(field -> row.set(field, all.get(field)));
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
+            ObjectNode established = row.putObject("established");
+            cell.goals().forEach(goal -> established.put(goal.goal(), goal.established()));
             ObjectNode requests = row.put("predicted", summary.predicted()).putObject("by_request");
             for (JsonNode request : cell.byRequest().size() > 1 ? all.get("by_request") : List.<JsonNode>of()) {
                 for (String part : List.of("latency_ms", "tail")) {

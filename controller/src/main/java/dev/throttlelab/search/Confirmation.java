@@ -140,12 +140,19 @@ final class Confirmation {
             case LATENCY ->
                 new Goal(
                         goal.text(),
+                        goal.request(),
                         goal.metric(),
                         100 - (100 - goal.percentile()) * TAIL_BEYOND_BOUND,
                         goal.bound(),
                         goal.inclusive());
             case ERRORS, THROTTLED ->
-                new Goal(goal.text(), goal.metric(), goal.percentile(), goal.bound() / 2, goal.inclusive());
+                new Goal(
+                        goal.text(),
+                        goal.request(),
+                        goal.metric(),
+                        goal.percentile(),
+                        goal.bound() / 2,
+                        goal.inclusive());
             case CPU_PER_REQUEST -> goal;
         };
     }

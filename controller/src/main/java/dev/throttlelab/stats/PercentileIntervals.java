@@ -38,15 +38,49 @@ public final class PercentileIntervals {
     }
 
     public static Interval of(Latencies all, List<List<Latencies>> secondsByTrial, double percentile) {
-        long count = all.count();
-        if (count == 0 || percentile >= 100) {
-            return new Interval(count == 0 ? null : all.percentileMs(100), null);
+        return ofPart(all, List.of(), all, secondsByTrial, percentile);
+    }
+
+    /**
+     * The interval for some of the requests, such as those of one name. They are not recorded by second, so they are taken to
+     * cluster in time as much as the whole does, or as their own trials show if that is more.
+     */
+    public static Interval ofPart(
+            Latencies part,
+            List<Latencies> partByTrial,
+            Latencies whole,
+            List<List<Latencies>> secondsByTrial,
+            double percentile) {
+        if (part.count() == 0 || percentile >= 100) {
+            return new Interval(part.count() == 0 ? null : part.percentileMs(100), null);
         }
         double beyond = 1 - percentile / 100;
-        double effective = count
-                / Math.max(
-                        varianceInflation(all, secondsByTrial, beyond),
-                        varianceInflation(all, secondsByTrial, Math.min(0.5, WIDER_TAIL * beyond)));
+        double inflation = Math.max(
+                varianceInflation(whole, secondsByTrial, beyond),
+                varianceInflation(whole, secondsByTrial, Math.min(0.5, WIDER_TAIL * beyond)));
+        if (partByTrial.size() > 1) {
+            List<List<Latencies>> trials = partByTrial.stream().map(List::of).toList();
+            inflation = Math.max(inflation, betweenTrials(part, trials, beyond));
+        }
+        return orderStatistics(part, part.count() / inflation, percentile);
+    }
+
+    private static double betweenTrials(Latencies all, List<List<Latencies>> trials, double beyond) {
+        return TimeBlocks.shareVariance(trials, slowerThanTail(all, beyond)) / independentVariance(all, beyond);
+    }
+
+    private static ToLongFunction<Latencies> slowerThanTail(Latencies all, double beyond) {
+        long limit = all.atRankMicros(Math.max(1, (long) Math.ceil((1 - beyond) * all.count())));
+        return some -> some.countAbove(limit);
+    }
+
+    private static double independentVariance(Latencies all, double beyond) {
+        return beyond * (1 - beyond) / all.count();
+    }
+
+    private static Interval orderStatistics(Latencies all, double effective, double percentile) {
+        long count = all.count();
+        double beyond = 1 - percentile / 100;
         double most = BetaDistribution.of(effective * beyond + 1, effective * (1 - beyond))
                 .inverseSurvivalProbability(ONE_SIDED_ALPHA);
         double least = BetaDistribution.of(effective * beyond, effective * (1 - beyond) + 1)
@@ -60,14 +94,12 @@ public final class PercentileIntervals {
 
     /** How many requests are worth one independent draw, for the share of them beyond a percentile. */
     private static double varianceInflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
-        long limit = all.atRankMicros(Math.max(1, (long) Math.ceil((1 - beyond) * all.count())));
         List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
         List<List<Latencies>> blocks = TimeBlocks.of(seconds, BLOCKS);
         double t = TDistribution.of(Math.max(1, blocks.size() - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
-        ToLongFunction<Latencies> slower = second -> second.countAbove(limit);
+        ToLongFunction<Latencies> slower = slowerThanTail(all, beyond);
         double variance =
                 Math.max(TimeBlocks.shareVariance(blocks, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
-        double independent = beyond * (1 - beyond) / all.count();
-        return Math.max(1, variance / independent * Math.pow(t / 1.96, 2));
+        return Math.max(1, variance / independentVariance(all, beyond) * Math.pow(t / 1.96, 2));
     }
 }

@@ -39,6 +39,16 @@ class ReleasedFormatsTest {
     private static final Set<String> SENTENCES =
             Set.of("findings", "warnings", "reasons", "explanation", "alternatives");
 
+    /** Results that the release got wrong, by the end of their place in a report, each with its right value. */
+    private static final Map<String, String> CORRECTED = Map.of(
+            // The load needed 0.418 CPUs, so the backlog grew under a limit of 0.4.
+            "interrupted-search/summary.json.cells.1.goals.0.met",
+            "false",
+            "interrupted-search/summary.json.answers.0.points.0.met",
+            "false",
+            "interrupted-search/report.csv.1.goals.p90 < 900ms",
+            "false");
+
     static Stream<Path> runs() throws IOException {
         try (Stream<Path> folders = Files.walk(ReleasedRuns.FORMAT_1)) {
             return folders.filter(RunFolder::holdsRun).sorted().toList().stream();
@@ -61,7 +71,10 @@ class ReleasedFormatsTest {
         for (int row = 0; row < then.size(); row++) {
             for (Map.Entry<String, String> column : then.get(row).entrySet()) {
                 var value = assertThat(now.get(row).get(column.getKey())).as("row %d, %s", row, column.getKey());
-                if (SENTENCES.contains(column.getKey()) && !column.getValue().isEmpty()) {
+                if (column.getKey().equals("warnings") && column.getValue().isEmpty()) {
+                    value.isNotNull();
+                } else if (SENTENCES.contains(column.getKey())
+                        && !column.getValue().isEmpty()) {
                     value.isNotBlank();
                 } else if (column.getKey().startsWith("prediction.")
                         && !column.getValue().isEmpty()) {
@@ -70,7 +83,7 @@ class ReleasedFormatsTest {
                             Double.parseDouble(now.get(row).get(column.getKey())),
                             column.getKey());
                 } else {
-                    value.isEqualTo(column.getValue());
+                    value.isEqualTo(corrected(run + "/report.csv." + row + "." + column.getKey(), column.getValue()));
                 }
             }
         }
@@ -141,7 +154,7 @@ class ReleasedFormatsTest {
         if (then.isObject()) {
             for (Map.Entry<String, JsonNode> field : then.properties()) {
                 String name = field.getKey();
-                if (reworded.contains(name) && name.equals("findings")) {
+                if (reworded.contains(name) && (name.equals("findings") || name.equals("warnings"))) {
                     // A later version may find more in the same figures.
                     assertThat(sentencesIn(now.path(name)))
                             .as(where + "." + name)
@@ -162,8 +175,16 @@ class ReleasedFormatsTest {
         } else if (then.isNumber() && where.matches(".*\\.(prediction|curve)\\..*")) {
             assertModelledAlike(then.asDouble(), now.asDouble(), where);
         } else {
-            assertThat(now.toString()).as(where).isEqualTo(then.toString());
+            assertThat(now.toString()).as(where).isEqualTo(corrected(where, then.toString()));
         }
+    }
+
+    private static String corrected(String where, String released) {
+        return CORRECTED.entrySet().stream()
+                .filter(correction -> where.endsWith(correction.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(released);
     }
 
     /** Format 1 does not store what the model expects, so those figures move a little when the model is corrected. */

@@ -265,7 +265,7 @@ class FormatTest {
                 .containsSubsequence(
                         "cpus=3 missed p99 < 100ms (200 ms)",
                         "1 more under",
-                        "Only cpus=5 met every goal",
+                        "Only cpus=5 (not established) met every goal",
                         "could go either way",
                         "Cells:",
                         "Goals missed:",

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
@@ -19,9 +20,7 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
-import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.TargetResult;
@@ -33,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -69,8 +69,7 @@ public final class CellSummarizer {
         List<Measurement> valid = Measurements.valid(attempts.trials());
         boolean loaded = !Measurements.drivers(valid).isEmpty();
         // The model has no driver, and treats all named requests alike.
-        boolean simulated = Measurements.drivers(valid).stream()
-                .anyMatch(driver -> driver.transport().equals(Manifest.MODEL));
+        boolean simulated = Measurements.simulated(valid);
         Latencies latencies = TrialLatencies.measured(valid);
         List<List<Latencies>> seconds = valid.stream().map(bySecond).toList();
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
@@ -80,9 +79,10 @@ public final class CellSummarizer {
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
-        boolean frozenByParent = Measurements.probes(valid).stream().anyMatch(ProbeResult::frozenByParent);
+        Optional<Backlog> backlog = Backlog.of(valid);
+        backlog.ifPresent(found -> diagnostics.add(Code.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
-                new GoalEvaluator(latencies, seconds, cpu, frozenByParent, complete, diagnostics::add);
+                new GoalEvaluator(valid, latencies, seconds, cpu, backlog.isPresent(), complete, diagnostics::add);
         List<CellSummary.GoalResult> goalResults =
                 goals.stream().map(evaluator::evaluate).toList();
         diagnostics.addAll(Diagnostic.merge(trialWarnings(attempts.trials(), complete)));

@@ -69,6 +69,12 @@ public record CellSummary(
         return !settings.containsKey("target.burn") && !settings.containsKey("lab.kind");
     }
 
+    /** Whether the verdict on its goals is firm: one is clearly missed, or all are clearly met. */
+    public boolean goalsEstablished() {
+        return goals.stream().allMatch(GoalResult::established)
+                || goals.stream().anyMatch(goal -> goal.established() && !goal.met());
+    }
+
     /** Whether there was load, and none of it succeeded. */
     public boolean nothingSucceeded() {
         return requests != null && requests.ok() == 0;
@@ -175,9 +181,18 @@ public record CellSummary(
     /** CPU time by thread name, with its share of the target's usage. */
     public record ThreadCpu(String name, double cpuMs, double share) {}
 
-    /** A goal and the measured value, in the units of its bound. A goal that could not be measured is not met. */
+    /**
+     * A goal and the measured value, in the units of its bound. A goal that could not be measured is not met.
+     *
+     * @param request the name of the one request that it bounds, if it does
+     * @param established false when another run could well give the other verdict, or nothing was measured
+     */
     public record GoalResult(
-            String goal, boolean met, @Nullable Double value) {}
+            String goal,
+            @Nullable String request,
+            boolean met,
+            boolean established,
+            @Nullable Double value) {}
 
     /**
      * The model's figures for the same settings and arrivals. They depend on where in the CFS period the window opens:

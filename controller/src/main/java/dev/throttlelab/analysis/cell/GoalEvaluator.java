@@ -1,12 +1,16 @@
 package dev.throttlelab.analysis.cell;
 
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
 import java.util.Objects;
@@ -20,56 +24,75 @@ import org.jspecify.annotations.Nullable;
  * @param warnings receives a warning wherever the data leaves a verdict uncertain
  */
 record GoalEvaluator(
+        List<Measurement> valid,
         Latencies latencies,
         List<List<Latencies>> secondsByTrial,
         CellSummary.@Nullable Cpu cpu,
-        boolean frozenByParent,
+        boolean backlogGrows,
         boolean complete,
         Consumer<Diagnostic> warnings) {
 
     GoalResult evaluate(Goal goal) {
-        long count = latencies.count();
+        Latencies own = goal.request() == null ? latencies : latenciesOf(goal, valid);
+        long count = own.count();
         return switch (goal.metric()) {
-            case LATENCY -> count == 0 ? result(goal, null) : latency(goal);
+            case LATENCY -> count == 0 ? result(goal, null, true) : latency(goal, own);
             case ERRORS ->
-                result(goal, count == 0 ? null : NumberFormats.tidy((double) (count - latencies.okCount()) / count));
-            case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs());
+                result(goal, count == 0 ? null : NumberFormats.tidy((double) (count - own.okCount()) / count), true);
+            case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs(), true);
             case THROTTLED -> throttled(goal);
         };
     }
 
-    private GoalResult throttled(Goal goal) {
-        if (cpu == null || frozenByParent) {
-            return result(goal, null);
-        }
-        return cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L)
-                ? new GoalResult(goal.text(), complete, null)
-                : result(goal, cpu.throttledShare());
+    /** The model's requests have no names, so each of them stands for the named one. */
+    private static Latencies latenciesOf(Goal goal, List<Measurement> measurements) {
+        boolean simulated = Measurements.simulated(measurements);
+        return TrialLatencies.named(measurements, name -> simulated || name.equals(goal.request()));
     }
 
-    private GoalResult latency(Goal goal) {
-        double value = latencies.percentileMs(goal.percentile());
-        if (latencies.isLowerBound(goal.percentile())) {
+    private GoalResult throttled(Goal goal) {
+        if (cpu == null || Measurements.probes(valid).stream().anyMatch(ProbeResult::frozenByParent)) {
+            return result(goal, null, true);
+        }
+        return cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L)
+                ? new GoalResult(goal.text(), null, complete, complete, null)
+                : result(goal, cpu.throttledShare(), true);
+    }
+
+    private GoalResult latency(Goal goal, Latencies own) {
+        double value = own.percentileMs(goal.percentile());
+        if (own.isLowerBound(goal.percentile())) {
             if (goal.allows(value)) {
                 warnings.accept(Code.GOAL_ON_FAILURES.with(goal.text()));
             }
-            return new GoalResult(goal.text(), false, value);
+            return new GoalResult(goal.text(), goal.request(), false, complete, value);
         }
-        TrialWarnings.tooFew(latencies.count(), goal.percentile()).ifPresent(warnings);
-        PercentileIntervals.Interval interval = PercentileIntervals.of(latencies, secondsByTrial, goal.percentile());
+        TrialWarnings.tooFew(own.count(), goal.percentile())
+                .filter(any -> goal.request() == null)
+                .ifPresent(warnings);
+        List<Latencies> byTrial = goal.request() == null
+                ? List.of()
+                : valid.stream().map(trial -> latenciesOf(goal, List.of(trial))).toList();
+        PercentileIntervals.Interval interval =
+                PercentileIntervals.ofPart(own, byTrial, latencies, secondsByTrial, goal.percentile());
         Double low = interval.lowMs();
         Double high = interval.highMs();
-        boolean couldMeet = low == null || goal.allows(low);
-        if (complete && goal.percentile() < 100 && couldMeet && (high == null || !goal.allows(high))) {
+        boolean straddles = goal.percentile() < 100
+                && !backlogGrows
+                && (low == null || goal.allows(low))
+                && (high == null || !goal.allows(high));
+        if (complete && straddles) {
             warnings.accept(Code.GOAL_UNCERTAIN.with(goal.text(), high == null));
         }
-        return result(goal, value);
+        return result(goal, value, !straddles);
     }
 
-    private GoalResult result(Goal goal, @Nullable Double value) {
+    private GoalResult result(Goal goal, @Nullable Double value, boolean decided) {
         if (value == null && complete) {
             warnings.accept(Code.GOAL_UNMEASURED.with(goal.text()));
         }
-        return new GoalResult(goal.text(), complete && value != null && goal.allows(value), value);
+        boolean allowed = value != null && goal.allows(value) && !(backlogGrows && goal.needsSteadyState());
+        return new GoalResult(
+                goal.text(), goal.request(), complete && allowed, complete && value != null && decided, value);
     }
 }

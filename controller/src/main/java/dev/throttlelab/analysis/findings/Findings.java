@@ -88,10 +88,15 @@ public final class Findings {
         long missed = valid.stream()
                 .filter(cell -> !cell.goals().stream().allMatch(CellSummary.GoalResult::met))
                 .count();
+        long open = valid.stream().filter(cell -> !cell.goalsEstablished()).count();
         return Optional.of(
                 missed > 0
                         ? countOfCells(Code.GOALS_MISSED, missed, all)
-                        : countOfCells(Code.GOALS_MET, valid.size(), all));
+                        : Code.GOALS_MET.with(
+                                all.size() == 1 ? null : valid.size(),
+                                all.size(),
+                                all.size() == 1,
+                                open == 0 ? null : open));
     }
 
     private static Optional<Diagnostic> runtimeThreads(List<CellSummary> cells) {

@@ -5,6 +5,7 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
@@ -30,6 +31,12 @@ public final class Measurements {
 
     public static List<DriverResult> drivers(List<Measurement> measurements) {
         return flatten(measurements, Measurement::drivers);
+    }
+
+    /** Whether the model made them. */
+    public static boolean simulated(List<Measurement> measurements) {
+        return drivers(measurements).stream()
+                .anyMatch(driver -> driver.transport().equals(Manifest.MODEL));
     }
 
     public static List<DriverResult.Request> requests(List<Measurement> measurements) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.keys.Keys;
@@ -81,13 +82,18 @@ public final class PlanReader {
             throw problems.refusal();
         }
 
+        List<Cell> built = cells.stream()
+                .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder()))
+                .toList();
+        GoalRules.check(plan, built, problems);
+        if (!problems.isEmpty()) {
+            throw problems.refusal();
+        }
         return new Plan(
                 requireNonNullElse(plan.find(Keys.NAME), stem(file)),
                 text,
                 keys,
-                cells.stream()
-                        .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder()))
-                        .toList(),
+                built,
                 plan.get(Keys.REPETITIONS),
                 plan.list(Keys.GOALS).stream().distinct().toList(),
                 baseline,

@@ -79,7 +79,11 @@ final class CellsSection {
         if (cell.goals().isEmpty()) {
             return run.summary().predicted() ? Entry.text("predicted", "doubt") : Entry.text("valid", "quiet");
         }
-        return GoalOutcomes.missed(cell) ? Entry.text("missed", "bad missed") : Entry.text("met", "good met");
+        boolean missed = GoalOutcomes.missed(cell);
+        String doubt = cell.goalsEstablished() ? "" : ", " + GoalOutcomes.NOT_ESTABLISHED;
+        return missed
+                ? Entry.text("missed" + doubt, "bad missed")
+                : Entry.text("met" + doubt, doubt.isEmpty() ? "good met" : "doubt met");
     }
 
     static @Nullable Double errorShare(RequestCounts counts) {

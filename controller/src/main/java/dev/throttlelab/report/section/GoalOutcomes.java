@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** Which cells met and missed which goals. A search misses goals on purpose, so its cells are not listed. */
 public final class GoalOutcomes {
+    static final String NOT_ESTABLISHED = "not established";
+
     private static final int MAX_IN_OVERVIEW = 3;
 
     private GoalOutcomes() {}
@@ -29,14 +31,22 @@ public final class GoalOutcomes {
     public static String describe(CellSummary cell, GoalResult result) {
         Double value = result.value();
         if (value == null) {
-            return result.goal() + " (not measured)";
+            return result.goal() + (result.met() ? " (no quota was in force)" : " (not measured)");
         }
         Goal goal = GoalParser.parse(result.goal());
-        RequestCounts counts = cell.requests();
+        RequestCounts counts = cell.byRequest().stream()
+                .filter(named -> named.name().equals(goal.request()))
+                .map(CellSummary.NamedRequest::requests)
+                .findFirst()
+                .orElse(cell.requests());
         boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
-        return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value)) + ")";
+        boolean growing = goal.needsSteadyState()
+                && cell.diagnostics().stream().anyMatch(each -> each.code() == Code.BACKLOG_GROWING);
+        return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value))
+                + (growing ? ", with a growing backlog" : "")
+                + (result.established() || cell.status() != Status.VALID ? "" : ", " + NOT_ESTABLISHED) + ")";
     }
 
     static boolean missed(CellSummary cell) {
@@ -49,7 +59,7 @@ public final class GoalOutcomes {
         List<String> lines = new ArrayList<>(firstFew(misses, " more under \"Goals missed\"."));
         List<String> met = run.cells().stream()
                 .filter(cell -> !misses.isEmpty() && cell.status() == Status.VALID && !missed(cell))
-                .map(CellSummary::id)
+                .map(cell -> cell.goalsEstablished() ? cell.id() : cell.id() + " (" + NOT_ESTABLISHED + ")")
                 .toList();
         if (!met.isEmpty()) {
             lines.add((met.size() == 1 ? "Only " : "") + String.join(" and ", firstFew(met, " more"))

@@ -50,13 +50,17 @@ final class SweepSections {
         List<Rule> latencyGoals = new ArrayList<>();
         List<Rule> throttledGoals = new ArrayList<>();
         Stream<GoalResult> results = run.cells().stream().flatMap(cell -> cell.goals().stream());
-        results.map(GoalResult::goal).distinct().map(GoalParser::parse).forEach(goal -> {
-            if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99) {
-                latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
-            } else if (goal.metric() == Goal.Metric.THROTTLED) {
-                throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
-            }
-        });
+        results.map(GoalResult::goal)
+                .distinct()
+                .map(GoalParser::parse)
+                .filter(goal -> goal.request() == null)
+                .forEach(goal -> {
+                    if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99) {
+                        latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
+                    } else if (goal.metric() == Goal.Metric.THROTTLED) {
+                        throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
+                    }
+                });
         Content section = section("sweep", CellMetric.P99);
         Content charts = section.columns();
         boolean intervals = run.latencies().anyMatch(latency -> latency.p99Low() != null || latency.p99High() != null);

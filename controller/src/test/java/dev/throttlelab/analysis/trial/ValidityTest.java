@@ -94,7 +94,8 @@ class ValidityTest {
                 .cells()
                 .get(0);
 
-        assertThat(cell.goals()).containsExactly(new CellSummary.GoalResult("throttled < 5%", false, null));
+        assertThat(cell.goals())
+                .containsExactly(new CellSummary.GoalResult("throttled < 5%", null, false, false, null));
         assertThat(cell.warnings())
                 .anyMatch(warning -> warning.startsWith("the quota of a parent cgroup (0.3 CPUs) froze"));
     }

@@ -17,7 +17,9 @@ class HtmlReportTest {
 
     @Test
     void aValidCellShowsPlainFiguresAndItsGoals() {
-        assertThat(row(SWEEP, "cpus=1,rate=10")).contains("met", "65").doesNotContain("†", "≥");
+        assertThat(row(SWEEP, "cpus=1,rate=10"))
+                .contains("met, not established", "65")
+                .doesNotContain("†", "≥");
         assertThat(row(SWEEP, "cpus=0.5,rate=10")).contains("missed", "340").anyMatch(entry -> entry.endsWith("34%"));
     }
 

@@ -191,8 +191,8 @@ public final class Keys {
 
     public static final Key<Integer> REPETITIONS =
             ANY.key("repetitions", integer(1, 1000), "3").help("Trials per cell.");
-    public static final Key<List<Goal>> GOALS =
-            LOADED.key("goals", ValueTypes.GOAL.list()).help("Bounds that every cell must meet, such as p99 < 100ms.");
+    public static final Key<List<Goal>> GOALS = LOADED.key("goals", GoalList.TYPE)
+            .help("Bounds that every cell must meet, such as p99 < 100ms, or for one request checkout: p99 < 200ms.");
     public static final Key<YamlNode> BASELINE = ANY.key(
                     "baseline.*", new ValueType<>(ValueType.Form.SINGLE, Map.of(), DEFERRED.reader()))
             .help("The value of an axis with which its other values are compared.");

@@ -3,10 +3,8 @@ package dev.throttlelab.plan.parse.schema;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.CpuLimit;
-import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ValueType.Form;
-import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.plan.parse.units.NumberParser;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.plan.parse.units.Spelling;
@@ -43,7 +41,6 @@ public final class ValueTypes {
             NUMBER,
             text -> NumberParser.decimal(text).doubleValue(),
             number -> NumberParser.print(BigDecimal.valueOf(number)));
-    public static final ValueType<Goal> GOAL = ValueType.of(Form.SINGLE, STRING, GoalParser::parse, Goal::text);
     public static final ValueType<Boolean> FLAG =
             ValueType.of(Form.SINGLE, ValueType.types("boolean", "string"), ValueTypes::flag, String::valueOf);
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads goals such as {@code p99 < 100ms}, {@code p(99.9)<=1s} and {@code errors < 1%}. */
+/** Reads goals such as {@code p99 < 100ms}, {@code p(99.9)<=1s} and {@code checkout: errors < 1%}. */
 public final class GoalParser {
     private static final Pattern GOAL = Pattern.compile("([^<>=]+)<(=?)([^<>=]+)");
     private static final Pattern PERCENTILE = Pattern.compile("p\\(?([0-9]{1,4}(?:[.,][0-9]{1,3})?)\\)?");
@@ -19,6 +19,27 @@ public final class GoalParser {
 
     /** Throws {@link BadPlanException} for what is not a goal. */
     public static Goal parse(String text) {
+        // A request's name may hold colons, and a bound never does.
+        int colon = text.lastIndexOf(':');
+        Goal goal = ofAllRequests(text.substring(colon + 1).strip());
+        if (colon < 0) {
+            return goal;
+        }
+        String request = text.substring(0, colon).strip();
+        if (goal.metric() != Goal.Metric.LATENCY && goal.metric() != Goal.Metric.ERRORS) {
+            throw new BadPlanException(Spelling.quote(goal.text())
+                    + " is measured on the whole target; remove the request's name, or bound its latency or errors");
+        }
+        return new Goal(
+                request + ": " + goal.text(),
+                request,
+                goal.metric(),
+                goal.percentile(),
+                goal.bound(),
+                goal.inclusive());
+    }
+
+    private static Goal ofAllRequests(String text) {
         Matcher goal = GOAL.matcher(Spelling.normalize(text).replace("≤", "<="));
         if (!goal.matches()) {
             throw new BadPlanException(
@@ -63,7 +84,7 @@ public final class GoalParser {
     private static Goal time(String name, Goal.Metric metric, double percentile, boolean inclusive, String bound) {
         Duration time = Units.duration(bound);
         return new Goal(
-                text(name, inclusive, Units.duration(time)), metric, percentile, time.toNanos() / 1e6, inclusive);
+                text(name, inclusive, Units.duration(time)), null, metric, percentile, time.toNanos() / 1e6, inclusive);
     }
 
     private static Goal share(String name, Goal.Metric metric, boolean inclusive, String bound) {
@@ -71,7 +92,7 @@ public final class GoalParser {
         if (share > 1) {
             throw new BadPlanException(Spelling.quote(bound) + " is not possible; write at most 100%");
         }
-        return new Goal(text(name, inclusive, Units.share(share)), metric, 0, share, inclusive);
+        return new Goal(text(name, inclusive, Units.share(share)), null, metric, 0, share, inclusive);
     }
 
     private static String text(String name, boolean inclusive, String bound) {

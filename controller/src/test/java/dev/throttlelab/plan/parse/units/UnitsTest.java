@@ -60,9 +60,9 @@ class UnitsTest {
     @Test
     void goalsAreInMillisecondsAndShares() {
         assertThat(GoalParser.parse("max < 1.5s"))
-                .isEqualTo(new Goal("max < 1.5s", Goal.Metric.LATENCY, 100, 1500, false));
+                .isEqualTo(new Goal("max < 1.5s", null, Goal.Metric.LATENCY, 100, 1500, false));
         assertThat(GoalParser.parse("throttled <= 5%"))
-                .isEqualTo(new Goal("throttled <= 5%", Goal.Metric.THROTTLED, 0, 0.05, true));
+                .isEqualTo(new Goal("throttled <= 5%", null, Goal.Metric.THROTTLED, 0, 0.05, true));
     }
 
     @Property(seed = "1", tries = 300)
