@@ -2,7 +2,10 @@ package dev.throttlelab.store;
 
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.PackedInts;
+import dev.throttlelab.store.result.Recording;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -12,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the damage that leaves a stored file well-formed JSON: a missing field, or a corrupt histogram. */
+/** Finds the damage that leaves a stored file well-formed JSON: a missing field, or a corrupt histogram or series. */
 final class IntegrityCheck {
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
         @Override
@@ -47,7 +50,7 @@ final class IntegrityCheck {
             }
         } else if (value instanceof Record record) {
             checkFields(record);
-            checkHistogram(record);
+            checkEncoded(record);
         }
     }
 
@@ -65,7 +68,7 @@ final class IntegrityCheck {
         }
     }
 
-    private static void checkHistogram(Record record) throws IOException {
+    private static void checkEncoded(Record record) throws IOException {
         try {
             if (record instanceof DriverResult driver) {
                 Latencies.decode(List.of(driver.lag()), 0, 0);
@@ -73,9 +76,23 @@ final class IntegrityCheck {
                 Latencies.decode(List.of(request.okLatency()), 0, 0);
             } else if (record instanceof DriverResult.Second second) {
                 Latencies.decode(List.of(second.okLatency()), 0, 0);
+            } else if (record instanceof CpuSegments segments) {
+                Stream.of(segments.lengthMicros(), segments.usageMicros()).forEach(PackedInts::check);
+                segments.served().forEach(served -> PackedInts.check(served.parts()));
+            } else if (record instanceof Recording recording) {
+                Stream.of(
+                                recording.gapMicros(),
+                                recording.latencyMicros(),
+                                recording.frozenMicros(),
+                                recording.kinds(),
+                                recording.usageMicros())
+                        .forEach(PackedInts::check);
             }
         } catch (IllegalArgumentException e) {
-            throw new IOException("a histogram in it cannot be decoded", e);
+            throw new IOException(
+                    (record instanceof CpuSegments || record instanceof Recording ? "a series" : "a histogram")
+                            + " in it cannot be decoded",
+                    e);
         }
     }
 }

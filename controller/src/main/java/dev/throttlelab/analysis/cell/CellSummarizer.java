@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.tail.TailSummarizer;
 import dev.throttlelab.analysis.trial.Backlog;
+import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
@@ -73,7 +74,8 @@ public final class CellSummarizer {
         Latencies latencies = TrialLatencies.measured(valid);
         List<List<Latencies>> seconds = valid.stream().map(bySecond).toList();
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
-        CellSummary.Cpu cpu = CpuSummarizer.total(valid);
+        CpuCosts costs = CpuCosts.of(valid);
+        CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
         LabResult lab = medianLab(valid);
         TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
 
@@ -107,7 +109,7 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 failures(Measurements.requests(valid)),
-                simulated ? List.of() : byRequest(valid, tails),
+                simulated ? List.of() : byRequest(valid, costs, tails),
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
@@ -179,15 +181,19 @@ public final class CellSummarizer {
         return failures;
     }
 
-    private static List<CellSummary.NamedRequest> byRequest(List<Measurement> valid, TailSummarizer tails) {
+    private static List<CellSummary.NamedRequest> byRequest(
+            List<Measurement> valid, CpuCosts costs, TailSummarizer tails) {
         return groupBy(Measurements.requests(valid), DriverResult.Request::name).entrySet().stream()
                 .map(named -> {
                     Latencies latencies = TrialLatencies.named(valid, named.getKey()::equals);
+                    CpuCosts.Estimate cost = costs.requestMs().get(named.getKey());
                     return new CellSummary.NamedRequest(
                             named.getKey(),
                             DriverResult.total(named.getValue()),
                             latency(latencies),
                             failures(named.getValue()),
+                            cost == null ? null : cost.value(),
+                            cost == null ? null : cost.standardError(),
                             tails.of(named.getKey(), latencies));
                 })
                 .toList();

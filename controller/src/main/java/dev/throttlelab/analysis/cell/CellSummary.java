@@ -99,12 +99,19 @@ public record CellSummary(
             @JsonProperty("p99_high") @Nullable Double p99High,
             List<String> lowerBounds) {}
 
-    /** The figures of one of the plan's named requests. */
+    /**
+     * The figures of one of the plan's named requests.
+     *
+     * @param cpuMs CPU time for one such request; null when the data cannot separate it from the other costs
+     * @param cpuErrorMs the standard error of {@code cpuMs}
+     */
     public record NamedRequest(
             String name,
             RequestCounts requests,
             @Nullable Latency latencyMs,
             Map<String, Long> failures,
+            @Nullable Double cpuMs,
+            @Nullable Double cpuErrorMs,
             TailSummary tail) {}
 
     /** The drivers' own lag and cost; the clock figures are the largest over all agents. */
@@ -118,6 +125,7 @@ public record CellSummary(
     /**
      * The limits as read back, and the counters.
      *
+     * @param backgroundCpus usage that no request accounts for; null when the data cannot separate it
      * @param throttledShare of periods
      * @param quotaUsed usage as a share of what the quota allowed
      */
@@ -128,6 +136,7 @@ public record CellSummary(
             @Nullable String cpuset,
             @JsonIgnore Counters counters,
             @Nullable Double perRequestMs,
+            @Nullable Double backgroundCpus,
             @Nullable Double quotaUsed,
             @Nullable Double throttledShare,
             @Nullable Double frozenMs,

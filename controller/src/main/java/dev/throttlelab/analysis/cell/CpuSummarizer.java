@@ -6,6 +6,7 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
+import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
@@ -31,10 +32,19 @@ public final class CpuSummarizer {
 
     /** All replicas together; null without probes. */
     public static @Nullable Cpu total(List<Measurement> measurements) {
+        return total(measurements, CpuCosts.NONE);
+    }
+
+    /** As above, with the background that these costs give. */
+    static @Nullable Cpu total(List<Measurement> measurements, CpuCosts costs) {
         List<ProbeResult> probes = Measurements.probes(measurements);
         return probes.isEmpty()
                 ? null
-                : sum(probes, targetNanos(measurements), (double) Measurements.answered(measurements));
+                : sum(
+                        probes,
+                        targetNanos(measurements),
+                        (double) Measurements.answered(measurements),
+                        costs.backgroundCpus());
     }
 
     /** The measured time, summed over replicas. */
@@ -54,7 +64,8 @@ public final class CpuSummarizer {
                                 .map(measured -> measured.probes().get(replica))
                                 .toList(),
                         Measurements.windowNanos(measurements),
-                        (double) Measurements.answered(measurements) / replicas))
+                        (double) Measurements.answered(measurements) / replicas,
+                        null))
                 .toList();
     }
 
@@ -113,7 +124,8 @@ public final class CpuSummarizer {
                 .toList();
     }
 
-    private static Cpu sum(List<ProbeResult> probes, long targetNanos, double answered) {
+    private static Cpu sum(
+            List<ProbeResult> probes, long targetNanos, double answered, CpuCosts.@Nullable Estimate background) {
         CgroupLimits limits = probes.get(0).limits();
         Long quota = limits.quotaMicros();
         Long period = limits.periodMicros();
@@ -130,6 +142,7 @@ public final class CpuSummarizer {
                 Objects.toString(limits.cpuset(), null),
                 counters,
                 ratio(usage + drain, answered * 1e6),
+                background == null ? null : background.value(),
                 quota == null || period == null ? null : ratio(usage, (double) targetNanos * quota / period),
                 quota == null || periods == null
                         ? null

@@ -64,6 +64,7 @@ final class DetailTables {
                 .figure("p99\nms", LatencyColumn.P99::entry)
                 .htmlOnly()
                 .figure("max\nms", LatencyColumn.MAX::entry);
+        table.number("CPU\nms", NamedRequest::cpuMs);
         table.from(NamedRequest::requests).share("errors", CellsSection::errorShare);
         TableBuilder<TailSummary> tail = table.from(NamedRequest::tail);
         TailSection.causeColumn(tail);
@@ -111,6 +112,7 @@ final class DetailTables {
                 .figure("ready\nafter", start -> Entry.figure(NumberFormats.millis(start.readyMs()), start.readyMs()))
                 .share("start-up\nthrottled", CellSummary.Startup::throttledShare);
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
+        table.from(CellSummary::cpu).number("background\nCPUs", Cpu::backgroundCpus);
         table.text("CPU by thread", DetailTables::busiestThreads);
     }
 

@@ -28,16 +28,22 @@ public final class PackedInts {
         }
     }
 
-    /** Throws {@link IllegalArgumentException} if the text is damaged. */
     public static int[] decode(String packed) {
+        String text = new String(inflate(packed), US_ASCII);
+        return text.isEmpty()
+                ? new int[0]
+                : Arrays.stream(text.split(" ", -1)).mapToInt(Integer::parseInt).toArray();
+    }
+
+    /** Throws {@link IllegalArgumentException} if the text is damaged, which zlib's checksum shows. */
+    public static void check(String packed) {
+        inflate(packed);
+    }
+
+    private static byte[] inflate(String packed) {
         try (InputStream bytes = new InflaterInputStream(
                 new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            String text = new String(bytes.readAllBytes(), US_ASCII);
-            return text.isEmpty()
-                    ? new int[0]
-                    : Arrays.stream(text.split(" ", -1))
-                            .mapToInt(Integer::parseInt)
-                            .toArray();
+            return bytes.readAllBytes();
         } catch (IOException e) {
             throw new IllegalArgumentException(e);
         }

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
@@ -35,13 +36,13 @@ import org.HdrHistogram.Histogram;
  * A service stepped through time under a quota, with what a driver and a probe would report of it. It shares nothing
  * with the code under test, and the same arrivals can be run again without the quota.
  */
-final class SimulatedService {
+public final class SimulatedService {
     private static final long STEP_MICROS = 100;
     private static final long MS = 1_000_000;
     private static final long TIMEOUT = 10_000 * MS;
 
     /** A request sleeps, and then computes. */
-    record Kind(String name, double weight, double sleepMs, double workMs) {}
+    public record Kind(String name, double weight, double sleepMs, double workMs) {}
 
     private static final class Open {
         int index;
@@ -50,11 +51,18 @@ final class SimulatedService {
         double work;
     }
 
-    double rate = 100;
-    int workers = 1;
-    int cores = 1;
-    int seconds = 60;
-    long seed = 1;
+    public double rate = 100;
+    public int workers = 1;
+    public int cores = 1;
+    public int seconds = 60;
+    public long seed = 1;
+    Arrivals arrivals = Arrivals.POISSON;
+
+    /** Every 206 ms the service stops serving, and computes for this long. */
+    public double pauseMs;
+
+    /** The CPU time of a request varies evenly by this share to either side. */
+    public double jitter;
 
     /** Another process takes the CPUs for 3 ms in every 6. */
     boolean busyNeighbor;
@@ -70,14 +78,21 @@ final class SimulatedService {
 
     private final List<Kind> kinds;
 
-    SimulatedService(Kind... kinds) {
+    public SimulatedService(Kind... kinds) {
         this.kinds = List.of(kinds);
     }
 
     /** Takes the limit in CPUs, or null for none. */
     CellSummary run(Double cpus) {
+        StoredCell cell = new StoredCell("all", Map.of(), Map.of());
+        Trial trial =
+                new Trial(1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, "", 0, Status.VALID, List.of(), measure(cpus));
+        return CellSummarizer.of(new CellTrials(cell, List.of(trial), 0), List.of(), null);
+    }
+
+    public Measurement measure(Double cpus) {
         Schedule schedule = new Schedule(
-                new SteadyLoad(Arrivals.POISSON, rate, seconds * 1000L * MS),
+                new SteadyLoad(arrivals, rate, seconds * 1000L * MS),
                 kinds.stream().map(Kind::weight).toList(),
                 seed);
         int[] trace = new int[(int) schedule.count()];
@@ -90,6 +105,8 @@ final class SimulatedService {
         List<Open> open = new ArrayList<>();
         Schedule.Cursor next = schedule.cursor();
         double quota = 0;
+        double pauseLeft = 0;
+        Random random = new Random(seed);
         for (long micros = 0; next.hasRequest() || !open.isEmpty(); micros += STEP_MICROS) {
             long now = micros * 1000;
             quota = micros % 100_000 > 0
@@ -101,14 +118,16 @@ final class SimulatedService {
                 request.kind = next.request();
                 request.due = next.dueNanos();
                 request.work = kinds.get(request.kind).workMs() * (micros < coldUntil * 1_000_000L ? 3000 : 1000);
+                request.work *= 1 + jitter * (2 * random.nextDouble() - 1);
                 open.add(request);
             }
+            pauseLeft += micros % 206_000 == 0 ? pauseMs * 1000 : 0;
             List<Open> runnable = open.stream()
                     .filter(request ->
                             now - request.due >= kinds.get(request.kind).sleepMs() * MS)
                     .limit(workers)
                     .toList();
-            if (runnable.isEmpty()) {
+            if (runnable.isEmpty() && pauseLeft <= 0) {
                 continue;
             }
             if (quota <= 0) {
@@ -117,6 +136,10 @@ final class SimulatedService {
                 }
             } else if (busyNeighbor && micros % 6000 < 3000) {
                 wait[(int) (micros / 1000)] += (int) STEP_MICROS;
+            } else if (pauseLeft > 0) {
+                usage[(int) (micros / 1000)] += (int) STEP_MICROS;
+                quota -= STEP_MICROS;
+                pauseLeft -= STEP_MICROS;
             } else {
                 int used = (int) STEP_MICROS * Math.min(cores, runnable.size());
                 usage[(int) (micros / 1000)] += used;
@@ -157,12 +180,19 @@ final class SimulatedService {
                 1,
                 "epoll");
         FrozenTime frozen = new FrozenTime(cpus == null ? null : freezes);
-        Tail tail = TailBuilder.of(
-                List.of(report),
-                List.of(new TargetTimeline(frozen, new Activity(MS, 4 * MS, usage, wait))),
-                schedule,
-                TIMEOUT);
-        return summarize(requests, tail, probe(cpus, usage, frozen));
+        List<TargetTimeline> timelines = List.of(new TargetTimeline(frozen, new Activity(MS, 4 * MS, usage, wait)));
+        Tail tail = TailBuilder.of(List.of(report), timelines, schedule, TIMEOUT);
+        return new Measurement(
+                seed,
+                seconds * 1000L * MS,
+                TIMEOUT,
+                List.of(driver(requests, tail)),
+                List.of(),
+                List.of(probe(cpus, usage, frozen)),
+                tail,
+                null,
+                SegmentBuilder.of(List.of(report), timelines, schedule),
+                RecordingBuilder.of(List.of(report), timelines, schedule));
     }
 
     private ProbeResult probe(Double cpus, int[] usage, FrozenTime frozen) {
@@ -203,7 +233,7 @@ final class SimulatedService {
                 4 * MS);
     }
 
-    private CellSummary summarize(List<LoadReport.Request> requests, Tail tail, ProbeResult probe) {
+    private DriverResult driver(List<LoadReport.Request> requests, Tail tail) {
         String none = Histograms.encode(Histograms.empty());
         List<DriverResult.Second> bySecond = IntStream.range(0, seconds)
                 .mapToLong(second -> tail.requests().stream()
@@ -213,7 +243,7 @@ final class SimulatedService {
                         .sum())
                 .mapToObj(due -> new DriverResult.Second(due, due, none))
                 .toList();
-        DriverResult driver = new DriverResult(
+        return new DriverResult(
                 null,
                 new ClockSync(0, 0),
                 requests.stream()
@@ -232,10 +262,5 @@ final class SimulatedService {
                 List.of(),
                 1,
                 "epoll");
-        Measurement measured = new Measurement(
-                seed, seconds * 1000L * MS, TIMEOUT, List.of(driver), List.of(), List.of(probe), tail, null);
-        StoredCell cell = new StoredCell("all", Map.of(), Map.of());
-        Trial trial = new Trial(1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, "", 0, Status.VALID, List.of(), measured);
-        return CellSummarizer.of(new CellTrials(cell, List.of(trial), 0), List.of(), null);
     }
 }
