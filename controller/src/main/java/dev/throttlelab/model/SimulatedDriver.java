@@ -2,7 +2,9 @@ package dev.throttlelab.model;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.store.SlicedSeconds;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Manifest;
@@ -20,10 +22,10 @@ import org.HdrHistogram.Histogram;
 
 /** Turns simulated requests, in the order of their due times, into a measurement like a driver's. */
 public final class SimulatedDriver implements Consumer<SimulatedRequest> {
-    private static final long SECOND = 1_000_000_000;
     private static final double BAND_WIDTH = Math.log1p(Tail.Band.WIDTH);
 
     private final Scenario scenario;
+    private final Slices slices;
     private final Histogram whole = Histograms.empty();
     private final Histogram second = Histograms.empty();
     private final List<DriverResult.Second> seconds = new ArrayList<>();
@@ -35,11 +37,12 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
 
     public SimulatedDriver(Scenario scenario) {
         this.scenario = scenario;
+        this.slices = scenario.schedule().profile().slices();
     }
 
     @Override
     public void accept(SimulatedRequest request) {
-        closeSecondsBefore(request.dueNanos / SECOND);
+        closeSecondsBefore(slices.indexAt(request.dueNanos));
         scheduledThisSecond++;
         switch (requireNonNull(request.outcome)) {
             case OK -> {
@@ -58,14 +61,14 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
     }
 
     public Measurement measurement(List<ProbeResult> probes) {
-        closeSecondsBefore((scenario.horizonNanos() + SECOND - 1) / SECOND);
+        closeSecondsBefore(slices.count(scenario.horizonNanos()));
         long ok = whole.getTotalCount();
         RequestCounts counts = new RequestCounts(ok + timedOut + dropped, ok, 0, timedOut, dropped);
         DriverResult driver = new DriverResult(
                 null,
                 new ClockSync(0, 0),
                 List.of(new DriverResult.Request("all", counts, Histograms.encode(whole), Map.of())),
-                seconds,
+                SlicedSeconds.ofDriver(slices, seconds),
                 Histograms.encode(Histograms.empty()),
                 okInWindow,
                 0,

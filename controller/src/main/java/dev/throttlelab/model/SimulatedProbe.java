@@ -4,6 +4,7 @@ import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.store.SlicedSeconds;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
@@ -11,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Turns a simulated replica's totals at the end of each second into a result like a probe's. */
+/** Turns a simulated replica's totals at the end of each slice into a result like a probe's. */
 public final class SimulatedProbe {
     private final List<ProbeResult.Second> seconds = new ArrayList<>();
     private Counters counters =
@@ -49,7 +50,7 @@ public final class SimulatedProbe {
                 null,
                 counters,
                 drained.usageNanos() - counters.usageNanos(),
-                seconds,
+                SlicedSeconds.ofProbe(scenario.schedule().profile().slices(), seconds),
                 limits.cpus() == null ? null : frozen,
                 null,
                 null,

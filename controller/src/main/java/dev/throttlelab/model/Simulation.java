@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.model.SimulatedRequest.Outcome;
 import dev.throttlelab.model.TimerQueue.Timer;
 import dev.throttlelab.store.result.ProbeResult;
@@ -22,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  * a {@link CpuScheduler}. It needs memory only for the requests in flight and a few counters per second.
  */
 public final class Simulation {
-    private static final long SECOND = 1_000_000_000;
-
     private final Scenario scenario;
+    private final Slices slices;
     private final Supplier<@Nullable SimulatedRequest> arrivals;
     private final Consumer<SimulatedRequest> ended;
     private final TimerQueue timers;
@@ -86,6 +86,7 @@ public final class Simulation {
             Supplier<@Nullable SimulatedRequest> arrivals,
             Consumer<SimulatedRequest> ended) {
         this.scenario = scenario;
+        this.slices = scenario.schedule().profile().slices();
         this.arrivals = arrivals;
         this.ended = ended;
         freeConnections = scenario.connections();
@@ -100,7 +101,7 @@ public final class Simulation {
     }
 
     private List<ProbeResult> run() {
-        sampleTimer.set(Math.min(SECOND, scenario.horizonNanos()));
+        sampleTimer.set(Math.min(slices.endAt(0), scenario.horizonNanos()));
         awaitArrival();
         long now = 0;
         while (sampleTimer.dueNanos() != TimerQueue.NEVER || !unreported.isEmpty()) {
@@ -184,6 +185,8 @@ public final class Simulation {
             probes.get(i).add(scheduler.group(i).counters(), frozen);
         }
         sampleTimer.set(
-                now < scenario.horizonNanos() ? Math.min(now + SECOND, scenario.horizonNanos()) : TimerQueue.NEVER);
+                now < scenario.horizonNanos()
+                        ? Math.min(slices.endAt(now), scenario.horizonNanos())
+                        : TimerQueue.NEVER);
     }
 }

@@ -118,7 +118,7 @@ public final class AgentClient implements AutoCloseable {
     /** Takes one sample and discards it, the first time only: a probe that has to load its code starts late. */
     public synchronized void warmUp(CgroupLocator cgroup) {
         if (!called.contains(Route.PROBE_REPORT)) {
-            call(Route.PROBE_START, new ProbeOrder(cgroup, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_START, ProbeOrder.bySecond(cgroup, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
             call(Route.PROBE_REPORT, cgroup, QUICK_CALL_TIMEOUT);
         }
     }

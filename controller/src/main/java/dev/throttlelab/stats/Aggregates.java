@@ -18,6 +18,12 @@ public final class Aggregates {
         return elements.stream().mapToLong(value).sum();
     }
 
+    /** Null if any of the values is. */
+    public static <T> @Nullable Long sumIfKnown(Collection<T> elements, Function<T, @Nullable Long> value) {
+        List<Long> known = mapNotNull(elements, value);
+        return known.size() < elements.size() ? null : sumOf(known, Long::longValue);
+    }
+
     /** The largest value; 0 for an empty collection. */
     public static <T> long maxOf(Collection<T> elements, ToLongFunction<T> value) {
         return elements.stream().mapToLong(value).max().orElse(0);

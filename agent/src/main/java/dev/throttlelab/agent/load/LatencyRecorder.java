@@ -1,6 +1,7 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadReport;
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Records the outcomes of one event loop's requests in one schedule. Times count from the schedule's start. */
 final class LatencyRecorder {
-    private static final long SECOND = 1_000_000_000;
-
     /** The outcomes of one of the plan's requests. */
     private static final class Outcomes {
         final String name;
@@ -37,8 +36,8 @@ final class LatencyRecorder {
         }
     }
 
-    /** A second of which some requests may not have ended yet. */
-    private static final class OpenSecond {
+    /** A slice of which some requests may not have ended yet. */
+    private static final class OpenSlice {
         @Nullable
         Histogram ok;
 
@@ -47,9 +46,10 @@ final class LatencyRecorder {
 
     private final LoadOrder order;
     private final Schedule schedule;
+    private final Slices slices;
     private final Executor encoder;
     private final List<Outcomes> byRequest;
-    private final List<OpenSecond> open = new ArrayList<>();
+    private final List<OpenSlice> open = new ArrayList<>();
     private final List<CompletableFuture<LoadReport.Second>> sealed = new ArrayList<>();
     private final Histogram all;
     private final Histogram lag;
@@ -59,10 +59,11 @@ final class LatencyRecorder {
     private long okInWindow;
     private long resent;
 
-    /** Finished seconds are compressed on {@code encoder}, so that memory does not grow and the loop is not held up. */
+    /** Finished slices are compressed on {@code encoder}, so that memory does not grow and the loop is not held up. */
     LatencyRecorder(LoadOrder order, Schedule schedule, Executor encoder) {
         this.order = order;
         this.schedule = schedule;
+        this.slices = schedule.profile().slices();
         this.encoder = encoder;
         long maxMicros = order.timeoutNanos() / 1000;
         this.byRequest = order.requests().stream()
@@ -81,11 +82,11 @@ final class LatencyRecorder {
     void ok(ScheduledRequest request, long endNanos) {
         long micros = (endNanos - request.dueNanos + 500) / 1000;
         byRequest.get(request.position).ok.recordValue(micros);
-        OpenSecond second = ended(request, endNanos, true);
-        if (second.ok == null) {
-            second.ok = Histograms.upTo(order.timeoutNanos() / 1000);
+        OpenSlice slice = ended(request, endNanos, true);
+        if (slice.ok == null) {
+            slice.ok = Histograms.upTo(order.timeoutNanos() / 1000);
         }
-        second.ok.recordValue(micros);
+        slice.ok.recordValue(micros);
         okInWindow += endNanos <= schedule.durationNanos() ? 1 : 0;
     }
 
@@ -113,15 +114,17 @@ final class LatencyRecorder {
         exhausted.add(resource);
     }
 
-    /** Seals the seconds before {@code oldestDueNanos}, the due time of the oldest request that has not ended. */
+    /** Seals the slices before {@code oldestDueNanos}, the due time of the oldest request that has not ended. */
     boolean sealBefore(long oldestDueNanos) {
-        long seconds = Math.min(oldestDueNanos / SECOND, (schedule.durationNanos() + SECOND - 1) / SECOND);
-        boolean any = sealed.size() < seconds;
-        while (sealed.size() < seconds) {
-            OpenSecond second = open.isEmpty() ? new OpenSecond() : open.remove(0);
-            Histogram ok = second.ok == null ? Histograms.empty() : second.ok;
+        int ended = oldestDueNanos == Schedule.END
+                ? slices.count(schedule.durationNanos())
+                : slices.indexAt(oldestDueNanos);
+        boolean any = sealed.size() < ended;
+        while (sealed.size() < ended) {
+            OpenSlice slice = open.isEmpty() ? new OpenSlice() : open.remove(0);
+            Histogram ok = slice.ok == null ? Histograms.empty() : slice.ok;
             sealed.add(CompletableFuture.supplyAsync(
-                    () -> new LoadReport.Second(second.scheduled, ok.getTotalCount(), Histograms.encode(ok)), encoder));
+                    () -> new LoadReport.Second(slice.scheduled, ok.getTotalCount(), Histograms.encode(ok)), encoder));
         }
         return any;
     }
@@ -149,7 +152,7 @@ final class LatencyRecorder {
                 transport);
     }
 
-    private OpenSecond ended(ScheduledRequest request, long endNanos, boolean ok) {
+    private OpenSlice ended(ScheduledRequest request, long endNanos, boolean ok) {
         long rank = ok ? endNanos - request.dueNanos : order.timeoutNanos();
         all.recordValue(rank / 1000);
 
@@ -160,13 +163,13 @@ final class LatencyRecorder {
 
         int replica = (int) (request.index % order.endpoints().size());
         slowest.offer(request.index, rank, request.dueNanos, endNanos, ok, replica);
-        int at = (int) (request.dueNanos / SECOND) - sealed.size();
+        int at = slices.indexAt(request.dueNanos) - sealed.size();
 
         while (open.size() <= at) {
-            open.add(new OpenSecond());
+            open.add(new OpenSlice());
         }
-        OpenSecond second = open.get(at);
-        second.scheduled++;
-        return second;
+        OpenSlice slice = open.get(at);
+        slice.scheduled++;
+        return slice;
     }
 }

@@ -9,6 +9,7 @@ import dev.throttlelab.api.cgroup.CounterReader;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import java.io.IOException;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  * scans the target's threads.
  */
 public final class Probe implements AutoCloseable {
-    private static final long SECOND = 1_000_000_000;
     private static final long SAMPLE_NANOS = 2_000_000;
     private static final long SLOWEST_SAMPLE_NANOS = 5_000_000;
     private static final double CORE_SHARE = 0.02;
@@ -41,6 +41,7 @@ public final class Probe implements AutoCloseable {
     private final Cgroup cgroup;
     private final long startNanos;
     private final long windowNanos;
+    private final Slices slices;
     private final ExecutorService threads = Executors.newFixedThreadPool(2, Threads.daemons("probe"));
     private final CompletableFuture<List<ProbeReport.ThreadUse>> threadUse;
     private final CompletableFuture<ProbeReport> report;
@@ -52,6 +53,7 @@ public final class Probe implements AutoCloseable {
         this.cgroup = cgroup;
         this.startNanos = order.startNanos();
         this.windowNanos = requireNonNullElse(order.windowNanos(), Long.MAX_VALUE);
+        this.slices = order.slices();
         this.threadUse = CompletableFuture.supplyAsync(this::followThreads, threads);
         this.report = CompletableFuture.supplyAsync(this::sample, threads);
     }
@@ -107,6 +109,7 @@ public final class Probe implements AutoCloseable {
         long cpuBefore = ownCpuNanos();
         List<Counters> marks = new ArrayList<>(List.of(cgroup.counters()));
         long late = windowNanos == Long.MAX_VALUE ? 0 : elapsed();
+        long nextMark = Math.min(slices.endAt(0), windowNanos);
         long closedAt = -1;
         long samples = 0;
         Long peak = null;
@@ -123,7 +126,6 @@ public final class Probe implements AutoCloseable {
             long now = elapsed();
             detector.sample(now, used, rise);
             activity.sample(now, used, tick);
-            long nextMark = Math.min(marks.size() * SECOND, windowNanos);
             if (closedAt < 0 && (now >= nextMark || stopping)) {
                 marks.add(cgroup.counters());
                 Long memory = cgroup.peakMemoryBytes();
@@ -132,6 +134,7 @@ public final class Probe implements AutoCloseable {
                     closedAt = Math.min(now, windowNanos);
                     late = Math.max(late, now - closedAt);
                 }
+                nextMark = Math.min(slices.endAt(nextMark), windowNanos);
             }
             if (++samples % SAMPLES_PER_ADJUSTMENT == 0) {
                 // Waking is expensive on some virtual machines; there it samples less often.

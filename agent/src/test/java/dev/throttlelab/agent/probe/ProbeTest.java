@@ -29,7 +29,8 @@ class ProbeTest {
         Files.writeString(group.resolve("cgroup.procs"), ProcessHandle.current().pid() + "\n");
         used(1000);
         long start = System.nanoTime() + SECOND;
-        Probe probe = new Probe(new CgroupV2(group), new ProbeOrder(CgroupLocator.POD_SIBLING, start, 3 * SECOND / 2));
+        Probe probe =
+                new Probe(new CgroupV2(group), ProbeOrder.bySecond(CgroupLocator.POD_SIBLING, start, 3 * SECOND / 2));
         used(2000);
         sleepUntil(start + SECOND / 2);
         used(2300);
@@ -54,7 +55,7 @@ class ProbeTest {
     void aGroupThatVanishesGivesNoReport() throws IOException {
         used(1000);
         Probe probe =
-                new Probe(new CgroupV2(group), new ProbeOrder(CgroupLocator.POD_SIBLING, System.nanoTime(), null));
+                new Probe(new CgroupV2(group), ProbeOrder.bySecond(CgroupLocator.POD_SIBLING, System.nanoTime(), null));
         Files.delete(group.resolve("cpu.stat"));
 
         assertThatThrownBy(probe::finish).hasMessageContaining("cgroup");

@@ -2,6 +2,7 @@ package dev.throttlelab.api.load;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
@@ -31,6 +32,16 @@ public sealed interface LoadProfile permits SteadyLoad, StagedLoad, WarmupRamp {
     /** Whether requests come one at a time, at one rate throughout. Stages, bursts and replays are not steady. */
     default boolean steady() {
         return false;
+    }
+
+    /** The steps and ramps that a plan gave, which the window may repeat; empty for any other shape. */
+    default List<Stage> stages() {
+        return List.of();
+    }
+
+    /** The parts of the window to record apart. */
+    default Slices slices() {
+        return Slices.SECONDS;
     }
 
     /** How many requests fall due, whatever the seed. */

@@ -1,5 +1,6 @@
 package dev.throttlelab.api.load;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
@@ -26,6 +27,19 @@ public record StagedLoad(Arrivals arrivals, List<Stage> stages, long cycles) imp
     @Override
     public double peakRate() {
         return stages.stream().mapToDouble(Stage::peakRate).max().orElseThrow();
+    }
+
+    @Override
+    public Slices slices() {
+        List<Long> starts = new ArrayList<>();
+        long nanos = 0;
+        for (long cycle = 0; cycle < cycles; cycle++) {
+            for (Stage stage : stages) {
+                starts.add(nanos);
+                nanos += stage.durationNanos();
+            }
+        }
+        return new Slices(starts);
     }
 
     @Override

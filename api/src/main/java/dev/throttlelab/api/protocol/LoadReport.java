@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /**
  * What one driver measured. Histograms are the text of {@link Histograms}, and hold only successes.
  *
+ * @param seconds one for each of the profile's slices, which are whole seconds unless a stage begins inside one
  * @param slowest a sample of the slowest requests, in which each represents {@code slowestStride} requests
  * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
  *     negative if it did not succeed, and 0 if another driver sent it

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a probe measured.
  *
  * @param limits as read when the window closed
+ * @param seconds one for each of the order's slices
  * @param freezes when the quota throttled at least one thread, in order, through the drain as well as the window; null
  *     when no quota applies. A request's frozen time is its overlap with these
  * @param fullFreezes the parts of those in which nothing ran. The target's frozen time is their sum

@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.cell;
 
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -151,11 +151,6 @@ public final class CpuSummarizer {
                 frozenKnown ? ratio(maxOf(frozen, ProbeResult.Frozen::longestNanos), 1e6) : null,
                 sumIfKnown(probes, ProbeResult::voluntarySwitches),
                 sumIfKnown(probes, ProbeResult::involuntarySwitches));
-    }
-
-    private static @Nullable Long sumIfKnown(List<ProbeResult> probes, Function<ProbeResult, @Nullable Long> value) {
-        List<Long> known = mapNotNull(probes, value);
-        return known.size() < probes.size() ? null : sumOf(known, Long::longValue);
     }
 
     private static @Nullable Double ratio(@Nullable Long value, double divisor) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.ProbeResult;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.ToLongFunction;
@@ -19,30 +20,33 @@ final class HangDetector {
 
     /** The second from which no request was answered, if that lasted to the end while the target was idle. */
     static OptionalInt since(List<DriverResult> drivers, List<ProbeResult> probes) {
-        int seconds = drivers.get(0).seconds().size();
-        int from = seconds;
+        // A second in which nothing was due, as in a stage at rate 0, is no evidence either way.
+        List<Integer> silent = new ArrayList<>();
         long unanswered = 0;
-        while (from > 0 && sum(drivers, from - 1, DriverResult.Second::ok) == 0) {
-            from--;
-            unanswered += sum(drivers, from, DriverResult.Second::scheduled);
+        for (int second = drivers.get(0).seconds().size() - 1;
+                second >= 0 && sum(drivers, second, DriverResult.Second::ok) == 0;
+                second--) {
+            long due = sum(drivers, second, DriverResult.Second::scheduled);
+            if (due > 0) {
+                silent.add(second);
+                unanswered += due;
+            }
+        }
+        if (probes.isEmpty() || silent.size() < MIN_SECONDS || unanswered < MIN_REQUESTS) {
+            return OptionalInt.empty();
         }
         long timedOut = sumOf(
                 drivers, driver -> driver.total().timedOut() + driver.total().dropped());
-        int first = from;
+        int first = silent.get(silent.size() - 1);
+        int length = silent.get(0) + 1 - first;
         boolean idle = probes.stream().allMatch(probe -> {
             // A quota below the threshold also keeps usage low, so throttling rules out idleness.
-            List<ProbeResult.Second> silent =
-                    probe.seconds().stream().skip(first).toList();
-            return sumOf(silent, ProbeResult.Second::usageNanos) < IDLE_NANOS_PER_SECOND * silent.size()
-                    && silent.stream().allMatch(second -> requireNonNullElse(second.throttledPeriods(), 0L) == 0);
+            List<ProbeResult.Second> since =
+                    probe.seconds().stream().skip(first).limit(length).toList();
+            return sumOf(since, ProbeResult.Second::usageNanos) < IDLE_NANOS_PER_SECOND * since.size()
+                    && since.stream().allMatch(second -> requireNonNullElse(second.throttledPeriods(), 0L) == 0);
         });
-        return !probes.isEmpty()
-                        && idle
-                        && seconds - from >= MIN_SECONDS
-                        && unanswered >= MIN_REQUESTS
-                        && timedOut >= unanswered
-                ? OptionalInt.of(from)
-                : OptionalInt.empty();
+        return idle && timedOut >= unanswered ? OptionalInt.of(first) : OptionalInt.empty();
     }
 
     private static long sum(List<DriverResult> drivers, int second, ToLongFunction<DriverResult.Second> figure) {

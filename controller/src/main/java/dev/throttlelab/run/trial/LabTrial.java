@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LabOrder;
 import dev.throttlelab.api.protocol.LabOutcome;
@@ -26,7 +27,7 @@ final class LabTrial {
 
         listener.onProgress(TrialPhase.MEASURING, null);
         ClockSynchronizer clocks = new ClockSynchronizer(relay);
-        ProbeGroup probes = new ProbeGroup(targets, clocks);
+        ProbeGroup probes = new ProbeGroup(targets, clocks, Slices.SECONDS);
         long start = clocks.earliestStart(probes.agents());
         probes.start(start, null);
         Interruption.sleep(Duration.ofNanos(start - relay.ask(Route.CLOCK)).plusMillis(2));

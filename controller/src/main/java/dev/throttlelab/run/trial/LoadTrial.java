@@ -4,6 +4,7 @@ import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
@@ -69,7 +70,8 @@ final class LoadTrial {
 
         // Clocks drift, so they are synchronized again after the warm-up.
         ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
-        ProbeGroup probes = new ProbeGroup(targets, clocks);
+        Slices slices = load.profile().slices();
+        ProbeGroup probes = new ProbeGroup(targets, clocks, slices);
         List<ContextSwitches> before = selfReportedSwitches();
         long opening = clocks.earliestStart(
                 Stream.concat(probes.agents().stream(), drivers.stream()).toList());
@@ -81,8 +83,8 @@ final class LoadTrial {
         targets.requireNoneKilled();
 
         List<DriverResult> results = IntStream.range(0, drivers.size())
-                .mapToObj(i ->
-                        ResultConverter.driver(reports.get(i), drivers.get(i).node(), clocks.of(drivers.get(i))))
+                .mapToObj(i -> ResultConverter.driver(
+                        reports.get(i), slices, drivers.get(i).node(), clocks.of(drivers.get(i))))
                 .toList();
         Schedule schedule = load.schedule(repetition);
         requireAllCounted(results, schedule.count());

@@ -3,6 +3,7 @@ package dev.throttlelab.run.trial;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
@@ -28,12 +29,14 @@ final class ProbeGroup {
 
     private final List<ReadyTargets.Ready> watched;
     private final ClockSynchronizer clocks;
+    private final Slices slices;
 
-    ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks) {
+    ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks, Slices slices) {
         this.watched = targets.members().stream()
                 .filter(member -> member.replica().probe() != null)
                 .toList();
         this.clocks = clocks;
+        this.slices = slices;
     }
 
     /** What the probes measured, by replica. */
@@ -51,7 +54,8 @@ final class ProbeGroup {
             probe.agent()
                     .call(
                             Route.PROBE_START,
-                            new ProbeOrder(probe.cgroup(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos),
+                            new ProbeOrder(
+                                    probe.cgroup(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos, slices),
                             AgentClient.QUICK_CALL_TIMEOUT);
         }
     }
@@ -67,6 +71,7 @@ final class ProbeGroup {
         List<ProbeResult> results = IntStream.range(0, reports.size())
                 .mapToObj(i -> ResultConverter.probe(
                         reports.get(i),
+                        slices,
                         clocks.of(probeOf(watched.get(i)).agent()),
                         watched.get(i).startup(),
                         switches.isEmpty() ? null : switches.get(i)))

@@ -4,11 +4,13 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.run.tail.FrozenTime;
+import dev.throttlelab.store.SlicedSeconds;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
@@ -20,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns agents' reports into their stored form. */
 final class ResultConverter {
-    private static final long SECOND = 1_000_000_000;
-
     /** Threads that live between two scans go uncounted. Above this much unattributed CPU time, switches are unknown. */
     private static final double MAX_UNATTRIBUTED_SHARE = 0.1;
 
@@ -29,14 +29,16 @@ final class ResultConverter {
 
     private ResultConverter() {}
 
-    static DriverResult driver(LoadReport report, @Nullable String node, ClockSync clock) {
+    static DriverResult driver(LoadReport report, Slices slices, @Nullable String node, ClockSync clock) {
         return new DriverResult(
                 node,
                 clock,
                 report.requests().stream().map(ResultConverter::request).toList(),
-                report.seconds().stream()
-                        .map(second -> new DriverResult.Second(second.scheduled(), second.ok(), second.okLatency()))
-                        .toList(),
+                SlicedSeconds.ofDriver(
+                        slices,
+                        report.seconds().stream()
+                                .map(slice -> new DriverResult.Second(slice.scheduled(), slice.ok(), slice.okLatency()))
+                                .toList()),
                 report.lag(),
                 report.okInWindow(),
                 report.resent(),
@@ -48,16 +50,22 @@ final class ResultConverter {
     }
 
     static ProbeResult probe(
-            ProbeReport report, ClockSync clock, @Nullable Counters startup, @Nullable ContextSwitches ownSwitches) {
+            ProbeReport report,
+            Slices slices,
+            ClockSync clock,
+            @Nullable Counters startup,
+            @Nullable ContextSwitches ownSwitches) {
         FrozenTime frozen = new FrozenTime(report.fullFreezes());
-        List<ProbeResult.Second> seconds = new ArrayList<>();
-        for (Counters second : report.seconds()) {
-            long from = seconds.size() * SECOND;
-            seconds.add(new ProbeResult.Second(
-                    second.usageNanos(),
-                    second.get(Counter.PERIODS),
-                    second.get(Counter.THROTTLED_PERIODS),
-                    frozen.nanosBetween(from, Math.min(from + SECOND, report.windowNanos()))));
+        List<ProbeResult.Second> bySlice = new ArrayList<>();
+        long from = 0;
+        for (Counters slice : report.seconds()) {
+            long to = slices.endAt(from);
+            bySlice.add(new ProbeResult.Second(
+                    slice.usageNanos(),
+                    slice.get(Counter.PERIODS),
+                    slice.get(Counter.THROTTLED_PERIODS),
+                    frozen.nanosBetween(from, Math.min(to, report.windowNanos()))));
+            from = to;
         }
         ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report);
         return new ProbeResult(
@@ -66,7 +74,7 @@ final class ResultConverter {
                 startup,
                 report.window(),
                 report.drainUsageNanos(),
-                seconds,
+                SlicedSeconds.ofProbe(slices, bySlice),
                 frozen.inWindow(report.windowNanos()),
                 switches == null ? null : switches.voluntary(),
                 switches == null ? null : switches.involuntary(),

@@ -1,5 +1,6 @@
 package dev.throttlelab.store.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,22 @@ public record DriverResult(
      */
     public record Request(String name, RequestCounts counts, String okLatency, Map<String, Long> failures) {}
 
-    /** The requests that fell due in one second. */
-    public record Second(long scheduled, long ok, String okLatency) {}
+    /**
+     * The requests that fell due in one second.
+     *
+     * @param parts the same, cut where a stage begins; null if none begins inside this second
+     */
+    public record Second(
+            long scheduled,
+            long ok,
+            String okLatency,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            List<Second> parts) {
+        public Second(long scheduled, long ok, String okLatency) {
+            this(scheduled, ok, okLatency, null);
+        }
+    }
 
     /** All this driver's requests. */
     public RequestCounts total() {

@@ -1,5 +1,6 @@
 package dev.throttlelab.store.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counters;
 import java.util.List;
@@ -33,12 +34,24 @@ public record ProbeResult(
         @Nullable Double stealShare,
         long samplerCpuNanos,
         @Nullable Long tickNanos) {
-    /** One second of the window; the last may be shorter. */
+    /**
+     * One second of the window; the last may be shorter.
+     *
+     * @param parts the same, cut where a stage begins; null if none begins inside this second
+     */
     public record Second(
             long usageNanos,
             @Nullable Long periods,
             @Nullable Long throttledPeriods,
-            @Nullable Long frozenNanos) {}
+            @Nullable Long frozenNanos,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            List<Second> parts) {
+        public Second(
+                long usageNanos, @Nullable Long periods, @Nullable Long throttledPeriods, @Nullable Long frozenNanos) {
+            this(usageNanos, periods, throttledPeriods, frozenNanos, null);
+        }
+    }
 
     /** Wall-clock time in which a quota kept the target off the CPU. */
     public record Frozen(long totalNanos, long longestNanos, long count) {}

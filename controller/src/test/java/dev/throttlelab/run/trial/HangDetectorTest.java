@@ -29,15 +29,26 @@ class HangDetectorTest {
         assertThat(since(0, 0)).isEmpty();
     }
 
-    /** Ten seconds at ten a second, of which the first three are answered. */
+    @Test
+    void secondsInWhichNothingWasDueAreNoEvidence() {
+        assertThat(since(10, 0, 4)).isEmpty();
+        assertThat(since(20, 0, 5)).hasValue(3);
+    }
+
     private static OptionalInt since(long timedOut, long usedMsASecond) {
+        return since(timedOut, usedMsASecond, 10);
+    }
+
+    /** Ten seconds, of which the first few have ten requests each, and the first three are answered. */
+    private static OptionalInt since(long timedOut, long usedMsASecond, int loadedSeconds) {
         DriverResult driver = new DriverResult(
                 null,
                 new ClockSync(0, 0),
                 List.of(new DriverResult.Request(
                         "/", new RequestCounts(100, 30, 70 - timedOut, timedOut, 0), "", Map.of())),
                 IntStream.range(0, 10)
-                        .mapToObj(second -> new DriverResult.Second(10, second < 3 ? 10 : 0, ""))
+                        .mapToObj(second ->
+                                new DriverResult.Second(second < loadedSeconds ? 10 : 0, second < 3 ? 10 : 0, ""))
                         .toList(),
                 "",
                 30,
