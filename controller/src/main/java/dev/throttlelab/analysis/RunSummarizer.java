@@ -6,11 +6,13 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
+import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,7 @@ public final class RunSummarizer {
             diagnostics.add(Code.RUN_UNFINISHED.with());
         }
         diagnostics.addAll(ModelFindings.of(cells));
+        diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));
         diagnostics.addAll(added);
         return new Summary(
                 Manifest.FORMAT,

@@ -1,7 +1,9 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
@@ -59,6 +61,8 @@ final class CheckCommand extends Verb {
         }
         stdout().println(headline(plan));
         plan.cells().forEach(cell -> stdout().println("  " + TerminalText.line(cell.id())));
+        Diagnostic.messages(ReplayFindings.of(plan.cells().stream().map(Cell::settings)))
+                .forEach(stdout()::println);
         tooFewRequestsAdvice(plan).ifPresent(stdout()::println);
         return ExitCode.OK;
     }

@@ -266,6 +266,26 @@ public enum Code {
     TOO_FEW_RUNS(INFO, "Too few runs to find a shift: it takes {0} before it and {0} after."),
     RUN_SKIPPED(WARNING, "{0}: {1}"),
 
+    // A replayed log. The first argument is its id, or null for the only log of a run.
+    REPLAY_READ(
+            INFO,
+            "The log[ {0}] has {1,request} to replay over {2} s[, under {3,name}][{4}, with no paths: the plan's "
+                    + "own are sent].[{5} Logged durations were subtracted from the times.]"),
+    REPLAY_WHOLE_SECONDS(
+            INFO,
+            "The log[ {0}] has whole seconds, so each second's requests are spread at random. Bunching under a "
+                    + "second is unknown, and would throttle more."),
+    REPLAY_DURATION_UNUSED(
+            INFO,
+            "The log[ {0}] has a number that may be a duration, but no unit, so its times are taken as arrivals. "
+                    + "Apache's are; for times of completion, give load.replay a duration_unit and stamp: completion."),
+    REPLAY_LINES_SKIPPED(WARNING, "skipped {1,line} of the log[ {0}] that could not be read, first at line {2,plain}"),
+    REPLAY_METHODS_SKIPPED(
+            WARNING,
+            "skipped {1,request} of the log[ {0}] with other methods, so the load is lighter than it was; "
+                    + "load.replay takes methods to send them"),
+    REPLAY_UPGRADES_SKIPPED(WARNING, "skipped {1,request} of the log[ {0}] that switched protocol, as WebSocket does"),
+
     // Sentences that trials stored before there were codes.
     STORED_SENTENCE(WARNING, "{0}"),
     STORED_SENTENCE_RECOMPUTED(WARNING, "{0}");

@@ -74,6 +74,7 @@ public final class RunFolder {
         requireVacant(path);
         RunFolder folder = new RunFolder(path);
         folder.write(PLAN, planText);
+        StoredReplays.write(path, manifest);
         folder.write(MANIFEST, json(manifest));
         return folder;
     }
@@ -92,7 +93,9 @@ public final class RunFolder {
 
     public Manifest manifest() {
         try {
-            return bind(readTree(path.resolve(MANIFEST)), Manifest.class);
+            Manifest manifest = bind(readTree(path.resolve(MANIFEST)), Manifest.class);
+            StoredReplays.offer(path, manifest);
+            return manifest;
         } catch (IOException e) {
             throw new StoreException(path.resolve(MANIFEST) + " is damaged: " + cause(e), e);
         }

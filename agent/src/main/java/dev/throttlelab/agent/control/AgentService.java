@@ -11,6 +11,7 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.load.ReplayLogs;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
 import dev.throttlelab.api.protocol.ClockOffset;
 import dev.throttlelab.api.protocol.Endpoint;
@@ -52,6 +53,7 @@ public final class AgentService {
                 .on(Route.CHECK_READY, driver::checkReady)
                 .on(Route.RELAY, this::relay)
                 .onCommand(Route.JIT_WARMUP, rate -> JitWarmup.run(driver, rate))
+                .on(Route.LOAD_REPLAY, ReplayLogs::receive)
                 .on(Route.LOAD_PREPARE, this::prepare)
                 .onCommand(Route.LOAD_START, start -> session().start(start))
                 .on(Route.LOAD_PROGRESS, nothing -> session().progress())

@@ -33,6 +33,10 @@ record OutboundRequest(
         return new OutboundRequest(method, target, authority, headers, body, direct.flip());
     }
 
+    OutboundRequest withTarget(String other) {
+        return new OutboundRequest(method, other, authority, headers, body, null);
+    }
+
     ByteBuf http1() {
         if (encoded != null) {
             return Unpooled.wrappedBuffer(encoded);

@@ -2,6 +2,7 @@ package dev.throttlelab.agent.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.load.ReplayedRequests;
 import dev.throttlelab.api.load.Schedule;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -139,6 +140,18 @@ final class RequestSender implements ConnectionPool.Waiter {
         return request;
     }
 
+    private OutboundRequest message(ScheduledRequest request) {
+        OutboundRequest message = factories.get(request.position).message(request.index);
+        ReplayedRequests replayed = queued.replayed();
+        return replayed == null ? message : message.withTarget(replayed.target(request.index));
+    }
+
+    private boolean accepts(ScheduledRequest request, int status) {
+        ReplayedRequests replayed = queued.replayed();
+        return factories.get(request.position).accepts(status)
+                || (replayed != null && replayed.expects(request.index, status));
+    }
+
     private long now() {
         return System.nanoTime() - originNanos;
     }
@@ -170,14 +183,14 @@ final class RequestSender implements ConnectionPool.Waiter {
             if (++request.sends > 1) {
                 recorder.resent();
             }
-            cancel = connection.send(factories.get(request.position).message(request.index), this);
+            cancel = connection.send(message(request), this);
         }
 
         @Override
         public void onEnd(int status) {
             long end = now();
             if (release(true) && inTime(end)) {
-                if (factories.get(request.position).accepts(status)) {
+                if (accepts(request, status)) {
                     recorder.ok(request, end);
                 } else {
                     recorder.failed(request, end, "status " + status);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of a load over time. Its users ask it for what they need and never test which member it is, so a new shape
@@ -13,9 +14,11 @@ import java.util.function.LongSupplier;
 @JsonSubTypes({
     @JsonSubTypes.Type(SteadyLoad.class),
     @JsonSubTypes.Type(StagedLoad.class),
+    @JsonSubTypes.Type(ReplayLoad.class),
+    @JsonSubTypes.Type(ReplayWarmup.class),
     @JsonSubTypes.Type(WarmupRamp.class)
 })
-public sealed interface LoadProfile permits SteadyLoad, StagedLoad, WarmupRamp {
+public sealed interface LoadProfile permits SteadyLoad, StagedLoad, ReplayLoad, ReplayWarmup, WarmupRamp {
     long durationNanos();
 
     /** Requests per second over the whole duration. */
@@ -49,7 +52,7 @@ public sealed interface LoadProfile permits SteadyLoad, StagedLoad, WarmupRamp {
         return Math.round(meanRate() * durationNanos() / 1e9);
     }
 
-    /** The same shape and duration, scaled to another mean rate. */
+    /** The same shape, scaled to another mean rate. The duration stays, unless the requests are a log's. */
     LoadProfile withMeanRate(double rate);
 
     /** The same shape and mean rate over another duration, or as near to it as the shape allows. */
@@ -60,4 +63,9 @@ public sealed interface LoadProfile permits SteadyLoad, StagedLoad, WarmupRamp {
 
     /** Supplies the {@link #count} due times in ascending order, in nanoseconds from the start. */
     LongSupplier dueTimes(long seed);
+
+    /** The requests that a log gives for those times; null if they are drawn from the plan's. */
+    default @Nullable ReplayedRequests requests(long seed) {
+        return null;
+    }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests of one warm-up or measured window: when each is due, and which of the plan's requests it is. Both follow
@@ -57,7 +58,7 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
         return new Cursor(this, first, stride);
     }
 
-    /** Walks a schedule in constant memory, without allocating. It is not thread-safe. */
+    /** Walks a schedule in constant memory. It is not thread-safe. */
     public static final class Cursor {
         private final LongSupplier dueTimes;
         private final long count;
@@ -65,6 +66,7 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
         private final long lastNanos;
         private final double[] cumulativeWeights;
         private final long requestSeed;
+        private final @Nullable ReplayedRequests replayed;
         private long index = -1;
         private long dueNanos;
 
@@ -77,6 +79,7 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
                     schedule.weights.stream().mapToDouble(Double::doubleValue).toArray();
             Arrays.parallelPrefix(cumulativeWeights, Double::sum);
             requestSeed = IndexedRandom.bits(schedule.seed, REQUEST_STREAM);
+            replayed = schedule.profile.requests(schedule.seed);
             skip(first + 1);
         }
 
@@ -94,8 +97,16 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
             return dueNanos;
         }
 
-        /** The position of this request among the plan's requests. It is drawn by weight, and only when asked for. */
+        /** Null unless a log gives the requests. It belongs to the cursor's thread. */
+        public @Nullable ReplayedRequests replayed() {
+            return replayed;
+        }
+
+        /** The position of this request among the plan's requests: the log's, or drawn by weight when asked for. */
         public int request() {
+            if (replayed != null) {
+                return replayed.group(index);
+            }
             int last = cumulativeWeights.length - 1;
             int request = 0;
             if (last > 0) {

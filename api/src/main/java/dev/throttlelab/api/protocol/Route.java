@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.load.ReplayLog;
 
 /** A control route, with the types that it accepts and returns. All are POSTs of JSON that need the run's token. */
 public record Route<I, O>(String path, Class<I> in, Class<O> out) {
@@ -19,6 +20,10 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
 
     /** Warms up the driver's JIT for a rate, against a server inside the agent. */
     public static final Route<Double, Nothing> JIT_WARMUP = of("rehearse", Double.class, Nothing.class);
+
+    /** Sends pieces of a log to replay, and returns how many the driver has. It keeps them from trial to trial. */
+    public static final Route<ReplayLog.Batch, Integer> LOAD_REPLAY =
+            of("load/replay", ReplayLog.Batch.class, Integer.class);
 
     public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
             of("load/prepare", LoadOrder.class, LoadOrder.Captured.class);

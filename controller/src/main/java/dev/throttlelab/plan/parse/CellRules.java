@@ -18,6 +18,7 @@ final class CellRules {
         limits(cell, problems);
         load(cell, problems);
         url(cell, problems);
+        ReplayRules.check(cell, problems);
         for (String service : CellBuilder.serviceNames(cell)) {
             if (!cell.isWritten(Keys.SERVICE_IMAGE.named(service))) {
                 problems.add(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.keys.ReplayParser;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -26,6 +27,7 @@ final class Defaults {
                 name -> Key.isCellSetting(name)
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
         LoadShapes.removeUnusedDefaults(cell);
+        ReplayParser.fixPart(cell);
         if (neighbor) {
             String text = "threads:" + cell.text(Keys.NEIGHBOR_THREADS.name()) + " nice:"
                     + cell.text(Keys.NEIGHBOR_NICE.name());
@@ -41,7 +43,7 @@ final class Defaults {
         }
         if (kind == TargetKind.LAB) {
             LabKeys.resolve(cell, context);
-        } else if (url == null && cell.value(Keys.REQUESTS.name()) == null) {
+        } else if (url == null && cell.value(Keys.REQUESTS.name()) == null && !cell.isWritten(Keys.REPLAY)) {
             cell.putIfAbsent(Keys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
         return cell;

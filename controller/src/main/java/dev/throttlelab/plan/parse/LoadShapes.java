@@ -7,6 +7,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.load.StagedLoad;
 import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -23,7 +24,7 @@ final class LoadShapes {
     private static final String BURSTS = "bursts";
 
     /** The keys that stand in place of {@code load.rate}. Each brings its own rates and its own duration. */
-    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(Keys.STAGES);
+    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(Keys.STAGES, Keys.REPLAY);
 
     private LoadShapes() {}
 
@@ -36,6 +37,7 @@ final class LoadShapes {
         if (hasOwnRate(cell)) {
             cell.removeDefault(Keys.DURATION);
         }
+        cell.removeDefault(cell.isWritten(Keys.REPLAY) ? Keys.ARRIVALS : Keys.SPEED);
         if (!hasBursts(cell)) {
             cell.removeDefault(Keys.BURST_SIZE);
         }
@@ -61,6 +63,10 @@ final class LoadShapes {
 
     /** The shape as the plan gives it; null for a plain rate, and if it could not be read. */
     private static @Nullable LoadProfile shape(Settings cell) {
+        Replay replay = cell.find(Keys.REPLAY);
+        if (replay != null) {
+            return replay.load(cell.get(Keys.SPEED));
+        }
         List<Stage> stages = cell.find(Keys.STAGES);
         return stages == null ? null : new StagedLoad(arrivals(cell), stages, 1);
     }

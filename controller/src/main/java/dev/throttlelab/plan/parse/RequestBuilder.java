@@ -3,6 +3,7 @@ package dev.throttlelab.plan.parse;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
@@ -28,22 +29,24 @@ final class RequestBuilder {
 
     static List<Load.Request> ofLoad(Settings cell) {
         TargetUrl url = cell.find(Keys.URL);
+        Replay replay = cell.find(Keys.REPLAY);
+        if (replay != null && !replay.log().header().groups().isEmpty()) {
+            // The driver puts each logged request's own path in place of the slash.
+            return replay.log().header().groups().stream()
+                    .map(group -> plain(group.name(), group.method(), "/", headers(replay.headers(), false, url)))
+                    .toList();
+        }
         if (!cell.list(Keys.REQUESTS).isEmpty()) {
             return build(cell.list(Keys.REQUESTS), url);
         }
         String path = cell.find(Keys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
         String resolved = path == null ? own : url == null ? path : url.resolve(path);
-        return List.of(new Load.Request(
-                requireNonNullElse(path, own),
-                "GET",
-                resolved,
-                headers(Map.of(), false, url),
-                null,
-                null,
-                1,
-                Set.of(),
-                Map.of()));
+        return List.of(plain(requireNonNullElse(path, own), "GET", resolved, headers(Map.of(), false, url)));
+    }
+
+    private static Load.Request plain(String name, String method, String path, Map<String, SecretText> headers) {
+        return new Load.Request(name, method, path, headers, null, null, 1, Set.of(), Map.of());
     }
 
     static List<Load.Request> ofSetup(Settings cell) {

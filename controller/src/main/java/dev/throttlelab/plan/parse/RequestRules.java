@@ -1,5 +1,6 @@
 package dev.throttlelab.plan.parse;
 
+import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
@@ -38,6 +39,10 @@ final class RequestRules {
             problems.add(first.origin(Keys.PATH, Keys.REQUESTS), "load has both path and requests; keep one of them");
         }
         for (Settings cell : cells) {
+            Replay replay = cell.find(Keys.REPLAY);
+            if (replay != null) {
+                replay.headers().values().forEach(text -> rules.checkPlaceholders(cell, Keys.REPLAY, "", text.shown()));
+            }
             TargetUrl url = cell.find(Keys.URL);
             rules.checkPlaceholders(cell, Keys.PATH, "", cell.find(Keys.PATH));
             rules.checkPlaceholders(cell, Keys.URL, "", url == null ? null : url.path());

@@ -2,20 +2,31 @@ package dev.throttlelab.run.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.ReplayLoad;
+import dev.throttlelab.api.load.ReplayLog;
+import dev.throttlelab.api.load.ReplayPiece;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Turns a cell's load into the drivers' orders. This is where placeholders are replaced by the secrets' values. */
 final class LoadOrders {
+    /** Small enough for a driver to decode without much memory. */
+    private static final int BATCH_BYTES = 1 << 19;
+
+    private static final Duration BATCH_TIMEOUT = Duration.ofMinutes(1);
+
     private LoadOrders() {}
 
     static Endpoint endpoint(Cell cell, Replica replica) {
@@ -44,6 +55,24 @@ final class LoadOrders {
                 load.setup().stream().map(LoadOrders::request).toList(),
                 load.values(),
                 load.requests().stream().map(LoadOrders::request).toList());
+    }
+
+    /** Sends a driver the pieces that it lacks of the log, if the load replays one. An order only names the log. */
+    static void sendLog(Load load, AgentClient driver) {
+        if (!(load.profile() instanceof ReplayLoad replay)) {
+            return;
+        }
+        List<ReplayPiece> pieces = replay.pieces();
+        int held = 0;
+        int end = 0;
+        do {
+            ReplayLog.Batch batch = new ReplayLog.Batch(replay.log().header(), held, pieces.subList(held, end));
+            held = driver.call(Route.LOAD_REPLAY, batch, BATCH_TIMEOUT);
+            end = held;
+            for (int bytes = 0; end < pieces.size() && bytes < BATCH_BYTES; end++) {
+                bytes += pieces.get(end).bytes();
+            }
+        } while (held < pieces.size());
     }
 
     private static LoadOrder.Request request(Load.Request request) {

@@ -60,6 +60,7 @@ final class LoadTrial {
                 .multipliedBy(1 + (long) load.setup().size() * cell.replicas());
         for (int i = 0; i < drivers.size(); i++) {
             AgentClient driver = drivers.get(i);
+            LoadOrders.sendLog(load, driver);
             LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size());
             redactor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
         }

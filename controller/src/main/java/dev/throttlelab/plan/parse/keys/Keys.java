@@ -17,6 +17,7 @@ import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
@@ -145,6 +146,14 @@ public final class Keys {
     public static final Key<List<Stage>> STAGES = LOADED.key("load.stages", StagesParser.TYPE)
             .help(
                     "Steps and ramps in place of rate and duration, such as [{rate: 50, for: 20s}, {to: 200, for: 30s}].");
+    public static final Key<Replay> REPLAY = LOADED.key(Replay.KEY, ReplayParser.TYPE)
+            .help("An access log or CSV file whose requests are sent at their own times, in place of rate.");
+    public static final Key<Double> SPEED = LOADED.key(
+                    "load.speed",
+                    ValueTypes.DECIMAL.where(
+                            speed -> speed >= 0.001 && speed <= 100_000, "a factor from 0.001 to 100000"),
+                    "1")
+            .help("How many times as fast as in the file a replay runs.");
     public static final Key<String> ARRIVALS = LOADED.key(
                     "load.arrivals", choice(List.of("constant", "poisson", "bursts")), "poisson")
             .help("How requests are spaced in time.");

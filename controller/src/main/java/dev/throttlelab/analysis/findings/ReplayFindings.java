@@ -1,0 +1,55 @@
+package dev.throttlelab.analysis.findings;
+
+import dev.throttlelab.api.load.ReplayLog;
+import dev.throttlelab.api.load.ReplayLogs;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.Replay;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Says what was replayed of a log, what was skipped, and what its times leave unknown. */
+public final class ReplayFindings {
+    private ReplayFindings() {}
+
+    /** Takes the settings of each cell. */
+    public static List<Diagnostic> of(Stream<Map<String, String>> settings) {
+        List<String> ids = Replay.logIds(settings);
+        return ids.stream()
+                .flatMap(id -> ReplayLogs.find(id).stream())
+                .flatMap(log -> of(log.header(), ids.size() > 1 ? log.id() : null).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static List<Diagnostic> of(ReplayLog.Header log, @Nullable String id) {
+        ReplayLog.Notes notes = log.notes();
+        List<Diagnostic> findings = new ArrayList<>();
+        findings.add(Code.REPLAY_READ.with(
+                id,
+                log.count(),
+                log.spanMicros() / 1e6,
+                log.groups().isEmpty() ? null : log.groups().size(),
+                log.groups().isEmpty(),
+                notes.durationsSubtracted()));
+        if (notes.unreadable() > 0) {
+            findings.add(Code.REPLAY_LINES_SKIPPED.with(id, notes.unreadable(), notes.firstUnreadable()));
+        }
+        if (notes.otherMethods() > 0) {
+            findings.add(Code.REPLAY_METHODS_SKIPPED.with(id, notes.otherMethods()));
+        }
+        if (notes.upgrades() > 0) {
+            findings.add(Code.REPLAY_UPGRADES_SKIPPED.with(id, notes.upgrades()));
+        }
+        if (log.wholeSeconds()) {
+            findings.add(Code.REPLAY_WHOLE_SECONDS.with(id));
+        }
+        if (notes.durationUnitUnknown()) {
+            findings.add(Code.REPLAY_DURATION_UNUSED.with(id));
+        }
+        return findings;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.throttlelab.plan.parse;
+
+import dev.throttlelab.api.load.ReplayLog;
+import dev.throttlelab.plan.Replay;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.TargetUrl;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.plan.parse.yaml.ProblemList;
+import java.time.Duration;
+import java.util.List;
+
+/** Checks the settings that go with {@code load.replay}, or cannot. */
+final class ReplayRules {
+    private static final Duration MAX_DURATION = Duration.ofHours(24);
+    private static final double MAX_RATE = 1e7;
+
+    private ReplayRules() {}
+
+    static void check(Settings cell, ProblemList problems) {
+        if (cell.isWritten(Keys.SPEED) && !cell.isWritten(Keys.REPLAY)) {
+            problems.add(cell.origin(Keys.SPEED), "load.speed would go unused; add load.replay, or remove it");
+        }
+        Replay replay = cell.find(Keys.REPLAY);
+        if (replay == null) {
+            return;
+        }
+        if (cell.isWritten(Keys.ARRIVALS)) {
+            problems.add(cell.origin(Keys.ARRIVALS), "load.replay has its own arrivals; remove load.arrivals");
+        }
+        if (replay.log().header().groups().isEmpty()) {
+            if (!replay.headers().isEmpty()) {
+                problems.add(
+                        cell.origin(Keys.REPLAY),
+                        "load.replay has times but no paths, so its headers would go unused; move them to load.requests");
+            }
+        } else {
+            checkNoOtherPath(cell, problems);
+        }
+        if (!cell.isInvalid(Keys.SPEED) && !cell.isInvalid(Keys.DURATION)) {
+            checkLength(cell, replay, problems);
+        }
+    }
+
+    private static void checkNoOtherPath(Settings cell, ProblemList problems) {
+        for (Key<?> key : List.of(Keys.PATH, Keys.REQUESTS)) {
+            if (cell.isWritten(key)) {
+                problems.add(cell.origin(key), "load.replay has its own paths; remove " + key.name());
+            }
+        }
+        TargetUrl url = cell.find(Keys.URL);
+        if (url != null && !url.path().isEmpty()) {
+            problems.add(cell.origin(Keys.URL), "load.replay has its own paths; shorten target.url to " + url.origin());
+        }
+    }
+
+    private static void checkLength(Settings cell, Replay replay, ProblemList problems) {
+        ReplayLog.Header log = replay.log().header();
+        double speed = cell.get(Keys.SPEED);
+        if (!cell.isWritten(Keys.DURATION) && log.spanMicros() / 1e6 / speed > MAX_DURATION.toSeconds()) {
+            problems.add(
+                    cell.origin(Keys.SPEED, Keys.REPLAY),
+                    "load.replay covers " + Units.duration(Duration.ofSeconds(log.spanMicros() / 1_000_000))
+                            + ", and a window lasts at most " + Units.duration(MAX_DURATION)
+                            + "; set load.duration, raise load.speed, or cut the file down");
+        } else if (replay.load(speed).meanRate() > MAX_RATE) {
+            problems.add(
+                    cell.origin(Keys.SPEED, Keys.REPLAY),
+                    "load.replay would send over " + Units.rate(MAX_RATE) + " requests per second; lower load.speed");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.throttlelab.plan.parse.accesslog;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a log does not say about itself. Null leaves it to the conventions of the log's format.
+ *
+ * @param durationUnit of durations that are logged as a bare number
+ */
+public record LogOptions(
+        @Nullable Unit durationUnit, @Nullable Stamp stamp) {
+    public static final LogOptions NONE = new LogOptions(null, null);
+
+    /** The moment of a request that its line's time stands for. */
+    public enum Stamp {
+        ARRIVAL,
+        COMPLETION
+    }
+
+    /** A unit of duration, named by its suffix. */
+    public enum Unit {
+        NS(1e-3),
+        US(1),
+        MS(1e3),
+        S(1e6);
+
+        final double micros;
+
+        Unit(double micros) {
+            this.micros = micros;
+        }
+    }
+}

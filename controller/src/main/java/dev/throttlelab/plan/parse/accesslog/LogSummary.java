@@ -1,0 +1,11 @@
+package dev.throttlelab.plan.parse.accesslog;
+
+/**
+ * What reading a log found, besides its requests.
+ *
+ * @param unreadable lines that are not blank and hold no request
+ * @param firstUnreadable the number of the first such line, or 0
+ * @param subtracted whether any duration was subtracted from its stamp
+ * @param unitUnknown whether a number that may be a duration went unused for want of a unit
+ */
+public record LogSummary(long unreadable, long firstUnreadable, boolean subtracted, boolean unitUnknown) {}
