@@ -100,6 +100,35 @@ public enum Code {
             INFO,
             "An interval for p99 needs {0,count} requests per cell, not {1,count}: with {2,trial} at {3} a "
                     + "second, set load.duration to {4,plain}s or longer."),
+    TOO_FEW_REPETITIONS(
+            INFO,
+            "An interval for p99 needs {0,count} requests per cell, not {1,count}: set repetitions to {2,plain} or more."),
+    TRAFFIC_PEAKS(
+            INFO,
+            "[At {0}, ]the traffic used {1} CPUs on average and {2} in its busiest second[, {3} times as much][{4}, even "
+                    + "though the limit held that second down].[ {5}]"),
+    TRAFFIC_NEEDS(
+            INFO,
+            "The smallest limit that [{0}met the goals][{1}was not throttled] is {2,plain} CPUs, {3} times the mean use[; "
+                    + "{4,plain} CPUs, or {5} times, was too little][{6}; no smaller one was tried]."),
+    TRAFFIC_NEEDS_MORE(
+            INFO,
+            "A limit of {2,plain} CPUs, {3} times the mean use, [{0}missed a goal][{1}was throttled]; no higher one was tried."),
+    THROTTLING_BEGAN(INFO, "[At {0}, ]throttling began at {1} requests per second, in stage {2,plain}."),
+    THROTTLED_FROM_START(
+            INFO,
+            "[At {0}, ]the target was throttled from the start, at {1} requests per second; to see where that begins, "
+                    + "start with a lower rate."),
+    THROTTLING_NEVER_BEGAN(
+            INFO, "[At {0}, ]throttling never began, up to {1} requests per second[, apart from {2,stray period}]."),
+    SPIKE_RECOVERED(
+            INFO,
+            "[At {0}, ]latency took up to {3} s to return to normal after the spike to {1} requests per second in stage "
+                    + "{2,plain}[, the longest of {4,spike}]."),
+    SPIKE_NOT_RECOVERED(
+            INFO,
+            "[At {0}, ]latency did not return to normal in the {3} s after the spike to {1} requests per second in stage "
+                    + "{2,plain}."),
     TAIL_QUOTA(
             INFO,
             "[At {0}, ]the quota causes the tail: p99 is {1,millis}[, and would be about {2,millis} without "

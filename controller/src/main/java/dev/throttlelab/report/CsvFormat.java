@@ -68,6 +68,18 @@ final class CsvFormat {
                     request.get(part).forEachEntry((field, value) -> requests.set(prefix + field, value));
                 }
             }
+            if (all.get("traffic") instanceof ObjectNode traffic) {
+                row.set("traffic", traffic);
+                traffic.remove("recoveries");
+                traffic.remove("onset").forEachEntry((field, value) -> traffic.set("onset." + field, value));
+            }
+            ObjectNode stages = row.putObject("by_stage");
+            for (JsonNode stage : all.get("by_stage")) {
+                for (String part : List.of("requests", "rate", "latency_ms", "cpu")) {
+                    String prefix = stage.get("stage").asText() + "." + part + ".";
+                    stage.get(part).forEachEntry((field, value) -> stages.set(prefix + field, value));
+                }
+            }
             rows.add(row);
         }
         return table(rows);

@@ -10,6 +10,11 @@ public record Stage(double fromRate, double toRate, long durationNanos) {
         return Math.max(fromRate, toRate);
     }
 
+    /** Whether it is a step, and not a ramp. */
+    public boolean holds() {
+        return fromRate == toRate;
+    }
+
     /** The planned rate at a time from the stage's start. */
     public double rateAt(long nanos) {
         return fromRate + (toRate - fromRate) * nanos / durationNanos;

@@ -13,9 +13,11 @@ import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.ClockSync;
@@ -76,12 +78,15 @@ public final class CellSummarizer {
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
         CpuCosts costs = CpuCosts.of(valid);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
+        LoadProfile profile = Cells.profile(cell.settings());
+        TrafficSummarizer traffic = new TrafficSummarizer(profile, valid);
         LabResult lab = medianLab(valid);
         TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
-        Optional<Backlog> backlog = Backlog.of(valid);
+        // Stages and bursts can raise latency through a window without any lasting backlog.
+        Optional<Backlog> backlog = Backlog.of(valid).filter(found -> profile.steady() || found.saturated());
         backlog.ifPresent(found -> diagnostics.add(Code.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
                 new GoalEvaluator(valid, latencies, seconds, cpu, backlog.isPresent(), complete, diagnostics::add);
@@ -110,6 +115,8 @@ public final class CellSummarizer {
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 failures(Measurements.requests(valid)),
                 simulated ? List.of() : byRequest(valid, costs, tails),
+                traffic.byStage(),
+                traffic.whole(),
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
@@ -150,7 +157,7 @@ public final class CellSummarizer {
                 NumberFormats.tidy(sumOf(Measurements.drivers(valid), DriverResult::okInWindow) / seconds));
     }
 
-    private static @Nullable Latency latency(Latencies latencies) {
+    static @Nullable Latency latency(Latencies latencies) {
         return latency(latencies, new PercentileIntervals.Interval(null, null));
     }
 

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * valid trial measured it. Shares run from 0 to 1.
  *
  * @param trials how many valid trials the figures are based on
+ * @param traffic null for a steady load
  * @param cpu over all replicas; the limits in it are those of one
  * @param replicas each replica's own counters, when there are several
  * @param lab the lab's figures and facts by name
@@ -40,6 +41,8 @@ public record CellSummary(
         @Nullable Latency okLatencyMs,
         Map<String, Long> failures,
         List<NamedRequest> byRequest,
+        List<StageSummary> byStage,
+        @Nullable TrafficSummary traffic,
         @Nullable Driver driver,
         @Nullable Cpu cpu,
         List<Cpu> replicas,

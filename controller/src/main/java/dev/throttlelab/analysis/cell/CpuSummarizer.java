@@ -153,7 +153,7 @@ public final class CpuSummarizer {
                 sumIfKnown(probes, ProbeResult::involuntarySwitches));
     }
 
-    private static @Nullable Double ratio(@Nullable Long value, double divisor) {
+    static @Nullable Double ratio(@Nullable Long value, double divisor) {
         return value == null || divisor == 0 ? null : NumberFormats.tidy(value / divisor);
     }
 }

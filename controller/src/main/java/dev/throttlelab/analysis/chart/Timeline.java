@@ -15,10 +15,14 @@ import org.jspecify.annotations.Nullable;
  * A cell's valid trials step by step, laid end to end on one axis of seconds. A step is a second, or several merged
  * where there would be too many; it never spans two trials.
  *
+ * @param seconds the length of the axis
  * @param quotaCpus of all replicas together; null without a quota
  */
 public record Timeline(
-        List<TrialSteps> trials, int stepSeconds, @Nullable Double quotaCpus) {
+        List<TrialSteps> trials,
+        double seconds,
+        int stepSeconds,
+        @Nullable Double quotaCpus) {
     private static final double SECOND = 1e9;
 
     /** One trial's steps. */
@@ -27,12 +31,14 @@ public record Timeline(
     /**
      * One step, by the time of its middle. What was not measured in it is null.
      *
+     * @param rate the requests that fell due, per second
      * @param cpus the mean use of all replicas together
      * @param throttledShare of periods
      * @param frozenShare of the replicas' time
      */
     public record Step(
             double seconds,
+            @Nullable Double rate,
             @Nullable Percentile p50,
             @Nullable Percentile p99,
             @Nullable Double cpus,
@@ -43,7 +49,7 @@ public record Timeline(
     public static Timeline of(List<Trial> trials, int maxSteps) {
         List<Measurement> valid =
                 trials.stream().flatMap(trial -> trial.valid().stream()).toList();
-        int seconds = valid.stream().mapToInt(Timeline::seconds).sum();
+        int seconds = valid.stream().mapToInt(Timeline::wholeSeconds).sum();
         int stepSeconds = Math.max(1, (seconds + maxSteps - 1) / maxSteps);
         List<TrialSteps> all = new ArrayList<>();
         double start = 0;
@@ -51,10 +57,10 @@ public record Timeline(
             all.add(new TrialSteps(start, steps(measured, start, stepSeconds)));
             start += measured.windowNanos() / SECOND;
         }
-        return new Timeline(List.copyOf(all), stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
+        return new Timeline(List.copyOf(all), start, stepSeconds, valid.isEmpty() ? null : quota(valid.get(0)));
     }
 
-    private static int seconds(Measurement measured) {
+    private static int wholeSeconds(Measurement measured) {
         return (int) Math.ceil(measured.windowNanos() / SECOND);
     }
 
@@ -62,7 +68,7 @@ public record Timeline(
         List<Latencies> bySteps = TrialLatencies.bySteps(measured, stepSeconds);
         boolean limited = quota(measured) != null;
         List<Step> steps = new ArrayList<>();
-        for (int from = 0; from < seconds(measured); from += stepSeconds) {
+        for (int from = 0; from < wholeSeconds(measured); from += stepSeconds) {
             int first = from;
             double length = Math.min(stepSeconds, measured.windowNanos() / SECOND - from);
 
@@ -74,6 +80,7 @@ public record Timeline(
             Double periods = sum(counters, ProbeResult.Second::periods);
             steps.add(new Step(
                     start + from + length / 2,
+                    steps.size() < bySteps.size() ? bySteps.get(steps.size()).count() / length : null,
                     percentile(bySteps, steps.size(), 50),
                     percentile(bySteps, steps.size(), 99),
                     share(sum(counters, ProbeResult.Second::usageNanos), length * SECOND),

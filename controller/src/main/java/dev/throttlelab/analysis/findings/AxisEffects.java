@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Findings on how one axis changed p99, from cells that differ in that axis alone. */
 final class AxisEffects {
     private static final String ARRIVALS = "load.arrivals";
+    private static final List<String> EVEN_TO_BUNCHED = List.of("constant", "poisson", "bursts");
     private static final String CPUS = "limits.cpus";
 
     /** Identical trials can differ by tens of percent in p99, so a smaller ratio is not called an effect. */
@@ -74,7 +75,8 @@ final class AxisEffects {
                 .map(group -> extremes(
                         ARRIVALS,
                         group,
-                        Comparator.comparing(cell -> cell.settings().getOrDefault(ARRIVALS, ""))))
+                        Comparator.comparing(
+                                cell -> EVEN_TO_BUNCHED.indexOf(cell.settings().getOrDefault(ARRIVALS, "")))))
                 .filter(AxisEffects::hidesThrottling)
                 .max(Comparator.comparingDouble(Pair::ratio))
                 .map(pair -> pair.describe(Code.ARRIVALS_HID_THROTTLING));
@@ -108,7 +110,8 @@ final class AxisEffects {
     private static boolean hidesThrottling(Pair pair) {
         Double even = throttled(pair.from);
         Double random = throttled(pair.to);
-        return even != null
+        return pair.value(pair.from).equals("constant")
+                && even != null
                 && random != null
                 && even < FEW_THROTTLED
                 && random > even + FEW_THROTTLED
@@ -137,7 +140,7 @@ final class AxisEffects {
         return new Pair(axis, sorted.get(0), sorted.get(sorted.size() - 1));
     }
 
-    private static double cpus(CellSummary cell) {
+    static double cpus(CellSummary cell) {
         return cell.params().get(CPUS) instanceof Number cpus ? cpus.doubleValue() : Double.POSITIVE_INFINITY;
     }
 

@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Status;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ public final class Findings {
         if (!search) {
             goals(valid, all).ifPresent(findings::add);
             findings.addAll(TailFindings.of(loaded));
+            findings.addAll(TrafficFindings.of(loaded));
             findings.addAll(AxisEffects.along(axes, loaded));
         }
         valid.stream()
@@ -147,6 +149,13 @@ public final class Findings {
                 .filter(cell -> requests.applyAsLong(cell) < PercentileIntervals.MIN_REQUESTS)
                 .min(Comparator.comparingLong(requests))
                 .map(cell -> {
+                    if (Cells.profile(cell.settings()).rateVaries()) {
+                        double perTrial = (double) requests.applyAsLong(cell) / cell.trials();
+                        return Code.TOO_FEW_REPETITIONS.with(
+                                PercentileIntervals.MIN_REQUESTS,
+                                requests.applyAsLong(cell),
+                                Math.ceil(PercentileIntervals.MIN_REQUESTS / perTrial));
+                    }
                     double rate = requireNonNull(cell.rate()).offered();
                     long seconds = (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / rate / cell.trials());
                     return Code.RUN_TOO_SHORT.with(

@@ -13,8 +13,9 @@ import java.util.Optional;
  *
  * @param earlyMs the median latency in the window's first third
  * @param lateMs the same in its last third
+ * @param saturated whether the window's requests needed the whole quota
  */
-public record Backlog(double earlyMs, double lateMs) {
+public record Backlog(double earlyMs, double lateMs, boolean saturated) {
     /** When the work offered exceeded the quota, this much of a rise shows that requests did the waiting. */
     private static final double SATURATED_RISE = 1.25;
 
@@ -57,7 +58,7 @@ public record Backlog(double earlyMs, double lateMs) {
         boolean growing = saturated
                 ? ms[2] > SATURATED_RISE * ms[0] + SATURATED_RISE_MS
                 : sameLoad && Math.min(ms[1] - ms[0], ms[2] - ms[1]) > Math.max(STEP_MS, MIN_SLOPE * third * 1000);
-        return growing ? Optional.of(new Backlog(ms[0], ms[2])) : Optional.empty();
+        return growing ? Optional.of(new Backlog(ms[0], ms[2], saturated)) : Optional.empty();
     }
 
     /** Whether the window's requests needed all the CPU time that its quota gave, counting what they used after it. */

@@ -1,8 +1,11 @@
 package dev.throttlelab.analysis.trial;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +17,9 @@ record WarmupCheck(List<Measurement> measurements) {
     private static final double MIN_RATIO = 1.15;
     private static final double STANDARD_ERRORS = 3;
 
+    /** A request costs more at a low rate, where it shares fixed work with fewer others, so the thirds' loads must agree. */
+    private static final double SAME_LOAD = 0.1;
+
     static Optional<Diagnostic> of(List<Measurement> measurements) {
         return Measurements.answered(measurements) == 0 ? Optional.empty() : new WarmupCheck(measurements).check();
     }
@@ -21,6 +27,9 @@ record WarmupCheck(List<Measurement> measurements) {
     private Optional<Diagnostic> check() {
         double first = third(0, WarmupCheck::due);
         double last = third(2, WarmupCheck::due);
+        if (last - first > Math.max(SAME_LOAD * first, STANDARD_ERRORS * Math.sqrt(first + last))) {
+            return Optional.empty();
+        }
         double early = third(0, WarmupCheck::usageMs) / first;
         double late = third(2, WarmupCheck::usageMs) / last;
         // A busy target does the same work in each third, however many requests it is sent.
@@ -30,7 +39,9 @@ record WarmupCheck(List<Measurement> measurements) {
                 .map(Tail.Named::name)
                 .distinct()
                 .toList();
-        double fall = early - late;
+        // A spike or a burst at the window's end leaves work for after it.
+        double drainMs = sumOf(Measurements.probes(measurements), ProbeResult::drainUsageNanos) / 1e6;
+        double fall = early - late - drainMs / last;
         boolean allTraced = measurements.stream()
                         .flatMap(WarmupCheck::traced)
                         .mapToLong(Tail.Named::traced)

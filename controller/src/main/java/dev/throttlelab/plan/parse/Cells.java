@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.keys.Keys;
@@ -14,6 +15,7 @@ import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +52,13 @@ public final class Cells {
         Cell cell =
                 CellBuilder.cell(Defaults.complete(read(settings), kind, context), Map.of(), kind, context.folder());
         return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
+    }
+
+    /** The shape of a stored cell's load. */
+    public static LoadProfile profile(Map<String, String> settings) {
+        Map<String, String> load = new HashMap<>(settings);
+        load.keySet().removeIf(name -> !name.startsWith("load."));
+        return LoadShapes.profile(read(load));
     }
 
     /** The cell with one {@code limits} or {@code load} value changed, which also becomes one of its params. */

@@ -47,7 +47,7 @@ final class CellDetails {
             out.say(Tone.PLAIN, cell.labDetail().finding());
         }
         List<Trial> trials = run.trials(cell);
-        TimelineCharts.write(trials, out.columns());
+        TimelineCharts.write(cell, trials, out.columns());
         WorstEpisode.of(trials).ifPresent(episode -> TailSection.episode("The ", episode, out));
         CellFacts.write(cell, out.columns());
         out.section("Trials")

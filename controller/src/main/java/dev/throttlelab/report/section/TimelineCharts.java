@@ -1,5 +1,7 @@
 package dev.throttlelab.report.section;
 
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.StageSummary;
 import dev.throttlelab.analysis.chart.Percentile;
 import dev.throttlelab.analysis.chart.Timeline;
 import dev.throttlelab.report.document.Content;
@@ -18,28 +20,40 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** One cell over time: latency, CPU use against the quota, and throttling. */
+/** One cell over time: its rate unless that is steady, latency, CPU use against the quota, and throttling. */
 final class TimelineCharts {
     private static final int MAX_STEPS = 120;
 
+    /** More lines than this would hide the curves, so later trials go without. */
+    private static final int MAX_STAGE_MARKS = 60;
+
+    private final CellSummary cell;
     private final Timeline timeline;
     private final Content out;
 
-    private TimelineCharts(Timeline timeline, Content out) {
+    private TimelineCharts(CellSummary cell, Timeline timeline, Content out) {
+        this.cell = cell;
         this.timeline = timeline;
         this.out = out;
     }
 
-    static void write(List<Trial> trials, Content out) {
+    static void write(CellSummary cell, List<Trial> trials, Content out) {
         Timeline timeline = Timeline.of(trials, MAX_STEPS);
         // A lab may end within two seconds, which is too short to chart.
         if (timeline.stepSeconds() > 1
                 || timeline.trials().stream().anyMatch(trial -> trial.steps().size() > 2)) {
-            new TimelineCharts(timeline, out).draw();
+            new TimelineCharts(cell, timeline, out).draw();
         }
     }
 
     private void draw() {
+        if (cell.traffic() != null) {
+            add(
+                    "Requests due",
+                    new Axis("per second", "per second", Scale.LINEAR),
+                    List.of(),
+                    line("due", step -> new Point(step.seconds(), step.rate())));
+        }
         Series p99 = latency("p99", Timeline.Step::p99);
         add("Latency", new Axis("ms", "ms", Scale.AUTO), List.of(), p99, latency("p50", Timeline.Step::p50));
         Double quota = timeline.quotaCpus();
@@ -79,12 +93,33 @@ final class TimelineCharts {
         return new Series(label, Marks.LINE, points);
     }
 
+    /** A line where each stage begins. The first round of stages is labelled with their rates. */
+    private List<Rule> stageMarks() {
+        List<StageSummary> stages = cell.byStage();
+        List<Rule> marks = new ArrayList<>();
+        double seconds = 0;
+        // Every trial has whole rounds of the stages, so they follow each other along the axis.
+        while (!stages.isEmpty()
+                && seconds < timeline.seconds() - 0.01
+                && marks.size() < Math.max(MAX_STAGE_MARKS, stages.size())) {
+            StageSummary stage = stages.get(marks.size() % stages.size());
+            marks.add(new Rule(
+                    Direction.DIVIDER, seconds, marks.size() < stages.size() ? StageTables.rate(stage.rate()) : ""));
+            seconds += stage.durationMs() / 1000;
+        }
+        return marks;
+    }
+
     private void add(String caption, Axis y, List<Rule> levels, Series... lines) {
         List<Series> series = Stream.of(lines)
                 .filter(line -> line.points().stream().anyMatch(point -> point.y() != null))
                 .toList();
         List<Rule> rules = new ArrayList<>(levels);
-        timeline.trials().forEach(trial -> rules.add(new Rule(Direction.DIVIDER, trial.startSeconds(), "")));
+        Direction betweenTrials = cell.byStage().isEmpty() ? Direction.DIVIDER : Direction.VERTICAL;
+        timeline.trials().stream()
+                .skip(1)
+                .forEach(trial -> rules.add(new Rule(betweenTrials, trial.startSeconds(), "")));
+        rules.addAll(stageMarks());
         String label = "seconds"
                 + (timeline.trials().size() > 1 ? " of " + timeline.trials().size() + " trials" : "")
                 + (timeline.stepSeconds() > 1 ? ", in steps of " + timeline.stepSeconds() : "");

@@ -86,7 +86,7 @@ class ChartDataTest {
                 SyntheticTrial.of("all").seconds(1).at(0.5, 10).replicas(0).build();
 
         assertThat(Timeline.of(List.of(unlimited), 100).trials().get(0).steps().get(1))
-                .isEqualTo(new Timeline.Step(1.5, null, null, 0.0, null, null));
+                .isEqualTo(new Timeline.Step(1.5, 0.0, null, null, 0.0, null, null));
         assertThat(Timeline.of(List.of(unwatched), 100)
                         .trials()
                         .get(0)
