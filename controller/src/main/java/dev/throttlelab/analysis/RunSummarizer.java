@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis;
 
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
@@ -58,11 +57,6 @@ public final class RunSummarizer {
                 List.copyOf(diagnostics),
                 cells,
                 predictions.answers(),
-                baseline == null ? null : RunComparator.within(measured, axes, baseline));
-    }
-
-    /** Each cell's status, without the cost of computing its figures. */
-    public static List<Status> statuses(StoredRun run) {
-        return CellTrials.allOf(run).map(cell -> cell.status().status()).toList();
+                baseline == null ? null : RunComparator.within(run, measured, baseline));
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param predicted true when every figure comes from the model and nothing was measured
  * @param diagnostics findings and warnings about the whole run, the most important first
- * @param comparison the verdicts of a plan's {@code baseline}
+ * @param comparison the verdicts of a plan's {@code baseline}, and those against an earlier run
  */
 public record Summary(
         int format,
@@ -40,6 +40,23 @@ public record Summary(
     @JsonProperty
     public List<String> warnings() {
         return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
+
+    public Summary with(Comparison other) {
+        return new Summary(
+                format,
+                name,
+                runtime,
+                predicted,
+                startedAt,
+                command,
+                environment,
+                labels,
+                axes,
+                diagnostics,
+                cells,
+                answers,
+                other);
     }
 
     /** Whether a cell is valid and some request succeeded. A search may overload one of the values that it tries. */

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "compare", description = "Gives each cell that two runs threshold a verdict; exits 1 on a regression.")
+@Command(name = "compare", description = "Gives each cell that two runs share a verdict; exits 1 on a regression.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CompareCommand extends ReportingVerb {
     @Parameters(index = "0", paramLabel = "BASE", description = "The earlier run's folder.")
@@ -22,7 +22,7 @@ final class CompareCommand extends ReportingVerb {
 
     @Override
     public Integer call() {
-        double threshold = comparisonOptions.threshold();
+        double threshold = comparisonOptions.threshold.orElse(RunComparator.DEFAULT_THRESHOLD);
         Comparison comparison = RunComparator.between(
                 RunFolder.open(base).load(), RunFolder.open(candidate).load(), threshold);
         print(format.render(comparison));

@@ -4,6 +4,8 @@ import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.store.result.Manifest;
 
 /** Decides the exit code from a result. */
 final class ExitCodePolicy {
@@ -13,8 +15,13 @@ final class ExitCodePolicy {
         return of(summary, false);
     }
 
-    /** With the verdicts of the plan's {@code baseline}, if it has one. */
-    static int of(Summary summary, boolean failOnInconclusive) {
+    /** As strictly as the run was asked to judge. */
+    static int of(Report report) {
+        Manifest.Gate gate = report.run().manifest().invocation().gate();
+        return of(report.summary(), gate != null && gate.failOnInconclusive());
+    }
+
+    private static int of(Summary summary, boolean failOnInconclusive) {
         if ((summary.cells().isEmpty() && !summary.predicted())
                 || !summary.cells().stream().allMatch(summary::couldMeasure)) {
             return ExitCode.UNMEASURED;
@@ -35,10 +42,7 @@ final class ExitCodePolicy {
         if (comparison.cells().isEmpty() || !comparison.unmeasured().isEmpty()) {
             return ExitCode.UNMEASURED;
         }
-        return comparison.cells().stream()
-                        .map(Comparison.CellVerdict::verdict)
-                        .anyMatch(verdict ->
-                                verdict == Verdict.REGRESSED || (failOnInconclusive && verdict == Verdict.INCONCLUSIVE))
+        return comparison.has(Verdict.REGRESSED) || (failOnInconclusive && comparison.has(Verdict.INCONCLUSIVE))
                 ? ExitCode.MISSED
                 : ExitCode.OK;
     }

@@ -24,23 +24,18 @@ final class FinalReport {
 
     int report(RunResult result) {
         Manifest.Gate gate = result.run().manifest().invocation().gate();
-        boolean failOnInconclusive = gate != null && gate.failOnInconclusive();
+
         Report report = Report.of(result.run());
         RunFolder folder = result.folder();
-        write(folder, ReportFiles.render(report));
-        verb.print(verb.format.render(report));
-        int code = ExitCodePolicy.of(report.summary(), failOnInconclusive);
         if (gate != null && gate.baseline() != null && !result.interrupted()) {
             Comparison comparison = RunComparator.between(
                     RunFolder.open(Path.of(gate.baseline())).load(), result.run(), gate.threshold());
-            write(folder, Map.of("comparison.json", Format.JSON.render(comparison)));
+            write(folder, Map.of(Report.COMPARISON, Format.JSON.render(comparison)));
             write(folder, Map.of("comparison.html", Format.HTML.render(comparison)));
-            // Two documents in a row would be neither JSON, CSV nor XML.
-            if (verb.format == Format.TEXT || verb.format == Format.MARKDOWN) {
-                verb.print("\n" + verb.format.render(comparison));
-            }
-            code = Math.max(code, ExitCodePolicy.of(comparison, failOnInconclusive));
+            report = report.against(comparison);
         }
+        write(folder, ReportFiles.render(report));
+        verb.print(verb.format.render(report));
         if (result.interrupted()) {
             verb.console()
                     .say("Interrupted. Finished trials are kept; continue with: throttlelab resume "
@@ -50,7 +45,7 @@ final class FinalReport {
         if (wroteAll) {
             verb.console().say("Report: " + folder.path().resolve(RunFolder.REPORT));
         }
-        return wroteAll && result.storedAll() ? code : ExitCode.UNMEASURED;
+        return wroteAll && result.storedAll() ? ExitCodePolicy.of(report) : ExitCode.UNMEASURED;
     }
 
     private void write(RunFolder folder, Map<String, String> files) {

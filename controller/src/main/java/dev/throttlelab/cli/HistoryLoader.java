@@ -36,7 +36,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
         this.root = root;
     }
 
-    static History historyOf(Path folder) {
+    static History historyOf(Path folder, double threshold) {
         if (!Files.isDirectory(folder)) {
             throw new BadPlanException(folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
         }
@@ -51,7 +51,8 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
                     loader.skipped.stream()
                             .sorted(Comparator.comparing(
                                     each -> String.valueOf(each.arguments().get(0))))
-                            .toList());
+                            .toList(),
+                    threshold);
         } catch (IOException e) {
             throw new StoreException("cannot list " + folder + ": " + e.getMessage(), e);
         }
@@ -68,7 +69,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
         try {
             RunDigest digest = digestOf(RunFolder.open(path));
             Instant unused = Instant.parse(digest.startedAt());
-            runs.add(new HistoryBuilder.Stored(nameOf(path), digest));
+            runs.add(new HistoryBuilder.Stored(nameOf(path), digest, BaselineFinder.isAccepted(path)));
         } catch (StoreException | BadPlanException e) {
             skipped.add(Code.RUN_SKIPPED.with(
                     nameOf(path), String.valueOf(e.getMessage()).replace(path + File.separator, "")));

@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.units.ShellWords;
@@ -61,8 +62,8 @@ final class RunCommand extends ReportingVerb {
     @Override
     public Integer call() {
         Plan plan = planOptions.read();
-        double threshold = comparisonOptions.threshold();
-        checkUsage();
+        double threshold = comparisonOptions.threshold.orElse(RunComparator.threshold(plan.baseline()));
+        checkUsage(plan);
         plan.secrets().warnings().forEach(console()::say);
         Optional<Path> base = baseline == null
                 ? Optional.empty()
@@ -91,16 +92,16 @@ final class RunCommand extends ReportingVerb {
         return path.toAbsolutePath().normalize().toString();
     }
 
-    private void checkUsage() {
+    private void checkUsage(Plan plan) {
         if (parallel < 1 || parallel > MAX_PARALLEL) {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
         }
         if (runtimes.namespace != null && kind != RuntimeKind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
         }
-        if (baseline == null && spec.commandLine().getParseResult().hasMatchedOption("--threshold")) {
+        if (baseline == null && plan.baseline() == null && comparisonOptions.threshold.isGiven()) {
             throw new BadPlanException(
-                    "--threshold is for the comparison that --baseline asks for; add that, or leave this out");
+                    "--threshold is for the comparison that --baseline or a plan's baseline asks for; add one, or leave this out");
         }
         if (out != null) {
             RunFolder.requireVacant(out);
@@ -113,6 +114,11 @@ final class RunCommand extends ReportingVerb {
                 new ArrayList<>(List.of("throttlelab", "run", planOptions.file().toString()));
         for (String option : List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image")) {
             spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
+        }
+        if (baseline == null) {
+            spec.findOption("--threshold")
+                    .originalStringValues()
+                    .forEach(value -> words.addAll(List.of("--threshold", value)));
         }
         return ShellWords.join(words);
     }

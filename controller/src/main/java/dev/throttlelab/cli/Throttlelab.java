@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
             ReportCommand.class,
             CompareCommand.class,
             HistoryCommand.class,
+            AcceptCommand.class,
             PredictCommand.class,
             InitCommand.class,
             ImageCommand.class,

@@ -288,7 +288,19 @@ public enum Code {
             INFO,
             "Requests waited longer for the same work: look at limits, load and dependencies, or suspect a "
                     + "noisy machine."),
-    NOISY_MACHINE(INFO, "That looks like a noisy machine, not slower code."),
+    NOISY_MACHINE(INFO, "The work is the same, so that may be a noisy machine, or a fault that only some starts have."),
+    FIGURE_LEANS(INFO, "{0} went from {1} to {2}, and leans worse"),
+    FIGURE_INTERMITTENT(INFO, "{0}, unevenly"),
+    INTERMITTENT_HARM(
+            INFO,
+            "The regression is intermittent: several starts were far worse than the base, and some much more so than others."),
+    MORE_FIGURES(INFO, "and {0,count} more"),
+    VERDICT_RESTS_ON(INFO, "The verdict rests on: {0}."),
+    FIGURES_UNDECIDED(INFO, "Undecided, with the change that could have been seen: {0}."),
+    EXTRA_CPU(INFO, "Where the extra CPU per request went.[ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
+    AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
+    RUNS_WITH_GAPS(
+            INFO, "{0,count} of {1,run} left a cell unmeasured or an answer unconfirmed; no shift rests on those."),
     SHIFT_FOUND(
             INFO, "{0}, {1}: {2}[ at {3}][, starting around {4}].[ The plan or environment changed there too: {5}.]"),
     NO_SHIFT_FOUND(INFO, "No lasting shift was found."),

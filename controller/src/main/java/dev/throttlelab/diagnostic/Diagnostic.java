@@ -26,10 +26,17 @@ public record Diagnostic(Code code, Severity severity, List<@Nullable Object> ar
             @JsonProperty("code") Code code,
             @JsonProperty("severity") Severity severity,
             @JsonProperty("arguments") List<@Nullable Object> arguments) {
-        arguments.replaceAll(argument -> argument instanceof Map<?, ?> map && map.containsKey("code")
-                ? NESTED.convertValue(map, Diagnostic.class)
-                : argument);
+        arguments.replaceAll(Diagnostic::nested);
         return new Diagnostic(code, severity, arguments);
+    }
+
+    private static @Nullable Object nested(@Nullable Object argument) {
+        if (argument instanceof List<?> items) {
+            return items.stream().map(Diagnostic::nested).toList();
+        }
+        return argument instanceof Map<?, ?> map && map.containsKey("code")
+                ? NESTED.convertValue(map, Diagnostic.class)
+                : argument;
     }
 
     /** The lowest and highest of the numbers that merged diagnostics had for one argument. */

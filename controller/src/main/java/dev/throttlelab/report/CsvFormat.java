@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Tables for spreadsheets. A column is named by its path in the JSON form, such as {@code latency_ms.p99}. */
 final class CsvFormat {
@@ -80,6 +81,13 @@ final class CsvFormat {
                     stage.get(part).forEachEntry((field, value) -> stages.set(prefix + field, value));
                 }
             }
+            Stream.ofNullable(summary.comparison())
+                    .flatMap(comparison -> comparison.cells().stream())
+                    .filter(verdict -> verdict.id().equals(cell.id())
+                            || verdict.id().equals(cell.id() + Comparison.AGAINST_EARLIER))
+                    .forEach(verdict -> row.set(
+                            "comparison" + verdict.id().substring(cell.id().length()),
+                            tree(verdict).retain("verdict", "explanation", "p99_ratio", "ratio_low", "ratio_high")));
             rows.add(row);
         }
         return table(rows);
@@ -89,9 +97,10 @@ final class CsvFormat {
         List<ObjectNode> rows = new ArrayList<>();
         for (Comparison.CellVerdict cell : comparison.cells()) {
             ObjectNode row = tree(cell);
-            row.remove("figures");
+            row.remove(List.of("figures", "extra_cpu"));
             for (Comparison.Figure figure : cell.figures()) {
-                row.set(figure.name(), tree(figure).without("name"));
+                String prefix = figure.request() == null ? "" : "by_request." + figure.request() + ".";
+                row.set(prefix + figure.name(), tree(figure).without(List.of("name", "request")));
             }
             rows.add(row);
         }
@@ -99,7 +108,7 @@ final class CsvFormat {
         return table(rows);
     }
 
-    /** A row for each value, since not every run has every cell. */
+    /** A row for each value and each gap, since not every run has every cell. */
     static String render(History history) {
         List<ObjectNode> rows = new ArrayList<>();
         for (History.Trend trend : history.cells()) {
@@ -109,9 +118,16 @@ final class CsvFormat {
                 for (History.Point point : series.points()) {
                     ObjectNode row = row(trend.id()).put("plan", trend.plan()).put("figure", series.figure());
                     row.put("value", point.value()).put("shift", shifts.getOrDefault(point.run(), ""));
-                    rows.add(row.setAll(tree(history.runs().get(point.run()))));
+                    row.setAll(tree(history.runs().get(point.run())).<ObjectNode>without("gaps"));
+                    rows.add(row.put("request", series.request()).put("doubt", point.doubt()));
                 }
             }
+        }
+        for (History.Run run : history.runs()) {
+            run.gaps()
+                    .forEach(gap -> rows.add(row(gap.id())
+                            .put("gap", gap.reason())
+                            .setAll(tree(run).<ObjectNode>without("gaps"))));
         }
         return table(rows);
     }

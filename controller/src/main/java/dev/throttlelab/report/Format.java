@@ -10,7 +10,11 @@ import dev.throttlelab.report.layout.TextLayout;
 import dev.throttlelab.report.section.ComparisonDocument;
 import dev.throttlelab.report.section.HistoryDocument;
 import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.text.TerminalText;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ways to print a report, a comparison or a history. */
 public enum Format {
@@ -28,7 +32,8 @@ public enum Format {
             case JSON -> JsonFormat.render(report.summary());
             case CSV -> CsvFormat.render(report.summary());
             case JUNIT -> JunitXml.render(report);
-            case HLOG -> HistogramLogs.tagged(report);
+            case HLOG ->
+                HistogramLogs.tagged(report) + verdictComments(report.summary().comparison());
         };
     }
 
@@ -55,6 +60,14 @@ public enum Format {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    private static String verdictComments(@Nullable Comparison comparison) {
+        return Stream.ofNullable(comparison)
+                .flatMap(each -> each.cells().stream())
+                .map(cell -> "#"
+                        + TerminalText.line(cell.id() + ": " + cell.verdict().word()) + "\n")
+                .collect(Collectors.joining());
     }
 
     private String layOut(Document document) {

@@ -3,6 +3,7 @@ package dev.throttlelab.report;
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.StoredRun;
@@ -10,6 +11,9 @@ import java.util.List;
 
 /** A run's summary, with the trials behind it for the formats that show more than figures. */
 public record Report(Summary summary, StoredRun run) {
+    /** The file that holds a run's verdicts against an earlier one, which may be gone by the time they are read. */
+    public static final String COMPARISON = "comparison.json";
+
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
         return of(run, RunPredictor.predict(run));
@@ -22,8 +26,17 @@ public record Report(Summary summary, StoredRun run) {
     /** Uses the predictions that the folder holds for these trials, and simulates only if there are none. */
     public static Report read(RunFolder folder) {
         StoredRun run = folder.load();
-        return folder.readPredictions(run, Predictions.class)
+        Report report = folder.readPredictions(run, Predictions.class)
                 .map(stored -> of(run, stored))
                 .orElseGet(() -> of(run));
+        return folder.readDerived(COMPARISON, Comparison.class)
+                .map(report::against)
+                .orElse(report);
+    }
+
+    /** This report with the run's verdicts against an earlier one. */
+    public Report against(Comparison earlier) {
+        Comparison own = summary.comparison();
+        return new Report(summary.with(own == null ? earlier : own.followedBy(earlier)), run);
     }
 }

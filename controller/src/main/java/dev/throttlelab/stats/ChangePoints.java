@@ -21,6 +21,10 @@ public final class ChangePoints {
     private static final int MIN_SLOPE_LENGTH = 6;
     private static final double MIN_NOISE = 0.005;
     private static final double OUTLIER_DEVIATIONS = 3;
+    private static final double MAX_CORRELATION = 0.9;
+
+    /** A change of level is a step if this much of it shows between the runs on either side. */
+    private static final double MIN_SUDDEN_SHARE = 0.5;
 
     /** The mean of the smallest four fifths of the gaps between normal draws, in standard deviations. */
     private static final double TRIMMED_GAP = 0.79;
@@ -70,8 +74,8 @@ public final class ChangePoints {
         double minDeviation = noise
                 * TDistribution.of(Math.max(4, count / 2.0))
                         .inverseSurvivalProbability(chance / (count - 2 * LASTING + 1));
-        List<Segment> segments =
-                new ChangePoints(withoutOutliers(logs, noise), minDeviation * minDeviation).partition(count);
+        double[] cleaned = withoutOutliers(logs, noise);
+        List<Segment> segments = segments(cleaned, minDeviation * minDeviation);
 
         List<Shift> shifts = new ArrayList<>();
         DoubleUnaryOperator value = log -> Math.max(range.getMin(), Math.exp(log) - offset);
@@ -81,7 +85,8 @@ public final class ChangePoints {
         for (Segment segment : segments) {
             int run = segment.start;
             if (Math.abs(segment.first - previous) > minStep) {
-                shifts.add(new Shift(run, value.applyAsDouble(previous), value.applyAsDouble(segment.first), false));
+                boolean gradual = jump(cleaned, run) / (segment.first - previous) < MIN_SUDDEN_SHARE;
+                shifts.add(new Shift(run, value.applyAsDouble(previous), value.applyAsDouble(segment.first), gradual));
                 anchor = segment.first;
                 movingSince = -1;
             }
@@ -97,6 +102,50 @@ public final class ChangePoints {
             previous = segment.last;
         }
         return shifts;
+    }
+
+    /**
+     * A machine's speed wanders, so a run resembles the one before it. Gaps between neighbours then understate the noise,
+     * and a mean of runs averages less of it away. Segments absorb some of that wander, so the penalty is raised to suit
+     * the correlation that they leave, until no more of them go.
+     */
+    private static List<Segment> segments(double[] logs, double penalty) {
+        List<Segment> segments = new ChangePoints(logs, penalty).partition(logs.length);
+        double correlation = 0;
+        while (segments.size() > 1 || segments.get(0).first != segments.get(0).last) {
+            double left = Math.min(MAX_CORRELATION, residualCorrelation(logs, segments));
+            if (left <= correlation) {
+                break;
+            }
+            correlation = left;
+            segments = new ChangePoints(logs, penalty * (1 + left) / Math.pow(1 - left, 2)).partition(logs.length);
+        }
+        return segments;
+    }
+
+    private static double residualCorrelation(double[] logs, List<Segment> segments) {
+        double squares = logs.length * MIN_NOISE * MIN_NOISE;
+        double products = 0;
+        for (int index = 0; index < segments.size(); index++) {
+            Segment segment = segments.get(index);
+            int end = index + 1 < segments.size() ? segments.get(index + 1).start : logs.length;
+            double slope = (segment.last - segment.first) / (end - segment.start - 1);
+            double previous = 0;
+            for (int i = segment.start; i < end; i++) {
+                double residual = logs[i] - segment.first - slope * (i - segment.start);
+                squares += residual * residual;
+                products += residual * previous;
+                previous = residual;
+            }
+        }
+        // Each fitted level lowers the correlation of what it leaves.
+        return products / squares + (double) segments.size() / logs.length;
+    }
+
+    /** How far the runs from {@code start} on lie from those just before. */
+    private static double jump(double[] logs, int start) {
+        return Moments.mean(Arrays.copyOfRange(logs, start, start + LASTING))
+                - Moments.mean(Arrays.copyOfRange(logs, start - LASTING, start));
     }
 
     /** From the gaps between neighbours, since a step or an outlier affects only one or two of them. */

@@ -152,6 +152,17 @@ public final class RunFolder {
         }
     }
 
+    /** A file that was worked out from the run; empty if it is missing or damaged. */
+    public <T extends Record> Optional<T> readDerived(String name, Class<T> type) {
+        try {
+            T stored = Json.MAPPER.readValue(path.resolve(name).toFile(), type);
+            IntegrityCheck.check(name, stored);
+            return Optional.of(stored);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
     /** A stored trial never changes, so its number and its times identify it. */
     private static String fingerprint(StoredRun run) {
         Manifest manifest = run.manifest();

@@ -66,6 +66,28 @@ public final class StatisticsTrials {
         return new Alarms((double) any / rounds, (double) p99 / rounds);
     }
 
+    /** The share of histories with any mark, when each night keeps this much of the previous night's deviation. */
+    public static double marksOfWander(double noise, double correlation, int rounds) {
+        Random luck = new Random(4);
+        int marked = 0;
+        for (int round = 0; round < rounds; round++) {
+            double[] deviations = luck.doubles(CELLS)
+                    .map(unused -> noise * luck.nextGaussian())
+                    .toArray();
+            History history = SyntheticHistory.history(60, CELLS, (night, cell) -> {
+                deviations[cell] = correlation * deviations[cell]
+                        + Math.sqrt(1 - correlation * correlation) * noise * luck.nextGaussian();
+                return 100 * Math.exp(deviations[cell]);
+            });
+            marked += IntStream.range(0, CELLS)
+                            .anyMatch(cell ->
+                                    !SyntheticHistory.shifts(history, cell).isEmpty())
+                    ? 1
+                    : 0;
+        }
+        return (double) marked / rounds;
+    }
+
     private static StoredRun run(SimulatedQueue queue, int cells, long arrivals, Random luck) {
         return SyntheticRun.of(IntStream.range(0, cells)
                         .mapToObj(cell -> queue.trials("threads=" + (cell + 1), TRIALS, arrivals, luck))

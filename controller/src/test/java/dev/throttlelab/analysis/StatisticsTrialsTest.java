@@ -29,6 +29,11 @@ class StatisticsTrialsTest {
     }
 
     @Test
+    void aMachineThatWandersFromNightToNightIsSeldomMarked() {
+        assertThat(StatisticsTrials.marksOfWander(0.06, 0.7, 40)).isLessThanOrEqualTo(0.15);
+    }
+
+    @Test
     void noiseAloneIsSeldomMarkedAndAStepInItIs() {
         assertThat(StatisticsTrials.marks(0, 0.1, 60).elsewhere()).isLessThanOrEqualTo(0.05);
         assertThat(StatisticsTrials.marks(0.5, 0.1, 30).atStep()).isGreaterThanOrEqualTo(0.9);

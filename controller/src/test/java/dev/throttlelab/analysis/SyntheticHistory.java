@@ -34,9 +34,11 @@ public final class SyntheticHistory {
                                         IntStream.range(0, cells)
                                                 .mapToObj(cell -> cell(cell, p99.applyAsDouble(night, cell)))
                                                 .toList(),
-                                        List.of())))
+                                        List.of()),
+                                false))
                         .toList(),
-                List.of());
+                List.of(),
+                0.1);
     }
 
     public static List<History.Shift> shifts(History history, int cell) {
@@ -49,7 +51,8 @@ public final class SyntheticHistory {
                 Map.of("target.threads", Integer.toString(index)),
                 Status.VALID,
                 null,
-                new RunDigest.LatencyDigest(p99, List.of()),
+                new RunDigest.LatencyDigest(null, p99, List.of()),
+                null,
                 null,
                 null);
     }

@@ -87,7 +87,7 @@ public final class SyntheticRun {
     }
 
     public SyntheticRun baseline(String key, String value) {
-        baseline = new Baseline(key, value);
+        baseline = new Baseline(key, value, null);
         return this;
     }
 

@@ -169,9 +169,15 @@ class ReleasedFormatsTest {
                 }
             }
         } else if (then.isArray()) {
-            assertThat(now.size()).as(where).isEqualTo(then.size());
+            // A later version may judge more figures, after the released ones.
+            assertThat(where.matches(".*\\.(figures|series)") ? Math.min(now.size(), then.size()) : now.size())
+                    .as(where)
+                    .isEqualTo(then.size());
             IntStream.range(0, then.size())
                     .forEach(i -> assertKept(then.get(i), now.get(i), where + "." + i, reworded));
+        } else if (then.isNumber() && where.matches(".*\\.(ratio_low|ratio_high|figures\\.\\d+\\.(low|high))")) {
+            // Those figures share the allowance of false alarms, which widens the bounds a little.
+            assertThat(now.asDouble()).as(where).isCloseTo(then.asDouble(), within(0.05 * then.asDouble()));
         } else if (then.isNumber() && where.matches(".*\\.(prediction|curve)\\..*")) {
             assertModelledAlike(then.asDouble(), now.asDouble(), where);
         } else {

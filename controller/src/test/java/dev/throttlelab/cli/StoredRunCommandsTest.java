@@ -168,7 +168,7 @@ class StoredRunCommandsTest {
                 .startsWith("8 runs")
                 .contains("p99 rose from 20 ms to 30 ms at runs/4 (commit=c6)", "runs/8: run.json is damaged");
         assertThat(throttlelab("history", shelf.toString(), "--format", "csv").out())
-                .containsOnlyOnce(",step,runs/4,");
+                .containsOnlyOnce("p99_ms,30,step,runs/4,");
         assertThat(throttlelab("history", shelf.resolve("runs/8").toString()).code())
                 .isEqualTo(3);
     }

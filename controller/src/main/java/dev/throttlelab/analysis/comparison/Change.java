@@ -1,54 +1,74 @@
 package dev.throttlelab.analysis.comparison;
 
-import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.text.NumberFormats;
+import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
+import org.jspecify.annotations.Nullable;
 
-/** One figure on both sides of a comparison, and how surely it moved. */
+/**
+ * One figure on both sides of a comparison, and how surely it moved. Harm is its movement in the worse direction: a
+ * natural logarithm for a ratio, and otherwise a difference.
+ */
 public sealed interface Change {
-    /**
-     * The spread between trials has a floor: the usual spread of identical trials, and the spread within them. That
-     * protects against a few trials that agree by chance about as much as this many more degrees of freedom would.
-     */
-    int PRIOR_FREEDOM = 4;
+    double base();
 
-    /** Whether chance could make this a regression; only such figures share the run's allowance of false alarms. */
+    double candidate();
+
+    /** Whether chance could make this a regression; only such figures share the allowance of false alarms. */
     boolean canAlarm();
 
-    /** {@code chance} is the probability allowed for the true value to lie beyond each bound. */
-    Figure judge(double threshold, double chance);
+    /** The harm that is within the threshold. */
+    double tolerance(double threshold);
 
-    /** The variance of an estimate, and the degrees of freedom that the trials gave for it. */
-    record Noise(double variance, int freedom) {
+    /** {@code chance} is the probability allowed for the true value to lie beyond each bound. */
+    Outcome judge(double threshold, double chance);
+
+    /**
+     * A verdict and the bounds behind it.
+     *
+     * @param detectable the smallest change that would have been called a regression, in the terms of the bounds
+     */
+    record Outcome(
+            Verdict verdict,
+            boolean mayBeWorse,
+            @Nullable Double low,
+            @Nullable Double high,
+            @Nullable Double detectable) {}
+
+    /**
+     * The variance of an estimate, and its degrees of freedom.
+     *
+     * @param floor a variance that is known without the trials, and holds however well they happen to agree
+     */
+    record Noise(double variance, int freedom, double floor) {
         double margin(double chance) {
-            return Math.sqrt(variance)
-                    * TDistribution.of(freedom + PRIOR_FREEDOM).inverseSurvivalProbability(chance);
+            return Math.max(
+                    Math.sqrt(variance) * TDistribution.of(freedom).inverseSurvivalProbability(chance),
+                    Math.sqrt(floor) * NormalDistribution.of(0, 1).inverseSurvivalProbability(chance));
         }
     }
 
     /**
-     * A figure judged by new over base. Logarithms are natural.
+     * A figure judged by new over base.
      *
      * @param leastLog the lower of two estimates of the log ratio: from merged trials, and trial by trial. Negative infinity when the data sets no bound
      * @param mostLog the higher of them, or infinity
      */
-    record Ratio(
-            String name,
-            double base,
-            double candidate,
-            double leastLog,
-            double mostLog,
-            Noise noise,
-            boolean higherIsBetter)
+    record Ratio(double base, double candidate, double leastLog, double mostLog, Noise noise, boolean higherIsBetter)
             implements Change {
         @Override
         public boolean canAlarm() {
-            return noise.variance() > 0;
+            return noise.variance() + noise.floor() > 0;
         }
 
         @Override
-        public Figure judge(double threshold, double chance) {
+        public double tolerance(double threshold) {
+            return Math.log1p(threshold);
+        }
+
+        @Override
+        public Outcome judge(double threshold, double chance) {
             double margin = noise.margin(chance);
             double low = Math.exp(leastLog - margin);
             double high = Math.exp(mostLog + margin);
@@ -56,13 +76,17 @@ public sealed interface Change {
             double worst = higherIsBetter ? 1 / low : high;
             double best = higherIsBetter ? 1 / high : low;
             double seen = higherIsBetter ? base / candidate : candidate / base;
-            return new Figure(
-                    name,
+            double detectable = Math.pow(limit * Math.exp(margin), higherIsBetter ? -1 : 1);
+            return new Outcome(
                     verdict(best > limit, worst < 1 / limit, worst <= limit && seen >= 1 / limit),
-                    base,
-                    candidate,
-                    low > 0 && Double.isFinite(low) ? NumberFormats.tidy(low) : null,
-                    high > 0 && Double.isFinite(high) ? NumberFormats.tidy(high) : null);
+                    worst > limit,
+                    bound(low),
+                    bound(high),
+                    Double.isFinite(leastLog + mostLog) ? bound(detectable) : null);
+        }
+
+        private static @Nullable Double bound(double ratio) {
+            return ratio > 0 && Double.isFinite(ratio) ? NumberFormats.tidy(ratio) : null;
         }
     }
 
@@ -77,32 +101,41 @@ public sealed interface Change {
         }
 
         @Override
-        public Figure judge(double threshold, double chance) {
-            double matters = Math.max(LEAST, threshold * base);
-            double low = candidate - base - noise.margin(chance);
-            double high = candidate - base + noise.margin(chance);
-            return new Figure(
-                    Comparison.ERROR_RATE,
+        public double tolerance(double threshold) {
+            return Math.max(LEAST, threshold * base);
+        }
+
+        @Override
+        public Outcome judge(double threshold, double chance) {
+            double matters = tolerance(threshold);
+            double margin = noise.margin(chance);
+            double low = candidate - base - margin;
+            double high = candidate - base + margin;
+            return new Outcome(
                     verdict(low > matters, high < -matters, high <= matters && candidate - base >= -matters),
-                    NumberFormats.tidy(base),
-                    NumberFormats.tidy(candidate),
+                    high > matters,
                     NumberFormats.tidy(low),
-                    NumberFormats.tidy(high));
+                    NumberFormats.tidy(high),
+                    NumberFormats.tidy(matters + margin));
         }
     }
 
     /** A lab's figure that has no ratio because it reaches 0. It moved if each side's trials agree with each other. */
-    record Exact(String name, double base, double candidate, boolean steady, boolean higherIsBetter) implements Change {
+    record Exact(double base, double candidate, boolean steady, boolean higherIsBetter) implements Change {
         @Override
         public boolean canAlarm() {
             return false;
         }
 
         @Override
-        public Figure judge(double threshold, double chance) {
+        public double tolerance(double threshold) {
+            return 0;
+        }
+
+        @Override
+        public Outcome judge(double threshold, double chance) {
             double worse = higherIsBetter ? base - candidate : candidate - base;
-            return new Figure(
-                    name, verdict(steady && worse > 0, steady && worse < 0, steady), base, candidate, null, null);
+            return new Outcome(verdict(steady && worse > 0, steady && worse < 0, steady), !steady, null, null, null);
         }
     }
 

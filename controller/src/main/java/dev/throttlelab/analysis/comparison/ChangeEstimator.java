@@ -1,6 +1,5 @@
 package dev.throttlelab.analysis.comparison;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
@@ -11,194 +10,280 @@ import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.stats.BlockBootstrap;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.Moments;
-import dev.throttlelab.stats.TimeBlocks;
+import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongFunction;
-import java.util.stream.DoubleStream;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Measures how each figure differs between two cells, and how much of that could be noise. */
+/**
+ * Measures how each figure differs between two cells, and how much of that could be noise. The unit of repetition is a
+ * start of the target, which is one measurement or, in a gate, several.
+ */
 final class ChangeEstimator {
-    private static final int BLOCKS = 20;
+    /**
+     * The spread between trials has a floor: the usual spread of identical trials, and the spread within them. That
+     * protects against a few trials that agree by chance about as much as this many more degrees of freedom would.
+     */
+    private static final int PRIOR_FREEDOM = 4;
+
+    /** The part of the least spread between trials that is left when their slices alternate. */
+    private static final double SLICED_SPREAD = 0.5;
 
     /**
      * How a figure's logarithm varies between identical trials.
      *
      * @param least even on a quiet machine
-     * @param assumed when there is one trial per side, and so nothing to measure it from
+     * @param assumed when there are too few trials to measure it from
      */
     private record Spread(double least, double assumed) {
-        static final Spread P99 = new Spread(0.03, 0.12);
+        static final Spread LATENCY = new Spread(0.03, 0.12);
         static final Spread CPU = new Spread(0.01, 0.025);
         static final Spread LAB = new Spread(0.01, 0.1);
     }
 
-    private ChangeEstimator() {}
+    private final List<List<Measurement>> before;
+    private final List<List<Measurement>> after;
+    private final Pairing pairing;
+    private final boolean sameArrivals;
+    private final List<Evidence> found = new ArrayList<>();
 
-    /** Takes whether the trials of one repetition ran one after the other, and so on a machine in the same state. */
-    static List<Change> between(MeasuredCell base, MeasuredCell candidate, boolean adjacent) {
-        List<Measurement> before = base.valid();
-        List<Measurement> after = candidate.valid();
-        if (before.isEmpty() || after.isEmpty()) {
+    private ChangeEstimator(List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing) {
+        this.before = before;
+        this.after = after;
+        this.pairing = pairing;
+        this.sameArrivals = seeds(before).equals(seeds(after));
+    }
+
+    static List<Evidence> between(MeasuredCell base, MeasuredCell candidate, Pairing pairing) {
+        List<List<Measurement>> before = base.valid().stream().map(List::of).toList();
+        List<List<Measurement>> after = candidate.valid().stream().map(List::of).toList();
+        LabResult lab = candidate.summary().labDetail();
+        if (lab == null) {
+            return between(before, after, pairing);
+        }
+        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing);
+        estimator.lab(lab, headline(base, lab.headline()), headline(candidate, lab.headline()));
+        return estimator.found;
+    }
+
+    /** Takes each side's measurements of load, grouped by start. */
+    static List<Evidence> between(List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing) {
+        if (before.isEmpty()
+                || after.isEmpty()
+                || Stream.concat(before.stream(), after.stream())
+                        .anyMatch(start -> Measurements.counts(start).scheduled() == 0)) {
             return List.of();
         }
-        boolean paired = seeds(before).equals(seeds(after));
-        if (candidate.summary().labDetail() != null) {
-            return lab(base, candidate, paired && adjacent).stream().toList();
+        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing);
+        estimator.allRequests();
+        Set<String> names = names(after);
+        if (names.size() > 1) {
+            names.retainAll(names(before));
+            Function<String, Sample> baseCosts = Sample.ofCosts(before);
+            Function<String, Sample> newCosts = Sample.ofCosts(after);
+            names.forEach(name -> estimator.request(name, baseCosts.apply(name), newCosts.apply(name)));
         }
-        if (Stream.concat(before.stream(), after.stream())
-                .anyMatch(trial -> Measurements.counts(List.of(trial)).scheduled() == 0)) {
-            return List.of();
-        }
+        return estimator.found;
+    }
+
+    private void allRequests() {
         BlockBootstrap baseBootstrap = bootstrap(before);
         BlockBootstrap newBootstrap = bootstrap(after);
-        Side baseP99 = p99(before);
-        Side newP99 = p99(after);
-        List<Change> changes = new ArrayList<>();
-        Change.Noise noise = noise(baseP99, newP99, paired, Spread.P99, baseBootstrap.varianceOfLogRatio(newBootstrap));
-        changes.add(ratio(Comparison.P99, baseP99, newP99, noise, false));
-        Side baseCpu = new Side(before, ChangeEstimator::cpuPerRequest);
-        Side newCpu = new Side(after, ChangeEstimator::cpuPerRequest);
-        if (baseCpu.isPositive() && newCpu.isPositive()) {
-            changes.add(ratio(
-                    Comparison.CPU_PER_REQUEST,
-                    baseCpu,
-                    newCpu,
-                    noise(baseCpu, newCpu, paired && adjacent, Spread.CPU, 0),
-                    false));
-        }
-        changes.add(new Change.ErrorRate(
-                Measurements.counts(before).errorShare(),
-                Measurements.counts(after).errorShare(),
-                new Change.Noise(
-                        errorVariance(baseBootstrap.secondsByTrial()) + errorVariance(newBootstrap.secondsByTrial()),
-                        before.size() + after.size() - 2)));
-        return changes;
+        Sample baseP99 = Sample.ofPercentile(before, TrialLatencies::measured, 99);
+        Sample newP99 = Sample.ofPercentile(after, TrialLatencies::measured, 99);
+        double within = baseBootstrap.varianceOfLogRatio(newBootstrap);
+        ratio(Comparison.P99, null, baseP99, newP99, Spread.LATENCY, within, false);
+        Sample baseCpu = Sample.of(before, ChangeEstimator::cpuPerRequest);
+        Sample newCpu = Sample.of(after, ChangeEstimator::cpuPerRequest);
+        ratio(Comparison.CPU_PER_REQUEST, null, baseCpu, newCpu, Spread.CPU, null, false);
+        errors(null, baseBootstrap.secondsByTrial(), newBootstrap.secondsByTrial());
+        percentile(Comparison.P50, null, 50);
     }
 
-    /** A figure over a whole cell, and in each of its trials. */
-    private static final class Side {
-        final double[] trials;
-        final double[] logs;
-        double whole;
-        boolean lowerBound;
-
-        Side(List<Measurement> valid, ToDoubleFunction<List<Measurement>> figure) {
-            trials = valid.stream().map(List::of).mapToDouble(figure).toArray();
-            logs = DoubleStream.of(trials).map(Math::log).toArray();
-            whole = figure.applyAsDouble(valid);
-        }
-
-        boolean isPositive() {
-            return DoubleStream.of(trials).allMatch(value -> value > 0);
-        }
+    private void request(String request, Sample baseCpu, Sample newCpu) {
+        percentile(Comparison.P50, request, 50);
+        percentile(Comparison.P99, request, 99);
+        ratio(Comparison.CPU_PER_REQUEST, request, baseCpu, newCpu, Spread.CPU, null, false);
+        Function<List<Measurement>, List<Latencies>> whole =
+                start -> List.of(TrialLatencies.named(start, request::equals));
+        errors(
+                request,
+                before.stream().map(whole).toList(),
+                after.stream().map(whole).toList());
     }
 
-    private static Side p99(List<Measurement> valid) {
-        Side side = new Side(
-                valid, trials -> Math.max(0.001, TrialLatencies.measured(trials).percentileMs(99)));
-        side.lowerBound = TrialLatencies.measured(valid).isLowerBound(99);
-        return side;
+    /** Of successes alone, since among a few requests one failure would make the percentile the timeout. */
+    private void percentile(String name, @Nullable String request, double percentile) {
+        Function<List<Measurement>, Latencies> successes =
+                start -> TrialLatencies.named(start, each -> request == null || request.equals(each))
+                        .successes();
+        Sample base = Sample.ofPercentile(before, successes, percentile);
+        ratio(name, request, base, Sample.ofPercentile(after, successes, percentile), Spread.LATENCY, null, false);
     }
 
-    private static Side headline(MeasuredCell cell, String name) {
-        ToDoubleFunction<@Nullable LabResult> figure =
-                lab -> lab == null ? Double.NaN : lab.figures().getOrDefault(name, Double.NaN);
-        Side side = new Side(
-                cell.valid(), trials -> figure.applyAsDouble(trials.get(0).lab()));
-        // A lab's cell reports its median trial.
-        side.whole = figure.applyAsDouble(cell.summary().labDetail());
-        return side;
-    }
-
-    private static Optional<Change> lab(MeasuredCell base, MeasuredCell candidate, boolean paired) {
-        LabResult lab = requireNonNull(candidate.summary().labDetail());
-        Side before = headline(base, lab.headline());
-        Side after = headline(candidate, lab.headline());
-        if (!Double.isFinite(Moments.mean(before.trials) + Moments.mean(after.trials))) {
-            return Optional.empty();
+    private void lab(LabResult lab, Sample base, Sample candidate) {
+        List<Double> values = Stream.concat(base.trials().stream(), candidate.trials().stream())
+                .toList();
+        if (base.trials().isEmpty() || !values.stream().allMatch(Double::isFinite)) {
+            return;
         }
-        if (!before.isPositive() || !after.isPositive()) {
-            boolean steady = Moments.sumOfSquares(before.trials) + Moments.sumOfSquares(after.trials) == 0;
-            return Optional.of(
-                    new Change.Exact(lab.headline(), before.whole, after.whole, steady, lab.higherIsBetter()));
+        if (Collections.min(values) > 0) {
+            ratio(lab.headline(), null, base, candidate, Spread.LAB, null, lab.higherIsBetter());
+            return;
         }
-        return Optional.of(ratio(
-                lab.headline(), before, after, noise(before, after, paired, Spread.LAB, 0), lab.higherIsBetter()));
+        boolean steady = Stream.of(base, candidate)
+                .allMatch(side -> Set.copyOf(side.trials()).size() == 1);
+        Change exact = new Change.Exact(base.whole(), candidate.whole(), steady, lab.higherIsBetter());
+        found.add(new Evidence(lab.headline(), null, exact, List.of(), new Change.Noise(0, 1, 0)));
     }
 
     /**
      * One bad trial can dominate a merged figure, so a change must show both merged and trial by trial. A figure that is
      * only a lower bound could be any amount higher, which leaves the ratio unbounded on that side.
+     *
+     * @param resampled the variance of the log ratio within trials, if resampling has found it
      */
-    private static Change.Ratio ratio(
-            String name, Side base, Side candidate, Change.Noise noise, boolean higherIsBetter) {
-        double merged = Math.log(candidate.whole / base.whole);
-        double byTrial = Moments.mean(candidate.logs) - Moments.mean(base.logs);
-        return new Change.Ratio(
-                name,
-                base.whole,
-                candidate.whole,
-                base.lowerBound ? Double.NEGATIVE_INFINITY : Math.min(merged, byTrial),
-                candidate.lowerBound ? Double.POSITIVE_INFINITY : Math.max(merged, byTrial),
-                noise,
+    private void ratio(
+            String name,
+            @Nullable String request,
+            Sample base,
+            Sample candidate,
+            Spread spread,
+            @Nullable Double resampled,
+            boolean higherIsBetter) {
+        // Latency follows the arrivals, and the other figures follow the state of the machine.
+        boolean paired = sameArrivals && (pairing != Pairing.SEPARATE || spread.equals(Spread.LATENCY));
+        double[] baseLogs = base.logs(paired ? candidate : null);
+        double[] newLogs = candidate.logs(paired ? base : null);
+        if (baseLogs.length == 0 || newLogs.length == 0 || !(base.whole() > 0 && candidate.whole() > 0)) {
+            return;
+        }
+        double weight = 1.0 / baseLogs.length + 1.0 / newLogs.length;
+        double within = requireNonNullElse(resampled, weight * base.samplingVariance());
+        boolean identical = requireNonNullElse(resampled, 0.0) == 0 && Arrays.equals(baseLogs, newLogs);
+        double typical = Moments.mean(baseLogs);
+        double merged = Math.log(candidate.whole() / base.whole());
+        double byTrial = Moments.mean(newLogs) - typical;
+        Change change = new Change.Ratio(
+                base.whole(),
+                candidate.whole(),
+                base.lowerBound() ? Double.NEGATIVE_INFINITY : Math.min(merged, byTrial),
+                candidate.lowerBound() ? Double.POSITIVE_INFINITY : Math.max(merged, byTrial),
+                identical ? noise(0, 1, 0) : ratioNoise(baseLogs, newLogs, paired, spread, within),
                 higherIsBetter);
+
+        int worse = higherIsBetter ? -1 : 1;
+        List<Double> harms = IntStream.range(0, base.lowerBound() ? 0 : newLogs.length)
+                .mapToObj(i -> Math.min(
+                        worse * (newLogs[i] - typical), worse * (newLogs[i] - (paired ? baseLogs[i] : typical))))
+                .toList();
+        double variance = Math.max(
+                Moments.sumOfSquares(baseLogs) / Math.max(1, baseLogs.length - 1),
+                Math.max(spread.assumed * spread.assumed, base.samplingVariance()));
+        found.add(new Evidence(name, request, change, harms, trialNoise(variance, baseLogs.length)));
     }
 
-    /** The noise in a log ratio, given the variance that resampling found within trials. */
-    private static Change.Noise noise(Side base, Side candidate, boolean paired, Spread spread, double within) {
-        int freedom = paired ? base.trials.length - 1 : base.trials.length + candidate.trials.length - 2;
-        double weight = 1.0 / base.trials.length + 1.0 / candidate.trials.length;
-        if (within == 0 && Arrays.equals(base.trials, candidate.trials)) {
-            return new Change.Noise(0, freedom);
-        }
+    private Change.Noise ratioNoise(double[] base, double[] candidate, boolean paired, Spread spread, double within) {
+        int freedom = paired ? base.length - 1 : base.length + candidate.length - 2;
+        double weight = 1.0 / base.length + 1.0 / candidate.length;
         if (freedom == 0) {
-            return new Change.Noise(within + weight * spread.assumed * spread.assumed, 0);
+            return noise(within + weight * spread.assumed * spread.assumed, 0, 0);
         }
         double between = paired
-                ? Moments.sumOfSquares(IntStream.range(0, base.trials.length)
-                                .mapToDouble(i -> Math.log(candidate.trials[i] / base.trials[i]))
+                ? Moments.sumOfSquares(IntStream.range(0, base.length)
+                                .mapToDouble(i -> candidate[i] - base[i])
                                 .toArray())
                         / freedom
-                        / base.trials.length
-                : (Moments.sumOfSquares(base.logs) + Moments.sumOfSquares(candidate.logs)) / freedom * weight;
-        return new Change.Noise(Math.max(Math.max(within, between), weight * spread.least * spread.least), freedom);
+                        / base.length
+                : (Moments.sumOfSquares(base) + Moments.sumOfSquares(candidate)) / freedom * weight;
+        double least = spread.least * (pairing == Pairing.SLICED ? SLICED_SPREAD : 1);
+        return noise(between, freedom, Math.max(within, weight * least * least));
+    }
+
+    /** A gate stops as soon as the bounds allow, so it would stop just when its pairs agree by chance. It gets no prior. */
+    private Change.Noise noise(double variance, int freedom, double floor) {
+        return pairing == Pairing.SLICED
+                ? new Change.Noise(variance, Math.max(1, freedom), floor)
+                : new Change.Noise(Math.max(variance, floor), freedom + PRIOR_FREEDOM, 0);
+    }
+
+    private static Change.Noise trialNoise(double variance, int baseTrials) {
+        return new Change.Noise(variance * (1 + 1.0 / baseTrials), baseTrials - 1 + PRIOR_FREEDOM, 0);
+    }
+
+    /** Takes each side's requests by start, and within a start by second if that is known. */
+    private void errors(@Nullable String request, List<List<Latencies>> base, List<List<Latencies>> candidate) {
+        ErrorCounts was = new ErrorCounts(base);
+        ErrorCounts is = new ErrorCounts(candidate);
+        if (was.requests() == 0 || is.requests() == 0) {
+            return;
+        }
+        // A named request may be so rare that all of its few requests fail by chance.
+        int added = request != null && was.share() + is.share() > 0 ? 1 : 0;
+        Change change = new Change.ErrorRate(
+                NumberFormats.tidy(was.share()),
+                NumberFormats.tidy(is.share()),
+                noise(
+                        was.clusteredVariance() + is.clusteredVariance(),
+                        base.size() + candidate.size() - 2,
+                        was.binomialVariance(added) + is.binomialVariance(added)));
+        List<Double> harms = candidate.stream()
+                .map(start -> new ErrorCounts(List.of(start)).share() - was.share())
+                .toList();
+        double variance = Math.max(
+                was.clusteredVariance() * base.size(),
+                Math.max(was.binomialVariance(added) * base.size(), is.binomialVariance(added) * candidate.size()));
+        found.add(new Evidence(Comparison.ERROR_RATE, request, change, harms, trialNoise(variance, base.size())));
+    }
+
+    /** A lab's cell reports its median trial. */
+    private static Sample headline(MeasuredCell cell, String name) {
+        ToDoubleFunction<@Nullable LabResult> figure =
+                lab -> lab == null ? Double.NaN : lab.figures().getOrDefault(name, Double.NaN);
+        return new Sample(
+                cell.valid().stream()
+                        .map(trial -> figure.applyAsDouble(trial.lab()))
+                        .toList(),
+                figure.applyAsDouble(cell.summary().labDetail()),
+                false,
+                0);
     }
 
     private static double cpuPerRequest(List<Measurement> trials) {
         CellSummary.Cpu cpu = CpuSummarizer.total(trials);
-        return cpu == null ? 0 : requireNonNullElse(cpu.perRequestMs(), 0.0);
+        return cpu == null ? Double.NaN : requireNonNullElse(cpu.perRequestMs(), Double.NaN);
     }
 
-    /** The largest of three views: independent requests, independent blocks of time, independent trials. */
-    private static double errorVariance(List<List<Latencies>> secondsByTrial) {
-        List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
-        ToLongFunction<Latencies> errors = second -> second.count() - second.okCount();
-        double count = Math.max(1, seconds.stream().mapToLong(Latencies::count).sum());
-        double rate = seconds.stream().mapToLong(errors).sum() / count;
-        return Math.max(
-                rate * (1 - rate) / count,
-                Math.max(
-                        TimeBlocks.shareVariance(TimeBlocks.of(seconds, BLOCKS), errors),
-                        TimeBlocks.shareVariance(secondsByTrial, errors)));
+    private static Set<String> names(List<List<Measurement>> starts) {
+        return Measurements.requests(Sample.merged(starts)).stream()
+                .map(DriverResult.Request::name)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    private static BlockBootstrap bootstrap(List<Measurement> trials) {
+    private static BlockBootstrap bootstrap(List<List<Measurement>> starts) {
         return new BlockBootstrap(
-                TrialLatencies.measured(trials),
-                trials.stream().map(TrialLatencies::bySecond).toList(),
-                seeds(trials));
+                TrialLatencies.measured(Sample.merged(starts)),
+                starts.stream()
+                        .map(start -> start.stream()
+                                .flatMap(measured -> TrialLatencies.bySecond(measured).stream())
+                                .toList())
+                        .toList(),
+                seeds(starts));
     }
 
-    private static List<Long> seeds(List<Measurement> trials) {
-        return trials.stream().map(Measurement::seed).toList();
+    private static List<Long> seeds(List<List<Measurement>> starts) {
+        return starts.stream().map(start -> start.get(0).seed()).toList();
     }
 }

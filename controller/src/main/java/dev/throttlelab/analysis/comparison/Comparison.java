@@ -1,10 +1,14 @@
 package dev.throttlelab.analysis.comparison;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +29,53 @@ public record Comparison(
         List<String> onlyInBase,
         List<String> onlyInNew,
         List<String> unmeasured) {
+    public static final String P50 = "p50_ms";
     public static final String P99 = "p99_ms";
     public static final String CPU_PER_REQUEST = "cpu_per_request_ms";
     public static final String ERROR_RATE = "error_rate";
+
+    /** Ends the ids of the verdicts against an earlier run, when they stand beside those of a plan's baseline. */
+    public static final String AGAINST_EARLIER = " (against the earlier run)";
+
+    /** One that the first release stored has no diagnostics. */
+    public Comparison {
+        diagnostics = requireNonNullElse(diagnostics, List.of());
+    }
+
+    public boolean has(Verdict verdict) {
+        return cells.stream().anyMatch(cell -> cell.verdict == verdict);
+    }
+
+    /** The verdicts of a plan's baseline, followed by those against an earlier run. */
+    public Comparison followedBy(Comparison earlier) {
+
+        return new Comparison(
+                base + " and " + earlier.base,
+                candidate,
+                threshold,
+                concat(
+                        cells,
+                        earlier.cells.stream()
+                                .map(cell -> cell.named(cell.id + AGAINST_EARLIER))
+                                .toList()),
+                concat(
+                        diagnostics,
+                        earlier.diagnostics.stream()
+                                .map(Code.AGAINST_EARLIER_RUN::with)
+                                .toList()),
+                earlier.differences,
+                concat(onlyInBase, earlier.onlyInBase),
+                concat(onlyInNew, earlier.onlyInNew),
+                concat(
+                        unmeasured,
+                        earlier.unmeasured.stream()
+                                .map(id -> id + AGAINST_EARLIER)
+                                .toList()));
+    }
+
+    private static <T> List<T> concat(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
 
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
     public List<String> findings() {
@@ -50,7 +98,8 @@ public record Comparison(
     /**
      * One cell. The ratio is new over base; for a lab it is that of its headline figure.
      *
-     * @param figures each figure's own verdict: {@code p99_ms}, {@code cpu_per_request_ms} and {@code error_rate}, or the lab's headline
+     * @param figures each figure's own verdict, first for all requests together; or the lab's headline
+     * @param extraCpu where the CPU went, if CPU per request regressed
      * @param diagnostics which figures moved, and what that suggests
      */
     public record CellVerdict(
@@ -60,28 +109,53 @@ public record Comparison(
             @Nullable Double ratioLow,
             @Nullable Double ratioHigh,
             List<Figure> figures,
+            List<ExtraCpu> extraCpu,
             List<Diagnostic> diagnostics) {
+        public CellVerdict {
+            extraCpu = requireNonNullElse(extraCpu, List.of());
+            diagnostics = requireNonNullElse(diagnostics, List.of());
+        }
+
+        CellVerdict named(String other) {
+            return new CellVerdict(other, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, diagnostics);
+        }
+
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public String explanation() {
             return String.join(" ", Diagnostic.messages(diagnostics));
         }
     }
 
-    /** One figure on both sides. {@code low} and {@code high} bound the ratio, or for the error rate the difference. */
+    /**
+     * One figure on both sides. {@code low} and {@code high} bound the ratio, or for the error rate the difference.
+     *
+     * @param request null for all requests together
+     * @param detectable for an undecided figure, the ratio or difference that would have been called a regression
+     * @param intermittent whether it regressed in some trials far more than in others
+     */
     public record Figure(
             String name,
+            @Nullable String request,
             Verdict verdict,
             double base,
             double candidate,
             @Nullable Double low,
-            @Nullable Double high) {
+            @Nullable Double high,
+            @Nullable Double detectable,
+            boolean leaningWorse,
+            boolean intermittent) {
+        /** Whether it is that figure of all requests together. */
+        public boolean is(String figure) {
+            return request == null && name.equals(figure);
+        }
+
         /** A p99 that is only a lower bound leaves the ratio without one of its own bounds. */
         public boolean baseIsLowerBound() {
-            return low == null && name.equals(P99);
+            return low == null && is(P99);
         }
 
         public boolean candidateIsLowerBound() {
-            return high == null && name.equals(P99);
+            return high == null && is(P99);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.comparison;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
@@ -22,18 +24,26 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Matches cells and gives each pair a verdict. */
 public final class RunComparator {
     /** The change that matters unless the user names another. */
     public static final double DEFAULT_THRESHOLD = 0.1;
 
-    /** The chance of any false alarm in a whole run, if every figure were worse by exactly the threshold. */
-    private static final double FALSE_ALARMS = 0.05;
-
     private RunComparator() {}
 
-    private record Match(MeasuredCell base, MeasuredCell candidate, List<Change> changes) {}
+    private record Match(MeasuredCell base, MeasuredCell candidate) {}
+
+    /** The change that matters in a run: what its command gave, or else its plan. */
+    public static double threshold(Manifest manifest) {
+        Manifest.Gate given = manifest.invocation().gate();
+        return given != null ? given.threshold() : threshold(manifest.baseline());
+    }
+
+    public static double threshold(@Nullable Baseline baseline) {
+        return requireNonNullElse(baseline == null ? null : baseline.threshold(), DEFAULT_THRESHOLD);
+    }
 
     /** Cells match when their settings agree on the axes of both runs. */
     public static Comparison between(StoredRun base, StoredRun candidate, double threshold) {
@@ -42,14 +52,14 @@ public final class RunComparator {
         axes.add("lab.kind");
         List<MeasuredCell> before = MeasuredCell.allOf(base);
         List<MeasuredCell> after = MeasuredCell.allOf(candidate);
-        List<Match> matches = match(before, after, axes, false);
+        List<Match> matches = match(before, after, axes);
         Set<String> differences = new LinkedHashSet<>(differences(environment(base), environment(candidate)));
         matches.forEach(match -> differences.addAll(differences(
                 match.base.summary().settings(), match.candidate.summary().settings())));
         boolean otherMachine = Stream.of("cpu_model", "cpus", "kernel")
                 .anyMatch(key -> !Objects.equals(
                         environment(base).get(key), environment(candidate).get(key)));
-        List<CellVerdict> verdicts = verdicts(matches, threshold);
+        List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.SEPARATE, threshold, matches.size()));
         List<Diagnostic> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
         if (otherMachine) {
             findings.add(Code.MACHINES_DIFFER.with());
@@ -76,7 +86,8 @@ public final class RunComparator {
     }
 
     /** Each cell of a run against the one that has the baseline's value and agrees with it on the other axes. */
-    public static Comparison within(List<MeasuredCell> cells, List<String> axes, Baseline baseline) {
+    public static Comparison within(StoredRun run, List<MeasuredCell> cells, Baseline baseline) {
+        double threshold = threshold(run.manifest());
         Map<Boolean, List<MeasuredCell>> sides = cells.stream()
                 .collect(Collectors.partitioningBy(cell ->
                         baseline.value().equals(cell.summary().settings().get(baseline.key()))));
@@ -85,16 +96,17 @@ public final class RunComparator {
         List<Match> matches = match(
                 before,
                 after,
-                axes.stream().filter(axis -> !axis.equals(baseline.key())).toList(),
-                true);
-        List<CellVerdict> verdicts = verdicts(matches, DEFAULT_THRESHOLD);
+                run.manifest().variedKeys().stream()
+                        .filter(axis -> !axis.equals(baseline.key()))
+                        .toList());
+        List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.ADJACENT, threshold, matches.size()));
         return new Comparison(
                 baseline.key() + "=" + baseline.value(),
                 after.stream()
                         .map(cell -> cell.summary().settings().getOrDefault(baseline.key(), "none"))
                         .distinct()
                         .collect(Collectors.joining(", ", baseline.key() + "=", "")),
-                DEFAULT_THRESHOLD,
+                threshold,
                 verdicts,
                 List.of(VerdictExplainer.ofRun(verdicts)),
                 List.of(),
@@ -119,56 +131,54 @@ public final class RunComparator {
                 .toList();
     }
 
-    private static List<Match> match(
-            List<MeasuredCell> before, List<MeasuredCell> after, Collection<String> axes, boolean adjacent) {
+    private static List<Match> match(List<MeasuredCell> before, List<MeasuredCell> after, Collection<String> axes) {
         Map<List<String>, MeasuredCell> byIdentity = new HashMap<>();
         before.forEach(cell -> byIdentity.putIfAbsent(identity(cell.summary().settings(), axes), cell));
         List<Match> matches = new ArrayList<>();
         for (MeasuredCell cell : after) {
             MeasuredCell base = byIdentity.get(identity(cell.summary().settings(), axes));
             if (base != null) {
-                matches.add(new Match(
-                        base, cell, measured(cell) ? ChangeEstimator.between(base, cell, adjacent) : List.of()));
+                matches.add(new Match(base, cell));
             }
         }
         return matches;
     }
 
-    private static List<CellVerdict> verdicts(List<Match> matches, double threshold) {
-        long tests = matches.stream()
-                .flatMap(match -> match.changes.stream())
-                .filter(Change::canAlarm)
-                .count();
-        double chance = FALSE_ALARMS / Math.max(1, tests);
+    private static List<CellVerdict> verdicts(List<Match> matches, CellJudge judge) {
         return matches.stream()
                 .filter(match -> measured(match.candidate))
-                .map(match -> verdict(
-                        match,
-                        match.changes.stream()
-                                .map(change -> change.judge(threshold, chance))
-                                .toList(),
-                        threshold))
+                .map(match -> {
+                    CellJudge.Judged judged =
+                            judge.judge(ChangeEstimator.between(match.base, match.candidate, judge.pairing()));
+                    return verdict(
+                            match,
+                            judged,
+                            VerdictExplainer.ofTrials(match.base.summary(), match.candidate.summary(), judged));
+                })
                 .toList();
     }
 
-    private static CellVerdict verdict(Match match, List<Figure> figures, double threshold) {
-        Verdict verdict = Stream.of(Verdict.REGRESSED, Verdict.IMPROVED, Verdict.INCONCLUSIVE, Verdict.UNCHANGED)
-                .filter(first -> figures.stream().anyMatch(figure -> figure.verdict() == first))
-                .findFirst()
-                .orElse(Verdict.INCONCLUSIVE);
+    private static CellVerdict verdict(Match match, CellJudge.Judged judged, List<Diagnostic> notes) {
+        List<Figure> figures = judged.figures();
+        List<ExtraCpu> extraCpu = figures.stream()
+                .filter(figure -> figure.is(Comparison.CPU_PER_REQUEST) && figure.verdict() == Verdict.REGRESSED)
+                .flatMap(cpu -> ExtraCpu.between(match.base.summary(), match.candidate.summary(), cpu).stream())
+                .toList();
         Optional<Figure> lead = figures.stream()
                 .limit(1)
                 .filter(figure -> figure.low() != null || figure.high() != null)
                 .findAny();
         return new CellVerdict(
                 match.candidate.summary().id(),
-                verdict,
+                judged.verdict(),
                 lead.map(figure -> NumberFormats.tidy(figure.candidate() / figure.base()))
                         .orElse(null),
                 lead.map(Figure::low).orElse(null),
                 lead.map(Figure::high).orElse(null),
                 figures,
-                VerdictExplainer.ofCell(match.base.summary(), match.candidate.summary(), figures, threshold));
+                extraCpu,
+                Stream.concat(VerdictExplainer.ofCell(judged, extraCpu).stream(), notes.stream())
+                        .toList());
     }
 
     private static boolean measured(MeasuredCell cell) {

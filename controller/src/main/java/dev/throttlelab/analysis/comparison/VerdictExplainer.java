@@ -9,21 +9,29 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Explains verdicts, so that slower code can be told from a noisy machine. */
 public final class VerdictExplainer {
     private static final Map<String, String> NAMES = Map.of(
+            Comparison.P50,
+            "p50",
             Comparison.P99,
             "p99",
             Comparison.CPU_PER_REQUEST,
             "CPU per request",
             Comparison.ERROR_RATE,
             "the error rate");
+
+    private static final int MAX_LISTED = 6;
 
     private VerdictExplainer() {}
 
@@ -38,45 +46,122 @@ public final class VerdictExplainer {
         return (counts.containsKey(Verdict.REGRESSED) ? Code.REGRESSION_FOUND : Code.NO_REGRESSION_FOUND).with(parts);
     }
 
-    static List<Diagnostic> ofCell(CellSummary base, CellSummary candidate, List<Figure> figures, double threshold) {
+    /** Which figures moved, and what that suggests. */
+    static List<Diagnostic> ofCell(CellJudge.Judged judged, List<ExtraCpu> extraCpu) {
+        List<Figure> figures = judged.figures();
         if (figures.isEmpty()) {
-            return List.of((base.trials() == 0 ? Code.BASE_UNMEASURED : Code.NO_COMMON_FIGURE).with());
+            return List.of();
         }
         List<Diagnostic> all = new ArrayList<>();
-        all.add(Code.FIGURES_COMPARED.with(
-                figures.stream().map(VerdictExplainer::ofFigure).toList()));
-        Map<String, Verdict> verdicts = figures.stream().collect(Collectors.toMap(Figure::name, Figure::verdict));
-        Verdict cpu = verdicts.get(Comparison.CPU_PER_REQUEST);
-        Verdict p99 = verdicts.get(Comparison.P99);
-        boolean p99Higher = figures.stream()
-                .anyMatch(
-                        each -> each.name().equals(Comparison.P99) && each.candidate() > each.base() * (1 + threshold));
-        if (cpu == Verdict.REGRESSED) {
-            all.add(Code.MORE_WORK.with());
-        } else if (cpu == Verdict.UNCHANGED && p99 == Verdict.REGRESSED) {
-            all.add(Code.MORE_WAITING.with());
-        } else if (cpu == Verdict.UNCHANGED && p99 == Verdict.INCONCLUSIVE && p99Higher) {
-            all.add(Code.NOISY_MACHINE.with());
+        all.add(Code.FIGURES_COMPARED.with(listed(figures.stream()
+                .filter(figure -> moved(figure) || (figure.request() == null && !figure.is(Comparison.P50)))
+                .sorted(Comparator.comparing(figure -> figure.verdict() != Verdict.REGRESSED))
+                .map(VerdictExplainer::ofFigure))));
+        cause(figures).ifPresent(all::add);
+        if (!extraCpu.isEmpty()) {
+            all.add(Code.EXTRA_CPU.with(
+                    parts(extraCpu, "request"), parts(extraCpu, "thread"), parts(extraCpu, "mode")));
         }
-        if (base.status() != Status.VALID) {
-            all.add(Code.BASE_INCOMPLETE.with(base.status().word(), base.trials()));
-        } else if (base.trials() + candidate.trials() == 2 && verdicts.containsValue(Verdict.INCONCLUSIVE)) {
-            all.add(Code.SINGLE_TRIALS.with());
+        List<Figure> undecided = figures.stream()
+                .filter(figure -> figure.verdict() == Verdict.INCONCLUSIVE)
+                .toList();
+        if (judged.verdict() != Verdict.REGRESSED && !undecided.isEmpty()) {
+            if (judged.verdict() != Verdict.INCONCLUSIVE && undecided.size() < figures.size()) {
+                all.add(Code.VERDICT_RESTS_ON.with(listed(figures.stream()
+                        .filter(figure -> !undecided.contains(figure))
+                        .map(figure -> title(figure.name(), figure.request())))));
+            }
+            all.add(Code.FIGURES_UNDECIDED.with(listed(undecided.stream().map(VerdictExplainer::undecided))));
         }
         return all;
     }
 
-    /** Such as {@code p99 rose from 20 ms to 31 ms}. */
-    public static Diagnostic movement(Code code, String figure, double from, double to) {
+    /** What the trials behind a verdict lack. */
+    static List<Diagnostic> ofTrials(CellSummary base, CellSummary candidate, CellJudge.Judged judged) {
+        if (judged.figures().isEmpty()) {
+            return List.of((base.trials() == 0 ? Code.BASE_UNMEASURED : Code.NO_COMMON_FIGURE).with());
+        }
+        if (base.status() != Status.VALID) {
+            return List.of(Code.BASE_INCOMPLETE.with(base.status().word(), base.trials()));
+        }
+        return base.trials() + candidate.trials() == 2 && judged.verdict() == Verdict.INCONCLUSIVE
+                ? List.of(Code.SINGLE_TRIALS.with())
+                : List.of();
+    }
+
+    /** Such as {@code p99 of login rose from 20 ms to 31 ms}. */
+    public static Diagnostic movement(Code code, String figure, @Nullable String request, double from, double to) {
         DoubleFunction<String> format = figure.equals(Comparison.ERROR_RATE)
                 ? NumberFormats::percent
                 : NAMES.containsKey(figure) ? NumberFormats::millis : NumberFormats::brief;
-        return code.with(NAMES.getOrDefault(figure, figure), format.apply(from), format.apply(to));
+        return code.with(title(figure, request), format.apply(from), format.apply(to));
     }
 
     /** In parentheses after a space; empty without labels. */
     public static String labels(Map<String, String> labels) {
         return labels.isEmpty() ? "" : " (" + String.join(", ", NumberFormats.assignments(new TreeMap<>(labels))) + ")";
+    }
+
+    private static String title(String figure, @Nullable String request) {
+        return NAMES.getOrDefault(figure, figure) + (request == null ? "" : " of " + request);
+    }
+
+    private static boolean moved(Figure figure) {
+        return figure.verdict() == Verdict.REGRESSED || figure.verdict() == Verdict.IMPROVED || figure.leaningWorse();
+    }
+
+    private static Optional<Diagnostic> cause(List<Figure> figures) {
+        List<Figure> regressed = figures.stream()
+                .filter(figure -> figure.verdict() == Verdict.REGRESSED)
+                .toList();
+        if (!regressed.isEmpty() && regressed.stream().allMatch(Figure::intermittent)) {
+            return Optional.of(Code.INTERMITTENT_HARM.with());
+        }
+        if (regressed.stream().anyMatch(figure -> figure.name().equals(Comparison.CPU_PER_REQUEST))) {
+            return Optional.of(Code.MORE_WORK.with());
+        }
+        if (figures.stream()
+                .noneMatch(figure -> figure.is(Comparison.CPU_PER_REQUEST) && figure.verdict() == Verdict.UNCHANGED)) {
+            return Optional.empty();
+        }
+        if (regressed.stream().anyMatch(figure -> figure.is(Comparison.P99) || figure.is(Comparison.P50))) {
+            return Optional.of(Code.MORE_WAITING.with());
+        }
+        return figures.stream()
+                .filter(figure -> regressed.isEmpty() && figure.is(Comparison.P99) && figure.leaningWorse())
+                .findAny()
+                .map(figure -> Code.NOISY_MACHINE.with());
+    }
+
+    private static @Nullable String parts(List<ExtraCpu> extraCpu, String by) {
+        List<String> parts = extraCpu.stream()
+                .filter(part -> part.by().equals(by))
+                .limit(MAX_LISTED)
+                .map(part -> part.name() + " +" + NumberFormats.millis(part.ms()))
+                .toList();
+        return parts.isEmpty() ? null : String.join(", ", parts);
+    }
+
+    private static String undecided(Figure figure) {
+        Double detectable = figure.detectable();
+        String title = title(figure.name(), figure.request());
+        if (detectable == null) {
+            return title;
+        }
+        return figure.name().equals(Comparison.ERROR_RATE)
+                ? title + " (+" + NumberFormats.brief(100 * detectable) + " points)"
+                : title + (detectable > 1 ? " (+" : " (") + NumberFormats.percent(detectable - 1) + ")";
+    }
+
+    /** The first few, since the table beside the sentence has them all. */
+    private static List<Object> listed(Stream<?> items) {
+        List<Object> all = items.map(Object.class::cast).toList();
+        return all.size() <= MAX_LISTED + 1
+                ? all
+                : Stream.concat(
+                                all.stream().limit(MAX_LISTED),
+                                Stream.of(Code.MORE_FIGURES.with(all.size() - MAX_LISTED)))
+                        .toList();
     }
 
     private static Diagnostic ofFigure(Figure figure) {
@@ -86,9 +171,10 @@ public final class VerdictExplainer {
         }
         Code code = switch (figure.verdict()) {
             case UNCHANGED -> Code.FIGURE_HELD;
-            case INCONCLUSIVE -> Code.FIGURE_NOISY;
+            case INCONCLUSIVE -> figure.leaningWorse() ? Code.FIGURE_LEANS : Code.FIGURE_NOISY;
             case REGRESSED, IMPROVED -> figure.candidate() > figure.base() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
         };
-        return movement(code, figure.name(), figure.base(), figure.candidate());
+        Diagnostic movement = movement(code, figure.name(), figure.request(), figure.base(), figure.candidate());
+        return figure.intermittent() ? Code.FIGURE_INTERMITTENT.with(movement) : movement;
     }
 }

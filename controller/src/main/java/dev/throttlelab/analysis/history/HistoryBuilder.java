@@ -1,19 +1,18 @@
 package dev.throttlelab.analysis.history;
 
-import dev.throttlelab.analysis.comparison.Change;
-import dev.throttlelab.analysis.comparison.Comparison;
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.comparison.VerdictExplainer;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.ChangePoints;
-import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.RequestLists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows each cell of each plan over many runs. */
 public final class HistoryBuilder {
@@ -32,14 +32,19 @@ public final class HistoryBuilder {
     private HistoryBuilder() {}
 
     /** A run's digest, and the name of its folder. */
-    public record Stored(String folder, RunDigest digest) {}
+    public record Stored(String folder, RunDigest digest, boolean accepted) {}
 
     /** What one run measured of one cell, or found by one search. */
-    private record Sample(int run, String id, Map<String, String> settings, Map<String, Double> figures) {}
+    private record Sample(
+            int run,
+            String id,
+            Map<String, String> settings,
+            List<Reading> readings,
+            @Nullable String gap) {}
 
-    private record CellSamples(String plan, String id, List<Sample> samples, Map<String, List<History.Point>> points) {}
+    private record CellSamples(String plan, String id, List<Sample> samples, Collection<SeriesBuilder> series) {}
 
-    public static History of(List<Stored> stored, List<Diagnostic> skipped) {
+    public static History of(List<Stored> stored, List<Diagnostic> skipped, double threshold) {
         List<Stored> runs = stored.stream()
                 .sorted(Comparator.comparing((Stored run) -> Instant.parse(run.digest.startedAt()))
                         .thenComparing(Stored::folder))
@@ -51,32 +56,41 @@ public final class HistoryBuilder {
         byPlan.forEach((plan, indexes) -> cells.addAll(cells(plan, indexes, runs)));
         double chance = FALSE_ALARMS
                 / Math.max(
-                        1, cells.stream().mapToInt(cell -> cell.points.size()).sum());
+                        1, cells.stream().mapToInt(cell -> cell.series.size()).sum());
 
         List<History.Trend> trends = new ArrayList<>();
         List<Diagnostic> findings = new ArrayList<>();
         for (CellSamples cell : cells) {
-            List<History.Series> series = new ArrayList<>();
-            cell.points.forEach((figure, points) -> {
-                List<History.Shift> shifts = shifts(figure, points, chance);
-                series.add(new History.Series(figure, points, shifts));
-                shifts.forEach(shift -> findings.add(describe(figure, shift, cell, runs)));
-            });
+            int accepted = requireNonNull(byPlan.get(cell.plan)).stream()
+                    .filter(run -> runs.get(run).accepted)
+                    .reduce(-1, Math::max);
+            List<History.Series> series = cell.series.stream()
+                    .map(each -> each.build(threshold, chance, accepted))
+                    .toList();
+            series.forEach(each -> each.shifts().forEach(shift -> findings.add(describe(each, shift, cell, runs))));
             trends.add(new History.Trend(cell.plan, cell.id, series));
         }
         if (findings.isEmpty() && !runs.isEmpty()) {
             boolean enough = cells.stream()
-                    .flatMap(cell -> cell.points.values().stream())
-                    .anyMatch(points -> points.size() >= 2 * ChangePoints.LASTING);
+                    .flatMap(cell -> cell.series.stream())
+                    .anyMatch(series -> series.trusted().size() >= 2 * ChangePoints.LASTING);
             findings.add(enough ? Code.NO_SHIFT_FOUND.with() : Code.TOO_FEW_RUNS.with(ChangePoints.LASTING));
         }
+        List<History.Run> listed = runs.stream().map(HistoryBuilder::run).toList();
+        long withGaps = listed.stream().filter(run -> !run.gaps().isEmpty()).count();
+        if (withGaps > 0) {
+            findings.add(Code.RUNS_WITH_GAPS.with(withGaps, listed.size()));
+        }
         findings.addAll(skipped);
-        return new History(
-                runs.stream()
-                        .map(run -> new History.Run(run.folder, run.digest.startedAt(), run.digest.labels()))
-                        .toList(),
-                trends,
-                findings);
+        return new History(listed, trends, findings);
+    }
+
+    private static History.Run run(Stored run) {
+        List<History.Gap> gaps = samples(0, run.digest)
+                .flatMap(sample -> Stream.ofNullable(sample.gap).map(reason -> new History.Gap(sample.id, reason)))
+                .toList();
+        return new History.Run(
+                run.folder, run.digest.name(), run.digest.startedAt(), run.digest.labels(), run.accepted, gaps);
     }
 
     /** A plan's cells are told apart by every axis that it has ever had, so removing values from an axis keeps the history. */
@@ -85,56 +99,42 @@ public final class HistoryBuilder {
         indexes.forEach(run -> axes.addAll(runs.get(run).digest.axes()));
         Map<List<String>, List<Sample>> byIdentity = indexes.stream()
                 .flatMap(run -> samples(run, runs.get(run).digest))
-                .filter(sample -> !sample.figures.isEmpty())
+                .filter(sample -> !sample.readings.isEmpty())
                 .collect(Collectors.groupingBy(
                         sample -> RunComparator.identity(sample.settings, axes),
                         LinkedHashMap::new,
                         Collectors.toList()));
         List<CellSamples> cells = new ArrayList<>();
         for (List<Sample> samples : byIdentity.values()) {
-            Map<String, List<History.Point>> points = new LinkedHashMap<>();
-            samples.forEach(sample ->
-                    sample.figures.forEach((figure, value) -> points.computeIfAbsent(figure, key -> new ArrayList<>())
-                            .add(new History.Point(sample.run, value))));
+            Map<List<@Nullable String>, SeriesBuilder> series = new LinkedHashMap<>();
+            for (Sample sample : samples) {
+                sample.readings.forEach(reading -> series.computeIfAbsent(
+                                Arrays.asList(reading.figure(), reading.request()), key -> new SeriesBuilder(reading))
+                        .add(sample.run, reading));
+            }
             String id = samples.stream()
                     .filter(sample -> runs.get(sample.run).digest.axes().size() == axes.size())
                     .map(Sample::id)
                     .findFirst()
                     .orElseGet(() -> idOf(samples.get(0).settings, axes));
-            cells.add(new CellSamples(plan, id, samples, points));
+            cells.add(new CellSamples(plan, id, samples, series.values()));
         }
         return cells;
-    }
-
-    private static List<History.Shift> shifts(String figure, List<History.Point> points, double chance) {
-        double[] values = points.stream().mapToDouble(History.Point::value).toArray();
-        DoubleSummaryStatistics range = Arrays.stream(values).summaryStatistics();
-        // This offset gives an error rate the same threshold that it has in a comparison.
-        double offset = figure.equals(Comparison.ERROR_RATE)
-                ? Change.ErrorRate.LEAST / RunComparator.DEFAULT_THRESHOLD
-                : range.getMin() > 0 ? 0 : range.getMax() - 2 * range.getMin();
-        return ChangePoints.in(values, offset, RunComparator.DEFAULT_THRESHOLD, chance).stream()
-                .map(shift -> new History.Shift(
-                        points.get(shift.index()).run(),
-                        NumberFormats.tidy(shift.before()),
-                        NumberFormats.tidy(shift.after()),
-                        shift.drift()))
-                .toList();
     }
 
     /** The values that a search tries differ between runs, so only its answer is followed. */
     private static Stream<Sample> samples(int run, RunDigest digest) {
         if (digest.answers().isEmpty()) {
-            return digest.cells().stream().map(cell -> new Sample(run, cell.id(), cell.settings(), cell.figures()));
+            return digest.cells().stream()
+                    .map(cell -> new Sample(run, cell.id(), cell.settings(), cell.readings(), cell.gap()));
         }
-        return digest.answers().stream().map(answer -> {
-            Double value = answer.value();
-            return new Sample(
-                    run,
-                    idOf(answer.params(), answer.params().keySet()),
-                    answer.params(),
-                    value == null ? Map.of() : Map.of("answer_" + answer.dimension(), value));
-        });
+        return digest.answers().stream()
+                .map(answer -> new Sample(
+                        run,
+                        idOf(answer.params(), answer.params().keySet()),
+                        answer.params(),
+                        answer.readings(),
+                        answer.gap()));
     }
 
     private static String idOf(Map<String, String> settings, Set<String> axes) {
@@ -145,13 +145,16 @@ public final class HistoryBuilder {
         return id.isEmpty() ? "all" : id;
     }
 
-    private static Diagnostic describe(String figure, History.Shift shift, CellSamples cell, List<Stored> runs) {
+    private static Diagnostic describe(
+            History.Series series, History.Shift shift, CellSamples cell, List<Stored> runs) {
         Stored run = runs.get(shift.run());
         Code code = shift.drift()
                 ? Code.FIGURE_DRIFTED
                 : shift.after() > shift.before() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
         List<Sample> upToShift = cell.samples.stream()
-                .filter(sample -> sample.run <= shift.run() && sample.figures.containsKey(figure))
+                .filter(sample -> sample.run <= shift.run()
+                        && series.points().stream()
+                                .anyMatch(point -> point.run() == sample.run && point.doubt() == null))
                 .toList();
         Sample first = upToShift.get(upToShift.size() - 1);
         Sample previous = upToShift.get(Math.max(0, upToShift.size() - 2));
@@ -163,7 +166,7 @@ public final class HistoryBuilder {
         return Code.SHIFT_FOUND.with(
                 cell.plan,
                 cell.id,
-                VerdictExplainer.movement(code, figure, shift.before(), shift.after()),
+                VerdictExplainer.movement(code, series.figure(), series.request(), shift.before(), shift.after()),
                 shift.drift() ? null : where,
                 shift.drift() ? where : null,
                 changed.isEmpty() ? null : changed);

@@ -2,9 +2,11 @@ package dev.throttlelab.analysis.history;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,41 +38,100 @@ public record RunDigest(
             @Nullable RequestCounts requests,
             @Nullable LatencyDigest latencyMs,
             @Nullable CpuDigest cpu,
-            @Nullable LabDigest labDetail) {
+            @Nullable LabDigest labDetail,
+            @Nullable List<RequestDigest> byRequest) {
         public CellDigest {
             Stream.of(id, settings, status).forEach(Objects::requireNonNull);
         }
 
-        /** What a history follows, by name. Only a valid cell has any, and a lower bound is left out. */
-        Map<String, Double> figures() {
-            Map<String, Double> figures = new LinkedHashMap<>();
+        /** What a history follows. Only a valid cell has any, and a lower bound is left out. */
+        List<Reading> readings() {
+            List<Reading> readings = new ArrayList<>();
             if (status != Status.VALID) {
-                return figures;
-            }
-            if (latencyMs != null && !latencyMs.lowerBounds().contains("p99")) {
-                figures.put(Comparison.P99, latencyMs.p99());
-            }
-            if (cpu != null && cpu.perRequestMs != null) {
-                figures.put(Comparison.CPU_PER_REQUEST, cpu.perRequestMs);
-            }
-            if (requests != null && requests.scheduled() > 0) {
-                figures.put(Comparison.ERROR_RATE, NumberFormats.tidy(requests.errorShare()));
+                return readings;
             }
             if (labDetail != null && labDetail.figures.containsKey(labDetail.headline)) {
-                figures.put(labDetail.headline, labDetail.figures.get(labDetail.headline));
+                double value = labDetail.figures.get(labDetail.headline);
+                readings.add(new Reading(labDetail.headline, null, value, labDetail.higherIsBetter, 0, null));
             }
-            return figures;
+            readings.addAll(
+                    new RequestDigest(null, requests, latencyMs, cpu == null ? null : cpu.perRequestMs).readings());
+            if (byRequest != null && byRequest.size() > 1) {
+                byRequest.forEach(request -> readings.addAll(request.readings()));
+            }
+            return readings;
+        }
+
+        /** Why the cell has no latency to follow, if it should have. */
+        @Nullable
+        String gap() {
+            if (status != Status.VALID) {
+                return status.word();
+            }
+            if (requests != null && requests.ok() == 0) {
+                return "no request succeeded";
+            }
+            return latencyMs != null && latencyMs.lowerBounds.contains("p99") ? "p99 lands on failed requests" : null;
         }
     }
 
-    public record LatencyDigest(double p99, List<String> lowerBounds) {}
+    /** A named request, or without a name, all of them. */
+    public record RequestDigest(
+            @Nullable String name,
+            @Nullable RequestCounts requests,
+            @Nullable LatencyDigest latencyMs,
+            @Nullable Double cpuMs) {
+        List<Reading> readings() {
+            long count = requests == null ? 0 : requests.scheduled();
+            Map<String, @Nullable Double> figures = new LinkedHashMap<>();
+            figures.put(
+                    Comparison.P99, latencyMs == null || latencyMs.lowerBounds.contains("p99") ? null : latencyMs.p99);
+            figures.put(Comparison.CPU_PER_REQUEST, cpuMs);
+            figures.put(
+                    Comparison.ERROR_RATE,
+                    requests == null || count == 0 ? null : NumberFormats.tidy(requests.errorShare()));
+            figures.put(
+                    Comparison.P50, latencyMs == null || latencyMs.lowerBounds.contains("p50") ? null : latencyMs.p50);
+            return figures.entrySet().stream()
+                    .flatMap(figure -> Stream.ofNullable(figure.getValue())
+                            .map(value -> new Reading(figure.getKey(), name, value, false, count, null)))
+                    .toList();
+        }
+    }
+
+    public record LatencyDigest(@Nullable Double p50, double p99, List<String> lowerBounds) {}
 
     public record CpuDigest(@Nullable Double perRequestMs) {}
 
-    public record LabDigest(String headline, Map<String, Double> figures) {}
+    public record LabDigest(String headline, boolean higherIsBetter, Map<String, Double> figures) {}
+
+    public record DiagnosticDigest(String code) {
+        boolean isInterruption() {
+            return code.equals(Code.ANSWER_STOPPED.word()) || code.equals(Code.SEARCH_STOPPED.word());
+        }
+    }
 
     public record AnswerDigest(
             Map<String, String> params,
             @JsonProperty("for") String dimension,
-            @Nullable Double value) {}
+            @Nullable Double value,
+            boolean confirmed,
+            @Nullable List<DiagnosticDigest> diagnostics) {
+        List<Reading> readings() {
+            return value == null
+                    ? List.of()
+                    : List.of(new Reading("answer_" + dimension, null, value, dimension.equals("rate"), 0, gap()));
+        }
+
+        @Nullable
+        String gap() {
+            if (diagnostics != null && diagnostics.stream().anyMatch(DiagnosticDigest::isInterruption)) {
+                return "interrupted";
+            }
+            if (value == null) {
+                return "no answer";
+            }
+            return confirmed ? null : "unconfirmed";
+        }
+    }
 }

@@ -12,6 +12,7 @@ import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,8 +24,14 @@ final class BaselineSection {
 
     /** Returns null if there is none, or it is invalid. */
     static @Nullable Baseline read(Settings plan, Set<String> axes, List<Settings> cells, ParseContext context) {
-        Map<String, YamlNode> written = plan.map(Keys.BASELINE);
+        Map<String, YamlNode> written = new LinkedHashMap<>(plan.map(Keys.BASELINE));
+        written.keySet().removeIf(name -> Keys.BASELINE.named(name).name().equals(Keys.BASELINE_THRESHOLD.name()));
         if (written.isEmpty()) {
+            if (plan.isWritten(Keys.BASELINE_THRESHOLD)) {
+                context.report(
+                        plan.origin(Keys.BASELINE_THRESHOLD),
+                        "baseline names nothing to compare with; add a value of an axis, such as target.image: api:old");
+            }
             return null;
         }
         String name = written.keySet().iterator().next();
@@ -40,7 +47,7 @@ final class BaselineSection {
             String axis = axis(name, axes);
             return cells.stream().anyMatch(cell -> cell.isInvalid(axis))
                     ? null
-                    : new Baseline(axis, value(axis, value, cells, context));
+                    : new Baseline(axis, value(axis, value, cells, context), plan.find(Keys.BASELINE_THRESHOLD));
         } catch (BadPlanException e) {
             context.report(node.origin(), "baseline: " + e.getMessage());
             return null;

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The report of a comparison: a verdict for each cell, and how far each figure moved against the threshold. */
 public final class ComparisonDocument {
+    /** A longer table leaves out the figures of named requests that say nothing. */
+    private static final int MAX_ROWS = 60;
+
     private ComparisonDocument() {}
 
     private record CellFigure(String cell, Figure figure) {}
@@ -40,7 +43,7 @@ public final class ComparisonDocument {
         return new Document("comparison", tally(comparison), byline(comparison), content.blocks());
     }
 
-    /** For the report of a run whose plan has a baseline. That report's overview has the findings. */
+    /** For the report of a run that has a baseline. That report's overview has the findings. */
     static void section(Comparison comparison, Content out) {
         verdicts(comparison, out.section("baseline", tally(comparison) + ": " + String.join(", ", byline(comparison))));
     }
@@ -63,26 +66,35 @@ public final class ComparisonDocument {
     }
 
     private static void verdicts(Comparison comparison, Content out) {
+        boolean everyFigure = comparison.cells().stream()
+                        .mapToInt(cell -> cell.figures().size())
+                        .sum()
+                <= MAX_ROWS;
         List<CellFigure> rows = comparison.cells().stream()
-                .flatMap(cell -> cell.figures().stream().map(figure -> new CellFigure(cell.id(), figure)))
+                .flatMap(cell -> cell.figures().stream()
+                        .filter(figure -> everyFigure || isNotable(figure))
+                        .map(figure -> new CellFigure(cell.id(), figure)))
                 .toList();
         out.say(Tone.PLAIN, explanations(comparison, false))
                 .table(rows)
                 .styledText("cell", row -> Entry.text(row.cell(), "name"))
                 .from(CellFigure::figure)
-                .text("figure", figure -> FigureStyle.of(figure.name()).title())
+                .text(
+                        "figure",
+                        figure ->
+                                FigureStyle.of(figure.name(), figure.request()).title())
                 .figure("base", figure -> value(figure, figure.base(), figure.baseIsLowerBound()))
                 .figure("new", figure -> value(figure, figure.candidate(), figure.candidateIsLowerBound()))
                 .figure("change", ComparisonDocument::change)
                 .figure("interval", ComparisonDocument::interval)
                 .styledText(
                         "verdict",
-                        figure -> Entry.text(
-                                figure.verdict().word(), figure.verdict().word()));
+                        figure -> Entry.text(verdict(figure), figure.verdict().word()))
+                .figure("could see", ComparisonDocument::detectable);
         Content charts = out.htmlOnly(html -> html.say(Tone.PLAIN, explanations(comparison, true)))
                 .columns();
         rows.stream()
-                .filter(row -> hasRatio(row.figure()))
+                .filter(row -> row.figure().request() == null && hasRatio(row.figure()))
                 .collect(Collectors.groupingBy(row -> row.figure().name(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, figures) -> chart(name, figures, comparison.threshold(), charts));
         List<String> differences =
@@ -95,9 +107,35 @@ public final class ComparisonDocument {
 
     private static List<String> explanations(Comparison comparison, boolean unchanged) {
         return comparison.cells().stream()
-                .filter(cell -> (cell.verdict() == Verdict.UNCHANGED) == unchanged)
+                .filter(cell -> isPlainlyUnchanged(cell) == unchanged)
                 .map(cell -> cell.id() + ": " + cell.verdict().word() + ". " + cell.explanation())
                 .toList();
+    }
+
+    private static boolean isPlainlyUnchanged(CellVerdict cell) {
+        return cell.verdict() == Verdict.UNCHANGED
+                && cell.figures().stream().allMatch(figure -> figure.verdict() == Verdict.UNCHANGED);
+    }
+
+    private static boolean isNotable(Figure figure) {
+        return figure.request() == null
+                || figure.leaningWorse()
+                || figure.verdict() == Verdict.REGRESSED
+                || figure.verdict() == Verdict.IMPROVED;
+    }
+
+    private static String verdict(Figure figure) {
+        return figure.leaningWorse() ? "leans worse" : figure.verdict().word();
+    }
+
+    private static @Nullable Entry detectable(Figure figure) {
+        Double detectable = figure.detectable();
+        if (detectable == null) {
+            return null;
+        }
+        return isErrorRate(figure)
+                ? Entry.figure(FigureFormats.signed(detectable) + " pt", detectable)
+                : FigureStyle.change(detectable);
     }
 
     private static Entry value(Figure figure, double value, boolean lowerBound) {

@@ -17,7 +17,6 @@ import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +30,7 @@ public final class HistoryDocument {
     private static final String BARS = "▁▂▃▄▅▆▇█";
     private static final int MAX_BARS = 20;
     private static final int MAX_MARKERS = 30;
+    private static final int MAX_GAPS = 30;
 
     /** A sparkline spans at least this share of its highest value, so that a steady figure looks steady. */
     private static final double MIN_SPAN = 0.25;
@@ -45,7 +45,11 @@ public final class HistoryDocument {
     }
 
     private record CellSeries(
-            History.Trend trend, FigureStyle style, List<History.Point> points, List<History.Shift> shifts) {
+            History.Trend trend,
+            FigureStyle style,
+            List<History.Point> points,
+            List<History.Shift> shifts,
+            boolean worse) {
         History.Point latest() {
             return points.get(points.size() - 1);
         }
@@ -59,6 +63,7 @@ public final class HistoryDocument {
         Content out = new Content();
         out.say(Tone.HEADLINE, history.findings());
         out.section("Skipped").say(Tone.WARNING, history.skipped());
+        gaps(out.section("gaps", "Runs that lack figures"));
         out.htmlOnly(html -> shifts(html.section("shifts", "Lasting shifts")));
         plans.forEach(plan -> trends(plan, out.section(plan)));
         out.htmlOnly(html -> history.cells().forEach(trend -> {
@@ -74,7 +79,14 @@ public final class HistoryDocument {
     private static Stream<CellSeries> series(History.Trend trend) {
         return trend.series().stream()
                 .filter(each -> !each.points().isEmpty())
-                .map(each -> new CellSeries(trend, FigureStyle.of(each.figure()), each.points(), each.shifts()));
+                // There are many figures of named requests, so only those that shifted are shown.
+                .filter(each -> each.request() == null || !each.shifts().isEmpty())
+                .map(each -> new CellSeries(
+                        trend,
+                        FigureStyle.of(each.figure(), each.request()),
+                        each.points(),
+                        each.shifts(),
+                        each.worse()));
     }
 
     private void trends(String plan, Content out) {
@@ -83,14 +95,44 @@ public final class HistoryDocument {
                 .styledText("cell", row -> new Entry(row.trend().id(), "name", null, anchor(row.trend())))
                 .text("figure", row -> row.style().title())
                 .number("runs", row -> row.points().size())
-                .figure("first", row -> row.style().entry(row.points().get(0).value(), false))
-                .figure("latest", row -> row.style().entry(row.latest().value(), false))
-                .figure("trend", row -> Entry.text(sparkline(row.points()), ""))
+                .figure("first", row -> entry(row.style(), row.points().get(0)))
+                .figure("latest", row -> entry(row.style(), row.latest()))
+                .figure(
+                        "trend",
+                        row -> Entry.text(
+                                sparkline(row.points().stream()
+                                        .filter(point -> point.doubt() == null)
+                                        .toList()),
+                                ""))
                 .number(
                         "shifts",
                         row -> row.shifts().isEmpty() ? null : row.shifts().size())
+                .text("now", row -> row.worse() ? "worse" : null)
                 .htmlOnly()
                 .text("last measured", row -> day(row.latest().run()));
+    }
+
+    private static Entry entry(FigureStyle style, History.Point point) {
+        Entry entry = style.entry(point.value(), false);
+        return point.doubt() == null ? entry : Entry.figure(entry.text() + " (" + point.doubt() + ")", point.value());
+    }
+
+    private void gaps(Content out) {
+        record RunGap(int run, History.Gap gap) {}
+        List<RunGap> newestFirst = IntStream.iterate(history.runs().size() - 1, run -> run >= 0, run -> run - 1)
+                .boxed()
+                .flatMap(run -> history.runs().get(run).gaps().stream().map(gap -> new RunGap(run, gap)))
+                .toList();
+        out.table(newestFirst.stream().limit(MAX_GAPS).toList())
+                .text("day", row -> day(row.run()))
+                .text("run", row -> history.runs().get(row.run()).folder())
+                .text("cell", row -> row.gap().id())
+                .text("why", row -> row.gap().reason());
+        if (newestFirst.size() > MAX_GAPS) {
+            out.say(
+                    Tone.PLAIN,
+                    "JSON and CSV have the " + NumberFormats.count(newestFirst.size() - MAX_GAPS) + " earlier ones.");
+        }
     }
 
     /** A bar for each run, or in a long history for the median of each group of consecutive runs. */
@@ -101,8 +143,8 @@ public final class HistoryDocument {
                 .map(group -> group.stream().map(History.Point::value).sorted().toList())
                 .map(sorted -> sorted.get(sorted.size() / 2))
                 .toList();
-        double low = Collections.min(values);
-        double high = Collections.max(values);
+        double low = values.stream().min(Double::compare).orElse(0.0);
+        double high = values.stream().max(Double::compare).orElse(0.0);
         double span = Math.max(high - low, MIN_SPAN * high);
         return values.stream()
                 .map(value -> span == 0 ? 0 : (int) Math.round((value - low) / span * (BARS.length() - 1)))
@@ -133,10 +175,12 @@ public final class HistoryDocument {
     private void chart(CellSeries series, Content out) {
         FigureStyle style = series.style();
         List<Point> points = new ArrayList<>();
+        List<Point> doubted = new ArrayList<>();
         Map<String, Tick> days = new LinkedHashMap<>();
         for (History.Point point : series.points()) {
             String note = (time(point.run()) + "\n" + labels(point.run())).strip();
-            points.add(new Point(point.run(), point.value() * style.factor()).withNote(note));
+            (point.doubt() == null ? points : doubted)
+                    .add(new Point(point.run(), point.value() * style.factor()).withNote(note));
             days.computeIfAbsent(day(point.run()), day -> new Tick(point.run(), day));
         }
         List<Rule> rules = new ArrayList<>();
@@ -147,7 +191,17 @@ public final class HistoryDocument {
         Axis x = new Axis("runs, oldest first", "", Scale.TIGHT, List.copyOf(days.values()));
         Axis y = new Axis(style.unit(), style.unit(), Scale.AUTO);
         Series line = new Series(style.title(), points.size() > MAX_MARKERS ? Marks.LINE : Marks.BOTH, points);
-        out.chart(style.title(), new Plot(x, y, List.of(line), rules, "", Plot.SHORT));
+        out.chart(
+                style.title(),
+                new Plot(
+                        x,
+                        y,
+                        doubted.isEmpty()
+                                ? List.of(line)
+                                : List.of(line, new Series("not confirmed", Marks.POINTS, doubted)),
+                        rules,
+                        "",
+                        Plot.SHORT));
     }
 
     private String name(History.Trend trend) {

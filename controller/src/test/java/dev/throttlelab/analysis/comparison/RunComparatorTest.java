@@ -43,8 +43,9 @@ class RunComparatorTest {
         return compare(steady("all"), candidate).cells().get(0);
     }
 
+    /** Of p99, CPU per request and the error rate. */
     private static List<Comparison.Verdict> verdicts(CellVerdict cell) {
-        return cell.figures().stream().map(Comparison.Figure::verdict).toList();
+        return cell.figures().stream().limit(3).map(Comparison.Figure::verdict).toList();
     }
 
     @Test
@@ -75,7 +76,7 @@ class RunComparatorTest {
         assertThat(slower.verdict()).isEqualTo(REGRESSED);
         assertThat(slower.explanation()).contains("CPU per request rose", "the code gets slower");
         assertThat(noisy.verdict()).isEqualTo(INCONCLUSIVE);
-        assertThat(noisy.explanation()).contains("a noisy machine, not slower code");
+        assertThat(noisy.explanation()).contains("may be a noisy machine");
     }
 
     @Test

@@ -194,11 +194,10 @@ public final class ExamplePages {
                                 1.3,
                                 1.8,
                                 List.of(
-                                        new Comparison.Figure("p99_ms", Verdict.REGRESSED, 100, 150, 1.3, 1.8),
-                                        new Comparison.Figure(
-                                                "cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
-                                        new Comparison.Figure(
-                                                "error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
+                                        figure("p99_ms", Verdict.REGRESSED, 100, 150, 1.3, 1.8),
+                                        figure("cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
+                                        figure("error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
+                                List.of(),
                                 saying(text)),
                         new Comparison.CellVerdict(
                                 "cpus=1",
@@ -206,7 +205,8 @@ public final class ExamplePages {
                                 25.0,
                                 null,
                                 null,
-                                List.of(new Comparison.Figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
+                                List.of(figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
+                                List.of(),
                                 saying("Some requests timed out."))),
                 saying(text),
                 List.of(text),
@@ -215,18 +215,27 @@ public final class ExamplePages {
                 List.of("cpus=2")));
     }
 
+    private static Comparison.Figure figure(
+            String name, Verdict verdict, double base, double candidate, Double low, Double high) {
+        return new Comparison.Figure(name, null, verdict, base, candidate, low, high, null, false, false);
+    }
+
     /** Forty nights with a step at the twenty-sixth. */
     static String history(String text) {
         List<History.Run> runs = IntStream.range(0, 40)
                 .mapToObj(night -> new History.Run(
                         text,
+                        text,
                         Instant.parse("2026-03-01T02:00:00Z")
                                 .plus(Duration.ofDays(night))
                                 .toString(),
-                        Map.of("commit", night == 25 ? text : "c" + night)))
+                        Map.of("commit", night == 25 ? text : "c" + night),
+                        false,
+                        night == 30 ? List.of(new History.Gap(text, "failed")) : List.of()))
                 .toList();
         List<History.Point> points = IntStream.range(0, 40)
-                .mapToObj(night -> new History.Point(night, (night < 25 ? 100 : 150) + night * 7 % 11))
+                .mapToObj(night -> new History.Point(
+                        night, (night < 25 ? 100 : 150) + night * 7 % 11, night == 10 ? "unconfirmed" : null))
                 .toList();
         return Format.HTML.render(new History(
                 runs,
@@ -234,8 +243,14 @@ public final class ExamplePages {
                         text,
                         text,
                         List.of(
-                                new History.Series("p99_ms", points, List.of(new History.Shift(25, 105, 155, false))),
-                                new History.Series("error_rate", List.of(new History.Point(39, 0)), List.of())))),
+                                new History.Series(
+                                        "p99_ms", null, points, List.of(new History.Shift(25, 105, 155, false)), true),
+                                new History.Series(
+                                        "error_rate",
+                                        null,
+                                        List.of(new History.Point(39, 0, null)),
+                                        List.of(),
+                                        false)))),
                 List.of(Code.LAB_RESULT.with(null, text), Code.STORED_SENTENCE.with(text))));
     }
 

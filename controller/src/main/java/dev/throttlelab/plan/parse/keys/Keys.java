@@ -206,6 +206,9 @@ public final class Keys {
                     "baseline.*", new ValueType<>(ValueType.Form.SINGLE, Map.of(), DEFERRED.reader()))
             .help("The value of an axis with which its other values are compared.");
 
+    public static final Key<Double> BASELINE_THRESHOLD = ANY.key("baseline.threshold", ValueTypes.SHARE)
+            .help("The change from the baseline that matters; 10% by default.");
+
     public static final Key<Search.Dimension> SEARCH_FOR = LOADED.key("search.for", choice(Search.Dimension.class))
             .help("Find the smallest limit, or the highest rate, that meets the goals.");
     public static final Key<YamlNode> SEARCH_FROM =

@@ -1,0 +1,109 @@
+package dev.throttlelab.analysis.comparison;
+
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.statistics.distribution.BinomialDistribution;
+
+/**
+ * Gives the figures of one cell their verdicts, and the cell its own. Main figures must be decided before a cell is
+ * unchanged. The others can raise an alarm, but hold the cell back only while they lean worse.
+ *
+ * @param cells how many cells share the allowance of false alarms
+ */
+record CellJudge(Pairing pairing, double threshold, int cells) {
+    /** The chances of any false alarm in a whole run, if every figure were worse by exactly the threshold. */
+    private static final double MAIN_FALSE_ALARMS = 0.04;
+
+    private static final double OTHER_FALSE_ALARMS = 0.01;
+
+    /** A gate judges after every pair. Those looks share most of their data, so they cost about this many separate ones. */
+    private static final int GATE_LOOKS = 4;
+
+    private static final double LEANING_CHANCE = 0.05;
+
+    /** One trial in this many that is surely worse makes a figure lean. */
+    private static final int LEANING_TRIALS = 5;
+
+    /** The share of trials that a machine is assumed to disturb, and the chance allowed for those to look like harm. */
+    private static final double DISTURBED = 0.05;
+
+    private static final double DISTURBED_CHANCE = 0.025;
+
+    /** A gate can wait for this many bad pairs. However often a machine disturbs one, so many seldom fall on one side. */
+    private static final int GATE_WORSE_PAIRS = 5;
+
+    record Judged(Verdict verdict, List<Figure> figures) {}
+
+    Judged judge(List<Evidence> all) {
+        List<Figure> figures = new ArrayList<>();
+        boolean heldBack = all.isEmpty();
+        for (Evidence each : all) {
+            boolean main = isMain(each, all);
+            long sharing = all.stream()
+                    .filter(other ->
+                            isMain(other, all) == main && other.change().canAlarm())
+                    .count();
+            double chance = (main ? MAIN_FALSE_ALARMS : OTHER_FALSE_ALARMS)
+                    / cells
+                    / Math.max(1, sharing)
+                    / (pairing == Pairing.SLICED ? GATE_LOOKS : 1);
+            Change.Outcome outcome = each.change().judge(threshold, chance);
+            Figure figure = figure(each, outcome, chance);
+            figures.add(figure);
+            // A gate need not spend its budget on the size of an improvement.
+            boolean open = main && (pairing != Pairing.SLICED || outcome.mayBeWorse());
+            heldBack |= figure.verdict() == Verdict.INCONCLUSIVE && (open || figure.leaningWorse());
+        }
+        Set<Verdict> found = figures.stream().map(Figure::verdict).collect(Collectors.toSet());
+        if (found.contains(Verdict.REGRESSED) || heldBack) {
+            return new Judged(found.contains(Verdict.REGRESSED) ? Verdict.REGRESSED : Verdict.INCONCLUSIVE, figures);
+        }
+        return new Judged(found.contains(Verdict.IMPROVED) ? Verdict.IMPROVED : Verdict.UNCHANGED, figures);
+    }
+
+    /** A gate rests on the steadiest figure that it has. */
+    private boolean isMain(Evidence figure, List<Evidence> all) {
+        if (figure.request() != null) {
+            return false;
+        }
+        if (pairing != Pairing.SLICED) {
+            return !figure.name().equals(Comparison.P50);
+        }
+        boolean hasCpu = all.stream().anyMatch(each -> each.name().equals(Comparison.CPU_PER_REQUEST));
+        return figure.name().equals(hasCpu ? Comparison.CPU_PER_REQUEST : Comparison.P50);
+    }
+
+    private Figure figure(Evidence evidence, Change.Outcome outcome, double chance) {
+        Change change = evidence.change();
+        int trials = evidence.trialHarms().size();
+        long worse = evidence.worseTrials(threshold, chance);
+        boolean repeated = worse >= worseTrialsNeeded(trials);
+        Verdict verdict = repeated ? Verdict.REGRESSED : outcome.verdict();
+        // At even odds the bounds have no width, so that verdict is of the estimate alone.
+        boolean leans = (worse > 0 && worse * LEANING_TRIALS >= trials)
+                || (change.judge(threshold, 0.5).verdict() == Verdict.REGRESSED
+                        && change.judge(0, LEANING_CHANCE).verdict() == Verdict.REGRESSED);
+        return new Figure(
+                evidence.name(),
+                evidence.request(),
+                verdict,
+                change.base(),
+                change.candidate(),
+                outcome.low(),
+                outcome.high(),
+                verdict == Verdict.INCONCLUSIVE ? outcome.detectable() : null,
+                verdict == Verdict.INCONCLUSIVE && leans,
+                repeated && evidence.isUneven(chance));
+    }
+
+    private int worseTrialsNeeded(int trials) {
+        return pairing == Pairing.SLICED
+                ? GATE_WORSE_PAIRS
+                : Math.max(
+                        2, 1 + BinomialDistribution.of(trials, DISTURBED).inverseSurvivalProbability(DISTURBED_CHANCE));
+    }
+}

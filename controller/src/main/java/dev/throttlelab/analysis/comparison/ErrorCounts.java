@@ -1,0 +1,41 @@
+package dev.throttlelab.analysis.comparison;
+
+import dev.throttlelab.stats.Aggregates;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.stats.TimeBlocks;
+import java.util.List;
+
+/** The requests of one side that did not succeed, by start and then by span of time. */
+record ErrorCounts(List<List<Latencies>> starts) {
+    private static final int BLOCKS = 20;
+
+    long requests() {
+        return Aggregates.sumOf(spans(), Latencies::count);
+    }
+
+    double share() {
+        return (double) Aggregates.sumOf(spans(), ErrorCounts::errors) / Math.max(1, requests());
+    }
+
+    /** The variance of the share if requests are independent, with {@code added} more of each outcome. */
+    double binomialVariance(int added) {
+        double requests = requests() + 2.0 * added;
+        double share = (share() * requests() + added) / requests;
+        return share * (1 - share) / requests;
+    }
+
+    /** The larger of two views: independent blocks of time, and independent starts. */
+    double clusteredVariance() {
+        return Math.max(
+                TimeBlocks.shareVariance(TimeBlocks.of(spans(), BLOCKS), ErrorCounts::errors),
+                TimeBlocks.shareVariance(starts, ErrorCounts::errors));
+    }
+
+    private List<Latencies> spans() {
+        return starts.stream().flatMap(List::stream).toList();
+    }
+
+    private static long errors(Latencies span) {
+        return span.count() - span.okCount();
+    }
+}
