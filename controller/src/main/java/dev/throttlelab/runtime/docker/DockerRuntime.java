@@ -70,11 +70,6 @@ public final class DockerRuntime implements TargetRuntime {
         return agentImage;
     }
 
-    /** The TCP ports that an image declares; it is pulled if it is not local. */
-    public List<Integer> portsOf(String image) {
-        return images.ports(image);
-    }
-
     /** The process id, on the engine, of a running container of the user's. */
     public long processOf(String container) {
         return engine.find(

@@ -107,7 +107,7 @@ final class Images {
         });
     }
 
-    private InspectImageResponse fetch(String name) {
+    InspectImageResponse fetch(String name) {
         return known.computeIfAbsent(
                 name,
                 key -> inspect(name)
@@ -118,7 +118,7 @@ final class Images {
                         .orElseThrow(() -> new RuntimeFault("the image " + name + " is not there after its pull")));
     }
 
-    private Optional<InspectImageResponse> inspect(String name) {
+    Optional<InspectImageResponse> inspect(String name) {
         return engine.find(
                 "inspect the image " + name,
                 docker -> docker.inspectImageCmd(name).exec());

@@ -54,7 +54,7 @@ class ImagesIT {
                 DockerRuntime docker = new DockerRuntime(session, null)) {
             registry.spoilt = true;
 
-            assertThatThrownBy(() -> docker.portsOf(registry.image()))
+            assertThatThrownBy(() -> new ImageInspector(docker).pulling(registry.image()))
                     .hasMessageContainingAll("cannot be pulled", "verification failed");
         }
     }

@@ -60,6 +60,11 @@ public final class YamlReader {
         return new YamlReader(text, file, true, problems).parse();
     }
 
+    /** Reads every document of a file that is not empty. */
+    public static List<YamlNode> documents(String text, String file, ProblemList problems) {
+        return new YamlReader(text, file, true, problems).parseAll();
+    }
+
     /** Reads the value of a {@code --set}. It is YAML only if it starts with a bracket, a brace or a quote. */
     public static YamlNode ofArgument(String text, String source, ProblemList problems) {
         String value = text.strip();
@@ -68,7 +73,7 @@ public final class YamlReader {
                 : YamlNode.Scalar.of(value, new SourceLocation(source, 0));
     }
 
-    private YamlNode parse() {
+    private List<YamlNode> parseAll() {
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(MAX_DEPTH);
         options.setMaxAliasesForCollections(MAX_VALUES);
@@ -88,13 +93,18 @@ public final class YamlReader {
                     .count();
             throw fatal(
                     at((int) line),
-                    "the character U+%04X is not allowed; remove it, and save the plan as UTF-8"
+                    "the character U+%04X is not allowed; remove it, and save the file as UTF-8"
                             .formatted(e.getCodePoint()));
         } catch (YAMLException e) {
             throw String.valueOf(e.getMessage()).contains("Nesting")
                     ? tooDeep(at(0))
                     : fatal(at(0), "not YAML or JSON: " + e.getMessage());
         }
+        return documents;
+    }
+
+    private YamlNode parse() {
+        List<YamlNode> documents = parseAll();
         if (documents.isEmpty()) {
             throw fatal(at(1), "the plan is empty; the smallest one is {target: {burn: 30ms}, load: {rate: 10}}");
         }
@@ -160,7 +170,7 @@ public final class YamlReader {
         if (++values > MAX_VALUES || characters > MAX_CHARACTERS) {
             throw fatal(
                     origin,
-                    "with its aliases expanded the plan has over " + MAX_VALUES + " values or "
+                    "with its aliases expanded the file has over " + MAX_VALUES + " values or "
                             + Units.size(MAX_CHARACTERS) + " of text; keep long lists in a file");
         }
         if (!node.getTag().startsWith(Tag.PREFIX)) {

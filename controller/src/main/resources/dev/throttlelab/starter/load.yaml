@@ -1,5 +1,3 @@
-limits:
-  cpus: [0.5, 1]    # a list is an axis: each value is measured
 load:
   rate: 20    # requests a second, at random times
   warmup: 10s    # a JVM service may need a minute

@@ -1,0 +1,75 @@
+package dev.throttlelab.runtime.docker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.dockerjava.api.model.ContainerConfig;
+import dev.throttlelab.runtime.ImageConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an image's configuration and files without running it. */
+public final class ImageInspector {
+    private final DockerRuntime docker;
+
+    public ImageInspector(DockerRuntime docker) {
+        this.docker = docker;
+    }
+
+    /** Empty unless the engine has the image already. */
+    public Optional<ImageConfig> ifLocal(String image) {
+        return docker.images.inspect(image).map(found -> pulling(image));
+    }
+
+    /** Pulls the image if the engine does not have it. */
+    public ImageConfig pulling(String image) {
+        ContainerConfig config = requireNonNullElse(docker.images.fetch(image).getConfig(), new ContainerConfig());
+        Map<String, String> env = new LinkedHashMap<>();
+        words(config.getEnv())
+                .forEach(entry ->
+                        env.put(StringUtils.substringBefore(entry, "="), StringUtils.substringAfter(entry, "=")));
+        return new ImageConfig(
+                docker.images.ports(image),
+                words(config.getEntrypoint()),
+                words(config.getCmd()),
+                env,
+                requireNonNullElse(config.getWorkingDir(), "/"),
+                path -> fileStart(image, path));
+    }
+
+    /** The engine gives files only from a container, so one is created and never started. */
+    private String fileStart(String image, String path) {
+        try (ManagedContainer container = new ManagedContainer(docker.engine, docker.resources, "inspect", image)) {
+            container.create(image, "none", (create, host) -> create.withCmd("unused"));
+            return docker.engine
+                    .find(
+                            "read " + path + " in " + image,
+                            client -> firstEntry(client.copyArchiveFromContainerCmd(container.name(), path)
+                                    .exec()))
+                    .orElse("");
+        }
+    }
+
+    private static String firstEntry(InputStream archive) {
+        try (TarArchiveInputStream tar = new TarArchiveInputStream(archive)) {
+            return tar.getNextEntry() == null
+                    ? ""
+                    : new String(tar.readNBytes(ImageConfig.FILE_START_BYTES), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<String> words(String @Nullable [] words) {
+        return List.of(ArrayUtils.nullToEmpty(words));
+    }
+}

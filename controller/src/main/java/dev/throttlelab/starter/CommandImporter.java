@@ -1,0 +1,82 @@
+package dev.throttlelab.starter;
+
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.runtime.ImageConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Makes a draft from a command line as it would be typed into a shell. */
+final class CommandImporter {
+    private static final Pattern PORT = Pattern.compile(
+            "(?:^| )(?:PORT=|-p |--?[\\w.-]*(?<![a-z])port[= ]|http\\.server |runserver |(?:-b |-S |runserver |--?(?:bind|listen|addr)[\\w-]*[= ])[\\w.\\[\\]:]*:)(\\d{2,5})(?= |$)");
+    private static final Pattern LAUNCHER =
+            Pattern.compile("-.*|\\w+=.*|(python|php)[\\d.]*|java|node|go|run|sh|bash|ruby|npm|npx|env|exec|start|cd");
+
+    private CommandImporter() {}
+
+    /** With one word, that word is the whole line. */
+    static PlanDraft read(List<String> arguments, StarterPlan.Surroundings here) {
+        String line = arguments.size() == 1 ? arguments.get(0).strip() : ShellWords.join(arguments);
+        // A shell is needed for operators, variables, patterns and ~, unless quotes hide them.
+        String unquoted = line.replaceAll("\\\\.|'[^']*'|\"[^\"$`]*\"", "_");
+        boolean needsShell =
+                Pattern.compile("[|&;<>$`*(\n]|(^| )~").matcher(unquoted).find();
+        List<String> words = new ArrayList<>(needsShell ? List.of("sh", "-c", line) : ShellWords.split(line));
+        ContainerDraft target = new ContainerDraft(name(needsShell ? List.of(line.split("\\s+", -1)) : words));
+        PlanDraft draft = new PlanDraft(target, new PlanVariables());
+        while (!words.isEmpty() && words.get(0).matches("(?s)[A-Za-z_]\\w*=.*")) {
+            String[] assignment = words.remove(0).split("=", 2);
+            target.env.put(assignment[0], assignment[1]);
+        }
+        if (words.isEmpty()) {
+            throw new BadPlanException("the command names no program; write one such as 'python3 svc.py'");
+        }
+        target.command = words;
+        String workdir = here.relative(Path.of("").toAbsolutePath());
+        target.workdir = workdir.equals("./") ? "" : workdir;
+        // The process inherits this environment, so an axis must keep the options that are in it.
+        target.config = new ImageConfig(
+                List.of(),
+                List.of(),
+                List.of(),
+                here.environment(),
+                Path.of("").toAbsolutePath().toString(),
+                CommandImporter::fileStart);
+        Matcher port = PORT.matcher(line);
+        if (port.find()) {
+            target.port = Integer.valueOf(port.group(1));
+            target.portComment = "from the command";
+        }
+        return draft;
+    }
+
+    /** The script or program, without its folder and extension. */
+    private static String name(List<String> words) {
+        return words.stream()
+                .map(word -> word.replaceFirst("^[^=]*/", ""))
+                .filter(word -> !LAUNCHER.matcher(word).matches())
+                .map(word -> word.replaceFirst("(?s)[.:].*", ""))
+                .filter(word -> word.matches("\\p{L}[\\p{L}\\p{N}_-]{0,60}"))
+                .findFirst()
+                .orElse("service");
+    }
+
+    private static String fileStart(String path) {
+        if (!Files.isRegularFile(Path.of(path))) {
+            return "";
+        }
+        try (InputStream in = Files.newInputStream(Path.of(path))) {
+            return new String(in.readNBytes(ImageConfig.FILE_START_BYTES), StandardCharsets.ISO_8859_1);
+        } catch (IOException unreadable) {
+            return "";
+        }
+    }
+}
