@@ -39,7 +39,8 @@ class ArchitectureTest {
         "log, plan text",
         "runtime, api plan log",
         "run, api plan diagnostic text stats store analysis search log runtime",
-        "cli, api plan diagnostic text stats store analysis prediction report log runtime run",
+        "starter, plan text runtime",
+        "cli, api plan diagnostic text stats store analysis prediction report log runtime run starter",
     })
     void importsPointOneWay(String name, String allowed) {
         String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))

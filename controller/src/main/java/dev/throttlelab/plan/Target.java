@@ -20,13 +20,16 @@ public sealed interface Target {
      * The user's image.
      *
      * @param port null to take the one port that the image exposes
+     * @param entrypoint replaces the image's ENTRYPOINT and discards its CMD; empty to keep them
      * @param command replaces the image's CMD; empty to keep it
      * @param user numeric {@code uid} or {@code uid:gid} to run as; null for the image's own
      */
     record Image(
             String image,
             @Nullable Integer port,
+            List<String> entrypoint,
             List<String> command,
+            @Nullable String workdir,
             Map<String, SecretText> env,
             Ready ready,
             List<Mount> mounts,
@@ -39,7 +42,7 @@ public sealed interface Target {
      * The user's process.
      *
      * @param port null for a free one; either way the process finds it in {@code PORT}, unless {@code env} sets that
-     * @param directory where it starts: the plan's folder
+     * @param directory where it starts
      */
     record Command(
             List<String> command, @Nullable Integer port, Map<String, SecretText> env, Ready ready, Path directory)
@@ -63,13 +66,15 @@ public sealed interface Target {
         public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(3);
     }
 
-    /** A host path, or a volume's name, inside the target's container. */
+    /** A host path, or a volume's name, inside a container. */
     record Mount(String source, String destination, boolean readOnly) {}
 
     /** A container that the target needs; without a {@code port}, the one that its image exposes is awaited, if any. */
     record Service(
             String image,
             Map<String, SecretText> env,
+            List<String> entrypoint,
             List<String> command,
+            List<Mount> mounts,
             @Nullable Integer port) {}
 }

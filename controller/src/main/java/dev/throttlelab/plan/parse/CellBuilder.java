@@ -88,7 +88,9 @@ final class CellBuilder {
                 new Target.Image(
                         cell.get(Keys.IMAGE),
                         cell.find(Keys.PORT),
+                        cell.list(Keys.ENTRYPOINT),
                         cell.list(Keys.COMMAND),
+                        cell.find(Keys.WORKDIR),
                         cell.map(Keys.ENV),
                         ready(cell),
                         cell.list(Keys.MOUNTS),
@@ -97,7 +99,12 @@ final class CellBuilder {
                         cell.find(Keys.USER));
             case COMMAND ->
                 new Target.Command(
-                        cell.list(Keys.COMMAND), cell.find(Keys.PORT), cell.map(Keys.ENV), ready(cell), folder);
+                        cell.list(Keys.COMMAND),
+                        cell.find(Keys.PORT),
+                        cell.map(Keys.ENV),
+                        ready(cell),
+                        folder.resolve(requireNonNullElse(cell.find(Keys.WORKDIR), ""))
+                                .normalize());
             case BUILT_IN -> new Target.BuiltIn(serve(cell), cell.find(Keys.PROCESSORS));
         };
     }
@@ -133,7 +140,9 @@ final class CellBuilder {
                     new Target.Service(
                             cell.get(Keys.SERVICE_IMAGE.named(name)),
                             cell.map(Keys.SERVICE_ENV.named(name)),
+                            cell.list(Keys.SERVICE_ENTRYPOINT.named(name)),
                             cell.list(Keys.SERVICE_COMMAND.named(name)),
+                            cell.list(Keys.SERVICE_MOUNTS.named(name)),
                             cell.find(Keys.SERVICE_PORT.named(name))));
         }
         return Collections.unmodifiableMap(services);

@@ -29,7 +29,8 @@ import java.util.stream.Stream;
 /** Names cells, and makes them from stored settings or from one another. */
 public final class Cells {
     /** Keys whose stored text is a digest or a summary, from which the value cannot be rebuilt. */
-    private static final Set<String> NOT_RESTORABLE = Stream.of(Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.TLS_CA)
+    private static final Set<String> NOT_RESTORABLE = Stream.of(
+                    Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.SERVICE_MOUNTS, Keys.TLS_CA)
             .map(Key::name)
             .collect(Collectors.toUnmodifiableSet());
 

@@ -99,7 +99,8 @@ final class DockerDeployment implements Deployment {
     private void startService(String name, Target.Service service, Duration timeout) {
         ManagedContainer container = add("service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
-            configure(create, service.command(), SecretText.values(service.env()));
+            configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
+            host.withBinds(service.mounts().stream().map(DockerDeployment::bind).toList());
             create.withAliases(name);
             if (slot.driverCpus() != null) {
                 host.withCpusetCpus(slot.driverCpus().toString());
@@ -123,10 +124,11 @@ final class DockerDeployment implements Deployment {
                 List<String> command =
                         AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT);
                 Endpoint driver = drivers.get(0).peer();
-                configure(create, command, AgentLaunch.targetEnvironment(docker.session.token(), driver));
+                configure(create, List.of(), command, AgentLaunch.targetEnvironment(docker.session.token(), driver));
                 host.withCapDrop(Capability.ALL);
             } else {
-                configure(create, image.command(), SecretText.values(image.env()));
+                configure(create, image.entrypoint(), image.command(), SecretText.values(image.env()));
+                Optional.ofNullable(image.workdir()).ifPresent(create::withWorkingDir);
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
                 host.withBinds(
                         image.mounts().stream().map(DockerDeployment::bind).toList());
@@ -157,7 +159,11 @@ final class DockerDeployment implements Deployment {
         return container;
     }
 
-    private static void configure(CreateContainerCmd create, List<String> command, Map<String, String> env) {
+    private static void configure(
+            CreateContainerCmd create, List<String> entrypoint, List<String> command, Map<String, String> env) {
+        if (!entrypoint.isEmpty()) {
+            create.withEntrypoint(entrypoint);
+        }
         if (!command.isEmpty()) {
             create.withCmd(command);
         }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs targets as containers under a CPU quota and a cpuset. */
@@ -124,7 +125,12 @@ public final class DockerRuntime implements TargetRuntime {
     public Optional<String> whyOneAtATime(List<Cell> cells) {
         if (cells.stream()
                 .anyMatch(cell -> cell.target() instanceof Target.Image image
-                        && (image.network() != null || !image.mounts().stream().allMatch(Target.Mount::readOnly)))) {
+                        && (image.network() != null
+                                || !Stream.concat(
+                                                image.mounts().stream(),
+                                                image.services().values().stream()
+                                                        .flatMap(service -> service.mounts().stream()))
+                                        .allMatch(Target.Mount::readOnly)))) {
             return Optional.of("they would all use the one target.network or writable mount");
         }
         return Boolean.FALSE.equals(engine.info().getCpuSet())

@@ -93,7 +93,9 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .withSecurityContext(security.target());
         if (cell.target() instanceof Target.Image image) {
             target.withImage(image.image())
+                    .withCommand(escaped(image.entrypoint()))
                     .withArgs(escaped(image.command()))
+                    .withWorkingDir(image.workdir())
                     .withEnv(environment.addAll(SecretText.values(image.env())));
         } else {
             target.withImage(agentImage)

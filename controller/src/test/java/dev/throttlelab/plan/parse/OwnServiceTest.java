@@ -45,7 +45,9 @@ class OwnServiceTest {
                         new Target.Mount("data", "/data", false));
         assertThat(image.services())
                 .containsExactly(entry(
-                        "Db", new Target.Service("redis", Map.of("a.B", SecretText.plain("1")), List.of(), 6379)));
+                        "Db",
+                        new Target.Service(
+                                "redis", Map.of("a.B", SecretText.plain("1")), List.of(), List.of(), List.of(), 6379)));
         assertThat(cell.load().tls()).isEqualTo(new Load.Tls(null, false, null));
     }
 

@@ -89,6 +89,11 @@ public final class Keys {
             CONTAINER.key("target.image", IMAGE_NAME).help("Your image.");
     public static final Key<List<String>> COMMAND = OWN.key("target.command", ValueTypes.COMMAND)
             .help("Your process, or with an image its CMD: a list, or one string split as a shell would.");
+    public static final Key<List<String>> ENTRYPOINT = CONTAINER
+            .key("target.entrypoint", ValueTypes.COMMAND)
+            .help("Replaces the image's ENTRYPOINT, and discards its CMD.");
+    public static final Key<String> WORKDIR = OWN.key("target.workdir", TEXT)
+            .help("The folder in which it starts. Default: the image's, or for a command the plan's.");
     public static final Key<Integer> PORT =
             OWN.key("target.port", PORT_NUMBER).help("The port that the target listens on.");
     public static final Key<SecretText> ENV =
@@ -113,6 +118,12 @@ public final class Keys {
     public static final Key<List<String>> SERVICE_COMMAND = CONTAINER
             .key("target.services.*.command", ValueTypes.COMMAND)
             .help("Replaces the CMD of the service's image.");
+    public static final Key<List<String>> SERVICE_ENTRYPOINT = CONTAINER
+            .key("target.services.*.entrypoint", ValueTypes.COMMAND)
+            .help("Replaces the ENTRYPOINT of the service's image, and discards its CMD.");
+    public static final Key<List<Target.Mount>> SERVICE_MOUNTS = CONTAINER
+            .key("target.services.*.mounts", MountParser.TYPE.list())
+            .help("The service's mounts, each source:destination[:ro].");
     public static final Key<Integer> SERVICE_PORT =
             CONTAINER.key("target.services.*.port", PORT_NUMBER).help("The port to wait for.");
 
