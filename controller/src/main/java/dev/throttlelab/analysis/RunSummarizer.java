@@ -15,6 +15,8 @@ import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** Makes a run's summary from what its folder holds, finished or not. */
 public final class RunSummarizer {
@@ -41,7 +43,7 @@ public final class RunSummarizer {
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             diagnostics.add(Code.RUN_UNFINISHED.with());
         }
-        diagnostics.addAll(ModelFindings.of(cells));
+        diagnostics.addAll(manifest.predicted() ? List.of() : ModelFindings.of(cells));
         diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));
         diagnostics.addAll(added);
         return new Summary(
@@ -56,6 +58,7 @@ public final class RunSummarizer {
                 axes,
                 List.copyOf(diagnostics),
                 cells,
+                Objects.requireNonNullElse(predictions.omitted(), Map.of()),
                 predictions.answers(),
                 baseline == null ? null : RunComparator.within(run, measured, baseline));
     }

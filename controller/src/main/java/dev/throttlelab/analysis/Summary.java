@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param predicted true when every figure comes from the model and nothing was measured
  * @param diagnostics findings and warnings about the whole run, the most important first
+ * @param notPredicted by id, why a measured cell has no prediction
  * @param comparison the verdicts of a plan's {@code baseline}, and those against an earlier run
  */
 public record Summary(
@@ -29,6 +30,7 @@ public record Summary(
         List<String> axes,
         List<Diagnostic> diagnostics,
         List<CellSummary> cells,
+        Map<String, Diagnostic> notPredicted,
         List<Answer> answers,
         @Nullable Comparison comparison) {
 
@@ -55,6 +57,7 @@ public record Summary(
                 axes,
                 diagnostics,
                 cells,
+                notPredicted,
                 answers,
                 other);
     }

@@ -52,8 +52,15 @@ final class PredictCommand extends ReportingVerb {
         Manifest.Invocation invocation = new Manifest.Invocation(
                 command, planOptions.file().toAbsolutePath().toString(), planOptions.overrides(), 1, null, null, null);
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-        var predicted = PlanPredictor.of(plan, requireNonNullElse(cores, defaultCores), measured, invocation, now);
-        print(format.render(new Report(predicted.summary(), predicted.run())));
+        PlanPredictor.Predicted predicted;
+        String report;
+        try (PredictionProgress progress =
+                new PredictionProgress(console(), plan.cells().size())) {
+            predicted = PlanPredictor.of(
+                    plan, requireNonNullElse(cores, defaultCores), measured, invocation, now, progress::cellsDone);
+            report = format.render(new Report(predicted.summary(), predicted.run()));
+        }
+        print(report);
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
         return Math.min(ExitCode.MISSED, ExitCodePolicy.of(predicted.summary()));
     }

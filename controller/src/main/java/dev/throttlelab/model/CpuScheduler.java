@@ -40,7 +40,11 @@ final class CpuScheduler {
         }
     }
 
-    private record Replica(CfsBandwidth group, List<RunQueue> queues, WorkerPool workers) {}
+    private record Replica(CfsBandwidth group, List<RunQueue> queues, WorkerPool workers, WorkerPool background) {
+        WorkerPool poolOf(SimulatedRequest request) {
+            return request.background ? background : workers;
+        }
+    }
 
     private final Cpu[] cpus;
     private final int cpusPerNode;
@@ -75,13 +79,19 @@ final class CpuScheduler {
             List<RunQueue> queues = IntStream.range(firstCpu, firstCpu + cpusPerNode)
                     .mapToObj(cpu -> group.new RunQueue(cpu))
                     .toList();
-            replicas[i] = new Replica(group, queues, new WorkerPool(workers, i * Math.min(workers, cpusPerNode)));
+            replicas[i] = new Replica(
+                    group,
+                    queues,
+                    new WorkerPool(workers, i * Math.min(workers, cpusPerNode)),
+                    new WorkerPool(service.demand().backgroundThreads(), cpusPerNode - 1));
         }
     }
 
     /** CPUs beyond the number of threads would stay idle, and are left out. */
     static int cpusPerNode(Scenario scenario, ServiceModel service) {
-        long threads = (long) service.workersUnder(scenario.limits(), scenario.cpus()) * scenario.replicas();
+        long threads = ((long) service.workersUnder(scenario.limits(), scenario.cpus())
+                        + service.demand().backgroundThreads())
+                * scenario.replicas();
         return (int) Math.min(scenario.cpus(), threads);
     }
 
@@ -90,7 +100,7 @@ final class CpuScheduler {
     }
 
     void submit(SimulatedRequest request, long now) {
-        int lastCpu = replicas[request.replica].workers.wakeFor(request);
+        int lastCpu = replicas[request.replica].poolOf(request).wakeFor(request);
         if (lastCpu == WorkerPool.ALL_BUSY) {
             return;
         }
@@ -110,7 +120,7 @@ final class CpuScheduler {
         if (queue.requests.element().cpuLeftNanos <= 0) {
             SimulatedRequest served = queue.requests.remove();
             onServed.accept(served, now);
-            cpu.running = replicas[served.replica].workers.nextOrSleep(index);
+            cpu.running = replicas[served.replica].poolOf(served).nextOrSleep(index);
             if (cpu.running != null) {
                 // The thread does not stop, so the kernel has no occasion to check its runtime.
                 queue.requests.addFirst(cpu.running);

@@ -9,12 +9,16 @@ import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * The conditions of one simulated trial.
  *
  * @param cores the CPUs of one machine
  * @param nodes how many machines the replicas are spread over
+ * @param names of the schedule's requests, in its order
  * @param horizonNanos how much of the schedule to simulate
  * @param tickNanos the length of the kernel's tick: how late it may notice that a slice is used up
  */
@@ -24,6 +28,7 @@ public record Scenario(
         int nodes,
         int replicas,
         Schedule schedule,
+        List<String> names,
         long horizonNanos,
         long timeoutNanos,
         int connections,
@@ -38,6 +43,7 @@ public record Scenario(
                 1,
                 cell.replicas(),
                 load.schedule(repetition),
+                load.requests().stream().map(Load.Request::name).toList(),
                 load.duration().toNanos(),
                 load.timeout().toNanos(),
                 load.http2() ? Integer.MAX_VALUE : load.connections(),
@@ -57,23 +63,56 @@ public record Scenario(
         return cpuset == null ? cores : Math.min(cores, cpuset.size());
     }
 
+    /** The mean of a value that each name has, over the schedule's mix of requests. */
+    double meanOverMix(ToDoubleFunction<String> value) {
+        List<Double> weights = schedule.weights();
+        return IntStream.range(0, names.size())
+                        .mapToDouble(i -> weights.get(i) * value.applyAsDouble(names.get(i)))
+                        .sum()
+                / weights.stream().mapToDouble(Double::doubleValue).sum();
+    }
+
+    /** One replica on the same CPUs, with no quota, for this long. */
+    public Scenario unlimitedReplica(long nanos) {
+        return new Scenario(Limits.NONE, cpus(), 1, 1, schedule, names, nanos, timeoutNanos, connections, tickNanos);
+    }
+
     public Scenario with(Limits other) {
         return new Scenario(
-                other, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections, tickNanos);
+                other, cores, nodes, replicas, schedule, names, horizonNanos, timeoutNanos, connections, tickNanos);
     }
 
     Scenario with(Schedule other) {
         return new Scenario(
-                limits, cores, nodes, replicas, other, other.durationNanos(), timeoutNanos, connections, tickNanos);
+                limits,
+                cores,
+                nodes,
+                replicas,
+                other,
+                names,
+                other.durationNanos(),
+                timeoutNanos,
+                connections,
+                tickNanos);
     }
 
     public Scenario on(int otherNodes, int otherCores) {
         return new Scenario(
-                limits, otherCores, otherNodes, replicas, schedule, horizonNanos, timeoutNanos, connections, tickNanos);
+                limits,
+                otherCores,
+                otherNodes,
+                replicas,
+                schedule,
+                names,
+                horizonNanos,
+                timeoutNanos,
+                connections,
+                tickNanos);
     }
 
     public Scenario withTick(long nanos) {
-        return new Scenario(limits, cores, nodes, replicas, schedule, horizonNanos, timeoutNanos, connections, nanos);
+        return new Scenario(
+                limits, cores, nodes, replicas, schedule, names, horizonNanos, timeoutNanos, connections, nanos);
     }
 
     /** Under another quota, with the same period and burst. */
@@ -93,12 +132,18 @@ public record Scenario(
                 schedule.profile().withDuration(nanos), schedule.weights(), IndexedRandom.bits(schedule.seed(), -3)));
     }
 
+    /** Whether so many events are enough to stand for the trial: all of it, or a part like any other. */
+    public boolean fitsWithin(long events, long cpuNanos) {
+        return !schedule.profile().rateVaries() || within(events, cpuNanos).horizonNanos == horizonNanos;
+    }
+
     /** The opening part that takes about this many events to simulate, or the whole if that is less. */
     public Scenario within(long events, long cpuNanos) {
         double rate = schedule.profile().meanRate();
         double busyCpus = Math.min(rate * cpuNanos / 1e9, (double) nodes * cpus());
         double eventsPerSecond = 3 * rate + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
         long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsPerSecond, 100 / rate) * 1e9));
-        return new Scenario(limits, cores, nodes, replicas, schedule, nanos, timeoutNanos, connections, tickNanos);
+        return new Scenario(
+                limits, cores, nodes, replicas, schedule, names, nanos, timeoutNanos, connections, tickNanos);
     }
 }

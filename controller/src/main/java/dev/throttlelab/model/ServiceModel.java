@@ -2,7 +2,6 @@ package dev.throttlelab.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -12,26 +11,22 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What the model knows of a target: a request queues for a worker, uses CPU, and then waits without a worker.
+ * What the model knows of a target: what it asks of the CPU, and how many threads it has for that. A request that waits
+ * for something else holds no worker.
  *
- * @param cpuNanos the mean CPU time of a request
- * @param spread that time's standard deviation over its mean; the distribution is lognormal
- * @param waitNanos the mean time off the CPU, as for a database or the network
- * @param waitSpread as {@code spread}, for that time
  * @param workers how many requests can be on a CPU at once, {@link #UNBOUNDED} or {@link #ONE_PER_PROCESSOR}
  * @param overruns whether it runs past its slice until the next tick. The built-in target does not: it keeps reading
  *     its thread's CPU clock, and each reading makes the kernel check its runtime
  */
-public record ServiceModel(
-        long cpuNanos, double spread, long waitNanos, double waitSpread, int workers, boolean overruns) {
+public record ServiceModel(Demand demand, int workers, boolean overruns) {
     public static final int UNBOUNDED = Integer.MAX_VALUE;
 
     /** As many workers as the processors that a JVM sees, which depends on the limits. */
     static final int ONE_PER_PROCESSOR = 0;
 
-    /** A service whose requests all wait equally long. */
+    /** A service whose requests are of one kind, and all wait equally long. */
     public ServiceModel(long cpuNanos, double spread, long waitNanos, int workers, boolean overruns) {
-        this(cpuNanos, spread, waitNanos, 0, workers, overruns);
+        this(new LognormalDemand(cpuNanos, spread, waitNanos, 0, Map.of()), workers, overruns);
     }
 
     /** The built-in target, given what a request costs it beyond its burn. */
@@ -56,16 +51,21 @@ public record ServiceModel(
         return settings;
     }
 
-    public ServiceModel withCpuNanos(long nanos) {
-        return new ServiceModel(nanos, spread, waitNanos, waitSpread, workers, overruns);
+    /** The CPU time for each request, background included, under the load that it was learned from. */
+    public long cpuNanos() {
+        return demand.cpuNanos();
     }
 
-    public ServiceModel withWait(long nanos, double newSpread) {
-        return new ServiceModel(cpuNanos, spread, nanos, newSpread, workers, overruns);
+    public ServiceModel with(Demand other) {
+        return new ServiceModel(other, workers, overruns);
+    }
+
+    public ServiceModel withCpuNanos(long nanos) {
+        return with(demand.scaled((double) nanos / Math.max(1, cpuNanos())));
     }
 
     public ServiceModel withWorkers(int count) {
-        return new ServiceModel(cpuNanos, spread, waitNanos, waitSpread, count, overruns);
+        return new ServiceModel(demand, count, overruns);
     }
 
     public int workersUnder(Limits limits, int cpus) {
@@ -74,23 +74,5 @@ public record ServiceModel(
             return workers;
         }
         return limit == null ? cpus : Math.min(cpus, (int) Math.ceil(limit.cpus()));
-    }
-
-    long drawCpuNanos(long seed, long index) {
-        return lognormal(cpuNanos, spread, seed, 2 * index);
-    }
-
-    long drawWaitNanos(long seed, long index) {
-        return lognormal(waitNanos, waitSpread, seed, 2 * index + 1);
-    }
-
-    private static long lognormal(long mean, double spread, long seed, long index) {
-        if (spread == 0) {
-            return mean;
-        }
-        double variance = Math.log1p(spread * spread);
-        double normal = Math.sqrt(-2 * Math.log(IndexedRandom.uniform(seed, 2 * index)))
-                * Math.cos(2 * Math.PI * IndexedRandom.uniform(seed, 2 * index + 1));
-        return Math.round(mean * Math.exp(Math.sqrt(variance) * normal - variance / 2));
     }
 }

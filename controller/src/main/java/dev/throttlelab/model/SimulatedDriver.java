@@ -26,17 +26,33 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
 
     private final Scenario scenario;
     private final Slices slices;
-    private final Histogram whole = Histograms.empty();
+    private final List<Named> named;
     private final Histogram second = Histograms.empty();
     private final List<DriverResult.Second> seconds = new ArrayList<>();
     private final NavigableMap<Integer, Tail.Band> bands = new TreeMap<>();
     private long scheduledThisSecond;
     private long okInWindow;
-    private long timedOut;
-    private long dropped;
+
+    private static final class Named {
+        final String name;
+        final Histogram ok = Histograms.empty();
+        long timedOut;
+        long dropped;
+
+        Named(String name) {
+            this.name = name;
+        }
+
+        DriverResult.Request result() {
+            long succeeded = ok.getTotalCount();
+            RequestCounts counts = new RequestCounts(succeeded + timedOut + dropped, succeeded, 0, timedOut, dropped);
+            return new DriverResult.Request(name, counts, Histograms.encode(ok), Map.of());
+        }
+    }
 
     public SimulatedDriver(Scenario scenario) {
         this.scenario = scenario;
+        this.named = scenario.names().stream().map(Named::new).toList();
         this.slices = scenario.schedule().profile().slices();
     }
 
@@ -44,14 +60,15 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
     public void accept(SimulatedRequest request) {
         closeSecondsBefore(slices.indexAt(request.dueNanos));
         scheduledThisSecond++;
+        Named own = named.get(request.kind);
         switch (requireNonNull(request.outcome)) {
             case OK -> {
                 second.recordValue(request.latencyNanos() / 1000);
-                whole.recordValue(request.latencyNanos() / 1000);
+                own.ok.recordValue(request.latencyNanos() / 1000);
                 okInWindow += request.endNanos <= scenario.horizonNanos() ? 1 : 0;
             }
-            case TIMED_OUT -> timedOut++;
-            case DROPPED -> dropped++;
+            case TIMED_OUT -> own.timedOut++;
+            case DROPPED -> own.dropped++;
         }
         Long frozenNanos = scenario.limits().cpus() == null ? null : request.frozenNanos;
         bands.merge(
@@ -62,12 +79,11 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
 
     public Measurement measurement(List<ProbeResult> probes) {
         closeSecondsBefore(slices.count(scenario.horizonNanos()));
-        long ok = whole.getTotalCount();
-        RequestCounts counts = new RequestCounts(ok + timedOut + dropped, ok, 0, timedOut, dropped);
+
         DriverResult driver = new DriverResult(
                 null,
                 new ClockSync(0, 0),
-                List.of(new DriverResult.Request("all", counts, Histograms.encode(whole), Map.of())),
+                named.stream().map(Named::result).toList(),
                 SlicedSeconds.ofDriver(slices, seconds),
                 Histograms.encode(Histograms.empty()),
                 okInWindow,

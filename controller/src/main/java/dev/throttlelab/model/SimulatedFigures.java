@@ -6,22 +6,51 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.ProbeResult;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.HdrHistogram.Histogram;
 
 /** The figures of a simulated trial that goals refer to. */
 public final class SimulatedFigures {
-    private final Histogram latency = Histograms.empty();
-    private final long cpuNanos;
-    private long unsuccessful;
+    private final Outcomes all = new Outcomes();
+
+    /** Empty when there is only one name. */
+    private final Map<String, Outcomes> byName = new HashMap<>();
+
+    private final double cpuNanos;
     private long periods;
     private long throttledPeriods;
 
-    public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
-        cpuNanos = service.cpuNanos();
-        List<ProbeResult> probes = Simulation.run(scenario, service, phase, request -> {
+    private static final class Outcomes {
+        final Histogram latency = Histograms.empty();
+        long unsuccessful;
+
+        void add(SimulatedRequest request) {
             latency.recordValue(request.latencyNanos() / 1000);
             unsuccessful += request.outcome == SimulatedRequest.Outcome.OK ? 0 : 1;
+        }
+
+        Outcomes add(Outcomes other) {
+            latency.add(other.latency);
+            unsuccessful += other.unsuccessful;
+            return this;
+        }
+
+        double latencyMs(double percentile) {
+            return latency.getValueAtPercentile(percentile) / 1000.0;
+        }
+    }
+
+    public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
+        cpuNanos = service.demand().cpuNanos(scenario);
+        List<String> names = scenario.names();
+        List<ProbeResult> probes = Simulation.run(scenario, service, phase, request -> {
+            all.add(request);
+            if (names.size() > 1) {
+                byName.computeIfAbsent(names.get(request.kind), name -> new Outcomes())
+                        .add(request);
+            }
         });
         for (ProbeResult probe : probes) {
             periods += requireNonNullElse(probe.window().get(Counter.PERIODS), 0L);
@@ -31,15 +60,15 @@ public final class SimulatedFigures {
 
     /** Adds another trial of the same service to this one, and returns this one. */
     public SimulatedFigures add(SimulatedFigures trial) {
-        latency.add(trial.latency);
-        unsuccessful += trial.unsuccessful;
+        all.add(trial.all);
+        trial.byName.forEach((name, outcomes) -> byName.merge(name, outcomes, Outcomes::add));
         periods += trial.periods;
         throttledPeriods += trial.throttledPeriods;
         return this;
     }
 
     public double latencyMs(double percentile) {
-        return latency.getValueAtPercentile(percentile) / 1000.0;
+        return all.latencyMs(percentile);
     }
 
     /** The share of periods that were throttled; 0 without a quota. */
@@ -49,9 +78,10 @@ public final class SimulatedFigures {
 
     /** In the units of the goal's bound. */
     public double value(Goal goal) {
+        Outcomes bounded = goal.request() == null ? all : byName.getOrDefault(goal.request(), all);
         return switch (goal.metric()) {
-            case LATENCY -> latencyMs(goal.percentile());
-            case ERRORS -> (double) unsuccessful / Math.max(1, latency.getTotalCount());
+            case LATENCY -> bounded.latencyMs(goal.percentile());
+            case ERRORS -> (double) bounded.unsuccessful / Math.max(1, bounded.latency.getTotalCount());
             case THROTTLED -> throttledShare();
             case CPU_PER_REQUEST -> cpuNanos / 1e6;
         };

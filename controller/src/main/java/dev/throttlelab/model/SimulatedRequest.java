@@ -2,7 +2,7 @@ package dev.throttlelab.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** One request on its way through a simulation. */
+/** One request on its way through a simulation, or a piece of background work. */
 public final class SimulatedRequest {
     /** What became of a request, as its driver sees it. A target goes on working on one that timed out. */
     public enum Outcome {
@@ -15,7 +15,16 @@ public final class SimulatedRequest {
     final int replica;
     long cpuLeftNanos;
     long waitNanos;
-    long responseNanos;
+    long cpuAfterWaitNanos;
+    long besideNanos;
+    int besideThreads;
+
+    /** Its position among the scenario's names. */
+    int kind;
+
+    boolean background;
+
+    long waitEndsNanos;
     boolean sent;
     public long endNanos;
     long frozenNanos;

@@ -10,6 +10,7 @@ import dev.throttlelab.model.TimerQueue.Timer;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
@@ -30,15 +31,18 @@ public final class Simulation {
     private final TimerQueue timers;
     private final CpuScheduler scheduler;
     private final List<SimulatedProbe> probes;
-    private final Timer responseTimer;
+    private final Timer waitTimer;
     private final Timer deadlineTimer;
     private final Timer sampleTimer;
     private final Timer arrivalTimer;
+    private final Timer jobTimer;
+    private final Iterator<Demand.Job> jobs;
     private final ArrayDeque<SimulatedRequest> unreported = new ArrayDeque<>();
     private final ArrayDeque<SimulatedRequest> unsent = new ArrayDeque<>();
-    private final PriorityQueue<SimulatedRequest> responses =
-            new PriorityQueue<>(Comparator.comparingLong(request -> request.responseNanos));
+    private final PriorityQueue<SimulatedRequest> waiting =
+            new PriorityQueue<>(Comparator.comparingLong(request -> request.waitEndsNanos));
     private int freeConnections;
+    private long nextJobCpuNanos;
     private @Nullable SimulatedRequest nextArrival;
 
     /**
@@ -50,15 +54,13 @@ public final class Simulation {
     public static List<ProbeResult> run(
             Scenario scenario, ServiceModel service, double phase, Consumer<SimulatedRequest> ended) {
         Schedule.Cursor cursor = scenario.schedule().cursor();
-        long seed = seed(scenario, phase);
+        Demand.Requests requests = service.demand().requests(scenario, phase, seed(scenario, phase));
         Supplier<@Nullable SimulatedRequest> arrivals = () -> {
             if (cursor.dueNanos() >= scenario.horizonNanos()) {
                 return null;
             }
-            long index = cursor.index();
-            SimulatedRequest request = new SimulatedRequest(
-                    cursor.dueNanos(), (int) (index % scenario.replicas()), service.drawCpuNanos(seed, index));
-            request.waitNanos = service.drawWaitNanos(seed, index);
+            SimulatedRequest request = requests.next(cursor, (int) (cursor.index() % scenario.replicas()));
+            request.kind = cursor.request();
             cursor.advance();
             return request;
         };
@@ -91,18 +93,21 @@ public final class Simulation {
         this.ended = ended;
         freeConnections = scenario.connections();
         timers = new TimerQueue(
-                scenario.nodes() * CpuScheduler.cpusPerNode(scenario, service) + 2 * scenario.replicas() + 4);
+                scenario.nodes() * CpuScheduler.cpusPerNode(scenario, service) + 2 * scenario.replicas() + 5);
         scheduler = new CpuScheduler(timers, scenario, service, phase, seed(scenario, phase), this::served);
         probes = Stream.generate(SimulatedProbe::new).limit(scenario.replicas()).toList();
-        responseTimer = timers.new Timer(this::respond);
+        waitTimer = timers.new Timer(this::endWait);
         deadlineTimer = timers.new Timer(this::expire);
         sampleTimer = timers.new Timer(this::sample);
         arrivalTimer = timers.new Timer(this::arrive);
+        jobTimer = timers.new Timer(this::startJob);
+        jobs = service.demand().background(scenario, phase);
     }
 
     private List<ProbeResult> run() {
         sampleTimer.set(Math.min(slices.endAt(0), scenario.horizonNanos()));
         awaitArrival();
+        awaitJob();
         long now = 0;
         while (sampleTimer.dueNanos() != TimerQueue.NEVER || !unreported.isEmpty()) {
             now = timers.fireNext();
@@ -116,6 +121,25 @@ public final class Simulation {
     private void awaitArrival() {
         nextArrival = arrivals.get();
         arrivalTimer.set(nextArrival == null ? TimerQueue.NEVER : nextArrival.dueNanos);
+    }
+
+    private void awaitJob() {
+        Demand.Job job = jobs.hasNext() ? jobs.next() : null;
+        nextJobCpuNanos = job == null ? 0 : job.cpuNanos();
+        jobTimer.set(job == null || job.atNanos() >= scenario.horizonNanos() ? TimerQueue.NEVER : job.atNanos());
+    }
+
+    private void startJob(long now) {
+        for (int replica = 0; replica < scenario.replicas(); replica++) {
+            runInBackground(replica, nextJobCpuNanos, now);
+        }
+        awaitJob();
+    }
+
+    private void runInBackground(int replica, long cpuNanos, long now) {
+        SimulatedRequest job = new SimulatedRequest(now, replica, cpuNanos);
+        job.background = true;
+        scheduler.submit(job, now);
     }
 
     private void arrive(long now) {
@@ -137,20 +161,30 @@ public final class Simulation {
                 request.sent = true;
                 freeConnections--;
                 scheduler.submit(request, now);
+                for (int i = 0; i < request.besideThreads; i++) {
+                    runInBackground(request.replica, request.besideNanos / request.besideThreads, now);
+                }
             }
         }
     }
 
     private void served(SimulatedRequest request, long now) {
-        request.responseNanos = now + request.waitNanos;
-        responses.add(request);
-        responseTimer.set(responses.element().responseNanos);
+        if (!request.background) {
+            request.waitEndsNanos = now + request.waitNanos;
+            waiting.add(request);
+            waitTimer.set(waiting.element().waitEndsNanos);
+        }
     }
 
-    private void respond(long now) {
-        SimulatedRequest request = responses.remove();
-        responseTimer.set(responses.isEmpty() ? TimerQueue.NEVER : responses.element().responseNanos);
-        if (request.outcome == null) {
+    private void endWait(long now) {
+        SimulatedRequest request = waiting.remove();
+        waitTimer.set(waiting.isEmpty() ? TimerQueue.NEVER : waiting.element().waitEndsNanos);
+        if (request.cpuAfterWaitNanos > 0) {
+            request.cpuLeftNanos = request.cpuAfterWaitNanos;
+            request.cpuAfterWaitNanos = 0;
+            request.waitNanos = 0;
+            scheduler.submit(request, now);
+        } else if (request.outcome == null) {
             end(request, Outcome.OK, now);
         }
     }

@@ -1,8 +1,15 @@
 package dev.throttlelab.prediction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.cell.CpuSummarizer;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -11,6 +18,7 @@ import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedDriver;
 import dev.throttlelab.model.Simulation;
+import dev.throttlelab.model.fit.HeldOutTrial.PredictionError;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
@@ -19,6 +27,7 @@ import dev.throttlelab.plan.Search;
 import dev.throttlelab.search.SearchState;
 import dev.throttlelab.search.SearchStep;
 import dev.throttlelab.search.SearchStrategy;
+import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
@@ -28,10 +37,13 @@ import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +52,23 @@ public final class PlanPredictor {
     private static final long MAX_REQUESTS = 50_000_000;
 
     /** The events to simulate at each phase before the typical one is simulated in full. */
-    private static final long PHASE_EVENTS = 2_000_000;
+    static final long PHASE_EVENTS = 2_000_000;
 
     private final Plan plan;
     private final int cores;
     private final ServiceModelSource sources;
     private final String startedAt;
     private final List<Trial> trials = new ArrayList<>();
+
+    /** For each cell that was simulated, by id: how far its phases lie from the typical one, and the model's error. */
+    private final Map<String, Uncertainty> uncertainties = new HashMap<>();
+
+    private record Uncertainty(
+            double belowMs, double aboveMs, @Nullable PredictionError error) {
+        Uncertainty widen(Uncertainty other) {
+            return new Uncertainty(Math.max(belowMs, other.belowMs), Math.max(aboveMs, other.aboveMs), error);
+        }
+    }
 
     /** What a run would give, marked as predicted. */
     public record Predicted(Summary summary, StoredRun run) {}
@@ -62,19 +84,29 @@ public final class PlanPredictor {
      * Throws {@link BadPlanException} when the model describes none of the plan's cells, or lacks what it needs.
      *
      * @param from a run that measured what a request costs
+     * @param progress is told how many of the plan's cells are done
      */
     public static Predicted of(
-            Plan plan, int cores, @Nullable StoredRun from, Manifest.Invocation invocation, Instant now) {
-        return new PlanPredictor(plan, cores, new ServiceModelSource(from), now.toString()).predict(invocation);
+            Plan plan,
+            int cores,
+            @Nullable StoredRun from,
+            Manifest.Invocation invocation,
+            Instant now,
+            IntConsumer progress) {
+        return new PlanPredictor(plan, cores, new ServiceModelSource(from), now.toString())
+                .predict(invocation, progress);
     }
 
-    private Predicted predict(Manifest.Invocation invocation) {
+    private Predicted predict(Manifest.Invocation invocation, IntConsumer progress) {
         List<Cell> cells = plan.cells().stream().filter(Scenario::describes).toList();
         if (cells.isEmpty()) {
             throw new BadPlanException(
                     "the model describes neither a lab nor a target with a neighbor; measure this plan with `throttlelab run`");
         }
-        cells.forEach(this::simulateTrials);
+        for (int i = 0; i < cells.size(); i++) {
+            simulateTrials(cells.get(i));
+            progress.accept(plan.cells().size() - cells.size() + i + 1);
+        }
         Manifest manifest = new Manifest(
                 Manifest.FORMAT,
                 "predicted",
@@ -95,8 +127,27 @@ public final class PlanPredictor {
         plan.cells().stream()
                 .filter(cell -> !Scenario.describes(cell))
                 .forEach(cell -> diagnostics.add(Code.CELL_NOT_MODELLED.with(cell.id())));
-        Predictions answers = new Predictions(Map.of(), RunPredictor.answers(run));
-        return new Predicted(RunSummarizer.of(run, answers, diagnostics), run);
+        Map<String, CellSummary.Prediction> predictions = CellTrials.allOf(run)
+                .filter(cell -> !cell.trials().isEmpty())
+                .collect(Collectors.toMap(cell -> cell.cell().id(), this::prediction));
+        Predictions all = new Predictions(predictions, Map.of(), RunPredictor.answers(run));
+        return new Predicted(RunSummarizer.of(run, all, diagnostics), run);
+    }
+
+    private CellSummary.Prediction prediction(CellTrials cell) {
+        List<Measurement> simulated = Measurements.valid(cell.trials());
+        Latencies latencies = TrialLatencies.measured(simulated);
+        double p99 = latencies.count() == 0 ? 0 : latencies.percentileMs(99);
+        Uncertainty uncertainty = requireNonNull(uncertainties.get(cell.cell().id()));
+        PredictionError error = uncertainty.error;
+        return new CellSummary.Prediction(
+                latencies.count() == 0 ? 0 : latencies.percentileMs(50),
+                p99,
+                NumberFormats.tidy(Math.max(0, p99 - uncertainty.belowMs)),
+                NumberFormats.tidy(p99 + uncertainty.aboveMs),
+                requireNonNull(CpuSummarizer.total(simulated)).throttledShare(),
+                error == null ? null : error.share(),
+                error == null ? null : error.cell());
     }
 
     private void simulateTrials(Cell origin) {
@@ -120,7 +171,8 @@ public final class PlanPredictor {
 
     private void simulate(Cell origin, SearchStep step) {
         Cell cell = step.cell();
-        ServiceModel service = sources.service(cell);
+        ServiceModelSource.Learned learned = sources.learn(cell);
+        ServiceModel service = learned.service();
         Scenario scenario = sources.scenario(cell, step.repetition(), cores);
         if (scenario.schedule().count() > MAX_REQUESTS) {
             throw new BadPlanException("cell " + cell.id() + " has "
@@ -128,10 +180,17 @@ public final class PlanPredictor {
                     + " requests per trial, and the model simulates at most " + NumberFormats.count(MAX_REQUESTS)
                     + "; shorten load.duration");
         }
-        double phase = PeriodPhases.of(scenario.within(PHASE_EVENTS, service.cpuNanos()), service)
-                .typicalPhase();
+        PeriodPhases phases = PeriodPhases.of(scenario.within(PHASE_EVENTS, service.cpuNanos()), service);
+        double[] p99 = phases.byP99().stream()
+                .mapToDouble(figures -> figures.latencyMs(99))
+                .toArray();
+        double typical = p99[p99.length / 2];
+        uncertainties.merge(
+                cell.id(),
+                new Uncertainty(typical - p99[0], p99[p99.length - 1] - typical, learned.error()),
+                Uncertainty::widen);
         SimulatedDriver driver = new SimulatedDriver(scenario);
-        Measurement measured = driver.measurement(Simulation.run(scenario, service, phase, driver));
+        Measurement measured = driver.measurement(Simulation.run(scenario, service, phases.typicalPhase(), driver));
         trials.add(new Trial(
                 Manifest.FORMAT,
                 trials.size() + 1,

@@ -1,14 +1,23 @@
 package dev.throttlelab.prediction;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.PeriodPhases;
+import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.model.fit.Calibration;
+import dev.throttlelab.model.fit.HeldOutTrial;
+import dev.throttlelab.model.fit.HeldOutTrial.PredictionError;
 import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Search;
@@ -18,16 +27,17 @@ import dev.throttlelab.search.CorrectedModel;
 import dev.throttlelab.search.SearchState;
 import dev.throttlelab.search.SearchStrategy;
 import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.text.NumberFormats;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what the model expects of each measured cell of a run, and the answer of each of its searches. */
 public final class RunPredictor {
@@ -44,7 +54,13 @@ public final class RunPredictor {
     private final long eventsPerSimulation;
     private final Map<String, List<Observation>> byCell;
     private final Map<Map<String, String>, List<Observation>> byService;
-    private final Map<Map<String, String>, ServiceModel> fitted = new HashMap<>();
+    private final Map<Map<String, String>, Fitted> fitted = new ConcurrentHashMap<>();
+
+    /** A service as its source alone shows it, and its error on a trial of another cell. */
+    private record Fitted(
+            Observation source,
+            ServiceModel service,
+            @Nullable PredictionError error) {}
 
     private RunPredictor(StoredRun run) {
         cores = cores(run.manifest());
@@ -56,7 +72,7 @@ public final class RunPredictor {
         byService = Calibration.usable(described, cores).stream()
                 .collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
         long fits = byService.values().stream()
-                .filter(trials -> !(trials.get(0).cell().target() instanceof Target.BuiltIn))
+                .filter(trials -> !isBuiltIn(trials) || spansCells(trials))
                 .count();
         allPhases = described.size() <= MAX_TRIALS_AT_ALL_PHASES;
         long simulations =
@@ -66,15 +82,17 @@ public final class RunPredictor {
 
     public static Predictions predict(StoredRun run) {
         RunPredictor predictor = new RunPredictor(run);
-        Map<String, Supplier<CellSummary.Prediction>> simulations = new HashMap<>();
-        predictor.byCell.forEach((id, trials) -> predictor
-                .service(trials)
-                .ifPresent(service -> simulations.put(id, () -> predictor.simulate(trials, service))));
-        // Cells share their fitted services, but their simulations are independent.
-        Map<String, CellSummary.Prediction> cells = new TreeMap<>(simulations.entrySet().parallelStream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey, each -> each.getValue().get())));
-        return new Predictions(cells, answers(run));
+        Map<String, CellSummary.Prediction> cells = new ConcurrentSkipListMap<>();
+        Map<String, Diagnostic> omitted = new ConcurrentSkipListMap<>();
+        CellTrials.allOf(run).toList().parallelStream().forEach(cell -> {
+            String id = cell.cell().id();
+            predictor
+                    .whyNot(cell)
+                    .ifPresentOrElse(
+                            reason -> omitted.put(id, reason.with()),
+                            () -> cells.put(id, predictor.predict(requireNonNull(predictor.byCell.get(id)))));
+        });
+        return new Predictions(cells, omitted, answers(run));
     }
 
     /** One for each origin of a search, finished or not. */
@@ -101,9 +119,69 @@ public final class RunPredictor {
         return cpus.matches("[1-9][0-9]{0,4}") ? Integer.parseInt(cpus) : 1;
     }
 
-    private CellSummary.Prediction simulate(List<Observation> trials, ServiceModel service) {
-        List<SimulatedFigures> byRank = trials.stream()
+    private Optional<Code> whyNot(CellTrials cell) {
+        List<Observation> trials = byCell.get(cell.cell().id());
+        if (trials == null) {
+            return Optional.of(whyNotDescribed(cell));
+        }
+        Scenario scenario = trials.get(0).scenario(cores);
+        long cpuNanos = Math.round(1e6 * requireNonNullElse(trials.get(0).cpuPerRequestMs(), 0.0));
+        if (!scenario.fitsWithin(eventsPerSimulation, cpuNanos)) {
+            return Optional.of(Code.UNPREDICTED_TOO_LONG);
+        }
+        if (isBuiltIn(trials)) {
+            return Optional.empty();
+        }
+        List<Observation> all = sameService(trials);
+        if (all.isEmpty()) {
+            return Optional.of(Code.UNPREDICTED_COST_UNKNOWN);
+        }
+        return isOfCell(Calibration.source(all), trials) ? Optional.of(Code.UNPREDICTED_SOURCE) : Optional.empty();
+    }
+
+    private static Code whyNotDescribed(CellTrials cell) {
+        List<Measurement> valid = Measurements.valid(cell.trials());
+        if (valid.isEmpty()) {
+            return Code.UNPREDICTED_NO_TRIAL;
+        }
+        if (!Scenario.describes(Observation.cellOf(cell.cell()))) {
+            return Code.UNPREDICTED_TARGET;
+        }
+        return Measurements.probes(valid).isEmpty() ? Code.UNPREDICTED_NO_COUNTERS : Code.UNPREDICTED_PARENT_QUOTA;
+    }
+
+    /** At the CPU per request that the cell measured. All else comes from the source, or from the built-in target's plan. */
+    private CellSummary.Prediction predict(List<Observation> trials) {
+        List<Observation> all = sameService(trials);
+        List<Observation> own = Calibration.usable(trials, cores);
+        List<Observation> costed = own.isEmpty() ? all : own;
+        Fitted fit = !isBuiltIn(trials) || spansCells(all)
+                ? fitted.computeIfAbsent(ServiceModel.settingsOf(trials.get(0).cell()), key -> fit(all))
+                : null;
+        ServiceModel service = fit == null || isOfCell(fit.source, trials)
+                ? ServiceModel.of((Target.BuiltIn) trials.get(0).cell().target(), Calibration.overheadNanos(costed))
+                : Calibration.atCostOf(costed, fit.service, cores);
+        List<Scenario> scenarios = trials.stream()
                 .map(trial -> trial.scenario(cores).within(eventsPerSimulation, service.cpuNanos()))
+                .toList();
+        return simulate(scenarios, service, fit == null ? null : fit.error);
+    }
+
+    private Fitted fit(List<Observation> all) {
+        Observation source = Calibration.source(all);
+        ServiceModel service =
+                Calibration.fit(List.of(source), cores, Math.min(eventsPerSimulation, Calibration.EVENTS));
+        return new Fitted(
+                source,
+                service,
+                HeldOutTrial.of(all, cores, eventsPerSimulation)
+                        .map(held -> held.error(service))
+                        .orElse(null));
+    }
+
+    private CellSummary.Prediction simulate(
+            List<Scenario> trials, ServiceModel service, @Nullable PredictionError error) {
+        List<SimulatedFigures> byRank = trials.stream()
                 .map(scenario -> allPhases
                         ? PeriodPhases.of(scenario, service).byP99()
                         : List.of(new SimulatedFigures(scenario, service, 0.5)))
@@ -111,8 +189,8 @@ public final class RunPredictor {
                         .mapToObj(rank -> sum.get(rank).add(next.get(rank)))
                         .toList())
                 .orElseThrow();
+        Limits limits = trials.get(0).limits();
         SimulatedFigures median = byRank.get(byRank.size() / 2);
-        Limits limits = trials.get(0).scenario(cores).limits();
         // A phase that was not simulated is taken to move p99 by up to one period.
         double marginMs = allPhases || limits.cpus() == null ? 0 : limits.periodMicros() / 1000.0;
         return new CellSummary.Prediction(
@@ -120,27 +198,25 @@ public final class RunPredictor {
                 median.latencyMs(99),
                 NumberFormats.tidy(Math.max(0, byRank.get(0).latencyMs(99) - marginMs)),
                 NumberFormats.tidy(byRank.get(byRank.size() - 1).latencyMs(99) + marginMs),
-                limits.cpus() == null ? null : median.throttledShare());
+                limits.cpus() == null ? null : median.throttledShare(),
+                error == null ? null : error.share(),
+                error == null ? null : error.cell());
     }
 
-    /**
-     * A cell's service, at the CPU per request that the cell measured. The rest of a user's service is fitted to its
-     * least throttled cell, which therefore gets no prediction: that would only repeat its own measurement.
-     */
-    private Optional<ServiceModel> service(List<Observation> trials) {
-        Cell cell = trials.get(0).cell();
-        Map<String, String> settings = ServiceModel.settingsOf(cell);
-        List<Observation> all = byService.getOrDefault(settings, List.of());
-        List<Observation> own = Calibration.usable(trials, cores);
-        long overhead = Calibration.overheadNanos(own.isEmpty() ? all : own);
-        if (cell.target() instanceof Target.BuiltIn builtIn) {
-            return Optional.of(ServiceModel.of(builtIn, overhead));
-        }
-        if (all.isEmpty() || all.get(0).cell().id().equals(cell.id())) {
-            return Optional.empty();
-        }
-        long events = Math.min(eventsPerSimulation, CorrectedModel.EVENTS);
-        return Optional.of(fitted.computeIfAbsent(settings, key -> Calibration.fit(all.subList(0, 1), cores, events))
-                .withCpuNanos(overhead));
+    private List<Observation> sameService(List<Observation> trials) {
+        return byService.getOrDefault(ServiceModel.settingsOf(trials.get(0).cell()), List.of());
+    }
+
+    /** The built-in target needs no fit, and one would serve only the cells other than its source's. */
+    private static boolean spansCells(List<Observation> all) {
+        return all.stream().anyMatch(trial -> !isOfCell(trial, all));
+    }
+
+    private static boolean isOfCell(Observation trial, List<Observation> cell) {
+        return trial.cell().id().equals(cell.get(0).cell().id());
+    }
+
+    private static boolean isBuiltIn(List<Observation> trials) {
+        return trials.get(0).cell().target() instanceof Target.BuiltIn;
     }
 }

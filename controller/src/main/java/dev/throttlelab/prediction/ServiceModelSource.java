@@ -3,21 +3,27 @@ package dev.throttlelab.prediction;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.model.LognormalDemand;
+import dev.throttlelab.model.RecordedDemand;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.fit.Calibration;
+import dev.throttlelab.model.fit.HeldOutTrial;
+import dev.throttlelab.model.fit.HeldOutTrial.PredictionError;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.search.CorrectedModel;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +33,18 @@ final class ServiceModelSource {
     private final @Nullable StoredRun run;
     private final int cores;
     private final List<Observation> usable;
-    private final Map<List<Observation>, ServiceModel> fitted = new HashMap<>();
+    private final Map<Map<String, String>, List<Observation>> byService;
+    private final Map<Map<String, String>, Learned> learned = new HashMap<>();
     private final Set<Diagnostic> notes = new LinkedHashSet<>();
+
+    /** A service, with its error if a trial was held out. */
+    record Learned(ServiceModel service, @Nullable PredictionError error) {}
 
     ServiceModelSource(@Nullable StoredRun run) {
         this.run = run;
         cores = run == null ? 1 : RunPredictor.cores(run.manifest());
         usable = run == null ? List.of() : Calibration.usable(Observation.allOf(run.trials(), List.of()), cores);
+        byService = usable.stream().collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
         if (run != null && usable.isEmpty()) {
             throw new BadPlanException(
                     "--from: that run does not say what a request costs; it needs a valid trial of load, with the"
@@ -46,17 +57,36 @@ final class ServiceModelSource {
         return List.copyOf(notes);
     }
 
-    ServiceModel service(Cell cell) {
-        if (cell.target() instanceof Target.BuiltIn builtIn) {
-            long overhead = run == null ? 0 : Calibration.overheadNanos(trialsFor(cell));
-            notes.add(run == null ? Code.OVERHEAD_UNKNOWN.with() : Code.OVERHEAD_MEASURED.with(overhead / 1e6));
-            return ServiceModel.of(builtIn, overhead);
-        }
+    Learned learn(Cell cell) {
         if (run == null) {
-            throw new BadPlanException(
-                    "the model cannot know what your service's requests cost; measure it once with `throttlelab run`, then pass that run as --from RUN");
+            if (!(cell.target() instanceof Target.BuiltIn builtIn)) {
+                throw new BadPlanException(
+                        "the model cannot know what your service's requests cost; measure it once with `throttlelab run`, then pass that run as --from RUN");
+            }
+            notes.add(Code.OVERHEAD_UNKNOWN.with());
+            notes.add(Code.MODEL_ERROR_UNKNOWN.with());
+            return new Learned(ServiceModel.of(builtIn, 0), null);
         }
-        return fitted.computeIfAbsent(trialsFor(cell), this::fit);
+        List<Observation> trials = trialsFor(cell);
+        if (cell.target() instanceof Target.BuiltIn builtIn && !byService.containsKey(ServiceModel.settingsOf(cell))) {
+            // Of another burn or other threads, only the overhead carries over.
+            long overhead = Calibration.overheadNanos(trials);
+            notes.add(Code.OVERHEAD_MEASURED.with(overhead / 1e6));
+            notes.add(Code.MODEL_ERROR_UNKNOWN.with());
+            return new Learned(ServiceModel.of(builtIn, overhead), null);
+        }
+        Learned found =
+                learned.computeIfAbsent(ServiceModel.settingsOf(trials.get(0).cell()), key -> fit(trials));
+        if (found.service.demand() instanceof RecordedDemand recorded && !(cell.target() instanceof Target.BuiltIn)) {
+            List<String> missing = cell.load().requests().stream()
+                    .map(Load.Request::name)
+                    .filter(name -> !recorded.has(name))
+                    .toList();
+            if (!missing.isEmpty()) {
+                notes.add(Code.REQUESTS_NOT_RECORDED.with(missing));
+            }
+        }
+        return found;
     }
 
     /** Takes the stored run's tick, and its limits too for a service that already runs, since the plan has none. */
@@ -70,17 +100,40 @@ final class ServiceModelSource {
                 .withTick(measured.tickNanos());
     }
 
-    private ServiceModel fit(List<Observation> trials) {
-        ServiceModel service = requireNonNull(Calibration.service(trials, cores, CorrectedModel.EVENTS));
-        boolean everyCpu = service.workers() == ServiceModel.UNBOUNDED;
-        notes.add(Code.SERVICE_FITTED.with(
-                service.cpuNanos() / 1e6,
-                service.spread(),
-                service.waitNanos() / 1e6,
-                service.waitSpread() == 0 ? null : service.waitSpread(),
-                everyCpu ? null : service.workers(),
-                everyCpu));
-        return service;
+    private Learned fit(List<Observation> all) {
+        Optional<HeldOutTrial> heldOut =
+                HeldOutTrial.of(all, cores, PlanPredictor.PHASE_EVENTS).filter(HeldOutTrial::isSpare);
+        List<Observation> trials = heldOut.map(HeldOutTrial::rest).orElse(all);
+        ServiceModel service = requireNonNull(Calibration.service(trials, cores, Calibration.EVENTS));
+        PredictionError error = heldOut.map(held -> held.error(service)).orElse(null);
+        notes.add(describe(service, trials));
+        notes.add(ModelFindings.error(error == null ? null : error.share(), error == null ? null : error.cell()));
+        return new Learned(service, error);
+    }
+
+    private static Diagnostic describe(ServiceModel service, List<Observation> trials) {
+        boolean builtIn = trials.get(0).cell().target() instanceof Target.BuiltIn;
+        boolean everyCpu = !builtIn && service.workers() == ServiceModel.UNBOUNDED;
+        Integer workers = builtIn || everyCpu ? null : service.workers();
+        if (service.demand() instanceof RecordedDemand recorded) {
+            return Code.SERVICE_REPLAYED.with(
+                    recorded.count(),
+                    recorded.nanos() / 1e6,
+                    Calibration.source(trials).cell().id(),
+                    service.cpuNanos() / 1e6,
+                    workers,
+                    everyCpu);
+        }
+        LognormalDemand fitted = (LognormalDemand) service.demand();
+        return builtIn
+                ? Code.OVERHEAD_MEASURED.with(Calibration.overheadNanos(trials) / 1e6)
+                : Code.SERVICE_FITTED.with(
+                        fitted.cpuNanos() / 1e6,
+                        fitted.spread(),
+                        fitted.waitNanos() / 1e6,
+                        fitted.waitSpread() == 0 ? null : fitted.waitSpread(),
+                        workers,
+                        everyCpu);
     }
 
     /** The trials of the same service; failing that, of the one service of this kind that the run measured. */
@@ -95,8 +148,7 @@ final class ServiceModelSource {
                             ? "--from: that run measured your own service, but the plan has the built-in target"
                             : "--from: that run measured the built-in target, but the plan has your own service");
         }
-        Map<Map<String, String>, List<Observation>> byService =
-                kind.stream().collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
+
         List<Observation> same = byService.get(ServiceModel.settingsOf(cell));
         if (same != null || builtIn) {
             return requireNonNullElse(same, kind);

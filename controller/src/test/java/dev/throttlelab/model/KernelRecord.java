@@ -135,7 +135,8 @@ public final class KernelRecord {
                 .orElseThrow();
         long usage = samples.get(samples.size() - 1).usageNanos - samples.get(0).usageNanos;
         ServiceModel service = service(usage / requests.size(), Math.sqrt(variance) / mean);
-        return median(run -> simulate(service, run, PeriodPhases.phase(run), i -> service.drawCpuNanos(run, i)));
+        return median(run -> simulate(
+                service, run, PeriodPhases.phase(run), i -> ((LognormalDemand) service.demand()).drawCpuNanos(run, i)));
     }
 
     /**

@@ -239,7 +239,8 @@ class SimulationTest {
                             .sum())
                     .isEqualTo(cell.load().schedule(i).count() * service.cpuNanos());
             assertThat(requests)
-                    .allMatch(request -> request.latencyNanos() >= service.cpuNanos() + service.waitNanos());
+                    .allMatch(request -> request.latencyNanos()
+                            >= service.cpuNanos() + ((LognormalDemand) service.demand()).waitNanos());
             assertThat(probes)
                     .allMatch(probe -> probe.window().usageNanos()
                             <= (probe.window().get(Counter.PERIODS) + 1)

@@ -44,7 +44,8 @@ public final class SmallPlans {
                 cores,
                 from,
                 new Manifest.Invocation("test", "test.yaml", List.of(), 1, null, null, null),
-                Instant.EPOCH);
+                Instant.EPOCH,
+                done -> {});
     }
 
     /** A valid trial that took five seconds longer than its window. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.model.LognormalDemand;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.BadPlanException;
@@ -15,6 +16,7 @@ import dev.throttlelab.plan.Plan;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,25 +61,32 @@ class PlanPredictorTest {
                 new ServiceModel(9 * MS, spread, waitMs * MS, workers, true));
 
         ServiceModel learned = new ServiceModelSource(from)
-                .service(SmallPlans.plan(SmallPlans.OWN).cells().get(0));
+                .learn(SmallPlans.plan(SmallPlans.OWN).cells().get(0))
+                .service();
+        LognormalDemand demand = (LognormalDemand) learned.demand();
 
         assertThat(learned.cpuNanos() / 1e6).isCloseTo(9, withinPercentage(3));
-        assertThat(learned.spread()).isCloseTo(spread, within(0.1));
-        assertThat(learned.waitNanos() / 1e6).isCloseTo((double) waitMs, within(1.0));
+        assertThat(demand.spread()).isCloseTo(spread, within(0.1));
+        assertThat(demand.waitNanos() / 1e6).isCloseTo((double) waitMs, within(1.0));
         assertThat(learned.workers()).isEqualTo(workers);
     }
 
     @Test
     void aWaitThatVariesIsNotTakenForCpuTimeThatVaries() {
         Plan plan = SmallPlans.plan(SmallPlans.OWN + "limits: {cpus: [0.5, 2]}", "load.rate=100");
-        StoredRun from =
-                SmallPlans.sweep(plan, 2, new ServiceModel(3 * MS, 0, 20 * MS, 0.7, ServiceModel.UNBOUNDED, true));
+        StoredRun from = SmallPlans.sweep(
+                plan,
+                2,
+                new ServiceModel(new LognormalDemand(3 * MS, 0, 20 * MS, 0.7, Map.of()), ServiceModel.UNBOUNDED, true));
 
-        ServiceModel learned = new ServiceModelSource(from).service(plan.cells().get(0));
+        LognormalDemand demand = (LognormalDemand) new ServiceModelSource(from)
+                .learn(plan.cells().get(0))
+                .service()
+                .demand();
 
-        assertThat(learned.spread()).isLessThanOrEqualTo(0.3);
-        assertThat(learned.waitNanos() / 1e6).isCloseTo(20, withinPercentage(10));
-        assertThat(learned.waitSpread()).isCloseTo(0.7, within(0.1));
+        assertThat(demand.spread()).isLessThanOrEqualTo(0.3);
+        assertThat(demand.waitNanos() / 1e6).isCloseTo(20, withinPercentage(10));
+        assertThat(demand.waitSpread()).isCloseTo(0.7, within(0.1));
     }
 
     @Test

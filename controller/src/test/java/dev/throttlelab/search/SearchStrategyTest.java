@@ -202,7 +202,7 @@ class SearchStrategyTest {
                 return trial;
             }
             double roomMs = 49.5 - TrialLatencies.of(List.of(trial)).percentileMs(99);
-            return measure(step, SERVICE.withWait(Math.round(roomMs * MS), 0));
+            return measure(step, new ServiceModel(6 * MS, 0, Math.round(roomMs * MS), 4, false));
         });
 
         List<Observation> confirmations = state().confirmations();

@@ -71,7 +71,7 @@ public final class CellSummarizer {
         boolean complete = status.status() == Status.VALID;
         List<Measurement> valid = Measurements.valid(attempts.trials());
         boolean loaded = !Measurements.drivers(valid).isEmpty();
-        // The model has no driver, and treats all named requests alike.
+        // The model has no driver.
         boolean simulated = Measurements.simulated(valid);
         Latencies latencies = TrialLatencies.measured(valid);
         List<List<Latencies>> seconds = valid.stream().map(bySecond).toList();
@@ -114,7 +114,7 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 failures(Measurements.requests(valid)),
-                simulated ? List.of() : byRequest(valid, costs, tails),
+                byRequest(valid, costs, tails),
                 traffic.byStage(),
                 traffic.whole(),
                 loaded && !simulated ? driver(valid) : null,

@@ -209,11 +209,16 @@ public record CellSummary(
     /**
      * The model's figures for the same settings and arrivals. They depend on where in the CFS period the window opens:
      * {@code p99MinMs} and {@code p99MaxMs} span its phases, and the rest are for the median one.
+     *
+     * @param error the model's p99 over the measured one, less 1, in a throttled trial that it was not fitted to; null if there was none
+     * @param heldOut the id of that trial's cell
      */
     public record Prediction(
             @JsonProperty("p50_ms") double p50Ms,
             @JsonProperty("p99_ms") double p99Ms,
             @JsonProperty("p99_min_ms") double p99MinMs,
             @JsonProperty("p99_max_ms") double p99MaxMs,
-            @Nullable Double throttledShare) {}
+            @Nullable Double throttledShare,
+            @Nullable Double error,
+            @Nullable String heldOut) {}
 }

@@ -44,10 +44,9 @@ record GoalEvaluator(
         };
     }
 
-    /** The model's requests have no names, so each of them stands for the named one. */
     private static Latencies latenciesOf(Goal goal, List<Measurement> measurements) {
-        boolean simulated = Measurements.simulated(measurements);
-        return TrialLatencies.named(measurements, name -> simulated || name.equals(goal.request()));
+
+        return TrialLatencies.named(measurements, name -> name.equals(goal.request()));
     }
 
     private GoalResult throttled(Goal goal) {

@@ -9,8 +9,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Names the cells whose p99 differs from the model's by more than sampling error or the period's phase explains. */
+/** Says how well the model fits. A finding names a cell whose p99 differs from it by more than chance or the period's phase explains. */
 public final class ModelFindings {
     private static final double MIN_RATIO = 1.5;
     private static final double MIN_DIFFERENCE_MS = 5;
@@ -32,6 +33,29 @@ public final class ModelFindings {
             findings.add(Code.MODEL_FAR_IN_MORE_CELLS.with(all.size() - MAX_NAMED));
         }
         return findings;
+    }
+
+    /** States a model's error on the held-out trial of a cell, or that it has none. */
+    public static Diagnostic error(@Nullable Double share, @Nullable String cell) {
+        if (share == null) {
+            return Code.MODEL_ERROR_UNKNOWN.with();
+        }
+        boolean far = 1 + share > MIN_RATIO || (1 + share) * MIN_RATIO < 1;
+        return (far ? Code.MODEL_ERROR_LARGE : Code.MODEL_ERROR)
+                .with(cell, Math.abs(share), share >= 0 ? "high" : "low");
+    }
+
+    /** What to say beside a cell whose p99 is far from the model's. */
+    public static Optional<Diagnostic> misfit(CellSummary cell) {
+        CellSummary.Latency measured = cell.latencyMs();
+        CellSummary.Prediction model = cell.prediction();
+        if (measured == null
+                || model == null
+                || Math.abs(measured.p99() - model.p99Ms()) < MIN_DIFFERENCE_MS
+                || Math.abs(Math.log(measured.p99() / model.p99Ms())) <= Math.log(MIN_RATIO)) {
+            return Optional.empty();
+        }
+        return Optional.of(Code.MODEL_MISFIT.with(mismatch(cell).isEmpty()));
     }
 
     private static Optional<Mismatch> mismatch(CellSummary cell) {

@@ -2,18 +2,10 @@ package dev.throttlelab.model.fit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
-import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.stats.Latencies;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits a {@link ServiceModel} to measured trials. */
@@ -21,23 +13,13 @@ public final class Calibration {
     /** About how many simulations one fit takes. */
     public static final int SIMULATIONS = 80;
 
-    private static final double[] SPREADS = {0, 0.15, 0.3, 0.5, 0.8, 1.2, 1.8, 2.6};
-    private static final int[] WORKERS = {ServiceModel.UNBOUNDED, 1, 2, 4, 8, 16};
-    private static final double[] PERCENTILES = {10, 25, 50, 75, 90, 95, 99};
+    /** The events that each of them needs at most. */
+    public static final long EVENTS = 150_000;
 
-    /** Higher percentiles are noisier, so they weigh less. */
-    private static final double[] WEIGHTS = {4, 4, 4, 2, 1, 0.6, 0.3};
+    private static final List<Integer> WORKERS = List.of(ServiceModel.UNBOUNDED, 1, 2, 4, 8, 16);
 
-    /** An error of 10 points in the throttled share weighs as much as one of 30% in p90. */
-    private static final double THROTTLED_WEIGHT = 3;
-
-    /** A varying wait is tried only if the spread of CPU time is at most this. */
-    private static final double MAX_SPREAD_BESIDE_WAIT = 0.8;
-
-    /** It is also tried only if even fast requests wait for this share of their CPU time. */
-    private static final double MIN_WAIT_SHARE = 0.1;
-
-    private static final double NORMAL_P90 = 1.2816;
+    /** A longer recording is the better one, up to this length. */
+    private static final long AMPLE_RECORDING_NANOS = 60_000_000_000L;
 
     private Calibration() {}
 
@@ -73,104 +55,53 @@ public final class Calibration {
             return null;
         }
         List<Observation> usable = usable(trials, cores);
-        if (trials.get(0).cell().target() instanceof Target.BuiltIn builtIn) {
-            return ServiceModel.of(builtIn, overheadNanos(usable));
+        if (usable.isEmpty()) {
+            return trials.get(0).cell().target() instanceof Target.BuiltIn builtIn ? ServiceModel.of(builtIn, 0) : null;
         }
-        return usable.isEmpty() ? null : fit(extremes(usable), cores, events).withCpuNanos(overheadNanos(usable));
+        return atCostOf(usable, fit(usable, cores, events), cores);
     }
 
-    /** The least and the most throttled. The first shows a request's own time, the second how requests compete. */
-    private static List<Observation> extremes(List<Observation> usable) {
-        return usable.size() == 1 ? usable : List.of(usable.get(0), usable.get(usable.size() - 1));
+    /** The trial that shows most of a service: the best recording, or without one the least throttled. */
+    public static Observation source(List<Observation> usable) {
+        return usable.stream()
+                .filter(trial -> trial.measured().recording() != null)
+                .min(Comparator.comparingLong((Observation trial) -> -Math.min(
+                                AMPLE_RECORDING_NANOS,
+                                requireNonNull(trial.measured().recording()).nanos()))
+                        .thenComparingDouble(Observation::throttledShare))
+                .orElse(usable.get(0));
     }
 
-    /** The spread, waiting time and parallelism that best reproduce these trials, each at its own CPU per request. */
+    /** A service at the CPU per request of its {@link #source}. */
     public static ServiceModel fit(List<Observation> usable, int cores, long events) {
-        List<Reference> references = usable.stream()
-                .map(trial -> new Reference(trial, cores, events))
+        Observation source = source(usable);
+        if (source.measured().recording() != null) {
+            // This fit takes few simulations, so it can afford a request for each event.
+            return RecordingFit.of(source, cores, events);
+        }
+        if (source.cell().target() instanceof Target.BuiltIn builtIn) {
+            return ServiceModel.of(builtIn, overheadNanos(List.of(source)));
+        }
+        // The least throttled trial shows a request's own time, and the most throttled how requests compete.
+        return LognormalFit.of(
+                usable.size() == 1 ? usable : List.of(source, usable.get(usable.size() - 1)), cores, events);
+    }
+
+    /** A service made faster or slower, so that it would use as much CPU time in these trials as they measured. */
+    public static ServiceModel atCostOf(List<Observation> usable, ServiceModel service, int cores) {
+        double measured = 0;
+        double expected = 0;
+        for (Observation trial : usable) {
+            measured += trial.counts().scheduled() * requireNonNull(trial.cpuPerRequestMs()) * 1e6;
+            expected += trial.counts().scheduled() * service.demand().cpuNanos(trial.scenario(cores));
+        }
+        return expected == 0 ? service : service.with(service.demand().scaled(measured / expected));
+    }
+
+    /** The numbers of workers that can be told apart on so many CPUs, the most first. */
+    static List<Integer> workerCounts(int cpus) {
+        return WORKERS.stream()
+                .filter(workers -> workers == ServiceModel.UNBOUNDED || workers < Math.max(2, cpus))
                 .toList();
-        int cpus = references.stream()
-                .mapToInt(reference -> reference.scenario.cpus())
-                .max()
-                .orElseThrow();
-        List<Fit> fits = new ArrayList<>();
-        for (int workers : WORKERS) {
-            if (workers == ServiceModel.UNBOUNDED || workers < Math.max(2, cpus)) {
-                Arrays.stream(SPREADS).forEach(spread -> fits.addAll(Fit.of(references, spread, workers)));
-            }
-        }
-        return Collections.min(fits, Comparator.comparingDouble(Fit::loss)).service;
-    }
-
-    private record Fit(ServiceModel service, double loss) {
-        /** One with a constant wait, and one with a varying wait where slower requests seem to have waited longer. */
-        static List<Fit> of(List<Reference> references, double spread, int workers) {
-            Reference leastThrottled = references.get(0);
-            ServiceModel shape = new ServiceModel(leastThrottled.cpuNanos, spread, 0, workers, true);
-            List<SimulatedFigures> simulated = simulate(references, shape);
-            double leastMs = Math.max(0, leastThrottled.unexplainedMs(simulated.get(0), 10));
-            Fit constant = new Fit(shape.withWait(Math.round(leastMs * 1e6), 0), loss(references, simulated, leastMs));
-
-            double medianMs = leastThrottled.unexplainedMs(simulated.get(0), 50);
-            double highMs = leastThrottled.unexplainedMs(simulated.get(0), 90);
-            if (spread > MAX_SPREAD_BESIDE_WAIT
-                    || leastMs * 1e6 < MIN_WAIT_SHARE * leastThrottled.cpuNanos
-                    || medianMs <= leastMs
-                    || highMs <= medianMs) {
-                return List.of(constant);
-            }
-            double variance = Math.pow(Math.log(highMs / medianMs) / NORMAL_P90, 2);
-            ServiceModel varying = shape.withWait(
-                    Math.round(medianMs * 1e6 * Math.exp(variance / 2)), Math.sqrt(Math.expm1(variance)));
-            return List.of(constant, new Fit(varying, loss(references, simulate(references, varying), 0)));
-        }
-
-        private static List<SimulatedFigures> simulate(List<Reference> references, ServiceModel service) {
-            return references.stream()
-                    .map(reference -> reference.simulate(service))
-                    .toList();
-        }
-
-        private static double loss(List<Reference> references, List<SimulatedFigures> simulated, double waitMs) {
-            return IntStream.range(0, references.size())
-                    .mapToDouble(i -> references.get(i).loss(simulated.get(i), waitMs))
-                    .sum();
-        }
-    }
-
-    private static final class Reference {
-        final Scenario scenario;
-        final long cpuNanos;
-        final Latencies latencies;
-        final double throttledShare;
-
-        Reference(Observation trial, int cores, long events) {
-            cpuNanos = overheadNanos(List.of(trial));
-            scenario = trial.scenario(cores).within(events, cpuNanos);
-            latencies = TrialLatencies.of(List.of(trial.trial()));
-            throttledShare = trial.throttledShare();
-        }
-
-        SimulatedFigures simulate(ServiceModel shape) {
-            return new SimulatedFigures(scenario, shape.withCpuNanos(cpuNanos), 0.5);
-        }
-
-        /** What a percentile took beyond what CPU time explains. */
-        double unexplainedMs(SimulatedFigures simulated, double percentile) {
-            return latencies.percentileMs(percentile) - simulated.latencyMs(percentile);
-        }
-
-        double loss(SimulatedFigures simulated, double waitMs) {
-            double loss = Math.pow(THROTTLED_WEIGHT * (simulated.throttledShare() - throttledShare), 2);
-            for (int i = 0; i < PERCENTILES.length; i++) {
-                loss += WEIGHTS[i]
-                        * Math.pow(
-                                Math.log((simulated.latencyMs(PERCENTILES[i]) + waitMs + 0.01)
-                                        / (latencies.percentileMs(PERCENTILES[i]) + 0.01)),
-                                2);
-            }
-            // Under throttling, one burst of arrivals moves every percentile.
-            return loss / (1 + 20 * throttledShare);
-        }
     }
 }

@@ -136,17 +136,4 @@ final class DetailTables {
         long requests = cell.requests() == null ? 0 : cell.requests().scheduled();
         return total == null || requests == 0 ? null : total.doubleValue() / requests;
     }
-
-    static void predictions(RunView run, Content out) {
-        Content section = out.section("model", "Measured and predicted");
-        TableBuilder<CellSummary> table = run.cellTable(
-                section, cell -> cell.prediction() != null && !run.summary().predicted());
-        TableBuilder<CellSummary.Prediction> model = table.from(CellSummary::prediction);
-        table.htmlOnly().from(CellSummary::latencyMs).figure("measured\np50 ms", LatencyColumn.P50::entry);
-        model.htmlOnly().number("predicted\np50 ms", CellSummary.Prediction::p50Ms);
-        table.from(CellSummary::latencyMs).figure("measured\np99 ms", LatencyColumn.P99::entry);
-        model.number("predicted\np99 ms", CellSummary.Prediction::p99Ms);
-        table.from(CellSummary::cpu).share("measured\nthrottled", Cpu::throttledShare);
-        model.share("predicted\nthrottled", CellSummary.Prediction::throttledShare);
-    }
 }

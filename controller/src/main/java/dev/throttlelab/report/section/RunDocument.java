@@ -39,7 +39,7 @@ public final class RunDocument {
             DetailTables::replicas,
             DetailTables::services,
             DetailTables::scheduling,
-            DetailTables::predictions,
+            ModelSection::write,
             htmlOnly(CellDetails::write),
             htmlOnly(RunDocument::provenance));
 

@@ -29,7 +29,7 @@ public final class SegmentBuilder {
     public static @Nullable CpuSegments of(
             List<LoadReport> reports, List<TargetTimeline> timelines, Schedule schedule) {
         List<LoadReport.Request> named = reports.get(0).requests();
-        if (timelines.isEmpty() || schedule.count() == 0 || named.size() > MAX_NAMES) {
+        if (timelines.isEmpty() || reports.get(0).traceMicros().length == 0 || named.size() > MAX_NAMES) {
             return null;
         }
         List<TracedRequest> trace = TracedRequest.allOf(reports, schedule, timelines.size());

@@ -32,7 +32,10 @@ record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolea
 
     /** How much of the window a trace covers. */
     static long coveredNanos(List<TracedRequest> trace, Schedule schedule) {
-        return trace.size() < schedule.count() ? trace.get(trace.size() - 1).dueNanos() : schedule.durationNanos();
+        if (trace.size() == schedule.count()) {
+            return schedule.durationNanos();
+        }
+        return trace.isEmpty() ? 0 : trace.get(trace.size() - 1).dueNanos();
     }
 
     long latencyNanos() {

@@ -119,7 +119,9 @@ public final class ExamplePages {
                 99,
                 100.0);
         Predictions predictions = new Predictions(
-                Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04)), List.of(answer));
+                Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04, null, null)),
+                Map.of(),
+                List.of(answer));
         Summary base = RunSummarizer.of(run, predictions, List.of());
         Summary summary = new Summary(
                 base.format(),
@@ -133,6 +135,7 @@ public final class ExamplePages {
                 base.axes(),
                 List.of(Code.LAB_RESULT.with("Finding", text)),
                 base.cells(),
+                base.notPredicted(),
                 base.answers(),
                 null);
         return Format.HTML.render(new Report(summary, run));

@@ -1,0 +1,37 @@
+package dev.throttlelab.model.fit;
+
+import dev.throttlelab.store.result.PackedInts;
+import dev.throttlelab.store.result.Recording;
+import java.util.Arrays;
+
+/** The opening part of a {@link Recording}, decoded. Requests are in the order in which they fell due. */
+final class RecordedTrace {
+    final Recording recording;
+    final long nanos;
+    final long[] dueNanos;
+    final long[] latencyNanos;
+    final long[] frozenNanos;
+    final int[] kinds;
+    final int[] usageMicros;
+
+    RecordedTrace(Recording recording, long maxRequests) {
+        this.recording = recording;
+        long[] allDue = nanos(recording.gapMicros());
+        Arrays.parallelPrefix(allDue, Long::sum);
+        int count = (int) Math.min(allDue.length, maxRequests);
+        boolean whole = count == allDue.length;
+        nanos = whole ? recording.nanos() : allDue[count] + 1;
+        dueNanos = Arrays.copyOf(allDue, count);
+        latencyNanos = Arrays.copyOf(nanos(recording.latencyMicros()), count);
+        frozenNanos = Arrays.copyOf(nanos(recording.frozenMicros()), count);
+        kinds = Arrays.copyOf(PackedInts.decode(recording.kinds()), count);
+        int[] usage = PackedInts.decode(recording.usageMicros());
+        usageMicros = whole ? usage : Arrays.copyOf(usage, (int) (nanos / recording.binNanos()) + 1);
+    }
+
+    private static long[] nanos(String micros) {
+        return Arrays.stream(PackedInts.decode(micros))
+                .mapToLong(value -> 1000L * Math.abs(value))
+                .toArray();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.throttlelab.report.section;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellSummary.Cpu;
+import dev.throttlelab.analysis.cell.CellSummary.Prediction;
+import dev.throttlelab.analysis.findings.ModelFindings;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
+import dev.throttlelab.report.document.TableBuilder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The model's figures beside the measured ones, with its error. A cell that has none says why. */
+final class ModelSection {
+    /** Each service of a run has an error of its own. JSON has them all. */
+    private static final int MAX_ERRORS_STATED = 3;
+
+    private ModelSection() {}
+
+    static void write(RunView run, Content out) {
+        if (run.summary().predicted() || !run.anyCell(cell -> cell.prediction() != null)) {
+            return;
+        }
+        Map<String, Diagnostic> omitted = run.summary().notPredicted();
+        Content section = out.section("model", "Measured and predicted");
+        TableBuilder<CellSummary> table = run.cellTable(section, cell -> true);
+        TableBuilder<Prediction> model = table.from(CellSummary::prediction);
+        table.htmlOnly().from(CellSummary::latencyMs).figure("measured\np50 ms", LatencyColumn.P50::entry);
+        model.htmlOnly().number("predicted\np50 ms", Prediction::p50Ms);
+        table.from(CellSummary::latencyMs).figure("measured\np99 ms", LatencyColumn.P99::entry);
+        model.number("predicted\np99 ms", Prediction::p99Ms);
+        table.from(CellSummary::cpu).share("measured\nthrottled", Cpu::throttledShare);
+        model.share("predicted\nthrottled", Prediction::throttledShare);
+        table.from(cell -> ModelFindings.misfit(cell).orElse(omitted.get(cell.id())))
+                .text("note", Diagnostic::message);
+        section.say(Tone.NOTE, errors(run));
+    }
+
+    /** The largest first. */
+    private static List<String> errors(RunView run) {
+        return run.cells().stream()
+                .map(CellSummary::prediction)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingDouble(
+                        model -> model.error() == null ? 0 : -Math.abs(Math.log1p(model.error()))))
+                .map(model ->
+                        ModelFindings.error(model.error(), model.heldOut()).message())
+                .distinct()
+                .limit(MAX_ERRORS_STATED)
+                .toList();
+    }
+}
