@@ -3,7 +3,9 @@ package dev.throttlelab.plan;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.ResponseCheck;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,7 @@ public record Load(
     }
 
     /**
-     * How to check a server's certificate.
+     * How to check a server's certificate, and which to present to it.
      *
      * @param caPem the text of the authorities to trust in place of the system's
      * @param serverName the name to ask for and verify; null for the URL's host, or else {@code localhost}
@@ -54,25 +56,28 @@ public record Load(
     public record Tls(
             @Nullable String caPem,
             boolean insecure,
-            @Nullable String serverName) {}
+            @Nullable String serverName,
+            Endpoint.@Nullable ClientCertificate client) {}
 
     /**
      * One kind of request. {@code {{name}}} in its path, headers and body stands for a value or a capture.
      *
      * @param path starts with a slash
-     * @param body the text of {@code body}, or of a {@code body_file} that is UTF-8
-     * @param binaryBody in Base64, a {@code body_file} that is not text; sent as it is
+     * @param body the text of {@code body}, or of a {@code body_file} with placeholders
+     * @param binaryBody a {@code body_file} without placeholders; sent as it is
      * @param expect the statuses that count as success; empty for 2xx and 304
      * @param captures for setup requests: by variable, a JSON pointer (it starts with a slash) or a header's name
      */
+    @SuppressWarnings("ArrayRecordComponent") // A file is held once, however often it is used.
     public record Request(
             String name,
             String method,
             String path,
             Map<String, SecretText> headers,
             @Nullable SecretText body,
-            @Nullable String binaryBody,
+            byte @Nullable [] binaryBody,
             double weight,
             Set<Integer> expect,
-            Map<String, String> captures) {}
+            Map<String, String> captures,
+            List<ResponseCheck> checks) {}
 }

@@ -18,6 +18,9 @@ final class ConnectionPool {
         void sendQueued();
 
         void connectFailed(Throwable failure);
+
+        /** Gives up the requests that are still in flight, and frees what they hold. */
+        void finish();
     }
 
     private final ContextInternal loop;
@@ -97,6 +100,9 @@ final class ConnectionPool {
 
     Future<Void> close() {
         closed = true;
+        if (waiter != null) {
+            waiter.finish();
+        }
         waiter = null;
         List.copyOf(open).forEach(Connection::close);
         return connector.close();

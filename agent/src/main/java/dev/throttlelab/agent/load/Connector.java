@@ -1,5 +1,7 @@
 package dev.throttlelab.agent.load;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.throttlelab.api.protocol.Endpoint;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
@@ -15,23 +17,34 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.ClientOptionsBase;
 import io.vertx.core.net.ConnectOptions;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one endpoint. Its name is looked up once, here, so that no event loop waits for DNS. */
@@ -140,8 +153,33 @@ final class Connector {
             if (tls.caPem() != null && !tls.insecure()) {
                 options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(tls.caPem())));
             }
+            if (tls.client() != null) {
+                options.setKeyCertOptions(keyOptions(tls.client()));
+            }
         }
         return options;
+    }
+
+    /** Built here, since Vert.x's own PEM reader takes no Ed25519 key. */
+    private static KeyCertOptions keyOptions(Endpoint.ClientCertificate client) {
+        try {
+            Certificate[] chain = CertificateFactory.getInstance("X.509")
+                    .generateCertificates(
+                            new ByteArrayInputStream(client.chainPem().getBytes(US_ASCII)))
+                    .toArray(Certificate[]::new);
+            PrivateKey key = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
+                    .generatePrivate(new PKCS8EncodedKeySpec(Base64.getDecoder().decode(client.key())));
+            // Unlike PKCS #12, this kind of store spends no time on deriving a key from its password.
+            KeyStore store = KeyStore.getInstance("JKS");
+            char[] password = {};
+            store.load(null, password);
+            store.setKeyEntry("client", key, password, chain);
+            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.init(store, password);
+            return KeyCertOptions.wrap(keys);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException("the driver cannot use the client certificate: " + e.getMessage(), e);
+        }
     }
 
     /** A connection that falls back from HTTP/2 would measure the wrong thing, so it fails. */

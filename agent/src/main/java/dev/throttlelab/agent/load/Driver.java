@@ -1,12 +1,13 @@
 package dev.throttlelab.agent.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import io.vertx.core.Future;
-import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -32,7 +32,7 @@ public final class Driver implements AutoCloseable {
     private static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
 
     /** A whole response. */
-    public record Reply(int status, MultiMap headers, String body) {}
+    public record Reply(int status, String body) {}
 
     private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
     private final List<ContextInternal> loops = new ArrayList<>();
@@ -49,10 +49,13 @@ public final class Driver implements AutoCloseable {
         Endpoint endpoint = check.endpoint();
         try {
             if (path != null) {
-                int status = fetch(endpoint, LoadOrder.Request.get(path), Map.of(), READY_TIMEOUT)
-                        .status();
-                return new ReadinessCheck.Reply(
-                        status >= 200 && status < 400 ? null : path + " answers " + status, false);
+                Map<String, String> headers = check.host() == null ? Map.of() : Map.of("Host", check.host());
+                try (var reply =
+                        fetch(endpoint, LoadOrder.Request.of("GET", path, headers, null), Map.of(), READY_TIMEOUT)) {
+                    int status = reply.status();
+                    return new ReadinessCheck.Reply(
+                            status >= 200 && status < 400 ? null : path + " answers " + status, false);
+                }
             }
             Optional<String> refusal = Connector.refusal(Connector.resolve(endpoint));
             if (refusal.isEmpty() && endpoint.tls() != null) {
@@ -60,6 +63,12 @@ public final class Driver implements AutoCloseable {
             }
             return new ReadinessCheck.Reply(refusal.orElse(null), false);
         } catch (CompletionException e) {
+            if (FailureClassifier.isClientRejected(e)) {
+                return new ReadinessCheck.Reply(
+                        "it wants a client certificate that it trusts (" + FailureClassifier.describe(e)
+                                + "); set load.tls.cert and load.tls.key",
+                        true);
+            }
             if (FailureClassifier.isUntrusted(e)) {
                 return new ReadinessCheck.Reply(
                         "its certificate is not accepted (" + FailureClassifier.describe(e)
@@ -74,10 +83,10 @@ public final class Driver implements AutoCloseable {
 
     /** One POST to another agent. */
     public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration timeout) {
-        LoadOrder.Request request = new LoadOrder.Request(path, "POST", path, headers, body, null, Set.of(), Map.of());
-        try {
-            return fetch(endpoint, request, Map.of(), timeout);
-        } catch (CompletionException e) {
+        LoadOrder.Request request = LoadOrder.Request.of("POST", path, headers, body.getBytes(UTF_8));
+        try (var reply = fetch(endpoint, request, Map.of(), timeout)) {
+            return new Reply(reply.status(), reply.content().text());
+        } catch (CompletionException | ReceivedResponse.UnreadableBody e) {
             throw new IllegalStateException(
                     "the agent at " + endpoint.host() + " does not answer: " + FailureClassifier.describe(e), e);
         }
@@ -90,7 +99,7 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Sends one request on a new connection. Throws {@link CompletionException} unless a whole response arrives. */
-    Reply fetch(
+    ResponseCollector.Collected fetch(
             Endpoint endpoint,
             LoadOrder.Request request,
             Map<String, LongFunction<String>> variables,

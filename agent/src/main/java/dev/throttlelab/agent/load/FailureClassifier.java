@@ -50,6 +50,11 @@ final class FailureClassifier {
         return has(failure, CertificateException.class);
     }
 
+    /** Whether the server sent a TLS alert about the client's certificate, or the lack of one. */
+    static boolean isClientRejected(Throwable failure) {
+        return describe(failure).matches(".*Received fatal alert: (\\w*certificate\\w*|unknown_ca).*");
+    }
+
     /** The kind under which a connection that could not be made is counted. */
     static String ofConnecting(Throwable failure) {
         if (has(failure, ProtocolException.class)) {

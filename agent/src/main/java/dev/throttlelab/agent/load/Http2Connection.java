@@ -3,14 +3,15 @@ package dev.throttlelab.agent.load;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.StreamResetException;
+import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.HostAndPort;
+import java.nio.ByteBuffer;
 
 /** An HTTP/2 connection of Vert.x's client, which carries as many requests at once as the server allows. */
 final class Http2Connection extends Connection {
@@ -38,7 +39,7 @@ final class Http2Connection extends Connection {
             }
             listener.onHeaders(response.headers());
             response.exceptionHandler(Http2Connection::ignore);
-            response.handler(piece -> listener.onBody(Unpooled.wrappedBuffer(piece.getBytes())));
+            response.handler(piece -> listener.onBody(((BufferInternal) piece).getByteBuf()));
             response.end()
                     .onComplete(
                             ended -> listener.onEnd(response.statusCode()), failure -> fail(listener, failure, false));
@@ -65,8 +66,8 @@ final class Http2Connection extends Connection {
     private static Future<HttpClientResponse> write(HttpClientRequest request, OutboundRequest message) {
         request.exceptionHandler(Http2Connection::ignore);
         request.authority(HostAndPort.parseAuthority(message.authority(), -1));
-        Buffer body = message.body();
-        return body == null ? request.send() : request.send(body);
+        ByteBuffer body = message.body();
+        return body == null ? request.send() : request.send(BufferInternal.buffer(Unpooled.wrappedBuffer(body)));
     }
 
     /** A reset ends one stream; after any other failure the connection is not used again. */

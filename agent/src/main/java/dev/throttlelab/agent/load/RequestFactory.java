@@ -8,13 +8,14 @@ import dev.throttlelab.agent.load.RequestTemplate.Escaping;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
-import io.vertx.core.buffer.Buffer;
-import java.util.Base64;
+import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +23,20 @@ import org.jspecify.annotations.Nullable;
 final class RequestFactory {
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
 
+    /** By the text or bytes of an order, so that all replicas share one copy for as long as the order lives. */
+    private static final Map<Object, ByteBuffer> FIXED_BODIES = Collections.synchronizedMap(new WeakHashMap<>());
+
     private final LoadOrder.Request request;
+    private final ResponseChecker checker;
     private final RequestTemplate path;
     private final Map<String, RequestTemplate> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final @Nullable RequestTemplate body;
-    private final @Nullable Buffer fixedBody;
+    private final @Nullable ByteBuffer fixedBody;
     private final @Nullable OutboundRequest fixed;
 
     RequestFactory(LoadOrder.Request request, Endpoint endpoint, Map<String, LongFunction<String>> variables) {
         this.request = request;
+        this.checker = new ResponseChecker(request.checks(), variables);
         this.path = new RequestTemplate(request.path(), Escaping.URL, variables);
         request.headers()
                 .forEach((name, value) -> headers.put(name, new RequestTemplate(value, Escaping.HEADER, variables)));
@@ -42,10 +48,14 @@ final class RequestFactory {
                 ? null
                 : new RequestTemplate(text, Escaping.ofBody(type == null ? null : type.render(0), text), variables);
         this.body = template == null || template.isFixed() ? null : template;
-        if (request.binaryBody() != null) {
-            this.fixedBody = Buffer.buffer(Base64.getDecoder().decode(request.binaryBody()));
+        byte[] bytes = request.binaryBody();
+        if (bytes != null) {
+            this.fixedBody = FIXED_BODIES.computeIfAbsent(bytes, key -> OutboundRequest.offHeap(bytes));
+        } else if (template != null && template.isFixed()) {
+            this.fixedBody = FIXED_BODIES.computeIfAbsent(
+                    text, key -> OutboundRequest.offHeap(template.render(0).getBytes(UTF_8)));
         } else {
-            this.fixedBody = text == null ? null : Buffer.buffer(text);
+            this.fixedBody = null;
         }
         this.fixed = body == null && path.isFixed() && headers.values().stream().allMatch(RequestTemplate::isFixed)
                 ? render(0).forReuse()
@@ -60,13 +70,15 @@ final class RequestFactory {
                 .toList();
     }
 
-    /** The plan's values as seeded draws, and captures as constants. A name has one value throughout a request. */
+    /** The plan's values as seeded draws, and captures as constants. A name has one value or row throughout a request. */
     static Map<String, LongFunction<String>> variables(
             Map<String, LoadOrder.Values> values, Map<String, String> captures, long seed) {
         Map<String, LongFunction<String>> variables = new HashMap<>();
         values.forEach((name, source) -> {
             long stream = IndexedRandom.bits(~seed, name.hashCode());
-            variables.put(name, index -> source.pick(IndexedRandom.bits(stream, index)));
+            source.columnsByPlaceholder(name)
+                    .forEach((placeholder, column) -> variables.put(
+                            placeholder, index -> source.pick(IndexedRandom.bits(stream, index), column)));
         });
         captures.forEach((name, value) -> variables.put(name, index -> value));
         return variables;
@@ -74,6 +86,10 @@ final class RequestFactory {
 
     OutboundRequest message(long index) {
         return fixed != null ? fixed : render(index);
+    }
+
+    ResponseChecker checker() {
+        return checker;
     }
 
     boolean accepts(int status) {
@@ -100,7 +116,7 @@ final class RequestFactory {
                 path.render(index),
                 authority,
                 rendered,
-                body == null ? fixedBody : Buffer.buffer(body.render(index)),
+                body == null ? fixedBody : ByteBuffer.wrap(body.render(index).getBytes(UTF_8)),
                 null);
     }
 }

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.ReplayedRequests;
 import dev.throttlelab.api.load.Schedule;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class RequestSender implements ConnectionPool.Waiter {
     private final ConnectionPool pool;
     private final List<RequestFactory> factories;
     private final LatencyRecorder recorder;
+    private final PendingChecks checks;
     private final long originNanos;
     private final long timeoutNanos;
     private final Schedule.Cursor nextDue;
@@ -43,6 +46,7 @@ final class RequestSender implements ConnectionPool.Waiter {
         this.pool = pool;
         this.factories = factories;
         this.recorder = recorder;
+        this.checks = new PendingChecks(recorder);
         this.originNanos = originNanos;
         this.timeoutNanos = timeoutNanos;
         this.nextDue = share.get();
@@ -73,7 +77,7 @@ final class RequestSender implements ConnectionPool.Waiter {
      */
     long expire() {
         long cutoff = now() - timeoutNanos;
-        long oldest = Schedule.END;
+        long oldest = checks.recordFinished();
         for (Attempt attempt : List.copyOf(inFlight)) {
             if (attempt.request.dueNanos < cutoff) {
                 attempt.timeOut(attempt.sentNanos < cutoff);
@@ -89,8 +93,8 @@ final class RequestSender implements ConnectionPool.Waiter {
         return Math.min(oldest, queued.dueNanos());
     }
 
-    /** Once every request has ended, frees the connections of those that timed out. */
-    void finish() {
+    @Override
+    public void finish() {
         List.copyOf(inFlight).forEach(attempt -> attempt.timeOut(true));
     }
 
@@ -167,6 +171,11 @@ final class RequestSender implements ConnectionPool.Waiter {
         private final boolean reused;
         private @Nullable Runnable cancel;
 
+        /** Null until the headers arrive, and always for a request without checks. */
+        private @Nullable ReceivedResponse response;
+
+        private boolean keepsBody;
+
         /** Its position in {@code inFlight}. */
         private int slot;
 
@@ -187,15 +196,36 @@ final class RequestSender implements ConnectionPool.Waiter {
         }
 
         @Override
+        public void onHeaders(Iterable<Map.Entry<String, String>> headers) {
+            ResponseChecker checker = factories.get(request.position).checker();
+            if (!checker.isEmpty() && slot != RELEASED) {
+                keepsBody = checker.needsBody();
+                response = new ReceivedResponse();
+                response.addHeaders(headers);
+            }
+        }
+
+        @Override
+        public void onBody(ByteBuf piece) {
+            if (response != null && keepsBody) {
+                response.append(piece);
+            }
+        }
+
+        @Override
         public void onEnd(int status) {
             long end = now();
-            if (release(true) && inTime(end)) {
-                if (accepts(request, status)) {
+            if (slot != RELEASED && inTime(end)) {
+                if (!accepts(request, status)) {
+                    recorder.failed(request, end, "status " + status);
+                } else if (response == null) {
                     recorder.ok(request, end);
                 } else {
-                    recorder.failed(request, end, "status " + status);
+                    checks.add(request, end, factories.get(request.position).checker(), response);
+                    response = null;
                 }
             }
+            release(true);
             sendQueued();
         }
 
@@ -256,6 +286,10 @@ final class RequestSender implements ConnectionPool.Waiter {
                 last.slot = slot;
             }
             slot = RELEASED;
+            if (response != null) {
+                response.close();
+                response = null;
+            }
             pool.release(connection, answered);
             return true;
         }

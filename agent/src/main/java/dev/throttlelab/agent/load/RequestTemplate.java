@@ -2,7 +2,7 @@ package dev.throttlelab.agent.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.throttlelab.api.load.Placeholders;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -11,12 +11,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Text with {@code {{name}}} placeholders, whose values are escaped to suit the part of the request. */
 final class RequestTemplate {
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\s*([^{}\\s\"]+)\\s*}}");
 
     enum Escaping {
         URL,
@@ -37,11 +35,12 @@ final class RequestTemplate {
             return type.contains("xml") ? XML : TEXT;
         }
 
-        String escape(String value) {
+        /** The slot matters only to JSON. */
+        String escape(String value, JsonSlot slot) {
             return switch (this) {
                 case URL -> URLEncoder.encode(value, UTF_8).replace("+", "%20");
                 case HEADER -> headerSafe(value);
-                case JSON -> new String(JsonStringEncoder.getInstance().quoteAsString(value));
+                case JSON -> slot.write(value);
                 case XML ->
                     value.replace("&", "&amp;")
                             .replace("<", "&lt;")
@@ -66,35 +65,46 @@ final class RequestTemplate {
         }
     }
 
-    private final List<String> literals = new ArrayList<>();
-    private final List<LongFunction<String>> variables = new ArrayList<>();
+    /** A placeholder from {@code start} to {@code end}. Without a variable it stands for two braces. */
+    private record Hole(int start, int end, @Nullable LongFunction<String> variable, JsonSlot slot) {}
+
+    private final String text;
     private final Escaping escaping;
+    private final List<Hole> holes = new ArrayList<>();
 
     /** A variable gives its value for a request's index. Placeholders of unknown variables stay as they are. */
     RequestTemplate(String text, Escaping escaping, Map<String, LongFunction<String>> known) {
+        this.text = text;
         this.escaping = escaping;
+        JsonSlot slot = JsonSlot.VALUE;
         int from = 0;
-        Matcher found = PLACEHOLDER.matcher(text);
+        Matcher found = Placeholders.PATTERN.matcher(text);
         while (found.find()) {
-            LongFunction<String> variable = known.get(found.group(1));
-            if (variable != null) {
-                literals.add(text.substring(from, found.start()));
-                variables.add(variable);
+            String name = found.group(1);
+            if (name == null || known.containsKey(name)) {
+                slot = escaping == Escaping.JSON ? JsonSlot.of(text, slot, from, found.start(), found.end()) : slot;
+                holes.add(new Hole(found.start(), found.end(), name == null ? null : known.get(name), slot));
                 from = found.end();
             }
         }
-        literals.add(text.substring(from));
     }
 
     boolean isFixed() {
-        return variables.isEmpty();
+        return holes.stream().allMatch(hole -> hole.variable() == null);
     }
 
     String render(long index) {
-        StringBuilder text = new StringBuilder(literals.get(0));
-        for (int i = 0; i < variables.size(); i++) {
-            text.append(escaping.escape(variables.get(i).apply(index))).append(literals.get(i + 1));
+        if (holes.isEmpty()) {
+            return text;
         }
-        return text.toString();
+        StringBuilder filled = new StringBuilder();
+        int from = 0;
+        for (Hole hole : holes) {
+            LongFunction<String> variable = hole.variable();
+            filled.append(text, from, hole.start())
+                    .append(variable == null ? "{{" : escaping.escape(variable.apply(index), hole.slot()));
+            from = hole.end();
+        }
+        return filled.append(text, from, text.length()).toString();
     }
 }

@@ -3,17 +3,16 @@ package dev.throttlelab.agent.load;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
-import dev.throttlelab.api.protocol.Protocol;
-import io.vertx.core.MultiMap;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the requests that go once before the warm-up, such as a login, and captures values from them. */
+/** Sends the requests that go once before the warm-up, such as a login, checks their responses and captures values from them. */
 final class SetupRequests {
     /** A login on a cold, throttled service can take far longer than a request under load may. */
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(30);
@@ -28,48 +27,52 @@ final class SetupRequests {
             var variables = RequestFactory.variables(
                     order.values(), captures, order.window().seed());
             String prefix = "the setup request '" + request.name() + "' ";
-            Driver.Reply reply;
-            try {
-                reply = driver.fetch(endpoint, request, variables, timeout);
+            try (ResponseCollector.Collected reply = driver.fetch(endpoint, request, variables, timeout)) {
+                if (!RequestFactory.isExpected(request, reply.status())) {
+                    throw new IllegalStateException(prefix + "got status " + reply.status());
+                }
+                Optional<String> miss = new ResponseChecker(request.checks(), variables).firstMiss(reply.content(), 0);
+                if (miss.isPresent()) {
+                    throw new IllegalStateException(prefix + "failed its check: " + miss.get());
+                }
+                request.captures()
+                        .forEach((name, source) -> captures.put(name, capture(reply.content(), name, source, prefix)));
             } catch (CompletionException e) {
                 throw new IllegalStateException(prefix + "failed: " + FailureClassifier.describe(e));
             }
-            if (!RequestFactory.isExpected(request, reply.status())) {
-                throw new IllegalStateException(prefix + "got status " + reply.status());
-            }
-            request.captures().forEach((name, source) -> {
-                String value =
-                        source.startsWith("/") ? jsonValue(reply.body(), source) : header(reply.headers(), source);
-                if (value == null) {
-                    throw new IllegalStateException(
-                            prefix + "got a response with no " + (source.startsWith("/") ? "JSON value at " : "header ")
-                                    + source + " to capture as " + name);
-                }
-                captures.put(name, value);
-            });
         }
         return captures;
     }
 
-    private static @Nullable String jsonValue(String body, String pointer) {
+    private static String capture(ReceivedResponse response, String name, String source, String prefix) {
+        boolean isPointer = source.startsWith("/");
         try {
-            JsonNode node = Protocol.JSON.readTree(body).at(pointer);
-            if (node.isMissingNode() || node.isNull()) {
-                return null;
+            String value = isPointer ? text(response.jsonAt(source)) : header(response.headers(source), source);
+            if (value == null) {
+                throw new IllegalStateException(prefix + "got a response with no "
+                        + (isPointer ? "JSON value at " : "header ") + source + " to capture as " + name);
             }
-            return node.isValueNode() ? node.asText() : node.toString();
-        } catch (IOException e) {
-            return null;
+            return value;
+        } catch (ReceivedResponse.UnreadableBody e) {
+            throw new IllegalStateException(prefix + "cannot capture " + name + ", since the body " + e.getMessage());
         }
     }
 
-    /** {@code Set-Cookie} is captured as a {@code Cookie} header would carry it: every pair, without attributes. */
-    private static @Nullable String header(MultiMap headers, String name) {
-        if (!name.equalsIgnoreCase("Set-Cookie") || !headers.contains(name)) {
-            return headers.get(name);
+    private static @Nullable String text(JsonNode node) {
+        if (node.isMissingNode() || node.isNull()) {
+            return null;
         }
-        return headers.getAll(name).stream()
-                .map(cookie -> cookie.replaceFirst(";.*", ""))
-                .collect(Collectors.joining("; "));
+        return node.isValueNode() ? node.asText() : node.toString();
+    }
+
+    /** {@code Set-Cookie} is captured as a {@code Cookie} header would carry it: every pair, without attributes. */
+    private static @Nullable String header(List<String> values, String name) {
+        if (values.isEmpty()) {
+            return null;
+        }
+        if (!name.equalsIgnoreCase("Set-Cookie")) {
+            return values.get(0);
+        }
+        return values.stream().map(cookie -> cookie.replaceFirst(";.*", "")).collect(Collectors.joining("; "));
     }
 }

@@ -12,10 +12,10 @@ import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -92,9 +92,9 @@ class RequestsTest {
 
     @Test
     void aBinaryBodyGoesAsItIsEveryTime() {
-        String bytes = Base64.getEncoder().encodeToString("\0{{v}}".getBytes(UTF_8));
+        byte[] bytes = "\0{{v}}".getBytes(UTF_8);
         TestOrders.to(server.endpoint())
-                .requests(new LoadOrder.Request("b", "PUT", "/", Map.of(), null, bytes, Set.of(), Map.of()))
+                .requests(LoadOrder.Request.of("PUT", "/", Map.of(), bytes))
                 .run(DRIVER);
 
         assertThat(server.calls()).hasSize(5).allMatch(call -> call.body().equals("\0{{v}}"));
@@ -105,7 +105,7 @@ class RequestsTest {
         TestOrders orders = TestOrders.to(server.endpoint())
                 .at(2000, 100)
                 .connections(1)
-                .values(Map.of("id", new LoadOrder.Values(-1, 3, List.of())))
+                .values(Map.of("id", LoadOrder.Values.range(-1, 3)))
                 .requests(TestOrders.request("POST", "/{{id}}", Map.of(), "/{{id}}"));
         orders.run(DRIVER);
         orders.run(DRIVER);
@@ -202,13 +202,13 @@ class RequestsTest {
     private ScriptedServer.Call sent(LoadOrder.Request request) {
         TestOrders.to(server.endpoint())
                 .at(100, 10)
-                .values(Map.of("v", new LoadOrder.Values(0, 0, List.of(AWKWARD))))
+                .values(Map.of("v", LoadOrder.Values.of(Stream.of(AWKWARD))))
                 .requests(request)
                 .run(DRIVER);
         return server.calls().get(server.calls().size() - 1);
     }
 
     private static LoadOrder.Request capturing(String path, Map<String, String> captures) {
-        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, Set.of(), captures);
+        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, Set.of(), captures, List.of());
     }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.throttlelab.api.protocol.LoadOrder;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -158,7 +159,8 @@ class ResponsesTest {
         try (ScriptedServer server =
                 new ScriptedServer(call -> call.write(call.number() < 3 ? OK.replace("200", "404") : OK))) {
             LoadTotals outcome = TestOrders.to(server.endpoint())
-                    .requests(new LoadOrder.Request("miss", "GET", "/", Map.of(), null, null, Set.of(404), Map.of()))
+                    .requests(new LoadOrder.Request(
+                            "miss", "GET", "/", Map.of(), null, null, Set.of(404), Map.of(), List.of()))
                     .run(DRIVER);
 
             assertThat(outcome.ok()).isEqualTo(3);

@@ -38,7 +38,7 @@ public final class TestOrders {
     }
 
     static LoadOrder.Request request(String method, String path, Map<String, String> headers, String body) {
-        return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of());
+        return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of(), List.of());
     }
 
     public TestOrders at(double rate, long millis) {

@@ -87,8 +87,8 @@ class TlsAndHttp2Test {
     void aCertificateIsCheckedForItsAuthorityAndItsName(boolean http2) {
         int port = serve(secure(true), this::note);
 
-        for (Endpoint.Tls wrong :
-                List.of(new Endpoint.Tls(NAME, null, false), new Endpoint.Tls("other.test", certificate, false))) {
+        for (Endpoint.Tls wrong : List.of(
+                new Endpoint.Tls(NAME, null, false, null), new Endpoint.Tls("other.test", certificate, false, null))) {
             Endpoint endpoint = endpoint(port, http2, wrong);
             assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
             ReadinessCheck.Reply reply = DRIVER.checkReady(new ReadinessCheck(endpoint, null));
@@ -103,7 +103,7 @@ class TlsAndHttp2Test {
     void aGivenAuthorityIsTrusted(boolean http2, String version) {
         int port = serve(secure(true), this::note);
 
-        LoadTotals outcome = TestOrders.to(endpoint(port, http2, new Endpoint.Tls(NAME, certificate, false)))
+        LoadTotals outcome = TestOrders.to(endpoint(port, http2, new Endpoint.Tls(NAME, certificate, false, null)))
                 .requests(TestOrders.request("POST", "/a", Map.of("X-Mine", "1"), "body"))
                 .run(DRIVER);
 
@@ -114,14 +114,15 @@ class TlsAndHttp2Test {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void insecureAcceptsAnyCertificate(boolean http2) {
-        Endpoint endpoint = endpoint(serve(secure(true), this::note), http2, new Endpoint.Tls("127.0.0.1", null, true));
+        Endpoint endpoint =
+                endpoint(serve(secure(true), this::note), http2, new Endpoint.Tls("127.0.0.1", null, true, null));
 
         assertThat(TestOrders.to(endpoint).run(DRIVER).ok()).isEqualTo(5);
     }
 
     @Test
     void http2NeverFallsBackInSilence() {
-        Endpoint endpoint = endpoint(serve(secure(false), this::note), true, new Endpoint.Tls(NAME, null, true));
+        Endpoint endpoint = endpoint(serve(secure(false), this::note), true, new Endpoint.Tls(NAME, null, true, null));
 
         assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("protocol", 5L));
         assertThat(DRIVER.checkReady(new ReadinessCheck(endpoint, "/")))

@@ -25,5 +25,22 @@ public record Endpoint(
     }
 
     /** How to check the server's certificate: against {@code caPem} if given, else the system's authorities. */
-    public record Tls(String serverName, @Nullable String caPem, boolean insecure) {}
+    public record Tls(
+            String serverName,
+            @Nullable String caPem,
+            boolean insecure,
+            @Nullable ClientCertificate client) {}
+
+    /**
+     * What the driver identifies itself with.
+     *
+     * @param chainPem its certificate, then any intermediate ones
+     * @param key the private key: PKCS #8, in Base64
+     */
+    public record ClientCertificate(String chainPem, String key) {
+        @Override
+        public String toString() {
+            return "a client certificate";
+        }
+    }
 }

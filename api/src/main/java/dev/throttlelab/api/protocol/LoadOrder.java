@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,31 +37,59 @@ public record LoadOrder(
     /**
      * One kind of request, with {@code {{name}}} placeholders.
      *
-     * @param binaryBody Base64, sent as it is in place of {@code body}
+     * @param binaryBody sent as it is in place of {@code body}
      * @param expect empty for 2xx and 304
      * @param captures by variable, a JSON pointer or a header's name
      */
+    @SuppressWarnings("ArrayRecordComponent") // A body may be large, and requests are never compared.
     public record Request(
             String name,
             String method,
             String path,
             Map<String, String> headers,
             @Nullable String body,
-            @Nullable String binaryBody,
+            byte @Nullable [] binaryBody,
             Set<Integer> expect,
-            Map<String, String> captures) {
+            Map<String, String> captures,
+            List<ResponseCheck> checks) {
         public static Request get(String path) {
-            return new Request(path, "GET", path, Map.of(), null, null, Set.of(), Map.of());
+            return of("GET", path, Map.of(), null);
+        }
+
+        /** A request that is named after its path, and is judged by its status alone. */
+        public static Request of(String method, String path, Map<String, String> headers, byte @Nullable [] body) {
+            return new Request(path, method, path, headers, null, body, Set.of(), Map.of(), List.of());
         }
     }
 
-    /** What a variable is drawn from: {@code choices}, or if there are none, the integers in a closed range. */
-    public record Values(long first, long last, List<String> choices) {
-        /** The value that 64 random bits select. */
-        public String pick(long bits) {
-            return choices.isEmpty()
+    /**
+     * What a variable is drawn from: {@code rows}, or without them the integers in a closed range.
+     *
+     * @param columns of a table, the position in a row of each placeholder's cell; otherwise empty
+     */
+    public record Values(
+            long first,
+            long last,
+            Map<String, Integer> columns,
+            @Nullable TextRows rows) {
+        public static Values range(long first, long last) {
+            return new Values(first, last, Map.of(), null);
+        }
+
+        public static Values of(Stream<String> choices) {
+            return new Values(0, 0, Map.of(), TextRows.of(choices.map(List::of)));
+        }
+
+        /** The placeholders that these values fill as the variable of that name, each with its column. */
+        public Map<String, Integer> columnsByPlaceholder(String variable) {
+            return columns.isEmpty() ? Map.of(variable, 0) : columns;
+        }
+
+        /** The value in the row that 64 random bits select. */
+        public String pick(long bits, int column) {
+            return rows == null
                     ? Long.toString(first + Long.remainderUnsigned(bits, last - first + 1))
-                    : choices.get((int) Long.remainderUnsigned(bits, choices.size()));
+                    : rows.cell((int) Long.remainderUnsigned(bits, rows.size()), column);
         }
     }
 

@@ -2,8 +2,17 @@ package dev.throttlelab.api.protocol;
 
 import org.jspecify.annotations.Nullable;
 
-/** One check of readiness: a GET of {@code path}, or without one a TCP connection. */
-public record ReadinessCheck(Endpoint endpoint, @Nullable String path) {
+/**
+ * One check of readiness: a GET of {@code path}, or without one a TCP connection.
+ *
+ * @param host the GET's {@code Host} header, in place of the endpoint's name
+ */
+public record ReadinessCheck(
+        Endpoint endpoint, @Nullable String path, @Nullable String host) {
+    public ReadinessCheck(Endpoint endpoint, @Nullable String path) {
+        this(endpoint, path, null);
+    }
+
     /**
      * The result of the check.
      *

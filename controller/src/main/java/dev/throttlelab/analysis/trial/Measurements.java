@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
+import dev.throttlelab.api.protocol.ResponseCheck;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -85,7 +86,8 @@ public final class Measurements {
         long answered = counts.ok()
                 + requests(measurements).stream()
                         .flatMap(request -> request.failures().entrySet().stream())
-                        .filter(failure -> failure.getKey().startsWith("status"))
+                        .filter(failure -> failure.getKey().startsWith("status")
+                                || failure.getKey().startsWith(ResponseCheck.FAILURE_PREFIX))
                         .mapToLong(Map.Entry::getValue)
                         .sum();
         return counts.scheduled() - answered > MAX_UNANSWERED * counts.scheduled() ? 0 : answered;

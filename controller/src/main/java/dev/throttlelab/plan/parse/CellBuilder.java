@@ -26,7 +26,8 @@ final class CellBuilder {
     private CellBuilder() {}
 
     /** {@code shortNames} has each axis's name in an id, by its full key. */
-    static Cell cell(Settings cell, Map<String, String> shortNames, TargetKind kind, Path folder) {
+    static Cell cell(
+            Settings cell, Map<String, String> shortNames, TargetKind kind, Path folder, RequestBuilder requests) {
         Map<String, Object> params = new LinkedHashMap<>();
         shortNames.keySet().forEach(axis -> params.put(axis, Cells.param(axis, cell.text(axis))));
         return new Cell(
@@ -36,7 +37,7 @@ final class CellBuilder {
                 target(cell, kind, folder),
                 cell.get(Keys.REPLICAS),
                 limits(cell),
-                load(cell));
+                load(cell, requests.tls(cell), requests.ofSetup(cell), requests.values(), requests.ofLoad(cell)));
     }
 
     static Limits limits(Settings cell) {
@@ -47,13 +48,6 @@ final class CellBuilder {
                 cell.find(Keys.BURST),
                 cell.find(Keys.MEMORY),
                 cell.find(Keys.REQUEST));
-    }
-
-    private static Load load(Settings cell) {
-        Load.Tls tls = cell.isOn(Keys.TLS)
-                ? new Load.Tls(cell.find(Keys.TLS_CA), cell.get(Keys.TLS_INSECURE), cell.find(Keys.TLS_SERVER_NAME))
-                : null;
-        return load(cell, tls, RequestBuilder.ofSetup(cell), cell.map(Keys.VALUES), RequestBuilder.ofLoad(cell));
     }
 
     static Load load(

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 public final class Cells {
     /** Keys whose stored text is a digest or a summary, from which the value cannot be rebuilt. */
     private static final Set<String> NOT_RESTORABLE = Stream.of(
-                    Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.SERVICE_MOUNTS, Keys.TLS_CA)
+                    Keys.SETUP, Keys.VALUES, Keys.MOUNTS, Keys.SERVICE_MOUNTS, Keys.TLS_CA, Keys.TLS_CERT, Keys.TLS_KEY)
             .map(Key::name)
             .collect(Collectors.toUnmodifiableSet());
 
@@ -50,8 +50,12 @@ public final class Cells {
     public static Cell restore(String id, Map<String, Object> params, Map<String, String> settings) {
         ParseContext context = ParseContext.ofStored();
         TargetKind kind = TargetKind.of(settings.keySet()).orElse(TargetKind.BUILT_IN);
-        Cell cell =
-                CellBuilder.cell(Defaults.complete(read(settings), kind, context), Map.of(), kind, context.folder());
+        Cell cell = CellBuilder.cell(
+                Defaults.complete(read(settings), kind, context),
+                Map.of(),
+                kind,
+                context.folder(),
+                new RequestBuilder(Map.of()));
         return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
     }
 

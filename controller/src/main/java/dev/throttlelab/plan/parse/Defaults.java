@@ -36,7 +36,8 @@ final class Defaults {
             cell.removeUnder(Keys.NEIGHBOR.name());
         }
         if (tls) {
-            SourceLocation origin = cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME);
+            SourceLocation origin =
+                    cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_CERT, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME);
             cell.put(Keys.TLS.name(), new ParsedValue<>(true, "true", origin, false));
         } else {
             cell.removeUnder(Keys.TLS.name());

@@ -73,7 +73,8 @@ public final class PlanReader {
         for (Settings cell : cells) {
             CellRules.check(search == null ? cell : search.atLowestEnd(cell), problems);
         }
-        RequestRules.check(cells, problems);
+        RequestBuilder requests = new RequestBuilder(RequestRules.check(cells, problems));
+        RequestRules.checkTls(cells, requests, problems);
         List<String> keys = List.copyOf(axes.found().keySet());
         Map<String, String> shortNames = Cells.shortNames(keys);
         PlanRules.check(plan, kind, cells, axes.found(), problems);
@@ -83,7 +84,7 @@ public final class PlanReader {
         }
 
         List<Cell> built = cells.stream()
-                .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder()))
+                .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder(), requests))
                 .toList();
         GoalRules.check(plan, built, problems);
         if (!problems.isEmpty()) {

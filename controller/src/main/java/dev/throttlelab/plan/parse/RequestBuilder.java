@@ -2,16 +2,24 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.ResponseCheck;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
+import dev.throttlelab.plan.parse.keys.PemFiles;
 import dev.throttlelab.plan.parse.keys.RequestBody;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
+import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.units.Spelling;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,13 +29,45 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a cell's requests from what its plan wrote under {@code load} and in its URL. */
+/** Makes the requests of a plan's cells from what it wrote under {@code load} and in its URL. Cells share what is alike. */
 final class RequestBuilder {
-    private RequestBuilder() {}
+    private static final int MAX_REQUESTS = 200_000;
 
-    static List<Load.Request> ofLoad(Settings cell) {
+    /** All that a list of requests depends on and that can differ between cells. */
+    private record Variant(
+            String list, @Nullable String prefix, @Nullable SecretText authorization) {}
+
+    private final Map<String, LoadOrder.Values> values;
+    private final Map<Variant, List<Load.Request>> built = new HashMap<>();
+    private final Map<List<PemFiles.Pem>, Endpoint.ClientCertificate> certificates = new HashMap<>();
+    private int count;
+
+    RequestBuilder(Map<String, LoadOrder.Values> values) {
+        this.values = values;
+    }
+
+    Map<String, LoadOrder.Values> values() {
+        return values;
+    }
+
+    Load.@Nullable Tls tls(Settings cell) {
+        if (!cell.isOn(Keys.TLS)) {
+            return null;
+        }
+        PemFiles.Pem cert = cell.find(Keys.TLS_CERT);
+        Endpoint.ClientCertificate client = cert == null
+                ? null
+                : certificates.computeIfAbsent(
+                        List.of(cert, requireNonNullElse(cell.find(Keys.TLS_KEY), cert)),
+                        pair -> PemFiles.clientCertificate(pair.get(0), pair.get(1)));
+        return new Load.Tls(
+                cell.find(Keys.TLS_CA), cell.get(Keys.TLS_INSECURE), cell.find(Keys.TLS_SERVER_NAME), client);
+    }
+
+    List<Load.Request> ofLoad(Settings cell) {
         TargetUrl url = cell.find(Keys.URL);
         Replay replay = cell.find(Keys.REPLAY);
         if (replay != null && !replay.log().header().groups().isEmpty()) {
@@ -37,7 +77,7 @@ final class RequestBuilder {
                     .toList();
         }
         if (!cell.list(Keys.REQUESTS).isEmpty()) {
-            return build(cell.list(Keys.REQUESTS), url);
+            return shared(cell, Keys.REQUESTS);
         }
         String path = cell.find(Keys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
@@ -46,11 +86,25 @@ final class RequestBuilder {
     }
 
     private static Load.Request plain(String name, String method, String path, Map<String, SecretText> headers) {
-        return new Load.Request(name, method, path, headers, null, null, 1, Set.of(), Map.of());
+        return new Load.Request(name, method, path, headers, null, null, 1, Set.of(), Map.of(), List.of());
     }
 
-    static List<Load.Request> ofSetup(Settings cell) {
-        return build(cell.list(Keys.SETUP), cell.find(Keys.URL));
+    List<Load.Request> ofSetup(Settings cell) {
+        return shared(cell, Keys.SETUP);
+    }
+
+    private List<Load.Request> shared(Settings cell, Key<List<Settings>> list) {
+        TargetUrl url = cell.find(Keys.URL);
+        Variant variant =
+                new Variant(list.name(), url == null ? null : url.path(), url == null ? null : url.authorization());
+        return built.computeIfAbsent(variant, key -> {
+            count += cell.list(list).size();
+            if (count > MAX_REQUESTS) {
+                throw new BadPlanException("the plan's requests under each of its URLs are more than the limit of "
+                        + MAX_REQUESTS + "; split the plan");
+            }
+            return build(cell.list(list), url);
+        });
     }
 
     private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl url) {
@@ -74,9 +128,31 @@ final class RequestBuilder {
                     body.binary(),
                     requireNonNullElse(entry.find(OfRequest.WEIGHT), 1.0),
                     Collections.unmodifiableSet(new TreeSet<>(entry.list(OfRequest.EXPECT))),
-                    entry.map(OfRequest.CAPTURE)));
+                    entry.map(OfRequest.CAPTURE),
+                    checks(entry)));
         }
         return List.copyOf(requests);
+    }
+
+    /** Headers come first, since a wrong type of content explains a miss in the body. */
+    private static List<ResponseCheck> checks(Settings entry) {
+        List<ResponseCheck> checks = new ArrayList<>();
+        entry.map(OfRequest.CHECK_HEADER)
+                .forEach((name, text) -> checks.add(new ResponseCheck(
+                        ResponseCheck.Kind.HEADER,
+                        name,
+                        text.value(),
+                        "header " + name + " is " + Spelling.quote(text.shown()))));
+        entry.list(OfRequest.CHECK_CONTAINS)
+                .forEach(text -> checks.add(new ResponseCheck(
+                        ResponseCheck.Kind.CONTAINS, "", text.value(), "contains " + Spelling.quote(text.shown()))));
+        entry.map(OfRequest.CHECK_JSON)
+                .forEach((pointer, text) -> checks.add(new ResponseCheck(
+                        ResponseCheck.Kind.JSON,
+                        pointer,
+                        text.value(),
+                        "json " + pointer + " is " + StringUtils.abbreviate(text.shown(), 80))));
+        return List.copyOf(checks);
     }
 
     private static String uniqueName(String wanted, Set<String> taken) {

@@ -1,36 +1,54 @@
 package dev.throttlelab.plan.parse;
 
+import dev.throttlelab.api.load.Placeholders;
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
-import dev.throttlelab.plan.parse.keys.Placeholders;
 import dev.throttlelab.plan.parse.keys.RequestBody;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a plan's requests: their names, bodies, headers and {@code {{name}}} placeholders. */
+/** Checks a plan's requests: their names, bodies, headers, checks and {@code {{name}}} placeholders. */
 final class RequestRules {
+    private static final int MAX_PLACEHOLDERS = 10_000;
+    private static final long MAX_FILLED_BYTES = 16 << 20;
+
+    /** A text with placeholders, and how often it has each variable. */
+    private record Use(SourceLocation origin, String key, Map<String, Long> counts) {}
+
+    private final Set<Use> uses = new LinkedHashSet<>();
+    private final Map<String, Set<String>> placeholdersByVariable = new HashMap<>();
     private final ProblemList problems;
+    private final Set<String> valueNames;
     private final Set<String> known;
 
     private RequestRules(ProblemList problems, Collection<String> values) {
         this.problems = problems;
+        this.valueNames = Set.copyOf(values);
         this.known = new LinkedHashSet<>(values);
     }
 
-    /** The cells differ only in their paths and URLs, since nothing else here can be an axis. */
-    static void check(List<Settings> cells, ProblemList problems) {
+    /** Returns the plan's values. The cells differ only in their paths and URLs, since nothing else here can be an axis. */
+    static Map<String, LoadOrder.Values> check(List<Settings> cells, ProblemList problems) {
         Settings first = cells.get(0);
         RequestRules rules = new RequestRules(problems, first.namesUnder("load.values"));
         rules.checkRequests(first, Keys.SETUP);
@@ -46,6 +64,55 @@ final class RequestRules {
             TargetUrl url = cell.find(Keys.URL);
             rules.checkPlaceholders(cell, Keys.PATH, "", cell.find(Keys.PATH));
             rules.checkPlaceholders(cell, Keys.URL, "", url == null ? null : url.path());
+        }
+        Map<String, LoadOrder.Values> values = rules.readValues(first);
+        rules.checkFilledSizes(values);
+        return values;
+    }
+
+    /** Checks that each cell's client certificate can be used. */
+    static void checkTls(List<Settings> cells, RequestBuilder requests, ProblemList problems) {
+        for (Settings cell : cells) {
+            if (cell.isWritten(Keys.TLS_KEY) && !cell.isWritten(Keys.TLS_CERT)) {
+                problems.add(cell.origin(Keys.TLS_KEY), "load.tls.key needs its certificate; add load.tls.cert");
+            } else if (!cell.isInvalid(Keys.TLS_KEY)) {
+                try {
+                    requests.tls(cell);
+                } catch (BadPlanException e) {
+                    problems.add(cell.origin(Keys.TLS_KEY, Keys.TLS_CERT), "load.tls: " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private Map<String, LoadOrder.Values> readValues(Settings cell) {
+        Map<String, LoadOrder.Values> values = new LinkedHashMap<>();
+        cell.map(Keys.VALUES).forEach((name, source) -> {
+            try {
+                values.put(name, source.read(name, placeholdersByVariable.getOrDefault(name, Set.of())));
+            } catch (BadPlanException e) {
+                problems.add(
+                        cell.origin(Keys.VALUES.named(name)),
+                        Keys.VALUES.named(name).name() + ": " + e.getMessage());
+            }
+        });
+        return Collections.unmodifiableMap(values);
+    }
+
+    private void checkFilledSizes(Map<String, LoadOrder.Values> values) {
+        Map<String, Integer> longest = new HashMap<>();
+        values.forEach((name, each) ->
+                longest.put(name, each.rows() == null ? 0 : each.rows().longestCell()));
+        for (Use use : uses) {
+            long bytes = use.counts().entrySet().stream()
+                    .mapToLong(count -> count.getValue() * longest.getOrDefault(count.getKey(), 0))
+                    .sum();
+            if (bytes > MAX_FILLED_BYTES) {
+                problems.add(
+                        use.origin(),
+                        use.key() + ": its values can add up to more than the limit of " + Units.size(MAX_FILLED_BYTES)
+                                + "; use fewer or shorter ones");
+            }
         }
     }
 
@@ -71,6 +138,7 @@ final class RequestRules {
                 checkPlaceholders(entry, key, prefix, text == null ? null : text.shown());
             }
             checkHeaders(entry, prefix);
+            checkChecks(entry, prefix);
             for (String captured : entry.namesUnder("capture")) {
                 if (cell.value(Keys.VALUES.named(captured).name()) != null) {
                     problems.add(
@@ -79,6 +147,20 @@ final class RequestRules {
                 }
                 known.add(captured);
             }
+        }
+    }
+
+    private void checkChecks(Settings entry, String prefix) {
+        entry.list(OfRequest.CHECK_CONTAINS)
+                .forEach(text -> checkPlaceholders(entry, OfRequest.CHECK_CONTAINS, prefix, text.shown()));
+        for (Key<SecretText> key : List.of(OfRequest.CHECK_JSON, OfRequest.CHECK_HEADER)) {
+            entry.map(key).forEach((name, text) -> checkPlaceholders(entry, key.named(name), prefix, text.shown()));
+        }
+        boolean readsBody = entry.isWritten(OfRequest.CHECK_CONTAINS)
+                || !entry.map(OfRequest.CHECK_JSON).isEmpty();
+        if (readsBody && "HEAD".equals(entry.find(OfRequest.METHOD))) {
+            problems.add(
+                    entry.origin(OfRequest.METHOD), prefix + "check: a HEAD request gets no body to check; use GET");
         }
     }
 
@@ -99,13 +181,40 @@ final class RequestRules {
         if (text == null || !text.contains("{{")) {
             return;
         }
-        Placeholders.names(text)
-                .filter(name -> !known.contains(name))
-                .forEach(name -> problems.add(
-                        settings.origin(key),
-                        prefix + key.name() + ": {{" + name + "}} has no value; "
-                                + Spelling.nearest(name, known)
-                                        .map(near -> "did you mean {{" + near + "}}?")
-                                        .orElse("add it to load.values, or capture it in an earlier setup request")));
+        SourceLocation origin = settings.origin(key);
+        if (Placeholders.PATTERN
+                        .matcher(text)
+                        .results()
+                        .limit(MAX_PLACEHOLDERS + 1)
+                        .count()
+                > MAX_PLACEHOLDERS) {
+            problems.add(
+                    origin, prefix + key.name() + " has more than the limit of " + MAX_PLACEHOLDERS + " placeholders");
+            return;
+        }
+        Map<String, Long> counts = new HashMap<>();
+        Placeholders.names(text).forEach(name -> {
+            String variable = Placeholders.variable(name);
+            if (known.contains(name) || valueNames.contains(variable)) {
+                placeholdersByVariable
+                        .computeIfAbsent(variable, any -> new LinkedHashSet<>())
+                        .add(name);
+                counts.merge(variable, 1L, Long::sum);
+            } else {
+                problems.add(origin, prefix + key.name() + ": {{" + name + "}} has no value; " + advice(name));
+            }
+        });
+        uses.add(new Use(origin, prefix + key.name(), counts));
+    }
+
+    private String advice(String name) {
+        String variable = Placeholders.variable(name);
+        if (known.contains(variable)) {
+            return "a capture has no columns";
+        }
+        return Spelling.nearest(variable, known)
+                .map(near -> "did you mean {{" + near + name.substring(variable.length()) + "}}?")
+                .orElse(
+                        "add it to load.values, or capture it in an earlier setup request; {{{{ sends the braces themselves");
     }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.Placeholders;
 import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayPiece;
@@ -16,9 +17,13 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a cell's load into the drivers' orders. This is where placeholders are replaced by the secrets' values. */
 final class LoadOrders {
@@ -39,7 +44,28 @@ final class LoadOrders {
                 tls == null
                         ? null
                         : new Endpoint.Tls(
-                                requireNonNullElse(tls.serverName(), defaultName), tls.caPem(), tls.insecure()));
+                                requireNonNullElse(tls.serverName(), defaultName),
+                                tls.caPem(),
+                                tls.insecure(),
+                                tls.client()));
+    }
+
+    /** The {@code Host} header of the first request that has one which needs no capture, filled from the first values. */
+    static @Nullable String host(Load load) {
+        Map<String, String> known = new HashMap<>();
+        load.values()
+                .forEach((name, values) -> values.columnsByPlaceholder(name)
+                        .forEach((placeholder, column) -> known.put(placeholder, values.pick(0, column))));
+        return Stream.concat(load.requests().stream(), load.setup().stream())
+                .flatMap(request -> request.headers().entrySet().stream())
+                .filter(header -> header.getKey().equalsIgnoreCase("Host"))
+                .map(header -> header.getValue().value())
+                .filter(host -> Placeholders.names(host).allMatch(known::containsKey))
+                .map(host -> Placeholders.PATTERN
+                        .matcher(host)
+                        .replaceAll(found -> Matcher.quoteReplacement(known.getOrDefault(found.group(1), "{{"))))
+                .findFirst()
+                .orElse(null);
     }
 
     static LoadOrder load(Load load, int repetition, List<Endpoint> endpoints, int driver, int drivers) {
@@ -87,6 +113,7 @@ final class LoadOrders {
                 body == null ? null : body.value(),
                 request.binaryBody(),
                 request.expect(),
-                request.captures());
+                request.captures(),
+                request.checks());
     }
 }

@@ -80,7 +80,7 @@ record ReadyTargets(List<Ready> members) {
         ReadinessWaiter.await(
                 deployment,
                 "the target",
-                new ReadinessCheck(endpoint, ready.path()),
+                new ReadinessCheck(endpoint, ready.path(), LoadOrders.host(cell.load())),
                 replica.startedNanos(),
                 ready.timeout());
         long readyNanos = System.nanoTime() - replica.startedNanos();

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
@@ -48,7 +47,7 @@ class OwnServiceTest {
                         "Db",
                         new Target.Service(
                                 "redis", Map.of("a.B", SecretText.plain("1")), List.of(), List.of(), List.of(), 6379)));
-        assertThat(cell.load().tls()).isEqualTo(new Load.Tls(null, false, null));
+        assertThat(cell.load().tls()).isEqualTo(new Load.Tls(null, false, null, null));
     }
 
     @Test
@@ -97,9 +96,9 @@ class OwnServiceTest {
         Files.write(folder.resolve("b.bin"), new byte[] {-1, 0});
         Cell before = read(plan);
         assertThat(before.load().values().values())
-                .extracting(LoadOrder.Values::choices)
+                .extracting(values -> List.of(values.pick(0, 0), values.pick(1, 0)))
                 .containsExactly(List.of("a", "b"), List.of("a", "b"));
-        assertThat(before.load().requests().get(0).binaryBody()).isEqualTo("/wA=");
+        assertThat(before.load().requests().get(0).binaryBody()).containsExactly(-1, 0);
         Files.writeString(folder.resolve("b.bin"), "other");
         assertThat(read(plan).settings())
                 .containsEntry("load.values.id", before.settings().get("load.values.id"))

@@ -42,6 +42,7 @@ public final class CsvTable {
     private final char delimiter;
     private List<String> header = List.of();
     private long line;
+    private int width;
 
     private CsvTable(Reader text, char delimiter) throws IOException {
         this.delimiter = delimiter;
@@ -111,6 +112,11 @@ public final class CsvTable {
         return line;
     }
 
+    /** How many cells the row last read has, with its trailing empty ones. */
+    public int width() {
+        return width;
+    }
+
     /**
      * The next row without its trailing empty cells, so it may be shorter or longer than the header; null at the end.
      *
@@ -140,6 +146,7 @@ public final class CsvTable {
             }
             row.add(parser.getText().strip());
         }
+        width = row.size();
         while (!row.isEmpty() && row.get(row.size() - 1).isEmpty()) {
             row.remove(row.size() - 1);
         }

@@ -12,7 +12,6 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.Stage;
-import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
@@ -186,8 +185,12 @@ public final class Keys {
             LOADED.key("load.http", RequestValueTypes.HTTP_VERSION, "1.1").help("The HTTP version: 1.1 or 2.");
     public static final Key<Boolean> TLS =
             LOADED.key("load.tls", FLAG, "false").help("HTTPS. An https URL, true or a map switches it on.");
-    public static final Key<String> TLS_CA = LOADED.key("load.tls.ca", RequestValueTypes.AUTHORITIES)
+    public static final Key<String> TLS_CA = LOADED.key("load.tls.ca", PemFiles.AUTHORITIES)
             .help("A PEM file of authorities to trust in place of the system's.");
+    public static final Key<PemFiles.Pem> TLS_CERT = LOADED.key("load.tls.cert", PemFiles.CERT)
+            .help("A PEM file with a client certificate, and any intermediate ones.");
+    public static final Key<PemFiles.Pem> TLS_KEY = LOADED.key("load.tls.key", PemFiles.KEY)
+            .help("A PEM file with that certificate's private key. Default: the certificate's file.");
     public static final Key<Boolean> TLS_INSECURE =
             LOADED.key("load.tls.insecure", FLAG, "false").help("Accept any certificate.");
     public static final Key<String> TLS_SERVER_NAME = LOADED.key(
@@ -202,8 +205,8 @@ public final class Keys {
     public static final Key<List<Settings>> SETUP = LOADED.key(
                     "load.setup", fields(OfRequest.SETUP).list())
             .help("Requests sent once, in order, before warm-up.");
-    public static final Key<LoadOrder.Values> VALUES = LOADED.key("load.values.*", RequestValueTypes.VALUES)
-            .help("What {{name}} is drawn from: a range such as 1..100000, a list, or a file.");
+    public static final Key<ValueSource> VALUES = LOADED.key("load.values.*", RequestValueTypes.VALUES)
+            .help("What {{name}} is drawn from: a range such as 1..100000, a list, or a file of lines or CSV.");
 
     public static final Key<String> LAB_KIND =
             LAB.key("lab.kind", LabKeys.KIND).help("The scheduler lab to run, in place of target and load.");
@@ -250,7 +253,7 @@ public final class Keys {
         PLAN.names("target.env", ENV_NAME);
         PLAN.names("target.services", matching("[A-Za-z0-9][\\w-]{0,62}", "a host name of letters, digits and dashes"));
         PLAN.names("target.services.*.env", ENV_NAME);
-        PLAN.names("load.values", Placeholders.VARIABLE);
+        PLAN.names("load.values", RequestValueTypes.VARIABLE);
         PLAN.names("lab", LabKeys.NAME);
     }
 
@@ -280,6 +283,15 @@ public final class Keys {
         public static final Key<List<Integer>> EXPECT = LOAD.scope()
                 .key("expect", integer(200, 599).list())
                 .help("The statuses that count as success. Default: 2xx and 304.");
+        public static final Key<List<SecretText>> CHECK_CONTAINS = LOAD.scope()
+                .key("check.contains", RequestValueTypes.CONTAINED.list())
+                .help("Text that the response's body must contain.");
+        public static final Key<SecretText> CHECK_JSON = LOAD.scope()
+                .key("check.json.*", RequestBody.JSON_VALUE)
+                .help("The value that the response must have at a JSON pointer.");
+        public static final Key<SecretText> CHECK_HEADER = LOAD.scope()
+                .key("check.header.*", RequestValueTypes.HEADER_VALUE)
+                .help("The value that a header of the response must have.");
 
         static {
             // A setup request takes all the keys above, and differs in those below.
@@ -296,9 +308,12 @@ public final class Keys {
                 .help("Fills a variable from the response: a JSON pointer, or a header's name.");
 
         static {
-            LOAD.names("headers", RequestValueTypes.HEADER_NAME);
-            SETUP.names("headers", RequestValueTypes.HEADER_NAME);
-            SETUP.names("capture", Placeholders.VARIABLE);
+            for (KeyTable table : List.of(LOAD, SETUP)) {
+                table.names("headers", RequestValueTypes.HEADER_NAME);
+                table.names("check.json", RequestValueTypes.POINTER);
+                table.names("check.header", matching(RequestValueTypes.TOKEN, "a header's name, such as Content-Type"));
+            }
+            SETUP.names("capture", RequestValueTypes.VARIABLE);
         }
 
         private OfRequest() {}

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.throttlelab.api.load.Placeholders;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -15,29 +16,41 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request sends: text, or in Base64 a file that is not text.
+ * What a request sends: text, or the bytes of a file that has no placeholders.
  *
  * @param isJson whether it was written as a map or list
  */
-public record RequestBody(
-        @Nullable SecretText text, @Nullable String binary, boolean isJson) {
+@SuppressWarnings("ArrayRecordComponent") // A file is held once, however often it is used.
+public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, boolean isJson) {
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
 
     static final ValueType<RequestBody> WRITTEN = new ValueType<>(ValueType.Form.LIST, Map.of(), RequestBody::read);
 
     static final ValueType<RequestBody> FROM_FILE = ValueType.ofFile((path, file) -> file.exactText()
+            .filter(text -> Placeholders.PATTERN.matcher(text).find())
             .map(text -> new RequestBody(SecretText.plain(Placeholders.normalize(text)), null, false))
-            .orElseGet(() -> new RequestBody(null, file.base64(), false)));
+            .orElseGet(() -> new RequestBody(null, file.bytes(), false)));
+
+    /** Any value, as JSON text. */
+    static final ValueType<SecretText> JSON_VALUE =
+            new ValueType<>(ValueType.Form.LIST, Map.of(), (name, node, context) -> {
+                SecretText text = jsonText(node, context);
+                return ParsedValue.of(text, text.shown(), node);
+            });
 
     private static ParsedValue<RequestBody> read(String name, YamlNode node, ParseContext context) {
-        UnaryOperator<String> expand = text ->
-                context.variables().expandSecret(Placeholders.normalize(text)).value();
         SecretText text = node instanceof YamlNode.Scalar scalar
                 ? context.variables().expandSecret(Placeholders.normalize(scalar.text()))
-                : new SecretText(
-                        json(node, Placeholders::normalize, context).toString(),
-                        json(node, expand, context).toString());
+                : jsonText(node, context);
         return ParsedValue.of(new RequestBody(text, null, !(node instanceof YamlNode.Scalar)), text.shown(), node);
+    }
+
+    private static SecretText jsonText(YamlNode node, ParseContext context) {
+        UnaryOperator<String> expand = text ->
+                context.variables().expandSecret(Placeholders.normalize(text)).value();
+        return new SecretText(
+                json(node, Placeholders::normalize, context).toString(),
+                json(node, expand, context).toString());
     }
 
     /** Converts a tree, with each key and string passed through {@code strings}. Numbers keep their spelling. */

@@ -4,6 +4,7 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.SCALAR;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.api.load.Placeholders;
 import dev.throttlelab.api.protocol.LoadOrder.Values;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.SecretText;
@@ -14,20 +15,14 @@ import dev.throttlelab.plan.parse.schema.ValueType.Form;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
 import dev.throttlelab.plan.parse.units.NumberParser;
 import dev.throttlelab.plan.parse.units.Spelling;
-import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
-import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** The value types of the parts of an HTTP request. */
 final class RequestValueTypes {
@@ -36,7 +31,7 @@ final class RequestValueTypes {
     private static final Pattern TO_ENCODE =
             Pattern.compile(Placeholders.PATTERN.pattern() + "|%(?!\\p{XDigit}{2})|[^\\w%/?:@!$&'()*+,;=.~\\[\\]-]");
     private static final Pattern RANGE = Pattern.compile("([-+]?[0-9][0-9_,]*) *(?:\\.\\.\\.?) *([-+]?[0-9][0-9_,]*)");
-    private static final String PEM_START = "-----BEGIN CERTIFICATE-----";
+
     private static final HexFormat PERCENT_ENCODING =
             HexFormat.of().withPrefix("%").withUpperCase();
     private static final long RANGE_BOUND = 1_000_000_000_000_000_000L;
@@ -53,12 +48,17 @@ final class RequestValueTypes {
 
     static final ValueType<SecretText> HEADER_VALUE = new ValueType<>(Form.SINGLE, SCALAR, RequestValueTypes::header);
 
-    static final ValueType<String> AUTHORITIES = ValueType.ofFile(RequestValueTypes::certificates);
+    static final ValueType<String> VARIABLE =
+            ValueTypes.matching(Placeholders.NAME, "letters, digits, _ and -, starting with a letter");
+    static final ValueType<String> POINTER =
+            ValueTypes.matching("/.*", "a JSON pointer such as /status or /items/0/id");
+    static final ValueType<SecretText> CONTAINED =
+            ValueTypes.SECRET.where(text -> !text.value().isEmpty(), "the text to look for");
 
-    private static final Map<String, Object> FILE_SCHEMA =
-            Map.of("type", "object", "properties", Map.of("file", STRING), "additionalProperties", false);
+    private static final Map<String, Object> FILE_SCHEMA = Map.of(
+            "type", "object", "properties", Map.of("file", STRING, "lines", STRING), "additionalProperties", false);
 
-    static final ValueType<Values> VALUES = new ValueType<>(
+    static final ValueType<ValueSource> VALUES = new ValueType<>(
             Form.LIST,
             ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR), FILE_SCHEMA)),
             RequestValueTypes::values);
@@ -77,7 +77,8 @@ final class RequestValueTypes {
                 .matcher(written)
                 .replaceAll(found -> found.group(1) != null
                         ? "{{$1}}"
-                        : PERCENT_ENCODING.formatHex(found.group().getBytes(UTF_8)));
+                        : PERCENT_ENCODING.formatHex(
+                                found.group().replace("{{{{", "{{").getBytes(UTF_8)));
     }
 
     private static String version(String text) {
@@ -100,19 +101,7 @@ final class RequestValueTypes {
         return ParsedValue.of(text, text.shown(), node);
     }
 
-    private static String certificates(String path, InputFile file) {
-        String pem = file.text(path);
-        byte[] first = (PEM_START + StringUtils.substringAfter(pem, PEM_START)).getBytes(UTF_8);
-        try {
-            CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(first));
-        } catch (CertificateException e) {
-            throw new BadPlanException(
-                    path + " holds no certificate that can be read; give a PEM file, with " + PEM_START);
-        }
-        return pem;
-    }
-
-    private static ParsedValue<Values> values(String name, YamlNode node, ParseContext context) {
+    private static ParsedValue<ValueSource> values(String name, YamlNode node, ParseContext context) {
         if (node instanceof YamlNode.Sequence list) {
             List<String> choices =
                     list.items().stream().map(context::textOrEmpty).toList();
@@ -120,40 +109,37 @@ final class RequestValueTypes {
                 throw new BadPlanException(
                         "in a list " + choices.get(0) + " would be sent as text; write a range without brackets");
             }
-            return choices(choices, choices.toString(), node);
+            return ParsedValue.of(
+                    ValueSource.of(ValuesFile.nonEmpty(Values.of(choices.stream()))), choices.toString(), node);
         }
         if (node instanceof YamlNode.Mapping map) {
-            if (map.fields().size() != 1
-                    || !Spelling.fold(map.fields().get(0).name()).equals("file")) {
+            String form =
+                    map.fields().size() == 1 ? Spelling.fold(map.fields().get(0).name()) : "";
+            if (!form.equals("file") && !form.equals("lines")) {
                 throw new BadPlanException(
                         "is not a source of values; write a range such as 1..100, a list, or {file: ids.txt}");
             }
-            return lines(context.text(map.fields().get(0).value()), node, context);
+            return file(context.text(map.fields().get(0).value()), form.equals("lines"), node, context);
         }
         String text = context.text(node).strip();
         Matcher range = RANGE.matcher(Spelling.normalize(text));
         if (range.matches()) {
             long first = NumberParser.whole(range.group(1), -RANGE_BOUND, RANGE_BOUND);
             long last = NumberParser.whole(range.group(2), first, RANGE_BOUND);
-            return ParsedValue.of(new Values(first, last, List.of()), first + ".." + last, node);
+            return ParsedValue.of(ValueSource.of(Values.range(first, last)), first + ".." + last, node);
         }
         if (!Files.exists(context.resolve(text))) {
             throw new BadPlanException("there is no file " + context.resolve(text)
                     + "; write a file's path, a range such as 1..100, or a list such as [a, b]");
         }
-        return lines(text, node, context);
+        return file(text, false, node, context);
     }
 
-    private static ParsedValue<Values> lines(String path, YamlNode node, ParseContext context) {
-        InputFile file = context.file(path);
-        Stream<String> lines = file.text(path).lines().map(String::strip);
-        return choices(lines.filter(line -> !line.isEmpty()).toList(), file.label(path), node);
-    }
-
-    private static ParsedValue<Values> choices(List<String> choices, String text, YamlNode node) {
-        if (choices.isEmpty()) {
-            throw new BadPlanException("has no values to draw from; give at least one");
-        }
-        return ParsedValue.of(new Values(0, 0, choices), text, node);
+    private static ParsedValue<ValueSource> file(String path, boolean wholeLines, YamlNode node, ParseContext context) {
+        ValuesFile values = new ValuesFile(path, context.file(path));
+        return ParsedValue.of(
+                wholeLines ? ValueSource.of(values.lines()) : values,
+                values.file().label(path),
+                node);
     }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse.schema;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
@@ -10,15 +11,22 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The state of reading one plan: its folder, its variables, the files read and the problems found so far. */
-public record ParseContext(Path folder, VariableExpander variables, ProblemList problems, Map<Path, InputFile> files) {
+public record ParseContext(
+        Path folder,
+        VariableExpander variables,
+        ProblemList problems,
+        Map<Path, InputFile> files,
+        AtomicLong fileBytes) {
     private static final int MAX_FILE_BYTES = 16 << 20;
+    private static final int MAX_BYTES_IN_ALL = 64 << 20;
 
     /** Without an environment, no variables are expanded. */
     public ParseContext(Path folder, @Nullable Map<String, String> environment) {
-        this(folder, new VariableExpander(environment), new ProblemList(), new HashMap<>());
+        this(folder, new VariableExpander(environment), new ProblemList(), new HashMap<>(), new AtomicLong());
     }
 
     /** For canonical text, in which nothing is left to expand. */
@@ -70,7 +78,16 @@ public record ParseContext(Path folder, VariableExpander variables, ProblemList 
         }
     }
 
+    /** Each use of a file counts towards the limit, since a driver gets a copy for each. */
     public InputFile file(String path) {
-        return files.computeIfAbsent(resolve(path), file -> InputFile.read(file, MAX_FILE_BYTES));
+        Path resolved = resolve(path);
+        InputFile file = files.containsKey(resolved) ? files.get(resolved) : InputFile.read(resolved, MAX_FILE_BYTES);
+        if (fileBytes.get() + file.bytes().length > MAX_BYTES_IN_ALL) {
+            throw new BadPlanException("with " + path + ", the files that the plan names are larger than the limit of "
+                    + Units.size(MAX_BYTES_IN_ALL) + " in all");
+        }
+        fileBytes.addAndGet(file.bytes().length);
+        files.put(resolved, file);
+        return file;
     }
 }

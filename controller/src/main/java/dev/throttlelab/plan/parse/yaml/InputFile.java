@@ -13,7 +13,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
@@ -60,8 +59,9 @@ public final class InputFile {
         }
     }
 
-    public String base64() {
-        return Base64.getEncoder().encodeToString(bytes);
+    /** Callers must not change them. */
+    public byte[] bytes() {
+        return bytes;
     }
 
     /** What settings record of this file: its name and a digest of its content. */
