@@ -23,6 +23,9 @@ public final class ChangePoints {
     private static final double OUTLIER_DEVIATIONS = 3;
     private static final double MAX_CORRELATION = 0.9;
 
+    /** Scales how far a fit understates the correlation. It was chosen in simulation, with {@code bench/statistics}. */
+    private static final double BIAS = 10;
+
     /** A change of level is a step if this much of it shows between the runs on either side. */
     private static final double MIN_SUDDEN_SHARE = 0.5;
 
@@ -34,10 +37,17 @@ public final class ChangePoints {
 
     private final double[] squares;
     private final double[] moment;
+    private final double[] values;
+
+    /** What a segment must explain among independent runs, and among these. */
+    private final double independentPenalty;
+
     private final double penalty;
 
-    private ChangePoints(double[] values, double penalty) {
-        this.penalty = penalty;
+    private ChangePoints(double[] values, double independentPenalty, double correlation) {
+        this.values = values;
+        this.independentPenalty = independentPenalty;
+        penalty = independentPenalty * (1 + correlation) / Math.pow(1 - correlation, 2);
         sum = new double[values.length + 1];
         squares = new double[values.length + 1];
         moment = new double[values.length + 1];
@@ -110,7 +120,7 @@ public final class ChangePoints {
      * the correlation that they leave, until no more of them go.
      */
     private static List<Segment> segments(double[] logs, double penalty) {
-        List<Segment> segments = new ChangePoints(logs, penalty).partition(logs.length);
+        List<Segment> segments = new ChangePoints(logs, penalty, 0).partition(logs.length);
         double correlation = 0;
         while (segments.size() > 1 || segments.get(0).first != segments.get(0).last) {
             double left = Math.min(MAX_CORRELATION, residualCorrelation(logs, segments));
@@ -118,7 +128,7 @@ public final class ChangePoints {
                 break;
             }
             correlation = left;
-            segments = new ChangePoints(logs, penalty * (1 + left) / Math.pow(1 - left, 2)).partition(logs.length);
+            segments = new ChangePoints(logs, penalty, left).partition(logs.length);
         }
         return segments;
     }
@@ -138,8 +148,10 @@ public final class ChangePoints {
                 previous = residual;
             }
         }
-        // Each fitted level lowers the correlation of what it leaves.
-        return products / squares + (double) segments.size() / logs.length;
+        // Each fitted level, and each boundary, lowers the correlation of what it leaves.
+        double correlation = products / squares;
+        return correlation
+                + (segments.size() + BIAS * (2 * segments.size() - 1) * Math.max(0, correlation)) / logs.length;
     }
 
     /** How far the runs from {@code start} on lie from those just before. */
@@ -196,7 +208,9 @@ public final class ChangePoints {
     private Segment fit(int start, int end) {
         double length = end - start;
         double mean = (sum[end] - sum[start]) / length;
-        double cost = squares[end] - squares[start] - length * mean * mean + penalty;
+        // Wander cannot explain a jump that is far beyond the other gaps between neighbours.
+        boolean sudden = start > 0 && Math.pow(values[start] - values[start - 1], 2) > 2 * independentPenalty;
+        double cost = squares[end] - squares[start] - length * mean * mean + (sudden ? independentPenalty : penalty);
         double covariance = moment[end] - moment[start] - (start + end - 1) / 2.0 * length * mean;
         double slope = covariance / (length * (length * length - 1) / 12);
         double gain = slope * covariance - penalty;

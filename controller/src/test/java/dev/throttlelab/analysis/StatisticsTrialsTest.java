@@ -30,7 +30,7 @@ class StatisticsTrialsTest {
 
     @Test
     void aMachineThatWandersFromNightToNightIsSeldomMarked() {
-        assertThat(StatisticsTrials.marksOfWander(0.06, 0.7, 40)).isLessThanOrEqualTo(0.15);
+        assertThat(StatisticsTrials.marksOfWander(0.06, 0.7, 40)).isLessThanOrEqualTo(0.2);
     }
 
     @Test

@@ -63,6 +63,15 @@ class HistoryBuilderTest {
     }
 
     @Test
+    void aLargeStepInAShortHistoryIsNotPutDownToWander() {
+        double[] p99 = {100, 102, 104, 103, 101, 99, 97, 150, 153, 156, 154, 151, 148, 146};
+
+        assertThat(SyntheticHistory.shifts(SyntheticHistory.history(p99.length, 1, (night, cell) -> p99[night]), 0))
+                .extracting(History.Shift::run)
+                .containsExactly(7);
+    }
+
+    @Test
     void aStepBelowTheThresholdIsNotMarked() {
         assertThat(SyntheticHistory.shifts(noisy(200, night -> night < 100 ? 100 : 105), 0))
                 .isEmpty();
