@@ -1,5 +1,6 @@
-# A service that takes 5 ms of CPU per request, at 30 requests per second with a spike to 150.
-# The mean rate needs a quarter of a CPU. How much does the spike need, and how long does its backlog last?
+# A service that needs about 0.25 CPUs on average, but 0.75 during a spike of three seconds.
+# Look for: limits well above the mean use still miss the goal, and the spike's backlog outlasts the spike.
+name: spike
 target:
   burn: 5ms
 limits:
@@ -9,6 +10,6 @@ load:
     - {rate: 30, for: 8s}
     - {rate: 150, for: 3s}
     - {rate: 30, for: 9s}
-repetitions: 2
+repetitions: 1
 goals:
   - p99 < 100ms

@@ -89,14 +89,18 @@ final class CheckCommand extends Verb {
         if (few.isEmpty()) {
             return Optional.empty();
         }
+        long fewest =
+                few.stream().mapToLong(load -> load.profile().count()).min().orElseThrow();
         double slowest = few.stream()
                 .mapToDouble(load -> load.profile().meanRate())
                 .min()
                 .orElseThrow();
-        long seconds = (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / slowest / plan.repetitions());
+        String remedy = few.get(0).profile().rateVaries()
+                ? "repetitions=" + (PercentileIntervals.MIN_REQUESTS + fewest - 1) / fewest
+                : "load.duration=" + (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / slowest / plan.repetitions())
+                        + "s, or more repetitions";
         return Optional.of((few.size() == plan.cells().size() ? "Every cell" : NumberFormats.count(few.size(), "cell"))
                 + " will have under " + NumberFormats.count(PercentileIntervals.MIN_REQUESTS)
-                + " requests, too few to bound p99 from above.\nFor that, use --set load.duration=" + seconds
-                + "s, or more repetitions.");
+                + " requests, too few to bound p99 from above.\nFor that, use --set " + remedy + ".");
     }
 }

@@ -47,6 +47,8 @@ public enum Code {
     STILL_WARMING_UP(WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup"),
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
     INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
+    INTERVAL_OPTIMISTIC_AT_PEAK(
+            WARNING, "the p99 interval may be optimistic: the busiest second used {0,percent} of the CPU allowed"),
     CELL_NODES_DIFFER(WARNING, "its trials ran on different kinds of node: {0}"),
     BACKLOG_GROWING(
             WARNING,

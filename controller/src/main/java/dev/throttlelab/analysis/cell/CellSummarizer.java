@@ -13,11 +13,9 @@ import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
-import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.ClockSync;
@@ -78,15 +76,14 @@ public final class CellSummarizer {
         PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
         CpuCosts costs = CpuCosts.of(valid);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
-        LoadProfile profile = Cells.profile(cell.settings());
-        TrafficSummarizer traffic = new TrafficSummarizer(profile, valid);
+        TrafficSummarizer traffic = new TrafficSummarizer(cell, valid);
         LabResult lab = medianLab(valid);
         TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
         // Stages and bursts can raise latency through a window without any lasting backlog.
-        Optional<Backlog> backlog = Backlog.of(valid).filter(found -> profile.steady() || found.saturated());
+        Optional<Backlog> backlog = Backlog.of(valid).filter(found -> traffic.isSteady() || found.saturated());
         backlog.ifPresent(found -> diagnostics.add(Code.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
                 new GoalEvaluator(valid, latencies, seconds, cpu, backlog.isPresent(), complete, diagnostics::add);
@@ -96,6 +93,8 @@ public final class CellSummarizer {
         double load = CpuSummarizer.utilization(cpu, valid);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
             diagnostics.add(Code.INTERVAL_OPTIMISTIC.with(load));
+        } else if (p99.highMs() != null && load * traffic.peakToMeanUse() > PercentileIntervals.TRUSTED_LOAD) {
+            diagnostics.add(Code.INTERVAL_OPTIMISTIC_AT_PEAK.with(Math.min(1, load * traffic.peakToMeanUse())));
         }
         List<String> machines = Measurements.machines(valid);
         if (machines.size() > 1) {

@@ -1,9 +1,9 @@
 package dev.throttlelab.analysis.cell;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
 import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static dev.throttlelab.text.NumberFormats.tidy;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.stage.PooledSlice;
 import dev.throttlelab.analysis.stage.SpikeRecovery;
@@ -11,50 +11,65 @@ import dev.throttlelab.analysis.stage.ThrottlingOnset;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.StoredCell;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the figures of a cell whose load is not steady. */
 final class TrafficSummarizer {
-    private final LoadProfile profile;
+    private final Optional<LoadProfile> profile;
+    private final List<Stage> stages;
     private final List<Measurement> valid;
     private final List<ProbeResult> probes;
     private final List<PooledSlice> slices;
     private final @Nullable Double quotaCpus;
 
-    TrafficSummarizer(LoadProfile profile, List<Measurement> valid) {
-        this.profile = profile;
+    TrafficSummarizer(StoredCell cell, List<Measurement> valid) {
         this.valid = valid;
+        profile = Cells.profile(cell.settings());
+        stages = profile.map(LoadProfile::stages).orElse(List.of());
         probes = Measurements.probes(valid);
-        slices = profile.stages().isEmpty() ? List.of() : PooledSlice.allOf(profile, valid);
+        slices = stages.isEmpty() ? List.of() : PooledSlice.allOf(profile.orElseThrow(), valid);
         quotaCpus = probes.isEmpty() ? null : probes.get(0).limits().quotaCpus();
+    }
+
+    boolean isSteady() {
+        return profile.filter(LoadProfile::steady).isPresent();
+    }
+
+    /** The use in the busiest second as a multiple of the window's, if the planned rate varies; otherwise 1. */
+    double peakToMeanUse() {
+        long used = sumOf(probes, probe -> probe.window().usageNanos());
+        return used == 0 || !profile.map(LoadProfile::rateVaries).orElse(true)
+                ? 1
+                : busiestSecond().map(this::cpus).orElse(0.0) / cpus(used, Measurements.windowNanos(valid));
     }
 
     @Nullable
     TrafficSummary whole() {
-        if (profile.steady() || valid.isEmpty()) {
+        if (isSteady() || valid.isEmpty()) {
             return null;
         }
         long used = sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos());
-        ProbeResult.Second busiest = probes.stream()
-                .flatMap(probe -> probe.seconds().stream())
-                .max(Comparator.comparingLong(ProbeResult.Second::usageNanos))
-                .orElse(null);
         boolean periodsCounted = quotaCpus != null && probes.stream().noneMatch(ProbeResult::frozenByParent);
         return new TrafficSummary(
-                tidy(profile.peakRate()),
+                tidy(
+                        stages.isEmpty()
+                                ? maxOf(valid, TrafficSummarizer::mostDueInASecond)
+                                : profile.orElseThrow().peakRate()),
                 probes.isEmpty() ? null : cpus(used, Measurements.windowNanos(valid)),
-                busiest == null
-                        ? null
-                        : tidy(busiest.usageNanos()
-                                / Math.min(1e9, (double) valid.get(0).windowNanos())),
-                busiest != null && requireNonNullElse(busiest.throttledPeriods(), 0L) > 0,
-                periodsCounted && !slices.isEmpty() ? ThrottlingOnset.of(profile.stages(), slices) : null,
-                SpikeRecovery.allOf(profile.stages(), slices));
+                busiestSecond().map(this::cpus).orElse(null),
+                busiestSecond().map(ProbeResult.Second::throttledPeriods).orElse(0L) > 0,
+                periodsCounted && !stages.isEmpty() ? ThrottlingOnset.of(stages, slices) : null,
+                SpikeRecovery.allOf(stages, slices));
     }
 
     List<StageSummary> byStage() {
@@ -62,7 +77,7 @@ final class TrafficSummarizer {
     }
 
     private StageSummary stage(PooledSlice whole) {
-        Stage planned = profile.stages().get(whole.stage());
+        Stage planned = stages.get(whole.stage());
         Latencies latencies = whole.latencies();
         return new StageSummary(
                 whole.stage() + 1,
@@ -90,6 +105,25 @@ final class TrafficSummarizer {
                 throttled,
                 quotaCpus == null || periods == null ? null : CpuSummarizer.ratio(throttled, periods.doubleValue()),
                 CpuSummarizer.ratio(sumIfKnown(stage.counters(), ProbeResult.Second::frozenNanos), 1e6));
+    }
+
+    private Optional<ProbeResult.Second> busiestSecond() {
+        return probes.stream()
+                .flatMap(probe -> probe.seconds().stream())
+                .max(Comparator.comparingLong(ProbeResult.Second::usageNanos));
+    }
+
+    private static long mostDueInASecond(Measurement measured) {
+        List<DriverResult> drivers = measured.drivers();
+        return IntStream.range(0, drivers.get(0).seconds().size())
+                .mapToLong(second ->
+                        sumOf(drivers, driver -> driver.seconds().get(second).scheduled()))
+                .max()
+                .orElse(0);
+    }
+
+    private double cpus(ProbeResult.Second second) {
+        return tidy(second.usageNanos() / Math.min(1e9, (double) valid.get(0).windowNanos()));
     }
 
     /** Takes the usage of all replicas, and the time summed over trials. */

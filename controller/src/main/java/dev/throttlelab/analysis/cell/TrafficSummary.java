@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a load that is not steady asked of the target. CPUs are those of one replica, and null without counters.
  *
- * @param peakRate the highest planned rate
+ * @param peakRate the highest rate of any stage, or without stages the most requests that fell due in one second
  * @param meanCpus counting the work that was left when the window closed
  * @param busiestSecondCpus the highest of any trial and replica
  * @param busiestSecondThrottled whether the quota held the use in that second down

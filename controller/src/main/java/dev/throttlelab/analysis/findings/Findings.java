@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.parse.Cells;
@@ -149,7 +150,9 @@ public final class Findings {
                 .filter(cell -> requests.applyAsLong(cell) < PercentileIntervals.MIN_REQUESTS)
                 .min(Comparator.comparingLong(requests))
                 .map(cell -> {
-                    if (Cells.profile(cell.settings()).rateVaries()) {
+                    if (Cells.profile(cell.settings())
+                            .map(LoadProfile::rateVaries)
+                            .orElse(true)) {
                         double perTrial = (double) requests.applyAsLong(cell) / cell.trials();
                         return Code.TOO_FEW_REPETITIONS.with(
                                 PercentileIntervals.MIN_REQUESTS,

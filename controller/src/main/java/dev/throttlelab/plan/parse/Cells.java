@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
@@ -59,11 +60,11 @@ public final class Cells {
         return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
     }
 
-    /** The shape of a stored cell's load. */
-    public static LoadProfile profile(Map<String, String> settings) {
+    /** The shape of a stored cell's load. It is empty for a replay, so that a report does not depend on the log. */
+    public static Optional<LoadProfile> profile(Map<String, String> settings) {
         Map<String, String> load = new HashMap<>(settings);
         load.keySet().removeIf(name -> !name.startsWith("load."));
-        return LoadShapes.profile(read(load));
+        return load.containsKey(Keys.REPLAY.name()) ? Optional.empty() : Optional.of(LoadShapes.profile(read(load)));
     }
 
     /** The cell with one {@code limits} or {@code load} value changed, which also becomes one of its params. */

@@ -11,12 +11,27 @@ import dev.throttlelab.analysis.stage.ThrottlingOnset;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.TableBuilder;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The tables of a load that is not steady: its peaks, its stages, and the recovery from its spikes. */
 final class StageTables {
     private StageTables() {}
 
-    static void peaks(RunView run, Content out) {
+    static void write(RunView run, Content out) {
+        peaks(run, out);
+        Consumer<Content> details = content -> {
+            stages(run, content);
+            recoveries(run, content);
+        };
+        // The stages of every value that a search tried would bury its answer.
+        if (run.isSearch()) {
+            out.htmlOnly(details);
+        } else {
+            details.accept(out);
+        }
+    }
+
+    private static void peaks(RunView run, Content out) {
         TableBuilder<CellSummary> table =
                 run.cellTable(out.section("traffic", run.caption("Traffic")), cell -> cell.traffic() != null);
         table.from(CellSummary::rate).number("mean\nrate", CellSummary.Rate::offered);
@@ -28,7 +43,7 @@ final class StageTables {
                 .text("throttling began", StageTables::onset);
     }
 
-    static void stages(RunView run, Content out) {
+    private static void stages(RunView run, Content out) {
         TableBuilder<StageSummary> table = run.table(
                         out.section("stages", run.caption("By stage")), CellSummary::byStage)
                 .text("stage", stage -> Integer.toString(stage.stage()))
@@ -47,7 +62,7 @@ final class StageTables {
                 .share("throttled\nperiods", StageSummary.Cpu::throttledShare);
     }
 
-    static void recoveries(RunView run, Content out) {
+    private static void recoveries(RunView run, Content out) {
         run.table(out.section("recovery", run.caption("Recovery from spikes")), StageTables::recoveriesOf)
                 .text("stage", spike -> Integer.toString(spike.stage()))
                 .number("peak\nrate", SpikeRecovery::peakRate)
