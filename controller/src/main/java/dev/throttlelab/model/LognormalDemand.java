@@ -9,7 +9,7 @@ import java.util.Map;
  * The demand of a service that has no recording: each request uses CPU and then waits, for lognormal times.
  *
  * @param cpuNanos the mean CPU time of a request
- * @param spread that time's standard deviation over its mean, within one name
+ * @param spread that time's standard deviation over its mean, for a name of average cost. The variance of another name is in proportion to its cost
  * @param waitNanos the mean time off the CPU, as for a database or the network
  * @param waitSpread as {@code spread}, for that time
  * @param relativeCosts by name, a request's mean CPU time over {@code cpuNanos}; 1 for a name that is absent
@@ -41,8 +41,9 @@ public record LognormalDemand(
         double[] costs =
                 scenario.names().stream().mapToDouble(this::relativeCost).toArray();
         return (at, replica) -> {
-            SimulatedRequest request = new SimulatedRequest(
-                    at.dueNanos(), replica, Math.round(costs[at.request()] * drawCpuNanos(seed, at.index())));
+            double cost = costs[at.request()];
+long cpu = lognormal(Math.round(cost * cpuNanos), spread / Math.sqrt(cost), seed, 2 * at.index());
+SimulatedRequest request = new SimulatedRequest(at.dueNanos(), replica, cpu);
             request.waitNanos = lognormal(waitNanos, waitSpread, seed, 2 * at.index() + 1);
             return request;
         };
@@ -53,15 +54,13 @@ public record LognormalDemand(
         return Collections.emptyIterator();
     }
 
-    long drawCpuNanos(long seed, long index) {
-        return lognormal(cpuNanos, spread, seed, 2 * index);
-    }
+    
 
     private double relativeCost(String name) {
         return relativeCosts.getOrDefault(name, 1.0);
     }
 
-    private static long lognormal(long mean, double spread, long seed, long index) {
+    static long lognormal(long mean, double spread, long seed, long index) {
         if (spread == 0) {
             return mean;
         }

@@ -134,9 +134,8 @@ public final class KernelRecord {
                 .average()
                 .orElseThrow();
         long usage = samples.get(samples.size() - 1).usageNanos - samples.get(0).usageNanos;
-        ServiceModel service = service(usage / requests.size(), Math.sqrt(variance) / mean);
-        return median(run -> simulate(
-                service, run, PeriodPhases.phase(run), i -> ((LognormalDemand) service.demand()).drawCpuNanos(run, i)));
+        long cpuNanos = usage / requests.size(); double spread = Math.sqrt(variance) / mean;
+return median(run -> simulate(run, PeriodPhases.phase(run), i -> LognormalDemand.lognormal(cpuNanos, spread, run, 2L * i)));
     }
 
     /**
@@ -151,12 +150,10 @@ public final class KernelRecord {
                 .orElseThrow();
         double phase =
                 1 - (double) ((samples.get(refill - 1).atNanos + samples.get(refill).atNanos) / 2 % period) / period;
-        return median(run -> simulate(service(0, 0), run, phase, i -> requests.get(i).cpuNanos));
+        return median(run -> simulate(run, phase, i -> requests.get(i).cpuNanos));
     }
 
-    private ServiceModel service(long cpuNanos, double spread) {
-        return new ServiceModel(cpuNanos, spread, 0, (int) number("threads"), true);
-    }
+    
 
     private static double median(IntToDoubleFunction p99OfRun) {
         return IntStream.range(0, PeriodPhases.COUNT)
@@ -165,7 +162,7 @@ public final class KernelRecord {
                 .toArray()[PeriodPhases.COUNT / 2];
     }
 
-    private double simulate(ServiceModel service, int repetition, double phase, IntToLongFunction cpuNanos) {
+    private double simulate(int repetition, double phase, IntToLongFunction cpuNanos) {
         Cell cell = SmallPlans.cell(
                 "limits.cpus=" + setting("cpus"),
                 "limits.period=" + setting("period_ms") + "ms",
@@ -178,9 +175,7 @@ public final class KernelRecord {
         List<Long> latencies = new ArrayList<>();
         Simulation.replay(
                 Scenario.of(cell, repetition, (int) number("cores")),
-                service,
-                phase,
-                arrivals::poll,
+                new ServiceModel(0, 0, 0, (int) number("threads"), true), phase, arrivals::poll,
                 request -> latencies.add(request.latencyNanos()));
         return p99Ms(latencies);
     }
