@@ -4,6 +4,7 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.report.Format;
+import dev.throttlelab.report.HistogramLogs;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
 import dev.throttlelab.run.RunResult;
@@ -23,11 +24,14 @@ final class FinalReport {
     }
 
     int report(RunResult result) {
+        if (result.interrupted()) {
+            return reportInterrupted(result);
+        }
         Manifest.Gate gate = result.run().manifest().invocation().gate();
 
         Report report = Report.of(result.run());
         RunFolder folder = result.folder();
-        if (gate != null && gate.baseline() != null && !result.interrupted()) {
+        if (gate != null && gate.baseline() != null) {
             Comparison comparison = RunComparator.between(
                     RunFolder.open(Path.of(gate.baseline())).load(), result.run(), gate.threshold());
             write(folder, Map.of(Report.COMPARISON, Format.JSON.render(comparison)));
@@ -36,16 +40,24 @@ final class FinalReport {
         }
         write(folder, ReportFiles.render(report));
         verb.print(verb.format.render(report));
-        if (result.interrupted()) {
-            verb.console()
-                    .say("Interrupted. Finished trials are kept; continue with: throttlelab resume "
-                            + ShellWords.quote(folder.path().toString()));
-            return ExitCode.INTERRUPTED;
-        }
         if (wroteAll) {
             verb.console().say("Report: " + folder.path().resolve(RunFolder.REPORT));
         }
         return wroteAll && result.storedAll() ? ExitCodePolicy.of(report) : ExitCode.UNMEASURED;
+    }
+
+    /** The process ends within two seconds, done or not, so what matters most comes first. */
+    private int reportInterrupted(RunResult result) {
+        RunFolder folder = result.folder();
+        verb.console()
+                .say("Interrupted. Finished trials are kept; continue with: throttlelab resume "
+                        + ShellWords.quote(folder.path().toString()));
+        Report report = Report.unpredicted(result.run());
+        write(folder, Map.of(RunFolder.SUMMARY, Format.JSON.render(report)));
+        verb.print(verb.format.render(report));
+        write(folder, Map.of(RunFolder.REPORT, Format.HTML.render(report)));
+        write(folder, HistogramLogs.byCell(report));
+        return ExitCode.INTERRUPTED;
     }
 
     private void write(RunFolder folder, Map<String, String> files) {

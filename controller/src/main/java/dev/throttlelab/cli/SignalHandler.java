@@ -1,6 +1,7 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.runtime.Session;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +12,14 @@ import org.slf4j.LoggerFactory;
 final class SignalHandler {
     private static final Duration CLEANUP_TIMEOUT = Duration.ofMinutes(2);
 
+    /** How long a command has to end by itself if it has nothing to remove. Computing takes no notice of an interrupt. */
+    private static final Duration UNWINDING_TIME = Duration.ofMillis(250);
+
+    /** How long a command has, once it has removed what it started, to report what it finished. */
+    private static final Duration REPORTING_TIME = Duration.ofMillis(1800);
+
+    private static final long POLL_MILLIS = 20;
+
     private SignalHandler() {}
 
     /** Runs a command and exits with its code. A signal interrupts it, and the process ends once it has cleaned up. */
@@ -19,11 +28,10 @@ final class SignalHandler {
         CountDownLatch finished = new CountDownLatch(1);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (finished.getCount() > 0) {
+                Duration allowed = Session.anyOpen() ? REPORTING_TIME : UNWINDING_TIME;
                 caller.interrupt();
-                try {
-                    finished.await(CLEANUP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
+                if (!awaitEnd(finished, allowed)) {
+                    System.err.println("Interrupted.");
                 }
                 Runtime.getRuntime().halt(ExitCode.INTERRUPTED);
             }
@@ -39,5 +47,25 @@ final class SignalHandler {
             finished.countDown();
         }
         System.exit(code);
+    }
+
+    /** Whether the command ended in the time that it has. Whatever it starts belongs to a session, which it closes last. */
+    private static boolean awaitEnd(CountDownLatch finished, Duration allowed) {
+        long signalled = System.nanoTime();
+        long deadline = signalled + allowed.toNanos();
+        try {
+            while (!finished.await(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+                long now = System.nanoTime();
+                if (Session.anyOpen() && now - signalled < CLEANUP_TIMEOUT.toNanos()) {
+                    deadline = now + REPORTING_TIME.toNanos();
+                } else if (now - deadline > 0) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 }

@@ -42,8 +42,8 @@ public record LognormalDemand(
                 scenario.names().stream().mapToDouble(this::relativeCost).toArray();
         return (at, replica) -> {
             double cost = costs[at.request()];
-long cpu = lognormal(Math.round(cost * cpuNanos), spread / Math.sqrt(cost), seed, 2 * at.index());
-SimulatedRequest request = new SimulatedRequest(at.dueNanos(), replica, cpu);
+            long cpu = lognormal(Math.round(cost * cpuNanos), spread / Math.sqrt(cost), seed, 2 * at.index());
+            SimulatedRequest request = new SimulatedRequest(at.dueNanos(), replica, cpu);
             request.waitNanos = lognormal(waitNanos, waitSpread, seed, 2 * at.index() + 1);
             return request;
         };
@@ -53,8 +53,6 @@ SimulatedRequest request = new SimulatedRequest(at.dueNanos(), replica, cpu);
     public Iterator<Job> background(Scenario scenario, double phase) {
         return Collections.emptyIterator();
     }
-
-    
 
     private double relativeCost(String name) {
         return relativeCosts.getOrDefault(name, 1.0);

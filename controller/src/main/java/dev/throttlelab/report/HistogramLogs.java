@@ -22,7 +22,7 @@ import org.HdrHistogram.HistogramLogWriter;
  * HdrHistogram's log format: one histogram of microseconds for each second of each valid trial, trials end to end. A
  * request that did not succeed is recorded at the timeout.
  */
-final class HistogramLogs {
+public final class HistogramLogs {
     private static final int MAX_FILE_NAME = 80;
 
     private HistogramLogs() {}
@@ -36,7 +36,7 @@ final class HistogramLogs {
     }
 
     /** An untagged log for each cell that had load, by its path in a run folder. */
-    static Map<String, String> byCell(Report report) {
+    public static Map<String, String> byCell(Report report) {
         Map<String, String> files = new LinkedHashMap<>();
         report.summary().cells().stream()
                 .filter(cell -> cell.latencyMs() != null && !report.summary().predicted())

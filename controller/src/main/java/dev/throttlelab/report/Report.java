@@ -8,6 +8,7 @@ import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.List;
+import java.util.Map;
 
 /** A run's summary, with the trials behind it for the formats that show more than figures. */
 public record Report(Summary summary, StoredRun run) {
@@ -17,6 +18,11 @@ public record Report(Summary summary, StoredRun run) {
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
         return of(run, RunPredictor.predict(run));
+    }
+
+    /** With a search's answers, but without the model's figures for each cell, for which an interrupted run has no time. */
+    public static Report unpredicted(StoredRun run) {
+        return of(run, new Predictions(Map.of(), Map.of(), RunPredictor.answers(run)));
     }
 
     private static Report of(StoredRun run, Predictions predictions) {

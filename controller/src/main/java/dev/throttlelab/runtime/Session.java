@@ -9,6 +9,8 @@ import io.vertx.ext.web.client.WebClient;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,8 @@ public final class Session implements AutoCloseable {
         // The JVM's resolver honours the system's name service, here and in the Kubernetes client.
         System.setProperty("vertx.disableDnsResolver", "true");
     }
+
+    private static final Set<Session> OPEN = ConcurrentHashMap.newKeySet();
 
     private final String id = randomHex(6);
     private final String token = randomHex(24);
@@ -32,6 +36,12 @@ public final class Session implements AutoCloseable {
     public Session(Consumer<String> notices) {
         this.notices = notices;
         DiagnosticLog.hide(token, "<token>");
+        OPEN.add(this);
+    }
+
+    /** Whether this process may still have something to remove. */
+    public static boolean anyOpen() {
+        return !OPEN.isEmpty();
     }
 
     /** Twelve hex digits that label everything that this process creates. */
@@ -62,6 +72,7 @@ public final class Session implements AutoCloseable {
     public void close() {
         web.close();
         vertx.close();
+        OPEN.remove(this);
     }
 
     private static String randomHex(int bytes) {

@@ -134,8 +134,10 @@ public final class KernelRecord {
                 .average()
                 .orElseThrow();
         long usage = samples.get(samples.size() - 1).usageNanos - samples.get(0).usageNanos;
-        long cpuNanos = usage / requests.size(); double spread = Math.sqrt(variance) / mean;
-return median(run -> simulate(run, PeriodPhases.phase(run), i -> LognormalDemand.lognormal(cpuNanos, spread, run, 2L * i)));
+        long cpuNanos = usage / requests.size();
+        double spread = Math.sqrt(variance) / mean;
+        return median(run ->
+                simulate(run, PeriodPhases.phase(run), i -> LognormalDemand.lognormal(cpuNanos, spread, run, 2L * i)));
     }
 
     /**
@@ -152,8 +154,6 @@ return median(run -> simulate(run, PeriodPhases.phase(run), i -> LognormalDemand
                 1 - (double) ((samples.get(refill - 1).atNanos + samples.get(refill).atNanos) / 2 % period) / period;
         return median(run -> simulate(run, phase, i -> requests.get(i).cpuNanos));
     }
-
-    
 
     private static double median(IntToDoubleFunction p99OfRun) {
         return IntStream.range(0, PeriodPhases.COUNT)
@@ -175,7 +175,9 @@ return median(run -> simulate(run, PeriodPhases.phase(run), i -> LognormalDemand
         List<Long> latencies = new ArrayList<>();
         Simulation.replay(
                 Scenario.of(cell, repetition, (int) number("cores")),
-                new ServiceModel(0, 0, 0, (int) number("threads"), true), phase, arrivals::poll,
+                new ServiceModel(0, 0, 0, (int) number("threads"), true),
+                phase,
+                arrivals::poll,
                 request -> latencies.add(request.latencyNanos()));
         return p99Ms(latencies);
     }

@@ -70,22 +70,31 @@ final class LognormalFit {
         }
         return named.stream().allMatch(request -> request.cpuMs() != null)
                 ? List.of(relative(named, request -> requireNonNull(request.cpuMs())))
-                : List.of(Map.of(), likeLatencies(named, requireNonNull(trial.cpuPerRequestMs()))); }
+                : List.of(Map.of(), likeLatencies(named, requireNonNull(trial.cpuPerRequestMs())));
+    }
 
-/** CPU time that the median latencies have no room for was spent beside the requests, and is shared equally. */
-private static Map<String, Double> likeLatencies(List<NamedRequest> named, double cpuMs) {
-ToDoubleFunction<NamedRequest> median = request -> requireNonNull(request.latencyMs()).p50();
-double besideMs = Math.max(0, cpuMs - mean(named, median));
-return relative(named, request -> median.applyAsDouble(request) + besideMs);
-}
+    /** CPU time that the median latencies have no room for was spent beside the requests, and is shared equally. */
+    private static Map<String, Double> likeLatencies(List<NamedRequest> named, double cpuMs) {
+        ToDoubleFunction<NamedRequest> median =
+                request -> requireNonNull(request.latencyMs()).p50();
+        double besideMs = Math.max(0, cpuMs - mean(named, median));
+        return relative(named, request -> median.applyAsDouble(request) + besideMs);
+    }
 
     private static Map<String, Double> relative(List<NamedRequest> named, ToDoubleFunction<NamedRequest> cost) {
         double mean = mean(named, cost);
-return named.stream().collect(Collectors.toMap(NamedRequest::name, request -> cost.applyAsDouble(request) / mean)); }
+        return named.stream()
+                .collect(Collectors.toMap(NamedRequest::name, request -> cost.applyAsDouble(request) / mean));
+    }
 
-private static double mean(List<NamedRequest> named, ToDoubleFunction<NamedRequest> value) {
-return named.stream().mapToDouble(request -> request.requests().scheduled() * value.applyAsDouble(request)).sum()
- / named.stream().mapToLong(request -> request.requests().scheduled()).sum(); }
+    private static double mean(List<NamedRequest> named, ToDoubleFunction<NamedRequest> value) {
+        return named.stream()
+                        .mapToDouble(request -> request.requests().scheduled() * value.applyAsDouble(request))
+                        .sum()
+                / named.stream()
+                        .mapToLong(request -> request.requests().scheduled())
+                        .sum();
+    }
 
     private record Fit(ServiceModel service, double loss) {
         /** One with a constant wait, and one with a varying wait where slower requests seem to have waited longer. */
