@@ -44,7 +44,9 @@ public enum Code {
     NO_EPOLL(WARNING, "the driver had no native epoll, so it timed requests to the millisecond"),
     STEAL_TIME(WARNING, "steal time: the hypervisor took {0,percent} of the machine"),
     CLOCKS_UNCERTAIN(WARNING, "the agents' clocks are matched only to {0} ms, which blurs the frozen share"),
-    STILL_WARMING_UP(WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup"),
+    STILL_WARMING_UP(
+            WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup, or set it to auto"),
+    WARMUP_UNSETTLED(WARNING, "the target was still warming up after {0} s; raise load.max_warmup"),
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
     INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
     INTERVAL_OPTIMISTIC_AT_PEAK(

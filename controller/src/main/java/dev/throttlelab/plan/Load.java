@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
  * The load to drive at a target.
  *
  * @param profile the load of the measured window
+ * @param warmup for {@code auto}, about the least that it takes
+ * @param maxWarmup the most that {@code auto} may take; null for a warm-up of fixed length
  * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
  * @param requests never empty: {@code load.path} becomes one GET named after that path
  */
 public record Load(
         LoadProfile profile,
         Duration warmup,
+        @Nullable Duration maxWarmup,
         Duration timeout,
         int connections,
         int agents,

@@ -67,9 +67,12 @@ public final class LoadSession implements AutoCloseable {
         if (!progress().done()) {
             throw new IllegalStateException("the load before this one has not ended");
         }
-        Schedule schedule = start.warmup() ? order.warmup() : order.window();
+        Schedule whole = start.warmup() ? order.warmup() : order.window();
+        Schedule schedule =
+                start.round() == 0 ? whole : whole.with(whole.profile().withoutRamp());
         List<List<RequestFactory>> factories = IntStream.range(0, captures.size())
-                .mapToObj(i -> RequestFactory.ofAll(order, order.endpoints().get(i), captures.get(i), schedule.seed()))
+                .mapToObj(i -> RequestFactory.ofAll(
+                        order, order.endpoints().get(i), captures.get(i), schedule.seed() + start.round()))
                 .toList();
         int replicas = factories.size();
         long stride = (long) replicas * order.drivers() * loops.size();

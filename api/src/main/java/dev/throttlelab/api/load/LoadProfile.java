@@ -61,6 +61,11 @@ public sealed interface LoadProfile permits SteadyLoad, StagedLoad, ReplayLoad, 
     /** The load that prepares a target for this one. */
     LoadProfile warmup(long nanos);
 
+    /** A warm-up that holds its full rate from the start. */
+    default LoadProfile withoutRamp() {
+        return this;
+    }
+
     /** Supplies the {@link #count} due times in ascending order, in nanoseconds from the start. */
     LongSupplier dueTimes(long seed);
 

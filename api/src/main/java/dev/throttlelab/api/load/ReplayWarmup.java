@@ -44,6 +44,11 @@ public record ReplayWarmup(ReplayLoad replay, LoadProfile times) implements Load
     }
 
     @Override
+    public LoadProfile withoutRamp() {
+        return new ReplayWarmup(replay, times.withoutRamp());
+    }
+
+    @Override
     public LongSupplier dueTimes(long seed) {
         return times.dueTimes(seed);
     }

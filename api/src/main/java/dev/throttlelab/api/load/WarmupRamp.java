@@ -32,6 +32,11 @@ public record WarmupRamp(Arrivals arrivals, double peakRate, long durationNanos)
         return withDuration(nanos);
     }
 
+    @Override
+    public LoadProfile withoutRamp() {
+        return new SteadyLoad(arrivals, peakRate, durationNanos);
+    }
+
     /** Spaces the requests at the peak rate, and then spreads the earliest of them over the ramp. */
     @Override
     public LongSupplier dueTimes(long seed) {

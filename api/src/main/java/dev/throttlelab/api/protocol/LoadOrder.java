@@ -96,6 +96,14 @@ public record LoadOrder(
     /** What the setup requests captured, by value, so that the controller can keep it out of what it stores. */
     public record Captured(Map<String, String> nameByValue) {}
 
-    /** Starts the warm-up or the window at a time on the driver's own clock. */
-    public record Start(boolean warmup, long atNanos) {}
+    /**
+     * Starts the warm-up or the window at a time on the driver's own clock.
+     *
+     * @param round from 0, for a warm-up that is repeated. Later rounds have no ramp, and draw other values
+     */
+    public record Start(boolean warmup, int round, long atNanos) {
+        public Start(boolean warmup, long atNanos) {
+            this(warmup, 0, atNanos);
+        }
+    }
 }

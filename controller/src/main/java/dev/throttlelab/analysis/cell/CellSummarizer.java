@@ -46,7 +46,7 @@ public final class CellSummarizer {
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
     private static final Set<Code> PLAN_DEPENDENT_CODES =
-            Set.of(Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
+            Set.of(Code.WARMUP_UNSETTLED, Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
 
     private CellSummarizer() {}
 

@@ -177,13 +177,14 @@ public record CellSummary(
         }
     }
 
-    /** The target's start until it was ready, as means over trials and replicas. */
+    /** The target's start until it was ready, and the length of an automatic warm-up, as means over trials and replicas. */
     public record Startup(
             double readyMs,
             @Nullable Double usageMs,
             @Nullable Double nrPeriods,
             @Nullable Double nrThrottled,
-            @Nullable Double throttledMs) {
+            @Nullable Double throttledMs,
+            @Nullable Double warmupMs) {
         /** Of its periods; null without a quota. */
         public @Nullable Double throttledShare() {
             return nrPeriods == null || nrThrottled == null || nrPeriods == 0 ? null : nrThrottled / nrPeriods;

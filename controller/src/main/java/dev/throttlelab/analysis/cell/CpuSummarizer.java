@@ -91,12 +91,14 @@ public final class CpuSummarizer {
         }
         List<Counters> starts = mapNotNull(Measurements.probes(measurements), ProbeResult::startup);
         Counters sum = Counters.sum(starts.stream());
+        List<Long> warmups = mapNotNull(measurements, Measurement::autoWarmupNanos);
         return new CellSummary.Startup(
                 NumberFormats.tidy(ready.getAsDouble() / 1e6),
                 ratio(sum.get(Counter.USAGE), 1e6 * starts.size()),
                 ratio(sum.get(Counter.PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
-                ratio(sum.get(Counter.THROTTLED), 1e6 * starts.size()));
+                ratio(sum.get(Counter.THROTTLED), 1e6 * starts.size()),
+                warmups.isEmpty() ? null : ratio(sumOf(warmups, Long::longValue), 1e6 * warmups.size()));
     }
 
     static @Nullable Long peakMemoryBytes(List<Measurement> measurements) {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the typed parts of a cell from its complete settings. */
 final class CellBuilder {
+    private static final Duration LEAST_AUTO_WARMUP = Duration.ofSeconds(20);
+    private static final Duration DEFAULT_MAX_WARMUP = Duration.ofMinutes(10);
+
     private CellBuilder() {}
 
     /** {@code shortNames} has each axis's name in an id, by its full key. */
@@ -56,9 +59,12 @@ final class CellBuilder {
             List<Load.Request> setup,
             Map<String, LoadOrder.Values> values,
             List<Load.Request> requests) {
+        Duration warmup = cell.find(Keys.WARMUP);
+        Duration maxWarmup = requireNonNullElse(cell.find(Keys.MAX_WARMUP), DEFAULT_MAX_WARMUP);
         return new Load(
                 LoadShapes.profile(cell),
-                cell.get(Keys.WARMUP),
+                requireNonNullElse(warmup, Collections.min(List.of(LEAST_AUTO_WARMUP, maxWarmup))),
+                warmup == null ? maxWarmup : null,
                 cell.get(Keys.TIMEOUT),
                 cell.get(Keys.CONNECTIONS),
                 cell.get(Keys.AGENTS),

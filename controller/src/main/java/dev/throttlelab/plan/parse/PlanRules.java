@@ -59,6 +59,10 @@ final class PlanRules {
         if (kind != TargetKind.LAB) {
             LoadShapes.check(cells, problems);
         }
+        if (first.isWritten(Keys.MAX_WARMUP) && cells.stream().allMatch(cell -> cell.find(Keys.WARMUP) != null)) {
+            problems.add(
+                    first.origin(Keys.MAX_WARMUP), "load.max_warmup would go unused; add warmup: auto, or remove it");
+        }
         if (kind == TargetKind.URL && !first.isWritten(Keys.URL_CONTAINER) && !first.isWritten(Keys.URL_CGROUP)) {
             for (Goal goal : plan.list(Keys.GOALS)) {
                 if (goal.metric() == Goal.Metric.THROTTLED || goal.metric() == Goal.Metric.CPU_PER_REQUEST) {

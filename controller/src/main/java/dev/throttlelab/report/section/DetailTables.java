@@ -110,7 +110,9 @@ final class DetailTables {
         TableBuilder<CellSummary> table = run.cellTable(section, cell -> cell.isUsersService() && cell.cpu() != null);
         table.from(CellSummary::startup)
                 .figure("ready\nafter", start -> Entry.figure(NumberFormats.millis(start.readyMs()), start.readyMs()))
-                .share("start-up\nthrottled", CellSummary.Startup::throttledShare);
+                .share("start-up\nthrottled", CellSummary.Startup::throttledShare)
+                .from(CellSummary.Startup::warmupMs)
+                .figure("warm\nafter", ms -> Entry.figure(NumberFormats.millis(ms), ms));
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
         table.from(CellSummary::cpu).number("background\nCPUs", Cpu::backgroundCpus);
         table.text("CPU by thread", DetailTables::busiestThreads);

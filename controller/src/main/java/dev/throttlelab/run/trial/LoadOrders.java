@@ -72,7 +72,7 @@ final class LoadOrders {
         Schedule window = load.schedule(repetition);
         return new LoadOrder(
                 endpoints,
-                window.warmup(load.warmup()),
+                window.warmup(AutoWarmup.roundLength(load)),
                 window,
                 load.timeout().toNanos(),
                 load.connections(),

@@ -23,6 +23,7 @@ import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -64,9 +65,11 @@ final class LoadTrial {
             LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size());
             redactor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
         }
-        if (!load.warmup().isZero()) {
+        Duration bound = load.maxWarmup();
+        AutoWarmup auto = bound == null ? null : warmUpUntilSettled(bound);
+        if (auto == null && !load.warmup().isZero()) {
             ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
-            drive(TrialPhase.WARMING_UP, load.warmup(), clocks, clocks.earliestStart(drivers));
+            drive(TrialPhase.WARMING_UP, 0, load.warmup(), clocks, clocks.earliestStart(drivers));
         }
 
         // Clocks drift, so they are synchronized again after the warm-up.
@@ -74,10 +77,9 @@ final class LoadTrial {
         Slices slices = load.profile().slices();
         ProbeGroup probes = new ProbeGroup(targets, clocks, slices);
         List<ContextSwitches> before = selfReportedSwitches();
-        long opening = clocks.earliestStart(
-                Stream.concat(probes.agents().stream(), drivers.stream()).toList());
+        long opening = opening(clocks, probes);
         probes.start(opening, load.duration().toNanos());
-        drive(TrialPhase.MEASURING, load.duration(), clocks, opening);
+        drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening);
         ProbeGroup.Results probed = finish(probes, before);
         List<LoadReport> reports = reports();
         deployment.checkAlive();
@@ -108,17 +110,40 @@ final class LoadTrial {
                                 load.timeout().toNanos()),
                         null,
                         SegmentBuilder.of(reports, probed.timelines(), schedule),
-                        RecordingBuilder.of(reports, probed.timelines(), schedule)),
-                probed.errors());
+                        RecordingBuilder.of(reports, probed.timelines(), schedule),
+                        auto == null ? null : auto.elapsed().toNanos()),
+                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
+                        .toList());
+    }
+
+    private AutoWarmup warmUpUntilSettled(Duration bound) {
+        Duration round = AutoWarmup.roundLength(load);
+        AutoWarmup warmup = new AutoWarmup(bound);
+        while (warmup.needsAnotherRound()) {
+            long began = System.nanoTime();
+            ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
+            ProbeGroup probes = new ProbeGroup(targets, clocks, Slices.SECONDS);
+            long opening = opening(clocks, probes);
+            probes.start(opening, round.toNanos());
+            drive(TrialPhase.WARMING_UP, warmup.rounds(), round, clocks, opening);
+            List<ProbeResult> probed = probes.finish(List::of).results();
+            warmup.add(AutoWarmup.Round.of(System.nanoTime() - began, reports(), probed));
+        }
+        return warmup;
+    }
+
+    private long opening(ClockSynchronizer clocks, ProbeGroup probes) {
+        return clocks.earliestStart(
+                Stream.concat(probes.agents().stream(), drivers.stream()).toList());
     }
 
     /** Starts the warm-up or the window on every driver, and returns when its time is up and every request has ended. */
-    private void drive(TrialPhase phase, Duration length, ClockSynchronizer clocks, long atNanos) {
+    private void drive(TrialPhase phase, int round, Duration length, ClockSynchronizer clocks, long atNanos) {
         listener.onProgress(phase, null);
         for (AgentClient driver : drivers) {
             driver.call(
                     Route.LOAD_START,
-                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, clocks.toAgentTime(driver, atNanos)),
+                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, round, clocks.toAgentTime(driver, atNanos)),
                     AgentClient.QUICK_CALL_TIMEOUT);
         }
         long untilStart = atNanos - drivers.get(0).ask(Route.CLOCK);

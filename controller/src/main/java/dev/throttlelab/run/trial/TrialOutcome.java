@@ -9,7 +9,7 @@ public sealed interface TrialOutcome {
     /**
      * It ran to its end.
      *
-     * @param errors what makes it invalid, beyond what the measurement itself shows
+     * @param errors what makes it invalid or doubtful, beyond what the measurement itself shows
      */
     record Measured(Measurement measurement, List<Diagnostic> errors) implements TrialOutcome {}
 

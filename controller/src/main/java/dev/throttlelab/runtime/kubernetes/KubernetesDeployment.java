@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -114,7 +115,7 @@ final class KubernetesDeployment implements Deployment {
         return DEADLINE_MARGIN
                 .plus(ManagedPod.START_TIMEOUT)
                 .plus(ready)
-                .plus(load.warmup())
+                .plus(Objects.requireNonNullElse(load.maxWarmup(), load.warmup()))
                 .plus(load.duration())
                 .plus(load.timeout().multipliedBy(2L + load.setup().size()));
     }

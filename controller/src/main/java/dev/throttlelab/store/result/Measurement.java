@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tail null for a lab
  * @param segments null without a probe, and in trials from before they existed
  * @param recording as {@code segments}, and also null unless the limit was generous
+ * @param autoWarmupNanos how long {@code warmup: auto} took; null for any other warm-up
  */
 public record Measurement(
         long seed,
@@ -24,7 +25,8 @@ public record Measurement(
         @Nullable Tail tail,
         @Nullable LabResult lab,
         @Nullable CpuSegments segments,
-        @Nullable Recording recording) {
+        @Nullable Recording recording,
+        @Nullable Long autoWarmupNanos) {
     /** A measurement without the probe's fine samples, as of a lab or from the model. */
     public Measurement(
             long seed,
@@ -35,6 +37,6 @@ public record Measurement(
             List<ProbeResult> probes,
             @Nullable Tail tail,
             @Nullable LabResult lab) {
-        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null);
+        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null, null);
     }
 }

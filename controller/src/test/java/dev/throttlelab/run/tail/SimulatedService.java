@@ -192,7 +192,8 @@ public final class SimulatedService {
                 tail,
                 null,
                 SegmentBuilder.of(List.of(report), timelines, schedule),
-                RecordingBuilder.of(List.of(report), timelines, schedule));
+                RecordingBuilder.of(List.of(report), timelines, schedule),
+                null);
     }
 
     private ProbeResult probe(Double cpus, int[] usage, FrozenTime frozen) {

@@ -171,8 +171,11 @@ public final class Keys {
             .help("With arrivals: bursts, how many requests are due together.");
     public static final Key<Duration> DURATION =
             LOADED.key("load.duration", duration("1ms", "24h"), "30s").help("The measured window.");
-    public static final Key<Duration> WARMUP =
-            LOADED.key("load.warmup", duration("0", "24h"), "5s").help("Load before the measured window.");
+    public static final Key<Duration> WARMUP = LOADED.key(
+                    "load.warmup", duration("0", "24h").or("auto"), "5s")
+            .help("Load before the measured window, or auto: until CPU per request has settled.");
+    public static final Key<Duration> MAX_WARMUP = LOADED.key("load.max_warmup", duration("1s", "24h"))
+            .help("The longest that warmup: auto may take. Default: 10m.");
     public static final Key<Duration> TIMEOUT = LOADED.key("load.timeout", duration("1ms", "1h"), "10s")
             .help("A request's deadline, from the time it was due.");
     public static final Key<Integer> CONNECTIONS =

@@ -1,0 +1,141 @@
+package dev.throttlelab.run.trial;
+
+import static dev.throttlelab.stats.Aggregates.sumOf;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.ProbeResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides when {@code warmup: auto} has done its work. The load runs in rounds that hold the same requests at the same
+ * times, so that their costs differ only as the target does. The last quarter of the rounds is compared with the quarter
+ * before it: a target that takes longer to warm up is watched for longer.
+ */
+final class AutoWarmup {
+    private static final Logger LOG = LoggerFactory.getLogger(AutoWarmup.class);
+    private static final Duration SHORTEST_ROUND = Duration.ofSeconds(5);
+    private static final int MIN_REQUESTS_PER_ROUND = 20;
+    private static final int PARTS = 4;
+    private static final double MAX_FALL = 0.05;
+
+    /** The cost stays flat for a while when a compiler is starved of CPU, or is partway through its queue. */
+    private static final double MAX_COMPILING = 0.05;
+
+    /** A compiler that works for less than this part of the time delays no request, however idle the target is. */
+    private static final double NEGLIGIBLE_COMPILING = 0.002;
+
+    /** The compiler threads of the JVM and .NET, by the first 15 characters of their names. */
+    private static final Pattern COMPILER_THREAD =
+            Pattern.compile("^C[12] Compiler|^JVMCI|^JIT Compilation|^\\.NET Tiered");
+
+    private final Duration bound;
+    private final List<Round> rounds = new ArrayList<>();
+
+    /**
+     * What one round took.
+     *
+     * @param elapsedNanos until its last request had ended
+     * @param costNanos the target's CPU time; where that cannot be read, the successes times their median latency
+     * @param compilingNanos the time in which compiler threads ran or waited to run
+     */
+    record Round(long elapsedNanos, long successes, long costNanos, long compilingNanos) {
+        static Round of(long elapsedNanos, List<LoadReport> drivers, List<ProbeResult> probes) {
+            Latencies ok = Latencies.decode(
+                    drivers.stream()
+                            .flatMap(driver -> driver.requests().stream())
+                            .map(LoadReport.Request::okLatency)
+                            .toList(),
+                    0,
+                    0);
+            if (probes.isEmpty()) {
+                return new Round(
+                        elapsedNanos,
+                        ok.count(),
+                        ok.count() == 0 ? 0 : (long) (ok.count() * ok.percentileMs(50) * 1e6),
+                        0);
+            }
+            return new Round(
+                    elapsedNanos,
+                    ok.count(),
+                    sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos()),
+                    probes.stream()
+                            .flatMap(probe -> probe.threads().stream())
+                            .filter(thread ->
+                                    COMPILER_THREAD.matcher(thread.name()).find())
+                            .mapToLong(thread -> thread.cpuNanos() + requireNonNullElse(thread.waitNanos(), 0L))
+                            .sum());
+        }
+    }
+
+    AutoWarmup(Duration bound) {
+        this.bound = bound;
+    }
+
+    /** The whole of a fixed warm-up. For {@code auto}: enough for some requests, if four such rounds fit the bound. */
+    static Duration roundLength(Load load) {
+        Duration bound = load.maxWarmup();
+        if (bound == null) {
+            return load.warmup();
+        }
+        double rate = load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate();
+        long wanted = Math.max(SHORTEST_ROUND.toSeconds(), (long) Math.ceil(MIN_REQUESTS_PER_ROUND / rate));
+        return Collections.min(List.of(Duration.ofSeconds(wanted), bound.dividedBy(PARTS)));
+    }
+
+    void add(Round round) {
+        rounds.add(round);
+        LOG.debug("warm-up round {}: {}", rounds.size(), round);
+    }
+
+    int rounds() {
+        return rounds.size();
+    }
+
+    Duration elapsed() {
+        return Duration.ofNanos(sumOf(rounds, Round::elapsedNanos));
+    }
+
+    boolean needsAnotherRound() {
+        return rounds.size() < PARTS || (!settled() && elapsed().compareTo(bound) < 0);
+    }
+
+    /** A target that answers nothing has settled too: more load would not change it. */
+    private boolean settled() {
+        List<Round> last = quarter(0);
+        double compiling = sumOf(last, Round::compilingNanos);
+        return !(costMs(last) < (1 - MAX_FALL) * costMs(quarter(1)))
+                && compiling
+                        <= Math.max(
+                                MAX_COMPILING * sumOf(last, Round::costNanos),
+                                NEGLIGIBLE_COMPILING * sumOf(last, Round::elapsedNanos));
+    }
+
+    Stream<Diagnostic> warnings() {
+        return settled()
+                ? Stream.of()
+                : Stream.of(Code.WARMUP_UNSETTLED.with(elapsed().toSeconds()));
+    }
+
+    /** The quarter of the rounds that ends so many quarters before the last round does. */
+    private List<Round> quarter(int back) {
+        int size = rounds.size() / PARTS;
+        int end = rounds.size() - back * size;
+        return rounds.subList(end - size, end);
+    }
+
+    private static double costMs(List<Round> some) {
+        return sumOf(some, Round::costNanos) / 1e6 / sumOf(some, Round::successes);
+    }
+}
