@@ -84,7 +84,7 @@ final class InitCommand extends Verb {
         if (!sources.isEmpty() && isFile(sources.get(0))) {
             return StarterPlan.ofFiles(
                     sources.stream()
-                            .map(name -> name.equals("-") ? StarterPlan.STANDARD_INPUT : Path.of(name))
+                            .map(name -> Path.of(name.equals("-") ? "/dev/stdin" : name))
                             .toList(),
                     service,
                     here);

@@ -10,13 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Makes a draft from a command line as it would be typed into a shell. */
 final class CommandImporter {
-    private static final Pattern PORT = Pattern.compile(
-            "(?:^| )(?:PORT=|-p |--?[\\w.-]*(?<![a-z])port[= ]|http\\.server |runserver |(?:-b |-S |runserver |--?(?:bind|listen|addr)[\\w-]*[= ])[\\w.\\[\\]:]*:)(\\d{2,5})(?= |$)");
     private static final Pattern LAUNCHER =
             Pattern.compile("-.*|\\w+=.*|(python|php)[\\d.]*|java|node|go|run|sh|bash|ruby|npm|npx|env|exec|start|cd");
 
@@ -50,11 +47,7 @@ final class CommandImporter {
                 here.environment(),
                 Path.of("").toAbsolutePath().toString(),
                 CommandImporter::fileStart);
-        Matcher port = PORT.matcher(line);
-        if (port.find()) {
-            target.port = Integer.valueOf(port.group(1));
-            target.portComment = "from the command";
-        }
+        target.choosePort(List.of(), List.of());
         return draft;
     }
 

@@ -1,7 +1,6 @@
 package dev.throttlelab.starter;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.NumberParser;
@@ -15,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -23,18 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a draft from one service of a Compose project, with the services that it needs. */
 final class ComposeImporter {
-    private static final Pattern LOCAL_URL = Pattern.compile(
-            "(?:(https?)://)?(?:localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?]|\\$\\(hostname[ -i]*\\))(?::(\\d{1,5}))?(/[^\\s'\"`;|)]*)?(?![:\\w])");
-
     private final StarterPlan.Surroundings here;
     private final ConfigNode project;
     private final PlanVariables planVariables = new PlanVariables();
@@ -86,8 +78,8 @@ final class ComposeImporter {
                 .filter(name -> !visited.contains(name))
                 .toList();
         if (!others.isEmpty()) {
-            target.notes.add(
-                    "Not started, since it neither depends on them nor names them: " + String.join(", ", others) + ".");
+            target.notes.add("Not started, since neither depends_on nor a setting names them:  "
+                    + String.join(", ", others) + ".");
         }
         if (!variables.defaulted().isEmpty()) {
             target.notes.add(
@@ -105,14 +97,13 @@ final class ComposeImporter {
             container.command = List.of();
         }
         readEnvironment(service, container);
-        readVolumes(service, container);
-        for (String key : List.of("secrets", "configs")) {
-            if (!service.items(key).isEmpty()) {
-                draft.todo.add("The " + key + " of " + service.name()
-                        + " are not carried over; add their files to its mounts.");
-            }
+        new ComposeMounts(service, container, draft, here).read(project);
+        if (container.entrypoint.isEmpty()
+                && container.command.isEmpty()
+                && (service.get("entrypoint").isPresent()
+                        || service.get("command").isPresent())) {
+            container.notes.add("The empty entrypoint or command is not carried over, so the image's own applies.");
         }
-        service.layers().forEach(layer -> layer.ignore("secrets", "configs"));
     }
 
     private void readImage(ComposeService service, ContainerDraft container) {
@@ -205,66 +196,19 @@ final class ComposeImporter {
         }
     }
 
-    /** Named volumes are left out, and so are a service's writable folders, so that each trial starts afresh and spares their data. */
-    private void readVolumes(ComposeService service, ContainerDraft container) {
-        Map<String, String> mounts = new LinkedHashMap<>();
-        for (ConfigNode entry : service.items("volumes")) {
-            List<String> parts = entry.isMap()
-                    ? Stream.of("source", "target", "read_only")
-                            .map(key -> entry.get(key).parse(variables::value))
-                            .toList()
-                    : List.of(entry.parse(variables::value).split("(?<!^[A-Za-z](?=:[\\\\/].*:/)):", -1));
-            String source = parts.size() > 1 ? parts.get(0) : "";
-            String destination = parts.get(Math.min(1, parts.size() - 1));
-            boolean readOnly = parts.size() > 2 && parts.get(2).matches("(?i)true|(.*,)?ro(,.*)?");
-            if (!entry.get("type").text().equals("bind") && !source.matches("[./~\0].*|[A-Za-z]:.*")) {
-                container.notes.add(
-                        "The volume at " + destination + " is not carried over, so that each trial starts afresh.");
-                continue;
-            }
-            Path path = entry.folder().resolve(PlanVariables.shown(source)).normalize();
-            boolean relative = !source.matches("[/~\0].*|[A-Za-z]:.*");
-            if (container != draft.target && (Files.isRegularFile(path) || destination.contains("initdb"))) {
-                readOnly = true;
-            }
-            if (container != draft.target && !readOnly) {
-                container.notes.add("The writable mount " + source + ":" + destination
-                        + " is not carried over, so that trials leave its data alone.");
-            } else if (relative && !Files.exists(path)) {
-                draft.todo.add("There is no " + here.relative(path) + " to mount at " + destination + " in "
-                        + service.name() + "; if it is needed, add it to mounts.");
-            } else {
-                mounts.put(
-                        destination,
-                        (relative ? here.relative(path) : source) + ":" + destination + (readOnly ? ":ro" : ""));
-            }
-        }
-        container.mounts.addAll(mounts.values());
-    }
-
     private void readPortAndHealthCheck(ComposeService service) {
-        String test = service.get("healthcheck", "test").items().stream()
+        List<String> test = service.get("healthcheck", "test").items().stream()
                 .map(word -> word.parse(variables::value))
-                .collect(Collectors.joining(" "));
-        boolean enabled = !service.text("healthcheck", "disable").equalsIgnoreCase("true") && !test.matches("|NONE");
-        for (Map.Entry<String, String> variable : draft.target.wholeEnv().entrySet()) {
-            test = test.replaceAll(
-                    "\\$(\\{" + Pattern.quote(variable.getKey()) + "(:?-[^}]*)?}|" + Pattern.quote(variable.getKey())
-                            + "\\b)",
-                    Matcher.quoteReplacement(variable.getValue()));
-        }
-        Matcher url = LOCAL_URL.matcher(test.replace("://" + service.name() + ":", "://localhost:"));
-        if (enabled && url.find() && (url.group(1) != null || test.matches("(?s).*(curl|wget) .*"))) {
-            boolean https = "https".equals(url.group(1));
-            int port = url.group(2) == null ? (https ? 443 : 80) : Integer.parseInt(url.group(2));
-            draft.target.choosePort(service.ports(), List.of(port));
-            draft.setHealthCheck(port, requireNonNullElse(url.group(3), "/"), https);
-        } else {
-            draft.target.choosePort(service.ports(), List.of());
-            if (enabled) {
-                draft.target.notes.add(
-                        "The healthcheck is a command, and is not carried over; set ready to a path if there is one.");
-            }
+                .toList();
+        boolean enabled = !service.text("healthcheck", "disable").equalsIgnoreCase("true")
+                && !String.join("", test).matches("|NONE");
+        Optional<HealthCheck> check = HealthCheck.ofCommand(enabled ? test : List.of(), draft.target);
+        draft.target.choosePort(
+                service.ports(), check.map(HealthCheck::port).stream().toList());
+        check.ifPresent(draft::setHealthCheck);
+        if (enabled && check.isEmpty()) {
+            draft.target.notes.add(
+                    "The healthcheck asks no URL, and is not carried over; set ready to a path if there is one.");
         }
         if (enabled) {
             draft.readyTimeout = setting(service, Units::duration, "healthcheck", "start_period")
@@ -284,7 +228,7 @@ final class ComposeImporter {
     private void readLimits(ComposeService service) {
         Optional<Long> period =
                 setting(service, ComposeImporter::micros, "cpu_period").filter(micros -> micros > 0);
-        period.ifPresent(micros -> draft.limits.put("period", Units.duration(Duration.ofNanos(micros * 1000))));
+        period.ifPresent(micros -> draft.period = Duration.ofNanos(micros * 1000));
         setting(service, ComposeImporter::micros, "cpu_quota")
                 .filter(micros -> micros > 0)
                 .ifPresent(micros -> draft.cpus = PlanDraft.cpus(BigDecimal.valueOf(micros)
@@ -343,7 +287,7 @@ final class ComposeImporter {
                     continue;
                 }
                 readContainer(service, dependency);
-                dependency.choosePort(service.ports(), container.portsUsedAt(dependency.name));
+                dependency.chooseServicePort(service.ports(), container.portsUsedAt(dependency.name));
                 addDependencies(service, dependency);
                 dependency.noteUnread(service.unread());
                 draft.services.add(dependency);
@@ -366,8 +310,6 @@ final class ComposeImporter {
     }
 
     private Path resolve(ConfigNode path) {
-        return path.folder()
-                .resolve(PlanVariables.shown(path.parse(variables::value)))
-                .normalize();
+        return path.resolve(path.parse(variables::value));
     }
 }

@@ -61,10 +61,9 @@ record ComposeService(String name, List<ConfigNode> layers, ComposeVariables var
     }
 
     private static ConfigNode open(ConfigNode path, ComposeVariables variables) {
-        return path.parse(text ->
-                ConfigNode.documents(path.folder().resolve(PlanVariables.shown(variables.value(text)))).stream()
-                        .findFirst()
-                        .orElseThrow(() -> new BadPlanException(text + " is empty")));
+        return path.parse(text -> ConfigNode.documents(path.resolve(variables.value(text))).stream()
+                .findFirst()
+                .orElseThrow(() -> new BadPlanException(text + " is empty")));
     }
 
     /** A key's value in each layer that has it. */

@@ -73,7 +73,7 @@ final class ComposeVariables {
     }
 
     String unset(String name) {
-        return plan.reference(name, PlanVariables.MARK, "set neither in your environment nor in .env");
+        return plan.reference(name, PlanVariables.MARK, "not in your environment or in .env; it may be empty");
     }
 
     /** Reads {@code .env} or an {@code env_file}. In a raw one, quotes and {@code $} mean nothing. */
@@ -82,26 +82,28 @@ final class ComposeVariables {
         Map<String, String> values = new LinkedHashMap<>();
         Matcher entry = (raw ? Pattern.compile("\\h*(?:#.*|([^=\\s]+)(?:=(.*))?)?(?:\n|\\z)") : ENTRY).matcher(text);
         for (int at = 0; at < text.length(); at = entry.end()) {
-            String line = file + ":" + (StringUtils.countMatches(text.substring(0, at), '\n') + 1);
-            if (!entry.region(at, text.length()).lookingAt() || entry.group().contains(PlanVariables.MARK)) {
-                throw new BadPlanException(line + ": expected NAME=value, with any quotes closed, in UTF-8");
-            }
-            String name = entry.group(1);
-            String value;
             try {
-                value = name == null ? null : raw ? entry.group(2) : valueOf(entry, values);
+                if (!entry.region(at, text.length()).lookingAt()
+                        || entry.group().contains(PlanVariables.MARK)) {
+                    throw new BadPlanException("expected NAME=value, with any quotes closed, in UTF-8");
+                }
+                String name = entry.group(1);
+                String value = name == null ? null : raw ? entry.group(2) : valueOf(entry, values);
+                if (name != null && value != null) {
+                    values.put(name, PlanVariables.looksSecret(name, value) ? secret(name, value, file) : value);
+                }
             } catch (BadPlanException e) {
-                throw new BadPlanException(line + ": " + e.getMessage());
-            }
-            if (name != null && value != null) {
-                values.put(
-                        name,
-                        PlanVariables.looksSecret(name, value)
-                                ? plan.reference(name, value, name + " in " + file.getFileName())
-                                : value);
+                throw new BadPlanException(file + ":" + (StringUtils.countMatches(text.substring(0, at), '\n') + 1)
+                        + ": " + e.getMessage());
             }
         }
         return values;
+    }
+
+    private String secret(String name, String value, Path file) {
+        // The shell's variable takes the name first, so that the plan never reads another value by mistake.
+        lookUp(name);
+        return plan.reference(name, value, name + " in " + file.getFileName());
     }
 
     private @Nullable String valueOf(Matcher entry, Map<String, String> earlier) {

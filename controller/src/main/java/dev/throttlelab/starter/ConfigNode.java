@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -184,11 +185,18 @@ final class ConfigNode {
         }
     }
 
-    /** The folder of the file that this value was written in, where its relative paths start. */
+    /** The folder of the file that this value was written in, where its relative paths start. For a pipe it is the current one. */
     Path folder() {
         Path file = Path.of(origin.source());
-        return (file.equals(StarterPlan.STANDARD_INPUT) ? Path.of("") : file.resolveSibling(""))
+        return (file.startsWith("/dev") ? Path.of("") : file.resolveSibling(""))
                 .toAbsolutePath()
+                .normalize();
+    }
+
+    /** A path written here. */
+    Path resolve(String path) {
+        String home = Matcher.quoteReplacement(System.getProperty("user.home"));
+        return folder().resolve(PlanVariables.shown(path).replaceFirst("^~(?=/|$)", home))
                 .normalize();
     }
 

@@ -47,13 +47,14 @@ enum LanguageRuntime {
     static Optional<LanguageRuntime> of(ContainerDraft target, List<String> programs) {
         // A process inherits the user's environment, whose JAVA_HOME says nothing about it.
         Set<String> variables = (target.image.isEmpty() ? target.env : target.wholeEnv()).keySet();
-        return first(runtime -> runtime.program.matcher(commandLine(target)).find())
+        return first(runtime -> runtime.program.matcher(target.commandLine()).find())
                 .or(() -> first(
                         runtime -> runtime.program.matcher(scripts(programs)).find()))
                 .or(() -> programs.stream().anyMatch(start -> start.contains(GO_BUILD_ID))
                         ? Optional.of(GO)
                         : Optional.empty())
-                .or(() -> named(target.image))
+                // The name of an image that Compose builds says only what its folder is called.
+                .or(() -> named(target.baseImages.isEmpty() ? target.image : ""))
                 .or(() -> first(runtime -> variables.stream().anyMatch(runtime.variable.asMatchPredicate())))
                 // Of the earlier stages only Go's counts: Node and Maven are also used to build what something else
                 // serves.
@@ -65,10 +66,6 @@ enum LanguageRuntime {
                         .flatMap(base -> named(base).stream())
                         .filter(GO::equals)
                         .findFirst());
-    }
-
-    static String commandLine(ContainerDraft target) {
-        return String.join(" ", target.effectiveEntrypoint()) + "\n" + String.join(" ", target.effectiveCommand());
     }
 
     /** The text of those programs that are shell scripts, without comments, and the interpreters of all scripts. */

@@ -172,29 +172,7 @@ final class ManifestImporter {
         draft.target.choosePort(
                 Stream.concat(served.stream(), container.ports().stream()).toList(), wanted);
 
-        Optional<ConfigNode> http = probes.stream()
-                .map(probe -> probe.get("httpGet"))
-                .filter(ConfigNode::isPresent)
-                .findFirst();
-        http.ifPresent(get -> {
-            int port = container
-                    .port(get.get("port"))
-                    .orElseThrow(() -> get.get("port")
-                            .problem("the container has no port named "
-                                    + Spelling.quote(get.get("port").text())));
-            draft.setHealthCheck(
-                    port, get.get("path").text(), get.get("scheme").text().equals("HTTPS"));
-            draft.target.noteUnread(
-                    get.unread().stream().map(key -> "the probe's " + key).toList());
-        });
-        if (probes.stream().anyMatch(probe -> probe.get("grpc").isPresent()) && http.isEmpty()) {
-            draft.todo.add(
-                    "Its probe is gRPC, and the driver sends plain HTTP requests; check that the port answers those.");
-        } else if (http.isEmpty()
-                && probes.stream().anyMatch(probe -> probe.get("exec").isPresent())) {
-            draft.target.notes.add(
-                    "The probe is a command, and is not carried over; set ready to a path if there is one.");
-        }
+        readHealthCheck(container, probes);
         draft.readyTimeout = Duration.ofSeconds(probes.stream()
                 .mapToLong(probe -> PodContainer.number(probe.get("initialDelaySeconds"), 0)
                         + (long) PodContainer.number(probe.get("periodSeconds"), 10)
@@ -202,6 +180,40 @@ final class ManifestImporter {
                 .max()
                 .orElse(0));
         spec.ignore("readinessProbe", "startupProbe", "livenessProbe");
+    }
+
+    /** Takes the first probe that makes an HTTP request, by itself or through a command. */
+    private void readHealthCheck(PodContainer container, List<ConfigNode> probes) {
+        for (ConfigNode probe : probes) {
+            ConfigNode get = probe.get("httpGet");
+            Optional<HealthCheck> check = HealthCheck.ofCommand(
+                    probe.get("exec", "command").items().stream()
+                            .map(ConfigNode::text)
+                            .toList(),
+                    draft.target);
+            if (get.isPresent()) {
+                int port = container
+                        .port(get.get("port"))
+                        .orElseThrow(() -> get.get("port")
+                                .problem("the container has no port named "
+                                        + Spelling.quote(get.get("port").text())));
+                check = Optional.of(new HealthCheck(
+                        port, get.get("path").text(), get.get("scheme").text().equals("HTTPS")));
+                draft.target.noteUnread(
+                        get.unread().stream().map(key -> "the probe's " + key).toList());
+            }
+            if (check.isPresent()) {
+                draft.setHealthCheck(check.get());
+                return;
+            }
+        }
+        if (probes.stream().anyMatch(probe -> probe.get("grpc").isPresent())) {
+            draft.todo.add(
+                    "Its probe is gRPC, and the driver sends plain HTTP requests; check that the port answers those.");
+        } else if (probes.stream().anyMatch(probe -> probe.get("exec").isPresent())) {
+            draft.target.notes.add(
+                    "The probe asks no URL, and is not carried over; set ready to a path if there is one.");
+        }
     }
 
     private void readLimits(ConfigNode resources) {
@@ -294,7 +306,7 @@ final class ManifestImporter {
                         }
                     });
         }
-        dependency.choosePort(behind.isEmpty() ? container.ports() : behind, used);
+        dependency.chooseServicePort(container.ports(), behind);
         addDependencies(workload, dependency);
         noteUnread(workload, workload.mainContainer(), dependency);
         draft.services.add(dependency);

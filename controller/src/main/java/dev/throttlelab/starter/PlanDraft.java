@@ -27,7 +27,7 @@ final class PlanDraft {
     /** What the user must do or decide before the plan measures the right thing. */
     final Set<String> todo = new LinkedHashSet<>();
 
-    /** Keys of {@code limits} other than {@code cpus}. */
+    /** Keys of {@code limits} other than {@code cpus} and {@code period}. */
     final Map<String, String> limits = new LinkedHashMap<>();
 
     final List<String> limitNotes = new ArrayList<>();
@@ -42,6 +42,7 @@ final class PlanDraft {
     @Nullable
     CpuLimit cpus;
 
+    Duration period = Limits.DEFAULT_PERIOD;
     String ready = "";
     Duration readyTimeout = Duration.ZERO;
     boolean tls;
@@ -52,12 +53,12 @@ final class PlanDraft {
     }
 
     /** Takes an HTTP health check, if it asks the port that is loaded. */
-    void setHealthCheck(int port, String path, boolean https) {
-        if (Objects.equals(target.port, port)) {
-            ready = path.startsWith("/") ? path : "/" + path;
-            tls = https;
+    void setHealthCheck(HealthCheck check) {
+        if (Objects.equals(target.port, check.port())) {
+            ready = check.path().startsWith("/") ? check.path() : "/" + check.path();
+            tls = check.https();
         } else {
-            target.notes.add("The health check asks port " + port + " for " + path
+            target.notes.add("The health check asks port " + check.port() + " for " + check.path()
                     + ", and ready can ask only the port that is loaded.");
         }
     }
@@ -75,9 +76,9 @@ final class PlanDraft {
             return origin.isEmpty() ? List.of("0.5", "1") : List.of("0.5", "1", "none");
         }
         long present = cpus.millicores();
+        long lowest = (long) Math.ceil(Limits.MIN_QUOTA_MICROS * 1e6 / period.toNanos());
         return LongStream.of(present / 2, present, present * 2 <= cores * 1000L ? present * 2 : present * 3 / 4)
-                .map(millicores ->
-                        Math.max(millicores, Limits.MIN_QUOTA_MICROS * 1_000_000 / Limits.DEFAULT_PERIOD.toNanos()))
+                .map(millicores -> Math.max(millicores, lowest))
                 .sorted()
                 .distinct()
                 .mapToObj(millicores -> new CpuLimit(millicores).toString())

@@ -16,9 +16,9 @@ final class PlanVariables {
 
     private static final Pattern REFERENCE = Pattern.compile("\0(\\w+)\0");
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)PASSW|PASSPHRASE|SECRET|TOKEN|CREDENTIAL|PRIVATE"
-            + "|(KEY|PASS|[_.-]PWD?|[_.-]AUTH|SALT|DSN|WEBHOOK(_URL)?)S?($|[_.-])");
-    private static final Pattern PLAIN_NAME =
-            Pattern.compile("(?i)[_.-](FILE|PATH|DIR|HOST|PORT|ADDR|IMAGE|TAG|VERSION|ENABLED?|TTL|TIMEOUT|METHOD)$");
+            + "|(KEY|PASS|[_.-]PWD?|[_.-]AUTH$|SALT|DSN|WEBHOOK(_URL)?)S?($|[_.-])");
+    private static final Pattern PLAIN_NAME = Pattern.compile(
+            "(?i)[_.-](FILE|PATH|DIR|HOST|PORT|ADDR|IMAGE|TAG|VERSION|ENABLED?|TTL|TIMEOUT|MINUTES|SECONDS|LENGTH|PREFIX|METHOD)$");
     private static final Pattern SECRET_VALUE = Pattern.compile(
             "(?i)://[^/@:\\s]*:[^@\\s\0]+@|(password|pwd|secret|token|api_?key)=[^\0\\s]|PRIVATE KEY-----");
 
@@ -26,6 +26,7 @@ final class PlanVariables {
     private record Source(String identity, String description) {}
 
     private final Map<String, Source> sources = new HashMap<>();
+private final Map<String, String> byPlace = new HashMap<>();
 
     /** Whether a value, judged by its name and form, should stay out of a plan. A variable in it is not a value. */
     static boolean looksSecret(String name, String value) {
@@ -46,6 +47,11 @@ final class PlanVariables {
         }
         sources.putIfAbsent(name, new Source(identity, description));
         return MARK + name + MARK;
+    }
+
+    /** One variable for everything that takes its value from this place, named by the first that asks. */
+    String referenceTo(String place, String wanted) {
+        return byPlace.computeIfAbsent(place, unused -> reference(wanted, place, place));
     }
 
     String describe(String name) {

@@ -2,6 +2,7 @@ package dev.throttlelab.starter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.text.TerminalText;
@@ -44,6 +45,7 @@ final class PlanWriter {
         line(0, "limits:", "");
         String today = draft.origin.isEmpty() ? "" : "today's is " + requireNonNullElse(draft.cpus, "none") + "; ";
         line(1, "cpus: " + flow(draft.sweep(cores)), today + "a list is an axis: each value is measured");
+        optional(1, "period", draft.period.equals(Limits.DEFAULT_PERIOD) ? "" : Units.duration(draft.period));
         draft.limits.forEach((key, value) -> line(1, key + ": " + scalar(value), ""));
         draft.limitNotes.forEach(note -> comment(1, note));
     }
@@ -133,12 +135,11 @@ final class PlanWriter {
         }
         env.forEach((name, value) -> line(depth + 1, quoted(PlanVariables.shown(name)) + ": " + scalar(value), ""));
         if (tried != null) {
-            comment(varies ? depth + 1 : depth, tried.comment());
+            comment(
+                    varies ? depth + 1 : depth,
+                    (varies ? "An axis, with today's value first. " : "") + tried.comment());
             if (varies) {
-                line(
-                        depth + 1,
-                        quoted(tried.variable()) + ": " + flow(tried.values()),
-                        "an axis; the first value is today's");
+                words(depth + 1, quoted(tried.variable()), tried.values());
             }
         }
     }

@@ -221,8 +221,7 @@ final class PodContainer {
     }
 
     private String reference(String variable, String kind, String name, String key) {
-        String where = "the key " + key + " of the " + kind + " " + name;
-        return draft.variables.reference(variable, where, where);
+        return draft.variables.referenceTo("the key " + key + " of the " + kind + " " + name, variable);
     }
 
     private static boolean isOptional(ConfigNode reference) {

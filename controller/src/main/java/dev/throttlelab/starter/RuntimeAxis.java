@@ -38,7 +38,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                         "GOMAXPROCS",
                         "",
                         cpus,
-                        "Go runs this many threads at once. Empty is its default: the machine's cores, or from Go 1.25 the limit, and at least 2.");
+                        "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.");
             case NODE ->
                 count(
                         target,
@@ -52,7 +52,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
 
     private static RuntimeAxis jvm(PlanDraft draft, String scripts, int cpus) {
         String comment =
-                "The JVM sizes its pools, and picks its collector, by the processors that it sees: by default the limit, rounded up.";
+                "The JVM picks its collector and pool sizes by this count, which by default is the limit rounded up.";
         Map<String, String> env = draft.target.wholeEnv();
         // Options in these variables reach the command line or outrank it, so the count must change where it is set.
         String variable = env.keySet().stream()
@@ -67,8 +67,8 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
         String comment =
                 "gunicorn's workers: more of them spend the quota sooner, and fewer queue cheap requests behind dear ones.";
         Map<String, String> env = draft.target.wholeEnv();
-        Matcher option = WORKERS.matcher(LanguageRuntime.commandLine(draft.target) + "\n" + scripts + "\n"
-                + env.getOrDefault("GUNICORN_CMD_ARGS", ""));
+        Matcher option = WORKERS.matcher(
+                draft.target.commandLine() + "\n" + scripts + "\n" + env.getOrDefault("GUNICORN_CMD_ARGS", ""));
         if (!option.find()) {
             if (env.containsKey("WEB_CONCURRENCY")) {
                 return count(draft.target, "WEB_CONCURRENCY", "1", cpus, comment);

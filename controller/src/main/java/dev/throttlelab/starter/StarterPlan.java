@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param todo what the user must still do, including anything for which {@code check} would refuse the plan
  */
 public record StarterPlan(String text, List<String> todo) {
-    public static final Path STANDARD_INPUT = Path.of("/dev/stdin");
 
     private static final int GUESSED_PORT = 8080;
 
@@ -59,8 +58,7 @@ public record StarterPlan(String text, List<String> todo) {
     }
 
     public static StarterPlan ofImage(String image, ImageConfig config, Surroundings here) {
-        ContainerDraft target = new ContainerDraft(
-                image.replaceFirst("@.*", "").replaceFirst(".*/", "").replaceFirst(":.*", ""));
+        ContainerDraft target = new ContainerDraft(ContainerDraft.repository(image));
         target.image = image;
         target.config = config;
         target.choosePort(List.of(), List.of());
@@ -110,6 +108,14 @@ public record StarterPlan(String text, List<String> todo) {
     private static StarterPlan of(PlanDraft draft, Surroundings here) {
         if (draft.target.port == null && !draft.target.image.isEmpty()) {
             draft.todo.add("No port is declared; set target.port, unless the image exposes exactly one.");
+        }
+        List<String> missing = draft.target.innerHosts().stream()
+                .filter(host -> !host.equals(draft.target.name)
+                        && draft.services.stream().noneMatch(service -> service.name.equals(host)))
+                .toList();
+        if (!draft.origin.isEmpty() && !missing.isEmpty()) {
+            draft.target.notes.add("Named in env, and not started by this plan: " + String.join(", ", missing)
+                    + ". Add those that it needs to services.");
         }
         PlanWriter writer = new PlanWriter(draft, RuntimeAxis.of(draft).orElse(null), here.cores());
         List<String> todo = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.dockerjava.api.model.ContainerConfig;
 import dev.throttlelab.runtime.ImageConfig;
+import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -56,6 +57,9 @@ public final class ImageInspector {
                             client -> firstEntry(client.copyArchiveFromContainerCmd(container.name(), path)
                                     .exec()))
                     .orElse("");
+        } catch (RuntimeFault unreadable) {
+            // A file is only a hint, and the failed call is in the diagnostic log.
+            return "";
         }
     }
 

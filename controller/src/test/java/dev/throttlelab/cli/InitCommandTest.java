@@ -1,0 +1,42 @@
+package dev.throttlelab.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InitCommandTest {
+    @TempDir
+    Path folder;
+
+    private final StringWriter err = new StringWriter();
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", "python3 svc.py", "./server", "--,python3,svc.py,--fast", "serve --config settings.yaml"})
+    void thePlanPassesCheck(String arguments) {
+        String plan = folder.resolve("plan.yaml").toString();
+        assertThat(throttlelab(("init,--out," + plan + "," + arguments)
+                        .replaceFirst(",$", "")
+                        .split(",", -1)))
+                .as("%s", err)
+                .isZero();
+        assertThat(throttlelab("check", plan)).as("%s", err).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"missing.yaml, there is no file missing.yaml", "./, is a folder", "--service=api, name that file too"})
+    void aMistakeIsNotTakenForAnImage(String argument, String message) {
+        assertThat(throttlelab("init", "--out", "-", argument)).isEqualTo(ExitCode.REFUSED);
+        assertThat(err.toString()).contains(message);
+    }
+
+    private int throttlelab(String... arguments) {
+        return Throttlelab.execute(new PrintWriter(new StringWriter()), new PrintWriter(err), arguments);
+    }
+}
