@@ -78,7 +78,7 @@ final class ComposeImporter {
                 .filter(name -> !visited.contains(name))
                 .toList();
         if (!others.isEmpty()) {
-            target.notes.add("Not started, since neither depends_on nor a setting names them:  "
+            target.notes.add("Not started, since neither depends_on nor a setting names them: "
                     + String.join(", ", others) + ".");
         }
         if (!variables.defaulted().isEmpty()) {

@@ -26,7 +26,7 @@ final class PlanVariables {
     private record Source(String identity, String description) {}
 
     private final Map<String, Source> sources = new HashMap<>();
-private final Map<String, String> byPlace = new HashMap<>();
+    private final Map<String, String> byPlace = new HashMap<>();
 
     /** Whether a value, judged by its name and form, should stay out of a plan. A variable in it is not a value. */
     static boolean looksSecret(String name, String value) {

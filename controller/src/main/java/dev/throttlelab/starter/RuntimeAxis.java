@@ -29,25 +29,55 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
         List<String> programs = LanguageRuntime.programs(target);
         String scripts = LanguageRuntime.scripts(programs);
         int cpus = draft.cpus == null ? 1 : (int) Math.ceil(draft.cpus.cpus());
-        return LanguageRuntime.of(target, programs).map(runtime -> switch (runtime) {
-            case JVM -> jvm(draft, scripts, cpus);
-            case GUNICORN -> gunicorn(draft, scripts, cpus);
-            case GO ->
-                count(
-                        target,
-                        "GOMAXPROCS",
-                        "",
-                        cpus,
-                        "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.");
-            case NODE ->
-                count(
-                        target,
-                        "UV_THREADPOOL_SIZE",
-                        "4",
-                        cpus,
-                        "Node runs crypto, zlib, DNS and file calls on this many threads. It matters only if requests use those.");
-            case PHP_FPM -> phpFpm(draft, scripts);
-        });
+        return LanguageRuntime.of(target, programs)
+                .map(runtime -> switch (runtime) {
+                    case JVM -> jvm(draft, scripts, cpus);
+                    case GUNICORN -> gunicorn(draft, scripts, cpus);
+                    case GO ->
+                        count(
+                                target,
+                                "GOMAXPROCS",
+                                "",
+                                cpus,
+                                "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.");
+                    case NODE ->
+                        count(
+                                target,
+                                "UV_THREADPOOL_SIZE",
+                                "4",
+                                cpus,
+                                "Node runs crypto, zlib, DNS and file calls on this many threads. It matters only if requests use those.");
+                    case PHP_FPM -> phpFpm(draft, scripts);
+                })
+                .map(axis -> axis.checkedAgainst(target, scripts));
+    }
+
+    /** A variable that a script overwrites is no axis, and one that an unseen image may set needs a warning. */
+    private RuntimeAxis checkedAgainst(ContainerDraft target, String scripts) {
+        if (values.isEmpty()) {
+            return this;
+        }
+        if (overwrites(target, scripts, variable)) {
+
+            return new RuntimeAxis(
+                    "",
+                    List.of(),
+                    comment + " The command or its script overwrites " + variable + ", so it is no axis here.");
+        }
+        return target.config.equals(ImageConfig.UNKNOWN) && !target.env.containsKey(variable)
+                ? new RuntimeAxis(
+                        variable,
+                        values,
+                        comment + " The image is not on this machine; if it sets " + variable
+                                + ", start from that value.")
+                : this;
+    }
+
+    private static boolean overwrites(ContainerDraft target, String scripts, String variable) {
+        String name = Pattern.quote(variable);
+        return Pattern.compile("\\b" + name + "=(?!.*\\$\\{?" + name + "\\b)")
+                .matcher(target.commandLine() + "\n" + scripts)
+                .find();
     }
 
     private static RuntimeAxis jvm(PlanDraft draft, String scripts, int cpus) {
@@ -139,7 +169,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                     comment + " To try " + prefix + "N, add it to what " + variable
                             + " holds today, which is not copied here.");
         }
-        if (moved.isPresent()) {
+        if (moved.isPresent() && !overwrites(target, scripts, variable)) {
             target.entrypoint = entrypoint.equals(target.effectiveEntrypoint()) ? target.entrypoint : entrypoint;
             target.command = command;
             options = with(option, options, prefix + moved.get());
@@ -149,12 +179,9 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                 .map(found -> found.group(1))
                 .reduce((first, last) -> last)
                 .orElse(String.valueOf(cpus));
-        String caveat = moved.isPresent()
+        String caveat = moved.isPresent() && !overwrites(target, scripts, variable)
                 ? " The option was moved here from the command, where it would outrank this."
-                : target.config.equals(ImageConfig.UNKNOWN) && !target.env.containsKey(variable)
-                        ? " The image is not on this machine; if it sets " + variable
-                                + ", add those options to both values."
-                        : "";
+                : "";
         return new RuntimeAxis(
                 variable, List.of(options, with(option, options, prefix + other(today, cpus))), comment + caveat);
     }

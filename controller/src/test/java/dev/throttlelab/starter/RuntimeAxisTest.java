@@ -38,6 +38,7 @@ class RuntimeAxisTest extends StarterFixture {
             delimiter = '|',
             value = {
                 "image: a, command: [sh, -c, 'gunicorn -w 4 app:app'] | A script sets --workers",
+                "image: golang, command: [sh, -c, 'GOMAXPROCS=4 ./api'] | overwrites GOMAXPROCS",
                 "image: 'php:8-fpm', expose: [9000] | pm.max_children = ${MAX_CHILDREN}",
                 "image: prom/node-exporter, command: --role node --lang java | # env:"
             })
