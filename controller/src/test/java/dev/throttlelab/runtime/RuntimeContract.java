@@ -115,8 +115,10 @@ public abstract class RuntimeContract {
     void severalDriversShareOneScheduleOverSeveralReplicas() {
         Measurement measured = measure("""
                 target: {burn: 10ms, replicas: 2}
-                load: {rate: 20, duration: 2s, warmup: 1s, agents: 2}
+                load: {rate: 20, duration: 2s, warmup: auto, max_warmup: 1s, agents: 2}
                 """);
+
+        assertThat(measured.autoWarmupNanos()).isGreaterThanOrEqualTo(1_000_000_000L);
 
         assertThat(measured.drivers())
                 .extracting(DriverResult::total)
