@@ -1,6 +1,6 @@
 load:
   rate: 20    # requests a second, at random times
-  warmup: 10s    # a JVM service may need a minute
+  warmup: auto    # until CPU per request has settled
   duration: 30s
   path: /
   # In place of path, a login and a mix of requests:

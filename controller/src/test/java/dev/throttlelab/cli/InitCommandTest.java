@@ -19,7 +19,7 @@ class InitCommandTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"", "python3 svc.py", "./server", "--,python3,svc.py,--fast", "serve --config settings.yaml"})
-    void thePlanPassesCheck(String arguments) {
+    void thePlanPassesCheckAndWarmsUpByItself(String arguments) {
         String plan = folder.resolve("plan.yaml").toString();
         assertThat(throttlelab(("init,--out," + plan + "," + arguments)
                         .replaceFirst(",$", "")
@@ -27,6 +27,7 @@ class InitCommandTest {
                 .as("%s", err)
                 .isZero();
         assertThat(throttlelab("check", plan)).as("%s", err).isZero();
+        assertThat(Path.of(plan)).content().contains("  warmup: auto ");
     }
 
     @ParameterizedTest
