@@ -115,7 +115,13 @@ public abstract class RuntimeContract {
     void severalDriversShareOneScheduleOverSeveralReplicas() {
         Measurement measured = measure("""
                 target: {burn: 10ms, replicas: 2}
-                load: {rate: 20, duration: 2s, warmup: auto, max_warmup: 1s, agents: 2}
+                load:
+                  stages: [{rate: 16, for: 500ms}, {rate: 0, for: 700ms}, {to: 80, for: 800ms}]
+                  arrivals: bursts
+                  burst_size: 2
+                  warmup: auto
+                  max_warmup: 1s
+                  agents: 2
                 """);
 
         assertThat(measured.autoWarmupNanos()).isGreaterThanOrEqualTo(1_000_000_000L);
@@ -123,7 +129,12 @@ public abstract class RuntimeContract {
         assertThat(measured.drivers())
                 .extracting(DriverResult::total)
                 .containsExactly(new RequestCounts(20, 20, 0, 0, 0), new RequestCounts(20, 20, 0, 0, 0));
+        assertThat(measured.drivers()).allSatisfy(driver -> assertThat(driver.seconds())
+                .flatExtracting(DriverResult.Second::parts)
+                .extracting(DriverResult.Second::ok)
+                .containsExactly(4L, 0L, 0L, 16L));
         assertThat(measured.probes()).hasSize(2).allSatisfy(probe -> {
+            assertThat(probe.seconds()).flatExtracting(ProbeResult.Second::parts).hasSize(4);
             assertThat(probe.window().usageNanos() + probe.drainUsageNanos()).isBetween(190_000_000L, 390_000_000L);
             assertThat(probe.limits().quotaMicros()).isNull();
             assertThat(probe.frozen()).isNull();
