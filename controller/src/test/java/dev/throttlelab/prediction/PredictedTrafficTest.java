@@ -139,7 +139,6 @@ class PredictedTrafficTest {
                 .containsPattern("2 +150/s +3.2 ")
                 .contains("at 150/s, in stage 2", "set repetitions to 6 or more");
         assertThat(Format.CSV.render(report)).contains("by_stage.2.latency_ms.p99", "traffic.onset.rate");
-        assertThat(Format.HTML.render(report))
-                .contains("{\"direction\":\"DIVIDER\",\"value\":7.5,\"label\":\"150/s\"}");
+        assertThat(Format.HTML.render(report)).contains("{\"direction\":\"DIVIDER\",\"value\":7.5,\"label\":\"2\"}");
     }
 }

@@ -129,12 +129,15 @@ public abstract class RuntimeContract {
         assertThat(measured.drivers())
                 .extracting(DriverResult::total)
                 .containsExactly(new RequestCounts(20, 20, 0, 0, 0), new RequestCounts(20, 20, 0, 0, 0));
-        assertThat(measured.drivers()).allSatisfy(driver -> assertThat(driver.seconds())
-                .flatExtracting(DriverResult.Second::parts)
-                .extracting(DriverResult.Second::ok)
-                .containsExactly(4L, 0L, 0L, 16L));
+        assertThat(measured.drivers())
+                .allSatisfy(driver -> assertThat(driver.seconds())
+                        .flatExtracting(DriverResult.Second::parts)
+                        .extracting(DriverResult.Second::ok)
+                        .containsExactly(4L, 0L, 0L, 16L));
         assertThat(measured.probes()).hasSize(2).allSatisfy(probe -> {
-            assertThat(probe.seconds()).flatExtracting(ProbeResult.Second::parts).hasSize(4);
+            assertThat(probe.seconds())
+                    .flatExtracting(ProbeResult.Second::parts)
+                    .hasSize(4);
             assertThat(probe.window().usageNanos() + probe.drainUsageNanos()).isBetween(190_000_000L, 390_000_000L);
             assertThat(probe.limits().quotaMicros()).isNull();
             assertThat(probe.frozen()).isNull();

@@ -75,7 +75,7 @@ final class TrafficFindings {
         List<CellSummary> limited = descending.stream()
                 .filter(cell -> Double.isFinite(AxisEffects.cpus(cell)))
                 .toList();
-        if (limited.isEmpty()) {
+        if (limited.isEmpty() || descending.size() == 1) {
             return null;
         }
         boolean byGoals = !limited.get(0).goals().isEmpty();

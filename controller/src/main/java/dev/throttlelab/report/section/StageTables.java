@@ -70,7 +70,7 @@ final class StageTables {
     }
 
     /** A stage's planned rate, or the two ends of its ramp. */
-    static String rate(StageSummary.Rate rate) {
+    private static String rate(StageSummary.Rate rate) {
         return number(rate.from()) + (rate.from() == rate.to() ? "" : "→" + number(rate.to())) + "/s";
     }
 

@@ -93,7 +93,7 @@ final class TimelineCharts {
         return new Series(label, Marks.LINE, points);
     }
 
-    /** A line where each stage begins. The first round of stages is labelled with their rates. */
+    /** A line where each stage begins. The first round of stages is numbered. */
     private List<Rule> stageMarks() {
         List<StageSummary> stages = cell.byStage();
         List<Rule> marks = new ArrayList<>();
@@ -104,7 +104,7 @@ final class TimelineCharts {
                 && marks.size() < Math.max(MAX_STAGE_MARKS, stages.size())) {
             StageSummary stage = stages.get(marks.size() % stages.size());
             marks.add(new Rule(
-                    Direction.DIVIDER, seconds, marks.size() < stages.size() ? StageTables.rate(stage.rate()) : ""));
+                    Direction.DIVIDER, seconds, marks.size() < stages.size() ? Integer.toString(stage.stage()) : ""));
             seconds += stage.durationMs() / 1000;
         }
         return marks;
