@@ -43,23 +43,7 @@ final class ManifestImporter {
                     + String.join(", ", manifests.kinds().isEmpty() ? List.of("an empty List") : manifests.kinds())
                     + "; name the workload's file, or render it with helm template or kubectl kustomize");
         }
-        Map<String, Manifests.Workload> byName = new LinkedHashMap<>();
-        for (Manifests.Workload workload : manifests.workloads()) {
-            boolean shared = manifests.workloads().stream()
-                            .filter(other -> other.name().equals(workload.name()))
-                            .count()
-                    > 1;
-            byName.putIfAbsent(
-                    shared
-                            ? workload.name() + "."
-                                    + StringUtils.defaultIfEmpty(
-                                            workload.object()
-                                                    .get("metadata", "namespace")
-                                                    .text(),
-                                            workload.kind())
-                            : workload.name(),
-                    workload);
-        }
+        Map<String, Manifests.Workload> byName = manifests.workloadsByName();
         String name = StringUtils.substringBefore(wanted, "/");
         String inner = requireNonNullElse(StringUtils.substringAfter(wanted, "/"), "");
         List<String> owners = byName.entrySet().stream()

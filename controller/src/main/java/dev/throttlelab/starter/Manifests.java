@@ -1,15 +1,19 @@
 package dev.throttlelab.starter;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The objects of some Kubernetes manifests, and how they refer to each other. */
 final class Manifests {
+    static final String RENDER_FIRST = "render the whole first: kubectl kustomize DIR | throttlelab init -";
+
     private static final Set<String> TEMPLATED =
             Set.of("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Rollout");
 
@@ -85,6 +89,23 @@ final class Manifests {
 
     List<Workload> workloads() {
         return workloads;
+    }
+
+    /** Those that share a name are told apart by their namespace, or without one by their kind. */
+    Map<String, Workload> workloadsByName() {
+        Map<String, Long> uses =
+                workloads.stream().collect(Collectors.groupingBy(Workload::name, Collectors.counting()));
+        Map<String, Workload> byName = new LinkedHashMap<>();
+        for (Workload workload : workloads) {
+            String suffix = StringUtils.defaultIfEmpty(
+                    workload.object().get("metadata", "namespace").text(), workload.kind());
+            String name = uses.getOrDefault(workload.name(), 0L) > 1 ? workload.name() + "." + suffix : workload.name();
+            if (byName.put(name, workload) != null) {
+                throw workload.object()
+                        .problem(workload.name() + " is defined twice; if this is a patch, " + RENDER_FIRST);
+            }
+        }
+        return byName;
     }
 
     List<String> kinds() {

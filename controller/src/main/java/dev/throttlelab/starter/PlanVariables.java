@@ -32,7 +32,7 @@ final class PlanVariables {
     static boolean looksSecret(String name, String value) {
         boolean byName =
                 SECRET_NAME.matcher(name).find() && !PLAIN_NAME.matcher(name).find();
-        return (byName && !value.contains(MARK) && !value.matches("(?i)|true|false|yes|no"))
+        return (byName && !REFERENCE.matcher(value).replaceAll("").matches("(?i)|true|false|yes|no"))
                 || SECRET_VALUE.matcher(value).find();
     }
 

@@ -49,8 +49,7 @@ final class PodContainer {
         }
         container.image = spec.get("image").text();
         if (container.image.isEmpty()) {
-            throw spec.problem(
-                    "this container has no image; if it is a patch, render the whole first: kubectl kustomize DIR | throttlelab init -");
+            throw spec.problem("this container has no image; if it is a patch, " + Manifests.RENDER_FIRST);
         }
         here.localImage(container.image).ifPresent(config -> container.config = config);
         spec.get("envFrom").items().forEach(this::readAllOf);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.runtime.ImageConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,6 +24,11 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
     private static final Pattern PROCESSORS = Pattern.compile("(?<![^\\s\"'=])-XX:ActiveProcessorCount=(\\S+)");
     private static final Pattern WORKERS = Pattern.compile("(?<!\\S)(?:-w ?(?=[\\d$\"\0])|--workers[= ])(\\S+)");
 
+    private static final String ABOUT_GO =
+            "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.";
+    private static final String ABOUT_NODE =
+            "Node runs crypto, zlib, DNS and file calls on this many threads. It matters only if requests use those.";
+
     /** May move an option out of the target's command, where it would override the axis. */
     static Optional<RuntimeAxis> of(PlanDraft draft) {
         ContainerDraft target = draft.target;
@@ -32,21 +38,9 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
         return LanguageRuntime.of(target, programs)
                 .map(runtime -> switch (runtime) {
                     case JVM -> jvm(draft, scripts, cpus);
-                    case GUNICORN -> gunicorn(draft, scripts, cpus);
-                    case GO ->
-                        count(
-                                target,
-                                "GOMAXPROCS",
-                                "",
-                                cpus,
-                                "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.");
-                    case NODE ->
-                        count(
-                                target,
-                                "UV_THREADPOOL_SIZE",
-                                "4",
-                                cpus,
-                                "Node runs crypto, zlib, DNS and file calls on this many threads. It matters only if requests use those.");
+                    case GUNICORN -> gunicorn(draft, linesWith("gunicorn", scripts), cpus);
+                    case GO -> count(target, "GOMAXPROCS", "", cpus, ABOUT_GO);
+                    case NODE -> count(target, "UV_THREADPOOL_SIZE", "4", cpus, ABOUT_NODE);
                     case PHP_FPM -> phpFpm(draft, scripts);
                 })
                 .map(axis -> axis.checkedAgainst(target, scripts));
@@ -58,11 +52,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
             return this;
         }
         if (overwrites(target, scripts, variable)) {
-
-            return new RuntimeAxis(
-                    "",
-                    List.of(),
-                    comment + " The command or its script overwrites " + variable + ", so it is no axis here.");
+            return advice(comment + " The command or its script overwrites " + variable + ", so it is no axis here.");
         }
         return target.config.equals(ImageConfig.UNKNOWN) && !target.env.containsKey(variable)
                 ? new RuntimeAxis(
@@ -71,6 +61,17 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                         comment + " The image is not on this machine; if it sets " + variable
                                 + ", start from that value.")
                 : this;
+    }
+
+    private static RuntimeAxis advice(String comment) {
+        return new RuntimeAxis("", List.of(), comment);
+    }
+
+    /** Other commands in a script have a -w too. */
+    private static String linesWith(String word, String script) {
+        return script.lines()
+                .filter(line -> line.toLowerCase(Locale.ROOT).contains(word))
+                .collect(Collectors.joining("\n"));
     }
 
     private static boolean overwrites(ContainerDraft target, String scripts, String variable) {
@@ -130,9 +131,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                         children.group(1),
                         List.of(children.group(2), String.valueOf(2 * Integer.parseInt(children.group(2)))),
                         "PHP-FPM's workers, provided that the pool's pm.max_children is set from this variable.")
-                : new RuntimeAxis(
-                        "",
-                        List.of(),
+                : advice(
                         "To try PHP-FPM's workers, write pm.max_children = ${MAX_CHILDREN} in the pool's file, and MAX_CHILDREN: [4, 8] under env.");
     }
 
@@ -154,22 +153,18 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                 .reduce((first, last) -> last);
         if (option.matcher(String.join(" ", entrypoint) + " " + String.join(" ", command) + "\n" + scripts)
                 .find()) {
-            return new RuntimeAxis(
-                    "",
-                    List.of(),
-                    comment + " A script sets " + StringUtils.chop(prefix) + ", which outranks " + variable
-                            + "; move it there to make it an axis.");
+            return advice(comment + " A script sets " + StringUtils.chop(prefix) + ", which outranks " + variable
+                    + "; move it there to make it an axis.");
         }
         String options = target.wholeEnv().getOrDefault(variable, "");
         if (!target.env.containsKey(variable)
                 && (PlanVariables.looksSecret(variable, options) || options.contains("$"))) {
-            return new RuntimeAxis(
-                    "",
-                    List.of(),
-                    comment + " To try " + prefix + "N, add it to what " + variable
-                            + " holds today, which is not copied here.");
+            return advice(comment + " To try " + prefix + "N, add it to what " + variable
+                    + " holds today, which is not copied here.");
         }
+        String caveat = "";
         if (moved.isPresent() && !overwrites(target, scripts, variable)) {
+            caveat = " The option was moved here from the command, where it would outrank this.";
             target.entrypoint = entrypoint.equals(target.effectiveEntrypoint()) ? target.entrypoint : entrypoint;
             target.command = command;
             options = with(option, options, prefix + moved.get());
@@ -179,9 +174,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                 .map(found -> found.group(1))
                 .reduce((first, last) -> last)
                 .orElse(String.valueOf(cpus));
-        String caveat = moved.isPresent() && !overwrites(target, scripts, variable)
-                ? " The option was moved here from the command, where it would outrank this."
-                : "";
+
         return new RuntimeAxis(
                 variable, List.of(options, with(option, options, prefix + other(today, cpus))), comment + caveat);
     }

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param todo what the user must still do, including anything for which {@code check} would refuse the plan
  */
 public record StarterPlan(String text, List<String> todo) {
-
     private static final int GUESSED_PORT = 8080;
 
     /**
@@ -78,6 +77,9 @@ public record StarterPlan(String text, List<String> todo) {
         List<ConfigNode> documents = files.stream()
                 .flatMap(file -> ConfigNode.documents(file).stream())
                 .toList();
+        if (documents.isEmpty()) {
+            throw new BadPlanException(files.get(0) + " is empty");
+        }
         if (documents.stream().anyMatch(document -> document.get("kind").isPresent())) {
             return of(ManifestImporter.read(documents, service, here), here);
         }

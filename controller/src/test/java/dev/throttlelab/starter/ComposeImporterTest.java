@@ -147,7 +147,7 @@ class ComposeImporterTest extends StarterFixture {
     @Test
     void secretsAreNeverCopiedAndDifferentOnesGetDifferentVariables() {
         write(".env", "DB_PASSWORD=hunter1\nBROKER=amqp://me:hunter2@broker.example.com");
-        write("api.env", "DB_PASSWORD=hunter3");
+        write("api.env", "DB_PASSWORD=hunter3$hunter");
         environment.put("LICENCE", "hunter4");
         StarterPlan plan = init(null, """
                 services:
@@ -271,6 +271,7 @@ class ComposeImporterTest extends StarterFixture {
                 "services: {a: {extends: a}} | extend each other",
                 "services: {a: {image: a, env_file: source.yaml, environment: {A: [1]}}} | should be a single value",
                 "services: {a: {ports: !reset []}} | docker compose config",
+                "'# nothing' | is empty",
                 "replicaCount: 1 | neither a Compose file"
             })
     void aBadFileIsRefusedWithItsCause(String source, String message) {

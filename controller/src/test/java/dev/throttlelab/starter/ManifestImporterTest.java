@@ -178,6 +178,12 @@ class ManifestImporterTest extends StarterFixture {
     }
 
     @Test
+    void aPatchBesideItsBaseIsNotIgnored() {
+        assertThatThrownBy(() -> init("api", pod("args: [a]") + "\n---\n" + pod("args: [b]")))
+                .hasMessageContaining("source.yaml:3: api is defined twice");
+    }
+
+    @Test
     void bracesThatAreNotHelmsStay() {
         assertThat(target(init(null, pod("args: ['--format={{ .Labels.job }}']")))
                         .command())
