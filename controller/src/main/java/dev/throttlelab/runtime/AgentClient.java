@@ -1,5 +1,11 @@
 package dev.throttlelab.runtime;
 
+import dev.throttlelab.api.protocol.LoadOrder;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.internal.buffer.BufferInternal;
+import org.apache.commons.io.output.CountingOutputStream;
+import org.apache.commons.io.function.Uncheck;
+import java.io.OutputStream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -39,7 +45,9 @@ public final class AgentClient implements AutoCloseable {
     private static final int MAX_MISSED_HEARTBEATS = 4;
     private static final Duration FIRST_CALL_TIMEOUT = Duration.ofMinutes(2);
 
-    private final Session session;
+    private static final int LARGE_ORDER_BYTES = 1 << 20; private static final Object LARGE_ORDERS = new Object();
+
+private final Session session;
     private final String name;
     private final Endpoint control;
     private final Endpoint peer;
@@ -78,7 +86,15 @@ public final class AgentClient implements AutoCloseable {
         return CallLog.call(LOG, Level.TRACE, route.path() + " on " + this, () -> send(route, input, timeout));
     }
 
-    /** Calls a built-in target or a lab, which only agents can reach. */
+    /** Sends a driver its order. Parallel trials take turns with large ones, so that only one is in memory as JSON. */
+public LoadOrder.Captured prepare(LoadOrder order, Duration timeout) {
+    CountingOutputStream size = new CountingOutputStream(OutputStream.nullOutputStream());
+    Uncheck.run(() -> Protocol.JSON.writeValue(size, order));
+    if (size.getByteCount() < LARGE_ORDER_BYTES) { return call(Route.LOAD_PREPARE, order, timeout); }
+    synchronized (LARGE_ORDERS) { return call(Route.LOAD_PREPARE, order, timeout); }
+}
+
+/** Calls a built-in target or a lab, which only agents can reach. */
     public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration timeout) {
         JsonNode reply =
                 call(Route.RELAY, new RelayedCall(agent, route.path(), Protocol.JSON.valueToTree(input)), timeout);
@@ -206,6 +222,6 @@ public final class AgentClient implements AutoCloseable {
                 .post(control.port(), control.host(), route.path())
                 .putHeader(Protocol.TOKEN_HEADER, session.token())
                 .timeout(timeout.plusSeconds(1).toMillis())
-                .sendBuffer(Buffer.buffer(Protocol.write(input)));
+                .sendBuffer(BufferInternal.buffer(Unpooled.wrappedBuffer(Protocol.encode(input))));
     }
 }

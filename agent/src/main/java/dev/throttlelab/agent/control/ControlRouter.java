@@ -1,5 +1,8 @@
 package dev.throttlelab.agent.control;
 
+import java.io.InputStream;
+import io.netty.buffer.ByteBufInputStream;
+import io.vertx.core.internal.buffer.BufferInternal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.api.protocol.Protocol;
@@ -16,7 +19,7 @@ import java.util.concurrent.CompletionException;
 public final class ControlRouter {
     private final Vertx vertx;
     private final byte[] token;
-    private final Map<String, Action<String, String>> actions = new HashMap<>();
+    private final Map<String, Action<InputStream, String>> actions = new HashMap<>();
     private volatile long lastCallNanos = System.nanoTime();
 
     /** What a route does. It may block; what it throws is sent back as the cause of failure. */
@@ -58,7 +61,7 @@ public final class ControlRouter {
             return;
         }
         lastCallNanos = System.nanoTime();
-        Action<String, String> action = actions.get(request.path());
+        Action<InputStream, String> action = actions.get(request.path());
         if (action == null) {
             request.response()
                     .setStatusCode(404)
@@ -67,7 +70,7 @@ public final class ControlRouter {
             return;
         }
         request.body()
-                .compose(body -> vertx.executeBlocking(() -> action.apply(body.toString(UTF_8)), false))
+                .compose(body -> vertx.executeBlocking(() -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf())), false))
                 .onSuccess(reply -> request.response().end(reply))
                 .onFailure(failure ->
                         request.response().setStatusCode(Protocol.FAILED).end(cause(failure)));

@@ -112,7 +112,7 @@ public final class CellSummarizer {
                 loaded ? rate(valid) : null,
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
-                failures(Measurements.requests(valid)),
+                FailureKinds.byKind(Measurements.requests(valid)),
                 byRequest(valid, costs, tails),
                 traffic.byStage(),
                 traffic.whole(),
@@ -180,12 +180,7 @@ public final class CellSummarizer {
                         .toList());
     }
 
-    private static Map<String, Long> failures(List<DriverResult.Request> requests) {
-        Map<String, Long> failures = new TreeMap<>();
-        requests.forEach(
-                request -> request.failures().forEach((kind, count) -> failures.merge(kind, count, Long::sum)));
-        return failures;
-    }
+    
 
     private static List<CellSummary.NamedRequest> byRequest(
             List<Measurement> valid, CpuCosts costs, TailSummarizer tails) {
@@ -197,7 +192,7 @@ public final class CellSummarizer {
                             named.getKey(),
                             DriverResult.total(named.getValue()),
                             latency(latencies),
-                            failures(named.getValue()),
+                            FailureKinds.byKind(named.getValue()), FailureKinds.byCheck(named.getValue()),
                             cost == null ? null : cost.value(),
                             cost == null ? null : cost.standardError(),
                             tails.of(named.getKey(), latencies));

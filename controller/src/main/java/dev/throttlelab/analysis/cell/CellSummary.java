@@ -105,6 +105,7 @@ public record CellSummary(
     /**
      * The figures of one of the plan's named requests.
      *
+     * @param failedChecks the failures of kind {@code check}, by the first check that each missed
      * @param cpuMs CPU time for one such request; null when the data cannot separate it from the other costs
      * @param cpuErrorMs the standard error of {@code cpuMs}
      */
@@ -112,8 +113,7 @@ public record CellSummary(
             String name,
             RequestCounts requests,
             @Nullable Latency latencyMs,
-            Map<String, Long> failures,
-            @Nullable Double cpuMs,
+            Map<String, Long> failures, Map<String, Long> failedChecks, @Nullable Double cpuMs,
             @Nullable Double cpuErrorMs,
             TailSummary tail) {}
 

@@ -1,5 +1,6 @@
 package dev.throttlelab.report.section;
 
+import dev.throttlelab.api.protocol.ResponseCheck;
 import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
 
@@ -82,7 +83,9 @@ final class DetailTables {
 
     private static String failureKinds(NamedRequest request) {
         Map<String, Long> kinds = new LinkedHashMap<>(request.failures());
-        kinds.put("timed out", request.requests().timedOut());
+        kinds.remove(ResponseCheck.FAILURE);
+request.failedChecks().forEach((check, count) -> kinds.put(ResponseCheck.FAILURE + " (" + check + ")", count));
+kinds.put("timed out", request.requests().timedOut());
         kinds.put("dropped", request.requests().dropped());
         return kinds.entrySet().stream()
                 .filter(kind -> kind.getValue() > 0)

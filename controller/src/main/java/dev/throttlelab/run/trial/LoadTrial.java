@@ -63,7 +63,7 @@ final class LoadTrial {
             AgentClient driver = drivers.get(i);
             LoadOrders.sendLog(load, driver);
             LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size());
-            redactor.setUp(cell, () -> driver.call(Route.LOAD_PREPARE, order, setup));
+            redactor.setUp(cell, () -> driver.prepare(order, setup));
         }
         Duration bound = load.maxWarmup();
         AutoWarmup auto = bound == null ? null : warmUpUntilSettled(bound);

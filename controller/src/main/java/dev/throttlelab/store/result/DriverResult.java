@@ -33,7 +33,8 @@ public record DriverResult(
     /**
      * The figures of one named request.
      *
-     * @param failures counts of {@code failed} by kind: {@code status 503}, {@code connect}, {@code closed}, {@code tls}, {@code dns}, {@code protocol}
+     * @param failures counts of {@code failed} by kind: {@code status 503}, {@code connect}, {@code closed}, {@code tls}, {@code dns},
+     *     {@code protocol}, or {@code check: } and the label of the check that was missed
      */
     public record Request(String name, RequestCounts counts, String okLatency, Map<String, Long> failures) {}
 
