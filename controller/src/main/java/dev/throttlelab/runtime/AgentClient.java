@@ -1,11 +1,5 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.api.protocol.LoadOrder;
-import io.netty.buffer.Unpooled;
-import io.vertx.core.internal.buffer.BufferInternal;
-import org.apache.commons.io.output.CountingOutputStream;
-import org.apache.commons.io.function.Uncheck;
-import java.io.OutputStream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,15 +7,19 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.log.CallLog;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.ext.web.client.HttpResponse;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
@@ -29,6 +27,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,9 +45,10 @@ public final class AgentClient implements AutoCloseable {
     private static final int MAX_MISSED_HEARTBEATS = 4;
     private static final Duration FIRST_CALL_TIMEOUT = Duration.ofMinutes(2);
 
-    private static final int LARGE_ORDER_BYTES = 1 << 20; private static final Object LARGE_ORDERS = new Object();
+    private static final int LARGE_ORDER_BYTES = 1 << 20;
+    private static final Object LARGE_ORDERS = new Object();
 
-private final Session session;
+    private final Session session;
     private final String name;
     private final Endpoint control;
     private final Endpoint peer;
@@ -87,14 +88,18 @@ private final Session session;
     }
 
     /** Sends a driver its order. Parallel trials take turns with large ones, so that only one is in memory as JSON. */
-public LoadOrder.Captured prepare(LoadOrder order, Duration timeout) {
-    CountingOutputStream size = new CountingOutputStream(OutputStream.nullOutputStream());
-    Uncheck.run(() -> Protocol.JSON.writeValue(size, order));
-    if (size.getByteCount() < LARGE_ORDER_BYTES) { return call(Route.LOAD_PREPARE, order, timeout); }
-    synchronized (LARGE_ORDERS) { return call(Route.LOAD_PREPARE, order, timeout); }
-}
+    public LoadOrder.Captured prepare(LoadOrder order, Duration timeout) {
+        CountingOutputStream size = new CountingOutputStream(OutputStream.nullOutputStream());
+        Uncheck.run(() -> Protocol.JSON.writeValue(size, order));
+        if (size.getByteCount() < LARGE_ORDER_BYTES) {
+            return call(Route.LOAD_PREPARE, order, timeout);
+        }
+        synchronized (LARGE_ORDERS) {
+            return call(Route.LOAD_PREPARE, order, timeout);
+        }
+    }
 
-/** Calls a built-in target or a lab, which only agents can reach. */
+    /** Calls a built-in target or a lab, which only agents can reach. */
     public <I, O> O relay(Endpoint agent, Route<I, O> route, I input, Duration timeout) {
         JsonNode reply =
                 call(Route.RELAY, new RelayedCall(agent, route.path(), Protocol.JSON.valueToTree(input)), timeout);

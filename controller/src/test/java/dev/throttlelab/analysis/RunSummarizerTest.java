@@ -206,15 +206,21 @@ class RunSummarizerTest {
     }
 
     @Test
-void missedChecksAreOneKindOfFailureAndAreCountedApartForTheirRequest() {
-    CellSummary cell = cell(SyntheticTrial.of("cpus=1").named("item").ok(900, 5)
-        .failed(7, "check: contains 'a'").failed(2, "check: json /ok is true").failed(1, "status 503"));
+    void missedChecksAreOneKindOfFailureAndAreCountedApartForTheirRequest() {
+        CellSummary cell = cell(SyntheticTrial.of("cpus=1")
+                .named("item")
+                .ok(900, 5)
+                .failed(7, "check: contains 'a'")
+                .failed(2, "check: json /ok is true")
+                .failed(1, "status 503"));
 
-    assertThat(cell.failures()).isEqualTo(Map.of("check", 9L, "status 503", 1L));
-    assertThat(cell.byRequest().get(0).failedChecks()).isEqualTo(Map.of("contains 'a'", 7L, "json /ok is true", 2L));
-}
+        assertThat(cell.failures()).isEqualTo(Map.of("check", 9L, "status 503", 1L));
+        assertThat(cell.byRequest().get(0).failedChecks())
+                .isEqualTo(Map.of("contains 'a'", 7L, "json /ok is true", 2L));
+    }
 
-@Test void namedRequestsAndReplicasHaveFiguresOfTheirOwn() {
+    @Test
+    void namedRequestsAndReplicasHaveFiguresOfTheirOwn() {
         CellSummary cell = cell(SyntheticTrial.of("cpus=1")
                 .replicas(2)
                 .named("item")

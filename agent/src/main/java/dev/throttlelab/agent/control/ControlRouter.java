@@ -1,14 +1,14 @@
 package dev.throttlelab.agent.control;
 
-import java.io.InputStream;
-import io.netty.buffer.ByteBufInputStream;
-import io.vertx.core.internal.buffer.BufferInternal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.Route;
+import io.netty.buffer.ByteBufInputStream;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.buffer.BufferInternal;
+import java.io.InputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HashMap;
@@ -70,7 +70,8 @@ public final class ControlRouter {
             return;
         }
         request.body()
-                .compose(body -> vertx.executeBlocking(() -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf())), false))
+                .compose(body -> vertx.executeBlocking(
+                        () -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf())), false))
                 .onSuccess(reply -> request.response().end(reply))
                 .onFailure(failure ->
                         request.response().setStatusCode(Protocol.FAILED).end(cause(failure)));

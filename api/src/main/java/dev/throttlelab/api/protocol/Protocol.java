@@ -1,11 +1,12 @@
 package dev.throttlelab.api.protocol;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.InputStream;
-import java.io.ByteArrayInputStream;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 
 /** The JSON of control calls, and what an agent finds in its environment. */
@@ -35,23 +36,30 @@ public final class Protocol {
 
     private Protocol() {}
 
-    public static String write(Object value) { return new String(encode(value), UTF_8); }
-
-    
-public static byte[] encode(Object value) {
-    try { return JSON.writeValueAsBytes(value); } catch (JsonProcessingException e) {
-        throw new IllegalArgumentException("cannot encode a " + value.getClass().getSimpleName(), e);
+    public static String write(Object value) {
+        return new String(encode(value), UTF_8);
     }
-}
 
-public static <T> T read(String json, Class<T> type) {
-    return read(new ByteArrayInputStream(json.getBytes(UTF_8)), type);
-}
-
-/** Decodes a message. The error quotes none of it, since it may hold secrets. */
-public static <T> T read(InputStream json, Class<T> type) {
-    try { return JSON.readValue(json, type); } catch (IOException e) {
-        throw new IllegalArgumentException("not a " + type.getSimpleName() + "; do the agent and the controller come from one build?", e);
+    public static byte[] encode(Object value) {
+        try {
+            return JSON.writeValueAsBytes(value);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(
+                    "cannot encode a " + value.getClass().getSimpleName(), e);
+        }
     }
-}
+
+    public static <T> T read(String json, Class<T> type) {
+        return read(new ByteArrayInputStream(json.getBytes(UTF_8)), type);
+    }
+
+    /** Decodes a message. The error quotes none of it, since it may hold secrets. */
+    public static <T> T read(InputStream json, Class<T> type) {
+        try {
+            return JSON.readValue(json, type);
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "not a " + type.getSimpleName() + "; do the agent and the controller come from one build?", e);
+        }
+    }
 }

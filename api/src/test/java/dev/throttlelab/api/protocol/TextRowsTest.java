@@ -1,22 +1,29 @@
 package dev.throttlelab.api.protocol;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class TextRowsTest {
     @Test
     void everyCellIsFoundAgainAfterCrossingTheNetwork() {
-        List<List<String>> rows = IntStream.range(0, 500).mapToObj(i -> List.of(i % 7 == 0 ? "" : "é\n" + i, i % 97 == 0 ? "x".repeat(i) : "")).toList();
+        List<List<String>> rows = IntStream.range(0, 500)
+                .mapToObj(i -> List.of(i % 7 == 0 ? "" : "é\n" + i, i % 97 == 0 ? "x".repeat(i) : ""))
+                .toList();
         TextRows packed = Protocol.read(Protocol.write(TextRows.of(rows.stream())), TextRows.class);
 
-        assertThat(IntStream.range(0, packed.size()).mapToObj(i -> List.of(packed.cell(i, 0), packed.cell(i, 1)))).isEqualTo(rows);
+        assertThat(IntStream.range(0, packed.size()).mapToObj(i -> List.of(packed.cell(i, 0), packed.cell(i, 1))))
+                .isEqualTo(rows);
         assertThat(packed.longestCell()).isEqualTo(485);
     }
 
     @Test
     void shortRowsTakeLittleMoreThanTheirFile() {
-        assertThat(Protocol.encode(TextRows.of(Stream.generate(() -> List.of("1")).limit(30_000)))).hasSize(80_002);
+        assertThat(Protocol.encode(
+                        TextRows.of(Stream.generate(() -> List.of("1")).limit(30_000))))
+                .hasSize(80_002);
     }
 }

@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -180,8 +179,6 @@ public final class CellSummarizer {
                         .toList());
     }
 
-    
-
     private static List<CellSummary.NamedRequest> byRequest(
             List<Measurement> valid, CpuCosts costs, TailSummarizer tails) {
         return groupBy(Measurements.requests(valid), DriverResult.Request::name).entrySet().stream()
@@ -192,7 +189,8 @@ public final class CellSummarizer {
                             named.getKey(),
                             DriverResult.total(named.getValue()),
                             latency(latencies),
-                            FailureKinds.byKind(named.getValue()), FailureKinds.byCheck(named.getValue()),
+                            FailureKinds.byKind(named.getValue()),
+                            FailureKinds.byCheck(named.getValue()),
                             cost == null ? null : cost.value(),
                             cost == null ? null : cost.standardError(),
                             tails.of(named.getKey(), latencies));

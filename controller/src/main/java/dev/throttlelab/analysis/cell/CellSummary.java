@@ -113,7 +113,9 @@ public record CellSummary(
             String name,
             RequestCounts requests,
             @Nullable Latency latencyMs,
-            Map<String, Long> failures, Map<String, Long> failedChecks, @Nullable Double cpuMs,
+            Map<String, Long> failures,
+            Map<String, Long> failedChecks,
+            @Nullable Double cpuMs,
             @Nullable Double cpuErrorMs,
             TailSummary tail) {}
 

@@ -1,13 +1,14 @@
 package dev.throttlelab.analysis.cell;
 
-import dev.throttlelab.store.result.DriverResult;
-import java.util.stream.Stream;
 import dev.throttlelab.api.protocol.ResponseCheck;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.function.UnaryOperator;
+import dev.throttlelab.store.result.DriverResult;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Sums the failures that drivers counted. A driver counts each check apart, and all of them are one kind. */
 final class FailureKinds {
     private FailureKinds() {}
@@ -17,7 +18,9 @@ final class FailureKinds {
     }
 
     static Map<String, Long> byCheck(List<DriverResult.Request> requests) {
-        return sum(counts(requests).filter(count -> isCheck(count.getKey())), key -> key.substring(ResponseCheck.FAILURE_PREFIX.length()));
+        return sum(
+                counts(requests).filter(count -> isCheck(count.getKey())),
+                key -> key.substring(ResponseCheck.FAILURE_PREFIX.length()));
     }
 
     private static boolean isCheck(String key) {
@@ -29,6 +32,7 @@ final class FailureKinds {
     }
 
     private static Map<String, Long> sum(Stream<Map.Entry<String, Long>> counts, UnaryOperator<String> name) {
-        return counts.collect(Collectors.toMap(count -> name.apply(count.getKey()), Map.Entry::getValue, Long::sum, TreeMap::new));
+        return counts.collect(
+                Collectors.toMap(count -> name.apply(count.getKey()), Map.Entry::getValue, Long::sum, TreeMap::new));
     }
 }

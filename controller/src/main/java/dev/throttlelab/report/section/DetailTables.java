@@ -1,6 +1,5 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.api.protocol.ResponseCheck;
 import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
 
@@ -9,6 +8,7 @@ import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.protocol.ResponseCheck;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
@@ -84,8 +84,8 @@ final class DetailTables {
     private static String failureKinds(NamedRequest request) {
         Map<String, Long> kinds = new LinkedHashMap<>(request.failures());
         kinds.remove(ResponseCheck.FAILURE);
-request.failedChecks().forEach((check, count) -> kinds.put(ResponseCheck.FAILURE + " (" + check + ")", count));
-kinds.put("timed out", request.requests().timedOut());
+        request.failedChecks().forEach((check, count) -> kinds.put(ResponseCheck.FAILURE + " (" + check + ")", count));
+        kinds.put("timed out", request.requests().timedOut());
         kinds.put("dropped", request.requests().dropped());
         return kinds.entrySet().stream()
                 .filter(kind -> kind.getValue() > 0)

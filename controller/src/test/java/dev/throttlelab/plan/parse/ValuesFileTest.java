@@ -1,34 +1,35 @@
 package dev.throttlelab.plan.parse;
 
-import dev.throttlelab.plan.Cell;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.api.protocol.LoadOrder;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-import dev.throttlelab.plan.Plan;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.entry;
 
 class ValuesFileTest {
     @TempDir
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "id,unit_price\n1,a b\n2,\n",
-        "\uFEFFPrices;;\r\n;;\r\nID;Note;Unit price\r\n1;\"x; y\";a b\r\n;;\r\n2;;\r\n",
-        "Unit-Price\tid\na b\t1\n\t2\n",
-    })
+    @ValueSource(
+            strings = {
+                "id,unit_price\n1,a b\n2,\n",
+                "\uFEFFPrices;;\r\n;;\r\nID;Note;Unit price\r\n1;\"x; y\";a b\r\n;;\r\n2;;\r\n",
+                "Unit-Price\tid\na b\t1\n\t2\n",
+            })
     void aTableIsReadByColumn(String text) throws IOException {
         LoadOrder.Values values = read("v.csv", text, "/{{v.id}}/{{ v.Unit price }}");
         assertThat(column(values, "v.id")).containsExactly("1", "2");
@@ -46,7 +47,8 @@ class ValuesFileTest {
             {lines: v.csv} | id;name~1;a
             """)
     void oneValuePerLineIsSentAsItIs(String source, String lines) throws IOException {
-        assertThat(column(read(source, lines.replace("~", "\n"), "/{{v}}"), "v")).containsExactly(lines.split("~", -1));
+        assertThat(column(read(source, lines.replace("~", "\n"), "/{{v}}"), "v"))
+                .containsExactly(lines.split("~", -1));
     }
 
     @ParameterizedTest
@@ -67,30 +69,40 @@ class ValuesFileTest {
             v.csv | id~1                            | {{vv.id}}      | did you mean {{v.id}}?
             """)
     void whatIsAmbiguousIsRefused(String source, String lines, String path, String message) {
-        assertThatThrownBy(() -> read(source, lines.replace("~", "\n"), "/" + path)).isInstanceOf(BadPlanException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> read(source, lines.replace("~", "\n"), "/" + path))
+                .isInstanceOf(BadPlanException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void filesHaveALimitInAll() throws IOException {
         Files.write(folder.resolve("b"), new byte[13 << 20]);
-        assertThatThrownBy(() -> plan("load: {rate: 1, requests: [" + "{body_file: b}, ".repeat(5) + "]}")).hasMessageContaining("limit of 64MiB in all");
+        assertThatThrownBy(() -> plan("load: {rate: 1, requests: [" + "{body_file: b}, ".repeat(5) + "]}"))
+                .hasMessageContaining("limit of 64MiB in all");
     }
 
     @Test
     void aFilledRequestHasALimit() {
-        assertThatThrownBy(() -> read("v.txt", "x".repeat(1 << 20), "/" + "{{v}}".repeat(17))).hasMessageContaining("more than the limit of 16MiB");
+        assertThatThrownBy(() -> read("v.txt", "x".repeat(1 << 20), "/" + "{{v}}".repeat(17)))
+                .hasMessageContaining("more than the limit of 16MiB");
     }
 
     @Test
     void cellsShareTheirValuesAndRequests() {
-        List<Cell> cells = plan("load: {rate: [1, 2], values: {v: [a]}, requests: {path: /}}").cells();
+        List<Cell> cells = plan("load: {rate: [1, 2], values: {v: [a]}, requests: {path: /}}")
+                .cells();
         assertThat(cells.get(1).load().values()).isSameAs(cells.get(0).load().values());
         assertThat(cells.get(1).load().requests()).isSameAs(cells.get(0).load().requests());
     }
 
     private LoadOrder.Values read(String source, String text, String path) throws IOException {
         Files.writeString(folder.resolve(source.contains("csv") ? "v.csv" : "v.txt"), text);
-        return plan("load: {rate: 1, values: {v: " + source + "}, path: '" + path + "'}").cells().get(0).load().values().get("v");
+        return plan("load: {rate: 1, values: {v: " + source + "}, path: '" + path + "'}")
+                .cells()
+                .get(0)
+                .load()
+                .values()
+                .get("v");
     }
 
     private Plan plan(String load) {
@@ -99,6 +111,8 @@ class ValuesFileTest {
 
     private static List<String> column(LoadOrder.Values values, String placeholder) {
         int column = values.columnsByPlaceholder("v").get(placeholder);
-        return IntStream.range(0, values.rows().size()).mapToObj(row -> values.pick(row, column)).toList();
+        return IntStream.range(0, values.rows().size())
+                .mapToObj(row -> values.pick(row, column))
+                .toList();
     }
 }
