@@ -55,6 +55,17 @@ class PodSpecsTest {
     }
 
     @Test
+    void theEntrypointIsTheContainersCommand() {
+        String plan =
+                "target: {image: api, port: 80, entrypoint: [/api, $(A)], command: serve, workdir: /app}\n" + LOAD;
+        Container container = target(plan, null).pod().getSpec().getContainers().get(0);
+
+        assertThat(container.getCommand()).containsExactly("/api", "$$(A)");
+        assertThat(container.getArgs()).containsExactly("serve");
+        assertThat(container.getWorkingDir()).isEqualTo("/app");
+    }
+
+    @Test
     void theProbeLeavesTheTargetItsPort() {
         int usual = target(BUILT_IN, null).agentPort();
 
