@@ -2,7 +2,9 @@ package dev.throttlelab.api.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -32,7 +34,11 @@ public final class Protocol {
     /** The status of a call that failed, with the cause as its body. */
     public static final int FAILED = 422;
 
-    public static final ObjectMapper JSON = new ObjectMapper();
+    /** Jackson's own limit on a string is below the Base64 of the largest file that a plan may name. */
+    public static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxStringLength(40 << 20).build())
+            .build());
 
     private Protocol() {}
 

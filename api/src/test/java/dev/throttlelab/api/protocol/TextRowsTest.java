@@ -2,6 +2,7 @@ package dev.throttlelab.api.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,9 +22,12 @@ class TextRowsTest {
     }
 
     @Test
-    void shortRowsTakeLittleMoreThanTheirFile() {
-        assertThat(Protocol.encode(
-                        TextRows.of(Stream.generate(() -> List.of("1")).limit(30_000))))
-                .hasSize(80_002);
+    void theLargestFileOfShortRowsReachesADriver() {
+        byte[] json = Protocol.encode(
+                TextRows.of(Stream.generate(() -> List.of("1234567")).limit(2 << 20)));
+
+        assertThat(json.length).isLessThan(22 << 20);
+        assertThat(Protocol.read(new ByteArrayInputStream(json), TextRows.class).size())
+                .isEqualTo(2 << 20);
     }
 }

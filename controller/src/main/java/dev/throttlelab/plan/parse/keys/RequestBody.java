@@ -9,6 +9,8 @@ import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -26,10 +28,8 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
 
     static final ValueType<RequestBody> WRITTEN = new ValueType<>(ValueType.Form.LIST, Map.of(), RequestBody::read);
 
-    static final ValueType<RequestBody> FROM_FILE = ValueType.ofFile((path, file) -> file.exactText()
-            .filter(text -> Placeholders.PATTERN.matcher(text).find())
-            .map(text -> new RequestBody(SecretText.plain(Placeholders.normalize(text)), null, false))
-            .orElseGet(() -> new RequestBody(null, file.bytes(), false)));
+    static final ValueType<RequestBody> FROM_FILE =
+            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, RequestBody::readFile);
 
     /** Any value, as JSON text. */
     static final ValueType<SecretText> JSON_VALUE =
@@ -43,6 +43,22 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
                 ? context.variables().expandSecret(Placeholders.normalize(scalar.text()))
                 : jsonText(node, context);
         return ParsedValue.of(new RequestBody(text, null, !(node instanceof YamlNode.Scalar)), text.shown(), node);
+    }
+
+    private static ParsedValue<RequestBody> readFile(String name, YamlNode node, ParseContext context) {
+        String path = context.text(node);
+        InputFile file = context.file(path);
+        String template =
+                file.exactText().filter(Placeholders.PATTERN.asPredicate()).orElse(null);
+        if (template == null) {
+            return ParsedValue.of(new RequestBody(null, file.bytes(), false), file.label(path), node);
+        }
+        // Text takes several times the memory of its bytes, as a string and again as escaped JSON.
+        context.countTowardsLimit(path, 3L * file.bytes().length);
+        return ParsedValue.of(
+                new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false),
+                file.label(path),
+                node);
     }
 
     private static SecretText jsonText(YamlNode node, ParseContext context) {

@@ -82,12 +82,17 @@ public record ParseContext(
     public InputFile file(String path) {
         Path resolved = resolve(path);
         InputFile file = files.containsKey(resolved) ? files.get(resolved) : InputFile.read(resolved, MAX_FILE_BYTES);
-        if (fileBytes.get() + file.bytes().length > MAX_BYTES_IN_ALL) {
-            throw new BadPlanException("with " + path + ", the files that the plan names are larger than the limit of "
-                    + Units.size(MAX_BYTES_IN_ALL) + " in all");
-        }
-        fileBytes.addAndGet(file.bytes().length);
+        countTowardsLimit(path, file.bytes().length);
         files.put(resolved, file);
         return file;
+    }
+
+    public void countTowardsLimit(String path, long bytes) {
+        if (fileBytes.get() + bytes > MAX_BYTES_IN_ALL) {
+            throw new BadPlanException(
+                    "with " + path + ", the files that the plan names pass the limit of " + Units.size(MAX_BYTES_IN_ALL)
+                            + " in all; each use counts, and a body with placeholders four times");
+        }
+        fileBytes.addAndGet(bytes);
     }
 }
