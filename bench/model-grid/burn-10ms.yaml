@@ -1,4 +1,4 @@
-# Four cells of the grid that `run` sets beside the model.
+# Four cells of the grid that `bench/model grid` sets beside the model.
 name: grid-10ms
 target: {burn: 10ms, threads: 4}
 limits:
