@@ -40,9 +40,18 @@ final class CpuScheduler {
         }
     }
 
-    private record Replica(CfsBandwidth group, List<RunQueue> queues, WorkerPool workers, WorkerPool background) {
+    private record Replica(
+            CfsBandwidth group,
+            List<RunQueue> queues,
+            WorkerPool workers,
+            WorkerPool eventLoop,
+            WorkerPool background) {
         WorkerPool poolOf(SimulatedRequest request) {
-            return request.background ? background : workers;
+            return switch (request.step.threads()) {
+                case WORKERS -> workers;
+                case EVENT_LOOP -> eventLoop;
+                case BACKGROUND -> background;
+            };
         }
     }
 
@@ -83,14 +92,14 @@ final class CpuScheduler {
                     group,
                     queues,
                     new WorkerPool(workers, i * Math.min(workers, cpusPerNode)),
+                    new WorkerPool(1, 0),
                     new WorkerPool(service.demand().backgroundThreads(), cpusPerNode - 1));
         }
     }
 
     /** CPUs beyond the number of threads would stay idle, and are left out. */
     static int cpusPerNode(Scenario scenario, ServiceModel service) {
-        long threads = ((long) service.workersUnder(scenario.limits(), scenario.cpus())
-                        + service.demand().backgroundThreads())
+        long threads = ((long) service.workersUnder(scenario.limits(), scenario.cpus()) + service.otherThreads())
                 * scenario.replicas();
         return (int) Math.min(scenario.cpus(), threads);
     }
@@ -108,7 +117,7 @@ final class CpuScheduler {
         RunQueue best = queues.get(lastCpu % cpusPerNode);
         for (int i = 1; i < cpusPerNode && cpus[best.cpu].runnable > 0; i++) {
             RunQueue other = queues.get((lastCpu + i) % cpusPerNode);
-            best = cpus[other.cpu].runnable < cpus[best.cpu].runnable ? other : best;
+            best = cpus[other.cpu].runnable == 0 ? other : best;
         }
         enqueue(best, request, now);
     }
@@ -180,7 +189,12 @@ final class CpuScheduler {
     private void enqueue(RunQueue queue, SimulatedRequest request, long now) {
         charge(cpus[queue.cpu], now);
         boolean wasEmpty = queue.requests.isEmpty();
-        queue.requests.add(request);
+        // An event loop sleeps nearly all the time, so the kernel lets it preempt a worker.
+        if (request.step.threads() == SimulatedRequest.Threads.EVENT_LOOP) {
+            queue.requests.addFirst(request);
+        } else {
+            queue.requests.add(request);
+        }
         if (queue.throttled) {
             queue.group.frozen.change(wasEmpty ? 1 : 0, 0, now);
             return;

@@ -1,9 +1,11 @@
 package dev.throttlelab.model;
 
 import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.api.load.Schedule;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * The demand of a service that has no recording: each request uses CPU and then waits, for lognormal times.
@@ -37,15 +39,13 @@ public record LognormalDemand(
     }
 
     @Override
-    public Requests requests(Scenario scenario, double phase, long seed) {
+    public Function<Schedule.Cursor, Work> requests(Scenario scenario, double phase, long seed) {
         double[] costs =
                 scenario.names().stream().mapToDouble(this::relativeCost).toArray();
-        return (at, replica) -> {
+        return at -> {
             double cost = costs[at.request()];
             long cpu = lognormal(Math.round(cost * cpuNanos), spread / Math.sqrt(cost), seed, 2 * at.index());
-            SimulatedRequest request = new SimulatedRequest(at.dueNanos(), replica, cpu);
-            request.waitNanos = lognormal(waitNanos, waitSpread, seed, 2 * at.index() + 1);
-            return request;
+            return new Work(cpu, 0, lognormal(waitNanos, waitSpread, seed, 2 * at.index() + 1), 0, 0);
         };
     }
 

@@ -1,9 +1,12 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.api.load.Schedule;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -11,11 +14,6 @@ import java.util.stream.LongStream;
  * slow spells stay together, and the background keeps its own times. Both start again when they run out.
  */
 public final class RecordedDemand implements Demand {
-    /** A shorter wait is the network's, and follows the work. A longer one is the service's, which needs CPU after it. */
-    private static final long MIN_INNER_WAIT_NANOS = 1_000_000;
-
-    /** The share of a request's CPU time that comes before such a wait. */
-    private static final double SHARE_BEFORE_WAIT = 0.1;
 
     private final List<Work> requests;
     private final Map<String, List<Work>> byName;
@@ -24,33 +22,18 @@ public final class RecordedDemand implements Demand {
     private final int backgroundThreads;
     private final double scale;
 
-    /**
-     * One recorded request.
-     *
-     * @param cpuNanos the CPU time that its response waited for
-     * @param besideNanos CPU time that it caused on other threads, as for a collection
-     * @param besideThreads how many threads shared that
-     */
-    public record Work(String name, long cpuNanos, long waitNanos, long besideNanos, int besideThreads) {
-        public Work withWait(long nanos) {
-            return new Work(name, cpuNanos, nanos, besideNanos, besideThreads);
-        }
-
-        public SimulatedRequest request(long dueNanos, int replica, double scale) {
-            long cpu = Math.round(cpuNanos * scale);
-            long before = waitNanos < MIN_INNER_WAIT_NANOS ? 0 : Math.round(cpu * SHARE_BEFORE_WAIT);
-            SimulatedRequest request = new SimulatedRequest(dueNanos, replica, before == 0 ? cpu : before);
-            request.waitNanos = waitNanos;
-            request.cpuAfterWaitNanos = before == 0 ? 0 : cpu - before;
-            request.besideNanos = Math.round(besideNanos * scale);
-            request.besideThreads = besideThreads;
-            return request;
-        }
-    }
-
-    /** Takes the requests and the background jobs of {@code nanos}, each in order of time. */
-    public RecordedDemand(List<Work> requests, List<Job> jobs, long nanos, int backgroundThreads) {
-        this(requests, requests.stream().collect(Collectors.groupingBy(Work::name)), jobs, nanos, backgroundThreads, 1);
+    /** Takes the requests of {@code nanos} with the name of each, and its background jobs, all in order of time. */
+    public RecordedDemand(List<Work> requests, List<String> names, List<Job> jobs, long nanos, int backgroundThreads) {
+        this(
+                requests,
+                IntStream.range(0, requests.size())
+                        .boxed()
+                        .collect(Collectors.groupingBy(
+                                names::get, Collectors.mapping(requests::get, Collectors.toList()))),
+                jobs,
+                nanos,
+                backgroundThreads,
+                1);
     }
 
     private RecordedDemand(
@@ -105,15 +88,15 @@ public final class RecordedDemand implements Demand {
     }
 
     @Override
-    public Requests requests(Scenario scenario, double phase, long seed) {
+    public Function<Schedule.Cursor, Work> requests(Scenario scenario, double phase, long seed) {
         List<List<Work>> kinds = scenario.names().stream().map(this::named).toList();
         double skipped = (double) startNanos(scenario, phase) / nanos;
         long[] taken =
                 kinds.stream().mapToLong(kind -> (long) (skipped * kind.size())).toArray();
-        return (at, replica) -> {
+        return at -> {
             int kind = at.request();
             List<Work> recorded = kinds.get(kind);
-            return recorded.get((int) (taken[kind]++ % recorded.size())).request(at.dueNanos(), replica, scale);
+            return recorded.get((int) (taken[kind]++ % recorded.size())).scaled(scale);
         };
     }
 
@@ -143,7 +126,7 @@ public final class RecordedDemand implements Demand {
     private double meanNanos(List<Work> some) {
         return scale
                 * some.stream()
-                        .mapToLong(work -> work.cpuNanos + work.besideNanos)
+                        .mapToLong(work -> work.cpuNanos() + work.besideNanos())
                         .sum()
                 / some.size();
     }

@@ -6,6 +6,8 @@ import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.model.SimulatedRequest.Outcome;
+import dev.throttlelab.model.SimulatedRequest.Step;
+import dev.throttlelab.model.SimulatedRequest.Threads;
 import dev.throttlelab.model.TimerQueue.Timer;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.ArrayDeque;
@@ -14,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,12 +57,13 @@ public final class Simulation {
     public static List<ProbeResult> run(
             Scenario scenario, ServiceModel service, double phase, Consumer<SimulatedRequest> ended) {
         Schedule.Cursor cursor = scenario.schedule().cursor();
-        Demand.Requests requests = service.demand().requests(scenario, phase, seed(scenario, phase));
+        Function<Schedule.Cursor, Work> work = service.demand().requests(scenario, phase, seed(scenario, phase));
         Supplier<@Nullable SimulatedRequest> arrivals = () -> {
             if (cursor.dueNanos() >= scenario.horizonNanos()) {
                 return null;
             }
-            SimulatedRequest request = requests.next(cursor, (int) (cursor.index() % scenario.replicas()));
+            SimulatedRequest request = service.request(
+                    cursor.dueNanos(), (int) (cursor.index() % scenario.replicas()), work.apply(cursor));
             request.kind = cursor.request();
             cursor.advance();
             return request;
@@ -137,9 +141,7 @@ public final class Simulation {
     }
 
     private void runInBackground(int replica, long cpuNanos, long now) {
-        SimulatedRequest job = new SimulatedRequest(now, replica, cpuNanos);
-        job.background = true;
-        scheduler.submit(job, now);
+        scheduler.submit(new SimulatedRequest(now, replica, new Step(Threads.BACKGROUND, cpuNanos, 0, null)), now);
     }
 
     private void arrive(long now) {
@@ -169,8 +171,8 @@ public final class Simulation {
     }
 
     private void served(SimulatedRequest request, long now) {
-        if (!request.background) {
-            request.waitEndsNanos = now + request.waitNanos;
+        if (request.step.threads() != Threads.BACKGROUND) {
+            request.waitEndsNanos = now + request.step.waitNanos();
             waiting.add(request);
             waitTimer.set(waiting.element().waitEndsNanos);
         }
@@ -179,10 +181,7 @@ public final class Simulation {
     private void endWait(long now) {
         SimulatedRequest request = waiting.remove();
         waitTimer.set(waiting.isEmpty() ? TimerQueue.NEVER : waiting.element().waitEndsNanos);
-        if (request.cpuAfterWaitNanos > 0) {
-            request.cpuLeftNanos = request.cpuAfterWaitNanos;
-            request.cpuAfterWaitNanos = 0;
-            request.waitNanos = 0;
+        if (request.advance()) {
             scheduler.submit(request, now);
         } else if (request.outcome == null) {
             end(request, Outcome.OK, now);

@@ -195,7 +195,9 @@ class ReleasedFormatsTest {
 
     /** Format 1 does not store what the model expects, so those figures move a little when the model is corrected. */
     private static void assertModelledAlike(double then, double now, String where) {
-        assertThat(now).as(where).isCloseTo(then, within(0.15 * then + 0.01));
+        // The median is that of the phase with the median p99, and in runs of 18 requests another phase moves it far.
+        double share = where.endsWith("p50_ms") ? 0.2 : 0.15;
+        assertThat(now).as(where).isCloseTo(then, within(share * then + 0.01));
     }
 
     private static List<String> sentencesIn(JsonNode field) {

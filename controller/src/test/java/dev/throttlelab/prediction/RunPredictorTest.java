@@ -11,6 +11,7 @@ import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.stream.IntStream;
@@ -28,7 +29,7 @@ class RunPredictorTest {
     void predictsWithTheMeasuredCpuTimeAndTheSameArrivals() {
         Summary summary = enriched(
                 SmallPlans.plan(SmallPlans.BUILT_IN + "limits: {cpus: [0.5, none]}"),
-                new ServiceModel(36 * MS, 0, 0, 4, false));
+                ServiceModel.of((Target.BuiltIn) SmallPlans.cell().target(), 6 * MS));
 
         CellSummary limited = summary.cells().get(0);
         assertThat(limited.prediction().p99Ms())

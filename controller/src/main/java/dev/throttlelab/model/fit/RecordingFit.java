@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.model.Demand.Job;
 import dev.throttlelab.model.RecordedDemand;
-import dev.throttlelab.model.RecordedDemand.Work;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedRequest;
 import dev.throttlelab.model.Simulation;
+import dev.throttlelab.model.Work;
 import dev.throttlelab.plan.Target;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,7 +82,7 @@ final class RecordingFit {
             long beside = carried < MIN_JOB_NANOS ? 0 : carried;
             carried -= beside;
             int besideThreads = (int) Math.ceil((double) beside / Math.max(JOB_INTERVAL_NANOS, trace.latencyNanos[i]));
-            work.add(new Work(trace.recording.names().get(trace.kinds[i]), own, 0, beside, besideThreads));
+            work.add(new Work(own, 0, 0, beside, besideThreads));
         }
         return work;
     }
@@ -138,7 +138,7 @@ final class RecordingFit {
     /** For each request, its recorded latency less its simulated one. */
     private double[] unexplainedNanos(List<Work> work, ServiceModel service) {
         Iterator<SimulatedRequest> arrivals = IntStream.range(0, work.size())
-                .mapToObj(i -> work.get(i).request(trace.dueNanos[i], 0, 1))
+                .mapToObj(i -> service.request(trace.dueNanos[i], 0, work.get(i)))
                 .iterator();
         List<Long> simulated = new ArrayList<>();
         Simulation.replay(
@@ -153,7 +153,14 @@ final class RecordingFit {
     }
 
     private RecordedDemand demand(List<Work> work) {
-        return new RecordedDemand(work, jobs, trace.nanos, threads);
+        return new RecordedDemand(
+                work,
+                Arrays.stream(trace.kinds)
+                        .mapToObj(trace.recording.names()::get)
+                        .toList(),
+                jobs,
+                trace.nanos,
+                threads);
     }
 
     private static double median(double[] values) {

@@ -36,7 +36,7 @@ final class ModelSection {
         model.share("predicted\nthrottled", Prediction::throttledShare);
         table.from(cell -> ModelFindings.misfit(cell).orElse(omitted.get(cell.id())))
                 .text("note", Diagnostic::message);
-        section.say(Tone.NOTE, errors(run));
+        section.say(Tone.PLAIN, errors(run));
     }
 
     /** The largest first. */

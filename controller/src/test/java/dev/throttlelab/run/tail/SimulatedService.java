@@ -218,6 +218,10 @@ public final class SimulatedService {
                         null),
                 null,
                 new Counters(Map.of(
+                        Counter.PERIODS,
+                        cpus == null ? 0 : 10L * seconds,
+                        Counter.THROTTLED_PERIODS,
+                        (long) frozen.touching(0, seconds * 1000L * MS).size(),
                         Counter.USAGE,
                         bySecond.stream()
                                 .mapToLong(ProbeResult.Second::usageNanos)
