@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis;
 
+import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.List;
@@ -12,10 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param dimension {@code cpus} or {@code rate}
  * @param value null when nothing in range meets the goals
  * @param nearestMiss the closest measured value that missed them
+ * @param starts the fresh starts that measured the value
+ * @param reason why it ended without a confirmed value: {@link #RANGE}, {@link #BUDGET} or the cause of the tail; null while
+ *     it can be resumed
+ * @param bindingGoal the goal that keeps the value from being tighter
+ * @param latencyMs at the value, over its fresh starts
  * @param diagnostics what was found, or why not, and how much longer a confirmation needs
  * @param points what was measured, in order
  * @param curve the calibrated model's latency along the searched range
- * @param goalMs the latency goal that points and curve are drawn against, at {@code percentile}
+ * @param goalMs the latency goal that points and curve are drawn against, at {@code percentile} of {@code request} or, if that is null, of all requests
  */
 public record Answer(
         Map<String, Object> params,
@@ -25,13 +31,20 @@ public record Answer(
         @Nullable Double nearestMiss,
         int trials,
         boolean confirmed,
-        long confirmationRequests,
+        long confirmationRequests, int starts, @Nullable String reason, @Nullable String bindingGoal, @Nullable Latency latencyMs,
         List<Diagnostic> diagnostics,
         @Nullable Advice advice,
         List<Point> points,
         List<CurvePoint> curve,
-        double percentile,
-        @Nullable Double goalMs) {
+        @Nullable String request, double percentile, @Nullable Double goalMs) {
+public static final String RANGE = "range";
+public static final String BUDGET = "budget";
+
+/** An answer that was stored before starts were counted had one. */
+public Answer {
+starts = confirmationRequests > 0 ? Math.max(1, starts) : starts;
+}
+
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
     public List<String> explanation() {
         return Diagnostic.messages(diagnostics);
@@ -40,7 +53,13 @@ public record Answer(
     /** The values that the search was free to try. {@code to} is null for a rate with no upper end. */
     public record Range(double from, @Nullable Double to) {}
 
-    /** One valid trial of the search. */
+    /** A percentile and its 95% interval, which includes the spread between starts. A bound is null where the data gives none. */
+public record Latency(double value, @Nullable Double low, @Nullable Double high) {}
+
+/** The limit that a common rule would choose from the same usage, and the latency that the model expects there. */
+public record Rule(String rule, double cpus, @Nullable Double latencyMs) {}
+
+/** One valid trial of the search. */
     public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}
 
     /** One value on the model's curve. */
@@ -49,12 +68,17 @@ public record Answer(
     /**
      * The settings that apply the answer, and alternatives to it.
      *
-     * @param kubernetes a {@code resources} block, in YAML
+     * @param compose the keys of a service, in YAML; null in answers that were stored without them
+     * @param kubernetes the keys of a container, in YAML
      * @param limitUsed the share of the limit used on average
      * @param diagnostics what the model expects of each alternative
      */
     public record Advice(
-            String docker, String kubernetes, @Nullable Double limitUsed, List<Diagnostic> diagnostics) {
+            String docker, @Nullable String compose, String kubernetes, @Nullable Double limitUsed, List<Rule> rules, List<Diagnostic> diagnostics) {
+public Advice {
+rules = Objects.requireNonNullElse(rules, List.of());
+}
+
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public List<String> alternatives() {
             return Diagnostic.messages(diagnostics);

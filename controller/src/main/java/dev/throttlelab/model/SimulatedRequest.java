@@ -38,7 +38,7 @@ public final class SimulatedRequest {
     long waitEndsNanos;
     boolean sent;
     public long endNanos;
-    long frozenNanos;
+    public long frozenNanos;
 
     public @Nullable Outcome outcome;
 

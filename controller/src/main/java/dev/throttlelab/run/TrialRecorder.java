@@ -40,7 +40,9 @@ final class TrialRecorder {
         this.sequence = folder.lastSequence();
     }
 
-    Trial add(PendingTrial pending, Window window, Instant startedAt, Duration elapsed, TrialOutcome outcome) {
+    Trial add(PendingTrial pending, MeasuredWindow result, Instant startedAt, Duration elapsed) {
+Window window = result.window();
+TrialOutcome outcome = result.outcome();
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
         List<Diagnostic> diagnostics = diagnose(window.cell(), outcome);
 
@@ -51,7 +53,7 @@ final class TrialRecorder {
                 pending.origin(),
                 pending.purpose(),
                 window.repetition(),
-                pending.attempt(),
+                pending.attempt(), result.place(),
                 startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),
                 measurement == null ? Status.FAILED : Validity.status(diagnostics),

@@ -1,5 +1,7 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
@@ -11,37 +13,54 @@ final class Bracket {
     /** After this many values that could not be measured, the search keeps the bracket that it has. */
     private static final int MAX_UNMEASURABLE = 3;
 
-    /** After this many trials the search stops using the model, and bisects. */
-    private static final int MAX_MODEL_TRIALS = 9;
+    /** After this many windows the search stops estimating the boundary, and bisects. */ private static final int MAX_GUIDED_WINDOWS = 9;
 
     /** With no highest rate given, a trial sends at most four times the highest rate that met the goals. */
     private static final double MAX_UNBOUNDED_STEP = Math.log(4);
 
-    /** A miss is measured again if the trial above it predicts that even a value this much tighter meets the goals. */
-    private static final double IMPLAUSIBLE_MARGIN = Math.log(1.1);
+    /** The first guess. It is tight on purpose, since a window with some slow requests shows where the boundary is. */
+private static final double FIRST_HEADROOM = 0.6;
 
-    /** Without a model, latency is taken to rise this many times faster than the level falls. */
-    private static final double STEEPNESS = 2;
+/** A window is lengthened until a rare request has this many samples beyond its goal's percentile. */
+private static final int RARE_SAMPLES = 5;
 
     private final SearchState state;
     private final SearchRange range;
-    private final Observation best;
-    private final Optional<Observation> miss;
-    private final double met;
-    private final double missed;
+    private final MeasuredValue best;
+    private final Optional<MeasuredValue> miss;
+private final double met;
+private final double missed;
 
-    Bracket(SearchState state, Observation best) {
-        this.state = state;
-        this.range = state.range;
-        this.best = best;
-        this.met = state.level(best);
-        this.miss = state.missBelow(met);
-        this.missed = miss.map(state::level).orElse(range.level(range.tightest()));
-    }
+Bracket(SearchState state, MeasuredValue best) {
+this.state = state;
+this.range = state.range;
+this.best = best;
+this.met = best.level;
+this.miss = state.missBelow(met);
+this.missed = Math.max(best.floor(), miss.map(each -> each.level).orElse(range.level(range.tightest())));
+}
 
-    /** Whether the bracket is within the precision, or has no value inside it, or the tightest value met the goals. */
+/** A window at a value, on arrivals of its own. */
+static SearchStep window(SearchState state, double value) {
+Cell cell = state.range.cellAt(state.origin, value);
+double planned = cell.load().duration().toNanos() / 1e9;
+double rate = cell.load().profile().meanRate();
+double seconds = state.goals.stream()
+  .mapToDouble(goal -> Math.min(planned, RARE_SAMPLES / GoalCount.allowed(goal) / rate) / state.shareOf(goal))
+  .max().orElse(0);
+return new SearchStep(
+  seconds > planned ? Cells.withSetting(cell, "load.duration", SearchStep.duration(seconds)) : cell,
+  state.freshRepetition(), Trial.Purpose.SEARCH);
+}
+
+/** Whether the bracket is within the precision, or has no value inside it, or the tightest value met the goals. */
     private boolean isClosed() {
-        return miss.isPresent() ? isNarrow(missed) : met <= missed;
+        return isBounded() ? isNarrow(missed) : met <= missed;
+}
+
+/** Whether the tight end is known to miss, by measurement or because the load would use it up. */
+private boolean isBounded() {
+return miss.isPresent() || missed > range.level(range.tightest());
     }
 
     /** About how many trials closing it will still take. */
@@ -53,17 +72,20 @@ final class Bracket {
     }
 
     /** The value to try next; empty when this part of the search is over. */
-    OptionalDouble next(Optional<CorrectedModel> model) {
+    OptionalDouble next() {
         List<Trial> unmeasurable = state.unmeasurable(Trial.Purpose.SEARCH);
         if (unmeasurable.size() >= MAX_UNMEASURABLE) {
             return OptionalDouble.empty();
         }
-        if (isClosed()) {
-            return miss.filter(trial -> isImplausible(trial, model)).stream()
-                    .mapToDouble(state::value)
-                    .findAny();
-        }
-        double value = valueInside(nextLevel(model));
+        if (miss.isPresent() && miss.get().isUnaffectedByQuota()) {
+// Such a miss says nothing about the limit. If it is no accident, longer windows on fresh starts must decide.
+double value = miss.get().value;
+return state.windowsAt(value).size() > 1 || state.isUnmeasurable(value) ? OptionalDouble.empty() : OptionalDouble.of(value);
+}
+if (isClosed()) {
+return OptionalDouble.empty();
+}
+double value = valueInside(nextLevel());
         // An unmeasurable value is usually too tight, so try between it and the best value first.
         double floor = unmeasurable.stream()
                 .mapToDouble(trial -> range.level(state.value(trial)))
@@ -87,51 +109,46 @@ final class Bracket {
         return range.atMost(met - 1e-6);
     }
 
-    private double nextLevel(Optional<CorrectedModel> model) {
-        double tight = miss.isEmpty() && range.unbounded() ? Math.max(missed, met - MAX_UNBOUNDED_STEP) : missed;
-        if (model.isEmpty() || state.observations.size() >= MAX_MODEL_TRIALS) {
-            return tight > missed || (miss.isEmpty() && isNarrow(tight)) ? tight : (tight + met) / 2;
-        }
-        // While the model keeps erring to one side, the minimum step doubles with each trial.
-        int streak = streak();
-        double step = Math.min(
-                range.resolution() * Math.pow(2, Math.max(0, streak - 2)),
-                Math.max(range.resolution(), (met - tight) / 2));
-        boolean lastMet = state.observations.get(state.observations.size() - 1).met();
-        double highest = range.level(range.atLeast(met - (lastMet ? step : range.resolution())));
-        double lowest =
-                miss.isEmpty() ? tight : range.level(range.atMost(missed + (lastMet ? range.resolution() : step)));
-        return lowest >= highest
-                ? (lowest + highest) / 2
-                : Math.min(highest, Math.max(lowest, model.get().boundary(tight, met)));
-    }
+    private double nextLevel() {
+double tight = miss.isEmpty() && range.unbounded() ? Math.max(missed, met - MAX_UNBOUNDED_STEP) : missed;
+if (state.windows.size() >= MAX_GUIDED_WINDOWS) {
+return miss.isEmpty() ? tight : (tight + met) / 2;
+}
+// While the estimate keeps erring to one side, the minimum step doubles with each window.
+double step = Math.min(
+range.resolution() * Math.pow(2, Math.max(0, streak() - 2)),
+Math.max(range.resolution(), (met - tight) / 2));
+boolean lastMet = state.windows.get(state.windows.size() - 1).met();
+double highest = range.level(range.atLeast(met - (lastMet ? step : range.resolution())));
+double lowest = miss.isEmpty() ? tight : range.level(range.atMost(missed + (lastMet ? range.resolution() : step)));
+return lowest >= highest ? (lowest + highest) / 2 : Math.min(highest, Math.max(lowest, guess(tight)));
+}
 
-    /** How many of the latest trials had the same verdict, not counting the first trial. */
-    private int streak() {
-        List<Observation> all = state.observations;
-        int streak = 1;
-        while (streak < all.size() - 1
-                && all.get(all.size() - 1 - streak).met()
-                        == all.get(all.size() - 1).met()) {
-            streak++;
-        }
-        return streak;
-    }
+private double guess(double tight) {
+if (miss.isEmpty() && best.headroom() > 2 * FIRST_HEADROOM && !best.isInformative()) {
+return best.levelWith(FIRST_HEADROOM);
+}
+return BoundaryEstimate.of(state, 1).orElse(miss.isEmpty() ? best.boundary(1) : (tight + met) / 2);
+}
 
-    /** The value for a level, moved off the bracket's measured ends. */
+/** How many of the latest windows had the same verdict, not counting the first window. */
+private int streak() {
+List<MeasuredValue> all = state.windows;
+int streak = 1;
+while (streak < all.size() - 1 && all.get(all.size() - 1 - streak).met() == all.get(all.size() - 1).met()) {
+streak++;
+}
+return streak;
+}
+
+/** The value for a level, moved off the bracket's measured ends. */
     private double valueInside(double level) {
         double value = range.at(level);
-        if (miss.isPresent() && range.level(value) <= missed) {
+        if (isBounded() && range.level(value) <= missed) {
             value = range.atLeast(missed + 1e-6);
         }
         return range.level(value) >= met ? justBelowBest() : value;
     }
 
-    private boolean isImplausible(Observation trial, Optional<CorrectedModel> model) {
-        double value = state.value(trial);
-        double expected = model.map(fitted -> fitted.expectedFrom(best, missed - IMPLAUSIBLE_MARGIN))
-                .orElseGet(() ->
-                        CorrectedModel.excess(state.goals, best) + STEEPNESS * (met - missed + IMPLAUSIBLE_MARGIN));
-        return expected < 0 && state.searchedAt(value).size() == 1 && !state.isUnmeasurable(value);
-    }
+    
 }

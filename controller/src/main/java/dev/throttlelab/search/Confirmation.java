@@ -1,62 +1,37 @@
 package dev.throttlelab.search;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.PercentileIntervals;
-import java.time.Duration;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.plan.Load;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalDouble;
-import org.apache.commons.statistics.distribution.BetaDistribution;
-
-/** Confirms a value on requests that the search has not seen: the whole 95% interval must meet every goal. */
+/** When the fresh starts at one value confirm it: there are enough, and the whole 95% interval meets every goal. */
 final class Confirmation {
-    private static final double ONE_SIDED_ALPHA = 0.025;
-    private static final Duration MAX_DURATION = Duration.ofDays(1);
+    static final int MIN_STARTS = 3;
+    private static final double MIN_SECONDS = 120;
 
-    private static final double STEP_AFTER_MISS = Math.log(1.05);
-
-    /** After a confirmation that met the goals, but whose interval did not. The next one is also longer. */
-    private static final double STEP_AFTER_INCONCLUSIVE = Math.log(1.02);
-
-    /** The largest margin above the value at which the model just meets the goals. */
-    private static final double MAX_MARGIN = Math.log(1.08);
-
-    /** The largest step that the model may choose: one too small only costs a trial, but one too large inflates the answer. */
-    private static final double MAX_STEP = Math.log(1.13);
-
-    /** About this share of the requests beyond a percentile also lie beyond its interval's upper bound. */
-    private static final double TAIL_BEYOND_BOUND = 0.3;
-
-    private static final double DURATION_GROWTH = 3;
-    private static final double MAX_DURATION_GROWTH = 9;
+    /** A rare request is drawn at random, so a little more is sent than it needs on average. */
+    private static final double DRAW_MARGIN = 1.05;
 
     private Confirmation() {}
 
-    /**
-     * The cell that confirms a value: long enough for an upper bound on every goal. After an inconclusive
-     * confirmation it is longer, as far as half of the remaining budget allows, since a narrower interval wastes
-     * less CPU than a higher limit.
-     */
-    static Cell cell(SearchState state, double value) {
+    /** One more fresh start at a value. The least number of them is long enough for an upper bound on every goal. */
+    static SearchStep start(SearchState state, double value) {
         Cell cell = state.range.cellAt(state.origin, value);
-        long requests = state.goals.stream()
-                .mapToLong(Confirmation::requestsNeeded)
+        double requests = state.goals.stream()
+                .mapToDouble(goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
-        double least = Math.max(
-                requests / cell.load().profile().meanRate(),
-                cell.load().duration().toNanos() / 1e9);
-        long inconclusive =
-                state.confirmations().stream().filter(Observation::met).count();
-        double wanted = least * Math.min(MAX_DURATION_GROWTH, Math.pow(DURATION_GROWTH, (double) inconclusive));
-        long seconds = (long) Math.ceil(Math.max(least, Math.min(wanted, state.leftMillis() / 2000.0)));
-        return Cells.with(cell, "load.duration", Math.min(seconds, MAX_DURATION.toSeconds()) + "s");
+        double seconds = Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate()) / MIN_STARTS;
+        // A shape is repeated whole, so its window may be longer than this.
+        cell = Cells.with(cell, "load.duration", SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
+        for (Observation early : state.unsettled) {
+            Load load = early.cell().load();
+            cell = Cells.withSetting(cell, "load.warmup", SearchStep.duration(load.warmup().plus(load.duration()).toNanos() / 1e9));
+        }
+        return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
     }
 
     private static long requestsNeeded(Goal goal) {
@@ -67,93 +42,29 @@ final class Confirmation {
         return goal.metric() == Goal.Metric.ERRORS && goal.bound() > 0 ? (long) Math.ceil(4 / goal.bound()) : 0;
     }
 
-    static boolean holds(List<Goal> goals, Observation trial) {
-        return trial.met()
-                && trial.counts().scheduled() >= PercentileIntervals.MIN_REQUESTS
-                && goals.stream().allMatch(goal -> holds(goal, trial));
+    static boolean holds(List<Goal> goals, MeasuredValue starts) {
+        boolean enough = isSingleStart(starts) || (starts.trials.size() >= MIN_STARTS && starts.seconds() >= MIN_SECONDS);
+        return enough
+                && starts.met()
+                && starts.requests() >= PercentileIntervals.MIN_REQUESTS
+                && goals.stream().allMatch(goal -> holds(goal, starts));
     }
 
-    /** A maximum, a mean CPU time and a share of zero have no such interval, so the measured value decides. */
-    private static boolean holds(Goal goal, Observation trial) {
-        CellSummary.Cpu cpu = trial.summary().cpu();
+    /** Releases that did not number windows confirmed on one start, and the answers that they stored stand. */
+    static boolean isSingleStart(MeasuredValue starts) {
+        return starts.last().trial().window() == 0;
+    }
+
+    /** A maximum and a mean CPU time have no such interval, so the measured value decides. */
+    private static boolean holds(Goal goal, MeasuredValue starts) {
         return switch (goal.metric()) {
             case LATENCY -> {
-                Double high = TrialLatencies.interval(List.of(trial.trial()), goal.percentile())
-                        .highMs();
+                Double high = starts.interval(goal).highMs();
                 yield goal.percentile() >= 100 || (high != null && goal.allows(high));
             }
-            case ERRORS ->
-                shareHolds(goal, trial.counts().unsuccessful(), trial.counts().scheduled());
-            case THROTTLED ->
-                cpu == null
-                        || shareHolds(
-                                goal,
-                                requireNonNullElse(cpu.nrThrottled(), 0L),
-                                requireNonNullElse(cpu.nrPeriods(), 0L));
-            case CPU_PER_REQUEST -> true;
-        };
-    }
-
-    /** A target that was never throttled cannot do better, however few its periods. */
-    private static boolean shareHolds(Goal goal, long part, long whole) {
-        return part == 0
-                || (part < whole
-                        && goal.allows(BetaDistribution.of(part + 1.0, (double) (whole - part))
-                                .inverseSurvivalProbability(ONE_SIDED_ALPHA)));
-    }
-
-    /**
-     * The value to confirm next: the bracket's end, or a step up from the last one that failed, or higher where the
-     * model says that the interval would not fit. From the third failure on, each step is twice the last. The
-     * loosest value is tried twice; then this is empty.
-     */
-    static OptionalDouble next(SearchState state, Optional<CorrectedModel> model) {
-        SearchRange range = state.range;
-        List<Observation> failed = state.confirmations();
-        if (failed.stream()
-                        .filter(trial -> state.value(trial) == range.loosest())
-                        .count()
-                >= 2) {
-            return OptionalDouble.empty();
-        }
-        Observation last = failed.isEmpty() ? state.best().orElseThrow() : failed.get(failed.size() - 1);
-        double from = state.level(last);
-        double growth = Math.pow(2, Math.max(0, failed.size() - 2));
-        boolean inconclusive = !failed.isEmpty() && last.met();
-        double least =
-                failed.isEmpty() ? from : from + growth * (inconclusive ? STEP_AFTER_INCONCLUSIVE : STEP_AFTER_MISS);
-        double most = Math.min(range.level(range.loosest()), inconclusive ? least : from + growth * MAX_STEP);
-        double level = least;
-        if (model.isPresent() && least < most) {
-            double justMet = model.get().longRunBoundary(from - MAX_MARGIN, most, state.goals);
-            List<Goal> stricter =
-                    state.goals.stream().map(Confirmation::stricter).toList();
-            level = Math.max(
-                    least, model.get().longRunBoundary(justMet, Math.min(most, justMet + MAX_MARGIN), stricter));
-        }
-        return OptionalDouble.of(level == from ? state.value(last) : range.atLeast(level));
-    }
-
-    /** What the measured value must meet for its interval to meet the goal. */
-    private static Goal stricter(Goal goal) {
-        return switch (goal.metric()) {
-            case LATENCY ->
-                new Goal(
-                        goal.text(),
-                        goal.request(),
-                        goal.metric(),
-                        100 - (100 - goal.percentile()) * TAIL_BEYOND_BOUND,
-                        goal.bound(),
-                        goal.inclusive());
             case ERRORS, THROTTLED ->
-                new Goal(
-                        goal.text(),
-                        goal.request(),
-                        goal.metric(),
-                        goal.percentile(),
-                        goal.bound() / 2,
-                        goal.inclusive());
-            case CPU_PER_REQUEST -> goal;
+                GoalCount.holds(starts.measured().stream().map(start -> GoalCount.of(goal, List.of(start))).toList());
+            case CPU_PER_REQUEST -> true;
         };
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.analysis.Answer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,58 +15,72 @@ import dev.throttlelab.store.result.RequestCounts;
 import java.util.List;
 import java.util.Optional;
 
-/** Says why the loosest value of a search missed its goals. */
+/** Says why the loosest value that a search tried missed its goals. */
 final class MissExplainer {
     private static final double MOSTLY = 0.5;
 
     private MissExplainer() {}
 
     /** Present if the CPU per request alone exceeds a latency goal, and the median latency does too. */
-    static Optional<Diagnostic> ownCpuTime(List<Goal> goals, Observation trial) {
-        Double cpuMs = trial.cpuPerRequestMs();
+    static Optional<Diagnostic> ownCpuTime(List<Goal> goals, MeasuredValue missed) {
+Observation trial = missed.last();
+Double cpuMs = trial.cpuPerRequestMs();
         if (cpuMs == null) {
             return Optional.empty();
         }
         return goals.stream()
-                .filter(goal -> goal.metric() == Goal.Metric.LATENCY
-                        && !goal.allows(cpuMs)
+                .filter(goal -> goal.metric() == Goal.Metric.LATENCY && goal.request() == null && !goal.allows(cpuMs)
                         && !goal.allows(trial.latencyMs(50)))
                 .map(goal -> Code.MISSED_BY_OWN_CPU.with(cpuMs, goal.text()))
                 .findFirst();
     }
 
-    /** The likeliest cause, and what to change. */
-    static Diagnostic cause(SearchState state, Observation trial) {
-        Optional<Diagnostic> own = ownCpuTime(state.goals, trial);
-        if (own.isPresent()) {
+    /** For {@link Answer#reason}: {@code range} if a looser value could help, and otherwise the cause of the tail. */
+static String reason(SearchState state, MeasuredValue missed) {
+if (ownCpuTime(state.goals, missed).isPresent()) {
+return TailCause.OWN_WORK.word();
+}
+boolean looserHelps = state.range.isCpus()
+  ? !missed.isUnaffectedByQuota()
+  : missed.isSaturated() || missed.cause() == TailCause.QUOTA || missed.cause() == TailCause.UNKNOWN;
+return looserHelps ? Answer.RANGE : missed.cause().word();
+}
+
+/** The likeliest cause, and what to change. */
+static Diagnostic cause(SearchState state, MeasuredValue missed) {
+Optional<Diagnostic> own = ownCpuTime(state.goals, missed);
+if (own.isPresent()) {
             return own.get();
         }
-        RequestCounts counts = trial.counts();
+        RequestCounts counts = requireNonNull(missed.summary.requests());
         if (counts.failed() > counts.scheduled() / 100) {
             return Code.MISSED_BY_FAILURES.with(
                     (double) counts.failed() / counts.scheduled(),
-                    String.join(", ", trial.summary().failures().keySet()));
+                    String.join(", ", missed.summary.failures().keySet()));
         }
-        CellSummary.Cpu cpu = trial.summary().cpu();
-        TailSummary tail = requireNonNull(trial.summary().tail());
+        CellSummary.Cpu cpu = missed.summary.cpu();
+        TailSummary tail = requireNonNull(missed.summary.tail());
         Diagnostic widen = (state.range.isCpus() ? Code.WIDEN_CPU_RANGE : Code.WIDEN_RATE_RANGE).with();
         if (cpu == null) {
             return Code.MISSED_WITHOUT_COUNTERS.with(widen);
         }
-        double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
+        if (missed.isSaturated() && tail.cause() != TailCause.QUOTA) {
+return Code.MISSED_BY_DEMAND.with(missed.demand(), widen);
+}
+double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
         if (tail.cause() == TailCause.QUOTA || (tail.cause() == TailCause.UNKNOWN && frozen >= MOSTLY)) {
             return Code.MISSED_BY_QUOTA.with(frozen, widen);
         }
         if (tail.cause() == TailCause.CPU_WAIT || tail.cause() == TailCause.DRIVER) {
             return Code.MISSED_BY_MACHINE.with(tail.cause() == TailCause.CPU_WAIT, tail.cause() == TailCause.DRIVER);
         }
-        double busy = cpu.usageMs()
-                * 1e6
-                / trial.measured().windowNanos()
-                / trial.measured().probes().size();
-        int cpus = trial.scenario(state.cores).cpus();
+        if (tail.cause() == TailCause.WAITING) {
+return Code.MISSED_BY_WAITING.with();
+}
+double busy = missed.demand();
+int cpus = missed.last().scenario(state.cores).cpus();
         return busy >= MOSTLY * cpus
                 ? Code.MISSED_BY_BUSY_CPUS.with(busy, cpus)
-                : Code.MISSED_BY_OTHER_CAUSE.with(busy, trial.throttledShare());
+                : Code.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));
     }
 }

@@ -1,19 +1,26 @@
 package dev.throttlelab.search;
 
 import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Search;
-import dev.throttlelab.store.result.Trial;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.List;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Goal;
 import java.util.Map;
+import dev.throttlelab.store.result.Trial;
+import java.util.stream.Stream;
+import dev.throttlelab.plan.Cell;
+import java.util.LinkedHashMap;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.plan.Load;
 import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
+import static dev.throttlelab.stats.Aggregates.groupBy;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
+    /** After this many starts that were still warming up, a longer warm-up is unlikely to be the cure. */
+    private static final int MAX_UNSETTLED = 2;
+
     final Cell origin;
     final SearchRange range;
     final List<Goal> goals;
@@ -21,6 +28,15 @@ public final class SearchState {
     final long budgetMillis;
     public final List<Trial> trials;
     final List<Observation> observations;
+
+    /** The windows that narrowed the range, in order. */
+    final List<MeasuredValue> windows;
+
+    /** The values that had fresh starts, in the order in which they were first tried. */
+    final List<MeasuredValue> candidates;
+
+    /** Fresh starts whose CPU per request was still falling. They confirm nothing. */
+    final List<Observation> unsettled;
 
     /** Takes the CPUs of the machine under test, and the trials of the run in order, every attempt included. */
     public SearchState(Cell origin, Search search, List<Goal> goals, int cores, List<Trial> trials) {
@@ -33,51 +49,54 @@ public final class SearchState {
                 .filter(trial -> trial.origin().equals(origin.id()))
                 .toList();
         this.observations = Observation.allOf(this.trials, goals);
+        this.windows = observations.stream().filter(trial -> !trial.isConfirmation()).map(this::alone).toList();
+        this.unsettled = observations.stream().filter(SearchState::isUnsettled).limit(MAX_UNSETTLED).toList();
+        List<Observation> starts = observations.stream()
+                .filter(trial -> trial.isConfirmation() && !unsettled.contains(trial))
+                .toList();
+        this.candidates = groupBy(starts, start -> range.valueOf(start.cell())).values().stream()
+                .map(group -> new MeasuredValue(range, goals, group))
+                .toList();
     }
 
-    double value(Observation trial) {
-        return range.valueOf(trial.cell());
+    private static boolean isUnsettled(Observation trial) {
+        return trial.isConfirmation()
+                && !trial.cell().load().profile().rateVaries()
+                && trial.trial().diagnostics().stream().anyMatch(each -> each.code() == Code.STILL_WARMING_UP);
+    }
+
+    MeasuredValue alone(Observation trial) {
+        return new MeasuredValue(range, goals, List.of(trial));
     }
 
     double value(Trial trial) {
         return range.valueOf(Observation.cellOf(trial.cell()));
     }
 
-    String withUnit(Observation trial) {
-        return range.withUnit(value(trial));
+    String withUnit(MeasuredValue measured) {
+        return range.withUnit(measured.value);
     }
 
-    double level(Observation trial) {
-        return range.level(value(trial));
+    Stream<MeasuredValue> all() {
+        return Stream.concat(windows.stream(), candidates.stream());
     }
 
-    /** The tightest trial that met the goals and that no confirmation, there or above, has contradicted. */
-    Optional<Observation> best() {
-        return observations.stream()
-                .filter(Observation::met)
-                .filter(met -> observations.stream()
-                        .skip(observations.indexOf(met))
-                        .noneMatch(later -> later.isConfirmation() && !later.met() && level(later) >= level(met)))
-                .min(Comparator.comparingDouble(this::level).thenComparing(met -> !met.isConfirmation()));
+    /** The tightest value that met the goals and that no fresh starts, there or above, have contradicted. */
+    Optional<MeasuredValue> best() {
+        return all().filter(MeasuredValue::met)
+                .filter(met -> candidates.stream().noneMatch(fresh -> !fresh.met() && fresh.level >= met.level))
+                .min(Comparator.<MeasuredValue>comparingDouble(met -> met.level).thenComparing(met -> !met.isConfirmation()));
     }
 
-    /** The loosest trial below a level that missed the goals, unless a repeat of it met them. */
-    Optional<Observation> missBelow(double level) {
-        return observations.stream()
-                .filter(trial -> !trial.met() && level(trial) < level)
-                .filter(miss -> miss.isConfirmation()
-                        || searchedAt(value(miss)).stream().noneMatch(Observation::met))
-                .max(Comparator.comparingDouble(this::level));
+    /** The loosest value below a level that missed the goals, unless a repeat of its window met them. */
+    Optional<MeasuredValue> missBelow(double level) {
+        return all().filter(each -> !each.met() && each.level < level)
+                .filter(miss -> miss.isConfirmation() || windowsAt(miss.value).stream().noneMatch(MeasuredValue::met))
+                .max(Comparator.<MeasuredValue>comparingDouble(miss -> miss.level).thenComparing(MeasuredValue::isConfirmation));
     }
 
-    List<Observation> searchedAt(double value) {
-        return observations.stream()
-                .filter(trial -> !trial.isConfirmation() && value(trial) == value)
-                .toList();
-    }
-
-    List<Observation> confirmations() {
-        return observations.stream().filter(Observation::isConfirmation).toList();
+    List<MeasuredValue> windowsAt(double value) {
+        return windows.stream().filter(window -> window.value == value).toList();
     }
 
     /** For each value that stayed invalid or failed when it was tried again, the last attempt. */
@@ -101,9 +120,16 @@ public final class SearchState {
         return unmeasurable(Trial.Purpose.SEARCH).stream().anyMatch(trial -> value(trial) == value);
     }
 
-    /** A repetition number, and so a sequence of arrivals, that no trial of this search has used. */
+    /** A repetition number, and so a sequence of arrivals, that no settled trial of this search has used. */
     int freshRepetition() {
-        return trials.stream().mapToInt(Trial::repetition).max().orElse(0) + 1;
+        return trials.stream().filter(Trial::settles).mapToInt(Trial::repetition).max().orElse(-1) + 1;
+    }
+
+    /** The share of all requests that a goal is about. */
+    double shareOf(Goal goal) {
+        List<Load.Request> requests = origin.load().requests();
+        double own = requests.stream().filter(request -> request.name().equals(goal.request())).mapToDouble(Load.Request::weight).sum();
+        return own == 0 ? 1 : own / requests.stream().mapToDouble(Load.Request::weight).sum();
     }
 
     long spentMillis() {
@@ -114,15 +140,13 @@ public final class SearchState {
         return budgetMillis - spentMillis();
     }
 
-    /** How long a trial of this cell will take, judging by how long start-up, warm-up and removal have taken. */
-    long costMillis(Cell cell) {
-        return cell.load().duration().toMillis()
-                + Math.round(observations.stream()
-                        .mapToLong(trial -> Math.max(
-                                0,
-                                trial.trial().elapsedMillis()
-                                        - trial.cell().load().duration().toMillis()))
-                        .average()
-                        .orElse((double) cell.load().warmup().toMillis()));
+    /** How long a step will take, judging by how long start-up, warm-up and removal have taken. */
+    long costMillis(SearchStep step) {
+        return step.cell().load().duration().toMillis()
+                + observations.stream()
+                        .filter(trial -> step.purpose() == Trial.Purpose.SEARCH || trial.trial().isFreshStart())
+                        .map(trial -> Math.max(0, trial.trial().elapsedMillis() - trial.cell().load().duration().toMillis()))
+                        .reduce((earlier, later) -> later)
+                        .orElse(step.cell().load().warmup().toMillis());
     }
 }

@@ -1,23 +1,21 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.store.result.Trial;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.function.Function;
-
+import java.util.Optional;
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.store.result.Trial;
 /**
- * Finds the smallest limit, or the highest rate, that meets a plan's goals: the loosest value first, then a
- * bracket, then a confirmation. Each step follows from the stored trials alone, so a resumed run continues as it would have.
+ * Finds the smallest limit, or the highest rate, that meets a plan's goals: the loosest value first, then a bracket on a
+ * running target, then a confirmation on fresh starts. Each step follows from the stored trials alone, so a resumed run
+ * continues as it would have.
  */
 public final class SearchStrategy {
     private SearchStrategy() {}
 
     /** The next trial; empty when the search has ended. */
     public static Optional<SearchStep> next(SearchState state) {
-        return decide(state, Optional::of, reason -> Optional.empty());
+        return wanted(state).filter(step -> state.trials.isEmpty() || millisNeeded(state, step) <= state.leftMillis());
     }
 
     /**
@@ -27,58 +25,61 @@ public final class SearchStrategy {
      * @param predicted whether the trials are the model's, which confirm nothing
      */
     public static Answer answer(SearchState state, long events, boolean predicted) {
-        return AnswerBuilder.of(state, decide(state, step -> StopReason.STOPPED, reason -> reason), events, predicted);
+        return new AnswerBuilder(state, reason(state), events).build(predicted);
     }
 
-    private static <T> T decide(SearchState state, Function<SearchStep, T> measure, Function<StopReason, T> end) {
-        if (state.confirmations().stream().anyMatch(trial -> Confirmation.holds(state.goals, trial))) {
-            return end.apply(StopReason.CONFIRMED);
+    
+
+    private static StopReason reason(SearchState state) {
+        if (new CandidateChooser(state).confirmed().isPresent()) {
+            return StopReason.CONFIRMED;
         }
-        boolean started = state.observations.stream().anyMatch(Observation::met);
-        if (!state.unmeasurable(Trial.Purpose.CONFIRM).isEmpty()
-                || (state.observations.isEmpty() && state.isUnmeasurable(state.range.loosest()))) {
-            return end.apply(StopReason.UNMEASURABLE);
+        if (next(state).isPresent()) {
+            return StopReason.STOPPED;
         }
-        Optional<SearchStep> wanted = started ? narrowOrConfirm(state) : firstTrial(state);
-        if (wanted.isEmpty()) {
-            return end.apply(StopReason.OUT_OF_RANGE);
+        if (isUnmeasurable(state)) {
+            return StopReason.UNMEASURABLE;
         }
-        boolean affordable =
-                state.trials.isEmpty() || state.costMillis(wanted.get().cell()) <= state.leftMillis();
-        if (!affordable) {
-            return end.apply(
-                    started || state.observations.isEmpty() ? StopReason.OUT_OF_BUDGET : StopReason.OUT_OF_RANGE);
+        boolean onlyMisses = !state.windows.isEmpty() && state.all().noneMatch(MeasuredValue::met);
+        return wanted(state).isPresent() && !onlyMisses ? StopReason.OUT_OF_BUDGET : StopReason.EXHAUSTED;
+    }
+
+    private static boolean isUnmeasurable(SearchState state) {
+        return !state.unmeasurable(Trial.Purpose.CONFIRM).isEmpty()
+                || (state.observations.isEmpty() && state.isUnmeasurable(state.range.loosest()));
+    }
+
+    /** The next trial, whatever the budget. */
+    static Optional<SearchStep> wanted(SearchState state) {
+        if (isUnmeasurable(state)) {
+            return Optional.empty();
         }
-        return measure.apply(wanted.get());
+        if (state.all().noneMatch(MeasuredValue::met)) {
+            return firstWindow(state);
+        }
+        if (state.candidates.isEmpty() && state.unsettled.isEmpty()) {
+            OptionalDouble value = new Bracket(state, state.best().orElseThrow()).next();
+            if (value.isPresent()) {
+                return Optional.of(Bracket.window(state, value.getAsDouble()));
+            }
+        }
+        return new CandidateChooser(state).next().stream().mapToObj(value -> Confirmation.start(state, value)).findAny();
     }
 
     /** The loosest value, and once more if it misses by what could be noise. */
-    private static Optional<SearchStep> firstTrial(SearchState state) {
+    private static Optional<SearchStep> firstWindow(SearchState state) {
         double value = state.range.loosest();
-        List<Observation> misses = state.observations;
+        List<MeasuredValue> misses = state.windows;
         boolean settled = misses.size() > 1
                 || state.isUnmeasurable(value)
-                || (misses.size() == 1
-                        && MissExplainer.ownCpuTime(state.goals, misses.get(0)).isPresent());
-        return settled ? Optional.empty() : Optional.of(searchAt(state, value));
+                || (misses.size() == 1 && MissExplainer.ownCpuTime(state.goals, misses.get(0)).isPresent());
+        return settled ? Optional.empty() : Optional.of(Bracket.window(state, value));
     }
 
-    private static Optional<SearchStep> narrowOrConfirm(SearchState state) {
-        Optional<CorrectedModel> model = CorrectedModel.of(state, CorrectedModel.EVENTS);
-        if (state.confirmations().isEmpty()) {
-            OptionalDouble value = new Bracket(state, state.best().orElseThrow()).next(model);
-            if (value.isPresent()) {
-                return Optional.of(searchAt(state, value.getAsDouble()));
-            }
-        }
-        return Confirmation.next(state, model).stream()
-                .mapToObj(value ->
-                        new SearchStep(Confirmation.cell(state, value), state.freshRepetition(), Trial.Purpose.CONFIRM))
-                .findAny();
-    }
-
-    private static SearchStep searchAt(SearchState state, double value) {
-        int repetition = state.searchedAt(value).isEmpty() ? 0 : state.freshRepetition();
-        return new SearchStep(state.range.cellAt(state.origin, value), repetition, Trial.Purpose.SEARCH);
+    /** A fresh start is of use only if there is time for the others that its value still needs. */
+    static long millisNeeded(SearchState state, SearchStep step) {
+        double value = state.range.valueOf(step.cell());
+        int had = state.candidates.stream().filter(starts -> starts.value == value).mapToInt(starts -> starts.trials.size()).sum();
+        return state.costMillis(step) * (step.purpose() == Trial.Purpose.CONFIRM ? Math.max(1, Confirmation.MIN_STARTS - had) : 1);
     }
 }

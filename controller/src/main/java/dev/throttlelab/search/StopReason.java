@@ -2,10 +2,9 @@ package dev.throttlelab.search;
 
 /** Why a search has no further trial. */
 enum StopReason {
-    /** The last trial's interval met every goal. */
+    /** The interval over a value's fresh starts met every goal. */
     CONFIRMED,
-    /** Even the loosest value missed the goals, or its interval did. */
-    OUT_OF_RANGE,
+    /** No looser value is left that could help: the range has ended, or the quota is not the cause. */ EXHAUSTED,
     /** A trial that the search cannot do without stayed invalid or failed. */
     UNMEASURABLE,
     /** The next trial would overrun the budget. */

@@ -67,8 +67,8 @@ class PredictCommandTest {
                 .isEqualTo(ExitCode.OK);
 
         assertThat(out.toString())
-                .containsPattern("Search for rate: [0-9.]+, predicted")
-                .contains("docker run --cpus=1", "cpu: 1000m", "With a burst allowance")
+                .containsPattern("Search for rate: [0-9.]+ requests per second, predicted")
+                .contains("docker run --cpus=1", "cpu: 1000m", "Not measured: with a burst allowance")
                 .containsPattern("On average [0-9]+% of that limit is used");
     }
 

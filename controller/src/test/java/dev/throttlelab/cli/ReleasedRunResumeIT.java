@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,7 +28,7 @@ class ReleasedRunResumeIT {
                 .containsExactly("valid 2", "valid 2");
     }
 
-    /** Whether the answer is confirmed depends on the machine's noise, so that is left to the simulated test. */
+    /** Its budget is cut to one more window. A confirmation takes minutes, so that is left to the simulated test. */
     @Test
     void aSearchIsFinished() throws IOException {
         Program.Result resumed = resume("interrupted-search");
@@ -35,6 +36,8 @@ class ReleasedRunResumeIT {
         assertThat(resumed.json().at("/answers/0/value").asDouble())
                 .as(resumed.err())
                 .isBetween(0.2, 0.4);
+assertThat(resumed.json().at("/answers/0/confirmed").asBoolean()).isFalse();
+assertThat(resumed.json().at("/answers/0/reason").asText()).isEqualTo("budget");
     }
 
     private Program.Result resume(String name) throws IOException {
@@ -45,7 +48,11 @@ class ReleasedRunResumeIT {
         Path copy = ReleasedRuns.copyToResume(
                 name, folder, RunFolder.open(folder.resolve("here")).manifest().environment());
 
-        Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
+        for (Path file : List.of(copy.resolve(RunFolder.PLAN), copy.resolve(RunFolder.MANIFEST))) {
+Files.writeString(file, Files.readString(file).replace("budget: 4m", "budget: 70s").replace("\"budget_millis\":240000", "\"budget_millis\":70000"));
+}
+
+Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
 
         assertThat(resumed.exit()).as(resumed.err()).isNotIn(ExitCode.REFUSED, ExitCode.INTERRUPTED);
         ReleasedRuns.assertTrialsOnlyAdded(name, copy);

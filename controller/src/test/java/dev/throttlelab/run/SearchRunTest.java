@@ -1,5 +1,9 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.analysis.cell.CellSummary;
+import java.util.Map;
+import dev.throttlelab.stats.Aggregates;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
@@ -23,17 +27,19 @@ class SearchRunTest {
     private static final PrintWriter QUIET = new PrintWriter(Writer.nullWriter());
     private static final Plan PLAN = SweepSourceTest.plan("""
             target: {burn: 5ms}
-            load: {rate: 100, duration: 10s, warmup: 0s}
+            load: {rate: 100, duration: 10s, warmup: 5s}
             goals: [p99 < 100ms]
             search: {for: cpus, from: 0.5, to: 2, precision: 10%}
             """);
 
     private static RunResult uninterrupted;
+private static int starts;
 
     @BeforeAll
     static void search(@TempDir Path folder) {
         try (SimulatedCluster cluster = cluster()) {
             uninterrupted = cluster.run(PLAN, folder, 1, QUIET);
+starts = cluster.staged.get();
         }
     }
 
@@ -47,23 +53,45 @@ class SearchRunTest {
         assertThat(trials.get(0).cell().id()).isEqualTo("cpus=2");
         assertThat(trials.get(trials.size() - 1).purpose()).isEqualTo(Trial.Purpose.CONFIRM);
         assertThat(answer.confirmed()).isTrue();
-        assertThat(answer.confirmationRequests()).isGreaterThanOrEqualTo(5000);
-        // The bracket is 10% wide, and a confirmation may step up to 13% above it.
-        assertThat(answer.value()).isBetween(NEEDED_CPUS, NEEDED_CPUS * 1.1 * 1.13);
-        assertThat(answer.nearestMiss()).isLessThan(NEEDED_CPUS).isGreaterThan(NEEDED_CPUS / 1.15);
-    }
+        assertThat(answer.starts()).isEqualTo(3);
+assertThat(answer.confirmationRequests()).isEqualTo(12_000);
+assertThat(answer.value()).isBetween(NEEDED_CPUS, NEEDED_CPUS * 1.25);
+assertThat(answer.nearestMiss()).isLessThan(NEEDED_CPUS).isGreaterThan(NEEDED_CPUS / 1.15);
+}
+
+@Test
+void itNarrowsOnOneWarmTargetAndConfirmsOnFreshOnes() {
+Map<Trial.Purpose, List<Trial>> trials = Aggregates.groupBy(uninterrupted.run().trials(), Trial::purpose);
+List<Trial> windows = trials.get(Trial.Purpose.SEARCH);
+
+assertThat(windows).hasSizeGreaterThan(2).extracting(Trial::window).isEqualTo(IntStream.rangeClosed(1, windows.size()).boxed().toList());
+assertThat(windows.get(1).cell().settings()).containsEntry("load.warmup", "2s");
+assertThat(trials.get(Trial.Purpose.CONFIRM)).allMatch(Trial::isFreshStart).allSatisfy(trial -> assertThat(trial.cell().settings()).containsEntry("load.warmup", "5s"));
+assertThat(starts).isEqualTo(1 + trials.get(Trial.Purpose.CONFIRM).size());
+assertThat(Report.of(uninterrupted.run()).summary().cells())
+ .as("a limit that was set in place has no start-up")
+ .filteredOn(cell -> cell.id().equals(windows.get(1).cell().id())).singleElement().extracting(CellSummary::startup).isNull();
+}
+
+@Test
+void whereLimitsCannotChangeItStartsAfreshForEachValue(@TempDir Path folder) {
+try (SimulatedCluster cluster = cluster()) {
+cluster.resizes = false;
+
+RunResult result = cluster.run(PLAN, folder, 1, QUIET);
+
+assertThat(result.run().trials()).allMatch(trial -> trial.status() == Status.VALID && trial.isFreshStart());
+assertThat(stepsOf(result)).isEqualTo(stepsOf(uninterrupted));
+}
+}
 
     @Test
     void interruptedAndResumedItTakesTheSameStepsToTheSameAnswer(@TempDir Path folder) {
         Thread caller = Thread.currentThread();
         RunResult stopped;
         try (SimulatedCluster cluster = cluster()) {
-            cluster.failing = trial -> {
-                if (trial == 3) {
-                    caller.interrupt();
-                }
-                return trial == 3;
-            };
+            cluster.resizes = false;
+cluster.failing = trial -> { if (trial == 3) { caller.interrupt(); } return trial == 3; };
             stopped = cluster.run(PLAN, folder, 1, QUIET);
         }
         List<Trial> kept = RunFolder.open(folder).load().trials();

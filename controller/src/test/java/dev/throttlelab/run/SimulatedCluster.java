@@ -77,7 +77,11 @@ public final class SimulatedCluster implements TargetRuntime {
     /** Under a smaller CPU limit, every request takes 200 ms longer. */
     double neededCpus;
 
-    private final AtomicInteger staged = new AtomicInteger();
+    /** Whether it can change the limit of a running target. */
+boolean resizes = true;
+
+/** How many targets it has started. */
+final AtomicInteger staged = new AtomicInteger();
     private final AtomicLong clock = new AtomicLong();
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final Session session = new Session(line -> {});
@@ -159,13 +163,7 @@ public final class SimulatedCluster implements TargetRuntime {
             throw new IllegalStateException("two targets on " + node);
         }
         mostAtOnce.accumulateAndGet(busy.size(), Math::max);
-        replies = repliesByConditions.computeIfAbsent(
-                new Conditions(
-                        (int) cell.load().profile().meanRate(),
-                        (int) cell.load().duration().toSeconds(),
-                        cell.limits().quotaMicros(),
-                        cell.limits().periodMicros()),
-                this::repliesUnder);
+        apply(cell, cell.limits());
         boolean fails = failing.test(staged.incrementAndGet());
         List<AgentClient> drivers = agents.take(slot.id(), 1);
         return new Deployment() {
@@ -187,7 +185,10 @@ public final class SimulatedCluster implements TargetRuntime {
 
             @Override
             public void setLimits(Limits next) {
-                throw new RuntimeFault("the simulated cluster cannot change limits");
+                if (!resizes) {
+throw new RuntimeFault("the simulated cluster cannot change limits");
+}
+apply(cell, next);
             }
 
             @Override
@@ -221,7 +222,11 @@ public final class SimulatedCluster implements TargetRuntime {
         vertx.close().await();
     }
 
-    private void answer(HttpServerRequest request) {
+    private void apply(Cell cell, Limits limits) {
+replies = repliesByConditions.computeIfAbsent(new Conditions((int) cell.load().profile().meanRate(), (int) cell.load().duration().toSeconds(), limits.quotaMicros(), limits.periodMicros()), this::repliesUnder);
+}
+
+private void answer(HttpServerRequest request) {
         byte[] reply = request.path().equals(Route.CLOCK.path())
                 ? json(clock.addAndGet(Duration.ofHours(1).toNanos()))
                 : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));

@@ -1,5 +1,6 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.store.result.Trial;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
@@ -70,12 +71,13 @@ class StoredPredictionsTest {
     @Test
     void anAnswerThatRestedOnATrialNowDamagedIsWorkedOutAgain() throws IOException {
         RunResult finished = search(0.8, 0);
-        assertThat(close(finished).summary().answers().get(0).confirmed()).isTrue();
+        Answer answer = close(finished).summary().answers().get(0);
+assertThat(answer.confirmed()).isTrue();
+Trial start = finished.run().trials().stream().filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM && answer.value().equals(trial.cell().params().get("limits.cpus"))).findFirst().orElseThrow();
 
-        Files.writeString(
-                path.resolve("trials/%05d.json".formatted(finished.folder().lastSequence())), "{");
+Files.writeString(path.resolve("trials/%05d.json".formatted(start.sequence())), "{");
 
-        assertThat(read().summary().answers().get(0).confirmed()).isFalse();
+assertThat(read().summary().answers().get(0)).matches(now -> !now.confirmed() || now.value() > answer.value());
     }
 
     @Test
@@ -114,6 +116,7 @@ class StoredPredictionsTest {
         Thread caller = Thread.currentThread();
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.neededCpus = neededCpus;
+cluster.resizes = false;
             cluster.failing = trial -> {
                 if (trial == interruptedTrial) {
                     caller.interrupt();

@@ -1,5 +1,7 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.text.NumberFormats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -51,21 +53,12 @@ class SearchStrategyTest {
 
     /** An invalid trial that would have met any goal. */
     private Trial invalid(SearchStep step) {
-        Trial fast = measure(step, SERVICE.withCpuNanos(1000));
-        return new Trial(
-                1,
-                1,
-                fast.cell(),
-                fast.origin(),
-                fast.purpose(),
-                fast.repetition(),
-                1,
-                fast.startedAt(),
-                1000,
-                Status.INVALID,
-                List.of(Code.TRIAL_FAILED.with("the driver lagged")),
-                fast.measured());
-    }
+        return with(measure(step, SERVICE.withCpuNanos(1000)), Status.INVALID, Code.TRIAL_FAILED.with("the driver lagged"));
+}
+
+private static Trial with(Trial trial, Status status, Diagnostic diagnostic) {
+return new Trial(1, 1, trial.cell(), trial.origin(), trial.purpose(), trial.repetition(), 1, trial.startedAt(), 1000, status, List.of(diagnostic), trial.measured());
+}
 
     private Answer finish(Function<SearchStep, Trial> world) {
         while (true) {
@@ -108,27 +101,156 @@ class SearchStrategyTest {
         assertThat(answer.nearestMiss()).isLessThan(answer.value());
         assertThat(answer.points())
                 .hasSize(answer.trials())
-                .hasSizeLessThanOrEqualTo(6)
+                .hasSizeLessThanOrEqualTo(9)
                 .anyMatch(point -> point.met() && point.value() <= answer.nearestMiss() * 1.05 + 1e-9);
         assertThat(answer.curve().get(0).latencyMs()).isGreaterThan(50);
         assertThat(answer.advice().docker()).isEqualTo("docker run --cpus=" + answer.value());
         assertThat(answer.advice().kubernetes())
                 .endsWith("limits:\n    cpu: " + Math.round(answer.value() * 1000) + "m");
         assertThat(answer.advice().limitUsed()).isCloseTo(0.36 / answer.value(), within(0.01));
-        assertThat(String.join("\n", answer.advice().alternatives()))
-                .contains("burst allowance", "period of 20 ms", "1 worker thread", "1 whole CPU");
-
         assertThat(cpus(steps.get(0))).isEqualTo(2);
-        assertThat(steps)
-                .filteredOn(step -> step.purpose() == Trial.Purpose.SEARCH)
-                .allMatch(step -> step.repetition() == 0);
-        assertThat(steps)
-                .filteredOn(step -> step.purpose() == Trial.Purpose.CONFIRM)
-                .extracting(SearchStep::repetition)
-                .doesNotHaveDuplicates()
-                .doesNotContain(0);
-        assertThat(answer.confirmationRequests()).isBetween(5000L, 5100L);
-    }
+assertThat(steps).extracting(SearchStep::repetition).doesNotHaveDuplicates();
+assertThat(answer.starts()).isEqualTo(3);
+assertThat(answer.confirmationRequests()).as("two minutes").isEqualTo(120 * 60);
+assertThat(answer.latencyMs().high()).isBetween(answer.latencyMs().value(), 50.0);
+assertThat(answer.reason()).isNull();
+}
+
+@Test
+void adviceChangesSomethingAndSaysThatItWasNotMeasured() {
+// Every request waits 20 ms, of which the model of the built-in target knows nothing.
+Answer answer = finish(step -> measure(step, new ServiceModel(6 * MS, 0, 20 * MS, 4, false)));
+
+assertThat(answer.advice().diagnostics()).isNotEmpty().allSatisfy(alternative -> {
+assertThat(alternative.message()).startsWith("Not measured").endsWith("the measured " + NumberFormats.millis(answer.latencyMs().value()) + ".");
+assertThat((Double) alternative.arguments().get(2)).isBetween(20.0, 0.8 * answer.latencyMs().value());
+});
+}
+
+@Test
+void aLimitThatNeverThrottlesGetsNoAdvice() {
+plan = SmallPlans.plan(PLAN, "search.from=1.9");
+
+assertThat(finish().advice().alternatives()).isEmpty();
+}
+
+@Test
+void theUsualRulesStandBesideTheAnswer() {
+List<Answer.Rule> rules = finish().advice().rules();
+
+assertThat(rules.get(0).cpus()).isBetween(0.36 * 1.15 - 0.01, 0.36 * 1.15 * 1.05);
+assertThat(rules.get(1).cpus()).isEqualTo(0.72);
+assertThat(rules).allSatisfy(rule -> assertThat(rule.latencyMs() / longRunP99(rule.cpus(), 60)).isBetween(0.6, 1.6));
+}
+
+@Test
+void neverGivesALimitThatTheLoadUsesUp() {
+plan = SmallPlans.plan(PLAN.replace("50ms", "1s"), "target.burn=1ms", "load.rate=500", "load.duration=10s");
+
+Answer answer = finish(step -> measure(step, SERVICE.withCpuNanos(MS)));
+
+assertThat(answer.confirmed()).isTrue();
+assertThat(answer.value()).isBetween(0.52, 0.6);
+assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("The load needs 0.5 CPUs"));
+}
+
+@Test
+void aPauseThatShortWindowsMissIsFoundAndNotBlamedOnTheQuota() {
+plan = SmallPlans.plan(PLAN, "load.duration=5s");
+FluidService pausing = new FluidService(3, 4, 0, 0, 0, 0, 0, 600, 0);
+
+Answer answer = finish(step -> SmallPlans.trial(step, "all", pausing.measure(Scenario.of(step.cell(), step.repetition(), 2), 1, trials.size())));
+
+assertThat(answer.points()).anyMatch(point -> point.met() && !point.confirmation());
+assertThat(answer.value()).isNull();
+assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
+assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
+}
+
+@Test
+void aMachineThatTurnsBusyEndsItInsteadOfRaisingTheLimitStepByStep() {
+plan = SmallPlans.plan(PLAN.replace("50ms", "30ms"), "target.burn=1.5ms", "load.rate=250");
+
+Answer answer = finish(step -> measure(step, new ServiceModel(1_500_000, 0, step.purpose() == Trial.Purpose.CONFIRM ? 35 * MS : 0, 4, false)));
+
+assertThat(answer.value()).isNull();
+assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
+assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
+assertThat(state().candidates).hasSizeLessThanOrEqualTo(4);
+}
+
+@Test
+void startsThatDifferAreNotConfirmedByTheirSum() {
+for (int slowMs : new int[] {6, 7}) {
+trials.clear();
+for (int start = 0; start < 3; start++) {
+trials.add(measure(Confirmation.start(state(), 0.58), SERVICE.withCpuNanos(start == 0 ? slowMs * MS : 6 * MS)));
+}
+MeasuredValue starts = state().candidates.get(0);
+
+assertThat(starts.met()).isTrue();
+assertThat(Confirmation.holds(plan.goals(), starts)).isEqualTo(slowMs == 6);
+}
+}
+
+@Test
+void freshStartsThatNeedLessThanTheWarmTargetLowerTheAnswer() {
+Answer answer = finish(step -> measure(step, step.purpose() == Trial.Purpose.SEARCH ? SERVICE.withCpuNanos(9 * MS) : SERVICE));
+
+assertThat(answer.confirmed()).isTrue();
+assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
+assertThat(longRunP99(answer.value() / 1.3, 60)).isGreaterThan(50);
+}
+
+@Test
+void aStartThatWasStillWarmingUpIsReplacedByOneWithALongerWarmUp() {
+Answer answer = finish(step -> {
+Trial trial = measure(step, SERVICE);
+boolean cold = step.purpose() == Trial.Purpose.CONFIRM && step.cell().load().warmup().toSeconds() < 30;
+return cold ? with(trial, Status.VALID, Code.STILL_WARMING_UP.with(8.0, 6.0)) : trial;
+});
+
+assertThat(answer.confirmed()).isTrue();
+assertThat(answer.points()).filteredOn(Answer.Point::confirmation).hasSizeGreaterThan(answer.starts());
+assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("still falling in 1 fresh start"));
+}
+
+@Test
+void aGoalForARareRequestGetsItsOwnSamplesAndIsNamedWhenItBinds() {
+plan = SmallPlans.plan("""
+        target: {burn: 6ms, threads: 4}
+        load:
+          rate: 60
+          duration: 5s
+          requests: [{name: browse, path: /a, weight: 4}, {name: checkout, path: /b}]
+        goals: [p99 < 300ms, 'checkout: p90 < 20ms', 'checkout: p99 < 300ms']
+        search: {for: cpus}
+        """);
+
+Answer answer = finish();
+
+assertThat(answer.confirmed()).isTrue();
+assertThat(answer.bindingGoal()).isEqualTo("checkout: p90 < 20ms");
+assertThat(answer.request()).isEqualTo("checkout");
+assertThat(answer.confirmationRequests()).isGreaterThan(5 * 5000);
+assertThat(steps.get(0).cell().load().duration()).hasSeconds(25);
+}
+
+@ParameterizedTest
+@CsvSource({"search.for=cpus, limits.period=100ms", "search.for=rate, limits.cpus=1"})
+void everyWindowOfAShapeHoldsWholeSpikes(String search, String limit) {
+plan = SmallPlans.plan(PLAN.replace("rate: 60, duration: 15s", "stages: [{rate: 30, for: 12s}, {rate: 180, for: 3s}]"), search, limit);
+
+Answer answer = finish();
+
+assertThat(answer.confirmed()).isTrue();
+assertThat(steps).extracting(step -> step.cell().load().profile()).allSatisfy(profile -> {
+assertThat(profile.durationNanos() % 15_000_000_000L).isZero();
+assertThat(profile.peakRate() / profile.meanRate()).isCloseTo(3, within(0.01));
+});
+double cpusPerRequest = search.endsWith("cpus") ? answer.value() / 60 : 1 / answer.value();
+assertThat(cpusPerRequest).as("enough for the spike").isBetween(3 * 0.006, 1.6 * 3 * 0.006);
+}
 
     @Test
     void findsTheHighestRateWithoutLeapingPastWhatWasBorne() {
@@ -146,7 +268,7 @@ class SearchStrategyTest {
     }
 
     @Test
-    void bisectsWhereTheModelKnowsNothing() {
+    void needsNoModel() {
         plan = SmallPlans.plan(PLAN, "target.neighbor.threads=1");
 
         Answer answer = finish();
@@ -175,9 +297,7 @@ class SearchStrategyTest {
 
         assertThat(steps)
                 .filteredOn(step -> step.cell().id().equals(steps.get(1).cell().id()))
-                .extracting(SearchStep::repetition)
-                .containsExactly(0, 1);
-        assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
+                .hasSize(2); assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
         assertThat(answer.confirmed()).isTrue();
     }
 
@@ -192,28 +312,6 @@ class SearchStrategyTest {
                 .orElseThrow());
         assertThat(answer.confirmed()).isTrue();
         assertThat(answer.nearestMiss()).isGreaterThanOrEqualTo(first).isLessThan(answer.value());
-    }
-
-    @Test
-    void aConfirmationInDoubtIsFollowedByALongerOneAndNotByALeap() {
-        finish(step -> {
-            Trial trial = measure(step, SERVICE);
-            if (step.purpose() != Trial.Purpose.CONFIRM || step.repetition() > 1) {
-                return trial;
-            }
-            double roomMs = 49.5 - TrialLatencies.of(List.of(trial)).percentileMs(99);
-            return measure(step, new ServiceModel(6 * MS, 0, Math.round(roomMs * MS), 4, false));
-        });
-
-        List<Observation> confirmations = state().confirmations();
-        assertThat(confirmations).hasSizeGreaterThan(1);
-        Observation first = confirmations.get(0);
-        Observation second = confirmations.get(1);
-        assertThat(first.met()).isTrue();
-        assertThat(second.counts().scheduled()).isGreaterThanOrEqualTo(15_000);
-        assertThat(second.cell().limits().cpus().cpus()
-                        / first.cell().limits().cpus().cpus())
-                .isBetween(1.01, 1.05);
     }
 
     @Test
@@ -245,6 +343,7 @@ class SearchStrategyTest {
         assertThat(answer.nearestMiss()).isEqualTo(0.38);
         assertThat(steps).extracting(SearchStep::repetition).containsExactly(0, 1);
         assertThat(answer.explanation().get(1)).contains("frozen by the quota", "raise search.to");
+assertThat(answer.reason()).isEqualTo(Answer.RANGE);
     }
 
     @Test
@@ -295,7 +394,8 @@ class SearchStrategyTest {
         assertThat(answer.confirmed()).isFalse();
         assertThat(answer.confirmationRequests()).isZero();
         assertThat(answer.value()).isBetween(0.4, 0.8);
-        assertThat(answer.explanation().get(0)).contains("the budget ran out", "about 89s longer");
+        assertThat(answer.explanation().get(0)).contains("the budget ran out", "about 3m longer");
+assertThat(answer.reason()).isEqualTo(Answer.BUDGET);
     }
 
     @Test
@@ -342,25 +442,15 @@ class SearchStrategyTest {
                                         .longRun(50_000),
                                 SERVICE,
                                 0.5)
-                        .throttledShare())
-                .isBetween(0.002, 0.05);
-    }
+                        .throttledShare()) .isBetween(0.002, 0.05); }
 
-    @Test
-    void beatsBisectionOnServicesThatTheModelDescribesBadly() {
-        List<SearchEvaluation.Case> cases = IntStream.range(0, SearchEvaluation.KINDS.size())
-                .mapToObj(index -> SearchEvaluation.make(5, index, 30_000))
-                .toList();
+@Test
+void answersHoldOnServicesThatVaryAndThatTheModelDescribesBadly() {
+List<SearchEvaluation.Result> results = IntStream.range(0, SearchEvaluation.KINDS.size())
+.mapToObj(index -> SearchEvaluation.search(SearchEvaluation.make(5, index, 20_000))).toList();
 
-        List<SearchEvaluation.Result> results =
-                cases.stream().map(SearchEvaluation::search).toList();
+assertThat(results).filteredOn(SearchEvaluation.Result::holds).hasSizeGreaterThanOrEqualTo(results.size() - 1);
+assertThat(SearchEvaluation.median(results, SearchEvaluation.Result::ratio)).isBetween(1.0, 1.2);
+}
 
-        assertThat(results)
-                .filteredOn(result -> result.meets() && result.close())
-                .hasSizeGreaterThanOrEqualTo(cases.size() - 1);
-        assertThat(SearchEvaluation.median(results, SearchEvaluation.Result::trials))
-                .isLessThanOrEqualTo(8)
-                .isLessThan(SearchEvaluation.median(
-                        cases.stream().map(SearchEvaluation::bisect).toList(), SearchEvaluation.Result::trials));
-    }
 }

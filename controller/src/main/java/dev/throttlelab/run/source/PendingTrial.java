@@ -1,5 +1,6 @@
 package dev.throttlelab.run.source;
 
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.store.result.Trial;
@@ -24,7 +25,17 @@ public record PendingTrial(List<Window> windows, String origin, Trial.Purpose pu
         return windows.get(0).repetition();
     }
 
-    /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
+    /**
+ * Whether it may be measured on the target of that trial. Only the windows that narrow a search may, and not after one that
+ * left requests unanswered, which the target may still hold.
+ */
+public boolean canFollow(Trial last) {
+return purpose == Trial.Purpose.SEARCH
+&& origin.equals(last.origin())
+&& last.valid().filter(measured -> Measurements.answered(List.of(measured)) > 0).isPresent();
+}
+
+/** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
     static Optional<PendingTrial> due(
             Cell cell,
             String origin,

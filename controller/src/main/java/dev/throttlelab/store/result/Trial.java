@@ -1,5 +1,6 @@
 package dev.throttlelab.store.result;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -14,14 +15,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One measurement of one cell on a fresh target. Times inside it are nanoseconds from the opening of its window, on
+ * One measured window of one cell. Times inside it are nanoseconds from the opening of its window, on
  * the first driver's clock.
  *
  * @param sequence counts a run's trials from 1, in the order in which they ended
  * @param origin the id of the manifest's cell that this trial serves; for a sweep, that of {@code cell} itself
  * @param repetition from 0; with the cell's seed it picks the arrivals
  * @param attempt from 1; a trial that is not valid is retried once, and one that failed again by each {@code resume}
- * @param elapsedMillis from start to removal
+ * @param window its place among the windows of one start of the target, from 1; 0 in runs that did not record it
+ * @param elapsedMillis from start to removal, or its part of that
  * @param measured null when the trial failed
  */
 public record Trial(
@@ -31,12 +33,12 @@ public record Trial(
         String origin,
         Purpose purpose,
         int repetition,
-        int attempt,
-        String startedAt,
-        long elapsedMillis,
-        Status status,
-        List<Diagnostic> diagnostics,
-        @Nullable Measurement measured) {
+        int attempt, int window, String startedAt, long elapsedMillis, Status status, List<Diagnostic> diagnostics, @Nullable Measurement measured) {
+/** The first window of a start. */
+public Trial(int format, int sequence, StoredCell cell, String origin, Purpose purpose, int repetition, int attempt, String startedAt, long elapsedMillis, Status status, List<Diagnostic> diagnostics, @Nullable Measurement measured) {
+this(format, sequence, cell, origin, purpose, repetition, attempt, 1, startedAt, elapsedMillis, status, diagnostics, measured);
+}
+
     /** Reads a stored trial. One from before there were diagnostics has only message strings. */
     @JsonCreator
     static Trial read(
@@ -47,7 +49,7 @@ public record Trial(
             @JsonProperty("purpose") Purpose purpose,
             @JsonProperty("repetition") int repetition,
             @JsonProperty("attempt") int attempt,
-            @JsonProperty("started_at") String startedAt,
+            @JsonProperty("window") int window, @JsonProperty("started_at") String startedAt,
             @JsonProperty("elapsed_millis") long elapsedMillis,
             @JsonProperty("status") Status status,
             @JsonProperty("reasons") List<String> reasons,
@@ -61,11 +63,7 @@ public record Trial(
                 origin,
                 purpose,
                 repetition,
-                attempt,
-                startedAt,
-                elapsedMillis,
-                status,
-                diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
+                attempt, window, startedAt, elapsedMillis, status, diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
                 measured);
     }
 
@@ -110,7 +108,13 @@ public record Trial(
         return status == Status.VALID || attempt > 1;
     }
 
-    /** Its measurement, if the trial is valid. */
+    /** Whether the target started under the limits of this window. */
+@JsonIgnore
+public boolean isFreshStart() {
+return window <= 1;
+}
+
+/** Its measurement, if the trial is valid. */
     public Optional<Measurement> valid() {
         return status == Status.VALID ? Optional.ofNullable(measured) : Optional.empty();
     }

@@ -1,0 +1,138 @@
+package dev.throttlelab.search;
+
+import java.util.List;
+import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.Code;
+import java.util.stream.Collectors;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.analysis.Answer;
+import java.util.Optional;
+import java.util.ArrayList;
+import java.util.StringJoiner;
+
+/**
+ * Says what a search found and how sure that is, or why it found nothing.
+ *
+ * @param miss the nearest value that missed the goals
+ */
+record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredValue> miss) {
+    List<Diagnostic> explain(Optional<MeasuredValue> chosen, Optional<Goal> binding) {
+        List<Diagnostic> all = new ArrayList<>();
+        if (chosen.isPresent()) {
+            all.add(found(chosen.get()));
+            binding.filter(goal -> state.goals.size() > 1).ifPresent(goal -> all.add(Code.BINDING_GOAL.with(goal.text())));
+            all.addAll(surroundings(chosen.get()));
+        } else {
+            all.add(notFound());
+        }
+        if (reason == StopReason.EXHAUSTED) {
+            MeasuredValue loosest = chosen.or(() -> miss).orElseThrow();
+            if (loosest.isUnaffectedByQuota()) {
+                all.add(Code.MORE_QUOTA_CANNOT_HELP.with(state.withUnit(loosest), loosest.last().throttledShare()));
+            }
+            if (!loosest.met() || loosest.isUnaffectedByQuota()) {
+                all.add(MissExplainer.cause(state, loosest));
+            }
+        }
+        if (!state.unsettled.isEmpty()) {
+            all.add(Code.STARTS_UNSETTLED.with(state.unsettled.size()));
+        }
+        for (Trial.Purpose purpose : Trial.Purpose.values()) {
+            for (Trial trial : state.unmeasurable(purpose)) {
+                Optional<Diagnostic> error = trial.diagnostics().stream()
+                        .filter(each -> each.severity() == Severity.ERROR)
+                        .findFirst();
+                all.add(Code.VALUE_UNMEASURABLE.with(state.range.withUnit(state.value(trial)), error.orElse(null)));
+            }
+        }
+        return all;
+    }
+
+    private Diagnostic found(MeasuredValue chosen) {
+        String value = state.withUnit(chosen);
+        String goals = state.goals.stream().map(Goal::text).collect(Collectors.joining(" and "));
+        boolean restarted = !(state.origin.target() instanceof Target.Url);
+        return switch (reason) {
+            case CONFIRMED -> Code.ANSWER_CONFIRMED_BY_STARTS.with(
+                    value, goals, restarted ? chosen.trials.size() : null, restarted ? null : chosen.trials.size(),
+                    (double) chosen.requests(), chosen.seconds() * 1000);
+            case EXHAUSTED -> Code.ANSWER_UNCERTAIN.with(value, goals);
+            case UNMEASURABLE -> Code.ANSWER_UNMEASURABLE.with(value, goals);
+            case STOPPED -> Code.ANSWER_STOPPED.with(value, goals);
+            case OUT_OF_BUDGET -> {
+                long more = millisNeeded(chosen);
+                yield Code.ANSWER_OUT_OF_BUDGET.with(value, goals, roundedUp(more), roundedUp(state.spentMillis() + more));
+            }
+        };
+    }
+
+    /** What is known of the values on the tight side of the answer. */
+    private List<Diagnostic> surroundings(MeasuredValue chosen) {
+        List<Diagnostic> all = new ArrayList<>();
+        miss.ifPresent(each -> all.add(Code.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
+        MeasuredValue best = state.best().filter(each -> each.level < chosen.level).orElse(chosen);
+        if (best.value != chosen.value) {
+            all.add(Code.MET_WITHOUT_MARGIN.with(state.withUnit(best)));
+        }
+        if (best.value == state.range.tightest()) {
+            all.add(Code.RANGE_ENDED.with(state.withUnit(best)));
+        } else if (miss.isEmpty() && best.level - best.floor() <= 2 * state.range.resolution()) {
+            all.add(Code.BOUND_BY_DEMAND.with(best.demand()));
+        } else if (miss.isEmpty() && reason == StopReason.CONFIRMED) {
+            all.add(Code.NO_MISS_SEEN.with());
+        }
+        return all;
+    }
+
+    private long millisNeeded(MeasuredValue chosen) {
+        SearchStep next = SearchStrategy.wanted(state).orElseThrow();
+        if (next.purpose() == Trial.Purpose.CONFIRM) {
+            return SearchStrategy.millisNeeded(state, next);
+        }
+        return Math.max(1, new Bracket(state, chosen).trialsLeft()) * state.costMillis(next)
+                + SearchStrategy.millisNeeded(state, Confirmation.start(state, chosen.value));
+    }
+
+    private static String roundedUp(long millis) {
+        return millis < 120_000 ? (millis + 999) / 1000 + "s" : (millis + 59_999) / 60_000 + "m";
+    }
+
+    private Diagnostic notFound() {
+        if (reason != StopReason.EXHAUSTED) {
+            return (reason == StopReason.STOPPED
+                            ? Code.SEARCH_STOPPED
+                            : reason == StopReason.OUT_OF_BUDGET ? Code.SEARCH_OUT_OF_BUDGET : Code.SEARCH_UNMEASURABLE)
+                    .with();
+        }
+        MeasuredValue missed = miss.orElseThrow();
+        if (missed.value != state.range.loosest()) {
+            return Code.MISSED_ON_FRESH_STARTS.with(state.withUnit(missed), missedGoals(missed, "the goals with a growing backlog"), missed.trials.size());
+        }
+        Answer.Range range = state.range.bounds();
+        return Code.NOTHING_IN_RANGE.with(
+                range.from(),
+                range.to() == null ? null : state.range.withUnit(range.to()),
+                range.to() == null ? state.range.withUnit(range.from()) : null,
+                state.withUnit(missed),
+                missedGoals(missed, "the goals with a growing backlog"));
+    }
+
+    /** Each missed goal with what was measured. A backlog misses goals whose figures were still within bounds. */
+private String missedGoals(MeasuredValue measured, String backlog) {
+        StringJoiner missed = new StringJoiner(" and ");
+        for (int i = 0; i < state.goals.size(); i++) {
+            Goal goal = state.goals.get(i);
+            Double value = measured.summary.goals().get(i).value();
+            if (value == null && !measured.summary.goals().get(i).met()) {
+                missed.add(goal.text() + " (not measured)");
+            } else if (value != null && !goal.allows(value)) {
+                missed.add(goal.text() + " (" + NumberFormats.against(goal, value) + ")");
+            }
+        }
+        return missed.setEmptyValue(backlog + " (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)").toString();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.throttlelab.search;
+
+import java.util.List;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.analysis.cell.CpuSummarizer;
+import dev.throttlelab.stats.PercentileIntervals;
+import java.util.stream.LongStream;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.stats.TimeBlocks;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.stats.Latencies;
+import static java.util.Objects.requireNonNullElse;
+import org.apache.commons.statistics.distribution.BetaDistribution;
+
+/**
+ * A goal as a bound on a share, which gives every kind of goal one scale: {@code p99 < 50ms} allows 1% of requests to take
+ * longer than 50 ms.
+ *
+ * @param beyond the requests or periods that count against the goal
+ */
+record GoalCount(Goal goal, long beyond, long all) {
+    private static final double ONE_SIDED_ALPHA = 0.025;
+
+    /** Stands for a share of zero, which has no logarithm. */
+    private static final double LEAST_SHARE = 1e-4;
+
+    static GoalCount of(Goal goal, List<Measurement> measured) {
+        CellSummary.Cpu cpu = goal.metric() == Goal.Metric.THROTTLED ? CpuSummarizer.total(measured) : null;
+        if (cpu != null) {
+            return new GoalCount(goal, requireNonNullElse(cpu.nrThrottled(), 0L), requireNonNullElse(cpu.nrPeriods(), 0L));
+        }
+        Latencies own = latencies(goal, measured);
+        long beyond = switch (goal.metric()) {
+            case LATENCY -> own.countAbove(Math.round(goal.bound() * 1000));
+            case ERRORS -> own.count() - own.okCount();
+            case THROTTLED, CPU_PER_REQUEST -> 0;
+        };
+        return new GoalCount(goal, beyond, own.count());
+    }
+
+    /** The requests that a goal is about. The model's have no names, so each of them stands for the named one. */
+    static Latencies latencies(Goal goal, List<Measurement> measured) {
+        boolean all = goal.request() == null || Measurements.simulated(measured);
+        return TrialLatencies.named(measured, name -> all || name.equals(goal.request()));
+    }
+
+    /** The share that a goal allows. */
+    static double allowed(Goal goal) {
+        return Math.max(LEAST_SHARE, goal.metric() == Goal.Metric.LATENCY ? 1 - goal.percentile() / 100 : Math.min(0.9, goal.bound()));
+    }
+
+    /**
+     * The headroom at which the goal is just met, as a multiple of the headroom that this was measured at. In a queue, the
+     * logarithm of the share that waits longer than a given time is about proportional to the spare capacity.
+     */
+    double headroomFactor() {
+        return Math.log(allowed(goal)) / Math.log(Math.min(0.95, (beyond + 0.5) / (all + 1)));
+    }
+
+    /** Whether the share's 95% interval over these starts meets the goal. A share of zero cannot be bettered. */
+    static boolean holds(List<GoalCount> starts) {
+        long[] parts = starts.stream().mapToLong(GoalCount::beyond).toArray();
+        long[] wholes = starts.stream().mapToLong(GoalCount::all).toArray();
+        double all = (double) LongStream.of(wholes).sum();
+        double share = (double) LongStream.of(parts).sum() / all;
+        if (all == 0 || share == 0 || share == 1) {
+            return share != 1;
+        }
+        double between = TimeBlocks.shareVariance(parts, wholes) / (share * (1 - share) / all);
+        double effective = all / PercentileIntervals.withStarts(1, between, starts.size());
+        return starts.get(0).goal.allows(BetaDistribution.of(effective * share + 1, effective * (1 - share))
+                .inverseSurvivalProbability(ONE_SIDED_ALPHA));
+    }
+}

@@ -1,0 +1,214 @@
+package dev.throttlelab.search;
+
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.analysis.trial.Measurements;
+import java.util.List;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.analysis.tail.TailClassifier;
+import java.util.Comparator;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.api.cgroup.CpuSet;
+import java.util.stream.IntStream;
+import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.cell.CellSummarizer;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+/**
+ * What is known of one value of a search: from one window while narrowing, or from all its fresh starts together.
+ * Headroom is spare capacity as a share of demand, so a limit of 0.6 CPUs for a load that needs 0.4 has 0.5.
+ */
+final class MeasuredValue {
+    /** Assumed where a target's counters cannot be read. */
+    private static final double USUAL_HEADROOM = 0.6;
+
+    /** Demand is measured no more exactly than this. */
+private static final double NO_HEADROOM = 0.02;
+
+/** No value with less is tried, since the next start may be that much slower. */
+private static final double LEAST_HEADROOM = 0.05;
+
+/** Freezes matter once the throttled share of periods reaches this part of the share that a goal allows. */
+    private static final double THROTTLED_PART = 0.25;
+
+    /** They do not matter if p99 without the limit would be this part of what it is. */
+    private static final double UNLIMITED_PART = 0.9;
+
+/** That is an estimate, and is not relied on above this throttled share. */
+private static final double MAX_THROTTLED = 0.05;
+
+    final List<Observation> trials;
+    final double value;
+    final double level;
+    final CellSummary summary;
+    private final SearchRange range;
+    private final List<Measurement> measured;
+    private final List<GoalCount> counts;
+
+    MeasuredValue(SearchRange range, List<Goal> goals, List<Observation> trials) {
+        this.range = range;
+        this.trials = trials;
+        this.value = range.valueOf(last().cell());
+        this.level = range.level(value);
+        this.measured = trials.stream().map(Observation::measured).toList();
+        this.summary = trials.size() == 1
+                ? last().summary()
+                : CellSummarizer.of(
+                        new CellTrials(last().trial().cell(), trials.stream().map(Observation::trial).toList(), 0), goals, null);
+        this.counts = goals.stream().map(goal -> GoalCount.of(goal, measured)).toList();
+    }
+
+    Observation last() {
+        return trials.get(trials.size() - 1);
+    }
+
+    List<Measurement> measured() {
+        return measured;
+    }
+
+    boolean isConfirmation() {
+        return last().isConfirmation();
+    }
+
+    double seconds() {
+        return Measurements.windowNanos(measured) / 1e9;
+    }
+
+    long requests() {
+        return Measurements.counts(measured).scheduled();
+    }
+
+    /** A limit that the load uses up is a miss whatever the latency, since a longer window would end in a backlog. */
+    boolean met() {
+        return !isSaturated() && summary.goals().stream().allMatch(CellSummary.GoalResult::met);
+    }
+
+    boolean isSaturated() {
+        return headroom() <= NO_HEADROOM;
+    }
+
+    /** The CPUs that one replica needed for its requests. A neighbor takes whatever is left, so it does not count. */
+    double demand() {
+        Cell cell = last().cell();
+        if (cell.target() instanceof Target.BuiltIn builtIn && builtIn.serve().neighbor() != null) {
+            return cell.load().profile().meanRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
+        }
+        return Measurements.probes(measured).stream()
+                        .mapToDouble(probe -> probe.window().usageNanos() + probe.drainUsageNanos())
+                        .sum()
+                / 1e9 / seconds() / cell.replicas();
+    }
+
+    double headroom() {
+        if (last().measured().probes().isEmpty() || demand() == 0) {
+            return USUAL_HEADROOM;
+        }
+        CgroupLimits limits = last().measured().probes().get(0).limits();
+        CpuSet cpuset = limits.cpuset();
+        double capacity = Math.min(
+                requireNonNullElse(limits.quotaCpus(), Double.POSITIVE_INFINITY),
+                cpuset == null || cpuset.size() == 0 ? Double.POSITIVE_INFINITY : cpuset.size());
+        return Double.isFinite(capacity) ? capacity / demand() - 1 : USUAL_HEADROOM;
+    }
+
+    /** The level that leaves this much headroom. */
+    double levelWith(double headroom) {
+        return level + Math.log((1 + headroom) / (1 + headroom()));
+    }
+
+    /** The tightest level that is safely above demand. */
+    double floor() {
+        return last().measured().probes().isEmpty() ? Double.NEGATIVE_INFINITY : levelWith(LEAST_HEADROOM);
+    }
+
+    /** The level estimated to have a multiple of the headroom that just meets the goals. */
+    double boundary(double multiple) {
+        double factor = counts.stream().mapToDouble(this::headroomFactor).max().orElse(1);
+        factor = met() ? Math.min(1, factor) : Math.max(1, factor);
+        return Math.max(floor(), levelWith(Math.max(0, headroom()) * factor * multiple));
+    }
+
+    /** With no request beyond a bound, how far latency stayed under it says more. */
+    private double headroomFactor(GoalCount count) {
+        Goal goal = count.goal();
+        if (count.beyond() > 0) {
+            return count.headroomFactor();
+        }
+        return goal.metric() == Goal.Metric.LATENCY
+                ? Math.min(count.headroomFactor(), latencyMs(goal) / goal.bound())
+                : 0;
+    }
+
+    /** Whether it shows where the boundary is, and not only on which side. */
+    boolean isInformative() {
+        return !isSaturated() && !isUnaffectedByQuota() && counts.stream().anyMatch(count -> count.beyond() > 0);
+    }
+
+    /** The goal that is missed, or else nearest to being missed. */
+    Goal bindingGoal() {
+        return IntStream.range(0, counts.size())
+                .boxed()
+                .max(Comparator.<Integer, Boolean>comparing(i -> !summary.goals().get(i).met())
+                        .thenComparingDouble(i -> headroomFactor(counts.get(i))))
+                .map(i -> counts.get(i).goal())
+                .orElseThrow();
+    }
+
+    /** Whether a search for CPUs would have measured much the same here without any quota. */
+    boolean isUnaffectedByQuota() {
+        CellSummary.Cpu cpu = summary.cpu();
+        TailSummary tail = summary.tail();
+        if (!range.isCpus() || cpu == null || cpu.throttledShare() == null || cpu.throttledShare() > MAX_THROTTLED || tail == null || isSaturated()) {
+            return false;
+        }
+        Goal goal = bindingGoal();
+        return tail.cause() != TailCause.QUOTA
+&& (cpu.throttledShare() <= THROTTLED_PART * Math.min(0.01, GoalCount.allowed(goal))
+|| unlimitedMs(goal) > UNLIMITED_PART * latencyMs(goal));
+}
+
+/** Whether the quota is not the main cause of the tail, and the rest is estimated to miss a goal by itself. */
+boolean wouldMissWithoutQuota() {
+Goal goal = bindingGoal();
+return range.isCpus() && !isSaturated() && cause() != TailCause.QUOTA && unlimitedMs(goal) > goal.bound();
+}
+
+/** The estimate of a goal's latency without the limit. There is one only for p99 of all requests; otherwise 0. */
+private double unlimitedMs(Goal goal) {
+boolean ofP99 = goal.metric() == Goal.Metric.LATENCY && goal.request() == null && goal.percentile() == 99;
+return ofP99 ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimitMs(), 0.0) : 0;
+}
+
+    TailCause cause() {
+        return requireNonNull(summary.tail()).cause();
+    }
+
+    /** The percentile that a latency goal bounds. */
+    double latencyMs(Goal goal) {
+        Latencies own = GoalCount.latencies(goal, measured);
+        return own.count() == 0 ? 0 : own.percentileMs(goal.percentile());
+    }
+
+    /**
+     * The 95% interval of that percentile, with the spread between starts. Where the rate varies, the parts of a window
+     * differ by design, so only whole starts show the noise.
+     */
+    PercentileIntervals.Interval interval(Goal goal) {
+        return PercentileIntervals.acrossStarts(
+                GoalCount.latencies(goal, measured),
+                measured.stream().map(start -> GoalCount.latencies(goal, List.of(start))).toList(),
+                TrialLatencies.measured(measured),
+                last().cell().load().profile().rateVaries()
+                        ? List.of()
+                        : measured.stream().flatMap(start -> TrialLatencies.bySecond(start).stream()).toList(),
+                goal.percentile());
+    }
+}
