@@ -1,15 +1,15 @@
 package dev.throttlelab.bench;
 
-import dev.throttlelab.text.NumberFormats;
-import java.util.LinkedHashMap;
-import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import java.util.Locale;
-import dev.throttlelab.search.SearchEvaluation;
-import java.util.List;
 import static dev.throttlelab.search.SearchEvaluation.median;
 
+import dev.throttlelab.search.SearchEvaluation;
 import dev.throttlelab.search.SearchEvaluation.Result;
+import dev.throttlelab.text.NumberFormats;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The search on synthetic services, for {@code bench/capacity search}. */
 final class SearchBench {
@@ -19,10 +19,19 @@ final class SearchBench {
     public static void main(String[] args) {
         List<Result> results = IntStream.range(0, Integer.parseInt(args[1]))
                 .parallel()
-                .mapToObj(index -> SearchEvaluation.search(SearchEvaluation.make(Long.parseLong(args[0]), index, 60_000)))
+                .mapToObj(
+                        index -> SearchEvaluation.search(SearchEvaluation.make(Long.parseLong(args[0]), index, 60_000)))
                 .toList();
         MarkdownTable table = new MarkdownTable(
-                "", "Services", "Confirmed", "Meet the goal", "Miss it at 20% less", "Above the true limit", "Windows", "Fresh starts", "Minutes");
+                "",
+                "Services",
+                "Confirmed",
+                "Meet the goal",
+                "Miss it at 20% less",
+                "Above the true limit",
+                "Windows",
+                "Fresh starts",
+                "Minutes");
         addRow(table, "**All**", results);
         results.stream()
                 .collect(Collectors.groupingBy(Result::kind, LinkedHashMap::new, Collectors.toList()))
@@ -37,7 +46,9 @@ final class SearchBench {
         table.row(
                 name,
                 results.size(),
-                results.stream().filter(result -> Double.isFinite(result.ratio())).count(),
+                results.stream()
+                        .filter(result -> Double.isFinite(result.ratio()))
+                        .count(),
                 results.stream().filter(Result::holds).count(),
                 results.stream().filter(Result::tight).count(),
                 String.format(Locale.ROOT, "%+.0f%%", 100 * (median(results, Result::ratio) - 1)),

@@ -1,10 +1,10 @@
 package dev.throttlelab.analysis;
 
-import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,19 +31,25 @@ public record Answer(
         @Nullable Double nearestMiss,
         int trials,
         boolean confirmed,
-        long confirmationRequests, int starts, @Nullable String reason, @Nullable String bindingGoal, @Nullable Latency latencyMs,
+        long confirmationRequests,
+        int starts,
+        @Nullable String reason,
+        @Nullable String bindingGoal,
+        @Nullable Latency latencyMs,
         List<Diagnostic> diagnostics,
         @Nullable Advice advice,
         List<Point> points,
         List<CurvePoint> curve,
-        @Nullable String request, double percentile, @Nullable Double goalMs) {
-public static final String RANGE = "range";
-public static final String BUDGET = "budget";
+        @Nullable String request,
+        double percentile,
+        @Nullable Double goalMs) {
+    public static final String RANGE = "range";
+    public static final String BUDGET = "budget";
 
-/** An answer that was stored before starts were counted had one. */
-public Answer {
-starts = confirmationRequests > 0 ? Math.max(1, starts) : starts;
-}
+    /** An answer that was stored before starts were counted had one. */
+    public Answer {
+        starts = confirmationRequests > 0 ? Math.max(1, starts) : starts;
+    }
 
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
     public List<String> explanation() {
@@ -54,12 +60,13 @@ starts = confirmationRequests > 0 ? Math.max(1, starts) : starts;
     public record Range(double from, @Nullable Double to) {}
 
     /** A percentile and its 95% interval, which includes the spread between starts. A bound is null where the data gives none. */
-public record Latency(double value, @Nullable Double low, @Nullable Double high) {}
+    public record Latency(
+            double value, @Nullable Double low, @Nullable Double high) {}
 
-/** The limit that a common rule would choose from the same usage, and the latency that the model expects there. */
-public record Rule(String rule, double cpus, @Nullable Double latencyMs) {}
+    /** The limit that a common rule would choose from the same usage, and the latency that the model expects there. */
+    public record Rule(String rule, double cpus, @Nullable Double latencyMs) {}
 
-/** One valid trial of the search. */
+    /** One valid trial of the search. */
     public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}
 
     /** One value on the model's curve. */
@@ -74,10 +81,15 @@ public record Rule(String rule, double cpus, @Nullable Double latencyMs) {}
      * @param diagnostics what the model expects of each alternative
      */
     public record Advice(
-            String docker, @Nullable String compose, String kubernetes, @Nullable Double limitUsed, List<Rule> rules, List<Diagnostic> diagnostics) {
-public Advice {
-rules = Objects.requireNonNullElse(rules, List.of());
-}
+            String docker,
+            @Nullable String compose,
+            String kubernetes,
+            @Nullable Double limitUsed,
+            List<Rule> rules,
+            List<Diagnostic> diagnostics) {
+        public Advice {
+            rules = Objects.requireNonNullElse(rules, List.of());
+        }
 
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public List<String> alternatives() {

@@ -1,10 +1,11 @@
 package dev.throttlelab.analysis;
 
-import java.util.LinkedHashMap;
+import static dev.throttlelab.stats.Aggregates.groupBy;
+
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static dev.throttlelab.stats.Aggregates.groupBy;
 
 /**
  * The searches of a run that faced the same load, the best first: by the fewest CPUs over all replicas, or the highest rate.
@@ -23,7 +24,8 @@ public record Ranking(Map<String, Object> load, List<Answer> answers) {
                 .thenComparingDouble(Ranking::cost);
         return groupBy(answers, Ranking::loadOf).entrySet().stream()
                 .filter(group -> group.getValue().size() > 1)
-                .map(group -> new Ranking(group.getKey(), group.getValue().stream().sorted(order).toList()))
+                .map(group -> new Ranking(
+                        group.getKey(), group.getValue().stream().sorted(order).toList()))
                 .toList();
     }
 

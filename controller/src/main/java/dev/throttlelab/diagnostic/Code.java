@@ -234,8 +234,12 @@ public enum Code {
 
     // A search's answer. Runs store these. A value that was tried is given with its unit.
     ANSWER_CONFIRMED(INFO, "{0} met {1}, confirmed on {2,count} requests that the search had not seen."),
-    ANSWER_CONFIRMED_BY_STARTS(INFO, "{0} met {1}, confirmed on [{2,fresh start}][{3,separate window}] with {4,count} requests in {5,millis}."),
-ANSWER_UNCERTAIN(WARNING, "{0} met {1}, but is not confirmed: the 95% interval does not stay within the goals, and no looser value is left to try."),
+    ANSWER_CONFIRMED_BY_STARTS(
+            INFO,
+            "{0} met {1}, confirmed on [{2,fresh start}][{3,separate window}] with {4,count} requests in {5,millis}."),
+    ANSWER_UNCERTAIN(
+            WARNING,
+            "{0} met {1}, but is not confirmed: the 95% interval does not stay within the goals, and no looser value is left to try."),
     ANSWER_UNMEASURABLE(WARNING, "{0} met {1}, but is not confirmed: the confirmation could not be measured."),
     ANSWER_OUT_OF_BUDGET(
             WARNING,
@@ -246,12 +250,18 @@ ANSWER_UNCERTAIN(WARNING, "{0} met {1}, but is not confirmed: the 95% interval d
             "{0} met {1}, but is not confirmed: the run stopped before the search ended; `throttlelab resume`"
                     + " continues it."),
     BINDING_GOAL(INFO, "The goal that binds is {0}."),
-BOUND_BY_DEMAND(INFO, "The load needs {0} CPUs on average, and a backlog would grow without end under that, so nothing tighter was tried."),
-STARTS_UNSETTLED(WARNING, "CPU per request was still falling in {0,fresh start}, which did not count; later ones warmed up for longer."),
-MISSED_ON_FRESH_STARTS(WARNING, "No answer: {0} missed {1} over {2,fresh start}."),
-MORE_QUOTA_CANNOT_HELP(INFO, "More quota cannot help: at {0} the target was throttled in {1,percent} of periods, which does not explain its tail."),
-MISSED_BY_DEMAND(INFO, "The load needs {0} CPUs on average, which leaves none to work off a backlog; {1}."),
-NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
+    BOUND_BY_DEMAND(
+            INFO,
+            "The load needs {0} CPUs on average, and a backlog would grow without end under that, so nothing tighter was tried."),
+    STARTS_UNSETTLED(
+            WARNING,
+            "CPU per request was still falling in {0,fresh start}, which did not count; later ones warmed up for longer."),
+    MISSED_ON_FRESH_STARTS(WARNING, "No answer: {0} missed {1} over {2,fresh start}."),
+    MORE_QUOTA_CANNOT_HELP(
+            INFO,
+            "More quota cannot help: at {0} the target was throttled in {1,percent} of periods, which does not explain its tail."),
+    MISSED_BY_DEMAND(INFO, "The load needs {0} CPUs on average, which leaves none to work off a backlog; {1}."),
+    NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
     MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but with too little margin for a 95% interval."),
     RANGE_ENDED(INFO, "The range ends at {0}, so nothing beyond that was tried."),
     NO_MISS_SEEN(INFO, "No value was seen to miss the goals, so the true boundary may lie well beyond this one."),
@@ -275,8 +285,10 @@ NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
             INFO,
             "The load keeps {0} of {1,CPU} busy, so requests queue for one; it needs more cores or more "
                     + "replicas."),
-    MISSED_BY_WAITING(INFO, "The slowest requests waited while the target stood idle: look for pauses, locks and slow dependencies."),
-MISSED_BY_OTHER_CAUSE(
+    MISSED_BY_WAITING(
+            INFO,
+            "The slowest requests waited while the target stood idle: look for pauses, locks and slow dependencies."),
+    MISSED_BY_OTHER_CAUSE(
             INFO,
             "The target used {0} CPUs and was throttled in {1,percent} of periods, so the quota is not the "
                     + "main cause: look at its threads, its locks and what it waits for."),
@@ -284,7 +296,9 @@ MISSED_BY_OTHER_CAUSE(
     WIDEN_RATE_RANGE(INFO, "lower search.from, or raise the limit"),
     IN_THE_MODEL(INFO, "In the model: {0}"),
     ALTERNATIVE(INFO, "With {0}, the model expects a {1} of {2,millis} in place of {3,millis}; this was not measured."),
-UNMEASURED_ALTERNATIVE(INFO, "Not measured: with {0}, the model expects a {1} of {2,millis} in place of [{4}the measured ]{3,millis}."),
+    UNMEASURED_ALTERNATIVE(
+            INFO,
+            "Not measured: with {0}, the model expects a {1} of {2,millis} in place of [{4}the measured ]{3,millis}."),
     BURST_ALLOWANCE(INFO, "a burst allowance of {0,millis}"),
     SHORTER_PERIOD(INFO, "a period of {0,millis}[{1} and no burst]"),
     FEWER_THREADS(INFO, "{0,worker thread}"),

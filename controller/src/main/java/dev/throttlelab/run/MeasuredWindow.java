@@ -2,6 +2,7 @@ package dev.throttlelab.run;
 
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.Window;
+
 /**
  * A window as it was measured.
  *

@@ -40,9 +40,10 @@ final class TrialDispatcher {
     private final Map<Integer, Slot> running = new HashMap<>();
 
     /** By slot, the targets that outlive a window. */
-private final Map<Integer, WarmTarget> warm = new HashMap<>();
+    private final Map<Integer, WarmTarget> warm = new HashMap<>();
 
-private record Ended(PendingTrial pending, int slotId, Instant startedAt, Duration elapsed, List<MeasuredWindow> results) {}
+    private record Ended(
+            PendingTrial pending, int slotId, Instant startedAt, Duration elapsed, List<MeasuredWindow> results) {}
 
     TrialDispatcher(
             TrialRunner runner,
@@ -70,7 +71,7 @@ private record Ended(PendingTrial pending, int slotId, Instant startedAt, Durati
                 List<Trial> results = record(next, outcome -> true);
                 enqueue(next.pending().retry(results).stream().toList());
                 results.forEach(trial -> enqueue(source.after(trial)));
-continueOrRemove(next.slotId(), results.get(results.size() - 1), ended);
+                continueOrRemove(next.slotId(), results.get(results.size() - 1), ended);
             }
         } catch (InterruptedException e) {
             throw new Interruption();
@@ -88,20 +89,22 @@ continueOrRemove(next.slotId(), results.get(results.size() - 1), ended);
     }
 
     /** Gives a warm target the next window of its search, which is at the front of the queue, or else removes it. */
-private void continueOrRemove(int slotId, Trial last, CompletionService<Ended> ended) {
-WarmTarget target = warm.get(slotId);
-if (target == null) {
-return;
-}
-if (!waiting.isEmpty() && waiting.get(0).canFollow(last) && target.canMeasure(waiting.get(0).cell())) {
-start(waiting.remove(0), slotId, target.slot(), ended);
-} else {
-warm.remove(slotId);
-target.close();
-}
-}
+    private void continueOrRemove(int slotId, Trial last, CompletionService<Ended> ended) {
+        WarmTarget target = warm.get(slotId);
+        if (target == null) {
+            return;
+        }
+        if (!waiting.isEmpty()
+                && waiting.get(0).canFollow(last)
+                && target.canMeasure(waiting.get(0).cell())) {
+            start(waiting.remove(0), slotId, target.slot(), ended);
+        } else {
+            warm.remove(slotId);
+            target.close();
+        }
+    }
 
-private void startWhatFits(CompletionService<Ended> ended) {
+    private void startWhatFits(CompletionService<Ended> ended) {
         while (!waiting.isEmpty() && running.size() < placement.parallelism()) {
             int slotId = IntStream.range(0, placement.parallelism())
                     .filter(each -> !running.containsKey(each))
@@ -113,43 +116,45 @@ private void startWhatFits(CompletionService<Ended> ended) {
                 return;
             }
             PendingTrial pending = waiting.remove(choice.get().index());
-Slot slot = choice.get().slot();
-if (pending.purpose() == Trial.Purpose.SEARCH) {
-warm.put(slotId, new WarmTarget(runner, pending.cell(), slot));
-}
-start(pending, slotId, slot, ended);
-}
-}
+            Slot slot = choice.get().slot();
+            if (pending.purpose() == Trial.Purpose.SEARCH) {
+                warm.put(slotId, new WarmTarget(runner, pending.cell(), slot));
+            }
+            start(pending, slotId, slot, ended);
+        }
+    }
 
-private void start(PendingTrial pending, int slotId, Slot slot, CompletionService<Ended> ended) {
-running.put(slotId, slot);
-TrialListener listener = progress.started(pending, slotId);
-WarmTarget target = warm.get(slotId);
-var unused = ended.submit(() -> {
-Instant startedAt = Instant.now();
-long began = System.nanoTime();
-try (var tag = progress.tagLog(slotId)) {
-List<MeasuredWindow> results = target == null
-  ? measureAll(pending.windows(), slot, listener)
-  : List.of(target.measure(pending.windows().get(0), listener));
-return new Ended(pending, slotId, startedAt, Duration.ofNanos(System.nanoTime() - began), results);
-}
-});
-}
+    private void start(PendingTrial pending, int slotId, Slot slot, CompletionService<Ended> ended) {
+        running.put(slotId, slot);
+        TrialListener listener = progress.started(pending, slotId);
+        WarmTarget target = warm.get(slotId);
+        var unused = ended.submit(() -> {
+            Instant startedAt = Instant.now();
+            long began = System.nanoTime();
+            try (var tag = progress.tagLog(slotId)) {
+                List<MeasuredWindow> results = target == null
+                        ? measureAll(pending.windows(), slot, listener)
+                        : List.of(target.measure(pending.windows().get(0), listener));
+                return new Ended(pending, slotId, startedAt, Duration.ofNanos(System.nanoTime() - began), results);
+            }
+        });
+    }
 
-private List<MeasuredWindow> measureAll(List<Window> windows, Slot slot, TrialListener listener) {
-List<TrialOutcome> outcomes = runner.run(windows, slot, listener);
-return IntStream.range(0, windows.size()).mapToObj(i -> new MeasuredWindow(windows.get(i), i + 1, outcomes.get(i))).toList();
-}
+    private List<MeasuredWindow> measureAll(List<Window> windows, Slot slot, TrialListener listener) {
+        List<TrialOutcome> outcomes = runner.run(windows, slot, listener);
+        return IntStream.range(0, windows.size())
+                .mapToObj(i -> new MeasuredWindow(windows.get(i), i + 1, outcomes.get(i)))
+                .toList();
+    }
 
-/** Stores a trial's windows, up to the first whose outcome is not to be kept. */
+    /** Stores a trial's windows, up to the first whose outcome is not to be kept. */
     private List<Trial> record(Ended ended, Predicate<TrialOutcome> keep) {
         running.remove(ended.slotId());
         Duration each = ended.elapsed().dividedBy(ended.results().size());
-List<Trial> results = ended.results().stream()
-.takeWhile(result -> keep.test(result.outcome()))
-.map(result -> recorder.add(ended.pending(), result, ended.startedAt(), each))
-.toList();
+        List<Trial> results = ended.results().stream()
+                .takeWhile(result -> keep.test(result.outcome()))
+                .map(result -> recorder.add(ended.pending(), result, ended.startedAt(), each))
+                .toList();
         if (!results.isEmpty()) {
             progress.ended(ended.slotId(), results.get(results.size() - 1));
         }
@@ -168,4 +173,10 @@ List<Trial> results = ended.results().stream()
                     // It was cut short, so there is nothing to keep.
                 }
             }
-        } catch (InterruptedException e) { throw new Interruption(); } finally { warm.values().forEach(WarmTarget::close); } } }
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        } finally {
+            warm.values().forEach(WarmTarget::close);
+        }
+    }
+}

@@ -41,8 +41,8 @@ final class TrialRecorder {
     }
 
     Trial add(PendingTrial pending, MeasuredWindow result, Instant startedAt, Duration elapsed) {
-Window window = result.window();
-TrialOutcome outcome = result.outcome();
+        Window window = result.window();
+        TrialOutcome outcome = result.outcome();
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
         List<Diagnostic> diagnostics = diagnose(window.cell(), outcome);
 
@@ -53,7 +53,8 @@ TrialOutcome outcome = result.outcome();
                 pending.origin(),
                 pending.purpose(),
                 window.repetition(),
-                pending.attempt(), result.place(),
+                pending.attempt(),
+                result.place(),
                 startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),
                 measurement == null ? Status.FAILED : Validity.status(diagnostics),

@@ -1,17 +1,18 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.plan.parse.Cells;
-import dev.throttlelab.run.trial.TrialOutcome;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.run.trial.RunningTrial;
+import dev.throttlelab.run.trial.TrialListener;
+import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialPhase;
-import org.jspecify.annotations.Nullable;
+import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.run.trial.TrialRunner;
-import dev.throttlelab.run.trial.TrialListener;
-import dev.throttlelab.run.trial.RunningTrial;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,8 +36,6 @@ final class WarmTarget implements AutoCloseable {
     private int windows;
     private boolean changesInPlace = true;
 
-    
-
     WarmTarget(TrialRunner runner, Cell cell, Slot slot) {
         this.runner = runner;
         this.slot = slot;
@@ -51,7 +50,8 @@ final class WarmTarget implements AutoCloseable {
     /** The slot was chosen for the limit that the target started with, and may be too small for a higher one. */
     boolean canMeasure(Cell cell) {
         return changesInPlace
-                && requireNonNullElse(cell.limits().quotaMicros(), 0L) <= requireNonNullElse(started.limits().quotaMicros(), 0L);
+                && requireNonNullElse(cell.limits().quotaMicros(), 0L)
+                        <= requireNonNullElse(started.limits().quotaMicros(), 0L);
     }
 
     MeasuredWindow measure(Window window, TrialListener progress) {
@@ -61,7 +61,8 @@ final class WarmTarget implements AutoCloseable {
                 Cell cell = window.cell();
                 Window brief = cell.load().warmup().compareTo(WARMUP) <= 0
                         ? window
-                        : new Window(Cells.withSetting(cell, "load.warmup", WARMUP.toSeconds() + "s"), window.repetition());
+                        : new Window(
+                                Cells.withSetting(cell, "load.warmup", WARMUP.toSeconds() + "s"), window.repetition());
                 TrialOutcome outcome = trial.measure(brief);
                 if (!(outcome instanceof TrialOutcome.Failed failed)) {
                     return new MeasuredWindow(brief, ++windows, outcome);

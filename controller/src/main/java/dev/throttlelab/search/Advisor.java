@@ -1,23 +1,25 @@
 package dev.throttlelab.search;
 
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
-import java.time.Duration;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.model.ServiceModel;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import dev.throttlelab.diagnostic.Code;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.text.NumberFormats;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import dev.throttlelab.analysis.Answer;
 import java.util.Set;
-import dev.throttlelab.model.Scenario;
-import static java.util.Objects.requireNonNull;
+
 /** The settings that apply a search's answer, and what the model expects of other choices. */
 final class Advisor {
     private static final Duration SHORT_PERIOD = Duration.ofMillis(20);
@@ -36,14 +38,16 @@ final class Advisor {
             return Optional.empty();
         }
         CellSummary.Cpu cpu = chosen.summary.cpu();
-        DeploymentLines lines = new DeploymentLines(cell, cpus, state.origin.params().keySet());
+        DeploymentLines lines =
+                new DeploymentLines(cell, cpus, state.origin.params().keySet());
         return Optional.of(new Answer.Advice(
                 lines.docker(),
                 lines.compose(),
                 lines.kubernetes(),
                 cpu == null ? null : cpu.quotaUsed(),
                 state.range.isCpus() ? SizingRules.of(chosen, model) : List.of(),
-                model.map(fitted -> alternatives(state, fitted, chosen, goal, predicted)).orElse(List.of())));
+                model.map(fitted -> alternatives(state, fitted, chosen, goal, predicted))
+                        .orElse(List.of())));
     }
 
     /** A setting that is an axis of the plan has been measured, so the model is not asked about it. */
@@ -58,7 +62,9 @@ final class Advisor {
         Duration quota = Duration.ofNanos(requireNonNull(limits.quotaMicros()) * 1000);
         if (!quota.equals(limits.burst()) && !axes.contains("limits.burst")) {
             Limits burst = new Limits(cpus, null, limits.period(), quota, null, null);
-            options.put(Code.BURST_ALLOWANCE.with(quota.toNanos() / 1e6), model.latencyMs(scenario.with(burst), service, chosen.value));
+            options.put(
+                    Code.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
+                    model.latencyMs(scenario.with(burst), service, chosen.value));
         }
         Limits shorter = new Limits(cpus, null, SHORT_PERIOD, null, null, null);
         if (limits.period().compareTo(SHORT_PERIOD) > 0
@@ -70,7 +76,9 @@ final class Advisor {
         }
         int whole = Math.min(scenario.cpus(), (int) Math.ceil(cpus.cpus()));
         if (service.workersUnder(limits, scenario.cpus()) > whole && !axes.contains("target.threads")) {
-            options.put(Code.FEWER_THREADS.with(whole), model.latencyMs(scenario, service.withWorkers(whole), chosen.value));
+            options.put(
+                    Code.FEWER_THREADS.with(whole),
+                    model.latencyMs(scenario, service.withWorkers(whole), chosen.value));
         }
         options.put(
                 Code.WHOLE_CPUS.with(whole, scenario.replicas() > 1),
@@ -81,11 +89,16 @@ final class Advisor {
         // A gain that is only the gap between the model and the measurement is none.
         double worthwhile = WORTHWHILE * Math.min(measured, model.latencyMs(chosen.value));
         // Nor does any setting beat the best that was measured, which includes the loosest value.
-double least = state.all().mapToDouble(each -> each.latencyMs(goal)).filter(millis -> millis > 0).min().orElse(0);
-options.replaceAll((option, millis) -> Math.max(millis, least));
-return options.entrySet().stream()
+        double least = state.all()
+                .mapToDouble(each -> each.latencyMs(goal))
+                .filter(millis -> millis > 0)
+                .min()
+                .orElse(0);
+        options.replaceAll((option, millis) -> Math.max(millis, least));
+        return options.entrySet().stream()
                 .filter(option -> option.getValue() <= worthwhile)
-                .map(option -> Code.UNMEASURED_ALTERNATIVE.with(option.getKey(), figure, option.getValue(), measured, !predicted))
+                .map(option -> Code.UNMEASURED_ALTERNATIVE.with(
+                        option.getKey(), figure, option.getValue(), measured, !predicted))
                 .toList();
     }
 }

@@ -1,17 +1,18 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.stats.PercentileIntervals;
-import java.util.stream.IntStream;
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.analysis.tail.TailCause;
-import java.util.Locale;
-import java.util.stream.Stream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.stats.PercentileIntervals;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Builds a search's answer from its trials and the reason why it stopped. */
 final class AnswerBuilder {
     private static final int CURVE_POINTS = 20;
@@ -38,7 +39,8 @@ final class AnswerBuilder {
         this.state = state;
         this.reason = reason;
         Optional<MeasuredValue> latest = state.candidates.stream().reduce((earlier, later) -> later);
-        this.chosen = new CandidateChooser(state).confirmed()
+        this.chosen = new CandidateChooser(state)
+                .confirmed()
                 .or(() -> latest.filter(MeasuredValue::met))
                 .or(() -> reason == StopReason.EXHAUSTED ? Optional.empty() : state.best());
         this.miss = reason == StopReason.EXHAUSTED && chosen.isEmpty() && latest.isPresent()
@@ -76,10 +78,12 @@ final class AnswerBuilder {
                 binding.map(Goal::text).orElse(null),
                 starts.map(this::latency).orElse(null),
                 List.copyOf(diagnostics),
-                chosen.flatMap(each -> Advisor.advice(state, each, model, drawn, predicted)).orElse(null),
+                chosen.flatMap(each -> Advisor.advice(state, each, model, drawn, predicted))
+                        .orElse(null),
                 state.observations.stream()
                         .map(state::alone)
-                        .map(trial -> new Answer.Point(trial.value, trial.latencyMs(drawn), trial.met(), trial.isConfirmation()))
+                        .map(trial -> new Answer.Point(
+                                trial.value, trial.latencyMs(drawn), trial.met(), trial.isConfirmation()))
                         .toList(),
                 model.map(this::curve).orElse(List.of()),
                 drawn.request(),

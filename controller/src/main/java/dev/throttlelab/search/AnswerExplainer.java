@@ -1,18 +1,18 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import dev.throttlelab.diagnostic.Severity;
-import dev.throttlelab.diagnostic.Code;
-import java.util.stream.Collectors;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.plan.Target;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.analysis.Answer;
-import java.util.Optional;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /**
  * Says what a search found and how sure that is, or why it found nothing.
@@ -24,7 +24,8 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         List<Diagnostic> all = new ArrayList<>();
         if (chosen.isPresent()) {
             all.add(found(chosen.get()));
-            binding.filter(goal -> state.goals.size() > 1).ifPresent(goal -> all.add(Code.BINDING_GOAL.with(goal.text())));
+            binding.filter(goal -> state.goals.size() > 1)
+                    .ifPresent(goal -> all.add(Code.BINDING_GOAL.with(goal.text())));
             all.addAll(surroundings(chosen.get()));
         } else {
             all.add(notFound());
@@ -32,7 +33,8 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         if (reason == StopReason.EXHAUSTED) {
             MeasuredValue loosest = chosen.or(() -> miss).orElseThrow();
             if (loosest.isUnaffectedByQuota()) {
-                all.add(Code.MORE_QUOTA_CANNOT_HELP.with(state.withUnit(loosest), loosest.last().throttledShare()));
+                all.add(Code.MORE_QUOTA_CANNOT_HELP.with(
+                        state.withUnit(loosest), loosest.last().throttledShare()));
             }
             if (!loosest.met() || loosest.isUnaffectedByQuota()) {
                 all.add(MissExplainer.cause(state, loosest));
@@ -57,15 +59,21 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         String goals = state.goals.stream().map(Goal::text).collect(Collectors.joining(" and "));
         boolean restarted = !(state.origin.target() instanceof Target.Url);
         return switch (reason) {
-            case CONFIRMED -> Code.ANSWER_CONFIRMED_BY_STARTS.with(
-                    value, goals, restarted ? chosen.trials.size() : null, restarted ? null : chosen.trials.size(),
-                    (double) chosen.requests(), chosen.seconds() * 1000);
+            case CONFIRMED ->
+                Code.ANSWER_CONFIRMED_BY_STARTS.with(
+                        value,
+                        goals,
+                        restarted ? chosen.trials.size() : null,
+                        restarted ? null : chosen.trials.size(),
+                        (double) chosen.requests(),
+                        chosen.seconds() * 1000);
             case EXHAUSTED -> Code.ANSWER_UNCERTAIN.with(value, goals);
             case UNMEASURABLE -> Code.ANSWER_UNMEASURABLE.with(value, goals);
             case STOPPED -> Code.ANSWER_STOPPED.with(value, goals);
             case OUT_OF_BUDGET -> {
                 long more = millisNeeded(chosen);
-                yield Code.ANSWER_OUT_OF_BUDGET.with(value, goals, roundedUp(more), roundedUp(state.spentMillis() + more));
+                yield Code.ANSWER_OUT_OF_BUDGET.with(
+                        value, goals, roundedUp(more), roundedUp(state.spentMillis() + more));
             }
         };
     }
@@ -73,8 +81,10 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     /** What is known of the values on the tight side of the answer. */
     private List<Diagnostic> surroundings(MeasuredValue chosen) {
         List<Diagnostic> all = new ArrayList<>();
-        miss.ifPresent(each -> all.add(Code.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
-        MeasuredValue best = state.best().filter(each -> each.level < chosen.level).orElse(chosen);
+        miss.ifPresent(
+                each -> all.add(Code.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
+        MeasuredValue best =
+                state.best().filter(each -> each.level < chosen.level).orElse(chosen);
         if (best.value != chosen.value) {
             all.add(Code.MET_WITHOUT_MARGIN.with(state.withUnit(best)));
         }
@@ -110,7 +120,10 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         }
         MeasuredValue missed = miss.orElseThrow();
         if (missed.value != state.range.loosest()) {
-            return Code.MISSED_ON_FRESH_STARTS.with(state.withUnit(missed), missedGoals(missed, "the goals with a growing backlog"), missed.trials.size());
+            return Code.MISSED_ON_FRESH_STARTS.with(
+                    state.withUnit(missed),
+                    missedGoals(missed, "the goals with a growing backlog"),
+                    missed.trials.size());
         }
         Answer.Range range = state.range.bounds();
         return Code.NOTHING_IN_RANGE.with(
@@ -122,7 +135,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     }
 
     /** Each missed goal with what was measured. A backlog misses goals whose figures were still within bounds. */
-private String missedGoals(MeasuredValue measured, String backlog) {
+    private String missedGoals(MeasuredValue measured, String backlog) {
         StringJoiner missed = new StringJoiner(" and ");
         for (int i = 0; i < state.goals.size(); i++) {
             Goal goal = state.goals.get(i);
@@ -133,6 +146,7 @@ private String missedGoals(MeasuredValue measured, String backlog) {
                 missed.add(goal.text() + " (" + NumberFormats.against(goal, value) + ")");
             }
         }
-        return missed.setEmptyValue(backlog + " (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)").toString();
+        return missed.setEmptyValue(backlog + " (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)")
+                .toString();
     }
 }

@@ -1,6 +1,7 @@
 package dev.throttlelab.search;
 
 import java.util.OptionalDouble;
+
 /** Where the goals are just met, from everything that a search has measured. It guides the search, and confirms nothing. */
 final class BoundaryEstimate {
     /** A measurement that points this far from its own level has half the weight. */
@@ -15,7 +16,8 @@ final class BoundaryEstimate {
     static OptionalDouble of(SearchState state, double multiple) {
         double sum = 0;
         double weights = 0;
-        for (MeasuredValue each : state.all().filter(MeasuredValue::isInformative).toList()) {
+        for (MeasuredValue each :
+                state.all().filter(MeasuredValue::isInformative).toList()) {
             double distance = (each.boundary(1) - each.level) / REACH;
             double weight = each.seconds() * (each.isConfirmation() ? 1 : WINDOW_WEIGHT) / (1 + distance * distance);
             sum += weight * each.boundary(multiple);

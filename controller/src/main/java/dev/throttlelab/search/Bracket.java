@@ -1,8 +1,7 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Optional;
@@ -13,54 +12,58 @@ final class Bracket {
     /** After this many values that could not be measured, the search keeps the bracket that it has. */
     private static final int MAX_UNMEASURABLE = 3;
 
-    /** After this many windows the search stops estimating the boundary, and bisects. */ private static final int MAX_GUIDED_WINDOWS = 9;
+    /** After this many windows the search stops estimating the boundary, and bisects. */
+    private static final int MAX_GUIDED_WINDOWS = 9;
 
     /** With no highest rate given, a trial sends at most four times the highest rate that met the goals. */
     private static final double MAX_UNBOUNDED_STEP = Math.log(4);
 
     /** The first guess. It is tight on purpose, since a window with some slow requests shows where the boundary is. */
-private static final double FIRST_HEADROOM = 0.6;
+    private static final double FIRST_HEADROOM = 0.6;
 
-/** A window is lengthened until a rare request has this many samples beyond its goal's percentile. */
-private static final int RARE_SAMPLES = 5;
+    /** A window is lengthened until a rare request has this many samples beyond its goal's percentile. */
+    private static final int RARE_SAMPLES = 5;
 
     private final SearchState state;
     private final SearchRange range;
     private final MeasuredValue best;
     private final Optional<MeasuredValue> miss;
-private final double met;
-private final double missed;
+    private final double met;
+    private final double missed;
 
-Bracket(SearchState state, MeasuredValue best) {
-this.state = state;
-this.range = state.range;
-this.best = best;
-this.met = best.level;
-this.miss = state.missBelow(met);
-this.missed = Math.max(best.floor(), miss.map(each -> each.level).orElse(range.level(range.tightest())));
-}
+    Bracket(SearchState state, MeasuredValue best) {
+        this.state = state;
+        this.range = state.range;
+        this.best = best;
+        this.met = best.level;
+        this.miss = state.missBelow(met);
+        this.missed = Math.max(best.floor(), miss.map(each -> each.level).orElse(range.level(range.tightest())));
+    }
 
-/** A window at a value, on arrivals of its own. */
-static SearchStep window(SearchState state, double value) {
-Cell cell = state.range.cellAt(state.origin, value);
-double planned = cell.load().duration().toNanos() / 1e9;
-double rate = cell.load().profile().meanRate();
-double seconds = state.goals.stream()
-  .mapToDouble(goal -> Math.min(planned, RARE_SAMPLES / GoalCount.allowed(goal) / rate) / state.shareOf(goal))
-  .max().orElse(0);
-return new SearchStep(
-  seconds > planned ? Cells.withSetting(cell, "load.duration", SearchStep.duration(seconds)) : cell,
-  state.freshRepetition(), Trial.Purpose.SEARCH);
-}
+    /** A window at a value, on arrivals of its own. */
+    static SearchStep window(SearchState state, double value) {
+        Cell cell = state.range.cellAt(state.origin, value);
+        double planned = cell.load().duration().toNanos() / 1e9;
+        double rate = cell.load().profile().meanRate();
+        double seconds = state.goals.stream()
+                .mapToDouble(
+                        goal -> Math.min(planned, RARE_SAMPLES / GoalCount.allowed(goal) / rate) / state.shareOf(goal))
+                .max()
+                .orElse(0);
+        return new SearchStep(
+                seconds > planned ? Cells.withSetting(cell, "load.duration", SearchStep.duration(seconds)) : cell,
+                state.freshRepetition(),
+                Trial.Purpose.SEARCH);
+    }
 
-/** Whether the bracket is within the precision, or has no value inside it, or the tightest value met the goals. */
+    /** Whether the bracket is within the precision, or has no value inside it, or the tightest value met the goals. */
     private boolean isClosed() {
         return isBounded() ? isNarrow(missed) : met <= missed;
-}
+    }
 
-/** Whether the tight end is known to miss, by measurement or because the load would use it up. */
-private boolean isBounded() {
-return miss.isPresent() || missed > range.level(range.tightest());
+    /** Whether the tight end is known to miss, by measurement or because the load would use it up. */
+    private boolean isBounded() {
+        return miss.isPresent() || missed > range.level(range.tightest());
     }
 
     /** About how many trials closing it will still take. */
@@ -78,14 +81,17 @@ return miss.isPresent() || missed > range.level(range.tightest());
             return OptionalDouble.empty();
         }
         if (miss.isPresent() && miss.get().isUnaffectedByQuota()) {
-// Such a miss says nothing about the limit. If it is no accident, longer windows on fresh starts must decide.
-double value = miss.get().value;
-return state.windowsAt(value).size() > 1 || state.isUnmeasurable(value) ? OptionalDouble.empty() : OptionalDouble.of(value);
-}
-if (isClosed()) {
-return OptionalDouble.empty();
-}
-double value = valueInside(nextLevel());
+            // Such a miss says nothing about the limit. If it is no accident, longer windows on fresh starts must
+            // decide.
+            double value = miss.get().value;
+            return state.windowsAt(value).size() > 1 || state.isUnmeasurable(value)
+                    ? OptionalDouble.empty()
+                    : OptionalDouble.of(value);
+        }
+        if (isClosed()) {
+            return OptionalDouble.empty();
+        }
+        double value = valueInside(nextLevel());
         // An unmeasurable value is usually too tight, so try between it and the best value first.
         double floor = unmeasurable.stream()
                 .mapToDouble(trial -> range.level(state.value(trial)))
@@ -110,38 +116,41 @@ double value = valueInside(nextLevel());
     }
 
     private double nextLevel() {
-double tight = miss.isEmpty() && range.unbounded() ? Math.max(missed, met - MAX_UNBOUNDED_STEP) : missed;
-if (state.windows.size() >= MAX_GUIDED_WINDOWS) {
-return miss.isEmpty() ? tight : (tight + met) / 2;
-}
-// While the estimate keeps erring to one side, the minimum step doubles with each window.
-double step = Math.min(
-range.resolution() * Math.pow(2, Math.max(0, streak() - 2)),
-Math.max(range.resolution(), (met - tight) / 2));
-boolean lastMet = state.windows.get(state.windows.size() - 1).met();
-double highest = range.level(range.atLeast(met - (lastMet ? step : range.resolution())));
-double lowest = miss.isEmpty() ? tight : range.level(range.atMost(missed + (lastMet ? range.resolution() : step)));
-return lowest >= highest ? (lowest + highest) / 2 : Math.min(highest, Math.max(lowest, guess(tight)));
-}
+        double tight = miss.isEmpty() && range.unbounded() ? Math.max(missed, met - MAX_UNBOUNDED_STEP) : missed;
+        if (state.windows.size() >= MAX_GUIDED_WINDOWS) {
+            return miss.isEmpty() ? tight : (tight + met) / 2;
+        }
+        // While the estimate keeps erring to one side, the minimum step doubles with each window.
+        double step = Math.min(
+                range.resolution() * Math.pow(2, Math.max(0, streak() - 2)),
+                Math.max(range.resolution(), (met - tight) / 2));
+        boolean lastMet = state.windows.get(state.windows.size() - 1).met();
+        double highest = range.level(range.atLeast(met - (lastMet ? step : range.resolution())));
+        double lowest =
+                miss.isEmpty() ? tight : range.level(range.atMost(missed + (lastMet ? range.resolution() : step)));
+        return lowest >= highest ? (lowest + highest) / 2 : Math.min(highest, Math.max(lowest, guess(tight)));
+    }
 
-private double guess(double tight) {
-if (miss.isEmpty() && best.headroom() > 2 * FIRST_HEADROOM && !best.isInformative()) {
-return best.levelWith(FIRST_HEADROOM);
-}
-return BoundaryEstimate.of(state, 1).orElse(miss.isEmpty() ? best.boundary(1) : (tight + met) / 2);
-}
+    private double guess(double tight) {
+        if (miss.isEmpty() && best.headroom() > 2 * FIRST_HEADROOM && !best.isInformative()) {
+            return best.levelWith(FIRST_HEADROOM);
+        }
+        return BoundaryEstimate.of(state, 1).orElse(miss.isEmpty() ? best.boundary(1) : (tight + met) / 2);
+    }
 
-/** How many of the latest windows had the same verdict, not counting the first window. */
-private int streak() {
-List<MeasuredValue> all = state.windows;
-int streak = 1;
-while (streak < all.size() - 1 && all.get(all.size() - 1 - streak).met() == all.get(all.size() - 1).met()) {
-streak++;
-}
-return streak;
-}
+    /** How many of the latest windows had the same verdict, not counting the first window. */
+    private int streak() {
+        List<MeasuredValue> all = state.windows;
+        int streak = 1;
+        while (streak < all.size() - 1
+                && all.get(all.size() - 1 - streak).met()
+                        == all.get(all.size() - 1).met()) {
+            streak++;
+        }
+        return streak;
+    }
 
-/** The value for a level, moved off the bracket's measured ends. */
+    /** The value for a level, moved off the bracket's measured ends. */
     private double valueInside(double level) {
         double value = range.at(level);
         if (isBounded() && range.level(value) <= missed) {
@@ -149,6 +158,4 @@ return streak;
         }
         return range.level(value) >= met ? justBelowBest() : value;
     }
-
-    
 }

@@ -1,11 +1,12 @@
 package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.tail.TailCause;
-import java.util.Comparator;
 import dev.throttlelab.store.result.Trial;
-import java.util.stream.Stream;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
+
 /**
  * Chooses the value for the next fresh start. The first comes from the narrowing. After that the fresh starts decide: the
  * value rises while they miss the goals, and falls if they meet them with much to spare.
@@ -18,9 +19,9 @@ final class CandidateChooser {
     private static final double AIM = 1.25;
 
     /** Added to that, since starts differ in speed however little headroom there is. */
-    private static final double SPEED_MARGIN = Math.log(1.02);
+    private static final double SPEED_MARGIN = Math.log(1.04);
 
-    private static final double MAX_MARGIN = Math.log(1.11);
+    private static final double MAX_MARGIN = Math.log(1.12);
     private static final double MIN_STEP = Math.log(1.04);
     private static final double MAX_STEP = Math.log(1.12);
 
@@ -76,7 +77,8 @@ final class CandidateChooser {
 
     private boolean deservesAnotherStart(MeasuredValue starts) {
         int count = starts.trials.size();
-        boolean lastResort = starts.isUnaffectedByQuota() || starts.wouldMissWithoutQuota() || starts.value == range.loosest();
+        boolean lastResort =
+                starts.isUnaffectedByQuota() || starts.wouldMissWithoutQuota() || starts.value == range.loosest();
         if (!starts.met()) {
             // One stall of the machine must not end a search.
             return lastResort && count < Confirmation.MIN_STARTS;
@@ -91,17 +93,18 @@ final class CandidateChooser {
             return OptionalDouble.empty();
         }
         boolean machine = failed.cause() == TailCause.CPU_WAIT || failed.cause() == TailCause.DRIVER;
-if (failed.isUnaffectedByQuota() && machine) {
-return OptionalDouble.empty();
-}
-if (failed.isUnaffectedByQuota() || failed.wouldMissWithoutQuota()) {
-// A runtime may size its pools by the limit, so more can help without any throttling. One try settles that.
-return OptionalDouble.of(range.loosest());
-}
+        if (failed.isUnaffectedByQuota() && machine) {
+            return OptionalDouble.empty();
+        }
+        if (failed.isUnaffectedByQuota() || failed.wouldMissWithoutQuota()) {
+            // A runtime may size its pools by the limit, so more can help without any throttling. One try settles that.
+            return OptionalDouble.of(range.loosest());
+        }
         double growth = Math.pow(2, Math.max(0, state.candidates.size() - 2));
         double most = failed.isSaturated() ? Math.max(MAX_STEP, failed.floor() - failed.level + MAX_STEP) : MAX_STEP;
         double wanted = failed.isSaturated() ? most : aimOfAll(failed) - failed.level;
-        return OptionalDouble.of(range.atLeast(failed.level + Math.max(growth * MIN_STEP, Math.min(growth * most, wanted))));
+        return OptionalDouble.of(
+                range.atLeast(failed.level + Math.max(growth * MIN_STEP, Math.min(growth * most, wanted))));
     }
 
     private OptionalDouble tighterThan(MeasuredValue held) {
@@ -114,9 +117,9 @@ return OptionalDouble.of(range.loosest());
                 .filter(level -> level < held.level)
                 .reduce(Double.NEGATIVE_INFINITY, Math::max);
         // The estimate does not reach far, so a wide gap is halved instead.
-double middle = (failed + held.level) / 2;
-boolean wide = Double.isFinite(failed) && held.level - middle > WASTEFUL;
-double value = range.atLeast(wide ? middle : Math.max(aim(held), Math.max(middle, held.level - 2 * WASTEFUL)));
+        double middle = (failed + held.level) / 2;
+        boolean wide = Double.isFinite(failed) && held.level - middle > WASTEFUL;
+        double value = range.atLeast(wide ? middle : Math.max(aim(held), Math.max(middle, held.level - 2 * WASTEFUL)));
         return held.level - range.level(value) < MIN_GAIN ? OptionalDouble.empty() : OptionalDouble.of(value);
     }
 

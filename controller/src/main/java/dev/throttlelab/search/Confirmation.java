@@ -1,13 +1,14 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.PercentileIntervals;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.plan.Load;
 import java.util.List;
+
 /** When the fresh starts at one value confirm it: there are enough, and the whole 95% interval meets every goal. */
 final class Confirmation {
     static final int MIN_STARTS = 3;
@@ -22,14 +23,21 @@ final class Confirmation {
     static SearchStep start(SearchState state, double value) {
         Cell cell = state.range.cellAt(state.origin, value);
         double requests = state.goals.stream()
-                .mapToDouble(goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
+                .mapToDouble(
+                        goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
         double seconds = Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate()) / MIN_STARTS;
         // A shape is repeated whole, so its window may be longer than this.
-        cell = Cells.with(cell, "load.duration", SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
+        cell = Cells.with(
+                cell,
+                "load.duration",
+                SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
         for (Observation early : state.unsettled) {
             Load load = early.cell().load();
-            cell = Cells.withSetting(cell, "load.warmup", SearchStep.duration(load.warmup().plus(load.duration()).toNanos() / 1e9));
+            cell = Cells.withSetting(
+                    cell,
+                    "load.warmup",
+                    SearchStep.duration(load.warmup().plus(load.duration()).toNanos() / 1e9));
         }
         return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
     }
@@ -43,7 +51,8 @@ final class Confirmation {
     }
 
     static boolean holds(List<Goal> goals, MeasuredValue starts) {
-        boolean enough = isSingleStart(starts) || (starts.trials.size() >= MIN_STARTS && starts.seconds() >= MIN_SECONDS);
+        boolean enough =
+                isSingleStart(starts) || (starts.trials.size() >= MIN_STARTS && starts.seconds() >= MIN_SECONDS);
         return enough
                 && starts.met()
                 && starts.requests() >= PercentileIntervals.MIN_REQUESTS
@@ -63,7 +72,9 @@ final class Confirmation {
                 yield goal.percentile() >= 100 || (high != null && goal.allows(high));
             }
             case ERRORS, THROTTLED ->
-                GoalCount.holds(starts.measured().stream().map(start -> GoalCount.of(goal, List.of(start))).toList());
+                GoalCount.holds(starts.measured().stream()
+                        .map(start -> GoalCount.of(goal, List.of(start)))
+                        .toList());
             case CPU_PER_REQUEST -> true;
         };
     }

@@ -1,15 +1,15 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import dev.throttlelab.text.NumberFormats;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.model.ServiceModel;
-import dev.throttlelab.model.fit.Calibration;
-import dev.throttlelab.model.SimulatedFigures;
-import java.util.Optional;
-import java.util.ArrayList;
 import dev.throttlelab.model.Scenario;
-import static org.assertj.core.api.Assertions.within;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SimulatedFigures;
+import dev.throttlelab.model.fit.Calibration;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * The model's figure for one percentile, corrected by a search's own trials. Each trial is simulated on the arrivals that
  * it had, so what remains between the two is the model's error and not sampling noise; the errors of the nearest trials
@@ -48,7 +48,10 @@ public final class CorrectedModel {
         this.percentile = goal.percentile();
         this.events = events;
         // A saturated trial's latency depends on its length, and on little else.
-        for (MeasuredValue trial : state.observations.stream().map(state::alone).filter(each -> !each.isSaturated()).toList()) {
+        for (MeasuredValue trial : state.observations.stream()
+                .map(state::alone)
+                .filter(each -> !each.isSaturated())
+                .toList()) {
             SimulatedFigures simulated = simulate(trial.last().scenario(state.cores), service);
             double error = Math.log((trial.latencyMs(goal) + 1e-3) / (simulated.latencyMs(percentile) + 1e-3));
             residuals.add(new Residual(trial, simulated.throttledShare(), error));
@@ -57,7 +60,9 @@ public final class CorrectedModel {
 
     /** The search's cell at a value, with enough requests that sampling error is small. */
     Scenario longRunAt(double value) {
-        return state.range.move(state.observations.get(0).scenario(state.cores), value).longRun(LONG_RUN_REQUESTS);
+        return state.range
+                .move(state.observations.get(0).scenario(state.cores), value)
+                .longRun(LONG_RUN_REQUESTS);
     }
 
     double latencyMs(double value) {
@@ -78,7 +83,8 @@ public final class CorrectedModel {
         }
         double timeoutMs = scenario.timeoutNanos() / 1e6;
         double millis = simulated.latencyMs(percentile);
-        return NumberFormats.tidy(millis >= timeoutMs ? timeoutMs : Math.min(timeoutMs, millis * Math.exp(errors / weights)));
+        return NumberFormats.tidy(
+                millis >= timeoutMs ? timeoutMs : Math.min(timeoutMs, millis * Math.exp(errors / weights)));
     }
 
     private SimulatedFigures simulate(Scenario scenario, ServiceModel other) {

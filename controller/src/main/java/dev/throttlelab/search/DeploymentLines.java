@@ -1,17 +1,18 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import java.util.Map;
 import dev.throttlelab.plan.Limits;
-import java.util.Set;
+import java.time.Duration;
 import java.util.ArrayList;
-import static java.util.Objects.requireNonNullElse;
-import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * A cell's limits, and its values of the plan's axes, as lines to paste into a deployment.
@@ -26,7 +27,10 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
         Limits limits = cell.limits();
         StringBuilder line = new StringBuilder(otherSettings() + "docker run ");
         // Docker's --cpus fixes the period at 100 ms.
-        line.append(hasOwnPeriod() ? "--cpu-period=" + limits.periodMicros() + " --cpu-quota=" + limits.quotaMicros() : "--cpus=" + cpus);
+        line.append(
+                hasOwnPeriod()
+                        ? "--cpu-period=" + limits.periodMicros() + " --cpu-quota=" + limits.quotaMicros()
+                        : "--cpus=" + cpus);
         line.append(limits.cpuset() == null ? "" : " --cpuset-cpus=" + limits.cpuset());
         line.append(limits.memoryBytes() == null ? "" : " --memory=" + limits.memoryBytes());
         environment().forEach((name, value) -> line.append(" -e ").append(shellWord(name + "=" + value)));
@@ -37,8 +41,14 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
     String compose() {
         Limits limits = cell.limits();
         StringBuilder lines = new StringBuilder(otherSettings() + (hasBurst(limits) ? BURST_NOTE + "\n" : ""));
-        lines.append(hasOwnPeriod() ? "cpu_period: " + limits.periodMicros() + "\ncpu_quota: " + limits.quotaMicros() : "cpus: " + cpus);
-        lines.append(limits.cpuset() == null ? "" : "\ncpuset: " + quoted(limits.cpuset().toString()));
+        lines.append(
+                hasOwnPeriod()
+                        ? "cpu_period: " + limits.periodMicros() + "\ncpu_quota: " + limits.quotaMicros()
+                        : "cpus: " + cpus);
+        lines.append(
+                limits.cpuset() == null
+                        ? ""
+                        : "\ncpuset: " + quoted(limits.cpuset().toString()));
         lines.append(limits.memoryBytes() == null ? "" : "\nmem_limit: " + limits.memoryBytes());
         lines.append(environment().isEmpty() ? "" : "\nenvironment:");
         environment().forEach((name, value) -> lines.append("\n  " + name + ": " + quoted(value.replace("$", "$$"))));
@@ -60,13 +70,17 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
         }
         StringBuilder lines = new StringBuilder(otherSettings());
         if (!unsupported.isEmpty()) {
-            lines.append("# This holds only with the plan's " + String.join(" and ", unsupported) + ", which a pod cannot set.\n");
+            lines.append("# This holds only with the plan's " + String.join(" and ", unsupported)
+                    + ", which a pod cannot set.\n");
         }
-        lines.append("resources:\n  requests:\n    cpu: " + requireNonNullElse(limits.request(), cpus).millicores() + "m");
+        lines.append("resources:\n  requests:\n    cpu: "
+                + requireNonNullElse(limits.request(), cpus).millicores() + "m");
         lines.append("\n  limits:\n    cpu: " + cpus.millicores() + "m");
         lines.append(limits.memoryBytes() == null ? "" : "\n    memory: " + limits.memoryBytes());
         lines.append(environment().isEmpty() ? "" : "\nenv:");
-        environment().forEach((name, value) -> lines.append("\n  - name: " + name + "\n    value: " + quoted(value.replace("$", "$$"))));
+        environment()
+                .forEach((name, value) ->
+                        lines.append("\n  - name: " + name + "\n    value: " + quoted(value.replace("$", "$$"))));
         return lines.toString();
     }
 
@@ -80,7 +94,9 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
 
     private Map<String, String> environment() {
         Map<String, String> variables = new TreeMap<>();
-        axes.stream().filter(key -> key.startsWith(ENV)).forEach(key -> variables.put(key.substring(ENV.length()), setting(key)));
+        axes.stream()
+                .filter(key -> key.startsWith(ENV))
+                .forEach(key -> variables.put(key.substring(ENV.length()), setting(key)));
         return variables;
     }
 

@@ -1,17 +1,18 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.analysis.cell.CpuSummarizer;
-import dev.throttlelab.stats.PercentileIntervals;
-import java.util.stream.LongStream;
-import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.stats.TimeBlocks;
-import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.analysis.trial.Measurements;
-import dev.throttlelab.stats.Latencies;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CpuSummarizer;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.stats.TimeBlocks;
+import dev.throttlelab.store.result.Measurement;
+import java.util.List;
+import java.util.stream.LongStream;
 import org.apache.commons.statistics.distribution.BetaDistribution;
 
 /**
@@ -29,7 +30,8 @@ record GoalCount(Goal goal, long beyond, long all) {
     static GoalCount of(Goal goal, List<Measurement> measured) {
         CellSummary.Cpu cpu = goal.metric() == Goal.Metric.THROTTLED ? CpuSummarizer.total(measured) : null;
         if (cpu != null) {
-            return new GoalCount(goal, requireNonNullElse(cpu.nrThrottled(), 0L), requireNonNullElse(cpu.nrPeriods(), 0L));
+            return new GoalCount(
+                    goal, requireNonNullElse(cpu.nrThrottled(), 0L), requireNonNullElse(cpu.nrPeriods(), 0L));
         }
         Latencies own = latencies(goal, measured);
         long beyond = switch (goal.metric()) {
@@ -48,7 +50,9 @@ record GoalCount(Goal goal, long beyond, long all) {
 
     /** The share that a goal allows. */
     static double allowed(Goal goal) {
-        return Math.max(LEAST_SHARE, goal.metric() == Goal.Metric.LATENCY ? 1 - goal.percentile() / 100 : Math.min(0.9, goal.bound()));
+        return Math.max(
+                LEAST_SHARE,
+                goal.metric() == Goal.Metric.LATENCY ? 1 - goal.percentile() / 100 : Math.min(0.9, goal.bound()));
     }
 
     /**
@@ -70,7 +74,9 @@ record GoalCount(Goal goal, long beyond, long all) {
         }
         double between = TimeBlocks.shareVariance(parts, wholes) / (share * (1 - share) / all);
         double effective = all / PercentileIntervals.withStarts(1, between, starts.size());
-        return starts.get(0).goal.allows(BetaDistribution.of(effective * share + 1, effective * (1 - share))
-                .inverseSurvivalProbability(ONE_SIDED_ALPHA));
+        return starts.get(0)
+                .goal
+                .allows(BetaDistribution.of(effective * share + 1, effective * (1 - share))
+                        .inverseSurvivalProbability(ONE_SIDED_ALPHA));
     }
 }

@@ -1,27 +1,28 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.stats.PercentileIntervals;
-import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.tail.TailCause;
-import dev.throttlelab.plan.Goal;
-import dev.throttlelab.analysis.tail.TailSummary;
-import dev.throttlelab.plan.Target;
-import dev.throttlelab.analysis.trial.Measurements;
-import java.util.List;
-import dev.throttlelab.model.fit.Observation;
-import dev.throttlelab.analysis.tail.TailClassifier;
-import java.util.Comparator;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.api.cgroup.CpuSet;
-import java.util.stream.IntStream;
-import dev.throttlelab.analysis.cell.CellTrials;
-import dev.throttlelab.analysis.cell.CellSummarizer;
-import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.stats.Latencies;
-import dev.throttlelab.api.cgroup.CgroupLimits;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.cell.CellSummarizer;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.Measurement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * What is known of one value of a search: from one window while narrowing, or from all its fresh starts together.
  * Headroom is spare capacity as a share of demand, so a limit of 0.6 CPUs for a load that needs 0.4 has 0.5.
@@ -31,19 +32,22 @@ final class MeasuredValue {
     private static final double USUAL_HEADROOM = 0.6;
 
     /** Demand is measured no more exactly than this. */
-private static final double NO_HEADROOM = 0.02;
+    private static final double NO_HEADROOM = 0.02;
 
-/** No value with less is tried, since the next start may be that much slower. */
-private static final double LEAST_HEADROOM = 0.05;
+    /** No value with less is tried, since the next start may be that much slower. */
+    private static final double LEAST_HEADROOM = 0.05;
 
-/** Freezes matter once the throttled share of periods reaches this part of the share that a goal allows. */
+    /** Freezes matter once the throttled share of periods reaches this part of the share that a goal allows. */
     private static final double THROTTLED_PART = 0.25;
 
     /** They do not matter if p99 without the limit would be this part of what it is. */
     private static final double UNLIMITED_PART = 0.9;
 
-/** That is an estimate, and is not relied on above this throttled share. */
-private static final double MAX_THROTTLED = 0.05;
+    /** That is an estimate, and is not relied on above this throttled share. */
+    private static final double MAX_THROTTLED = 0.05;
+
+    /** Under a steady load, freezes delay at most this many times the throttled share of requests. */
+    private static final double DELAYED_PER_THROTTLED = 3;
 
     final List<Observation> trials;
     final double value;
@@ -62,7 +66,12 @@ private static final double MAX_THROTTLED = 0.05;
         this.summary = trials.size() == 1
                 ? last().summary()
                 : CellSummarizer.of(
-                        new CellTrials(last().trial().cell(), trials.stream().map(Observation::trial).toList(), 0), goals, null);
+                        new CellTrials(
+                                last().trial().cell(),
+                                trials.stream().map(Observation::trial).toList(),
+                                0),
+                        goals,
+                        null);
         this.counts = goals.stream().map(goal -> GoalCount.of(goal, measured)).toList();
     }
 
@@ -104,7 +113,9 @@ private static final double MAX_THROTTLED = 0.05;
         return Measurements.probes(measured).stream()
                         .mapToDouble(probe -> probe.window().usageNanos() + probe.drainUsageNanos())
                         .sum()
-                / 1e9 / seconds() / cell.replicas();
+                / 1e9
+                / seconds()
+                / cell.replicas();
     }
 
     double headroom() {
@@ -156,7 +167,8 @@ private static final double MAX_THROTTLED = 0.05;
     Goal bindingGoal() {
         return IntStream.range(0, counts.size())
                 .boxed()
-                .max(Comparator.<Integer, Boolean>comparing(i -> !summary.goals().get(i).met())
+                .max(Comparator.<Integer, Boolean>comparing(
+                                i -> !summary.goals().get(i).met())
                         .thenComparingDouble(i -> headroomFactor(counts.get(i))))
                 .map(i -> counts.get(i).goal())
                 .orElseThrow();
@@ -166,26 +178,42 @@ private static final double MAX_THROTTLED = 0.05;
     boolean isUnaffectedByQuota() {
         CellSummary.Cpu cpu = summary.cpu();
         TailSummary tail = summary.tail();
-        if (!range.isCpus() || cpu == null || cpu.throttledShare() == null || cpu.throttledShare() > MAX_THROTTLED || tail == null || isSaturated()) {
+        if (!range.isCpus()
+                || cpu == null
+                || cpu.throttledShare() == null
+                || cpu.throttledShare() > MAX_THROTTLED
+                || tail == null
+                || isSaturated()) {
             return false;
         }
         Goal goal = bindingGoal();
         return tail.cause() != TailCause.QUOTA
-&& (cpu.throttledShare() <= THROTTLED_PART * Math.min(0.01, GoalCount.allowed(goal))
-|| unlimitedMs(goal) > UNLIMITED_PART * latencyMs(goal));
-}
+                && (cpu.throttledShare() <= THROTTLED_PART * Math.min(0.01, GoalCount.allowed(goal))
+                        || unlimitedMs(goal) > UNLIMITED_PART * latencyMs(goal));
+    }
 
-/** Whether the quota is not the main cause of the tail, and the rest is estimated to miss a goal by itself. */
-boolean wouldMissWithoutQuota() {
-Goal goal = bindingGoal();
-return range.isCpus() && !isSaturated() && cause() != TailCause.QUOTA && unlimitedMs(goal) > goal.bound();
-}
+    /** Whether the quota is not the main cause of the tail, and the rest is estimated to miss a goal by itself. */
+    boolean wouldMissWithoutQuota() {
+        Goal goal = bindingGoal();
+        CellSummary.Cpu cpu = summary.cpu();
+        if (!range.isCpus()
+                || cpu == null
+                || cpu.throttledShare() == null
+                || isSaturated()
+                || cause() == TailCause.QUOTA) {
+            return false;
+        }
+        GoalCount count = GoalCount.of(goal, measured);
+        double unexplained = count.beyond() - DELAYED_PER_THROTTLED * cpu.throttledShare() * count.all();
+        return unlimitedMs(goal) > goal.bound()
+                || (last().cell().load().profile().steady() && unexplained > GoalCount.allowed(goal) * count.all());
+    }
 
-/** The estimate of a goal's latency without the limit. There is one only for p99 of all requests; otherwise 0. */
-private double unlimitedMs(Goal goal) {
-boolean ofP99 = goal.metric() == Goal.Metric.LATENCY && goal.request() == null && goal.percentile() == 99;
-return ofP99 ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimitMs(), 0.0) : 0;
-}
+    /** The estimate of a goal's latency without the limit. There is one only for p99 of all requests; otherwise 0. */
+    private double unlimitedMs(Goal goal) {
+        boolean ofP99 = goal.metric() == Goal.Metric.LATENCY && goal.request() == null && goal.percentile() == 99;
+        return ofP99 ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimitMs(), 0.0) : 0;
+    }
 
     TailCause cause() {
         return requireNonNull(summary.tail()).cause();
@@ -204,11 +232,15 @@ return ofP99 ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimit
     PercentileIntervals.Interval interval(Goal goal) {
         return PercentileIntervals.acrossStarts(
                 GoalCount.latencies(goal, measured),
-                measured.stream().map(start -> GoalCount.latencies(goal, List.of(start))).toList(),
+                measured.stream()
+                        .map(start -> GoalCount.latencies(goal, List.of(start)))
+                        .toList(),
                 TrialLatencies.measured(measured),
                 last().cell().load().profile().rateVaries()
                         ? List.of()
-                        : measured.stream().flatMap(start -> TrialLatencies.bySecond(start).stream()).toList(),
+                        : measured.stream()
+                                .flatMap(start -> TrialLatencies.bySecond(start).stream())
+                                .toList(),
                 goal.percentile());
     }
 }

@@ -1,9 +1,9 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.analysis.Answer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
@@ -23,33 +23,35 @@ final class MissExplainer {
 
     /** Present if the CPU per request alone exceeds a latency goal, and the median latency does too. */
     static Optional<Diagnostic> ownCpuTime(List<Goal> goals, MeasuredValue missed) {
-Observation trial = missed.last();
-Double cpuMs = trial.cpuPerRequestMs();
+        Observation trial = missed.last();
+        Double cpuMs = trial.cpuPerRequestMs();
         if (cpuMs == null) {
             return Optional.empty();
         }
         return goals.stream()
-                .filter(goal -> goal.metric() == Goal.Metric.LATENCY && goal.request() == null && !goal.allows(cpuMs)
+                .filter(goal -> goal.metric() == Goal.Metric.LATENCY
+                        && goal.request() == null
+                        && !goal.allows(cpuMs)
                         && !goal.allows(trial.latencyMs(50)))
                 .map(goal -> Code.MISSED_BY_OWN_CPU.with(cpuMs, goal.text()))
                 .findFirst();
     }
 
     /** For {@link Answer#reason}: {@code range} if a looser value could help, and otherwise the cause of the tail. */
-static String reason(SearchState state, MeasuredValue missed) {
-if (ownCpuTime(state.goals, missed).isPresent()) {
-return TailCause.OWN_WORK.word();
-}
-boolean looserHelps = state.range.isCpus()
-  ? !missed.isUnaffectedByQuota()
-  : missed.isSaturated() || missed.cause() == TailCause.QUOTA || missed.cause() == TailCause.UNKNOWN;
-return looserHelps ? Answer.RANGE : missed.cause().word();
-}
+    static String reason(SearchState state, MeasuredValue missed) {
+        if (ownCpuTime(state.goals, missed).isPresent()) {
+            return TailCause.OWN_WORK.word();
+        }
+        boolean looserHelps = state.range.isCpus()
+                ? !missed.isUnaffectedByQuota()
+                : missed.isSaturated() || missed.cause() == TailCause.QUOTA || missed.cause() == TailCause.UNKNOWN;
+        return looserHelps ? Answer.RANGE : missed.cause().word();
+    }
 
-/** The likeliest cause, and what to change. */
-static Diagnostic cause(SearchState state, MeasuredValue missed) {
-Optional<Diagnostic> own = ownCpuTime(state.goals, missed);
-if (own.isPresent()) {
+    /** The likeliest cause, and what to change. */
+    static Diagnostic cause(SearchState state, MeasuredValue missed) {
+        Optional<Diagnostic> own = ownCpuTime(state.goals, missed);
+        if (own.isPresent()) {
             return own.get();
         }
         RequestCounts counts = requireNonNull(missed.summary.requests());
@@ -65,9 +67,9 @@ if (own.isPresent()) {
             return Code.MISSED_WITHOUT_COUNTERS.with(widen);
         }
         if (missed.isSaturated() && tail.cause() != TailCause.QUOTA) {
-return Code.MISSED_BY_DEMAND.with(missed.demand(), widen);
-}
-double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
+            return Code.MISSED_BY_DEMAND.with(missed.demand(), widen);
+        }
+        double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
         if (tail.cause() == TailCause.QUOTA || (tail.cause() == TailCause.UNKNOWN && frozen >= MOSTLY)) {
             return Code.MISSED_BY_QUOTA.with(frozen, widen);
         }
@@ -75,10 +77,10 @@ double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
             return Code.MISSED_BY_MACHINE.with(tail.cause() == TailCause.CPU_WAIT, tail.cause() == TailCause.DRIVER);
         }
         if (tail.cause() == TailCause.WAITING) {
-return Code.MISSED_BY_WAITING.with();
-}
-double busy = missed.demand();
-int cpus = missed.last().scenario(state.cores).cpus();
+            return Code.MISSED_BY_WAITING.with();
+        }
+        double busy = missed.demand();
+        int cpus = missed.last().scenario(state.cores).cpus();
         return busy >= MOSTLY * cpus
                 ? Code.MISSED_BY_BUSY_CPUS.with(busy, cpus)
                 : Code.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));

@@ -1,10 +1,10 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.api.load.LoadProfile;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -57,11 +57,11 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     /** Low enough to leave the target mostly idle, but high enough for one request in the window. */
     private static double lowestRate(Cell origin, int cpus, double highest) {
         LoadProfile profile = origin.load().profile();
-if (profile.withMeanRate(profile.meanRate() / 2).durationNanos() > profile.durationNanos()) {
-// A log that is replayed more slowly takes that much longer.
-return new BigDecimal(Math.min(profile.meanRate(), highest) / 2, new MathContext(2)).doubleValue();
-}
-double rate = Math.min(LOWEST_DEFAULT_RATE, highest / 10);
+        if (profile.withMeanRate(profile.meanRate() / 2).durationNanos() > profile.durationNanos()) {
+            // A log that is replayed more slowly takes that much longer.
+            return new BigDecimal(Math.min(profile.meanRate(), highest) / 2, new MathContext(2)).doubleValue();
+        }
+        double rate = Math.min(LOWEST_DEFAULT_RATE, highest / 10);
         if (origin.target() instanceof Target.BuiltIn builtIn) {
             CpuLimit limit = origin.limits().cpus();
             rate = Math.min(

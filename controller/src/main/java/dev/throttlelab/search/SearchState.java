@@ -1,20 +1,21 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.model.fit.Observation;
-import java.util.Comparator;
-import dev.throttlelab.plan.Search;
-import dev.throttlelab.plan.Goal;
-import java.util.Map;
-import dev.throttlelab.store.result.Trial;
-import java.util.stream.Stream;
-import dev.throttlelab.plan.Cell;
-import java.util.LinkedHashMap;
-import dev.throttlelab.diagnostic.Code;
-import dev.throttlelab.plan.Load;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.List;
 import static dev.throttlelab.stats.Aggregates.groupBy;
+
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.model.fit.Observation;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
@@ -49,8 +50,14 @@ public final class SearchState {
                 .filter(trial -> trial.origin().equals(origin.id()))
                 .toList();
         this.observations = Observation.allOf(this.trials, goals);
-        this.windows = observations.stream().filter(trial -> !trial.isConfirmation()).map(this::alone).toList();
-        this.unsettled = observations.stream().filter(SearchState::isUnsettled).limit(MAX_UNSETTLED).toList();
+        this.windows = observations.stream()
+                .filter(trial -> !trial.isConfirmation())
+                .map(this::alone)
+                .toList();
+        this.unsettled = observations.stream()
+                .filter(SearchState::isUnsettled)
+                .limit(MAX_UNSETTLED)
+                .toList();
         List<Observation> starts = observations.stream()
                 .filter(trial -> trial.isConfirmation() && !unsettled.contains(trial))
                 .toList();
@@ -85,14 +92,17 @@ public final class SearchState {
     Optional<MeasuredValue> best() {
         return all().filter(MeasuredValue::met)
                 .filter(met -> candidates.stream().noneMatch(fresh -> !fresh.met() && fresh.level >= met.level))
-                .min(Comparator.<MeasuredValue>comparingDouble(met -> met.level).thenComparing(met -> !met.isConfirmation()));
+                .min(Comparator.<MeasuredValue>comparingDouble(met -> met.level)
+                        .thenComparing(met -> !met.isConfirmation()));
     }
 
     /** The loosest value below a level that missed the goals, unless a repeat of its window met them. */
     Optional<MeasuredValue> missBelow(double level) {
         return all().filter(each -> !each.met() && each.level < level)
-                .filter(miss -> miss.isConfirmation() || windowsAt(miss.value).stream().noneMatch(MeasuredValue::met))
-                .max(Comparator.<MeasuredValue>comparingDouble(miss -> miss.level).thenComparing(MeasuredValue::isConfirmation));
+                .filter(miss ->
+                        miss.isConfirmation() || windowsAt(miss.value).stream().noneMatch(MeasuredValue::met))
+                .max(Comparator.<MeasuredValue>comparingDouble(miss -> miss.level)
+                        .thenComparing(MeasuredValue::isConfirmation));
     }
 
     List<MeasuredValue> windowsAt(double value) {
@@ -122,14 +132,24 @@ public final class SearchState {
 
     /** A repetition number, and so a sequence of arrivals, that no settled trial of this search has used. */
     int freshRepetition() {
-        return trials.stream().filter(Trial::settles).mapToInt(Trial::repetition).max().orElse(-1) + 1;
+        return trials.stream()
+                        .filter(Trial::settles)
+                        .mapToInt(Trial::repetition)
+                        .max()
+                        .orElse(-1)
+                + 1;
     }
 
     /** The share of all requests that a goal is about. */
     double shareOf(Goal goal) {
         List<Load.Request> requests = origin.load().requests();
-        double own = requests.stream().filter(request -> request.name().equals(goal.request())).mapToDouble(Load.Request::weight).sum();
-        return own == 0 ? 1 : own / requests.stream().mapToDouble(Load.Request::weight).sum();
+        double own = requests.stream()
+                .filter(request -> request.name().equals(goal.request()))
+                .mapToDouble(Load.Request::weight)
+                .sum();
+        return own == 0
+                ? 1
+                : own / requests.stream().mapToDouble(Load.Request::weight).sum();
     }
 
     long spentMillis() {
@@ -144,8 +164,12 @@ public final class SearchState {
     long costMillis(SearchStep step) {
         return step.cell().load().duration().toMillis()
                 + observations.stream()
-                        .filter(trial -> step.purpose() == Trial.Purpose.SEARCH || trial.trial().isFreshStart())
-                        .map(trial -> Math.max(0, trial.trial().elapsedMillis() - trial.cell().load().duration().toMillis()))
+                        .filter(trial -> step.purpose() == Trial.Purpose.SEARCH
+                                || trial.trial().isFreshStart())
+                        .map(trial -> Math.max(
+                                0,
+                                trial.trial().elapsedMillis()
+                                        - trial.cell().load().duration().toMillis()))
                         .reduce((earlier, later) -> later)
                         .orElse(step.cell().load().warmup().toMillis());
     }

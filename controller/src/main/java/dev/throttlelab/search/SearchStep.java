@@ -1,8 +1,9 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
-import dev.throttlelab.plan.Cell;
+
 /** A trial that a search asks for. */
 public record SearchStep(Cell cell, int repetition, Trial.Purpose purpose) {
     private static final long MAX_SECONDS = Duration.ofDays(1).toSeconds();

@@ -1,10 +1,11 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import java.util.OptionalDouble;
-import java.util.Optional;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.store.result.Trial;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
 /**
  * Finds the smallest limit, or the highest rate, that meets a plan's goals: the loosest value first, then a bracket on a
  * running target, then a confirmation on fresh starts. Each step follows from the stored trials alone, so a resumed run
@@ -27,8 +28,6 @@ public final class SearchStrategy {
     public static Answer answer(SearchState state, long events, boolean predicted) {
         return new AnswerBuilder(state, reason(state), events).build(predicted);
     }
-
-    
 
     private static StopReason reason(SearchState state) {
         if (new CandidateChooser(state).confirmed().isPresent()) {
@@ -63,7 +62,10 @@ public final class SearchStrategy {
                 return Optional.of(Bracket.window(state, value.getAsDouble()));
             }
         }
-        return new CandidateChooser(state).next().stream().mapToObj(value -> Confirmation.start(state, value)).findAny();
+        return new CandidateChooser(state)
+                .next().stream()
+                        .mapToObj(value -> Confirmation.start(state, value))
+                        .findAny();
     }
 
     /** The loosest value, and once more if it misses by what could be noise. */
@@ -72,14 +74,19 @@ public final class SearchStrategy {
         List<MeasuredValue> misses = state.windows;
         boolean settled = misses.size() > 1
                 || state.isUnmeasurable(value)
-                || (misses.size() == 1 && MissExplainer.ownCpuTime(state.goals, misses.get(0)).isPresent());
+                || (misses.size() == 1
+                        && MissExplainer.ownCpuTime(state.goals, misses.get(0)).isPresent());
         return settled ? Optional.empty() : Optional.of(Bracket.window(state, value));
     }
 
     /** A fresh start is of use only if there is time for the others that its value still needs. */
     static long millisNeeded(SearchState state, SearchStep step) {
         double value = state.range.valueOf(step.cell());
-        int had = state.candidates.stream().filter(starts -> starts.value == value).mapToInt(starts -> starts.trials.size()).sum();
-        return state.costMillis(step) * (step.purpose() == Trial.Purpose.CONFIRM ? Math.max(1, Confirmation.MIN_STARTS - had) : 1);
+        int had = state.candidates.stream()
+                .filter(starts -> starts.value == value)
+                .mapToInt(starts -> starts.trials.size())
+                .sum();
+        return state.costMillis(step)
+                * (step.purpose() == Trial.Purpose.CONFIRM ? Math.max(1, Confirmation.MIN_STARTS - had) : 1);
     }
 }

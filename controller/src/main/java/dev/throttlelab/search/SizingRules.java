@@ -1,14 +1,14 @@
 package dev.throttlelab.search;
 
-import java.util.List;
-import dev.throttlelab.stats.Moments;
-import java.util.stream.IntStream;
-import java.util.Arrays;
-import java.util.Optional;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.stats.Moments;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The limits that common rules would choose from the usage that was measured at the answer. */
 final class SizingRules {
@@ -21,7 +21,8 @@ final class SizingRules {
     static List<Answer.Rule> of(MeasuredValue chosen, Optional<CorrectedModel> model) {
         // A window's last second may be shorter than the others.
         double[] seconds = chosen.measured().stream()
-                .flatMap(start -> start.probes().stream().flatMap(probe -> probe.seconds().stream().limit(start.windowNanos() / 1_000_000_000)))
+                .flatMap(start -> start.probes().stream()
+                        .flatMap(probe -> probe.seconds().stream().limit(start.windowNanos() / 1_000_000_000)))
                 .mapToDouble(second -> second.usageNanos() / 1e9)
                 .toArray();
         if (seconds.length == 0) {
@@ -34,12 +35,15 @@ final class SizingRules {
                 .toArray();
         double high = minutes[(int) Latencies.rankOf(AUTOSCALER_PERCENTILE, minutes.length) - 1];
         return List.of(
-                rule("p90 of one-minute usage plus 15%, as the Vertical Pod Autoscaler does", high * AUTOSCALER_MARGIN, model),
+                rule(
+                        "p90 of one-minute usage plus 15%, as the Vertical Pod Autoscaler does",
+                        high * AUTOSCALER_MARGIN, model),
                 rule("twice the mean usage", 2 * Moments.mean(seconds), model));
     }
 
     private static Answer.Rule rule(String name, double exact, Optional<CorrectedModel> model) {
         double cpus = Math.max(0.01, new BigDecimal(exact, new MathContext(2)).doubleValue());
-        return new Answer.Rule(name, cpus, model.map(fitted -> fitted.latencyMs(cpus)).orElse(null));
+        return new Answer.Rule(
+                name, cpus, model.map(fitted -> fitted.latencyMs(cpus)).orElse(null));
     }
 }

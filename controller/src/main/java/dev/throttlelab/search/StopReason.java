@@ -4,7 +4,8 @@ package dev.throttlelab.search;
 enum StopReason {
     /** The interval over a value's fresh starts met every goal. */
     CONFIRMED,
-    /** No looser value is left that could help: the range has ended, or the quota is not the cause. */ EXHAUSTED,
+    /** No looser value is left that could help: the range has ended, or the quota is not the cause. */
+    EXHAUSTED,
     /** A trial that the search cannot do without stayed invalid or failed. */
     UNMEASURABLE,
     /** The next trial would overrun the budget. */

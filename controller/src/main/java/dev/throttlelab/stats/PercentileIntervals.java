@@ -66,28 +66,29 @@ public final class PercentileIntervals {
     }
 
     /**
- * The interval over a few fresh starts of a target, for all requests or a part of them. It is wider than {@link #ofPart}
- * where the starts differ, since so few of them leave their spread uncertain.
- */
-public static Interval acrossStarts(Latencies part, List<Latencies> partByStart, Latencies whole, List<Latencies> seconds, double percentile) {
-if (part.count() == 0 || percentile >= 100) {
-return of(part, List.of(), percentile);
-}
-double beyond = 1 - percentile / 100;
-double within = Math.max(
- varianceInflation(whole, List.of(seconds), beyond),
- varianceInflation(whole, List.of(seconds), Math.min(0.5, WIDER_TAIL * beyond)));
-double between = betweenTrials(part, partByStart.stream().map(List::of).toList(), beyond);
-return orderStatistics(part, part.count() / withStarts(within, between, partByStart.size()), percentile);
-}
+     * The interval over a few fresh starts of a target, for all requests or a part of them. It is wider than {@link #ofPart}
+     * where the starts differ, since so few of them leave their spread uncertain.
+     */
+    public static Interval acrossStarts(
+            Latencies part, List<Latencies> partByStart, Latencies whole, List<Latencies> seconds, double percentile) {
+        if (part.count() == 0 || percentile >= 100) {
+            return of(part, List.of(), percentile);
+        }
+        double beyond = 1 - percentile / 100;
+        double within = Math.max(
+                varianceInflation(whole, List.of(seconds), beyond),
+                varianceInflation(whole, List.of(seconds), Math.min(0.5, WIDER_TAIL * beyond)));
+        double between = betweenTrials(part, partByStart.stream().map(List::of).toList(), beyond);
+        return orderStatistics(part, part.count() / withStarts(within, between, partByStart.size()), percentile);
+    }
 
-/** Adds to the variance inflation within starts what more there is between them, at Student's t for their number. */
-public static double withStarts(double within, double between, int starts) {
-double t = TDistribution.of(Math.max(1, starts - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
-return within + Math.max(0, between - within) * Math.pow(t / 1.96, 2);
-}
+    /** Adds to the variance inflation within starts what more there is between them, at Student's t for their number. */
+    public static double withStarts(double within, double between, int starts) {
+        double t = TDistribution.of(Math.max(1, starts - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
+        return within + Math.max(0, between - within) * Math.pow(t / 1.96, 2);
+    }
 
-private static double betweenTrials(Latencies all, List<List<Latencies>> trials, double beyond) {
+    private static double betweenTrials(Latencies all, List<List<Latencies>> trials, double beyond) {
         return TimeBlocks.shareVariance(trials, slowerThanTail(all, beyond)) / independentVariance(all, beyond);
     }
 

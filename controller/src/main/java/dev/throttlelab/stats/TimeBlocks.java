@@ -26,10 +26,10 @@ public final class TimeBlocks {
     /** The variance of the share that some requests are of all, taking groups as independent; 0 for one group. */
     public static double shareVariance(List<List<Latencies>> groups, ToLongFunction<Latencies> some) {
         return shareVariance(sums(groups, some), sums(groups, Latencies::count));
-}
+    }
 
-/** The same for any counts, given each group's part and whole. */
-public static double shareVariance(long[] parts, long[] wholes) {
+    /** The same for any counts, given each group's part and whole. */
+    public static double shareVariance(long[] parts, long[] wholes) {
         double total = (double) LongStream.of(wholes).sum();
         if (wholes.length < 2 || total == 0) {
             return 0;

@@ -39,7 +39,7 @@ class ReleasedFormatsTest {
     private static final Set<String> SENTENCES =
             Set.of("findings", "warnings", "reasons", "explanation", "alternatives");
 
-    /** Results that the release got wrong, by the end of their place in a report, each with its right value. */
+    /** Results that the release got wrong, by the end of their place in a report, each with its right value or number of sentences. */
     private static final Map<String, String> CORRECTED = Map.of(
             // The load needed 0.418 CPUs, so the backlog grew under a limit of 0.4.
             "interrupted-search/summary.json.cells.1.goals.0.met",
@@ -47,7 +47,22 @@ class ReleasedFormatsTest {
             "interrupted-search/summary.json.answers.0.points.0.met",
             "false",
             "interrupted-search/report.csv.1.goals.p90 < 900ms",
-            "false");
+            "false",
+            // These windows needed 0.138, 0.11 and 0.099 CPUs, which their limits of 0.133, 0.089 and 0.101 could not
+            // sustain.
+            "/search/summary.json.answers.0.points.1.met",
+            "false",
+            "/search/summary.json.answers.0.points.2.met",
+            "false",
+            "/search/summary.json.answers.0.points.4.met",
+            "false",
+            "/search/summary.json.answers.0.nearest_miss",
+            "0.101",
+            // So 0.089 is no longer said to have met the goals. No alternative changed p90 by more than 5%.
+            "/search/summary.json.answers.0.explanation",
+            "2",
+            "/search/summary.json.answers.0.advice.alternatives",
+            "0");
 
     static Stream<Path> runs() throws IOException {
         try (Stream<Path> folders = Files.walk(ReleasedRuns.FORMAT_1)) {
@@ -163,7 +178,9 @@ class ReleasedFormatsTest {
                 } else if (reworded.contains(name)) {
                     assertThat(sentencesIn(now.path(name)))
                             .as(where + "." + name)
-                            .hasSameSizeAs(sentencesIn(field.getValue()));
+                            .hasSize(Integer.parseInt(corrected(
+                                    where + "." + name,
+                                    "" + sentencesIn(field.getValue()).size())));
                 } else {
                     assertKept(field.getValue(), now.path(name), where + "." + name, reworded);
                 }

@@ -1,6 +1,5 @@
 package dev.throttlelab.cli;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +10,7 @@ import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,8 +36,8 @@ class ReleasedRunResumeIT {
         assertThat(resumed.json().at("/answers/0/value").asDouble())
                 .as(resumed.err())
                 .isBetween(0.2, 0.4);
-assertThat(resumed.json().at("/answers/0/confirmed").asBoolean()).isFalse();
-assertThat(resumed.json().at("/answers/0/reason").asText()).isEqualTo("budget");
+        assertThat(resumed.json().at("/answers/0/confirmed").asBoolean()).isFalse();
+        assertThat(resumed.json().at("/answers/0/reason").asText()).isEqualTo("budget");
     }
 
     private Program.Result resume(String name) throws IOException {
@@ -49,10 +49,14 @@ assertThat(resumed.json().at("/answers/0/reason").asText()).isEqualTo("budget");
                 name, folder, RunFolder.open(folder.resolve("here")).manifest().environment());
 
         for (Path file : List.of(copy.resolve(RunFolder.PLAN), copy.resolve(RunFolder.MANIFEST))) {
-Files.writeString(file, Files.readString(file).replace("budget: 4m", "budget: 70s").replace("\"budget_millis\":240000", "\"budget_millis\":70000"));
-}
+            Files.writeString(
+                    file,
+                    Files.readString(file)
+                            .replace("budget: 4m", "budget: 70s")
+                            .replace("\"budget_millis\":240000", "\"budget_millis\":70000"));
+        }
 
-Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
+        Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
 
         assertThat(resumed.exit()).as(resumed.err()).isNotIn(ExitCode.REFUSED, ExitCode.INTERRUPTED);
         ReleasedRuns.assertTrialsOnlyAdded(name, copy);

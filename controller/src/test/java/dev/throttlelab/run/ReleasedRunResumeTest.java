@@ -37,7 +37,7 @@ class ReleasedRunResumeTest {
     void aSearchGoesOnToAConfirmedAnswer() throws IOException {
         assertThat(resume("interrupted-search").answers()).singleElement().satisfies(answer -> {
             assertThat(answer.confirmed()).isTrue();
-assertThat(answer.starts()).isEqualTo(3);
+            assertThat(answer.starts()).isEqualTo(3);
             assertThat(answer.value()).isBetween(0.2, 0.4);
         });
     }

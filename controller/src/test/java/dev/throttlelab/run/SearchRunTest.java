@@ -1,15 +1,13 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.analysis.cell.CellSummary;
-import java.util.Map;
-import dev.throttlelab.stats.Aggregates;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.run.source.SweepSourceTest;
+import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
@@ -17,6 +15,8 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,13 +33,13 @@ class SearchRunTest {
             """);
 
     private static RunResult uninterrupted;
-private static int starts;
+    private static int starts;
 
     @BeforeAll
     static void search(@TempDir Path folder) {
         try (SimulatedCluster cluster = cluster()) {
             uninterrupted = cluster.run(PLAN, folder, 1, QUIET);
-starts = cluster.staged.get();
+            starts = cluster.staged.get();
         }
     }
 
@@ -54,36 +54,45 @@ starts = cluster.staged.get();
         assertThat(trials.get(trials.size() - 1).purpose()).isEqualTo(Trial.Purpose.CONFIRM);
         assertThat(answer.confirmed()).isTrue();
         assertThat(answer.starts()).isEqualTo(3);
-assertThat(answer.confirmationRequests()).isEqualTo(12_000);
-assertThat(answer.value()).isBetween(NEEDED_CPUS, NEEDED_CPUS * 1.25);
-assertThat(answer.nearestMiss()).isLessThan(NEEDED_CPUS).isGreaterThan(NEEDED_CPUS / 1.15);
-}
+        assertThat(answer.confirmationRequests()).isEqualTo(12_000);
+        assertThat(answer.value()).isBetween(NEEDED_CPUS, NEEDED_CPUS * 1.25);
+        assertThat(answer.nearestMiss()).isLessThan(NEEDED_CPUS).isGreaterThan(NEEDED_CPUS / 1.15);
+    }
 
-@Test
-void itNarrowsOnOneWarmTargetAndConfirmsOnFreshOnes() {
-Map<Trial.Purpose, List<Trial>> trials = Aggregates.groupBy(uninterrupted.run().trials(), Trial::purpose);
-List<Trial> windows = trials.get(Trial.Purpose.SEARCH);
+    @Test
+    void itNarrowsOnOneWarmTargetAndConfirmsOnFreshOnes() {
+        Map<Trial.Purpose, List<Trial>> trials =
+                Aggregates.groupBy(uninterrupted.run().trials(), Trial::purpose);
+        List<Trial> windows = trials.get(Trial.Purpose.SEARCH);
 
-assertThat(windows).hasSizeGreaterThan(2).extracting(Trial::window).isEqualTo(IntStream.rangeClosed(1, windows.size()).boxed().toList());
-assertThat(windows.get(1).cell().settings()).containsEntry("load.warmup", "2s");
-assertThat(trials.get(Trial.Purpose.CONFIRM)).allMatch(Trial::isFreshStart).allSatisfy(trial -> assertThat(trial.cell().settings()).containsEntry("load.warmup", "5s"));
-assertThat(starts).isEqualTo(1 + trials.get(Trial.Purpose.CONFIRM).size());
-assertThat(Report.of(uninterrupted.run()).summary().cells())
- .as("a limit that was set in place has no start-up")
- .filteredOn(cell -> cell.id().equals(windows.get(1).cell().id())).singleElement().extracting(CellSummary::startup).isNull();
-}
+        assertThat(windows)
+                .hasSizeGreaterThan(2)
+                .extracting(Trial::window)
+                .isEqualTo(IntStream.rangeClosed(1, windows.size()).boxed().toList());
+        assertThat(windows.get(1).cell().settings()).containsEntry("load.warmup", "2s");
+        assertThat(trials.get(Trial.Purpose.CONFIRM))
+                .allMatch(Trial::isFreshStart)
+                .allSatisfy(trial -> assertThat(trial.cell().settings()).containsEntry("load.warmup", "5s"));
+        assertThat(starts).isEqualTo(1 + trials.get(Trial.Purpose.CONFIRM).size());
+        assertThat(Report.of(uninterrupted.run()).summary().cells())
+                .as("a limit that was set in place has no start-up")
+                .filteredOn(cell -> cell.id().equals(windows.get(1).cell().id()))
+                .singleElement()
+                .extracting(CellSummary::startup)
+                .isNull();
+    }
 
-@Test
-void whereLimitsCannotChangeItStartsAfreshForEachValue(@TempDir Path folder) {
-try (SimulatedCluster cluster = cluster()) {
-cluster.resizes = false;
+    @Test
+    void whereLimitsCannotChangeItStartsAfreshForEachValue(@TempDir Path folder) {
+        try (SimulatedCluster cluster = cluster()) {
+            cluster.resizes = false;
 
-RunResult result = cluster.run(PLAN, folder, 1, QUIET);
+            RunResult result = cluster.run(PLAN, folder, 1, QUIET);
 
-assertThat(result.run().trials()).allMatch(trial -> trial.status() == Status.VALID && trial.isFreshStart());
-assertThat(stepsOf(result)).isEqualTo(stepsOf(uninterrupted));
-}
-}
+            assertThat(result.run().trials()).allMatch(trial -> trial.status() == Status.VALID && trial.isFreshStart());
+            assertThat(stepsOf(result)).isEqualTo(stepsOf(uninterrupted));
+        }
+    }
 
     @Test
     void interruptedAndResumedItTakesTheSameStepsToTheSameAnswer(@TempDir Path folder) {
@@ -91,7 +100,12 @@ assertThat(stepsOf(result)).isEqualTo(stepsOf(uninterrupted));
         RunResult stopped;
         try (SimulatedCluster cluster = cluster()) {
             cluster.resizes = false;
-cluster.failing = trial -> { if (trial == 3) { caller.interrupt(); } return trial == 3; };
+            cluster.failing = trial -> {
+                if (trial == 3) {
+                    caller.interrupt();
+                }
+                return trial == 3;
+            };
             stopped = cluster.run(PLAN, folder, 1, QUIET);
         }
         List<Trial> kept = RunFolder.open(folder).load().trials();

@@ -78,10 +78,11 @@ public final class SimulatedCluster implements TargetRuntime {
     double neededCpus;
 
     /** Whether it can change the limit of a running target. */
-boolean resizes = true;
+    boolean resizes = true;
 
-/** How many targets it has started. */
-final AtomicInteger staged = new AtomicInteger();
+    /** How many targets it has started. */
+    final AtomicInteger staged = new AtomicInteger();
+
     private final AtomicLong clock = new AtomicLong();
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final Session session = new Session(line -> {});
@@ -186,9 +187,9 @@ final AtomicInteger staged = new AtomicInteger();
             @Override
             public void setLimits(Limits next) {
                 if (!resizes) {
-throw new RuntimeFault("the simulated cluster cannot change limits");
-}
-apply(cell, next);
+                    throw new RuntimeFault("the simulated cluster cannot change limits");
+                }
+                apply(cell, next);
             }
 
             @Override
@@ -223,10 +224,16 @@ apply(cell, next);
     }
 
     private void apply(Cell cell, Limits limits) {
-replies = repliesByConditions.computeIfAbsent(new Conditions((int) cell.load().profile().meanRate(), (int) cell.load().duration().toSeconds(), limits.quotaMicros(), limits.periodMicros()), this::repliesUnder);
-}
+        replies = repliesByConditions.computeIfAbsent(
+                new Conditions(
+                        (int) cell.load().profile().meanRate(),
+                        (int) cell.load().duration().toSeconds(),
+                        limits.quotaMicros(),
+                        limits.periodMicros()),
+                this::repliesUnder);
+    }
 
-private void answer(HttpServerRequest request) {
+    private void answer(HttpServerRequest request) {
         byte[] reply = request.path().equals(Route.CLOCK.path())
                 ? json(clock.addAndGet(Duration.ofHours(1).toNanos()))
                 : replies.getOrDefault(request.path(), json(Route.Nothing.NOTHING));

@@ -1,6 +1,5 @@
 package dev.throttlelab.run;
 
-import dev.throttlelab.store.result.Trial;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
@@ -12,6 +11,7 @@ import dev.throttlelab.report.Report;
 import dev.throttlelab.report.ReportFiles;
 import dev.throttlelab.run.source.SweepSourceTest;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -72,12 +72,16 @@ class StoredPredictionsTest {
     void anAnswerThatRestedOnATrialNowDamagedIsWorkedOutAgain() throws IOException {
         RunResult finished = search(0.8, 0);
         Answer answer = close(finished).summary().answers().get(0);
-assertThat(answer.confirmed()).isTrue();
-Trial start = finished.run().trials().stream().filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM && answer.value().equals(trial.cell().params().get("limits.cpus"))).findFirst().orElseThrow();
+        assertThat(answer.confirmed()).isTrue();
+        Trial start = finished.run().trials().stream()
+                .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
+                        && answer.value().equals(trial.cell().params().get("limits.cpus")))
+                .findFirst()
+                .orElseThrow();
 
-Files.writeString(path.resolve("trials/%05d.json".formatted(start.sequence())), "{");
+        Files.writeString(path.resolve("trials/%05d.json".formatted(start.sequence())), "{");
 
-assertThat(read().summary().answers().get(0)).matches(now -> !now.confirmed() || now.value() > answer.value());
+        assertThat(read().summary().answers().get(0)).matches(now -> !now.confirmed() || now.value() > answer.value());
     }
 
     @Test
@@ -116,7 +120,7 @@ assertThat(read().summary().answers().get(0)).matches(now -> !now.confirmed() ||
         Thread caller = Thread.currentThread();
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.neededCpus = neededCpus;
-cluster.resizes = false;
+            cluster.resizes = false;
             cluster.failing = trial -> {
                 if (trial == interruptedTrial) {
                     caller.interrupt();

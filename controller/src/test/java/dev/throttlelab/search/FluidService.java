@@ -33,9 +33,17 @@ import org.HdrHistogram.Histogram;
  * @param costly the share of requests that take {@link #COSTLY_FACTOR} times the CPU time of the others
  */
 record FluidService(
-        double cpuMs, int workers, double tailIndex, double pauseMs, double locked, double databaseMs, double noise, double stallMs, double costly) {
-private static final double COSTLY_FACTOR = 7;
-private static final double STALL_EVERY_MS = 30_000;
+        double cpuMs,
+        int workers,
+        double tailIndex,
+        double pauseMs,
+        double locked,
+        double databaseMs,
+        double noise,
+        double stallMs,
+        double costly) {
+    private static final double COSTLY_FACTOR = 7;
+    private static final double STALL_EVERY_MS = 30_000;
     static final int REQUESTS_A_PAUSE = 150;
     private static final double DONE = 1e-7;
 
@@ -44,17 +52,17 @@ private static final double STALL_EVERY_MS = 30_000;
         double freeMs;
         double lockedMs;
         double waitMs;
-double frozenBeforeMs;
-}
+        double frozenBeforeMs;
+    }
 
     /** How much CPU time one start takes, as a multiple of the mean. */
-double slowness(long seed) {
-return Math.exp(noise * new Random(IndexedRandom.bits(seed, 1)).nextGaussian());
-}
+    double slowness(long seed) {
+        return Math.exp(noise * new Random(IndexedRandom.bits(seed, 1)).nextGaussian());
+    }
 
-/** One window, with its noise. */
-Measurement measure(Scenario scenario, double speed, long seed) {
-Random random = new Random(IndexedRandom.bits(seed, 0));
+    /** One window, with its noise. */
+    Measurement measure(Scenario scenario, double speed, long seed) {
+        Random random = new Random(IndexedRandom.bits(seed, 0));
         double stallAtMs = noise > 0 && random.nextDouble() < 0.1
                 ? random.nextDouble() * scenario.horizonNanos() / 1e6
                 : Double.MAX_VALUE;
@@ -63,16 +71,13 @@ Random random = new Random(IndexedRandom.bits(seed, 0));
     }
 
     /** The p99 of a long run without noise. */
-double trueP99Ms(Scenario scenario, int requests) {
-return p99Ms(scenario.longRun(requests), 1);
-}
+    double trueP99Ms(Scenario scenario, int requests) {
+        return p99Ms(scenario.longRun(requests), 1);
+    }
 
-double p99Ms(Scenario scenario, double speed) {
+    double p99Ms(Scenario scenario, double speed) {
         Histogram latency = Histograms.empty();
-        run(
-                scenario, speed, Double.MAX_VALUE,
-                new Random(7),
-                job -> latency.recordValue(job.latencyNanos() / 1000));
+        run(scenario, speed, Double.MAX_VALUE, new Random(7), job -> latency.recordValue(job.latencyNanos() / 1000));
         return latency.getValueAtPercentile(99) / 1000.0;
     }
 
@@ -88,10 +93,10 @@ double p99Ms(Scenario scenario, double speed) {
         double now = 0;
         double refillAt = random.nextDouble() * periodMs;
         double stallPhaseMs = stallMs == 0 ? 0 : random.nextDouble() * STALL_EVERY_MS;
-double budget = quotaMs;
+        double budget = quotaMs;
         double collecting = 0;
         double usage = 0;
-double frozenMs = 0;
+        double frozenMs = 0;
         long periods = 0;
         long throttled = 0;
         while (arrivals.dueNanos() != Schedule.END || !free.isEmpty() || !lock.isEmpty()) {
@@ -108,7 +113,7 @@ double frozenMs = 0;
                 step = Math.min(step, Math.min(least, budget / runnable) / share);
             }
             now += step;
-frozenMs += budget <= DONE ? step : 0;
+            frozenMs += budget <= DONE ? step : 0;
             double each = step * share;
             budget -= each * runnable;
             usage += each * runnable;
@@ -122,11 +127,13 @@ frozenMs += budget <= DONE ? step : 0;
                 free.removeIf(request -> request.freeMs <= DONE && lock.add(request));
                 while (!lock.isEmpty() && lock.peek().lockedMs <= DONE) {
                     Request request = lock.remove();
-                    double stalled = Math.max(0, now >= stallAtMs ? stallAtMs + 500 - now : 0) + Math.max(0, stallMs - (now + stallPhaseMs) % STALL_EVERY_MS);
+                    double stalled = Math.max(0, now >= stallAtMs ? stallAtMs + 500 - now : 0)
+                            + Math.max(0, stallMs - (now + stallPhaseMs) % STALL_EVERY_MS);
                     long end = Math.round((now + request.waitMs + stalled) * 1e6);
                     request.job.endNanos = Math.min(end, request.job.dueNanos + scenario.timeoutNanos());
-                    request.job.frozenNanos = Math.min(request.job.latencyNanos(), Math.round((frozenMs - request.frozenBeforeMs) * 1e6));
-request.job.outcome = request.job.endNanos == end
+                    request.job.frozenNanos =
+                            Math.min(request.job.latencyNanos(), Math.round((frozenMs - request.frozenBeforeMs) * 1e6));
+                    request.job.outcome = request.job.endNanos == end
                             ? SimulatedRequest.Outcome.OK
                             : SimulatedRequest.Outcome.TIMED_OUT;
                 }
@@ -140,7 +147,7 @@ request.job.outcome = request.job.endNanos == end
             if (now >= arrivals.dueNanos() / 1e6 - DONE) {
                 backlog.add(request(arrivals.dueNanos(), speed, random));
                 jobs.add(backlog.getLast().job);
-backlog.getLast().frozenBeforeMs = frozenMs;
+                backlog.getLast().frozenBeforeMs = frozenMs;
                 collecting += jobs.size() % REQUESTS_A_PAUSE == 0 ? pauseMs * speed : 0;
                 arrivals.advance();
             }
@@ -166,9 +173,9 @@ backlog.getLast().frozenBeforeMs = frozenMs;
                 ? 1
                 : Math.min(40, (tailIndex - 1) / tailIndex * Math.pow(1 - random.nextDouble(), -1 / tailIndex));
         if (costly > 0) {
-size *= (random.nextDouble() < costly ? COSTLY_FACTOR : 1) / (1 + costly * (COSTLY_FACTOR - 1));
-}
-Request request = new Request();
+            size *= (random.nextDouble() < costly ? COSTLY_FACTOR : 1) / (1 + costly * (COSTLY_FACTOR - 1));
+        }
+        Request request = new Request();
         request.job = new SimulatedRequest(dueNanos, 0, 0);
         request.lockedMs = cpuMs * size * speed * locked;
         request.freeMs = cpuMs * size * speed * (1 - locked);

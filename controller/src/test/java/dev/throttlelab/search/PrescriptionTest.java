@@ -1,16 +1,18 @@
 package dev.throttlelab.search;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.model.SmallPlans;
-import java.util.List;
-import dev.throttlelab.prediction.PlanPredictor;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
-import dev.throttlelab.analysis.Ranking;
-import java.util.Map;
-import dev.throttlelab.report.Report;
+import dev.throttlelab.prediction.PlanPredictor;
 import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class PrescriptionTest {
     @Test
     void combinationsAreRankedByAllTheirCpusAmongThoseWithTheSameLoad() {
@@ -24,14 +26,23 @@ class PrescriptionTest {
 
         List<Ranking> rankings = Ranking.of(predicted.summary().answers());
 
-        assertThat(rankings).extracting(Ranking::load).containsExactly(Map.of("load.rate", 40), Map.of("load.rate", 50));
+        assertThat(rankings)
+                .extracting(Ranking::load)
+                .containsExactly(Map.of("load.rate", 40), Map.of("load.rate", 50));
         for (Ranking ranking : rankings) {
             assertThat(ranking.answers()).extracting(Ranking::cost).isSorted();
-            assertThat(ranking.answers()).allSatisfy(answer -> assertThat(Ranking.cost(answer))
-                    .isEqualTo(answer.value() * (Integer) answer.params().get("target.replicas")));
+            assertThat(ranking.answers())
+                    .allSatisfy(answer -> assertThat(Ranking.cost(answer))
+                            .isEqualTo(
+                                    answer.value() * (Integer) answer.params().get("target.replicas")));
         }
         assertThat(Format.MARKDOWN.render(new Report(predicted.summary(), predicted.run())))
-                .containsSubsequence("Best combination at load.rate=40", "needs the least CPU", "# with target.replicas: ", "docker run --cpus=", "Best combination at load.rate=50");
+                .containsSubsequence(
+                        "Best combination at load.rate=40",
+                        "needs the least CPU",
+                        "# with target.replicas: ",
+                        "docker run --cpus=",
+                        "Best combination at load.rate=50");
     }
 
     @Test
@@ -43,15 +54,19 @@ class PrescriptionTest {
                 """);
         Cell cell = plan.cells().get(0);
 
-        DeploymentLines lines = new DeploymentLines(cell, cell.limits().cpus(), cell.params().keySet());
+        DeploymentLines lines =
+                new DeploymentLines(cell, cell.limits().cpus(), cell.params().keySet());
 
-        assertThat(lines.docker()).isEqualTo("docker run --cpu-period=20000 --cpu-quota=9000 -e GOMAXPROCS=1 -e 'OPTS=-Xmx1g -Dname='\\''a\"$b'");
+        assertThat(lines.docker())
+                .isEqualTo(
+                        "docker run --cpu-period=20000 --cpu-quota=9000 -e GOMAXPROCS=1 -e 'OPTS=-Xmx1g -Dname='\\''a\"$b'");
         assertThat(lines.compose()).isEqualTo("""
                 cpu_period: 20000
                 cpu_quota: 9000
                 environment:
                   GOMAXPROCS: "1"
                   OPTS: "-Xmx1g -Dname='a\\"$$b\"""");
-        assertThat(lines.kubernetes()).contains("plan's period", "limits:\n    cpu: 450m\nenv:\n  - name: GOMAXPROCS\n    value: \"1\"");
+        assertThat(lines.kubernetes())
+                .contains("plan's period", "limits:\n    cpu: 450m\nenv:\n  - name: GOMAXPROCS\n    value: \"1\"");
     }
 }

@@ -1,24 +1,35 @@
 package dev.throttlelab.search;
 
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.load.IndexedRandom;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.SmallPlans;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import dev.throttlelab.api.load.IndexedRandom;
-import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.plan.Cell;
-import dev.throttlelab.model.SmallPlans;
-import java.util.Optional;
-import dev.throttlelab.analysis.trial.Measurements;
-import java.util.ArrayList;
-import dev.throttlelab.plan.parse.Cells;
-import dev.throttlelab.plan.Plan;
-import dev.throttlelab.model.Scenario;
+
 /** Judges the search on seeded made-up services whose true limit is known. */
 public final class SearchEvaluation {
     /** A shop is a mix of cheap and costly requests at 100 per second, like the five real services. */
-    static final List<String> KINDS = List.of("a shop", "a shop that varies", "a shop that starts slower", "a shop that starts faster",
-            "steady", "heavy tail", "GC pauses", "a lock", "a database", "noisy", "all at once");
+    static final List<String> KINDS = List.of(
+            "a shop",
+            "a shop that varies",
+            "a shop that starts slower",
+            "a shop that starts faster",
+            "steady",
+            "heavy tail",
+            "GC pauses",
+            "a lock",
+            "a database",
+            "noisy",
+            "all at once");
 
     private static final int CHECK_REPETITION = 1000;
 
@@ -27,7 +38,8 @@ public final class SearchEvaluation {
      *
      * @param warmSlowness its CPU time after a start under the loosest limit, as a multiple of that under its own
      */
-    public record Case(String kind, FluidService service, Plan plan, int cores, double trueCpus, double warmSlowness, long seed) {
+    public record Case(
+            String kind, FluidService service, Plan plan, int cores, double trueCpus, double warmSlowness, long seed) {
         Cell origin() {
             return plan.cells().get(0);
         }
@@ -35,8 +47,13 @@ public final class SearchEvaluation {
         /** The windows that narrow the range share one start. */
         Trial measure(SearchStep step, int sequence) {
             long own = IndexedRandom.bits(seed, sequence);
-            double speed = step.purpose() == Trial.Purpose.SEARCH ? warmSlowness * service.slowness(seed) : service.slowness(own);
-            return SmallPlans.trial(step, origin().id(), service.measure(Scenario.of(step.cell(), step.repetition(), cores), speed, own));
+            double speed = step.purpose() == Trial.Purpose.SEARCH
+                    ? warmSlowness * service.slowness(seed)
+                    : service.slowness(own);
+            return SmallPlans.trial(
+                    step,
+                    origin().id(),
+                    service.measure(Scenario.of(step.cell(), step.repetition(), cores), speed, own));
         }
 
         SearchState state(List<Trial> trials) {
@@ -45,7 +62,8 @@ public final class SearchEvaluation {
 
         /** Whether ten minutes on a start of their own meet the goal. */
         boolean meetsForTenMinutes(double cpus, int start) {
-            Scenario scenario = Scenario.of(Cells.with(origin(), "load.duration", "10m"), CHECK_REPETITION + start, cores);
+            Scenario scenario =
+                    Scenario.of(Cells.with(origin(), "load.duration", "10m"), CHECK_REPETITION + start, cores);
             double speed = service.slowness(IndexedRandom.bits(seed, CHECK_REPETITION + start));
             return plan.goals().get(0).allows(service.p99Ms(scenario.withCpus(cpus), speed));
         }
@@ -59,7 +77,8 @@ public final class SearchEvaluation {
      * @param tight whether another missed it with 20% less CPU
      * @param minutes of measuring, without start-ups and warm-ups
      */
-    public record Result(String kind, double ratio, boolean holds, boolean tight, int windows, int starts, double minutes) {}
+    public record Result(
+            String kind, double ratio, boolean holds, boolean tight, int windows, int starts, double minutes) {}
 
     private SearchEvaluation() {}
 
@@ -75,7 +94,9 @@ public final class SearchEvaluation {
         double cpuMs = shop ? 2 + random.nextDouble() : 2 * Math.pow(15, random.nextDouble());
         double locked = has.test("a lock") ? 0.3 + 0.4 * random.nextDouble() : 0;
         double capacity = Math.min(Math.min(cores, workers), locked == 0 ? cores : 1 / locked);
-        long rate = shop ? 100 : Math.max(10, Math.min(400, Math.round(capacity * (0.1 + 0.25 * random.nextDouble()) * 1000 / cpuMs)));
+        long rate = shop
+                ? 100
+                : Math.max(10, Math.min(400, Math.round(capacity * (0.1 + 0.25 * random.nextDouble()) * 1000 / cpuMs)));
         FluidService service = new FluidService(
                 cpuMs,
                 workers,
@@ -86,10 +107,12 @@ public final class SearchEvaluation {
                 has.test("noisy") || kind.endsWith("varies") ? 0.05 : 0,
                 0,
                 shop ? 0.2 : 0);
-        Scenario scenario = Scenario.of(SmallPlans.plan(SmallPlans.OWN, "load.rate=" + rate).cells().get(0), 0, cores);
+        Scenario scenario = Scenario.of(
+                SmallPlans.plan(SmallPlans.OWN, "load.rate=" + rate).cells().get(0), 0, cores);
         long goalMs = shop
                 ? 50
-                : (long) Math.ceil(service.trueP99Ms(scenario.withCpus(cores), truthRequests) * (1.3 + 1.7 * random.nextDouble()));
+                : (long) Math.ceil(
+                        service.trueP99Ms(scenario.withCpus(cores), truthRequests) * (1.3 + 1.7 * random.nextDouble()));
         double missed = rate * cpuMs / 1000;
         double met = cores;
         while (met / missed > 1.01) {

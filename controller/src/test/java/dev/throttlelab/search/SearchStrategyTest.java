@@ -1,22 +1,20 @@
 package dev.throttlelab.search;
 
-import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.text.NumberFormats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.analysis.Answer;
-import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.model.SmallPlans;
-import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -53,12 +51,25 @@ class SearchStrategyTest {
 
     /** An invalid trial that would have met any goal. */
     private Trial invalid(SearchStep step) {
-        return with(measure(step, SERVICE.withCpuNanos(1000)), Status.INVALID, Code.TRIAL_FAILED.with("the driver lagged"));
-}
+        return with(
+                measure(step, SERVICE.withCpuNanos(1000)), Status.INVALID, Code.TRIAL_FAILED.with("the driver lagged"));
+    }
 
-private static Trial with(Trial trial, Status status, Diagnostic diagnostic) {
-return new Trial(1, 1, trial.cell(), trial.origin(), trial.purpose(), trial.repetition(), 1, trial.startedAt(), 1000, status, List.of(diagnostic), trial.measured());
-}
+    private static Trial with(Trial trial, Status status, Diagnostic diagnostic) {
+        return new Trial(
+                1,
+                1,
+                trial.cell(),
+                trial.origin(),
+                trial.purpose(),
+                trial.repetition(),
+                1,
+                trial.startedAt(),
+                1000,
+                status,
+                List.of(diagnostic),
+                trial.measured());
+    }
 
     private Answer finish(Function<SearchStep, Trial> world) {
         while (true) {
@@ -109,115 +120,126 @@ return new Trial(1, 1, trial.cell(), trial.origin(), trial.purpose(), trial.repe
                 .endsWith("limits:\n    cpu: " + Math.round(answer.value() * 1000) + "m");
         assertThat(answer.advice().limitUsed()).isCloseTo(0.36 / answer.value(), within(0.01));
         assertThat(cpus(steps.get(0))).isEqualTo(2);
-assertThat(steps).extracting(SearchStep::repetition).doesNotHaveDuplicates();
-assertThat(answer.starts()).isEqualTo(3);
-assertThat(answer.confirmationRequests()).as("two minutes").isEqualTo(120 * 60);
-assertThat(answer.latencyMs().high()).isBetween(answer.latencyMs().value(), 50.0);
-assertThat(answer.reason()).isNull();
-}
+        assertThat(steps).extracting(SearchStep::repetition).doesNotHaveDuplicates();
+        assertThat(answer.starts()).isEqualTo(3);
+        assertThat(answer.confirmationRequests()).as("two minutes").isEqualTo(120 * 60);
+        assertThat(answer.latencyMs().high()).isBetween(answer.latencyMs().value(), 50.0);
+        assertThat(answer.reason()).isNull();
+    }
 
-@Test
-void adviceChangesSomethingAndSaysThatItWasNotMeasured() {
-// Every request waits 20 ms, of which the model of the built-in target knows nothing.
-Answer answer = finish(step -> measure(step, new ServiceModel(6 * MS, 0, 20 * MS, 4, false)));
+    @Test
+    void adviceChangesSomethingAndSaysThatItWasNotMeasured() {
+        // Every request waits 8 ms, of which the model of the built-in target knows nothing.
+        Answer answer = finish(step -> measure(step, new ServiceModel(6 * MS, 0, 8 * MS, 4, false)));
 
-assertThat(answer.advice().diagnostics()).isNotEmpty().allSatisfy(alternative -> {
-assertThat(alternative.message()).startsWith("Not measured").endsWith("the measured " + NumberFormats.millis(answer.latencyMs().value()) + ".");
-assertThat((Double) alternative.arguments().get(2)).isBetween(20.0, 0.8 * answer.latencyMs().value());
-});
-}
+        assertThat(answer.advice().diagnostics()).isNotEmpty().allSatisfy(alternative -> {
+            assertThat(alternative.message())
+                    .startsWith("Not measured")
+                    .endsWith("the measured "
+                            + NumberFormats.millis(answer.latencyMs().value()) + ".");
+            assertThat((Double) alternative.arguments().get(2))
+                    .isBetween(14.0, 0.8 * answer.latencyMs().value());
+        });
+    }
 
-@Test
-void aLimitThatNeverThrottlesGetsNoAdvice() {
-plan = SmallPlans.plan(PLAN, "search.from=1.9");
+    @Test
+    void aLimitThatNeverThrottlesGetsNoAdvice() {
+        plan = SmallPlans.plan(PLAN, "search.from=1.9");
 
-assertThat(finish().advice().alternatives()).isEmpty();
-}
+        assertThat(finish().advice().alternatives()).isEmpty();
+    }
 
-@Test
-void theUsualRulesStandBesideTheAnswer() {
-List<Answer.Rule> rules = finish().advice().rules();
+    @Test
+    void theUsualRulesStandBesideTheAnswer() {
+        List<Answer.Rule> rules = finish().advice().rules();
 
-assertThat(rules.get(0).cpus()).isBetween(0.36 * 1.15 - 0.01, 0.36 * 1.15 * 1.05);
-assertThat(rules.get(1).cpus()).isEqualTo(0.72);
-assertThat(rules).allSatisfy(rule -> assertThat(rule.latencyMs() / longRunP99(rule.cpus(), 60)).isBetween(0.6, 1.6));
-}
+        assertThat(rules.get(0).cpus()).isBetween(0.36 * 1.15 - 0.01, 0.36 * 1.15 * 1.05);
+        assertThat(rules.get(1).cpus()).isEqualTo(0.72);
+        assertThat(rules)
+                .allSatisfy(rule -> assertThat(rule.latencyMs() / longRunP99(rule.cpus(), 60))
+                        .isBetween(0.6, 1.6));
+    }
 
-@Test
-void neverGivesALimitThatTheLoadUsesUp() {
-plan = SmallPlans.plan(PLAN.replace("50ms", "1s"), "target.burn=1ms", "load.rate=500", "load.duration=10s");
+    @Test
+    void neverGivesALimitThatTheLoadUsesUp() {
+        plan = SmallPlans.plan(PLAN.replace("50ms", "1s"), "target.burn=1ms", "load.rate=500", "load.duration=10s");
 
-Answer answer = finish(step -> measure(step, SERVICE.withCpuNanos(MS)));
+        Answer answer = finish(step -> measure(step, SERVICE.withCpuNanos(MS)));
 
-assertThat(answer.confirmed()).isTrue();
-assertThat(answer.value()).isBetween(0.52, 0.6);
-assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("The load needs 0.5 CPUs"));
-}
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.value()).isBetween(0.52, 0.6);
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("The load needs 0.5 CPUs"));
+    }
 
-@Test
-void aPauseThatShortWindowsMissIsFoundAndNotBlamedOnTheQuota() {
-plan = SmallPlans.plan(PLAN, "load.duration=5s");
-FluidService pausing = new FluidService(3, 4, 0, 0, 0, 0, 0, 600, 0);
+    @Test
+    void aPauseThatShortWindowsMissIsFoundAndNotBlamedOnTheQuota() {
+        plan = SmallPlans.plan(PLAN, "load.duration=5s");
+        FluidService pausing = new FluidService(3, 4, 0, 0, 0, 0, 0, 600, 0);
 
-Answer answer = finish(step -> SmallPlans.trial(step, "all", pausing.measure(Scenario.of(step.cell(), step.repetition(), 2), 1, trials.size())));
+        Answer answer = finish(step -> SmallPlans.trial(
+                step, "all", pausing.measure(Scenario.of(step.cell(), step.repetition(), 2), 1, trials.size())));
 
-assertThat(answer.points()).anyMatch(point -> point.met() && !point.confirmation());
-assertThat(answer.value()).isNull();
-assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
-assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
-}
+        assertThat(answer.points()).anyMatch(point -> point.met() && !point.confirmation());
+        assertThat(answer.value()).isNull();
+        assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
+    }
 
-@Test
-void aMachineThatTurnsBusyEndsItInsteadOfRaisingTheLimitStepByStep() {
-plan = SmallPlans.plan(PLAN.replace("50ms", "30ms"), "target.burn=1.5ms", "load.rate=250");
+    @Test
+    void aMachineThatTurnsBusyEndsItInsteadOfRaisingTheLimitStepByStep() {
+        plan = SmallPlans.plan(PLAN.replace("50ms", "30ms"), "target.burn=1.5ms", "load.rate=250");
 
-Answer answer = finish(step -> measure(step, new ServiceModel(1_500_000, 0, step.purpose() == Trial.Purpose.CONFIRM ? 35 * MS : 0, 4, false)));
+        Answer answer = finish(step -> measure(
+                step, new ServiceModel(1_500_000, 0, step.purpose() == Trial.Purpose.CONFIRM ? 35 * MS : 0, 4, false)));
 
-assertThat(answer.value()).isNull();
-assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
-assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
-assertThat(state().candidates).hasSizeLessThanOrEqualTo(4);
-}
+        assertThat(answer.value()).isNull();
+        assertThat(answer.reason()).isNotIn(null, Answer.RANGE, Answer.BUDGET);
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("More quota cannot help"));
+        assertThat(state().candidates).hasSizeLessThanOrEqualTo(4);
+    }
 
-@Test
-void startsThatDifferAreNotConfirmedByTheirSum() {
-for (int slowMs : new int[] {6, 7}) {
-trials.clear();
-for (int start = 0; start < 3; start++) {
-trials.add(measure(Confirmation.start(state(), 0.58), SERVICE.withCpuNanos(start == 0 ? slowMs * MS : 6 * MS)));
-}
-MeasuredValue starts = state().candidates.get(0);
+    @Test
+    void startsThatDifferAreNotConfirmedByTheirSum() {
+        for (int slowMs : new int[] {6, 7}) {
+            trials.clear();
+            for (int start = 0; start < 3; start++) {
+                trials.add(measure(
+                        Confirmation.start(state(), 0.58), SERVICE.withCpuNanos(start == 0 ? slowMs * MS : 6 * MS)));
+            }
+            MeasuredValue starts = state().candidates.get(0);
 
-assertThat(starts.met()).isTrue();
-assertThat(Confirmation.holds(plan.goals(), starts)).isEqualTo(slowMs == 6);
-}
-}
+            assertThat(starts.met()).isTrue();
+            assertThat(Confirmation.holds(plan.goals(), starts)).isEqualTo(slowMs == 6);
+        }
+    }
 
-@Test
-void freshStartsThatNeedLessThanTheWarmTargetLowerTheAnswer() {
-Answer answer = finish(step -> measure(step, step.purpose() == Trial.Purpose.SEARCH ? SERVICE.withCpuNanos(9 * MS) : SERVICE));
+    @Test
+    void freshStartsThatNeedLessThanTheWarmTargetLowerTheAnswer() {
+        Answer answer = finish(
+                step -> measure(step, step.purpose() == Trial.Purpose.SEARCH ? SERVICE.withCpuNanos(9 * MS) : SERVICE));
 
-assertThat(answer.confirmed()).isTrue();
-assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
-assertThat(longRunP99(answer.value() / 1.3, 60)).isGreaterThan(50);
-}
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
+        assertThat(longRunP99(answer.value() / 1.3, 60)).isGreaterThan(50);
+    }
 
-@Test
-void aStartThatWasStillWarmingUpIsReplacedByOneWithALongerWarmUp() {
-Answer answer = finish(step -> {
-Trial trial = measure(step, SERVICE);
-boolean cold = step.purpose() == Trial.Purpose.CONFIRM && step.cell().load().warmup().toSeconds() < 30;
-return cold ? with(trial, Status.VALID, Code.STILL_WARMING_UP.with(8.0, 6.0)) : trial;
-});
+    @Test
+    void aStartThatWasStillWarmingUpIsReplacedByOneWithALongerWarmUp() {
+        Answer answer = finish(step -> {
+            Trial trial = measure(step, SERVICE);
+            boolean cold = step.purpose() == Trial.Purpose.CONFIRM
+                    && step.cell().load().warmup().toSeconds() < 30;
+            return cold ? with(trial, Status.VALID, Code.STILL_WARMING_UP.with(8.0, 6.0)) : trial;
+        });
 
-assertThat(answer.confirmed()).isTrue();
-assertThat(answer.points()).filteredOn(Answer.Point::confirmation).hasSizeGreaterThan(answer.starts());
-assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("still falling in 1 fresh start"));
-}
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.points()).filteredOn(Answer.Point::confirmation).hasSizeGreaterThan(answer.starts());
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("still falling in 1 fresh start"));
+    }
 
-@Test
-void aGoalForARareRequestGetsItsOwnSamplesAndIsNamedWhenItBinds() {
-plan = SmallPlans.plan("""
+    @Test
+    void aGoalForARareRequestGetsItsOwnSamplesAndIsNamedWhenItBinds() {
+        plan = SmallPlans.plan("""
         target: {burn: 6ms, threads: 4}
         load:
           rate: 60
@@ -227,30 +249,33 @@ plan = SmallPlans.plan("""
         search: {for: cpus}
         """);
 
-Answer answer = finish();
+        Answer answer = finish();
 
-assertThat(answer.confirmed()).isTrue();
-assertThat(answer.bindingGoal()).isEqualTo("checkout: p90 < 20ms");
-assertThat(answer.request()).isEqualTo("checkout");
-assertThat(answer.confirmationRequests()).isGreaterThan(5 * 5000);
-assertThat(steps.get(0).cell().load().duration()).hasSeconds(25);
-}
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.bindingGoal()).isEqualTo("checkout: p90 < 20ms");
+        assertThat(answer.request()).isEqualTo("checkout");
+        assertThat(answer.confirmationRequests()).isGreaterThan(5 * 5000);
+        assertThat(steps.get(0).cell().load().duration()).hasSeconds(25);
+    }
 
-@ParameterizedTest
-@CsvSource({"search.for=cpus, limits.period=100ms", "search.for=rate, limits.cpus=1"})
-void everyWindowOfAShapeHoldsWholeSpikes(String search, String limit) {
-plan = SmallPlans.plan(PLAN.replace("rate: 60, duration: 15s", "stages: [{rate: 30, for: 12s}, {rate: 180, for: 3s}]"), search, limit);
+    @ParameterizedTest
+    @CsvSource({"search.for=cpus, limits.period=100ms", "search.for=rate, limits.cpus=1"})
+    void everyWindowOfAShapeHoldsWholeSpikes(String search, String limit) {
+        plan = SmallPlans.plan(
+                PLAN.replace("rate: 60, duration: 15s", "stages: [{rate: 30, for: 12s}, {rate: 180, for: 3s}]"),
+                search,
+                limit);
 
-Answer answer = finish();
+        Answer answer = finish();
 
-assertThat(answer.confirmed()).isTrue();
-assertThat(steps).extracting(step -> step.cell().load().profile()).allSatisfy(profile -> {
-assertThat(profile.durationNanos() % 15_000_000_000L).isZero();
-assertThat(profile.peakRate() / profile.meanRate()).isCloseTo(3, within(0.01));
-});
-double cpusPerRequest = search.endsWith("cpus") ? answer.value() / 60 : 1 / answer.value();
-assertThat(cpusPerRequest).as("enough for the spike").isBetween(3 * 0.006, 1.6 * 3 * 0.006);
-}
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(steps).extracting(step -> step.cell().load().profile()).allSatisfy(profile -> {
+            assertThat(profile.durationNanos() % 15_000_000_000L).isZero();
+            assertThat(profile.peakRate() / profile.meanRate()).isCloseTo(3, within(0.01));
+        });
+        double cpusPerRequest = search.endsWith("cpus") ? answer.value() / 60 : 1 / answer.value();
+        assertThat(cpusPerRequest).as("enough for the spike").isBetween(3 * 0.006, 1.6 * 3 * 0.006);
+    }
 
     @Test
     void findsTheHighestRateWithoutLeapingPastWhatWasBorne() {
@@ -297,7 +322,8 @@ assertThat(cpusPerRequest).as("enough for the spike").isBetween(3 * 0.006, 1.6 *
 
         assertThat(steps)
                 .filteredOn(step -> step.cell().id().equals(steps.get(1).cell().id()))
-                .hasSize(2); assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
+                .hasSize(2);
+        assertThat(answer.value()).isLessThan(cpus(steps.get(1)));
         assertThat(answer.confirmed()).isTrue();
     }
 
@@ -343,7 +369,7 @@ assertThat(cpusPerRequest).as("enough for the spike").isBetween(3 * 0.006, 1.6 *
         assertThat(answer.nearestMiss()).isEqualTo(0.38);
         assertThat(steps).extracting(SearchStep::repetition).containsExactly(0, 1);
         assertThat(answer.explanation().get(1)).contains("frozen by the quota", "raise search.to");
-assertThat(answer.reason()).isEqualTo(Answer.RANGE);
+        assertThat(answer.reason()).isEqualTo(Answer.RANGE);
     }
 
     @Test
@@ -395,7 +421,7 @@ assertThat(answer.reason()).isEqualTo(Answer.RANGE);
         assertThat(answer.confirmationRequests()).isZero();
         assertThat(answer.value()).isBetween(0.4, 0.8);
         assertThat(answer.explanation().get(0)).contains("the budget ran out", "about 3m longer");
-assertThat(answer.reason()).isEqualTo(Answer.BUDGET);
+        assertThat(answer.reason()).isEqualTo(Answer.BUDGET);
     }
 
     @Test
@@ -442,15 +468,18 @@ assertThat(answer.reason()).isEqualTo(Answer.BUDGET);
                                         .longRun(50_000),
                                 SERVICE,
                                 0.5)
-                        .throttledShare()) .isBetween(0.002, 0.05); }
+                        .throttledShare())
+                .isBetween(0.002, 0.05);
+    }
 
-@Test
-void answersHoldOnServicesThatVaryAndThatTheModelDescribesBadly() {
-List<SearchEvaluation.Result> results = IntStream.range(0, SearchEvaluation.KINDS.size())
-.mapToObj(index -> SearchEvaluation.search(SearchEvaluation.make(5, index, 20_000))).toList();
+    @Test
+    void answersHoldOnServicesThatVaryAndThatTheModelDescribesBadly() {
+        List<SearchEvaluation.Result> results = IntStream.range(0, SearchEvaluation.KINDS.size())
+                .mapToObj(index -> SearchEvaluation.search(SearchEvaluation.make(5, index, 20_000)))
+                .toList();
 
-assertThat(results).filteredOn(SearchEvaluation.Result::holds).hasSizeGreaterThanOrEqualTo(results.size() - 1);
-assertThat(SearchEvaluation.median(results, SearchEvaluation.Result::ratio)).isBetween(1.0, 1.2);
-}
-
+        assertThat(results).filteredOn(SearchEvaluation.Result::holds).hasSizeGreaterThanOrEqualTo(results.size() - 1);
+        assertThat(SearchEvaluation.median(results, SearchEvaluation.Result::ratio))
+                .isBetween(1.0, 1.2);
+    }
 }

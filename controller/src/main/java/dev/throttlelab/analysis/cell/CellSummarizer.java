@@ -119,7 +119,8 @@ public final class CellSummarizer {
                 cpu,
                 CpuSummarizer.byReplica(valid),
                 loaded ? tails.whole(latencies) : null,
-                CpuSummarizer.startup(Measurements.valid(attempts.trials().stream().filter(Trial::isFreshStart).toList())),
+                CpuSummarizer.startup(Measurements.valid(
+                        attempts.trials().stream().filter(Trial::isFreshStart).toList())),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
                 List.copyOf(new TreeSet<>(mapNotNull(Measurements.targets(valid), TargetResult::node))),

@@ -1,11 +1,11 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.analysis.Ranking;
 import static dev.throttlelab.report.document.FigureFormats.amount;
 import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -32,7 +32,7 @@ public final class AnswerSection {
 
     static void write(RunView run, Content out) {
         RankingSection.write(run, out);
-List<Answer> answers = run.summary().answers();
+        List<Answer> answers = run.summary().answers();
         for (int i = 0; i < answers.size(); i++) {
             new AnswerSection(run, answers.get(i)).section("search-" + (i + 1), out);
         }
@@ -46,80 +46,85 @@ List<Answer> answers = run.summary().answers();
     }
 
     /** The value with its unit, and how sure it is. */
-static String found(RunView run, Answer answer) {
-Double value = answer.value();
-if (value == null) {
-return status(run, answer);
-}
-String unit = answer.dimension().equals("rate") ? " requests per second" : value == 1 ? " CPU" : " CPUs";
-return NumberFormats.plain(value) + unit + ", " + status(run, answer);
-}
+    static String found(RunView run, Answer answer) {
+        Double value = answer.value();
+        if (value == null) {
+            return status(run, answer);
+        }
+        String unit = answer.dimension().equals("rate") ? " requests per second" : value == 1 ? " CPU" : " CPUs";
+        return NumberFormats.plain(value) + unit + ", " + status(run, answer);
+    }
 
-static String status(RunView run, Answer answer) {
-if (answer.value() == null) {
-return "no answer";
-}
-return run.summary().predicted() ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
-}
+    static String status(RunView run, Answer answer) {
+        if (answer.value() == null) {
+            return "no answer";
+        }
+        return run.summary().predicted() ? "predicted" : answer.confirmed() ? "confirmed" : "not confirmed";
+    }
 
-static void lines(Answer.Advice advice, Content out) {
-Content columns = out.columns().code("Docker", advice.docker());
-if (advice.compose() != null) {
-columns.code("Compose", "# in a Compose service\n" + advice.compose());
-}
-columns.code("Kubernetes", advice.kubernetes().stripTrailing());
-}
+    static void lines(Answer.Advice advice, Content out) {
+        Content columns = out.columns().code("Docker", advice.docker());
+        if (advice.compose() != null) {
+            columns.code("Compose", "# in a Compose service\n" + advice.compose());
+        }
+        columns.code("Kubernetes", advice.kubernetes().stripTrailing());
+    }
 
-private void section(String id, Content out) {
-List<String> sentences = new ArrayList<>(answer.explanation());
-List<String> headline = new ArrayList<>(sentences.subList(0, Math.min(1, sentences.size())));
-sentences.subList(0, headline.size()).clear();
-Answer.Latency latency = answer.latencyMs();
-if (latency != null) {
-headline.add(certainty(latency));
-}
-Content section = out.section(id, subject(answer) + ": " + found(run, answer)).say(Tone.HEADLINE, headline).say(Tone.PLAIN, sentences);
-if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
-chart(section);
-}
-Answer.Advice advice = answer.advice();
-if (advice == null) {
-return;
-}
-// A ranking has the lines of its best combination, and the others' would only be in the way.
-if (Ranking.of(run.summary().answers()).stream().noneMatch(ranking -> ranking.answers().contains(answer))) {
-lines(advice, section);
-}
-if (advice.limitUsed() != null) {
-section.say(Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used.");
-}
-section.section("What the usual rules would choose").say(Tone.PLAIN, advice.rules().stream().map(this::describe).toList());
-section.section("Alternatives").say(Tone.PLAIN, advice.alternatives());
-}
+    private void section(String id, Content out) {
+        List<String> sentences = new ArrayList<>(answer.explanation());
+        List<String> headline = new ArrayList<>(sentences.subList(0, Math.min(1, sentences.size())));
+        sentences.subList(0, headline.size()).clear();
+        Answer.Latency latency = answer.latencyMs();
+        if (latency != null) {
+            headline.add(certainty(latency));
+        }
+        Content section = out.section(id, subject(answer) + ": " + found(run, answer))
+                .say(Tone.HEADLINE, headline)
+                .say(Tone.PLAIN, sentences);
+        if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
+            chart(section);
+        }
+        Answer.Advice advice = answer.advice();
+        if (advice == null) {
+            return;
+        }
+        // A ranking has the lines of its best combination, and the others' would only be in the way.
+        if (Ranking.of(run.summary().answers()).stream()
+                .noneMatch(ranking -> ranking.answers().contains(answer))) {
+            lines(advice, section);
+        }
+        if (advice.limitUsed() != null) {
+            section.say(Tone.PLAIN, "On average " + percent(advice.limitUsed()) + " of that limit is used.");
+        }
+        section.section("What the usual rules would choose")
+                .say(Tone.PLAIN, advice.rules().stream().map(this::describe).toList());
+        section.section("Alternatives").say(Tone.PLAIN, advice.alternatives());
+    }
 
-private String certainty(Answer.Latency latency) {
-String interval = latency.low() == null || latency.high() == null
-  ? ""
-  : "; its 95% interval" + (answer.starts() > 1 ? ", with the spread between starts," : "") + " is "
-     + NumberFormats.brief(latency.low()) + " to " + NumberFormats.millis(latency.high());
-return "There, " + figure() + " was " + NumberFormats.millis(latency.value()) + interval + ".";
-}
+    private String certainty(Answer.Latency latency) {
+        String interval = latency.low() == null || latency.high() == null
+                ? ""
+                : "; its 95% interval" + (answer.starts() > 1 ? ", with the spread between starts," : "") + " is "
+                        + NumberFormats.brief(latency.low()) + " to " + NumberFormats.millis(latency.high());
+        return "There, " + figure() + " was " + NumberFormats.millis(latency.value()) + interval + ".";
+    }
 
-private String describe(Answer.Rule rule) {
-Double millis = rule.latencyMs();
-Double goal = answer.goalMs();
-String expected = millis == null
-  ? ""
-  : ", where the model expects a " + figure() + " of " + NumberFormats.millis(millis)
-    + (goal != null && millis > goal ? ", which misses the goal" : "") + " (not measured)";
-return NumberFormats.plain(rule.cpus()) + " CPUs from " + rule.rule() + expected + ".";
-}
+    private String describe(Answer.Rule rule) {
+        Double millis = rule.latencyMs();
+        Double goal = answer.goalMs();
+        String expected = millis == null
+                ? ""
+                : ", where the model expects a " + figure() + " of " + NumberFormats.millis(millis)
+                        + (goal != null && millis > goal ? ", which misses the goal" : "") + " (not measured)";
+        return NumberFormats.plain(rule.cpus()) + " CPUs from " + rule.rule() + expected + ".";
+    }
 
-private String figure() {
-return (answer.percentile() >= 100 ? "max" : "p" + number(answer.percentile())) + (answer.request() == null ? "" : " for " + answer.request());
-}
+    private String figure() {
+        return (answer.percentile() >= 100 ? "max" : "p" + number(answer.percentile()))
+                + (answer.request() == null ? "" : " for " + answer.request());
+    }
 
-private void chart(Content out) {
+    private void chart(Content out) {
         List<Point> curve = answer.curve().stream()
                 .map(point -> new Point(point.value(), point.latencyMs()))
                 .toList();
@@ -139,8 +144,7 @@ private void chart(Content out) {
             rules.add(new Rule(Direction.VERTICAL, answer.value(), label));
         }
         Axis x = new Axis(answer.dimension().equals("rate") ? "requests per second" : "CPUs", "", Scale.LOG);
-        Axis y = new Axis(
-                figure() + " (ms)", "ms", Scale.AUTO);
+        Axis y = new Axis(figure() + " (ms)", "ms", Scale.AUTO);
         String miss =
                 answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());
         Double to = answer.range().to();

@@ -1,16 +1,17 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.report.document.Block.Tone;
-import dev.throttlelab.text.NumberFormats;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import dev.throttlelab.report.document.Content;
-import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Ranking;
+import dev.throttlelab.report.document.Block.Tone;
+import dev.throttlelab.report.document.Content;
+import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.text.NumberFormats;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** The combinations of a plan's axes by the CPU that they need, or the rate that they bear, and the best one to paste. */
 final class RankingSection {
     private RankingSection() {}
@@ -27,12 +28,17 @@ final class RankingSection {
     private static void write(RunView run, Ranking ranking, String id, Content out) {
         Answer best = ranking.best();
         boolean rate = best.dimension().equals("rate");
-        String load = ranking.load().isEmpty() ? "" : " at " + String.join(", ", NumberFormats.assignments(ranking.load()));
+        String load =
+                ranking.load().isEmpty() ? "" : " at " + String.join(", ", NumberFormats.assignments(ranking.load()));
         Content section = out.section(id, "Best combination" + load);
-        section.say(Tone.HEADLINE, choices(ranking, best) + (rate ? " bears the highest rate: " : " needs the least CPU: ")
-                + AnswerSection.found(run, best) + ".");
+        section.say(
+                Tone.HEADLINE,
+                choices(ranking, best) + (rate ? " bears the highest rate: " : " needs the least CPU: ")
+                        + AnswerSection.found(run, best) + ".");
         if (ranking.isClose()) {
-            section.say(Tone.PLAIN, choices(ranking, ranking.answers().get(1)) + " may be as good: another run could swap them.");
+            section.say(
+                    Tone.PLAIN,
+                    choices(ranking, ranking.answers().get(1)) + " may be as good: another run could swap them.");
         }
         section.table(ranking.answers())
                 .text("combination", answer -> choices(ranking, answer))

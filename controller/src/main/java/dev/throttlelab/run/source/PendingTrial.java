@@ -26,16 +26,18 @@ public record PendingTrial(List<Window> windows, String origin, Trial.Purpose pu
     }
 
     /**
- * Whether it may be measured on the target of that trial. Only the windows that narrow a search may, and not after one that
- * left requests unanswered, which the target may still hold.
- */
-public boolean canFollow(Trial last) {
-return purpose == Trial.Purpose.SEARCH
-&& origin.equals(last.origin())
-&& last.valid().filter(measured -> Measurements.answered(List.of(measured)) > 0).isPresent();
-}
+     * Whether it may be measured on the target of that trial. Only the windows that narrow a search may, and not after one that
+     * left requests unanswered, which the target may still hold.
+     */
+    public boolean canFollow(Trial last) {
+        return purpose == Trial.Purpose.SEARCH
+                && origin.equals(last.origin())
+                && last.valid()
+                        .filter(measured -> Measurements.answered(List.of(measured)) > 0)
+                        .isPresent();
+    }
 
-/** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
+    /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
     static Optional<PendingTrial> due(
             Cell cell,
             String origin,

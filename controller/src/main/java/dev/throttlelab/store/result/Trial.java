@@ -1,7 +1,7 @@
 package dev.throttlelab.store.result;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.throttlelab.diagnostic.Code;
@@ -33,11 +33,42 @@ public record Trial(
         String origin,
         Purpose purpose,
         int repetition,
-        int attempt, int window, String startedAt, long elapsedMillis, Status status, List<Diagnostic> diagnostics, @Nullable Measurement measured) {
-/** The first window of a start. */
-public Trial(int format, int sequence, StoredCell cell, String origin, Purpose purpose, int repetition, int attempt, String startedAt, long elapsedMillis, Status status, List<Diagnostic> diagnostics, @Nullable Measurement measured) {
-this(format, sequence, cell, origin, purpose, repetition, attempt, 1, startedAt, elapsedMillis, status, diagnostics, measured);
-}
+        int attempt,
+        int window,
+        String startedAt,
+        long elapsedMillis,
+        Status status,
+        List<Diagnostic> diagnostics,
+        @Nullable Measurement measured) {
+    /** The first window of a start. */
+    public Trial(
+            int format,
+            int sequence,
+            StoredCell cell,
+            String origin,
+            Purpose purpose,
+            int repetition,
+            int attempt,
+            String startedAt,
+            long elapsedMillis,
+            Status status,
+            List<Diagnostic> diagnostics,
+            @Nullable Measurement measured) {
+        this(
+                format,
+                sequence,
+                cell,
+                origin,
+                purpose,
+                repetition,
+                attempt,
+                1,
+                startedAt,
+                elapsedMillis,
+                status,
+                diagnostics,
+                measured);
+    }
 
     /** Reads a stored trial. One from before there were diagnostics has only message strings. */
     @JsonCreator
@@ -49,7 +80,8 @@ this(format, sequence, cell, origin, purpose, repetition, attempt, 1, startedAt,
             @JsonProperty("purpose") Purpose purpose,
             @JsonProperty("repetition") int repetition,
             @JsonProperty("attempt") int attempt,
-            @JsonProperty("window") int window, @JsonProperty("started_at") String startedAt,
+            @JsonProperty("window") int window,
+            @JsonProperty("started_at") String startedAt,
             @JsonProperty("elapsed_millis") long elapsedMillis,
             @JsonProperty("status") Status status,
             @JsonProperty("reasons") List<String> reasons,
@@ -63,7 +95,12 @@ this(format, sequence, cell, origin, purpose, repetition, attempt, 1, startedAt,
                 origin,
                 purpose,
                 repetition,
-                attempt, window, startedAt, elapsedMillis, status, diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
+                attempt,
+                window,
+                startedAt,
+                elapsedMillis,
+                status,
+                diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
                 measured);
     }
 
@@ -109,12 +146,12 @@ this(format, sequence, cell, origin, purpose, repetition, attempt, 1, startedAt,
     }
 
     /** Whether the target started under the limits of this window. */
-@JsonIgnore
-public boolean isFreshStart() {
-return window <= 1;
-}
+    @JsonIgnore
+    public boolean isFreshStart() {
+        return window <= 1;
+    }
 
-/** Its measurement, if the trial is valid. */
+    /** Its measurement, if the trial is valid. */
     public Optional<Measurement> valid() {
         return status == Status.VALID ? Optional.ofNullable(measured) : Optional.empty();
     }

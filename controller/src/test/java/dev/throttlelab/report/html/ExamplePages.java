@@ -104,16 +104,29 @@ public final class ExamplePages {
                 value,
                 0.5,
                 3,
-                false, 0, 0, null, null, null, saying(text),
+                false,
+                0,
+                0,
+                null,
+                null,
+                null,
+                saying(text),
                 value == null
                         ? null
                         : new Answer.Advice(
-                                "--cpus=0.875", "cpus: 0.875", "resources:\n  limits:\n    cpu: 875m\n", 0.35, List.of(new Answer.Rule("twice the mean usage", 0.61, 180.0)), saying(text)),
+                                "--cpus=0.875",
+                                "cpus: 0.875",
+                                "resources:\n  limits:\n    cpu: 875m\n",
+                                0.35,
+                                List.of(new Answer.Rule("twice the mean usage", 0.61, 180.0)),
+                                saying(text)),
                 List.of(
                         new Answer.Point(2, 35, true, false),
                         new Answer.Point(0.5, 1000, false, false),
                         new Answer.Point(0.875, 80, true, true)),
-                List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)), null, 99,
+                List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
+                null,
+                99,
                 100.0);
         Predictions predictions = new Predictions(
                 Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04, null, null)),

@@ -94,7 +94,10 @@ class HtmlReportTest {
 
         assertThat(page)
                 .containsSubsequence(
-                        "Predicted, not measured", ": 0.875, predicted", "(predicted)</figcaption>", "Finding: api");
+                        "Predicted, not measured",
+                        ": 0.875 CPUs, predicted",
+                        "(predicted)</figcaption>",
+                        "Finding: api");
         assertThat(row(page, "cpus=2")).contains("predicted").doesNotContain("valid");
     }
 
