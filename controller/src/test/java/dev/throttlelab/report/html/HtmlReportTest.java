@@ -77,7 +77,7 @@ class HtmlReportTest {
 
         assertThat(page)
                 .contains(
-                        ": 0.875, not confirmed",
+                        ": 0.875 CPUs, not confirmed",
                         "cpu: 875m",
                         ">77.7<",
                         "goal: 100 ms",
