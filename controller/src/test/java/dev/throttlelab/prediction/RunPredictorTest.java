@@ -36,7 +36,8 @@ class RunPredictorTest {
                 .as("the phase moves it by up to a period")
                 .isCloseTo(limited.latencyMs().p99(), within(100.0));
         assertThat(limited.prediction().throttledShare())
-                .isCloseTo(limited.cpu().throttledShare(), within(0.03));
+                .as("the phases span 4 points")
+                .isCloseTo(limited.cpu().throttledShare(), within(0.05));
         assertThat(summary.cells().get(1).prediction().throttledShare()).isNull();
         assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
     }
