@@ -22,7 +22,7 @@ public record Replay(ReplayLog log, @Nullable Long partMicros, Map<String, Secre
 
     /** How the setting's text ends: the log's id, and the part if that is not the whole. */
     public static final Pattern STORED =
-            Pattern.compile("(?s).* sha256:(?<id>[0-9a-f]{16})(?: first (?<part>[0-9]+(?:\\.[0-9]+)?)s)?");
+            Pattern.compile("(?s).* crc:(?<id>[0-9a-f]{16})(?: first (?<part>[0-9]+(?:\\.[0-9]+)?)s)?");
 
     /** One pass through the part. */
     public ReplayLoad load(double speed) {

@@ -23,7 +23,7 @@ public final class ReplayLog {
     /**
      * All that is known of a log without unpacking it.
      *
-     * @param id a digest of the file, and of how it was read
+     * @param id a checksum of the file, and of how it was read
      * @param startMicros when the first request arrived, on the file's clock
      * @param wholeSeconds whether a time gives only the second in which its request arrived
      * @param groups empty for a file of times only

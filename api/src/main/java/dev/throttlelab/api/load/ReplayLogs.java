@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * The logs that this process can replay or simulate, by id. An id is a digest of the content, so whatever adds a log
+ * The logs that this process can replay or simulate, by id. An id is a checksum of the content, so whatever adds a log
  * first, every user of the id gets the same requests.
  */
 public final class ReplayLogs {

@@ -78,13 +78,7 @@ final class JsonLogParser {
 
     @Nullable
     LogEntry parse(String line) {
-        found.clear();
-        try (JsonParser json = JSON.createParser(line.contains("\\x") ? withoutByteEscapes(line) : line)) {
-            if (json.nextToken() != JsonToken.START_OBJECT) {
-                return null;
-            }
-            collect(json, root);
-        } catch (IOException notJson) {
+        if (!collect(line) && !(line.contains("\\x") && collect(withoutByteEscapes(line)))) {
             return null;
         }
         String start = text(Field.START);
@@ -113,6 +107,18 @@ final class JsonLogParser {
                 text(duration),
                 unit,
                 start != null ? Stamp.ARRIVAL : Stamp.COMPLETION);
+    }
+
+    /** Returns false if the line is not JSON. */
+    private boolean collect(String line) {
+        found.clear();
+        try (JsonParser json = JSON.createParser(line)) {
+            json.nextToken();
+            collect(json, root);
+            return true;
+        } catch (IOException notJson) {
+            return false;
+        }
     }
 
     private void collect(JsonParser json, Name object) throws IOException {
@@ -167,11 +173,12 @@ final class JsonLogParser {
 
     /** Characters outside ASCII are already bytes, unless the line has none and they come from JSON's escapes. */
     private static String asBytes(String target, String line) {
-        return line.contains("\\u")
-                        && (line.chars().allMatch(c -> c < 0x80)
-                                || target.chars().anyMatch(c -> c > 0xff))
-                ? new String(target.getBytes(UTF_8), ISO_8859_1)
-                : target;
+        int highest = 0;
+        for (int i = 0; i < target.length(); i++) {
+            highest = Math.max(highest, target.charAt(i));
+        }
+        boolean escaped = highest > 0xff || (highest > 0x7f && line.chars().allMatch(c -> c <= 0x7f));
+        return escaped ? new String(target.getBytes(UTF_8), ISO_8859_1) : target;
     }
 
     /** nginx writes a byte as {@code \xHH}, which is not JSON, unless its format says {@code escape=json}. */

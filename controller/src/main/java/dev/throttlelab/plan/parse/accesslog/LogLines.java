@@ -29,9 +29,7 @@ final class LogLines {
     String next() throws IOException {
         int at = start;
         while (true) {
-            while (at < end && buffer[at] != '\n' && buffer[at] != '\r') {
-                at++;
-            }
+            at = lineEnd(buffer, at, end);
             if (at == end) {
                 at = end - start == buffer.length ? 1 : end - start;
                 System.arraycopy(buffer, end - at, buffer, 0, at);
@@ -53,6 +51,16 @@ final class LogLines {
     /** The number of the last line, from 1. */
     long number() {
         return number;
+    }
+
+    private static int lineEnd(byte[] bytes, int from, int to) {
+        for (int at = from; at < to; at++) {
+            byte b = bytes[at];
+            if (b <= '\r' && (b == '\n' || b == '\r')) {
+                return at;
+            }
+        }
+        return to;
     }
 
     private String take(int lineEnd, int nextStart) {

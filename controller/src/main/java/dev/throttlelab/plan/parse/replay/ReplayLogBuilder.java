@@ -1,5 +1,6 @@
 package dev.throttlelab.plan.parse.replay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.load.IndexedRandom;
@@ -14,6 +15,11 @@ import dev.throttlelab.plan.parse.accesslog.LoggedRequest;
 import dev.throttlelab.plan.parse.units.Units;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import java.util.zip.CheckedInputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,11 +167,14 @@ public final class ReplayLogBuilder {
         return between + (wholeSeconds || between == 0 ? SECOND : Math.max(1, between / (count - 1)));
     }
 
+    /** Two checksums, since the launcher's JIT computes those in hardware, and SHA-256 more slowly than it parses. */
     private static String id(Path file, LogOptions options, List<String> methods) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            MessageDigest digest = DigestUtils.updateDigest(DigestUtils.getSha256Digest(), in);
-            DigestUtils.updateDigest(digest, options.durationUnit() + " " + options.stamp() + " " + methods);
-            return HexFormat.of().formatHex(digest.digest(), 0, 8);
+        Checksum first = new CRC32();
+        Checksum second = new CRC32C();
+        first.update((options.durationUnit() + " " + options.stamp() + " " + methods).getBytes(UTF_8));
+        try (InputStream in = new CheckedInputStream(new CheckedInputStream(Files.newInputStream(file), first), second)) {
+            in.transferTo(OutputStream.nullOutputStream());
         }
+        return HexFormat.of().toHexDigits(first.getValue() << 32 | second.getValue());
     }
 }
