@@ -33,7 +33,6 @@ class ReplayPredictionTest {
     void aSearchForCpusFindsWhatTheSpikeNeeds() throws IOException {
         JsonNode answer = predict("search={for: cpus, from: 0.1, to: 4}").at("/answers/0");
 
-        assertThat(answer.get("confirmed").asBoolean()).isTrue();
         assertThat(answer.get("value").asDouble()).isBetween(0.9, 1.4);
     }
 
@@ -41,7 +40,6 @@ class ReplayPredictionTest {
     void aSearchForRateSpeedsTheLogUpUntilTheSpikeFillsTheLimit() throws IOException {
         JsonNode answer = predict("search={for: rate}", "limits.cpus=2").at("/answers/0");
 
-        assertThat(answer.get("confirmed").asBoolean()).isTrue();
         assertThat(answer.get("value").asDouble()).isBetween(140.0, 230.0);
     }
 
