@@ -1,26 +1,26 @@
 package dev.throttlelab.cli;
 
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import dev.throttlelab.store.result.Json;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
+import dev.throttlelab.store.result.Json;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A log, through two real drivers, to a server that notes what it gets. */
 class ReplayIT {
@@ -51,13 +51,17 @@ class ReplayIT {
                     target: {url: 'http://127.0.0.1:%d'}
                     load: {replay: {file: access.log, headers: {X-Shop: one}}, warmup: 500ms, agents: 2}
                     repetitions: 1
-                    """.formatted(server.getAddress().getPort()));
+                    """.formatted(
+                            server.getAddress().getPort()));
             throttlelab("run", plan.toString(), "--out", run.toString(), "--format=json", "--verbose");
         } finally {
             server.stop(0);
         }
 
-        assertThat(received).as(err.toString()).hasSizeGreaterThan(logged.size()).hasSameElementsAs(logged);
+        assertThat(received)
+                .as(err.toString())
+                .hasSizeGreaterThan(logged.size())
+                .hasSameElementsAs(logged);
         assertThat(received.stream().skip((long) received.size() - logged.size()))
                 .containsExactlyInAnyOrderElementsOf(logged);
         JsonNode summary = Json.MAPPER.readTree(out.toString());
@@ -79,12 +83,15 @@ class ReplayIT {
         try (Stream<Path> walk = Files.walk(run)) {
             List<Path> files = walk.filter(Files::isRegularFile).toList();
             assertThat(files).contains(run.resolve("run.log"), run.resolve("report.html"));
-            assertThat(files).allSatisfy(file -> assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET));
+            assertThat(files)
+                    .allSatisfy(file ->
+                            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET));
             // Compressed targets would escape the search above.
             assertThat(files)
                     .filteredOn(file -> file.startsWith(run.resolve("replay")))
                     .singleElement()
-                    .satisfies(file -> assertThat(Json.MAPPER.readTree(file.toFile()).findValuesAsText("targets"))
+                    .satisfies(file -> assertThat(
+                                    Json.MAPPER.readTree(file.toFile()).findValuesAsText("targets"))
                             .containsOnly(""));
         }
     }

@@ -1,19 +1,19 @@
 package dev.throttlelab.cli;
 
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import dev.throttlelab.store.result.Json;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.store.result.Json;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Predictions, searches and comparisons on a log whose mean load is 0.2 CPUs, and whose spike needs 1. */
 class ReplayPredictionTest {

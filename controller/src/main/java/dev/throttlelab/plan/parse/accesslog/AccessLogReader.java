@@ -70,7 +70,7 @@ public final class AccessLogReader {
                 reader.readLines(file);
             }
             if (reader.requests == 0) {
-                throw new BadPlanException("has no request that can be read. " + firstLine(file) + FORMS);
+                throw new BadPlanException("has no request that can be read. " + reader.firstLine(file) + FORMS);
             }
         } catch (EOFException | ZipException e) {
             throw new BadPlanException("is a gzip file that is cut short or damaged; copy it again");
@@ -166,17 +166,17 @@ public final class AccessLogReader {
         return Math.round(number.doubleValue() * unit.micros);
     }
 
-    /** The first line that is not blank, as a sentence. It stops at a query string, and has no control characters. */
-    private static String firstLine(Path file) throws IOException {
+    /** The first line that should hold a request, as a sentence. It stops at a query, and has no control characters. */
+    private String firstLine(Path file) throws IOException {
         try (InputStream in = open(file)) {
             LogLines lines = new LogLines(in);
             for (String line = lines.next(); line != null; line = lines.next()) {
-                if (!line.isBlank()) {
+                if (lines.number() == firstUnreadable) {
                     String shown = line.replaceFirst("(?s)\\?.*", "?...").replaceAll("[^ -~]", ".");
-                    return "Its first line is:\n    " + StringUtils.abbreviate(shown, 160) + "\n  ";
+                    return "Line " + firstUnreadable + " is:\n    " + StringUtils.abbreviate(shown, 160) + "\n  ";
                 }
             }
-            return "It is empty. ";
+            return "It is empty, or has only a header. ";
         }
     }
 

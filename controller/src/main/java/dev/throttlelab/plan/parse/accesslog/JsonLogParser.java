@@ -136,7 +136,7 @@ final class JsonLogParser {
                 collect(json, name);
             } else if (name.field != null && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
                 Value other = found.get(name.field);
-                String text = json.getText();
+                String text = json.getText().trim();
                 if (!text.isEmpty() && !text.equals("-") && (other == null || name.rank < other.rank)) {
                     found.put(name.field, new Value(text, name.rank));
                 }

@@ -66,7 +66,7 @@ final class LogFields {
 
     /** 0 if the text is not a status. */
     static int status(String text) {
-        BigDecimal number = text.length() == 3 ? decimal(text) : null;
+        BigDecimal number = text.length() == 3 || text.indexOf('.') == 3 ? decimal(text) : null;
         return number == null ? 0 : number.intValue();
     }
 

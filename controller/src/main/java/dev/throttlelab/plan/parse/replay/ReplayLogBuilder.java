@@ -16,19 +16,18 @@ import dev.throttlelab.plan.parse.units.Units;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
-import java.util.zip.Checksum;
-import java.util.zip.CheckedInputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.codec.digest.DigestUtils;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.Checksum;
+import org.apache.commons.lang3.Range;
 
 /** Turns a file of requests into a {@link ReplayLog}. */
 public final class ReplayLogBuilder {
@@ -40,6 +39,9 @@ public final class ReplayLogBuilder {
     private static final int SAMPLE_SIZE = 20_000;
     private static final int SWITCHING_PROTOCOLS = 101;
     private static final long SECOND = 1_000_000;
+
+    /** The years 2000 to 2099, in a date cell that has lost its format. */
+    private static final Range<Long> SPREADSHEET_DAYS = Range.of(36_526L, 73_050L);
 
     private final List<String> methods;
     private final int maxRequests;
@@ -80,6 +82,10 @@ public final class ReplayLogBuilder {
         if (count == 0) {
             throw new BadPlanException("has no " + String.join(" or ", methods)
                     + " request to replay; name its methods, as in replay: {file: access.log, methods: [GET, POST]}");
+        }
+        if (!wholeSeconds && SPREADSHEET_DAYS.contains(firstMicros / SECOND) && lastMicros - firstMicros < SECOND) {
+            throw new BadPlanException("has times such as " + firstMicros / 1e6
+                    + ", which look like a spreadsheet's numbers of days; save them as ISO 8601 or as seconds");
         }
         PathGroups groups = new PathGroups(sample);
         sorter.drain(entry -> {
@@ -172,7 +178,8 @@ public final class ReplayLogBuilder {
         Checksum first = new CRC32();
         Checksum second = new CRC32C();
         first.update((options.durationUnit() + " " + options.stamp() + " " + methods).getBytes(UTF_8));
-        try (InputStream in = new CheckedInputStream(new CheckedInputStream(Files.newInputStream(file), first), second)) {
+        try (InputStream in =
+                new CheckedInputStream(new CheckedInputStream(Files.newInputStream(file), first), second)) {
             in.transferTo(OutputStream.nullOutputStream());
         }
         return HexFormat.of().toHexDigits(first.getValue() << 32 | second.getValue());

@@ -1,23 +1,23 @@
 package dev.throttlelab.plan.parse.accesslog;
 
-import java.nio.file.Path;
-import dev.throttlelab.plan.BadPlanException;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Arrays;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.throttlelab.plan.BadPlanException;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,7 +62,8 @@ class AccessLogReaderTest {
         byte[] apache = (LINE + " \"-\" \"curl\" 2000000").getBytes(UTF_8);
 
         assertThat(read(apache, LogOptions.NONE)).isEqualTo(new LogSummary(0, 0, false, true));
-        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null))).isEqualTo(new LogSummary(0, 0, false, false));
+        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null)))
+                .isEqualTo(new LogSummary(0, 0, false, false));
         read(apache, new LogOptions(LogOptions.Unit.US, LogOptions.Stamp.COMPLETION));
 
         assertThat(requests).extracting(LoggedRequest::durationMicros).containsExactly(-1L, 2_000_000L, 2_000_000L);

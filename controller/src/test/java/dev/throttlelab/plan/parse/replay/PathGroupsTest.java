@@ -1,13 +1,13 @@
 package dev.throttlelab.plan.parse.replay;
 
-import java.util.stream.IntStream;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -56,8 +56,9 @@ class PathGroupsTest {
     }
 
     private static Set<String> namesOf(List<String> targets) {
-        PathGroups groups = new PathGroups(
-                targets.stream().map(target -> PathGroups.Sample.of("GET", target)).toList());
+        PathGroups groups = new PathGroups(targets.stream()
+                .map(target -> PathGroups.Sample.of("GET", target))
+                .toList());
         List<Integer> positions =
                 targets.stream().map(target -> groups.groupOf("GET", target)).toList();
         return positions.stream().map(at -> groups.groups().get(at).name()).collect(Collectors.toSet());

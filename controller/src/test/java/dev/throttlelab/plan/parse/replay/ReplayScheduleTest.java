@@ -1,30 +1,30 @@
 package dev.throttlelab.plan.parse.replay;
 
-import dev.throttlelab.plan.parse.Cells;
-import java.util.Random;
-import java.util.Collections;
-import dev.throttlelab.plan.BadPlanException;
-import java.time.Duration;
-import java.io.IOException;
-import dev.throttlelab.plan.parse.PlanReader;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.IntStream;
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
-import java.nio.file.Path;
-import dev.throttlelab.api.load.ReplayedRequests;
-import java.util.ArrayList;
-import dev.throttlelab.api.load.Schedule;
-import dev.throttlelab.plan.Load;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.Map;
-import dev.throttlelab.plan.Cell;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.throttlelab.api.load.ReplayedRequests;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -62,7 +62,9 @@ class ReplayScheduleTest {
         assertThat(due(longer.load().schedule(0)))
                 .extracting(due -> due.millis() + due.target())
                 .containsExactly("0/a", "250/b", "500/a", "750/b", "1000/a", "1250/b");
-        assertThat(Cells.restore(longer.id(), longer.params(), longer.settings()).load().schedule(0))
+        assertThat(Cells.restore(longer.id(), longer.params(), longer.settings())
+                        .load()
+                        .schedule(0))
                 .isEqualTo(longer.load().schedule(0));
     }
 
@@ -89,9 +91,10 @@ class ReplayScheduleTest {
 
     @Test
     void aLoggedDurationMovesARequestBackToTheSecondsInWhichItMayHaveArrived() throws IOException {
-        List<Due> due = due(cell(line(0, "/first", " 0.000") + line(5, "/slow", " 2.250").repeat(1000))
-                .load()
-                .schedule(0));
+        List<Due> due = due(
+                cell(line(0, "/first", " 0.000") + line(5, "/slow", " 2.250").repeat(1000))
+                        .load()
+                        .schedule(0));
         Map<Long, Long> bySecond =
                 due.stream().collect(Collectors.groupingBy(each -> each.millis() / 1000, Collectors.counting()));
 
@@ -104,9 +107,8 @@ class ReplayScheduleTest {
         List<Integer> order = new ArrayList<>(IntStream.range(0, 6000).boxed().toList());
         Collections.shuffle(order, new Random(1));
         String padding = "?" + "x".repeat(2000);
-        String csv = order.stream()
-                .map(i -> i + ".0,/" + i + padding)
-                .collect(Collectors.joining("\n", "time,path\n", ""));
+        String csv =
+                order.stream().map(i -> i + ".0,/" + i + padding).collect(Collectors.joining("\n", "time,path\n", ""));
 
         assertThat(due(cell(csv).load().schedule(0)))
                 .isEqualTo(IntStream.range(0, 6000)
@@ -117,7 +119,8 @@ class ReplayScheduleTest {
     @Test
     void theWarmUpDrawsFromAllOfTheReplayedPart() throws IOException {
         String csv = IntStream.range(0, 3000)
-                .mapToObj(i -> i / 100.0 + "," + List.of("/early", "/late", "/cut").get(i / 1000))
+                .mapToObj(i ->
+                        i / 100.0 + "," + List.of("/early", "/late", "/cut").get(i / 1000))
                 .collect(Collectors.joining("\n", "time,path\n", ""));
 
         assertThat(due(cell(csv, "load.duration=20s").load().schedule(0).warmup(Duration.ofSeconds(8))))
@@ -174,11 +177,20 @@ class ReplayScheduleTest {
     }
 
     @Test
+    void refusesASpreadsheetsDatesWhichWouldBeMisread() {
+        assertThatThrownBy(() -> cell("time\n45356.4166\n45356.4167\n")).hasMessageContaining("numbers of days");
+        assertThatThrownBy(() -> cell("time\n05.03.2024 10:00:00\n")).hasMessageContainingAll("05.03.2024", "ISO 8601");
+    }
+
+    @Test
     void refusesALogPastItsLimits() throws IOException {
         assertThatThrownBy(() -> cell("time\n0\n100000\n")).hasMessageContaining("at most 24h");
         Path file = Files.writeString(folder.resolve("log"), CSV);
 
-        assertThat(new ReplayLogBuilder(List.of("GET"), 3).build("", file, LogOptions.NONE).header().count())
+        assertThat(new ReplayLogBuilder(List.of("GET"), 3)
+                        .build("", file, LogOptions.NONE)
+                        .header()
+                        .count())
                 .isEqualTo(3);
         assertThatThrownBy(() -> new ReplayLogBuilder(List.of("GET"), 2).build("", file, LogOptions.NONE))
                 .hasMessageContaining("past the limit of 2 requests");
