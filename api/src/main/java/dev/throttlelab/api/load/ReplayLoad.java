@@ -28,6 +28,19 @@ public record ReplayLoad(ReplayLog log, long partMicros, long partCount, double 
         return meanRate * partMicros / 1e6 / partCount;
     }
 
+    /** How many requests of each of the log's groups a pass has. */
+    public long[] countsByGroup() {
+        ReplayLog.Reader reader = log.reader();
+        long logCount = log.header().count();
+        long laps = partCount / logCount;
+        long rest = partCount % logCount;
+        long[] counts = new long[log.header().groups().size()];
+        for (long position = 0; position < Math.min(partCount, logCount); position++) {
+            counts[reader.group(position)] += position < rest ? laps + 1 : laps;
+        }
+        return counts;
+    }
+
     /** The pieces that a driver needs. */
     public List<ReplayPiece> pieces() {
         return log.pieces().subList(0, log.piecesBefore(partMicros));

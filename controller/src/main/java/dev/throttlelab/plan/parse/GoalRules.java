@@ -19,6 +19,7 @@ final class GoalRules {
             if (request != null) {
                 cells.stream()
                         .map(cell -> cell.load().requests().stream()
+                                .filter(each -> each.weight() > 0)
                                 .map(Load.Request::name)
                                 .toList())
                         .filter(names -> !names.contains(request))

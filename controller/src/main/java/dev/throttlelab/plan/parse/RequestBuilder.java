@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ResponseCheck;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -71,10 +73,7 @@ final class RequestBuilder {
         TargetUrl url = cell.find(Keys.URL);
         Replay replay = cell.find(Keys.REPLAY);
         if (replay != null && !replay.log().header().groups().isEmpty()) {
-            // The driver puts each logged request's own path in place of the slash.
-            return replay.log().header().groups().stream()
-                    .map(group -> plain(group.name(), group.method(), "/", headers(replay.headers(), false, url)))
-                    .toList();
+            return ofLog(replay, headers(replay.headers(), false, url));
         }
         if (!cell.list(Keys.REQUESTS).isEmpty()) {
             return shared(cell, Keys.REQUESTS);
@@ -82,11 +81,21 @@ final class RequestBuilder {
         String path = cell.find(Keys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
         String resolved = path == null ? own : url == null ? path : url.resolve(path);
-        return List.of(plain(requireNonNullElse(path, own), "GET", resolved, headers(Map.of(), false, url)));
+        return List.of(plain(requireNonNullElse(path, own), "GET", resolved, headers(Map.of(), false, url), 1));
     }
 
-    private static Load.Request plain(String name, String method, String path, Map<String, SecretText> headers) {
-        return new Load.Request(name, method, path, headers, null, null, 1, Set.of(), Map.of(), List.of());
+    /** The weights are the log's mix, for the model and the search. A driver replaces the slash with each logged path. */
+    private static List<Load.Request> ofLog(Replay replay, Map<String, SecretText> headers) {
+        List<ReplayLog.Group> groups = replay.log().header().groups();
+        long[] counts = replay.load(1).countsByGroup();
+        return IntStream.range(0, groups.size())
+                .mapToObj(i -> plain(groups.get(i).name(), groups.get(i).method(), "/", headers, (double) counts[i]))
+                .toList();
+    }
+
+    private static Load.Request plain(
+            String name, String method, String path, Map<String, SecretText> headers, double weight) {
+        return new Load.Request(name, method, path, headers, null, null, weight, Set.of(), Map.of(), List.of());
     }
 
     List<Load.Request> ofSetup(Settings cell) {

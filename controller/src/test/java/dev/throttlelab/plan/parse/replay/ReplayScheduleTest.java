@@ -140,6 +140,16 @@ class ReplayScheduleTest {
     }
 
     @Test
+    void theWeightsAreTheMixOfTheReplayedPart() throws IOException {
+        String csv = "time,path\n0,/a\n0,/a\n1,/b\n";
+
+        assertThat(cell(csv, "load.duration=3s").load().schedule(0).weights()).containsExactly(4.0, 1.0);
+        assertThat(cell(csv, "load.duration=1s").load().schedule(0).weights()).containsExactly(2.0, 0.0);
+        assertThatThrownBy(() -> cell(csv, "load.duration=1s", "goals=['/b: p99 < 1s']"))
+                .hasMessageContaining("no request is named");
+    }
+
+    @Test
     void aFileOfTimesSendsThePlansRequests() throws IOException {
         Load load = cell("time\n0.5\n1.0\n", "load.path=/own").load();
 
