@@ -2,6 +2,7 @@ package dev.throttlelab.agent.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.api.load.JsonSlot;
 import dev.throttlelab.api.load.Placeholders;
 import java.net.URLEncoder;
 import java.util.ArrayList;

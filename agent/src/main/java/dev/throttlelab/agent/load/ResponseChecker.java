@@ -2,6 +2,7 @@ package dev.throttlelab.agent.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.agent.load.RequestTemplate.Escaping;
+import dev.throttlelab.api.load.JsonSlot;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ResponseCheck;
 import java.util.Comparator;

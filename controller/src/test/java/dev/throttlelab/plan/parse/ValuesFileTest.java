@@ -60,9 +60,11 @@ class ValuesFileTest {
             v.csv | 1,a~2,b                         | {{v.id}}       | add a first row that names its columns
             v.csv | Title~id,name~1,a               | {{v.nmae}}     | no header with the column nmae; line 2 has 'id, name'
             v.csv | id,ID~1,2                       | {{v.id}}       | two columns named 'id'
-            v.csv | id,price~1,2~2,1,5              | {{v.id}}       | line 3, '2', has 3 cells and the header 2
+            v.csv | id,price~1,2~2,1,5              | {{v.id}}       | line 3, '2,1,5', has 3 cells and the header 2
             v.csv | id,price~1,2~Exported in May    | {{v.id}}       | line 3, 'Exported in May', has 1 of the header's 2 cells
-            v.csv | id,name,price~1,a,2~Total,,2    | {{v.id}}       | line 3, 'Total', looks like a row of totals
+            v.csv | id,name,price~1,a,2~Total,,2    | {{v.id}}       | line 3, 'Total,,2', looks like a row of totals
+            v.csv | id,price~,EUR~1,2               | {{v.id}}       | line 2, ',EUR', is empty in every column
+            v.json | [~{"a":1}~]                    | {{v}}          | the line '[', which is not a JSON value
             v.csv | id,name~,                       | {{v.id}}       | has no values
             v.csv | id~1                            | {{v.id}}{{v}}  | needs a column too
             1..5  | unused                          | {{v.id}}       | only a CSV file has
@@ -96,7 +98,7 @@ class ValuesFileTest {
     }
 
     private LoadOrder.Values read(String source, String text, String path) throws IOException {
-        Files.writeString(folder.resolve(source.contains("csv") ? "v.csv" : "v.txt"), text);
+        Files.writeString(folder.resolve(source.startsWith("v.") ? source : "v.csv"), text);
         return plan("load: {rate: 1, values: {v: " + source + "}, path: '" + path + "'}")
                 .cells()
                 .get(0)

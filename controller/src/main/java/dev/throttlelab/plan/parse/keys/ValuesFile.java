@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse.keys;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.load.JsonSlot;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.TextRows;
 import dev.throttlelab.plan.BadPlanException;
@@ -42,6 +43,7 @@ record ValuesFile(String path, InputFile file) implements ValueSource {
         if (columns.isEmpty()) {
             if (!placeholders.isEmpty()) {
                 refuseTable(variable, text);
+                refuseBrokenJson(text);
             }
             return lines();
         }
@@ -114,9 +116,13 @@ record ValuesFile(String path, InputFile file) implements ValueSource {
             problem = "has " + table.width() + " of the header's " + width + " cells; complete it or remove it";
         } else if (width > 1 && TOTAL.matcher(row.get(0)).matches() && (row.size() < width || row.contains(""))) {
             problem = "looks like a row of totals, not of values; remove it";
+        } else if (used.stream()
+                .allMatch(column -> column >= row.size() || row.get(column).isEmpty())) {
+            problem = "is empty in every column that the plan uses; complete it or remove it";
         }
         if (problem != null) {
-            throw new BadPlanException("line " + table.line() + ", " + Spelling.quote(row.get(0)) + ", " + problem);
+            throw new BadPlanException("line " + table.line() + ", "
+                    + Spelling.quote(String.join(String.valueOf(table.delimiter()), row)) + ", " + problem);
         }
         return used.stream()
                 .map(column -> column < row.size() ? row.get(column) : "")
@@ -167,6 +173,20 @@ record ValuesFile(String path, InputFile file) implements ValueSource {
             throw new BadPlanException(path + " looks like a table, and {{" + variable
                     + "}} would send its whole lines;" + " name a column of its header, as in {{" + variable + "."
                     + CsvTable.columnName(column) + "}}, or write {lines: " + path + "} if each line is one value");
+        }
+    }
+
+    /** In a file named as JSON, a line that is not JSON would otherwise go out as a string. */
+    private void refuseBrokenJson(String text) {
+        if (path.matches("(?i).*\\.(jsonl?|ndjson)")) {
+            nonBlankLines(text)
+                    .filter(line -> !JsonSlot.isValue(line))
+                    .findFirst()
+                    .ifPresent(line -> {
+                        throw new BadPlanException(path + " has the line " + Spelling.quote(line)
+                                + ", which is not a JSON value; put one whole value on each line, or write {lines: "
+                                + path + "} if the lines are text");
+                    });
         }
     }
 

@@ -1,13 +1,13 @@
-package dev.throttlelab.agent.load;
+package dev.throttlelab.api.load;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.throttlelab.api.protocol.Protocol;
 import java.io.IOException;
 import java.util.regex.Pattern;
 
 /** Where a placeholder stands in a JSON text. That decides how a value is written so that it keeps to its place. */
-enum JsonSlot {
+public enum JsonSlot {
     IN_STRING,
     /** In a string, after a backslash that would otherwise undo the value's first escape. */
     AFTER_BACKSLASH,
@@ -18,6 +18,7 @@ enum JsonSlot {
     /** Part of a number, as in {@code {{euros}}.{{cents}}}. */
     FRAGMENT;
 
+    private static final JsonFactory JSON = new JsonFactory();
     private static final Pattern SCALAR =
             Pattern.compile("true|false|null|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
     private static final Pattern TOKEN = Pattern.compile("[\\w.+-]*");
@@ -25,7 +26,7 @@ enum JsonSlot {
     private static final String SEPARATORS = "{}[],: \t\r\n";
 
     /** The slot of the placeholder from {@code start} to {@code end}, given that of the previous, which ended at {@code from}. */
-    static JsonSlot of(String text, JsonSlot previous, int from, int start, int end) {
+    public static JsonSlot of(String text, JsonSlot previous, int from, int start, int end) {
         boolean inString = previous == IN_STRING || previous == AFTER_BACKSLASH;
         boolean escaped = false;
         for (int i = from; i < start; i++) {
@@ -45,11 +46,11 @@ enum JsonSlot {
     }
 
     /** Whether the text is exactly one JSON value. */
-    static boolean isValue(String text) {
+    public static boolean isValue(String text) {
         if (text.isEmpty() || "{[\"".indexOf(text.charAt(0)) < 0) {
             return SCALAR.matcher(text).matches();
         }
-        try (JsonParser parser = Protocol.JSON.createParser(text)) {
+        try (JsonParser parser = JSON.createParser(text)) {
             parser.nextToken();
             return parser.skipChildren().nextToken() == null;
         } catch (IOException e) {
@@ -57,7 +58,7 @@ enum JsonSlot {
         }
     }
 
-    String write(String value) {
+    public String write(String value) {
         return switch (this) {
             case IN_STRING -> escaped(value);
             case AFTER_BACKSLASH -> "\\" + escaped(value);
