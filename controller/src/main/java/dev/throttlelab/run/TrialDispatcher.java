@@ -126,8 +126,8 @@ final class TrialDispatcher {
 
     private void start(PendingTrial pending, int slotId, Slot slot, CompletionService<Ended> ended) {
         running.put(slotId, slot);
-        TrialListener listener = progress.started(pending, slotId);
         WarmTarget target = warm.get(slotId);
+        TrialListener listener = progress.started(target == null ? pending : pending.map(target::expected), slotId);
         var unused = ended.submit(() -> {
             Instant startedAt = Instant.now();
             long began = System.nanoTime();

@@ -54,15 +54,19 @@ final class WarmTarget implements AutoCloseable {
                         <= requireNonNullElse(started.limits().quotaMicros(), 0L);
     }
 
+    /** The window as it will be measured if nothing fails. */
+    Window expected(Window window) {
+        Cell cell = window.cell();
+        return windows == 0 || cell.load().warmup().compareTo(WARMUP) <= 0
+                ? window
+                : new Window(Cells.withSetting(cell, "load.warmup", WARMUP.toSeconds() + "s"), window.repetition());
+    }
+
     MeasuredWindow measure(Window window, TrialListener progress) {
         listener = progress;
         try {
             if (windows > 0) {
-                Cell cell = window.cell();
-                Window brief = cell.load().warmup().compareTo(WARMUP) <= 0
-                        ? window
-                        : new Window(
-                                Cells.withSetting(cell, "load.warmup", WARMUP.toSeconds() + "s"), window.repetition());
+                Window brief = expected(window);
                 TrialOutcome outcome = trial.measure(brief);
                 if (!(outcome instanceof TrialOutcome.Failed failed)) {
                     return new MeasuredWindow(brief, ++windows, outcome);
@@ -70,8 +74,8 @@ final class WarmTarget implements AutoCloseable {
                 LOG.warn("starting afresh, since the running target could not be measured again: {}", failed.reasons());
                 changesInPlace = false;
                 trial.close();
-                started = cell;
-                trial = runner.start(cell, slot, this::report);
+                started = window.cell();
+                trial = runner.start(started, slot, this::report);
             }
             windows = 1;
             return new MeasuredWindow(window, windows, trial.measure(window));

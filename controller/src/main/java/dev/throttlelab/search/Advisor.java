@@ -85,6 +85,7 @@ final class Advisor {
                 model.latencyMs(scenario.on(scenario.replicas(), whole).with(Limits.NONE), service, chosen.value));
 
         String figure = goal.percentile() >= 100 ? "maximum" : "p" + NumberFormats.plain(goal.percentile());
+        String subject = goal.request() == null ? figure : figure + " for " + goal.request();
         double measured = chosen.latencyMs(goal);
         // A gain that is only the gap between the model and the measurement is none.
         double worthwhile = WORTHWHILE * Math.min(measured, model.latencyMs(chosen.value));
@@ -98,7 +99,7 @@ final class Advisor {
         return options.entrySet().stream()
                 .filter(option -> option.getValue() <= worthwhile)
                 .map(option -> Code.UNMEASURED_ALTERNATIVE.with(
-                        option.getKey(), figure, option.getValue(), measured, !predicted))
+                        option.getKey(), subject, option.getValue(), measured, !predicted))
                 .toList();
     }
 }

@@ -1,9 +1,10 @@
 package dev.throttlelab.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Trial;
@@ -33,11 +34,13 @@ final class Confirmation {
                 "load.duration",
                 SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
         for (Observation early : state.unsettled) {
-            Load load = early.cell().load();
+            long warmupNanos = requireNonNullElse(
+                    early.measured().autoWarmupNanos(),
+                    early.cell().load().warmup().toNanos());
             cell = Cells.withSetting(
                     cell,
                     "load.warmup",
-                    SearchStep.duration(load.warmup().plus(load.duration()).toNanos() / 1e9));
+                    SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
         }
         return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
     }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The model's figure for one percentile, corrected by a search's own trials. Each trial is simulated on the arrivals that
+ * The model's figure for one latency goal, corrected by a search's own trials. Each trial is simulated on the arrivals that
  * it had, so what remains between the two is the model's error and not sampling noise; the errors of the nearest trials
  * are applied to what it expects elsewhere. It is shown, and decides nothing.
  */
@@ -29,7 +29,7 @@ public final class CorrectedModel {
 
     final ServiceModel service;
     private final SearchState state;
-    private final double percentile;
+    private final Goal goal;
     private final long events;
     private final List<Residual> residuals = new ArrayList<>();
 
@@ -45,7 +45,7 @@ public final class CorrectedModel {
     private CorrectedModel(SearchState state, ServiceModel service, Goal goal, long events) {
         this.state = state;
         this.service = service;
-        this.percentile = goal.percentile();
+        this.goal = goal;
         this.events = events;
         // A saturated trial's latency depends on its length, and on little else.
         for (MeasuredValue trial : state.observations.stream()
@@ -53,7 +53,7 @@ public final class CorrectedModel {
                 .filter(each -> !each.isSaturated())
                 .toList()) {
             SimulatedFigures simulated = simulate(trial.last().scenario(state.cores), service);
-            double error = Math.log((trial.latencyMs(goal) + 1e-3) / (simulated.latencyMs(percentile) + 1e-3));
+            double error = Math.log((trial.latencyMs(goal) + 1e-3) / (simulated.value(goal) + 1e-3));
             residuals.add(new Residual(trial, simulated.throttledShare(), error));
         }
     }
@@ -82,7 +82,7 @@ public final class CorrectedModel {
             weights += weight;
         }
         double timeoutMs = scenario.timeoutNanos() / 1e6;
-        double millis = simulated.latencyMs(percentile);
+        double millis = simulated.value(goal);
         return NumberFormats.tidy(
                 millis >= timeoutMs ? timeoutMs : Math.min(timeoutMs, millis * Math.exp(errors / weights)));
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CpuSummarizer;
-import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
@@ -33,19 +32,13 @@ record GoalCount(Goal goal, long beyond, long all) {
             return new GoalCount(
                     goal, requireNonNullElse(cpu.nrThrottled(), 0L), requireNonNullElse(cpu.nrPeriods(), 0L));
         }
-        Latencies own = latencies(goal, measured);
+        Latencies own = TrialLatencies.boundedBy(goal, measured);
         long beyond = switch (goal.metric()) {
             case LATENCY -> own.countAbove(Math.round(goal.bound() * 1000));
             case ERRORS -> own.count() - own.okCount();
             case THROTTLED, CPU_PER_REQUEST -> 0;
         };
         return new GoalCount(goal, beyond, own.count());
-    }
-
-    /** The requests that a goal is about. The model's have no names, so each of them stands for the named one. */
-    static Latencies latencies(Goal goal, List<Measurement> measured) {
-        boolean all = goal.request() == null || Measurements.simulated(measured);
-        return TrialLatencies.named(measured, name -> all || name.equals(goal.request()));
     }
 
     /** The share that a goal allows. */

@@ -221,7 +221,7 @@ final class MeasuredValue {
 
     /** The percentile that a latency goal bounds. */
     double latencyMs(Goal goal) {
-        Latencies own = GoalCount.latencies(goal, measured);
+        Latencies own = TrialLatencies.boundedBy(goal, measured);
         return own.count() == 0 ? 0 : own.percentileMs(goal.percentile());
     }
 
@@ -231,9 +231,9 @@ final class MeasuredValue {
      */
     PercentileIntervals.Interval interval(Goal goal) {
         return PercentileIntervals.acrossStarts(
-                GoalCount.latencies(goal, measured),
+                TrialLatencies.boundedBy(goal, measured),
                 measured.stream()
-                        .map(start -> GoalCount.latencies(goal, List.of(start)))
+                        .map(start -> TrialLatencies.boundedBy(goal, List.of(start)))
                         .toList(),
                 TrialLatencies.measured(measured),
                 last().cell().load().profile().rateVaries()

@@ -17,6 +17,7 @@ import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -470,6 +471,33 @@ class SearchStrategyTest {
                                 0.5)
                         .throttledShare())
                 .isBetween(0.002, 0.05);
+    }
+
+    /** Trials of every kind in any order: fast, slow, overloaded and invalid. */
+    @Test
+    void endsWithAnAnswerOrAReasonWhateverItMeasures() {
+        for (int seed = 0; seed < Integer.getInteger("search.seeds", 4); seed++) {
+            Random random = new Random(seed);
+            plan = SmallPlans.plan(
+                    PLAN,
+                    "load.duration=3s",
+                    "load.rate=45",
+                    "search.budget=15m",
+                    seed % 2 == 0 ? "search.for=cpus" : "search.for=rate",
+                    seed % 2 == 0 ? "limits.cpus=" : "limits.cpus=1");
+            trials.clear();
+            for (var step = SearchStrategy.next(state()); step.isPresent(); step = SearchStrategy.next(state())) {
+                long waitMs = random.nextInt(6) == 0 ? 45 : 0;
+                ServiceModel service = new ServiceModel((2 + random.nextInt(9)) * MS, 0, waitMs * MS, 4, false);
+                trials.add(random.nextInt(8) == 0 ? invalid(step.get()) : measure(step.get(), service));
+                assertThat(trials).as("seed %d", seed).hasSizeLessThan(60);
+            }
+
+            Answer answer = SearchStrategy.answer(state(), 1000, false);
+
+            assertThat(answer.reason() == null).as("seed %d", seed).isEqualTo(answer.confirmed());
+            assertThat(answer.starts()).as("seed %d", seed).isGreaterThanOrEqualTo(answer.confirmed() ? 3 : 0);
+        }
     }
 
     @Test

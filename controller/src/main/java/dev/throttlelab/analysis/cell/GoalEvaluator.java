@@ -33,7 +33,7 @@ record GoalEvaluator(
         Consumer<Diagnostic> warnings) {
 
     GoalResult evaluate(Goal goal) {
-        Latencies own = goal.request() == null ? latencies : latenciesOf(goal, valid);
+        Latencies own = goal.request() == null ? latencies : TrialLatencies.boundedBy(goal, valid);
         long count = own.count();
         return switch (goal.metric()) {
             case LATENCY -> count == 0 ? result(goal, null, true) : latency(goal, own);
@@ -42,11 +42,6 @@ record GoalEvaluator(
             case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs(), true);
             case THROTTLED -> throttled(goal);
         };
-    }
-
-    private static Latencies latenciesOf(Goal goal, List<Measurement> measurements) {
-
-        return TrialLatencies.named(measurements, name -> name.equals(goal.request()));
     }
 
     private GoalResult throttled(Goal goal) {
@@ -71,7 +66,9 @@ record GoalEvaluator(
                 .ifPresent(warnings);
         List<Latencies> byTrial = goal.request() == null
                 ? List.of()
-                : valid.stream().map(trial -> latenciesOf(goal, List.of(trial))).toList();
+                : valid.stream()
+                        .map(trial -> TrialLatencies.boundedBy(goal, List.of(trial)))
+                        .toList();
         PercentileIntervals.Interval interval =
                 PercentileIntervals.ofPart(own, byTrial, latencies, secondsByTrial, goal.percentile());
         Double low = interval.lowMs();

@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.trial;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.DriverResult;
@@ -23,6 +24,11 @@ public final class TrialLatencies {
 
     public static Latencies measured(List<Measurement> measurements) {
         return named(measurements, name -> true);
+    }
+
+    /** The requests that a goal is about. */
+    public static Latencies boundedBy(Goal goal, List<Measurement> measurements) {
+        return named(measurements, name -> goal.request() == null || name.equals(goal.request()));
     }
 
     public static Latencies named(List<Measurement> measurements, Predicate<String> name) {

@@ -7,6 +7,7 @@ import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +24,10 @@ public record PendingTrial(List<Window> windows, String origin, Trial.Purpose pu
 
     public int repetition() {
         return windows.get(0).repetition();
+    }
+
+    public PendingTrial map(UnaryOperator<Window> change) {
+        return new PendingTrial(windows.stream().map(change).toList(), origin, purpose, attempt);
     }
 
     /**
