@@ -9,8 +9,11 @@ public sealed interface Demand permits LognormalDemand, RecordedDemand {
     /** All CPU time for each request, background included, under the load that it was learned from. */
     long cpuNanos();
 
-    /** The same under another rate and mix of requests. */
-    double cpuNanos(Scenario scenario);
+    /** The mean CPU time that a request of one name causes. */
+    double requestNanos(String name);
+
+    /** What one replica uses whatever the requests do. */
+    double backgroundCpus();
 
     /** With every CPU time multiplied by a factor. */
     Demand scaled(double factor);

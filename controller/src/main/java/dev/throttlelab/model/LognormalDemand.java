@@ -20,8 +20,13 @@ public record LognormalDemand(
         long cpuNanos, double spread, long waitNanos, double waitSpread, Map<String, Double> relativeCosts)
         implements Demand {
     @Override
-    public double cpuNanos(Scenario scenario) {
-        return cpuNanos * scenario.meanOverMix(this::relativeCost);
+    public double requestNanos(String name) {
+        return cpuNanos * relativeCost(name);
+    }
+
+    @Override
+    public double backgroundCpus() {
+        return 0;
     }
 
     @Override

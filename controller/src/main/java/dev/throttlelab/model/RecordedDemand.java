@@ -69,12 +69,13 @@ public final class RecordedDemand implements Demand {
     }
 
     @Override
-    public double cpuNanos(Scenario scenario) {
-        return scenario.meanOverMix(name -> meanNanos(named(name)))
-                + 1e9
-                        * backgroundCpus()
-                        * scenario.replicas()
-                        / scenario.schedule().profile().meanRate();
+    public double requestNanos(String name) {
+        return meanNanos(named(name));
+    }
+
+    @Override
+    public double backgroundCpus() {
+        return scale * jobs.stream().mapToLong(Job::cpuNanos).sum() / nanos;
     }
 
     @Override
@@ -129,9 +130,5 @@ public final class RecordedDemand implements Demand {
                         .mapToLong(work -> work.cpuNanos() + work.besideNanos())
                         .sum()
                 / some.size();
-    }
-
-    private double backgroundCpus() {
-        return scale * jobs.stream().mapToLong(Job::cpuNanos).sum() / nanos;
     }
 }

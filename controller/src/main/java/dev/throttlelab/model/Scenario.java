@@ -10,8 +10,6 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Target;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * The conditions of one simulated trial.
@@ -61,15 +59,6 @@ public record Scenario(
     public int cpus() {
         CpuSet cpuset = limits.cpuset();
         return cpuset == null ? cores : Math.min(cores, cpuset.size());
-    }
-
-    /** The mean of a value that each name has, over the schedule's mix of requests. */
-    double meanOverMix(ToDoubleFunction<String> value) {
-        List<Double> weights = schedule.weights();
-        return IntStream.range(0, names.size())
-                        .mapToDouble(i -> weights.get(i) * value.applyAsDouble(names.get(i)))
-                        .sum()
-                / weights.stream().mapToDouble(Double::doubleValue).sum();
     }
 
     /** One replica on the same CPUs, with no quota, for this long. */

@@ -18,7 +18,7 @@ public final class SimulatedFigures {
     /** Empty when there is only one name. */
     private final Map<String, Outcomes> byName = new HashMap<>();
 
-    private final double cpuNanos;
+    private long usageNanos;
     private long periods;
     private long throttledPeriods;
 
@@ -43,7 +43,7 @@ public final class SimulatedFigures {
     }
 
     public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
-        cpuNanos = service.demand().cpuNanos(scenario);
+
         List<String> names = scenario.names();
         List<ProbeResult> probes = Simulation.run(scenario, service, phase, request -> {
             all.add(request);
@@ -53,6 +53,7 @@ public final class SimulatedFigures {
             }
         });
         for (ProbeResult probe : probes) {
+            usageNanos += probe.window().usageNanos() + probe.drainUsageNanos();
             periods += requireNonNullElse(probe.window().get(Counter.PERIODS), 0L);
             throttledPeriods += requireNonNullElse(probe.window().get(Counter.THROTTLED_PERIODS), 0L);
         }
@@ -62,6 +63,7 @@ public final class SimulatedFigures {
     public SimulatedFigures add(SimulatedFigures trial) {
         all.add(trial.all);
         trial.byName.forEach((name, outcomes) -> byName.merge(name, outcomes, Outcomes::add));
+        usageNanos += trial.usageNanos;
         periods += trial.periods;
         throttledPeriods += trial.throttledPeriods;
         return this;
@@ -83,7 +85,7 @@ public final class SimulatedFigures {
             case LATENCY -> bounded.latencyMs(goal.percentile());
             case ERRORS -> (double) bounded.unsuccessful / Math.max(1, bounded.latency.getTotalCount());
             case THROTTLED -> throttledShare();
-            case CPU_PER_REQUEST -> cpuNanos / 1e6;
+            case CPU_PER_REQUEST -> usageNanos / 1e6 / Math.max(1, all.latency.getTotalCount());
         };
     }
 }

@@ -160,7 +160,7 @@ public final class RunPredictor {
                 : null;
         ServiceModel service = fit == null || isOfCell(fit.source, trials)
                 ? ServiceModel.of((Target.BuiltIn) trials.get(0).cell().target(), Calibration.overheadNanos(costed))
-                : Calibration.atCostOf(costed, fit.service, cores);
+                : Calibration.atCostOf(costed, fit.service);
         List<Scenario> scenarios = trials.stream()
                 .map(trial -> trial.scenario(cores).within(eventsPerSimulation, service.cpuNanos()))
                 .toList();

@@ -137,6 +137,14 @@ class RecordedServiceTest {
     }
 
     @Test
+    void aRecordingIsReplayedAtItsOwnCostWhateverMixItHappenedToDraw() {
+        StoredRun run = measure("limits.cpus=none");
+
+        assertThat(predict(run, "limits.cpus=none").cells().get(0).cpu().perRequestMs())
+                .isCloseTo(RunSummarizer.of(run).cells().get(0).cpu().perRequestMs(), withinPercentage(0.2));
+    }
+
+    @Test
     void onlyAGenerousLimitIsRecorded() {
         assertThat(measure("limits.cpus=[0.35, 2, none]").trials())
                 .extracting(trial -> trial.measured().recording() != null)

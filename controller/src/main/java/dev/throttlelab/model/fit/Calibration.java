@@ -2,6 +2,7 @@ package dev.throttlelab.model.fit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.plan.Target;
 import java.util.Comparator;
@@ -58,7 +59,7 @@ public final class Calibration {
         if (usable.isEmpty()) {
             return trials.get(0).cell().target() instanceof Target.BuiltIn builtIn ? ServiceModel.of(builtIn, 0) : null;
         }
-        return atCostOf(usable, fit(usable, cores, events), cores);
+        return atCostOf(usable, fit(usable, cores, events));
     }
 
     /** The trial that shows most of a service: the best recording, or without one the least throttled. */
@@ -88,12 +89,18 @@ public final class Calibration {
     }
 
     /** A service made faster or slower, so that it would use as much CPU time in these trials as they measured. */
-    public static ServiceModel atCostOf(List<Observation> usable, ServiceModel service, int cores) {
+    public static ServiceModel atCostOf(List<Observation> usable, ServiceModel service) {
         double measured = 0;
         double expected = 0;
         for (Observation trial : usable) {
             measured += trial.counts().scheduled() * requireNonNull(trial.cpuPerRequestMs()) * 1e6;
-            expected += trial.counts().scheduled() * service.demand().cpuNanos(trial.scenario(cores));
+            // The requests as they were drawn: a few more dear ones than their weight gives would move the scale.
+            for (CellSummary.NamedRequest named : trial.summary().byRequest()) {
+                expected += named.requests().scheduled() * service.demand().requestNanos(named.name());
+            }
+            expected += service.demand().backgroundCpus()
+                    * trial.measured().windowNanos()
+                    * trial.measured().probes().size();
         }
         return expected == 0 ? service : service.with(service.demand().scaled(measured / expected));
     }
