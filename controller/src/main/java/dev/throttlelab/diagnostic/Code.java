@@ -261,6 +261,9 @@ public enum Code {
             INFO,
             "More quota cannot help: at {0} the target was throttled in {1,percent} of periods, which does not explain its tail."),
     MISSED_BY_DEMAND(INFO, "The load needs {0} CPUs on average, which leaves none to work off a backlog; {1}."),
+    ANSWER_IS_MEAN_RATE(
+            INFO, "That is the mean rate: the plan's traffic times {0}, with a peak of {1} requests per second."),
+    ANSWER_OVER_MEAN_USE(INFO, "That is {0} times the {1} CPUs that this traffic uses on average."),
     NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
     MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but with too little margin for a 95% interval."),
     RANGE_ENDED(INFO, "The range ends at {0}, so nothing beyond that was tried."),

@@ -1,6 +1,7 @@
 package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
@@ -24,6 +25,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         List<Diagnostic> all = new ArrayList<>();
         if (chosen.isPresent()) {
             all.add(found(chosen.get()));
+            shape(chosen.get()).ifPresent(all::add);
             binding.filter(goal -> state.goals.size() > 1)
                     .ifPresent(goal -> all.add(Code.BINDING_GOAL.with(goal.text())));
             all.addAll(surroundings(chosen.get()));
@@ -76,6 +78,20 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
                         value, goals, roundedUp(more), roundedUp(state.spentMillis() + more));
             }
         };
+    }
+
+    /** For a load that is not steady: which rate the answer is, or how far its limit lies above the mean use. */
+    private Optional<Diagnostic> shape(MeasuredValue chosen) {
+        LoadProfile profile = chosen.last().cell().load().profile();
+        if (state.range.isCpus()) {
+            return profile.steady() || chosen.demand() == 0
+                    ? Optional.empty()
+                    : Optional.of(Code.ANSWER_OVER_MEAN_USE.with(chosen.value / chosen.demand(), chosen.demand()));
+        }
+        double factor = profile.meanRate() / state.origin.load().profile().meanRate();
+        return profile.rateVaries()
+                ? Optional.of(Code.ANSWER_IS_MEAN_RATE.with(factor, profile.peakRate()))
+                : Optional.empty();
     }
 
     /** What is known of the values on the tight side of the answer. */

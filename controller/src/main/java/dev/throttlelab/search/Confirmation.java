@@ -6,8 +6,10 @@ import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Trial;
+import java.time.Duration;
 import java.util.List;
 
 /** When the fresh starts at one value confirm it: there are enough, and the whole 95% interval meets every goal. */
@@ -33,6 +35,11 @@ final class Confirmation {
                 cell,
                 "load.duration",
                 SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
+        Duration whole = cell.load().duration();
+        if (!cell.load().profile().stages().isEmpty() && whole.toDays() == 0) {
+            // The cell's id gives the length that is measured.
+            cell = Cells.with(cell, "load.duration", Units.duration(whole));
+        }
         for (Observation early : state.unsettled) {
             long warmupNanos = requireNonNullElse(
                     early.measured().autoWarmupNanos(),

@@ -36,9 +36,12 @@ public final class CorrectedModel {
     /** The logarithm of the measured over the simulated latency, at one trial. */
     private record Residual(MeasuredValue trial, double throttledShare, double error) {}
 
-    /** Empty where the model does not describe the target. */
+    /** Empty where the model does not describe the target, or would simulate only the opening of a varying load. */
     static Optional<CorrectedModel> of(SearchState state, Goal goal, long events) {
         return Optional.ofNullable(Calibration.service(state.observations, state.cores, events / 5))
+                .filter(service -> state.observations.stream()
+                        .allMatch(trial -> trial.isConfirmation()
+                                || trial.scenario(state.cores).fitsWithin(events, service.cpuNanos())))
                 .map(service -> new CorrectedModel(state, service, goal, events));
     }
 

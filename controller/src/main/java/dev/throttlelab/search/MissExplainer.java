@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.TrafficSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.diagnostic.Code;
@@ -81,8 +82,10 @@ final class MissExplainer {
         }
         double busy = missed.demand();
         int cpus = missed.last().scenario(state.cores).cpus();
-        return busy >= MOSTLY * cpus
-                ? Code.MISSED_BY_BUSY_CPUS.with(busy, cpus)
+        TrafficSummary traffic = missed.summary.traffic();
+        double busiest = traffic == null ? busy : requireNonNullElse(traffic.busiestSecondCpus(), busy);
+        return busiest >= MOSTLY * cpus
+                ? Code.MISSED_BY_BUSY_CPUS.with(busiest, cpus)
                 : Code.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));
     }
 }

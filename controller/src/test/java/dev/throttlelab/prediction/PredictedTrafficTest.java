@@ -15,6 +15,7 @@ import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.text.NumberFormats;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +116,9 @@ class PredictedTrafficTest {
         double peak = answer.value() * 150 / (999 / 20.5);
 
         assertThat(peak).isBetween(70.0, 100.0);
+        assertThat(answer.explanation())
+                .anyMatch(line -> line.contains("That is the mean rate")
+                        && line.contains("a peak of " + NumberFormats.brief(peak)));
     }
 
     @ParameterizedTest
@@ -128,6 +132,18 @@ class PredictedTrafficTest {
         assertThat(regressed.figures().get(0).verdict()).isEqualTo(Comparison.Verdict.REGRESSED);
         assertThat(RunComparator.between(base, base, 0.1).cells().get(0).verdict())
                 .isEqualTo(Comparison.Verdict.UNCHANGED);
+    }
+
+    @Test
+    void aSearchShowsNoModelThatWouldNotReachTheSpike() {
+        String late = "stages: [{rate: 100, for: 10m}, {rate: 300, for: 10s}]";
+        Answer answer = predict(late, "search={for: cpus, from: 1.9, budget: 2h}", "goals=[p99 < 1s]")
+                .summary()
+                .answers()
+                .get(0);
+
+        assertThat(answer.curve()).isEmpty();
+        assertThat(answer.explanation()).anyMatch(line -> line.contains("times the 0.516 CPUs that this traffic uses"));
     }
 
     @Test
