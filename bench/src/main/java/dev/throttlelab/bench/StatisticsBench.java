@@ -1,10 +1,15 @@
 package dev.throttlelab.bench;
 
 import static dev.throttlelab.text.NumberFormats.percent;
+import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.analysis.GateTrials;
 import dev.throttlelab.analysis.StatisticsTrials;
 import dev.throttlelab.text.NumberFormats;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
 
 /** Prints the simulated tables of {@code docs/statistics.md}, for {@code bench/statistics}. */
 final class StatisticsBench {
@@ -12,12 +17,75 @@ final class StatisticsBench {
 
     private StatisticsBench() {}
 
-    /** Takes the number of rounds for each row. */
+    /** Takes the number of rounds for each row, and the names of the tables if not all are wanted. */
     public static void main(String[] args) {
         int rounds = Integer.parseInt(args[0]);
-        coverage(rounds);
-        alarms(rounds);
-        marks(rounds);
+        Map<String, IntConsumer> tables = new LinkedHashMap<>();
+        tables.put("coverage", StatisticsBench::coverage);
+        tables.put("alarms", StatisticsBench::alarms);
+        tables.put("mixes", StatisticsBench::mixes);
+        tables.put("gates", StatisticsBench::gates);
+        tables.put("marks", StatisticsBench::marks);
+        tables.put("wander", StatisticsBench::wander);
+        List<String> wanted = args.length > 1 ? List.of(args).subList(1, args.length) : List.copyOf(tables.keySet());
+        wanted.forEach(name -> requireNonNull(tables.get(name), "the tables are " + tables.keySet())
+                .accept(rounds));
+    }
+
+    private static void mixes(int rounds) {
+        MarkdownTable table = new MarkdownTable("New run's cost", SPREAD, "Trials stalled", "Regressed");
+        for (double slower : List.of(0.0, 0.2)) {
+            for (GateTrials shop :
+                    List.of(new GateTrials(0.02, 0), new GateTrials(0.05, 0), new GateTrials(0.02, 0.1))) {
+                table.row(
+                        change(slower),
+                        percent(shop.startSpread()),
+                        percent(shop.stalls()),
+                        percent(shop.comparisons(slower, rounds)));
+            }
+        }
+    }
+
+    /** Equal versions get five times the rounds, since their alarms are rare. */
+    private static void gates(int rounds) {
+        record Row(double slower, double threshold) {}
+        MarkdownTable table = new MarkdownTable(
+                "New version's cost",
+                "Threshold",
+                "Cost varies between starts by",
+                "Starts stalled",
+                "Gates",
+                "Regressed",
+                "Unchanged",
+                "Inconclusive",
+                "Median pairs");
+        for (GateTrials shop : List.of(new GateTrials(0.01, 0), new GateTrials(0.02, 0.1))) {
+            for (Row row : List.of(new Row(0, 0.05), new Row(0, 0.02), new Row(0.1, 0.05), new Row(0.05, 0.02))) {
+                int gates = row.slower == 0 ? 5 * rounds : rounds;
+                GateTrials.Outcome outcome = shop.gates(row.slower, row.threshold, gates);
+                table.row(
+                        change(row.slower),
+                        percent(row.threshold),
+                        percent(shop.startSpread()),
+                        percent(shop.stalls()),
+                        NumberFormats.count(gates),
+                        percent(outcome.regressed()),
+                        percent(outcome.unchanged()),
+                        percent(outcome.inconclusive()),
+                        outcome.medianPairs());
+            }
+        }
+    }
+
+    private static void wander(int rounds) {
+        MarkdownTable table = new MarkdownTable("Correlation between nights", "Any mark");
+        for (double correlation : List.of(0.5, 0.7, 0.9)) {
+            table.row(correlation, percent(StatisticsTrials.marksOfWander(0.06, correlation, rounds)));
+        }
+    }
+
+    private static String change(double slower) {
+        return slower == 0 ? "the same" : "+" + percent(slower);
     }
 
     private static void coverage(int rounds) {
@@ -46,12 +114,7 @@ final class StatisticsBench {
         for (double spread : List.of(0.02, 0.05)) {
             for (Row row : List.of(new Row(1, 0), new Row(5, 0), new Row(1, 0.2))) {
                 StatisticsTrials.Alarms alarms = StatisticsTrials.alarms(row.cells, row.slower, spread, rounds);
-                table.row(
-                        row.cells,
-                        row.slower == 0 ? "the same" : "+" + percent(row.slower),
-                        percent(spread),
-                        percent(alarms.any()),
-                        percent(alarms.p99()));
+                table.row(row.cells, change(row.slower), percent(spread), percent(alarms.any()), percent(alarms.p99()));
             }
         }
     }

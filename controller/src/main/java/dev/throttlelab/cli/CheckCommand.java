@@ -4,7 +4,9 @@ import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
@@ -71,6 +73,11 @@ final class CheckCommand extends Verb {
         Search search = plan.search();
         String cells = TerminalText.line(plan.name()) + ": "
                 + NumberFormats.count(plan.cells().size(), "cell");
+        Gate gate = Baseline.gateOf(plan.baseline());
+        if (gate != null) {
+            return cells + ", a gate of at most " + TimeEstimates.format(Duration.ofMillis(gate.budgetMillis()))
+                    + " for each that is compared";
+        }
         if (search != null) {
             return cells + ", a search for " + search.dimension().key() + " in each, of at most "
                     + TimeEstimates.format(Duration.ofMillis(search.budgetMillis()));
@@ -82,7 +89,7 @@ final class CheckCommand extends Verb {
     /** There is none for a search, which chooses the length of its own confirmation. */
     private static Optional<String> tooFewRequestsAdvice(Plan plan) {
         List<Load> few = plan.cells().stream()
-                .filter(cell -> plan.search() == null && !cell.isLab())
+                .filter(cell -> plan.search() == null && Baseline.gateOf(plan.baseline()) == null && !cell.isLab())
                 .map(Cell::load)
                 .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();

@@ -3,6 +3,7 @@ package dev.throttlelab.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.prediction.PlanPredictor;
@@ -44,6 +45,9 @@ final class PredictCommand extends ReportingVerb {
             throw new BadPlanException("--cores is " + cores + "; give a number from 1 to " + MAX_CORES);
         }
         Plan plan = planOptions.read();
+        if (Baseline.gateOf(plan.baseline()) != null) {
+            throw new BadPlanException("a gate can only be measured; add --set gate= to predict the plan without it");
+        }
         StoredRun measured = from == null ? null : RunFolder.open(from).load();
         int defaultCores =
                 measured == null ? Runtime.getRuntime().availableProcessors() : RunPredictor.cores(measured.manifest());

@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.run.RunExecutor;
@@ -95,6 +96,9 @@ final class RunCommand extends ReportingVerb {
     private void checkUsage(Plan plan) {
         if (parallel < 1 || parallel > MAX_PARALLEL) {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
+        }
+        if (parallel > 1 && Baseline.gateOf(plan.baseline()) != null) {
+            throw new BadPlanException("a gate loads one target at a time; leave out --parallel");
         }
         if (runtimes.namespace != null && kind != RuntimeKind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");

@@ -349,6 +349,15 @@ public enum Code {
     VERDICT_RESTS_ON(INFO, "The verdict rests on: {0}."),
     FIGURES_UNDECIDED(INFO, "Undecided, with the change that could have been seen: {0}."),
     EXTRA_CPU(INFO, "Where the extra CPU per request went.[ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
+    GATE_MEASURED(
+            INFO,
+            "Measured on {0,pair} of starts, with {1,slice} per side, in {2,millis}[; {3,count} more were not valid on both sides]."),
+    GATE_PAIRS_LOST(WARNING, "It lost {0,pair}; the last because of {1}."),
+    GATE_SIDE_LOST(WARNING, "{0}: {1}"),
+    GATE_SLICES_MISSING(WARNING, "missing slices"),
+    GATE_OUT_OF_BUDGET(WARNING, "The budget ran out; raise gate.budget or gate.threshold."),
+    GATE_FAILED(WARNING, "The gate gave up on {0}[, having lost its last pair because of {1}]."),
+    GATE_UNFINISHED(WARNING, "The gate stopped after {1,pair} of {0}; `throttlelab resume` continues it."),
     AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
     RUNS_WITH_GAPS(
             INFO, "{0,count} of {1,run} left a cell unmeasured or an answer unconfirmed; no shift rests on those."),

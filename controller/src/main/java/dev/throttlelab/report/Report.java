@@ -4,6 +4,7 @@ import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.StoredRun;
@@ -17,7 +18,9 @@ public record Report(Summary summary, StoredRun run) {
 
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
-        return of(run, RunPredictor.predict(run));
+        // The model describes whole windows, and a gate's slices are too short to fit it to.
+        return of(
+                run, Baseline.gateOf(run.manifest().baseline()) == null ? RunPredictor.predict(run) : Predictions.NONE);
     }
 
     /** With a search's answers, but without the model's figures for each cell, for which an interrupted run has no time. */

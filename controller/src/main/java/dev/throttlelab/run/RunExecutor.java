@@ -2,6 +2,7 @@ package dev.throttlelab.run;
 
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
@@ -45,8 +46,9 @@ public final class RunExecutor {
 
     /** Refuses a plan that the runtime cannot carry out, with every reason. Starts nothing. */
     public static void requireRunnable(Plan plan, TargetRuntime runtime) {
-        List<String> reasons = largestCells(plan).stream()
-                .flatMap(cell -> runtime.refusals(cell).stream())
+        List<String> reasons = Stream.concat(
+                        largestCells(plan).stream().flatMap(cell -> runtime.refusals(cell).stream()),
+                        GateRunner.refusals(plan, runtime).stream())
                 .distinct()
                 .toList();
         if (!reasons.isEmpty()) {
@@ -123,7 +125,12 @@ public final class RunExecutor {
         TrialRecorder recorder = new TrialRecorder(folder, console::say);
         boolean interrupted = false;
         try (ProgressReporter progress = new ProgressReporter(console, placement.parallelism(), search != null)) {
-            new TrialDispatcher(new TrialRunner(runtime, plan.secrets()), source, placement, recorder, progress).run();
+            TrialRunner runner = new TrialRunner(runtime, plan.secrets());
+            if (Baseline.gateOf(plan.baseline()) != null) {
+                new GateRunner(plan, runner, placement, recorder, console).run();
+            } else {
+                new TrialDispatcher(runner, source, placement, recorder, progress).run();
+            }
         } catch (Interruption e) {
             interrupted = true;
         }

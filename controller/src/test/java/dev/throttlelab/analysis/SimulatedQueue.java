@@ -14,8 +14,21 @@ import org.HdrHistogram.Histogram;
  * a long run. It shares nothing with the product's model, so that the statistics are tried on queues they never saw.
  *
  * @param trialSpread the standard deviation of the logarithm of a request's cost between trials, as machines drift
+ * @param mix the requests, each with its cost as a multiple of {@code costMs}
+ * @param stalls the share of trials in which the machine stalls the worker once
  */
-record SimulatedQueue(double costMs, double rate, int seconds, double trialSpread) {
+record SimulatedQueue(double costMs, double rate, int seconds, double trialSpread, List<Kind> mix, double stalls) {
+    record Kind(String name, double weight, double cost) {}
+
+    /** A mix with one rare request. Its mean cost is close to 1. */
+    static final List<Kind> SHOP = List.of(
+            new Kind("items", 796, 0.4),
+            new Kind("search", 100, 2.5),
+            new Kind("login", 100, 4),
+            new Kind("export", 4, 8));
+
+    private static final double STALL_MS = 300;
+
     static final double CPUS = 0.5;
     private static final double PERIOD_MS = 100;
     private static final double QUOTA_MS = CPUS * PERIOD_MS;
@@ -23,7 +36,11 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
     private static final int TRUTH_REQUESTS = 3_000_000;
 
     private interface Requests {
-        void ended(double dueSeconds, double latencyMs);
+        void ended(String name, double dueSeconds, double latencyMs);
+    }
+
+    SimulatedQueue(double costMs, double rate, int seconds, double trialSpread) {
+        this(costMs, rate, seconds, trialSpread, List.of(new Kind("/", 1, 1)), 0);
     }
 
     /** A queue that uses this share of its quota, with trials long enough to hold so many requests each. */
@@ -33,7 +50,7 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
     }
 
     SimulatedQueue slowerBy(double share) {
-        return new SimulatedQueue(costMs * (1 + share), rate, seconds, trialSpread);
+        return new SimulatedQueue(costMs * (1 + share), rate, seconds, trialSpread, mix, stalls);
     }
 
     /** Cells with the same {@code arrivals} get the same due times; everything else comes from {@code luck}. */
@@ -45,7 +62,10 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
                     .seconds(seconds)
                     .timeoutMs(60_000)
                     .repetition(repetition);
-            trials.add(trial.cpuPerRequestMs(serve(arrivals * count + repetition, luck, trial::at)));
+            trials.add(trial.cpuPerRequestMs(serve(
+                    arrivals * count + repetition,
+                    luck,
+                    (name, due, latencyMs) -> trial.named(name).at(due, latencyMs))));
         }
         return trials;
     }
@@ -54,7 +74,7 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
         Histogram all = Histograms.empty();
         Random luck = new Random(-1);
         for (long seed = -1; all.getTotalCount() < TRUTH_REQUESTS; seed--) {
-            serve(seed, luck, (due, latencyMs) -> all.recordValue(Math.round(latencyMs * 1000)));
+            serve(seed, luck, (name, due, latencyMs) -> all.recordValue(Math.round(latencyMs * 1000)));
         }
         return all.getValueAtPercentile(99) / 1000.0;
     }
@@ -66,12 +86,21 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
         double now = 0;
         double periodEnd = PERIOD_MS;
         double budget = QUOTA_MS;
-        Schedule.Cursor next = Schedule.steady(Arrivals.POISSON, rate, Duration.ofSeconds(seconds), seed)
+        Schedule.Cursor next = new Schedule(
+                        Schedule.steady(Arrivals.POISSON, rate, Duration.ofSeconds(seconds), seed)
+                                .profile(),
+                        mix.stream().map(Kind::weight).toList(),
+                        seed)
                 .cursor();
+        double stallAt =
+                stalls > 0 && luck.nextDouble() < stalls ? luck.nextDouble() * seconds * 1000 : Double.MAX_VALUE;
+        double costs = 0;
         for (; next.dueNanos() != Schedule.END; next.advance()) {
             double due = phase + next.dueNanos() / 1e6;
-            double work = cost * (1 + REQUEST_SPREAD * luck.nextGaussian());
-            now = Math.max(now, due);
+            Kind kind = mix.get(next.request());
+            costs += kind.cost;
+            double work = cost * kind.cost * (1 + REQUEST_SPREAD * luck.nextGaussian());
+            now = Math.max(now, due >= stallAt ? Math.max(due, stallAt + STALL_MS) : due);
             while (work > 0) {
                 if (now >= periodEnd) {
                     periodEnd = (Math.floor(now / PERIOD_MS) + 1) * PERIOD_MS;
@@ -82,8 +111,8 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
                 budget -= done;
                 now = work > 0 ? periodEnd : now + done;
             }
-            requests.ended(next.dueNanos() / 1e9, now - due);
+            requests.ended(kind.name, next.dueNanos() / 1e9, now - due);
         }
-        return cost;
+        return cost * costs / next.index();
     }
 }

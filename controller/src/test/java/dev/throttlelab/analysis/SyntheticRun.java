@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis;
 
 import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
@@ -8,6 +9,7 @@ import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -87,7 +89,13 @@ public final class SyntheticRun {
     }
 
     public SyntheticRun baseline(String key, String value) {
-        baseline = new Baseline(key, value, null);
+        baseline = new Baseline(key, value, null, null);
+        return this;
+    }
+
+    /** Adds a gate to the baseline. */
+    public SyntheticRun gate(double threshold, Duration budget) {
+        baseline = new Baseline(baseline.key(), baseline.value(), threshold, new Gate(budget.toMillis()));
         return this;
     }
 

@@ -65,6 +65,10 @@ public final class AgentService {
     }
 
     private LoadOrder.Captured prepare(LoadOrder order) {
+        LoadSession current = session.get();
+        if (current != null && current.continueWith(order)) {
+            return current.captured();
+        }
         LoadSession next = driver.prepare(order);
         replace(next);
         return next.captured();

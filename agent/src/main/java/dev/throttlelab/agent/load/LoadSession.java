@@ -24,7 +24,7 @@ public final class LoadSession implements AutoCloseable {
     private static final int RESERVED_DESCRIPTORS = 48;
 
     private final Driver driver;
-    private final LoadOrder order;
+    private volatile LoadOrder order;
     private final List<Map<String, String>> captures;
     private final List<ContextInternal> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
@@ -54,6 +54,30 @@ public final class LoadSession implements AutoCloseable {
                             descriptors))
                     .toList());
         }
+    }
+
+    /**
+     * Takes over the schedules of an order that has no warm-up, if this session is set up as that order needs. Its window then
+     * finds the connections open, and the setup requests are not sent again.
+     */
+    public boolean continueWith(LoadOrder next) {
+        boolean continues = next.warmup().durationNanos() == 0
+                && progress().done()
+                && needs(next).equals(needs(order));
+        if (continues) {
+            order = next;
+        }
+        return continues;
+    }
+
+    private static List<Object> needs(LoadOrder order) {
+        return List.of(
+                order.endpoints(),
+                order.setup(),
+                order.connections(),
+                order.timeoutNanos(),
+                order.drivers(),
+                order.window().profile().peakRate());
     }
 
     public LoadOrder.Captured captured() {

@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -36,10 +37,20 @@ public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
         Search search = manifest.search();
         return manifest.cells().stream().flatMap(origin -> {
             List<Trial> trials = byOrigin.getOrDefault(origin.id(), List.of());
+            if (Baseline.gateOf(manifest.baseline()) != null) {
+                return Stream.of(sliced(origin, trials));
+            }
             return search == null
                     ? Stream.of(new CellTrials(origin, trials, manifest.repetitions()))
                     : searched(search.dimension().key(), trials);
         });
+    }
+
+    /** A gate replaces what it loses, and its verdict says how much that was. */
+    private static CellTrials sliced(StoredCell cell, List<Trial> slices) {
+        List<Trial> valid =
+                slices.stream().filter(slice -> slice.status() == Status.VALID).toList();
+        return new CellTrials(cell, valid.isEmpty() ? slices : valid, 0);
     }
 
     private static Stream<CellTrials> searched(String key, List<Trial> trials) {

@@ -19,6 +19,11 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
                 .toList());
     }
 
+    /** Whether its trials are a gate's slices, several to a start of the target. */
+    public boolean isSliced() {
+        return trials.stream().anyMatch(trial -> trial.purpose() == Trial.Purpose.GATE);
+    }
+
     /** A run's cells, in the order of {@link CellTrials#allOf}. */
     public static List<MeasuredCell> allOf(StoredRun run) {
         return allOf(run, Map.of());

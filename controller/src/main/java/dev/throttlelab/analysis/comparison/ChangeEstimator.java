@@ -7,6 +7,8 @@ import dev.throttlelab.analysis.cell.CpuSummarizer;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.plan.Gate;
+import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.BlockBootstrap;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.Moments;
@@ -67,8 +69,8 @@ final class ChangeEstimator {
     }
 
     static List<Evidence> between(MeasuredCell base, MeasuredCell candidate, Pairing pairing) {
-        List<List<Measurement>> before = base.valid().stream().map(List::of).toList();
-        List<List<Measurement>> after = candidate.valid().stream().map(List::of).toList();
+        List<List<Measurement>> before = starts(base);
+        List<List<Measurement>> after = starts(candidate);
         LabResult lab = candidate.summary().labDetail();
         if (lab == null) {
             return between(before, after, pairing);
@@ -246,6 +248,17 @@ final class ChangeEstimator {
                 was.clusteredVariance() * base.size(),
                 Math.max(was.binomialVariance(added) * base.size(), is.binomialVariance(added) * candidate.size()));
         found.add(new Evidence(Comparison.ERROR_RATE, request, change, harms, trialNoise(variance, base.size())));
+    }
+
+    /** The slices of one start share its luck, so they are not separate trials. */
+    private static List<List<Measurement>> starts(MeasuredCell cell) {
+        if (!cell.isSliced()) {
+            return cell.valid().stream().map(List::of).toList();
+        }
+        return Aggregates.groupBy(cell.trials(), trial -> Gate.pairOf(trial.repetition())).values().stream()
+                .map(Measurements::valid)
+                .filter(start -> !start.isEmpty())
+                .toList();
     }
 
     /** A lab's cell reports its median trial. */

@@ -100,6 +100,7 @@ public record Comparison(
      *
      * @param figures each figure's own verdict, first for all requests together; or the lab's headline
      * @param extraCpu where the CPU went, if CPU per request regressed
+     * @param gate null without a gate
      * @param diagnostics which figures moved, and what that suggests
      */
     public record CellVerdict(
@@ -110,6 +111,7 @@ public record Comparison(
             @Nullable Double ratioHigh,
             List<Figure> figures,
             List<ExtraCpu> extraCpu,
+            @Nullable GateStatus gate,
             List<Diagnostic> diagnostics) {
         public CellVerdict {
             extraCpu = requireNonNullElse(extraCpu, List.of());
@@ -117,7 +119,7 @@ public record Comparison(
         }
 
         CellVerdict named(String other) {
-            return new CellVerdict(other, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, diagnostics);
+            return new CellVerdict(other, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, gate, diagnostics);
         }
 
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)

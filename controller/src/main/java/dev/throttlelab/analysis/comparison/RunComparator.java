@@ -99,7 +99,24 @@ public final class RunComparator {
                 run.manifest().variedKeys().stream()
                         .filter(axis -> !axis.equals(baseline.key()))
                         .toList());
-        List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.ADJACENT, threshold, matches.size()));
+        List<CellVerdict> verdicts = new ArrayList<>();
+        Set<String> unmeasured = new LinkedHashSet<>(unmeasured(after));
+        List<Diagnostic> findings = new ArrayList<>();
+        if (baseline.gate() == null) {
+            verdicts.addAll(verdicts(matches, new CellJudge(Pairing.ADJACENT, threshold, matches.size())));
+        } else {
+            for (Match match : matches) {
+                String id = match.candidate.summary().id();
+                GateLook look = new GateLook(run.manifest(), run.trials(), id);
+                if (!look.status().finished()) {
+                    unmeasured.add(id);
+                    findings.add(look.unfinished(id));
+                } else if (measured(match.candidate)) {
+                    verdicts.add(verdict(match, look.judged(), look.status(), look.notes()));
+                }
+            }
+        }
+        findings.add(0, VerdictExplainer.ofRun(verdicts));
         return new Comparison(
                 baseline.key() + "=" + baseline.value(),
                 after.stream()
@@ -108,11 +125,11 @@ public final class RunComparator {
                         .collect(Collectors.joining(", ", baseline.key() + "=", "")),
                 threshold,
                 verdicts,
-                List.of(VerdictExplainer.ofRun(verdicts)),
+                findings,
                 List.of(),
                 idsNotIn(before, matches.stream().map(Match::base)),
                 idsNotIn(after, matches.stream().map(Match::candidate)),
-                unmeasured(after));
+                List.copyOf(unmeasured));
     }
 
     /** What identifies a cell across runs: its settings on these axes. */
@@ -153,12 +170,14 @@ public final class RunComparator {
                     return verdict(
                             match,
                             judged,
+                            null,
                             VerdictExplainer.ofTrials(match.base.summary(), match.candidate.summary(), judged));
                 })
                 .toList();
     }
 
-    private static CellVerdict verdict(Match match, CellJudge.Judged judged, List<Diagnostic> notes) {
+    private static CellVerdict verdict(
+            Match match, CellJudge.Judged judged, @Nullable GateStatus gate, List<Diagnostic> notes) {
         List<Figure> figures = judged.figures();
         List<ExtraCpu> extraCpu = figures.stream()
                 .filter(figure -> figure.is(Comparison.CPU_PER_REQUEST) && figure.verdict() == Verdict.REGRESSED)
@@ -177,6 +196,7 @@ public final class RunComparator {
                 lead.map(Figure::high).orElse(null),
                 figures,
                 extraCpu,
+                gate,
                 Stream.concat(VerdictExplainer.ofCell(judged, extraCpu).stream(), notes.stream())
                         .toList());
     }

@@ -61,7 +61,7 @@ public final class Findings {
         runtimeThreads(loaded).ifPresent(findings::add);
         startup(loaded).ifPresent(findings::add);
         differentNodes(measured).ifPresent(findings::add);
-        if (!search) {
+        if (!search && measured.stream().noneMatch(MeasuredCell::isSliced)) {
             tooShort(loaded).ifPresent(findings::add);
         }
         return findings;

@@ -47,7 +47,7 @@ final class BaselineSection {
             String axis = axis(name, axes);
             return cells.stream().anyMatch(cell -> cell.isInvalid(axis))
                     ? null
-                    : new Baseline(axis, value(axis, value, cells, context), plan.find(Keys.BASELINE_THRESHOLD));
+                    : new Baseline(axis, value(axis, value, cells, context), plan.find(Keys.BASELINE_THRESHOLD), null);
         } catch (BadPlanException e) {
             context.report(node.origin(), "baseline: " + e.getMessage());
             return null;

@@ -70,6 +70,11 @@ public final class PlanReader {
             search.check(kind, axes.found(), problems);
             cells.forEach(search::complete);
         }
+        GateSection gate = GateSection.read(plan);
+        if (gate != null) {
+            gate.check(cells, axes.found(), problems);
+            cells.forEach(gate::complete);
+        }
         for (Settings cell : cells) {
             CellRules.check(search == null ? cell : search.atLowestEnd(cell), problems);
         }
@@ -97,7 +102,7 @@ public final class PlanReader {
                 built,
                 plan.get(Keys.REPETITIONS),
                 plan.list(Keys.GOALS).stream().distinct().toList(),
-                baseline,
+                gate == null || baseline == null ? baseline : gate.addedTo(baseline),
                 search == null ? null : search.search(),
                 cluster,
                 context.variables().secrets());

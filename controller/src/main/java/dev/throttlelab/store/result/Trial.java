@@ -132,7 +132,8 @@ public record Trial(
     public enum Purpose {
         SWEEP,
         SEARCH,
-        CONFIRM;
+        CONFIRM,
+        GATE;
 
         @JsonValue
         public String word() {

@@ -156,7 +156,7 @@ class PlanReaderTest {
         assertThat(InlinePlans.read(plan).cells())
                 .extracting(cell -> ((Target.BuiltIn) cell.target()).serve().neighbor())
                 .containsExactly(null, new ServeOrder.Neighbor(1, 0), new ServeOrder.Neighbor(1, 10));
-        assertThat(InlinePlans.read(plan).baseline()).isEqualTo(new Baseline("target.neighbor", "none", null));
+        assertThat(InlinePlans.read(plan).baseline()).isEqualTo(new Baseline("target.neighbor", "none", null, null));
         assertThat(InlinePlans.ids(plan, "baseline=", "target.neighbor={threads: [2]}"))
                 .containsExactly("target.threads=4,neighbor.threads=2");
     }

@@ -211,6 +211,7 @@ public final class ExamplePages {
                                         figure("cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
                                         figure("error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
                                 List.of(),
+                                null,
                                 saying(text)),
                         new Comparison.CellVerdict(
                                 "cpus=1",
@@ -220,6 +221,7 @@ public final class ExamplePages {
                                 null,
                                 List.of(figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
                                 List.of(),
+                                null,
                                 saying("Some requests timed out."))),
                 saying(text),
                 List.of(text),

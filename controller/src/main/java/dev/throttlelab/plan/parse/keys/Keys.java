@@ -226,6 +226,13 @@ public final class Keys {
     public static final Key<Double> BASELINE_THRESHOLD = ANY.key("baseline.threshold", ValueTypes.SHARE)
             .help("The change from the baseline that matters; 10% by default.");
 
+    public static final Key<Boolean> GATE = LOADED.key("gate", FLAG)
+            .help("Measures against the baseline in alternating slices, until the verdict is decided.");
+    public static final Key<Double> GATE_THRESHOLD =
+            LOADED.key("gate.threshold", ValueTypes.SHARE, "5%").help("The change that matters.");
+    public static final Key<Duration> GATE_BUDGET = LOADED.key("gate.budget", duration("1s", "24h"), "10m")
+            .help("How long each comparison may take, starts and warm-ups included.");
+
     public static final Key<Search.Dimension> SEARCH_FOR = LOADED.key("search.for", choice(Search.Dimension.class))
             .help("Find the smallest limit, or the highest rate, that meets the goals.");
     public static final Key<YamlNode> SEARCH_FROM =

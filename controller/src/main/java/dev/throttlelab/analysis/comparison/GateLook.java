@@ -1,0 +1,156 @@
+package dev.throttlelab.analysis.comparison;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.analysis.comparison.GateStatus.Ending;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.plan.Baseline;
+import dev.throttlelab.plan.Gate;
+import dev.throttlelab.stats.Aggregates;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One look at the slices that a gate has of a cell and its base: the verdict so far, and whether to go on. It depends only
+ * on stored trials, so a run, its resumption and its report agree.
+ */
+public final class GateLook {
+    /** A pair is lost when less than this share of its slices is valid on both sides. */
+    private static final double MIN_VALID_SHARE = 0.25;
+
+    private static final int MAX_LOST_IN_A_ROW = 2;
+
+    private final List<List<Measurement>> before = new ArrayList<>();
+    private final List<List<Measurement>> after = new ArrayList<>();
+    private final List<Diagnostic> losses = new ArrayList<>();
+    private final CellJudge.Judged judged;
+    private final GateStatus status;
+    private int lostInARow;
+    private int leftOut;
+
+    /** Takes the trials of the whole run, and the id of a cell that is not a base. */
+    public GateLook(Manifest manifest, List<Trial> trials, String cell) {
+        Map<String, String> bases = bases(manifest);
+        Map<Integer, List<Trial>> pairs = Aggregates.groupBy(trials, trial -> Gate.pairOf(trial.repetition()));
+        pairs.values()
+                .removeIf(
+                        pair -> pair.stream().noneMatch(trial -> trial.origin().equals(cell)));
+        pairs.values().forEach(pair -> add(pair, cell));
+        judged = new CellJudge(Pairing.SLICED, RunComparator.threshold(manifest), bases.size())
+                .judge(ChangeEstimator.between(before, after, Pairing.SLICED));
+        long elapsed = Aggregates.sumOf(pairs.values(), pair -> Aggregates.sumOf(pair, Trial::elapsedMillis));
+        long budget = requireNonNull(Baseline.gateOf(manifest.baseline())).budgetMillis();
+        boolean spent = elapsed + elapsed / Math.max(1, pairs.size()) > budget || after.size() >= Gate.MAX_PAIRS;
+        status = new GateStatus(
+                ending(spent), after.size(), losses.size(), Sample.merged(after).size(), elapsed);
+    }
+
+    /** The id of each compared cell, with that of its base. */
+    public static Map<String, String> bases(Manifest manifest) {
+        Baseline baseline = requireNonNull(manifest.baseline());
+        List<String> others = manifest.axes().stream()
+                .filter(axis -> !axis.equals(baseline.key()))
+                .toList();
+        Map<String, String> bases = new LinkedHashMap<>();
+        for (List<StoredCell> group : Aggregates.groupBy(
+                        manifest.cells(), cell -> RunComparator.identity(cell.settings(), others))
+                .values()) {
+            group.stream()
+                    .filter(cell -> baseline.value().equals(cell.settings().get(baseline.key())))
+                    .findFirst()
+                    .ifPresent(base -> group.stream()
+                            .filter(cell -> !cell.equals(base))
+                            .forEach(cell -> bases.put(cell.id(), base.id())));
+        }
+        return bases;
+    }
+
+    public GateStatus status() {
+        return status;
+    }
+
+    public Comparison.Verdict verdict() {
+        return judged.verdict();
+    }
+
+    public List<Comparison.Figure> figures() {
+        return judged.figures();
+    }
+
+    /** Why the latest pair was lost, if it was. */
+    public Optional<Diagnostic> latestLoss() {
+        return lostInARow == 0 ? Optional.empty() : Optional.of(losses.get(losses.size() - 1));
+    }
+
+    CellJudge.Judged judged() {
+        return judged;
+    }
+
+    /** What the verdict is based on, and what was left out of it. */
+    List<Diagnostic> notes() {
+        List<Diagnostic> notes = new ArrayList<>();
+        notes.add(Code.GATE_MEASURED.with(
+                status.pairs(), status.slices(), (double) status.elapsedMs(), leftOut == 0 ? null : leftOut));
+        if (!losses.isEmpty()) {
+            notes.add(Code.GATE_PAIRS_LOST.with(losses.size(), losses.get(losses.size() - 1)));
+        }
+        if (status.ending() == Ending.BUDGET && verdict() == Comparison.Verdict.INCONCLUSIVE) {
+            notes.add(Code.GATE_OUT_OF_BUDGET.with());
+        }
+        return notes;
+    }
+
+    /** Why there is no verdict. */
+    Diagnostic unfinished(String cell) {
+        return status.ending() == Ending.FAILED
+                ? Code.GATE_FAILED.with(cell, latestLoss().orElse(null))
+                : Code.GATE_UNFINISHED.with(cell, status.pairs());
+    }
+
+    private void add(List<Trial> pair, String cell) {
+        Collection<List<Trial>> slices =
+                Aggregates.groupBy(pair, Trial::repetition).values();
+        List<Trial> kept = slices.stream()
+                .filter(slice -> Measurements.valid(slice).size() == 2)
+                .flatMap(List::stream)
+                .toList();
+        List<Measurement> ofCell = Measurements.valid(
+                kept.stream().filter(trial -> trial.origin().equals(cell)).toList());
+        if (ofCell.size() < MIN_VALID_SHARE * slices.size()) {
+            lostInARow++;
+            losses.add(pair.stream()
+                    .flatMap(trial -> trial.diagnostics().stream()
+                            .filter(each -> each.severity() == Severity.ERROR)
+                            .map(reason -> Code.GATE_SIDE_LOST.with(trial.origin(), reason)))
+                    .findFirst()
+                    .orElse(Code.GATE_SLICES_MISSING.with()));
+            return;
+        }
+        lostInARow = 0;
+        leftOut += slices.size() - ofCell.size();
+        before.add(Measurements.valid(
+                kept.stream().filter(trial -> !trial.origin().equals(cell)).toList()));
+        after.add(ofCell);
+    }
+
+    private Ending ending(boolean spent) {
+        if (after.size() >= Gate.MIN_PAIRS && judged.verdict() != Comparison.Verdict.INCONCLUSIVE) {
+            return Ending.DECIDED;
+        }
+        if (lostInARow >= MAX_LOST_IN_A_ROW || (spent && after.isEmpty())) {
+            return Ending.FAILED;
+        }
+        return spent ? Ending.BUDGET : Ending.UNFINISHED;
+    }
+}

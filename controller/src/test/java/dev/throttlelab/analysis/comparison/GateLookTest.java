@@ -1,0 +1,145 @@
+package dev.throttlelab.analysis.comparison;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.throttlelab.analysis.GateTrials;
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
+import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.analysis.comparison.GateStatus.Ending;
+import dev.throttlelab.plan.Gate;
+import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class GateLookTest {
+    private static final String OLD = "image=old";
+    private static final String NEW = "image=new";
+
+    private final List<SyntheticTrial> slices = new ArrayList<>();
+    private int pairs;
+
+    /** Adds a pair of two slices a side, which take 16 s in all. The machine's speed differs from pair to pair. */
+    private void pair(UnaryOperator<SyntheticTrial> change, double cpuRatio) {
+        double cpuMs = 5 * (1 + 0.2 * (pairs % 3));
+        for (int slice = 0; slice < 2; slice++) {
+            slices.add(slice(OLD, slice).cpuPerRequestMs(cpuMs).thread("worker", 100 * cpuMs));
+            slices.add(change.apply(slice(NEW, slice)
+                    .cpuPerRequestMs(cpuMs * cpuRatio * (1 + 0.002 * (pairs % 2)))
+                    .thread("worker", 100 * cpuMs)
+                    .thread("GC", 100 * cpuMs * (cpuRatio - 1))));
+        }
+        pairs++;
+    }
+
+    private void pairs(int count, double cpuRatio) {
+        IntStream.range(0, count).forEach(i -> pair(slice -> slice, cpuRatio));
+    }
+
+    private SyntheticTrial slice(String id, int slice) {
+        return SyntheticTrial.of(id)
+                .searching(id, Trial.Purpose.GATE)
+                .seconds(1)
+                .repetition(Gate.repetition(pairs, slice))
+                .ok(100, 20 + pairs % 2);
+    }
+
+    private StoredRun run(int budgetSeconds) {
+        return SyntheticRun.of(slices)
+                .baseline("target.image", "old")
+                .gate(0.05, Duration.ofSeconds(budgetSeconds))
+                .build();
+    }
+
+    private Ending ending() {
+        return new GateLook(run(600).manifest(), run(600).trials(), NEW)
+                .status()
+                .ending();
+    }
+
+    private CellVerdict verdict(int budgetSeconds) {
+        return RunSummarizer.of(run(budgetSeconds)).comparison().cells().get(0);
+    }
+
+    @Test
+    void equalVersionsAreUnchangedAfterFivePairsAndNotBefore() {
+        pairs(4, 1);
+        Comparison early = RunSummarizer.of(run(600)).comparison();
+        pairs(1, 1);
+
+        assertThat(early.unmeasured()).containsExactly(NEW);
+        assertThat(early.findings()).anyMatch(finding -> finding.contains("throttlelab resume"));
+        assertThat(verdict(600).verdict()).isEqualTo(Verdict.UNCHANGED);
+        assertThat(verdict(600).gate()).isEqualTo(new GateStatus(Ending.DECIDED, 5, 0, 10, 80_000));
+    }
+
+    @Test
+    void moreCpuIsARegressionThatSaysWhereItWent() {
+        pairs(5, 1.1);
+
+        assertThat(verdict(600).verdict()).isEqualTo(Verdict.REGRESSED);
+        assertThat(verdict(600).extraCpu()).extracting(ExtraCpu::name).containsExactly("GC", "user", "system");
+        assertThat(verdict(600).explanation()).contains("By thread: GC +0.5");
+    }
+
+    @Test
+    void aChangeOfJustTheThresholdGoesOnUntilTheBudgetEnds() {
+        pairs(6, 1.05);
+
+        assertThat(ending()).isEqualTo(Ending.UNFINISHED);
+        assertThat(verdict(100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+        assertThat(verdict(100).explanation()).contains("gate.budget");
+    }
+
+    @Test
+    void aTailThatSomeStartsHaveKeepsItGoingUntilThatIsSure() {
+        for (int bad = 1; bad <= 5; bad++) {
+            pairs(1, 1);
+            assertThat(ending()).isEqualTo(Ending.UNFINISHED);
+            pair(slice -> slice.ok(3, 900), 1);
+        }
+
+        assertThat(verdict(600).verdict()).isEqualTo(Verdict.REGRESSED);
+        assertThat(verdict(600).explanation()).contains("intermittent");
+    }
+
+    @Test
+    void aSliceThatIsInvalidOnOneSideIsLeftOutOnBoth() {
+        pairs(5, 1);
+        slices.get(0).cpuPerRequestMs(50);
+        slices.get(1).status(Status.INVALID, "the driver fell behind");
+
+        assertThat(verdict(600).verdict()).isEqualTo(Verdict.UNCHANGED);
+        assertThat(verdict(600).gate().slices()).isEqualTo(9);
+    }
+
+    @Test
+    void aLostPairIsReplacedAndTwoInARowEndTheGate() {
+        pairs(1, 1);
+        pair(slice -> slice.status(Status.FAILED, "it exited"), 1);
+        Ending afterOne = ending();
+        pair(slice -> slice.status(Status.FAILED, "it exited"), 1);
+
+        assertThat(List.of(afterOne, ending())).containsExactly(Ending.UNFINISHED, Ending.FAILED);
+        assertThat(RunSummarizer.of(run(600)).comparison().findings())
+                .anyMatch(finding -> finding.contains("image=new: it exited"));
+    }
+
+    @Test
+    void simulatedGatesPassEqualVersionsAndCatchFivePercent() {
+        GateTrials noisy = new GateTrials(0.01, 0.1);
+        GateTrials.Outcome equal = noisy.gates(0, 0.05, 10);
+
+        assertThat(equal.regressed()).isZero();
+        assertThat(equal.unchanged()).isGreaterThanOrEqualTo(0.8);
+        assertThat(noisy.gates(0.05, 0.02, 5).regressed()).isGreaterThanOrEqualTo(0.8);
+    }
+}
