@@ -129,7 +129,9 @@ final class GateRunner {
         for (Slice slice : slices) {
             PendingTrial pending =
                     new PendingTrial(List.of(slice.window), slice.window.cell().id(), Trial.Purpose.GATE, 1);
-            trials.add(recorder.add(pending, slice.window, slice.startedAt, each, slice.outcome));
+            int place = slice.window.repetition() - Gate.repetition(pair, 0) + 1;
+            trials.add(recorder.add(
+                    pending, new MeasuredWindow(slice.window, place, slice.outcome), slice.startedAt, each));
         }
     }
 
@@ -142,7 +144,7 @@ final class GateRunner {
                 .map(cell -> Cells.withSetting(cell, "load.warmup", "0"))
                 .toList();
         List<Slice> kept = new ArrayList<>();
-        int last = 1 + gate.slices(sides.get(0).load().duration());
+        int last = 1 + gate.slices(sides.get(0).load());
         for (int slice = 0; slice <= last && (slice < 4 || System.nanoTime() < deadlineNanos); slice++) {
             for (int side : slice == 0 ? List.of(0, 1) : slice == 1 ? List.of(0) : List.of(1 - slice % 2, slice % 2)) {
                 Window window = new Window((slice == 0 ? sides : warm).get(side), Gate.repetition(pair, slice));
