@@ -82,7 +82,8 @@ final class CheckCommand extends Verb {
             return cells + ", a search for " + search.dimension().key() + " in each, of at most "
                     + TimeEstimates.format(Duration.ofMillis(search.budgetMillis()));
         }
-        return cells + ", " + NumberFormats.count((long) plan.cells().size() * plan.repetitions(), "trial") + ", about "
+        return cells + ", " + NumberFormats.count((long) plan.cells().size() * plan.repetitions(), "trial")
+                + (plan.cells().stream().anyMatch(TimeEstimates::isOpenEnded) ? ", at least " : ", about ")
                 + TimeEstimates.format(TimeEstimates.ofSweep(plan));
     }
 

@@ -3,6 +3,7 @@ package dev.throttlelab.run.progress;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialPhase;
@@ -37,7 +38,19 @@ public final class ProgressReporter implements AutoCloseable {
     private long overheadNanos;
     private long printedNanos = System.nanoTime();
 
-    private record Running(String name, String title, long plannedNanos, long startedNanos) {}
+    private record Running(String name, String title, Cell cell, long startedNanos, Set<TrialPhase> phases) {
+        long plannedNanos() {
+            return TimeEstimates.planned(cell).toNanos();
+        }
+
+        /** However long the start and the warm-up take, the whole window follows them. */
+        long leftNanos(long overheadNanos) {
+            long least = phases.contains(TrialPhase.MEASURING) || cell.isLab()
+                    ? 0
+                    : cell.load().duration().toNanos();
+            return Math.max(least, startedNanos + plannedNanos() + overheadNanos - System.nanoTime());
+        }
+    }
 
     /** A search does not know how many trials it will take. */
     public ProgressReporter(Console console, int parallelism, boolean searching) {
@@ -52,13 +65,13 @@ public final class ProgressReporter implements AutoCloseable {
     }
 
     public synchronized TrialListener started(PendingTrial pending, int slotId) {
-        long planned = TimeEstimates.planned(pending.cell()).toNanos();
-        waitingNanos -= planned;
+        waitingNanos -= TimeEstimates.planned(pending.cell()).toNanos();
         String name = "trial " + ++started;
         String title = name + (searching ? "" : " of " + queued) + "  "
                 + pending.cell().id() + (pending.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
                 + (pending.attempt() > 1 ? " (again)" : "");
-        running.put(slotId, new Running(name, title, planned, System.nanoTime()));
+        Set<TrialPhase> phases = ConcurrentHashMap.newKeySet();
+        running.put(slotId, new Running(name, title, pending.cell(), System.nanoTime(), phases));
         try (var tag = tagLog(slotId)) {
             LOG.info(
                     "cell {}, repetition {}, attempt {}, slot {}",
@@ -67,9 +80,9 @@ public final class ProgressReporter implements AutoCloseable {
                     pending.attempt(),
                     slotId);
         }
-        Set<TrialPhase> logged = ConcurrentHashMap.newKeySet();
+
         return (phase, p99Micros) -> {
-            if (logged.add(phase)) {
+            if (phases.add(phase)) {
                 LOG.debug("{}", phase);
             }
             update(slotId, title, phase, p99Micros);
@@ -110,9 +123,12 @@ public final class ProgressReporter implements AutoCloseable {
         if (running.keySet().iterator().next() != slotId) {
             return;
         }
+        boolean openEnded = phase == TrialPhase.WARMING_UP
+                && TimeEstimates.isOpenEnded(requireNonNull(running.get(slotId)).cell());
         String line = title + (running.size() > 1 ? " and " + (running.size() - 1) + " more" : "") + "  " + phase
                 + (p99Micros == null ? "" : "  p99 " + NumberFormats.millis(p99Micros / 1000.0))
-                + "  " + TimeEstimates.format(left()) + (searching ? " left of it" : " left");
+                + (openEnded ? "  at least " : "  ") + TimeEstimates.format(left())
+                + (searching ? " left of it" : " left");
         console.setStatus(line);
         if (!console.isTerminal()
                 && (phase == TrialPhase.STARTING || System.nanoTime() - printedNanos > PLAIN_LINE_INTERVAL.toNanos())) {
@@ -124,8 +140,7 @@ public final class ProgressReporter implements AutoCloseable {
     private Duration left() {
         long overhead = ended == 0 ? TimeEstimates.OVERHEAD.toNanos() : overheadNanos / ended;
         LongSummaryStatistics remaining = running.values().stream()
-                .mapToLong(trial ->
-                        Math.max(0, trial.startedNanos() + trial.plannedNanos() + overhead - System.nanoTime()))
+                .mapToLong(trial -> trial.leftNanos(overhead))
                 .summaryStatistics();
         long waiting = searching ? 0 : waitingNanos + (queued - started) * overhead;
         return Duration.ofNanos(Math.max(remaining.getMax(), (remaining.getSum() + waiting) / parallelism));

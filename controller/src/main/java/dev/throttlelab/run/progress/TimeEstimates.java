@@ -30,6 +30,11 @@ public final class TimeEstimates {
         return (seconds >= 60 ? seconds / 60 + " min " : "") + seconds % 60 + " s";
     }
 
+    /** Whether a trial can take much longer than planned, as it does when its warm-up waits for the target to settle. */
+    public static boolean isOpenEnded(Cell cell) {
+        return !cell.isLab() && cell.load().maxWarmup() != null;
+    }
+
     static Duration planned(Cell cell) {
         return cell.isLab()
                 ? LAB_DURATION
