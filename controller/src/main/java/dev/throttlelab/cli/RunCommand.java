@@ -45,7 +45,7 @@ final class RunCommand extends ReportingVerb {
     @Option(
             names = "--baseline",
             paramLabel = "RUN",
-            description = "Compares with this run afterwards; latest is the newest one beside this one.")
+            description = "Compares with this run afterwards; latest is the newest beside it that passed.")
     private @Nullable String baseline;
 
     @Option(

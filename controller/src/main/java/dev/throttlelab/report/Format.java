@@ -1,5 +1,10 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.report.metrics.MetricSample;
+import java.util.List;
+import dev.throttlelab.report.metrics.BencherMetrics;
+import dev.throttlelab.report.metrics.OpenMetricsText;
+import dev.throttlelab.report.metrics.MetricSamples;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.plan.BadPlanException;
@@ -24,7 +29,7 @@ public enum Format {
     MARKDOWN,
     JUNIT,
     HTML,
-    HLOG;
+    HLOG, OPENMETRICS, BENCHER;
 
     public String render(Report report) {
         return switch (this) {
@@ -32,6 +37,7 @@ public enum Format {
             case JSON -> JsonFormat.render(report.summary());
             case CSV -> CsvFormat.render(report.summary());
             case JUNIT -> JunitXml.render(report);
+case OPENMETRICS, BENCHER -> export(MetricSamples.of(report.summary()));
             case HLOG ->
                 HistogramLogs.tagged(report) + verdictComments(report.summary().comparison());
         };
@@ -43,6 +49,7 @@ public enum Format {
             case JSON -> JsonFormat.render(comparison);
             case CSV -> CsvFormat.render(comparison);
             case JUNIT -> JunitXml.render(comparison);
+case OPENMETRICS, BENCHER -> export(MetricSamples.of(comparison));
             case HLOG -> throw cannotShow("a comparison");
         };
     }
@@ -52,7 +59,7 @@ public enum Format {
             case TEXT, MARKDOWN, HTML -> layOut(HistoryDocument.of(history));
             case JSON -> JsonFormat.render(history);
             case CSV -> CsvFormat.render(history);
-            case JUNIT, HLOG -> throw cannotShow("a history");
+            case JUNIT, HLOG, OPENMETRICS, BENCHER -> throw cannotShow("a history");
         };
     }
 
@@ -70,7 +77,9 @@ public enum Format {
                 .collect(Collectors.joining());
     }
 
-    private String layOut(Document document) {
+    private String export(List<MetricSample> samples) { return this == BENCHER ? JsonFormat.render(BencherMetrics.of(samples)) : OpenMetricsText.render(samples); }
+
+private String layOut(Document document) {
         return switch (this) {
             case HTML -> new HtmlLayout().render(document);
             case MARKDOWN -> new MarkdownLayout().render(document);
