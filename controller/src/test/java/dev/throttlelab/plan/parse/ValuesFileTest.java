@@ -64,6 +64,7 @@ class ValuesFileTest {
             v.csv | id,price~1,2~Exported in May    | {{v.id}}       | line 3, 'Exported in May', has 1 of the header's 2 cells
             v.csv | id,name,price~1,a,2~Total,,2    | {{v.id}}       | line 3, 'Total,,2', looks like a row of totals
             v.csv | id,price~,EUR~1,2               | {{v.id}}       | line 2, ',EUR', is empty in every column
+            v.csv | id,price~,€~1,2                 | {{v.price}}    | line 2, ',€', looks like a row of units
             v.json | [~{"a":1}~]                    | {{v}}          | the line '[', which is not a JSON value
             v.csv | id,name~,                       | {{v.id}}       | has no values
             v.csv | id~1                            | {{v.id}}{{v}}  | needs a column too
