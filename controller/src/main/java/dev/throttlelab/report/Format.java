@@ -1,10 +1,5 @@
 package dev.throttlelab.report;
 
-import dev.throttlelab.report.metrics.MetricSample;
-import java.util.List;
-import dev.throttlelab.report.metrics.BencherMetrics;
-import dev.throttlelab.report.metrics.OpenMetricsText;
-import dev.throttlelab.report.metrics.MetricSamples;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.plan.BadPlanException;
@@ -12,10 +7,15 @@ import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.layout.HtmlLayout;
 import dev.throttlelab.report.layout.MarkdownLayout;
 import dev.throttlelab.report.layout.TextLayout;
+import dev.throttlelab.report.metrics.BencherMetrics;
+import dev.throttlelab.report.metrics.MetricSample;
+import dev.throttlelab.report.metrics.MetricSamples;
+import dev.throttlelab.report.metrics.OpenMetricsText;
 import dev.throttlelab.report.section.ComparisonDocument;
 import dev.throttlelab.report.section.HistoryDocument;
 import dev.throttlelab.report.section.RunDocument;
 import dev.throttlelab.text.TerminalText;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,7 +29,9 @@ public enum Format {
     MARKDOWN,
     JUNIT,
     HTML,
-    HLOG, OPENMETRICS, BENCHER;
+    HLOG,
+    OPENMETRICS,
+    BENCHER;
 
     public String render(Report report) {
         return switch (this) {
@@ -37,7 +39,7 @@ public enum Format {
             case JSON -> JsonFormat.render(report.summary());
             case CSV -> CsvFormat.render(report.summary());
             case JUNIT -> JunitXml.render(report);
-case OPENMETRICS, BENCHER -> export(MetricSamples.of(report.summary()));
+            case OPENMETRICS, BENCHER -> export(MetricSamples.of(report.summary()));
             case HLOG ->
                 HistogramLogs.tagged(report) + verdictComments(report.summary().comparison());
         };
@@ -49,7 +51,7 @@ case OPENMETRICS, BENCHER -> export(MetricSamples.of(report.summary()));
             case JSON -> JsonFormat.render(comparison);
             case CSV -> CsvFormat.render(comparison);
             case JUNIT -> JunitXml.render(comparison);
-case OPENMETRICS, BENCHER -> export(MetricSamples.of(comparison));
+            case OPENMETRICS, BENCHER -> export(MetricSamples.of(comparison));
             case HLOG -> throw cannotShow("a comparison");
         };
     }
@@ -77,9 +79,11 @@ case OPENMETRICS, BENCHER -> export(MetricSamples.of(comparison));
                 .collect(Collectors.joining());
     }
 
-    private String export(List<MetricSample> samples) { return this == BENCHER ? JsonFormat.render(BencherMetrics.of(samples)) : OpenMetricsText.render(samples); }
+    private String export(List<MetricSample> samples) {
+        return this == BENCHER ? JsonFormat.render(BencherMetrics.of(samples)) : OpenMetricsText.render(samples);
+    }
 
-private String layOut(Document document) {
+    private String layOut(Document document) {
         return switch (this) {
             case HTML -> new HtmlLayout().render(document);
             case MARKDOWN -> new MarkdownLayout().render(document);

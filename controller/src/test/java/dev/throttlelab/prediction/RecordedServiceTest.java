@@ -1,6 +1,5 @@
 package dev.throttlelab.prediction;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -20,6 +19,7 @@ import dev.throttlelab.run.tail.SimulatedService.Kind;
 import dev.throttlelab.search.SearchStep;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,22 +76,22 @@ class RecordedServiceTest {
         this.searchWaitsMs = waitsMs;
         this.pauseMs = pauseMs;
         StoredRun recording = measure("limits.cpus=none");
-List<Double> ratios = new ArrayList<>();
+        List<Double> ratios = new ArrayList<>();
 
-for (int seed = 2; seed <= 10; seed++) {
-String[] throttled = {"limits.cpus=" + cpus, "load.seed=" + seed};
-CellSummary truth = RunSummarizer.of(measure(throttled)).cells().get(0);
-CellSummary predicted = predict(recording, throttled).cells().get(0);
+        for (int seed = 2; seed <= 10; seed++) {
+            String[] throttled = {"limits.cpus=" + cpus, "load.seed=" + seed};
+            CellSummary truth = RunSummarizer.of(measure(throttled)).cells().get(0);
+            CellSummary predicted = predict(recording, throttled).cells().get(0);
 
-assertThat(truth.cpu().throttledShare()).isGreaterThan(0.1);
-assertThat(predicted.cpu().throttledShare()).isCloseTo(truth.cpu().throttledShare(), within(0.1));
-assertThat(predicted.prediction().error()).isNull();
-ratios.add(predicted.latencyMs().p99() / truth.latencyMs().p99());
-}
+            assertThat(truth.cpu().throttledShare()).isGreaterThan(0.1);
+            assertThat(predicted.cpu().throttledShare()).isCloseTo(truth.cpu().throttledShare(), within(0.1));
+            assertThat(predicted.prediction().error()).isNull();
+            ratios.add(predicted.latencyMs().p99() / truth.latencyMs().p99());
+        }
 
-// The p99 of one short trial rests on a few bursts, and on where the period's edges fall in them.
-assertThat(ratios).allSatisfy(ratio -> assertThat(ratio).isBetween(1 / 1.6, 1.6));
-assertThat(ratios.stream().sorted().toList().get(ratios.size() / 2)).isCloseTo(1, within(0.2));
+        // The p99 of one short trial rests on a few bursts, and on where the period's edges fall in them.
+        assertThat(ratios).allSatisfy(ratio -> assertThat(ratio).isBetween(1 / 1.6, 1.6));
+        assertThat(ratios.stream().sorted().toList().get(ratios.size() / 2)).isCloseTo(1, within(0.2));
     }
 
     @Test

@@ -147,7 +147,7 @@ final class LoadTrial {
                     AgentClient.QUICK_CALL_TIMEOUT);
         }
         long untilStart = atNanos - drivers.get(0).ask(Route.CLOCK);
-        long closing = System.nanoTime() + untilStart + length.toNanos();
+        long closing = System.nanoTime() + Math.max(0, untilStart + length.toNanos());
         while (true) {
             long left = closing - System.nanoTime();
             // A backlog can take as long as the timeout to drain, so polling slows down again meanwhile.

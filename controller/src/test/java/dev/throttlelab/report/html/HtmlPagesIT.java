@@ -152,7 +152,7 @@ class HtmlPagesIT {
         browser.open(released("sweep"), new Window(width, "light", true));
 
         assertThat(firstScreen())
-                .contains("cpus=0.25 missed p99 < 200ms (561 ms)", "Only cpus=1 met every goal")
+                .contains("cpus=0.25 missed p99 < 200ms (561 ms)", "Only cpus=1 (not established) met every goal")
                 .containsPattern("cpus=1: .*p99 < 200ms could go either way");
         assertThat(browser.one("#environment").getText())
                 .contains("GET /other (name=other, weight=1)")

@@ -37,7 +37,8 @@ record ValuesFile(String path, InputFile file) implements ValueSource {
 
     private static final Pattern UNIT = Pattern.compile("[\\p{Sc}%]?|[(\\[][\\p{L}\\p{Sc}%/°]{1,12}[)\\]]");
 
-@Override public LoadOrder.Values read(String variable, Set<String> placeholders) {
+    @Override
+    public LoadOrder.Values read(String variable, Set<String> placeholders) {
         String text = file.text(path);
         List<String> columns =
                 placeholders.stream().filter(name -> !name.equals(variable)).toList();
@@ -119,8 +120,10 @@ record ValuesFile(String path, InputFile file) implements ValueSource {
             problem = "looks like a row of totals, not of values; remove it";
         } else if (used.stream()
                 .allMatch(column -> column >= row.size() || row.get(column).isEmpty())) {
-            problem = "is empty in every column that the plan uses; complete it or remove it"; } else if (width > 1 && row.stream().allMatch(UNIT.asMatchPredicate())) {
-problem = "looks like a row of units, not of values; remove it"; }
+            problem = "is empty in every column that the plan uses; complete it or remove it";
+        } else if (width > 1 && row.stream().allMatch(UNIT.asMatchPredicate())) {
+            problem = "looks like a row of units, not of values; remove it";
+        }
         if (problem != null) {
             throw new BadPlanException("line " + table.line() + ", "
                     + Spelling.quote(String.join(String.valueOf(table.delimiter()), row)) + ", " + problem);
