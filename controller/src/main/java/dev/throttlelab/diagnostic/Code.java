@@ -153,6 +153,10 @@ public enum Code {
             "[At {0}, ]the target's own work causes the tail (p99 {1,millis}[, and about {3,millis} without "
                     + "the limit]): it was running for {2,percent} of the slowest 1% of requests' time. Make that work "
                     + "cheaper, or spread it over more workers and CPUs."),
+    TAIL_OWN_WORK_BELOW_FREEZES(
+            INFO,
+            "[At {0}, ]p99 is {1,millis}, and the target's own work would keep it at about {3,millis} without the limit. "
+                    + "Beyond p99 the quota matters more: the slowest 1% of requests spent {2,percent} of their time frozen."),
     TAIL_WAITING(
             INFO,
             "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit])[: "

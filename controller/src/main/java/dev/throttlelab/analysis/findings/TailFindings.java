@@ -60,7 +60,10 @@ final class TailFindings {
                         : Code.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
             case CPU_WAIT -> Code.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
             case OWN_WORK ->
-                Code.TAIL_OWN_WORK.with(at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
+                isMostlyFrozen(tail) && tail.p99WithoutLimitMs() != null
+                        ? Code.TAIL_OWN_WORK_BELOW_FREEZES.with(at, p99, tail.frozenShare(), tail.p99WithoutLimitMs())
+                        : Code.TAIL_OWN_WORK.with(
+                                at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
             case WAITING ->
                 Code.TAIL_WAITING.with(
                         at,
@@ -97,6 +100,10 @@ final class TailFindings {
                 .max(Comparator.comparingDouble(hurt -> hurt.p99 / hurt.withoutLimit))
                 .map(hurt ->
                         Code.REQUEST_HURT_MOST.with(Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
+    }
+
+    private static boolean isMostlyFrozen(TailSummary tail) {
+        return requireNonNullElse(tail.frozenShare(), 0.0) > 0.5;
     }
 
     private static boolean isOftenFrozen(TailSummary tail) {

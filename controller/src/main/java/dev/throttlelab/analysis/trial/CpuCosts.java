@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
+import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.stats.AdditiveRegression;
 import dev.throttlelab.stats.AdditiveRegression.Coefficient;
@@ -42,6 +43,9 @@ public record CpuCosts(
     /** The largest standard error of the background, as a share of all usage. */
     private static final double MAX_BACKGROUND_ERROR = 0.1;
 
+    /** The background is given only if this share of the requests has a cost. */
+    private static final double MIN_COSTED_SHARE = 0.5;
+
     /** The standard error is that of sampling within these windows. A fresh start of the target may differ by more. */
     public record Estimate(double value, double standardError) {}
 
@@ -78,7 +82,17 @@ public record CpuCosts(
                 requestMs.put(name, estimate(cost));
             }
         });
-        boolean separated = background.standardError() <= MAX_BACKGROUND_ERROR * sum(usageMs) / sum(lengthMs);
+        // What the regression fails to bill to the requests ends up in the background, beyond its standard error.
+        double costed = requestMs.keySet().stream()
+                .map(served::get)
+                .mapToDouble(counts -> sum(requireNonNull(counts)))
+                .sum();
+        boolean separated = costed
+                        >= MIN_COSTED_SHARE
+                                * served.values().stream()
+                                        .mapToDouble(CpuCosts::sum)
+                                        .sum()
+                && background.standardError() <= MAX_BACKGROUND_ERROR * sum(usageMs) / sum(lengthMs);
         return new CpuCosts(requestMs, separated ? estimate(background) : null);
     }
 

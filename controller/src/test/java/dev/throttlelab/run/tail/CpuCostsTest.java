@@ -10,9 +10,11 @@ import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.run.tail.SimulatedService.Kind;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CpuCostsTest {
     private final SimulatedService shop =
@@ -49,6 +51,12 @@ class CpuCostsTest {
                 .average()
                 .orElseThrow();
         assertThat(Math.sqrt(meanSquare)).isBetween(0.6, 1.6);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.24, 0.25, 0.26, 0.28, 0.3})
+    void spellsOfBacklogAreNotTakenForBackground(double cpus) {
+        assertThat(Stream.ofNullable(shop.run(cpus).cpu().backgroundCpus())).allMatch(background -> background < 0.02);
     }
 
     @Test
