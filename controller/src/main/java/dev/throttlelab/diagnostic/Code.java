@@ -155,7 +155,7 @@ public enum Code {
                     + "cheaper, or spread it over more workers and CPUs."),
     TAIL_OWN_WORK_BELOW_FREEZES(
             INFO,
-            "[At {0}, ]p99 is {1,millis}, and the target's own work would keep it at about {3,millis} without the limit. "
+            "[At {0}, ]the target's own work sets p99 ({1,millis}, and about {3,millis} without the limit). "
                     + "Beyond p99 the quota matters more: the slowest 1% of requests spent {2,percent} of their time frozen."),
     TAIL_WAITING(
             INFO,

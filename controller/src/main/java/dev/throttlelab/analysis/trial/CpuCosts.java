@@ -8,6 +8,7 @@ import dev.throttlelab.stats.AdditiveRegression.Coefficient;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.PackedInts;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,6 +44,9 @@ public record CpuCosts(
     /** The largest standard error of the background, as a share of all usage. */
     private static final double MAX_BACKGROUND_ERROR = 0.1;
 
+    /** A target that is frozen for longer uses its quota whatever arrives, which makes dear requests look cheap. */
+    private static final double MAX_FROZEN_SHARE = 0.2;
+
     /** The background is given only if this share of the requests has a cost. */
     private static final double MIN_COSTED_SHARE = 0.5;
 
@@ -52,7 +56,9 @@ public record CpuCosts(
     /** Takes one window, or any number of windows of one service. */
     public static CpuCosts of(List<Measurement> measurements) {
         List<CpuSegments> windows = mapNotNull(measurements, Measurement::segments);
-        if (windows.isEmpty() || Measurements.answered(measurements) == 0) {
+        if (windows.isEmpty()
+                || Measurements.answered(measurements) == 0
+                || frozenShare(measurements) > MAX_FROZEN_SHARE) {
             return NONE;
         }
         double[] usageMs = millis(windows, CpuSegments::usageMicros);
@@ -94,6 +100,14 @@ public record CpuCosts(
                                         .sum()
                 && background.standardError() <= MAX_BACKGROUND_ERROR * sum(usageMs) / sum(lengthMs);
         return new CpuCosts(requestMs, separated ? estimate(background) : null);
+    }
+
+    private static double frozenShare(List<Measurement> measurements) {
+        return measurements.stream()
+                .flatMapToDouble(measured -> mapNotNull(measured.probes(), ProbeResult::frozen).stream()
+                        .mapToDouble(frozen -> (double) frozen.totalNanos() / measured.windowNanos()))
+                .average()
+                .orElse(0);
     }
 
     /** For each name that was sent, its requests in every segment. */

@@ -54,9 +54,12 @@ class CpuCostsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {0.24, 0.25, 0.26, 0.28, 0.3})
-    void spellsOfBacklogAreNotTakenForBackground(double cpus) {
-        assertThat(Stream.ofNullable(shop.run(cpus).cpu().backgroundCpus())).allMatch(background -> background < 0.02);
+    @ValueSource(doubles = {0.24, 0.26, 0.28, 0.3, 0.32, 0.35})
+    void underHeavyThrottlingACostIsRightOrWithheld(double cpus) {
+        CellSummary cell = shop.run(cpus);
+
+        assertThat(Stream.ofNullable(cell.cpu().backgroundCpus())).allMatch(background -> background < 0.01);
+        assertThat(Stream.ofNullable(cell.byRequest().get(2).cpuMs())).allMatch(login -> login > 9 && login < 11);
     }
 
     @Test
