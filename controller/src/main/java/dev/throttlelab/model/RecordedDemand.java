@@ -104,7 +104,7 @@ public final class RecordedDemand implements Demand {
     @Override
     public Iterator<Job> background(Scenario scenario, double phase) {
         long start = startNanos(scenario, phase);
-        return LongStream.range(0, jobs.size() * (scenario.horizonNanos() / nanos + 1))
+        return LongStream.range(0, jobs.size() * ((start + scenario.horizonNanos()) / nanos + 1))
                 .mapToObj(index -> {
                     Job job = jobs.get((int) (index % jobs.size()));
                     return new Job(
@@ -114,9 +114,12 @@ public final class RecordedDemand implements Demand {
                 .iterator();
     }
 
-    /** A simulation that is shorter than the recording takes another part of it at each phase. */
+    /**
+     * Each phase starts elsewhere in the recording, since it is luck whether a slow spell meets a burst. Where the rate
+     * varies, costs vary with it, so the recording keeps its place.
+     */
     private long startNanos(Scenario scenario, double phase) {
-        return Math.round(phase * Math.max(0, nanos - scenario.horizonNanos()));
+        return scenario.schedule().profile().rateVaries() ? 0 : Math.round(phase * nanos);
     }
 
     /** A name that was not recorded stands for any request. */
