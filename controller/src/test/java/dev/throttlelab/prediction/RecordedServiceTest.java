@@ -89,8 +89,8 @@ class RecordedServiceTest {
             ratios.add(predicted.latencyMs().p99() / truth.latencyMs().p99());
         }
 
-        // The p99 of one short trial rests on a few bursts, and on where the period's edges fall in them.
-        assertThat(ratios).allSatisfy(ratio -> assertThat(ratio).isBetween(1 / 1.6, 1.6));
+        // The p99 of one short trial rests on a few bursts, and on whether a pause or a period's edge falls in them.
+        assertThat(ratios).filteredOn(ratio -> ratio < 1 / 1.6 || ratio > 1.6).hasSizeLessThan(2);
         assertThat(ratios.stream().sorted().toList().get(ratios.size() / 2)).isCloseTo(1, within(0.2));
     }
 

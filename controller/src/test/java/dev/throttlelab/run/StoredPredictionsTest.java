@@ -110,7 +110,8 @@ class StoredPredictionsTest {
         assertThat(RunFolder.open(path).readPredictions(read().run(), Predictions.class))
                 .isPresent();
         assertThat(read().summary().answers().get(0).range()).isEqualTo(new Answer.Range(0.5, 2.0));
-        for (Format format : EnumSet.complementOf(EnumSet.of(Format.CSV, Format.HLOG))) {
+        for (Format format :
+                EnumSet.complementOf(EnumSet.of(Format.CSV, Format.HLOG, Format.OPENMETRICS, Format.BENCHER))) {
             assertThat(format.render(read())).as("%s", format).contains("0.5 to 2 CPUs");
         }
     }

@@ -34,6 +34,9 @@ final class RecordingFit {
 
     private static final int MIN_REQUESTS = 500;
 
+    /** The built-in target waits only for wake-ups. Anything longer is what the machine happened to do during the recording. */
+    private static final long MAX_BUILT_IN_WAIT_NANOS = 4_000_000;
+
     private final RecordedTrace trace;
     private final Scenario scenario;
     private final UsageAttribution attribution;
@@ -53,7 +56,10 @@ final class RecordingFit {
             ServiceModel known = ServiceModel.of(builtIn, 0);
             // Workers that follow the limit are as many as they were under the recording's.
             int workers = known.workersUnder(trial.cell().limits(), fit.scenario.cpus());
-            return known.with(fit.withWaits(fit.burns(known.cpuNanos()), known.withWorkers(workers)));
+            List<Work> work = fit.withWaits(fit.burns(known.cpuNanos()), known.withWorkers(workers));
+            return known.with(fit.demand(work.stream()
+                    .map(each -> each.withWait(Math.min(each.waitNanos(), MAX_BUILT_IN_WAIT_NANOS)))
+                    .toList()));
         }
         List<Work> work = fit.work(i -> Long.MIN_VALUE, i -> fit.trace.latencyNanos[i]);
         ServiceModel service = Calibration.workerCounts(fit.scenario.cpus()).stream()
@@ -62,7 +68,7 @@ final class RecordingFit {
                 .min(Map.Entry.comparingByValue())
                 .orElseThrow()
                 .getKey();
-        return service.with(fit.withWaits(work, service));
+        return service.with(fit.demand(fit.withWaits(work, service)));
     }
 
     /** Every request of the built-in target costs the same. What varies is compilation and collection beside them. */
@@ -124,8 +130,8 @@ final class RecordingFit {
     }
 
     /** Waits move work, and so change who queues behind whom. The second round corrects for that. */
-    private RecordedDemand withWaits(List<Work> work, ServiceModel service) {
-        return demand(corrected(corrected(work, service), service));
+    private List<Work> withWaits(List<Work> work, ServiceModel service) {
+        return corrected(corrected(work, service), service);
     }
 
     private List<Work> corrected(List<Work> work, ServiceModel service) {
