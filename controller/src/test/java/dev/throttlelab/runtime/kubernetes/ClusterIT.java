@@ -133,7 +133,8 @@ class ClusterIT {
 
     @Test
     void anImageWhoseUserIsUnknownNeedsANamespaceThatAllowsPtrace() {
-        String plan = ownImage(8080, "ready: /") + "limits: {cpus: 0.5}";
+        // A second driver joins whatever other tests have left terminating, so half a CPU may not be free.
+        String plan = ownImage(8080, "ready: /") + "limits: {cpus: 0.5, request: 10m}";
 
         assertThat(failure(runtime, plan)).contains("violates PodSecurity", "set target.user");
         try (TestNamespace privileged = new TestNamespace("privileged");
