@@ -39,8 +39,9 @@ class ArchitectureTest {
         "log, plan text",
         "runtime, api plan log",
         "run, api plan diagnostic text stats store analysis search log runtime",
+        "watch, api plan diagnostic text stats store model log runtime run",
         "starter, plan text runtime",
-        "cli, api plan diagnostic text stats store analysis prediction report log runtime run starter",
+        "cli, api plan diagnostic text stats store analysis prediction report log runtime run watch starter",
     })
     void importsPointOneWay(String name, String allowed) {
         String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))

@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.analysis.findings.ReplayFindings;
+import dev.throttlelab.analysis.findings.WatchFindings;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Baseline;
@@ -38,10 +39,13 @@ public final class RunSummarizer {
         List<String> compared = axes.stream()
                 .filter(axis -> baseline == null || !axis.equals(baseline.key()))
                 .toList();
-        List<Diagnostic> diagnostics = new ArrayList<>(Findings.of(measured, compared, manifest.search() != null));
+        List<Diagnostic> diagnostics = new ArrayList<>(
+                manifest.watched()
+                        ? WatchFindings.of(cells.get(0))
+                        : Findings.of(measured, compared, manifest.search() != null));
         run.damaged().forEach(problem -> diagnostics.add(Code.TRIAL_UNREADABLE.with(problem)));
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
-            diagnostics.add(Code.RUN_UNFINISHED.with());
+            diagnostics.add((manifest.watched() ? Code.WATCH_UNFINISHED : Code.RUN_UNFINISHED).with());
         }
         diagnostics.addAll(manifest.predicted() ? List.of() : ModelFindings.of(cells));
         diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));

@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Watched;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,12 @@ public record Summary(
     @JsonProperty
     public List<String> warnings() {
         return Diagnostic.messages(diagnostics, Severity.WARNING);
+    }
+
+    /** That of a watch's one cell. */
+    @JsonProperty
+    public List<Watched.WhatIf> whatIf() {
+        return cells.isEmpty() ? List.of() : cells.get(0).whatIf();
     }
 
     public Summary with(Comparison other) {

@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.log.PlanSecrets;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.run.RunExecutor;
@@ -11,6 +12,7 @@ import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.watch.WatchRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +32,12 @@ final class ResumeCommand extends ReportingVerb {
     public Integer call() {
         RunFolder folder = RunFolder.open(run);
         Manifest manifest = folder.manifest();
+        if (manifest.watched()) {
+            throw new BadPlanException(
+                    run + " is a watch, which cannot be resumed; read what it has with: throttlelab watch --samples "
+                            + run.resolve(WatchRun.SAMPLES) + " --cpus "
+                            + manifest.cells().get(0).settings().get("limits.cpus"));
+        }
         Manifest.Invocation invocation = manifest.invocation();
         Plan plan =
                 PlanReader.read(storedPlan(), Path.of(invocation.planPath()), invocation.overrides(), System.getenv());

@@ -68,7 +68,7 @@ final class RunCommand extends ReportingVerb {
         plan.secrets().warnings().forEach(console()::say);
         Optional<Path> base = baseline == null
                 ? Optional.empty()
-                : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan), plan.name(), console());
+                : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan.name()), plan.name(), console());
         Manifest.Gate gate = new Manifest.Gate(
                 base.map(RunCommand::absolute).orElse(null), threshold, comparisonOptions.failsInconclusive());
         Manifest.Invocation invocation = new Manifest.Invocation(

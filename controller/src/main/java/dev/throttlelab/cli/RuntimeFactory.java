@@ -62,6 +62,17 @@ final class RuntimeFactory {
         };
     }
 
+    /** The cluster, with the run's own pods in {@code podsNamespace} if that is given. */
+    KubernetesRuntime kubernetes(Session session, @Nullable String podsNamespace) {
+        return named(
+                RuntimeKind.KUBERNETES,
+                () -> KubernetesRuntime.connect(
+                        session,
+                        ClusterSettings.DEFAULT,
+                        podsNamespace != null ? podsNamespace : namespace,
+                        agentImage));
+    }
+
     DockerRuntime docker(Session session) {
         return named(RuntimeKind.DOCKER, () -> new DockerRuntime(session, agentImage));
     }

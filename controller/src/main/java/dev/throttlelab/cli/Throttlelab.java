@@ -33,6 +33,7 @@ import picocli.CommandLine.Option;
         description = "Measures what a CPU limit does to tail latency, and finds the limit that a service needs.",
         subcommands = {
             RunCommand.class,
+            WatchCommand.class,
             ResumeCommand.class,
             CheckCommand.class,
             ReportCommand.class,

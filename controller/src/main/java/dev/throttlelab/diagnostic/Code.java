@@ -32,6 +32,12 @@ public enum Code {
 
     // Warnings about a trial or a cell.
     QUOTA_ROUNDED(WARNING, "the runtime rounded the quota up from {0,plain} ms to {1,plain} ms"),
+    EXCLUSIVE_CPUS(
+            WARNING,
+            "the node gave the target CPUs of its own ({0}) in place of a quota, as a static CPU manager does"),
+    MEMORY_LIMIT_UNASKED(
+            WARNING,
+            "the target had a memory limit of {0,count} MiB that the plan does not set, as from a LimitRange; a runtime may size its heap by it"),
     PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the target was not unlimited"),
     FROZEN_BY_PARENT(
             WARNING,
@@ -62,6 +68,7 @@ public enum Code {
 
     // Warnings about a run.
     TRIAL_UNREADABLE(WARNING, "{0}"),
+    IMAGES_DIFFER(WARNING, "trials ran different images under the name {0} ({1}); name one by its digest"),
     RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing"),
 
     // Findings. Where the first argument is a cell, it is null for the only cell of a run.
@@ -87,6 +94,13 @@ public enum Code {
             INFO,
             "[At {0}, ]changing {1} from {2} to {3} took p99 from {4} to {5}[, and throttled periods from "
                     + "{6,percent} to {7,percent}][{8}; p99 can differ that much by chance]."),
+    LIMIT_CHOSEN(
+            INFO,
+            "[At {0}, ]choose {1}: p99 is {2,millis} on the busy node[ and {3,millis} on the quiet one], and the other tenants "
+                    + "get {4} CPUs. No choice that [{5}meets the goals][{6}has so short a tail] leaves them clearly more.[ About as good: {7}.]"),
+    NO_LIMIT_CHOICE(
+            INFO,
+            "[At {0}, ]no choice of request and limit met the goals throughout. The nearest is {1}, with a p99 of up to {2,millis}."),
     LAB_RESULT(INFO, "[{0}: ]{1}"),
     RUNTIME_THREADS_BUSY(
             INFO,
@@ -206,7 +220,7 @@ public enum Code {
     MODEL_MISFIT(INFO, "the model does not fit[{0}, perhaps by chance]"),
     UNPREDICTED_SOURCE(INFO, "the model learns from this cell"),
     UNPREDICTED_NO_TRIAL(INFO, "no valid trial"),
-    UNPREDICTED_TARGET(INFO, "the model has no labs or neighbors"),
+    UNPREDICTED_TARGET(INFO, "the model has no labs, neighbors or tenants"),
     UNPREDICTED_NO_COUNTERS(INFO, "the target's counters were not read"),
     UNPREDICTED_PARENT_QUOTA(INFO, "a parent's quota is tighter"),
     UNPREDICTED_COST_UNKNOWN(INFO, "too few answers to know their cost"),
@@ -234,7 +248,7 @@ public enum Code {
             "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
                     + "requests failed that succeed in the model."),
     MODEL_FAR_IN_MORE_CELLS(INFO, "The model is far from the measured p99 in {0,more cell}."),
-    CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a neighbor"),
+    CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a neighbor or contention"),
 
     // A search's answer. Runs store these. A value that was tried is given with its unit.
     ANSWER_CONFIRMED(INFO, "{0} met {1}, confirmed on {2,count} requests that the search had not seen."),
@@ -299,6 +313,10 @@ public enum Code {
             INFO,
             "The target used {0} CPUs and was throttled in {1,percent} of periods, so the quota is not the "
                     + "main cause: look at its threads, its locks and what it waits for."),
+    MISSED_BY_STARTUP(INFO, "The target starts too slowly; give it limits.startup_cpus, or a longer startup goal."),
+    MISSED_BY_CONTENTION(
+            INFO, "The other tenants kept the target off the CPU; raise its request, or give it CPUs of its own."),
+    RAISE_LIMIT(INFO, "raise limits.cpus, or remove it"),
     WIDEN_CPU_RANGE(INFO, "raise search.to, or add replicas"),
     WIDEN_RATE_RANGE(INFO, "lower search.from, or raise the limit"),
     IN_THE_MODEL(INFO, "In the model: {0}"),
@@ -370,6 +388,73 @@ public enum Code {
     NO_SHIFT_FOUND(INFO, "No lasting shift was found."),
     TOO_FEW_RUNS(INFO, "Too few runs to find a shift: it takes {0} before it and {0} after."),
     RUN_SKIPPED(WARNING, "{0}: {1}"),
+
+    // A watch.
+    WATCH_NO_LIMIT(INFO, "It has no CPU limit, so it was not throttled. It used {0} CPUs on average."),
+    WATCH_NOT_THROTTLED(
+            INFO, "It was never throttled. It used {0} CPUs on average[, which is {1,percent} of its limit]."),
+    WATCH_THROTTLING_MATTERS(
+            INFO,
+            "It is throttled, and that matters: it stood still for {1,percent} of the time, and for up to {2,millis} at once"
+                    + "[ (the kernel counts {0,percent} of periods)]. Freezes of over {3,millis} took {4,percent} of the time in which it had work."),
+    WATCH_THROTTLING_HARMLESS(
+            INFO,
+            "It is throttled[ in {0,percent} of periods], but that does not reach p99: it stood still for {1,percent} of the time. "
+                    + "[{5}No freeze was longer than {3,millis}.][Freezes of over {3,millis} took {4,percent} of the time in which it had work; the longest was {2,millis}.]"),
+    WATCH_THROTTLED_BETWEEN(
+            INFO,
+            "It is throttled[ in {0,percent} of periods], and stood still for between {1,percent} and {2,percent} of the time. "
+                    + "[{3}That matters.][{4}That does not reach p99.][{5}Only finer samples can say whether that matters.]"),
+    TAIL_FROZEN_BETWEEN(
+            INFO,
+            "The slowest 1% of requests spent between {0,percent} and {1,percent} of their time frozen. The log has whole seconds; "
+                    + "for the exact share and the cause, log milliseconds, as nginx's $msec does."),
+    SMALLEST_LIMIT(
+            INFO,
+            "In the model, the smallest limit that adds at most {1,millis} of delay at p99 is [{3}at least ]{0,plain} CPUs, for a mean use of {2}."
+                    + "[{3} The freezes hide how bunched the demand is, so watch again under the higher limit.]"),
+    WATCH_SATURATED(
+            INFO,
+            "It used {0,percent} of its limit, which hides how much it needs. Double the limit, and watch again."),
+    SAMPLES_COARSE(
+            WARNING,
+            "much of the use lies between samples that are too far apart to show a freeze ({0,millis} on average), so frozen time has only bounds, "
+                    + "other limits may do worse than shown[{1}, the log cannot be set against freezes], and no limit is named. Sample every 5 to 20 ms."),
+    SAMPLES_CUT(WARNING, "left out line {0,plain} of the samples, the last, which is cut short"),
+    SAMPLES_UNREADABLE(
+            WARNING,
+            "left out {0,line} of the samples that could not be read, or that the lines around contradict: {1}[{2} and more]"),
+    SAMPLES_RESET(
+            WARNING,
+            "the counters were reset {0,time}, first at line {1,plain} of the samples; the interval across each reset counts as idle"),
+    CORES_ASSUMED(
+            WARNING,
+            "the samples are taken to be from {0,core}, as this machine has; frozen time and the model depend on that, so give --cores"),
+    WHAT_IF_SAMPLED(
+            WARNING,
+            "the model replays evenly spaced pieces that make up {0,percent} of the recording, so it can miss a rare burst"),
+    LOG_UNUSABLE(WARNING, "the log was left out: {0}"),
+    LOG_UNTIMED(WARNING, "left out {0,request} of the log without a duration"),
+    LOG_TOO_LONG(WARNING, "only the first {0,request} of the log were read"),
+    LOG_OUTSIDE_WATCH(
+            WARNING,
+            "no request of the log arrived while the samples were taken; check its time zone, and that both are on one clock"),
+    LOG_CLOCK_DIFFERS(
+            WARNING,
+            "{0,request} of the log ended while the target was frozen, so its clock or its --stamp is off, or it is another service's; it was not set against the freezes"),
+    LOG_INSIDE_LIMIT(
+            WARNING,
+            "hardly any logged request arrived during a freeze, so the log is written inside the limit and leaves out the wait before a request is read. "
+                    + "Clients see a worse tail; a proxy's log shows it"),
+    WATCH_INTERRUPTED(WARNING, "the watch was interrupted after {0,millis}"),
+    WATCH_RESTARTED(WARNING, "the watch ended after {0,millis}, because the target restarted"),
+    WATCH_GONE(WARNING, "the watch ended after {0,millis}, because the target stopped or was removed"),
+    WATCH_LIMIT_CHANGED(
+            WARNING,
+            "the watch ended after {0,millis}, because the target's CPU limit changed; up to 2 s of it are under the new one"),
+    WATCH_BROKEN(WARNING, "the watch ended after {0,millis}: {1}"),
+    WATCH_UNFINISHED(
+            WARNING, "this watch did not finish; `throttlelab watch --samples` reads the samples.csv in its folder"),
 
     // A replayed log. The first argument is its id, or null for the only log of a run.
     REPLAY_READ(

@@ -48,9 +48,10 @@ public record Scenario(
                 Host.DEFAULT_TICK_NANOS);
     }
 
-    /** Whether the model covers a cell. It has no labs, and no neighbor that shares the quota. */
+    /** Whether the model covers a cell. It has no labs, no other tenants, and no neighbor that shares the quota. */
     public static boolean describes(Cell cell) {
         return !cell.isLab()
+                && cell.contention() == null
                 && !(cell.target() instanceof Target.BuiltIn builtIn
                         && builtIn.serve().neighbor() != null);
     }
@@ -107,7 +108,13 @@ public record Scenario(
     /** Under another quota, with the same period and burst. */
     public Scenario withCpus(double cpus) {
         return with(new Limits(
-                new CpuLimit(Math.round(cpus * 1000)), limits.cpuset(), limits.period(), limits.burst(), null, null));
+                new CpuLimit(Math.round(cpus * 1000)),
+                limits.cpuset(),
+                limits.period(),
+                limits.burst(),
+                null,
+                null,
+                null));
     }
 
     public Scenario withRate(double rate) {

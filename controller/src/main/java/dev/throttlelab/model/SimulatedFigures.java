@@ -86,6 +86,7 @@ public final class SimulatedFigures {
             case ERRORS -> (double) bounded.unsuccessful / Math.max(1, bounded.latency.getTotalCount());
             case THROTTLED -> throttledShare();
             case CPU_PER_REQUEST -> usageNanos / 1e6 / Math.max(1, all.latency.getTotalCount());
+            case STARTUP -> throw new IllegalArgumentException("the model has no start-up");
         };
     }
 }

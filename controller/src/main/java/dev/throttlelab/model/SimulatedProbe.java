@@ -43,6 +43,7 @@ public final class SimulatedProbe {
                 burst == null ? null : burst.toNanos() / 1000,
                 limits.cpuset(),
                 limits.memoryBytes(),
+                null,
                 null);
         return new ProbeResult(
                 new ClockSync(0, 0),

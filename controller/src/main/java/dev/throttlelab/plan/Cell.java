@@ -1,6 +1,7 @@
 package dev.throttlelab.plan;
 
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One combination of a plan's axes.
@@ -17,9 +18,15 @@ public record Cell(
         Target target,
         int replicas,
         Limits limits,
+        @Nullable Contention contention,
         Load load) {
     public Cell named(String otherId, Map<String, Object> otherParams) {
-        return new Cell(otherId, otherParams, settings, target, replicas, limits, load);
+        return new Cell(otherId, otherParams, settings, target, replicas, limits, contention, load);
+    }
+
+    /** The cell under the limits that its target has until it is ready. */
+    public Cell starting() {
+        return new Cell(id, params, settings, target, replicas, limits.atStartup(), contention, load);
     }
 
     public boolean isLab() {

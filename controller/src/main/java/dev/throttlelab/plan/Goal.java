@@ -17,7 +17,8 @@ public record Goal(
         LATENCY,
         ERRORS,
         THROTTLED,
-        CPU_PER_REQUEST
+        CPU_PER_REQUEST,
+        STARTUP
     }
 
     public boolean allows(double value) {

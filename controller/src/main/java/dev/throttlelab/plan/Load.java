@@ -40,6 +40,12 @@ public record Load(
         return IndexedRandom.bits(seed, repetition);
     }
 
+    /** The same load over plain HTTP/1.1. */
+    public Load withoutTls() {
+        return new Load(
+                profile, warmup, maxWarmup, timeout, connections, agents, seed, false, null, setup, values, requests);
+    }
+
     /** The length of the measured window. */
     public Duration duration() {
         return Duration.ofNanos(profile.durationNanos());

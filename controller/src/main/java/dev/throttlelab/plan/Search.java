@@ -3,7 +3,7 @@ package dev.throttlelab.plan;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A search for the smallest limit, or the highest rate, that meets a plan's goals.
+ * A search for the smallest limit or request, or the highest rate, that meets a plan's goals.
  *
  * @param from the low end, in CPUs or requests per second; null to let the search choose
  * @param to the high end; null to let the search choose
@@ -18,10 +18,15 @@ public record Search(
     /** The setting that a search varies. */
     public enum Dimension {
         CPUS,
-        RATE;
+        RATE,
+        REQUEST;
 
         public String key() {
-            return this == CPUS ? "limits.cpus" : "load.rate";
+            return switch (this) {
+                case CPUS -> "limits.cpus";
+                case RATE -> "load.rate";
+                case REQUEST -> "limits.request";
+            };
         }
     }
 }

@@ -44,6 +44,7 @@ final class CsvFormat {
             "cpu",
             "tail",
             "startup",
+            "contention",
             "peak_memory_bytes",
             "lab",
             "prediction",
@@ -58,8 +59,19 @@ final class CsvFormat {
             JsonNode all = tree(cell);
             ObjectNode row = row(cell.id());
             CELL_FIELDS.forEach(field -> row.set(field, all.get(field)));
+            if (all.get("startup") instanceof ObjectNode startup) {
+                startup.remove("probe").forEachEntry((field, value) -> startup.set("probe." + field, value));
+            }
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
+            if (all.get("watch") instanceof ObjectNode watch) {
+                watch.remove("longest_freezes");
+                watch.remove("period_cpus").forEachEntry((field, value) -> watch.set("period_cpus." + field, value));
+                ObjectNode limits = row.<ObjectNode>set("watch", watch).putObject("what_if");
+                all.get("what_if")
+                        .forEach(limit -> limit.forEachEntry(
+                                (field, value) -> limits.set(text(limit.get("cpus")) + "." + field, value)));
+            }
             ObjectNode established = row.putObject("established");
             cell.goals().forEach(goal -> established.put(goal.goal(), goal.established()));
             ObjectNode requests = row.put("predicted", summary.predicted()).putObject("by_request");

@@ -39,7 +39,9 @@ public final class HistogramLogs {
     public static Map<String, String> byCell(Report report) {
         Map<String, String> files = new LinkedHashMap<>();
         report.summary().cells().stream()
-                .filter(cell -> cell.latencyMs() != null && !report.summary().predicted())
+                .filter(cell -> cell.requests() != null
+                        && cell.latencyMs() != null
+                        && !report.summary().predicted())
                 .forEach(cell -> files.put("histograms/" + fileName(cell.id()), log(report, List.of(cell), false)));
         return files;
     }

@@ -18,9 +18,14 @@ public record Report(Summary summary, StoredRun run) {
 
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
-        // The model describes whole windows, and a gate's slices are too short to fit it to.
+        // The model describes whole windows of a plan. A gate's slices are too short to fit it to, and a watch has no
+        // plan.
         return of(
-                run, Baseline.gateOf(run.manifest().baseline()) == null ? RunPredictor.predict(run) : Predictions.NONE);
+                run,
+                Baseline.gateOf(run.manifest().baseline()) == null
+                                && !run.manifest().watched()
+                        ? RunPredictor.predict(run)
+                        : Predictions.NONE);
     }
 
     /** With a search's answers, but without the model's figures for each cell, for which an interrupted run has no time. */

@@ -71,6 +71,10 @@ final class GateRunner {
             reasons.add(
                     "a gate needs both versions on one machine; use --runtime docker or local, or remove the gate and keep the baseline");
         }
+        if (plan.cells().stream().anyMatch(cell -> cell.contention() != null)) {
+            reasons.add(
+                    "a gate has both versions up at once, so each would meet the other's tenants too; remove contention, or the gate");
+        }
         List<Target> targets = plan.cells().stream().map(Cell::target).toList();
         if (targets.stream().anyMatch(target -> target instanceof Target.Command command && command.port() != null)) {
             reasons.add(
@@ -171,8 +175,7 @@ final class GateRunner {
     private RunningTrial start(Cell cell, int slotId) {
         Slot slot =
                 placement.choose(List.of(cell), List.of(), slotId).orElseThrow().slot();
-        return runner.start(
-                cell, new Slot(slotId, slot.targetCpus(), slot.driverCpus(), slot.nodes()), (phase, p99Micros) -> {});
+        return runner.start(cell, new Slot(slotId, slot.targetCpus(), slot.driverCpus()), (phase, p99Micros) -> {});
     }
 
     private Cell cell(String id) {

@@ -63,7 +63,7 @@ public final class RunExecutor {
             Placement placement = placement(info, options.invocation().parallel());
             Manifest manifest = ManifestBuilder.of(
                     plan, options, id, runtime.name(), ManifestBuilder.environment(info, placement, toolVersion));
-            RunFolder folder = RunFolder.create(options.folder(plan), manifest, plan.text());
+            RunFolder folder = RunFolder.create(options.folder(plan.name()), manifest, plan.text());
             try (RunLock folderLock = RunLock.onFolder(folder.path())) {
                 DiagnosticLog.writeTo(folder.path());
                 console.say("Running " + plan.name() + " on " + info.runtime() + ", into " + folder.path());
@@ -109,7 +109,7 @@ public final class RunExecutor {
                     + ": without search.to, a search may need the whole machine.");
             return new SerialPlacement(info.machine().cpus());
         }
-        return PlacementFactory.of(runtime, info, plan.cluster(), largestCells(plan), parallel, console::say);
+        return PlacementFactory.of(runtime, info, largestCells(plan), parallel, console::say);
     }
 
     private RunResult measure(RunFolder folder, RuntimeInfo info, Placement placement) {

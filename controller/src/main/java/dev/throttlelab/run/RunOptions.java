@@ -2,7 +2,6 @@ package dev.throttlelab.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.plan.Plan;
 import dev.throttlelab.store.result.Manifest;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,22 +22,23 @@ public record RunOptions(@Nullable Path out, Map<String, String> labels, Manifes
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    /** The folder that contains this plan's runs. */
-    public static Path parentFolder(@Nullable Path out, Plan plan) {
+    /** The folder that contains the runs of that name. */
+    public static Path parentFolder(@Nullable Path out, String runName) {
         if (out != null) {
             return requireNonNullElse(out.toAbsolutePath().normalize().getParent(), out);
         }
-        String name = plan.name().replaceAll("[^\\p{L}\\p{M}\\p{N}._-]+|^\\.+", "-");
+        String name = runName.replaceAll("[^\\p{L}\\p{M}\\p{N}._-]+|^\\.+", "-");
         return Path.of("runs", name.replaceFirst("(.{60}).+", "$1"));
     }
 
-    Path folder(Plan plan) {
+    /** The folder for a new run of that name. */
+    public Path folder(String runName) {
         if (out != null) {
             return out;
         }
         String stamp = STAMP.format(Instant.now());
         return Stream.iterate(1, n -> n + 1)
-                .map(n -> parentFolder(null, plan).resolve(n == 1 ? stamp : stamp + "-" + n))
+                .map(n -> parentFolder(null, runName).resolve(n == 1 ? stamp : stamp + "-" + n))
                 .filter(path -> !Files.exists(path))
                 .findFirst()
                 .orElseThrow();

@@ -117,7 +117,7 @@ final class TrialDispatcher {
             }
             PendingTrial pending = waiting.remove(choice.get().index());
             Slot slot = choice.get().slot();
-            if (pending.purpose() == Trial.Purpose.SEARCH) {
+            if (pending.purpose() == Trial.Purpose.SEARCH && !source.timesStarts()) {
                 warm.put(slotId, new WarmTarget(runner, pending.cell(), slot));
             }
             start(pending, slotId, slot, ended);

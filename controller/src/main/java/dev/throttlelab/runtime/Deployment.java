@@ -16,7 +16,7 @@ public interface Deployment extends AutoCloseable {
     Stream<Replica> startTargets();
 
     /**
-     * Changes the CPU quota of every running target in place, and returns once the kernel enforces it. Throws
+     * Changes the CPU quota and weight of every running target in place, and returns once the kernel enforces it. Throws
      * {@link RuntimeFault} if the limits differ from the present ones in anything that this runtime cannot change.
      */
     void setLimits(Limits limits);

@@ -1,7 +1,6 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.cgroup.Machine;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -10,6 +9,6 @@ import java.util.Map;
  * @param machine where targets run; on a cluster, one such node
  * @param runtime its name and version
  * @param images the digest of each image by name
- * @param nodes on a cluster, the nodes that may take a target; empty elsewhere, and where they cannot be listed
+ *
  */
-public record RuntimeInfo(Machine machine, String runtime, Map<String, String> images, List<String> nodes) {}
+public record RuntimeInfo(Machine machine, String runtime, Map<String, String> images) {}

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param id from 0; trials that run at once have different ids, and a slot's agents serve one trial after another
  * @param targetCpus for each replica; empty to leave the targets where their limits put them
  * @param driverCpus null for any
- * @param nodes the node for each replica; empty to leave it to the cluster
+ *
  */
 public record Slot(
-        int id, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus, List<String> nodes) {
-    public static final Slot ANYWHERE = new Slot(0, List.of(), null, List.of());
+        int id, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus) {
+    public static final Slot ANYWHERE = new Slot(0, List.of(), null);
 
     /** The CPUs that a replica is confined to: those that its cell names, or else this slot's. */
     public @Nullable CpuSet cpusOf(Limits limits, int replica) {

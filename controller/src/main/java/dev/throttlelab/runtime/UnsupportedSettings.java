@@ -3,6 +3,7 @@ package dev.throttlelab.runtime;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import java.util.ArrayList;
@@ -29,10 +30,19 @@ public final class UnsupportedSettings {
             reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has "
                     + cpus);
         }
-        if (limits.request() != null) {
-            reasons.add("limits.request is a Kubernetes setting; remove it, or use --runtime kubernetes");
+        if (limits.startupCpus() != null && limits.startupCpus().cpus() > cpus.size()) {
+            reasons.add("limits.startup_cpus " + limits.startupCpus() + " is more than the " + cpus.size()
+                    + " CPUs that this machine has; lower it");
         }
         return reasons;
+    }
+
+    /** Tenants that a machine with these CPUs has no room for. */
+    public static List<String> ofTenants(Cell cell, CpuSet cpus) {
+        CpuSet own = cell.limits().cpuset();
+        return cell.contention() != null && cell.contention().keepsOff() && own != null && own.containsAll(cpus)
+                ? List.of("limits.exclusive leaves the tenants of contention no CPU; name fewer in limits.cpuset")
+                : List.of();
     }
 
     /** What an agent on that Java release cannot do. */
@@ -50,11 +60,10 @@ public final class UnsupportedSettings {
         return List.of();
     }
 
-    /** Throws {@link RuntimeFault} if the limits differ in more than the quota, its period and its burst. */
-    public static void requireOnlyQuotaChange(Limits from, Limits to) {
+    /** Throws {@link RuntimeFault} if the limits differ in more than the quota, its period, its burst and the weight. */
+    public static void requireOnlyCpuTimeChange(Limits from, Limits to) {
         requireUnchanged("limits.cpuset", from.cpuset(), to.cpuset());
         requireUnchanged("limits.memory", from.memoryBytes(), to.memoryBytes());
-        requireUnchanged("limits.request", from.request(), to.request());
     }
 
     /** Throws {@link RuntimeFault} if a setting that is fixed while the target runs would change. */

@@ -29,24 +29,23 @@ final class Advisor {
 
     private Advisor() {}
 
-    /** Empty when the answer is a rate for a target with no quota of the plan's. */
+    /** Empty when the answer is a rate for a target with no quota or request of the plan's. */
     static Optional<Answer.Advice> advice(
             SearchState state, MeasuredValue chosen, Optional<CorrectedModel> model, Goal goal, boolean predicted) {
         Cell cell = chosen.last().cell();
-        CpuLimit cpus = cell.limits().cpus();
-        if (cpus == null) {
+        if (cell.limits().cpus() == null && cell.limits().request() == null) {
             return Optional.empty();
         }
         CellSummary.Cpu cpu = chosen.summary.cpu();
-        DeploymentLines lines =
-                new DeploymentLines(cell, cpus, state.origin.params().keySet());
+        DeploymentLines lines = new DeploymentLines(cell, state.origin.params().keySet());
         return Optional.of(new Answer.Advice(
                 lines.docker(),
                 lines.compose(),
                 lines.kubernetes(),
                 cpu == null ? null : cpu.quotaUsed(),
                 state.range.isCpus() ? SizingRules.of(chosen, model) : List.of(),
-                model.map(fitted -> alternatives(state, fitted, chosen, goal, predicted))
+                model.filter(any -> cell.limits().cpus() != null)
+                        .map(fitted -> alternatives(state, fitted, chosen, goal, predicted))
                         .orElse(List.of())));
     }
 
@@ -61,12 +60,12 @@ final class Advisor {
         Map<Diagnostic, Double> options = new LinkedHashMap<>();
         Duration quota = Duration.ofNanos(requireNonNull(limits.quotaMicros()) * 1000);
         if (!quota.equals(limits.burst()) && !axes.contains("limits.burst")) {
-            Limits burst = new Limits(cpus, null, limits.period(), quota, null, null);
+            Limits burst = Limits.ofQuota(cpus, limits.period(), quota);
             options.put(
                     Code.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
                     model.latencyMs(scenario.with(burst), service, chosen.value));
         }
-        Limits shorter = new Limits(cpus, null, SHORT_PERIOD, null, null, null);
+        Limits shorter = Limits.ofQuota(cpus, SHORT_PERIOD, null);
         if (limits.period().compareTo(SHORT_PERIOD) > 0
                 && requireNonNull(shorter.quotaMicros()) >= Limits.MIN_QUOTA_MICROS
                 && !axes.contains("limits.period")) {

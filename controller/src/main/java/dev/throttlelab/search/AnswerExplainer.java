@@ -83,7 +83,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     /** For a load that is not steady: which rate the answer is, or how far its limit lies above the mean use. */
     private Optional<Diagnostic> shape(MeasuredValue chosen) {
         LoadProfile profile = chosen.last().cell().load().profile();
-        if (state.range.isCpus()) {
+        if (!state.range.isRate()) {
             return profile.steady() || chosen.demand() == 0
                     ? Optional.empty()
                     : Optional.of(Code.ANSWER_OVER_MEAN_USE.with(chosen.value / chosen.demand(), chosen.demand()));

@@ -117,7 +117,7 @@ final class Bracket {
 
     private double nextLevel() {
         double tight = miss.isEmpty() && range.unbounded() ? Math.max(missed, met - MAX_UNBOUNDED_STEP) : missed;
-        if (state.windows.size() >= MAX_GUIDED_WINDOWS) {
+        if (state.windows.size() >= MAX_GUIDED_WINDOWS || range.isRequest()) {
             return miss.isEmpty() ? tight : (tight + met) / 2;
         }
         // While the estimate keeps erring to one side, the minimum step doubles with each window.

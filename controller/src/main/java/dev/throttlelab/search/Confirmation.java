@@ -74,7 +74,7 @@ final class Confirmation {
         return starts.last().trial().window() == 0;
     }
 
-    /** A maximum and a mean CPU time have no such interval, so the measured value decides. */
+    /** A maximum, a mean CPU time and the slowest start have no such interval, so the measured value decides. */
     private static boolean holds(Goal goal, MeasuredValue starts) {
         return switch (goal.metric()) {
             case LATENCY -> {
@@ -85,7 +85,7 @@ final class Confirmation {
                 GoalCount.holds(starts.measured().stream()
                         .map(start -> GoalCount.of(goal, List.of(start)))
                         .toList());
-            case CPU_PER_REQUEST -> true;
+            case CPU_PER_REQUEST, STARTUP -> true;
         };
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,24 +12,28 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A cell's limits, and its values of the plan's axes, as lines to paste into a deployment.
  *
  * @param axes the keys that the plan varies
  */
-record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
+record DeploymentLines(Cell cell, Set<String> axes) {
     private static final String ENV = "target.env.";
     private static final String BURST_NOTE = "# and the plan's burst, written to the container's cgroup";
 
     String docker() {
         Limits limits = cell.limits();
-        StringBuilder line = new StringBuilder(otherSettings() + "docker run ");
-        // Docker's --cpus fixes the period at 100 ms.
-        line.append(
-                hasOwnPeriod()
-                        ? "--cpu-period=" + limits.periodMicros() + " --cpu-quota=" + limits.quotaMicros()
-                        : "--cpus=" + cpus);
+        StringBuilder line = new StringBuilder(otherSettings() + "docker run");
+        if (limits.cpus() != null) {
+            // Docker's --cpus fixes the period at 100 ms.
+            line.append(
+                    hasOwnPeriod()
+                            ? " --cpu-period=" + limits.periodMicros() + " --cpu-quota=" + limits.quotaMicros()
+                            : " --cpus=" + limits.cpus());
+        }
+        line.append(limits.request() == null ? "" : " --cpu-shares=" + limits.shares());
         line.append(limits.cpuset() == null ? "" : " --cpuset-cpus=" + limits.cpuset());
         line.append(limits.memoryBytes() == null ? "" : " --memory=" + limits.memoryBytes());
         environment().forEach((name, value) -> line.append(" -e ").append(shellWord(name + "=" + value)));
@@ -41,10 +44,17 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
     String compose() {
         Limits limits = cell.limits();
         StringBuilder lines = new StringBuilder(otherSettings() + (hasBurst(limits) ? BURST_NOTE + "\n" : ""));
-        lines.append(
-                hasOwnPeriod()
-                        ? "cpu_period: " + limits.periodMicros() + "\ncpu_quota: " + limits.quotaMicros()
-                        : "cpus: " + cpus);
+        List<String> cpu = new ArrayList<>();
+        if (limits.cpus() != null) {
+            cpu.add(
+                    hasOwnPeriod()
+                            ? "cpu_period: " + limits.periodMicros() + "\ncpu_quota: " + limits.quotaMicros()
+                            : "cpus: " + limits.cpus());
+        }
+        if (limits.request() != null) {
+            cpu.add("cpu_shares: " + limits.shares());
+        }
+        lines.append(String.join("\n", cpu));
         lines.append(
                 limits.cpuset() == null
                         ? ""
@@ -74,8 +84,9 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
                     + ", which a pod cannot set.\n");
         }
         lines.append("resources:\n  requests:\n    cpu: "
-                + requireNonNullElse(limits.request(), cpus).millicores() + "m");
-        lines.append("\n  limits:\n    cpu: " + cpus.millicores() + "m");
+                + requireNonNullElse(limits.request(), limits.cpus()).millicores() + "m");
+        lines.append(limits.cpus() == null && limits.memoryBytes() == null ? "" : "\n  limits:");
+        lines.append(limits.cpus() == null ? "" : "\n    cpu: " + limits.cpus().millicores() + "m");
         lines.append(limits.memoryBytes() == null ? "" : "\n    memory: " + limits.memoryBytes());
         lines.append(environment().isEmpty() ? "" : "\nenv:");
         environment()
@@ -102,8 +113,9 @@ record DeploymentLines(Cell cell, CpuLimit cpus, Set<String> axes) {
 
     /** A comment for each choice about the target that has no line of its own, such as its image or its replicas. */
     private String otherSettings() {
-        return axes.stream()
-                .filter(key -> key.startsWith("target.") && !key.startsWith(ENV))
+        return Stream.concat(
+                        axes.stream().filter(key -> key.startsWith("target.") && !key.startsWith(ENV)),
+                        Stream.ofNullable(cell.limits().startupCpus()).map(any -> "limits.startup_cpus"))
                 .map(key -> "# with " + key + ": " + setting(key).replaceAll("\\R", " ") + "\n")
                 .collect(Collectors.joining());
     }

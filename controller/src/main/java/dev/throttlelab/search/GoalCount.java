@@ -36,7 +36,7 @@ record GoalCount(Goal goal, long beyond, long all) {
         long beyond = switch (goal.metric()) {
             case LATENCY -> own.countAbove(Math.round(goal.bound() * 1000));
             case ERRORS -> own.count() - own.okCount();
-            case THROTTLED, CPU_PER_REQUEST -> 0;
+            case THROTTLED, CPU_PER_REQUEST, STARTUP -> 0;
         };
         return new GoalCount(goal, beyond, own.count());
     }

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
  * Headroom is spare capacity as a share of demand, so a limit of 0.6 CPUs for a load that needs 0.4 has 0.5.
  */
 final class MeasuredValue {
-    /** Assumed where a target's counters cannot be read. */
+    /** Assumed where a target's counters cannot be read, and for a request, which sets no capacity. */
     private static final double USUAL_HEADROOM = 0.6;
 
     /** Demand is measured no more exactly than this. */
@@ -119,7 +119,7 @@ final class MeasuredValue {
     }
 
     double headroom() {
-        if (last().measured().probes().isEmpty() || demand() == 0) {
+        if (range.isRequest() || last().measured().probes().isEmpty() || demand() == 0) {
             return USUAL_HEADROOM;
         }
         CgroupLimits limits = last().measured().probes().get(0).limits();
@@ -137,7 +137,9 @@ final class MeasuredValue {
 
     /** The tightest level that is safely above demand. */
     double floor() {
-        return last().measured().probes().isEmpty() ? Double.NEGATIVE_INFINITY : levelWith(LEAST_HEADROOM);
+        return range.isRequest() || last().measured().probes().isEmpty()
+                ? Double.NEGATIVE_INFINITY
+                : levelWith(LEAST_HEADROOM);
     }
 
     /** The level estimated to have a multiple of the headroom that just meets the goals. */
@@ -150,6 +152,11 @@ final class MeasuredValue {
     /** With no request beyond a bound, how far latency stayed under it says more. */
     private double headroomFactor(GoalCount count) {
         Goal goal = count.goal();
+        if (goal.metric() == Goal.Metric.STARTUP && range.isCpus() && summary.startup() != null) {
+            // A throttled start takes a time in inverse proportion to the limit.
+            double needed = (1 + headroom()) * summary.startup().readyMaxMs() / goal.bound();
+            return Math.max(0, needed - 1) / Math.max(NO_HEADROOM, headroom());
+        }
         if (count.beyond() > 0) {
             return count.headroomFactor();
         }
@@ -160,7 +167,14 @@ final class MeasuredValue {
 
     /** Whether it shows where the boundary is, and not only on which side. */
     boolean isInformative() {
-        return !isSaturated() && !isUnaffectedByQuota() && counts.stream().anyMatch(count -> count.beyond() > 0);
+        return !isSaturated()
+                && !isUnaffectedByQuota()
+                && (isBoundByStartup() || counts.stream().anyMatch(count -> count.beyond() > 0));
+    }
+
+    /** The window's throttling and tail then say nothing of what more quota would do. */
+    boolean isBoundByStartup() {
+        return bindingGoal().metric() == Goal.Metric.STARTUP;
     }
 
     /** The goal that is missed, or else nearest to being missed. */
@@ -183,7 +197,8 @@ final class MeasuredValue {
                 || cpu.throttledShare() == null
                 || cpu.throttledShare() > MAX_THROTTLED
                 || tail == null
-                || isSaturated()) {
+                || isSaturated()
+                || isBoundByStartup()) {
             return false;
         }
         Goal goal = bindingGoal();
@@ -200,6 +215,7 @@ final class MeasuredValue {
                 || cpu == null
                 || cpu.throttledShare() == null
                 || isSaturated()
+                || isBoundByStartup()
                 || cause() == TailCause.QUOTA) {
             return false;
         }

@@ -43,6 +43,11 @@ final class MissExplainer {
         if (ownCpuTime(state.goals, missed).isPresent()) {
             return TailCause.OWN_WORK.word();
         }
+        if (state.range.isRequest() && missed.cause() != TailCause.UNKNOWN) {
+            return missed.cause() == TailCause.CPU_WAIT
+                    ? Answer.RANGE
+                    : missed.cause().word();
+        }
         boolean looserHelps = state.range.isCpus()
                 ? !missed.isUnaffectedByQuota()
                 : missed.isSaturated() || missed.cause() == TailCause.QUOTA || missed.cause() == TailCause.UNKNOWN;
@@ -63,7 +68,18 @@ final class MissExplainer {
         }
         CellSummary.Cpu cpu = missed.summary.cpu();
         TailSummary tail = requireNonNull(missed.summary.tail());
-        Diagnostic widen = (state.range.isCpus() ? Code.WIDEN_CPU_RANGE : Code.WIDEN_RATE_RANGE).with();
+        Diagnostic widen = (switch (state.range.dimension()) {
+                    case CPUS -> Code.WIDEN_CPU_RANGE;
+                    case RATE -> Code.WIDEN_RATE_RANGE;
+                    case REQUEST -> Code.RAISE_LIMIT;
+                })
+                .with();
+        if (missed.isBoundByStartup()) {
+            return Code.MISSED_BY_STARTUP.with();
+        }
+        if (missed.last().cell().contention() != null && tail.cause() == TailCause.CPU_WAIT) {
+            return Code.MISSED_BY_CONTENTION.with();
+        }
         if (cpu == null) {
             return Code.MISSED_WITHOUT_COUNTERS.with(widen);
         }

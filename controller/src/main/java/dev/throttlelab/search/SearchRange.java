@@ -18,10 +18,12 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The range that a search may try. A value's level is its logarithm, signed so that a higher level is looser: more CPUs,
- * or a lower rate. The same code then serves both kinds of search.
+ * or a lower rate. The same code then serves every kind of search.
  *
  * @param tightest the lowest limit, or the highest rate
  * @param unbounded whether the plan gives no highest rate
@@ -31,6 +33,9 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
     private static final double MIN_RATE = 0.001;
+
+    /** Latency changes far less with a request than with a limit, so the same step in level is this much longer. */
+    private static final double REQUEST_STRETCH = 3;
 
     static SearchRange of(Cell origin, Search search, int cores) {
         Limits limits = origin.limits();
@@ -48,6 +53,21 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
                     least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
             double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
             return new SearchRange(search.dimension(), lowest, highest, search.precision(), false);
+        }
+        if (search.dimension() == Search.Dimension.REQUEST) {
+            double most = Math.min(
+                    requireNonNullElse(to, (double) Math.min(cpus, Units.MAX_CPUS)),
+                    Stream.of(limits.cpus(), limits.startupCpus())
+                            .filter(Objects::nonNull)
+                            .mapToDouble(CpuLimit::cpus)
+                            .min()
+                            .orElse(Units.MAX_CPUS));
+            return new SearchRange(
+                    search.dimension(),
+                    Math.min(most, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)),
+                    most,
+                    search.precision(),
+                    false);
         }
         double highest = requireNonNullElse(to, HIGHEST_DEFAULT_RATE);
         double lowest = from == null ? lowestRate(origin, cpus, highest) : from;
@@ -78,19 +98,32 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
         return dimension == Search.Dimension.CPUS;
     }
 
+    boolean isRate() {
+        return dimension == Search.Dimension.RATE;
+    }
+
+    boolean isRequest() {
+        return dimension == Search.Dimension.REQUEST;
+    }
+
     double level(double value) {
-        return isCpus() ? Math.log(value) : -Math.log(value);
+        return Math.log(value) / scale();
+    }
+
+    private double scale() {
+        return isRate() ? -1 : isRequest() ? REQUEST_STRETCH : 1;
     }
 
     double valueOf(Cell cell) {
-        return isCpus()
-                ? requireNonNull(cell.limits().cpus()).cpus()
-                : cell.load().profile().meanRate();
+        return isRate()
+                ? cell.load().profile().meanRate()
+                : requireNonNull(isCpus() ? cell.limits().cpus() : cell.limits().request())
+                        .cpus();
     }
 
     /** The width of a closed bracket. */
     double resolution() {
-        return Math.log1p(precision);
+        return Math.log1p(precision) / Math.abs(scale());
     }
 
     /** The nearest value in range with no more digits than the precision calls for. */
@@ -100,19 +133,19 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
 
     /** The same, but no tighter than this level. */
     double atLeast(double level) {
-        return round(level, isCpus() ? RoundingMode.CEILING : RoundingMode.FLOOR);
+        return round(level, isRate() ? RoundingMode.FLOOR : RoundingMode.CEILING);
     }
 
     /** The same, but no looser than this level. */
     double atMost(double level) {
-        return round(level, isCpus() ? RoundingMode.FLOOR : RoundingMode.CEILING);
+        return round(level, isRate() ? RoundingMode.CEILING : RoundingMode.FLOOR);
     }
 
     private double round(double level, RoundingMode mode) {
         if (level <= level(tightest) || level >= level(loosest)) {
             return level <= level(tightest) ? tightest : loosest;
         }
-        double value = Math.exp(isCpus() ? level : -level);
+        double value = Math.exp(level * scale());
         int decimals = Math.min(3, (int) -Math.floor(Math.log10(value * Math.min(precision, 0.05))));
         double rounded = new BigDecimal(value, new MathContext(12))
                 .setScale(decimals, mode)
@@ -133,6 +166,6 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     }
 
     String withUnit(double value) {
-        return NumberFormats.plain(value) + (isCpus() ? (value == 1 ? " CPU" : " CPUs") : " requests per second");
+        return NumberFormats.plain(value) + (isRate() ? " requests per second" : value == 1 ? " CPU" : " CPUs");
     }
 }

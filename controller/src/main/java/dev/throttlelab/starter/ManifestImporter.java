@@ -216,7 +216,7 @@ final class ManifestImporter {
         }
         if (resources.get("requests", "cpu").isPresent()) {
             draft.limitNotes.add("request: " + resources.get("requests", "cpu").text()
-                    + "    # today's; only for --runtime kubernetes, and at most the lowest of cpus");
+                    + "    # today's; it matters under contention, and is at most the lowest of cpus");
         }
     }
 

@@ -379,7 +379,14 @@ public final class SyntheticTrial {
         return requireNonNullElse(
                 applied,
                 new CgroupLimits(
-                        2, quota, 100_000L, 0L, CpuSet.parse(cpuset.equals("none") ? "0-1" : cpuset), null, null));
+                        2,
+                        quota,
+                        100_000L,
+                        0L,
+                        CpuSet.parse(cpuset.equals("none") ? "0-1" : cpuset),
+                        null,
+                        null,
+                        null));
     }
 
     private ProbeResult probe() {

@@ -1,14 +1,22 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.agent.probe.FreezeDetector;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.api.protocol.WatchBatch;
+import dev.throttlelab.api.sampling.FreezeDetector;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.watch.SampleAnalysis;
+import dev.throttlelab.watch.WatchConditions;
+import dev.throttlelab.watch.WatchQuestions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -33,7 +41,7 @@ public final class KernelRecord {
     /** The recorder cannot tell a shorter gap in a thread's clock from running, so a shorter standstill is none. */
     private static final int MIN_GAP_MICROS = 700;
 
-    private record Sample(long atNanos, long usageNanos, long periods, long throttledNanos) {}
+    private record Sample(long atNanos, long usageNanos, long periods, long throttledPeriods, long throttledNanos) {}
 
     private record Request(long dueNanos, long cpuNanos, long endNanos) {
         long latencyNanos() {
@@ -65,7 +73,7 @@ public final class KernelRecord {
         int[] micros = Stream.of(words).skip(1).mapToInt(Integer::parseInt).toArray();
         switch (words[0]) {
             case "sample" ->
-                samples.add(new Sample(micros[0] * 1000L, micros[1] * 1000L, micros[2], micros[4] * 1000L));
+                samples.add(new Sample(micros[0] * 1000L, micros[1] * 1000L, micros[2], micros[3], micros[4] * 1000L));
             case "request" -> {
                 requests.add(new Request(micros[0] * 1000L, micros[1] * 1000L, micros[3] * 1000L));
                 hadWork.set(micros[0], micros[3]);
@@ -91,6 +99,41 @@ public final class KernelRecord {
 
     public double windowMs() {
         return number("seconds") * 1000;
+    }
+
+    /** What {@code watch} makes of every so many of the window's samples, with the model's figures for one limit. */
+    public Watched watched(Path scratch, int every, double whatIfCpus) throws IOException {
+        Stream<String> rows = IntStream.range(0, inWindow().size())
+                .filter(i -> i % every == 0)
+                .mapToObj(samples::get)
+                .map(sample -> sample.atNanos / 1000 + "," + sample.usageNanos / 1000 + "," + sample.periods + ","
+                        + sample.throttledPeriods + "," + sample.throttledNanos / 1000);
+        Files.write(
+                scratch,
+                Stream.concat(Stream.of(String.join(",", WatchBatch.HEADER)), rows)
+                        .toList());
+        long period = (long) (1000 * number("period_ms"));
+        CgroupLimits limits =
+                CgroupLimits.ofQuota(number("cpus") == 0 ? null : Math.round(number("cpus") * period), period, null);
+        return new SampleAnalysis(
+                        scratch,
+                        new WatchConditions(limits, (int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel")),
+                        new WatchQuestions(null, LogOptions.NONE, List.of(whatIfCpus), Duration.ofMillis(10)),
+                        false)
+                .measurement(List.of(), null)
+                .watched();
+    }
+
+    public double trueThrottledShare() {
+        Sample first = samples.get(0);
+        Sample last = samples.get(inWindow().size() - 1);
+        return (double) (last.throttledPeriods - first.throttledPeriods) / (last.periods - first.periods);
+    }
+
+    private List<Sample> inWindow() {
+        return samples.stream()
+                .filter(sample -> sample.atNanos <= windowMs() * 1e6)
+                .toList();
     }
 
     /** The time in the window in which nothing ran although there was work. */

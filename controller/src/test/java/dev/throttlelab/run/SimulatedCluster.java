@@ -52,14 +52,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A runtime with fifty made-up nodes. Its one agent answers the real control routes at once, with reports of a real
+ * A runtime with a made-up node for each slot. Its one agent answers the real control routes at once, with reports of a real
  * trial's size, and its clock leaps so that no window is waited out. Trials that run at once share that agent, so they
  * must have the same load and quota.
  */
@@ -150,16 +149,12 @@ public final class SimulatedCluster implements TargetRuntime {
 
     @Override
     public RuntimeInfo prepare(List<Cell> cells) {
-        return new RuntimeInfo(
-                MACHINE,
-                name(),
-                Map.of(),
-                IntStream.range(0, 50).mapToObj(node -> "node-" + node).toList());
+        return new RuntimeInfo(MACHINE, name(), Map.of());
     }
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        String node = slot.nodes().get(0);
+        String node = "node-" + slot.id();
         if (!busy.add(node)) {
             throw new IllegalStateException("two targets on " + node);
         }
@@ -264,7 +259,8 @@ public final class SimulatedCluster implements TargetRuntime {
                 .toList();
         Histogram lag = Histograms.empty();
         lag.recordValueWithCount(20, requests);
-        CgroupLimits limits = new CgroupLimits(2, quota, conditions.periodMicros(), null, MACHINE.cpus(), null, null);
+        CgroupLimits limits =
+                new CgroupLimits(2, quota, conditions.periodMicros(), null, MACHINE.cpus(), null, null, null);
         return Map.of(
                 Route.MACHINE.path(), json(MACHINE),
                 Route.CHECK_READY.path(), json(new ReadinessCheck.Reply(null, false)),

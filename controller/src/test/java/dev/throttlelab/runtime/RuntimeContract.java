@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -17,6 +20,7 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.testing.Shell;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -142,6 +146,30 @@ public abstract class RuntimeContract {
             assertThat(probe.limits().quotaMicros()).isNull();
             assertThat(probe.frozen()).isNull();
         });
+    }
+
+    @Test
+    void twoBusyGroupsShareTheCpusByTheirRequestsAndTheStartupQuotaGivesWay() {
+        String text = """
+                target: {burn: 1ms, neighbor: {threads: %d}}
+                limits: {request: 0.3, startup_cpus: 1, cpus: 2}
+                contention: {request: 0.1}
+                load: {rate: 2, duration: 2s, warmup: 0s}
+                """.formatted(Runtime.getRuntime().availableProcessors());
+        Measurement measured = measure(text);
+
+        CgroupLimits own = measured.probes().get(0).limits();
+        TenantResult tenants = measured.tenants().get(0);
+        assertThat(own.quotaMicros()).isEqualTo(200_000);
+        assertThat(Validity.check(cell(text), measured))
+                .extracting(Diagnostic::code)
+                .doesNotContain(Code.LIMIT_NOT_APPLIED);
+        assertThat(tenants.limits().weight()).isLessThan(own.weight());
+        assertThat(tenants.usageNanos()).isPositive();
+        if (own.cpuset().size() <= 2) {
+            assertThat((double) measured.probes().get(0).window().usageNanos() / tenants.usageNanos())
+                    .isBetween(1.6, 6.0);
+        }
     }
 
     @Test

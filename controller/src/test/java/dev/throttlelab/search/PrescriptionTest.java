@@ -54,8 +54,7 @@ class PrescriptionTest {
                 """);
         Cell cell = plan.cells().get(0);
 
-        DeploymentLines lines =
-                new DeploymentLines(cell, cell.limits().cpus(), cell.params().keySet());
+        DeploymentLines lines = new DeploymentLines(cell, cell.params().keySet());
 
         assertThat(lines.docker())
                 .isEqualTo(

@@ -6,6 +6,7 @@ import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.probe.Probe;
+import dev.throttlelab.agent.probe.Watcher;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -23,6 +24,7 @@ import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ public final class AgentService {
     private final Driver driver = new Driver();
     private final Map<CgroupLocator, Probe> probes = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
+    private final AtomicReference<@Nullable Watcher> watcher = new AtomicReference<>();
     private final String token;
 
     /** Taken before any pinning narrows what this process may use. */
@@ -61,6 +64,11 @@ public final class AgentService {
                 .on(Route.INSPECT, AgentService::inspect)
                 .onCommand(Route.PROBE_START, this::startProbe)
                 .on(Route.PROBE_REPORT, this::finishProbe)
+                .onCommand(Route.WATCH_START, cgroup -> watcher.set(new Watcher(Cgroup.of(cgroup))))
+                .on(
+                        Route.WATCH_POLL,
+                        request -> Objects.requireNonNull(watcher.get(), "no watch has been started")
+                                .poll(request))
                 .onCommand(Route.RESET, nothing -> reset());
     }
 

@@ -1,6 +1,7 @@
 package dev.throttlelab.agent.probe;
 
 import dev.throttlelab.api.protocol.Activity;
+import dev.throttlelab.api.sampling.TimeBins;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -60,9 +61,7 @@ final class ActivityRecorder implements AutoCloseable {
         if (samples++ == 0) {
             firstUsage = usageNanos;
         } else {
-            // The kernel books usage at ticks, so it may have begun up to a tick before the last sample.
-            long used = usageNanos - lastUsage;
-            usage.add(Math.min(sampledAt, Math.max(sampledAt - tickNanos, now - used)), now, used);
+            usage.addUsage(sampledAt, now, usageNanos - lastUsage, tickNanos);
         }
         sampledAt = now;
         lastUsage = usageNanos;

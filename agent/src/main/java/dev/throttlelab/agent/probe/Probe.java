@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CounterReader;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -12,6 +13,7 @@ import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.sampling.FreezeDetector;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -73,7 +75,7 @@ public final class Probe implements AutoCloseable {
     private ProbeReport sample() {
         List<CounterReader> throttled = new ArrayList<>();
         try (activity;
-                CounterReader usage = new CounterReader(cgroup.usage())) {
+                CounterReader usage = new CounterReader(cgroup.source(Counter.USAGE))) {
             try {
                 for (CounterReader.Source source : cgroup.throttledTime()) {
                     throttled.add(new CounterReader(source));
@@ -165,7 +167,7 @@ public final class Probe implements AutoCloseable {
                 tickNanos);
     }
 
-    private static @Nullable Long tickNanos() {
+    static @Nullable Long tickNanos() {
         try {
             return Libc.tickNanos();
         } catch (LinkageError noNativeCalls) {
@@ -201,7 +203,7 @@ public final class Probe implements AutoCloseable {
         return System.nanoTime() - startNanos;
     }
 
-    private static long ownCpuNanos() {
+    static long ownCpuNanos() {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 }

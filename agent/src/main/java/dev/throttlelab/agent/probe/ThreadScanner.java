@@ -3,11 +3,15 @@ package dev.throttlelab.agent.probe;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.api.protocol.ProbeReport;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,9 @@ final class ThreadScanner {
     private final Map<Long, Reading> first = new HashMap<>();
     private final Map<Long, Reading> latest = new HashMap<>();
 
+    /** The threads that have ended, by name, so that a long watch does not keep one reading for each. */
+    private final Map<String, ProbeReport.ThreadUse> ended = new HashMap<>();
+
     /** Takes the opening readings; a thread that appears later counts from zero. */
     ThreadScanner(Cgroup cgroup) {
         this.cgroup = cgroup;
@@ -37,15 +44,22 @@ final class ThreadScanner {
     /** Reads every thread, and returns the folders of those alive, busiest first. */
     List<Path> scan() {
         Map<Path, Long> cpuNanos = new HashMap<>();
+        Set<Long> missing = new HashSet<>(latest.keySet());
         for (long pid : cgroup.processes()) {
             Path tasks = Path.of("/proc", Long.toString(pid), "task");
             for (long tid : KernelFiles.numbered(tasks)) {
                 Reading reading = read(tasks.resolve(Long.toString(tid)));
                 if (reading != null) {
                     latest.put(tid, reading);
+                    missing.remove(tid);
                     cpuNanos.put(tasks.resolve(Long.toString(tid)), reading.cpuNanos());
                 }
             }
+        }
+        missing.removeIf(tid -> Files.exists(Path.of("/proc", Long.toString(tid))));
+        for (long tid : missing) {
+            addUse(ended, tid, Objects.requireNonNull(latest.remove(tid)));
+            first.remove(tid);
         }
         return cpuNanos.entrySet().stream()
                 .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
@@ -55,27 +69,29 @@ final class ThreadScanner {
 
     /** Use since the opening readings by thread name, without trailing numbers, largest first. */
     List<ProbeReport.ThreadUse> byName() {
-        Map<String, ProbeReport.ThreadUse> groups = new TreeMap<>();
-        latest.forEach((tid, now) -> {
-            Reading then = first.getOrDefault(tid, new Reading("", 0, 0L, 0, 0));
-            String stem = NUMBERING.matcher(now.name()).replaceFirst("");
-            String name = stem.isEmpty() ? now.name() : stem;
-            Long wait = now.waitNanos() == null || then.waitNanos() == null ? null : now.waitNanos() - then.waitNanos();
-            groups.merge(
-                    name,
-                    new ProbeReport.ThreadUse(
-                            name,
-                            1,
-                            now.cpuNanos() - then.cpuNanos(),
-                            wait,
-                            now.voluntary() - then.voluntary(),
-                            now.involuntary() - then.involuntary()),
-                    ThreadScanner::sum);
-        });
+        Map<String, ProbeReport.ThreadUse> groups = new TreeMap<>(ended);
+        latest.forEach((tid, now) -> addUse(groups, tid, now));
         return groups.values().stream()
                 .sorted(Comparator.comparingLong(ProbeReport.ThreadUse::cpuNanos)
                         .reversed())
                 .toList();
+    }
+
+    private void addUse(Map<String, ProbeReport.ThreadUse> groups, long tid, Reading now) {
+        Reading then = first.getOrDefault(tid, new Reading("", 0, 0L, 0, 0));
+        String stem = NUMBERING.matcher(now.name()).replaceFirst("");
+        String name = stem.isEmpty() ? now.name() : stem;
+        Long wait = now.waitNanos() == null || then.waitNanos() == null ? null : now.waitNanos() - then.waitNanos();
+        groups.merge(
+                name,
+                new ProbeReport.ThreadUse(
+                        name,
+                        1,
+                        now.cpuNanos() - then.cpuNanos(),
+                        wait,
+                        now.voluntary() - then.voluntary(),
+                        now.involuntary() - then.involuntary()),
+                ThreadScanner::sum);
     }
 
     private static ProbeReport.ThreadUse sum(ProbeReport.ThreadUse a, ProbeReport.ThreadUse b) {

@@ -35,7 +35,9 @@ public final class Neighbor {
         OrphanWatchdog.watchParent();
         CpuBurner burner = new CpuBurner(false);
         System.out.println();
-        for (int i = 0; i < Integer.parseInt(args[0]); i++) {
+        int asked = Integer.parseInt(args[0]);
+        int threads = asked == ServeOrder.Neighbor.ONE_PER_CPU ? Libc.affinity().size() : asked;
+        for (int i = 0; i < threads; i++) {
             new Thread(() -> burner.spend(Long.MAX_VALUE / 2), "neighbor-" + i).start();
         }
     }

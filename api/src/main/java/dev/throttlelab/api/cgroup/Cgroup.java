@@ -77,9 +77,9 @@ public sealed interface Cgroup permits CgroupV1, CgroupV2 {
 
     long oomKills();
 
-    /** The counter of CPU time, for sampling. */
-    default CounterReader.Source usage() {
-        Counter.Location location = requireNonNull(Counter.USAGE.location(version()));
+    /** Where to sample a counter that both versions have. */
+    default CounterReader.Source source(Counter counter) {
+        Counter.Location location = requireNonNull(counter.location(version()));
         return new CounterReader.Source(
                 requireNonNull(folderOf(location.file())).resolve(location.file()), location);
     }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cpuset the CPUs that its tasks may run on
  * @param parentCpus the tightest quota on a visible ancestor, in CPUs
+ * @param weight {@code cpu.shares} on v1, {@code cpu.weight} on v2
  */
 public record CgroupLimits(
         int cgroupVersion,
@@ -16,7 +17,12 @@ public record CgroupLimits(
         @Nullable Long burstMicros,
         @Nullable CpuSet cpuset,
         @Nullable Long memoryBytes,
-        @Nullable Double parentCpus) {
+        @Nullable Double parentCpus,
+        @Nullable Long weight) {
+    /** A quota alone, as the model or a recording from elsewhere has it. */
+    public static CgroupLimits ofQuota(@Nullable Long quotaMicros, long periodMicros, @Nullable CpuSet cpuset) {
+        return new CgroupLimits(2, quotaMicros, periodMicros, null, cpuset, null, null, null);
+    }
 
     /** The quota in CPUs; null when there is none. */
     public @Nullable Double quotaCpus() {

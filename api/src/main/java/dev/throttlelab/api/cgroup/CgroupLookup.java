@@ -17,7 +17,9 @@ final class CgroupLookup {
     private CgroupLookup() {}
 
     static Cgroup find(CgroupLocator locator) {
-        String named = locator.cgroup();
+        String named = locator.container() == null
+                ? locator.cgroup()
+                : CgroupMounts.own().folderOfContainer(locator.container()).toString();
         if (named != null) {
             CgroupMounts mounts = CgroupMounts.own();
             String path = mounts.pathOf(named);

@@ -2,15 +2,20 @@ package dev.throttlelab.api.cgroup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +92,25 @@ public final class CgroupMounts {
             }
         }
         return null;
+    }
+
+    /** Runtimes put a container's id in its group's name. CRI-O does so for the container's monitor too. */
+    Path folderOfContainer(String id) {
+        String controller = Objects.equals(version(), 1) ? "cpu" : UNIFIED;
+        Deque<Path> folders = mounts.stream()
+                .filter(mount -> mount.controllers().contains(controller))
+                .map(Mount::point)
+                .collect(Collectors.toCollection(ArrayDeque::new));
+        while (!folders.isEmpty()) {
+            File folder = folders.remove().toFile();
+            if (folder.getName().contains(id) && !folder.getName().contains("conmon")) {
+                return folder.toPath();
+            }
+            Stream.of(requireNonNullElse(folder.listFiles(File::isDirectory), new File[0]))
+                    .forEach(below -> folders.add(below.toPath()));
+        }
+        throw new IllegalStateException("the node has no cgroup for the container " + id
+                + "; one in a sandbox such as gVisor or Kata cannot be watched");
     }
 
     /** A cgroup's path, given either as that or as its folder under a mount. */

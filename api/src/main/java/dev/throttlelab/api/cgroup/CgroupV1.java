@@ -34,7 +34,8 @@ record CgroupV1(Map<String, Path> folders) implements Cgroup {
                 number(cpu, "cpu.cfs_burst_us"),
                 cpuset == null ? null : CpuSet.parse(cpuset),
                 memory == null || memory >= NO_MEMORY_LIMIT ? null : memory,
-                parentCpus());
+                parentCpus(),
+                number(cpu, "cpu.shares"));
     }
 
     @Override

@@ -37,7 +37,8 @@ public record CgroupV2(Path cpuFolder) implements Cgroup {
                 number(cpuFolder, "cpu.max.burst"),
                 cpuset,
                 number(cpuFolder, "memory.max"),
-                parentCpus());
+                parentCpus(),
+                number(cpuFolder, "cpu.weight"));
     }
 
     @Override

@@ -33,5 +33,8 @@ public record ServeOrder(
     }
 
     /** A CPU-bound process beside the server, inside the same limits. */
-    public record Neighbor(int threads, int nice) {}
+    public record Neighbor(int threads, int nice) {
+        /** As many threads as it has CPUs to run on. */
+        public static final int ONE_PER_CPU = 0;
+    }
 }

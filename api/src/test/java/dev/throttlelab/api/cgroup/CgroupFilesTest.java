@@ -31,7 +31,7 @@ class CgroupFilesTest {
         Cgroup cgroup = v1(V1);
 
         assertThat(cgroup.limits())
-                .isEqualTo(new CgroupLimits(1, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null));
+                .isEqualTo(new CgroupLimits(1, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null, 1024L));
         assertThat(cgroup.counters())
                 .isEqualTo(new Counters(Map.ofEntries(
                         Map.entry(Counter.USAGE, 1_521_951_084L),
@@ -40,7 +40,7 @@ class CgroupFilesTest {
                         Map.entry(Counter.THROTTLED, 1_377_335_162L),
                         Map.entry(Counter.BURSTS, 0L),
                         Map.entry(Counter.BURST, 0L))));
-        assertThat(read(List.of(cgroup.usage()))).containsExactly(1_521_951_084L);
+        assertThat(read(List.of(cgroup.source(Counter.USAGE)))).containsExactly(1_521_951_084L);
         assertThat(read(cgroup.throttledTime())).containsExactly(1_377_335_162L);
     }
 
@@ -49,7 +49,7 @@ class CgroupFilesTest {
         Cgroup cgroup = new CgroupV2(V2);
 
         assertThat(cgroup.limits())
-                .isEqualTo(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null));
+                .isEqualTo(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null, 100L));
         assertThat(cgroup.counters())
                 .isEqualTo(new Counters(Map.ofEntries(
                         Map.entry(Counter.USAGE, 1_582_315_000L),
@@ -63,7 +63,7 @@ class CgroupFilesTest {
                         Map.entry(Counter.PRESSURE_SOME, 1_543_419_000L),
                         Map.entry(Counter.PRESSURE_FULL, 1_543_419_000L))));
         assertThat(cgroup.peakMemoryBytes()).isEqualTo(253_952);
-        assertThat(read(List.of(cgroup.usage()))).containsExactly(1_582_315_000L);
+        assertThat(read(List.of(cgroup.source(Counter.USAGE)))).containsExactly(1_582_315_000L);
         assertThat(read(cgroup.throttledTime())).containsExactly(1_478_904_000L);
     }
 
@@ -71,7 +71,7 @@ class CgroupFilesTest {
     void whatTheKernelDoesNotGiveIsNullAndStaysNullInADifference() {
         Cgroup cgroup = new CgroupV2(SAMPLES.resolve("v2-linux-6.1-no-cpu-controller"));
 
-        assertThat(cgroup.limits()).isEqualTo(new CgroupLimits(2, null, null, null, null, null, null));
+        assertThat(cgroup.limits()).isEqualTo(new CgroupLimits(2, null, null, null, null, null, null, null));
         assertThat(cgroup.counters().since(new CgroupV2(V2).counters()))
                 .isEqualTo(new Counters(Map.ofEntries(
                         Map.entry(Counter.USAGE, 17_427_000L),
@@ -97,8 +97,9 @@ class CgroupFilesTest {
                 "cpu.stat.local",
                 "throttled_time 0");
 
-        assertThat(new CgroupV2(group).limits()).isEqualTo(new CgroupLimits(2, null, 100_000L, null, null, null, null));
-        assertThat(v1(group).limits()).isEqualTo(new CgroupLimits(1, null, 100_000L, null, null, null, null));
+        assertThat(new CgroupV2(group).limits())
+                .isEqualTo(new CgroupLimits(2, null, 100_000L, null, null, null, null, null));
+        assertThat(v1(group).limits()).isEqualTo(new CgroupLimits(1, null, 100_000L, null, null, null, null, null));
         assertThat(v1(group).throttledTime()).isEmpty();
     }
 
@@ -109,7 +110,7 @@ class CgroupFilesTest {
         Cgroup cgroup = new CgroupV2(child);
 
         assertThat(cgroup.limits())
-                .isEqualTo(new CgroupLimits(2, null, 100_000L, null, CpuSet.parse("2-3"), null, 0.25));
+                .isEqualTo(new CgroupLimits(2, null, 100_000L, null, CpuSet.parse("2-3"), null, 0.25, null));
         assertThat(read(cgroup.throttledTime())).containsExactly(7000L);
 
         group("pod/app", "cpu.stat.local", "throttled_usec 5");

@@ -44,8 +44,13 @@ public final class CellSummarizer {
     private static final Map<String, Double> PERCENTILES =
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
-    private static final Set<Code> PLAN_DEPENDENT_CODES =
-            Set.of(Code.WARMUP_UNSETTLED, Code.QUOTA_ROUNDED, Code.PARENT_QUOTA, Code.STORED_SENTENCE);
+    private static final Set<Code> PLAN_DEPENDENT_CODES = Set.of(
+            Code.WARMUP_UNSETTLED,
+            Code.QUOTA_ROUNDED,
+            Code.EXCLUSIVE_CPUS,
+            Code.MEMORY_LIMIT_UNASKED,
+            Code.PARENT_QUOTA,
+            Code.STORED_SENTENCE);
 
     private CellSummarizer() {}
 
@@ -121,13 +126,16 @@ public final class CellSummarizer {
                 loaded ? tails.whole(latencies) : null,
                 CpuSummarizer.startup(Measurements.valid(
                         attempts.trials().stream().filter(Trial::isFreshStart).toList())),
+                ContentionSummary.of(valid),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
                 List.copyOf(new TreeSet<>(mapNotNull(Measurements.targets(valid), TargetResult::node))),
+                Measurements.imageDigests(valid),
                 goalResults,
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
-                prediction);
+                prediction,
+                null);
     }
 
     /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */

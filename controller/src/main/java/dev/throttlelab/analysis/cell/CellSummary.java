@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.cell;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
@@ -11,6 +12,7 @@ import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas each replica's own counters, when there are several
  * @param lab the lab's figures and facts by name
  * @param prediction what the model expects of this cell
+ * @param watch null unless {@code watch} made it
  */
 public record CellSummary(
         String id,
@@ -48,13 +51,20 @@ public record CellSummary(
         List<Cpu> replicas,
         @Nullable TailSummary tail,
         @Nullable Startup startup,
+        @Nullable ContentionSummary contention,
         @Nullable Long peakMemoryBytes,
         List<ThreadCpu> threads,
         List<String> nodes,
+        List<String> imageDigests,
         List<GoalResult> goals,
         @Nullable Map<String, Object> lab,
         @Nullable LabResult labDetail,
-        @Nullable Prediction prediction) {
+        @Nullable Prediction prediction,
+        @JsonIgnoreProperties("what_if") @Nullable Watched watch) {
+    @JsonProperty
+    public List<Watched.WhatIf> whatIf() {
+        return watch == null ? List.of() : watch.whatIf();
+    }
 
     @JsonProperty
     public List<String> reasons() {
@@ -179,9 +189,11 @@ public record CellSummary(
         }
     }
 
-    /** The target's start until it was ready, and the length of an automatic warm-up, as means over trials and replicas. */
+    /** The target's start until it was ready, and the length of an automatic warm-up, as means over trials and replicas. {@code readyMaxMs} is the slowest start. */
     public record Startup(
             double readyMs,
+            double readyMaxMs,
+            StartupProbe probe,
             @Nullable Double usageMs,
             @Nullable Double nrPeriods,
             @Nullable Double nrThrottled,

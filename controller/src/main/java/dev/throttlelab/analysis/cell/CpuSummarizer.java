@@ -91,9 +91,13 @@ public final class CpuSummarizer {
         }
         List<Counters> starts = mapNotNull(Measurements.probes(measurements), ProbeResult::startup);
         Counters sum = Counters.sum(starts.stream());
+        double slowestMs =
+                NumberFormats.tidy(maxOf(Measurements.targets(measurements), TargetResult::readyNanos) / 1e6);
         List<Long> warmups = mapNotNull(measurements, Measurement::autoWarmupNanos);
         return new CellSummary.Startup(
                 NumberFormats.tidy(ready.getAsDouble() / 1e6),
+                slowestMs,
+                StartupProbe.forSlowest(slowestMs),
                 ratio(sum.get(Counter.USAGE), 1e6 * starts.size()),
                 ratio(sum.get(Counter.PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED_PERIODS), starts.size()),

@@ -12,6 +12,7 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -32,6 +33,9 @@ record GoalEvaluator(
         boolean complete,
         Consumer<Diagnostic> warnings) {
 
+    /** Starts of one service differ by about this factor. */
+    private static final double START_SPREAD = 1.1;
+
     GoalResult evaluate(Goal goal) {
         Latencies own = goal.request() == null ? latencies : TrialLatencies.boundedBy(goal, valid);
         long count = own.count();
@@ -41,7 +45,17 @@ record GoalEvaluator(
                 result(goal, count == 0 ? null : NumberFormats.tidy((double) (count - own.okCount()) / count), true);
             case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs(), true);
             case THROTTLED -> throttled(goal);
+            case STARTUP -> startup(goal);
         };
+    }
+
+    /** The slowest start decides, since a probe ends any one that is too slow. */
+    private GoalResult startup(Goal goal) {
+        DoubleSummaryStatistics ready = Measurements.targets(valid).stream()
+                .mapToDouble(target -> NumberFormats.tidy(target.readyNanos() / 1e6))
+                .summaryStatistics();
+        boolean decided = goal.allows(ready.getMax() * START_SPREAD) || !goal.allows(ready.getMax() / START_SPREAD);
+        return result(goal, ready.getCount() == 0 ? null : ready.getMax(), decided);
     }
 
     private GoalResult throttled(Goal goal) {

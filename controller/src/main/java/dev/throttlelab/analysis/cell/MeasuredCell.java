@@ -35,8 +35,10 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
                 run.manifest().goals().stream().map(GoalParser::parse).toList();
         return CellTrials.allOf(run)
                 .map(each -> new MeasuredCell(
-                        CellSummarizer.of(
-                                each, goals, predictions.get(each.cell().id())),
+                        run.manifest().watched()
+                                ? WatchSummarizer.of(each)
+                                : CellSummarizer.of(
+                                        each, goals, predictions.get(each.cell().id())),
                         each.trials()))
                 .toList();
     }

@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -47,6 +48,10 @@ public final class RunComparator {
 
     /** Cells match when their settings agree on the axes of both runs. */
     public static Comparison between(StoredRun base, StoredRun candidate, double threshold) {
+        if (base.manifest().watched() || candidate.manifest().watched()) {
+            throw new BadPlanException(
+                    "a watch cannot be compared, since its traffic was not controlled; `throttlelab history` shows several");
+        }
         Set<String> axes = new LinkedHashSet<>(base.manifest().variedKeys());
         axes.addAll(candidate.manifest().variedKeys());
         axes.add("lab.kind");

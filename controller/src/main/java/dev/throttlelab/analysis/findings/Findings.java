@@ -9,6 +9,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Status;
 import java.util.ArrayList;
@@ -48,6 +49,10 @@ public final class Findings {
             findings.add(countOfCells(Code.CELLS_UNMEASURED, unmeasured, all));
         }
         if (!search) {
+            List<List<LimitChoice>> choices = LimitChoice.groupsOf(loaded);
+            choices.stream()
+                    .filter(group -> group.size() > 1)
+                    .forEach(group -> findings.add(LimitChoice.advice(group, choices.size() == 1)));
             goals(valid, all).ifPresent(findings::add);
             findings.addAll(TailFindings.of(loaded));
             findings.addAll(TrafficFindings.of(loaded));
@@ -61,6 +66,7 @@ public final class Findings {
         runtimeThreads(loaded).ifPresent(findings::add);
         startup(loaded).ifPresent(findings::add);
         differentNodes(measured).ifPresent(findings::add);
+        findings.addAll(movedTags(all));
         if (!search && measured.stream().noneMatch(MeasuredCell::isSliced)) {
             tooShort(loaded).ifPresent(findings::add);
         }
@@ -141,6 +147,21 @@ public final class Findings {
         return machines.size() < 2
                 ? Optional.empty()
                 : Optional.of(Code.NODES_DIFFER.with(String.join("; ", machines)));
+    }
+
+    private static List<Diagnostic> movedTags(List<CellSummary> cells) {
+        List<Diagnostic> moved = new ArrayList<>();
+        Aggregates.groupBy(cells, cell -> cell.settings().getOrDefault("target.image", "the agent"))
+                .forEach((image, same) -> {
+                    List<String> digests = same.stream()
+                            .flatMap(cell -> cell.imageDigests().stream())
+                            .distinct()
+                            .toList();
+                    if (digests.size() > 1) {
+                        moved.add(Code.IMAGES_DIFFER.with(image, digests));
+                    }
+                });
+        return moved;
     }
 
     private static Optional<Diagnostic> tooShort(List<CellSummary> cells) {

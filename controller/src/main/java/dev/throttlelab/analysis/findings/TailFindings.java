@@ -44,7 +44,7 @@ final class TailFindings {
         return findings;
     }
 
-    private static Diagnostic explain(CellSummary cell) {
+    static Diagnostic explain(CellSummary cell) {
         TailSummary tail = tail(cell);
         String at = Findings.at(cell);
         double p99 = Findings.p99(cell);

@@ -65,6 +65,16 @@ public final class Measurements {
                 .toList();
     }
 
+    /** The distinct images that the targets ran, sorted. */
+    public static List<String> imageDigests(List<Measurement> measurements) {
+        return targets(measurements).stream()
+                .map(TargetResult::imageDigest)
+                .filter(Objects::nonNull)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public static List<ClockSync> clocks(List<Measurement> measurements) {
         return Stream.concat(
                         drivers(measurements).stream().map(DriverResult::clock),

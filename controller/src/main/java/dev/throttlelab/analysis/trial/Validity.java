@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuWeight;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
@@ -49,6 +51,12 @@ public final class Validity {
         if (!(cell.target() instanceof Target.Url)) {
             validity.checkLimits(cell.limits(), measured);
         }
+        Contention contention = cell.contention();
+        if (contention != null && measured.tenants() != null) {
+            measured.tenants()
+                    .forEach(tenant ->
+                            validity.checkWeight("request of contention", contention.request(), tenant.limits()));
+        }
         validity.checkDrivers(measured);
         validity.diagnostics.addAll(TrialWarnings.about(List.of(measured)));
         return List.copyOf(validity.diagnostics);
@@ -56,12 +64,16 @@ public final class Validity {
 
     private void checkLimits(Limits requested, Measurement measured) {
         if (measured.probes().isEmpty()
-                && (requested.cpus() != null || requested.cpuset() != null || requested.memoryBytes() != null)) {
+                && (requested.cpus() != null
+                        || requested.request() != null
+                        || requested.cpuset() != null
+                        || requested.memoryBytes() != null)) {
             diagnostics.add(Code.LIMITS_UNREADABLE.with());
         }
         for (ProbeResult probe : measured.probes()) {
             CgroupLimits applied = probe.limits();
-            checkQuota(requested, applied);
+            checkQuota(requested, applied, measured.targets().stream().anyMatch(target -> target.node() != null));
+            checkWeight("request", requested.request(), applied);
             checkParent(requested.cpus(), applied.parentCpus());
             checkEnforcement(probe, measured.windowNanos());
             CpuSet cpuset = requested.cpuset();
@@ -70,6 +82,9 @@ public final class Validity {
             }
             Long memory = requested.memoryBytes();
             Long appliedMemory = applied.memoryBytes();
+            if (memory == null && appliedMemory != null) {
+                diagnostics.add(Code.MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20));
+            }
             if (memory != null && (appliedMemory == null || Math.abs(memory - appliedMemory) >= LARGEST_PAGE_BYTES)) {
                 notApplied(
                         "memory limit",
@@ -79,9 +94,19 @@ public final class Validity {
         }
     }
 
-    private void checkQuota(Limits requested, CgroupLimits applied) {
+    private void checkQuota(Limits requested, CgroupLimits applied, boolean onCluster) {
         Long quota = requested.quotaMicros();
         Long actual = applied.quotaMicros();
+        CpuSet given = applied.cpuset();
+        if (quota != null
+                && actual == null
+                && requested.cpuset() == null
+                && given != null
+                && quota == given.size() * requested.periodMicros()
+                && onCluster) {
+            diagnostics.add(Code.EXCLUSIVE_CPUS.with(given.toString()));
+            return;
+        }
         if (quota == null || actual == null) {
             if (quota != null || actual != null) {
                 notApplied("CPU quota", micros(quota), micros(actual));
@@ -105,6 +130,14 @@ public final class Validity {
         long burstMicros = burst == null ? 0 : burst.toNanos() / 1000;
         if (burstMicros != requireNonNullElse(applied.burstMicros(), 0L)) {
             notApplied("burst", micros(burstMicros), micros(applied.burstMicros()));
+        }
+    }
+
+    private void checkWeight(String what, @Nullable CpuLimit request, CgroupLimits applied) {
+        Long weight = applied.weight();
+        if (request != null
+                && (weight == null || !CpuWeight.standsFor(weight, applied.cgroupVersion(), request.millicores()))) {
+            notApplied(what, request + " CPUs", "a weight of " + Objects.toString(weight, "none"));
         }
     }
 

@@ -103,12 +103,9 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
                 measured.targets().stream().map(TargetResult::node).distinct().count();
         return planned.on((int) Math.max(1, nodes), allowed == 0 ? planned.cpus() : allowed)
                 .withTick(requireNonNullElse(measured.probes().get(0).tickNanos(), planned.tickNanos()))
-                .with(new Limits(
+                .with(Limits.ofQuota(
                         quota == null ? null : new CpuLimit(Math.round(quota * 1000.0 / period)),
-                        null,
                         Duration.ofNanos(period * 1000),
-                        burst == 0 ? null : Duration.ofNanos(burst * 1000),
-                        null,
-                        null));
+                        burst == 0 ? null : Duration.ofNanos(burst * 1000)));
     }
 }

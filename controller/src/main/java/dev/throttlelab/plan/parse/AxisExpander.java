@@ -102,8 +102,8 @@ final class AxisExpander {
         Set<Map<String, String>> seen = new HashSet<>();
         AxisExpander inner = new AxisExpander(context);
         for (RawEntries item : list.items()) {
-            // The neighbor is one axis, not one per key, since cells without a neighbor have none of those keys.
-            (list.name().equals(Keys.NEIGHBOR.name())
+            // Each of these is one axis, not one per key, since cells without it have none of those keys.
+            (Defaults.SUMMARIZED.stream().anyMatch(section -> section.name().equals(list.name()))
                             ? Stream.of(list.name())
                             : item.leaves().stream().map(RawEntries.Leaf::name))
                     .forEach(name -> axes.putIfAbsent(name, list.origin()));

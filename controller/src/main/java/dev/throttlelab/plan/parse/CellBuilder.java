@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
@@ -40,6 +41,7 @@ final class CellBuilder {
                 target(cell, kind, folder),
                 cell.get(Keys.REPLICAS),
                 limits(cell),
+                contention(cell),
                 load(cell, requests.tls(cell), requests.ofSetup(cell), requests.values(), requests.ofLoad(cell)));
     }
 
@@ -50,7 +52,17 @@ final class CellBuilder {
                 cell.get(Keys.PERIOD),
                 cell.find(Keys.BURST),
                 cell.find(Keys.MEMORY),
-                cell.find(Keys.REQUEST));
+                cell.find(Keys.REQUEST),
+                cell.find(Keys.STARTUP_CPUS));
+    }
+
+    private static @Nullable Contention contention(Settings cell) {
+        return cell.isOn(Keys.CONTENTION)
+                ? new Contention(
+                        cell.find(Keys.CONTENTION_THREADS),
+                        cell.get(Keys.CONTENTION_REQUEST),
+                        cell.isOn(Keys.EXCLUSIVE))
+                : null;
     }
 
     static Load load(

@@ -8,6 +8,7 @@ import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 import java.time.Duration;
+import java.util.Objects;
 
 /** Checks the combinations of settings in one cell. A rule skips values that could not be read. */
 final class CellRules {
@@ -16,6 +17,10 @@ final class CellRules {
     /** For a search, {@code cell} holds the lowest value that the search may try, if the plan gives one. */
     static void check(Settings cell, ProblemList problems) {
         limits(cell, problems);
+        startupLimit(cell, problems);
+        if (cell.isOn(Keys.EXCLUSIVE) && cell.find(Keys.CPUSET) == null && !cell.isInvalid(Keys.CPUSET)) {
+            problems.add(cell.origin(Keys.EXCLUSIVE), "limits.exclusive needs the CPUs to keep; add limits.cpuset");
+        }
         load(cell, problems);
         url(cell, problems);
         ReplayRules.check(cell, problems);
@@ -60,6 +65,25 @@ final class CellRules {
                     cell.origin(Keys.REQUEST, Keys.CPUS),
                     "limits.request of " + limits.request() + " is above the limit of " + cpus
                             + " CPUs; lower the request");
+        }
+    }
+
+    private static void startupLimit(Settings cell, ProblemList problems) {
+        CpuLimit startup = cell.find(Keys.STARTUP_CPUS);
+        if (startup == null || cell.isInvalid(Keys.PERIOD)) {
+            return;
+        }
+        Limits limits = CellBuilder.limits(cell).atStartup();
+        long quota = Objects.requireNonNull(limits.quotaMicros());
+        Duration burst = limits.burst();
+        CpuLimit request = limits.request();
+        if (quota < Limits.MIN_QUOTA_MICROS
+                || (burst != null && burst.toNanos() > quota * 1000)
+                || (request != null && request.millicores() > startup.millicores())) {
+            problems.add(
+                    cell.origin(Keys.STARTUP_CPUS),
+                    "limits.startup_cpus: " + quota(limits, quota)
+                            + ", which may not be under 1ms, limits.burst or limits.request; raise it");
         }
     }
 

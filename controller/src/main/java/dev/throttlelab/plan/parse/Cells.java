@@ -57,7 +57,8 @@ public final class Cells {
                 kind,
                 context.folder(),
                 new RequestBuilder(Map.of()));
-        return new Cell(id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.load());
+        return new Cell(
+                id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.contention(), cell.load());
     }
 
     /** The shape of a stored cell's load. It is empty for a replay, so that a report does not depend on the log. */
@@ -96,6 +97,7 @@ public final class Cells {
                 cell.target(),
                 cell.replicas(),
                 ofLimits ? CellBuilder.limits(values) : cell.limits(),
+                cell.contention(),
                 ofLimits ? load : CellBuilder.load(values, load.tls(), load.setup(), load.values(), load.requests()));
     }
 
@@ -145,7 +147,8 @@ public final class Cells {
             YamlNode node = new YamlNode.Scalar(text, false, false, new SourceLocation("settings", 0));
             if (name.equals(Keys.LAB_KIND.name())) {
                 settings.put(name, ParsedValue.of(text, text, node));
-            } else if (name.equals(Keys.NEIGHBOR.name())) {
+            } else if (Defaults.SUMMARIZED.stream()
+                    .anyMatch(section -> section.name().equals(name))) {
                 settings.put(name, ParsedValue.of(!text.equals("none"), text, node));
             } else if (name.equals(Keys.REQUESTS.name())) {
                 settings.put(name, ParsedValue.of(storedRequests(text), text, node));

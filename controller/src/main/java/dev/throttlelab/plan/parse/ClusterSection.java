@@ -18,7 +18,9 @@ final class ClusterSection {
                         .map(entry -> toleration(entry, problems))
                         .toList(),
                 plan.list(Keys.PULL_SECRETS),
-                plan.isOn(Keys.SHARE_NODES));
+                plan.isOn(Keys.SHARE_NODES),
+                plan.isOn(Keys.GUARANTEED),
+                plan.find(Keys.PULL_POLICY));
     }
 
     private static ClusterSettings.Toleration toleration(Settings entry, ProblemList problems) {

@@ -12,14 +12,19 @@ import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Adds the defaults to the settings that a plan wrote for a cell. */
 final class Defaults {
+    /** Sections that may be off, and whose own text, when they are on, lists the values of their keys. */
+    static final List<Key<Boolean>> SUMMARIZED = List.of(Keys.NEIGHBOR, Keys.CONTENTION);
+
     private Defaults() {}
 
     static Settings complete(Settings written, TargetKind kind, ParseContext context) {
         Settings cell = written.copy();
-        boolean neighbor = isOn(cell, Keys.NEIGHBOR, false);
+
         TargetUrl url = cell.find(Keys.URL);
         boolean tls = isOn(cell, Keys.TLS, url != null && url.isHttps());
         cell.fillFrom(
@@ -28,13 +33,8 @@ final class Defaults {
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
         LoadShapes.removeUnusedDefaults(cell);
         ReplayParser.fixPart(cell);
-        if (neighbor) {
-            String text = "threads:" + cell.text(Keys.NEIGHBOR_THREADS.name()) + " nice:"
-                    + cell.text(Keys.NEIGHBOR_NICE.name());
-            cell.put(Keys.NEIGHBOR.name(), new ParsedValue<>(true, text, cell.origin(Keys.NEIGHBOR), false));
-        } else {
-            cell.removeUnder(Keys.NEIGHBOR.name());
-        }
+        summarize(cell, isOn(written, Keys.NEIGHBOR, false), Keys.NEIGHBOR, List.of("threads", "nice"));
+        summarize(cell, isOn(written, Keys.CONTENTION, false), Keys.CONTENTION, List.of("threads", "request"));
         if (tls) {
             SourceLocation origin =
                     cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_CERT, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME);
@@ -48,6 +48,17 @@ final class Defaults {
             cell.putIfAbsent(Keys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
         return cell;
+    }
+
+    private static void summarize(Settings cell, boolean on, Key<Boolean> section, List<String> keys) {
+        if (on) {
+            String text = keys.stream()
+                    .map(key -> key + ":" + cell.text(section.name() + "." + key))
+                    .collect(Collectors.joining(" "));
+            cell.put(section.name(), new ParsedValue<>(true, text, cell.origin(section), false));
+        } else {
+            cell.removeUnder(section.name());
+        }
     }
 
     /** A section such as {@code load.tls} is on if it is set to true, or is not set itself but has a key set. */

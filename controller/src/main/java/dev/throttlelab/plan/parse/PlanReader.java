@@ -69,6 +69,7 @@ public final class PlanReader {
         if (search != null) {
             search.check(kind, axes.found(), problems);
             cells.forEach(search::complete);
+            cells.forEach(cell -> search.checkCell(cell, problems));
         }
         GateSection gate = GateSection.read(plan);
         if (gate != null) {

@@ -73,6 +73,12 @@ final class PlanRules {
                 }
             }
         }
+        if (kind == TargetKind.URL
+                && plan.list(Keys.GOALS).stream().anyMatch(goal -> goal.metric() == Goal.Metric.STARTUP)) {
+            problems.add(
+                    plan.origin(Keys.GOALS),
+                    "the run does not start a url target, so it cannot time that; remove the startup goal");
+        }
         Map<String, String> shortNames = Cells.shortNames(List.copyOf(axes.keySet()));
         Set<String> ids = new HashSet<>();
         for (Settings cell : cells) {

@@ -13,6 +13,7 @@ import dev.throttlelab.plan.parse.yaml.ProblemList;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,8 @@ final class SearchSection {
     private SearchSection(Settings plan, Search.Dimension dimension, ParseContext context) {
         this.plan = plan;
         this.dimension = dimension;
-        this.searched = dimension == Search.Dimension.CPUS ? Keys.CPUS : Keys.RATE;
-        ValueType<?> type = dimension == Search.Dimension.CPUS ? ValueTypes.CPUS : ValueTypes.RATE;
+        this.searched = Objects.requireNonNull(Keys.PLAN.key(dimension.key()));
+        ValueType<?> type = dimension == Search.Dimension.RATE ? ValueTypes.RATE : ValueTypes.CPUS;
         this.from = end(plan, Keys.SEARCH_FROM, type, context);
         this.to = end(plan, Keys.SEARCH_TO, type, context);
     }
@@ -39,7 +40,8 @@ final class SearchSection {
     static @Nullable SearchSection read(Settings plan, ParseContext context) {
         Key<?>[] others = {Keys.SEARCH_FROM, Keys.SEARCH_TO, Keys.SEARCH_PRECISION, Keys.SEARCH_BUDGET};
         if (!plan.isWritten(Keys.SEARCH_FOR) && Stream.of(others).anyMatch(plan::isWritten)) {
-            context.report(plan.origin(others), "search does not say what to find; add for: cpus or for: rate");
+            context.report(
+                    plan.origin(others), "search does not say what to find; add for: cpus, for: rate or for: request");
         }
         Search.Dimension dimension = plan.find(Keys.SEARCH_FOR);
         return dimension == null ? null : new SearchSection(plan, dimension, context);
@@ -57,7 +59,7 @@ final class SearchSection {
                     searched.name()
                             + " is what the search varies, so it cannot be an axis; remove it, and bound the search with from and to");
         }
-        if (kind == TargetKind.URL && dimension == Search.Dimension.CPUS) {
+        if (kind == TargetKind.URL && dimension != Search.Dimension.RATE) {
             problems.add(origin, "the run cannot set the limit of a url target; search for rate, or give target.image");
         }
         if (!plan.namesUnder("baseline").isEmpty()) {
@@ -71,6 +73,15 @@ final class SearchSection {
             problems.add(
                     plan.origin(Keys.SEARCH_FROM, Keys.SEARCH_TO),
                     "search.from is not below search.to; write the lower end as from");
+        }
+    }
+
+    /** A request has no effect while nothing else wants the CPUs. */
+    void checkCell(Settings cell, ProblemList problems) {
+        if (dimension == Search.Dimension.REQUEST && !cell.isOn(Keys.CONTENTION) && !cell.isInvalid(Keys.CONTENTION)) {
+            problems.add(
+                    plan.origin(Keys.SEARCH_FOR),
+                    "a request matters only on a busy node; give every cell contention, such as {threads: 2, request: 1}");
         }
     }
 

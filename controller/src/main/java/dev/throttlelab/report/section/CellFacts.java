@@ -115,6 +115,7 @@ final class CellFacts {
         }
         Long peak = cell.peakMemoryBytes();
         list.put("Peak memory", peak == null ? MISSING : amount(peak / DetailTables.MEBIBYTE, "MiB"));
+        list.put("Image", cell.imageDigests().isEmpty() ? MISSING : String.join(", ", cell.imageDigests()));
         list.put("Nodes", cell.nodes().isEmpty() ? MISSING : String.join(", ", cell.nodes()));
     }
 

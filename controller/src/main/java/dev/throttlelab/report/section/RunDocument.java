@@ -8,6 +8,7 @@ import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.RequestLists;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ public final class RunDocument {
     /** In the order in which they appear. */
     private static final List<BiConsumer<RunView, Content>> SECTIONS = List.of(
             RunDocument::overview,
+            ContentionSection::write,
+            StartupSection::write,
             htmlOnly(TailSection::charts),
             CellsSection::write,
             GoalOutcomes::section,
@@ -41,19 +44,28 @@ public final class RunDocument {
             htmlOnly(CellDetails::write),
             htmlOnly(RunDocument::provenance));
 
+    private static final List<BiConsumer<RunView, Content>> WATCH_SECTIONS =
+            List.of(RunDocument::overview, WatchSections::write, htmlOnly(RunDocument::provenance));
+
     private RunDocument() {}
 
     /** The stored run gives the charts what a summary leaves out. It may have no trials. */
     public static Document of(Summary summary, StoredRun stored) {
         RunView run = new RunView(summary, stored);
         Content content = new Content();
-        SECTIONS.forEach(section -> section.accept(run, content));
+        Watched watch =
+                summary.cells().isEmpty() ? null : summary.cells().get(0).watch();
+        (stored.manifest().watched() ? WATCH_SECTIONS : SECTIONS).forEach(section -> section.accept(run, content));
         long trials = summary.cells().stream().mapToLong(CellSummary::trials).sum();
         List<String> byline = new ArrayList<>(List.of(
-                NumberFormats.count(summary.cells().size(), "cell"),
-                summary.predicted()
-                        ? PREDICTED
-                        : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
+                watch != null
+                        ? NumberFormats.millis(1000 * watch.seconds())
+                        : NumberFormats.count(summary.cells().size(), "cell"),
+                watch != null
+                        ? ""
+                        : summary.predicted()
+                                ? PREDICTED
+                                : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
                 FigureFormats.time(summary.startedAt())));
         byline.addAll(NumberFormats.assignments(summary.labels()));
         byline.removeIf(String::isBlank);

@@ -42,7 +42,9 @@ public final class CorePlacement implements Placement {
         int replicas = cells.stream().mapToInt(Cell::replicas).max().orElse(1);
         int drivers = cells.stream().mapToInt(CorePlacement::supportCores).max().orElse(1);
         int needed = cells.stream()
-                .mapToInt(cell -> coresNeeded(cell.limits(), threads))
+                .mapToInt(cell -> Math.max(
+                        coresNeeded(cell.limits(), threads),
+                        coresNeeded(cell.limits().atStartup(), threads)))
                 .max()
                 .orElse(1);
         this.coresPerReplica = Math.max(needed, (cores.size() / parallel - drivers) / replicas);
@@ -95,8 +97,7 @@ public final class CorePlacement implements Placement {
         List<CpuSet> replicas = IntStream.range(0, cell.replicas())
                 .mapToObj(i -> union(free.subList(i * coresPerReplica, (i + 1) * coresPerReplica)))
                 .toList();
-        return Optional.of(
-                new Slot(slotId, replicas, union(free.subList(targets, targets + supportCores(cell))), List.of()));
+        return Optional.of(new Slot(slotId, replicas, union(free.subList(targets, targets + supportCores(cell)))));
     }
 
     /** The drivers of a cell that names nearly every core get the cores that remain. */
@@ -107,10 +108,7 @@ public final class CorePlacement implements Placement {
                 free.stream().filter(core -> !own.contains(core)).limit(drivers).toList();
         return free.containsAll(own) && others.size() == drivers
                 ? Optional.of(new Slot(
-                        slotId,
-                        Collections.nCopies(cell.replicas(), named),
-                        others.isEmpty() ? null : union(others),
-                        List.of()))
+                        slotId, Collections.nCopies(cell.replicas(), named), others.isEmpty() ? null : union(others)))
                 : Optional.empty();
     }
 

@@ -1,13 +1,10 @@
 package dev.throttlelab.run.placement;
 
 import dev.throttlelab.api.cgroup.Machine;
-import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.text.NumberFormats;
-import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,37 +15,23 @@ public final class PlacementFactory {
 
     /** {@code cells} are the plan's at their most demanding. */
     public static Placement of(
-            TargetRuntime runtime,
-            RuntimeInfo info,
-            ClusterSettings cluster,
-            List<Cell> cells,
-            int parallel,
-            Consumer<String> notices) {
-        Optional<String> single = parallel == 1 ? Optional.empty() : runtime.whyOneAtATime(cells);
+            TargetRuntime runtime, RuntimeInfo info, List<Cell> cells, int parallel, Consumer<String> notices) {
+
+        Optional<String> single =
+                parallel == 1 ? Optional.empty() : runtime.whyOneAtATime(cells).or(() -> tenantsElsewhere(cells));
         single.ifPresent(why -> notices.accept("Running one trial at a time, not " + parallel + ": " + why + "."));
         int parallelism = single.isPresent() ? 1 : parallel;
         return runtime.isCluster()
-                ? onNodes(cluster.shareNodes() ? List.of() : info.nodes(), cells, parallelism, notices)
+                ? new ClusterPlacement(parallelism)
                 : onCores(info.machine(), cells, parallelism, notices);
     }
 
-    private static Placement onNodes(List<String> nodes, List<Cell> cells, int parallel, Consumer<String> notices) {
-        if (nodes.isEmpty()) {
-            return new NodePlacement(nodes, parallel);
-        }
-        IntSummaryStatistics replicas = cells.stream().mapToInt(Cell::replicas).summaryStatistics();
-        String shortage = "each target gets a node of its own, and " + NumberFormats.count(nodes.size(), "node")
-                + " can take one";
-        if (replicas.getMax() > nodes.size()) {
-            throw new BadPlanException("target.replicas " + replicas.getMax() + " cannot be placed: " + shortage
-                    + "; set kubernetes.share_nodes to let them share");
-        }
-        int parallelism = Math.min(parallel, nodes.size() / replicas.getMin());
-        if (parallelism < parallel) {
-            notices.accept("Running " + NumberFormats.count(parallelism, "trial") + " at a time, not " + parallel + ": "
-                    + shortage + ".");
-        }
-        return new NodePlacement(nodes, parallelism);
+    private static Optional<String> tenantsElsewhere(List<Cell> cells) {
+        return cells.stream()
+                        .anyMatch(cell ->
+                                cell.contention() != null && cell.contention().keepsOff())
+                ? Optional.of("the tenants beside an exclusive cpuset take every other CPU")
+                : Optional.empty();
     }
 
     private static Placement onCores(Machine machine, List<Cell> cells, int parallel, Consumer<String> notices) {

@@ -21,6 +21,6 @@ public record SerialPlacement(CpuSet cpus) implements Placement {
                 0,
                 named == null || named.containsAll(cpus)
                         ? Slot.ANYWHERE
-                        : new Slot(slotId, List.of(), cpus.minus(named), List.of())));
+                        : new Slot(slotId, List.of(), cpus.minus(named))));
     }
 }

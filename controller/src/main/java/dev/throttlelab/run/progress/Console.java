@@ -36,12 +36,12 @@ public final class Console {
         err.flush();
     }
 
-    boolean isTerminal() {
+    public boolean isTerminal() {
         return columns > 0;
     }
 
     /** Replaces the status line; empty text removes it. */
-    synchronized void setStatus(String line) {
+    public synchronized void setStatus(String line) {
         if (isTerminal()) {
             status = line.isEmpty() ? "" : StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1);
             err.print(ERASE + status);

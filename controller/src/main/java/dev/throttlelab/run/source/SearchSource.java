@@ -1,6 +1,7 @@
 package dev.throttlelab.run.source;
 
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.search.SearchState;
@@ -36,6 +37,12 @@ public final class SearchSource implements TrialSource {
                 .filter(origin -> trial.settles() && origin.id().equals(trial.origin()))
                 .flatMap(origin -> next(origin).stream())
                 .toList();
+    }
+
+    @Override
+    public boolean timesStarts() {
+        return search.dimension() != Search.Dimension.RATE
+                && plan.goals().stream().anyMatch(goal -> goal.metric() == Goal.Metric.STARTUP);
     }
 
     private Optional<PendingTrial> next(Cell origin) {

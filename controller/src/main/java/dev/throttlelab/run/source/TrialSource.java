@@ -8,6 +8,11 @@ public interface TrialSource {
     /** The trials that can start now, in the order to start them. */
     List<PendingTrial> first();
 
+    /** Whether each window needs a start of its own, under its own limits. */
+    default boolean timesStarts() {
+        return false;
+    }
+
     /** Called after every attempt; returns the trials that can start as a result. The caller handles retries. */
     List<PendingTrial> after(Trial trial);
 }

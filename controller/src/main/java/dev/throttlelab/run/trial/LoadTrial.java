@@ -24,10 +24,12 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.TenantResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The warm-up and the measured window of one trial, on targets that are ready. */
 final class LoadTrial {
@@ -43,10 +45,13 @@ final class LoadTrial {
     private final Cell cell;
     private final Load load;
     private final ReadyTargets targets;
+    private final @Nullable Tenants tenants;
     private final TrialListener listener;
     private final List<AgentClient> drivers;
 
-    LoadTrial(Deployment deployment, Cell cell, ReadyTargets targets, TrialListener listener) {
+    LoadTrial(
+            Deployment deployment, Cell cell, ReadyTargets targets, @Nullable Tenants tenants, TrialListener listener) {
+        this.tenants = tenants;
         this.deployment = deployment;
         this.cell = cell;
         this.load = cell.load();
@@ -77,11 +82,17 @@ final class LoadTrial {
         Slices slices = load.profile().slices();
         ProbeGroup probes = new ProbeGroup(targets, clocks, slices);
         List<ContextSwitches> before = selfReportedSwitches();
-        long opening = opening(clocks, probes);
+        ProbeGroup tenantProbes = new ProbeGroup(runningTenants(), clocks, Slices.SECONDS);
+        long opening = opening(clocks, probes, tenantProbes);
         probes.start(opening, load.duration().toNanos());
+        tenantProbes.start(opening, load.duration().toNanos());
         drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening);
         ProbeGroup.Results probed = finish(probes, before);
+        List<TenantResult> others = tenantProbes.finish(List::of).results().stream()
+                .map(probe -> new TenantResult(probe.limits(), probe.window().usageNanos()))
+                .toList();
         List<LoadReport> reports = reports();
+        var unused = runningTenants();
         deployment.checkAlive();
         targets.requireNoneKilled();
 
@@ -111,7 +122,9 @@ final class LoadTrial {
                         null,
                         SegmentBuilder.of(reports, probed.timelines(), schedule),
                         RecordingBuilder.of(reports, probed.timelines(), schedule),
-                        auto == null ? null : auto.elapsed().toNanos()),
+                        auto == null ? null : auto.elapsed().toNanos(),
+                        tenants == null ? null : others,
+                        null),
                 Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
                         .toList());
     }
@@ -132,9 +145,14 @@ final class LoadTrial {
         return warmup;
     }
 
-    private long opening(ClockSynchronizer clocks, ProbeGroup probes) {
+    private ReadyTargets runningTenants() {
+        return tenants == null ? new ReadyTargets(List.of()) : tenants.running();
+    }
+
+    private long opening(ClockSynchronizer clocks, ProbeGroup... groups) {
         return clocks.earliestStart(
-                Stream.concat(probes.agents().stream(), drivers.stream()).toList());
+                Stream.concat(Stream.of(groups).flatMap(group -> group.agents().stream()), drivers.stream())
+                        .toList());
     }
 
     /** Starts the warm-up or the window on every driver, and returns when its time is up and every request has ended. */

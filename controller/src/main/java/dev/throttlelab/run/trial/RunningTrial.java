@@ -33,16 +33,17 @@ public final class RunningTrial implements AutoCloseable {
     private final SecretRedactor redactor;
     private Limits applied;
     private @Nullable Deployment deployment;
+    private @Nullable Tenants tenants;
     private @Nullable ReadyTargets targets;
     private @Nullable TrialOutcome failure;
 
     RunningTrial(TargetRuntime runtime, Cell cell, Slot slot, TrialListener listener, SecretRedactor redactor) {
         this.runtime = runtime;
-        this.cell = cell;
+        this.cell = cell.starting();
         this.slot = slot;
         this.listener = listener;
         this.redactor = redactor;
-        this.applied = cell.limits();
+        this.applied = this.cell.limits();
     }
 
     /** Sets the window's limits in place if they differ, and runs its warm-up and its load. */
@@ -73,6 +74,9 @@ public final class RunningTrial implements AutoCloseable {
             Interruption.runToCompletion(() -> started.drivers().forEach(AgentClient::reset));
             Interruption.runToCompletion(started::close);
         }
+        if (tenants != null) {
+            Interruption.runToCompletion(tenants::close);
+        }
     }
 
     private TrialOutcome measure(Deployment deployment, Window window) {
@@ -86,6 +90,11 @@ public final class RunningTrial implements AutoCloseable {
             }
         }
         if (targets == null) {
+            if (cell.contention() != null) {
+                // Before the target, which starts on a busy node too.
+                tenants = new Tenants(runtime, cell, cell.contention(), slot);
+                tenants.start();
+            }
             targets = ReadyTargets.start(deployment, cell, slot);
         }
         if (!window.cell().limits().equals(applied)) {
@@ -94,7 +103,8 @@ public final class RunningTrial implements AutoCloseable {
         }
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)
-                : new LoadTrial(deployment, window.cell(), targets, listener).run(window.repetition(), redactor);
+                : new LoadTrial(deployment, window.cell(), targets, tenants, listener)
+                        .run(window.repetition(), redactor);
     }
 
     /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */

@@ -44,9 +44,12 @@ final class DockerDeployment implements Deployment {
     private final List<ManagedContainer> containers = new ArrayList<>();
     private final List<ManagedContainer> targets = new ArrayList<>();
 
+    private long shares;
+
     DockerDeployment(DockerRuntime docker, Cell cell, Slot slot) {
         this.docker = docker;
         this.cell = cell;
+        this.shares = cell.limits().shares();
         this.slot = slot;
         this.drivers = docker.drivers.take(slot.id(), cell.load().agents());
         this.network = docker.agents.network(slot.id());
@@ -69,9 +72,10 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public void setLimits(Limits next) {
-        UnsupportedSettings.requireOnlyQuotaChange(cell.limits(), next);
+        UnsupportedSettings.requireOnlyCpuTimeChange(cell.limits(), next);
         UnsupportedSettings.requireUnchanged("limits.burst", cell.limits().burst(), next.burst());
-        targets.forEach(target -> target.setQuota(next));
+        targets.forEach(target -> target.setCpuTime(next, next.shares() != shares));
+        shares = next.shares();
     }
 
     @Override
@@ -179,6 +183,9 @@ final class DockerDeployment implements Deployment {
     private static void limit(HostConfig host, Limits limits, @Nullable CpuSet cpus) {
         if (limits.cpus() != null) {
             host.withCpuPeriod(limits.periodMicros()).withCpuQuota(limits.quotaMicros());
+        }
+        if (limits.request() != null) {
+            host.withCpuShares((int) limits.shares());
         }
         if (cpus != null) {
             host.withCpusetCpus(cpus.toString());

@@ -20,6 +20,7 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
+import dev.throttlelab.runtime.WatchedTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,11 +74,7 @@ public final class DockerRuntime implements TargetRuntime {
 
     /** The process id, on the engine, of a running container of the user's. */
     public long processOf(String container) {
-        return engine.find(
-                        "inspect " + container,
-                        docker -> docker.inspectContainerCmd(container).exec())
-                .map(found -> found.getState().getPidLong())
-                .filter(pid -> pid > 0)
+        return runningProcess(container)
                 .orElseThrow(() -> new RuntimeFault("no container named " + container + " is running"));
     }
 
@@ -86,11 +83,30 @@ public final class DockerRuntime implements TargetRuntime {
         return new Replica.ProbeHandle(probes.take(0, 1).get(0), CgroupLocator.process(processOf(container)));
     }
 
+    /** A probe for {@code watch}, which goes when this runtime is closed. */
+    public WatchedTarget watch(String container) {
+        long pid = runningProcess(container)
+                .orElseThrow(() -> new BadPlanException("no container named " + container + " is running"));
+        return new WatchedTarget(
+                probe(container),
+                () -> runningProcess(container).filter(now -> now != pid).isPresent(),
+                probes::close);
+    }
+
+    private Optional<Long> runningProcess(String container) {
+        return engine.find(
+                        "inspect " + container,
+                        docker -> docker.inspectContainerCmd(container).exec())
+                .map(found -> found.getState().getPidLong())
+                .filter(pid -> pid > 0);
+    }
+
     @Override
     public List<String> refusals(Cell cell) {
         Info info = engine.info();
         Limits limits = cell.limits();
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, cpus()));
+        reasons.addAll(UnsupportedSettings.ofTenants(cell, cpus()));
         if (buildsAgentImage) {
             reasons.addAll(
                     UnsupportedSettings.ofJava(cell.target(), Runtime.version().feature()));
@@ -151,7 +167,7 @@ public final class DockerRuntime implements TargetRuntime {
         }
         digests.put(agentImage(), images.id(agentImage()));
         AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
-        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests, List.of());
+        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests);
     }
 
     @Override

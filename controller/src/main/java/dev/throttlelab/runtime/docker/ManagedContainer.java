@@ -104,11 +104,12 @@ final class ManagedContainer implements AutoCloseable {
         return started;
     }
 
-    /** The engine writes the cgroup before it answers. To it, a quota of 0 means unchanged and -1 means none. */
-    void setQuota(Limits limits) {
+    /** The engine writes the cgroup before it answers. To it, 0 means unchanged, and a quota of -1 means none. */
+    void setCpuTime(Limits limits, boolean withWeight) {
         engine.call(
                 "change the CPU limit of " + displayName,
                 docker -> docker.updateContainerCmd(name)
+                        .withCpuShares(withWeight ? (int) limits.shares() : 0)
                         .withCpuPeriod(limits.periodMicros())
                         .withCpuQuota(requireNonNullElse(limits.quotaMicros(), -1L))
                         .exec());

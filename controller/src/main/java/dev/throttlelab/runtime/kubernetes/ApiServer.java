@@ -16,9 +16,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.EditReplacePatchable;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.net.HttpURLConnection;
 import java.util.Base64;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,19 +113,6 @@ final class ApiServer implements AutoCloseable {
                                 client.getKubernetesSerialization().asJson(changes)));
     }
 
-    /** Makes a call that the account need not be allowed; empty when it is not. */
-    <T> Optional<T> callIfAllowed(String what, Function<KubernetesClient, T> call) {
-        try {
-            return Optional.of(call(what, call));
-        } catch (RuntimeFault e) {
-            if (e.getCause() instanceof KubernetesClientException refusal
-                    && refusal.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
-                return Optional.empty();
-            }
-            throw e;
-        }
-    }
-
     @Override
     public void close() {
         client.close();
@@ -159,6 +144,9 @@ final class ApiServer implements AutoCloseable {
     }
 
     private static String remedyFor(String reason) {
+        if (reason.contains("violates PodSecurity") && reason.contains("hostPID")) {
+            return "; a probe must see the node's processes and cgroups, so name a privileged namespace with --probe-namespace, or record the counters yourself and use --samples";
+        }
         if (reason.contains("violates PodSecurity")) {
             return "; set target.user to the image's numeric uid:gid, other than root";
         }

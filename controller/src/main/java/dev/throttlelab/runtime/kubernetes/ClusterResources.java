@@ -23,6 +23,9 @@ final class ClusterResources {
     static final String NAME = "dev.throttlelab/name";
 
     static final String OWNER = "dev.throttlelab/owner";
+    /** A label with a slot and a replica. Pods with the same value belong on one node. */
+    static final String PLACE = "dev.throttlelab/place";
+
     static final String TARGET = "target";
 
     private final String run;
@@ -39,6 +42,12 @@ final class ClusterResources {
                 .withName(name)
                 .withLabels(Map.of(RUN, run, ROLE, role, NAME, name))
                 .addToLabels(OWNER, OwnerProcess.self().toString())
+                .build();
+    }
+
+    ObjectMeta nextTarget(int slotId, int replica) {
+        return new ObjectMetaBuilder(next(TARGET))
+                .addToLabels(PLACE, slotId + "-" + replica)
                 .build();
     }
 

@@ -8,35 +8,20 @@ import dev.throttlelab.runtime.Slot;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The drivers of every slot, each a Job that serves one trial after another. One thread uses a slot at a time. */
 final class DriverJobs implements AutoCloseable {
-    /** A driver, and the nodes that it was asked to keep off. */
-    private record Placed(int slotId, AgentJob job, List<String> avoided) {}
+    private final Map<AgentClient, AgentJob> jobs = new ConcurrentHashMap<>();
+    private final AgentPool pool;
 
-    private final Map<AgentClient, Placed> placed = new ConcurrentHashMap<>();
-    private final Map<Integer, List<String>> targetNodes = new ConcurrentHashMap<>();
-    private final Function<List<String>, AgentJob> start;
-    private final AgentPool pool = new AgentPool(this::start);
-
-    /** {@code start} starts a driver, if possible on none of the given nodes. */
-    DriverJobs(Function<List<String>, AgentJob> start) {
-        this.start = start;
+    DriverJobs(Supplier<AgentJob> start) {
+        pool = new AgentPool(slotId -> track(start.get()));
     }
 
-    /** A slot's drivers. One on a node meant for a target is replaced, unless it was already asked to avoid that node. */
     List<AgentJob> take(Slot slot, int count) {
-        targetNodes.put(slot.id(), slot.nodes());
-        placed.forEach((client, driver) -> {
-            if (driver.slotId() == slot.id()
-                    && slot.nodes().contains(client.node())
-                    && !driver.avoided().contains(client.node())) {
-                driver.job().close();
-            }
-        });
         return pool.take(slot.id(), count).stream()
-                .map(client -> requireNonNull(placed.get(client)).job())
+                .map(client -> requireNonNull(jobs.get(client)))
                 .toList();
     }
 
@@ -47,17 +32,15 @@ final class DriverJobs implements AutoCloseable {
     @Override
     public void close() {
         // Delete all before waiting for any.
-        placed.values().forEach(driver -> driver.job().pod().remove());
+        jobs.values().forEach(job -> job.pod().remove());
         pool.close();
     }
 
-    private AgentPool.Started start(int slotId) {
-        List<String> avoid = targetNodes.getOrDefault(slotId, List.of());
-        AgentJob job = start.apply(avoid);
+    private AgentPool.Started track(AgentJob job) {
         AgentClient client = job.pod().agent();
-        placed.put(client, new Placed(slotId, job, avoid));
+        jobs.put(client, job);
         return new AgentPool.Started(client, () -> {
-            placed.remove(client);
+            jobs.remove(client);
             job.close();
         });
     }

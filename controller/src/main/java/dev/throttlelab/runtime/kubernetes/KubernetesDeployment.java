@@ -3,8 +3,8 @@ package dev.throttlelab.runtime.kubernetes;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
@@ -34,6 +35,7 @@ final class KubernetesDeployment implements Deployment {
     private final List<AgentJob> drivers;
     private final List<ManagedPod> targets = new ArrayList<>();
     private Limits limits;
+    private boolean queued;
 
     KubernetesDeployment(KubernetesRuntime kubernetes, Cell cell, Slot slot) {
         this.kubernetes = kubernetes;
@@ -51,28 +53,32 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public Stream<Replica> startTargets() {
-        List<String> driverNodes =
-                drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
-        PodSpecs specs = kubernetes.podSpecs();
-        Endpoint firstDriver = drivers().get(0).peer();
-        for (int replica = 0; replica < cell.replicas(); replica++) {
-            ObjectMeta metadata =
-                    ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.next(ClusterResources.TARGET));
-            String node = slot.nodes().isEmpty() ? null : slot.nodes().get(replica);
-            ManagedPod target = kubernetes.newPod(
-                    specs.target(metadata, cell, node, driverNodes, firstDriver, lifetime(cell)), "the target");
-            targets.add(target);
-            target.create(target.spec());
+        String image = cell.target() instanceof Target.Image own ? own.image() : null;
+        ClusterSettings.PullPolicy asked = kubernetes.cluster.pullPolicy();
+        // A node keeps a tag's old image, so by default the registry is asked for a tag, and for nothing else.
+        boolean tries =
+                asked == null && image != null && !image.contains("@") && !kubernetes.unpullable.contains(image);
+        try {
+            start(tries ? "Always" : asked == null ? "IfNotPresent" : asked.word());
+        } catch (RuntimeFault e) {
+            if (!tries || targets.stream().noneMatch(ManagedPod::pullFailed)) {
+                throw e;
+            }
+            kubernetes.unpullable.add(image);
+            kubernetes.session.notice(
+                    "Warning: " + image + " cannot be pulled, so a node's own copy is used, which may be older.");
+            removeTargets();
+            start("IfNotPresent");
         }
-        ManagedPod.awaitAll(targets);
         return targets.stream().map(target -> target.replica(PodSpecs.portOf(cell.target())));
     }
 
     @Override
     public void setLimits(Limits next) {
-        UnsupportedSettings.requireOnlyQuotaChange(limits, next);
+        UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
         UnsupportedSettings.requireUnchanged("limits.period", limits.period(), next.period());
         UnsupportedSettings.requireUnchanged("limits.burst", limits.burst(), next.burst());
+        UnsupportedSettings.requireUnchanged("limits.request", limits.request(), next.request());
         if (next.equals(limits)) {
             return;
         }
@@ -103,8 +109,46 @@ final class KubernetesDeployment implements Deployment {
     @Override
     public void close() {
         kubernetes.drivers.dropLost(slot.id());
+        removeTargets();
+    }
+
+    private void start(String pullPolicy) {
+        kubernetes.scheduling.schedule(slot.id(), () -> {
+            queued = true;
+            IntStream.range(0, cell.replicas()).forEach(replica -> create(replica, pullPolicy));
+            ManagedPod.awaitNodes(targets, () -> kubernetes.scheduling.othersHoldNodes(slot.id()));
+        });
+        ManagedPod.awaitAll(targets);
+    }
+
+    private void create(int replica, String pullPolicy) {
+        ObjectMeta metadata =
+                ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.nextTarget(slot.id(), replica));
+        List<String> driverNodes =
+                drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
+        ManagedPod target = kubernetes.newPod(
+                kubernetes
+                        .podSpecs()
+                        .target(
+                                metadata,
+                                cell,
+                                pullPolicy,
+                                driverNodes,
+                                drivers().get(0).peer(),
+                                lifetime(cell)),
+                "the target");
+        targets.add(target);
+        target.create(target.spec());
+    }
+
+    private void removeTargets() {
         targets.forEach(ManagedPod::remove);
         targets.forEach(ManagedPod::close);
+        targets.clear();
+        if (queued) {
+            queued = false;
+            kubernetes.scheduling.leave(slot.id());
+        }
     }
 
     /** Longer than any trial of the cell can take. */

@@ -1,20 +1,27 @@
 package dev.throttlelab.runtime.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
+import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Runs targets as pods under CPU limits, in one namespace of a cluster. */
@@ -24,12 +31,17 @@ public final class KubernetesRuntime implements TargetRuntime {
     private static final String NO_IMAGE =
             "a cluster needs the agent's image: build it with 'throttlelab image', push it where the nodes can pull it, and name it with --agent-image";
 
-    private final Session session;
-    private final ClusterSettings cluster;
+    final Session session;
+    final ClusterSettings cluster;
     private final ApiServer api;
     private final @Nullable String agentImage;
     final ClusterResources resources;
     final DriverJobs drivers;
+    final SchedulingQueue scheduling = new SchedulingQueue();
+
+    /** The images whose registry could not be asked, so that the nodes' own copies are used. */
+    final Set<String> unpullable = ConcurrentHashMap.newKeySet();
+
     private @Nullable PodWatch watch;
     private @Nullable RuntimeInfo info;
 
@@ -39,7 +51,7 @@ public final class KubernetesRuntime implements TargetRuntime {
         this.api = api;
         this.agentImage = agentImage;
         this.resources = new ClusterResources(session.id());
-        this.drivers = new DriverJobs(avoid -> startAgent("driver", cluster.driverNodeSelector(), avoid));
+        this.drivers = new DriverJobs(() -> startAgent("driver", cluster.driverNodeSelector()));
     }
 
     /**
@@ -72,6 +84,9 @@ public final class KubernetesRuntime implements TargetRuntime {
     @Override
     public List<String> refusals(Cell cell) {
         List<String> reasons = new ArrayList<>(UnsupportedPodSettings.of(cell));
+        if (cluster.guaranteed()) {
+            reasons.addAll(UnsupportedPodSettings.ofGuaranteed(cell));
+        }
         if (agentImage == null) {
             reasons.add(NO_IMAGE);
         }
@@ -117,6 +132,20 @@ public final class KubernetesRuntime implements TargetRuntime {
         }
     }
 
+    /** Starts a probe on the node of a running pod of the user's, named as {@code POD} or {@code POD/CONTAINER}. */
+    public WatchedTarget watchPod(String name, @Nullable String namespace, Duration lifetime) {
+        WatchedPod pod = new WatchedPod(
+                api,
+                requireNonNullElse(
+                        namespace, requireNonNullElse(ApiServer.defaultConfig().getNamespace(), "default")),
+                name);
+        AgentJob probe =
+                new AgentJob(api, newPod(podSpecs().nodeProbe(resources.next("probe"), pod.node()), "the probe"));
+        probe.extend(lifetime.plusHours(1));
+        return new WatchedTarget(
+                new Replica.ProbeHandle(probe.pod().agent(), pod.cgroup()), pod::isReplaced, probe::close);
+    }
+
     PodSpecs podSpecs() {
         if (agentImage == null) {
             throw new BadPlanException(NO_IMAGE);
@@ -128,8 +157,8 @@ public final class KubernetesRuntime implements TargetRuntime {
         return new ManagedPod(api, watch(), session, definition, displayName);
     }
 
-    private AgentJob startAgent(String role, Map<String, String> nodeSelector, List<String> avoid) {
-        return new AgentJob(api, newPod(podSpecs().agent(resources.next(role), nodeSelector, avoid), "the " + role));
+    private AgentJob startAgent(String role, Map<String, String> nodeSelector) {
+        return new AgentJob(api, newPod(podSpecs().agent(resources.next(role), nodeSelector), "the " + role));
     }
 
     private synchronized PodWatch watch() {
@@ -142,20 +171,12 @@ public final class KubernetesRuntime implements TargetRuntime {
     /** Asks an agent on a node for targets, since drivers may be on other kinds of node. */
     private synchronized RuntimeInfo info() {
         if (info == null) {
-            try (AgentJob inspector = startAgent("inspector", cluster.nodeSelector(), List.of())) {
+            try (AgentJob inspector = startAgent("inspector", cluster.nodeSelector())) {
                 ManagedPod pod = inspector.pod();
                 info = new RuntimeInfo(
-                        pod.agent().machine(), describe(), Map.of(podSpecs().agentImage(), pod.agentDigest()), nodes());
+                        pod.agent().machine(), describe(), Map.of(podSpecs().agentImage(), pod.agentDigest()));
             }
         }
         return info;
-    }
-
-    /** Empty where the account may not list nodes, which no Role can grant. */
-    private List<String> nodes() {
-        return api.callIfAllowed(
-                        "list nodes",
-                        client -> NodeFilter.forTargets(client.nodes().list().getItems(), cluster))
-                .orElse(List.of());
     }
 }

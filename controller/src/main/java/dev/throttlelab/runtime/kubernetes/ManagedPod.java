@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ final class ManagedPod implements AutoCloseable {
     private final Session session;
     private final PodDefinition definition;
     private final String displayName;
-    private final long requestedNanos = System.nanoTime();
+    private long requestedNanos = System.nanoTime();
     private final AtomicReference<@Nullable PodState> state = new AtomicReference<>();
     private volatile long runningNanos = requestedNanos;
     private long schedulableNanos = requestedNanos;
@@ -88,6 +89,24 @@ final class ManagedPod implements AutoCloseable {
         return created;
     }
 
+    /** Waits until each has a node, for as long as nodes are sure to come free and a little longer. */
+    static void awaitNodes(List<ManagedPod> pods, BooleanSupplier nodesWillFree) {
+        while (true) {
+            if (nodesWillFree.getAsBoolean()) {
+                pods.forEach(pod -> pod.requestedNanos = pod.schedulableNanos = System.nanoTime());
+            }
+            pods.forEach(ManagedPod::connectIfUp);
+            if (pods.stream().allMatch(pod -> pod.current().pod().getSpec().getNodeName() != null)) {
+                return;
+            }
+            Interruption.sleep(POLL_INTERVAL);
+        }
+    }
+
+    boolean pullFailed() {
+        return exists() && current().pullFailed();
+    }
+
     /** Waits for them together, and connects to each agent as soon as it listens, since its lease runs from then. */
     static void awaitAll(List<ManagedPod> pods) {
         while (pods.stream().filter(pod -> !pod.connectIfUp()).count() > 0) {
@@ -110,7 +129,7 @@ final class ManagedPod implements AutoCloseable {
         } else if (System.nanoTime() - schedulableNanos > SCHEDULING_TIMEOUT.toNanos()) {
             throw new RuntimeFault("no node takes " + displayName + ": " + unschedulable.get()
                     + (unschedulable.get().contains("anti-affinity")
-                            ? " Lower --parallel, or set kubernetes.share_nodes: true"
+                            ? " Each replica gets a node of its own, unless kubernetes.share_nodes is true"
                             : ""));
         }
         if (System.nanoTime() - requestedNanos > START_TIMEOUT.toNanos()) {

@@ -11,31 +11,20 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentLaunch;
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
-import io.fabric8.kubernetes.api.model.NodeAffinity;
-import io.fabric8.kubernetes.api.model.NodeSelector;
-import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
-import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
-import io.fabric8.kubernetes.api.model.NodeSelectorTermBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodAffinityTerm;
-import io.fabric8.kubernetes.api.model.PodAffinityTermBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
-import io.fabric8.kubernetes.api.model.PreferredSchedulingTerm;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.TolerationBuilder;
-import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -49,38 +38,59 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
 
     private static final String DRIVER_CPU = "250m";
     private static final String PROBE_CPU = "100m";
+    private static final String NODE_PROBE_CPU = "20m";
+    private static final int PROBE_PART = 10;
+    private static final CpuLimit GUARANTEED_PROBE_CPU = new CpuLimit(250);
+    private static final long GUARANTEED_PROBE_BYTES = 256 << 20;
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
     private static final int AGENT_START_SECONDS = 120;
 
     /** A pod, the Secret with its variables, and the port of its control agent. */
     record PodDefinition(Pod pod, Secret secret, int agentPort) {}
 
-    /** A control agent alone, on a node with those labels and if possible on none of those to avoid. */
-    PodDefinition agent(ObjectMeta metadata, Map<String, String> nodeSelector, List<String> avoid) {
+    /** A control agent alone, on a node with those labels. */
+    PodDefinition agent(ObjectMeta metadata, Map<String, String> nodeSelector) {
         PodEnvironment environment = new PodEnvironment(metadata);
-        Affinity affinity = new AffinityBuilder()
-                .withNodeAffinity(preferOtherThan(avoid))
-                .withNewPodAntiAffinity()
-                .addToPreferredDuringSchedulingIgnoredDuringExecution(
-                        new WeightedPodAffinityTerm(besideTargets(metadata), 50))
-                .endPodAntiAffinity()
-                .build();
         PodSpecBuilder spec = spec(nodeSelector)
-                .withContainers(control(AgentLaunch.PORT, DRIVER_CPU, SecurityContexts.AGENT, environment))
-                .withAffinity(affinity);
+                .withContainers(control(AgentLaunch.PORT, DRIVER_CPU, SecurityContexts.AGENT, environment)
+                        .build())
+                .withAffinity(PodAffinities.ofAgent(metadata));
+        return new PodDefinition(pod(metadata, spec), environment.secret(), AgentLaunch.PORT);
+    }
+
+    /** A control agent that sees one node's processes and cgroups, read-only, as a user with no capabilities. */
+    PodDefinition nodeProbe(ObjectMeta metadata, String node) {
+        PodEnvironment environment = new PodEnvironment(metadata);
+        Container probe = control(AgentLaunch.PORT, NODE_PROBE_CPU, SecurityContexts.AGENT, environment)
+                .addNewVolumeMount()
+                .withName("cgroup")
+                .withMountPath("/node/cgroup")
+                .withReadOnly(true)
+                .endVolumeMount()
+                .build();
+        PodSpecBuilder spec = spec(Map.of())
+                .withContainers(probe)
+                .withHostPID(true)
+                .addNewVolume()
+                .withName("cgroup")
+                .withNewHostPath("/sys/fs/cgroup", "Directory")
+                .endVolume()
+                .withTolerations(new TolerationBuilder().withOperator("Exists").build())
+                .withAffinity(PodAffinities.onNode(node));
         return new PodDefinition(pod(metadata, spec), environment.secret(), AgentLaunch.PORT);
     }
 
     /**
      * One copy of a cell's target, with its probe.
      *
-     * @param node null for any, and then if possible none of the {@code driverNodes}
+     * @param pullPolicy for the user's image
+     * @param driverNodes nodes to avoid if possible
      * @param driver a built-in target or a lab exits when this driver is gone
      */
     PodDefinition target(
             ObjectMeta metadata,
             Cell cell,
-            @Nullable String node,
+            String pullPolicy,
             List<String> driverNodes,
             Endpoint driver,
             Duration lifetime) {
@@ -93,6 +103,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .withSecurityContext(security.target());
         if (cell.target() instanceof Target.Image image) {
             target.withImage(image.image())
+                    .withImagePullPolicy(pullPolicy)
                     .withCommand(escaped(image.entrypoint()))
                     .withArgs(escaped(image.command()))
                     .withWorkingDir(image.workdir())
@@ -107,10 +118,15 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
         int probePort = port == AgentLaunch.PORT + 1 ? port + 1 : AgentLaunch.PORT + 1;
         // Containers start in order, so the probe's lease does not run while the target's image is pulled.
         PodSpecBuilder spec = spec(cluster.nodeSelector())
-                .withContainers(target.build(), control(probePort, PROBE_CPU, security.probe(), environment))
+                .withContainers(
+                        target.build(), probe(control(probePort, probeCpu(cell), security.probe(), environment)))
                 .withShareProcessNamespace(true)
                 .withActiveDeadlineSeconds(lifetime.toSeconds())
-                .withAffinity(targetAffinity(metadata, node, driverNodes));
+                .withAffinity(PodAffinities.ofTarget(
+                        metadata,
+                        driverNodes,
+                        cell.contention() != null,
+                        !cluster.shareNodes() || cell.contention() != null));
         if (port < FIRST_UNPRIVILEGED_PORT) {
             // As Docker does, so that a user without capabilities can listen there.
             spec.withNewSecurityContext()
@@ -133,8 +149,30 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
         return target instanceof Target.Image image ? requireNonNull(image.port()) : AgentLaunch.PORT;
     }
 
-    /** Never with a CPU limit: were every container to have one, the pod would get a quota of its own, which the probe cannot see. */
-    private Container control(int port, String cpuRequest, SecurityContext security, PodEnvironment environment) {
+    /**
+     * A pod competes with others by the sum of its requests. Under contention the probe adds the same share to the
+     * target's and to the tenants', which keeps their ratio.
+     */
+    private static String probeCpu(Cell cell) {
+        CpuLimit request = cell.limits().request() != null
+                ? cell.limits().request()
+                : cell.limits().cpus();
+        return cell.contention() == null
+                ? PROBE_CPU
+                : Math.max(1, request == null ? 0 : request.millicores() / PROBE_PART) + "m";
+    }
+
+    /** The Guaranteed class takes requests that equal limits, in every container. */
+    private Container probe(ContainerBuilder control) {
+        return cluster.guaranteed()
+                ? control.withResources(resources(GUARANTEED_PROBE_CPU, null, GUARANTEED_PROBE_BYTES))
+                        .build()
+                : control.build();
+    }
+
+    /** With no CPU limit: were every container to have one, the pod would get a quota of its own, which the probe cannot see. */
+    private ContainerBuilder control(
+            int port, String cpuRequest, SecurityContext security, PodEnvironment environment) {
         return new ContainerBuilder()
                 .withName(AGENT)
                 .withImage(agentImage)
@@ -153,8 +191,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .endTcpSocket()
                 .withPeriodSeconds(1)
                 .withFailureThreshold(AGENT_START_SECONDS)
-                .endStartupProbe()
-                .build();
+                .endStartupProbe();
     }
 
     private PodSpecBuilder spec(Map<String, String> nodeSelector) {
@@ -164,7 +201,8 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                 .withTerminationGracePeriodSeconds(1L)
                 .withAutomountServiceAccountToken(false)
                 .withEnableServiceLinks(false)
-                .withNodeSelector(NodeFilter.selector(nodeSelector))
+                .addToNodeSelector("kubernetes.io/os", "linux")
+                .addToNodeSelector(nodeSelector)
                 .withImagePullSecrets(cluster.pullSecrets().stream()
                         .map(LocalObjectReference::new)
                         .toList())
@@ -178,12 +216,15 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
                         .toList());
     }
 
-    /** A service mesh's proxy would be measured with the target, and could be taken for it. */
+    /** A service mesh's proxy would be measured with the target, and an autoscaler's eviction would lose the trial. */
     private static Pod pod(ObjectMeta metadata, PodSpecBuilder spec) {
         return new PodBuilder()
                 .withNewMetadataLike(metadata)
                 .addToLabels("sidecar.istio.io/inject", "false")
+                .addToLabels("istio.io/dataplane-mode", "none")
                 .addToAnnotations("linkerd.io/inject", "disabled")
+                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
+                .addToAnnotations("karpenter.sh/do-not-disrupt", "true")
                 .endMetadata()
                 .withSpec(spec.build())
                 .build();
@@ -202,48 +243,6 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
             resources.addToLimits("memory", new Quantity(memoryBytes.toString()));
         }
         return resources.build();
-    }
-
-    /** By affinity and not by {@code nodeName}, so that the scheduler still checks taints and room, and says what is lacking. */
-    private Affinity targetAffinity(ObjectMeta metadata, @Nullable String node, List<String> driverNodes) {
-        AffinityBuilder affinity =
-                new AffinityBuilder().withNodeAffinity(node == null ? preferOtherThan(driverNodes) : requireNode(node));
-        if (!cluster.shareNodes()) {
-            affinity.withNewPodAntiAffinity()
-                    .withRequiredDuringSchedulingIgnoredDuringExecution(besideTargets(metadata))
-                    .endPodAntiAffinity();
-        }
-        return affinity.build();
-    }
-
-    private static NodeAffinity requireNode(String node) {
-        return new NodeAffinity(List.of(), new NodeSelector(List.of(nodeNameTerm("In", List.of(node)))));
-    }
-
-    private static NodeAffinity preferOtherThan(List<String> nodes) {
-        return nodes.isEmpty()
-                ? new NodeAffinity()
-                : new NodeAffinity(List.of(new PreferredSchedulingTerm(nodeNameTerm("NotIn", nodes), 100)), null);
-    }
-
-    /** A requirement on a field takes one value. */
-    private static NodeSelectorTerm nodeNameTerm(String operator, List<String> nodes) {
-        return new NodeSelectorTermBuilder()
-                .withMatchFields(nodes.stream()
-                        .distinct()
-                        .map(node -> new NodeSelectorRequirement("metadata.name", operator, List.of(node)))
-                        .toList())
-                .build();
-    }
-
-    private static PodAffinityTerm besideTargets(ObjectMeta metadata) {
-        return new PodAffinityTermBuilder()
-                .withTopologyKey("kubernetes.io/hostname")
-                .withNewLabelSelector()
-                .addToMatchLabels(ClusterResources.RUN, metadata.getLabels().get(ClusterResources.RUN))
-                .addToMatchLabels(ClusterResources.ROLE, ClusterResources.TARGET)
-                .endLabelSelector()
-                .build();
     }
 
     /** Kubernetes expands {@code $(NAME)} in arguments, and reads {@code $$} as one dollar. */

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** A pod as the API last described it. It is {@code gone} once the API no longer has it. */
 record PodState(Pod pod, boolean gone) {
     private static final Set<String> STARTING = Set.of("ContainerCreating", "PodInitializing");
+    private static final Set<String> PULL_FAILURES = Set.of("ErrImagePull", "ImagePullBackOff", "RegistryUnavailable");
+
+    /** What Istio's node agent writes on a pod whose traffic it has taken over. */
+    private static final String AMBIENT_REDIRECTION = "ambient.istio.io/redirection";
 
     /** Whether every container runs and the control agent listens. */
     boolean isUp() {
@@ -31,6 +35,14 @@ record PodState(Pod pod, boolean gone) {
     boolean targetRuns() {
         return container(PodSpecs.TARGET)
                 .map(target -> target.getState().getRunning())
+                .isPresent();
+    }
+
+    boolean pullFailed() {
+        return container(PodSpecs.TARGET)
+                .map(target -> target.getState().getWaiting())
+                .map(ContainerStateWaiting::getReason)
+                .filter(PULL_FAILURES::contains)
                 .isPresent();
     }
 
@@ -74,6 +86,10 @@ record PodState(Pod pod, boolean gone) {
         }
         if (gone || pod.getMetadata().getDeletionTimestamp() != null) {
             return Optional.of(new RuntimeFault("the pod of " + displayName + " was deleted"));
+        }
+        if ("enabled".equals(pod.getMetadata().getAnnotations().get(AMBIENT_REDIRECTION))) {
+            return Optional.of(new RuntimeFault("an ambient mesh has taken over the traffic of " + displayName
+                    + ", so its proxy would be measured too; use a namespace outside the mesh"));
         }
         return pod.getSpec().getContainers().stream()
                 .flatMap(container -> container(container.getName()).stream())

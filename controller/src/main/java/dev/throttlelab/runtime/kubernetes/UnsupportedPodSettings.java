@@ -11,6 +11,18 @@ import java.util.List;
 final class UnsupportedPodSettings {
     private UnsupportedPodSettings() {}
 
+    /** What keeps a cell's pods out of the Guaranteed class. */
+    static List<String> ofGuaranteed(Cell cell) {
+        Limits limits = cell.limits();
+        return limits.cpus() != null
+                        && limits.memoryBytes() != null
+                        && cell.contention() == null
+                        && (limits.request() == null || limits.request().equals(limits.cpus()))
+                ? List.of()
+                : List.of(
+                        "kubernetes.guaranteed needs limits.cpus and limits.memory in every cell, no other limits.request, and no contention");
+    }
+
     /** Why a cell cannot run as pods, each with its remedy. */
     static List<String> of(Cell cell) {
         List<String> reasons = new ArrayList<>();
@@ -21,6 +33,9 @@ final class UnsupportedPodSettings {
         if (!limits.period().equals(Limits.DEFAULT_PERIOD)) {
             reasons.add(
                     "the quota's period is the kubelet's setting, so limits.period cannot be set; use --runtime docker or local");
+        }
+        if (limits.startupCpus() != null && limits.cpus() == null) {
+            reasons.add("Kubernetes cannot remove a running pod's CPU limit, so limits.startup_cpus needs limits.cpus");
         }
         if (limits.burst() != null) {
             reasons.add("a pod has no setting for limits.burst; use --runtime local");

@@ -57,8 +57,8 @@ final class LocalDeployment implements Deployment {
 
     @Override
     public void setLimits(Limits next) {
-        UnsupportedSettings.requireOnlyQuotaChange(limits, next);
-        targetCgroups.forEach(cgroup -> cgroup.setQuota(limits, next));
+        UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
+        targetCgroups.forEach(cgroup -> cgroup.setCpuTime(limits, next));
         limits = next;
     }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupMounts;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.CpuWeight;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
@@ -59,7 +60,7 @@ final class TargetCgroup implements AutoCloseable {
     }
 
     void limit(Limits limits, @Nullable CpuSet cpus) {
-        setQuota(Limits.NONE, limits);
+        setCpuTime(Limits.NONE, limits);
         if (cpus != null) {
             write(folder("cpuset"), "cpuset.cpus", cpus);
         }
@@ -74,7 +75,7 @@ final class TargetCgroup implements AutoCloseable {
     }
 
     /** The order keeps every write valid: the kernel refuses a burst above the quota, and on v1 a limit above the parent's. */
-    void setQuota(Limits from, Limits to) {
+    void setCpuTime(Limits from, Limits to) {
         String burstFile = v2 ? "cpu.max.burst" : "cpu.cfs_burst_us";
         Path cpu = folder("cpu");
         if (from.burst() != null) {
@@ -91,6 +92,9 @@ final class TargetCgroup implements AutoCloseable {
         }
         if (to.burst() != null) {
             write(cpu, burstFile, to.burst().toNanos() / 1000);
+        }
+        if (from.shares() != to.shares()) {
+            write(cpu, v2 ? "cpu.weight" : "cpu.shares", v2 ? CpuWeight.weight(to.shares()) : to.shares());
         }
     }
 

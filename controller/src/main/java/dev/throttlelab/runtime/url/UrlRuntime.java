@@ -69,7 +69,7 @@ public final class UrlRuntime implements TargetRuntime {
 
     @Override
     public RuntimeInfo prepare(List<Cell> cells) {
-        return docker == null ? new RuntimeInfo(Host.describe(), name(), Map.of(), List.of()) : docker.prepare(cells);
+        return docker == null ? new RuntimeInfo(Host.describe(), name(), Map.of()) : docker.prepare(cells);
     }
 
     @Override

@@ -34,6 +34,14 @@ public record Manifest(
     /** The runtime of a predicted run, and the transport of its drivers. */
     public static final String MODEL = "model";
 
+    /** The runtime of a run that {@code watch} made, and the transport of the driver that stands for its log. */
+    public static final String WATCH = "watch";
+
+    /** Whether it is of a target that was only watched, and so has no plan. */
+    public boolean watched() {
+        return runtime.equals(WATCH);
+    }
+
     /** Whether the model made this run's trials, so that nothing in it was measured. */
     public boolean predicted() {
         return runtime.equals(MODEL);

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param segments null without a probe, and in trials from before they existed
  * @param recording as {@code segments}, and also null unless the limit was generous
  * @param autoWarmupNanos how long {@code warmup: auto} took; null for any other warm-up
+ * @param tenants one for each replica; null without contention
+ * @param watched what only {@code watch} measures
  */
 public record Measurement(
         long seed,
@@ -26,7 +28,9 @@ public record Measurement(
         @Nullable LabResult lab,
         @Nullable CpuSegments segments,
         @Nullable Recording recording,
-        @Nullable Long autoWarmupNanos) {
+        @Nullable Long autoWarmupNanos,
+        @Nullable List<TenantResult> tenants,
+        @Nullable Watched watched) {
     /** A measurement without the probe's fine samples, as of a lab or from the model. */
     public Measurement(
             long seed,
@@ -37,6 +41,6 @@ public record Measurement(
             List<ProbeResult> probes,
             @Nullable Tail tail,
             @Nullable LabResult lab) {
-        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null, null);
+        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null, null, null, null);
     }
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,12 @@ public record ProbeResult(
     public boolean frozenByParent() {
         Double quota = limits.quotaCpus();
         Double parent = limits.parentCpus();
-        return frozen != null && frozen.totalNanos() > 0 && (quota == null || (parent != null && parent < quota));
+        if (frozen == null || frozen.totalNanos() == 0) {
+            return false;
+        }
+        // crun repeats a container's quota on the group above it. Whichever of the two runs out first counts the time.
+        Long own = window.get(Counter.THROTTLED);
+        boolean beyondOwn = own != null && frozen.totalNanos() > 1.2 * own + 2 * frozen.longestNanos();
+        return quota == null || (parent != null && parent < quota) || beyondOwn;
     }
 }

@@ -133,7 +133,8 @@ public record Trial(
         SWEEP,
         SEARCH,
         CONFIRM,
-        GATE;
+        GATE,
+        WATCH;
 
         @JsonValue
         public String word() {

@@ -77,18 +77,21 @@ class ValidityTest {
         assertInvalid(
                 judge(
                         "cpus: 0.5",
-                        trial().applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3))),
+                        trial().applied(new CgroupLimits(
+                                2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3, null))),
                 "a parent cgroup allows only 0.3 CPUs");
         assertThat(judge(
                         "cpus: 0.5",
-                        trial().applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 2.0))))
+                        trial().applied(new CgroupLimits(
+                                2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 2.0, null))))
                 .isEmpty();
     }
 
     @Test
     void aTighterParentsFreezesAreNotTakenForNoThrottling() {
         CellSummary cell = RunSummarizer.of(SyntheticRun.of(trial().throttled(0.02, 0.5)
-                                .applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3)))
+                                .applied(new CgroupLimits(
+                                        2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3, null)))
                         .goals("throttled < 5%")
                         .build())
                 .cells()

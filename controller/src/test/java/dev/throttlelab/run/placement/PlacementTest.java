@@ -20,17 +20,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class PlacementTest {
     /** Numbered as Linux numbers them: a core's two threads are 64 apart. */
     private static final List<CpuSet> CORES = IntStream.range(0, 64)
             .mapToObj(core -> CpuSet.of(List.of(core, core + 64)))
             .toList();
-
-    private static final List<String> NODES =
-            IntStream.range(0, 50).mapToObj(node -> "node-" + node).toList();
 
     private record Running(Cell cell, Slot slot, double endsAt) {}
 
@@ -57,17 +52,6 @@ class PlacementTest {
                                 .isTrue();
                     }
                 }))
-                .isGreaterThan(0.9);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"1", "[1, 2, 4]"})
-    void fiftyNodesStayBusyAndNoTwoTargetsShareOne(String replicas) {
-        assertThat(busyShare(
-                        new NodePlacement(NODES, 50),
-                        queue("target.replicas: " + replicas),
-                        running -> assertThat(running.stream().flatMap(trial -> trial.slot().nodes().stream()))
-                                .doesNotHaveDuplicates()))
                 .isGreaterThan(0.9);
     }
 

@@ -193,6 +193,8 @@ public final class SimulatedService {
                 null,
                 SegmentBuilder.of(List.of(report), timelines, schedule),
                 RecordingBuilder.of(List.of(report), timelines, schedule),
+                null,
+                null,
                 null);
     }
 
@@ -214,6 +216,7 @@ public final class SimulatedService {
                         100_000L,
                         null,
                         CpuSet.parse("0-" + (cores - 1)),
+                        null,
                         null,
                         null),
                 null,

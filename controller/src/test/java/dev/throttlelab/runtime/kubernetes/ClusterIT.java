@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
@@ -22,9 +23,11 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.LimitRange;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
@@ -35,6 +38,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,6 +56,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 class ClusterIT {
     private static final String LOAD = "\nload: {rate: 10, duration: 2s, warmup: 0s}\n";
     private static final String BUILT_IN = "target: {burn: 1ms}" + LOAD;
+    private static final ClusterSettings LOCAL_IMAGES =
+            SampleObjects.plan(BUILT_IN + "kubernetes: {pull_policy: Never}").cluster();
     private static final TrialListener NO_LISTENER = (phase, p99) -> {};
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -62,7 +70,7 @@ class ClusterIT {
     void open() {
         restricted = keep(new TestNamespace("restricted"));
         session = keep(new Session(System.err::println));
-        runtime = keep(restricted.runtime(session, ClusterSettings.DEFAULT));
+        runtime = keep(restricted.runtime(session, LOCAL_IMAGES));
         abandonARun();
     }
 
@@ -76,7 +84,7 @@ class ClusterIT {
     /** Before the tests, so that the lease runs out while they run. */
     private void abandonARun() {
         killed = new Session(System.err::println);
-        keep(restricted.runtime(killed, ClusterSettings.DEFAULT))
+        keep(restricted.runtime(killed, LOCAL_IMAGES))
                 .deploy(SampleObjects.cell(ownImage(8080, "user: 1234") + "limits: {request: 10m}"), Slot.ANYWHERE)
                 .startTargets();
 
@@ -138,23 +146,51 @@ class ClusterIT {
 
         assertThat(failure(runtime, plan)).contains("violates PodSecurity", "set target.user");
         try (TestNamespace privileged = new TestNamespace("privileged");
-                KubernetesRuntime there = privileged.runtime(session, ClusterSettings.DEFAULT)) {
+                KubernetesRuntime there = privileged.runtime(session, LOCAL_IMAGES)) {
             assertMeasuredUnderHalfACpu(run(there, plan, NO_LISTENER));
         }
     }
 
     @Test
-    void aDriverOnItsTargetsNodeIsReplacedOnce() {
-        Cell cell = SampleObjects.cell(BUILT_IN);
-        AgentClient first = driverOf(cell, Slot.ANYWHERE);
-        Slot sameNode = new Slot(0, List.of(), null, List.of(first.node()));
+    void aTrialWaitsForTheNodeThatAnotherOfItsRunHolds() throws Exception {
+        Cell cell = SampleObjects.cell(BUILT_IN + "limits: {request: 10m}");
+        try (Deployment second = runtime.deploy(cell, new Slot(1, List.of(), null))) {
+            CompletableFuture<List<Replica>> waiting;
+            try (Deployment first = runtime.deploy(cell, Slot.ANYWHERE)) {
+                assertThat(first.startTargets()).hasSize(1);
+                waiting = CompletableFuture.supplyAsync(
+                        () -> second.startTargets().toList());
+                // Longer than a pod that nothing will make room for is given.
+                assertThrows(TimeoutException.class, () -> waiting.get(7, TimeUnit.SECONDS));
+            }
+            assertThat(waiting.get(2, TimeUnit.MINUTES)).hasSize(1);
+        }
+    }
 
-        AgentClient second = driverOf(cell, sameNode);
+    @Test
+    void aRunningPodIsWatchedFromAPrivilegedNamespaceAndFromNoOther() {
+        try (Deployment deployment = runtime.deploy(
+                        SampleObjects.cell(BUILT_IN + "limits: {cpus: 0.7, request: 10m}"), Slot.ANYWHERE);
+                TestNamespace privileged = new TestNamespace("privileged");
+                KubernetesRuntime there = privileged.runtime(session, LOCAL_IMAGES)) {
+            assertThat(deployment.startTargets()).hasSize(1);
+            ObjectMeta pod =
+                    restricted.pods(session, ClusterResources.TARGET).get(0).getMetadata();
+            restricted.letRead(privileged);
+            Duration time = Duration.ofMinutes(1);
 
-        assertThat(second).isNotSameAs(first);
-        try (Deployment deployment = runtime.deploy(cell, sameNode)) {
-            assertThat(deployment.drivers()).containsExactly(second);
-            assertThat(deployment.startTargets()).extracting(Replica::node).containsExactly(first.node());
+            assertThatThrownBy(() -> runtime.watchPod(pod.getName(), pod.getNamespace(), time))
+                    .hasMessageContaining("/CONTAINER");
+            assertThatThrownBy(() -> runtime.watchPod(pod.getName() + "/target", pod.getNamespace(), time))
+                    .hasMessageContaining("--probe-namespace");
+            try (WatchedTarget target = there.watchPod(pod.getName() + "/target", pod.getNamespace(), time)) {
+                assertThat(target.probe()
+                                .agent()
+                                .call(Route.INSPECT, target.probe().cgroup(), time)
+                                .limits()
+                                .quotaMicros())
+                        .isEqualTo(70_000);
+            }
         }
     }
 
@@ -191,7 +227,7 @@ class ClusterIT {
     @Test
     void anImageThatCannotBeHadFailsWithTheKubeletsReason() {
         assertThat(failure(runtime, "target: {image: 'localhost/throttlelab-absent:1', port: 80, user: 1234}" + LOAD))
-                .containsPattern("the target cannot start: (ErrImage|ImagePull)");
+                .containsPattern("the target cannot start: ErrImageNeverPull");
     }
 
     @Test
@@ -217,7 +253,7 @@ class ClusterIT {
     @Test
     void aQuotaThatIsExceededIsNamed() {
         try (TestNamespace full = new TestNamespace("restricted");
-                KubernetesRuntime there = full.runtime(session, ClusterSettings.DEFAULT)) {
+                KubernetesRuntime there = full.runtime(session, LOCAL_IMAGES)) {
             ResourceQuota quota = full.admin()
                     .resource(SampleObjects.object(
                             "metadata: {name: none}\nspec: {hard: {pods: 0}}", ResourceQuota.class))
@@ -238,7 +274,7 @@ class ClusterIT {
     @Test
     void aDefaultCpuLimitIsRefusedSinceItWouldThrottleTheAgents() {
         try (TestNamespace limited = new TestNamespace("restricted");
-                KubernetesRuntime there = limited.runtime(session, ClusterSettings.DEFAULT)) {
+                KubernetesRuntime there = limited.runtime(session, LOCAL_IMAGES)) {
             limited.admin()
                     .resource(SampleObjects.object(
                             "metadata: {name: usual}\nspec: {limits: [{type: Container, default: {cpu: 1}}]}",
@@ -251,7 +287,7 @@ class ClusterIT {
 
     @Test
     void anAccountWithoutTheRoleIsToldWhatItLacks() {
-        try (KubernetesRuntime denied = restricted.runtimeAs("default", session, ClusterSettings.DEFAULT)) {
+        try (KubernetesRuntime denied = restricted.runtimeAs("default", session, LOCAL_IMAGES)) {
             assertThat(failure(denied, BUILT_IN)).contains("cannot list resource \"pods\"", "docker/role.yaml");
         }
     }

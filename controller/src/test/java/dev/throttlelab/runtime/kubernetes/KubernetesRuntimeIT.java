@@ -16,7 +16,8 @@ class KubernetesRuntimeIT extends RuntimeContract {
     @Override
     protected TargetRuntime open(Session session) {
         namespace = new TestNamespace("restricted");
-        return namespace.runtime(session, new ClusterSettings(Map.of(), Map.of(), List.of(), List.of(), true));
+        return namespace.runtime(
+                session, new ClusterSettings(Map.of(), Map.of(), List.of(), List.of(), true, false, null));
     }
 
     @Override

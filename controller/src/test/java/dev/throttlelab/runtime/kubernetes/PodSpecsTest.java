@@ -32,7 +32,7 @@ class PodSpecsTest {
 
     @Test
     void theLimitsAreTheTargetsAloneSoThePodGetsNoQuota() {
-        List<Container> containers = target(BUILT_IN + "limits: {cpus: 0.5, request: 100m, memory: 128MiB}", null)
+        List<Container> containers = target(BUILT_IN + "limits: {cpus: 0.5, request: 100m, memory: 128MiB}")
                 .pod()
                 .getSpec()
                 .getContainers();
@@ -45,8 +45,7 @@ class PodSpecsTest {
 
     @Test
     void secretsAndTheTokenStayOutOfThePod() {
-        PodDefinition definition =
-                target("target: {image: api, port: 80, env: {PASSWORD: '${SECRET}'}}\n" + LOAD, null);
+        PodDefinition definition = target("target: {image: api, port: 80, env: {PASSWORD: '${SECRET}'}}\n" + LOAD);
 
         assertThat(SampleObjects.json(definition.pod()))
                 .contains("PASSWORD")
@@ -58,7 +57,7 @@ class PodSpecsTest {
     void theEntrypointIsTheContainersCommand() {
         String plan =
                 "target: {image: api, port: 80, entrypoint: [/api, $(A)], command: serve, workdir: /app}\n" + LOAD;
-        Container container = target(plan, null).pod().getSpec().getContainers().get(0);
+        Container container = target(plan).pod().getSpec().getContainers().get(0);
 
         assertThat(container.getCommand()).containsExactly("/api", "$$(A)");
         assertThat(container.getArgs()).containsExactly("serve");
@@ -67,17 +66,16 @@ class PodSpecsTest {
 
     @Test
     void theProbeLeavesTheTargetItsPort() {
-        int usual = target(BUILT_IN, null).agentPort();
+        int usual = target(BUILT_IN).agentPort();
 
         assertThat(usual).isNotEqualTo(AgentLaunch.PORT);
-        assertThat(target("target: {image: api, port: " + usual + "}\n" + LOAD, null)
-                        .agentPort())
+        assertThat(target("target: {image: api, port: " + usual + "}\n" + LOAD).agentPort())
                 .isNotEqualTo(usual);
     }
 
     @Test
     void targetsKeepApartUnlessThePlanLetsThemShare() {
-        assertThat(target(BUILT_IN, null)
+        assertThat(target(BUILT_IN)
                         .pod()
                         .getSpec()
                         .getAffinity()
@@ -87,7 +85,7 @@ class PodSpecsTest {
                 .satisfies(term -> assertThat(term.getLabelSelector().getMatchLabels())
                         .isEqualTo(
                                 Map.of(ClusterResources.RUN, "run1", ClusterResources.ROLE, ClusterResources.TARGET)));
-        assertThat(target(BUILT_IN + "kubernetes: {share_nodes: true}", null)
+        assertThat(target(BUILT_IN + "kubernetes: {share_nodes: true}")
                         .pod()
                         .getSpec()
                         .getAffinity()
@@ -96,18 +94,44 @@ class PodSpecsTest {
     }
 
     @Test
-    void aTargetGoesToItsSlotsNodeOrElseAvoidsItsDrivers() {
-        assertThat(target(BUILT_IN, "n7")
+    void aContendedTargetJoinsItsTenantsAndItsProbeKeepsTheRatioOfTheirRequests() {
+        PodSpec spec = target(BUILT_IN + "limits: {request: 0.3}\ncontention: true")
+                .pod()
+                .getSpec();
+
+        assertThat(spec.getAffinity().getPodAffinity().getRequiredDuringSchedulingIgnoredDuringExecution())
+                .singleElement()
+                .satisfies(term -> assertThat(term.getLabelSelector()
+                                .getMatchExpressions()
+                                .get(0)
+                                .getValues())
+                        .containsExactly("3-0"));
+        assertThat(spec.getContainers().get(1).getResources().getRequests()).containsEntry("cpu", new Quantity("30m"));
+    }
+
+    @Test
+    void aPodKeepsMeshesAndAutoscalersAwayAndOneThatAMeshTookOverFails() {
+        Pod pod = target(BUILT_IN).pod();
+        assertThat(pod.getMetadata().getLabels()).containsEntry("istio.io/dataplane-mode", "none");
+        assertThat(pod.getMetadata().getAnnotations())
+                .containsEntry("cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
+                .containsEntry("karpenter.sh/do-not-disrupt", "true");
+
+        pod.getMetadata().getAnnotations().put("ambient.istio.io/redirection", "enabled");
+        assertThat(new PodState(pod, false).fault("the target", name -> "").orElseThrow())
+                .hasMessageContaining("ambient mesh");
+    }
+
+    @Test
+    void aTargetIsPinnedToNoNodeAndAvoidsItsDrivers() {
+        assertThat(target(BUILT_IN)
                         .pod()
                         .getSpec()
                         .getAffinity()
                         .getNodeAffinity()
-                        .getRequiredDuringSchedulingIgnoredDuringExecution()
-                        .getNodeSelectorTerms()
-                        .get(0)
-                        .getMatchFields())
-                .containsExactly(new NodeSelectorRequirement("metadata.name", "In", List.of("n7")));
-        assertThat(target(BUILT_IN, null)
+                        .getRequiredDuringSchedulingIgnoredDuringExecution())
+                .isNull();
+        assertThat(target(BUILT_IN)
                         .pod()
                         .getSpec()
                         .getAffinity()
@@ -126,7 +150,7 @@ class PodSpecsTest {
                   node_selector: {pool: bench}
                   tolerations: [{key: dedicated, value: bench, effect: NoSchedule}]
                   pull_secrets: [registry]
-                """, null).pod().getSpec();
+                """).pod().getSpec();
 
         assertThat(spec.getNodeSelector()).containsEntry("pool", "bench");
         assertThat(spec.getTolerations())
@@ -137,7 +161,7 @@ class PodSpecsTest {
 
     @Test
     void anInjectedSidecarIsRefused() {
-        Pod asked = target(BUILT_IN, null).pod();
+        Pod asked = target(BUILT_IN).pod();
         Pod withProxy = new PodBuilder(asked)
                 .editSpec()
                 .addNewInitContainer()
@@ -187,13 +211,13 @@ class PodSpecsTest {
                 .allSatisfy(cell -> assertThat(UnsupportedPodSettings.of(cell)).isEmpty());
     }
 
-    private static PodDefinition target(String text, String node) {
+    private static PodDefinition target(String text) {
         Plan plan = SampleObjects.plan(text);
         return new PodSpecs(plan.cluster(), "agent", TOKEN)
                 .target(
-                        new ClusterResources("run1").next(ClusterResources.TARGET),
+                        new ClusterResources("run1").nextTarget(3, 0),
                         plan.cells().get(0),
-                        node,
+                        "Always",
                         List.of("n1"),
                         Endpoint.plain("10.0.0.1", AgentLaunch.PORT),
                         Duration.ofHours(1));

@@ -8,6 +8,7 @@ import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -83,6 +84,20 @@ final class TestNamespace implements AutoCloseable {
                         .getToken())
                 .build();
         return new KubernetesRuntime(session, cluster, new ApiServer(config, name), AGENT_IMAGE);
+    }
+
+    /** Gives another namespace's account the Role here too. */
+    void letRead(TestNamespace other) {
+        admin.rbac()
+                .roleBindings()
+                .withName("throttlelab")
+                .edit(binding -> new RoleBindingBuilder(binding)
+                        .addNewSubject()
+                        .withKind("ServiceAccount")
+                        .withName("throttlelab")
+                        .withNamespace(other.name)
+                        .endSubject()
+                        .build());
     }
 
     List<Pod> pods(Session session, String role) {

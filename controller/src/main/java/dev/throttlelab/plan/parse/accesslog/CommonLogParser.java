@@ -19,6 +19,8 @@ final class CommonLogParser {
     /** More digits than this before the point make a time since the epoch, such as {@code $msec}. */
     private static final int MAX_SECONDS_DIGITS = 6;
 
+    private static final int MSEC_LENGTH = "1700000000.000".length();
+
     private final TimestampParser times = new TimestampParser();
 
     @Nullable
@@ -35,6 +37,9 @@ final class CommonLogParser {
         int status = LogFields.status(fields.get(1));
         if (request == null || status == 0) {
             return null;
+        }
+        for (String field : fields.subList(3, fields.size())) {
+            time = preciseTime(field, time);
         }
         String number = null;
         for (String field : fields.subList(3, fields.size())) {
@@ -98,6 +103,15 @@ final class CommonLogParser {
             }
         }
         return plain.toString();
+    }
+
+    /** nginx's {@code $msec}, with or without a label, if the field is that; otherwise the time as it was. */
+    private TimestampParser.Timestamp preciseTime(String field, TimestampParser.Timestamp time) {
+        int start = field.length() - MSEC_LENGTH;
+        boolean shaped =
+                start >= 0 && field.charAt(field.length() - 4) == '.' && (start == 0 || field.charAt(start - 1) == '=');
+        TimestampParser.Timestamp precise = shaped ? times.any(field.substring(start)) : null;
+        return precise != null && Math.abs(precise.micros() - time.micros()) <= 1_000_000 ? precise : time;
     }
 
     private static String withoutLabel(String field) {

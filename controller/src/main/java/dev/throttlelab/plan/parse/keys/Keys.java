@@ -13,6 +13,7 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
@@ -148,8 +149,20 @@ public final class Keys {
     public static final Key<Long> MEMORY = LIMITED.key(
                     "limits.memory", ValueTypes.size(6L << 20, 64L << 40).or("none", "unlimited"), "none")
             .help("The memory limit, such as 512MiB.");
-    public static final Key<CpuLimit> REQUEST =
-            LIMITED.key("limits.request", ValueTypes.CPUS.or("none"), "none").help("The Kubernetes CPU request.");
+    public static final Key<CpuLimit> REQUEST = LIMITED.key("limits.request", ValueTypes.CPUS.or("none"), "none")
+            .help("The CPU request, which sets the cgroup's weight.");
+    public static final Key<CpuLimit> STARTUP_CPUS = STARTED.key("limits.startup_cpus", ValueTypes.CPUS.or("none"))
+            .help("The quota until the target is ready; cpus is then set in place. Default: cpus from the start.");
+    public static final Key<Boolean> EXCLUSIVE =
+            STARTED.key("limits.exclusive", FLAG).help("Keeps the tenants of contention off limits.cpuset.");
+
+    public static final Key<Boolean> CONTENTION = STARTED.key("contention", FLAG.or("none", "false", "no", "off"))
+            .help("Other tenants of the node: always busy, outside the target's limits, on the target's CPUs.");
+    public static final Key<Integer> CONTENTION_THREADS = STARTED.key(
+                    "contention.threads", integer(1, 1024).or("auto"), "auto")
+            .help("Their busy threads; auto is one for each CPU.");
+    public static final Key<CpuLimit> CONTENTION_REQUEST =
+            STARTED.key("contention.request", ValueTypes.CPUS, "1").help("Their CPU requests together.");
 
     public static final Key<Double> RATE =
             LOADED.key("load.rate", ValueTypes.RATE).help("Requests per second, or a rate such as 600/m.");
@@ -234,7 +247,7 @@ public final class Keys {
             .help("How long each comparison may take, starts and warm-ups included.");
 
     public static final Key<Search.Dimension> SEARCH_FOR = LOADED.key("search.for", choice(Search.Dimension.class))
-            .help("Find the smallest limit, or the highest rate, that meets the goals.");
+            .help("Find the smallest limit or request, or the highest rate, that meets the goals.");
     public static final Key<YamlNode> SEARCH_FROM =
             LOADED.key("search.from", DEFERRED).help("The low end of the search.");
     public static final Key<YamlNode> SEARCH_TO =
@@ -258,6 +271,11 @@ public final class Keys {
             ANY.key("kubernetes.pull_secrets", DOCKER_NAME.list()).help("The names of image pull secrets.");
     public static final Key<Boolean> SHARE_NODES =
             ANY.key("kubernetes.share_nodes", FLAG, "false").help("Whether two targets may share a node.");
+    public static final Key<Boolean> GUARANTEED =
+            ANY.key("kubernetes.guaranteed", FLAG, "false").help("Gives targets' pods the Guaranteed class.");
+    public static final Key<ClusterSettings.PullPolicy> PULL_POLICY = ANY.key(
+                    "kubernetes.pull_policy", choice(ClusterSettings.PullPolicy.class))
+            .help("For target.image. Default: always for a tag, and the node's copy if that fails.");
 
     static {
         PLAN.names("target.env", ENV_NAME);

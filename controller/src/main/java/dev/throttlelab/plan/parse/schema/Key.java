@@ -18,7 +18,8 @@ public record Key<T>(
         return name.startsWith("target.")
                 || name.startsWith("limits.")
                 || name.startsWith("load.")
-                || name.startsWith("lab.");
+                || name.startsWith("lab.")
+                || name.startsWith("contention");
     }
 
     public boolean takesAxis() {

@@ -13,7 +13,7 @@ public final class GoalParser {
     private static final Pattern GOAL = Pattern.compile("([^<>=]+)<(=?)([^<>=]+)");
     private static final Pattern PERCENTILE = Pattern.compile("p\\(?([0-9]{1,4}(?:[.,][0-9]{1,3})?)\\)?");
     private static final List<String> METRICS =
-            List.of("p50", "p90", "p95", "p99", "p99.9", "max", "errors", "throttled", "cpu_per_request");
+            List.of("p50", "p90", "p95", "p99", "p99.9", "max", "errors", "throttled", "cpu_per_request", "startup");
 
     private GoalParser() {}
 
@@ -51,6 +51,7 @@ public final class GoalParser {
             case "errors" -> share("errors", Goal.Metric.ERRORS, inclusive, bound);
             case "throttled" -> share("throttled", Goal.Metric.THROTTLED, inclusive, bound);
             case "cpuperrequest" -> time("cpu_per_request", Goal.Metric.CPU_PER_REQUEST, 0, inclusive, bound);
+            case "startup" -> time("startup", Goal.Metric.STARTUP, 0, inclusive, bound);
             case "max" -> time("max", Goal.Metric.LATENCY, 100, inclusive, bound);
             default -> {
                 BigDecimal percentile = percentile(goal.group(1).strip());

@@ -1,9 +1,9 @@
-package dev.throttlelab.agent.probe;
+package dev.throttlelab.api.sampling;
 
 import java.util.Arrays;
 
 /** Amounts of time, summed in equal bins from the window's opening. When they run out, pairs of bins are merged. */
-final class TimeBins {
+public final class TimeBins {
     /** Over four minutes at the finest width. */
     private static final int BINS = 1 << 18;
 
@@ -11,7 +11,7 @@ final class TimeBins {
     private long binNanos = 1_000_000;
 
     /** Spreads an amount evenly over a span. What lies before the opening is dropped. */
-    void add(long from, long to, long nanos) {
+    public void add(long from, long to, long nanos) {
         extendTo(to);
         for (long bin = Math.max(0, from) / binNanos; nanos > 0 && bin * binNanos < to; bin++) {
             long overlap = Math.min(to, (bin + 1) * binNanos) - Math.max(from, bin * binNanos);
@@ -19,8 +19,13 @@ final class TimeBins {
         }
     }
 
+    /** Adds the usage between two samples. The kernel books it at ticks, so it may have begun up to a tick before the first. */
+    public void addUsage(long from, long to, long nanos, long tickNanos) {
+        add(Math.min(from, Math.max(from - tickNanos, to - nanos)), to, nanos);
+    }
+
     /** The total in a span that does not reach past the last one added. */
-    long nanosBetween(long from, long to) {
+    public long nanosBetween(long from, long to) {
         long sum = 0;
         for (long bin = Math.max(0, from) / binNanos; bin * binNanos < to; bin++) {
             long start = Math.max(from, bin * binNanos);
@@ -32,11 +37,11 @@ final class TimeBins {
         return sum;
     }
 
-    long binNanos() {
+    public long binNanos() {
         return binNanos;
     }
 
-    int[] microsUntil(long endNanos) {
+    public int[] microsUntil(long endNanos) {
         extendTo(endNanos);
         return Arrays.copyOf(micros, (int) (Math.max(0, endNanos) / binNanos + 1));
     }

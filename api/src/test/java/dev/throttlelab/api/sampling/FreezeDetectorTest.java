@@ -1,4 +1,4 @@
-package dev.throttlelab.agent.probe;
+package dev.throttlelab.api.sampling;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;

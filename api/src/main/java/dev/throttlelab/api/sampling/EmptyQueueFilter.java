@@ -1,4 +1,4 @@
-package dev.throttlelab.agent.probe;
+package dev.throttlelab.api.sampling;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 

@@ -1,0 +1,67 @@
+package dev.throttlelab.analysis.cell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.StoredCell;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Makes the one cell of a watch. Nothing was sent, so it has no rates, failures, driver or goals. */
+final class WatchSummarizer {
+    private WatchSummarizer() {}
+
+    static CellSummary of(CellTrials attempts) {
+        StoredCell cell = attempts.cell();
+        List<Measurement> valid = Measurements.valid(attempts.trials());
+        Latencies latencies = TrialLatencies.measured(valid);
+        CellSummary.Cpu cpu = CpuSummarizer.total(valid);
+        List<Diagnostic> diagnostics = new ArrayList<>(attempts.status().reasons());
+        attempts.trials().forEach(trial -> diagnostics.addAll(trial.diagnostics()));
+        Measurements.probes(valid).stream()
+                .filter(ProbeResult::frozenByParent)
+                .forEach(probe -> diagnostics.add(
+                        Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus())));
+        boolean hasTail = valid.stream().anyMatch(measured -> measured.tail() != null);
+        return new CellSummary(
+                cell.id(),
+                cell.params(),
+                cell.settings(),
+                attempts.status().status(),
+                List.copyOf(diagnostics),
+                valid.size(),
+                null,
+                null,
+                CellSummarizer.latency(latencies),
+                null,
+                Map.of(),
+                List.of(),
+                List.of(),
+                null,
+                null,
+                cpu,
+                List.of(),
+                hasTail && cpu != null
+                        ? new TailSummarizer(valid, requireNonNullElse(cpu.quotaUsed(), 0.0)).whole(latencies)
+                        : null,
+                null,
+                null,
+                null,
+                CpuSummarizer.threads(valid),
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                null,
+                null,
+                valid.isEmpty() ? null : valid.get(0).watched());
+    }
+}

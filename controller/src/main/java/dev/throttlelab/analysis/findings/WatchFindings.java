@@ -1,0 +1,71 @@
+package dev.throttlelab.analysis.findings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.store.result.Watched;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says whether a watched target was throttled, whether that matters, and what limit it needs. */
+public final class WatchFindings {
+    /** Stalls reach p99 once they take this share of the time in which there is work. */
+    private static final double P99_SHARE = 0.01;
+
+    private WatchFindings() {}
+
+    public static List<Diagnostic> of(CellSummary cell) {
+        Watched watch = cell.watch();
+        CellSummary.Cpu cpu = cell.cpu();
+        if (watch == null || cpu == null) {
+            return List.of();
+        }
+        List<Diagnostic> findings = new ArrayList<>(List.of(verdict(watch, cpu)));
+        if (cell.tail() != null) {
+            findings.add(TailFindings.explain(cell));
+        } else if (watch.tailFrozenHigh() != null) {
+            findings.add(Code.TAIL_FROZEN_BETWEEN.with(watch.tailFrozenLow(), watch.tailFrozenHigh()));
+        }
+        boolean hidden = watch.whatIf().stream().anyMatch(Watched.WhatIf::atLeast);
+        if (watch.coarse()) {
+            findings.add(Code.SAMPLES_COARSE.with(watch.sampleIntervalMs(), watch.requests() != null));
+        }
+        if (watch.saturated()) {
+            findings.add(Code.WATCH_SATURATED.with(cpu.quotaUsed()));
+        } else if (watch.smallestCpus() != null) {
+            findings.add(Code.SMALLEST_LIMIT.with(watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden));
+        }
+        return findings;
+    }
+
+    private static Diagnostic verdict(Watched watch, CellSummary.Cpu cpu) {
+        Double low = watch.frozenLowMs();
+        Double high = watch.frozenHighMs();
+        if (low == null || high == null) {
+            return Code.WATCH_NO_LIMIT.with(watch.meanCpus());
+        }
+        Double throttled = requireNonNullElse(cpu.nrThrottled(), 0L) == 0 ? null : cpu.throttledShare();
+        if (throttled == null && high == 0) {
+            return Code.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed());
+        }
+        double windowMs = 1000 * watch.seconds();
+        Double stalled = watch.stalledShare();
+        if (stalled == null) {
+            boolean harmless = high < P99_SHARE * Math.min(windowMs, cpu.usageMs());
+            boolean harmful =
+                    low >= P99_SHARE * windowMs && low > watch.maxDelayMs() * requireNonNullElse(cpu.nrThrottled(), 0L);
+            return Code.WATCH_THROTTLED_BETWEEN.with(
+                    throttled, low / windowMs, high / windowMs, harmful, harmless, !harmful && !harmless);
+        }
+        Code code = stalled >= P99_SHARE ? Code.WATCH_THROTTLING_MATTERS : Code.WATCH_THROTTLING_HARMLESS;
+        return code.with(
+                throttled,
+                requireNonNullElse(cpu.frozenMs(), 0.0) / windowMs,
+                cpu.longestFreezeMs(),
+                watch.maxDelayMs(),
+                stalled == 0 ? null : stalled,
+                stalled == 0);
+    }
+}

@@ -1,0 +1,248 @@
+package dev.throttlelab.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.plan.parse.units.Units;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.run.RunOptions;
+import dev.throttlelab.run.RunResult;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
+import dev.throttlelab.runtime.local.LocalAgents;
+import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.watch.WatchConditions;
+import dev.throttlelab.watch.WatchQuestions;
+import dev.throttlelab.watch.WatchRun;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "watch",
+        sortOptions = false,
+        description =
+                "Says whether a running container, pod or cgroup is throttled, whether that matters, and what limit it needs. It sends no load and changes nothing.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class WatchCommand extends ReportingVerb {
+    private static final int MAX_CORES = 1024;
+
+    static final class Subject {
+        @Option(names = "--container", paramLabel = "NAME", description = "A container of the Docker engine.")
+        @Nullable
+        String container;
+
+        @Option(names = "--pod", paramLabel = "NAME", description = "A pod of the cluster, or POD/CONTAINER.")
+        @Nullable
+        String pod;
+
+        @Option(names = "--cgroup", paramLabel = "PATH", description = "A cgroup of this machine.")
+        @Nullable
+        String cgroup;
+
+        @Option(names = "--samples", paramLabel = "FILE", description = "A recording made elsewhere; it needs --cpus.")
+        @Nullable
+        Path samples;
+    }
+
+    @ArgGroup(multiplicity = "1")
+    private Subject subject;
+
+    @Option(names = "--for", paramLabel = "TIME", description = "How long to watch; 10m by default.")
+    private String length = "10m";
+
+    @Option(names = "--requests", paramLabel = "FILE", description = "The service's access log, with durations.")
+    private @Nullable Path requests;
+
+    @Option(
+            names = "--duration-unit",
+            paramLabel = "UNIT",
+            description = "Of logged durations that have none: s, ms, us or ns.")
+    private LogOptions.@Nullable Unit durationUnit;
+
+    @Option(
+            names = "--stamp",
+            paramLabel = "MOMENT",
+            description = "Whether logged times are of arrival or completion; by default as the log's format has it.")
+    private LogOptions.@Nullable Stamp stamp;
+
+    @Option(
+            names = "--what-if",
+            paramLabel = "CPUS",
+            split = ",",
+            description = "The limits to try in the model, such as 0.5,1,2.")
+    private List<String> whatIf = new ArrayList<>();
+
+    @Option(
+            names = "--max-delay",
+            paramLabel = "TIME",
+            description = "The delay that a limit may add at p99; 10ms by default.")
+    private String maxDelay = "10ms";
+
+    @Option(names = "--cpus", paramLabel = "X", description = "The limit that --samples were recorded under, or none.")
+    private @Nullable String cpus;
+
+    @Option(names = "--period", paramLabel = "TIME", description = "Their period; 100ms by default.")
+    private String period = "100ms";
+
+    @Option(
+            names = "--cores",
+            paramLabel = "N",
+            description = "The CPUs that they could run on; this machine's by default.")
+    private @Nullable Integer cores;
+
+    @Option(names = "--kernel", paramLabel = "RELEASE", description = "Their kernel, as uname -r prints it.")
+    private String kernel = "";
+
+    @Option(
+            names = "--probe-namespace",
+            paramLabel = "NS",
+            description = "Where the probe of --pod runs; the pod's namespace by default.")
+    private @Nullable String probeNamespace;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "The run's folder; runs/watch-NAME/TIMESTAMP by default.")
+    private @Nullable Path out;
+
+    @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Stored with the run.")
+    private Map<String, String> labels = new LinkedHashMap<>();
+
+    @Mixin
+    private final RuntimeFactory runtimes = new RuntimeFactory();
+
+    @Override
+    public Integer call() {
+        checkUsage();
+        String name = Stream.of(subject.container, subject.pod, subject.cgroup, subject.samples)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow()
+                .toString();
+        String command = "throttlelab "
+                + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
+        WatchRun run = new WatchRun(
+                name,
+                new RunOptions(
+                        out,
+                        labels,
+                        new Manifest.Invocation(
+                                command, "", List.of(), 1, runtimes.namespace, runtimes.agentImage, null)),
+                new WatchQuestions(
+                        requests,
+                        new LogOptions(durationUnit, stamp),
+                        whatIf.stream()
+                                .map(limit ->
+                                        read("--what-if", limit, Units::cpus).cpus())
+                                .toList(),
+                        read("--max-delay", maxDelay, Units::duration)),
+                Throttlelab.VERSION);
+        if (subject.samples != null) {
+            WatchConditions conditions = conditions();
+            return report(run.recorded(
+                    subject.samples,
+                    conditions,
+                    cores == null ? List.of(Code.CORES_ASSUMED.with(conditions.cores())) : List.of()));
+        }
+        Duration time = read("--for", length, Units::duration);
+        if (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0) {
+            throw new BadPlanException("--for takes a time from 1s to " + Units.duration(WatchRun.MAX_LENGTH));
+        }
+        // While a session is open, a signal leaves the time to work through the samples.
+        try (Session session = newSession()) {
+            return report(watch(run, session, name, time));
+        }
+    }
+
+    private RunResult watch(WatchRun run, Session session, String name, Duration time) {
+        if (subject.container != null) {
+            try (DockerRuntime docker = runtimes.docker(session)) {
+                return run.live(docker.watch(name), time, console());
+            }
+        }
+        if (subject.pod != null) {
+            try (KubernetesRuntime cluster = runtimes.kubernetes(session, probeNamespace)) {
+                return run.live(cluster.watchPod(name, runtimes.namespace, time), time, console());
+            }
+        }
+        return run.live(LocalAgents.watch(session, name), time, console());
+    }
+
+    private int report(RunResult result) {
+        int code = new FinalReport(this).report(new RunResult(result.folder(), result.run(), false, true));
+        return result.interrupted() ? ExitCode.INTERRUPTED : code;
+    }
+
+    private WatchConditions conditions() {
+        if (cpus == null) {
+            throw new BadPlanException(
+                    "--samples needs the limit that they were recorded under, such as --cpus 0.5 or --cpus none");
+        }
+        Duration length = read("--period", period, Units::duration);
+        if (length.toMillis() < 1
+                || length.toNanos() > 1_000_000_000
+                || (cores != null && (cores < 1 || cores > MAX_CORES))) {
+            throw new BadPlanException("--period takes 1ms to 1s, and --cores 1 to " + MAX_CORES);
+        }
+        Limits limits =
+                Limits.ofQuota(cpus.equalsIgnoreCase("none") ? null : read("--cpus", cpus, Units::cpus), length, null);
+        return new WatchConditions(
+                CgroupLimits.ofQuota(limits.quotaMicros(), limits.periodMicros(), null),
+                requireNonNullElse(cores, Runtime.getRuntime().availableProcessors()),
+                Host.DEFAULT_TICK_NANOS,
+                kernel);
+    }
+
+    private void checkUsage() {
+        requireFor("--samples", subject.samples != null, "--cpus", "--period", "--cores", "--kernel");
+        requireFor("a live watch", subject.samples == null, "--for");
+        requireFor("--pod", subject.pod != null, "--namespace", "--probe-namespace");
+        requireFor("--requests", requests != null, "--duration-unit", "--stamp");
+        if (requests != null && !Files.isReadable(requests)) {
+            throw new BadPlanException("cannot read " + requests + "; check the path");
+        }
+        if (format == Format.HLOG) {
+            throw new BadPlanException("--format hlog cannot show a watch; try text, json, csv, markdown or html");
+        }
+        if (out != null) {
+            RunFolder.requireVacant(out);
+        }
+    }
+
+    private void requireFor(String what, boolean applies, String... options) {
+        for (String option : options) {
+            if (!applies && spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw new BadPlanException(option + " is only for " + what + "; leave it out");
+            }
+        }
+    }
+
+    private static <T> T read(String option, String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (BadPlanException e) {
+            throw new BadPlanException(option + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.throttlelab.store.result;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a watch found, beyond the counters that any trial has.
+ *
+ * @param sampleIntervalMs the mean time between the samples that showed any use
+ * @param coarse whether too much of what happened lies between samples that are too far apart to show a freeze
+ * @param saturated whether it used nearly all of its quota, so that its demand is unknown
+ * @param frozenLowMs with {@code frozenHighMs}, bounds on the frozen time; null without a quota
+ * @param stalledShare of the time in which the target had work, the part in freezes longer than {@code maxDelayMs};
+ *     null without a quota, or if the samples are coarse
+ * @param periodCpus null if the samples are coarse
+ * @param smallestCpus the smallest limit whose delay stays within {@code maxDelayMs}; null if coarse or saturated
+ * @param requests how many logged requests fell in the watch; null without a log
+ * @param tailFrozenLow with {@code tailFrozenHigh}, bounds on the frozen share of the slowest 1%, for a log of whole seconds
+ * @param costCpus what the watch itself used while it sampled; null for a recording
+ */
+public record Watched(
+        double seconds,
+        double meanCpus,
+        double sampleIntervalMs,
+        boolean coarse,
+        boolean saturated,
+        @Nullable Double frozenLowMs,
+        @Nullable Double frozenHighMs,
+        @Nullable Double stalledShare,
+        List<Freeze> longestFreezes,
+        @Nullable PeriodCpus periodCpus,
+        List<WhatIf> whatIf,
+        double maxDelayMs,
+        @Nullable Double smallestCpus,
+        @Nullable Long requests,
+        @Nullable Double tailFrozenLow,
+        @Nullable Double tailFrozenHigh,
+        @Nullable Double costCpus) {
+    /** A time in which nothing ran, from the watch's start. */
+    public record Freeze(double atSeconds, double ms) {}
+
+    /** Percentiles of the use in each period, in CPUs. */
+    public record PeriodCpus(double p50, double p90, double p99, double max) {}
+
+    /**
+     * What the model expects of the recorded demand under one limit.
+     *
+     * @param delayP99Ms the delay that the limit adds, which 99% of the CPU time's work stays within; null if the limit is
+     *     too small to keep up
+     * @param atLeast whether the samples hide some of the bursts, so that the real figures may be worse
+     */
+    public record WhatIf(
+            double cpus,
+            double throttledShare,
+            double frozenMs,
+            @JsonProperty("delay_p99_ms") @Nullable Double delayP99Ms,
+            boolean atLeast) {}
+}

@@ -1,0 +1,41 @@
+package dev.throttlelab.watch;
+
+/** A cgroup's counters at one moment. Times are nanoseconds, and everything counts from the recording's start. */
+record CounterSample(long nanos, long usageNanos, long periods, long throttledPeriods, long throttledNanos) {
+    static final CounterSample START = new CounterSample(0, 0, 0, 0, 0);
+
+    CounterSample minus(CounterSample earlier) {
+        return new CounterSample(
+                nanos - earlier.nanos,
+                usageNanos - earlier.usageNanos,
+                periods - earlier.periods,
+                throttledPeriods - earlier.throttledPeriods,
+                throttledNanos - earlier.throttledNanos);
+    }
+
+    CounterSample plus(CounterSample step) {
+        return new CounterSample(
+                nanos + step.nanos,
+                usageNanos + step.usageNanos,
+                periods + step.periods,
+                throttledPeriods + step.throttledPeriods,
+                throttledNanos + step.throttledNanos);
+    }
+
+    /** For a difference: whether a counter fell. */
+    boolean fell() {
+        return usageNanos < 0 || periods < 0 || throttledPeriods < 0 || throttledNanos < 0;
+    }
+
+    /** The moment at a time before the next sample, as if the counters rose evenly. */
+    CounterSample towards(CounterSample next, long atNanos) {
+        CounterSample step = next.minus(this);
+        double part = (double) (atNanos - nanos) / step.nanos;
+        return plus(new CounterSample(
+                atNanos - nanos,
+                (long) (part * step.usageNanos),
+                (long) (part * step.periods),
+                (long) (part * step.throttledPeriods),
+                (long) (part * step.throttledNanos)));
+    }
+}

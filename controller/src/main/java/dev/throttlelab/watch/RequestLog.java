@@ -1,0 +1,106 @@
+package dev.throttlelab.watch;
+
+import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.accesslog.AccessLogReader;
+import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.plan.parse.accesslog.LogSummary;
+import dev.throttlelab.plan.parse.accesslog.LoggedRequest;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** The requests of an access log that have a duration, from a recording's start on. Each takes eight bytes. */
+final class RequestLog {
+    private static final int MAX_REQUESTS = 10_000_000;
+
+    /** An arrival and a duration share one number, in units of this. */
+    private static final long UNIT_MICROS = 10;
+
+    private static final int DURATION_BITS = 28;
+    private static final long MAX_DURATION = (1L << DURATION_BITS) - 1;
+
+    final List<Diagnostic> notes = new ArrayList<>();
+    private final LongStream.Builder read = LongStream.builder();
+    private final long[] packed;
+    private final long startMicros;
+    private long kept;
+    private long timed;
+    private long untimed;
+    private boolean wholeSeconds = true;
+
+    /** Throws {@link BadPlanException} if the file holds no request with a duration. */
+    RequestLog(Path file, LogOptions options, long startMicros) {
+        this.startMicros = startMicros;
+        LogSummary summary;
+        try {
+            summary = AccessLogReader.read(file, options, this::add);
+        } catch (IOException e) {
+            throw new BadPlanException("cannot read " + file + ": "
+                    + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
+        } catch (BadPlanException e) {
+            throw new BadPlanException(file + " " + e.getMessage());
+        }
+        if (timed == 0) {
+            throw new BadPlanException(file
+                    + (summary.unitUnknown()
+                            ? " has durations without a unit; give --duration-unit"
+                            : " has no durations; log them, as nginx's $request_time or a CSV column named duration"));
+        }
+        if (summary.unreadable() > 0) {
+            notes.add(Code.REPLAY_LINES_SKIPPED.with(null, summary.unreadable(), summary.firstUnreadable()));
+        }
+        if (untimed > 0) {
+            notes.add(Code.LOG_UNTIMED.with(untimed));
+        }
+        if (kept > MAX_REQUESTS) {
+            notes.add(Code.LOG_TOO_LONG.with(MAX_REQUESTS));
+        }
+        packed = read.build().toArray();
+        Arrays.sort(packed);
+    }
+
+    private void add(LoggedRequest request) {
+        if (request.durationMicros() == LoggedRequest.UNKNOWN) {
+            untimed++;
+            return;
+        }
+        timed++;
+        wholeSeconds &= request.wholeSecond();
+        long micros = request.arrivalMicros() - startMicros;
+        if (micros >= 0 && micros < SamplesFile.MAX_LENGTH.toNanos() / 1000 && kept++ < MAX_REQUESTS) {
+            read.add((micros / UNIT_MICROS) << DURATION_BITS
+                    | Math.min(MAX_DURATION, request.durationMicros() / UNIT_MICROS));
+        }
+    }
+
+    /** Whether each request may have arrived up to a second later than it says. */
+    boolean hasWholeSeconds() {
+        return wholeSeconds;
+    }
+
+    /** Those that arrived between two times, in order, with their times counted from the first. */
+    List<TimeSpan> between(long fromNanos, long toNanos) {
+        long unitNanos = 1000 * UNIT_MICROS;
+        return Arrays.stream(packed, indexOf(fromNanos / unitNanos), indexOf(toNanos / unitNanos))
+                .mapToObj(request -> {
+                    long arrival = (request >> DURATION_BITS) * unitNanos - fromNanos;
+                    return new TimeSpan(arrival, arrival + (request & MAX_DURATION) * unitNanos);
+                })
+                .toList();
+    }
+
+    private int indexOf(long arrival) {
+        int at = Arrays.binarySearch(packed, arrival << DURATION_BITS);
+        while (at > 0 && packed[at - 1] == packed[at]) {
+            at--;
+        }
+        return at >= 0 ? at : -at - 1;
+    }
+}

@@ -1,0 +1,262 @@
+package dev.throttlelab.watch;
+
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.run.tail.FrozenTime;
+import dev.throttlelab.store.result.ClockSync;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.text.NumberFormats;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a file of samples into a measurement, in one pass and in memory that hardly grows with its length. */
+public final class SampleAnalysis {
+    private static final long SECOND = 1_000_000_000;
+    private static final long FILL_STEP_NANOS = 4_000_000;
+
+    /** With more of the usage or the throttled time than this between distant samples, the recording is coarse. */
+    private static final double MAX_COARSE_SHARE = 0.05;
+
+    /** With more of the time frozen than this, the freezes hide when much of the work arrived. */
+    private static final double HIDING_FROZEN_SHARE = 0.01;
+
+    private static final double SATURATED = 0.9;
+
+    private final WatchConditions conditions;
+    private final WatchQuestions questions;
+    private final boolean live;
+    private final List<Diagnostic> notes = new ArrayList<>();
+    private final List<CounterSample> window = new ArrayList<>(List.of(CounterSample.START));
+    private final List<ProbeResult.Second> seconds = new ArrayList<>();
+    private final DemandSample demand = new DemandSample();
+    private final FreezeTotals freezes;
+    private final PeriodUse periods;
+    private @Nullable LogAnalysis log;
+    private CounterSample total = CounterSample.START;
+    private CounterSample coarse = CounterSample.START;
+    private long analysedNanos;
+    private long runningNanos;
+    private long activeNanos;
+    private long activeSamples;
+
+    /** A {@code live} recording's conditions were read from its cgroup, and a fault in its log must not lose it. */
+    public SampleAnalysis(Path file, WatchConditions conditions, WatchQuestions questions, boolean live) {
+        this.conditions = conditions;
+        this.questions = questions;
+        this.live = live;
+        this.freezes = new FreezeTotals(conditions, questions.maxDelay().toNanos());
+        this.periods = new PeriodUse(conditions.periodNanos());
+        notes.addAll(SamplesFile.read(file, new SamplesFile.Listener() {
+            @Override
+            public void start(long micros) {
+                openLog(micros);
+            }
+
+            @Override
+            public void sample(CounterSample sample) {
+                add(sample);
+            }
+        }));
+        if (!live) {
+            conditions.check(total);
+        }
+        while (analysedNanos < total.nanos()) {
+            analyseStretch();
+        }
+    }
+
+    /** The warnings about the samples and the log. Call it after {@link #measurement}. */
+    public List<Diagnostic> notes() {
+        return Stream.concat(notes.stream(), log == null || isCoarse() ? Stream.of() : log.notes().stream())
+                .toList();
+    }
+
+    public Measurement measurement(List<ProbeResult.ThreadCpu> threads, @Nullable Double costCpus) {
+        boolean fine = !isCoarse();
+        Counters counters = Counters.of(counter -> switch (counter) {
+            case USAGE -> total.usageNanos();
+            case PERIODS -> total.periods();
+            case THROTTLED_PERIODS -> total.throttledPeriods();
+            case THROTTLED -> total.throttledNanos();
+            default -> null;
+        });
+        List<ProbeResult.Second> bySecond = fine && isLimited()
+                ? seconds
+                : seconds.stream()
+                        .map(second -> new ProbeResult.Second(
+                                second.usageNanos(), second.periods(), second.throttledPeriods(), null))
+                        .toList();
+        boolean knowsFrozen = isLimited() && (fine || total.throttledNanos() == 0);
+        ProbeResult probe = new ProbeResult(
+                new ClockSync(0, 0),
+                conditions.limits(),
+                null,
+                counters,
+                0,
+                bySecond,
+                knowsFrozen ? freezes.found() : null,
+                null,
+                null,
+                threads,
+                null,
+                null,
+                0,
+                conditions.tickNanos());
+        return new Measurement(
+                0,
+                total.nanos(),
+                0,
+                log == null ? List.of() : log.asDrivers(),
+                List.of(),
+                List.of(probe),
+                log == null || !fine ? null : log.tail(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                watched(costCpus));
+    }
+
+    private Watched watched(@Nullable Double costCpus) {
+        boolean fine = !isCoarse();
+        long found = freezes.found().totalNanos();
+        long margin = freezes.uncertaintyNanos(intervalNanos());
+        long low = fine
+                ? Math.min(found, Math.max(freezes.lowNanos(total), found - margin))
+                : Math.min(freezes.lowNanos(total), freezes.highNanos(total));
+        long high =
+                fine ? Math.max(found, Math.min(freezes.highNanos(total), found + margin)) : freezes.highNanos(total);
+        double maxDelayMs = questions.maxDelay().toNanos() / 1e6;
+        WhatIfModel model = new WhatIfModel(
+                demand, total.nanos(), conditions, !fine || found > HIDING_FROZEN_SHARE * total.nanos());
+        Double quota = conditions.limits().quotaCpus();
+        // What a target would use beyond a quota that it uses up is wholly unknown.
+        boolean saturated = quota != null && total.usageNanos() >= SATURATED * quota * total.nanos();
+        Double smallest = fine && !saturated && total.usageNanos() > 0 ? model.smallestCpus(maxDelayMs) : null;
+        List<Double> limits = questions.limits().isEmpty() && !saturated
+                ? Stream.concat(model.usualLimits().stream(), Stream.ofNullable(smallest))
+                        .toList()
+                : questions.limits();
+        if (demand.nanos() < total.nanos()) {
+            notes.add(Code.WHAT_IF_SAMPLED.with((double) demand.nanos() / total.nanos()));
+        }
+        LogAnalysis bounded = fine && isLimited() ? log : null;
+        return new Watched(
+                NumberFormats.tidy(total.nanos() / 1e9),
+                NumberFormats.tidy((double) total.usageNanos() / total.nanos()),
+                NumberFormats.tidy(intervalNanos() / 1e6),
+                !fine,
+                saturated,
+                isLimited() ? NumberFormats.tidy(low / 1e6) : null,
+                isLimited() ? NumberFormats.tidy(high / 1e6) : null,
+                fine && isLimited() ? freezes.stalledShare(runningNanos) : null,
+                fine ? freezes.longest() : List.of(),
+                fine ? periods.percentiles() : null,
+                limits.stream().distinct().sorted().map(model::at).toList(),
+                maxDelayMs,
+                smallest,
+                log == null ? null : log.requests(),
+                bounded == null ? null : bounded.tailFrozen(false),
+                bounded == null ? null : bounded.tailFrozen(true),
+                costCpus);
+    }
+
+    private void openLog(long startMicros) {
+        Path file = questions.requests();
+        try {
+            log = file == null ? null : new LogAnalysis(new RequestLog(file, questions.logOptions(), startMicros));
+        } catch (BadPlanException e) {
+            if (!live) {
+                throw e;
+            }
+            notes.add(Code.LOG_UNUSABLE.with(e.getMessage()));
+        }
+    }
+
+    /** A long gap is filled in evenly. That is exact where nothing changed, and otherwise counts as coarse. */
+    private void add(CounterSample sample) {
+        CounterSample before = total;
+        CounterSample step = sample.minus(before);
+        boolean active = step.usageNanos() > 0 || step.throttledNanos() > 0;
+        activeNanos += active ? step.nanos() : 0;
+        activeSamples += active ? 1 : 0;
+        runningNanos += Math.min(step.nanos(), step.usageNanos());
+        if (step.nanos() > conditions.coarseNanos()) {
+            coarse = coarse.plus(step);
+        }
+        if (!active || step.nanos() > conditions.coarseNanos()) {
+            for (long at = before.nanos() + FILL_STEP_NANOS;
+                    at < sample.nanos() - FILL_STEP_NANOS / 2;
+                    at += FILL_STEP_NANOS) {
+                append(before.towards(sample, at));
+            }
+        }
+        append(sample);
+    }
+
+    private void append(CounterSample sample) {
+        periods.add(total, sample);
+        total = sample;
+        window.add(sample);
+        if (sample.nanos() >= analysedNanos + Stretch.NANOS + Stretch.TRAIL_NANOS) {
+            analyseStretch();
+        }
+    }
+
+    private void analyseStretch() {
+        Stretch stretch =
+                new Stretch(window, analysedNanos, Math.min(total.nanos(), analysedNanos + Stretch.NANOS), conditions);
+        freezes.add(stretch);
+        demand.add(stretch, conditions.tickNanos());
+        addSeconds(stretch);
+        if (log != null) {
+            log.add(stretch, isLimited(), Math.max(conditions.tickNanos(), Math.round(intervalNanos())));
+        }
+        analysedNanos = stretch.to;
+        window.removeIf(sample -> sample.nanos() < analysedNanos - Stretch.LEAD_NANOS);
+    }
+
+    private void addSeconds(Stretch stretch) {
+        FrozenTime frozen = new FrozenTime(stretch.fullFreezes);
+        int at = 0;
+        CounterSample before = null;
+        for (long time = stretch.from; time < stretch.to + SECOND; time += SECOND) {
+            while (window.get(at).nanos() < Math.min(time, stretch.to)) {
+                at++;
+            }
+            if (before != null) {
+                CounterSample step = window.get(at).minus(before);
+                seconds.add(new ProbeResult.Second(
+                        step.usageNanos(),
+                        step.periods(),
+                        step.throttledPeriods(),
+                        frozen.nanosBetween(time - SECOND, time)));
+            }
+            before = window.get(at);
+        }
+    }
+
+    /** A quota may be a parent's, which shows only as throttled time. */
+    private boolean isLimited() {
+        return conditions.limits().quotaMicros() != null
+                || conditions.limits().parentCpus() != null
+                || total.throttledNanos() > 0;
+    }
+
+    private boolean isCoarse() {
+        return coarse.usageNanos() > MAX_COARSE_SHARE * total.usageNanos()
+                || coarse.throttledNanos() > MAX_COARSE_SHARE * total.throttledNanos();
+    }
+
+    private double intervalNanos() {
+        return (double) activeNanos / Math.max(1, activeSamples);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.throttlelab.watch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.model.Demand.Job;
+import dev.throttlelab.model.Scenario;
+import dev.throttlelab.model.ServiceModel;
+import dev.throttlelab.model.SimulatedRequest;
+import dev.throttlelab.model.Simulation;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.stats.Aggregates;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.text.NumberFormats;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.DoubleStream;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a recording's demand through the model of the quota, under other limits. */
+final class WhatIfModel {
+    private static final long TIMEOUT_NANOS = 60_000_000_000L;
+    private static final int FEW_JOBS = 20_000;
+    private static final double PRECISION = 1.03;
+    private static final double LEAST_CPUS = 0.01;
+
+    /** With less of its work done beside other work than this, a service is taken to have one thread. */
+    private static final double SINGLE_THREADED = 0.02;
+
+    private final List<Job> jobs;
+    private final long nanos;
+    private final double scale;
+    private final WatchConditions conditions;
+    private final ServiceModel service;
+    private final boolean hidesBursts;
+    private final long[] unlimitedNanos;
+
+    /** {@code recordedNanos} is the whole recording's length, to which frozen times are scaled. */
+    WhatIfModel(DemandSample demand, long recordedNanos, WatchConditions conditions, boolean hidesBursts) {
+        this.jobs = demand.jobs();
+        this.nanos = demand.nanos();
+        this.scale = (double) recordedNanos / nanos;
+        this.conditions = conditions;
+        this.hidesBursts = hidesBursts;
+        this.service = new ServiceModel(0, 0, 0, workers(jobs), true);
+        this.unlimitedNanos = new long[jobs.size()];
+        replay(null, 0.5, (index, latency) -> unlimitedNanos[index] = latency);
+    }
+
+    /** A service that never ran two things at once is taken to be unable to. Any other has more threads than it showed. */
+    private static int workers(List<Job> jobs) {
+        long total = 0;
+        long beside = 0;
+        long busyUntil = 0;
+        for (Job job : jobs) {
+            total += job.cpuNanos();
+            beside += Math.max(0, Math.min(job.cpuNanos(), busyUntil - job.atNanos()));
+            busyUntil = Math.max(busyUntil, job.atNanos() + job.cpuNanos());
+        }
+        return beside < SINGLE_THREADED * total ? 1 : ServiceModel.UNBOUNDED;
+    }
+
+    Watched.WhatIf at(double cpus) {
+        int phases = jobs.size() < FEW_JOBS ? 3 : 1;
+        Histogram delays = Histograms.empty();
+        List<ProbeResult> results = new ArrayList<>();
+        for (int phase = 0; phase < phases; phase++) {
+            // By CPU time, since the jobs are not the service's own requests.
+            results.add(replay(
+                    cpus,
+                    (phase + 0.5) / phases,
+                    (index, latency) -> delays.recordValueWithCount(
+                            Math.max(0, latency - unlimitedNanos[index]) / 1000,
+                            jobs.get(index).cpuNanos() / 1000 + 1)));
+        }
+        Counters counters = Counters.sum(results.stream().map(ProbeResult::window));
+        double periods = Math.max(1, requireNonNullElse(counters.get(Counter.PERIODS), 0L));
+        boolean keepsUp = cpus > meanCpus() && delays.getValueAtPercentile(99) < TIMEOUT_NANOS / 2000;
+        return new Watched.WhatIf(
+                cpus,
+                NumberFormats.tidy(requireNonNullElse(counters.get(Counter.THROTTLED_PERIODS), 0L) / periods),
+                NumberFormats.tidy(Aggregates.sumOf(
+                                results,
+                                result -> requireNonNull(result.frozen()).totalNanos())
+                        / 1e6
+                        / phases
+                        * scale),
+                keepsUp ? delays.getValueAtPercentile(99) / 1000.0 : null,
+                hidesBursts);
+    }
+
+    /** The smallest limit, in two digits, that adds no more than this delay. One of every core adds none. */
+    double smallestCpus(double maxDelayMs) {
+        double missed = Math.max(leastCpus() / PRECISION, meanCpus());
+        double met = conditions.cores();
+        while (met > PRECISION * missed) {
+            double middle = Math.sqrt(met * missed);
+            if (isWithin(middle, maxDelayMs)) {
+                met = middle;
+            } else {
+                missed = middle;
+            }
+        }
+        double rounded = round(met, RoundingMode.UP);
+        while (rounded < conditions.cores() && !isWithin(rounded, maxDelayMs)) {
+            rounded = round(rounded * PRECISION, RoundingMode.UP);
+        }
+        return Math.min(rounded, conditions.cores());
+    }
+
+    /** A spread of limits around the present one, or without one above the mean use. */
+    List<Double> usualLimits() {
+        Double present = conditions.limits().quotaCpus();
+        DoubleStream limits = present == null
+                ? DoubleStream.of(1.25, 1.5, 2, 3, 5).map(factor -> round(factor * meanCpus(), RoundingMode.HALF_UP))
+                : DoubleStream.of(0.5, 0.75, 1, 1.5, 2, 3).map(factor -> Math.round(1000 * factor * present) / 1000.0);
+        return limits.filter(cpus -> cpus >= leastCpus() && cpus <= conditions.cores())
+                .boxed()
+                .toList();
+    }
+
+    private boolean isWithin(double cpus, double maxDelayMs) {
+        return requireNonNullElse(at(cpus).delayP99Ms(), Double.POSITIVE_INFINITY) <= maxDelayMs;
+    }
+
+    private double meanCpus() {
+        return (double) Aggregates.sumOf(jobs, Job::cpuNanos) / nanos;
+    }
+
+    private double leastCpus() {
+        return Math.max(LEAST_CPUS, Limits.MIN_QUOTA_MICROS * 1000.0 / conditions.periodNanos());
+    }
+
+    private static double round(double cpus, RoundingMode mode) {
+        return BigDecimal.valueOf(cpus).round(new MathContext(2, mode)).doubleValue();
+    }
+
+    private interface LatencyListener {
+        void ended(int job, long latencyNanos);
+    }
+
+    private ProbeResult replay(@Nullable Double cpus, double phase, LatencyListener listener) {
+        Duration period = Duration.ofNanos(conditions.periodNanos());
+        CpuLimit limit = cpus == null ? null : new CpuLimit(Math.round(cpus * 1000));
+        long burstMicros = Math.min(
+                requireNonNullElse(conditions.limits().burstMicros(), 0L),
+                requireNonNullElse(Limits.ofQuota(limit, period, null).quotaMicros(), 0L));
+        Scenario scenario = new Scenario(
+                Limits.ofQuota(limit, period, Duration.ofNanos(burstMicros * 1000)),
+                conditions.cores(),
+                1,
+                1,
+                Schedule.steady(Arrivals.CONSTANT, 1, Duration.ofNanos(nanos), 0),
+                List.of(),
+                nanos,
+                TIMEOUT_NANOS,
+                Integer.MAX_VALUE,
+                conditions.tickNanos());
+        Iterator<Job> next = jobs.iterator();
+        AtomicInteger ended = new AtomicInteger();
+        return Simulation.replay(
+                        scenario,
+                        service,
+                        phase,
+                        () -> next.hasNext() ? request(next.next()) : null,
+                        request -> listener.ended(ended.getAndIncrement(), request.latencyNanos()))
+                .get(0);
+    }
+
+    private static SimulatedRequest request(Job job) {
+        return new SimulatedRequest(job.atNanos(), 0, job.cpuNanos());
+    }
+}
