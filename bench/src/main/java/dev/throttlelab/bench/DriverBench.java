@@ -33,26 +33,36 @@ public final class DriverBench {
         try (Programs programs = new Programs();
                 Nginx nginx = new Nginx(programs)) {
             DriverBench bench = new DriverBench(programs, nginx, parts.contains("quick"));
-            try (OwnDriver driver = new OwnDriver()) {
-                List<Generator> generators = new ArrayList<>(List.of(driver));
-                Stream.of("wrk2", "k6")
-                        .filter(Programs::isOnPath)
-                        .forEach(name -> generators.add(new Peer(name, programs)));
-                // In place of a trial's warm-up.
-                driver.atRate(nginx.port, MEMORY_RATE, bench.quick ? 1 : 5);
-                if (parts.contains("rate")) {
-                    bench.rate(generators);
-                }
-                if (parts.contains("precision")) {
-                    bench.precision(generators);
-                }
-                if (parts.contains("freeze")) {
-                    bench.freeze(generators);
-                }
-                if (parts.contains("memory")) {
-                    bench.memory(generators.subList(1, generators.size()));
-                }
+            List<Generator> peers = Stream.of("wrk2", "k6")
+                    .filter(Programs::isOnPath)
+                    .<Generator>map(name -> new Peer(name, programs))
+                    .toList();
+            if (parts.contains("rate")) {
+                bench.withDriver(MEMORY_RATE, peers, bench::rate);
             }
+            if (parts.contains("precision")) {
+                bench.withDriver(PRECISE_RATE, peers, bench::precision);
+            }
+            if (parts.contains("freeze")) {
+                bench.withDriver(PRECISE_RATE, peers, bench::freeze);
+            }
+            if (parts.contains("memory")) {
+                bench.memory(peers);
+            }
+        }
+    }
+
+    private interface Part {
+        void run(List<Generator> generators) throws Exception;
+    }
+
+    private void withDriver(int rate, List<Generator> peers, Part part) throws Exception {
+        try (OwnDriver driver = new OwnDriver(rate)) {
+            System.out.printf(
+                    "%nFor %d a second, the driver warmed itself up in %s s.%n", rate, number(driver.warmupSeconds, 1));
+            // In place of a trial's warm-up.
+            driver.atRate(nginx.port, rate, quick ? 1 : 5);
+            part.run(Stream.concat(Stream.of(driver), peers.stream()).toList());
         }
     }
 
@@ -147,11 +157,11 @@ public final class DriverBench {
                     MarkdownTable.off(figures.peakMegabytes(), rows.get(0).peakMegabytes()));
         };
         for (int length : List.of(seconds, 10 * seconds)) {
-            try (OwnDriver driver = new OwnDriver()) {
+            try (OwnDriver driver = new OwnDriver(MEMORY_RATE)) {
                 row.accept(driver.name() + ", " + length + " s", driver.atRate(nginx.port, MEMORY_RATE, length));
             }
         }
-        try (OwnDriver driver = new OwnDriver()) {
+        try (OwnDriver driver = new OwnDriver(MEMORY_RATE)) {
             driver.atRate(nginx.port, MEMORY_RATE, 1);
             nginx.signal("STOP");
             row.accept(

@@ -33,11 +33,14 @@ final class OwnDriver implements Generator, AutoCloseable {
     private final Process process;
     private final AgentClient agent;
 
-    OwnDriver() throws IOException {
+    final double warmupSeconds;
+
+    /** Takes the highest rate that it will be asked for. */
+    OwnDriver(double peakRate) throws IOException {
         List<String> command = new ArrayList<>(Programs.ON_GENERATORS_CPU);
         command.add(ChildJvm.java());
-        List<String> arguments =
-                AgentLaunch.control().arguments(AgentLaunch.jar().toString(), "127.0.0.1", 0);
+        List<String> arguments = AgentLaunch.control(peakRate >= Protocol.HEAVY_RATE)
+                .arguments(AgentLaunch.jar().toString(), "127.0.0.1", 0);
         int jar = arguments.indexOf("-jar");
         command.addAll(arguments.subList(0, jar));
         Stream.of(System.getenv().getOrDefault("DRIVER_OPTS", "").split(" ", -1))
@@ -58,7 +61,11 @@ final class OwnDriver implements Generator, AutoCloseable {
                 requireNonNull(process.inputReader(StandardCharsets.UTF_8).readLine(), "the driver did not start");
         Endpoint endpoint = Endpoint.plain("127.0.0.1", Integer.parseInt(line.substring(Protocol.LISTENING.length())));
         agent = session.agent("the driver", endpoint, endpoint, null);
-        agent.warmUp(Protocol.HEAVY_RATE);
+        // As in a run whose target has other CPUs.
+        agent.pin(agent.machine().cpus(), true);
+        long began = System.nanoTime();
+        agent.warmUp(peakRate);
+        warmupSeconds = (System.nanoTime() - began) / 1e9;
     }
 
     @Override

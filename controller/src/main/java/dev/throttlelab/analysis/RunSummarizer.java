@@ -49,6 +49,8 @@ public final class RunSummarizer {
         }
         diagnostics.addAll(manifest.predicted() ? List.of() : ModelFindings.of(cells));
         diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));
+        Findings.unlikeCores(manifest.environment().get(Manifest.EFFICIENCY_CPUS), measured)
+                .ifPresent(diagnostics::add);
         diagnostics.addAll(added);
         return new Summary(
                 Manifest.FORMAT,

@@ -41,6 +41,7 @@ final class RuntimeFactory {
     }
 
     TargetRuntime open(Session session, RuntimeKind kind, Plan plan) {
+        session.expect(plan);
         Target target = plan.cells().get(0).target();
         if (target instanceof Target.Url url && kind != RuntimeKind.KUBERNETES) {
             return new UrlRuntime(session, url.container() == null ? null : docker(session));

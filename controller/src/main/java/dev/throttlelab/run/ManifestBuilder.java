@@ -48,6 +48,9 @@ final class ManifestBuilder {
         facts.put("cgroup", machine.cgroupVersion() == null ? "none" : "v" + machine.cgroupVersion());
         facts.put("cpu_model", machine.cpuModel());
         facts.put("cpus", Integer.toString(machine.cpus().size()));
+        if (machine.efficiencyCpus() != null) {
+            facts.put(Manifest.EFFICIENCY_CPUS, machine.efficiencyCpus().toString());
+        }
         facts.put("runtime", info.runtime());
         facts.put("jvm", machine.jvm());
         facts.put("tool", toolVersion);

@@ -7,6 +7,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.run.placement.PlacementFactory;
 import dev.throttlelab.run.placement.SerialPlacement;
@@ -17,6 +18,7 @@ import dev.throttlelab.run.source.SweepSource;
 import dev.throttlelab.run.source.TrialSource;
 import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.Outage;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.local.LocalRuntime;
@@ -124,6 +126,7 @@ public final class RunExecutor {
                 : new SearchSource(plan, search, info.machine().cpus().size(), stored);
         TrialRecorder recorder = new TrialRecorder(folder, console::say);
         boolean interrupted = false;
+        Outage outage = null;
         try (ProgressReporter progress = new ProgressReporter(console, placement.parallelism(), search != null)) {
             TrialRunner runner = new TrialRunner(runtime, plan.secrets());
             if (Baseline.gateOf(plan.baseline()) != null) {
@@ -133,10 +136,17 @@ public final class RunExecutor {
             }
         } catch (Interruption e) {
             interrupted = true;
+        } catch (Outage e) {
+            outage = e;
         }
         RunFolder kept = recorder.close(plan.text());
         DiagnosticLog.writeTo(kept.path());
-        return new RunResult(kept, recorder.run(), interrupted, recorder.storedAll());
+        if (outage != null) {
+            console.say("Stopped, since " + runtime.name() + " stays down: " + outage.getMessage());
+            console.say("Finished trials are kept; once it is back, continue with: throttlelab resume "
+                    + ShellWords.quote(kept.path().toString()));
+        }
+        return new RunResult(kept, recorder.run(), interrupted, recorder.storedAll() && outage == null);
     }
 
     /** The cells at their most demanding, which for a search is at its upper bound. */

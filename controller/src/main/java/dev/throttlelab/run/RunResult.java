@@ -6,6 +6,6 @@ import dev.throttlelab.store.result.StoredRun;
 /**
  * A run that has stopped, with whatever it measured.
  *
- * @param storedAll false when the requested folder had no room for some trial
+ * @param complete false when an outage stopped it, or the requested folder had no room for some trial
  */
-public record RunResult(RunFolder folder, StoredRun run, boolean interrupted, boolean storedAll) {}
+public record RunResult(RunFolder folder, StoredRun run, boolean interrupted, boolean complete) {}

@@ -8,6 +8,7 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.PinOrder;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
@@ -17,13 +18,17 @@ import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.buffer.BufferInternal;
+import io.vertx.ext.web.client.HttpRequest;
 import io.vertx.ext.web.client.HttpResponse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -45,6 +50,10 @@ public final class AgentClient implements AutoCloseable {
     private static final int MAX_MISSED_HEARTBEATS = 4;
     private static final Duration FIRST_CALL_TIMEOUT = Duration.ofMinutes(2);
 
+    /** The pauses before a call whose connection broke is sent again. */
+    private static final List<Duration> RETRY_DELAYS =
+            List.of(Duration.ofMillis(20), Duration.ofMillis(200), Duration.ofMillis(800));
+
     private static final int LARGE_ORDER_BYTES = 1 << 20;
     private static final Object LARGE_ORDERS = new Object();
 
@@ -59,7 +68,7 @@ public final class AgentClient implements AutoCloseable {
     private final Set<Consumer<Throwable>> pending = ConcurrentHashMap.newKeySet();
     private @Nullable Machine machine;
     private double warmedUpRate;
-    private @Nullable CpuSet pinned;
+    private @Nullable PinOrder pinned;
     private volatile boolean lost;
 
     AgentClient(Session session, String name, Endpoint control, Endpoint peer, @Nullable String node) {
@@ -123,7 +132,7 @@ public final class AgentClient implements AutoCloseable {
             long calls = session.vertx.setPeriodic(WARMUP_CALL_INTERVAL.toMillis(), tick -> {
                 // One at a time, so that a slow agent's heartbeats do not queue behind them.
                 if (!unanswered.getAndSet(true)) {
-                    post(Route.MACHINE, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
+                    post(Route.MACHINE, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT, null)
                             .onComplete(reply -> unanswered.set(false));
                 }
             });
@@ -144,11 +153,12 @@ public final class AgentClient implements AutoCloseable {
         }
     }
 
-    /** Confines the agent to some CPUs; null frees it. */
-    public synchronized void pin(@Nullable CpuSet cpus) {
-        if (!Objects.equals(cpus, pinned)) {
-            call(Route.PIN, cpus == null ? machine().cpus() : cpus, QUICK_CALL_TIMEOUT);
-            pinned = cpus;
+    /** Confines the agent to some CPUs, which it may have to itself; null frees it. */
+    public synchronized void pin(@Nullable CpuSet cpus, boolean toItself) {
+        PinOrder order = cpus == null ? null : new PinOrder(cpus, toItself);
+        if (!Objects.equals(order, pinned)) {
+            call(Route.PIN, order == null ? new PinOrder(machine().cpus(), false) : order, QUICK_CALL_TIMEOUT);
+            pinned = order;
         }
     }
 
@@ -180,17 +190,22 @@ public final class AgentClient implements AutoCloseable {
     private <I, O> O send(Route<I, O> route, I input, Duration usual) {
         // A route's first call loads its code, which on a slow or busy machine takes far longer than any later one.
         Duration timeout = called.add(route) ? usual.plus(FIRST_CALL_TIMEOUT) : usual;
-        var reply = post(route, input, timeout).toCompletionStage().toCompletableFuture();
-        Consumer<Throwable> abort = reply::completeExceptionally;
-        pending.add(abort);
-        HttpResponse<Buffer> response;
-        try {
-            response = Interruption.await(reply, timeout, name + " was lost");
-        } catch (RuntimeFault e) {
-            lost = true;
-            throw e;
-        } finally {
-            pending.remove(abort);
+        String id = UUID.randomUUID().toString();
+        HttpResponse<Buffer> response = null;
+        for (int attempt = 0; response == null; attempt++) {
+            try {
+                response = await(post(route, input, timeout, id), timeout);
+            } catch (RuntimeFault e) {
+                // An agent that is silent may be stalled, and asking again would only double the wait.
+                if (attempt == RETRY_DELAYS.size()
+                        || e.getCause() instanceof TimeoutException
+                        || missedHeartbeats.get() >= MAX_MISSED_HEARTBEATS) {
+                    lost = true;
+                    throw e;
+                }
+                LOG.warn("{} on {} failed, and is sent again: {}", route.path(), this, e.reason());
+                Interruption.sleep(RETRY_DELAYS.get(attempt));
+            }
         }
         String body = requireNonNullElse(response.bodyAsString(), "");
         if (response.statusCode() != 200) {
@@ -198,6 +213,17 @@ public final class AgentClient implements AutoCloseable {
                     body.isEmpty() ? name + " answered " + response.statusCode() + " to " + route.path() : body);
         }
         return Protocol.read(body, route.out());
+    }
+
+    private HttpResponse<Buffer> await(Future<HttpResponse<Buffer>> sent, Duration timeout) {
+        var reply = sent.toCompletionStage().toCompletableFuture();
+        Consumer<Throwable> abort = reply::completeExceptionally;
+        pending.add(abort);
+        try {
+            return Interruption.await(reply, timeout, name + " was lost");
+        } finally {
+            pending.remove(abort);
+        }
     }
 
     private void askUnlessLost(Route<Route.Nothing, ?> route) {
@@ -212,7 +238,7 @@ public final class AgentClient implements AutoCloseable {
 
     /** Renews the agent's lease. Missed heartbeats also abort pending calls, whose own timeouts may be minutes. */
     private void sendHeartbeat() {
-        post(Route.CLOCK, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT)
+        post(Route.CLOCK, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT, null)
                 .onSuccess(answer -> missedHeartbeats.set(0))
                 .onFailure(cause -> {
                     LOG.warn("a heartbeat to {} failed: {}", this, CallLog.causes(cause));
@@ -222,9 +248,9 @@ public final class AgentClient implements AutoCloseable {
                 });
     }
 
-    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration timeout) {
-        return session.web
-                .post(control.port(), control.host(), route.path())
+    private <I> Future<HttpResponse<Buffer>> post(Route<I, ?> route, I input, Duration timeout, @Nullable String id) {
+        HttpRequest<Buffer> request = session.web.post(control.port(), control.host(), route.path());
+        return (id == null ? request : request.putHeader(Protocol.CALL_HEADER, id))
                 .putHeader(Protocol.TOKEN_HEADER, session.token())
                 .timeout(timeout.plusSeconds(1).toMillis())
                 .sendBuffer(BufferInternal.buffer(Unpooled.wrappedBuffer(Protocol.encode(input))));

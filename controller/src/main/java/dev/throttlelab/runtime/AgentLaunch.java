@@ -22,10 +22,19 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> rol
     private static final List<String> COMMON_OPTIONS =
             List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8");
 
-    /** A driver and probe. The young generation is small and fixed, so pauses are short and memory is flat. */
-    public static AgentLaunch control() {
+    /**
+     * A driver and probe. The young generation is small and fixed, so pauses are short and memory is flat. Only a
+     * {@code heavy} load needs the optimising compiler, which takes seconds of CPU time to finish.
+     */
+    public static AgentLaunch control(boolean heavy) {
         return new AgentLaunch(
-                List.of("-XX:+UseSerialGC", "-Xms48m", "-Xmn24m", "-Xmx768m", "-XX:-ShrinkHeapInSteps"),
+                List.of(
+                        "-XX:+UseSerialGC",
+                        "-Xms48m",
+                        "-Xmn24m",
+                        "-Xmx768m",
+                        "-XX:-ShrinkHeapInSteps",
+                        "-XX:TieredStopAtLevel=" + (heavy ? 4 : 1)),
                 "control",
                 List.of());
     }

@@ -6,7 +6,7 @@ import java.time.Duration;
 
 /** Waits for a server to be ready, asking from where the load will come. */
 public final class ReadinessWaiter {
-    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
     private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(1);
 
     private ReadinessWaiter() {}

@@ -1,7 +1,11 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Search;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -9,6 +13,7 @@ import io.vertx.ext.web.client.WebClient;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -26,6 +31,7 @@ public final class Session implements AutoCloseable {
     private final String id = randomHex(6);
     private final String token = randomHex(24);
     private final Consumer<String> notices;
+    private volatile boolean heavy;
     final Vertx vertx = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(1)
             .setBlockedThreadCheckInterval(Duration.ofDays(1).toMillis())
@@ -47,6 +53,26 @@ public final class Session implements AutoCloseable {
     /** Twelve hex digits that label everything that this process creates. */
     public String id() {
         return id;
+    }
+
+    /** Sets up the drivers that start from now on for the highest rate that the plan may ask of one. */
+    public void expect(Plan plan) {
+        Search search = plan.search();
+        double searched = search != null && search.dimension() == Search.Dimension.RATE
+                ? Objects.requireNonNullElse(search.to(), Double.POSITIVE_INFINITY)
+                : 0;
+        heavy = plan.cells().stream()
+                .filter(cell -> !cell.isLab())
+                .map(Cell::load)
+                .anyMatch(load -> {
+                    double peak = load.profile().peakRate()
+                            * Math.max(1, searched / load.profile().meanRate());
+                    return peak / load.agents() >= Protocol.HEAVY_RATE;
+                });
+    }
+
+    public AgentLaunch driverLaunch() {
+        return AgentLaunch.control(heavy);
     }
 
     public String token() {

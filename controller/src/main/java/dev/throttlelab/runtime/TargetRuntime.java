@@ -31,6 +31,11 @@ public interface TargetRuntime extends AutoCloseable {
     /** Gives a trial its drivers. Its targets start with {@link Deployment#startTargets}. */
     Deployment deploy(Cell cell, Slot slot);
 
+    /** Whether its engine or cluster is there. It is asked after a deployment has failed, and may wait for a restart. */
+    default boolean answers() {
+        return true;
+    }
+
     /** Removes what dead runs left here, and nothing else. Returns a line for each thing removed. */
     List<String> removeOrphans();
 

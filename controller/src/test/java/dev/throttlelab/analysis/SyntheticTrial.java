@@ -19,6 +19,7 @@ import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.TargetResult;
+import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,6 +41,9 @@ import org.HdrHistogram.Histogram;
  * Unless told otherwise it is valid, lasts 10 s with a 1 s timeout, and costs 5 ms of CPU a request.
  */
 public final class SyntheticTrial {
+    private long readyNanos = 1_500_000_000;
+    private String digest;
+    private double tenantCpus;
     private static final long MS = 1_000_000;
     private static final long SECOND = 1000 * MS;
     private static final Map<String, String> SECTIONS = Map.of(
@@ -269,6 +273,21 @@ public final class SyntheticTrial {
         return this;
     }
 
+    public SyntheticTrial readyMs(long millis) {
+        readyNanos = millis * MS;
+        return this;
+    }
+
+    public SyntheticTrial digest(String ran) {
+        digest = ran;
+        return this;
+    }
+
+    public SyntheticTrial tenantsGot(double cpus) {
+        tenantCpus = cpus;
+        return this;
+    }
+
     public SyntheticTrial lab(LabResult result) {
         lab = result;
         return this;
@@ -305,10 +324,18 @@ public final class SyntheticTrial {
                 IntStream.range(0, lab == null ? agents : 0)
                         .mapToObj(this::driver)
                         .toList(),
-                Collections.nCopies(replicas, new TargetResult(node, machine, null, 1500 * MS)),
+                Collections.nCopies(replicas, new TargetResult(node, machine, digest, readyNanos)),
                 IntStream.range(0, replicas).mapToObj(replica -> probe()).toList(),
                 lab == null ? tail() : null,
-                lab);
+                lab,
+                null,
+                null,
+                null,
+                tenantCpus == 0
+                        ? null
+                        : List.of(new TenantResult(
+                                CgroupLimits.ofQuota(null, 100_000, null), (long) (tenantCpus * seconds * SECOND))),
+                null);
     }
 
     private SyntheticTrial spread(int count, long latencyNanos, String outcome) {

@@ -37,6 +37,29 @@ class RunExecutorTest {
     }
 
     @Test
+    void aBugCostsItsTrialAndAnOutageStopsTheRunUntilItIsResumed() {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.buggy = trial -> trial == 1;
+            cluster.down = trial -> trial > 3;
+
+            RunResult stopped = cluster.run(plan(3), folder, 1, new PrintWriter(err, true));
+
+            assertThat(stopped.complete()).isFalse();
+            assertThat(stopped.run().trials())
+                    .extracting(Trial::status)
+                    .containsExactly(Status.FAILED, Status.VALID, Status.VALID);
+            assertThat(err.toString()).contains("a made-up bug", "stays down", "throttlelab resume");
+
+            cluster.down = trial -> false;
+            assertThat(cluster.resume(plan(3), folder, new PrintWriter(err))
+                            .run()
+                            .trials())
+                    .filteredOn(trial -> trial.status() == Status.VALID)
+                    .hasSize(6);
+        }
+    }
+
+    @Test
     void aFailedTrialIsRetriedOnceAndKeptWithItsLogAndTheOtherCellsStillRun() {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.failing = trial -> trial <= 3;
@@ -69,7 +92,7 @@ class RunExecutorTest {
             RunResult finished = cluster.run(plan(1), folder, 1, new PrintWriter(err));
 
             assertThat(err.toString()).contains("keeps its trials in memory");
-            assertThat(finished.storedAll()).isTrue();
+            assertThat(finished.complete()).isTrue();
             assertThat(RunFolder.open(folder).load().trials())
                     .extracting(Trial::sequence)
                     .containsExactly(1, 2);

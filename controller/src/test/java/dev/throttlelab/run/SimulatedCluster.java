@@ -66,12 +66,17 @@ public final class SimulatedCluster implements TargetRuntime {
     public static final String LOAD = "load: {rate: 100, duration: 30s, warmup: 5s}\n";
     private static final long STARVED_DELAY_MICROS = 200_000;
     private static final Machine MACHINE =
-            new Machine("Linux", 2, "simulated", List.of(CpuSet.parse("0-3")), "Java", 17, "one clock");
+            new Machine("Linux", 2, "simulated", List.of(CpuSet.parse("0-3")), null, "Java", 17, "one clock");
 
     public final AtomicInteger mostAtOnce = new AtomicInteger();
 
     /** Picks the trials, counted from 1, whose target exits. */
     public IntPredicate failing = trial -> false;
+
+    /** Picks the trials that meet a bug, and those that find the cluster down. */
+    IntPredicate buggy = trial -> false;
+
+    IntPredicate down = trial -> false;
 
     /** Under a smaller CPU limit, every request takes 200 ms longer. */
     double neededCpus;
@@ -154,6 +159,9 @@ public final class SimulatedCluster implements TargetRuntime {
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
+        if (!answers()) {
+            throw new RuntimeFault("cannot reach the cluster");
+        }
         String node = "node-" + slot.id();
         if (!busy.add(node)) {
             throw new IllegalStateException("two targets on " + node);
@@ -161,6 +169,7 @@ public final class SimulatedCluster implements TargetRuntime {
         mostAtOnce.accumulateAndGet(busy.size(), Math::max);
         apply(cell, cell.limits());
         boolean fails = failing.test(staged.incrementAndGet());
+        boolean hasBug = buggy.test(staged.get());
         List<AgentClient> drivers = agents.take(slot.id(), 1);
         return new Deployment() {
             @Override
@@ -189,6 +198,9 @@ public final class SimulatedCluster implements TargetRuntime {
 
             @Override
             public void checkAlive() {
+                if (hasBug) {
+                    throw new IllegalStateException("a made-up bug");
+                }
                 if (fails) {
                     throw RuntimeFault.ended("the target", 1, false, logs());
                 }
@@ -204,6 +216,11 @@ public final class SimulatedCluster implements TargetRuntime {
                 busy.remove(node);
             }
         };
+    }
+
+    @Override
+    public boolean answers() {
+        return !down.test(staged.get() + 1);
     }
 
     @Override

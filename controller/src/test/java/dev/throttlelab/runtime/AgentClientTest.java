@@ -2,6 +2,7 @@ package dev.throttlelab.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.agent.control.ControlRouter;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Protocol;
@@ -9,7 +10,9 @@ import dev.throttlelab.api.protocol.Route;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -40,6 +43,40 @@ class AgentClientTest {
 
             assertThat(answered).hasValueGreaterThanOrEqualTo(CALLS);
             assertThat(mostWaiting).hasValue(1);
+        } finally {
+            vertx.close().await();
+        }
+    }
+
+    @Test
+    void aCallWhoseReplyIsLostIsSentAgainAndCarriedOutOnce() {
+        Vertx vertx = EventLoops.start(1);
+        try (Session session = new Session(notice -> {})) {
+            AtomicLong carriedOut = new AtomicLong();
+            AtomicInteger received = new AtomicInteger();
+            ControlRouter routes = new ControlRouter(vertx, session.token()).on(Route.CLOCK, nothing -> {
+                Thread.sleep(SLOW_MILLIS);
+                return carriedOut.incrementAndGet();
+            });
+            int port = vertx.createHttpServer()
+                    .requestHandler(request -> {
+                        routes.handle(request);
+                        if (received.incrementAndGet() == 1) {
+                            vertx.setTimer(
+                                    SLOW_MILLIS / 2, cut -> request.connection().close());
+                        }
+                    })
+                    .listen(0, "127.0.0.1")
+                    .await()
+                    .actualPort();
+            Endpoint endpoint = Endpoint.plain("127.0.0.1", port);
+
+            try (AgentClient agent = session.agent("the driver", endpoint, endpoint, null)) {
+                assertThat(List.of(agent.ask(Route.CLOCK), agent.ask(Route.CLOCK)))
+                        .containsExactly(1L, 2L);
+                assertThat(received).hasValueGreaterThan(2);
+                assertThat(agent.isLost()).isFalse();
+            }
         } finally {
             vertx.close().await();
         }

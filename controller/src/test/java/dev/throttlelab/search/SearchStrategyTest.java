@@ -12,11 +12,14 @@ import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.prediction.RunPredictor;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -40,6 +43,55 @@ class SearchStrategyTest {
 
     private SearchState state() {
         return new SearchState(plan.cells().get(0), plan.search(), plan.goals(), 2, trials);
+    }
+
+    /** Runs a whole search against a made-up service, and gives its answer. */
+    private Answer answerOf(String text, Function<SearchStep, Measurement> service) {
+        plan = SmallPlans.plan(text);
+        for (Optional<SearchStep> step = SearchStrategy.next(state());
+                step.isPresent();
+                step = SearchStrategy.next(state())) {
+            trials.add(SmallPlans.trial(step.get(), plan.cells().get(0).id(), service.apply(step.get())));
+        }
+        return SearchStrategy.answer(state(), 10_000, false);
+    }
+
+    @Test
+    void theSmallestRequestIsFoundAndComesWithLinesThatSetNoLimit() {
+        // Under 0.3 the tenants hold every request up, and above it none.
+        Answer answer = answerOf(
+                PLAN.replace("for: cpus", "for: request") + "contention: true",
+                step -> SmallPlans.measure(
+                        step,
+                        2,
+                        new ServiceModel(
+                                6 * MS, 0, step.cell().limits().request().cpus() < 0.3 ? 60 * MS : 0, 4, false)));
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.value()).isBetween(0.3, 0.45);
+        assertThat(answer.advice().docker()).matches("docker run --cpu-shares=\\d+");
+        assertThat(answer.advice().kubernetes()).contains("requests:").doesNotContain("limits:");
+    }
+
+    @Test
+    void aStartupGoalBindsThoughTheWindowIsNotThrottled() {
+        Answer answer = answerOf(PLAN.replace("p99 < 50ms", "startup < 10s"), step -> {
+            Measurement load = SmallPlans.measure(step, 2, SERVICE);
+            TargetResult start = new TargetResult(
+                    null, "", null, (long) (12e9 / step.cell().limits().cpus().cpus()));
+            return new Measurement(
+                    load.seed(),
+                    load.windowNanos(),
+                    load.timeoutNanos(),
+                    load.drivers(),
+                    List.of(start),
+                    load.probes(),
+                    load.tail(),
+                    null);
+        });
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.value()).isBetween(1.2, 1.45);
     }
 
     private SearchStep next() {

@@ -17,6 +17,7 @@ import dev.throttlelab.api.protocol.CgroupSnapshot;
 import dev.throttlelab.api.protocol.ClockOffset;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.PinOrder;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Protocol;
@@ -52,7 +53,7 @@ public final class AgentService {
         routes.on(Route.CLOCK, nothing -> System.nanoTime())
                 .on(Route.OFFSET, this::offset)
                 .on(Route.MACHINE, nothing -> machine)
-                .onCommand(Route.PIN, AgentService::pin)
+                .onCommand(Route.PIN, this::pin)
                 .on(Route.CHECK_READY, driver::checkReady)
                 .on(Route.RELAY, this::relay)
                 .onCommand(Route.JIT_WARMUP, rate -> JitWarmup.run(driver, rate))
@@ -154,7 +155,13 @@ public final class AgentService {
     }
 
     /** Affinity is per thread, and a new thread takes its creator's. */
-    private static void pin(CpuSet cpus) {
+    private void pin(PinOrder order) {
+        CpuSet cpus = order.cpus();
+        // Whole cores only, since a busy hardware thread slows its sibling, which may be the target's.
+        driver.setOwnCpus(machine.cores().stream()
+                .filter(core -> order.toItself() && cpus.containsAll(core))
+                .map(core -> core.cpus().first())
+                .toList());
         for (long thread : Host.threads()) {
             try {
                 Libc.setAffinity((int) thread, cpus);

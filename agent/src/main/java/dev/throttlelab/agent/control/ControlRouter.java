@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.Route;
 import io.netty.buffer.ByteBufInputStream;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.buffer.BufferInternal;
@@ -12,14 +13,22 @@ import java.io.InputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a control call without the run's token before reading its body, and runs the others off the event loop. */
 public final class ControlRouter {
+    private static final int REMEMBERED_CALLS = 8;
+
     private final Vertx vertx;
     private final byte[] token;
     private final Map<String, Action<InputStream, String>> actions = new HashMap<>();
+    /** The latest calls' replies by id, oldest first. Only the event loop uses it. */
+    private final Map<String, Future<String>> replies = new LinkedHashMap<>();
+
     private volatile long lastCallNanos = System.nanoTime();
 
     /** What a route does. It may block; what it throws is sent back as the cause of failure. */
@@ -70,11 +79,23 @@ public final class ControlRouter {
             return;
         }
         request.body()
-                .compose(body -> vertx.executeBlocking(
-                        () -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf())), false))
+                .compose(body -> once(
+                        request.getHeader(Protocol.CALL_HEADER),
+                        () -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf()))))
                 .onSuccess(reply -> request.response().end(reply))
                 .onFailure(failure ->
                         request.response().setStatusCode(Protocol.FAILED).end(cause(failure)));
+    }
+
+    private Future<String> once(@Nullable String id, Callable<String> call) {
+        if (id == null) {
+            return vertx.executeBlocking(call, false);
+        }
+        Future<String> reply = replies.computeIfAbsent(id, key -> vertx.executeBlocking(call, false));
+        if (replies.size() > REMEMBERED_CALLS) {
+            replies.remove(replies.keySet().iterator().next());
+        }
+        return reply;
     }
 
     private static String cause(Throwable failure) {

@@ -10,6 +10,11 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
 
     /** Receives one response. Unless cancelled, it gets exactly one of {@link #onEnd} and {@link #onFailure}. */
     interface Listener {
+        /** If not, it may be told only of the end. */
+        default boolean needsContent() {
+            return true;
+        }
+
         /** The final response's headers; interim responses are skipped. */
         default void onHeaders(Iterable<Map.Entry<String, String>> headers) {}
 
@@ -21,6 +26,11 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
 
         /** With {@code unanswered}, the connection ended before any byte of the response. */
         void onFailure(Throwable failure, boolean unanswered);
+
+        /** In place of {@link #onFailure}: the server has said that it did not act on the request. */
+        default void onRefused(Throwable failure) {
+            onFailure(failure, true);
+        }
     }
 
     private int inFlight;

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop's connections to one replica. They stay open after the warm-up, and are reused newest first. */
+/** One event loop's connections to one replica. They stay open after the warm-up. Those of HTTP/1.1 are reused newest first, and those of HTTP/2 take turns. */
 final class ConnectionPool {
     /** The sender that is waiting for connections. */
     interface Waiter {
@@ -23,6 +23,9 @@ final class ConnectionPool {
         void finish();
     }
 
+    /** A server gives a connection to one thread, so with a single one it could use only one CPU. */
+    private static final int MULTIPLEXED = 16;
+
     private final ContextInternal loop;
     private final Connector connector;
     private final int limit;
@@ -33,6 +36,9 @@ final class ConnectionPool {
     private int connecting;
     private long opened;
     private boolean closed;
+
+    /** Whether a multiplexing pool may be short of connections, as after its first has opened or one has closed. */
+    private boolean depleted;
 
     /** The plan allows the pool {@code limit} connections, and the process can spare it {@code descriptors}. */
     ConnectionPool(ContextInternal loop, Connector connector, int limit, long descriptors) {
@@ -53,7 +59,11 @@ final class ConnectionPool {
             if (connection.hasRoom()) {
                 connection.acquired();
                 if (connection.hasRoom()) {
-                    ready.push(connection);
+                    ready.addLast(connection);
+                }
+                if (depleted) {
+                    depleted = false;
+                    openUpTo(Math.min(MULTIPLEXED, limit));
                 }
                 return connection;
             }
@@ -73,11 +83,17 @@ final class ConnectionPool {
     }
 
     /**
-     * Opens connections for the requests that wait, within the limit; one HTTP/2 connection may serve them all.
+     * Opens connections for the requests that wait, within the limit; one more HTTP/2 connection may serve them all.
      * Returns false when it lacks the file descriptors for them.
      */
     boolean grow(long waiting) {
         long wanted = Math.min(open.size() + (connector.multiplexes() ? 1 : waiting), limit);
+        openUpTo(wanted);
+        depleted = connector.multiplexes();
+        return wanted <= descriptors;
+    }
+
+    private void openUpTo(long wanted) {
         while (!closed && open.size() + connecting < Math.min(wanted, descriptors)) {
             connecting++;
             connector
@@ -86,7 +102,6 @@ final class ConnectionPool {
                     // Deferred, so that an immediate failure cannot recurse into this method.
                     .onComplete(done -> loop.runOnContext(ignored -> onConnect(done.result(), done.cause())));
         }
-        return wanted <= descriptors;
     }
 
     /** How many connections are being opened. */
@@ -114,6 +129,7 @@ final class ConnectionPool {
             connection.retire();
             open.remove(connection);
             ready.remove(connection);
+            depleted = connector.multiplexes();
         });
     }
 

@@ -41,7 +41,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
@@ -53,7 +53,11 @@ final class Connector {
     private static final int WINDOW_BYTES = 16 << 20;
 
     private final Endpoint endpoint;
-    private final Function<ContextInternal, Future<Connection>> opener;
+    private final BiFunction<ContextInternal, SocketAddress, Future<Connection>> opener;
+
+    /** The name's addresses, with the one that last accepted a connection first. */
+    private volatile List<SocketAddress> addresses;
+
     private final Supplier<Future<Void>> close;
 
     /**
@@ -66,7 +70,8 @@ final class Connector {
         String name = endpoint.name();
         boolean sni = tls != null && NetUtil.createByteArrayFromIpAddressString(name) == null;
         boolean verify = tls != null && !tls.insecure();
-        SocketAddress server = SocketAddress.inetSocketAddress(resolve(endpoint));
+        this.addresses =
+                resolve(endpoint).stream().map(SocketAddress::inetSocketAddress).toList();
         if (endpoint.http2()) {
             HttpClientAgent client =
                     vertx.createHttpClient(configure(new HttpClientOptions(), tls, timeout, resetOnClose)
@@ -80,11 +85,9 @@ final class Connector {
                             .setHttp2ConnectionWindowSize(WINDOW_BYTES)
                             .setForceSni(sni)
                             .setVerifyHost(verify));
-            HttpConnectOptions address = new HttpConnectOptions()
-                    .setHost(name)
-                    .setPort(endpoint.port())
-                    .setServer(server);
-            this.opener = loop -> client.connect(address).compose(Connector::http2);
+            HttpConnectOptions address = new HttpConnectOptions().setHost(name).setPort(endpoint.port());
+            this.opener = (loop, server) -> client.connect(new HttpConnectOptions(address).setServer(server))
+                    .compose(Connector::http2);
             this.close = client::close;
         } else {
             NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, resetOnClose)
@@ -92,11 +95,10 @@ final class Connector {
             ConnectOptions address = new ConnectOptions()
                     .setHost(name)
                     .setPort(endpoint.port())
-                    .setRemoteAddress(server)
                     .setSsl(tls != null)
                     .setSniServerName(sni ? name : null);
-            this.opener = loop ->
-                    client.connect(address).map(socket -> new Http1Connection(loop, (NetSocketInternal) socket));
+            this.opener = (loop, server) -> client.connect(new ConnectOptions(address).setRemoteAddress(server))
+                    .map(socket -> new Http1Connection(loop, (NetSocketInternal) socket));
             this.close = client::close;
         }
     }
@@ -107,23 +109,39 @@ final class Connector {
 
     /** Opens a connection. It must be called on the given event loop. */
     Future<Connection> connect(ContextInternal loop) {
-        return opener.apply(loop);
+        return connect(loop, addresses, 0);
+    }
+
+    private Future<Connection> connect(ContextInternal loop, List<SocketAddress> all, int index) {
+        return opener.apply(loop, all.get(index))
+                .onSuccess(opened -> addresses = Stream.concat(
+                                all.stream().skip(index), all.stream().limit(index))
+                        .toList())
+                .recover(failure -> index + 1 < all.size()
+                                && FailureClassifier.ofConnecting(failure).equals("connect")
+                        ? connect(loop, all, index + 1)
+                        : Future.failedFuture(failure));
     }
 
     Future<Void> close() {
         return close.get();
     }
 
-    /** If a name such as {@code localhost} has several addresses, returns the first that accepts a connection. */
-    static InetSocketAddress resolve(Endpoint endpoint) {
+    /** A name's addresses. Of several, as {@code localhost} has, one that accepts a connection comes first. */
+    static List<InetSocketAddress> resolve(Endpoint endpoint) {
         try {
             List<InetSocketAddress> all = Stream.of(InetAddress.getAllByName(endpoint.host()))
                     .map(host -> new InetSocketAddress(host, endpoint.port()))
                     .toList();
-            return all.stream()
-                    .filter(address -> all.size() > 1 && refusal(address).isEmpty())
-                    .findFirst()
-                    .orElse(all.get(0));
+            return Stream.concat(
+                            all.stream()
+                                    .filter(address ->
+                                            all.size() > 1 && refusal(address).isEmpty())
+                                    .findFirst()
+                                    .stream(),
+                            all.stream())
+                    .distinct()
+                    .toList();
         } catch (UnknownHostException e) {
             throw new IllegalStateException("the host name " + endpoint.host() + " does not resolve", e);
         }

@@ -37,6 +37,16 @@ public final class Driver implements AutoCloseable {
     private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
     private final List<ContextInternal> loops = new ArrayList<>();
     private final ExecutorService encoder = Executors.newSingleThreadExecutor();
+    private volatile List<Integer> ownCpus = List.of();
+
+    /** Names CPUs on which nothing else of a trial runs. Loads that are prepared afterwards keep one awake for each loop. */
+    public void setOwnCpus(List<Integer> cpus) {
+        ownCpus = cpus;
+    }
+
+    List<Integer> ownCpus() {
+        return ownCpus;
+    }
 
     /** Sends the order's setup requests and returns its load, not yet started. */
     public LoadSession prepare(LoadOrder order) {
@@ -57,7 +67,8 @@ public final class Driver implements AutoCloseable {
                             status >= 200 && status < 400 ? null : path + " answers " + status, false);
                 }
             }
-            Optional<String> refusal = Connector.refusal(Connector.resolve(endpoint));
+            Optional<String> refusal =
+                    Connector.refusal(Connector.resolve(endpoint).get(0));
             if (refusal.isEmpty() && endpoint.tls() != null) {
                 exchange(endpoint, READY_TIMEOUT, Future::succeededFuture);
             }

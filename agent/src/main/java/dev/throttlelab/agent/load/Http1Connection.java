@@ -1,12 +1,16 @@
 package dev.throttlelab.agent.load;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.unix.Socket;
+import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
@@ -18,6 +22,7 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +41,9 @@ final class Http1Connection extends Connection {
 
     private final ContextInternal loop;
     private final Channel channel;
+    private final @Nullable Socket socket;
     private final Decoder decoder = new Decoder();
+    private final KnownResponse known = new KnownResponse();
     private final ChannelHandlerContext writeContext;
     private final Runnable cancel = this::close;
     private @Nullable Listener listener;
@@ -48,8 +55,15 @@ final class Http1Connection extends Connection {
     /** The status of the final response, or 0 until its headers have arrived. */
     private int status;
 
-    Http1Connection(ContextInternal loop, NetSocketInternal socket) {
-        ChannelHandlerContext last = socket.channelHandlerContext();
+    /** The length of its body, if its head gives one and no interim response came before it; otherwise negative. */
+    private long bodyBytes;
+
+    Http1Connection(ContextInternal loop, NetSocketInternal connected) {
+        ChannelHandlerContext last = connected.channelHandlerContext();
+        this.socket =
+                !connected.isSsl() && last.channel() instanceof UnixChannel unix && unix.fd() instanceof Socket plain
+                        ? plain
+                        : null;
         this.loop = loop;
         this.channel = last.channel();
         this.writeContext = last.pipeline()
@@ -65,8 +79,26 @@ final class Http1Connection extends Connection {
         receivedBytes = false;
         ended = false;
         status = 0;
-        written = writeContext.writeAndFlush(message.http1());
+        bodyBytes = 0;
+        int sent = sendDirectly(message);
+        ByteBuffer whole = message.encoded();
+        written = whole != null && sent == whole.limit()
+                ? null
+                : writeContext.writeAndFlush(message.http1().skipBytes(sent));
         return cancel;
+    }
+
+    /** Writes a request that is encoded already straight to a plain socket, and returns how much of it went. */
+    private int sendDirectly(OutboundRequest message) {
+        ByteBuffer bytes = message.encoded();
+        try {
+            return socket == null || bytes == null || message.body() != null || !channel.isActive()
+                    ? 0
+                    : socket.send(bytes, 0, bytes.limit());
+        } catch (IOException e) {
+            // The channel's own write then meets the failure, and reports it.
+            return 0;
+        }
     }
 
     @Override
@@ -99,7 +131,13 @@ final class Http1Connection extends Connection {
                 if (code == SWITCHING_PROTOCOLS || !HttpUtil.isKeepAlive(response)) {
                     retire();
                 }
+                boolean counted = bodyBytes == 0
+                        && !decoder.isContentAlwaysEmpty(response)
+                        && !response.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
+                bodyBytes = counted ? HttpUtil.getContentLength(response, -1L) : -1;
                 current.onHeaders(response.headers());
+            } else {
+                bodyBytes = -1;
             }
         }
         if (status != 0 && part instanceof HttpContent content) {
@@ -137,8 +175,27 @@ final class Http1Connection extends Connection {
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+            boolean first = !receivedBytes;
             receivedBytes = true;
-            super.channelRead(context, bytes);
+            if (!first
+                    || listener == null
+                    || isHeadRequest
+                    || listener.needsContent()
+                    || !(bytes instanceof ByteBuf read)) {
+                super.channelRead(context, bytes);
+                return;
+            }
+            status = known.statusOf(read);
+            if (status != 0) {
+                ended = true;
+                read.release();
+                return;
+            }
+            known.begin(read);
+            super.channelRead(context, read);
+            if (ended && listener != null && bodyBytes >= 0 && !hasLeftovers()) {
+                known.confirm(status, bodyBytes);
+            }
         }
 
         @Override

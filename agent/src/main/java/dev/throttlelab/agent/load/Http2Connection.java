@@ -1,6 +1,7 @@
 package dev.throttlelab.agent.load;
 
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientConnection;
@@ -9,6 +10,7 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.StreamResetException;
+import io.vertx.core.http.impl.UnpooledHttpClientConnection;
 import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.HostAndPort;
 import java.nio.ByteBuffer;
@@ -16,9 +18,17 @@ import java.nio.ByteBuffer;
 /** An HTTP/2 connection of Vert.x's client, which carries as many requests at once as the server allows. */
 final class Http2Connection extends Connection {
     private final HttpClientConnection connection;
+    private final io.netty.handler.codec.http2.Http2Connection streams;
 
     Http2Connection(HttpClientConnection connection) {
         this.connection = connection;
+        // Vert.x reports only the first GOAWAY, and a graceful shutdown names its last stream in the second.
+        this.streams = ((UnpooledHttpClientConnection) connection)
+                .unwrap()
+                .channelHandlerContext()
+                .pipeline()
+                .get(Http2ConnectionHandler.class)
+                .connection();
         connection.exceptionHandler(failure -> retire());
         connection.goAwayHandler(goAway -> retire());
     }
@@ -32,9 +42,12 @@ final class Http2Connection extends Connection {
         Future<HttpClientRequest> opened = connection.request(head);
         opened.compose(request -> write(request, message)).onComplete((response, error) -> {
             if (error != null) {
-                boolean unanswered = !(error instanceof StreamResetException reset)
-                        || reset.getCode() == Http2Error.REFUSED_STREAM.code();
-                fail(listener, error, unanswered);
+                if (isRefused(opened, error)) {
+                    retireUnlessReset(error);
+                    listener.onRefused(error);
+                } else {
+                    fail(listener, error, !(error instanceof StreamResetException));
+                }
                 return;
             }
             listener.onHeaders(response.headers());
@@ -70,12 +83,26 @@ final class Http2Connection extends Connection {
         return body == null ? request.send() : request.send(BufferInternal.buffer(Unpooled.wrappedBuffer(body)));
     }
 
-    /** A reset ends one stream; after any other failure the connection is not used again. */
+    /** Whether the request never got a stream, or got one that the server turned down or said that it would not take. */
+    private boolean isRefused(Future<HttpClientRequest> opened, Throwable error) {
+        if (error instanceof StreamResetException reset) {
+            return reset.getCode() == Http2Error.REFUSED_STREAM.code();
+        }
+        long stream = opened.succeeded() ? opened.result().streamId() : -1;
+        return streams.goAwayReceived()
+                && (stream <= 0 || stream > streams.local().lastStreamKnownByPeer());
+    }
+
     private void fail(Listener listener, Throwable failure, boolean unanswered) {
+        retireUnlessReset(failure);
+        listener.onFailure(failure, unanswered);
+    }
+
+    /** A reset ends one stream; after any other failure the connection is not used again. */
+    private void retireUnlessReset(Throwable failure) {
         if (!(failure instanceof StreamResetException)) {
             retire();
         }
-        listener.onFailure(failure, unanswered);
     }
 
     /** The failure also arrives through a future. Without a handler, Vert.x would log it. */

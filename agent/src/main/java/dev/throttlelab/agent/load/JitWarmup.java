@@ -47,11 +47,11 @@ public final class JitWarmup {
 
     private static final int LONG_EVERY = 100;
     private static final int END_OF_HEAD = 0x0d0a0d0a;
-    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
     private JitWarmup() {}
 
-    /** A light load needs only the C1 compiler; for a heavy one this waits until C2 has finished too. */
+    /** A light load needs only the C1 compiler; for a heavy one this gives C2 a few seconds, and a trial's warm-up the rest. */
     public static void run(Driver driver, double plannedRate) {
         try (ServerSocket server = new ServerSocket(0, 128, InetAddress.getLoopbackAddress())) {
             Threads.start("jit-warmup", () -> accept(server));
@@ -59,8 +59,8 @@ public final class JitWarmup {
             if (plannedRate >= Protocol.HEAVY_RATE) {
                 JitMonitor.repeatUntilQuiet(round -> drive(driver, endpoint, 12_000, round), TIMEOUT);
             } else {
-                for (int round = 0; round < 3; round++) {
-                    drive(driver, endpoint, 2000, round);
+                for (int round = 0; round < 2; round++) {
+                    drive(driver, endpoint, 3000, round);
                 }
             }
         } catch (IOException e) {

@@ -1,5 +1,8 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.IdleSpinner;
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadOrder;
@@ -28,6 +31,7 @@ public final class LoadSession implements AutoCloseable {
     private final List<Map<String, String>> captures;
     private final List<ContextInternal> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
+    private final List<IdleSpinner> spinners = new ArrayList<>();
     private volatile List<Pacer> pacers = List.of();
 
     /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
@@ -53,6 +57,19 @@ public final class LoadSession implements AutoCloseable {
                             connections / loops.size(),
                             descriptors))
                     .toList());
+        }
+        keepAwake(driver.ownCpus());
+    }
+
+    /** Gives each loop a CPU that never halts, if there are enough for all the drivers that may share them. */
+    private void keepAwake(List<Integer> ownCpus) {
+        if (ownCpus.size() < order.drivers() * loops.size()) {
+            return;
+        }
+        for (int loop = 0; loop < loops.size(); loop++) {
+            int cpu = ownCpus.get(ownCpus.size() - 1 - order.driver() * loops.size() - loop);
+            loops.get(loop).runOnContext(ignored -> Libc.setAffinity(0, CpuSet.of(List.of(cpu))));
+            spinners.add(new IdleSpinner(cpu));
         }
     }
 
@@ -115,7 +132,13 @@ public final class LoadSession implements AutoCloseable {
                         factories.get(replica),
                         recorder));
             }
-            next.add(new Pacer(loops.get(loop), senders, recorder, start.atNanos(), schedule.durationNanos()));
+            next.add(new Pacer(
+                    loops.get(loop),
+                    senders,
+                    recorder,
+                    start.atNanos(),
+                    schedule.durationNanos(),
+                    !spinners.isEmpty()));
         }
         pacers = next;
         next.forEach(Pacer::start);
@@ -144,6 +167,7 @@ public final class LoadSession implements AutoCloseable {
     /** Stops sending and closes every connection before it returns. */
     @Override
     public void close() {
+        spinners.forEach(IdleSpinner::close);
         pacers.forEach(pacer -> pacer.abort(new IllegalStateException("the load was stopped")));
         for (int loop = 0; loop < loops.size(); loop++) {
             List<ConnectionPool> own = pools.get(loop);

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Pacer {
     private static final long TIMEOUT_CHECK_NANOS = 20_000_000;
 
+    /** With a CPU of its own, a loop wakes this long before a due time and polls, since waking takes a varying time. */
+    private static final long POLL_NANOS = 150_000;
+
     private final ContextInternal loop;
     private final List<RequestSender> senders;
 
@@ -23,6 +26,9 @@ final class Pacer {
     private final long durationNanos;
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final Runnable wake;
+    private final boolean polls;
+    private boolean wokeEarly;
+    private long polledNanos;
     private @Nullable ScheduledFuture<?> timer;
     private long nextCheckNanos;
     private long cpuNanos;
@@ -34,7 +40,9 @@ final class Pacer {
             List<RequestSender> senders,
             LatencyRecorder recorder,
             long originNanos,
-            long durationNanos) {
+            long durationNanos,
+            boolean polls) {
+        this.polls = polls;
         this.loop = loop;
         this.senders = senders;
 
@@ -97,9 +105,21 @@ final class Pacer {
                 return;
             }
         }
-        // Netty's own timer, since Vert.x's rounds to the millisecond.
-        timer = loop.nettyEventLoop()
-                .schedule(wake, Math.min(next, nextCheckNanos) + originNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+        // Netty's own timer, since Vert.x's rounds to the millisecond. Even with no delay, the loop reads its sockets
+        // first.
+        timer = loop.nettyEventLoop().schedule(wake, delayUntil(next), TimeUnit.NANOSECONDS);
+    }
+
+    /** Requests that follow each other closely are not polled for, or the loop would never sleep. */
+    private long delayUntil(long dueNanos) {
+        long now = System.nanoTime() - originNanos;
+        long delay = Math.min(dueNanos, now + 2 * TIMEOUT_CHECK_NANOS) - now;
+        if (wokeEarly && dueNanos == polledNanos && delay <= POLL_NANOS) {
+            return 0;
+        }
+        wokeEarly = polls && delay > 2 * POLL_NANOS;
+        polledNanos = dueNanos;
+        return Math.min(wokeEarly ? delay - POLL_NANOS : delay, nextCheckNanos - now);
     }
 
     /** Returns the due time of the oldest request that has not ended. */

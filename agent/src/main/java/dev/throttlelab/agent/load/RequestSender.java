@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestSender implements ConnectionPool.Waiter {
 
+    /** A request that the server refused unread is safe to send again, whatever its method, up to this many times in all. */
+    private static final int MAX_SENDS = 4;
+
     private final ConnectionPool pool;
     private final List<RequestFactory> factories;
     private final LatencyRecorder recorder;
@@ -196,6 +199,11 @@ final class RequestSender implements ConnectionPool.Waiter {
         }
 
         @Override
+        public boolean needsContent() {
+            return !factories.get(request.position).checker().isEmpty();
+        }
+
+        @Override
         public void onHeaders(Iterable<Map.Entry<String, String>> headers) {
             ResponseChecker checker = factories.get(request.position).checker();
             if (!checker.isEmpty() && slot != RELEASED) {
@@ -243,6 +251,18 @@ final class RequestSender implements ConnectionPool.Waiter {
                 } else {
                     recorder.failed(request, end, kind);
                 }
+            }
+            sendQueued();
+        }
+
+        @Override
+        public void onRefused(Throwable failure) {
+            if (request.sends >= MAX_SENDS) {
+                onFailure(failure, false);
+                return;
+            }
+            if (release(false) && inTime(now())) {
+                resends.add(request);
             }
             sendQueued();
         }

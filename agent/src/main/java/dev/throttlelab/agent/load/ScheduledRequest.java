@@ -8,7 +8,7 @@ final class ScheduledRequest {
     /** Its position among the plan's requests. */
     final int position;
 
-    /** How often it was written: twice at most. */
+    /** How often it was written. */
     int sends;
 
     ScheduledRequest(long index, long dueNanos, int position) {

@@ -146,6 +146,27 @@ class ResponsesTest {
     }
 
     @Test
+    void aResponseThatOnlyResemblesTheLastIsReadForItself() throws IOException {
+        try (ScriptedServer server = new ScriptedServer(call -> {
+            if (call.number() == 2) {
+                call.write(OK.replace("200", "500"));
+            } else if (call.number() == 4) {
+                call.write(OK.substring(0, OK.length() - 1));
+                Thread.sleep(40);
+                call.write(OK.substring(OK.length() - 1));
+            } else {
+                call.write(OK);
+            }
+        })) {
+            LoadTotals outcome = TestOrders.to(server.endpoint()).run(DRIVER);
+
+            assertThat(outcome.ok()).isEqualTo(4);
+            assertThat(outcome.failures()).containsExactly(entry("status 500", 1L));
+            assertThat(outcome.millisAt(100)).isGreaterThan(39);
+        }
+    }
+
+    @Test
     void aRedirectIsAFailureAndIsNotFollowed() throws IOException {
         try (ScriptedServer server =
                 ScriptedServer.answering("HTTP/1.1 302 Found\r\nLocation: /there\r\nContent-Length: 0\r\n\r\n")) {

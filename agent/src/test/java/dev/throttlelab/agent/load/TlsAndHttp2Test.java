@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -130,22 +131,60 @@ class TlsAndHttp2Test {
     }
 
     @Test
-    void http2CarriesManyRequestsOnAConnectionAndOpensMoreAtTheServersLimit() {
+    void http2SpreadsItsRequestsOverConnectionsAndOpensMoreAtTheServersLimit() {
         List<HttpServerRequest> held = new ArrayList<>();
         int port = serve(
-                new HttpServerOptions().setInitialSettings(new Http2Settings().setMaxConcurrentStreams(10)),
-                request -> {
+                new HttpServerOptions().setInitialSettings(new Http2Settings().setMaxConcurrentStreams(2)), request -> {
                     held.add(request);
-                    if (held.size() == 30) {
+                    if (held.size() == 40) {
                         held.forEach(one -> one.response().end(Buffer.buffer(new byte[200_000])));
                     }
                 });
 
         LoadTotals outcome =
-                TestOrders.to(endpoint(port, true, null)).at(300, 100).run(DRIVER);
+                TestOrders.to(endpoint(port, true, null)).at(400, 100).run(DRIVER);
 
-        assertThat(outcome.ok()).isEqualTo(30);
-        assertThat(outcome.report().connectionsOpened()).isEqualTo(3);
+        assertThat(outcome.ok()).isEqualTo(40);
+        assertThat(outcome.report().connectionsOpened()).isEqualTo(20);
+    }
+
+    @Test
+    void noHttp2ConnectionCarriesMostOfALightLoad() {
+        Map<Object, Integer> byConnection = new ConcurrentHashMap<>();
+        int port = serve(new HttpServerOptions(), request -> {
+            byConnection.merge(request.connection(), 1, Integer::sum);
+            request.response().end();
+        });
+
+        assertThat(TestOrders.to(endpoint(port, true, null))
+                        .at(100, 1000)
+                        .run(DRIVER)
+                        .ok())
+                .isEqualTo(100);
+        assertThat(byConnection.values()).hasSizeGreaterThan(8).allMatch(count -> count < 50);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPostThatTheServerRefusesUnreadIsSentAgain(boolean byGoAway) {
+        AtomicInteger count = new AtomicInteger();
+        int port = serve(new HttpServerOptions(), request -> {
+            if (count.incrementAndGet() != 3) {
+                request.response().end();
+            } else if (byGoAway) {
+                // A graceful shutdown: first a notice, then the last stream that will be served.
+                request.connection().goAway(0, Integer.MAX_VALUE).goAway(0, (int) Math.max(0, request.streamId() - 2));
+            } else {
+                request.response().reset(7);
+            }
+        });
+
+        LoadTotals outcome = TestOrders.to(endpoint(port, true, null))
+                .requests(TestOrders.request("POST", "/", Map.of(), "body"))
+                .run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(5);
+        assertThat(outcome.report().resent()).isEqualTo(1);
     }
 
     @Test
@@ -167,7 +206,9 @@ class TlsAndHttp2Test {
 
         assertThat(outcome.timedOut()).isEqualTo(1);
         assertThat(outcome.failures()).containsExactly(entry("closed", 1L));
-        assertThat(outcome.report().connectionsOpened()).isEqualTo(1);
+        assertThat(outcome.report().connectionsOpened())
+                .as("those that it spreads over")
+                .isEqualTo(16);
     }
 
     @Test

@@ -21,12 +21,18 @@ public final class Host {
     private Host() {}
 
     public static Machine describe() {
-        String model = KernelFiles.line(KernelFiles.text(PROC, "cpuinfo"), "model name");
+        String model = CpuKinds.model(requireNonNullElse(KernelFiles.text(PROC, "cpuinfo"), ""));
+        List<CpuSet> cores = cores();
         return new Machine(
                 System.getProperty("os.name") + " " + System.getProperty("os.version"),
                 CgroupMounts.own().version(),
-                model == null ? System.getProperty("os.arch") : model.replaceFirst("^:\\s*", ""),
-                cores(),
+                model == null ? System.getProperty("os.arch") : model,
+                cores,
+                CpuKinds.efficiencyCpus(
+                        Path.of("/sys/devices"),
+                        CpuSet.of(cores.stream()
+                                .flatMap(core -> core.cpus().stream())
+                                .toList())),
                 System.getProperty("java.vendor") + " " + Runtime.version(),
                 Runtime.version().feature(),
                 clock());

@@ -18,6 +18,9 @@ public final class Protocol {
 
     public static final String TOKEN_HEADER = "X-Throttlelab-Token";
 
+    /** Names a call, so that one which is sent again is carried out only once. */
+    public static final String CALL_HEADER = "X-Throttlelab-Call";
+
     /** The variable with the {@code host:port} of a control agent; a built-in target or lab ends when that agent does. */
     public static final String WATCHDOG_VARIABLE = "THROTTLELAB_LIFELINE";
 
@@ -29,8 +32,8 @@ public final class Protocol {
     /** A control agent ends after this long without a call. */
     public static final Duration LEASE = Duration.ofSeconds(40);
 
-    /** From this many requests per second, a driver's JIT warm-up must wait for the optimising compiler. */
-    public static final double HEAVY_RATE = 500;
+    /** From this many requests per second, a driver needs the optimising compiler, and its warm-up waits for that. */
+    public static final double HEAVY_RATE = 5000;
     /** The status of a call that failed, with the cause as its body. */
     public static final int FAILED = 422;
 

@@ -2,7 +2,6 @@ package dev.throttlelab.api.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.api.cgroup.CgroupLocator;
-import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.load.ReplayLog;
 
@@ -13,7 +12,7 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
 
     public static final Route<Endpoint, ClockOffset> OFFSET = of("offset", Endpoint.class, ClockOffset.class);
     public static final Route<Nothing, Machine> MACHINE = of("machine", Nothing.class, Machine.class);
-    public static final Route<CpuSet, Nothing> PIN = of("pin", CpuSet.class, Nothing.class);
+    public static final Route<PinOrder, Nothing> PIN = of("pin", PinOrder.class, Nothing.class);
     public static final Route<ReadinessCheck, ReadinessCheck.Reply> CHECK_READY =
             of("knock", ReadinessCheck.class, ReadinessCheck.Reply.class);
     public static final Route<RelayedCall, JsonNode> RELAY = of("relay", RelayedCall.class, JsonNode.class);

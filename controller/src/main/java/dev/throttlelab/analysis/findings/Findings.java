@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -15,6 +16,7 @@ import dev.throttlelab.store.result.Status;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
@@ -71,6 +73,20 @@ public final class Findings {
             tooShort(loaded).ifPresent(findings::add);
         }
         return findings;
+    }
+
+    /** Warns if targets could run on both a machine's efficiency CPUs and its others. */
+    public static Optional<Diagnostic> unlikeCores(@Nullable String efficiencyCpus, List<MeasuredCell> cells) {
+        CpuSet slow = CpuSet.parse(Objects.requireNonNullElse(efficiencyCpus, ""));
+        CpuSet used = CpuSet.of(cells.stream()
+                .flatMap(cell -> Measurements.probes(cell.valid()).stream())
+                .flatMap(probe -> Stream.ofNullable(probe.limits().cpuset()))
+                .flatMap(set -> set.cpus().stream())
+                .toList());
+        CpuSet fast = used.minus(slow);
+        return fast.size() == 0 || fast.equals(used)
+                ? Optional.empty()
+                : Optional.of(Code.CORES_UNLIKE.with(slow.toString(), fast.toString()));
     }
 
     /** The cell's id for a sentence about it; null when it is the only one. */

@@ -96,10 +96,14 @@ final class CellRules {
         LoadShapes.checkCount(cell, problems);
         Integer agents = cell.find(Keys.AGENTS);
         Integer connections = cell.find(Keys.CONNECTIONS);
-        if (agents != null && connections != null && connections < agents) {
+        int replicas = Objects.requireNonNullElse(cell.find(Keys.REPLICAS), 1);
+        if (agents != null && connections != null && connections < agents * replicas) {
             problems.add(
-                    cell.origin(Keys.CONNECTIONS, Keys.AGENTS),
-                    agents + " agents cannot share " + connections + " connections; raise load.connections");
+                    cell.origin(Keys.CONNECTIONS, Keys.AGENTS, Keys.REPLICAS),
+                    (replicas == 1
+                                    ? agents + " agents cannot share " + connections + " connections"
+                                    : "each agent needs a connection to each of " + replicas + " replicas")
+                            + "; raise load.connections to " + agents * replicas + " or more");
         }
         if (cell.isOn(Keys.TLS)) {
             if (cell.isWritten(Keys.BURN)) {

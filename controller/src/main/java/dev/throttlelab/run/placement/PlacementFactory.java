@@ -1,5 +1,6 @@
 package dev.throttlelab.run.placement;
 
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.runtime.RuntimeInfo;
@@ -35,13 +36,17 @@ public final class PlacementFactory {
     }
 
     private static Placement onCores(Machine machine, List<Cell> cells, int parallel, Consumer<String> notices) {
-        CorePlacement cores = new CorePlacement(machine.cores(), cells, parallel);
+        // Trials on unlike cores could not be compared. Cells that name their CPUs have chosen for themselves.
+        List<CpuSet> usable = cells.stream().allMatch(cell -> cell.limits().cpuset() == null)
+                ? machine.performanceCores()
+                : machine.cores();
+        CorePlacement cores = new CorePlacement(usable, cells, parallel);
         if (parallel > 1 && cores.parallelism() < parallel) {
             notices.accept(
                     "Running " + NumberFormats.count(Math.max(1, cores.parallelism()), "trial") + " at a time, not "
                             + parallel + ": each needs " + NumberFormats.count(cores.coresPerReplica(), "core")
                             + " for a target and one for a driver, and this machine has "
-                            + machine.cores().size() + ".");
+                            + usable.size() + (usable.size() < machine.cores().size() ? " performance cores." : "."));
         }
         if (cores.parallelism() < 2) {
             return new SerialPlacement(machine.cpus());

@@ -1,11 +1,13 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.Outage;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -14,12 +16,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One start of a target, measured a window at a time. The target starts with the first window. A failure ends the trial,
  * and is the outcome of every later window too. Not thread-safe.
  */
 public final class RunningTrial implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningTrial.class);
+
     /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
     private static final Duration EXIT_NOTICE_DELAY = Duration.ofMillis(300);
 
@@ -58,9 +64,18 @@ public final class RunningTrial implements AutoCloseable {
             }
             return measure(deployment, window);
         } catch (RuntimeFault fault) {
+            if (deployment == null && !runtime.answers()) {
+                throw new Outage(fault);
+            }
             failure = deployment == null
                     ? redactor.failed(List.of(fault.reason()), "")
                     : redactor.failed(causes(deployment, fault), deployment.logs());
+            return failure;
+        } catch (Interruption | BadPlanException e) {
+            throw e;
+        } catch (RuntimeException bug) {
+            LOG.error("a bug", bug);
+            failure = redactor.failed(List.of("throttlelab has a bug; please report it with run.log: " + bug), "");
             return failure;
         }
     }
@@ -71,18 +86,27 @@ public final class RunningTrial implements AutoCloseable {
         Deployment started = deployment;
         if (started != null) {
             listener.onProgress(TrialPhase.REMOVING, null);
-            Interruption.runToCompletion(() -> started.drivers().forEach(AgentClient::reset));
-            Interruption.runToCompletion(started::close);
+            remove(() -> started.drivers().forEach(AgentClient::reset));
+            remove(started::close);
         }
         if (tenants != null) {
-            Interruption.runToCompletion(tenants::close);
+            remove(tenants::close);
+        }
+    }
+
+    /** A step that fails stops neither the next nor the run, which removes what is left as it ends. */
+    private static void remove(Runnable step) {
+        try {
+            Interruption.runToCompletion(step);
+        } catch (RuntimeException e) {
+            LOG.error("cleaning up failed", e);
         }
     }
 
     private TrialOutcome measure(Deployment deployment, Window window) {
         for (AgentClient driver : deployment.drivers()) {
             if (targets == null) {
-                driver.pin(slot.driverCpus());
+                driver.pin(slot.driverCpus(), hasDriverCpusToItself());
             }
             if (!cell.isLab()) {
                 driver.warmUp(window.cell().load().profile().peakRate()
@@ -105,6 +129,13 @@ public final class RunningTrial implements AutoCloseable {
                 ? LabTrial.run(deployment, lab, targets, listener)
                 : new LoadTrial(deployment, window.cell(), targets, tenants, listener)
                         .run(window.repetition(), redactor);
+    }
+
+    private boolean hasDriverCpusToItself() {
+        return slot.driverCpus() != null
+                && cell.contention() == null
+                && !(cell.target() instanceof Target.Image image
+                        && !image.services().isEmpty());
     }
 
     /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */

@@ -5,6 +5,7 @@ import com.github.dockerjava.api.model.AccessMode;
 import com.github.dockerjava.api.model.Bind;
 import com.github.dockerjava.api.model.Capability;
 import com.github.dockerjava.api.model.ExposedPort;
+import com.github.dockerjava.api.model.Network;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import com.github.dockerjava.api.model.Volume;
@@ -19,7 +20,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts control agents beside the targets' kernel, each slot on a private network. An agent sees the engine's
@@ -28,6 +32,9 @@ import java.util.function.Function;
 final class DockerAgents {
     private static final ExposedPort CONTROL = ExposedPort.tcp(AgentLaunch.PORT);
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+
+    private static final Pattern POOLS_USED_UP = Pattern.compile("address pool|free subnet");
+    private static final int SUBNET_ATTEMPTS = 20;
 
     private final DockerRuntime docker;
     private final Map<Integer, String> networks = new ConcurrentHashMap<>();
@@ -41,13 +48,41 @@ final class DockerAgents {
         return networks.computeIfAbsent(slotId, key -> {
             String name = docker.resources.nextName("network");
             Map<String, String> labels = docker.resources.labels("network");
-            docker.engine.call(
-                    "create a network",
-                    client -> client.createNetworkCmd()
-                            .withName(name)
-                            .withLabels(labels)
-                            .exec());
+            try {
+                createNetwork(name, labels, null);
+            } catch (RuntimeFault e) {
+                if (!POOLS_USED_UP.matcher(e.reason()).find()) {
+                    throw e;
+                }
+                createOutsidePools(name, labels);
+            }
             return name;
+        });
+    }
+
+    /** The engine's own pools hold about 30 networks. The block 198.18.0.0/15 is reserved for benchmarks. */
+    private void createOutsidePools(String name, Map<String, String> labels) {
+        for (int attempt = 1; ; attempt++) {
+            int block = ThreadLocalRandom.current().nextInt(512);
+            try {
+                createNetwork(name, labels, "198." + (18 + block / 256) + "." + block % 256 + ".0/24");
+                return;
+            } catch (RuntimeFault taken) {
+                if (attempt == SUBNET_ATTEMPTS) {
+                    throw taken;
+                }
+            }
+        }
+    }
+
+    private void createNetwork(String name, Map<String, String> labels, @Nullable String subnet) {
+        docker.engine.call("create a network", client -> {
+            var create = client.createNetworkCmd().withName(name).withLabels(labels);
+            return (subnet == null
+                            ? create
+                            : create.withIpam(
+                                    new Network.Ipam().withConfig(new Network.Ipam.Config().withSubnet(subnet))))
+                    .exec();
         });
     }
 
@@ -60,7 +95,7 @@ final class DockerAgents {
                 new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, "the driver");
         try {
             container.create(docker.images.id(docker.agentImage()), network, (create, host) -> {
-                create.withCmd(AgentLaunch.control().inImage(AgentLaunch.PORT))
+                create.withCmd(docker.session.driverLaunch().inImage(AgentLaunch.PORT))
                         .withEnv(Protocol.TOKEN_VARIABLE + "=" + docker.session.token())
                         .withExposedPorts(CONTROL);
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
@@ -68,7 +103,12 @@ final class DockerAgents {
                         .withCgroupnsMode("host")
                         .withBinds(new Bind("/sys/fs/cgroup", new Volume("/engine/cgroup"), AccessMode.ro))
                         .withCapDrop(Capability.ALL)
-                        .withSecurityOpts(List.of("no-new-privileges"));
+                        // SELinux would hide the engine's cgroups and processes.
+                        .withSecurityOpts(List.of("no-new-privileges", "label=disable"));
+                if (docker.engine.uses("userns")) {
+                    // An engine that remaps users shares its processes only with a container that opts out.
+                    host.withUsernsMode("host");
+                }
             });
             InspectContainerResponse started = container.start();
             awaitListening(container);

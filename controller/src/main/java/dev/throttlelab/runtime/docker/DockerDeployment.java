@@ -104,7 +104,7 @@ final class DockerDeployment implements Deployment {
         ManagedContainer container = add("service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
             configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
-            host.withBinds(service.mounts().stream().map(DockerDeployment::bind).toList());
+            mount(host, service.mounts());
             create.withAliases(name);
             if (slot.driverCpus() != null) {
                 host.withCpusetCpus(slot.driverCpus().toString());
@@ -134,8 +134,7 @@ final class DockerDeployment implements Deployment {
                 configure(create, image.entrypoint(), image.command(), SecretText.values(image.env()));
                 Optional.ofNullable(image.workdir()).ifPresent(create::withWorkingDir);
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
-                host.withBinds(
-                        image.mounts().stream().map(DockerDeployment::bind).toList());
+                mount(host, image.mounts());
             }
         });
         if (image != null && image.network() != null) {
@@ -151,6 +150,15 @@ final class DockerDeployment implements Deployment {
                 container.startedNanos(),
                 null,
                 imageId);
+    }
+
+    /** Under SELinux a container cannot read the user's files. Relabelling them would change them, so it goes unconfined. */
+    private void mount(HostConfig host, List<Target.Mount> mounts) {
+        host.withBinds(mounts.stream().map(DockerDeployment::bind).toList());
+        if (docker.engine.uses("selinux")
+                && mounts.stream().anyMatch(mount -> mount.source().startsWith("/"))) {
+            host.withSecurityOpts(List.of("label=disable"));
+        }
     }
 
     private static Bind bind(Target.Mount mount) {

@@ -9,12 +9,8 @@ import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -26,14 +22,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
-import org.testcontainers.DockerClientFactory;
 import org.testcontainers.dockerclient.DockerClientProviderStrategy;
-import org.testcontainers.dockerclient.TransportConfig;
 
 /**
  * A Docker engine, with a time limit on every call.
  *
- * <p>The client comes from Testcontainers' discovery, not from its container classes. Those start Ryuk and probe with
+ * <p>The client comes from Testcontainers, but not from its container classes. Those start Ryuk and probe with
  * Alpine unless environment variables forbid it, and both need a registry.
  */
 final class DockerEngine implements AutoCloseable {
@@ -41,28 +35,64 @@ final class DockerEngine implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final DockerClient client;
-    private final URI host;
+    private final DockerEndpoint endpoint;
+    private final boolean podman;
     private final Info info;
     private final ExecutorService calls =
             Executors.newCachedThreadPool(BasicThreadFactory.builder().daemon().build());
 
     /** Throws {@link RuntimeFault}, saying what to do, when no engine answers. */
     DockerEngine() {
-        String dockerHost = StringUtils.trimToNull(System.getenv("DOCKER_HOST"));
-        TransportConfig transport;
         try {
-            transport = Interruption.await(
-                    calls.submit(() -> DockerClientFactory.instance().getTransportConfig()), TIMEOUT, "discovery");
+            endpoint = Interruption.await(calls.submit(DockerEndpoint::find), TIMEOUT, "discovery");
         } catch (RuntimeFault e) {
-            throw notFound(dockerHost, e);
+            throw e.getCause() instanceof RuntimeFault known ? known : DockerEndpoint.notFound(null, e);
         }
-        this.host = transport.getDockerHost();
-        // Discovery falls through to other sockets, and measuring on the wrong machine would go unnoticed.
-        if (dockerHost != null && !dockerHost.replaceFirst("^\\w+:", "").equals(host.getRawSchemeSpecificPart())) {
-            throw notFound(dockerHost, new IllegalStateException("found only " + host));
+        try {
+            client = Interruption.await(
+                    calls.submit(() -> DockerClientProviderStrategy.getClientForConfig(endpoint.transport())),
+                    TIMEOUT,
+                    "connecting");
+            info = currentInfo();
+            podman = String.valueOf(call(
+                                    "give its version",
+                                    docker -> docker.versionCmd().exec())
+                            .getComponents())
+                    .contains("Podman");
+        } catch (RuntimeFault e) {
+            try (endpoint) {
+                throw DockerEndpoint.notFound(endpoint, e);
+            }
         }
-        this.client = DockerClientProviderStrategy.getClientForConfig(transport);
-        this.info = currentInfo();
+    }
+
+    /** Podman's answers about itself describe cgroup v1, so on v2 they deny limits that it can set. */
+    boolean isPodman() {
+        return podman;
+    }
+
+    /** Whether it says that it cannot set a kind of limit. What it does set is read back in any case. */
+    boolean lacks(Function<Info, @Nullable Boolean> feature) {
+        return !podman && Boolean.FALSE.equals(feature.apply(info));
+    }
+
+    /** Whether it has a security feature switched on, such as {@code selinux} or {@code userns}. */
+    boolean uses(String feature) {
+        return String.valueOf(info.getSecurityOptions()).contains("name=" + feature);
+    }
+
+    /** As images name it. Docker gives the kernel's name. */
+    String architecture() {
+        return Architectures.ofImages(String.valueOf(info.getArchitecture()));
+    }
+
+    boolean answers() {
+        try {
+            call("answer a ping", docker -> docker.pingCmd().exec());
+            return true;
+        } catch (RuntimeFault e) {
+            return false;
+        }
     }
 
     /** What the engine said of itself when it was found. */
@@ -83,8 +113,7 @@ final class DockerEngine implements AutoCloseable {
 
     /** Whether ports that it publishes on loopback may be on this machine. */
     boolean mayBeLocal() {
-        return host.getHost() == null
-                || Set.of("localhost", "127.0.0.1", "[::1]").contains(host.getHost());
+        return endpoint.mayBeLocal();
     }
 
     /** For streaming calls, which need time limits of their own. */
@@ -155,20 +184,6 @@ final class DockerEngine implements AutoCloseable {
     public void close() {
         calls.shutdownNow();
         IOUtils.closeQuietly(client);
-    }
-
-    private static RuntimeFault notFound(@Nullable String dockerHost, Exception cause) {
-        if (dockerHost != null) {
-            return new RuntimeFault(
-                    "no engine answers at DOCKER_HOST=" + dockerHost + "; start it, or unset the variable", cause);
-        }
-        Path socket = Path.of("/var/run/docker.sock");
-        if (Files.exists(socket) && !Files.isWritable(socket)) {
-            return new RuntimeFault(
-                    "this user may not use " + socket + "; run 'sudo usermod -aG docker $USER' and log in again",
-                    cause);
-        }
-        return new RuntimeFault(
-                "no engine answers; install Docker Engine or Docker Desktop and start it, or set DOCKER_HOST", cause);
+        endpoint.close();
     }
 }

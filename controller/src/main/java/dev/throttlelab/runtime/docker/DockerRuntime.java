@@ -61,7 +61,7 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public String describe() {
-        return NAME + " " + engine.info().getServerVersion();
+        return (engine.isPodman() ? "podman" : NAME) + " " + engine.info().getServerVersion();
     }
 
     /** The name of the agent's image, which is built now if it does not exist. */
@@ -103,7 +103,6 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public List<String> refusals(Cell cell) {
-        Info info = engine.info();
         Limits limits = cell.limits();
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, cpus()));
         reasons.addAll(UnsupportedSettings.ofTenants(cell, cpus()));
@@ -114,15 +113,15 @@ public final class DockerRuntime implements TargetRuntime {
         if (limits.burst() != null) {
             reasons.add("Docker has no setting for limits.burst; use --runtime local");
         }
-        if (limits.cpus() != null && Boolean.FALSE.equals(info.getCpuCfsQuota())) {
+        if (limits.cpus() != null && engine.lacks(Info::getCpuCfsQuota)) {
             reasons.add(
                     "this engine cannot set CPU quotas; a rootless one needs cgroup v2 and systemd's cpu controller delegated");
         }
-        if (limits.cpuset() != null && Boolean.FALSE.equals(info.getCpuSet())) {
+        if (limits.cpuset() != null && engine.lacks(Info::getCpuSet)) {
             reasons.add("this engine cannot set cpusets; a rootless one needs systemd's cpuset controller delegated");
         }
         if (limits.memoryBytes() != null
-                && (Boolean.FALSE.equals(info.getMemoryLimit()) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
+                && (engine.lacks(Info::getMemoryLimit) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
             reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
         }
         if (cell.target() instanceof Target.Command) {
@@ -149,7 +148,7 @@ public final class DockerRuntime implements TargetRuntime {
                                         .allMatch(Target.Mount::readOnly)))) {
             return Optional.of("they would all use the one target.network or writable mount");
         }
-        return Boolean.FALSE.equals(engine.info().getCpuSet())
+        return engine.lacks(Info::getCpuSet)
                 ? Optional.of("this engine cannot set cpusets to keep them apart")
                 : Optional.empty();
     }
@@ -173,6 +172,11 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
         return engine.retryThroughRestart(() -> new DockerDeployment(this, cell, slot));
+    }
+
+    @Override
+    public boolean answers() {
+        return engine.answers();
     }
 
     @Override

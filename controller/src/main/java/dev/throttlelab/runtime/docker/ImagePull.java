@@ -1,6 +1,6 @@
 package dev.throttlelab.runtime.docker;
 
-import com.github.dockerjava.api.command.PullImageResultCallback;
+import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.model.PullResponseItem;
 import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.Interruption;
@@ -15,11 +15,12 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The pull of one image, with progress reports. */
-final class ImagePull extends PullImageResultCallback {
+/** The pull of one image, with progress reports. The library's own callback knows only Docker's wording, and not Podman's. */
+final class ImagePull extends ResultCallback.Adapter<PullResponseItem> {
     private static final Logger LOG = LoggerFactory.getLogger(ImagePull.class);
-    private static final Duration FIRST_REPLY_TIMEOUT = Duration.ofSeconds(12);
+    /** A mirror may fetch the whole image before it answers, so the first reply gets as long as any other. */
     private static final Duration STALL_TIMEOUT = Duration.ofMinutes(5);
+
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
 
     private final Map<String, Long> bytesByLayer = new ConcurrentHashMap<>();
@@ -27,7 +28,7 @@ final class ImagePull extends PullImageResultCallback {
     /** The library's own wait cancels the pull when its time is up, so it cannot be used to poll. */
     private final CountDownLatch finished = new CountDownLatch(1);
 
-    private volatile long deadlineNanos = System.nanoTime() + FIRST_REPLY_TIMEOUT.toNanos();
+    private volatile long deadlineNanos = System.nanoTime() + STALL_TIMEOUT.toNanos();
 
     private ImagePull() {}
 
@@ -60,7 +61,10 @@ final class ImagePull extends PullImageResultCallback {
 
     @Override
     public void onNext(PullResponseItem item) {
-        super.onNext(item);
+        if (item.isErrorIndicated()) {
+            var detail = item.getErrorDetail();
+            onError(new IllegalStateException(detail == null ? "the engine gave no reason" : detail.getMessage()));
+        }
         deadlineNanos = System.nanoTime() + STALL_TIMEOUT.toNanos();
         var detail = item.getProgressDetail();
         if ("Downloading".equals(item.getStatus())

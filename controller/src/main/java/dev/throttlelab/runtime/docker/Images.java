@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.github.dockerjava.api.command.InspectImageResponse;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.InternetProtocol;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.file.PathUtils;
@@ -38,9 +40,16 @@ final class Images {
         this.session = session;
     }
 
-    /** An image's id, which pins it for the whole run even if its tag moves. */
+    /** An image's id, which pins it for the whole run even if its tag moves. An image that would be emulated is refused. */
     String id(String name) {
-        return requireNonNull(fetch(name).getId());
+        InspectImageResponse image = fetch(name);
+        if (!Architectures.runsNatively(image.getArch(), engine.architecture())) {
+            throw new BadPlanException(
+                    "the image " + name + " is for " + image.getArch() + ", and the engine is " + engine.architecture()
+                            + ", so an emulator would be measured; build or pull it with --platform linux/"
+                            + engine.architecture());
+        }
+        return requireNonNull(image.getId());
     }
 
     /** The TCP ports that an image declares. */
@@ -58,25 +67,35 @@ final class Images {
 
     /** Builds the agent's image unless it exists, and returns its name. */
     String agent() {
-        boolean fromLocalJdk = JreBase.runsOn(String.valueOf(engine.info().getArchitecture()));
-        String base = fromLocalJdk
-                ? "throttlelab-jre:" + digest(JreBase.identity().getBytes(UTF_8))
-                : "eclipse-temurin:" + Runtime.version().feature() + "-jre";
+        String own = "throttlelab-jre:" + digest(JreBase.identity().getBytes(UTF_8));
+        String published = "eclipse-temurin:" + Runtime.version().feature() + "-jre";
         try (InputStream resource = requireNonNull(Images.class.getResourceAsStream("Dockerfile"))) {
             byte[] dockerfile = resource.readAllBytes();
-            String name = "throttlelab-agent:"
-                    + digest(base.getBytes(UTF_8), dockerfile, Files.readAllBytes(AgentLaunch.jar()));
-            if (inspect(name).isEmpty()) {
-                session.notice("Building the agent image " + name + ", once.");
-                build(name, base, fromLocalJdk, dockerfile);
+            byte[] jar = Files.readAllBytes(AgentLaunch.jar());
+            UnaryOperator<String> nameOn = base -> "throttlelab-agent:" + digest(base.getBytes(UTF_8), dockerfile, jar);
+            Optional<String> built = Stream.of(own, published)
+                    .map(nameOn)
+                    .filter(name -> inspect(name).isPresent())
+                    .findFirst();
+            if (built.isPresent()) {
+                return built.get();
             }
-            return name;
+            if (JreBase.runsOn(engine.architecture())) {
+                try {
+                    return build(nameOn.apply(own), own, true, dockerfile);
+                } catch (IOException | RuntimeFault e) {
+                    session.notice("Warning: this JDK does not give a working image (" + e.getMessage() + "); using "
+                            + published + ".");
+                }
+            }
+            return build(nameOn.apply(published), published, false, dockerfile);
         } catch (IOException e) {
             throw new RuntimeFault("cannot build the agent image: " + e.getMessage(), e);
         }
     }
 
-    private void build(String name, String base, boolean fromLocalJdk, byte[] dockerfile) throws IOException {
+    private String build(String name, String base, boolean fromLocalJdk, byte[] dockerfile) throws IOException {
+        session.notice("Building the agent image " + name + ", once.");
         Path scratch = Files.createTempDirectory("throttlelab-image");
         try {
             if (fromLocalJdk && inspect(base).isEmpty()) {
@@ -89,6 +108,7 @@ final class Images {
             Path context = Files.createDirectory(scratch.resolve("context"));
             Files.copy(AgentLaunch.jar(), context.resolve("agent.jar"));
             buildIn(context, dockerfile, name, Map.of("BASE", base));
+            return name;
         } finally {
             PathUtils.deleteDirectory(scratch);
         }

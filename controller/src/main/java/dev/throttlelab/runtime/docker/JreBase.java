@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.Writer;
 import java.lang.module.ModuleFinder;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A root file system made from the JDK at hand: a Java runtime made by jlink and the libraries that it loads. Nothing is pulled. */
+/** A root file system made from the JDK at hand: a Java runtime, cut down by jlink where that works, and the libraries that it loads. Nothing is pulled. */
 final class JreBase {
     private static final String JAVA_HOME = "opt/java/openjdk";
     private static final Path JDK = Path.of(System.getProperty("java.home"));
@@ -48,15 +49,20 @@ final class JreBase {
             "libnss_dns.so.2",
             "libnss_files.so.2");
 
-    private static final Pattern LIBRARY = Pattern.compile("(/.+) \\(0x");
+    /** Some distributions give the loader as {@code /lib64/NAME => /usr/lib64/NAME}, and programs ask for the first. */
+    private static final Pattern LIBRARY = Pattern.compile("(?m)(?<=^\t|=> )/.+?(?= => | \\(0x)");
+
+    /** What a copy of a whole JDK can do without: tools, sources, archives of classes, and the desktop's libraries. */
+    private static final Pattern UNNEEDED = Pattern.compile(
+            ".*\\.(zip|sym|jsa|debuginfo)|.*/lib(j?awt|font|freetype|harfbuzz|lcms|jsound|splash|javajpeg|mlib).*");
 
     private JreBase() {}
 
-    /** Whether this JDK's binaries can run on an engine of that architecture, as {@code uname -m} names it. */
+    /** Whether this JDK's binaries can run on an engine of that architecture, as images name it. */
     static boolean runsOn(String engineArchitecture) {
         return System.getProperty("os.name").equals("Linux")
-                && ToolProvider.findFirst("jlink").isPresent()
-                && System.getProperty("os.arch").replace("amd64", "x86_64").equals(engineArchitecture);
+                && Architectures.ofImages(System.getProperty("os.arch"))
+                        .equals(Architectures.ofImages(engineArchitecture));
     }
 
     /** Everything that the file system depends on, for its tag. */
@@ -67,16 +73,43 @@ final class JreBase {
     /** Writes it as a tar file inside a scratch folder. */
     static Path write(Path scratch) throws IOException {
         Path jre = scratch.resolve("jre");
+        if (!link(jre)) {
+            jre = copy(scratch.resolve("copy"));
+        }
+        return archive(jre, scratch);
+    }
+
+    /** Returns false where there is no jlink, or it lacks the JDK's {@code jmods}, which some distributions pack apart. */
+    private static boolean link(Path jre) {
         String modules = MODULES.stream()
                 .filter(module -> ModuleFinder.ofSystem().find(module).isPresent())
                 .collect(Collectors.joining(","));
-        StringWriter log = new StringWriter();
-        PrintWriter out = new PrintWriter(log);
+        PrintWriter unread = new PrintWriter(Writer.nullWriter());
         String[] options = {"--add-modules", modules, "--no-header-files", "--no-man-pages", "--output", jre.toString()
         };
-        if (ToolProvider.findFirst("jlink").orElseThrow().run(out, out, options) != 0) {
-            throw new IOException("jlink failed: " + log.toString().strip());
+        return ToolProvider.findFirst("jlink")
+                .filter(jlink -> jlink.run(unread, unread, options) == 0)
+                .isPresent();
+    }
+
+    /** Copies this Java as it is, with what its links lead to. */
+    static Path copy(Path jre) throws IOException {
+        for (String part : List.of("bin/java", "conf", "lib")) {
+            try (Stream<Path> tree = Files.walk(JDK.resolve(part), FileVisitOption.FOLLOW_LINKS)) {
+                for (Path file : tree.filter(Files::isRegularFile)
+                        .filter(Files::isReadable)
+                        .filter(file -> !UNNEEDED.matcher(file.toString()).matches())
+                        .toList()) {
+                    Path copy = jre.resolve(JDK.relativize(file));
+                    Files.createDirectories(copy.getParent());
+                    Files.copy(file, copy);
+                }
+            }
         }
+        return jre;
+    }
+
+    static Path archive(Path jre, Path scratch) throws IOException {
         Map<String, Path> files = new TreeMap<>();
         try (Stream<Path> tree = Files.walk(jre)) {
             tree.filter(Files::isRegularFile).forEach(file -> files.put(JAVA_HOME + "/" + jre.relativize(file), file));
@@ -112,9 +145,7 @@ final class JreBase {
                 .filter(name -> name.matches(".*(\\.so|/bin/java|/jspawnhelper)"))
                 .forEach(ldd::add);
         Process process = new ProcessBuilder(ldd).redirectErrorStream(true).start();
-        Set<Path> libraries = LIBRARY.matcher(IOUtils.toString(process.getInputStream(), UTF_8))
-                .results()
-                .map(found -> Path.of(found.group(1)).normalize())
+        Set<Path> libraries = librariesIn(IOUtils.toString(process.getInputStream(), UTF_8))
                 .filter(library -> !library.startsWith(jre))
                 .collect(Collectors.toCollection(TreeSet::new));
         for (Path library : List.copyOf(libraries)) {
@@ -126,6 +157,12 @@ final class JreBase {
             }
         }
         return libraries;
+    }
+
+    static Stream<Path> librariesIn(String lddOutput) {
+        return LIBRARY.matcher(lddOutput)
+                .results()
+                .map(found -> Path.of(found.group()).normalize());
     }
 
     private static void put(TarArchiveOutputStream tar, String name, int mode, @Nullable Path content)

@@ -79,6 +79,15 @@ final class ApiServer implements AutoCloseable {
         return config;
     }
 
+    boolean answers() {
+        try {
+            call("reach the cluster", KubernetesClient::getKubernetesVersion);
+            return true;
+        } catch (RuntimeFault e) {
+            return false;
+        }
+    }
+
     String version() {
         return version;
     }

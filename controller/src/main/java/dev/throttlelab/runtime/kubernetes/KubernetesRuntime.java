@@ -113,6 +113,11 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
+    public boolean answers() {
+        return Interruption.poll(Duration.ofMinutes(1), Duration.ofSeconds(2), api::answers);
+    }
+
+    @Override
     public List<String> removeOrphans() {
         return ClusterResources.removeOrphans(api);
     }
@@ -150,7 +155,7 @@ public final class KubernetesRuntime implements TargetRuntime {
         if (agentImage == null) {
             throw new BadPlanException(NO_IMAGE);
         }
-        return new PodSpecs(cluster, agentImage, session.token());
+        return new PodSpecs(cluster, agentImage, session.token(), session.driverLaunch());
     }
 
     ManagedPod newPod(PodDefinition definition, String displayName) {

@@ -31,7 +31,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the specs of a run's pods, without calling the cluster. */
-record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
+record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentLaunch control) {
     static final String TARGET = "target";
     /** The container of a control agent: a driver, or the probe beside a target. */
     static final String AGENT = "agent";
@@ -176,7 +176,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token) {
         return new ContainerBuilder()
                 .withName(AGENT)
                 .withImage(agentImage)
-                .withArgs(AgentLaunch.control().inImage(port))
+                .withArgs(control.inImage(port))
                 .withEnv(environment.addAll(Map.of(Protocol.TOKEN_VARIABLE, token)))
                 .withSecurityContext(security)
                 .withNewResources()

@@ -20,9 +20,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Creates cgroups where this user may: beneath its own on v1, beside its own on v2, or in a scope from systemd. */
-final class CgroupFactory {
+/** Creates cgroups where this user may: in a scope from systemd, or else beneath its own on v1 and beside its own on v2. */
+final class CgroupFactory implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CgroupFactory.class);
     private static final String PREFIX = "throttlelab-";
     private static final Pattern OWN_NAME =
             Pattern.compile(PREFIX + OwnerProcess.TEXT.pattern() + "-[0-9]+(\\.scope)?");
@@ -34,13 +38,16 @@ final class CgroupFactory {
             "put '[Service]' and 'Delegate=cpu cpuset memory pids' in /etc/systemd/system/user@.service.d/delegate.conf,"
                     + " run 'sudo systemctl daemon-reload', and log in again";
 
-    /** By controller; empty when systemd makes a scope for each target. */
+    /** By controller. All targets are siblings, so that their weights count against each other. */
     private final Map<String, Path> parents;
+
+    private final @Nullable SystemdScope scope;
 
     private Set<String> controllers = Set.of();
     private boolean burst;
 
-    private CgroupFactory(Map<String, Path> parents) {
+    private CgroupFactory(Map<String, Path> parents, @Nullable SystemdScope scope) {
+        this.scope = scope;
         this.parents = parents;
     }
 
@@ -58,25 +65,58 @@ final class CgroupFactory {
                     e);
         }
         boolean v2 = own.folders().containsKey(CgroupMounts.UNIFIED);
-        CgroupFactory factory = new CgroupFactory(v2 ? parentOnV2(own) : parentsOnV1(own));
+        if (!v2) {
+            return new CgroupFactory(parentsOnV1(own), null).tested();
+        }
+        String refusal = "there is no systemd to ask";
+        if (SystemdScope.isAvailable()) {
+            try {
+                SystemdScope scope = new SystemdScope(nextName());
+                return new CgroupFactory(Map.of(CgroupMounts.UNIFIED, scope.folder()), scope).tested();
+            } catch (RuntimeFault e) {
+                LOG.warn("systemd gave no usable scope: {}", e.reason());
+                refusal = e.getCause() instanceof RuntimeFault cause ? cause.reason() : e.reason();
+            }
+        }
+        Map<String, Path> parent = parentOnV2(own);
+        if (parent.isEmpty()) {
+            throw notAllowed(new RuntimeFault(refusal));
+        }
+        return new CgroupFactory(parent, null).tested();
+    }
+
+    private CgroupFactory tested() {
         String name = nextName();
         try (ChildProcess process =
-                new ChildProcess("a test process", factory.launchPrefix(name), List.of("true"), builder -> {}, false)) {
+                new ChildProcess("a test process", launchPrefix(name), List.of("true"), builder -> {}, false)) {
             long pid = process.awaitPaused();
-            try (TargetCgroup targetCgroup = factory.moveIntoNew(name, pid)) {
+            try (TargetCgroup targetCgroup = moveIntoNew(name, pid)) {
                 Cgroup created = Cgroup.of(CgroupLocator.process(pid));
-                factory.controllers = v2 ? words(created.cpuFolder(), "cgroup.controllers") : factory.parents.keySet();
-                if (!factory.has("cpu")) {
+                controllers =
+                        created.version() == 2 ? words(created.cpuFolder(), "cgroup.controllers") : parents.keySet();
+                if (!has("cpu")) {
                     throw new RuntimeFault("the cpu controller is not delegated");
                 }
-                factory.burst = created.limits().burstMicros() != null;
-                return factory;
+                burst = created.limits().burstMicros() != null;
+                return this;
             }
         } catch (RuntimeFault e) {
-            throw new RuntimeFault(
-                    "this user cannot make a cgroup with a CPU limit (" + e.getMessage()
-                            + "); run as root, or with systemd: " + DELEGATION_ADVICE,
-                    e);
+            close();
+            throw notAllowed(e);
+        }
+    }
+
+    private static RuntimeFault notAllowed(RuntimeFault cause) {
+        return new RuntimeFault(
+                "this user cannot make a cgroup with a CPU limit (" + cause.reason()
+                        + "); run as root, or with systemd: " + DELEGATION_ADVICE,
+                cause);
+    }
+
+    @Override
+    public void close() {
+        if (scope != null) {
+            scope.close();
         }
     }
 
@@ -93,28 +133,21 @@ final class CgroupFactory {
     }
 
     String describe() {
-        return parents.isEmpty()
-                ? "through systemd's user delegation"
+        return scope != null
+                ? "in a scope that systemd delegates"
                 : "under " + parents.values().iterator().next();
     }
 
     /** What must precede a target's command for {@link #moveIntoNew} to work on it. */
     List<String> launchPrefix(String name) {
-        String command = "systemd-run --user --scope --quiet --collect --property=Delegate=yes --unit=" + name + " --";
-        return parents.isEmpty() ? List.of(command.split(" ", -1)) : List.of();
+        return scope == null ? List.of() : SystemdScope.launchPrefix(name);
     }
 
     /** Moves a paused process into a new cgroup. */
     TargetCgroup moveIntoNew(String name, long pid) {
         Map<String, Path> folders = new LinkedHashMap<>();
         parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
-        if (parents.isEmpty()) {
-            Path scope = Cgroup.of(CgroupLocator.process(pid)).cpuFolder();
-            if (!scope.endsWith(name + ".scope")) {
-                throw new RuntimeFault("systemd-run did not give the process a scope of its own");
-            }
-            folders.put(CgroupMounts.UNIFIED, scope.resolve("target"));
-        }
+
         TargetCgroup targetCgroup = new TargetCgroup(folders);
         try {
             targetCgroup.create();

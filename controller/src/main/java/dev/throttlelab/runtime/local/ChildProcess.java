@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 /** A child process that is paused before its command runs, and whose last output is kept in memory. */
 final class ChildProcess implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
     private static final String PAUSED = "throttlelab: paused";
     private static final int KEPT_CHARS = 64 * 1024;
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
@@ -68,8 +70,8 @@ final class ChildProcess implements AutoCloseable {
 
     /** One of our agents, on this JVM's own Java, which ends when the controller does. */
     static ChildProcess agent(String name, List<String> launchPrefix, AgentLaunch launch, int port, String token) {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(List.of(JAVA));
+        command.addAll(ClassArchive.options());
         command.addAll(launch.arguments(AgentLaunch.jar().toString(), "127.0.0.1", port));
         return new ChildProcess(
                 name, launchPrefix, command, builder -> prepareAgent(builder.environment(), token), true);

@@ -5,7 +5,6 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Session;
@@ -37,7 +36,7 @@ public final class LocalAgents {
     }
 
     private static AgentPool.Started start(Session session) {
-        ChildProcess child = ChildProcess.agent("the driver", List.of(), AgentLaunch.control(), 0, session.token());
+        ChildProcess child = ChildProcess.agent("the driver", List.of(), session.driverLaunch(), 0, session.token());
         try {
             child.awaitPaused();
             child.resume();

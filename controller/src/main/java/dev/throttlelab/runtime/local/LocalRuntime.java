@@ -106,5 +106,6 @@ public final class LocalRuntime implements TargetRuntime {
     @Override
     public void close() {
         agents.close();
+        cgroups.close();
     }
 }

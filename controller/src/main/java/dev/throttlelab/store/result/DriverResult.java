@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param seconds one for each second of the window, by the time a request was due
  * @param lag how long after its due time the driver handled each request
  * @param okInWindow successes that completed before the window closed
- * @param resent idempotent requests sent once more because a reused connection closed first
+ * @param resent requests sent again: idempotent ones whose reused connection closed first, and any that HTTP/2 refused
  * @param exhausted what the driver ran out of, such as {@code file descriptors}
  * @param transport {@code epoll}, or {@code nio} whose timers round to the millisecond
  */

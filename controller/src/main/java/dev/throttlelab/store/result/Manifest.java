@@ -31,6 +31,9 @@ public record Manifest(
     /** The newest format that this version reads, and the one that it writes. */
     public static final int FORMAT = 1;
 
+    /** The key in the environment of a machine whose cores are not all alike. */
+    public static final String EFFICIENCY_CPUS = "efficiency_cpus";
+
     /** The runtime of a predicted run, and the transport of its drivers. */
     public static final String MODEL = "model";
 

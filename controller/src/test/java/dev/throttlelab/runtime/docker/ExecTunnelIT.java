@@ -22,7 +22,7 @@ class ExecTunnelIT {
             container.create(
                     new Images(engine, session).agent(),
                     "none",
-                    (create, host) -> create.withCmd(AgentLaunch.control().inImage(AgentLaunch.PORT))
+                    (create, host) -> create.withCmd(AgentLaunch.control(false).inImage(AgentLaunch.PORT))
                             .withEnv(Protocol.TOKEN_VARIABLE + "=" + session.token()));
             container.start();
             Shell.await("the agent listens", () -> container.log().contains(Protocol.LISTENING));

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Shell;
@@ -56,6 +58,34 @@ class ImagesIT {
 
             assertThatThrownBy(() -> new ImageInspector(docker).pulling(registry.image()))
                     .hasMessageContainingAll("cannot be pulled", "verification failed");
+        }
+    }
+
+    @Test
+    void aBaseCopiedFromAJdkThatCannotBeLinkedRunsTheAgent(@TempDir Path scratch) throws IOException {
+        Needs.docker();
+        assumeTrue(JreBase.runsOn(Shell.sh("docker info -f '{{.Architecture}}'")), "this JDK cannot run on the engine");
+
+        assertThat(Shell.sh("""
+                image=$(docker import "$1")
+                trap 'docker rmi "$image"' EXIT
+                docker run --rm --network none --user 65532 -v "$2:/agent.jar:ro" "$image" /opt/java/openjdk/bin/java -jar /agent.jar classes
+                echo loaded
+                """, JreBase.archive(JreBase.copy(scratch.resolve("jre")), scratch), AgentLaunch.jar()))
+                .contains("loaded");
+    }
+
+    @Test
+    void anImageOfAnotherArchitectureIsRefused() {
+        Needs.docker();
+        String image = Shell.sh("tar c -T /dev/null | docker import --platform linux/s390x -");
+        try (Session session = new Session(line -> {});
+                DockerRuntime docker = new DockerRuntime(session, null)) {
+            assertThatThrownBy(() -> docker.prepare(cells("{image: '%s', port: 80}".formatted(image))))
+                    .isInstanceOf(BadPlanException.class)
+                    .hasMessageContaining("is for s390x");
+        } finally {
+            Shell.succeeds("docker rmi " + image);
         }
     }
 

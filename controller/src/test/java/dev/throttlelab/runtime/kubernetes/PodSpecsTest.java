@@ -213,7 +213,7 @@ class PodSpecsTest {
 
     private static PodDefinition target(String text) {
         Plan plan = SampleObjects.plan(text);
-        return new PodSpecs(plan.cluster(), "agent", TOKEN)
+        return new PodSpecs(plan.cluster(), "agent", TOKEN, AgentLaunch.control(false))
                 .target(
                         new ClusterResources("run1").nextTarget(3, 0),
                         plan.cells().get(0),

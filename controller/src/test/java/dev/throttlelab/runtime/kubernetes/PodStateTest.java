@@ -4,10 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The states that a one-node cluster without a registry cannot be brought into. */
 class PodStateTest {
+    @Test
+    void onlyAFailedPullIsAReasonToFallBackOnTheNodesImage() {
+        String pod = "status: {containerStatuses: [{name: target, state: {waiting: {reason: %s}}}]}";
+
+        assertThat(Stream.of("ErrImagePull", "ContainerCreating", "ErrImageNeverPull")
+                        .map(reason -> new PodState(SampleObjects.object(pod.formatted(reason), Pod.class), false)
+                                .pullFailed()))
+                .containsExactly(true, false, false);
+    }
+
     @Test
     void anEvictionByTheNodeOutranksTheExitCodeThatItCauses() {
         assertThat(fault("""

@@ -51,7 +51,11 @@ class OtherClockIT {
         try (Session session = new Session(line -> {});
                 LocalRuntime local = new LocalRuntime(session);
                 ChildProcess child = ChildProcess.agent(
-                        "the far agent", List.of(UNSHARE.split(" ", -1)), AgentLaunch.control(), 0, session.token())) {
+                        "the far agent",
+                        List.of(UNSHARE.split(" ", -1)),
+                        AgentLaunch.control(false),
+                        0,
+                        session.token())) {
             child.awaitPaused();
             child.resume();
             Endpoint endpoint = Endpoint.plain(
