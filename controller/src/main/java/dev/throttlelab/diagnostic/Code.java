@@ -454,7 +454,7 @@ public enum Code {
     WATCH_GONE(WARNING, "the watch ended after {0,millis}, because the target stopped or was removed"),
     WATCH_LIMIT_CHANGED(
             WARNING,
-            "the watch ended after {0,millis}, because the target's CPU limit changed; up to 2 s of it are under the new one"),
+            "the watch ended after {0,millis}, because the target's CPU limit changed; up to 5 s of it are under the new one"),
     WATCH_BROKEN(WARNING, "the watch ended after {0,millis}: {1}"),
     WATCH_UNFINISHED(
             WARNING, "this watch did not finish; `throttlelab watch --samples` reads the samples.csv in its folder"),

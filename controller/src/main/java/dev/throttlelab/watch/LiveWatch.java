@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Has a probe sample a running target, and writes the samples to a file as they come. */
 public final class LiveWatch {
-    private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
     private static final Duration FIRST_LINE_INTERVAL = Duration.ofSeconds(10);
     private static final Duration LAST_LINE_INTERVAL = Duration.ofMinutes(10);
 
