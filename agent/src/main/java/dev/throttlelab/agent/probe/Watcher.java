@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Watcher {
     private static final long FINEST_STEP_NANOS = 2_000_000;
     private static final long COARSEST_STEP_NANOS = 20_000_000;
-    private static final double CORE_SHARE = 0.01;
+    private static final double CORE_SHARE = 0.008;
     private static final int SAMPLES_PER_ADJUSTMENT = 50;
     private static final long IDLE_SAMPLE_MICROS = 1_000_000;
 

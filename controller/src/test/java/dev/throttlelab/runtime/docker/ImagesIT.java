@@ -76,9 +76,17 @@ class ImagesIT {
     }
 
     @Test
-    void anImageOfAnotherArchitectureIsRefused() {
+    void anImageOfAnotherArchitectureIsRefused(@TempDir Path scratch) {
         Needs.docker();
-        String image = Shell.sh("tar c -T /dev/null | docker import --platform linux/s390x -");
+        // Not an import, since Docker 20.10 ignores its --platform.
+        String image = Shell.sh("""
+                cd "$1"
+                tar cf layer.tar -T /dev/null
+                printf '{"architecture":"s390x","os":"linux","config":{},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \\
+                  "$(sha256sum layer.tar | cut -d ' ' -f 1)" >config.json
+                echo '[{"Config":"config.json","Layers":["layer.tar"]}]' >manifest.json
+                tar c manifest.json config.json layer.tar | docker load -q | sed 's/.* //'
+                """, scratch);
         try (Session session = new Session(line -> {});
                 DockerRuntime docker = new DockerRuntime(session, null)) {
             assertThatThrownBy(() -> docker.prepare(cells("{image: '%s', port: 80}".formatted(image))))
