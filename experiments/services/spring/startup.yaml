@@ -13,9 +13,9 @@ limits:
   - {cpus: [0.5, 1, 2]}
   - {cpus: 0.5, startup_cpus: 2}
 load:
-  rate: 50
+  rate: 200
   warmup: auto
-  max_warmup: 4m
+  max_warmup: 6m
   duration: 10s
   values:
     id: 0..48999
@@ -24,4 +24,4 @@ load:
     - {name: items, path: '/items/{{id}}', weight: 8}
     - {name: search, path: '/search?q={{word}}', weight: 1}
 repetitions: 1
-goals: [startup < 10s]
+goals: [startup < 6s]
