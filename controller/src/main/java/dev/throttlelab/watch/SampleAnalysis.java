@@ -132,8 +132,13 @@ public final class SampleAnalysis {
         long low = fine
                 ? Math.min(found, Math.max(freezes.lowNanos(total), found - margin))
                 : Math.min(freezes.lowNanos(total), freezes.highNanos(total));
-        long high =
-                fine ? Math.max(found, Math.min(freezes.highNanos(total), found + margin)) : freezes.highNanos(total);
+                long high = fine ? Math.max(found, freezes.highNanos(total)) : freezes.highNanos(total);
+        if (fine && !conditions.kernel().isEmpty()) {
+            high = Math.min(high, found + margin);
+        } else if (fine && total.throttledNanos() > 0) {
+            notes.add(Code.KERNEL_ASSUMED.with());
+        }
+
         double maxDelayMs = questions.maxDelay().toNanos() / 1e6;
         WhatIfModel model = new WhatIfModel(
                 demand, total.nanos(), conditions, !fine || found > HIDING_FROZEN_SHARE * total.nanos());

@@ -71,6 +71,25 @@ class WatchCommandTest {
         assertThat(summary.get("what_if")).isEmpty();
     }
 
+        @Test
+    void withoutTheKernelTheBoundsAllowForFreezesThatNoWorkFollows() throws IOException {
+        List<String> lines = new ArrayList<>(List.of(HEADER));
+        for (long ms = 0; ms <= 20_000; ms += 5) {
+            long freezes = (ms + 900) / 1000;
+            long usedMs = ms / 1000 * 50 + Math.min(50, ms % 1000);
+            lines.add(ms * 1000 + "," + usedMs * 1000 + "," + ms / 100 + "," + freezes + "," + freezes * 50_000);
+        }
+        String file = Files.write(folder.resolve("idle.csv"), lines).toString();
+
+        JsonNode unknown = json("watch", "--samples", file, "--cpus", "0.5", "--cores", "1", "--out", out());
+        JsonNode known = watch(lines);
+
+        assertThat(known.at("/cells/0/cpu/frozen_ms").asDouble()).isCloseTo(20 * 50, withinPercentage(3));
+        assertThat(codes(known)).doesNotContain("kernel_assumed");
+        assertThat(unknown.at("/cells/0/watch/frozen_high_ms").asDouble()).isEqualTo(20 * 50);
+        assertThat(codes(unknown)).contains("kernel_assumed");
+    }
+
     @Test
     void coarseSamplesGiveBoundsAndNoFigureThatLooksExact() throws IOException {
         JsonNode summary = watch(samples(60, 1000));
