@@ -433,7 +433,7 @@ public enum Code {
     CORES_ASSUMED(
             WARNING,
             "the samples are taken to be from {0,core}, as this machine has; frozen time and the model depend on that, so give --cores"),
-        KERNEL_ASSUMED(
+    KERNEL_ASSUMED(
             WARNING,
             "the samples are taken to be from a kernel before 6.6, where throttled time that little work follows is not a freeze; on a later one frozen time is then too low, so give --kernel"),
     WHAT_IF_SAMPLED(

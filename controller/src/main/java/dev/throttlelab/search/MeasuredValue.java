@@ -3,6 +3,7 @@ package dev.throttlelab.search;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.cell.CellIntervals;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
@@ -241,22 +242,7 @@ final class MeasuredValue {
         return own.count() == 0 ? 0 : own.percentileMs(goal.percentile());
     }
 
-    /**
-     * The 95% interval of that percentile, with the spread between starts. Where the rate varies, the parts of a window
-     * differ by design, so only whole starts show the noise.
-     */
     PercentileIntervals.Interval interval(Goal goal) {
-        return PercentileIntervals.acrossStarts(
-                TrialLatencies.boundedBy(goal, measured),
-                measured.stream()
-                        .map(start -> TrialLatencies.boundedBy(goal, List.of(start)))
-                        .toList(),
-                TrialLatencies.measured(measured),
-                last().cell().load().profile().rateVaries()
-                        ? List.of()
-                        : measured.stream()
-                                .flatMap(start -> TrialLatencies.bySecond(start).stream())
-                                .toList(),
-                goal.percentile());
+        return new CellIntervals(trials.stream().map(Observation::trial).toList()).acrossStarts(goal);
     }
 }

@@ -66,8 +66,8 @@ public final class PercentileIntervals {
     }
 
     /**
-     * The interval over a few fresh starts of a target, for all requests or a part of them. It is wider than {@link #ofPart}
-     * where the starts differ, since so few of them leave their spread uncertain.
+     * The interval over a few fresh starts of a target, for all requests or a part of them. Unlike {@link #ofPart}, it
+     * takes the spread between starts at the percentile alone, and widens that since so few starts leave it uncertain.
      */
     public static Interval acrossStarts(
             Latencies part, List<Latencies> partByStart, Latencies whole, List<Latencies> seconds, double percentile) {

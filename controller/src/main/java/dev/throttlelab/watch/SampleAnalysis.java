@@ -132,7 +132,7 @@ public final class SampleAnalysis {
         long low = fine
                 ? Math.min(found, Math.max(freezes.lowNanos(total), found - margin))
                 : Math.min(freezes.lowNanos(total), freezes.highNanos(total));
-                long high = fine ? Math.max(found, freezes.highNanos(total)) : freezes.highNanos(total);
+        long high = fine ? Math.max(found, freezes.highNanos(total)) : freezes.highNanos(total);
         if (fine && !conditions.kernel().isEmpty()) {
             high = Math.min(high, found + margin);
         } else if (fine && total.throttledNanos() > 0) {

@@ -71,7 +71,7 @@ class WatchCommandTest {
         assertThat(summary.get("what_if")).isEmpty();
     }
 
-        @Test
+    @Test
     void withoutTheKernelTheBoundsAllowForFreezesThatNoWorkFollows() throws IOException {
         List<String> lines = new ArrayList<>(List.of(HEADER));
         for (long ms = 0; ms <= 20_000; ms += 5) {

@@ -263,6 +263,9 @@ class SearchStrategyTest {
 
             assertThat(starts.met()).isTrue();
             assertThat(Confirmation.holds(plan.goals(), starts)).isEqualTo(slowMs == 6);
+            assertThat(starts.summary.goals().get(0).established()).isEqualTo(slowMs == 6);
+            assertThat(starts.summary.latencyMs().p99High())
+                    .isEqualTo(starts.interval(plan.goals().get(0)).highMs());
         }
     }
 

@@ -75,9 +75,10 @@ public final class CellSummarizer {
         boolean loaded = !Measurements.drivers(valid).isEmpty();
         // The model has no driver.
         boolean simulated = Measurements.simulated(valid);
-        Latencies latencies = TrialLatencies.measured(valid);
-        List<List<Latencies>> seconds = valid.stream().map(bySecond).toList();
-        PercentileIntervals.Interval p99 = PercentileIntervals.of(latencies, seconds, 99);
+        CellIntervals intervals = new CellIntervals(attempts.trials(), bySecond);
+        Latencies latencies = intervals.latencies();
+        PercentileIntervals.Interval p99 = intervals.p99();
+
         CpuCosts costs = CpuCosts.of(valid);
         CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
         TrafficSummarizer traffic = new TrafficSummarizer(cell, valid);
@@ -90,7 +91,7 @@ public final class CellSummarizer {
         Optional<Backlog> backlog = Backlog.of(valid).filter(found -> traffic.isSteady() || found.saturated());
         backlog.ifPresent(found -> diagnostics.add(Code.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
-                new GoalEvaluator(valid, latencies, seconds, cpu, backlog.isPresent(), complete, diagnostics::add);
+                new GoalEvaluator(valid, intervals, cpu, backlog.isPresent(), complete, diagnostics::add);
         List<CellSummary.GoalResult> goalResults =
                 goals.stream().map(evaluator::evaluate).toList();
         diagnostics.addAll(Diagnostic.merge(trialWarnings(attempts.trials(), complete)));

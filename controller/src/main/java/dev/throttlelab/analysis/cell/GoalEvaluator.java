@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 record GoalEvaluator(
         List<Measurement> valid,
-        Latencies latencies,
-        List<List<Latencies>> secondsByTrial,
+        CellIntervals intervals,
+
         CellSummary.@Nullable Cpu cpu,
         boolean backlogGrows,
         boolean complete,
@@ -37,7 +37,7 @@ record GoalEvaluator(
     private static final double START_SPREAD = 1.1;
 
     GoalResult evaluate(Goal goal) {
-        Latencies own = goal.request() == null ? latencies : TrialLatencies.boundedBy(goal, valid);
+        Latencies own = goal.request() == null ? intervals.latencies() : TrialLatencies.boundedBy(goal, valid);
         long count = own.count();
         return switch (goal.metric()) {
             case LATENCY -> count == 0 ? result(goal, null, true) : latency(goal, own);
@@ -78,13 +78,8 @@ record GoalEvaluator(
         TrialWarnings.tooFew(own.count(), goal.percentile())
                 .filter(any -> goal.request() == null)
                 .ifPresent(warnings);
-        List<Latencies> byTrial = goal.request() == null
-                ? List.of()
-                : valid.stream()
-                        .map(trial -> TrialLatencies.boundedBy(goal, List.of(trial)))
-                        .toList();
-        PercentileIntervals.Interval interval =
-                PercentileIntervals.ofPart(own, byTrial, latencies, secondsByTrial, goal.percentile());
+        PercentileIntervals.Interval interval = intervals.of(goal, own);
+
         Double low = interval.lowMs();
         Double high = interval.highMs();
         boolean straddles = goal.percentile() < 100
