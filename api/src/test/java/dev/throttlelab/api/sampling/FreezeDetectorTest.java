@@ -71,6 +71,18 @@ class FreezeDetectorTest {
         }
     }
 
+        @ParameterizedTest
+    @ValueSource(longs = {2_100_000, 5_300_000, 10_700_000, 21_000_000})
+    void anOldKernelsFreezesAreKeptHoweverSoonASampleFollowsTheRefill(long step) {
+        History busy = new History().on("5.15", 4);
+        for (int period = 0; period < 30; period++) {
+            busy.runs(100 * period, 100 * period + 30).throttled(100 * period + 30, 100 * period + 100);
+        }
+
+        assertThat(total(busy.runs(3000, 3030).detect(2, 0, step).fullFreezes()))
+                .isCloseTo(30 * 70 * MS, withinPercentage(10));
+    }
+
     @Test
     void aFreezeRunsFromTheLastWorkToTheRefill() {
         assertFinds(new History().runs(0, 50).throttled(50, 100).runs(100, 120), 1, 50, 100);
