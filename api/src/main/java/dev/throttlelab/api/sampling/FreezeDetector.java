@@ -55,7 +55,7 @@ public final class FreezeDetector {
             pending.add(new Rise(samples.latest(), throttledRiseNanos));
         }
         long lookahead = Math.max(LOOKAHEAD_NANOS, 2 * tickNanos) - JITTER_NANOS;
-                // The refill may have come just before the sample that showed it, and the work after it is charged at a tick.
+        // The refill may have come just before the sample that showed it, and the work after it is charged at a tick.
         while (!pending.isEmpty()
                 && timeNanos - samples.time(pending.element().sample - 1) >= lookahead
                 && timeNanos - samples.time(pending.element().sample) >= tickNanos - JITTER_NANOS) {

@@ -71,7 +71,7 @@ class FreezeDetectorTest {
         }
     }
 
-        @ParameterizedTest
+    @ParameterizedTest
     @ValueSource(longs = {2_100_000, 5_300_000, 10_700_000, 21_000_000})
     void anOldKernelsFreezesAreKeptHoweverSoonASampleFollowsTheRefill(long step) {
         History busy = new History().on("5.15", 4);
