@@ -16,8 +16,12 @@ import dev.throttlelab.watch.WatchRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -27,6 +31,12 @@ import picocli.CommandLine.Parameters;
 final class ResumeCommand extends ReportingVerb {
     @Parameters(paramLabel = "RUN", description = "A run's folder.")
     private Path run;
+
+    @Option(
+            names = "--budget",
+            paramLabel = "TIME",
+            description = "Replaces search.budget, such as 45m; what the search has spent counts toward it.")
+    private @Nullable String budget;
 
     @Override
     public Integer call() {
@@ -39,8 +49,7 @@ final class ResumeCommand extends ReportingVerb {
                             + manifest.cells().get(0).settings().get("limits.cpus"));
         }
         Manifest.Invocation invocation = manifest.invocation();
-        Plan plan =
-                PlanReader.read(storedPlan(), Path.of(invocation.planPath()), invocation.overrides(), System.getenv());
+        Plan plan = PlanReader.read(storedPlan(), Path.of(invocation.planPath()), overrides(manifest), System.getenv());
         DiagnosticLog.hide(PlanSecrets.of(plan));
         RuntimeKind kind = RuntimeKind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
 
@@ -51,6 +60,17 @@ final class ResumeCommand extends ReportingVerb {
             result = new RunExecutor(plan, runtime, console(), Throttlelab.VERSION).resume(folder);
         }
         return new FinalReport(this).report(result);
+    }
+
+    private List<String> overrides(Manifest manifest) {
+        List<String> overrides = new ArrayList<>(manifest.invocation().overrides());
+        if (budget != null) {
+            if (manifest.search() == null) {
+                throw new BadPlanException("--budget is for a search, and " + run + " is not one");
+            }
+            overrides.add("search.budget=" + budget);
+        }
+        return overrides;
     }
 
     private String storedPlan() {

@@ -265,7 +265,7 @@ public enum Code {
     ANSWER_OUT_OF_BUDGET(
             WARNING,
             "{0} met {1}, but is not confirmed: the budget ran out. It needs about {2} longer, so a "
-                    + "search.budget of at least {3}."),
+                    + "search.budget of at least {3}; `throttlelab resume --budget` continues it."),
     ANSWER_STOPPED(
             WARNING,
             "{0} met {1}, but is not confirmed: the run stopped before the search ended; `throttlelab resume`"

@@ -2,7 +2,7 @@ package dev.throttlelab.search;
 
 import static dev.throttlelab.stats.Aggregates.groupBy;
 
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.analysis.cell.UnsettledStarts;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
@@ -19,8 +19,6 @@ import java.util.stream.Stream;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
-    /** After this many starts that were still warming up, a longer warm-up is unlikely to be the cure. */
-    private static final int MAX_UNSETTLED = 2;
 
     final Cell origin;
     final SearchRange range;
@@ -54,22 +52,17 @@ public final class SearchState {
                 .filter(trial -> !trial.isConfirmation())
                 .map(this::alone)
                 .toList();
+        List<Trial> replaced = UnsettledStarts.among(this.trials);
         this.unsettled = observations.stream()
-                .filter(SearchState::isUnsettled)
-                .limit(MAX_UNSETTLED)
+                .filter(each -> replaced.contains(each.trial()))
                 .toList();
+
         List<Observation> starts = observations.stream()
                 .filter(trial -> trial.isConfirmation() && !unsettled.contains(trial))
                 .toList();
         this.candidates = groupBy(starts, start -> range.valueOf(start.cell())).values().stream()
                 .map(group -> new MeasuredValue(range, goals, group))
                 .toList();
-    }
-
-    private static boolean isUnsettled(Observation trial) {
-        return trial.isConfirmation()
-                && !trial.cell().load().profile().rateVaries()
-                && trial.trial().diagnostics().stream().anyMatch(each -> each.code() == Code.STILL_WARMING_UP);
     }
 
     MeasuredValue alone(Observation trial) {

@@ -61,6 +61,11 @@ class StoppedRunIT {
                         .expecting(2)
                         .err())
                 .contains("load.rate: 2 → 3");
+        assertThat(Program.run(folder, RATE, "resume", "run", "--budget", "1h")
+                        .expecting(2)
+                        .err())
+                .contains("--budget is for a search");
+
         assertThat(Program.run(folder, RATE, "resume", "run").expecting(0).err())
                 .contains("trial 1 of 1");
 
@@ -104,6 +109,32 @@ class StoppedRunIT {
                 .isNotEmpty()
                 .noneMatch(trial -> trial.status() == Status.FAILED);
         assertThat(folder.resolve("run/summary.json")).content().contains("incomplete");
+    }
+
+    @Test
+    void aSearchWhoseBudgetRanOutGoesOnWithALargerOne() throws IOException {
+        Needs.cgroups();
+        Files.writeString(folder.resolve("search.yaml"), """
+                target: {burn: 5ms}
+                load: {rate: 20, warmup: 0s, duration: 1s}
+                goals: [p99 < 2s]
+                search: {for: cpus, budget: 1s}
+                """);
+        assertThat(Program.run(folder, "run", "search.yaml", "--out", "run", "--runtime", "local")
+                        .expecting(1)
+                        .out())
+                .contains("--budget");
+        List<Trial> before = RunFolder.open(folder.resolve("run")).load().trials();
+
+        Program.run(folder, "resume", "run").expecting(1);
+        assertThat(RunFolder.open(folder.resolve("run")).load().trials()).isEqualTo(before);
+
+        // Room for another window, but not for a confirmation.
+        long seconds = 2 * before.get(0).elapsedMillis() / 1000 + 3;
+        Program.run(folder, "resume", "run", "--budget", seconds + "s").expecting(1);
+        assertThat(RunFolder.open(folder.resolve("run")).load().trials())
+                .hasSizeGreaterThan(before.size())
+                .startsWith(before.get(0));
     }
 
     @Test

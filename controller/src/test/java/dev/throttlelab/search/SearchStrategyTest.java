@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.cell.CellSummarizer;
+import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.cell.UnsettledStarts;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
@@ -291,6 +294,30 @@ class SearchStrategyTest {
         assertThat(answer.confirmed()).isTrue();
         assertThat(answer.points()).filteredOn(Answer.Point::confirmation).hasSizeGreaterThan(answer.starts());
         assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("still falling in 1 fresh start"));
+    }
+
+    @Test
+    void aReplacedStartIsLeftOutOfItsValuesRowAsItIsOfTheAnswer() {
+        Answer answer = finish(step -> {
+            boolean cold = step.purpose() == Trial.Purpose.CONFIRM
+                    && step.cell().load().warmup().toSeconds() < 30;
+            return cold
+                    ? with(
+                            measure(step, new ServiceModel(6 * MS, 0, 80 * MS, 4, false)),
+                            Status.VALID,
+                            Code.STILL_WARMING_UP.with(8.0, 6.0))
+                    : measure(step, SERVICE);
+        });
+
+        Trial replaced = UnsettledStarts.among(trials).get(0);
+        CellTrials row = CellTrials.allOf(SmallPlans.run(plan, 2, trials))
+                .filter(cell -> cell.cell().id().equals(replaced.cell().id()))
+                .findAny()
+                .orElseThrow();
+        assertThat(row.cell().params()).containsEntry("limits.cpus", answer.value());
+        assertThat(row.trials()).hasSize(answer.starts());
+        assertThat(CellSummarizer.of(row, plan.goals(), null).goals().get(0).value())
+                .isEqualTo(answer.latencyMs().value());
     }
 
     @Test

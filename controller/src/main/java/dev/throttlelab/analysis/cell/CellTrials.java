@@ -54,10 +54,18 @@ public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
     }
 
     private static Stream<CellTrials> searched(String key, List<Trial> trials) {
+        List<Trial> replaced = UnsettledStarts.among(trials);
         return groupBy(trials, trial -> trial.cell().id()).values().stream()
-                .map(attempts -> new CellTrials(attempts.get(0).cell(), attempts, 0))
+                .map(attempts -> new CellTrials(attempts.get(0).cell(), without(replaced, attempts), 0))
                 .sorted(Comparator.comparingDouble(
                         each -> each.cell.params().get(key) instanceof Number value ? value.doubleValue() : 0));
+    }
+
+    /** A value's row rests on the same starts as the search's answer, once it has any. */
+    private static List<Trial> without(List<Trial> replaced, List<Trial> attempts) {
+        List<Trial> others =
+                attempts.stream().filter(trial -> !replaced.contains(trial)).toList();
+        return Measurements.valid(others).isEmpty() ? attempts : others;
     }
 
     public CellStatus status() {

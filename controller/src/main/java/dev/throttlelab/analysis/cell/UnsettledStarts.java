@@ -1,0 +1,33 @@
+package dev.throttlelab.analysis.cell;
+
+import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.Trial;
+import java.util.List;
+
+/** The fresh starts that a search replaces, because their CPU per request was still falling. */
+public final class UnsettledStarts {
+    /** After this many, a longer warm-up is unlikely to be the cure. */
+    private static final int MAX_REPLACED = 2;
+
+    private UnsettledStarts() {}
+
+    /** Takes the trials of one search, in order. */
+    public static List<Trial> among(List<Trial> trials) {
+        return trials.stream()
+                .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
+                        && trial.valid().isPresent()
+                        && trial.diagnostics().stream().anyMatch(each -> each.code() == Code.STILL_WARMING_UP)
+                        && !rateVaries(trial.cell()))
+                .limit(MAX_REPLACED)
+                .toList();
+    }
+
+    private static boolean rateVaries(StoredCell cell) {
+        return Cells.restore(cell.id(), cell.params(), cell.settings())
+                .load()
+                .profile()
+                .rateVaries();
+    }
+}
