@@ -169,11 +169,12 @@ class TlsAndHttp2Test {
     void aPostThatTheServerRefusesUnreadIsSentAgain(boolean byGoAway) {
         AtomicInteger count = new AtomicInteger();
         int port = serve(new HttpServerOptions(), request -> {
-            if (count.incrementAndGet() != 3) {
+            // The last of the five, since a GOAWAY also refuses any later ones that share its connection.
+            if (count.incrementAndGet() != 5) {
                 request.response().end();
             } else if (byGoAway) {
-                // A graceful shutdown: first a notice, then the last stream that will be served.
-                request.connection().goAway(0, Integer.MAX_VALUE).goAway(0, (int) Math.max(0, request.streamId() - 2));
+                shutDownBefore(request);
+
             } else {
                 request.response().reset(7);
             }
@@ -185,6 +186,28 @@ class TlsAndHttp2Test {
 
         assertThat(outcome.ok()).isEqualTo(5);
         assertThat(outcome.report().resent()).isEqualTo(1);
+    }
+
+    @Test
+    void everyPostPastTheLastStreamOfAGoAwayIsSentAgain() {
+        List<HttpServerRequest> received = new ArrayList<>();
+        int port = serve(new HttpServerOptions(), request -> {
+            received.add(request);
+            if (received.size() == 5) {
+                received.subList(0, 2).forEach(served -> served.response().end());
+                shutDownBefore(received.get(2));
+            } else if (received.size() > 5) {
+                request.response().end();
+            }
+        });
+
+        LoadTotals outcome = TestOrders.to(endpoint(port, true, null))
+                .connections(1)
+                .requests(TestOrders.request("POST", "/", Map.of(), "body"))
+                .run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(5);
+        assertThat(outcome.report().resent()).isEqualTo(3);
     }
 
     @Test
@@ -226,6 +249,11 @@ class TlsAndHttp2Test {
 
         assertThat(outcome.ok()).isEqualTo(12);
         assertThat(outcome.report().connectionsOpened()).isGreaterThan(1);
+    }
+
+    /** A graceful shutdown: first a notice, then the last stream that will be served. */
+    private static void shutDownBefore(HttpServerRequest request) {
+        request.connection().goAway(0, Integer.MAX_VALUE).goAway(0, (int) Math.max(0, request.streamId() - 2));
     }
 
     private void note(HttpServerRequest request) {
