@@ -107,8 +107,7 @@ public final class RunPredictor {
                 CorrectedModel.EVENTS,
                 EVENTS / SIMULATIONS_PER_ANSWER / Math.max(1, manifest.cells().size()));
         return manifest.cells().stream()
-                .map(origin ->
-                        new SearchState(Observation.cellOf(origin), search, goals, cores(manifest), run.trials()))
+                .map(origin -> new SearchState(origin.restore(), search, goals, cores(manifest), run.trials()))
                 .map(state -> SearchStrategy.answer(state, events, manifest.predicted()))
                 .toList();
     }
@@ -144,7 +143,7 @@ public final class RunPredictor {
         if (valid.isEmpty()) {
             return Code.UNPREDICTED_NO_TRIAL;
         }
-        if (!Scenario.describes(Observation.cellOf(cell.cell()))) {
+        if (!Scenario.describes(cell.cell().restore())) {
             return Code.UNPREDICTED_TARGET;
         }
         return Measurements.probes(valid).isEmpty() ? Code.UNPREDICTED_NO_COUNTERS : Code.UNPREDICTED_PARENT_QUOTA;

@@ -56,7 +56,6 @@ public final class SearchState {
         this.unsettled = observations.stream()
                 .filter(each -> replaced.contains(each.trial()))
                 .toList();
-
         List<Observation> starts = observations.stream()
                 .filter(trial -> trial.isConfirmation() && !unsettled.contains(trial))
                 .toList();
@@ -70,7 +69,7 @@ public final class SearchState {
     }
 
     double value(Trial trial) {
-        return range.valueOf(Observation.cellOf(trial.cell()));
+        return range.valueOf(trial.cell().restore());
     }
 
     String withUnit(MeasuredValue measured) {

@@ -8,7 +8,6 @@ import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.model.SmallPlans;
-import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Plan;
@@ -163,7 +162,7 @@ class RecordedServiceTest {
     void aReportSaysWhereTheModelDoesNotFitAndWhyACellHasNoPrediction() {
         StoredRun run = measure("limits.cpus=[0.35, none]");
         searchWaitsMs = 900;
-        Trial changed = measure(Observation.cellOf(run.trials().get(0).cell()));
+        Trial changed = measure(run.trials().get(0).cell().restore());
 
         String text = Format.TEXT.render(Report.of(
                 new StoredRun(run.manifest(), List.of(changed, run.trials().get(1)), List.of())));

@@ -1,8 +1,6 @@
 package dev.throttlelab.analysis.cell;
 
 import dev.throttlelab.diagnostic.Code;
-import dev.throttlelab.plan.parse.Cells;
-import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 
@@ -19,15 +17,8 @@ public final class UnsettledStarts {
                 .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
                         && trial.valid().isPresent()
                         && trial.diagnostics().stream().anyMatch(each -> each.code() == Code.STILL_WARMING_UP)
-                        && !rateVaries(trial.cell()))
+                        && !trial.cell().restore().load().profile().rateVaries())
                 .limit(MAX_REPLACED)
                 .toList();
-    }
-
-    private static boolean rateVaries(StoredCell cell) {
-        return Cells.restore(cell.id(), cell.params(), cell.settings())
-                .load()
-                .profile()
-                .rateVaries();
     }
 }

@@ -12,11 +12,9 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
@@ -34,7 +32,7 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
             if (isUsable(trial)) {
                 Measurement measured = requireNonNull(trial.measured());
                 all.add(new Observation(
-                        cellOf(trial.cell()), trial, measured, CellSummarizer.withoutIntervals(trial, goals)));
+                        trial.cell().restore(), trial, measured, CellSummarizer.withoutIntervals(trial, goals)));
             }
         }
         return all;
@@ -42,10 +40,6 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
 
     public static boolean isUsable(Trial trial) {
         return trial.valid().filter(measured -> !measured.drivers().isEmpty()).isPresent();
-    }
-
-    public static Cell cellOf(StoredCell stored) {
-        return Cells.restore(stored.id(), stored.params(), stored.settings());
     }
 
     public boolean met() {
