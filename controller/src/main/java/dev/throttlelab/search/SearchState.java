@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
-
     final Cell origin;
     final SearchRange range;
     final List<Goal> goals;

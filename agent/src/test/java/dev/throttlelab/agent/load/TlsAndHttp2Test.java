@@ -174,7 +174,6 @@ class TlsAndHttp2Test {
                 request.response().end();
             } else if (byGoAway) {
                 shutDownBefore(request);
-
             } else {
                 request.response().reset(7);
             }
