@@ -380,6 +380,9 @@ public enum Code {
     GATE_PAIRS_LOST(WARNING, "It lost {0,pair}; the last because of {1}."),
     GATE_SIDE_LOST(WARNING, "{0}: {1}"),
     GATE_SLICES_MISSING(WARNING, "missing slices"),
+    GATE_STILL_COMPILING(
+            WARNING,
+            "{0} was not warm: its JIT compilers ran or waited for {1,percent} of its CPU time, which blurs CPU per request. Lengthen the warm-up."),
     GATE_OUT_OF_BUDGET(WARNING, "The budget ran out; raise gate.budget or gate.threshold."),
     GATE_FAILED(WARNING, "The gate gave up on {0}[, having lost its last pair because of {1}]."),
     GATE_UNFINISHED(WARNING, "The gate stopped after {1,pair} of {0}; `throttlelab resume` continues it."),

@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.comparison;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.comparison.GateStatus.Ending;
+import dev.throttlelab.analysis.trial.JitCompilers;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -12,6 +13,7 @@ import dev.throttlelab.plan.Gate;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
@@ -105,10 +107,23 @@ public final class GateLook {
         if (!losses.isEmpty()) {
             notes.add(Code.GATE_PAIRS_LOST.with(losses.size(), losses.get(losses.size() - 1)));
         }
+        stillCompiling("The base", before).ifPresent(notes::add);
+        stillCompiling("The new version", after).ifPresent(notes::add);
         if (status.ending() == Ending.BUDGET && verdict() == Comparison.Verdict.INCONCLUSIVE) {
             notes.add(Code.GATE_OUT_OF_BUDGET.with());
         }
         return notes;
+    }
+
+    /** A compiler works in bursts, which fall into the slices of one start and miss those of another. */
+    private static Optional<Diagnostic> stillCompiling(String side, List<List<Measurement>> starts) {
+        List<Measurement> slices = Sample.merged(starts);
+        List<ProbeResult> probes = Measurements.probes(slices);
+        long active = JitCompilers.activeNanos(probes);
+        long usage = Aggregates.sumOf(probes, probe -> probe.window().usageNanos());
+        return JitCompilers.busy(active, usage, Measurements.windowNanos(slices))
+                ? Optional.of(Code.GATE_STILL_COMPILING.with(side, (double) active / usage))
+                : Optional.empty();
     }
 
     /** Why there is no verdict. */

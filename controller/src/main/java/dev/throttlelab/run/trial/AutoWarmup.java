@@ -1,8 +1,8 @@
 package dev.throttlelab.run.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.trial.JitCompilers;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,16 +28,6 @@ final class AutoWarmup {
     private static final int MIN_REQUESTS_PER_ROUND = 20;
     private static final int PARTS = 4;
     private static final double MAX_FALL = 0.05;
-
-    /** The cost stays flat for a while when a compiler is starved of CPU, or is partway through its queue. */
-    private static final double MAX_COMPILING = 0.05;
-
-    /** A compiler that works for less than this part of the time delays no request, however idle the target is. */
-    private static final double NEGLIGIBLE_COMPILING = 0.002;
-
-    /** The compiler threads of the JVM and .NET, by the first 15 characters of their names. */
-    private static final Pattern COMPILER_THREAD =
-            Pattern.compile("^C[12] Compiler|^JVMCI|^JIT Compilation|^\\.NET Tiered");
 
     private final Duration bound;
     private final List<Round> rounds = new ArrayList<>();
@@ -70,12 +59,7 @@ final class AutoWarmup {
                     elapsedNanos,
                     ok.count(),
                     sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos()),
-                    probes.stream()
-                            .flatMap(probe -> probe.threads().stream())
-                            .filter(thread ->
-                                    COMPILER_THREAD.matcher(thread.name()).find())
-                            .mapToLong(thread -> thread.cpuNanos() + requireNonNullElse(thread.waitNanos(), 0L))
-                            .sum());
+                    JitCompilers.activeNanos(probes));
         }
     }
 
@@ -114,12 +98,12 @@ final class AutoWarmup {
     /** A target that answers nothing has settled too: more load would not change it. */
     private boolean settled() {
         List<Round> last = quarter(0);
-        double compiling = sumOf(last, Round::compilingNanos);
+        // The cost stays flat for a while when a compiler is starved of CPU, or is partway through its queue.
         return !(costMs(last) < (1 - MAX_FALL) * costMs(quarter(1)))
-                && compiling
-                        <= Math.max(
-                                MAX_COMPILING * sumOf(last, Round::costNanos),
-                                NEGLIGIBLE_COMPILING * sumOf(last, Round::elapsedNanos));
+                && !JitCompilers.busy(
+                        sumOf(last, Round::compilingNanos),
+                        sumOf(last, Round::costNanos),
+                        sumOf(last, Round::elapsedNanos));
     }
 
     Stream<Diagnostic> warnings() {

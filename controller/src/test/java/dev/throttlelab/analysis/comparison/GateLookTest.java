@@ -100,6 +100,19 @@ class GateLookTest {
     }
 
     @Test
+    void aSideThatIsStillCompilingIsNamed() {
+        IntStream.range(0, 5).forEach(i -> pair(slice -> slice.thread("C2 CompilerThre", 20), 1));
+        slices.get(0).thread("C1 CompilerThre", 20);
+        assertThat(verdict(600).explanation()).doesNotContain("not warm");
+
+        // The new version's slices use 5.8 s of CPU in all.
+        slices.get(1).thread("C1 CompilerThre", 380);
+        assertThat(verdict(600).explanation())
+                .contains("The new version was not warm: its JIT compilers ran or waited for 10% of its CPU time")
+                .doesNotContain("The base was");
+    }
+
+    @Test
     void aTailThatSomeStartsHaveKeepsItGoingUntilThatIsSure() {
         for (int bad = 1; bad <= 5; bad++) {
             pairs(1, 1);
