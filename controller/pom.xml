@@ -11,6 +11,9 @@
   <properties>
     <!-- Tests that take minutes or restart the Docker engine; -DskippedTags=none runs them too. -->
     <skippedTags>long</skippedTags>
+    <!-- A switch for this module's unit tests alone, so that .ci/run can run them beside its integration tests. -->
+    <skipTests>false</skipTests>
+    <skipControllerUnitTests>${skipTests}</skipControllerUnitTests>
   </properties>
 
   <dependencies>
@@ -235,6 +238,12 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skipTests>${skipControllerUnitTests}</skipTests>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
