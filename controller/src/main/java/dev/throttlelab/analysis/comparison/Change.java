@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.comparison;
 
+import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.text.NumberFormats;
 import org.apache.commons.statistics.distribution.NormalDistribution;
@@ -57,6 +58,9 @@ public sealed interface Change {
      */
     record Ratio(double base, double candidate, double leastLog, double mostLog, Noise noise, boolean higherIsBetter)
             implements Change {
+        /** Keeps the bounds finite, since a missing one means that the figure is only a lower bound. */
+        private static final double MAX_MARGIN = Math.log(1e30);
+
         @Override
         public boolean canAlarm() {
             return noise.variance() + noise.floor() > 0;
@@ -69,7 +73,7 @@ public sealed interface Change {
 
         @Override
         public Outcome judge(double threshold, double chance) {
-            double margin = noise.margin(chance);
+            double margin = Math.min(MAX_MARGIN, noise.margin(chance));
             double low = Math.exp(leastLog - margin);
             double high = Math.exp(mostLog + margin);
             double limit = 1 + threshold;
@@ -82,7 +86,9 @@ public sealed interface Change {
                     worst > limit,
                     bound(low),
                     bound(high),
-                    Double.isFinite(leastLog + mostLog) ? bound(detectable) : null);
+                    Double.isFinite(leastLog + mostLog) && Math.exp(2 * margin) <= Figure.WIDEST_INTERVAL
+                            ? bound(detectable)
+                            : null);
         }
 
         private static @Nullable Double bound(double ratio) {

@@ -146,6 +146,14 @@ public record Comparison(
             @Nullable Double detectable,
             boolean leaningWorse,
             boolean intermittent) {
+        /** A ratio's bounds say nothing when they are more than this factor apart, as those from only two pairs are. */
+        static final double WIDEST_INTERVAL = 1e6;
+
+        /** Whether it has both bounds, and they are worth showing. */
+        public boolean hasInterval() {
+            return low != null && high != null && (name.equals(ERROR_RATE) || high <= low * WIDEST_INTERVAL);
+        }
+
         /** Whether it is that figure of all requests together. */
         public boolean is(String figure) {
             return request == null && name.equals(figure);

@@ -163,7 +163,7 @@ public final class ComparisonDocument {
     }
 
     private static @Nullable Entry interval(Figure figure) {
-        if (figure.low() == null || figure.high() == null) {
+        if (figure.low() == null || figure.high() == null || !figure.hasInterval()) {
             return null;
         }
         int unchanged = isErrorRate(figure) ? 0 : 1;
@@ -179,7 +179,8 @@ public final class ComparisonDocument {
             double ratio = figure.candidate() / figure.base();
             String text =
                     FigureStyle.change(ratio).text() + ", " + figure.verdict().word();
-            rows.add(new Row(each.cell(), ratio, text, Drawing.Interval.of(figure.low(), figure.high()), null));
+            Drawing.Interval interval = figure.hasInterval() ? Drawing.Interval.of(figure.low(), figure.high()) : null;
+            rows.add(new Row(each.cell(), ratio, text, interval, null));
         }
         List<Rule> rules = List.of(
                 new Rule(Direction.VERTICAL, 1 / (1 + threshold), ""),

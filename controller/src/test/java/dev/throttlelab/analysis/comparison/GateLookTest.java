@@ -86,6 +86,7 @@ class GateLookTest {
         pairs(5, 1.1);
 
         assertThat(verdict(600).verdict()).isEqualTo(Verdict.REGRESSED);
+        assertThat(verdict(600).figures()).allMatch(Comparison.Figure::hasInterval);
         assertThat(verdict(600).extraCpu()).extracting(ExtraCpu::name).containsExactly("GC", "user", "system");
         assertThat(verdict(600).explanation()).contains("By thread: GC +0.5");
     }
@@ -97,6 +98,19 @@ class GateLookTest {
         assertThat(ending()).isEqualTo(Ending.UNFINISHED);
         assertThat(verdict(100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
         assertThat(verdict(100).explanation()).contains("gate.budget");
+    }
+
+    @Test
+    void boundsFromTwoPairsThatDisagreeAreNeitherShownNorTakenForATimeout() {
+        pairs(1, 1);
+        pair(slice -> slice.ok(3, 5000), 1);
+        Comparison.Figure p99 = verdict(40).figures().get(0);
+
+        assertThat(p99.name()).isEqualTo(Comparison.P99);
+        assertThat(p99.baseIsLowerBound()).isFalse();
+        assertThat(p99.candidateIsLowerBound()).isFalse();
+        assertThat(p99.hasInterval()).isFalse();
+        assertThat(p99.detectable()).isNull();
     }
 
     @Test
