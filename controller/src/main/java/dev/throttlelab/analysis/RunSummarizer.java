@@ -7,8 +7,9 @@ import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.analysis.findings.WatchFindings;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
@@ -43,9 +44,9 @@ public final class RunSummarizer {
                 manifest.watched()
                         ? WatchFindings.of(cells.get(0))
                         : Findings.of(measured, compared, manifest.search() != null));
-        run.damaged().forEach(problem -> diagnostics.add(Code.TRIAL_UNREADABLE.with(problem)));
+        run.damaged().forEach(problem -> diagnostics.add(TrialCode.TRIAL_UNREADABLE.with(problem)));
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
-            diagnostics.add((manifest.watched() ? Code.WATCH_UNFINISHED : Code.RUN_UNFINISHED).with());
+            diagnostics.add((manifest.watched() ? WatchCode.WATCH_UNFINISHED : TrialCode.RUN_UNFINISHED).with());
         }
         diagnostics.addAll(manifest.predicted() ? List.of() : ModelFindings.of(cells));
         diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));

@@ -3,7 +3,7 @@ package dev.throttlelab.cli;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.analysis.history.HistoryBuilder;
 import dev.throttlelab.analysis.history.RunDigest;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.report.Format;
@@ -62,7 +62,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
         if (!RunFolder.holdsRun(path)) {
             if (Files.exists(path.resolve(RunFolder.SUMMARY)) && Files.exists(path.resolve(RunFolder.PLAN))) {
-                skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "it has lost its " + RunFolder.MANIFEST));
+                skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "it has lost its " + RunFolder.MANIFEST));
             }
             return FileVisitResult.CONTINUE;
         }
@@ -71,18 +71,18 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             Instant unused = Instant.parse(digest.startedAt());
             runs.add(new HistoryBuilder.Stored(nameOf(path), digest, BaselineFinder.isAccepted(path)));
         } catch (StoreException | BadPlanException e) {
-            skipped.add(Code.RUN_SKIPPED.with(
+            skipped.add(ComparisonCode.RUN_SKIPPED.with(
                     nameOf(path), String.valueOf(e.getMessage()).replace(path + File.separator, "")));
         } catch (IOException | RuntimeException e) {
             // One run with damaged files must not hide the history of the others.
-            skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "its files are not those that a run writes"));
+            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "its files are not those that a run writes"));
         }
         return FileVisitResult.SKIP_SUBTREE;
     }
 
     @Override
     public FileVisitResult visitFileFailed(Path path, IOException failure) {
-        skipped.add(Code.RUN_SKIPPED.with(nameOf(path), "it cannot be read"));
+        skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "it cannot be read"));
         return FileVisitResult.CONTINUE;
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.accesslog.LogOptions;
@@ -163,7 +163,7 @@ final class WatchCommand extends ReportingVerb {
             return report(run.recorded(
                     subject.samples,
                     conditions,
-                    cores == null ? List.of(Code.CORES_ASSUMED.with(conditions.cores())) : List.of()));
+                    cores == null ? List.of(WatchCode.CORES_ASSUMED.with(conditions.cores())) : List.of()));
         }
         Duration time = read("--for", length, Units::duration);
         if (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0) {

@@ -23,11 +23,11 @@ public record Diagnostic(Code code, Severity severity, List<@Nullable Object> ar
     /** An argument that is itself a diagnostic arrives from JSON as a map. */
     @JsonCreator
     static Diagnostic read(
-            @JsonProperty("code") Code code,
+            @JsonProperty("code") String code,
             @JsonProperty("severity") Severity severity,
             @JsonProperty("arguments") List<@Nullable Object> arguments) {
         arguments.replaceAll(Diagnostic::nested);
-        return new Diagnostic(code, severity, arguments);
+        return new Diagnostic(Code.of(code), severity, arguments);
     }
 
     private static @Nullable Object nested(@Nullable Object argument) {

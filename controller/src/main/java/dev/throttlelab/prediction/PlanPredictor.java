@@ -11,8 +11,8 @@ import dev.throttlelab.analysis.cell.CpuSummarizer;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.api.cgroup.CpuSet;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.PeriodPhases;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -126,7 +126,7 @@ public final class PlanPredictor {
         List<Diagnostic> diagnostics = new ArrayList<>(sources.notes());
         plan.cells().stream()
                 .filter(cell -> !Scenario.describes(cell))
-                .forEach(cell -> diagnostics.add(Code.CELL_NOT_MODELLED.with(cell.id())));
+                .forEach(cell -> diagnostics.add(ModelCode.CELL_NOT_MODELLED.with(cell.id())));
         Map<String, CellSummary.Prediction> predictions = CellTrials.allOf(run)
                 .filter(cell -> !cell.trials().isEmpty())
                 .collect(Collectors.toMap(cell -> cell.cell().id(), this::prediction));

@@ -10,6 +10,7 @@ import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.PeriodPhases;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -126,27 +127,29 @@ public final class RunPredictor {
         Scenario scenario = trials.get(0).scenario(cores);
         long cpuNanos = Math.round(1e6 * requireNonNullElse(trials.get(0).cpuPerRequestMs(), 0.0));
         if (!scenario.fitsWithin(eventsPerSimulation, cpuNanos)) {
-            return Optional.of(Code.UNPREDICTED_TOO_LONG);
+            return Optional.of(ModelCode.UNPREDICTED_TOO_LONG);
         }
         if (isBuiltIn(trials)) {
             return Optional.empty();
         }
         List<Observation> all = sameService(trials);
         if (all.isEmpty()) {
-            return Optional.of(Code.UNPREDICTED_COST_UNKNOWN);
+            return Optional.of(ModelCode.UNPREDICTED_COST_UNKNOWN);
         }
-        return isOfCell(Calibration.source(all), trials) ? Optional.of(Code.UNPREDICTED_SOURCE) : Optional.empty();
+        return isOfCell(Calibration.source(all), trials) ? Optional.of(ModelCode.UNPREDICTED_SOURCE) : Optional.empty();
     }
 
     private static Code whyNotDescribed(CellTrials cell) {
         List<Measurement> valid = Measurements.valid(cell.trials());
         if (valid.isEmpty()) {
-            return Code.UNPREDICTED_NO_TRIAL;
+            return ModelCode.UNPREDICTED_NO_TRIAL;
         }
         if (!Scenario.describes(cell.cell().restore())) {
-            return Code.UNPREDICTED_TARGET;
+            return ModelCode.UNPREDICTED_TARGET;
         }
-        return Measurements.probes(valid).isEmpty() ? Code.UNPREDICTED_NO_COUNTERS : Code.UNPREDICTED_PARENT_QUOTA;
+        return Measurements.probes(valid).isEmpty()
+                ? ModelCode.UNPREDICTED_NO_COUNTERS
+                : ModelCode.UNPREDICTED_PARENT_QUOTA;
     }
 
     /** At the CPU per request that the cell measured. All else comes from the source, or from the built-in target's plan. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.findings.ModelFindings;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.LognormalDemand;
 import dev.throttlelab.model.RecordedDemand;
 import dev.throttlelab.model.Scenario;
@@ -63,16 +63,16 @@ final class ServiceModelSource {
                 throw new BadPlanException(
                         "the model cannot know what your service's requests cost; measure it once with `throttlelab run`, then pass that run as --from RUN");
             }
-            notes.add(Code.OVERHEAD_UNKNOWN.with());
-            notes.add(Code.MODEL_ERROR_UNKNOWN.with());
+            notes.add(ModelCode.OVERHEAD_UNKNOWN.with());
+            notes.add(ModelCode.MODEL_ERROR_UNKNOWN.with());
             return new Learned(ServiceModel.of(builtIn, 0), null);
         }
         List<Observation> trials = trialsFor(cell);
         if (cell.target() instanceof Target.BuiltIn builtIn && !byService.containsKey(ServiceModel.settingsOf(cell))) {
             // Of another burn or other threads, only the overhead carries over.
             long overhead = Calibration.overheadNanos(trials);
-            notes.add(Code.OVERHEAD_MEASURED.with(overhead / 1e6));
-            notes.add(Code.MODEL_ERROR_UNKNOWN.with());
+            notes.add(ModelCode.OVERHEAD_MEASURED.with(overhead / 1e6));
+            notes.add(ModelCode.MODEL_ERROR_UNKNOWN.with());
             return new Learned(ServiceModel.of(builtIn, overhead), null);
         }
         Learned found =
@@ -83,7 +83,7 @@ final class ServiceModelSource {
                     .filter(name -> !recorded.has(name))
                     .toList();
             if (!missing.isEmpty()) {
-                notes.add(Code.REQUESTS_NOT_RECORDED.with(missing));
+                notes.add(ModelCode.REQUESTS_NOT_RECORDED.with(missing));
             }
         }
         return found;
@@ -116,7 +116,7 @@ final class ServiceModelSource {
         boolean everyCpu = !builtIn && service.workers() == ServiceModel.UNBOUNDED;
         Integer workers = builtIn || everyCpu ? null : service.workers();
         if (service.demand() instanceof RecordedDemand recorded) {
-            return Code.SERVICE_REPLAYED.with(
+            return ModelCode.SERVICE_REPLAYED.with(
                     recorded.count(),
                     recorded.nanos() / 1e6,
                     Calibration.source(trials).cell().id(),
@@ -126,8 +126,8 @@ final class ServiceModelSource {
         }
         LognormalDemand fitted = (LognormalDemand) service.demand();
         return builtIn
-                ? Code.OVERHEAD_MEASURED.with(Calibration.overheadNanos(trials) / 1e6)
-                : Code.SERVICE_FITTED.with(
+                ? ModelCode.OVERHEAD_MEASURED.with(Calibration.overheadNanos(trials) / 1e6)
+                : ModelCode.SERVICE_FITTED.with(
                         fitted.cpuNanos() / 1e6,
                         fitted.spread(),
                         fitted.waitNanos() / 1e6,
@@ -157,7 +157,7 @@ final class ServiceModelSource {
             throw new BadPlanException("--from: that run measured " + byService.size()
                     + " variants of the service, and none has the target and requests of cell " + cell.id());
         }
-        notes.add(Code.SERVICE_DIFFERS.with());
+        notes.add(ModelCode.SERVICE_DIFFERS.with());
         return kind;
     }
 }

@@ -1,8 +1,8 @@
 package dev.throttlelab.run;
 
 import dev.throttlelab.analysis.trial.Validity;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialOutcome;
@@ -121,6 +121,6 @@ final class TrialRecorder {
                     .toList();
         }
         List<String> reasons = ((TrialOutcome.Failed) outcome).reasons();
-        return reasons.stream().map(Code.TRIAL_FAILED::with).toList();
+        return reasons.stream().map(TrialCode.TRIAL_FAILED::with).toList();
     }
 }

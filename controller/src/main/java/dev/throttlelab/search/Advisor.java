@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -62,7 +62,7 @@ final class Advisor {
         if (!quota.equals(limits.burst()) && !axes.contains("limits.burst")) {
             Limits burst = Limits.ofQuota(cpus, limits.period(), quota);
             options.put(
-                    Code.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
+                    AnswerCode.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
                     model.latencyMs(scenario.with(burst), service, chosen.value));
         }
         Limits shorter = Limits.ofQuota(cpus, SHORT_PERIOD, null);
@@ -70,17 +70,17 @@ final class Advisor {
                 && requireNonNull(shorter.quotaMicros()) >= Limits.MIN_QUOTA_MICROS
                 && !axes.contains("limits.period")) {
             options.put(
-                    Code.SHORTER_PERIOD.with((double) SHORT_PERIOD.toMillis(), DeploymentLines.hasBurst(limits)),
+                    AnswerCode.SHORTER_PERIOD.with((double) SHORT_PERIOD.toMillis(), DeploymentLines.hasBurst(limits)),
                     model.latencyMs(scenario.with(shorter), service, chosen.value));
         }
         int whole = Math.min(scenario.cpus(), (int) Math.ceil(cpus.cpus()));
         if (service.workersUnder(limits, scenario.cpus()) > whole && !axes.contains("target.threads")) {
             options.put(
-                    Code.FEWER_THREADS.with(whole),
+                    AnswerCode.FEWER_THREADS.with(whole),
                     model.latencyMs(scenario, service.withWorkers(whole), chosen.value));
         }
         options.put(
-                Code.WHOLE_CPUS.with(whole, scenario.replicas() > 1),
+                AnswerCode.WHOLE_CPUS.with(whole, scenario.replicas() > 1),
                 model.latencyMs(scenario.on(scenario.replicas(), whole).with(Limits.NONE), service, chosen.value));
 
         String figure = goal.percentile() >= 100 ? "maximum" : "p" + NumberFormats.plain(goal.percentile());
@@ -97,7 +97,7 @@ final class Advisor {
         options.replaceAll((option, millis) -> Math.max(millis, least));
         return options.entrySet().stream()
                 .filter(option -> option.getValue() <= worthwhile)
-                .map(option -> Code.UNMEASURED_ALTERNATIVE.with(
+                .map(option -> AnswerCode.UNMEASURED_ALTERNATIVE.with(
                         option.getKey(), subject, option.getValue(), measured, !predicted))
                 .toList();
     }

@@ -2,8 +2,9 @@ package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.tail.TailCause;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.PercentileIntervals;
 import java.util.List;
@@ -61,7 +62,7 @@ final class AnswerBuilder {
     Answer build(boolean predicted) {
         List<Diagnostic> diagnostics = new AnswerExplainer(state, reason, miss).explain(chosen, binding);
         if (predicted) {
-            diagnostics.replaceAll(Code.IN_THE_MODEL::with);
+            diagnostics.replaceAll(AnswerCode.IN_THE_MODEL::with);
         }
         Optional<MeasuredValue> starts = chosen.filter(each -> each.isConfirmation() && !predicted);
         return new Answer(
@@ -98,7 +99,7 @@ final class AnswerBuilder {
             case EXHAUSTED -> MissExplainer.reason(state, chosen.or(() -> miss).orElseThrow());
             case UNMEASURABLE -> {
                 boolean lagged = state.trials.get(state.trials.size() - 1).diagnostics().stream()
-                        .anyMatch(each -> each.code() == Code.DRIVER_FELL_BEHIND);
+                        .anyMatch(each -> each.code() == TrialCode.DRIVER_FELL_BEHIND);
                 yield (lagged ? TailCause.DRIVER : TailCause.UNKNOWN).word();
             }
         };

@@ -2,7 +2,7 @@ package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.api.load.LoadProfile;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Goal;
@@ -27,7 +27,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             all.add(found(chosen.get()));
             shape(chosen.get()).ifPresent(all::add);
             binding.filter(goal -> state.goals.size() > 1)
-                    .ifPresent(goal -> all.add(Code.BINDING_GOAL.with(goal.text())));
+                    .ifPresent(goal -> all.add(AnswerCode.BINDING_GOAL.with(goal.text())));
             all.addAll(surroundings(chosen.get()));
         } else {
             all.add(notFound());
@@ -35,7 +35,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         if (reason == StopReason.EXHAUSTED) {
             MeasuredValue loosest = chosen.or(() -> miss).orElseThrow();
             if (loosest.isUnaffectedByQuota()) {
-                all.add(Code.MORE_QUOTA_CANNOT_HELP.with(
+                all.add(AnswerCode.MORE_QUOTA_CANNOT_HELP.with(
                         state.withUnit(loosest), loosest.last().throttledShare()));
             }
             if (!loosest.met() || loosest.isUnaffectedByQuota()) {
@@ -43,14 +43,15 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             }
         }
         if (!state.unsettled.isEmpty()) {
-            all.add(Code.STARTS_UNSETTLED.with(state.unsettled.size()));
+            all.add(AnswerCode.STARTS_UNSETTLED.with(state.unsettled.size()));
         }
         for (Trial.Purpose purpose : Trial.Purpose.values()) {
             for (Trial trial : state.unmeasurable(purpose)) {
                 Optional<Diagnostic> error = trial.diagnostics().stream()
                         .filter(each -> each.severity() == Severity.ERROR)
                         .findFirst();
-                all.add(Code.VALUE_UNMEASURABLE.with(state.range.withUnit(state.value(trial)), error.orElse(null)));
+                all.add(AnswerCode.VALUE_UNMEASURABLE.with(
+                        state.range.withUnit(state.value(trial)), error.orElse(null)));
             }
         }
         return all;
@@ -62,19 +63,19 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         boolean restarted = !(state.origin.target() instanceof Target.Url);
         return switch (reason) {
             case CONFIRMED ->
-                Code.ANSWER_CONFIRMED_BY_STARTS.with(
+                AnswerCode.ANSWER_CONFIRMED_BY_STARTS.with(
                         value,
                         goals,
                         restarted ? chosen.trials.size() : null,
                         restarted ? null : chosen.trials.size(),
                         (double) chosen.requests(),
                         chosen.seconds() * 1000);
-            case EXHAUSTED -> Code.ANSWER_UNCERTAIN.with(value, goals);
-            case UNMEASURABLE -> Code.ANSWER_UNMEASURABLE.with(value, goals);
-            case STOPPED -> Code.ANSWER_STOPPED.with(value, goals);
+            case EXHAUSTED -> AnswerCode.ANSWER_UNCERTAIN.with(value, goals);
+            case UNMEASURABLE -> AnswerCode.ANSWER_UNMEASURABLE.with(value, goals);
+            case STOPPED -> AnswerCode.ANSWER_STOPPED.with(value, goals);
             case OUT_OF_BUDGET -> {
                 long more = millisNeeded(chosen);
-                yield Code.ANSWER_OUT_OF_BUDGET.with(
+                yield AnswerCode.ANSWER_OUT_OF_BUDGET.with(
                         value, goals, roundedUp(more), roundedUp(state.spentMillis() + more));
             }
         };
@@ -86,30 +87,31 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         if (!state.range.isRate()) {
             return profile.steady() || chosen.demand() == 0
                     ? Optional.empty()
-                    : Optional.of(Code.ANSWER_OVER_MEAN_USE.with(chosen.value / chosen.demand(), chosen.demand()));
+                    : Optional.of(
+                            AnswerCode.ANSWER_OVER_MEAN_USE.with(chosen.value / chosen.demand(), chosen.demand()));
         }
         double factor = profile.meanRate() / state.origin.load().profile().meanRate();
         return profile.rateVaries()
-                ? Optional.of(Code.ANSWER_IS_MEAN_RATE.with(factor, profile.peakRate()))
+                ? Optional.of(AnswerCode.ANSWER_IS_MEAN_RATE.with(factor, profile.peakRate()))
                 : Optional.empty();
     }
 
     /** What is known of the values on the tight side of the answer. */
     private List<Diagnostic> surroundings(MeasuredValue chosen) {
         List<Diagnostic> all = new ArrayList<>();
-        miss.ifPresent(
-                each -> all.add(Code.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
+        miss.ifPresent(each ->
+                all.add(AnswerCode.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
         MeasuredValue best =
                 state.best().filter(each -> each.level < chosen.level).orElse(chosen);
         if (best.value != chosen.value) {
-            all.add(Code.MET_WITHOUT_MARGIN.with(state.withUnit(best)));
+            all.add(AnswerCode.MET_WITHOUT_MARGIN.with(state.withUnit(best)));
         }
         if (best.value == state.range.tightest()) {
-            all.add(Code.RANGE_ENDED.with(state.withUnit(best)));
+            all.add(AnswerCode.RANGE_ENDED.with(state.withUnit(best)));
         } else if (miss.isEmpty() && best.level - best.floor() <= 2 * state.range.resolution()) {
-            all.add(Code.BOUND_BY_DEMAND.with(best.demand()));
+            all.add(AnswerCode.BOUND_BY_DEMAND.with(best.demand()));
         } else if (miss.isEmpty() && reason == StopReason.CONFIRMED) {
-            all.add(Code.NO_MISS_SEEN.with());
+            all.add(AnswerCode.NO_MISS_SEEN.with());
         }
         return all;
     }
@@ -130,19 +132,21 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     private Diagnostic notFound() {
         if (reason != StopReason.EXHAUSTED) {
             return (reason == StopReason.STOPPED
-                            ? Code.SEARCH_STOPPED
-                            : reason == StopReason.OUT_OF_BUDGET ? Code.SEARCH_OUT_OF_BUDGET : Code.SEARCH_UNMEASURABLE)
+                            ? AnswerCode.SEARCH_STOPPED
+                            : reason == StopReason.OUT_OF_BUDGET
+                                    ? AnswerCode.SEARCH_OUT_OF_BUDGET
+                                    : AnswerCode.SEARCH_UNMEASURABLE)
                     .with();
         }
         MeasuredValue missed = miss.orElseThrow();
         if (missed.value != state.range.loosest()) {
-            return Code.MISSED_ON_FRESH_STARTS.with(
+            return AnswerCode.MISSED_ON_FRESH_STARTS.with(
                     state.withUnit(missed),
                     missedGoals(missed, "the goals with a growing backlog"),
                     missed.trials.size());
         }
         Answer.Range range = state.range.bounds();
-        return Code.NOTHING_IN_RANGE.with(
+        return AnswerCode.NOTHING_IN_RANGE.with(
                 range.from(),
                 range.to() == null ? null : state.range.withUnit(range.to()),
                 range.to() == null ? state.range.withUnit(range.from()) : null,

@@ -8,7 +8,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.TrafficSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Goal;
@@ -34,7 +34,7 @@ final class MissExplainer {
                         && goal.request() == null
                         && !goal.allows(cpuMs)
                         && !goal.allows(trial.latencyMs(50)))
-                .map(goal -> Code.MISSED_BY_OWN_CPU.with(cpuMs, goal.text()))
+                .map(goal -> AnswerCode.MISSED_BY_OWN_CPU.with(cpuMs, goal.text()))
                 .findFirst();
     }
 
@@ -62,46 +62,47 @@ final class MissExplainer {
         }
         RequestCounts counts = requireNonNull(missed.summary.requests());
         if (counts.failed() > counts.scheduled() / 100) {
-            return Code.MISSED_BY_FAILURES.with(
+            return AnswerCode.MISSED_BY_FAILURES.with(
                     (double) counts.failed() / counts.scheduled(),
                     String.join(", ", missed.summary.failures().keySet()));
         }
         CellSummary.Cpu cpu = missed.summary.cpu();
         TailSummary tail = requireNonNull(missed.summary.tail());
         Diagnostic widen = (switch (state.range.dimension()) {
-                    case CPUS -> Code.WIDEN_CPU_RANGE;
-                    case RATE -> Code.WIDEN_RATE_RANGE;
-                    case REQUEST -> Code.RAISE_LIMIT;
+                    case CPUS -> AnswerCode.WIDEN_CPU_RANGE;
+                    case RATE -> AnswerCode.WIDEN_RATE_RANGE;
+                    case REQUEST -> AnswerCode.RAISE_LIMIT;
                 })
                 .with();
         if (missed.isBoundByStartup()) {
-            return Code.MISSED_BY_STARTUP.with();
+            return AnswerCode.MISSED_BY_STARTUP.with();
         }
         if (missed.last().cell().contention() != null && tail.cause() == TailCause.CPU_WAIT) {
-            return Code.MISSED_BY_CONTENTION.with();
+            return AnswerCode.MISSED_BY_CONTENTION.with();
         }
         if (cpu == null) {
-            return Code.MISSED_WITHOUT_COUNTERS.with(widen);
+            return AnswerCode.MISSED_WITHOUT_COUNTERS.with(widen);
         }
         if (missed.isSaturated() && tail.cause() != TailCause.QUOTA) {
-            return Code.MISSED_BY_DEMAND.with(missed.demand(), widen);
+            return AnswerCode.MISSED_BY_DEMAND.with(missed.demand(), widen);
         }
         double frozen = requireNonNullElse(tail.frozenShare(), 0.0);
         if (tail.cause() == TailCause.QUOTA || (tail.cause() == TailCause.UNKNOWN && frozen >= MOSTLY)) {
-            return Code.MISSED_BY_QUOTA.with(frozen, widen);
+            return AnswerCode.MISSED_BY_QUOTA.with(frozen, widen);
         }
         if (tail.cause() == TailCause.CPU_WAIT || tail.cause() == TailCause.DRIVER) {
-            return Code.MISSED_BY_MACHINE.with(tail.cause() == TailCause.CPU_WAIT, tail.cause() == TailCause.DRIVER);
+            return AnswerCode.MISSED_BY_MACHINE.with(
+                    tail.cause() == TailCause.CPU_WAIT, tail.cause() == TailCause.DRIVER);
         }
         if (tail.cause() == TailCause.WAITING) {
-            return Code.MISSED_BY_WAITING.with();
+            return AnswerCode.MISSED_BY_WAITING.with();
         }
         double busy = missed.demand();
         int cpus = missed.last().scenario(state.cores).cpus();
         TrafficSummary traffic = missed.summary.traffic();
         double busiest = traffic == null ? busy : requireNonNullElse(traffic.busiestSecondCpus(), busy);
         return busiest >= MOSTLY * cpus
-                ? Code.MISSED_BY_BUSY_CPUS.with(busiest, cpus)
-                : Code.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));
+                ? AnswerCode.MISSED_BY_BUSY_CPUS.with(busiest, cpus)
+                : AnswerCode.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));
     }
 }

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.api.protocol.WatchBatch;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.runtime.AgentClient;
@@ -65,14 +65,14 @@ public final class LiveWatch {
                 follow(out, length);
             } catch (Interruption e) {
                 interrupted = true;
-                earlyEnd = Code.WATCH_INTERRUPTED.with(elapsedMs());
+                earlyEnd = WatchCode.WATCH_INTERRUPTED.with(elapsedMs());
                 poll(out, true);
             }
         } catch (RuntimeFault | IOException e) {
             if (received < 2) {
                 throw new RuntimeFault("nothing could be sampled: " + e.getMessage(), e);
             }
-            earlyEnd = Code.WATCH_BROKEN.with(elapsedMs(), e.getMessage());
+            earlyEnd = WatchCode.WATCH_BROKEN.with(elapsedMs(), e.getMessage());
         } finally {
             console.setStatus("");
         }
@@ -114,10 +114,10 @@ public final class LiveWatch {
             WatchBatch.Ending ending = poll(out, finishing).ending();
             if (ending != null) {
                 earlyEnd = (ending == WatchBatch.Ending.LIMIT_CHANGED
-                                ? Code.WATCH_LIMIT_CHANGED
+                                ? WatchCode.WATCH_LIMIT_CHANGED
                                 : Interruption.poll(RESTART_TIMEOUT, Duration.ofMillis(250), target.isReplaced())
-                                        ? Code.WATCH_RESTARTED
-                                        : Code.WATCH_GONE)
+                                        ? WatchCode.WATCH_RESTARTED
+                                        : WatchCode.WATCH_GONE)
                         .with(elapsedMs());
                 return;
             }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.TimeSpan;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.run.tail.FrozenTime;
 import dev.throttlelab.run.tail.LoggedTail;
 import dev.throttlelab.stats.Aggregates;
@@ -113,11 +113,11 @@ final class LogAnalysis {
     List<Diagnostic> notes() {
         List<Diagnostic> notes = new ArrayList<>(log.notes);
         if (requests() == 0) {
-            notes.add(Code.LOG_OUTSIDE_WATCH.with());
+            notes.add(WatchCode.LOG_OUTSIDE_WATCH.with());
         } else if (clocksDiffer()) {
-            notes.add(Code.LOG_CLOCK_DIFFERS.with(endedInside));
+            notes.add(WatchCode.LOG_CLOCK_DIFFERS.with(endedInside));
         } else if (expectedInside >= MIN_EXPECTED && arrivedInside < expectedInside / 4) {
-            notes.add(Code.LOG_INSIDE_LIMIT.with());
+            notes.add(WatchCode.LOG_INSIDE_LIMIT.with());
         }
         return notes;
     }

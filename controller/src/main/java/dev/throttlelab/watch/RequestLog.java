@@ -1,8 +1,9 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.protocol.TimeSpan;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ReplayCode;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.accesslog.AccessLogReader;
 import dev.throttlelab.plan.parse.accesslog.LogOptions;
@@ -54,13 +55,13 @@ final class RequestLog {
                             : " has no durations; log them, as nginx's $request_time or a CSV column named duration"));
         }
         if (summary.unreadable() > 0) {
-            notes.add(Code.REPLAY_LINES_SKIPPED.with(null, summary.unreadable(), summary.firstUnreadable()));
+            notes.add(ReplayCode.REPLAY_LINES_SKIPPED.with(null, summary.unreadable(), summary.firstUnreadable()));
         }
         if (untimed > 0) {
-            notes.add(Code.LOG_UNTIMED.with(untimed));
+            notes.add(WatchCode.LOG_UNTIMED.with(untimed));
         }
         if (kept > MAX_REQUESTS) {
-            notes.add(Code.LOG_TOO_LONG.with(MAX_REQUESTS));
+            notes.add(WatchCode.LOG_TOO_LONG.with(MAX_REQUESTS));
         }
         packed = read.build().toArray();
         Arrays.sort(packed);

@@ -1,8 +1,8 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.cgroup.Counters;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.run.tail.FrozenTime;
 import dev.throttlelab.store.result.ClockSync;
@@ -136,7 +136,7 @@ public final class SampleAnalysis {
         if (fine && !conditions.kernel().isEmpty()) {
             high = Math.min(high, found + margin);
         } else if (fine && total.throttledNanos() > 0) {
-            notes.add(Code.KERNEL_ASSUMED.with());
+            notes.add(WatchCode.KERNEL_ASSUMED.with());
         }
 
         double maxDelayMs = questions.maxDelay().toNanos() / 1e6;
@@ -151,7 +151,7 @@ public final class SampleAnalysis {
                         .toList()
                 : questions.limits();
         if (demand.nanos() < total.nanos()) {
-            notes.add(Code.WHAT_IF_SAMPLED.with((double) demand.nanos() / total.nanos()));
+            notes.add(WatchCode.WHAT_IF_SAMPLED.with((double) demand.nanos() / total.nanos()));
         }
         LogAnalysis bounded = fine && isLimited() ? log : null;
         return new Watched(
@@ -182,7 +182,7 @@ public final class SampleAnalysis {
             if (!live) {
                 throw e;
             }
-            notes.add(Code.LOG_UNUSABLE.with(e.getMessage()));
+            notes.add(WatchCode.LOG_UNUSABLE.with(e.getMessage()));
         }
     }
 

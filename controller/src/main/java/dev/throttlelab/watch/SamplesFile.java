@@ -1,8 +1,8 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.protocol.WatchBatch;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.csv.CsvTable;
 import java.io.IOException;
@@ -185,12 +185,12 @@ final class SamplesFile {
                                     + " does not hold five whole numbers, with times in microseconds"));
         }
         if (unreadable.equals(List.of(lastLine))) {
-            notes.add(Code.SAMPLES_CUT.with(lastLine));
+            notes.add(WatchCode.SAMPLES_CUT.with(lastLine));
         } else if (unreadableCount > 0) {
-            notes.add(Code.SAMPLES_UNREADABLE.with(unreadableCount, lines, unreadableCount > NAMED_LINES));
+            notes.add(WatchCode.SAMPLES_UNREADABLE.with(unreadableCount, lines, unreadableCount > NAMED_LINES));
         }
         if (resets > 0) {
-            notes.add(Code.SAMPLES_RESET.with(resets, firstReset));
+            notes.add(WatchCode.SAMPLES_RESET.with(resets, firstReset));
         }
     }
 }

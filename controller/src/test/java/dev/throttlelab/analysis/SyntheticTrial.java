@@ -7,7 +7,7 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Histograms;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
@@ -310,8 +310,8 @@ public final class SyntheticTrial {
                 seconds * 1000L + 3000,
                 status,
                 Stream.concat(
-                                reasons.stream().map(each -> Code.TRIAL_FAILED.with(each)),
-                                warnings.stream().map(each -> Code.STORED_SENTENCE.with(each)))
+                                reasons.stream().map(each -> TrialCode.TRIAL_FAILED.with(each)),
+                                warnings.stream().map(each -> TrialCode.STORED_SENTENCE.with(each)))
                         .toList(),
                 status == Status.FAILED ? null : measurement());
     }

@@ -15,11 +15,11 @@ class DiagnosticTest {
     @Test
     void thoseThatDifferOnlyInTheirNumbersAreSaidOnceWithARange() {
         List<Diagnostic> merged = Diagnostic.merge(List.of(
-                Code.STEAL_TIME.with(0.12),
-                Code.STEAL_TIME.with(0.025),
-                Code.STEAL_TIME.with(0.03),
-                Code.TOO_FEW_REQUESTS.with("p99", 40),
-                Code.TOO_FEW_REQUESTS.with("p99.9", 1200)));
+                TrialCode.STEAL_TIME.with(0.12),
+                TrialCode.STEAL_TIME.with(0.025),
+                TrialCode.STEAL_TIME.with(0.03),
+                TrialCode.TOO_FEW_REQUESTS.with("p99", 40),
+                TrialCode.TOO_FEW_REQUESTS.with("p99.9", 1200)));
 
         assertThat(Diagnostic.messages(merged, Severity.WARNING))
                 .containsExactly(
@@ -30,14 +30,18 @@ class DiagnosticTest {
 
     @Test
     void usersTextIsNeverReadAsATemplate() {
-        assertThat(Code.STARTUP_THROTTLED.with("path=/[{1}]$2", 1500, 0.5).message())
+        assertThat(FindingCode.STARTUP_THROTTLED
+                        .with("path=/[{1}]$2", 1500, 0.5)
+                        .message())
                 .startsWith("At path=/[{1}]$2, start-up took 1,500 ms");
-        assertThat(Code.STARTUP_THROTTLED.with(null, 1500, 0.5).message()).startsWith("Start-up took");
+        assertThat(FindingCode.STARTUP_THROTTLED.with(null, 1500, 0.5).message())
+                .startsWith("Start-up took");
     }
 
     @Test
     void oneDiagnosticInsideAnotherIsStoredAsItsCode() throws IOException {
-        Diagnostic nested = Code.IN_THE_MODEL.with(Code.MISSED_BY_QUOTA.with(0.9, Code.WIDEN_CPU_RANGE.with()));
+        Diagnostic nested =
+                AnswerCode.IN_THE_MODEL.with(AnswerCode.MISSED_BY_QUOTA.with(0.9, AnswerCode.WIDEN_CPU_RANGE.with()));
         String json = Json.MAPPER.writeValueAsString(nested).replace("add replicas", "an earlier wording");
 
         assertThat(Json.MAPPER.readValue(json, Diagnostic.class)).isEqualTo(nested);
@@ -47,8 +51,15 @@ class DiagnosticTest {
     }
 
     @Test
+    void noTwoCodesShareAName() {
+        assertThat(Code.all().map(Code::word))
+                .contains("steal_time", "tail_quota")
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
     void everyTemplateIsWellFormed() {
-        for (Code code : Code.values()) {
+        for (Code code : Code.all().toList()) {
             assertThat(code.with(Collections.nCopies(12, 2).toArray()).message())
                     .as("%s", code)
                     .doesNotContain("{", "}", "[", "]");
@@ -64,7 +75,7 @@ class DiagnosticTest {
         ObjectNode stored = Json.MAPPER.valueToTree(old);
         stored.putArray("warnings").add("an earlier wording");
         stored.putArray("diagnostics")
-                .add(((ObjectNode) Json.MAPPER.valueToTree(Code.QUOTA_ROUNDED.with(12.5, 13)))
+                .add(((ObjectNode) Json.MAPPER.valueToTree(TrialCode.QUOTA_ROUNDED.with(12.5, 13)))
                         .put("message", "an earlier wording"));
 
         assertThat(Json.MAPPER.treeToValue(stored, Trial.class).warnings())

@@ -9,8 +9,8 @@ import dev.throttlelab.analysis.cell.StageSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.stage.ThrottlingOnset;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
@@ -74,14 +74,14 @@ class PredictedTrafficTest {
     void aRampIntoOverloadIsNotTakenForAWarmingTarget() {
         assertThat(cell("stages: [{to: 190, for: 30s}]", "limits.cpus=0.5").diagnostics())
                 .extracting(Diagnostic::code)
-                .doesNotContain(Code.STILL_WARMING_UP, Code.BACKLOG_GROWING);
+                .doesNotContain(TrialCode.STILL_WARMING_UP, TrialCode.BACKLOG_GROWING);
     }
 
     @Test
     void aPeakNearTheLimitCastsDoubtOnTheInterval() {
         assertThat(cell("stages: [{to: 190, for: 30s}]", "limits.cpus=1").diagnostics())
                 .extracting(Diagnostic::code)
-                .containsExactly(Code.INTERVAL_OPTIMISTIC_AT_PEAK);
+                .containsExactly(TrialCode.INTERVAL_OPTIMISTIC_AT_PEAK);
     }
 
     @Test

@@ -8,8 +8,8 @@ import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.Route;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -163,7 +163,7 @@ public abstract class RuntimeContract {
         assertThat(own.quotaMicros()).isEqualTo(200_000);
         assertThat(Validity.check(cell(text), measured))
                 .extracting(Diagnostic::code)
-                .doesNotContain(Code.LIMIT_NOT_APPLIED);
+                .doesNotContain(TrialCode.LIMIT_NOT_APPLIED);
         assertThat(tenants.limits().weight()).isLessThan(own.weight());
         assertThat(tenants.usageNanos()).isPositive();
         if (own.cpuset().size() <= 2) {

@@ -7,8 +7,8 @@ import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.UnsettledStarts;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
@@ -108,7 +108,9 @@ class SearchStrategyTest {
     /** An invalid trial that would have met any goal. */
     private Trial invalid(SearchStep step) {
         return with(
-                measure(step, SERVICE.withCpuNanos(1000)), Status.INVALID, Code.TRIAL_FAILED.with("the driver lagged"));
+                measure(step, SERVICE.withCpuNanos(1000)),
+                Status.INVALID,
+                TrialCode.TRIAL_FAILED.with("the driver lagged"));
     }
 
     private static Trial with(Trial trial, Status status, Diagnostic diagnostic) {
@@ -288,7 +290,7 @@ class SearchStrategyTest {
             Trial trial = measure(step, SERVICE);
             boolean cold = step.purpose() == Trial.Purpose.CONFIRM
                     && step.cell().load().warmup().toSeconds() < 30;
-            return cold ? with(trial, Status.VALID, Code.STILL_WARMING_UP.with(8.0, 6.0)) : trial;
+            return cold ? with(trial, Status.VALID, TrialCode.STILL_WARMING_UP.with(8.0, 6.0)) : trial;
         });
 
         assertThat(answer.confirmed()).isTrue();
@@ -305,7 +307,7 @@ class SearchStrategyTest {
                     ? with(
                             measure(step, new ServiceModel(6 * MS, 0, 80 * MS, 4, false)),
                             Status.VALID,
-                            Code.STILL_WARMING_UP.with(8.0, 6.0))
+                            TrialCode.STILL_WARMING_UP.with(8.0, 6.0))
                     : measure(step, SERVICE);
         });
 

@@ -15,6 +15,7 @@ import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -45,12 +46,12 @@ public final class CellSummarizer {
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
     private static final Set<Code> PLAN_DEPENDENT_CODES = Set.of(
-            Code.WARMUP_UNSETTLED,
-            Code.QUOTA_ROUNDED,
-            Code.EXCLUSIVE_CPUS,
-            Code.MEMORY_LIMIT_UNASKED,
-            Code.PARENT_QUOTA,
-            Code.STORED_SENTENCE);
+            TrialCode.WARMUP_UNSETTLED,
+            TrialCode.QUOTA_ROUNDED,
+            TrialCode.EXCLUSIVE_CPUS,
+            TrialCode.MEMORY_LIMIT_UNASKED,
+            TrialCode.PARENT_QUOTA,
+            TrialCode.STORED_SENTENCE);
 
     private CellSummarizer() {}
 
@@ -89,7 +90,7 @@ public final class CellSummarizer {
         diagnostics.addAll(TrialWarnings.about(valid));
         // Stages and bursts can raise latency through a window without any lasting backlog.
         Optional<Backlog> backlog = Backlog.of(valid).filter(found -> traffic.isSteady() || found.saturated());
-        backlog.ifPresent(found -> diagnostics.add(Code.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
+        backlog.ifPresent(found -> diagnostics.add(TrialCode.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
                 new GoalEvaluator(valid, intervals, cpu, backlog.isPresent(), complete, diagnostics::add);
         List<CellSummary.GoalResult> goalResults =
@@ -97,13 +98,13 @@ public final class CellSummarizer {
         diagnostics.addAll(Diagnostic.merge(trialWarnings(attempts.trials(), complete)));
         double load = CpuSummarizer.utilization(cpu, valid);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
-            diagnostics.add(Code.INTERVAL_OPTIMISTIC.with(load));
+            diagnostics.add(TrialCode.INTERVAL_OPTIMISTIC.with(load));
         } else if (p99.highMs() != null && load * traffic.peakToMeanUse() > PercentileIntervals.TRUSTED_LOAD) {
-            diagnostics.add(Code.INTERVAL_OPTIMISTIC_AT_PEAK.with(Math.min(1, load * traffic.peakToMeanUse())));
+            diagnostics.add(TrialCode.INTERVAL_OPTIMISTIC_AT_PEAK.with(Math.min(1, load * traffic.peakToMeanUse())));
         }
         List<String> machines = Measurements.machines(valid);
         if (machines.size() > 1) {
-            diagnostics.add(Code.CELL_NODES_DIFFER.with(String.join("; ", machines)));
+            diagnostics.add(TrialCode.CELL_NODES_DIFFER.with(String.join("; ", machines)));
         }
 
         return new CellSummary(
@@ -152,7 +153,8 @@ public final class CellSummarizer {
                         .flatMap(String::lines)
                         .findFirst()
                         .orElse("no reason given");
-                warnings.add(Code.TRIAL_RETRIED.with(trial.status() == Status.FAILED ? "lost" : "invalid", reason));
+                warnings.add(
+                        TrialCode.TRIAL_RETRIED.with(trial.status() == Status.FAILED ? "lost" : "invalid", reason));
             }
         }
         return warnings;

@@ -3,9 +3,9 @@ package dev.throttlelab.analysis.cell;
 import static dev.throttlelab.stats.Aggregates.groupBy;
 
 import dev.throttlelab.analysis.trial.Measurements;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.store.result.Manifest;
@@ -89,7 +89,7 @@ public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
                     reasonsOf(exhausted).toList());
         }
         if (valid < Math.max(1, planned)) {
-            Diagnostic missing = Code.TRIALS_MISSING.with(valid, Math.max(1, planned));
+            Diagnostic missing = TrialCode.TRIALS_MISSING.with(valid, Math.max(1, planned));
             return new CellStatus(
                     Status.INCOMPLETE,
                     Stream.concat(Stream.of(missing), reasonsOf(awaitingRetry)).toList());

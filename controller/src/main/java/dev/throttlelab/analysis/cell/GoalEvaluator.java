@@ -4,8 +4,8 @@ import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -71,7 +71,7 @@ record GoalEvaluator(
         double value = own.percentileMs(goal.percentile());
         if (own.isLowerBound(goal.percentile())) {
             if (goal.allows(value)) {
-                warnings.accept(Code.GOAL_ON_FAILURES.with(goal.text()));
+                warnings.accept(TrialCode.GOAL_ON_FAILURES.with(goal.text()));
             }
             return new GoalResult(goal.text(), goal.request(), false, complete, value);
         }
@@ -87,14 +87,14 @@ record GoalEvaluator(
                 && (low == null || goal.allows(low))
                 && (high == null || !goal.allows(high));
         if (complete && straddles) {
-            warnings.accept(Code.GOAL_UNCERTAIN.with(goal.text(), high == null));
+            warnings.accept(TrialCode.GOAL_UNCERTAIN.with(goal.text(), high == null));
         }
         return result(goal, value, !straddles);
     }
 
     private GoalResult result(Goal goal, @Nullable Double value, boolean decided) {
         if (value == null && complete) {
-            warnings.accept(Code.GOAL_UNMEASURED.with(goal.text()));
+            warnings.accept(TrialCode.GOAL_UNMEASURED.with(goal.text()));
         }
         boolean allowed = value != null && goal.allows(value) && !(backlogGrows && goal.needsSteadyState());
         return new GoalResult(

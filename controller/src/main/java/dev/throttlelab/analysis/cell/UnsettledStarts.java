@@ -1,6 +1,6 @@
 package dev.throttlelab.analysis.cell;
 
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 
@@ -16,7 +16,7 @@ public final class UnsettledStarts {
         return trials.stream()
                 .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
                         && trial.valid().isPresent()
-                        && trial.diagnostics().stream().anyMatch(each -> each.code() == Code.STILL_WARMING_UP)
+                        && trial.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.STILL_WARMING_UP)
                         && !trial.cell().restore().load().profile().rateVaries())
                 .limit(MAX_REPLACED)
                 .toList();

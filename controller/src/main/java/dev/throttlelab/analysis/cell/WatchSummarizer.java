@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.tail.TailSummarizer;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -29,7 +29,7 @@ final class WatchSummarizer {
         Measurements.probes(valid).stream()
                 .filter(ProbeResult::frozenByParent)
                 .forEach(probe -> diagnostics.add(
-                        Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus())));
+                        TrialCode.FROZEN_BY_PARENT.with(probe.limits().parentCpus())));
         boolean hasTail = valid.stream().anyMatch(measured -> measured.tail() != null);
         return new CellSummary(
                 cell.id(),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import java.util.List;
 import java.util.Locale;
@@ -61,7 +61,7 @@ public record Comparison(
                 concat(
                         diagnostics,
                         earlier.diagnostics.stream()
-                                .map(Code.AGAINST_EARLIER_RUN::with)
+                                .map(ComparisonCode.AGAINST_EARLIER_RUN::with)
                                 .toList()),
                 earlier.differences,
                 concat(onlyInBase, earlier.onlyInBase),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.comparison.GateStatus.Ending;
 import dev.throttlelab.analysis.trial.JitCompilers;
 import dev.throttlelab.analysis.trial.Measurements;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Baseline;
@@ -102,15 +102,15 @@ public final class GateLook {
     /** What the verdict is based on, and what was left out of it. */
     List<Diagnostic> notes() {
         List<Diagnostic> notes = new ArrayList<>();
-        notes.add(Code.GATE_MEASURED.with(
+        notes.add(ComparisonCode.GATE_MEASURED.with(
                 status.pairs(), status.slices(), (double) status.elapsedMs(), leftOut == 0 ? null : leftOut));
         if (!losses.isEmpty()) {
-            notes.add(Code.GATE_PAIRS_LOST.with(losses.size(), losses.get(losses.size() - 1)));
+            notes.add(ComparisonCode.GATE_PAIRS_LOST.with(losses.size(), losses.get(losses.size() - 1)));
         }
         stillCompiling("The base", before).ifPresent(notes::add);
         stillCompiling("The new version", after).ifPresent(notes::add);
         if (status.ending() == Ending.BUDGET && verdict() == Comparison.Verdict.INCONCLUSIVE) {
-            notes.add(Code.GATE_OUT_OF_BUDGET.with());
+            notes.add(ComparisonCode.GATE_OUT_OF_BUDGET.with());
         }
         return notes;
     }
@@ -122,15 +122,15 @@ public final class GateLook {
         long active = JitCompilers.activeNanos(probes);
         long usage = Aggregates.sumOf(probes, probe -> probe.window().usageNanos());
         return JitCompilers.busy(active, usage, Measurements.windowNanos(slices))
-                ? Optional.of(Code.GATE_STILL_COMPILING.with(side, (double) active / usage))
+                ? Optional.of(ComparisonCode.GATE_STILL_COMPILING.with(side, (double) active / usage))
                 : Optional.empty();
     }
 
     /** Why there is no verdict. */
     Diagnostic unfinished(String cell) {
         return status.ending() == Ending.FAILED
-                ? Code.GATE_FAILED.with(cell, latestLoss().orElse(null))
-                : Code.GATE_UNFINISHED.with(cell, status.pairs());
+                ? ComparisonCode.GATE_FAILED.with(cell, latestLoss().orElse(null))
+                : ComparisonCode.GATE_UNFINISHED.with(cell, status.pairs());
     }
 
     private void add(List<Trial> pair, String cell) {
@@ -147,9 +147,9 @@ public final class GateLook {
             losses.add(pair.stream()
                     .flatMap(trial -> trial.diagnostics().stream()
                             .filter(each -> each.severity() == Severity.ERROR)
-                            .map(reason -> Code.GATE_SIDE_LOST.with(trial.origin(), reason)))
+                            .map(reason -> ComparisonCode.GATE_SIDE_LOST.with(trial.origin(), reason)))
                     .findFirst()
-                    .orElse(Code.GATE_SLICES_MISSING.with()));
+                    .orElse(ComparisonCode.GATE_SLICES_MISSING.with()));
             return;
         }
         lostInARow = 0;

@@ -6,7 +6,7 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
@@ -67,13 +67,13 @@ public final class RunComparator {
         List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.SEPARATE, threshold, matches.size()));
         List<Diagnostic> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
         if (otherMachine) {
-            findings.add(Code.MACHINES_DIFFER.with());
+            findings.add(ComparisonCode.MACHINES_DIFFER.with());
         }
         if (base.manifest().search() != null || candidate.manifest().search() != null) {
-            findings.add(Code.SEARCH_COMPARED.with());
+            findings.add(ComparisonCode.SEARCH_COMPARED.with());
         }
-        base.damaged().forEach(line -> findings.add(Code.BASE_DAMAGED.with(line)));
-        candidate.damaged().forEach(line -> findings.add(Code.NEW_RUN_DAMAGED.with(line)));
+        base.damaged().forEach(line -> findings.add(ComparisonCode.BASE_DAMAGED.with(line)));
+        candidate.damaged().forEach(line -> findings.add(ComparisonCode.NEW_RUN_DAMAGED.with(line)));
         return new Comparison(
                 nameOf(base.manifest()),
                 nameOf(candidate.manifest()),

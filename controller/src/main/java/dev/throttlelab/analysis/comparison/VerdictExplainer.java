@@ -5,6 +5,7 @@ import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
@@ -37,13 +38,16 @@ public final class VerdictExplainer {
 
     static Diagnostic ofRun(List<CellVerdict> cells) {
         if (cells.isEmpty()) {
-            return Code.NOTHING_COMPARED.with();
+            return ComparisonCode.NOTHING_COMPARED.with();
         }
         Map<Verdict, Long> counts = cells.stream()
                 .collect(Collectors.groupingBy(CellVerdict::verdict, TreeMap::new, Collectors.counting()));
         List<Diagnostic> parts = new ArrayList<>();
-        counts.forEach((verdict, count) -> parts.add(Code.VERDICT_COUNT.with(count, verdict.word())));
-        return (counts.containsKey(Verdict.REGRESSED) ? Code.REGRESSION_FOUND : Code.NO_REGRESSION_FOUND).with(parts);
+        counts.forEach((verdict, count) -> parts.add(ComparisonCode.VERDICT_COUNT.with(count, verdict.word())));
+        return (counts.containsKey(Verdict.REGRESSED)
+                        ? ComparisonCode.REGRESSION_FOUND
+                        : ComparisonCode.NO_REGRESSION_FOUND)
+                .with(parts);
     }
 
     /** Which figures moved, and what that suggests. */
@@ -53,13 +57,13 @@ public final class VerdictExplainer {
             return List.of();
         }
         List<Diagnostic> all = new ArrayList<>();
-        all.add(Code.FIGURES_COMPARED.with(listed(figures.stream()
+        all.add(ComparisonCode.FIGURES_COMPARED.with(listed(figures.stream()
                 .filter(figure -> moved(figure) || (figure.request() == null && !figure.is(Comparison.P50)))
                 .sorted(Comparator.comparing(figure -> figure.verdict() != Verdict.REGRESSED))
                 .map(VerdictExplainer::ofFigure))));
         cause(figures).ifPresent(all::add);
         if (!extraCpu.isEmpty()) {
-            all.add(Code.EXTRA_CPU.with(
+            all.add(ComparisonCode.EXTRA_CPU.with(
                     parts(extraCpu, "request"), parts(extraCpu, "thread"), parts(extraCpu, "mode")));
         }
         List<Figure> undecided = figures.stream()
@@ -67,11 +71,12 @@ public final class VerdictExplainer {
                 .toList();
         if (judged.verdict() != Verdict.REGRESSED && !undecided.isEmpty()) {
             if (judged.verdict() != Verdict.INCONCLUSIVE && undecided.size() < figures.size()) {
-                all.add(Code.VERDICT_RESTS_ON.with(listed(figures.stream()
+                all.add(ComparisonCode.VERDICT_RESTS_ON.with(listed(figures.stream()
                         .filter(figure -> !undecided.contains(figure))
                         .map(figure -> title(figure.name(), figure.request())))));
             }
-            all.add(Code.FIGURES_UNDECIDED.with(listed(undecided.stream().map(VerdictExplainer::undecided))));
+            all.add(ComparisonCode.FIGURES_UNDECIDED.with(
+                    listed(undecided.stream().map(VerdictExplainer::undecided))));
         }
         return all;
     }
@@ -79,13 +84,14 @@ public final class VerdictExplainer {
     /** What the trials behind a verdict lack. */
     static List<Diagnostic> ofTrials(CellSummary base, CellSummary candidate, CellJudge.Judged judged) {
         if (judged.figures().isEmpty()) {
-            return List.of((base.trials() == 0 ? Code.BASE_UNMEASURED : Code.NO_COMMON_FIGURE).with());
+            return List.of(
+                    (base.trials() == 0 ? ComparisonCode.BASE_UNMEASURED : ComparisonCode.NO_COMMON_FIGURE).with());
         }
         if (base.status() != Status.VALID) {
-            return List.of(Code.BASE_INCOMPLETE.with(base.status().word(), base.trials()));
+            return List.of(ComparisonCode.BASE_INCOMPLETE.with(base.status().word(), base.trials()));
         }
         return base.trials() + candidate.trials() == 2 && judged.verdict() == Verdict.INCONCLUSIVE
-                ? List.of(Code.SINGLE_TRIALS.with())
+                ? List.of(ComparisonCode.SINGLE_TRIALS.with())
                 : List.of();
     }
 
@@ -115,22 +121,22 @@ public final class VerdictExplainer {
                 .filter(figure -> figure.verdict() == Verdict.REGRESSED)
                 .toList();
         if (!regressed.isEmpty() && regressed.stream().allMatch(Figure::intermittent)) {
-            return Optional.of(Code.INTERMITTENT_HARM.with());
+            return Optional.of(ComparisonCode.INTERMITTENT_HARM.with());
         }
         if (regressed.stream().anyMatch(figure -> figure.name().equals(Comparison.CPU_PER_REQUEST))) {
-            return Optional.of(Code.MORE_WORK.with());
+            return Optional.of(ComparisonCode.MORE_WORK.with());
         }
         if (figures.stream()
                 .noneMatch(figure -> figure.is(Comparison.CPU_PER_REQUEST) && figure.verdict() == Verdict.UNCHANGED)) {
             return Optional.empty();
         }
         if (regressed.stream().anyMatch(figure -> figure.is(Comparison.P99) || figure.is(Comparison.P50))) {
-            return Optional.of(Code.MORE_WAITING.with());
+            return Optional.of(ComparisonCode.MORE_WAITING.with());
         }
         return figures.stream()
                 .filter(figure -> regressed.isEmpty() && figure.is(Comparison.P99) && figure.leaningWorse())
                 .findAny()
-                .map(figure -> Code.NOISY_MACHINE.with());
+                .map(figure -> ComparisonCode.NOISY_MACHINE.with());
     }
 
     private static @Nullable String parts(List<ExtraCpu> extraCpu, String by) {
@@ -160,21 +166,22 @@ public final class VerdictExplainer {
                 ? all
                 : Stream.concat(
                                 all.stream().limit(MAX_LISTED),
-                                Stream.of(Code.MORE_FIGURES.with(all.size() - MAX_LISTED)))
+                                Stream.of(ComparisonCode.MORE_FIGURES.with(all.size() - MAX_LISTED)))
                         .toList();
     }
 
     private static Diagnostic ofFigure(Figure figure) {
         if (figure.baseIsLowerBound() || figure.candidateIsLowerBound()) {
-            return Code.P99_ON_FAILURES.with(
+            return ComparisonCode.P99_ON_FAILURES.with(
                     figure.baseIsLowerBound(), figure.base(), figure.candidateIsLowerBound(), figure.candidate());
         }
         Code code = switch (figure.verdict()) {
-            case UNCHANGED -> Code.FIGURE_HELD;
-            case INCONCLUSIVE -> figure.leaningWorse() ? Code.FIGURE_LEANS : Code.FIGURE_NOISY;
-            case REGRESSED, IMPROVED -> figure.candidate() > figure.base() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
+            case UNCHANGED -> ComparisonCode.FIGURE_HELD;
+            case INCONCLUSIVE -> figure.leaningWorse() ? ComparisonCode.FIGURE_LEANS : ComparisonCode.FIGURE_NOISY;
+            case REGRESSED, IMPROVED ->
+                figure.candidate() > figure.base() ? ComparisonCode.FIGURE_ROSE : ComparisonCode.FIGURE_FELL;
         };
         Diagnostic movement = movement(code, figure.name(), figure.request(), figure.base(), figure.candidate());
-        return figure.intermittent() ? Code.FIGURE_INTERMITTENT.with(movement) : movement;
+        return figure.intermittent() ? ComparisonCode.FIGURE_INTERMITTENT.with(movement) : movement;
     }
 }

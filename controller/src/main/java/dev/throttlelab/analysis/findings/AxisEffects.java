@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.FindingCode;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -79,14 +80,14 @@ final class AxisEffects {
                                 cell -> EVEN_TO_BUNCHED.indexOf(cell.settings().getOrDefault(ARRIVALS, "")))))
                 .filter(AxisEffects::hidesThrottling)
                 .max(Comparator.comparingDouble(Pair::ratio))
-                .map(pair -> pair.describe(Code.ARRIVALS_HID_THROTTLING));
+                .map(pair -> pair.describe(FindingCode.ARRIVALS_HID_THROTTLING));
         hidden.ifPresent(findings::add);
         if (axes.contains(CPUS)) {
             groups(CPUS, cells).stream()
                     .map(group -> extremes(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
                     .max(Comparator.comparingDouble(Pair::ratio))
-                    .map(pair ->
-                            pair.describe(pair.value(pair.to).equals("none") ? Code.LIMIT_LIFTED : Code.LIMIT_RAISED))
+                    .map(pair -> pair.describe(
+                            pair.value(pair.to).equals("none") ? FindingCode.LIMIT_LIFTED : FindingCode.LIMIT_RAISED))
                     .ifPresent(findings::add);
         }
         for (String axis : axes) {
@@ -101,7 +102,7 @@ final class AxisEffects {
                 // An axis that matters under one limit and not under another is worth both findings.
                 Map<Boolean, Pair> byEffect = new LinkedHashMap<>();
                 pairs.forEach(pair -> byEffect.putIfAbsent(pair.ratio() >= MIN_RATIO, pair));
-                byEffect.values().forEach(pair -> findings.add(pair.describe(Code.SETTING_CHANGED)));
+                byEffect.values().forEach(pair -> findings.add(pair.describe(FindingCode.SETTING_CHANGED)));
             }
         }
         return findings.stream().limit(MAX_FINDINGS).toList();

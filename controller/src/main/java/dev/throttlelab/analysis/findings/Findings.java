@@ -9,6 +9,8 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.FindingCode;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -48,7 +50,7 @@ public final class Findings {
         long unmeasured = all.size()
                 - valid.stream().filter(cell -> !cell.nothingSucceeded()).count();
         if (unmeasured > 0) {
-            findings.add(countOfCells(Code.CELLS_UNMEASURED, unmeasured, all));
+            findings.add(countOfCells(FindingCode.CELLS_UNMEASURED, unmeasured, all));
         }
         if (!search) {
             List<List<LimitChoice>> choices = LimitChoice.groupsOf(loaded);
@@ -61,8 +63,8 @@ public final class Findings {
             findings.addAll(AxisEffects.along(axes, loaded));
         }
         valid.stream()
-                .flatMap(cell ->
-                        Stream.ofNullable(cell.labDetail()).map(lab -> Code.LAB_RESULT.with(at(cell), lab.finding())))
+                .flatMap(cell -> Stream.ofNullable(cell.labDetail())
+                        .map(lab -> FindingCode.LAB_RESULT.with(at(cell), lab.finding())))
                 .limit(MAX_LAB_FINDINGS)
                 .forEach(findings::add);
         runtimeThreads(loaded).ifPresent(findings::add);
@@ -86,7 +88,7 @@ public final class Findings {
         CpuSet fast = used.minus(slow);
         return fast.size() == 0 || fast.equals(used)
                 ? Optional.empty()
-                : Optional.of(Code.CORES_UNLIKE.with(slow.toString(), fast.toString()));
+                : Optional.of(TrialCode.CORES_UNLIKE.with(slow.toString(), fast.toString()));
     }
 
     /** The cell's id for a sentence about it; null when it is the only one. */
@@ -116,8 +118,8 @@ public final class Findings {
         long open = valid.stream().filter(cell -> !cell.goalsEstablished()).count();
         return Optional.of(
                 missed > 0
-                        ? countOfCells(Code.GOALS_MISSED, missed, all)
-                        : Code.GOALS_MET.with(
+                        ? countOfCells(FindingCode.GOALS_MISSED, missed, all)
+                        : FindingCode.GOALS_MET.with(
                                 all.size() == 1 ? null : valid.size(),
                                 all.size(),
                                 all.size() == 1,
@@ -130,7 +132,7 @@ public final class Findings {
         return cells.stream()
                 .filter(cell -> share.applyAsDouble(cell) >= MIN_RUNTIME_SHARE)
                 .max(Comparator.comparingDouble(share))
-                .map(cell -> Code.RUNTIME_THREADS_BUSY.with(
+                .map(cell -> FindingCode.RUNTIME_THREADS_BUSY.with(
                         at(cell),
                         runtimeThreadsOf(cell)
                                 .limit(3)
@@ -153,7 +155,7 @@ public final class Findings {
                     CellSummary.Startup startup = requireNonNull(cell.startup());
                     return Optional.ofNullable(startup.throttledShare())
                             .filter(share -> share >= MIN_STARTUP_THROTTLED_SHARE)
-                            .map(share -> Code.STARTUP_THROTTLED.with(at(cell), startup.readyMs(), share));
+                            .map(share -> FindingCode.STARTUP_THROTTLED.with(at(cell), startup.readyMs(), share));
                 });
     }
 
@@ -162,7 +164,7 @@ public final class Findings {
                 cells.stream().flatMap(cell -> cell.valid().stream()).toList());
         return machines.size() < 2
                 ? Optional.empty()
-                : Optional.of(Code.NODES_DIFFER.with(String.join("; ", machines)));
+                : Optional.of(FindingCode.NODES_DIFFER.with(String.join("; ", machines)));
     }
 
     private static List<Diagnostic> movedTags(List<CellSummary> cells) {
@@ -174,7 +176,7 @@ public final class Findings {
                             .distinct()
                             .toList();
                     if (digests.size() > 1) {
-                        moved.add(Code.IMAGES_DIFFER.with(image, digests));
+                        moved.add(TrialCode.IMAGES_DIFFER.with(image, digests));
                     }
                 });
         return moved;
@@ -191,14 +193,14 @@ public final class Findings {
                             .map(LoadProfile::rateVaries)
                             .orElse(true)) {
                         double perTrial = (double) requests.applyAsLong(cell) / cell.trials();
-                        return Code.TOO_FEW_REPETITIONS.with(
+                        return FindingCode.TOO_FEW_REPETITIONS.with(
                                 PercentileIntervals.MIN_REQUESTS,
                                 requests.applyAsLong(cell),
                                 Math.ceil(PercentileIntervals.MIN_REQUESTS / perTrial));
                     }
                     double rate = requireNonNull(cell.rate()).offered();
                     long seconds = (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / rate / cell.trials());
-                    return Code.RUN_TOO_SHORT.with(
+                    return FindingCode.RUN_TOO_SHORT.with(
                             PercentileIntervals.MIN_REQUESTS, requests.applyAsLong(cell), cell.trials(), rate, seconds);
                 });
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.ContentionSummary;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.FindingCode;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
@@ -54,7 +54,7 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
                 .filter(choice -> hasGoals ? choice.metGoals() : choice.worstP99() <= P99_RATIO * fastest.worstP99())
                 .toList();
         if (good.isEmpty()) {
-            return Code.NO_LIMIT_CHOICE.with(at, fastest.name, fastest.worstP99());
+            return FindingCode.NO_LIMIT_CHOICE.with(at, fastest.name, fastest.worstP99());
         }
         double most = good.stream().mapToDouble(LimitChoice::tenantCpus).max().orElseThrow();
         LimitChoice best = good.stream()
@@ -67,7 +67,7 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
                         && choice.worstP99() <= P99_RATIO * best.worstP99())
                 .map(LimitChoice::name)
                 .toList();
-        return Code.LIMIT_CHOSEN.with(
+        return FindingCode.LIMIT_CHOSEN.with(
                 at,
                 best.name,
                 Findings.p99(best.busy),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class ModelFindings {
                 .toList();
         List<Diagnostic> findings = new ArrayList<>(all.subList(0, Math.min(MAX_NAMED, all.size())));
         if (all.size() > MAX_NAMED) {
-            findings.add(Code.MODEL_FAR_IN_MORE_CELLS.with(all.size() - MAX_NAMED));
+            findings.add(ModelCode.MODEL_FAR_IN_MORE_CELLS.with(all.size() - MAX_NAMED));
         }
         return findings;
     }
@@ -38,10 +39,10 @@ public final class ModelFindings {
     /** States a model's error on the held-out trial of a cell, or that it has none. */
     public static Diagnostic error(@Nullable Double share, @Nullable String cell) {
         if (share == null) {
-            return Code.MODEL_ERROR_UNKNOWN.with();
+            return ModelCode.MODEL_ERROR_UNKNOWN.with();
         }
         boolean far = 1 + share > MIN_RATIO || (1 + share) * MIN_RATIO < 1;
-        return (far ? Code.MODEL_ERROR_LARGE : Code.MODEL_ERROR)
+        return (far ? ModelCode.MODEL_ERROR_LARGE : ModelCode.MODEL_ERROR)
                 .with(cell, Math.abs(share), share >= 0 ? "high" : "low");
     }
 
@@ -55,7 +56,7 @@ public final class ModelFindings {
                 || Math.abs(Math.log(measured.p99() / model.p99Ms())) <= Math.log(MIN_RATIO)) {
             return Optional.empty();
         }
-        return Optional.of(Code.MODEL_MISFIT.with(mismatch(cell).isEmpty()));
+        return Optional.of(ModelCode.MODEL_MISFIT.with(mismatch(cell).isEmpty()));
     }
 
     private static Optional<Mismatch> mismatch(CellSummary cell) {
@@ -72,8 +73,8 @@ public final class ModelFindings {
             return Optional.empty();
         }
         Code code = faster
-                ? Code.FASTER_THAN_MODEL
-                : measured.lowerBounds().contains("p99") ? Code.FAILED_UNLIKE_MODEL : Code.SLOWER_THAN_MODEL;
+                ? ModelCode.FASTER_THAN_MODEL
+                : measured.lowerBounds().contains("p99") ? ModelCode.FAILED_UNLIKE_MODEL : ModelCode.SLOWER_THAN_MODEL;
         return Optional.of(new Mismatch(
                 Math.abs(Math.log(measured.p99() / model.p99Ms())),
                 code.with(Findings.at(cell), measured.p99(), model.p99Ms())));

@@ -2,8 +2,8 @@ package dev.throttlelab.analysis.findings;
 
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayLogs;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ReplayCode;
 import dev.throttlelab.plan.Replay;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class ReplayFindings {
     private static List<Diagnostic> of(ReplayLog.Header log, @Nullable String id) {
         ReplayLog.Notes notes = log.notes();
         List<Diagnostic> findings = new ArrayList<>();
-        findings.add(Code.REPLAY_READ.with(
+        findings.add(ReplayCode.REPLAY_READ.with(
                 id,
                 log.count(),
                 log.spanMicros() / 1e6,
@@ -36,19 +36,19 @@ public final class ReplayFindings {
                 log.groups().isEmpty(),
                 notes.durationsSubtracted()));
         if (notes.unreadable() > 0) {
-            findings.add(Code.REPLAY_LINES_SKIPPED.with(id, notes.unreadable(), notes.firstUnreadable()));
+            findings.add(ReplayCode.REPLAY_LINES_SKIPPED.with(id, notes.unreadable(), notes.firstUnreadable()));
         }
         if (notes.otherMethods() > 0) {
-            findings.add(Code.REPLAY_METHODS_SKIPPED.with(id, notes.otherMethods()));
+            findings.add(ReplayCode.REPLAY_METHODS_SKIPPED.with(id, notes.otherMethods()));
         }
         if (notes.upgrades() > 0) {
-            findings.add(Code.REPLAY_UPGRADES_SKIPPED.with(id, notes.upgrades()));
+            findings.add(ReplayCode.REPLAY_UPGRADES_SKIPPED.with(id, notes.upgrades()));
         }
         if (log.wholeSeconds()) {
-            findings.add(Code.REPLAY_WHOLE_SECONDS.with(id));
+            findings.add(ReplayCode.REPLAY_WHOLE_SECONDS.with(id));
         }
         if (notes.durationUnitUnknown()) {
-            findings.add(Code.REPLAY_DURATION_UNUSED.with(id));
+            findings.add(ReplayCode.REPLAY_DURATION_UNUSED.with(id));
         }
         return findings;
     }

@@ -7,8 +7,8 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailClassifier;
 import dev.throttlelab.analysis.tail.TailSummary;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TailCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +38,7 @@ final class TailFindings {
         worstFirst.stream()
                 .limit(1)
                 .filter(cell -> tail(cell).request() != null)
-                .forEach(cell -> findings.add(Code.REQUEST_MAKES_TAIL.with(
+                .forEach(cell -> findings.add(TailCode.REQUEST_MAKES_TAIL.with(
                         Findings.at(cell), tail(cell).request())));
         hurtMost(worstFirst).ifPresent(findings::add);
         return findings;
@@ -56,30 +56,32 @@ final class TailFindings {
         return switch (tail.cause()) {
             case QUOTA ->
                 saturated
-                        ? Code.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs(), used)
-                        : Code.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
-            case CPU_WAIT -> Code.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
+                        ? TailCode.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs(), used)
+                        : TailCode.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
+            case CPU_WAIT -> TailCode.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
             case OWN_WORK ->
                 isMostlyFrozen(tail) && tail.p99WithoutLimitMs() != null
-                        ? Code.TAIL_OWN_WORK_BELOW_FREEZES.with(at, p99, tail.frozenShare(), tail.p99WithoutLimitMs())
-                        : Code.TAIL_OWN_WORK.with(
+                        ? TailCode.TAIL_OWN_WORK_BELOW_FREEZES.with(
+                                at, p99, tail.frozenShare(), tail.p99WithoutLimitMs())
+                        : TailCode.TAIL_OWN_WORK.with(
                                 at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
             case WAITING ->
-                Code.TAIL_WAITING.with(
+                TailCode.TAIL_WAITING.with(
                         at,
                         p99,
                         requireNonNullElse(tail.idleShare(), 0.0) >= HIGH_SHARE ? tail.idleShare() : null,
                         limited ? tail.p99WithoutLimitMs() : null,
                         limitIsHarmless);
             case DRIVER ->
-                Code.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
+                TailCode.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
             case UNKNOWN -> {
                 if (limited && tail.p99WithoutLimitMs() == null && (saturated || !Findings.p99IsLowerBound(cell))) {
-                    yield Code.TAIL_FROZEN.with(at, tail.frozenShare(), isOftenFrozen(tail) ? lowUse : null, saturated);
+                    yield TailCode.TAIL_FROZEN.with(
+                            at, tail.frozenShare(), isOftenFrozen(tail) ? lowUse : null, saturated);
                 }
                 yield Findings.p99IsLowerBound(cell)
-                        ? Code.TAIL_FAILURES.with(at)
-                        : Code.TAIL_UNKNOWN.with(at, p99, !limited, limited ? tail.p99WithoutLimitMs() : null);
+                        ? TailCode.TAIL_FAILURES.with(at)
+                        : TailCode.TAIL_UNKNOWN.with(at, p99, !limited, limited ? tail.p99WithoutLimitMs() : null);
             }
         };
     }
@@ -98,8 +100,8 @@ final class TailFindings {
                                 requireNonNull(named.latencyMs()).p99(),
                                 requireNonNull(named.tail().p99WithoutLimitMs()))))
                 .max(Comparator.comparingDouble(hurt -> hurt.p99 / hurt.withoutLimit))
-                .map(hurt ->
-                        Code.REQUEST_HURT_MOST.with(Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
+                .map(hurt -> TailCode.REQUEST_HURT_MOST.with(
+                        Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
     }
 
     private static boolean isMostlyFrozen(TailSummary tail) {

@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.TrafficSummary;
 import dev.throttlelab.analysis.stage.SpikeRecovery;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.FindingCode;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -61,7 +61,7 @@ final class TrafficFindings {
                 || requireNonNull(loosest.requests()).errorShare() > MAX_ERROR_SHARE) {
             return Optional.empty();
         }
-        return Optional.of(Code.TRAFFIC_PEAKS.with(
+        return Optional.of(FindingCode.TRAFFIC_PEAKS.with(
                 Findings.at(loosest),
                 mean,
                 busiest,
@@ -84,11 +84,11 @@ final class TrafficFindings {
                 .count();
         if (enough == 0) {
             double highest = AxisEffects.cpus(limited.get(0));
-            return Code.TRAFFIC_NEEDS_MORE.with(byGoals, !byGoals, highest, highest / meanCpus);
+            return FindingCode.TRAFFIC_NEEDS_MORE.with(byGoals, !byGoals, highest, highest / meanCpus);
         }
         double smallest = AxisEffects.cpus(limited.get(enough - 1));
         Double tooSmall = enough < limited.size() ? AxisEffects.cpus(limited.get(enough)) : null;
-        return Code.TRAFFIC_NEEDS.with(
+        return FindingCode.TRAFFIC_NEEDS.with(
                 byGoals,
                 !byGoals,
                 smallest,
@@ -111,11 +111,11 @@ final class TrafficFindings {
     private static Optional<Diagnostic> onset(CellSummary cell) {
         TrafficSummary traffic = traffic(cell);
         return Optional.ofNullable(traffic.onset()).map(onset -> switch (onset.kind()) {
-            case BEGAN -> Code.THROTTLING_BEGAN.with(Findings.at(cell), onset.rate(), onset.stage());
-            case FROM_START -> Code.THROTTLED_FROM_START.with(Findings.at(cell), onset.rate());
+            case BEGAN -> FindingCode.THROTTLING_BEGAN.with(Findings.at(cell), onset.rate(), onset.stage());
+            case FROM_START -> FindingCode.THROTTLED_FROM_START.with(Findings.at(cell), onset.rate());
             case NEVER -> {
                 long strays = requireNonNullElse(requireNonNull(cell.cpu()).nrThrottled(), 0L);
-                yield Code.THROTTLING_NEVER_BEGAN.with(
+                yield FindingCode.THROTTLING_NEVER_BEGAN.with(
                         Findings.at(cell), traffic.peakRate(), strays == 0 ? null : strays);
             }
         });
@@ -127,7 +127,9 @@ final class TrafficFindings {
         return all.stream()
                 .filter(each -> time.applyAsDouble(each) > 0)
                 .max(Comparator.comparingDouble(time))
-                .map(slowest -> (slowest.afterMs() == null ? Code.SPIKE_NOT_RECOVERED : Code.SPIKE_RECOVERED)
+                .map(slowest -> (slowest.afterMs() == null
+                                ? FindingCode.SPIKE_NOT_RECOVERED
+                                : FindingCode.SPIKE_RECOVERED)
                         .with(
                                 Findings.at(cell),
                                 slowest.peakRate(),

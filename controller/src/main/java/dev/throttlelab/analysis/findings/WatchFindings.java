@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.store.result.Watched;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,16 +27,17 @@ public final class WatchFindings {
         if (cell.tail() != null) {
             findings.add(TailFindings.explain(cell));
         } else if (watch.tailFrozenHigh() != null) {
-            findings.add(Code.TAIL_FROZEN_BETWEEN.with(watch.tailFrozenLow(), watch.tailFrozenHigh()));
+            findings.add(WatchCode.TAIL_FROZEN_BETWEEN.with(watch.tailFrozenLow(), watch.tailFrozenHigh()));
         }
         boolean hidden = watch.whatIf().stream().anyMatch(Watched.WhatIf::atLeast);
         if (watch.coarse()) {
-            findings.add(Code.SAMPLES_COARSE.with(watch.sampleIntervalMs(), watch.requests() != null));
+            findings.add(WatchCode.SAMPLES_COARSE.with(watch.sampleIntervalMs(), watch.requests() != null));
         }
         if (watch.saturated()) {
-            findings.add(Code.WATCH_SATURATED.with(cpu.quotaUsed()));
+            findings.add(WatchCode.WATCH_SATURATED.with(cpu.quotaUsed()));
         } else if (watch.smallestCpus() != null) {
-            findings.add(Code.SMALLEST_LIMIT.with(watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden));
+            findings.add(
+                    WatchCode.SMALLEST_LIMIT.with(watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden));
         }
         return findings;
     }
@@ -44,11 +46,11 @@ public final class WatchFindings {
         Double low = watch.frozenLowMs();
         Double high = watch.frozenHighMs();
         if (low == null || high == null) {
-            return Code.WATCH_NO_LIMIT.with(watch.meanCpus());
+            return WatchCode.WATCH_NO_LIMIT.with(watch.meanCpus());
         }
         Double throttled = requireNonNullElse(cpu.nrThrottled(), 0L) == 0 ? null : cpu.throttledShare();
         if (throttled == null && high == 0) {
-            return Code.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed());
+            return WatchCode.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed());
         }
         double windowMs = 1000 * watch.seconds();
         Double stalled = watch.stalledShare();
@@ -56,10 +58,10 @@ public final class WatchFindings {
             boolean harmless = high < P99_SHARE * Math.min(windowMs, cpu.usageMs());
             boolean harmful =
                     low >= P99_SHARE * windowMs && low > watch.maxDelayMs() * requireNonNullElse(cpu.nrThrottled(), 0L);
-            return Code.WATCH_THROTTLED_BETWEEN.with(
+            return WatchCode.WATCH_THROTTLED_BETWEEN.with(
                     throttled, low / windowMs, high / windowMs, harmful, harmless, !harmful && !harmless);
         }
-        Code code = stalled >= P99_SHARE ? Code.WATCH_THROTTLING_MATTERS : Code.WATCH_THROTTLING_HARMLESS;
+        Code code = stalled >= P99_SHARE ? WatchCode.WATCH_THROTTLING_MATTERS : WatchCode.WATCH_THROTTLING_HARMLESS;
         return code.with(
                 throttled,
                 requireNonNullElse(cpu.frozenMs(), 0.0) / windowMs,

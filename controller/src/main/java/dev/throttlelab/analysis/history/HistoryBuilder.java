@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.comparison.VerdictExplainer;
 import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.ChangePoints;
 import dev.throttlelab.text.RequestLists;
@@ -74,12 +75,15 @@ public final class HistoryBuilder {
             boolean enough = cells.stream()
                     .flatMap(cell -> cell.series.stream())
                     .anyMatch(series -> series.trusted().size() >= 2 * ChangePoints.LASTING);
-            findings.add(enough ? Code.NO_SHIFT_FOUND.with() : Code.TOO_FEW_RUNS.with(ChangePoints.LASTING));
+            findings.add(
+                    enough
+                            ? ComparisonCode.NO_SHIFT_FOUND.with()
+                            : ComparisonCode.TOO_FEW_RUNS.with(ChangePoints.LASTING));
         }
         List<History.Run> listed = runs.stream().map(HistoryBuilder::run).toList();
         long withGaps = listed.stream().filter(run -> !run.gaps().isEmpty()).count();
         if (withGaps > 0) {
-            findings.add(Code.RUNS_WITH_GAPS.with(withGaps, listed.size()));
+            findings.add(ComparisonCode.RUNS_WITH_GAPS.with(withGaps, listed.size()));
         }
         findings.addAll(skipped);
         return new History(listed, trends, findings);
@@ -149,8 +153,8 @@ public final class HistoryBuilder {
             History.Series series, History.Shift shift, CellSamples cell, List<Stored> runs) {
         Stored run = runs.get(shift.run());
         Code code = shift.drift()
-                ? Code.FIGURE_DRIFTED
-                : shift.after() > shift.before() ? Code.FIGURE_ROSE : Code.FIGURE_FELL;
+                ? ComparisonCode.FIGURE_DRIFTED
+                : shift.after() > shift.before() ? ComparisonCode.FIGURE_ROSE : ComparisonCode.FIGURE_FELL;
         List<Sample> upToShift = cell.samples.stream()
                 .filter(sample -> sample.run <= shift.run()
                         && series.points().stream()
@@ -163,7 +167,7 @@ public final class HistoryBuilder {
                 RunComparator.differences(runs.get(previous.run).digest.environment(), run.digest.environment()));
         changed.replaceAll(RequestLists::readable);
         String where = run.folder + VerdictExplainer.labels(run.digest.labels());
-        return Code.SHIFT_FOUND.with(
+        return ComparisonCode.SHIFT_FOUND.with(
                 cell.plan,
                 cell.id,
                 VerdictExplainer.movement(code, series.figure(), series.request(), shift.before(), shift.after()),

@@ -2,7 +2,7 @@ package dev.throttlelab.analysis.history;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
@@ -107,7 +107,7 @@ public record RunDigest(
 
     public record DiagnosticDigest(String code) {
         boolean isInterruption() {
-            return code.equals(Code.ANSWER_STOPPED.word()) || code.equals(Code.SEARCH_STOPPED.word());
+            return code.equals(AnswerCode.ANSWER_STOPPED.word()) || code.equals(AnswerCode.SEARCH_STOPPED.word());
         }
     }
 

@@ -2,8 +2,8 @@ package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.maxOf;
 
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -28,7 +28,9 @@ public final class TrialWarnings {
         RequestCounts counts = Measurements.counts(measurements);
         if (counts.unsuccessful() > 0) {
             warnings.add(
-                    counts.ok() == 0 ? Code.NOTHING_SUCCEEDED.with() : Code.REQUESTS_FAILED.with(counts.errorShare()));
+                    counts.ok() == 0
+                            ? TrialCode.NOTHING_SUCCEEDED.with()
+                            : TrialCode.REQUESTS_FAILED.with(counts.errorShare()));
         }
         List<DriverResult> drivers = Measurements.drivers(measurements);
         if (!drivers.isEmpty()) {
@@ -36,23 +38,23 @@ public final class TrialWarnings {
         }
         double lag = Measurements.lagP99Ms(drivers);
         if (lag >= MIN_LAG_MS) {
-            warnings.add(Code.DRIVER_LAG.with(lag));
+            warnings.add(TrialCode.DRIVER_LAG.with(lag));
         }
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
-            warnings.add(Code.NO_EPOLL.with());
+            warnings.add(TrialCode.NO_EPOLL.with());
         }
         double steal = Measurements.stealShare(measurements);
         if (steal >= MIN_STEAL) {
-            warnings.add(Code.STEAL_TIME.with(steal));
+            warnings.add(TrialCode.STEAL_TIME.with(steal));
         }
         long uncertainty = maxOf(Measurements.clocks(measurements), ClockSync::uncertaintyNanos);
         if (uncertainty >= MIN_UNCERTAINTY_NANOS) {
-            warnings.add(Code.CLOCKS_UNCERTAIN.with(uncertainty / 1e6));
+            warnings.add(TrialCode.CLOCKS_UNCERTAIN.with(uncertainty / 1e6));
         }
         Measurements.probes(measurements).stream()
                 .filter(ProbeResult::frozenByParent)
                 .findFirst()
-                .map(probe -> Code.FROZEN_BY_PARENT.with(probe.limits().parentCpus()))
+                .map(probe -> TrialCode.FROZEN_BY_PARENT.with(probe.limits().parentCpus()))
                 .ifPresent(warnings::add);
         WarmupCheck.of(measurements).ifPresent(warnings::add);
         return warnings;
@@ -61,7 +63,7 @@ public final class TrialWarnings {
     /** Warns when too few requests lie beyond a percentile to estimate it. */
     public static Optional<Diagnostic> tooFew(long requests, double percentile) {
         return percentile < 100 && requests < Math.round(MIN_REQUESTS_BEYOND * 100 / (100 - percentile))
-                ? Optional.of(Code.TOO_FEW_REQUESTS.with("p" + NumberFormats.plain(percentile), requests))
+                ? Optional.of(TrialCode.TOO_FEW_REQUESTS.with("p" + NumberFormats.plain(percentile), requests))
                 : Optional.empty();
     }
 }

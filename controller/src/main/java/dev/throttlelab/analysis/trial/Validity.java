@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.CpuWeight;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.CpuLimit;
@@ -68,7 +68,7 @@ public final class Validity {
                         || requested.request() != null
                         || requested.cpuset() != null
                         || requested.memoryBytes() != null)) {
-            diagnostics.add(Code.LIMITS_UNREADABLE.with());
+            diagnostics.add(TrialCode.LIMITS_UNREADABLE.with());
         }
         for (ProbeResult probe : measured.probes()) {
             CgroupLimits applied = probe.limits();
@@ -83,7 +83,7 @@ public final class Validity {
             Long memory = requested.memoryBytes();
             Long appliedMemory = applied.memoryBytes();
             if (memory == null && appliedMemory != null) {
-                diagnostics.add(Code.MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20));
+                diagnostics.add(TrialCode.MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20));
             }
             if (memory != null && (appliedMemory == null || Math.abs(memory - appliedMemory) >= LARGEST_PAGE_BYTES)) {
                 notApplied(
@@ -104,7 +104,7 @@ public final class Validity {
                 && given != null
                 && quota == given.size() * requested.periodMicros()
                 && onCluster) {
-            diagnostics.add(Code.EXCLUSIVE_CPUS.with(given.toString()));
+            diagnostics.add(TrialCode.EXCLUSIVE_CPUS.with(given.toString()));
             return;
         }
         if (quota == null || actual == null) {
@@ -121,7 +121,7 @@ public final class Validity {
         long wholePercent = (quota * 100 + period - 1) / period * period / 100;
         if (Math.abs(actual - quota) > 1) {
             if (actual == wholePercent || (quota < Limits.MIN_QUOTA_MICROS && actual == Limits.MIN_QUOTA_MICROS)) {
-                diagnostics.add(Code.QUOTA_ROUNDED.with(quota / 1000.0, actual / 1000.0));
+                diagnostics.add(TrialCode.QUOTA_ROUNDED.with(quota / 1000.0, actual / 1000.0));
             } else {
                 notApplied("CPU quota", micros(quota), micros(actual));
             }
@@ -147,9 +147,9 @@ public final class Validity {
         }
 
         if (requested == null) {
-            diagnostics.add(Code.PARENT_QUOTA.with(parentCpus));
+            diagnostics.add(TrialCode.PARENT_QUOTA.with(parentCpus));
         } else if (parentCpus < requested.cpus() * 0.999) {
-            diagnostics.add(Code.PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus()));
+            diagnostics.add(TrialCode.PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus()));
         }
     }
 
@@ -164,7 +164,7 @@ public final class Validity {
         double allowedNanos =
                 (periods * quota + requireNonNullElse(probe.limits().burstMicros(), 0L)) * 1000;
         if (probe.window().usageNanos() > allowedNanos * OVERRUN + OVERRUN_NANOS) {
-            diagnostics.add(Code.LIMIT_NOT_ENFORCED.with(
+            diagnostics.add(TrialCode.LIMIT_NOT_ENFORCED.with(
                     (double) probe.window().usageNanos() / windowNanos, (double) quota / period));
         }
     }
@@ -172,16 +172,16 @@ public final class Validity {
     private void checkDrivers(Measurement measured) {
         Latencies latencies = TrialLatencies.measured(List.of(measured));
         for (DriverResult driver : measured.drivers()) {
-            driver.exhausted().forEach(what -> diagnostics.add(Code.DRIVER_EXHAUSTED.with(what)));
+            driver.exhausted().forEach(what -> diagnostics.add(TrialCode.DRIVER_EXHAUSTED.with(what)));
             double lag = Measurements.lagP99Ms(List.of(driver));
             if (latencies.count() > 0 && lag > MAX_LAG_MS && lag > MAX_LAG_SHARE * latencies.percentileMs(99)) {
-                diagnostics.add(Code.DRIVER_FELL_BEHIND.with(lag, latencies.percentileMs(99)));
+                diagnostics.add(TrialCode.DRIVER_FELL_BEHIND.with(lag, latencies.percentileMs(99)));
             }
         }
     }
 
     private void notApplied(String what, String requested, String actual) {
-        diagnostics.add(Code.LIMIT_NOT_APPLIED.with(what, requested, actual));
+        diagnostics.add(TrialCode.LIMIT_NOT_APPLIED.with(what, requested, actual));
     }
 
     private static String micros(@Nullable Long micros) {

@@ -2,8 +2,8 @@ package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
@@ -55,7 +55,7 @@ record WarmupCheck(List<Measurement> measurements) {
             noise = Math.max(noise, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
         }
         return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, noise)
-                ? Optional.of(Code.STILL_WARMING_UP.with(early, late))
+                ? Optional.of(TrialCode.STILL_WARMING_UP.with(early, late))
                 : Optional.empty();
     }
 

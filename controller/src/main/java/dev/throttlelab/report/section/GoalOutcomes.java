@@ -5,7 +5,7 @@ import static dev.throttlelab.report.document.FigureFormats.atLeast;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.cell.WarningMerger;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Block.Tone;
@@ -43,7 +43,7 @@ public final class GoalOutcomes {
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
         boolean growing = goal.needsSteadyState()
-                && cell.diagnostics().stream().anyMatch(each -> each.code() == Code.BACKLOG_GROWING);
+                && cell.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.BACKLOG_GROWING);
         return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value))
                 + (growing ? ", with a growing backlog" : "")
                 + (result.established() || cell.status() != Status.VALID ? "" : ", " + NOT_ESTABLISHED) + ")";
@@ -76,7 +76,7 @@ public final class GoalOutcomes {
 
     /** The warnings that a goal's verdict could go either way. */
     static List<String> uncertain(RunView run) {
-        return WarningMerger.lines(run.cells(), each -> each.code() == Code.GOAL_UNCERTAIN && !run.isSearch());
+        return WarningMerger.lines(run.cells(), each -> each.code() == TrialCode.GOAL_UNCERTAIN && !run.isSearch());
     }
 
     private static List<String> misses(RunView run) {

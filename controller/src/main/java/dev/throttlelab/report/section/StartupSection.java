@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Startup;
 import dev.throttlelab.analysis.cell.StartupProbe;
-import dev.throttlelab.diagnostic.Code;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Content;
@@ -120,7 +120,7 @@ final class StartupSection {
 
     private static @Nullable Entry warm(CellSummary cell) {
         Double seconds = warmSeconds(cell);
-        boolean unsettled = cell.diagnostics().stream().anyMatch(each -> each.code() == Code.WARMUP_UNSETTLED);
+        boolean unsettled = cell.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.WARMUP_UNSETTLED);
         return seconds == null
                 ? null
                 : Entry.figure(FigureFormats.atLeast(unsettled, FigureFormats.number(seconds)), seconds);

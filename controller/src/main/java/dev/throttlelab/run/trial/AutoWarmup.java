@@ -4,8 +4,8 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.trial.JitCompilers;
 import dev.throttlelab.api.protocol.LoadReport;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ProbeResult;
@@ -109,7 +109,7 @@ final class AutoWarmup {
     Stream<Diagnostic> warnings() {
         return settled()
                 ? Stream.of()
-                : Stream.of(Code.WARMUP_UNSETTLED.with(elapsed().toSeconds()));
+                : Stream.of(TrialCode.WARMUP_UNSETTLED.with(elapsed().toSeconds()));
     }
 
     /** The quarter of the rounds that ends so many quarters before the last round does. */

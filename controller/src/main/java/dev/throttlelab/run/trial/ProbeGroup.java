@@ -8,8 +8,8 @@ import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Route;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.run.tail.FrozenTime;
 import dev.throttlelab.run.tail.TargetTimeline;
 import dev.throttlelab.runtime.AgentClient;
@@ -79,7 +79,7 @@ final class ProbeGroup {
         List<Diagnostic> errors = reports.stream()
                 .filter(report -> report.lateNanos()
                         > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * report.windowNanos()))
-                .map(report -> Code.PROBE_LATE.with(report.lateNanos() / 1e6))
+                .map(report -> TrialCode.PROBE_LATE.with(report.lateNanos() / 1e6))
                 .limit(1)
                 .toList();
         return new Results(

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.TrialCode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -108,13 +108,13 @@ public record Trial(
     private static List<Diagnostic> fromSentences(List<String> reasons, List<String> warnings) {
         return Stream.concat(
                         reasons.stream()
-                                .map(reason ->
-                                        new Diagnostic(Code.STORED_SENTENCE, Severity.ERROR, Arrays.asList(reason))),
+                                .map(reason -> new Diagnostic(
+                                        TrialCode.STORED_SENTENCE, Severity.ERROR, Arrays.asList(reason))),
                         warnings.stream()
                                 .map(warning -> warning.startsWith("the runtime rounded")
                                                 || warning.startsWith("a parent cgroup allows")
-                                        ? Code.STORED_SENTENCE.with(warning)
-                                        : Code.STORED_SENTENCE_RECOMPUTED.with(warning)))
+                                        ? TrialCode.STORED_SENTENCE.with(warning)
+                                        : TrialCode.STORED_SENTENCE_RECOMPUTED.with(warning)))
                 .toList();
     }
 

@@ -8,9 +8,9 @@ import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.store.result.Status;
@@ -121,6 +121,6 @@ class ValidityTest {
         assertInvalid(judge("cpus: 0.5", trial().exhausted("ports")), "the driver ran out of ports");
         assertThat(judge("cpus: 0.5", trial().failed(100, "connect")))
                 .extracting(Diagnostic::code)
-                .containsExactly(Code.REQUESTS_FAILED);
+                .containsExactly(TrialCode.REQUESTS_FAILED);
     }
 }

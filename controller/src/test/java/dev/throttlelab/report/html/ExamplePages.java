@@ -16,8 +16,9 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.api.protocol.Histograms;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.FindingCode;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.Json;
@@ -143,7 +144,7 @@ public final class ExamplePages {
                 base.environment(),
                 base.labels(),
                 base.axes(),
-                List.of(Code.LAB_RESULT.with("Finding", text)),
+                List.of(FindingCode.LAB_RESULT.with("Finding", text)),
                 base.cells(),
                 base.notPredicted(),
                 base.answers(),
@@ -191,7 +192,7 @@ public final class ExamplePages {
     }
 
     private static List<Diagnostic> saying(String text) {
-        return List.of(Code.STORED_SENTENCE.with(text));
+        return List.of(TrialCode.STORED_SENTENCE.with(text));
     }
 
     static String comparison(String text) {
@@ -266,7 +267,7 @@ public final class ExamplePages {
                                         List.of(new History.Point(39, 0, null)),
                                         List.of(),
                                         false)))),
-                List.of(Code.LAB_RESULT.with(null, text), Code.STORED_SENTENCE.with(text))));
+                List.of(FindingCode.LAB_RESULT.with(null, text), TrialCode.STORED_SENTENCE.with(text))));
     }
 
     /** Two hundred cells of one trial, each with more seconds than a timeline shows and a full episode. */

@@ -9,9 +9,9 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
-import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.run.tail.SimulatedService.Kind;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -157,7 +157,7 @@ class TailCauseTest {
             assertThat(service.run(null).diagnostics())
                     .extracting(Diagnostic::code)
                     .as("seed %d", seed)
-                    .doesNotContain(Code.STILL_WARMING_UP);
+                    .doesNotContain(TrialCode.STILL_WARMING_UP);
         }
     }
 
@@ -169,7 +169,7 @@ class TailCauseTest {
 
             assertThat(service.run(null).diagnostics())
                     .extracting(Diagnostic::code)
-                    .contains(Code.STILL_WARMING_UP);
+                    .contains(TrialCode.STILL_WARMING_UP);
         }
     }
 

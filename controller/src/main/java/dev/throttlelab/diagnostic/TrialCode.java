@@ -1,0 +1,84 @@
+package dev.throttlelab.diagnostic;
+
+import static dev.throttlelab.diagnostic.Severity.ERROR;
+import static dev.throttlelab.diagnostic.Severity.WARNING;
+
+/** Why a trial or a cell has no figures, and warnings about a trial, a cell or a run. */
+public enum TrialCode implements Code {
+    // Why a trial or a cell has no figures.
+    TRIAL_FAILED(ERROR, "{0}"),
+    LIMITS_UNREADABLE(ERROR, "the limits could not be read back from the cgroup"),
+    LIMIT_NOT_APPLIED(ERROR, "the {0} was not applied: asked for {1}, the cgroup has {2}"),
+    LIMIT_NOT_ENFORCED(ERROR, "the CPU limit was accepted but not enforced: the target used {0} CPUs of {1}"),
+    PARENT_QUOTA_TIGHTER(ERROR, "a parent cgroup allows only {0} CPUs, less than the limit of {1,plain}"),
+    DRIVER_EXHAUSTED(ERROR, "the driver ran out of {0}"),
+    DRIVER_FELL_BEHIND(ERROR, "the driver fell behind: its p99 lag was {0,millis} against a p99 latency of {1,millis}"),
+    PROBE_LATE(ERROR, "the probe read the counters {0,millis} late"),
+    TRIALS_MISSING(ERROR, "only {0,count} of {1,trial} finished"),
+
+    // Warnings about a trial or a cell.
+    QUOTA_ROUNDED(WARNING, "the runtime rounded the quota up from {0,plain} ms to {1,plain} ms"),
+    EXCLUSIVE_CPUS(
+            WARNING,
+            "the node gave the target CPUs of its own ({0}) in place of a quota, as a static CPU manager does"),
+    MEMORY_LIMIT_UNASKED(
+            WARNING,
+            "the target had a memory limit of {0,count} MiB that the plan does not set, as from a LimitRange; a runtime may size its heap by it"),
+    PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the target was not unlimited"),
+    FROZEN_BY_PARENT(
+            WARNING,
+            "the quota of a parent cgroup[ ({0} CPUs)] froze the target, which its throttled periods leave "
+                    + "out; go by frozen time"),
+    NOTHING_SUCCEEDED(WARNING, "no request succeeded"),
+    REQUESTS_FAILED(WARNING, "{0,percent} of requests did not succeed, and count as the timeout"),
+    TOO_FEW_REQUESTS(WARNING, "too few requests for a steady {0}: only {1,count}"),
+    DRIVER_LAG(WARNING, "the driver's p99 lag was {0} ms, which counts as latency"),
+    NO_EPOLL(WARNING, "the driver had no native epoll, so it timed requests to the millisecond"),
+    STEAL_TIME(WARNING, "steal time: the hypervisor took {0,percent} of the machine"),
+    CLOCKS_UNCERTAIN(WARNING, "the agents' clocks are matched only to {0} ms, which blurs the frozen share"),
+    STILL_WARMING_UP(
+            WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup, or set it to auto"),
+    WARMUP_UNSETTLED(WARNING, "the target was still warming up after {0} s; raise load.max_warmup"),
+    TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
+    INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
+    INTERVAL_OPTIMISTIC_AT_PEAK(
+            WARNING, "the p99 interval may be optimistic: the busiest second used {0,percent} of the CPU allowed"),
+    CELL_NODES_DIFFER(WARNING, "its trials ran on different kinds of node: {0}"),
+    BACKLOG_GROWING(
+            WARNING,
+            "the target did not keep up: median latency rose from {0} to {1} ms through the window, and a longer one would be worse"),
+    GOAL_ON_FAILURES(WARNING, "goal {0} is missed because it lands on requests that did not succeed"),
+    GOAL_UNCERTAIN(
+            WARNING, "goal {0} could go either way: its 95% interval straddles the goal[{1}, having no upper bound]"),
+    GOAL_UNMEASURED(WARNING, "goal {0} could not be measured, so it is not met"),
+
+    // Warnings about a run.
+    TRIAL_UNREADABLE(WARNING, "{0}"),
+    CORES_UNLIKE(
+            WARNING,
+            "the CPUs {0} are efficiency cores, on which the same work takes more of a quota, and targets could run on both kinds; set limits.cpuset to {1}"),
+    IMAGES_DIFFER(WARNING, "trials ran different images under the name {0} ({1}); name one by its digest"),
+    RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing"),
+
+    // Sentences that trials stored before there were codes.
+    STORED_SENTENCE(WARNING, "{0}"),
+    STORED_SENTENCE_RECOMPUTED(WARNING, "{0}");
+
+    private final Severity severity;
+    private final String template;
+
+    TrialCode(Severity severity, String template) {
+        this.severity = severity;
+        this.template = template;
+    }
+
+    @Override
+    public Severity severity() {
+        return severity;
+    }
+
+    @Override
+    public String template() {
+        return template;
+    }
+}
