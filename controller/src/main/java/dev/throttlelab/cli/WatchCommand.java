@@ -75,6 +75,12 @@ final class WatchCommand extends ReportingVerb {
     private @Nullable Path requests;
 
     @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            description = "The log's format as the server's configuration has it, unless it is the server's default.")
+    private @Nullable String logFormat;
+
+    @Option(
             names = "--duration-unit",
             paramLabel = "UNIT",
             description = "Of logged durations that have none: s, ms, us or ns.")
@@ -151,7 +157,7 @@ final class WatchCommand extends ReportingVerb {
                                 command, "", List.of(), 1, runtimes.namespace, runtimes.agentImage, null)),
                 new WatchQuestions(
                         requests,
-                        new LogOptions(durationUnit, stamp),
+                        new LogOptions(durationUnit, stamp, logFormat),
                         whatIf.stream()
                                 .map(limit ->
                                         read("--what-if", limit, Units::cpus).cpus())
@@ -218,7 +224,7 @@ final class WatchCommand extends ReportingVerb {
         requireFor("--samples", subject.samples != null, "--cpus", "--period", "--cores", "--kernel");
         requireFor("a live watch", subject.samples == null, "--for");
         requireFor("--pod", subject.pod != null, "--namespace", "--probe-namespace");
-        requireFor("--requests", requests != null, "--duration-unit", "--stamp");
+        requireFor("--requests", requests != null, "--log-format", "--duration-unit", "--stamp");
         if (requests != null && !Files.isReadable(requests)) {
             throw new BadPlanException("cannot read " + requests + "; check the path");
         }

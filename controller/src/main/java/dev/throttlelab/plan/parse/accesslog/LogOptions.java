@@ -6,10 +6,13 @@ import org.jspecify.annotations.Nullable;
  * What a log does not say about itself. Null leaves it to the conventions of the log's format.
  *
  * @param durationUnit of durations that are logged as a bare number
+ * @param format the server's own setting, as it stands in its configuration
  */
 public record LogOptions(
-        @Nullable Unit durationUnit, @Nullable Stamp stamp) {
-    public static final LogOptions NONE = new LogOptions(null, null);
+        @Nullable Unit durationUnit,
+        @Nullable Stamp stamp,
+        @Nullable String format) {
+    public static final LogOptions NONE = new LogOptions(null, null, null);
 
     /** The moment of a request that its line's time stands for. */
     public enum Stamp {

@@ -99,7 +99,7 @@ public final class ReplayParser {
         }
         List<String> methods = fields.isWritten(METHODS) ? fields.list(METHODS) : List.of("GET", "HEAD");
         ReplayLog log = ReplayLogBuilder.read(
-                context.resolve(file), new LogOptions(fields.find(DURATION_UNIT), fields.find(STAMP)), methods);
+                context.resolve(file), new LogOptions(fields.find(DURATION_UNIT), fields.find(STAMP), null), methods);
         ReplayLogs.add(log);
         Map<String, String> options = new TreeMap<>(fields.texts());
         options.remove(FILE.name());

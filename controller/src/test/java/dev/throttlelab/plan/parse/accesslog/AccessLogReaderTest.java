@@ -62,9 +62,9 @@ class AccessLogReaderTest {
         byte[] apache = (LINE + " \"-\" \"curl\" 2000000").getBytes(UTF_8);
 
         assertThat(read(apache, LogOptions.NONE)).isEqualTo(new LogSummary(0, 0, false, true));
-        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null)))
+        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null, null)))
                 .isEqualTo(new LogSummary(0, 0, false, false));
-        read(apache, new LogOptions(LogOptions.Unit.US, LogOptions.Stamp.COMPLETION));
+        read(apache, new LogOptions(LogOptions.Unit.US, LogOptions.Stamp.COMPLETION, null));
 
         assertThat(requests).extracting(LoggedRequest::durationMicros).containsExactly(-1L, 2_000_000L, 2_000_000L);
         assertThat(requests)
