@@ -6,8 +6,12 @@ import static dev.throttlelab.diagnostic.Severity.WARNING;
 /** What comparisons, gates and histories say. */
 public enum ComparisonCode implements Code {
     NOTHING_COMPARED(WARNING, "No cells could be compared."),
-    REGRESSION_FOUND(INFO, "A regression was found: {0}."),
-    NO_REGRESSION_FOUND(INFO, "No regression was found: {0}."),
+    REGRESSION_FOUND(INFO, "{0}."),
+    NO_REGRESSION_FOUND(INFO, "{0}."),
+    VERDICT_LEAD(INFO, "{0}[ in {1,count} of {2,cell}]: [at {3}, ]{4}"),
+    LEAD_MOVED(INFO, "{0} {1} {2,percent}, from {3} to {4}"),
+    LEAD_HELD(INFO, "{0} went from {1} to {2}, which is within the threshold"),
+    LEAD_MISSING(INFO, "no figure could be compared"),
     VERDICT_COUNT(INFO, "{0,cell} {1}"),
     MACHINES_DIFFER(
             WARNING,

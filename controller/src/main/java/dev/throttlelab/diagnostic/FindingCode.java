@@ -55,8 +55,12 @@ public enum FindingCode implements Code {
             "An interval for p99 needs {0,count} requests per cell, not {1,count}: set repetitions to {2,plain} or more."),
     TRAFFIC_PEAKS(
             INFO,
-            "[At {0}, ]the traffic used {1} CPUs on average and {2} in its busiest second[, {3} times as much][{4}, even "
-                    + "though the limit held that second down].[ {5}]"),
+            "[{5} ][At {0}, the][{6}The] traffic used {1} CPUs on average and {2} in its busiest second[, {3} times as much][{4}, even "
+                    + "though the limit held that second down]."),
+    LATENCY_MEASURED(
+            INFO,
+            "[At {0}, ]the p99 latency was {1} at {2} requests per second[ on average and {3} at the peak].[ Of all requests, "
+                    + "{4,percent} did not succeed.][ Stage {5,plain} was the slowest, with a p99 of {6}.]"),
     TRAFFIC_NEEDS(
             INFO,
             "The smallest limit that [{0}met the goals][{1}was not throttled] is {2,plain} CPUs, {3} times the mean use[; "

@@ -89,9 +89,11 @@ class PredictedTrafficTest {
         assertThat(predict(BURSTS, "limits.cpus=[0.25, 2]", "goals=[p99 < 300ms]")
                         .summary()
                         .findings())
-                .anyMatch(finding -> finding.startsWith("At cpus=2, the traffic used 0.2 CPUs on average")
-                        && finding.contains(
-                                "met the goals is 2 CPUs, 10 times the mean use; 0.25 CPUs, or 1.25 times"));
+                .first()
+                .asString()
+                .startsWith(
+                        "The smallest limit that met the goals is 2 CPUs, 10 times the mean use; 0.25 CPUs, or 1.25 times")
+                .contains("At cpus=2, the traffic used 0.2 CPUs on average");
         assertThat(predict(SPIKE, "limits.cpus=[0.3, 0.6]").summary().findings())
                 .anyMatch(finding -> finding.contains("A limit of 0.6 CPUs, 2.46 times the mean use, was throttled"));
         assertThat(cell("rate: 40", "limits.cpus=1").traffic()).isNull();

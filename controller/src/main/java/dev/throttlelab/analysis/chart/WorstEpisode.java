@@ -15,9 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param startSeconds where in that trial's window it starts
  * @param requests by due time, never empty; one may reach outside the interval
  * @param freezes in order
+ * @param leftOut how many other requests fell due in the interval; null where the trial does not say
  */
 public record WorstEpisode(
-        int trial, double startSeconds, double lengthMs, List<Request> requests, List<Freeze> freezes) {
+        int trial,
+        double startSeconds,
+        double lengthMs,
+        List<Request> requests,
+        List<Freeze> freezes,
+        @Nullable Long leftOut) {
 
     private static final double MILLI = 1e6;
 
@@ -58,7 +64,9 @@ public record WorstEpisode(
                 .sorted(Comparator.comparingLong(Tail.Freeze::startNanos))
                 .map(freeze -> new Freeze((freeze.startNanos() - start) / MILLI, (freeze.endNanos() - start) / MILLI))
                 .toList();
-        return new WorstEpisode(trial, start / 1e9, (episode.endNanos() - start) / MILLI, requests, freezes);
+        long drawn = requests.stream().filter(request -> request.dueMs() >= 0).count();
+        Long leftOut = episode.due() == null ? null : Math.max(0, episode.due() - drawn);
+        return new WorstEpisode(trial, start / 1e9, (episode.endNanos() - start) / MILLI, requests, freezes, leftOut);
     }
 
     private boolean hasFailure() {

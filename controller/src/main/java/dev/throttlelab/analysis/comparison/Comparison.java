@@ -154,6 +154,11 @@ public record Comparison(
             return low != null && high != null && (name.equals(ERROR_RATE) || high <= low * WIDEST_INTERVAL);
         }
 
+        /** A lower bound is the timeout and not a measured latency, so it gives no ratio. */
+        public boolean hasRatio() {
+            return !name.equals(ERROR_RATE) && base > 0 && !baseIsLowerBound() && !candidateIsLowerBound();
+        }
+
         /** Whether it is that figure of all requests together. */
         public boolean is(String figure) {
             return request == null && name.equals(figure);

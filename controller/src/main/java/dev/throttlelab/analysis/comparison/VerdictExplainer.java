@@ -10,14 +10,15 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Explains verdicts, so that slower code can be told from a noisy machine. */
@@ -32,22 +33,72 @@ public final class VerdictExplainer {
             Comparison.ERROR_RATE,
             "the error rate");
 
+    private static final List<Verdict> GRAVEST_FIRST =
+            List.of(Verdict.REGRESSED, Verdict.INCONCLUSIVE, Verdict.IMPROVED, Verdict.UNCHANGED);
+
+    /** The order in which figures may speak for a cell. */
+    private static final List<String> LEADS =
+            List.of(Comparison.CPU_PER_REQUEST, Comparison.P99, Comparison.P50, Comparison.ERROR_RATE);
+
     private static final int MAX_LISTED = 6;
 
     private VerdictExplainer() {}
 
+    /** The gravest verdict, with the one figure that shows it best. */
     static Diagnostic ofRun(List<CellVerdict> cells) {
         if (cells.isEmpty()) {
             return ComparisonCode.NOTHING_COMPARED.with();
         }
-        Map<Verdict, Long> counts = cells.stream()
-                .collect(Collectors.groupingBy(CellVerdict::verdict, TreeMap::new, Collectors.counting()));
-        List<Diagnostic> parts = new ArrayList<>();
-        counts.forEach((verdict, count) -> parts.add(ComparisonCode.VERDICT_COUNT.with(count, verdict.word())));
-        return (counts.containsKey(Verdict.REGRESSED)
-                        ? ComparisonCode.REGRESSION_FOUND
-                        : ComparisonCode.NO_REGRESSION_FOUND)
-                .with(parts);
+        Verdict gravest = Collections.min(
+                cells.stream().map(CellVerdict::verdict).toList(), Comparator.comparingInt(GRAVEST_FIRST::indexOf));
+        List<CellVerdict> alike =
+                cells.stream().filter(cell -> cell.verdict() == gravest).toList();
+        CellVerdict cell = Collections.max(
+                alike,
+                Comparator.comparingDouble(
+                        each -> lead(each).map(VerdictExplainer::size).orElse(0.0)));
+        boolean several = cells.size() > 1;
+        Diagnostic lead = ComparisonCode.VERDICT_LEAD.with(
+                StringUtils.capitalize(gravest.word()),
+                several ? alike.size() : null,
+                cells.size(),
+                several ? cell.id() : null,
+                lead(cell).map(VerdictExplainer::ofLead).orElseGet(ComparisonCode.LEAD_MISSING::with));
+        return (gravest == Verdict.REGRESSED ? ComparisonCode.REGRESSION_FOUND : ComparisonCode.NO_REGRESSION_FOUND)
+                .with(List.of(lead));
+    }
+
+    /** Of the figures that have the cell's verdict: one that leans worse, of all requests, and the steadiest. */
+    private static Optional<Figure> lead(CellVerdict cell) {
+        return cell.figures().stream()
+                .filter(figure -> figure.verdict() == cell.verdict())
+                .min(Comparator.comparing((Figure figure) -> !figure.leaningWorse())
+                        .thenComparing(figure -> figure.request() != null)
+                        .thenComparingInt(figure -> LEADS.indexOf(figure.name())));
+    }
+
+    private static double size(Figure figure) {
+        double larger = Math.max(figure.base(), figure.candidate());
+        return larger == 0 ? 0 : Math.abs(figure.candidate() - figure.base()) / larger;
+    }
+
+    private static Diagnostic ofLead(Figure figure) {
+        if (figure.verdict() == Verdict.UNCHANGED) {
+            return movement(
+                    ComparisonCode.LEAD_HELD, figure.name(), figure.request(), figure.base(), figure.candidate());
+        }
+        if (figure.verdict() == Verdict.INCONCLUSIVE || !figure.hasRatio() || figure.intermittent()) {
+            return ofFigure(figure);
+        }
+        DoubleFunction<String> format = format(figure.name());
+        String from = format.apply(figure.base());
+        String to = format.apply(figure.candidate());
+        return ComparisonCode.LEAD_MOVED.with(
+                title(figure.name(), figure.request()),
+                figure.candidate() > figure.base() ? "rose" : "fell",
+                Math.abs(figure.candidate() / figure.base() - 1),
+                to.endsWith(" ms") ? from.replace(" ms", "") : from,
+                to);
     }
 
     /** Which figures moved, and what that suggests. */
@@ -97,10 +148,14 @@ public final class VerdictExplainer {
 
     /** Such as {@code p99 of login rose from 20 ms to 31 ms}. */
     public static Diagnostic movement(Code code, String figure, @Nullable String request, double from, double to) {
-        DoubleFunction<String> format = figure.equals(Comparison.ERROR_RATE)
+        DoubleFunction<String> format = format(figure);
+        return code.with(title(figure, request), format.apply(from), format.apply(to));
+    }
+
+    private static DoubleFunction<String> format(String figure) {
+        return figure.equals(Comparison.ERROR_RATE)
                 ? NumberFormats::percent
                 : NAMES.containsKey(figure) ? NumberFormats::millis : NumberFormats::brief;
-        return code.with(title(figure, request), format.apply(from), format.apply(to));
     }
 
     /** In parentheses after a space; empty without labels. */

@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A few plain sentences on what a run's figures show. Only valid cells are considered. */
+/** A few plain sentences on what a run's figures show, its answer first. Only valid cells are considered. */
 public final class Findings {
     private static final int MAX_LAB_FINDINGS = 12;
     private static final double MIN_RUNTIME_SHARE = 0.15;
@@ -57,10 +57,16 @@ public final class Findings {
             choices.stream()
                     .filter(group -> group.size() > 1)
                     .forEach(group -> findings.add(LimitChoice.advice(group, choices.size() == 1)));
+            findings.addAll(TrafficFindings.of(loaded));
             goals(valid, all).ifPresent(findings::add);
             findings.addAll(TailFindings.of(loaded));
-            findings.addAll(TrafficFindings.of(loaded));
             findings.addAll(AxisEffects.along(axes, loaded));
+            if (findings.isEmpty()) {
+                loaded.stream()
+                        .max(Comparator.comparingDouble(Findings::p99))
+                        .map(LatencyFindings::of)
+                        .ifPresent(findings::add);
+            }
         }
         valid.stream()
                 .flatMap(cell -> Stream.ofNullable(cell.labDetail())

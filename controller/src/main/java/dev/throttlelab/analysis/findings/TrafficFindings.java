@@ -36,8 +36,8 @@ final class TrafficFindings {
     static List<Diagnostic> of(List<CellSummary> all) {
         List<CellSummary> cells =
                 all.stream().filter(cell -> cell.traffic() != null).toList();
-        Stream<Diagnostic> needs = groupBy(cells, TrafficFindings::otherAxes).values().stream()
-                .flatMap(group -> cpuNeeded(group).stream());
+        Stream<Diagnostic> needs =
+                groupBy(cells, TrafficFindings::otherAxes).values().stream().map(TrafficFindings::needs);
         return Stream.of(
                         needs,
                         cells.stream().flatMap(cell -> onset(cell).stream()),
@@ -47,7 +47,7 @@ final class TrafficFindings {
     }
 
     /** Takes cells that differ only in their limit. The highest limit hides least of what the traffic would use. */
-    private static Optional<Diagnostic> cpuNeeded(List<CellSummary> group) {
+    private static Diagnostic needs(List<CellSummary> group) {
         List<CellSummary> descending = group.stream()
                 .sorted(Comparator.comparingDouble(AxisEffects::cpus).reversed())
                 .toList();
@@ -59,15 +59,16 @@ final class TrafficFindings {
                 || busiest == null
                 || mean == 0
                 || requireNonNull(loosest.requests()).errorShare() > MAX_ERROR_SHARE) {
-            return Optional.empty();
+            return LatencyFindings.of(loosest);
         }
-        return Optional.of(FindingCode.TRAFFIC_PEAKS.with(
+        return FindingCode.TRAFFIC_PEAKS.with(
                 Findings.at(loosest),
                 mean,
                 busiest,
                 busiest > mean ? busiest / mean : null,
                 traffic.busiestSecondThrottled(),
-                smallestLimit(descending, mean)));
+                smallestLimit(descending, mean),
+                Findings.at(loosest) == null);
     }
 
     /** A limit counts only if every higher one was enough too, so that one lucky cell does not set the answer. */

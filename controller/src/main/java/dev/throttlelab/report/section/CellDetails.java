@@ -13,15 +13,17 @@ import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A collapsible section for each cell. The one with the highest p99 is open. */
+/** A collapsible section for each cell. That of a search's answer is open, or else the one with the highest p99. */
 final class CellDetails {
     private CellDetails() {}
 
     static void write(RunView run, Content out) {
         Content section = out.section("details", run.caption("Each cell"));
-        CellSummary slowest = run.cells().stream().max(CellMetric.BY_P99).orElse(null);
+        CellSummary open = run.chosen()
+                .or(() -> run.cells().stream().max(CellMetric.BY_P99))
+                .orElse(null);
         for (CellSummary cell : run.cells()) {
-            details(run, cell, section.fold(run.anchor(cell), cell.id(), badges(run, cell), cell.equals(slowest)));
+            details(run, cell, section.fold(run.anchor(cell), cell.id(), badges(run, cell), cell.equals(open)));
         }
     }
 

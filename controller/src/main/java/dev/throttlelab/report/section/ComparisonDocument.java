@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The report of a comparison: a verdict for each cell, and how far each figure moved against the threshold. */
@@ -55,6 +56,9 @@ public final class ComparisonDocument {
     }
 
     private static String tally(Comparison comparison) {
+        if (comparison.cells().size() == 1 && comparison.unmeasured().isEmpty()) {
+            return StringUtils.capitalize(comparison.cells().get(0).verdict().word());
+        }
         Stream<String> verdicts =
                 comparison.cells().stream().map(CellVerdict::verdict).sorted().map(Verdict::word);
         List<String> parts = new ArrayList<>();
@@ -94,7 +98,7 @@ public final class ComparisonDocument {
         Content charts = out.htmlOnly(html -> html.say(Tone.PLAIN, explanations(comparison, true)))
                 .columns();
         rows.stream()
-                .filter(row -> row.figure().request() == null && hasRatio(row.figure()))
+                .filter(row -> row.figure().request() == null && row.figure().hasRatio())
                 .collect(Collectors.groupingBy(row -> row.figure().name(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, figures) -> chart(name, figures, comparison.threshold(), charts));
         List<String> differences =
@@ -146,20 +150,12 @@ public final class ComparisonDocument {
         return figure.name().equals(Comparison.ERROR_RATE);
     }
 
-    /** A lower bound is the timeout and not a measured latency, so it gives no ratio. */
-    private static boolean hasRatio(Figure figure) {
-        return !isErrorRate(figure)
-                && figure.base() > 0
-                && !figure.baseIsLowerBound()
-                && !figure.candidateIsLowerBound();
-    }
-
     private static @Nullable Entry change(Figure figure) {
         if (isErrorRate(figure)) {
             double difference = figure.candidate() - figure.base();
             return Entry.figure(FigureFormats.signed(difference) + " pt", difference);
         }
-        return hasRatio(figure) ? FigureStyle.change(figure.candidate() / figure.base()) : null;
+        return figure.hasRatio() ? FigureStyle.change(figure.candidate() / figure.base()) : null;
     }
 
     private static @Nullable Entry interval(Figure figure) {
@@ -177,8 +173,7 @@ public final class ComparisonDocument {
         for (CellFigure each : figures) {
             Figure figure = each.figure();
             double ratio = figure.candidate() / figure.base();
-            String text =
-                    FigureStyle.change(ratio).text() + ", " + figure.verdict().word();
+            String text = FigureStyle.change(ratio).text() + ", " + verdict(figure);
             Drawing.Interval interval = figure.hasInterval() ? Drawing.Interval.of(figure.low(), figure.high()) : null;
             rows.add(new Row(each.cell(), ratio, text, interval, null));
         }

@@ -87,11 +87,21 @@ public final class RunDocument {
                 .map(warning -> "Warning: " + warning)
                 .toList();
         Comparison comparison = summary.comparison();
-        List<String> findings = new ArrayList<>(comparison == null ? List.of() : comparison.findings());
-        findings.addAll(summary.findings());
+        List<String> findings = summary.findings();
         if (run.isSearch()) {
             AnswerSection.write(run, out.say(Tone.WARNING, warnings));
-            out.section("findings", "Findings").say(Tone.PLAIN, findings);
+            out.section("findings", "Findings")
+                    .say(Tone.PLAIN, comparison == null ? List.of() : comparison.findings())
+                    .say(Tone.PLAIN, findings);
+            if (comparison != null) {
+                ComparisonDocument.section(comparison, out);
+            }
+        } else if (comparison != null) {
+            out.say(Tone.HEADLINE, comparison.findings())
+                    .say(Tone.PROBLEM, GoalOutcomes.brief(run))
+                    .say(Tone.WARNING, warnings);
+            ComparisonDocument.section(comparison, out);
+            out.section("findings", "Other findings").say(Tone.PLAIN, findings);
         } else {
             // Each cell of a lab has a finding, and none outranks the others.
             int headlines = run.labs().size() > 1 ? 0 : Math.min(1, findings.size());
@@ -99,9 +109,6 @@ public final class RunDocument {
                     .say(Tone.PROBLEM, GoalOutcomes.brief(run))
                     .say(Tone.WARNING, warnings)
                     .say(Tone.PLAIN, findings.subList(headlines, findings.size()));
-        }
-        if (comparison != null) {
-            ComparisonDocument.section(comparison, out);
         }
     }
 

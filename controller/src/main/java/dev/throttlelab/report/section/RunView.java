@@ -3,6 +3,8 @@ package dev.throttlelab.report.section;
 import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.report.document.Content;
@@ -13,10 +15,12 @@ import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -49,6 +53,28 @@ final class RunView {
 
     boolean isSearch() {
         return !summary.answers().isEmpty();
+    }
+
+    /** The cell at a search's answer: that of the best combination, if there are several. */
+    Optional<CellSummary> chosen() {
+        return Stream.concat(Ranking.of(summary.answers()).stream().map(Ranking::best), summary.answers().stream())
+                .flatMap(answer -> cellAt(answer).stream())
+                .findFirst();
+    }
+
+    /** A value that was confirmed in longer windows has two cells, and the answer rests on the longer. */
+    private Optional<CellSummary> cellAt(Answer answer) {
+        return cells().stream()
+                .filter(cell -> isAt(answer, cell))
+                .max(Comparator.comparingLong(
+                        cell -> cell.requests() == null ? 0 : cell.requests().scheduled()));
+    }
+
+    private static boolean isAt(Answer answer, CellSummary cell) {
+        String key = answer.dimension().equals("rate") ? "load.rate" : "limits.cpus";
+        return cell.params().get(key) instanceof Number value
+                && Objects.equals(answer.value(), value.doubleValue())
+                && cell.params().entrySet().containsAll(answer.params().entrySet());
     }
 
     List<LabResult> labs() {

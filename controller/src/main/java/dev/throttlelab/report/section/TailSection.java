@@ -16,12 +16,12 @@ import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.TableBuilder;
-import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the target was doing while its slowest 1% of requests were open, and the cause of that tail. */
 public final class TailSection {
@@ -32,11 +32,17 @@ public final class TailSection {
 
     private record Part(String name, TableBuilder.Getter<TailSummary, Double> share) {}
 
+    /** Those that a tail has never overlap. A watch has the last, since its counters cannot tell those two apart. */
     private static final List<Part> PARTS = List.of(
             new Part("frozen", TailSummary::frozenShare),
             new Part("CPU wait", TailSummary::cpuWaitShare),
             new Part("running", TailSummary::runningShare),
-            new Part("idle", TailSummary::idleShare));
+            new Part("idle", TailSummary::idleShare),
+            new Part("idle or CPU wait", TailSection::idleOrWaitingShare));
+
+    /** For predictions and older runs, which know only the frozen share. Only a bar needs it. */
+    private static final Part NOT_FROZEN =
+            new Part("not frozen", tail -> tail.runningShare() == null ? rest(tail) : null);
 
     private TailSection() {}
 
@@ -56,6 +62,19 @@ public final class TailSection {
         facts.add("p99 without the limit " + amount(tail.p99WithoutLimitMs(), "ms"));
         facts.removeIf(fact -> fact.endsWith(MISSING));
         return String.join(", ", facts);
+    }
+
+    private static @Nullable Double idleOrWaitingShare(TailSummary tail) {
+        return tail.runningShare() != null && tail.idleShare() == null ? rest(tail) : null;
+    }
+
+    /** What the measured shares leave of the whole. */
+    private static double rest(TailSummary tail) {
+        double measured = Stream.of(tail.frozenShare(), tail.cpuWaitShare(), tail.runningShare())
+                .mapToDouble(share -> requireNonNullElse(share, 0.0))
+                .sum();
+        // The shares were rounded to seven digits.
+        return Math.round(1e6 * (1 - measured)) / 1e6;
     }
 
     static void causeColumn(TableBuilder<TailSummary> table) {
@@ -81,7 +100,7 @@ public final class TailSection {
         estimateColumn(table.from(CellSummary::tail));
     }
 
-    /** The episode shown is that of the cell with the highest p99, among those that froze if any did. */
+    /** The episode shown is that of a search's answer, or else of the highest p99, among cells that froze if any did. */
     static void charts(RunView run, Content out) {
         record Candidate(CellSummary cell, WorstEpisode episode) {
             boolean froze() {
@@ -90,7 +109,7 @@ public final class TailSection {
         }
         Content section = out.section("worst", "Where the time went");
         bars(run, section);
-        run.cells().stream()
+        run.chosen().map(List::of).orElse(run.cells()).stream()
                 .flatMap(cell -> WorstEpisode.of(run.trials(cell)).map(found -> new Candidate(cell, found)).stream())
                 .max(Comparator.comparing(Candidate::froze).thenComparing(Candidate::cell, CellMetric.BY_P99))
                 .ifPresent(worst -> episode(RunView.markedId(worst.cell()) + ": the ", worst.episode(), section));
@@ -99,28 +118,28 @@ public final class TailSection {
     private static void bars(RunView run, Content out) {
         List<CellSummary> cells = new ArrayList<>(run.cells());
         cells.removeIf(cell -> cell.tail() == null
-                || (cell.tail().frozenShare() == null && cell.tail().idleShare() == null));
+                || (cell.tail().frozenShare() == null && cell.tail().runningShare() == null));
         String caption = "What the target was doing during the slowest 1% of requests";
         if (cells.size() > MAX_BARS) {
             cells.sort(CellMetric.BY_P99.reversed());
             caption += ", in the " + MAX_BARS + " cells with the highest p99";
         }
-        List<String> parts = Stream.concat(PARTS.stream().map(Part::name), Stream.of("not frozen"))
-                .toList();
+        List<Part> parts = Stream.concat(PARTS.stream(), Stream.of(NOT_FROZEN)).toList();
         List<Drawing.Bar> bars =
-                cells.stream().limit(MAX_BARS).map(TailSection::bar).toList();
+                cells.stream().limit(MAX_BARS).map(cell -> bar(cell, parts)).toList();
         if (!bars.isEmpty()) {
-            out.chart(run.caption(caption), new Drawing.Shares(parts, bars));
+            out.chart(
+                    run.caption(caption),
+                    new Drawing.Shares(parts.stream().map(Part::name).toList(), bars));
             out.say(Tone.NOTE, KEY);
         }
     }
 
-    private static Drawing.Bar bar(CellSummary cell) {
+    private static Drawing.Bar bar(CellSummary cell, List<Part> parts) {
         TailSummary tail = requireNonNull(cell.tail());
-        List<Double> shares = new ArrayList<>();
-        PARTS.forEach(part -> shares.add(requireNonNullElse(part.share().get(tail), 0.0)));
-        // Predictions and older runs have only the frozen share.
-        shares.add(tail.idleShare() == null ? 1 - shares.get(0) : 0);
+        List<Double> shares = parts.stream()
+                .map(part -> requireNonNullElse(part.share().get(tail), 0.0))
+                .toList();
         String p99 = CellMetric.P99.of(cell).map(value -> value.text("ms")).orElse(MISSING);
         String cause = tail.cause() == TailCause.UNKNOWN
                 ? ""
@@ -130,12 +149,22 @@ public final class TailSection {
 
     static void episode(String captionStart, WorstEpisode episode, Content out) {
         String length = amount(Math.round(episode.lengthMs() / 100) / 10.0, "s");
-        int count = episode.requests().size();
-        String note = "Shown are " + (count < Tail.Episode.MAX_REQUESTS ? "" : "the slowest ")
-                + NumberFormats.count(count, "request") + " from " + amount(episode.startSeconds(), "s")
-                + " into trial " + episode.trial() + ". ";
+        String note = "The chart has " + NumberFormats.count(episode.requests().size(), "request") + " from "
+                + amount(episode.startSeconds(), "s") + " into trial " + episode.trial() + ". " + leftOut(episode)
+                + " ";
         out.chart(captionStart + length + " around the slowest request", new Drawing.Episode(episode));
         out.say(Tone.NOTE, note + freezes(episode));
+    }
+
+    private static String leftOut(WorstEpisode episode) {
+        Long count = episode.leftOut();
+        if (count == null) {
+            return "It draws only the slower requests of that time; this run did not store how many others there were.";
+        }
+        return count == 0
+                ? "It leaves none out."
+                : "It draws only the slower ones, and leaves out " + NumberFormats.count(count, "other")
+                        + " of that time.";
     }
 
     private static String freezes(WorstEpisode episode) {

@@ -76,6 +76,9 @@ public final class LoggedTail {
                         .toList(),
                 frozen.touching(start, end).stream()
                         .map(span -> new Tail.Freeze(offset + span.startNanos(), offset + span.endNanos()))
-                        .toList());
+                        .toList(),
+                requests.stream()
+                        .filter(request -> request.dueNanos() >= start && request.dueNanos() < end)
+                        .count());
     }
 }

@@ -38,7 +38,7 @@ public final class TailBuilder {
                         .limit(SLOWEST_KEPT)
                         .map(each -> tails.request(each.slow()))
                         .toList(),
-                tails.ranked.isEmpty() ? null : tails.around(tails.ranked.get(0).slow()),
+                tails.ranked.isEmpty() ? null : tails.around(tails.ranked.get(0).slow(), schedule),
                 timelines.isEmpty() ? null : NamedTails.of(reports, timelines, schedule, timeoutNanos),
                 timelines.stream()
                         .mapToLong(TargetTimeline::resolutionNanos)
@@ -54,7 +54,7 @@ public final class TailBuilder {
     }
 
     /** Centred on the request, or from just before it if it is too long for that. */
-    private Tail.Episode around(LoadReport.Slow slowest) {
+    private Tail.Episode around(LoadReport.Slow slowest, Schedule schedule) {
         long centred = (slowest.dueNanos() + slowest.endNanos() - EPISODE_NANOS) / 2;
         long start = Math.max(0, Math.min(centred, slowest.dueNanos() - EPISODE_MARGIN_NANOS));
         long end = start + EPISODE_NANOS;
@@ -71,7 +71,16 @@ public final class TailBuilder {
                 requests,
                 timelineOf(slowest).frozen().touching(start, end).stream()
                         .map(span -> new Tail.Freeze(span.startNanos(), span.endNanos()))
-                        .toList());
+                        .toList(),
+                dueBetween(start, end, schedule.cursor(slowest.replica(), Math.max(1, timelines.size()))));
+    }
+
+    private static long dueBetween(long start, long end, Schedule.Cursor at) {
+        long count = 0;
+        for (; at.dueNanos() < end; at.advance()) {
+            count += at.dueNanos() >= start ? 1 : 0;
+        }
+        return count;
     }
 
     private Tail.SlowRequest request(LoadReport.Slow slow) {

@@ -93,8 +93,17 @@ public record Tail(
     public record SlowRequest(
             long dueNanos, long endNanos, @Nullable Long frozenNanos, boolean ok, int replica) {}
 
-    /** About two seconds on one replica: at most 200 of its slower requests by due time, and its freezes. */
-    public record Episode(long startNanos, long endNanos, List<SlowRequest> requests, List<Freeze> freezes) {
+    /**
+     * About two seconds on one replica: at most 200 of its slower requests by due time, and its freezes.
+     *
+     * @param due how many requests fell due on that replica in that time; null in trials from before it was stored
+     */
+    public record Episode(
+            long startNanos,
+            long endNanos,
+            List<SlowRequest> requests,
+            List<Freeze> freezes,
+            @Nullable Long due) {
         public static final int MAX_REQUESTS = 200;
     }
 

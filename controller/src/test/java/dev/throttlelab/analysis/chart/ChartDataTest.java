@@ -132,7 +132,8 @@ class ChartDataTest {
                         List.of(
                                 new WorstEpisode.Request(10, 310, 60.0, true),
                                 new WorstEpisode.Request(500, 520, 0.0, true)),
-                        List.of(new WorstEpisode.Freeze(40, 100))));
+                        List.of(new WorstEpisode.Freeze(40, 100)),
+                        18L));
         assertThat(WorstEpisode.of(List.of(slow, failed)).orElseThrow().startSeconds())
                 .isEqualTo(5);
     }

@@ -19,13 +19,13 @@ public final class Episodes {
         return new Tail.SlowRequest(dueMs * MS, (dueMs + tookMs) * MS, frozenMs * MS, ok, 0);
     }
 
-    /** Two seconds from {@code startMs}, frozen in the last 60 ms of each of its first periods. */
+    /** Two seconds with 20 requests from {@code startMs}, frozen in the last 60 ms of each of its first periods. */
     public static Tail.Episode episode(long startMs, int frozenPeriods, List<Tail.SlowRequest> requests) {
         List<Tail.Freeze> freezes = LongStream.range(0, frozenPeriods)
                 .map(period -> startMs + 100 * period)
                 .mapToObj(from -> new Tail.Freeze((from + 40) * MS, (from + 100) * MS))
                 .toList();
-        return new Tail.Episode(startMs * MS, (startMs + 2000) * MS, requests, freezes);
+        return new Tail.Episode(startMs * MS, (startMs + 2000) * MS, requests, freezes, 20L);
     }
 
     public static Trial with(Trial trial, Tail.Episode episode) {

@@ -57,6 +57,27 @@ class RunComparatorTest {
     }
 
     @Test
+    void theFirstFindingIsTheGravestVerdictWithItsFigure() {
+        List<SyntheticTrial> oneSlower = Stream.concat(
+                        steady("cpus=1").stream(), trials("cpus=2", 5, 30, 30, 30).stream())
+                .toList();
+
+        assertThat(compare(steady("all"), trials("all", 7.5, 30, 30, 30)).findings())
+                .containsExactly("Regressed: CPU per request rose 50%, from 5.01 to 7.52 ms.");
+        assertThat(compare(steady("all"), trials("all", 5, 10, 10, 10)).findings())
+                .containsExactly("Improved: p99 fell 50%, from 20 to 10 ms.");
+        assertThat(compare(steady("all"), steady("all")).findings())
+                .containsExactly(
+                        "Unchanged: CPU per request went from 5.01 ms to 5.01 ms, which is within the threshold.");
+        assertThat(compare(steady("all"), trials("all", 5, 14, 20, 23))
+                        .findings()
+                        .get(0))
+                .startsWith("Inconclusive: p99 went from 20 ms to 23 ms");
+        assertThat(compare(steady("cpus=1", "cpus=2"), oneSlower).findings())
+                .containsExactly("Regressed in 1 of 2 cells: at cpus=2, p99 rose 50%, from 20 to 30 ms.");
+    }
+
+    @Test
     void p99HasRegressedWhenItsLowerBoundPassesTheThreshold() {
         CellVerdict cell = against20Ms(trials("all", 5, 30, 30, 30));
 

@@ -50,6 +50,12 @@ class FindingsTest {
     }
 
     @Test
+    void opensWithTheLatencyWhereNoCountersExplainIt() {
+        assertThat(findings(SyntheticTrial.of("all").ok(100, 10).replicas(0)))
+                .startsWith("The p99 latency was 10 ms at 10 requests per second.\nAn interval for p99");
+    }
+
+    @Test
     void doubtsASmallDifference() {
         assertThat(findings(
                         SyntheticTrial.of("threads=4").ok(600, 50),

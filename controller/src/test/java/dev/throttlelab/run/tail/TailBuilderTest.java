@@ -11,6 +11,7 @@ import dev.throttlelab.store.result.Tail;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,6 +59,36 @@ class TailBuilderTest {
                 .extracting(Tail.SlowRequest::dueNanos)
                 .containsExactly(20 * MS, 300 * MS);
         assertThat(tail.worst().freezes()).hasSize(3);
+    }
+
+    @Test
+    void anEpisodeCountsTheRequestsThatFellDueOnItsReplica() {
+        TargetTimeline timeline = new TargetTimeline(FROZEN, null);
+        Schedule schedule = Schedule.steady(Arrivals.CONSTANT, 100, Duration.ofSeconds(10), 1);
+        List<LoadReport> reports = List.of(report(1, slow(5000, 5205, 0)));
+
+        assertThat(TailBuilder.of(reports, List.of(timeline), schedule, 1000 * MS)
+                        .worst()
+                        .due())
+                .isEqualTo(200);
+        assertThat(TailBuilder.of(reports, List.of(timeline, timeline), schedule, 1000 * MS)
+                        .worst()
+                        .due())
+                .isEqualTo(100);
+    }
+
+    @Test
+    void aLoggedEpisodeCountsTheRequestsThatItDoesNotKeep() {
+        LoggedTail logged = new LoggedTail();
+        logged.add(
+                LongStream.range(0, 5000)
+                        .mapToObj(ms -> new TimeSpan(ms * MS, (ms + (ms == 2500 ? 90 : 1)) * MS))
+                        .toList(),
+                new TargetTimeline(FrozenTime.UNKNOWN, null),
+                0);
+
+        assertThat(logged.tail().worst().requests()).hasSize(200);
+        assertThat(logged.tail().worst().due()).isEqualTo(2000);
     }
 
     private static LoadReport.Slow slow(long dueMs, long endMs, int replica) {

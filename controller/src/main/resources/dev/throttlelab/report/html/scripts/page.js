@@ -37,6 +37,10 @@ figures.forEach((figure) => observer.observe(figure));
 addEventListener("hashchange", () => openFold(location.hash));
 // A link to the current address fires no hashchange.
 addEventListener("click", (event) => openFold(event.target.closest("a")?.hash ?? ""));
+// Lines to paste are selected when the keyboard reaches them, as they are by a click.
+addEventListener("focusin", (event) => {
+  if (event.target.matches(".code pre")) getSelection().selectAllChildren(event.target);
+});
 addEventListener("resize", () => fit(tables));
 addEventListener("resize", () => unfolded().filter((figure) => drawings.has(figure)).forEach(draw));
 addEventListener("beforeprint", () => unfolded().forEach(draw));

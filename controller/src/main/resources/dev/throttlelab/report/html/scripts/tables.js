@@ -2,6 +2,14 @@
 
 const alphabet = new Intl.Collator("en", { numeric: true });
 
+const UNITS = { us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 };
+const QUANTITY = new RegExp(`(?<=^|[= ])(\\d{1,15}(?:,\\d{3}){0,4}(?:\\.\\d+)?)(${Object.keys(UNITS).join("|")})?(?![\\w.])`, "g");
+
+// A collator takes the digits after a point for a whole number, so each quantity becomes one: 0.35 comes before 0.7.
+function sortKey(text) {
+  return text.replace(QUANTITY, (all, digits, unit) => BigInt(Math.round(digits.replaceAll(",", "") * (UNITS[unit] ?? 1) * 1e9)));
+}
+
 // Missing figures stay last in either direction.
 function sortBy(table, heading) {
   const way = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
@@ -11,7 +19,7 @@ function sortBy(table, heading) {
     const [x, y] = [a.dataset.order, b.dataset.order];
     return x === undefined || y === undefined ? (x === undefined) - (y === undefined) : way * (x - y);
   };
-  const byText = (a, b) => way * alphabet.compare(a.textContent, b.textContent);
+  const byText = (a, b) => way * alphabet.compare(sortKey(a.textContent), sortKey(b.textContent));
   const rows = [...table.tBodies[0].rows];
   const entry = (row) => row.cells[heading.cellIndex];
   const compare = rows.some((row) => "order" in entry(row).dataset) ? byOrder : byText;
