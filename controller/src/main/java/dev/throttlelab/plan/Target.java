@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What runs under the limits. Paths are absolute, resolved against the plan's folder. */
@@ -36,7 +37,15 @@ public sealed interface Target {
             @Nullable String network,
             Map<String, Service> services,
             @Nullable String user)
-            implements Target {}
+            implements Target {
+        /** Its own and its services'. Two deployments that are up at once would both write to these. */
+        public List<Mount> writableMounts() {
+            return Stream.concat(
+                            mounts.stream(), services.values().stream().flatMap(service -> service.mounts().stream()))
+                    .filter(mount -> !mount.readOnly())
+                    .toList();
+        }
+    }
 
     /**
      * The user's process.

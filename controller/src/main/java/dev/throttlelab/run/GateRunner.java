@@ -31,6 +31,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Runs a gate, one pair of starts at a time. Both targets of a pair are up, each with the drivers and the network of its
@@ -71,6 +72,13 @@ final class GateRunner {
             reasons.add(
                     "a gate needs both versions on one machine; use --runtime docker or local, or remove the gate and keep the baseline");
         }
+        reasons.addAll(conflicts(plan));
+        return reasons;
+    }
+
+    /** What the two versions would share on any runtime, and must not. */
+    static List<String> conflicts(Plan plan) {
+        List<String> reasons = new ArrayList<>();
         if (plan.cells().stream().anyMatch(cell -> cell.contention() != null)) {
             reasons.add(
                     "a gate has both versions up at once, so each would meet the other's tenants too; remove contention, or the gate");
@@ -80,12 +88,14 @@ final class GateRunner {
             reasons.add(
                     "a gate has both versions up at once, so they cannot share target.port; leave it out, and listen on the port in $PORT");
         }
-        if (targets.stream()
-                .anyMatch(target -> target instanceof Target.Image image
-                        && !image.mounts().stream().allMatch(Target.Mount::readOnly))) {
-            reasons.add(
-                    "a gate has both versions up at once, so they cannot share a writable mount; make it read-only, or remove the gate");
-        }
+        targets.stream()
+                .flatMap(target ->
+                        target instanceof Target.Image image ? image.writableMounts().stream() : Stream.empty())
+                .map(mount ->
+                        "a gate has both versions and their services up at once, so they cannot share the writable mount at "
+                                + mount.destination() + "; add :ro to it, leave it out, or remove the gate")
+                .distinct()
+                .forEach(reasons::add);
         return reasons;
     }
 

@@ -2,12 +2,14 @@ package dev.throttlelab.api.cgroup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a cgroup's files. Host paths vary with the engine and its driver, so they are always resolved, never guessed. */
@@ -17,15 +19,21 @@ final class CgroupLookup {
     private CgroupLookup() {}
 
     static Cgroup find(CgroupLocator locator) {
+        return find(locator, CgroupMounts.own());
+    }
+
+    static Cgroup find(CgroupLocator locator, CgroupMounts mounts) {
         String named = locator.container() == null
                 ? locator.cgroup()
-                : CgroupMounts.own().folderOfContainer(locator.container()).toString();
+                : mounts.folderOfContainer(locator.container()).toString();
         if (named != null) {
-            CgroupMounts mounts = CgroupMounts.own();
             String path = mounts.pathOf(named);
-            return resolve(mounts, controller -> path)
+            Cgroup group = resolve(mounts, controller -> path)
                     .orElseThrow(() -> new IllegalStateException(
                             "there is no cgroup " + named + " with CPU counters on this machine"));
+            return containerInScope(group)
+                    .flatMap(child -> resolve(mounts, controller -> path + "/" + child))
+                    .orElse(group);
         }
         Long given = locator.pid();
         long pid = given != null ? given : podSibling();
@@ -36,7 +44,7 @@ final class CgroupLookup {
         }
         Map<String, String> paths = CgroupMounts.membership(membership);
         // A sidecar mounts only its own group, but can read the target's through the target's root.
-        return resolve(CgroupMounts.own(), paths::get)
+        return resolve(mounts, paths::get)
                 .or(() -> resolve(
                         new CgroupMounts(
                                 requireNonNullElse(KernelFiles.text(process, "mountinfo"), ""),
@@ -44,6 +52,24 @@ final class CgroupLookup {
                         paths::get))
                 .orElseThrow(() -> new IllegalStateException("the cgroup of process " + pid
                         + " cannot be read from here; a sidecar needs the target's user and group"));
+    }
+
+    /**
+     * crun keeps a container's processes and limits in the only child of its systemd scope, and throttling is counted
+     * there. An annotation can rename that child, which is then known by its quota.
+     */
+    private static Optional<String> containerInScope(Cgroup scope) {
+        File folder = scope.cpuFolder().toFile();
+        File[] children = requireNonNullElse(folder.listFiles(File::isDirectory), new File[0]);
+        boolean onlyWraps = folder.getName().endsWith(".scope")
+                && children.length == 1
+                && requireNonNullElse(KernelFiles.text(scope.cpuFolder(), "cgroup.procs"), "")
+                        .isBlank();
+        return Stream.of(children)
+                .filter(child ->
+                        onlyWraps && (child.getName().equals("container") || scope.quotaCpus(child.toPath()) != null))
+                .map(File::getName)
+                .findAny();
     }
 
     static Optional<Cgroup> resolve(CgroupMounts mounts, Function<String, @Nullable String> paths) {

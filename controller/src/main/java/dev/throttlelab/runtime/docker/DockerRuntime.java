@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs targets as containers under a CPU quota and a cpuset. */
@@ -140,12 +139,7 @@ public final class DockerRuntime implements TargetRuntime {
     public Optional<String> whyOneAtATime(List<Cell> cells) {
         if (cells.stream()
                 .anyMatch(cell -> cell.target() instanceof Target.Image image
-                        && (image.network() != null
-                                || !Stream.concat(
-                                                image.mounts().stream(),
-                                                image.services().values().stream()
-                                                        .flatMap(service -> service.mounts().stream()))
-                                        .allMatch(Target.Mount::readOnly)))) {
+                        && (image.network() != null || !image.writableMounts().isEmpty()))) {
             return Optional.of("they would all use the one target.network or writable mount");
         }
         return engine.lacks(Info::getCpuSet)

@@ -67,7 +67,11 @@ final class ApiServer implements AutoCloseable {
     static Config defaultConfig() {
         Config config;
         try {
-            config = Config.autoConfigure(null);
+            config = CredentialPlugin.configure().orElseGet(() -> Config.autoConfigure(null));
+        } catch (CredentialPlugin.Failure e) {
+            throw fault("log in to the cluster", e);
+        } catch (Interruption e) {
+            throw e;
         } catch (RuntimeException e) {
             // The cause is dropped, since the parser's message may quote a line that holds a credential.
             throw new RuntimeFault("the kubeconfig cannot be read; see what is wrong with: kubectl config view");
