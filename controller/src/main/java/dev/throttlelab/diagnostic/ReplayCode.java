@@ -22,6 +22,8 @@ public enum ReplayCode implements Code {
             WARNING,
             "skipped {1,request} of the log[ {0}] with other methods, so the load is lighter than it was; "
                     + "load.replay takes methods to send them"),
+    REPLAY_EARLY_SKIPPED(
+            WARNING, "skipped {1,request} that arrived before the log[ {0}] began, as a long stream or download does"),
     REPLAY_UPGRADES_SKIPPED(WARNING, "skipped {1,request} of the log[ {0}] that switched protocol, as WebSocket does");
 
     private final Severity severity;

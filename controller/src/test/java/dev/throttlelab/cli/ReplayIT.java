@@ -58,17 +58,16 @@ class ReplayIT {
             server.stop(0);
         }
 
-        assertThat(received)
-                .as(err.toString())
-                .hasSizeGreaterThan(logged.size())
-                .hasSameElementsAs(logged);
+        assertThat(received).as(err.toString()).hasSizeGreaterThan(logged.size());
+        assertThat(received.stream().limit((long) received.size() - logged.size()))
+                .doesNotContainAnyElementsOf(logged);
         assertThat(received.stream().skip((long) received.size() - logged.size()))
                 .containsExactlyInAnyOrderElementsOf(logged);
         JsonNode summary = Json.MAPPER.readTree(out.toString());
         assertThat(summary.at("/cells/0/by_request")
                         .valueStream()
                         .map(each -> each.get("name").asText() + " " + each.at("/requests/ok")))
-                .containsExactlyInAnyOrder("/items/{n} 20", "HEAD /items/{n} 1", "/gone 1", "/removed 0");
+                .containsExactlyInAnyOrder("/items/{n} 20", "HEAD /items/{n} 1", "/{name} 1");
         assertThat(summary.get("diagnostics").findValuesAsText("code"))
                 .contains("replay_lines_skipped", "replay_methods_skipped", "replay_whole_seconds");
         assertThat(out.toString() + err).doesNotContain(SECRET);
@@ -85,7 +84,7 @@ class ReplayIT {
             assertThat(files).contains(run.resolve("run.log"), run.resolve("report.html"));
             assertThat(files)
                     .allSatisfy(file ->
-                            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET));
+                            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET, "/gone", "/removed"));
             // Compressed targets would escape the search above.
             assertThat(files)
                     .filteredOn(file -> file.startsWith(run.resolve("replay")))

@@ -94,16 +94,17 @@ public record ReplayLoad(ReplayLog log, long partMicros, long partCount, double 
 
     @Override
     public @Nullable ReplayedRequests requests(long seed) {
-        return requestsAt(index -> index);
+        return requestsAt(index -> index, false);
     }
 
     /** Takes, for each index of a schedule, the index of a request of this load. */
     @Nullable
-    ReplayedRequests requestsAt(LongUnaryOperator own) {
+    ReplayedRequests requestsAt(LongUnaryOperator own, boolean warmup) {
         long logCount = log.header().count();
         return log.header().groups().isEmpty()
                 ? null
-                : new ReplayedRequests(log, index -> Math.floorMod(own.applyAsLong(index), partCount) % logCount);
+                : new ReplayedRequests(
+                        log, index -> Math.floorMod(own.applyAsLong(index), partCount) % logCount, warmup);
     }
 
     @Override

@@ -44,12 +44,14 @@ public final class ReplayLog {
      * What was skipped or assumed in reading the file.
      *
      * @param upgrades requests that switched to another protocol, such as WebSocket
+     * @param early requests that arrived before the log began, and were logged because they lasted long
      */
     public record Notes(
             long unreadable,
             long firstUnreadable,
             long otherMethods,
             long upgrades,
+            long early,
             boolean durationsSubtracted,
             boolean durationUnitUnknown) {}
 
@@ -146,6 +148,15 @@ public final class ReplayLog {
 
         int group(long position) {
             return pieces.get((int) (position / PIECE_SIZE)).groups()[(int) (position % PIECE_SIZE)];
+        }
+
+        /** The first request of the same piece that has the same name. */
+        long firstAlike(long position) {
+            long first = position - position % PIECE_SIZE;
+            while (group(first) != group(position)) {
+                first++;
+            }
+            return first;
         }
 
         ReplayPiece.Entry entry(long position) {

@@ -3,7 +3,12 @@ package dev.throttlelab.api.load;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The warm-up of a replay: the times of another load, with requests drawn from all over the replayed part of the log. */
+/**
+ * The warm-up of a replay: the times of another load, with the mix of names that the replayed part of the log has.
+ *
+ * <p>It must not fill the target's caches with the window's answers. So each URL gains a parameter; and for caches that
+ * ignore the query, one request stands for all of its name in a piece of the log.
+ */
 public record ReplayWarmup(ReplayLoad replay, LoadProfile times) implements LoadProfile {
     /** Requests are drawn in runs of this many, since each draw unpacks a piece of the log. */
     private static final int RUN = 32;
@@ -55,6 +60,6 @@ public record ReplayWarmup(ReplayLoad replay, LoadProfile times) implements Load
 
     @Override
     public @Nullable ReplayedRequests requests(long seed) {
-        return replay.requestsAt(index -> IndexedRandom.bits(seed, index / RUN) + index % RUN);
+        return replay.requestsAt(index -> IndexedRandom.bits(seed, index / RUN) + index % RUN, true);
     }
 }

@@ -6,9 +6,11 @@ import java.util.function.LongUnaryOperator;
 public final class ReplayedRequests {
     private final ReplayLog.Reader reader;
     private final LongUnaryOperator positionOfIndex;
+    private final boolean warmup;
 
-    ReplayedRequests(ReplayLog log, LongUnaryOperator positionOfIndex) {
+    ReplayedRequests(ReplayLog log, LongUnaryOperator positionOfIndex, boolean warmup) {
         this.reader = log.reader();
+        this.warmup = warmup;
         this.positionOfIndex = positionOfIndex;
     }
 
@@ -16,9 +18,10 @@ public final class ReplayedRequests {
         return reader.group(positionOfIndex.applyAsLong(index));
     }
 
-    /** The path and query. */
+    /** The path and query. A warm-up's gains a parameter, which makes it a URL of its own. */
     public String target(long index) {
-        return reader.entry(positionOfIndex.applyAsLong(index)).target();
+        String target = entry(index).target();
+        return warmup ? target + (target.contains("?") ? '&' : '?') + "throttlelab_warmup=" + index : target;
     }
 
     /**
@@ -30,6 +33,11 @@ public final class ReplayedRequests {
                 && status < 499
                 && status != 408
                 && status != 429
-                && status == reader.entry(positionOfIndex.applyAsLong(index)).status();
+                && status == entry(index).status();
+    }
+
+    private ReplayPiece.Entry entry(long index) {
+        long position = positionOfIndex.applyAsLong(index);
+        return reader.entry(warmup ? reader.firstAlike(position) : position);
     }
 }

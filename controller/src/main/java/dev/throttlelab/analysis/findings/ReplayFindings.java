@@ -44,6 +44,9 @@ public final class ReplayFindings {
         if (notes.upgrades() > 0) {
             findings.add(ReplayCode.REPLAY_UPGRADES_SKIPPED.with(id, notes.upgrades()));
         }
+        if (notes.early() > 0) {
+            findings.add(ReplayCode.REPLAY_EARLY_SKIPPED.with(id, notes.early()));
+        }
         if (log.wholeSeconds()) {
             findings.add(ReplayCode.REPLAY_WHOLE_SECONDS.with(id));
         }

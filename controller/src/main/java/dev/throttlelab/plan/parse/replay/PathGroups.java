@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 
 /**
  * Names requests after the pattern of their path, such as {@code /items/{n}}. Names are stored in the run, so they have
- * no query string, and no part of a path that looks like a key or a token.
+ * no query string, and no part of a path that is rare in the log or looks like a key or a token.
  */
 final class PathGroups {
     /** A request, as the segments of its path. */
@@ -31,6 +31,13 @@ final class PathGroups {
     private static final double COMMON_SHARE = 0.01;
 
     private static final double MIN_COVERED_SHARE = 0.8;
+
+    /** A word is rare if it has under this share of the requests, which is held between the two counts below. */
+    private static final double RARE_SHARE = 0.05;
+
+    private static final int MIN_RARE_COUNT = 5;
+    private static final int MAX_RARE_COUNT = 20;
+    private static final String DEEPER = "...";
     private static final int MAX_WORD_LENGTH = 32;
     private static final int MAX_WORD_DIGITS = 2;
     private static final int MIN_TOKEN_LENGTH = 16;
@@ -56,12 +63,23 @@ final class PathGroups {
         }
     }
 
+    /** A segment, at its place in a path. */
+    private record Word(int depth, String text) {}
+
+    private final Map<Word, Integer> counts = new HashMap<>();
+    private final double rareBelow;
     private final Map<String, Node> roots = new HashMap<>();
     private final Map<String, Integer> others = new HashMap<>();
     private final List<ReplayLog.Group> groups = new ArrayList<>();
 
     /** Gives names to the commonest patterns of the sample. */
     PathGroups(List<Sample> sample) {
+        for (Sample request : sample) {
+            for (int depth = 0; depth < request.path.size(); depth++) {
+                counts.merge(new Word(depth, request.path.get(depth)), 1, Integer::sum);
+            }
+        }
+        rareBelow = Math.max(MIN_RARE_COUNT, Math.min(MAX_RARE_COUNT, RARE_SHARE * sample.size()));
         List<Node> nodes = new ArrayList<>();
         sample.stream()
                 .collect(Collectors.groupingBy(Sample::method, Collectors.mapping(Sample::path, Collectors.toList())))
@@ -96,7 +114,7 @@ final class PathGroups {
         return groups.size() - 1;
     }
 
-    private static Node grow(Node node, List<List<String>> paths, int depth, List<Node> all) {
+    private Node grow(Node node, List<List<String>> paths, int depth, List<Node> all) {
         all.add(node);
         List<List<String>> longer =
                 paths.stream().filter(path -> path.size() > depth).toList();
@@ -105,11 +123,20 @@ final class PathGroups {
         longer.stream()
                 .collect(Collectors.groupingBy(path -> {
                     String segment = path.get(depth);
-                    return routes.contains(segment) || segment.startsWith("{") ? segment : ANY + extension(segment);
+                    return (routes.contains(segment) && !isRare(depth, segment)) || segment.startsWith("{")
+                            ? segment
+                            : ANY + extension(segment);
                 }))
                 .forEach((segment, below) -> node.children.put(
                         segment, grow(new Node(node.method, node.pattern + "/" + segment), below, depth + 1, all)));
         return node;
+    }
+
+    /** Nothing tells a rare route from a user's name or a one-time link. */
+    private boolean isRare(int depth, String segment) {
+        return !segment.isEmpty()
+                && !segment.equals(DEEPER)
+                && counts.getOrDefault(new Word(depth, segment), 0) < rareBelow;
     }
 
     /** The words at one place in a path that are kept as they are. A path's first word is usually a route. */
@@ -133,7 +160,7 @@ final class PathGroups {
         List<String> segments = new ArrayList<>();
         for (int start = 1; start <= end; ) {
             if (segments.size() == MAX_DEPTH) {
-                segments.add("...");
+                segments.add(DEEPER);
                 break;
             }
             int slash = target.indexOf('/', start);

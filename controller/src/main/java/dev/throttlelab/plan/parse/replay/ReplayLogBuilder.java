@@ -46,13 +46,14 @@ public final class ReplayLogBuilder {
     private final List<String> methods;
     private final int maxRequests;
     private final ArrivalSorter sorter = new ArrivalSorter();
+    private final LogStart start = new LogStart();
     private final List<PathGroups.Sample> sample = new ArrayList<>();
     private final List<ReplayPiece> pieces = new ArrayList<>();
     private final List<Entry> unpacked = new ArrayList<>();
     private long count;
     private long otherMethods;
     private long upgrades;
-    private long firstMicros = Long.MAX_VALUE;
+    private long firstMicros;
     private long lastMicros = Long.MIN_VALUE;
     private boolean wholeSeconds = true;
 
@@ -83,12 +84,18 @@ public final class ReplayLogBuilder {
             throw new BadPlanException("has no " + String.join(" or ", methods)
                     + " request to replay; name its methods, as in replay: {file: access.log, methods: [GET, POST]}");
         }
+        LogStart.Cut cut = start.cut();
+        firstMicros = cut.firstMicros();
+        count -= cut.skipped();
         if (!wholeSeconds && SPREADSHEET_DAYS.contains(firstMicros / SECOND) && lastMicros - firstMicros < SECOND) {
             throw new BadPlanException("has times such as " + firstMicros / 1e6
                     + ", which look like a spreadsheet's numbers of days; save them as ISO 8601 or as seconds");
         }
         PathGroups groups = new PathGroups(sample);
         sorter.drain(entry -> {
+            if (entry.micros() < firstMicros) {
+                return;
+            }
             int group = sample.isEmpty() ? 0 : groups.groupOf(methods.get(entry.group()), entry.target());
             unpacked.add(new Entry(entry.micros() - firstMicros, group, entry.status(), entry.target()));
             if (unpacked.size() == ReplayLog.PIECE_SIZE) {
@@ -101,6 +108,7 @@ public final class ReplayLogBuilder {
                 summary.firstUnreadable(),
                 otherMethods,
                 upgrades,
+                cut.skipped(),
                 summary.subtracted(),
                 summary.unitUnknown());
         return new ReplayLog(
@@ -126,7 +134,7 @@ public final class ReplayLogBuilder {
                     + "; cut it down to the time that you want to replay");
         }
         long micros = arrivalMicros(request);
-        firstMicros = Math.min(firstMicros, micros);
+        start.add(micros, request.durationMicros());
         lastMicros = Math.max(lastMicros, micros);
         wholeSeconds &= request.wholeSecond();
         sorter.add(new Entry(micros, method, request.status(), requireNonNullElse(request.target(), "")));

@@ -2,6 +2,8 @@ package dev.throttlelab.plan.parse.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,14 +28,24 @@ class PathGroupsTest {
         "/a/b/c/d/e/f/g/h/i/j/k/l, /a/b/c/d/e/f/g/h/i/j/..."
     })
     void aNameHasNoQueryNumberOrToken(String target, String name) {
-        assertThat(namesOf(List.of(target))).containsExactly(name);
+        assertThat(namesOf(Collections.nCopies(5, target))).containsExactly(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 0", "4, 40", "19, 1000"})
+    void aRarePartOfAPathIsNotKept(int times, int others) {
+        List<String> targets = new ArrayList<>(Collections.nCopies(others, "/users/me"));
+        Stream.of("/reset/Xk9fQamZ", "/users/john.smith", "/Xk9fQamZ")
+                .forEach(target -> targets.addAll(Collections.nCopies(times, target)));
+
+        assertThat(namesOf(targets)).isSubsetOf("/users/me", "/users/{name}", "/{name}/{name}", "/{name}");
     }
 
     @Test
     void manyWordsInOnePlaceAreValues() {
         assertThat(namesOf(Stream.concat(
                                 IntStream.range(0, 500).mapToObj(i -> "/users/" + word(i % 50) + "/posts"),
-                                Stream.of("/admin/users", "/admin/posts"))
+                                IntStream.range(0, 40).mapToObj(i -> i < 20 ? "/admin/users" : "/admin/posts"))
                         .toList()))
                 .containsExactlyInAnyOrder("/users/{name}/posts", "/admin/users", "/admin/posts");
     }
@@ -48,9 +60,10 @@ class PathGroupsTest {
 
     @Test
     void theRarestPatternsShareOneName() {
-        Stream<String> rare = IntStream.range(0, 100).mapToObj(i -> "/" + word(i / 10) + "/" + word(i % 10));
+        Stream<String> rare = IntStream.range(0, 400).mapToObj(i -> "/" + word(i / 40) + "/" + word(i % 10));
 
-        assertThat(namesOf(Stream.concat(rare, Stream.of("/zz", "/zz")).toList()))
+        assertThat(namesOf(Stream.concat(rare, Collections.nCopies(20, "/zz").stream())
+                        .toList()))
                 .hasSize(31)
                 .contains("/zz", "other");
     }

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From a file and a plan to the requests that fall due. */
 class ReplayScheduleTest {
@@ -125,13 +126,65 @@ class ReplayScheduleTest {
 
         assertThat(due(cell(csv, "load.duration=20s").load().schedule(0).warmup(Duration.ofSeconds(8))))
                 .hasSize(600)
-                .extracting(Due::target)
+                .extracting(due -> due.target().replaceFirst("\\?.*", ""))
                 .containsOnly("/early", "/late");
     }
 
     @Test
+    void theWarmUpSendsNoUrlOfTheWindowAndHardlyAnyOfItsPaths() throws IOException {
+        String csv = IntStream.range(0, 1000)
+                .mapToObj(i -> i / 100.0 + (i % 4 == 0 ? ",/find/" + i + "?q=a" : ",/items/" + i))
+                .collect(Collectors.joining("\n", "time,path\n", ""));
+        Schedule window = cell(csv).load().schedule(0);
+
+        List<String> sent = due(window.warmup(Duration.ofSeconds(20))).stream()
+                .map(Due::target)
+                .toList();
+
+        assertThat(sent)
+                .doesNotHaveDuplicates()
+                .doesNotContainAnyElementsOf(
+                        due(window).stream().map(Due::target).toList())
+                .allMatch(target -> target.matches("(/find/\\d+\\?q=a&|/items/\\d+\\?)throttlelab_warmup=\\d+"));
+        assertThat(sent.stream().map(target -> target.replaceFirst("\\?.*", "")).distinct())
+                .hasSize(4);
+        assertThat(sent.stream().filter(target -> target.startsWith("/find")).count() / (double) sent.size())
+                .isBetween(0.23, 0.27);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 20, 40})
+    void aLongStreamDoesNotMoveTheStartWhereverItsLineIs(int line) throws IOException {
+        List<String> rows = new ArrayList<>(IntStream.range(0, 40)
+                .mapToObj(i -> (1000 + i / 10.0) + ",0.004,/a")
+                .toList());
+        rows.add(line, "403.95,600,/events");
+
+        Load load = cell("time,duration,path\n" + String.join("\n", rows), "load.duration=4s")
+                .load();
+
+        assertThat(due(load.schedule(0)))
+                .hasSize(40)
+                .startsWith(new Due(0, "/a"))
+                .endsWith(new Due(3900, "/a"));
+    }
+
+    @Test
+    void withoutDurationsAStreamIsKnownByItsLateLineAndAQuietStartIsKept() throws IOException {
+        String busy = IntStream.range(0, 40)
+                .mapToObj(i -> (1000 + i / 10.0) + ",/a\n")
+                .collect(Collectors.joining());
+
+        assertThat(cell("time,path\n" + busy + "400.0,/events\n").load().duration())
+                .isEqualTo(Duration.ofSeconds(4));
+        assertThat(cell("time,path\n400.0,/quiet\n" + busy).load().schedule(0).count())
+                .isEqualTo(41);
+    }
+
+    @Test
     void onlyGetAndHeadAreSentUnlessThePlanNamesMethods() throws IOException {
-        String csv = "time,method,path,status\n0,GET,/a,200\n1,HEAD,/a,200\n2,DELETE,/a,200\n3,GET,/socket,101\n";
+        String csv = "time,method,path,status\n" + "0,GET,/a,200\n".repeat(5)
+                + "1,HEAD,/a,200\n2,DELETE,/a,200\n3,GET,/socket,101\n";
 
         assertThat(cell(csv).load().requests()).extracting(Load.Request::name).containsExactly("/a", "HEAD /a");
         assertThat(cell(csv, "load.replay={file: log, methods: delete}").load().requests())
@@ -141,10 +194,10 @@ class ReplayScheduleTest {
 
     @Test
     void theWeightsAreTheMixOfTheReplayedPart() throws IOException {
-        String csv = "time,path\n0,/a\n0,/a\n1,/b\n";
+        String csv = "time,path\n" + "0,/a\n0,/a\n1,/b\n".repeat(5);
 
-        assertThat(cell(csv, "load.duration=3s").load().schedule(0).weights()).containsExactly(4.0, 1.0);
-        assertThat(cell(csv, "load.duration=1s").load().schedule(0).weights()).containsExactly(2.0, 0.0);
+        assertThat(cell(csv, "load.duration=3s").load().schedule(0).weights()).containsExactly(20.0, 5.0);
+        assertThat(cell(csv, "load.duration=1s").load().schedule(0).weights()).containsExactly(10.0, 0.0);
         assertThatThrownBy(() -> cell(csv, "load.duration=1s", "goals=['/b: p99 < 1s']"))
                 .hasMessageContaining("no request is named");
     }
