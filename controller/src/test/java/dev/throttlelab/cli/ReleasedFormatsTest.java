@@ -1,13 +1,16 @@
 package dev.throttlelab.cli;
 
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredRun;
@@ -19,6 +22,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +30,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,35 +42,32 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReleasedFormatsTest {
     /** Report fields that hold English sentences. These may be reworded, but none may be lost or shown twice. */
     private static final Set<String> SENTENCES =
-            Set.of("findings", "warnings", "reasons", "explanation", "alternatives");
+            Set.of("findings", "warnings", "reasons", "explanation", "alternatives", "message");
 
-    /** Results that the release got wrong, by the end of their place in a report, each with its right value or number of sentences. */
-    private static final Map<String, String> CORRECTED = Map.of(
+    /** Making a report can take seconds of simulation, and every format is printed from the same one. */
+    private static final Map<Path, Report> REPORTS = new HashMap<>();
+
+    /**
+     * Results that the release got wrong, by the end of their place in a report, each with its right value or number of
+     * sentences. A diagnostic's place ends in its code, and its value is the code that replaces it, or is empty.
+     */
+    private static final Map<String, String> CORRECTED = Map.ofEntries(
             // The load needed 0.418 CPUs, so the backlog grew under a limit of 0.4.
-            "interrupted-search/summary.json.cells.1.goals.0.met",
-            "false",
-            "interrupted-search/summary.json.answers.0.points.0.met",
-            "false",
-            "interrupted-search/report.csv.1.goals.p90 < 900ms",
-            "false",
+            entry("format-1/interrupted-search/summary.json.cells.1.goals.0.met", "false"),
+            entry("format-1/interrupted-search/summary.json.answers.0.points.0.met", "false"),
+            entry("format-1/interrupted-search/report.csv.1.goals.p90 < 900ms", "false"),
             // These windows needed 0.138, 0.11 and 0.099 CPUs, which their limits of 0.133, 0.089 and 0.101 could not
             // sustain.
-            "/search/summary.json.answers.0.points.1.met",
-            "false",
-            "/search/summary.json.answers.0.points.2.met",
-            "false",
-            "/search/summary.json.answers.0.points.4.met",
-            "false",
-            "/search/summary.json.answers.0.nearest_miss",
-            "0.101",
+            entry("format-1/search/summary.json.answers.0.points.1.met", "false"),
+            entry("format-1/search/summary.json.answers.0.points.2.met", "false"),
+            entry("format-1/search/summary.json.answers.0.points.4.met", "false"),
+            entry("format-1/search/summary.json.answers.0.nearest_miss", "0.101"),
             // So 0.089 is no longer said to have met the goals. No alternative changed p90 by more than 5%.
-            "/search/summary.json.answers.0.explanation",
-            "2",
-            "/search/summary.json.answers.0.advice.alternatives",
-            "0");
+            entry("format-1/search/summary.json.answers.0.explanation", "2"),
+            entry("format-1/search/summary.json.answers.0.advice.alternatives", "0"));
 
     static Stream<Path> runs() throws IOException {
-        try (Stream<Path> folders = Files.walk(ReleasedRuns.FORMAT_1)) {
+        try (Stream<Path> folders = Files.walk(ReleasedRuns.ALL)) {
             return folders.filter(RunFolder::holdsRun).sorted().toList().stream();
         }
     }
@@ -73,14 +75,14 @@ class ReleasedFormatsTest {
     @ParameterizedTest
     @MethodSource("runs")
     void itReportsTheFiguresThatItsReleaseDid(Path run) throws IOException {
-        assertSameJson(run.resolve(RunFolder.SUMMARY), print(0, Format.JSON, "report", run));
+        assertSameJson(run.resolve(RunFolder.SUMMARY), report(run, Format.JSON));
     }
 
     @ParameterizedTest
     @MethodSource("runs")
     void itsCsvKeepsEveryReleasedColumn(Path run) throws IOException {
         List<Map<String, String>> then = rows(Files.readString(run.resolve("report.csv")));
-        List<Map<String, String>> now = rows(print(0, Format.CSV, "report", run));
+        List<Map<String, String>> now = rows(report(run, Format.CSV));
 
         assertThat(now).isNotEmpty().hasSameSizeAs(then);
         for (int row = 0; row < then.size(); row++) {
@@ -91,7 +93,8 @@ class ReleasedFormatsTest {
                 } else if (SENTENCES.contains(column.getKey())
                         && !column.getValue().isEmpty()) {
                     value.isNotBlank();
-                } else if (column.getKey().startsWith("prediction.")
+                } else if (isModelledAfresh(run.toString())
+                        && column.getKey().startsWith("prediction.")
                         && !column.getValue().isEmpty()) {
                     assertModelledAlike(
                             Double.parseDouble(column.getValue()),
@@ -108,15 +111,54 @@ class ReleasedFormatsTest {
     @MethodSource("runs")
     void itOpensInEveryFormat(Path run) {
         for (Format format : Format.values()) {
-            assertThat(print(0, format, "report", run)).as("%s", format).isNotBlank();
+            assertThat(report(run, format)).as("%s", format).isNotBlank();
+        }
+    }
+
+    @Test
+    void theCommandPrintsThoseReports() {
+        Path run = ReleasedRuns.FORMAT_1_LATER.resolve("stages");
+
+        for (Format format : Format.values()) {
+            assertThat(print(0, format, "report", run)).as("%s", format).isEqualToIgnoringNewLines(report(run, format));
+        }
+    }
+
+    @Test
+    void aWatchsSamplesGiveItsCountersAgain(@TempDir Path folder) throws IOException {
+        Path watch = ReleasedRuns.FORMAT_1_LATER.resolve("watch");
+        JsonNode then = Json.MAPPER.readTree(watch.resolve(RunFolder.SUMMARY).toFile());
+
+        JsonNode now = Json.MAPPER.readTree(print(
+                0,
+                Format.JSON,
+                "watch",
+                "--samples=" + watch.resolve("samples.csv"),
+                "--cpus=0.2",
+                "--cores=2",
+                "--kernel=7.3",
+                "--out=" + folder.resolve("again")));
+
+        for (String counter : List.of("usage_ms", "nr_periods", "nr_throttled", "throttled_ms")) {
+            assertThat(now.at("/cells/0/cpu/" + counter).asDouble())
+                    .as(counter)
+                    .isPositive()
+                    .isEqualTo(then.at("/cells/0/cpu/" + counter).asDouble());
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"sweep, interrupted-sweep, 3", "sweep, service, 1", "paired, paired, 0", "lab, lab, 0"})
-    void compareGivesTheVerdictsThatItsReleaseDid(String base, String candidate, int exit) throws IOException {
-        Path before = ReleasedRuns.FORMAT_1.resolve(base);
-        Path after = ReleasedRuns.FORMAT_1.resolve(candidate);
+    @CsvSource({
+        "format-1, sweep, interrupted-sweep, 3",
+        "format-1, sweep, service, 1",
+        "format-1, paired, paired, 0",
+        "format-1, lab, lab, 0",
+        "format-1-4f2e807, service, service, 0"
+    })
+    void compareGivesTheVerdictsThatItsReleaseDid(String release, String base, String candidate, int exit)
+            throws IOException {
+        Path before = ReleasedRuns.ALL.resolve(release).resolve(base);
+        Path after = ReleasedRuns.ALL.resolve(release).resolve(candidate);
 
         assertSameJson(
                 after.resolve("compared-with-" + base + ".json"), print(exit, Format.JSON, "compare", before, after));
@@ -127,13 +169,14 @@ class ReleasedFormatsTest {
         }
     }
 
-    @Test
-    void historyShowsTheSeriesThatItsReleaseDid() throws IOException {
-        Path folder = ReleasedRuns.FORMAT_1;
+    @ParameterizedTest
+    @CsvSource({"format-1, 0.25", "format-1-4f2e807, 1.5"})
+    void historyShowsTheSeriesThatItsReleaseDid(String release, String limit) throws IOException {
+        Path folder = ReleasedRuns.ALL.resolve(release);
 
         assertSameJson(folder.resolve("history.json"), print(0, Format.JSON, "history", folder));
         for (Format format : List.of(Format.TEXT, Format.CSV, Format.MARKDOWN, Format.HTML)) {
-            assertThat(print(0, format, "history", folder)).as("%s", format).contains("cpus", "0.25");
+            assertThat(print(0, format, "history", folder)).as("%s", format).contains("cpus", limit);
         }
     }
 
@@ -151,11 +194,13 @@ class ReleasedFormatsTest {
     }
 
     private static void assertReadWhole(Path file, Object read) throws IOException {
-        assertKept(
-                Json.MAPPER.readTree(file.toFile()),
-                Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(read)),
-                file.toString(),
-                Set.of());
+        ObjectNode stored = Json.MAPPER.readValue(file.toFile(), ObjectNode.class);
+        if (stored.has("diagnostics")) {
+            // Sentences are worded afresh from the codes and their arguments.
+            stored.remove(List.of("warnings", "reasons"));
+            stored.findParents("message").forEach(diagnostic -> ((ObjectNode) diagnostic).remove("message"));
+        }
+        assertKept(stored, Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(read)), file.toString(), Set.of());
     }
 
     private static void assertSameJson(Path released, String printed) throws IOException {
@@ -169,11 +214,14 @@ class ReleasedFormatsTest {
         if (then.isObject()) {
             for (Map.Entry<String, JsonNode> field : then.properties()) {
                 String name = field.getKey();
-                if (reworded.contains(name) && (name.equals("findings") || name.equals("warnings"))) {
+                if (!reworded.isEmpty() && name.equals("diagnostics")) {
+                    assertCodesKept(field.getValue(), now.path(name), where + "." + name);
+                } else if (reworded.contains(name) && (name.equals("findings") || name.equals("warnings"))) {
                     // A later version may find more in the same figures.
                     assertThat(sentencesIn(now.path(name)))
                             .as(where + "." + name)
-                            .hasSizeGreaterThanOrEqualTo(field.getValue().size())
+                            .hasSizeGreaterThanOrEqualTo(Integer.parseInt(corrected(
+                                    where + "." + name, "" + field.getValue().size())))
                             .doesNotHaveDuplicates();
                 } else if (reworded.contains(name)) {
                     assertThat(sentencesIn(now.path(name)))
@@ -195,11 +243,21 @@ class ReleasedFormatsTest {
         } else if (then.isNumber() && where.matches(".*\\.(ratio_low|ratio_high|figures\\.\\d+\\.(low|high))")) {
             // Those figures share the allowance of false alarms, which widens the bounds a little.
             assertThat(now.asDouble()).as(where).isCloseTo(then.asDouble(), within(0.05 * then.asDouble()));
-        } else if (then.isNumber() && where.matches(".*\\.(prediction|curve)\\..*")) {
+        } else if (then.isNumber() && isModelledAfresh(where) && where.matches(".*\\.(prediction|curve)\\..*")) {
             assertModelledAlike(then.asDouble(), now.asDouble(), where);
         } else {
             assertThat(now.toString()).as(where).isEqualTo(corrected(where, then.toString()));
         }
+    }
+
+    private static void assertCodesKept(JsonNode then, JsonNode now, String where) {
+        assertThat(now.valueStream().map(each -> each.get("code").asText()))
+                .as(where)
+                .containsAll(then.valueStream()
+                        .map(each -> each.get("code").asText())
+                        .map(code -> corrected(where + "." + code, code))
+                        .filter(code -> !code.isEmpty())
+                        .toList());
     }
 
     private static String corrected(String where, String released) {
@@ -210,7 +268,11 @@ class ReleasedFormatsTest {
                 .orElse(released);
     }
 
-    /** Format 1 does not store what the model expects, so those figures move a little when the model is corrected. */
+    /** The first release did not store what the model expects, so those figures move a little when the model is corrected. */
+    private static boolean isModelledAfresh(String where) {
+        return where.startsWith(ReleasedRuns.FORMAT_1 + "/");
+    }
+
     private static void assertModelledAlike(double then, double now, String where) {
         // The median is that of the phase with the median p99, and in runs of 18 requests another phase moves it far.
         double share = where.endsWith("p50_ms") ? 0.2 : 0.15;
@@ -234,10 +296,13 @@ class ReleasedFormatsTest {
         }
     }
 
-    private static String print(int exit, Format format, String verb, Path... folders) {
+    private static String report(Path run, Format format) {
+        return format.render(REPORTS.computeIfAbsent(run, folder -> Report.read(RunFolder.open(folder))));
+    }
+
+    private static String print(int exit, Format format, String verb, Object... more) {
         String[] arguments = Stream.concat(
-                        Stream.of(verb, "--format=" + format),
-                        Stream.of(folders).map(Path::toString))
+                        Stream.of(verb, "--format=" + format), Stream.of(more).map(Object::toString))
                 .toArray(String[]::new);
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();

@@ -45,8 +45,11 @@ class ReleasedRunResumeIT {
         Files.writeString(folder.resolve("plan.yaml"), "{lab: {kind: spin, threads: 1, duration: 1s}, repetitions: 1}");
         Program.run(folder, "run", "plan.yaml", "--runtime", "local", "--out", "here")
                 .expecting(0);
+        Path released = ReleasedRuns.FORMAT_1.resolve(name);
         Path copy = ReleasedRuns.copyToResume(
-                name, folder, RunFolder.open(folder.resolve("here")).manifest().environment());
+                released,
+                folder,
+                RunFolder.open(folder.resolve("here")).manifest().environment());
 
         for (Path file : List.of(copy.resolve(RunFolder.PLAN), copy.resolve(RunFolder.MANIFEST))) {
             Files.writeString(
@@ -59,7 +62,7 @@ class ReleasedRunResumeIT {
         Program.Result resumed = Program.run(folder, "resume", name, "--format", "json");
 
         assertThat(resumed.exit()).as(resumed.err()).isNotIn(ExitCode.REFUSED, ExitCode.INTERRUPTED);
-        ReleasedRuns.assertTrialsOnlyAdded(name, copy);
+        ReleasedRuns.assertTrialsOnlyAdded(released, copy);
         return resumed;
     }
 }

@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real runs that were interrupted under a release, finished on the simulated cluster. */
 class ReleasedRunResumeTest {
@@ -27,34 +29,52 @@ class ReleasedRunResumeTest {
 
     @Test
     void aSweepGainsOnlyTheTrialsThatItLacks() throws IOException {
-        assertThat(resume("interrupted-sweep").cells()).hasSize(2).allSatisfy(cell -> {
-            assertThat(cell.status()).isEqualTo(Status.VALID);
-            assertThat(cell.trials()).isEqualTo(2);
-        });
+        assertThat(resume(ReleasedRuns.FORMAT_1.resolve("interrupted-sweep")).cells())
+                .hasSize(2)
+                .allSatisfy(cell -> {
+                    assertThat(cell.status()).isEqualTo(Status.VALID);
+                    assertThat(cell.trials()).isEqualTo(2);
+                });
     }
 
-    @Test
-    void aSearchGoesOnToAConfirmedAnswer() throws IOException {
-        assertThat(resume("interrupted-search").answers()).singleElement().satisfies(answer -> {
+    @ParameterizedTest
+    @ValueSource(strings = {"format-1", "format-1-4f2e807"})
+    void aSearchGoesOnToAConfirmedAnswer(String release) throws IOException {
+        Path search = ReleasedRuns.ALL.resolve(release).resolve("interrupted-search");
+
+        assertThat(resume(search).answers()).singleElement().satisfies(answer -> {
             assertThat(answer.confirmed()).isTrue();
             assertThat(answer.starts()).isEqualTo(3);
             assertThat(answer.value()).isBetween(0.2, 0.4);
         });
     }
 
-    private Summary resume(String name) throws IOException {
+    @Test
+    void aGateGoesOnToItsEnd() throws IOException {
+        Summary finished = resume(ReleasedRuns.FORMAT_1_LATER.resolve("interrupted-gate"));
+
+        assertThat(finished.comparison().unmeasured()).isEmpty();
+        assertThat(finished.comparison().cells()).singleElement().satisfies(cell -> {
+            assertThat(cell.gate().finished()).isTrue();
+            assertThat(cell.gate().pairs()).isGreaterThanOrEqualTo(5);
+            assertThat(cell.gate().lostPairs()).isZero();
+        });
+    }
+
+    private Summary resume(Path released) throws IOException {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
+            cluster.oneMachine = released.endsWith("interrupted-gate");
             Plan oneTrial = SweepSourceTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
             Map<String, String> environment = cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
                     .run()
                     .manifest()
                     .environment();
-            Path copy = ReleasedRuns.copyToResume(name, folder, environment);
+            Path copy = ReleasedRuns.copyToResume(released, folder, environment);
 
             RunResult finished =
                     cluster.resume(SweepSourceTest.plan(Files.readString(copy.resolve(RunFolder.PLAN))), copy, QUIET);
 
-            ReleasedRuns.assertTrialsOnlyAdded(name, copy);
+            ReleasedRuns.assertTrialsOnlyAdded(released, copy);
             return Report.of(finished.run()).summary();
         }
     }

@@ -84,6 +84,9 @@ public final class SimulatedCluster implements TargetRuntime {
     /** Whether it can change the limit of a running target. */
     boolean resizes = true;
 
+    /** Whether it passes for one machine, as a gate needs. */
+    boolean oneMachine;
+
     /** How many targets it has started. */
     final AtomicInteger staged = new AtomicInteger();
 
@@ -134,7 +137,7 @@ public final class SimulatedCluster implements TargetRuntime {
 
     @Override
     public boolean isCluster() {
-        return true;
+        return !oneMachine;
     }
 
     @Override

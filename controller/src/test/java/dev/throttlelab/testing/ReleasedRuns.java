@@ -12,16 +12,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The real runs that a release stored, as test fixtures. */
+/** The real runs that releases stored, as test fixtures. */
 public final class ReleasedRuns {
-    public static final Path FORMAT_1 = Path.of("src/test/resources/runs/format-1");
+    public static final Path ALL = Path.of("src/test/resources/runs");
+
+    /** Those of b3cb82b, which hold sentences and no predictions. */
+    public static final Path FORMAT_1 = ALL.resolve("format-1");
+
+    /** Those of 4f2e807, which hold diagnostics, predictions and recordings, and include gates, replays and a watch. */
+    public static final Path FORMAT_1_LATER = ALL.resolve("format-1-4f2e807");
 
     private ReleasedRuns() {}
 
     /** Copies a run into a folder. {@code resume} refuses a run from another machine, so the copy takes the given environment. */
-    public static Path copyToResume(String name, Path folder, Map<String, String> environment) throws IOException {
-        Path copy = folder.resolve(name);
-        Shell.sh("cp -R \"$1\" \"$2\"", FORMAT_1.resolve(name), copy);
+    public static Path copyToResume(Path run, Path folder, Map<String, String> environment) throws IOException {
+        Path copy = folder.resolve(run.getFileName());
+        Shell.sh("cp -R \"$1\" \"$2\"", run, copy);
         Path file = copy.resolve(RunFolder.MANIFEST);
         ObjectNode manifest = Json.MAPPER.readValue(file.toFile(), ObjectNode.class);
         manifest.set("environment", Json.MAPPER.valueToTree(environment));
@@ -30,9 +36,9 @@ public final class ReleasedRuns {
     }
 
     /** Asserts that a resumed copy has gained trials, and still holds the release's own byte for byte. */
-    public static void assertTrialsOnlyAdded(String name, Path copy) throws IOException {
+    public static void assertTrialsOnlyAdded(Path run, Path copy) throws IOException {
         List<Path> released;
-        try (Stream<Path> files = Files.list(FORMAT_1.resolve(name).resolve("trials"))) {
+        try (Stream<Path> files = Files.list(run.resolve("trials"))) {
             released = files.toList();
         }
         assertThat(released)
