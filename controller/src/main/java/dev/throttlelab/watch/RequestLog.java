@@ -32,7 +32,7 @@ final class RequestLog {
     private final long[] packed;
     private final long startMicros;
     private long kept;
-    private long timed;
+    private long sessions;
     private long untimed;
     private boolean wholeSeconds = true;
 
@@ -41,18 +41,15 @@ final class RequestLog {
         this.startMicros = startMicros;
         LogSummary summary;
         try {
-            summary = AccessLogReader.read(file, options, this::add);
+            summary = AccessLogReader.readTimed(file, options, this::add);
         } catch (IOException e) {
             throw new BadPlanException("cannot read " + file + ": "
                     + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
         } catch (BadPlanException e) {
             throw new BadPlanException(file + " " + e.getMessage());
         }
-        if (timed == 0) {
-            throw new BadPlanException(file
-                    + (summary.unitUnknown()
-                            ? " has durations without a unit; give --duration-unit"
-                            : " has no durations; log them, as nginx's $request_time or a CSV column named duration"));
+        if (sessions > 0) {
+            notes.add(ReplayCode.REPLAY_UPGRADES_SKIPPED.with(null, sessions));
         }
         if (summary.unreadable() > 0) {
             notes.add(ReplayCode.REPLAY_LINES_SKIPPED.with(null, summary.unreadable(), summary.firstUnreadable()));
@@ -68,11 +65,14 @@ final class RequestLog {
     }
 
     private void add(LoggedRequest request) {
+        if (request.isSession()) {
+            sessions++;
+            return;
+        }
         if (request.durationMicros() == LoggedRequest.UNKNOWN) {
             untimed++;
             return;
         }
-        timed++;
         wholeSeconds &= request.wholeSecond();
         long micros = request.arrivalMicros() - startMicros;
         if (micros >= 0 && micros < SamplesFile.MAX_LENGTH.toNanos() / 1000 && kept++ < MAX_REQUESTS) {

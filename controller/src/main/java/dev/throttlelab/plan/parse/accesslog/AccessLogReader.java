@@ -2,23 +2,21 @@ package dev.throttlelab.plan.parse.accesslog;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
-import dev.throttlelab.plan.parse.accesslog.LogOptions.Stamp;
-import dev.throttlelab.plan.parse.accesslog.LogOptions.Unit;
+import dev.throttlelab.plan.parse.accesslog.Field.Role;
 import dev.throttlelab.plan.parse.csv.CsvTable;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
@@ -34,55 +32,89 @@ public final class AccessLogReader {
     /** A file is tried as CSV if none of this many first lines is a line of a log. */
     private static final int LINES_TO_TRY = 100;
 
-    /** A longer duration is taken for another field, or for a number in the wrong unit. */
-    private static final double MAX_DURATION_MICROS = 86_400e6;
-
     private static final String FORMS = """
-            Give one of these forms, with or without gzip:
-                common or combined:  10.0.0.1 - - [05/Mar/2024:10:00:00 +0000] "GET /a HTTP/1.1" 200 512
+            Give its format from the server's configuration, with %s, or one of these forms:
+                a server's default:  10.0.0.1 - - [05/Mar/2024:10:00:00 +0000] "GET /a HTTP/1.1" 200 512
                 JSON lines:          {"time": "2024-03-05T10:00:00Z", "method": "GET", "path": "/a"}
-                CSV with a header:   time (seconds or ISO 8601), and optionally duration, method, path""";
+                CSV with a header:   time (seconds or ISO 8601), and optionally duration, method, path""".formatted(LogOptions.FORMAT_SETTINGS);
 
-    private final CommonLogParser common = new CommonLogParser();
-    private final JsonLogParser json = new JsonLogParser();
-    private final LogOptions options;
+    private final FieldValues values = new FieldValues();
+    private final @Nullable LogFormat format;
+    private final TextLogParser text;
+    private final @Nullable JsonLogParser json;
+    private final RequestAssembler assembler;
     private final Consumer<LoggedRequest> consumer;
+    private boolean needsMethod = true;
+    private boolean needsTarget = true;
     private long requests;
     private long unreadable;
     private long firstUnreadable;
-    private boolean subtracted;
-    private boolean unitUnknown;
 
-    private AccessLogReader(LogOptions options, Consumer<LoggedRequest> consumer) {
-        this.options = options;
+    private AccessLogReader(LogOptions options, boolean timed, Consumer<LoggedRequest> consumer) {
         this.consumer = consumer;
+        format = options.format() == null ? null : LogFormat.pasted(options.format());
+        Map<String, Field> keys = format == null ? Map.of() : format.keys();
+        text = new TextLogParser(format, values);
+        json = format == null || !keys.isEmpty() ? new JsonLogParser(keys, values) : null;
+        assembler = new RequestAssembler(options, timed, values);
+        if (format != null && keys.isEmpty()) {
+            expect(format::has);
+            if (needsTarget && !needsMethod && !timed) {
+                throw new BadPlanException("cannot be replayed by a format that has paths but no method");
+            }
+        }
     }
 
     /**
      * Gives each request to {@code consumer} in the file's order, which is seldom quite that of arrival.
      *
-     * @throws BadPlanException if the file is damaged or holds no request; the message follows the file's name
+     * @throws BadPlanException if the file is damaged, holds no request, or leaves a field in doubt. The message follows
+     *     the file's name, and must pass {@link #withoutExcerpt} before it is stored.
      */
     public static LogSummary read(Path file, LogOptions options, Consumer<LoggedRequest> consumer) throws IOException {
-        AccessLogReader reader = new AccessLogReader(options, consumer);
+        return new AccessLogReader(options, false, consumer).read(file);
+    }
+
+    /** The same, but it also refuses a file without durations. */
+    public static LogSummary readTimed(Path file, LogOptions options, Consumer<LoggedRequest> consumer)
+            throws IOException {
+        return new AccessLogReader(options, true, consumer).read(file);
+    }
+
+    /** The first line of a refusal. Only later lines quote the log, which may hold secrets. */
+    public static String withoutExcerpt(BadPlanException refusal) {
+        return StringUtils.substringBefore(refusal.getMessage(), "\n");
+    }
+
+    private LogSummary read(Path file) throws IOException {
         try {
-            if (reader.startsAsLog(file) || !reader.readCsv(file)) {
-                reader.readLines(file);
+            if (format != null || startsAsLog(file) || !readCsv(file)) {
+                readLines(file);
             }
-            if (reader.requests == 0) {
-                throw new BadPlanException("has no request that can be read. " + reader.firstLine(file) + FORMS);
+            if (requests == 0) {
+                throw new BadPlanException(
+                        format == null
+                                ? "has no request that can be read.\n  " + firstLine(file) + FORMS
+                                : "has no request in the given format.\n  " + firstLine(file)
+                                        + "Give the whole format that this log was written with");
             }
         } catch (EOFException | ZipException e) {
             throw new BadPlanException("is a gzip file that is cut short or damaged; copy it again");
         }
-        return new LogSummary(reader.unreadable, reader.firstUnreadable, reader.subtracted, reader.unitUnknown);
+        return assembler.summary(unreadable, firstUnreadable);
+    }
+
+    /** A line must have the method and the path if its format or its header has them. */
+    private void expect(Predicate<Role> has) {
+        needsMethod = has.test(Role.METHOD) || has.test(Role.REQUEST);
+        needsTarget = has.test(Role.TARGET) || has.test(Role.PATH) || has.test(Role.REQUEST);
     }
 
     private boolean startsAsLog(Path file) throws IOException {
         try (InputStream in = open(file)) {
             LogLines lines = new LogLines(in);
             for (String line = lines.next(); line != null && lines.number() <= LINES_TO_TRY; line = lines.next()) {
-                if (parse(line) != null) {
+                if (parse(line)) {
                     return true;
                 }
             }
@@ -108,7 +140,8 @@ public final class AccessLogReader {
             if (table == null) {
                 return false;
             }
-            CsvLogParser csv = new CsvLogParser(table);
+            CsvLogParser csv = new CsvLogParser(table, values);
+            expect(csv::has);
             for (List<String> row = table.next(); row != null; row = table.next()) {
                 accept(csv.parse(row), table.line());
             }
@@ -116,13 +149,18 @@ public final class AccessLogReader {
         }
     }
 
-    private @Nullable LogEntry parse(String line) {
-        String text = line.trim();
-        return text.startsWith("{") ? json.parse(text) : common.parse(text);
+    /** JSON may follow a prefix, such as the time of {@code kubectl logs --timestamps}. */
+    private boolean parse(String logged) {
+        String line = JsonLogParser.unwrap(logged.trim());
+        int brace = line.endsWith("}") ? line.indexOf('{') : -1;
+        if (json == null || brace < 0 || brace > line.indexOf('"')) {
+            return text.parse(line);
+        }
+        return (format != null && text.parse(line) && values.has(Role.TIME)) || json.parse(line.substring(brace));
     }
 
-    private void accept(@Nullable LogEntry entry, long line) {
-        LoggedRequest request = entry == null ? null : request(entry);
+    private void accept(boolean parsed, long line) {
+        LoggedRequest request = parsed ? assembler.request(line, needsMethod, needsTarget) : null;
         if (request != null) {
             requests++;
             consumer.accept(request);
@@ -131,49 +169,13 @@ public final class AccessLogReader {
         }
     }
 
-    private @Nullable LoggedRequest request(LogEntry entry) {
-        String method = LogFields.method(entry.method());
-        String target = entry.target() == null ? null : LogFields.target(entry.target());
-        if (method == null || (target == null && entry.target() != null)) {
-            return null;
-        }
-        boolean atCompletion = requireNonNullElse(options.stamp(), entry.stamp()) == Stamp.COMPLETION;
-        long duration = durationMicros(entry);
-        long arrival = entry.time().micros();
-        if (atCompletion && duration != LoggedRequest.UNKNOWN) {
-            arrival -= duration;
-            subtracted = true;
-        }
-        return new LoggedRequest(arrival, entry.time().wholeSecond(), duration, method, target, entry.status());
-    }
-
-    /** A suffix gives the unit. Otherwise the format does, and failing that the options. */
-    private long durationMicros(LogEntry entry) {
-        String text = requireNonNullElse(entry.duration(), "");
-        Unit unit = entry.unit() != null ? entry.unit() : options.durationUnit();
-        for (Unit suffix : text.endsWith("s") ? List.of(Unit.values()) : List.<Unit>of()) {
-            if (text.endsWith(suffix.name().toLowerCase(Locale.ROOT))) {
-                unit = suffix;
-                text = text.substring(0, text.length() - suffix.name().length());
-                break;
-            }
-        }
-        BigDecimal number = LogFields.decimal(text);
-        unitUnknown |= number != null && unit == null;
-        if (number == null || unit == null || number.doubleValue() * unit.micros > MAX_DURATION_MICROS) {
-            return LoggedRequest.UNKNOWN;
-        }
-        return Math.round(number.doubleValue() * unit.micros);
-    }
-
-    /** The first line that should hold a request, as a sentence. It stops at a query, and has no control characters. */
+    /** The first line that should hold a request, as a sentence. */
     private String firstLine(Path file) throws IOException {
         try (InputStream in = open(file)) {
             LogLines lines = new LogLines(in);
             for (String line = lines.next(); line != null; line = lines.next()) {
                 if (lines.number() == firstUnreadable) {
-                    String shown = line.replaceFirst("(?s)\\?.*", "?...").replaceAll("[^ -~]", ".");
-                    return "Line " + firstUnreadable + " is:\n    " + StringUtils.abbreviate(shown, 160) + "\n  ";
+                    return "Line " + firstUnreadable + " is:\n    " + LogFields.printable(line) + "\n  ";
                 }
             }
             return "It is empty, or has only a header. ";

@@ -1,69 +1,96 @@
 package dev.throttlelab.plan.parse.accesslog;
 
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.accesslog.Field.Role;
+import dev.throttlelab.plan.parse.accesslog.LogOptions.Stamp;
+import dev.throttlelab.plan.parse.accesslog.LogOptions.Unit;
 import dev.throttlelab.plan.parse.csv.CsvTable;
 import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Reads the rows of a CSV file of requests. Its times are of arrival, and its durations are seconds. */
+/** Reads the rows of a CSV file of requests. Its times are of arrival, and a column {@code duration} is in seconds. */
 final class CsvLogParser {
-    private final TimestampParser times = new TimestampParser();
     private final CsvTable table;
-    private final int time;
-    private final int duration;
-    private final int method;
-    private final int path;
-    private final int status;
+    private final FieldValues values;
+    private final List<Field> columns;
+    private final boolean hasMethod;
+    private final boolean hasPlainDuration;
+    private final Set<Field> likeQuery;
 
-    CsvLogParser(CsvTable table) {
+    CsvLogParser(CsvTable table, FieldValues values) {
         this.table = table;
-        List<String> header = table.header();
-        time = timeColumn(header);
-        duration = column(header, "duration", "duration_s");
-        method = column(header, "method");
-        path = column(header, "path", "url", "uri");
-        status = column(header, "status");
-    }
-
-    static boolean isHeader(List<String> row) {
-        return timeColumn(row) >= 0;
-    }
-
-    @Nullable
-    LogEntry parse(List<String> row) {
-        // A decimal comma without quotes shifts the cells, and would be read as a whole second.
-        TimestampParser.Timestamp arrival = row.size() > table.header().size() ? null : times.any(number(row, time));
-        if (arrival == null) {
-            return null;
+        this.values = values;
+        columns = table.header().stream().map(CsvLogParser::column).toList();
+        hasMethod = columns.stream().anyMatch(column -> column.role() == Role.METHOD);
+        hasPlainDuration = CsvTable.indexOf(table.header(), "duration") >= 0;
+        likeQuery = columns.stream()
+                .filter(column -> column.role() == Role.OTHER && FieldNames.suggestsQuery(column.name()))
+                .collect(Collectors.toSet());
+        for (Field column : columns) {
+            if (!hasMethod && column.role() == Role.OTHER && FieldNames.suggestsMethod(column.name())) {
+                throw unused(column, "method");
+            }
         }
-        return new LogEntry(
-                arrival,
-                method < 0 ? "GET" : cell(row, method),
-                path < 0 ? null : cell(row, path),
-                LogFields.status(cell(row, status)),
-                number(row, duration),
-                LogOptions.Unit.S,
-                LogOptions.Stamp.ARRIVAL);
+    }
+
+    private static Field column(String heading) {
+        return FieldNames.field(heading.replace("Âµ", "u").replace('µ', 'u'));
+    }
+
+    /** A title may have a cell {@code Date}, so that alone makes no header. */
+    static boolean isHeader(List<String> row) {
+        return row.stream()
+                .anyMatch(
+                        cell -> cell.length() < 30 && column(cell).role() == Role.TIME && !cell.matches("(?i)date:?"));
+    }
+
+    /** Whether a row has to have a method and a path, as it does if there are columns for them. */
+    boolean has(Role role) {
+        return columns.stream().anyMatch(column -> column.role() == role);
+    }
+
+    /**
+     * Returns whether the row fits the header. Its fields are then in the values.
+     *
+     * @throws BadPlanException if the request would be read without its method or its query
+     */
+    boolean parse(List<String> row) {
+        // A decimal comma without quotes shifts the cells, and would be read as a whole second.
+        if (row.size() > columns.size()) {
+            return false;
+        }
+        values.clear("CSV", Stamp.ARRIVAL);
+        values.usualUnit = hasPlainDuration ? Unit.S : null;
+        Field unusedQuery = null;
+        for (int i = 0; i < row.size(); i++) {
+            Field column = columns.get(i);
+            String cell = row.get(i);
+            switch (column.role()) {
+                case TIME, DURATION, PHASE -> values.offer(column, number(cell));
+                case OTHER -> {
+                    if (!hasMethod && FieldNames.isMethod(cell)) {
+                        throw unused(column, "method");
+                    }
+                    unusedQuery = cell.contains("=") && likeQuery.contains(column) ? column : unusedQuery;
+                }
+                default -> values.offer(column, cell);
+            }
+        }
+        if (unusedQuery != null && values.mayLackQuery()) {
+            throw unused(unusedQuery, "query");
+        }
+        values.doubtRivalDurations();
+        return true;
+    }
+
+    private static BadPlanException unused(Field column, String what) {
+        return new BadPlanException("has a column that looks like the " + what + ", under a name that is not known.\n"
+                + "  Rename '" + LogFields.printable(column.name()) + "' to " + what + ", or remove it");
     }
 
     /** Where commas separate cells, one inside a number may group thousands, so such a number is left unreadable. */
-    private String number(List<String> row, int column) {
-        return table.delimiter() == ',' ? cell(row, column) : cell(row, column).replace(',', '.');
-    }
-
-    private static String cell(List<String> row, int column) {
-        return column < 0 || column >= row.size() ? "" : row.get(column);
-    }
-
-    private static int timeColumn(List<String> header) {
-        return column(header, "time", "time_s", "timestamp");
-    }
-
-    private static int column(List<String> header, String... names) {
-        return Stream.of(names)
-                .mapToInt(name -> CsvTable.indexOf(header, name))
-                .filter(index -> index >= 0)
-                .findFirst()
-                .orElse(-1);
+    private String number(String cell) {
+        return table.delimiter() == ',' ? cell : cell.replace(',', '.');
     }
 }

@@ -2,24 +2,22 @@ package dev.throttlelab.plan.parse.accesslog;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.accesslog.Field.Role;
 import dev.throttlelab.plan.parse.accesslog.LogOptions.Stamp;
 import dev.throttlelab.plan.parse.accesslog.LogOptions.Unit;
 import java.io.IOException;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a line that is a JSON object, by the names that web servers, proxies and logging libraries give its fields. */
+/** Reads a line that is a JSON object, by the names of its keys or by what the user's format says of them. */
 final class JsonLogParser {
     private static final int MAX_CACHED_NAMES = 1000;
 
@@ -27,166 +25,205 @@ final class JsonLogParser {
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .build();
 
-    /** Each with its names, best first. A name is matched without case or punctuation, after those of the objects around it. */
-    private enum Field {
-        START("start_time StartUTC"),
-        TIME("msec ts @timestamp timestamp time time_iso8601 time_local datetime date"),
-        REQUEST("request request_line"),
-        METHOD("method request_method http_method verb req.method httpRequest.requestMethod http.request.method"),
-        TARGET("request_uri request_url RequestPath req.url httpRequest.requestUrl url.original"),
-        PATH("uri url path url.path http.url http.path"),
-        QUERY("args query query_string url.query"),
-        STATUS("status status_code response_code response_status DownstreamStatus res.statusCode httpRequest.status"
-                + " http.response.status_code http_status"),
-        SECONDS("request_time duration_s duration_seconds"),
-        MILLIS("duration_ms request_time_ms response_time_ms latency_ms elapsed_ms"),
-        MICROS("duration_us request_time_us response_time_us"),
-        DURATION("duration response_time latency elapsed httpRequest.latency");
+    /** A server whose plain {@code duration} has a unit by definition, with keys that only it writes. */
+    private enum Server {
+        ENVOY("Envoy's JSON", Unit.MS, "responseflags|upstreamcluster|xenvoyoriginpath"),
+        TRAEFIK("Traefik's JSON", Unit.NS, "startutc|startlocal"),
+        CADDY("Caddy's JSON", Unit.S, "respheaders");
 
-        @SuppressWarnings("ImmutableEnumChecker") // The list cannot be changed.
-        private final List<String> names;
+        final String source;
+        final Unit unit;
+        final String keys;
 
-        Field(String names) {
-            this.names =
-                    Stream.of(names.split(" ", -1)).map(JsonLogParser::fold).toList();
+        Server(String source, Unit unit, String keys) {
+            this.source = source;
+            this.unit = unit;
+            this.keys = keys;
         }
     }
 
-    /** A name in the log: the field that it gives, if any, and the names inside it. */
-    private static final class Name {
-        final String folded;
+    /** A key of the log, after those of the objects around it, and the keys inside it. */
+    private final class Name {
         final Map<String, Name> inner = new HashMap<>();
-        final @Nullable Field field;
-        final int rank;
+        final Field field;
+        final @Nullable Server server;
+        final boolean suggestsMethod;
+        final boolean suggestsQuery;
 
-        Name(String folded) {
-            this.folded = folded;
-            this.field = Stream.of(Field.values())
-                    .filter(each -> each.names.contains(folded))
+        Name(String path, String key) {
+            Field explained = keys.get(FieldNames.fold(key));
+            field = explained == null ? FieldNames.field(path) : explained.named(path);
+            server = Stream.of(Server.values())
+                    .filter(each -> FieldNames.fold(path).matches(each.keys))
                     .findFirst()
                     .orElse(null);
-            this.rank = field == null ? 0 : field.names.indexOf(folded);
+            boolean unknown = explained == null && field.role() == Role.OTHER;
+            suggestsMethod = unknown && FieldNames.suggestsMethod(key);
+            suggestsQuery = unknown && FieldNames.suggestsQuery(key);
         }
     }
 
-    private record Value(String text, int rank) {}
-
-    private final TimestampParser times = new TimestampParser();
-    private final Name root = new Name("");
-    private final Map<Field, Value> found = new EnumMap<>(Field.class);
+    private final Map<String, Field> keys;
+    private final FieldValues values;
+    private final Name root;
     private int cachedNames;
+    private @Nullable Server server;
+    private @Nullable String unusedMethod;
+    private @Nullable String unusedQuery;
 
-    @Nullable
-    LogEntry parse(String line) {
+    JsonLogParser(Map<String, Field> keys, FieldValues values) {
+        this.keys = keys;
+        this.values = values;
+        root = new Name("", "");
+    }
+
+    /** The line that Docker's json-file driver has wrapped, or else the line itself. */
+    static String unwrap(String line) {
+        if (!line.startsWith("{\"log\":")) {
+            return line;
+        }
+        try (JsonParser json = JSON.createParser(line)) {
+            json.nextToken();
+            json.nextFieldName();
+            String inner = json.nextTextValue();
+            return inner == null || !"stream".equals(json.nextFieldName())
+                    ? line
+                    : asBytes(inner, line).trim();
+        } catch (IOException notJson) {
+            return line;
+        }
+    }
+
+    /**
+     * Returns whether the line is JSON with a request. Its fields are then in the values.
+     *
+     * @throws BadPlanException if the request would be read without its method or its query
+     */
+    boolean parse(String line) {
         if (!collect(line) && !(line.contains("\\x") && collect(withoutByteEscapes(line)))) {
-            return null;
+            return false;
         }
-        String start = text(Field.START);
-        TimestampParser.Timestamp time = times.any(start != null ? start : requireNonNullElse(text(Field.TIME), ""));
-        LogFields.RequestLine request = request();
-        if (time == null || request == null) {
-            return null;
+        if (!values.has(Role.TIME) || !(values.has(Role.REQUEST) || values.has(Role.TARGET) || values.has(Role.PATH))) {
+            return false;
         }
-        Field duration = Field.DURATION;
-        Unit unit = null;
-        if (found.containsKey(Field.SECONDS)) {
-            duration = Field.SECONDS;
-            unit = Unit.S;
-        } else if (found.containsKey(Field.MILLIS)) {
-            duration = Field.MILLIS;
-            unit = Unit.MS;
-        } else if (found.containsKey(Field.MICROS)) {
-            duration = Field.MICROS;
-            unit = Unit.US;
+        boolean hasMethod = values.has(Role.METHOD) || values.text(Role.REQUEST).contains(" ");
+        if (!hasMethod && unusedMethod != null) {
+            throw unused(unusedMethod, "method", "$request_method");
         }
-        return new LogEntry(
-                time,
-                request.method(),
-                asBytes(request.target(), line),
-                LogFields.status(requireNonNullElse(text(Field.STATUS), "")),
-                text(duration),
-                unit,
-                start != null ? Stamp.ARRIVAL : Stamp.COMPLETION);
+        if (hasMethod && unusedQuery != null && values.mayLackQuery()) {
+            throw unused(unusedQuery, "query", "$args");
+        }
+        values.doubtRivalDurations();
+        applyDefinitions();
+        // Without a method a request could be one that changes data, so it is not taken for a GET.
+        return hasMethod;
+    }
+
+    private void applyDefinitions() {
+        Field duration = values.field(Role.DURATION);
+        String text = values.text(Role.DURATION);
+        boolean asContour = isCalled(Role.TIME, "@timestamp")
+                && isCalled(Role.STATUS, "response_code")
+                && isCalled(Role.DURATION, "duration");
+        if (server == Server.ENVOY || asContour) {
+            values.usualStamp = Stamp.ARRIVAL;
+        }
+        if (server != null) {
+            values.source = server.source;
+        }
+        if (duration == null) {
+            return;
+        }
+        if (server == Server.CADDY) {
+            // It can be set to other units, which it writes as whole numbers.
+            values.usualUnit = text.contains(".") || text.contains("e") || text.equals("0") ? server.unit : null;
+        } else if (server != null && duration.name().equalsIgnoreCase("duration") && duration.unit() == null) {
+            values.put(Field.duration(duration.name(), server.unit, 0), text);
+        } else if (FieldNames.isRequestTime(duration) && !LoggedDuration.hasThreeDecimals(text)) {
+            // Not as nginx writes it, so the user may know better.
+            values.put(Field.duration(duration.name(), null, 0), text);
+            values.usualUnit = Unit.S;
+        }
+    }
+
+    private boolean isCalled(Role role, String name) {
+        Field field = values.field(role);
+        return field != null && field.name().equals(name);
+    }
+
+    private static BadPlanException unused(String name, String what, String variable) {
+        String key = LogFields.printable(name.substring(name.lastIndexOf('.') + 1));
+        return new BadPlanException("has a field that looks like the " + what + ", under a name that is not known.\n"
+                + "  Give the format {\"" + key + "\": \"" + variable + "\"} if it is, or {\"" + key
+                + "\": \"$other\"} if not, with " + LogOptions.FORMAT_SETTINGS);
     }
 
     /** Returns false if the line is not JSON. */
     private boolean collect(String line) {
-        found.clear();
+        values.clear("JSON", Stamp.COMPLETION);
+        server = null;
+        unusedMethod = null;
+        unusedQuery = null;
         try (JsonParser json = JSON.createParser(line)) {
             json.nextToken();
-            collect(json, root);
+            collect(json, root, line);
             return true;
         } catch (IOException notJson) {
             return false;
         }
     }
 
-    private void collect(JsonParser json, Name object) throws IOException {
+    /** Returns whether the object has any key. */
+    private boolean collect(JsonParser json, Name object, String line) throws IOException {
+        boolean any = false;
         for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-            Name name = object.inner.get(key);
-            if (name == null) {
-                name = new Name(object.folded + fold(key));
-                if (cachedNames < MAX_CACHED_NAMES) {
-                    cachedNames++;
-                    object.inner.put(key, name);
-                }
-            }
+            any = true;
+            Name name = name(object, key);
+            server = name.server == null ? server : name.server;
             JsonToken token = json.nextToken();
             if (token == JsonToken.START_OBJECT) {
-                collect(json, name);
-            } else if (name.field != null && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
-                Value other = found.get(name.field);
-                String text = json.getText().trim();
-                if (!text.isEmpty() && !text.equals("-") && (other == null || name.rank < other.rank)) {
-                    found.put(name.field, new Value(text, name.rank));
+                if (collect(json, name, line) && (name.suggestsQuery || name.field.role() == Role.QUERY)) {
+                    unusedQuery = name.field.name();
                 }
-            } else {
+            } else if (token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL) {
                 json.skipChildren();
+            } else if (name.field.role() != Role.OTHER) {
+                values.offer(name.field, asBytes(json.getText().trim(), line));
+            } else if (name.suggestsQuery && json.getText().contains("=")) {
+                unusedQuery = name.field.name();
+            } else if (!values.has(Role.METHOD)
+                    && (name.suggestsMethod || (json.getTextLength() < 8 && FieldNames.isMethod(json.getText())))) {
+                unusedMethod = name.field.name();
             }
         }
+        return any;
     }
 
-    /** The request as it was sent is preferred to a path, which a server may have decoded or rewritten. */
-    private LogFields.@Nullable RequestLine request() {
-        String method = text(Field.METHOD);
-        String target = text(Field.TARGET);
-        if (target == null || method == null) {
-            String request = text(Field.REQUEST);
-            LogFields.RequestLine line = request == null ? null : LogFields.RequestLine.of(request);
-            if (line != null) {
-                return line;
+    private Name name(Name object, String key) {
+        Name name = object.inner.get(key);
+        if (name == null) {
+            String outer = object.field.name();
+            name = new Name(outer.isEmpty() ? key : outer + "." + key, key);
+            if (cachedNames < MAX_CACHED_NAMES) {
+                cachedNames++;
+                object.inner.put(key, name);
             }
-            target = target == null ? requireNonNullElse(text(Field.PATH), requireNonNullElse(request, "")) : target;
         }
-        String query = text(Field.QUERY);
-        if (query != null && !target.contains("?")) {
-            target += query.startsWith("?") ? query : "?" + query;
-        }
-        // Without a method a request could be one that changes data, so it is not taken for a GET.
-        return method == null ? null : new LogFields.RequestLine(method, target);
-    }
-
-    private @Nullable String text(Field field) {
-        Value value = found.get(field);
-        return value == null ? null : value.text;
+        return name;
     }
 
     /** Characters outside ASCII are already bytes, unless the line has none and they come from JSON's escapes. */
-    private static String asBytes(String target, String line) {
+    private static String asBytes(String text, String line) {
         int highest = 0;
-        for (int i = 0; i < target.length(); i++) {
-            highest = Math.max(highest, target.charAt(i));
+        for (int i = 0; i < text.length(); i++) {
+            highest = Math.max(highest, text.charAt(i));
         }
         boolean escaped = highest > 0xff || (highest > 0x7f && line.chars().allMatch(c -> c <= 0x7f));
-        return escaped ? new String(target.getBytes(UTF_8), ISO_8859_1) : target;
+        return escaped ? new String(text.getBytes(UTF_8), ISO_8859_1) : text;
     }
 
     /** nginx writes a byte as {@code \xHH}, which is not JSON, unless its format says {@code escape=json}. */
     private static String withoutByteEscapes(String line) {
         return line.replace("\\\\", "%5C").replace("\\x", "%");
-    }
-
-    private static String fold(String name) {
-        return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
     }
 }

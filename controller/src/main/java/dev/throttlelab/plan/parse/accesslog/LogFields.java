@@ -3,6 +3,7 @@ package dev.throttlelab.plan.parse.accesslog;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields that every format has. These run for each of millions of lines, so they use no patterns. */
@@ -92,6 +93,46 @@ final class LogFields {
         } catch (NumberFormatException e) {
             return null;
         }
+    }
+
+    /** Where a text that starts with a quote next appears without a backslash that escapes it, or -1. */
+    static int unescapedIndexOf(String line, String text, int from) {
+        for (int at = line.indexOf('"', from); at >= 0; at = line.indexOf('"', at + 1)) {
+            int backslashes = 0;
+            while (at - backslashes > from && line.charAt(at - backslashes - 1) == '\\') {
+                backslashes++;
+            }
+            if (backslashes % 2 == 0 && line.startsWith(text, at)) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    /** Servers write a byte as {@code \xHH}, or put a backslash before a quote or a backslash. */
+    static String unescape(String text) {
+        if (text.indexOf('\\') < 0) {
+            return text;
+        }
+        StringBuilder plain = new StringBuilder();
+        int at = 0;
+        while (at < text.length()) {
+            if (text.startsWith("\\x", at)
+                    && at + 4 <= text.length()
+                    && text.substring(at + 2, at + 4).chars().allMatch(HexFormat::isHexDigit)) {
+                plain.append((char) HexFormat.fromHexDigits(text, at + 2, at + 4));
+                at += 4;
+            } else {
+                at += text.startsWith("\\\"", at) || text.startsWith("\\\\", at) ? 1 : 0;
+                plain.append(text.charAt(at++));
+            }
+        }
+        return plain.toString();
+    }
+
+    /** Text of the log for a message. It stops at a query, and has no control characters. */
+    static String printable(String text) {
+        return StringUtils.abbreviate(text.replaceFirst("(?s)\\?.*", "?...").replaceAll("[^ -~]", "."), 160);
     }
 
     static boolean isDigit(char c) {

@@ -14,6 +14,9 @@ public record LogOptions(
         @Nullable String format) {
     public static final LogOptions NONE = new LogOptions(null, null, null);
 
+    /** Where the user gives a format, for messages. */
+    static final String FORMAT_SETTINGS = "--log-format or load.replay.format";
+
     /** The moment of a request that its line's time stands for. */
     public enum Stamp {
         ARRIVAL,

@@ -7,5 +7,7 @@ package dev.throttlelab.plan.parse.accesslog;
  * @param firstUnreadable the number of the first such line, or 0
  * @param subtracted whether any duration was subtracted from its stamp
  * @param unitUnknown whether a number that may be a duration went unused for want of a unit
+ * @param fields the format and the fields that were read, in words that quote no value of the log
  */
-public record LogSummary(long unreadable, long firstUnreadable, boolean subtracted, boolean unitUnknown) {}
+public record LogSummary(
+        long unreadable, long firstUnreadable, boolean subtracted, boolean unitUnknown, String fields) {}

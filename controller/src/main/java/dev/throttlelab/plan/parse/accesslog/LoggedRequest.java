@@ -20,4 +20,11 @@ public record LoggedRequest(
         @Nullable String target,
         int status) {
     public static final long UNKNOWN = -1;
+
+    private static final int SWITCHING_PROTOCOLS = 101;
+
+    /** Whether it opened a WebSocket or a tunnel, so that its duration is that of a session. HTTP/2 uses CONNECT. */
+    public boolean isSession() {
+        return status == SWITCHING_PROTOCOLS || method.equals("CONNECT");
+    }
 }

@@ -32,9 +32,13 @@ final class TimestampParser {
     private String afterSeconds = "";
     private long minuteMicros;
 
+    /** A line's time is asked for more than once. */
+    private String lastText = "";
+
+    private @Nullable Timestamp lastTime;
+
     /** A date and time, in UTC unless it has an offset. Null if the text is not one. */
-    @Nullable
-    Timestamp dateTime(String text) {
+    private @Nullable Timestamp dateTime(String text) {
         int end = text.length() - afterSeconds.length();
         if (end >= beforeSeconds.length() + 2 && text.startsWith(beforeSeconds) && text.endsWith(afterSeconds)) {
             Timestamp time = inMinute(text.substring(beforeSeconds.length(), end));
@@ -59,6 +63,14 @@ final class TimestampParser {
     /** The same, or a number of seconds, or of a smaller unit since the epoch. */
     @Nullable
     Timestamp any(String text) {
+        if (!text.equals(lastText)) {
+            lastText = text;
+            lastTime = parse(text);
+        }
+        return lastTime;
+    }
+
+    private @Nullable Timestamp parse(String text) {
         BigDecimal number = LogFields.decimal(text);
         if (number == null) {
             return dateTime(text);

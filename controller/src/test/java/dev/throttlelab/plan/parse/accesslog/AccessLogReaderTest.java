@@ -38,7 +38,7 @@ class AccessLogReaderTest {
             0|true|-1|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 -
             0|true|-1|shop.test:443 ::1 - ann lee [05/Mar/2024:05:30:00 -0430] "GET /a?b HTTP/2.0" 404 5 "-" "x \\" 0.250"
             0|true|-1|Mar  5 host nginx[7]: ::1 - - [2024-03-05T11:00:00+01:00] shop.test "GET /a?b HTTP/1.1" 404 5
-            -250000|true|250000|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 5 "-" "curl" 0.250 0.100 .
+            -250000|true|250000|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 5 "-" "0.100" 0.250 - .
             -250000|true|250000|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 5 "-" "curl" 812 0.250 [up]
             -250000|true|250000|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 5 uct="0.001" rt=0.250
             0|true|250000|::1 - - [05/Mar/2024:10:00:00 +0000] "GET /a?b HTTP/1.1" 404 5 "-" "-" 17 "web" "-" 250ms
@@ -61,9 +61,9 @@ class AccessLogReaderTest {
     void aWholeNumberIsNoDurationWithoutItsUnitAndApacheStampsArrivals() throws IOException {
         byte[] apache = (LINE + " \"-\" \"curl\" 2000000").getBytes(UTF_8);
 
-        assertThat(read(apache, LogOptions.NONE)).isEqualTo(new LogSummary(0, 0, false, true));
-        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null, null)))
-                .isEqualTo(new LogSummary(0, 0, false, false));
+        assertThat(read(apache, LogOptions.NONE).unitUnknown()).isTrue();
+        assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null, null)).unitUnknown())
+                .isFalse();
         read(apache, new LogOptions(LogOptions.Unit.US, LogOptions.Stamp.COMPLETION, null));
 
         assertThat(requests).extracting(LoggedRequest::durationMicros).containsExactly(-1L, 2_000_000L, 2_000_000L);
@@ -111,7 +111,8 @@ class AccessLogReaderTest {
                 LINE + " \"-\" \"Mozi"));
 
         assertThat(requests).hasSize(2);
-        assertThat(summary).isEqualTo(new LogSummary(8, 3, false, false));
+        assertThat(summary.unreadable()).isEqualTo(8);
+        assertThat(summary.firstUnreadable()).isEqualTo(3);
     }
 
     @ParameterizedTest
@@ -142,7 +143,7 @@ class AccessLogReaderTest {
     void aFileWithoutRequestsIsRefusedWithItsFirstLineAndTheForms() {
         assertThatThrownBy(() -> read("\n\u001b10:00 GET /a?key=hunter2\nmore"))
                 .isInstanceOf(BadPlanException.class)
-                .hasMessageContainingAll(".10:00 GET /a?...", "combined", "JSON lines", "CSV")
+                .hasMessageContainingAll(".10:00 GET /a?...", "--log-format", "JSON lines", "CSV")
                 .hasMessageNotContaining("hunter2");
         assertThatThrownBy(() -> read("")).hasMessageContaining("It is empty");
     }
