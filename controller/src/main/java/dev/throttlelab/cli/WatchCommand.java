@@ -175,6 +175,7 @@ final class WatchCommand extends ReportingVerb {
         if (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0) {
             throw new BadPlanException("--for takes a time from 1s to " + Units.duration(WatchRun.MAX_LENGTH));
         }
+        run.checkLog();
         // While a session is open, a signal leaves the time to work through the samples.
         try (Session session = newSession()) {
             return report(watch(run, session, name, time));
@@ -225,8 +226,9 @@ final class WatchCommand extends ReportingVerb {
         requireFor("a live watch", subject.samples == null, "--for");
         requireFor("--pod", subject.pod != null, "--namespace", "--probe-namespace");
         requireFor("--requests", requests != null, "--log-format", "--duration-unit", "--stamp");
-        if (requests != null && !Files.isReadable(requests)) {
-            throw new BadPlanException("cannot read " + requests + "; check the path");
+        if (requests != null && !(Files.isReadable(requests) && Files.isRegularFile(requests))) {
+            throw new BadPlanException(
+                    "cannot read " + requests + "; check that it is a file, and that you may read it");
         }
         if (format == Format.HLOG) {
             throw new BadPlanException("--format hlog cannot show a watch; try text, json, csv, markdown or html");

@@ -7,18 +7,19 @@ import static dev.throttlelab.diagnostic.Severity.WARNING;
 public enum WatchCode implements Code {
     WATCH_NO_LIMIT(INFO, "It has no CPU limit, so it was not throttled. It used {0} CPUs on average."),
     WATCH_NOT_THROTTLED(
-            INFO, "It was never throttled. It used {0} CPUs on average[, which is {1,percent} of its limit]."),
+            INFO,
+            "It was never throttled[ under its limit of {2,plain} CPUs][ under a parent's limit of {3,plain} CPUs]. It used {0} CPUs on average[, which is {1,percent} of its limit]."),
     WATCH_THROTTLING_MATTERS(
             INFO,
-            "It is throttled, and that matters: it stood still for {1,percent} of the time, and for up to {2,millis} at once"
+            "It is throttled[ under its limit of {6,plain} CPUs][ under a parent's limit of {7,plain} CPUs], and that matters: it stood still for {1,percent} of the time, and for up to {2,millis} at once"
                     + "[ (the kernel counts {0,percent} of periods)]. Freezes of over {3,millis} took {4,percent} of the time in which it had work."),
     WATCH_THROTTLING_HARMLESS(
             INFO,
-            "It is throttled[ in {0,percent} of periods], but that does not reach p99: it stood still for {1,percent} of the time. "
+            "It is throttled[ in {0,percent} of periods][ under its limit of {6,plain} CPUs][ under a parent's limit of {7,plain} CPUs], but that does not reach p99: it stood still for {1,percent} of the time. "
                     + "[{5}No freeze was longer than {3,millis}.][Freezes of over {3,millis} took {4,percent} of the time in which it had work; the longest was {2,millis}.]"),
     WATCH_THROTTLED_BETWEEN(
             INFO,
-            "It is throttled[ in {0,percent} of periods], and stood still for between {1,percent} and {2,percent} of the time. "
+            "It is throttled[ in {0,percent} of periods][ under its limit of {6,plain} CPUs][ under a parent's limit of {7,plain} CPUs], and stood still for between {1,percent} and {2,percent} of the time. "
                     + "[{3}That matters.][{4}That does not reach p99.][{5}Only finer samples can say whether that matters.]"),
     TAIL_FROZEN_BETWEEN(
             INFO,
@@ -26,15 +27,28 @@ public enum WatchCode implements Code {
                     + "for the exact share and the cause, log milliseconds, as nginx's $msec does."),
     SMALLEST_LIMIT(
             INFO,
-            "In the model, the smallest limit that adds at most {1,millis} of delay at p99 is [{3}at least ]{0,plain} CPUs, for a mean use of {2}."
+            "[Set a limit of {4,plain} CPUs, which includes a margin. ]In the model, the smallest limit that adds at most {1,millis} of delay at p99 is [{3}at least ]{0,plain} CPUs before any margin, for a mean use of {2}."
                     + "[{3} The freezes hide how bunched the demand is, so watch again under the higher limit.]"),
+    WATCH_CHILDREN_THROTTLED(
+            INFO,
+            "Groups beneath it were throttled: {0}[; and {1,count} more]. [{2}It has no CPU limit of its own. ][Its own limit is {3,plain} CPUs. ]"
+                    + "Watch a throttled group itself to learn whether that matters, and what limit it needs."),
+    WATCH_CHILD(INFO, "{0} in {1,percent} of periods, under {2,plain} CPUs"),
+    WATCH_HELD_BY_PARENT(
+            INFO,
+            "The limit of a parent cgroup[, {0,plain} CPUs,] held it back, which hides how much it needs. Raise that limit, and watch again."),
+    WATCH_TOO_LITTLE_WORK(
+            INFO, "It did too little work to name a limit. Watch it for longer, or while it has its usual traffic."),
+    LOG_COVERS_PART(
+            WARNING,
+            "the log has no requests for a part of the watch that took {0,percent} of the CPU time; latency and CPU per request are of the rest"),
     WATCH_SATURATED(
             INFO,
             "It used {0,percent} of its limit, which hides how much it needs. Double the limit, and watch again."),
     SAMPLES_COARSE(
             WARNING,
             "much of the use lies between samples that are too far apart to show a freeze ({0,millis} on average), so frozen time has only bounds, "
-                    + "other limits may do worse than shown[{1}, the log cannot be set against freezes], and no limit is named. Sample every 5 to 20 ms."),
+                    + "[{1}the log cannot be set against freezes, ]and no limit is named. Sample every 5 to 20 ms."),
     SAMPLES_CUT(WARNING, "left out line {0,plain} of the samples, the last, which is cut short"),
     SAMPLES_UNREADABLE(
             WARNING,

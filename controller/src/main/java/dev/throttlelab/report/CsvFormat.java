@@ -65,7 +65,7 @@ final class CsvFormat {
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
             if (all.get("watch") instanceof ObjectNode watch) {
-                watch.remove("longest_freezes");
+                watch.remove(List.of("longest_freezes", "throttled_children"));
                 watch.remove("period_cpus").forEachEntry((field, value) -> watch.set("period_cpus." + field, value));
                 ObjectNode limits = row.<ObjectNode>set("watch", watch).putObject("what_if");
                 all.get("what_if")

@@ -15,6 +15,7 @@ import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import java.io.BufferedWriter;
 import java.io.FileWriter;
@@ -23,6 +24,7 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +95,17 @@ public final class LiveWatch {
     public List<ProbeResult.ThreadCpu> threads() {
         return requireNonNull(latest).threads().stream()
                 .map(use -> new ProbeResult.ThreadCpu(use.name(), use.threads(), use.cpuNanos(), use.waitNanos()))
+                .toList();
+    }
+
+    public List<Watched.Child> throttledChildren() {
+        return requireNonNull(latest).children().stream()
+                .map(child -> new Watched.Child(
+                        child.path(),
+                        NumberFormats.tidy(child.cpus()),
+                        NumberFormats.tidy((double) child.throttledPeriods() / Math.max(1, child.periods()))))
+                .sorted(Comparator.comparingDouble(Watched.Child::throttledShare)
+                        .reversed())
                 .toList();
     }
 

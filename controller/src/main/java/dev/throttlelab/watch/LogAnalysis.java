@@ -12,6 +12,7 @@ import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
@@ -39,6 +40,7 @@ final class LogAnalysis {
 
     private final RequestLog log;
     private final Histogram latencies = Histograms.empty();
+    private final LogCoverage coverage = new LogCoverage();
     private final LoggedTail tail = new LoggedTail();
 
     /** For a log of whole seconds: the slowest requests, each with the least and the most that it can have been frozen. */
@@ -55,6 +57,7 @@ final class LogAnalysis {
     void add(Stretch stretch, boolean limited, long resolutionNanos) {
         List<TimeSpan> requests = log.between(stretch.from, stretch.to);
         requests.forEach(request -> latencies.recordValue(request.nanos() / 1000));
+        requests.forEach(request -> coverage.add(stretch.from + request.startNanos()));
         if (log.hasWholeSeconds()) {
             bound(requests, stretch);
         } else if (!requests.isEmpty()) {
@@ -65,6 +68,13 @@ final class LogAnalysis {
 
     long requests() {
         return latencies.getTotalCount();
+    }
+
+    /** The share of the CPU time that was used while the log has requests; null if that is nearly all. */
+    @Nullable
+    Double usageShare(List<ProbeResult.Second> seconds, long totalNanos) {
+        long busyNanos = 1000 * latencies.getValueAtPercentile(90) + (log.hasWholeSeconds() ? SECOND : 0);
+        return coverage.usageShare(seconds, totalNanos, busyNanos);
     }
 
     /** The latencies in the form that a driver gives them. */

@@ -30,6 +30,11 @@ final class PeriodUse {
         }
     }
 
+    /** How many periods had any use. */
+    long busyPeriods() {
+        return micros.getTotalCount() - micros.getCountAtValue(0);
+    }
+
     Watched.@Nullable PeriodCpus percentiles() {
         return micros.getTotalCount() == 0 ? null : new Watched.PeriodCpus(cpus(50), cpus(90), cpus(99), cpus(100));
     }

@@ -13,6 +13,7 @@ import dev.throttlelab.text.NumberFormats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,12 @@ public final class SampleAnalysis {
 
     private static final double SATURATED = 0.9;
 
+    /** Timers and health checks alone use up to about this many CPUs. */
+    private static final double IDLE_CPUS = 0.005;
+
+    private static final long MIN_USAGE_NANOS = 100_000_000;
+    private static final int MIN_BUSY_PERIODS = 20;
+
     private final WatchConditions conditions;
     private final WatchQuestions questions;
     private final boolean live;
@@ -39,6 +46,7 @@ public final class SampleAnalysis {
     private final FreezeTotals freezes;
     private final PeriodUse periods;
     private @Nullable LogAnalysis log;
+    private @Nullable String logFault;
     private CounterSample total = CounterSample.START;
     private CounterSample coarse = CounterSample.START;
     private long analysedNanos;
@@ -53,6 +61,7 @@ public final class SampleAnalysis {
         this.live = live;
         this.freezes = new FreezeTotals(conditions, questions.maxDelay().toNanos());
         this.periods = new PeriodUse(conditions.periodNanos());
+        CachedCounters cached = new CachedCounters(conditions, this::add);
         notes.addAll(SamplesFile.read(file, new SamplesFile.Listener() {
             @Override
             public void start(long micros) {
@@ -61,10 +70,15 @@ public final class SampleAnalysis {
 
             @Override
             public void sample(CounterSample sample) {
-                add(sample);
+                if (live) {
+                    add(sample);
+                } else {
+                    cached.add(sample);
+                }
             }
         }));
         if (!live) {
+            cached.finish();
             conditions.check(total);
         }
         while (analysedNanos < total.nanos()) {
@@ -78,7 +92,13 @@ public final class SampleAnalysis {
                 .toList();
     }
 
-    public Measurement measurement(List<ProbeResult.ThreadCpu> threads, @Nullable Double costCpus) {
+    /** Why a live watch's log was left out, if it was. */
+    Optional<String> logFault() {
+        return Optional.ofNullable(logFault);
+    }
+
+    public Measurement measurement(
+            List<ProbeResult.ThreadCpu> threads, List<Watched.Child> children, @Nullable Double costCpus) {
         boolean fine = !isCoarse();
         Counters counters = Counters.of(counter -> switch (counter) {
             case USAGE -> total.usageNanos();
@@ -122,10 +142,10 @@ public final class SampleAnalysis {
                 null,
                 null,
                 null,
-                watched(costCpus));
+                watched(children, costCpus));
     }
 
-    private Watched watched(@Nullable Double costCpus) {
+    private Watched watched(List<Watched.Child> children, @Nullable Double costCpus) {
         boolean fine = !isCoarse();
         long found = freezes.found().totalNanos();
         long margin = freezes.uncertaintyNanos(intervalNanos());
@@ -139,18 +159,22 @@ public final class SampleAnalysis {
             notes.add(WatchCode.KERNEL_ASSUMED.with());
         }
 
-        double maxDelayMs = questions.maxDelay().toNanos() / 1e6;
-        WhatIfModel model = new WhatIfModel(
-                demand, total.nanos(), conditions, !fine || found > HIDING_FROZEN_SHARE * total.nanos());
         Double quota = conditions.limits().quotaCpus();
+        Double parent = conditions.limits().parentCpus();
         // What a target would use beyond a quota that it uses up is wholly unknown.
-        boolean saturated = quota != null && total.usageNanos() >= SATURATED * quota * total.nanos();
-        Double smallest = fine && !saturated && total.usageNanos() > 0 ? model.smallestCpus(maxDelayMs) : null;
-        List<Double> limits = questions.limits().isEmpty() && !saturated
-                ? Stream.concat(model.usualLimits().stream(), Stream.ofNullable(smallest))
-                        .toList()
-                : questions.limits();
-        if (demand.nanos() < total.nanos()) {
+        boolean saturated = Stream.of(quota, parent)
+                .anyMatch(cpus -> cpus != null && total.usageNanos() >= SATURATED * cpus * total.nanos());
+        boolean hidden = found > HIDING_FROZEN_SHARE * total.nanos();
+        boolean heldByParent = (hidden || saturated) && isFrozenByParent();
+        boolean idle = !saturated && !hidden && hasTooLittleWork();
+        LimitAdvice advice = LimitAdvice.NONE;
+        if (fine && children.isEmpty()) {
+            WhatIfModel model = new WhatIfModel(demand, total.nanos(), conditions, hidden);
+            advice = saturated || heldByParent || idle
+                    ? LimitAdvice.askedOnly(model, questions)
+                    : LimitAdvice.of(model, questions);
+        }
+        if (demand.nanos() < total.nanos() && !advice.whatIf().isEmpty()) {
             notes.add(WatchCode.WHAT_IF_SAMPLED.with((double) demand.nanos() / total.nanos()));
         }
         LogAnalysis bounded = fine && isLimited() ? log : null;
@@ -165,10 +189,16 @@ public final class SampleAnalysis {
                 fine && isLimited() ? freezes.stalledShare(runningNanos) : null,
                 fine ? freezes.longest() : List.of(),
                 fine ? periods.percentiles() : null,
-                limits.stream().distinct().sorted().map(model::at).toList(),
-                maxDelayMs,
-                smallest,
+                advice.whatIf(),
+                questions.maxDelay().toNanos() / 1e6,
+                advice.smallestCpus(),
+                advice.recommendedCpus(),
+                idle,
+                heldByParent,
+                parent,
+                children,
                 log == null ? null : log.requests(),
+                log == null ? null : log.usageShare(seconds, total.nanos()),
                 bounded == null ? null : bounded.tailFrozen(false),
                 bounded == null ? null : bounded.tailFrozen(true),
                 costCpus);
@@ -182,7 +212,9 @@ public final class SampleAnalysis {
             if (!live) {
                 throw e;
             }
-            notes.add(WatchCode.LOG_UNUSABLE.with(e.getMessage()));
+            // The message may quote the log, so it is not stored.
+            logFault = e.getMessage();
+            notes.add(WatchCode.LOG_UNUSABLE.with("it was empty or could not be read when the watch ended"));
         }
     }
 
@@ -254,6 +286,22 @@ public final class SampleAnalysis {
         return conditions.limits().quotaMicros() != null
                 || conditions.limits().parentCpus() != null
                 || total.throttledNanos() > 0;
+    }
+
+    /** A parent with the target's own quota, as a pod has, only repeats it. A larger one is shared with other groups. */
+    private boolean isFrozenByParent() {
+        Double quota = conditions.limits().quotaCpus();
+        Double parent = conditions.limits().parentCpus();
+        return quota == null
+                || (parent != null && parent < quota)
+                || (parent != null
+                        && parent > quota
+                        && 2 * total.throttledPeriods() < freezes.found().count());
+    }
+
+    private boolean hasTooLittleWork() {
+        return total.usageNanos() < Math.max(MIN_USAGE_NANOS, IDLE_CPUS * total.nanos())
+                || periods.busyPeriods() < MIN_BUSY_PERIODS;
     }
 
     private boolean isCoarse() {

@@ -23,6 +23,9 @@ import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,6 +55,25 @@ public final class WatchRun {
         this.options = options;
         this.questions = questions;
         this.toolVersion = toolVersion;
+    }
+
+    /** Throws {@link BadPlanException} if the log is one that a live watch could not use. It may still be empty. */
+    public void checkLog() {
+        Path file = questions.requests();
+        if (file != null && hasEntries(file)) {
+            var unused = new RequestLog(file, questions.logOptions(), 1000 * startedAt.toEpochMilli());
+        }
+    }
+
+    /** Every entry has a time, which a blank line or a header has not. */
+    private static boolean hasEntries(Path file) {
+        try (Stream<String> lines = Files.lines(file, StandardCharsets.ISO_8859_1)) {
+            List<String> first = lines.filter(line -> !line.isBlank()).limit(2).toList();
+            return first.size() > 1
+                    || first.stream().flatMapToInt(String::chars).anyMatch(Character::isDigit);
+        } catch (IOException | UncheckedIOException e) {
+            throw new BadPlanException("cannot read " + file + ": " + e.getMessage());
+        }
     }
 
     /** Samples a target, and closes it before the samples are worked through. */
@@ -88,7 +110,8 @@ public final class WatchRun {
                 watch.tickNanos(),
                 machine.kernel().replaceFirst("^Linux ", ""));
         SampleAnalysis analysis = new SampleAnalysis(folder.path().resolve(SAMPLES), conditions, questions, true);
-        Measurement measured = analysis.measurement(watch.threads(), watch.costCpus());
+        Measurement measured = analysis.measurement(watch.threads(), watch.throttledChildren(), watch.costCpus());
+        analysis.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
         return store(
                 folder,
                 measured,
@@ -100,7 +123,7 @@ public final class WatchRun {
     /** Reads a recording that was made elsewhere. No folder is made for one that is refused. */
     public RunResult recorded(Path samples, WatchConditions conditions, List<Diagnostic> assumptions) {
         SampleAnalysis analysis = new SampleAnalysis(samples, conditions, questions, false);
-        Measurement measured = analysis.measurement(List.of(), null);
+        Measurement measured = analysis.measurement(List.of(), List.of(), null);
         RunFolder folder = create(conditions.limits(), Map.of("cpus", Integer.toString(conditions.cores())));
         return store(
                 folder,

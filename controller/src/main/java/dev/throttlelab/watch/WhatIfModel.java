@@ -38,6 +38,15 @@ final class WhatIfModel {
     private static final double PRECISION = 1.03;
     private static final double LEAST_CPUS = 0.01;
 
+    /** CPU per request moves by this factor from one hour to the next on shared machines. */
+    private static final double MARGIN = 1.15;
+
+    /** An idle CPU keeps this much of the quota from the others, and a busy one a slice. */
+    private static final long KEPT_NANOS = 1_000_000;
+
+    private static final long SLICE_NANOS = 5_000_000;
+    private static final double MAX_THROTTLED_SHARE = 0.05;
+
     /** With less of its work done beside other work than this, a service is taken to have one thread. */
     private static final double SINGLE_THREADED = 0.02;
 
@@ -120,6 +129,19 @@ final class WhatIfModel {
             rounded = round(rounded * PRECISION, RoundingMode.UP);
         }
         return Math.min(rounded, conditions.cores());
+    }
+
+    /**
+     * The limit to deploy. A smooth load's smallest limit lies just above its mean use, where a little more work throttles
+     * most periods. So the limit must also throttle few, and have room for what CPUs hold back, and for dearer requests.
+     */
+    double recommendedCpus(double smallestCpus) {
+        double cpus = smallestCpus;
+        while (cpus < conditions.cores() && at(cpus).throttledShare() > MAX_THROTTLED_SHARE) {
+            cpus = round(cpus * PRECISION, RoundingMode.UP);
+        }
+        double held = (double) Math.min(SLICE_NANOS, conditions.cores() * KEPT_NANOS) / conditions.periodNanos();
+        return Math.min(round((cpus + held) * MARGIN, RoundingMode.UP), conditions.cores());
     }
 
     /** A spread of limits around the present one, or without one above the mean use. */

@@ -101,8 +101,75 @@ class WatchCommandTest {
                         watch.get("frozen_low_ms").asDouble(),
                         watch.get("frozen_high_ms").asDouble());
         assertThat(watch.get("smallest_cpus").isNull()).isTrue();
-        assertThat(summary.get("what_if").findValuesAsText("at_least")).containsOnly("true");
+        assertThat(summary.get("what_if")).isEmpty();
         assertThat(codes(summary)).contains("samples_coarse");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1000, 10000", "10, 1000"})
+    void countersFromACacheAreAsFarApartAsItsRefreshes(int pollMs, int refreshMs) throws IOException {
+        List<String> lines = new ArrayList<>(List.of(HEADER));
+        for (long ms = 0; ms < 65_000; ms += pollMs) {
+            long at = ms / refreshMs * refreshMs;
+            lines.add(ms * 1000 + "," + at * 200 + "," + at / 100 + "," + at * 3 / 1000 + "," + at * 150);
+        }
+
+        JsonNode cell = watch(lines, "--what-if", "0.5").at("/cells/0");
+
+        assertThat(cell.at("/watch/sample_interval_ms").asDouble()).isEqualTo(refreshMs);
+        assertThat(cell.at("/watch/mean_cpus").asDouble()).isEqualTo(0.2);
+        assertThat(cell.get("what_if")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"12, 0", "600, 2", "1, 200"})
+    void tooLittleWorkGetsNoLimit(int seconds, int millicpus) throws IOException {
+        JsonNode summary = watch(steady(seconds, millicpus));
+
+        assertThat(summary.at("/cells/0/watch/smallest_cpus").isNull()).isTrue();
+        assertThat(summary.at("/cells/0/watch/recommended_cpus").isNull()).isTrue();
+        assertThat(codes(summary)).contains("watch_too_little_work");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {19, 300})
+    void theRecommendedLimitHoldsWhenRequestsCostMore(int millicpus) throws IOException {
+        JsonNode summary = watch(steady(20, millicpus));
+        String limit = summary.at("/cells/0/watch/recommended_cpus").asText();
+
+        JsonNode dearer = watch(steady(20, millicpus * 115 / 100), "--what-if", limit);
+
+        assertThat(dearer.at("/what_if/0/throttled_share").asDouble(1)).isLessThan(0.05);
+        assertThat(Double.parseDouble(limit)).isLessThan(2.5 * millicpus / 1000);
+        assertThat(summary.get("findings").toString()).contains("its limit of 0.5 CPUs", "Set a limit of " + limit);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "25", "50", "0 55"})
+    void aLogOfPartOfTheWatchGivesTheCpuPerRequestOfThatPart(String starts) throws IOException {
+        String[] parts = starts.split(" ", -1);
+        List<String> lines = new ArrayList<>(List.of("time,duration"));
+        for (String start : parts) {
+            IntStream.range(0, 1000 / parts.length)
+                    .forEach(i ->
+                            lines.add(String.format(Locale.ROOT, "%.3f,0.003", Integer.parseInt(start) + i / 100.0)));
+        }
+        Path log = Files.write(folder.resolve("part.csv"), lines);
+
+        JsonNode summary = watch(steady(60, 200), "--requests", log.toString());
+
+        assertThat(summary.at("/cells/0/cpu/per_request_ms").asDouble()).isCloseTo(2, withinPercentage(2));
+        assertThat(codes(summary)).contains("log_covers_part");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', no cgroup", "'time,duration', no cgroup", "'started 4 workers', access.log"})
+    void aLogThatCannotBeReadIsRefusedBeforeTheTargetIsLookedFor(String text, String message) throws IOException {
+        Path log = Files.writeString(folder.resolve("access.log"), text + "\n");
+
+        assertThat(execute(new StringWriter(), "watch", "--cgroup", "/absent", "--requests", log.toString()))
+                .isEqualTo(2);
+        assertThat(err.toString()).contains(message);
     }
 
     @Test
@@ -246,6 +313,14 @@ class WatchCommandTest {
         Watched watched = record.watched(folder.resolve("samples.csv"), every, 2);
 
         assertThat(record.trueFrozenMs()).isBetween(watched.frozenLowMs(), watched.frozenHighMs());
+    }
+
+    private static List<String> steady(int seconds, int millicpus) {
+        List<String> lines = new ArrayList<>(List.of(HEADER));
+        for (long ms = 0; ms <= seconds * 1000L; ms += 10) {
+            lines.add(ms * 1000 + "," + ms * millicpus + "," + ms / 100 + ",0,0");
+        }
+        return lines;
     }
 
     private static List<String> samples(int seconds, int stepMs) {

@@ -47,9 +47,7 @@ class WatchIT {
 
     @Test
     void aSignalKeepsWhatAWatchOfACgroupHas() {
-        String cgroup = Shell.sh(
-                "grep -E '^0::/.|[:,]cpu[:,]' /proc/$(docker inspect -f '{{.State.Pid}}' $1)/cgroup | sort -r | head -n 1 | cut -d: -f3",
-                container);
+        String cgroup = cgroup();
         try (Program watch =
                 new Program(folder, Map.of(), "watch", "--cgroup", cgroup, "--out", "run", "--format", "json")) {
             awaitSamples();
@@ -57,6 +55,37 @@ class WatchIT {
 
             assertThrottled(watch.finish().expecting(130).json(), "watch_interrupted");
         }
+    }
+
+    @Test
+    void aWatchOfAParentNamesItsThrottledChild() {
+        Path child = Path.of(cgroup());
+        String name = String.valueOf(child.getFileName());
+
+        JsonNode summary = Program.run(
+                        folder,
+                        "watch",
+                        "--cgroup",
+                        String.valueOf(child.getParent()),
+                        "--for",
+                        "2s",
+                        "--format",
+                        "json")
+                .expecting(0)
+                .json();
+
+        assertThat(summary.at("/cells/0/watch/throttled_children").findValuesAsText("path"))
+                .contains(name);
+        assertThat(summary.at("/cells/0/watch/recommended_cpus").isNull()).isTrue();
+        assertThat(summary.findValuesAsText("code"))
+                .contains("watch_children_throttled")
+                .doesNotContain("watch_no_limit", "watch_not_throttled");
+    }
+
+    private String cgroup() {
+        return Shell.sh(
+                "grep -E '^0::/.|[:,]cpu[:,]' /proc/$(docker inspect -f '{{.State.Pid}}' $1)/cgroup | sort -r | head -n 1 | cut -d: -f3",
+                container);
     }
 
     private void awaitSamples() {

@@ -120,7 +120,7 @@ public final class KernelRecord {
                         new WatchConditions(limits, (int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel")),
                         new WatchQuestions(null, LogOptions.NONE, List.of(whatIfCpus), Duration.ofMillis(10)),
                         false)
-                .measurement(List.of(), null)
+                .measurement(List.of(), List.of(), null)
                 .watched();
     }
 

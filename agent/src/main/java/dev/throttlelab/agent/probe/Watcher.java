@@ -36,6 +36,7 @@ public final class Watcher {
     private final Cgroup cgroup;
     private final CgroupLimits limits;
     private final ThreadScanner scanner;
+    private final ChildThrottling children;
     private final @Nullable Long tickNanos = Probe.tickNanos();
     private final Queue<long[]> samples = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Boolean> sampling;
@@ -48,6 +49,7 @@ public final class Watcher {
         this.cgroup = cgroup;
         this.limits = cgroup.limits();
         this.scanner = new ThreadScanner(cgroup);
+        this.children = new ChildThrottling(cgroup);
         this.sampling = Threads.call("watch", this::sampleWhileThere);
     }
 
@@ -72,6 +74,7 @@ public final class Watcher {
                 samples.stream().flatMapToLong(Arrays::stream).toArray(),
                 gone ? WatchBatch.Ending.CGROUP_GONE : changed ? WatchBatch.Ending.LIMIT_CHANGED : null,
                 scanner.byName(),
+                children.scan(),
                 ProcessHandle.current()
                         .info()
                         .totalCpuDuration()

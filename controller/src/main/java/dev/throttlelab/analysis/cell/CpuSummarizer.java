@@ -47,6 +47,13 @@ public final class CpuSummarizer {
                         costs.backgroundCpus());
     }
 
+    /** For a watch whose logged requests account for only this share of the CPU time. */
+    static @Nullable Cpu ofLoggedShare(List<Measurement> measurements, double share) {
+        List<ProbeResult> probes = Measurements.probes(measurements);
+        double answered = share == 0 ? 0 : Measurements.answered(measurements) / share;
+        return probes.isEmpty() ? null : sum(probes, targetNanos(measurements), answered, null);
+    }
+
     /** The measured time, summed over replicas. */
     private static long targetNanos(List<Measurement> measurements) {
         return sumOf(measurements, each -> each.windowNanos() * each.probes().size());

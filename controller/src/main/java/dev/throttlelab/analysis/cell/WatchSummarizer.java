@@ -7,10 +7,12 @@ import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.Watched;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +25,18 @@ final class WatchSummarizer {
         StoredCell cell = attempts.cell();
         List<Measurement> valid = Measurements.valid(attempts.trials());
         Latencies latencies = TrialLatencies.measured(valid);
-        CellSummary.Cpu cpu = CpuSummarizer.total(valid);
+        Watched watched = valid.isEmpty() ? null : valid.get(0).watched();
+        Double logged = watched == null ? null : watched.loggedUsageShare();
+        CellSummary.Cpu cpu = CpuSummarizer.ofLoggedShare(valid, requireNonNullElse(logged, 1.0));
         List<Diagnostic> diagnostics = new ArrayList<>(attempts.status().reasons());
         attempts.trials().forEach(trial -> diagnostics.addAll(trial.diagnostics()));
         Measurements.probes(valid).stream()
                 .filter(ProbeResult::frozenByParent)
                 .forEach(probe -> diagnostics.add(
                         TrialCode.FROZEN_BY_PARENT.with(probe.limits().parentCpus())));
+        if (logged != null) {
+            diagnostics.add(WatchCode.LOG_COVERS_PART.with(1 - logged));
+        }
         boolean hasTail = valid.stream().anyMatch(measured -> measured.tail() != null);
         return new CellSummary(
                 cell.id(),
@@ -62,6 +69,6 @@ final class WatchSummarizer {
                 null,
                 null,
                 null,
-                valid.isEmpty() ? null : valid.get(0).watched());
+                watched);
     }
 }

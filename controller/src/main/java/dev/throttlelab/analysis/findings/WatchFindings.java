@@ -7,13 +7,17 @@ import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Says whether a watched target was throttled, whether that matters, and what limit it needs. */
 public final class WatchFindings {
     /** Stalls reach p99 once they take this share of the time in which there is work. */
     private static final double P99_SHARE = 0.01;
+
+    private static final int NAMED_CHILDREN = 5;
 
     private WatchFindings() {}
 
@@ -23,7 +27,13 @@ public final class WatchFindings {
         if (watch == null || cpu == null) {
             return List.of();
         }
-        List<Diagnostic> findings = new ArrayList<>(List.of(verdict(watch, cpu)));
+        List<Diagnostic> findings = new ArrayList<>();
+        if (watch.throttledChildren().isEmpty() || wasThrottled(watch, cpu)) {
+            findings.add(verdict(watch, cpu));
+        }
+        if (!watch.throttledChildren().isEmpty()) {
+            findings.add(children(watch.throttledChildren(), quotaCpus(cpu)));
+        }
         if (cell.tail() != null) {
             findings.add(TailFindings.explain(cell));
         } else if (watch.tailFrozenHigh() != null) {
@@ -33,13 +43,38 @@ public final class WatchFindings {
         if (watch.coarse()) {
             findings.add(WatchCode.SAMPLES_COARSE.with(watch.sampleIntervalMs(), watch.requests() != null));
         }
-        if (watch.saturated()) {
+        if (watch.heldByParent()) {
+            findings.add(WatchCode.WATCH_HELD_BY_PARENT.with(watch.parentCpus()));
+        } else if (watch.saturated()) {
             findings.add(WatchCode.WATCH_SATURATED.with(cpu.quotaUsed()));
         } else if (watch.smallestCpus() != null) {
-            findings.add(
-                    WatchCode.SMALLEST_LIMIT.with(watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden));
+            findings.add(WatchCode.SMALLEST_LIMIT.with(
+                    watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden, watch.recommendedCpus()));
+        } else if (watch.tooLittleWork()) {
+            findings.add(WatchCode.WATCH_TOO_LITTLE_WORK.with());
         }
         return findings;
+    }
+
+    private static Diagnostic children(List<Watched.Child> children, @Nullable Double quota) {
+        return WatchCode.WATCH_CHILDREN_THROTTLED.with(
+                children.stream()
+                        .limit(NAMED_CHILDREN)
+                        .map(child -> WatchCode.WATCH_CHILD.with(child.path(), child.throttledShare(), child.cpus()))
+                        .toList(),
+                children.size() > NAMED_CHILDREN ? children.size() - NAMED_CHILDREN : null,
+                quota == null,
+                quota);
+    }
+
+    private static boolean wasThrottled(Watched watch, CellSummary.Cpu cpu) {
+        return requireNonNullElse(cpu.nrThrottled(), 0L) > 0 || requireNonNullElse(watch.frozenHighMs(), 0.0) > 0;
+    }
+
+    private static @Nullable Double quotaCpus(CellSummary.Cpu cpu) {
+        Long quota = cpu.quotaUs();
+        Long period = cpu.periodUs();
+        return quota == null || period == null ? null : NumberFormats.tidy((double) quota / period);
     }
 
     private static Diagnostic verdict(Watched watch, CellSummary.Cpu cpu) {
@@ -49,8 +84,11 @@ public final class WatchFindings {
             return WatchCode.WATCH_NO_LIMIT.with(watch.meanCpus());
         }
         Double throttled = requireNonNullElse(cpu.nrThrottled(), 0L) == 0 ? null : cpu.throttledShare();
-        if (throttled == null && high == 0) {
-            return WatchCode.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed());
+        Double quota = quotaCpus(cpu);
+        Double parent = quota == null || watch.heldByParent() ? watch.parentCpus() : null;
+        Double own = parent == null ? quota : null;
+        if (!wasThrottled(watch, cpu)) {
+            return WatchCode.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed(), own, parent);
         }
         double windowMs = 1000 * watch.seconds();
         Double stalled = watch.stalledShare();
@@ -59,7 +97,7 @@ public final class WatchFindings {
             boolean harmful =
                     low >= P99_SHARE * windowMs && low > watch.maxDelayMs() * requireNonNullElse(cpu.nrThrottled(), 0L);
             return WatchCode.WATCH_THROTTLED_BETWEEN.with(
-                    throttled, low / windowMs, high / windowMs, harmful, harmless, !harmful && !harmless);
+                    throttled, low / windowMs, high / windowMs, harmful, harmless, !harmful && !harmless, own, parent);
         }
         Code code = stalled >= P99_SHARE ? WatchCode.WATCH_THROTTLING_MATTERS : WatchCode.WATCH_THROTTLING_HARMLESS;
         return code.with(
@@ -68,6 +106,8 @@ public final class WatchFindings {
                 cpu.longestFreezeMs(),
                 watch.maxDelayMs(),
                 stalled == 0 ? null : stalled,
-                stalled == 0);
+                stalled == 0,
+                own,
+                parent);
     }
 }

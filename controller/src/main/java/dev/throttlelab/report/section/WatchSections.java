@@ -66,6 +66,16 @@ final class WatchSections {
                 .number("p90", Watched.PeriodCpus::p90)
                 .number("p99", Watched.PeriodCpus::p99)
                 .number("max", Watched.PeriodCpus::max);
+        Watched.PeriodCpus periods = watch.periodCpus();
+        CellSummary.Cpu cpu = cell.cpu();
+        Long quota = cpu == null ? null : cpu.quotaUs();
+        Long period = cpu == null ? null : cpu.periodUs();
+        if (periods != null && quota != null && period != null && periods.max() * period > quota) {
+            out.say(
+                    Tone.NOTE,
+                    "A period's use can exceed the limit. The kernel stops a thread only at its next tick, and takes the "
+                            + "excess from the next period. A period's ends are also known only to within a sample.");
+        }
     }
 
     private static void tail(CellSummary cell, Watched watch, Content out) {

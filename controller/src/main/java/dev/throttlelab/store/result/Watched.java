@@ -1,6 +1,8 @@
 package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param stalledShare of the time in which the target had work, the part in freezes longer than {@code maxDelayMs};
  *     null without a quota, or if the samples are coarse
  * @param periodCpus null if the samples are coarse
- * @param smallestCpus the smallest limit whose delay stays within {@code maxDelayMs}; null if coarse or saturated
+ * @param smallestCpus the smallest limit whose delay stays within {@code maxDelayMs}; null if the samples do not show
+ *     the demand
+ * @param recommendedCpus that limit with its margin
+ * @param heldByParent whether an ancestor's quota held it back, which no limit of its own can mend
+ * @param parentCpus the tightest quota on an ancestor
+ * @param throttledChildren the most throttled first
  * @param requests how many logged requests fell in the watch; null without a log
+ * @param loggedUsageShare the share of the CPU time that was used while the log has requests; null if nearly all
  * @param tailFrozenLow with {@code tailFrozenHigh}, bounds on the frozen share of the slowest 1%, for a log of whole seconds
  * @param costCpus what the watch itself used while it sampled; null for a recording
  */
@@ -33,10 +41,19 @@ public record Watched(
         List<WhatIf> whatIf,
         double maxDelayMs,
         @Nullable Double smallestCpus,
+        @Nullable Double recommendedCpus,
+        boolean tooLittleWork,
+        boolean heldByParent,
+        @Nullable Double parentCpus,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Child> throttledChildren,
         @Nullable Long requests,
+        @Nullable Double loggedUsageShare,
         @Nullable Double tailFrozenLow,
         @Nullable Double tailFrozenHigh,
         @Nullable Double costCpus) {
+    /** A group beneath the watched one that its own quota throttled. Its path starts at the watched group. */
+    public record Child(String path, double cpus, double throttledShare) {}
+
     /** A time in which nothing ran, from the watch's start. */
     public record Freeze(double atSeconds, double ms) {}
 
