@@ -45,7 +45,6 @@ final class CheckCommand extends Verb {
     @Override
     public Integer call() {
         Plan plan = planOptions.read();
-        plan.secrets().warnings().forEach(console()::say);
         if (kind != null) {
             try (Session session = newSession();
                     TargetRuntime runtime = runtimes.open(session, kind, plan)) {

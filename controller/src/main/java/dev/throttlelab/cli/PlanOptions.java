@@ -1,7 +1,6 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.log.DiagnosticLog;
-import dev.throttlelab.log.PlanSecrets;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import java.nio.file.Path;
@@ -21,7 +20,7 @@ final class PlanOptions {
 
     Plan read() {
         Plan plan = PlanReader.read(file, overrides, System.getenv());
-        DiagnosticLog.hide(PlanSecrets.of(plan));
+        DiagnosticLog.hide(plan);
         return plan;
     }
 

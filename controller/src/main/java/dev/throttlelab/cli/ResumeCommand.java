@@ -1,7 +1,6 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.log.DiagnosticLog;
-import dev.throttlelab.log.PlanSecrets;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -50,7 +49,7 @@ final class ResumeCommand extends ReportingVerb {
         }
         Manifest.Invocation invocation = manifest.invocation();
         Plan plan = PlanReader.read(storedPlan(), Path.of(invocation.planPath()), overrides(manifest), System.getenv());
-        DiagnosticLog.hide(PlanSecrets.of(plan));
+        DiagnosticLog.hide(plan);
         RuntimeKind kind = RuntimeKind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
 
         RunResult result;

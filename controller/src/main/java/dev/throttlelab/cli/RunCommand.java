@@ -65,7 +65,6 @@ final class RunCommand extends ReportingVerb {
         Plan plan = planOptions.read();
         double threshold = comparisonOptions.threshold.orElse(RunComparator.threshold(plan.baseline()));
         checkUsage(plan);
-        plan.secrets().warnings().forEach(console()::say);
         Optional<Path> base = baseline == null
                 ? Optional.empty()
                 : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan.name()), plan.name(), console());

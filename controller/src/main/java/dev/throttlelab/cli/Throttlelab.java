@@ -16,6 +16,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.logging.LogManager;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.AutoComplete;
@@ -125,11 +126,11 @@ public final class Throttlelab {
                 || failure instanceof StoreException
                 || failure instanceof RuntimeFault) {
             LOG.error(DiagnosticLog.PRINTED, CallLog.causes(failure));
-            err.println(failure.getMessage());
+            err.println(DiagnosticLog.withoutVariables(String.valueOf(failure.getMessage())));
         } else {
             LOG.error(DiagnosticLog.PRINTED, "a bug", failure);
             err.println("throttlelab has a bug; please report this:");
-            failure.printStackTrace(err);
+            err.print(DiagnosticLog.withoutVariables(ExceptionUtils.getStackTrace(failure)));
         }
         if (failure instanceof RuntimeFault && !verbose && DiagnosticLog.file().isEmpty()) {
             err.println("Add --verbose to see the calls that failed.");

@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.Session;
 import java.io.PrintWriter;
@@ -28,6 +29,6 @@ abstract class Verb implements Callable<Integer> {
     }
 
     final Session newSession() {
-        return new Session(console()::say);
+        return new Session(line -> console().say(DiagnosticLog.withoutVariables(line)));
     }
 }

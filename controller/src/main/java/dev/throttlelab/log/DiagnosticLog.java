@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.text.TerminalText;
 import java.io.IOException;
@@ -37,6 +38,7 @@ public final class DiagnosticLog {
     private static final StringBuilder unwritten = new StringBuilder();
 
     private static Secrets secrets = Secrets.NONE;
+    private static Secrets ofVariables = Secrets.NONE;
     private static Consumer<String> echo = line -> {};
     private static @Nullable Path file;
 
@@ -46,8 +48,20 @@ public final class DiagnosticLog {
     public static synchronized void start(Consumer<String> verbose) {
         unwritten.setLength(0);
         secrets = Secrets.NONE;
+        ofVariables = Secrets.NONE;
         echo = verbose;
         file = null;
+    }
+
+    /** Keeps a plan's secrets out of every later entry, and out of {@link #withoutVariables}. */
+    public static synchronized void hide(Plan plan) {
+        ofVariables = plan.secrets();
+        hide(PlanSecrets.of(plan));
+    }
+
+    /** A runtime's or an engine's message as it may be printed, without the values of the plan's variables. */
+    public static synchronized String withoutVariables(String message) {
+        return ofVariables.redact(message);
     }
 
     /** Keeps these values out of every later entry. */

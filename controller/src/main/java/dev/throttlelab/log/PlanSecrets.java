@@ -7,7 +7,6 @@ import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.plan.Target;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -15,13 +14,13 @@ import org.apache.commons.lang3.StringUtils;
  * What the log must not show of a plan. A log is passed on to others, so besides the plan's secrets it hides header and
  * environment values that are written out, although the run's folder stores those.
  */
-public final class PlanSecrets {
+final class PlanSecrets {
     /** Hiding a shorter value, such as {@code 1} or {@code 8080}, would garble unrelated text. */
     private static final int MIN_LENGTH = 6;
 
     private PlanSecrets() {}
 
-    public static Secrets of(Plan plan) {
+    static Secrets of(Plan plan) {
         Map<String, String> placeholders = new HashMap<>();
         plan.cells().stream()
                 .flatMap(PlanSecrets::headersAndVariables)
@@ -31,7 +30,7 @@ public final class PlanSecrets {
                         Stream.of(text.value(), StringUtils.substringAfterLast(text.value(), ' '))
                                 .filter(value -> value.length() >= MIN_LENGTH)
                                 .forEach(value -> placeholders.put(value, "<" + name + ">"))));
-        return new Secrets(placeholders, Set.of()).and(plan.secrets());
+        return new Secrets(placeholders, Map.of()).and(plan.secrets());
     }
 
     private static Stream<Map<String, SecretText>> headersAndVariables(Cell cell) {

@@ -1,11 +1,15 @@
 package dev.throttlelab.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.run.placement.CorePlacement;
 import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.runtime.RuntimeInfo;
@@ -14,9 +18,12 @@ import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.text.NumberFormats;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Describes a run as it starts, and checks that a resumed run still matches that description. */
@@ -41,7 +48,7 @@ final class ManifestBuilder {
                 plan.search());
     }
 
-    static Map<String, String> environment(RuntimeInfo info, Placement placement, String toolVersion) {
+    static Map<String, String> environment(Plan plan, RuntimeInfo info, Placement placement, String toolVersion) {
         Machine machine = info.machine();
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("kernel", machine.kernel());
@@ -60,8 +67,28 @@ final class ManifestBuilder {
                     cores.parallelism() + " trials at once, each target on "
                             + NumberFormats.count(cores.coresPerReplica(), "core"));
         }
-        info.images().forEach((name, digest) -> facts.put("image " + name, digest));
+        Map<String, Set<String>> written = writtenImages(plan);
+        info.images()
+                .forEach((image, digest) ->
+                        written.getOrDefault(image, Set.of(image)).forEach(name -> facts.put("image " + name, digest)));
+        facts.putAll(plan.secrets().fingerprint());
         return facts;
+    }
+
+    /** How the plan writes each of its images, which may be with variables. */
+    private static Map<String, Set<String>> writtenImages(Plan plan) {
+        Map<String, Set<String>> written = new HashMap<>();
+        for (Cell cell : plan.cells()) {
+            if (cell.target() instanceof Target.Image target) {
+                Map<String, String> imageByKey = new HashMap<>(Map.of(Keys.IMAGE.name(), target.image()));
+                target.services()
+                        .forEach((name, service) ->
+                                imageByKey.put(Keys.SERVICE_IMAGE.named(name).name(), service.image()));
+                imageByKey.forEach((key, image) -> written.computeIfAbsent(image, any -> new TreeSet<>())
+                        .add(requireNonNull(cell.settings().get(key))));
+            }
+        }
+        return written;
     }
 
     /** The plan's text is the stored one, but the variables and files that it reads may have changed. */

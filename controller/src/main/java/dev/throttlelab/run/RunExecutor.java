@@ -64,7 +64,7 @@ public final class RunExecutor {
             RuntimeInfo info = prepare();
             Placement placement = placement(info, options.invocation().parallel());
             Manifest manifest = ManifestBuilder.of(
-                    plan, options, id, runtime.name(), ManifestBuilder.environment(info, placement, toolVersion));
+                    plan, options, id, runtime.name(), ManifestBuilder.environment(plan, info, placement, toolVersion));
             RunFolder folder = RunFolder.create(options.folder(plan.name()), manifest, plan.text());
             try (RunLock folderLock = RunLock.onFolder(folder.path())) {
                 DiagnosticLog.writeTo(folder.path());
@@ -84,7 +84,8 @@ public final class RunExecutor {
             DiagnosticLog.writeTo(folder.path());
             RuntimeInfo info = prepare();
             Placement placement = placement(info, manifest.invocation().parallel());
-            ManifestBuilder.requireSameEnvironment(manifest, ManifestBuilder.environment(info, placement, toolVersion));
+            ManifestBuilder.requireSameEnvironment(
+                    manifest, ManifestBuilder.environment(plan, info, placement, toolVersion));
             return measure(folder, info, placement);
         }
     }
@@ -142,7 +143,8 @@ public final class RunExecutor {
         RunFolder kept = recorder.close(plan.text());
         DiagnosticLog.writeTo(kept.path());
         if (outage != null) {
-            console.say("Stopped, since " + runtime.name() + " stays down: " + outage.getMessage());
+            console.say("Stopped, since " + runtime.name() + " stays down: "
+                    + plan.secrets().redact(String.valueOf(outage.getMessage())));
             console.say("Finished trials are kept; once it is back, continue with: throttlelab resume "
                     + ShellWords.quote(kept.path().toString()));
         }

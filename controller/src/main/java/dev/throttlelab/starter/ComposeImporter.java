@@ -21,12 +21,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a draft from one service of a Compose project, with the services that it needs. */
 final class ComposeImporter {
+    /** The part of a health check's URL that gives its port. The path keeps its variables. */
+    private static final Pattern ADDRESS = Pattern.compile("(?:^|(?<=\\s|//))[^/\\s]*:[\\w\0]+");
+
     private final StarterPlan.Surroundings here;
     private final ConfigNode project;
     private final PlanVariables planVariables = new PlanVariables();
@@ -62,13 +67,13 @@ final class ComposeImporter {
         draft.origin = "the service " + target.name + " of " + project.file();
         visited.add(target.name);
         readContainer(service, target);
-        target.workdir = service.text("working_dir");
+        target.workdir = service.written("working_dir");
         String user = service.text("user").replace("root", "0");
         if (user.matches("(\\d+(:\\d+)?)?")) {
-            target.user = user;
+            target.user = user.equals(service.text("user")) ? service.written("user") : user;
         } else {
             target.notes.add(
-                    "user: " + service.text("user") + " is not carried over, since a plan takes a numeric uid.");
+                    "user: " + service.written("user") + " is not carried over, since a plan takes a numeric uid.");
         }
         readPortAndHealthCheck(service);
         readLimits(service);
@@ -88,9 +93,10 @@ final class ComposeImporter {
     }
 
     private void readContainer(ComposeService service, ContainerDraft container) {
+        container.filled = planVariables::filled;
         readImage(service, container);
-        container.entrypoint = words(service.get("entrypoint"));
-        container.command = words(service.get("command"));
+        container.entrypoint = words(service.get("entrypoint"), container);
+        container.command = words(service.get("command"), container);
         if (container.entrypoint.isEmpty() && service.get("entrypoint").isPresent()) {
             // An empty entrypoint removes the image's, which leaves the command to run by itself.
             container.entrypoint = container.command;
@@ -108,7 +114,7 @@ final class ComposeImporter {
 
     private void readImage(ComposeService service, ContainerDraft container) {
         ConfigNode build = service.get("build");
-        container.image = service.text("image");
+        container.image = service.written("image");
         if (container.image.isEmpty() && !build.isPresent()) {
             throw service.layers()
                     .get(0)
@@ -117,7 +123,7 @@ final class ComposeImporter {
         if (container.image.isEmpty()) {
             container.image = projectName() + "-" + service.name().toLowerCase(Locale.ROOT);
         }
-        Optional<ImageConfig> local = here.localImage(container.image);
+        Optional<ImageConfig> local = here.localImage(planVariables.filled(container.image));
         if (build.isPresent()) {
             Path file = resolve(build.isMap() ? build.get("context") : build)
                     .resolve(StringUtils.defaultIfEmpty(
@@ -134,24 +140,31 @@ final class ComposeImporter {
     }
 
     private String projectName() {
-        String name = Stream.of(
-                        variables.value("${COMPOSE_PROJECT_NAME+$COMPOSE_PROJECT_NAME}"),
-                        project.get("name").parse(variables::value))
-                .filter(given -> !given.isEmpty())
+        String written = Stream.of(
+                        variables.written("${COMPOSE_PROJECT_NAME+$COMPOSE_PROJECT_NAME}"),
+                        project.get("name").parse(variables::written))
+                .filter(given -> !planVariables.filled(given).isEmpty())
                 .findFirst()
                 .orElse(String.valueOf(project.folder().getFileName()));
-        return name.toLowerCase(Locale.ROOT).replaceAll("^[^a-z0-9]+|[^a-z0-9_-]", "");
+        String given = planVariables.filled(written);
+        String name = given.toLowerCase(Locale.ROOT).replaceAll("^[^a-z0-9]+|[^a-z0-9_-]", "");
+        return name.equals(given) ? written : name;
     }
 
-    private List<String> words(ConfigNode command) {
+    private List<String> words(ConfigNode command, ContainerDraft container) {
         if (command.isList()) {
             return command.items().stream()
-                    .map(word -> word.parse(variables::value))
+                    .map(word -> word.parse(variables::written))
                     .toList();
         }
-        String line = command.parse(variables::value);
+        String line = command.parse(variables::written);
         try {
-            return ShellWords.split(line);
+            List<String> words = ShellWords.split(line);
+            if (!ShellWords.split(planVariables.filled(line))
+                    .equals(words.stream().map(planVariables::filled).toList())) {
+                container.unsplit.put(words, line);
+            }
+            return words;
         } catch (BadPlanException needsShell) {
             draft.todo.add(
                     "A command is given to sh -c, since it cannot be split into words. Compose uses no shell, so check that this is what you meant.");
@@ -175,15 +188,15 @@ final class ComposeImporter {
         }
         List<String> unset = new ArrayList<>();
         for (ConfigNode entry : service.items("environment")) {
-            for (String key : entry.isMap() ? entry.keys() : List.of(entry.parse(variables::envValue))) {
+            for (String key : entry.isMap() ? entry.keys() : List.of(entry.parse(variables::written))) {
                 String name = StringUtils.substringBefore(key, "=");
                 String value = key.contains("=")
                         ? StringUtils.substringAfter(key, "=")
                         : entry.get(key).isPresent()
-                                ? entry.get(key).parse(variables::envValue)
+                                ? entry.get(key).parse(variables::written)
                                 : variables.lookUp(name);
-                if (value != null || PlanVariables.looksSecret(name, "unknown")) {
-                    container.env.put(name, value == null ? variables.unset(name) : value);
+                if (value != null) {
+                    container.env.put(name, value);
                 } else {
                     container.env.remove(name);
                     unset.add(name);
@@ -198,7 +211,8 @@ final class ComposeImporter {
 
     private void readPortAndHealthCheck(ComposeService service) {
         List<String> test = service.get("healthcheck", "test").items().stream()
-                .map(word -> word.parse(variables::value))
+                .map(word -> ADDRESS.matcher(word.parse(variables::written))
+                        .replaceAll(found -> Matcher.quoteReplacement(planVariables.filled(found.group()))))
                 .toList();
         boolean enabled = !service.text("healthcheck", "disable").equalsIgnoreCase("true")
                 && !String.join("", test).matches("|NONE");

@@ -45,8 +45,13 @@ final class ComposeMounts {
                 : List.of(SEPARATOR.split(text(entry), -1));
         String source = parts.size() > 1 ? parts.get(0) : "";
         String destination = parts.get(Math.min(1, parts.size() - 1));
-        if (entry.get("type").text().equals("bind") || source.matches("[./~\0].*|[A-Za-z]:.*")) {
-            bind(entry, source, destination, parts.size() > 2 && parts.get(2).matches("(?i)true|(.*,)?ro(,.*)?"));
+        if (entry.get("type").text().equals("bind")
+                || draft.variables.filled(source).matches("[./~\0].*|[A-Za-z]:.*")) {
+            bind(
+                    entry,
+                    source,
+                    destination,
+                    parts.size() > 2 && draft.variables.filled(parts.get(2)).matches("(?i)true|(.*,)?ro(,.*)?"));
         } else {
             byDestination.remove(destination);
             container.notes.add(
@@ -58,7 +63,7 @@ final class ComposeMounts {
         String name = text(entry.isMap() ? entry.get("source") : entry);
         String target = StringUtils.defaultIfEmpty(text(entry.get("target")), name);
         String destination = target.startsWith("/") ? target : folder + target;
-        ConfigNode file = definitions.get(name, "file");
+        ConfigNode file = definitions.get(draft.variables.filled(name), "file");
         if (file.isPresent()) {
             bind(file, text(file), destination, true);
         } else {
@@ -68,13 +73,22 @@ final class ComposeMounts {
     }
 
     private void bind(ConfigNode entry, String source, String destination, boolean readOnly) {
-        Path path = entry.resolve(source);
+        String filled = draft.variables.filled(source);
+        Path path = entry.resolve(filled);
         // An absolute path is on the engine's machine, so it need not exist on this one.
-        boolean absolute = source.matches("/.*|[A-Za-z]:.*");
-        String written = absolute || source.startsWith("~/") ? source : here.relative(path);
+        boolean absolute = filled.matches("/.*|[A-Za-z]:.*");
+        String written = absolute || filled.startsWith("~/")
+                ? source
+                : filled.equals(source)
+                        ? here.relative(path)
+                        : StringUtils.stripEnd(here.relative(entry.resolve(".")), "/") + "/" + source;
         boolean dependency = container != draft.target;
         boolean outside = absolute && !path.startsWith(entry.folder());
-        if (dependency && (outside || !(readOnly || Files.isRegularFile(path) || destination.contains("initdb")))) {
+        if (dependency
+                && (outside
+                        || !(readOnly
+                                || Files.isRegularFile(path)
+                                || draft.variables.filled(destination).contains("initdb")))) {
             container.notes.add("The mount " + source + ":" + destination + " is not carried over, since it is "
                     + (outside ? "outside the project." : "writable and trials would change its data."));
         } else if (!absolute && !Files.exists(path)) {
@@ -86,6 +100,6 @@ final class ComposeMounts {
     }
 
     private String text(ConfigNode node) {
-        return node.parse(service.variables()::value);
+        return node.parse(service.variables()::written);
     }
 }

@@ -84,6 +84,11 @@ record ComposeService(String name, List<ConfigNode> layers, ComposeVariables var
         return get(keys).parse(variables::value);
     }
 
+    /** The same with its variables left in, as the plan gets it. */
+    String written(String... keys) {
+        return get(keys).parse(variables::written);
+    }
+
     /** A key whose lists are joined. */
     List<ConfigNode> items(String key) {
         return each(key).stream().flatMap(list -> list.items().stream()).toList();

@@ -1,24 +1,30 @@
 package dev.throttlelab.starter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.units.ShellWords;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compose's interpolation and its files of variables. A value that looks secret, or that the shell supplies, becomes one of
- * the plan's variables. Any other is copied.
+ * Compose's interpolation and its files of variables. Each value of such a file or of the shell becomes one of the plan's
+ * variables.
  */
 final class ComposeVariables {
     static final String FROM_SHELL = "from your environment";
@@ -29,6 +35,11 @@ final class ComposeVariables {
             "\\h*(?:#.*|(?:export\\h+)?([\\w.\\[\\]-]+)\\h*"
                     + "(?:[=:](?:\\h*'((?:[^'\\\\]++|\\\\(?s:.))*+)'|\\h*\"((?:[^\"\\\\]++|\\\\(?s:.))*+)\"|(?!\\h*['\"])(.*?)))?(?:\\h+#.*|(?<=['\"])#.*)?)?\\h*(?:\n|\\z)",
             Pattern.UNIX_LINES);
+
+    /** A line that means the same to a POSIX shell as to Compose, and runs nothing. */
+    private static final Pattern SHELL_LINE = Pattern.compile("\\h*(?:#.*|(?:export +)?[A-Za-z_]\\w*="
+            + "(?:'[^'\\\\]*'|\"(?:[^\"$`\\\\]|\\$\\{\\w+})*+\"|(?:[\\w@%+=:,./?*!-]|\\$\\{\\w+})*+)(?: +#.*)?)?\\h*");
+
     private static final int MAX_LENGTH = 1 << 20;
 
     private final PlanVariables plan;
@@ -49,37 +60,32 @@ final class ComposeVariables {
         return defaulted;
     }
 
-    /** A value for {@code env}, where what the shell supplies stays a variable. */
-    String envValue(String text) {
+    /** Text to write into the plan, in which variables stay variables. */
+    String written(String text) {
         return expand(text, Map.of());
     }
 
-    /** A value for any other key, with everything filled in that is known and not secret. */
+    /** Text to take a number, a host or a file from, with everything filled in that is known. */
     String value(String text) {
-        String value = envValue(text);
-        for (String name : PlanVariables.names(value)) {
-            String known = shell.get(name);
-            if (known != null && !PlanVariables.looksSecret(name, known)) {
-                value = value.replace(PlanVariables.MARK + name + PlanVariables.MARK, known);
-            }
-        }
-        return value;
+        return plan.filled(written(text));
     }
 
     /** A variable of the shell or of {@code .env}; null if neither sets it. */
     @Nullable
     String lookUp(String name) {
-        return shell.containsKey(name) ? plan.reference(name, shell.get(name), FROM_SHELL) : dotEnv.get(name);
+        return shell.containsKey(name) ? plan.referenceToValue(name, shell.get(name), FROM_SHELL) : dotEnv.get(name);
     }
 
-    String unset(String name) {
+    private String unset(String name) {
         return plan.reference(name, PlanVariables.MARK, "not in your environment or in .env; it may be empty");
     }
 
     /** Reads {@code .env} or an {@code env_file}. In a raw one, quotes and {@code $} mean nothing. */
     Map<String, String> readFile(Path file, boolean raw) {
-        String text = ConfigNode.content(file).replaceAll("\r\n?", "\n");
+        String content = ConfigNode.content(file);
+        String text = content.replaceAll("\r\n?", "\n");
         Map<String, String> values = new LinkedHashMap<>();
+        Set<String> used = new HashSet<>();
         Matcher entry = (raw ? Pattern.compile("\\h*(?:#.*|([^=\\s]+)(?:=(.*))?)?(?:\n|\\z)") : ENTRY).matcher(text);
         for (int at = 0; at < text.length(); at = entry.end()) {
             try {
@@ -90,20 +96,46 @@ final class ComposeVariables {
                 String name = entry.group(1);
                 String value = name == null ? null : raw ? entry.group(2) : valueOf(entry, values);
                 if (name != null && value != null) {
-                    values.put(name, PlanVariables.looksSecret(name, value) ? secret(name, value, file) : value);
+                    used.addAll(PlanVariables.names(value));
+                    // Looking it up gives the shell's variable the name first, so the plan never reads the wrong value.
+                    values.put(
+                            name,
+                            value.isEmpty() || value.equals(lookUp(name))
+                                    ? value
+                                    : plan.referenceToValue(name, value, name + " in " + file.getFileName()));
                 }
             } catch (BadPlanException e) {
                 throw new BadPlanException(file + ":" + (StringUtils.countMatches(text.substring(0, at), '\n') + 1)
                         + ": " + e.getMessage());
             }
         }
+        values.values().forEach(value -> PlanVariables.names(value).forEach(used::remove));
+        // A value made from variables of another file would come out differently in a shell.
+        if (!raw && used.isEmpty() && isShellScript(file, content)) {
+            setCommands(file, values);
+        }
         return values;
     }
 
-    private String secret(String name, String value, Path file) {
-        // The shell's variable takes the name first, so that the plan never reads another value by mistake.
-        lookUp(name);
-        return plan.reference(name, value, name + " in " + file.getFileName());
+    /** Whether a shell can source it, which a byte-order mark or a carriage return rules out too. */
+    private static boolean isShellScript(Path file, String content) {
+        return Stream.of(content.split("\n", -1)).allMatch(SHELL_LINE.asMatchPredicate())
+                && Uncheck.get(() -> Files.size(file)) == content.getBytes(UTF_8).length;
+    }
+
+    /** A file is sourced whole only if that sets no variable to the value that the plan expects under another name. */
+    private void setCommands(Path file, Map<String, String> values) {
+        String source = ". " + ShellWords.quote(file.isAbsolute() ? file.toString() : "./" + file.normalize());
+        boolean whole = values.entrySet().stream()
+                .allMatch(entry -> entry.getValue().isEmpty()
+                        ? !shell.containsKey(entry.getKey()) && !dotEnv.containsKey(entry.getKey())
+                        : PlanVariables.names(entry.getValue()).equals(List.of(entry.getKey())));
+        values.forEach((key, value) -> PlanVariables.names(value)
+                .forEach(name -> plan.setCommand(
+                        name,
+                        whole
+                                ? "set -a; " + source + "; set +a"
+                                : "export " + name + "=\"$(" + source + "; printf %s \"$" + key + "\")\"")));
     }
 
     private @Nullable String valueOf(Matcher entry, Map<String, String> earlier) {

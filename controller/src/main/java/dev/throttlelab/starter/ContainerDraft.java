@@ -2,10 +2,12 @@ package dev.throttlelab.starter;
 
 import dev.throttlelab.runtime.ImageConfig;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,6 +40,12 @@ final class ContainerDraft {
     /** What the source has and the plan does not, for comments. */
     final List<String> notes = new ArrayList<>();
 
+    /** Commands to write as one string, by their words, since a variable in them holds several words or none. */
+    final Map<List<String>, String> unsplit = new HashMap<>();
+
+    /** Fills in the values of variables, to find ports and hosts by. */
+    UnaryOperator<String> filled = UnaryOperator.identity();
+
     /** Empty for a process on this machine. */
     String image = "";
 
@@ -66,7 +74,7 @@ final class ContainerDraft {
      * Where none is declared, a wanted or set port needs no declaration.
      */
     void choosePort(List<Integer> declared, List<Integer> wanted) {
-        String settings = "PORT=" + env.getOrDefault("PORT", "") + " " + commandLine();
+        String settings = filled.apply("PORT=" + env.getOrDefault("PORT", "") + " " + commandLine());
         List<Integer> hinted = Stream.concat(
                         wanted.stream(),
                         PORT_OPTION
@@ -94,7 +102,8 @@ final class ContainerDraft {
 
     /** The port to wait for, given those at which its client reaches it. */
     void chooseServicePort(List<Integer> declared, List<Integer> used) {
-        List<Integer> wanted = Stream.concat(used.stream(), Stream.ofNullable(CLIENT_PORTS.get(repository(image))))
+        List<Integer> wanted = Stream.concat(
+                        used.stream(), Stream.ofNullable(CLIENT_PORTS.get(repository(filled.apply(image)))))
                 .toList();
         // Compose's networks need no port to be declared, so the one in use counts even if it is not.
         choosePort(Stream.concat(declared.stream(), wanted.stream()).toList(), wanted);
@@ -146,6 +155,7 @@ final class ContainerDraft {
         List<MatchResult> found = new ArrayList<>();
         Map<String, String> settings = new LinkedHashMap<>(env);
         settings.put("", commandLine());
+        settings.replaceAll((key, value) -> filled.apply(value));
         settings.forEach((key, value) -> address.matcher(value)
                 .results()
                 .filter(match -> !match.group(1).matches("\\.(com|org|net|io|dev)"))

@@ -54,7 +54,7 @@ enum LanguageRuntime {
                         ? Optional.of(GO)
                         : Optional.empty())
                 // The name of an image that Compose builds says only what its folder is called.
-                .or(() -> named(target.baseImages.isEmpty() ? target.image : ""))
+                .or(() -> named(target.baseImages.isEmpty() ? target.filled.apply(target.image) : ""))
                 .or(() -> first(runtime -> variables.stream().anyMatch(runtime.variable.asMatchPredicate())))
                 // Of the earlier stages only Go's counts: Node and Maven are also used to build what something else
                 // serves.
@@ -88,8 +88,8 @@ enum LanguageRuntime {
                     .limit(1)
                     .forEach(names::add);
         }
-        Path workdir = Path.of(
-                StringUtils.firstNonEmpty(target.image.isEmpty() ? "" : target.workdir, target.config.workdir(), "/"));
+        Path workdir = Path.of(StringUtils.firstNonEmpty(
+                target.image.isEmpty() ? "" : target.filled.apply(target.workdir), target.config.workdir(), "/"));
         List<String> folders = List.of((target.wholeEnv().getOrDefault("PATH", "") + ":.").split(":", -1));
         return names.stream()
                 .filter(name -> name.matches("[\\w./+-]+"))

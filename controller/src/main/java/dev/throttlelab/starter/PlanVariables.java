@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -15,26 +17,14 @@ final class PlanVariables {
     static final String MARK = "\0";
 
     private static final Pattern REFERENCE = Pattern.compile("\0(\\w+)\0");
-    private static final Pattern SECRET_NAME = Pattern.compile("(?i)PASSW|PASSPHRASE|SECRET|TOKEN|CREDENTIAL|PRIVATE"
-            + "|(KEY|PASS|[_.-]PWD?|[_.-]AUTH$|SALT|DSN|WEBHOOK(_URL)?)S?($|[_.-])");
-    private static final Pattern PLAIN_NAME = Pattern.compile(
-            "(?i)[_.-](FILE|PATH|DIR|HOST|PORT|ADDR|IMAGE|TAG|VERSION|ENABLED?|TTL|TIMEOUT|MINUTES|SECONDS|LENGTH|PREFIX|METHOD)$");
-    private static final Pattern SECRET_VALUE = Pattern.compile(
-            "(?i)://[^/@:\\s]*:[^@\\s\0]+@|(password|pwd|secret|token|api_?key)=[^\0\\s]|PRIVATE KEY-----");
 
     /** Where a variable's value is to be found, in words. Variables with the same identity have the same value. */
     private record Source(String identity, String description) {}
 
     private final Map<String, Source> sources = new HashMap<>();
     private final Map<String, String> byPlace = new HashMap<>();
-
-    /** Whether a value, judged by its name and form, should stay out of a plan. A variable in it is not a value. */
-    static boolean looksSecret(String name, String value) {
-        boolean byName =
-                SECRET_NAME.matcher(name).find() && !PLAIN_NAME.matcher(name).find();
-        return (byName && !REFERENCE.matcher(value).replaceAll("").matches("(?i)|true|false|yes|no"))
-                || SECRET_VALUE.matcher(value).find();
-    }
+    private final Map<String, String> values = new HashMap<>();
+    private final Map<String, String> commands = new HashMap<>();
 
     /** A reference to a variable. It has the wanted name unless another value has that already. */
     String reference(String wanted, String identity, String description) {
@@ -47,6 +37,35 @@ final class PlanVariables {
         }
         sources.putIfAbsent(name, new Source(identity, description));
         return MARK + name + MARK;
+    }
+
+    /** The same for a value that is known, which {@link #filled} gives back. */
+    String referenceToValue(String wanted, String value, String description) {
+        String reference = reference(wanted, filled(value), description);
+        values.putIfAbsent(names(reference).get(0), filled(value));
+        return reference;
+    }
+
+    /** The text with the known values in it: to find ports, hosts and files by, and never to write. */
+    String filled(String text) {
+        return REFERENCE.matcher(text).replaceAll(found -> {
+            String value = values.get(found.group(1));
+            return Matcher.quoteReplacement(value == null ? found.group() : value);
+        });
+    }
+
+    /** A value with which to check the plan: the variable's own, if that is known. */
+    String standIn(String name) {
+        return REFERENCE.matcher(filled(MARK + name + MARK)).replaceAll("unset");
+    }
+
+    /** Notes the shell command that exports a variable. Several may share one. */
+    void setCommand(String name, String command) {
+        commands.putIfAbsent(name, command);
+    }
+
+    Optional<String> command(String name) {
+        return Optional.ofNullable(commands.get(name));
     }
 
     /** One variable for everything that takes its value from this place, named by the first that asks. */

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -70,8 +69,8 @@ final class PlanWriter {
     private void container(int depth, ContainerDraft container) {
         boolean target = container == draft.target;
         optional(depth, "image", container.image);
-        words(depth, "entrypoint", container.entrypoint);
-        words(depth, "command", container.command);
+        command(depth, "entrypoint", container.entrypoint, container);
+        command(depth, "command", container.command, container);
         optional(depth, "workdir", container.workdir);
         optional(depth, "user", container.user);
         if (container.port != null) {
@@ -91,20 +90,6 @@ final class PlanWriter {
         }
         env(depth, container, target ? axis : null);
         words(depth, "mounts", container.mounts);
-        List<String> written = container.env.entrySet().stream()
-                .filter(entry -> PlanVariables.looksSecret(entry.getKey(), entry.getValue()))
-                .map(Map.Entry::getKey)
-                .toList();
-        if (!written.isEmpty()) {
-            comment(
-                    depth,
-                    "Written out as in the source, and so stored with each run: " + String.join(", ", written)
-                            + ". For a real secret, write ${NAME}.");
-        }
-        if (Stream.concat(container.entrypoint.stream(), container.command.stream())
-                .anyMatch(word -> word.contains(PlanVariables.MARK))) {
-            comment(depth, "The value of a variable in a command is stored with each run; only env keeps it secret.");
-        }
         container.notes.forEach(note -> comment(depth, note));
     }
 
@@ -161,6 +146,15 @@ final class PlanWriter {
     private void optional(int depth, String key, String value) {
         if (!value.isEmpty()) {
             line(depth, key + ": " + scalar(value), "");
+        }
+    }
+
+    private void command(int depth, String key, List<String> words, ContainerDraft container) {
+        String line = container.unsplit.get(words);
+        if (line == null) {
+            words(depth, key, words);
+        } else {
+            optional(depth, key, line);
         }
     }
 

@@ -24,6 +24,10 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
     private static final Pattern PROCESSORS = Pattern.compile("(?<![^\\s\"'=])-XX:ActiveProcessorCount=(\\S+)");
     private static final Pattern WORKERS = Pattern.compile("(?<!\\S)(?:-w ?(?=[\\d$\"\0])|--workers[= ])(\\S+)");
 
+    /** In the options that an image sets: a variable, or a credential. */
+    private static final Pattern NOT_TO_COPY =
+            Pattern.compile("(?i)\\$|://[^/@:\\s]*:[^@\\s]+@|(password|pwd|secret|token|api_?key)=\\S");
+
     private static final String ABOUT_GO =
             "Go runs this many threads at once. Empty is its default: every core, or from Go 1.25 the limit.";
     private static final String ABOUT_NODE =
@@ -121,7 +125,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                     "PHP-FPM speaks FastCGI on port 9000, and the driver sends HTTP; measure an image that has the web server too.");
         }
         String known = draft.target.wholeEnv().entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + entry.getValue() + "\n")
+                        .map(entry -> entry.getKey() + "=" + draft.variables.filled(entry.getValue()) + "\n")
                         .collect(Collectors.joining())
                 + scripts;
         Matcher children =
@@ -139,7 +143,7 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
     private static RuntimeAxis count(
             ContainerDraft target, String variable, String otherwise, int cpus, String comment) {
         String today = target.wholeEnv().getOrDefault(variable, otherwise);
-        return new RuntimeAxis(variable, List.of(today, other(today, cpus)), comment);
+        return new RuntimeAxis(variable, List.of(today, other(target.filled.apply(today), cpus)), comment);
     }
 
     /** An axis on one option among those that a variable holds. */
@@ -157,8 +161,10 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                     + "; move it there to make it an axis.");
         }
         String options = target.wholeEnv().getOrDefault(variable, "");
-        if (!target.env.containsKey(variable)
-                && (PlanVariables.looksSecret(variable, options) || options.contains("$"))) {
+        if (!target.env.containsKey(variable) && !options.isEmpty() && target.image.isEmpty()) {
+            options = draft.variables.referenceToValue(variable, options, ComposeVariables.FROM_SHELL);
+        } else if (!target.env.containsKey(variable)
+                && NOT_TO_COPY.matcher(options).find()) {
             return advice(comment + " To try " + prefix + "N, add it to what " + variable
                     + " holds today, which is not copied here.");
         }
@@ -169,10 +175,11 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
             target.command = command;
             options = with(option, options, prefix + moved.get());
         }
-        String today = option.matcher(options)
+        String today = option.matcher(draft.variables.filled(options))
                 .results()
                 .map(found -> found.group(1))
                 .reduce((first, last) -> last)
+                .map(draft.variables::filled)
                 .orElse(String.valueOf(cpus));
 
         return new RuntimeAxis(

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -122,14 +123,24 @@ public record StarterPlan(String text, List<String> todo) {
         PlanWriter writer = new PlanWriter(draft, RuntimeAxis.of(draft).orElse(null), here.cores());
         List<String> todo = new ArrayList<>();
         Map<String, String> environment = new HashMap<>(here.environment());
+        Map<String, List<String>> namesByCommand = new LinkedHashMap<>();
         for (String name : writer.variables()) {
             String source = draft.variables.describe(name);
-            if (environment.putIfAbsent(name, "unset") == null) {
+            Optional<String> command = draft.variables.command(name);
+            if (environment.putIfAbsent(name, draft.variables.standIn(name)) != null) {
+                if (!source.equals(ComposeVariables.FROM_SHELL)) {
+                    todo.add("Check that " + name + " in your environment is the right value (" + source + ").");
+                }
+            } else if (command.isPresent()) {
+                namesByCommand
+                        .computeIfAbsent(command.get(), any -> new ArrayList<>())
+                        .add(name);
+            } else {
                 todo.add("Export " + name + " (" + source + ").");
-            } else if (!source.equals(ComposeVariables.FROM_SHELL)) {
-                todo.add("Check that " + name + " in your environment is the right value (" + source + ").");
             }
         }
+        namesByCommand.forEach(
+                (command, names) -> todo.add("Export " + String.join(", ", names) + " with: " + command));
         draft.todo.stream().map(PlanVariables::shown).forEach(todo::add);
         String load = template("load");
         String text = writer.text(todo)

@@ -2,8 +2,6 @@ package dev.throttlelab.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.throttlelab.plan.parse.InlinePlans;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,11 +22,21 @@ class SecretsTest {
         assertThat(secrets.redact(log)).isEqualTo(shown);
     }
 
-    @Test
-    void aSecretThatIsAlsoRecordedIsPointedOut() {
-        Plan plan = InlinePlans.read(
-                "{target: {command: [serve, '${TOKEN}', '${TAG}'], env: {A: '${TOKEN}', B: '${PASSWORD}'}}, load: {rate: 1}}");
+    @ParameterizedTest
+    @CsvSource(delimiter = '>', textBlock = """
+            'GET /a?k=se/cr+et%20%C3%A9' > 'GET /a?k=${KEY}'
+            '{"k":"se\\/cr+et é"}'       > '{"k":"${KEY}"}'
+            'Basic c2UvY3IrZXQgw6k='     > 'Basic ${KEY}='
+            'SE/CR+ET É'                 > '${KEY}'
+            'password pw12 was refused'  > 'password ${DB} was refused'
+            'DEBUG=1 on 127.0.0.1, 1.5s' > 'DEBUG=${DEBUG} on 127.0.0.1, 1.5s'
+            """)
+    void aVariableIsFoundEncodedAndAShortOneOnlyWhereItStandsAlone(String log, String shown) {
+        Secrets secrets = Secrets.NONE
+                .with("se/cr+et é", "${KEY}")
+                .with("postgres://shop:pw12@db/shop", "${DB}")
+                .with("1", "${DEBUG}");
 
-        assertThat(plan.secrets().warnings()).singleElement().asString().contains("${TOKEN} is also used");
+        assertThat(secrets.redact(log)).isEqualTo(shown);
     }
 }

@@ -16,6 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ComposeImporterTest extends StarterFixture {
     @Test
@@ -125,7 +126,7 @@ class ComposeImporterTest extends StarterFixture {
     void variablesAreFilledInAsComposeDoes(String written, String value) {
         write(".env", "SET=set\nEMPTY=\nBOTH=file\nDERIVED=${SET}-x");
         environment.put("BOTH", "shell");
-        assertThat(env(init(null, "services: {api: {image: api, environment: ['X=" + written + "']}}")))
+        assertThat(env(exporting(init(null, "services: {api: {image: api, environment: ['X=" + written + "']}}"))))
                 .containsOnly(entry("X", value));
     }
 
@@ -135,6 +136,8 @@ class ComposeImporterTest extends StarterFixture {
                 "a.env",
                 "\uFEFF# note\r\nexport A = 1 # one\r\n\r\nB='$A\r\n#'\r\nC=\"$A\\n\\\"\\$A\" # c\r\nD=a#b=c\r\nE=file\r\nF=");
         write("raw.env", "G=\"$A\"\n");
+        // A value that is read differently from these would get a variable of its own, which is not set.
+        environment.putAll(Map.of("A", "1", "B", "$A\n#", "C", "1\n\"$A", "D", "a#b=c", "G", "\"$A\""));
         assertThat(
                         env(
                                 init(
@@ -157,23 +160,59 @@ class ComposeImporterTest extends StarterFixture {
                     env_file: api.env
                     environment: ['URL=pg://u:${DB_PASSWORD}@example.com', BROKER, LICENCE, API_KEY, DEBUG]
                 """);
-        assertThat(plan.text()).doesNotContain("hunter").contains("where they are not set: DEBUG.");
+        assertThat(plan.text()).doesNotContain("hunter").contains("where they are not set: API_KEY, DEBUG.");
         assertThat(plan.todo())
-                .extracting(item -> item.split(" ", -1)[1])
-                .containsExactly("DB_PASSWORD_2", "DB_PASSWORD", "BROKER", "API_KEY");
-        environment.putAll(Map.of("DB_PASSWORD", "1", "DB_PASSWORD_2", "3", "BROKER", "2", "API_KEY", "5"));
+                .containsExactly(
+                        "Export DB_PASSWORD_2 (DB_PASSWORD in api.env).",
+                        "Export DB_PASSWORD, BROKER with: set -a; . " + folder.resolve(".env") + "; set +a");
+        environment.putAll(Map.of("DB_PASSWORD", "1", "DB_PASSWORD_2", "3", "BROKER", "2"));
         assertThat(env(plan))
-                .isEqualTo(Map.of(
-                        "DB_PASSWORD",
-                        "3",
-                        "URL",
-                        "pg://u:1@example.com",
-                        "BROKER",
-                        "2",
-                        "LICENCE",
-                        "hunter4",
-                        "API_KEY",
-                        "5"));
+                .isEqualTo(
+                        Map.of("DB_PASSWORD", "3", "URL", "pg://u:1@example.com", "BROKER", "2", "LICENCE", "hunter4"));
+    }
+
+    @Test
+    void noValueOfAnEnvFileIsCopiedAndThePlansOwnCommandsSupplyThemAll() {
+        write(".env", "TAG=canary1\nOPTS='--a canary2'\nCONF=./canary3\nPING=canary4\nWEB=8123\nMODE=canary5\nCPUS=2");
+        write("api.env", "STRIPE=canary6\nDB_HOST=store\nMODE=\"canary7 x\" # another");
+        write("canary3/a.conf", "");
+        StarterPlan plan = init("api", """
+                services:
+                  api:
+                    image: api:${TAG}
+                    command: serve ${OPTS}
+                    env_file: api.env
+                    environment: {OUTER: '${MODE}'}
+                    volumes: ['${CONF}:/etc/api:ro']
+                    expose: [80, '${WEB}']
+                    healthcheck: {test: 'curl http://localhost:${WEB}/up?k=${PING}'}
+                    cpus: ${CPUS}
+                  store: {image: redis, expose: [6379]}
+                """);
+        assertThat(plan.text() + plan.todo()).doesNotContain("canary");
+
+        Target.Image target = target(exporting(plan));
+        assertThat(target.image()).isEqualTo("api:canary1");
+        assertThat(target.command()).containsExactly("serve", "--a", "canary2");
+        assertThat(target.mounts())
+                .containsExactly(new Target.Mount(folder.resolve("canary3").toString(), "/etc/api", true));
+        assertThat(target.ready().path()).isEqualTo("/up?k=canary4");
+        assertThat(target.port()).isEqualTo(8123);
+        assertThat(target.services()).containsOnlyKeys("store");
+        assertThat(axis(plan, "limits.cpus")).containsExactly("1", "2", "4");
+        assertThat(env(plan))
+                .isEqualTo(Map.of("STRIPE", "canary6", "DB_HOST", "store", "MODE", "canary7 x", "OUTER", "canary5"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"A=two words", "A=x&y", "A=x\r\n", "\uFEFFA=x", "A = x", "A=${OUTER}-x"})
+    void aFileThatAShellWouldReadDifferentlyIsNotSourced(String content) {
+        write(".env", "OUTER=1");
+        write("api.env", content);
+
+        assertThat(init(null, "services: {api: {image: api, expose: [80], env_file: api.env}}")
+                        .todo())
+                .containsExactly("Export A (A in api.env).");
     }
 
     @Test
@@ -241,7 +280,7 @@ class ComposeImporterTest extends StarterFixture {
                         "compose.yaml",
                         "include: [db.yaml]\nservices: {api: {extends: {file: base/common.yaml, service: base}, links: [db], expose: [80]}}"),
                 write("compose.override.yaml", "services: {api: {image: new, environment: [B=later]}}"));
-        StarterPlan plan = StarterPlan.ofFiles(files, "api", here());
+        StarterPlan plan = exporting(StarterPlan.ofFiles(files, "api", here()));
         assertThat(target(plan).image()).isEqualTo("new");
         assertThat(target(plan).services()).containsOnlyKeys("db");
         assertThat(env(plan)).isEqualTo(Map.of("A", "base", "B", "later", "C", "file"));

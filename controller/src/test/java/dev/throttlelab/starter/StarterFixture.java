@@ -5,14 +5,17 @@ import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.ImageConfig;
+import dev.throttlelab.testing.Shell;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A project's folder, with the environment and the local images that {@code init} would find. */
@@ -39,6 +42,20 @@ abstract class StarterFixture {
 
     StarterPlan init(String service, String source) {
         return StarterPlan.ofFiles(List.of(write("source.yaml", source)), service, here());
+    }
+
+    /** Runs the commands that the plan gives for its variables, and takes what they export. */
+    StarterPlan exporting(StarterPlan plan) {
+        List<String> script = new ArrayList<>();
+        plan.todo().stream()
+                .filter(item -> item.matches("Export .* with: .*"))
+                .forEach(item -> script.add(StringUtils.substringAfter(item, " with: ")));
+        script.add("env");
+        Shell.sh("env -i sh -c \"$1\"", String.join("\n", script))
+                .lines()
+                .map(line -> line.split("=", 2))
+                .forEach(pair -> environment.putIfAbsent(pair[0], pair[1]));
+        return plan;
     }
 
     /** The plan as {@code check} reads it. */

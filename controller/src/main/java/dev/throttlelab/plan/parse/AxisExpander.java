@@ -70,7 +70,7 @@ final class AxisExpander {
                     "the axes " + String.join(", ", axes.keySet()) + " give " + size + ", and the limits are "
                             + MAX_CELLS + " cells and " + MAX_SETTINGS
                             + " settings in all; shorten an axis, or split the plan");
-            throw context.problems().refusal();
+            throw context.refusal();
         }
     }
 

@@ -10,6 +10,7 @@ import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.VariableExpander;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.LinkedHashMap;
@@ -49,7 +50,7 @@ final class BaselineSection {
                     ? null
                     : new Baseline(axis, value(axis, value, cells, context), plan.find(Keys.BASELINE_THRESHOLD), null);
         } catch (BadPlanException e) {
-            context.report(node.origin(), "baseline: " + e.getMessage());
+            context.report(node.origin(), "baseline: " + context.explain(e, node));
             return null;
         }
     }
@@ -78,10 +79,14 @@ final class BaselineSection {
         String text = values.contains(written.text())
                 ? written.text()
                 : type.reader().read(axis, written, context).text();
-        if (!values.contains(text)) {
-            throw new BadPlanException(
-                    Spelling.quote(text) + " is not a value of " + axis + "; choose from " + String.join(", ", values));
+        if (values.contains(text)) {
+            return text;
         }
-        return text;
+        VariableExpander variables = context.variables();
+        return values.stream()
+                .filter(value -> variables.valueOf(value).equals(variables.valueOf(text)))
+                .findFirst()
+                .orElseThrow(() -> new BadPlanException(Spelling.quote(text) + " is not a value of " + axis
+                        + "; choose from " + String.join(", ", values)));
     }
 }

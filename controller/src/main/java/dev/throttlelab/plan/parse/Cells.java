@@ -3,15 +3,19 @@ package dev.throttlelab.plan.parse;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.LoadProfile;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
+import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.schema.ValueType;
+import dev.throttlelab.plan.parse.schema.VariableExpander;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.util.Collections;
@@ -37,7 +41,7 @@ public final class Cells {
 
     /** The end of one entry in the stored text of {@code load.requests}, whose keys are in alphabetical order. */
     private static final Pattern STORED_REQUEST =
-            Pattern.compile("(?s)method=(\\S+), (?:name=(.*?), )?path=(\\S+), weight=([^}]+)}");
+            Pattern.compile("(?s)method=(\\S+), (?:name=(.*?), )?path=(.+?), weight=([^}]+)}");
 
     private static final Pattern PLAIN_NUMBER =
             Pattern.compile("0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]{0,8})\\.[0-9]{0,16}[1-9]");
@@ -153,13 +157,32 @@ public final class Cells {
             } else if (name.equals(Keys.REQUESTS.name())) {
                 settings.put(name, ParsedValue.of(storedRequests(text), text, node));
             } else if (key != null && !NOT_RESTORABLE.contains(key.name())) {
-                settings.put(name, context.read(name, key.type(), node));
+                settings.put(
+                        name,
+                        VariableExpander.holdsVariable(text) && !name.equals(Keys.REPLAY.name())
+                                ? unexpanded(key, text)
+                                : context.read(name, key.type(), node));
             }
         });
         if (!context.problems().isEmpty()) {
             throw context.problems().refusal();
         }
         return settings;
+    }
+
+    /** Stored text that may have a variable. That need not have the form which its key asks for, and then stands for itself. */
+    private static ParsedValue<?> unexpanded(Key<?> key, String text) {
+        try {
+            return key.type().parse(text);
+        } catch (BadPlanException e) {
+            if (!VariableExpander.holdsVariable(text)) {
+                throw e;
+            }
+            Object typed = key.name().equals(Keys.URL.name())
+                    ? TargetUrl.unexpanded(text)
+                    : key.type().form() == ValueType.Form.LIST ? List.of(text) : text;
+            return new ParsedValue<>(typed, text, SourceLocation.DEFAULT, false);
+        }
     }
 
     private static List<Settings> storedRequests(String text) {
@@ -171,8 +194,7 @@ public final class Cells {
                     Settings request = new Settings();
                     for (int i = 0; i < groups.size(); i++) {
                         if (match.group(i + 1) != null) {
-                            request.put(
-                                    groups.get(i).name(), groups.get(i).type().parse(match.group(i + 1)));
+                            request.put(groups.get(i).name(), unexpanded(groups.get(i), match.group(i + 1)));
                         }
                     }
                     return request;

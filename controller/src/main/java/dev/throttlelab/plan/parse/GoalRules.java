@@ -4,31 +4,54 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Spelling;
-import dev.throttlelab.plan.parse.yaml.ProblemList;
 import java.util.List;
 
 /** Checks that a goal for one request names a request that every cell sends. */
 final class GoalRules {
     private GoalRules() {}
 
-    static void check(Settings plan, List<Cell> cells, ProblemList problems) {
-        for (Goal goal : plan.list(Keys.GOALS)) {
-            String request = goal.request();
-            if (request != null) {
-                cells.stream()
-                        .map(cell -> cell.load().requests().stream()
-                                .filter(each -> each.weight() > 0)
-                                .map(Load.Request::name)
-                                .toList())
-                        .filter(names -> !names.contains(request))
-                        .findFirst()
-                        .ifPresent(names -> problems.add(
-                                plan.origin(Keys.GOALS),
-                                "goals: no request is named " + Spelling.quote(request) + "; "
-                                        + Spelling.suggest(request, names)));
-            }
+    /** The plan's goals. Each names its request as reports do, whichever of the two was written with a variable. */
+    static List<Goal> check(Settings plan, List<Cell> cells, ParseContext context) {
+        return plan.list(Keys.GOALS).stream()
+                .map(goal -> check(goal, plan, cells, context))
+                .distinct()
+                .toList();
+    }
+
+    private static Goal check(Goal goal, Settings plan, List<Cell> cells, ParseContext context) {
+        String wanted = goal.request();
+        if (wanted == null) {
+            return goal;
         }
+        String request = names(cells.get(0)).stream()
+                .filter(name -> context.variables().valueOf(name).equals(wanted))
+                .findFirst()
+                .orElse(wanted);
+        cells.stream()
+                .map(GoalRules::names)
+                .filter(names -> !names.contains(request))
+                .findFirst()
+                .ifPresent(names -> context.report(
+                        plan.origin(Keys.GOALS),
+                        "goals: no request is named "
+                                + Spelling.quote(context.variables().secrets().redact(request)) + "; "
+                                + Spelling.suggest(request, names)));
+        return new Goal(
+                request + goal.text().substring(wanted.length()),
+                request,
+                goal.metric(),
+                goal.percentile(),
+                goal.bound(),
+                goal.inclusive());
+    }
+
+    private static List<String> names(Cell cell) {
+        return cell.load().requests().stream()
+                .filter(each -> each.weight() > 0)
+                .map(Load.Request::name)
+                .toList();
     }
 }

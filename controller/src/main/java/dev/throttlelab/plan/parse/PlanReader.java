@@ -7,7 +7,9 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -62,7 +64,7 @@ public final class PlanReader {
         SearchSection search = SearchSection.read(plan, context);
         ClusterSettings cluster = ClusterSection.read(plan, problems);
 
-        TargetKind kind = PlanRules.kind(entries.leaves(), root.origin(), problems);
+        TargetKind kind = PlanRules.kind(entries.leaves(), root.origin(), context);
         List<Settings> cells = written.stream()
                 .map(cell -> Defaults.complete(cell, kind, context))
                 .toList();
@@ -86,27 +88,37 @@ public final class PlanReader {
         PlanRules.check(plan, kind, cells, axes.found(), problems);
         Baseline baseline = BaselineSection.read(plan, axes.found().keySet(), cells, context);
         if (!problems.isEmpty()) {
-            throw problems.refusal();
+            throw context.refusal();
         }
 
         List<Cell> built = cells.stream()
                 .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder(), requests))
                 .toList();
-        GoalRules.check(plan, built, problems);
+        List<Goal> goals = GoalRules.check(plan, built, context);
         if (!problems.isEmpty()) {
-            throw problems.refusal();
+            throw context.refusal();
         }
         return new Plan(
-                requireNonNullElse(plan.find(Keys.NAME), stem(file)),
+                name(plan, file),
                 text,
                 keys,
                 built,
                 plan.get(Keys.REPETITIONS),
-                plan.list(Keys.GOALS).stream().distinct().toList(),
+                goals,
                 gate == null || baseline == null ? baseline : gate.addedTo(baseline),
                 search == null ? null : search.search(),
                 cluster,
                 context.variables().secrets());
+    }
+
+    /** A name chooses the folder in which baselines are looked for, so names that differ by a variable must stay apart. */
+    private static String name(Settings plan, Path file) {
+        String name = plan.find(Keys.NAME);
+        if (name == null) {
+            return stem(file);
+        }
+        String shown = plan.text(Keys.NAME.name());
+        return shown.equals(name) ? name : shown + "-" + Secrets.checksum(name);
     }
 
     private static String stem(Path file) {

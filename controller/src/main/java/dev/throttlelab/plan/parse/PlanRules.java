@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.RawEntries;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
@@ -19,7 +20,8 @@ final class PlanRules {
     private PlanRules() {}
 
     /** The plan's kind of target; keys of other kinds are problems. Without one, nothing more can be checked. */
-    static TargetKind kind(List<RawEntries.Leaf> leaves, SourceLocation plan, ProblemList problems) {
+    static TargetKind kind(List<RawEntries.Leaf> leaves, SourceLocation plan, ParseContext context) {
+        ProblemList problems = context.problems();
         TargetKind kind = TargetKind.of(
                         leaves.stream().map(RawEntries.Leaf::name).toList())
                 .orElse(null);
@@ -30,7 +32,7 @@ final class PlanRules {
             problems.add(
                     part.map(RawEntries.Leaf::origin).orElse(plan),
                     "there is nothing to measure; add target.burn, target.image, target.command, target.url or lab.kind");
-            throw problems.refusal();
+            throw context.refusal();
         }
         for (RawEntries.Leaf leaf : leaves) {
             if (!leaf.key().kinds().contains(kind)) {

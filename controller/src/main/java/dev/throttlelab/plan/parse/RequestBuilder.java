@@ -25,7 +25,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -81,7 +80,10 @@ final class RequestBuilder {
         String path = cell.find(Keys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
         String resolved = path == null ? own : url == null ? path : url.resolve(path);
-        return List.of(plain(requireNonNullElse(path, own), "GET", resolved, headers(Map.of(), false, url), 1));
+        String name = path != null
+                ? cell.text(Keys.PATH.name())
+                : url == null || url.shownPath().isEmpty() ? "/" : url.shownPath();
+        return List.of(plain(name, "GET", resolved, headers(Map.of(), false, url), 1));
     }
 
     /** The weights are the log's mix, for the model and the search. A driver replaces the slash with each logged path. */
@@ -118,18 +120,17 @@ final class RequestBuilder {
 
     private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl url) {
         Set<String> taken = entries.stream()
-                .map(entry -> entry.find(OfRequest.NAME))
-                .filter(Objects::nonNull)
+                .filter(entry -> entry.find(OfRequest.NAME) != null)
+                .map(entry -> entry.text(OfRequest.NAME.name()))
                 .collect(Collectors.toCollection(HashSet::new));
         List<Load.Request> requests = new ArrayList<>();
         for (Settings entry : entries) {
             String method = entry.get(OfRequest.METHOD);
             String path = entry.get(OfRequest.PATH);
-            String name = entry.find(OfRequest.NAME);
             RequestBody body = Optional.ofNullable(entry.find(OfRequest.BODY))
                     .orElse(requireNonNullElse(entry.find(OfRequest.BODY_FILE), new RequestBody(null, null, false)));
             requests.add(new Load.Request(
-                    name != null ? name : uniqueName(method.equals("GET") ? path : method + " " + path, taken),
+                    name(entry, taken),
                     method,
                     url == null ? path : url.resolve(path),
                     headers(entry.map(OfRequest.HEADERS), body.isJson(), url),
@@ -164,7 +165,13 @@ final class RequestBuilder {
         return List.copyOf(checks);
     }
 
-    private static String uniqueName(String wanted, Set<String> taken) {
+    /** A name is stored and printed, so it is made of the entry's texts, and not of its values. */
+    private static String name(Settings entry, Set<String> taken) {
+        if (entry.find(OfRequest.NAME) != null) {
+            return entry.text(OfRequest.NAME.name());
+        }
+        String method = entry.text(OfRequest.METHOD.name());
+        String wanted = (method.equals("GET") ? "" : method + " ") + entry.text(OfRequest.PATH.name());
         String name = wanted;
         for (int copy = 2; !taken.add(name); copy++) {
             name = wanted + " #" + copy;

@@ -32,7 +32,7 @@ public final class LabKeys {
     private static final List<String> SETTINGS =
             Stream.of(LabKind.values()).flatMap(lab -> names(lab).stream()).toList();
 
-    static final ValueType<String> KIND = ValueType.ofText(ValueTypes.STRING, kind -> ValueTypes.choose(kind, KINDS));
+    static final ValueType<String> KIND = ValueType.ofWord(ValueTypes.STRING, kind -> ValueTypes.choose(kind, KINDS));
 
     /** Gives a setting's name its canonical spelling. */
     static final ValueType<String> NAME = ValueType.ofText(
@@ -98,7 +98,7 @@ public final class LabKeys {
     private static ValueType<?> typeOf(LabSetting setting) {
         ValueType<?> type = switch (setting.type()) {
             case INTEGER -> ValueTypes.whole(setting.min(), setting.max());
-            case THREADS -> ValueType.ofText(ValueTypes.NUMBER, text -> threads(text, setting));
+            case THREADS -> ValueType.ofWord(ValueTypes.NUMBER, text -> threads(text, setting));
             case DURATION -> ValueTypes.duration(Duration.ofNanos(setting.min()), Duration.ofNanos(setting.max()));
             case SIZE -> ValueTypes.size(setting.min(), setting.max());
             case CHOICE -> ValueTypes.choice(setting.choices());

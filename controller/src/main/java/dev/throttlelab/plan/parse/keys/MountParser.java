@@ -32,7 +32,7 @@ final class MountParser {
         boolean readOnly = "ro".equalsIgnoreCase(mount.group(3));
         return ParsedValue.of(
                 new Target.Mount(source(mount.group(1), context), mount.group(2), readOnly),
-                mount.group(1) + ":" + mount.group(2) + (readOnly ? ":ro" : ""),
+                ParseContext.shown(node, mount.group(1) + ":" + mount.group(2) + (readOnly ? ":ro" : "")),
                 node);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
@@ -65,7 +66,8 @@ public final class PemFiles {
                     .matcher(pem.text())
                     .results()
                     .forEach(key -> context.variables().addSecret(key.group(2), "(private key)"));
-            return ParsedValue.of(pem, withDigest ? file.label(path) : path, node);
+            String shown = ParseContext.shown(node, path);
+            return ParsedValue.of(pem, withDigest ? file.label(shown) : shown, node);
         });
     }
 

@@ -105,7 +105,7 @@ public final class ReplayParser {
         options.remove(FILE.name());
         return ParsedValue.of(
                 new Replay(log, null, fields.map(HEADERS)),
-                file + (options.isEmpty() ? "" : " " + options) + " crc:" + log.id(),
+                fields.text(FILE.name()) + (options.isEmpty() ? "" : " " + options) + " crc:" + log.id(),
                 node);
     }
 

@@ -51,13 +51,14 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
         String template =
                 file.exactText().filter(Placeholders.PATTERN.asPredicate()).orElse(null);
         if (template == null) {
-            return ParsedValue.of(new RequestBody(null, file.bytes(), false), file.label(path), node);
+            return ParsedValue.of(
+                    new RequestBody(null, file.bytes(), false), file.label(ParseContext.shown(node, path)), node);
         }
         // Text takes several times the memory of its bytes, as a string and again as escaped JSON.
         context.countTowardsLimit(path, 3L * file.bytes().length);
         return ParsedValue.of(
                 new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false),
-                file.label(path),
+                file.label(ParseContext.shown(node, path)),
                 node);
     }
 

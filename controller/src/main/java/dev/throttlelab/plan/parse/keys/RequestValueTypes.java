@@ -39,7 +39,7 @@ final class RequestValueTypes {
     static final ValueType<String> PATH = ValueType.ofText(STRING, RequestValueTypes::path);
     static final ValueType<String> METHOD = ValueType.ofText(STRING, text -> text.toUpperCase(Locale.ROOT))
             .where(method -> method.matches(TOKEN) && !method.equals("CONNECT"), "a method such as GET or POST");
-    static final ValueType<String> HTTP_VERSION = ValueType.ofText(ValueTypes.NUMBER, RequestValueTypes::version);
+    static final ValueType<String> HTTP_VERSION = ValueType.ofWord(ValueTypes.NUMBER, RequestValueTypes::version);
     static final ValueType<String> HEADER_NAME = ValueTypes.matching(
                     TOKEN, "a header's name, such as Content-Type, with no spaces or colon")
             .where(
@@ -110,7 +110,9 @@ final class RequestValueTypes {
                         "in a list " + choices.get(0) + " would be sent as text; write a range without brackets");
             }
             return ParsedValue.of(
-                    ValueSource.of(ValuesFile.nonEmpty(Values.of(choices.stream()))), choices.toString(), node);
+                    ValueSource.of(ValuesFile.nonEmpty(Values.of(choices.stream()))),
+                    context.shownItems(list).toString(),
+                    node);
         }
         if (node instanceof YamlNode.Mapping map) {
             String form =
@@ -119,27 +121,30 @@ final class RequestValueTypes {
                 throw new BadPlanException(
                         "is not a source of values; write a range such as 1..100, a list, or {file: ids.txt}");
             }
-            return file(context.text(map.fields().get(0).value()), form.equals("lines"), node, context);
+            return file(map.fields().get(0).value(), form.equals("lines"), node, context);
         }
         String text = context.text(node).strip();
         Matcher range = RANGE.matcher(Spelling.normalize(text));
         if (range.matches()) {
             long first = NumberParser.whole(range.group(1), -RANGE_BOUND, RANGE_BOUND);
             long last = NumberParser.whole(range.group(2), first, RANGE_BOUND);
-            return ParsedValue.of(ValueSource.of(Values.range(first, last)), first + ".." + last, node);
+            return ParsedValue.of(
+                    ValueSource.of(Values.range(first, last)), ParseContext.shown(node, first + ".." + last), node);
         }
         if (!Files.exists(context.resolve(text))) {
             throw new BadPlanException("there is no file " + context.resolve(text)
                     + "; write a file's path, a range such as 1..100, or a list such as [a, b]");
         }
-        return file(text, false, node, context);
+        return file(node, false, node, context);
     }
 
-    private static ParsedValue<ValueSource> file(String path, boolean wholeLines, YamlNode node, ParseContext context) {
+    private static ParsedValue<ValueSource> file(
+            YamlNode name, boolean wholeLines, YamlNode node, ParseContext context) {
+        String path = context.text(name).strip();
         ValuesFile values = new ValuesFile(path, context.file(path));
         return ParsedValue.of(
                 wholeLines ? ValueSource.of(values.lines()) : values,
-                values.file().label(path),
+                values.file().label(ParseContext.shown(name, path)),
                 node);
     }
 }

@@ -50,8 +50,9 @@ final class StagesParser {
     private StagesParser() {}
 
     private static ParsedValue<List<Stage>> read(String name, YamlNode node, ParseContext context) {
-        YamlNode list = node instanceof YamlNode.Scalar && context.text(node).startsWith("[")
-                ? YamlReader.ofArgument(context.text(node), node.origin().source(), context.problems())
+        YamlNode list = node instanceof YamlNode.Scalar
+                        && context.settingText(node).startsWith("[")
+                ? YamlReader.ofArgument(context.settingText(node), node.origin().source(), context.problems())
                 : node;
         ParsedValue<List<Settings>> entries = ENTRIES.reader().read(name, list, context);
         boolean invalid = entries.isInvalid();

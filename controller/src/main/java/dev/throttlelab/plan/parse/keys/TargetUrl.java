@@ -25,16 +25,31 @@ import org.jspecify.annotations.Nullable;
  *
  * @param origin the scheme, host and port
  * @param path percent-encoded, with its query; empty when the URL has neither
+ * @param shownPath the path as it names a request, with its variables as written
  * @param authorization the Basic header that stands for its user part
  */
 public record TargetUrl(
-        String origin, String path, @Nullable SecretText authorization) {
+        String origin,
+        String path,
+        String shownPath,
+        @Nullable SecretText authorization) {
     private static final Pattern USER = Pattern.compile("([^/]*//)([^/?#]*)@(.*)");
     private static final Pattern PARTS = Pattern.compile(
             "(?i)(https?)://(\\[[0-9a-f:.]+]|[^\\s/?#:@\\[\\]]+)(?::([0-9]{1,5}))?([/?][^#]*)?(?:#.*)?");
 
     static final ValueType<TargetUrl> TYPE = new ValueType<>(
             ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, context) -> read(node, context.variables()));
+
+    /** A stored URL whose variables hide its parts. */
+    public static TargetUrl unexpanded(String written) {
+        String path = pathOf(written);
+        return new TargetUrl(written, path, path, null);
+    }
+
+    /** What follows the host; all of it where a variable holds the scheme. */
+    private static String pathOf(String written) {
+        return written.replaceFirst("^[^/]*//[^/?#]*", "");
+    }
 
     public boolean isHttps() {
         return origin.startsWith("https:");
@@ -95,8 +110,19 @@ public record TargetUrl(
         String path = rest.isEmpty() || rest.equals("/")
                 ? ""
                 : RequestValueTypes.path(rest.startsWith("?") ? "/" + rest : rest);
-        TargetUrl parsed = new TargetUrl(scheme + authority, path, user == null ? null : basic(user, variables));
-        return ParsedValue.of(parsed, scheme + (user == null ? "" : user.shown() + "@") + authority + path, node);
+        SecretText authorization = user == null ? null : basic(user, variables);
+        String written = ParseContext.scalar(node).text().strip();
+        if (!VariableExpander.holdsVariable(USER.matcher(written).replaceFirst("$1$3"))) {
+            return ParsedValue.of(
+                    new TargetUrl(scheme + authority, path, path, authorization),
+                    scheme + (user == null ? "" : user.shown() + "@") + authority + path,
+                    node);
+        }
+        if (!written.toLowerCase(Locale.ROOT).contains(host)) {
+            // Errors of the network name the host alone.
+            variables.addSecret(host, "<host of target.url>");
+        }
+        return ParsedValue.of(new TargetUrl(scheme + authority, path, pathOf(written), authorization), written, node);
     }
 
     private static SecretText basic(SecretText user, VariableExpander variables) {

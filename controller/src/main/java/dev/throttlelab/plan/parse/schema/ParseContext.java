@@ -10,8 +10,10 @@ import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** The state of reading one plan: its folder, its variables, the files read and the problems found so far. */
@@ -43,20 +45,62 @@ public record ParseContext(
         try {
             return type.reader().read(name, node, this);
         } catch (BadPlanException e) {
-            problems.add(node.origin(), name + ": " + e.getMessage());
+            problems.add(node.origin(), name + ": " + explain(e, node));
             return ParsedValue.invalid(node.origin());
         }
     }
 
-    /** A single value's text, with its variables expanded. */
+    /** Why a node was refused, quoting it as written. What could not be read may be a secret, whatever its key takes. */
+    public String explain(BadPlanException refusal, YamlNode node) {
+        String message = String.valueOf(refusal.getMessage());
+        if (!(node instanceof YamlNode.Scalar scalar) || !VariableExpander.holdsVariable(scalar.text())) {
+            return message;
+        }
+        variables.hideValuesOf(scalar.text());
+        String value = variables.valueOf(scalar.text()).strip();
+        String written = Spelling.quote(scalar.text().strip());
+        // A quotation may be cut short or normalized, and so escape the search for whole values.
+        return Spelling.CUT_QUOTE
+                .matcher(message)
+                .replaceAll(Matcher.quoteReplacement(written))
+                .replace(Spelling.quote(value), written)
+                .replace(Spelling.quote(Spelling.normalize(value)), written);
+    }
+
+    /** The problems so far, without any variable's value. */
+    public BadPlanException refusal() {
+        return problems.refusal(variables.secrets()::redact);
+    }
+
+    /** A single value's text, with its variables expanded. Only {@link #shown} may be stored or printed. */
     public String text(YamlNode node) {
+        return variables.expand(given(node));
+    }
+
+    /** The text of a number or of one of a fixed set of words, which is recorded even if a variable gave it. */
+    public String settingText(YamlNode node) {
+        return variables.expandSetting(given(node));
+    }
+
+    /** What stands for a single value wherever it is stored or printed: its canonical text, unless it has a variable. */
+    public static String shown(YamlNode node, String canonical) {
+        String written = scalar(node).text();
+        return VariableExpander.holdsVariable(written) ? written.strip() : canonical;
+    }
+
+    /** The same for each item of a list. */
+    public List<String> shownItems(YamlNode.Sequence list) {
+        return list.items().stream().map(item -> shown(item, textOrEmpty(item))).toList();
+    }
+
+    private static String given(YamlNode node) {
         if (scalar(node).isNull()) {
             throw new BadPlanException("has no value; give it one, or remove it");
         }
-        return textOrEmpty(node);
+        return scalar(node).text();
     }
 
-    /** The same, where empty text and words such as {@code null} are values too. */
+    /** As {@link #text}, where empty text and words such as {@code null} are values too. */
     public String textOrEmpty(YamlNode node) {
         return variables.expand(scalar(node).text());
     }

@@ -47,17 +47,25 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
         return Map.of("type", "array", "items", item);
     }
 
-    /** A single value that is read from its text. */
+    /** A number or one of a fixed set of words. Settings record its value, even if a variable gave it. */
     public static <T> ValueType<T> of(
             Form form, Map<String, Object> schema, Function<String, T> parse, Function<T, String> print) {
         return new ValueType<>(form, schema, (name, node, context) -> {
-            T value = parse.apply(context.text(node).strip());
+            T value = parse.apply(context.settingText(node).strip());
             return ParsedValue.of(value, print.apply(value), node);
         });
     }
 
-    /** A single value that is kept as the canonical text which a function makes of it. */
+    /** Free text, made canonical by a function. Settings record it as written if it has a variable. */
     public static ValueType<String> ofText(Map<String, Object> schema, UnaryOperator<String> canonical) {
+        return new ValueType<>(Form.SINGLE, schema, (name, node, context) -> {
+            String text = canonical.apply(context.text(node).strip());
+            return ParsedValue.of(text, ParseContext.shown(node, text), node);
+        });
+    }
+
+    /** One of a fixed set of words, or a number that is kept as text. A function refuses all else. */
+    public static ValueType<String> ofWord(Map<String, Object> schema, UnaryOperator<String> canonical) {
         return of(Form.SINGLE, schema, canonical, text -> text);
     }
 
@@ -66,7 +74,7 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
         return new ValueType<>(Form.SINGLE, types("string"), (name, node, context) -> {
             String path = context.text(node);
             InputFile file = context.file(path);
-            return ParsedValue.of(parse.apply(path, file), file.label(path), node);
+            return ParsedValue.of(parse.apply(path, file), file.label(ParseContext.shown(node, path)), node);
         });
     }
 
@@ -79,7 +87,8 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
     /** Also takes a word that stands for no value; the first is canonical. */
     public ValueType<T> or(String... words) {
         return new ValueType<>(form, schema, (name, node, context) -> {
-            boolean isWord = Spelling.match(context.text(node), List.of(words)).isPresent();
+            boolean isWord =
+                    Spelling.match(context.settingText(node), List.of(words)).isPresent();
             return isWord ? ParsedValue.of(null, words[0], node) : reader.read(name, node, context);
         });
     }

@@ -68,7 +68,10 @@ public final class ValueTypes {
                 if (words.isEmpty()) {
                     throw new BadPlanException("is empty; write the program and its arguments");
                 }
-                return ParsedValue.of(words, ShellWords.join(words), node);
+                String shown = node instanceof YamlNode.Sequence list
+                        ? ShellWords.join(context.shownItems(list))
+                        : ParseContext.shown(node, ShellWords.join(words));
+                return ParsedValue.of(words, shown, node);
             });
 
     private ValueTypes() {}
@@ -105,7 +108,7 @@ public final class ValueTypes {
     }
 
     public static ValueType<String> choice(List<String> words) {
-        return ValueType.ofText(choiceSchema(words), text -> choose(text, words));
+        return ValueType.ofWord(choiceSchema(words), text -> choose(text, words));
     }
 
     public static <E extends Enum<E>> ValueType<E> choice(Class<E> type) {

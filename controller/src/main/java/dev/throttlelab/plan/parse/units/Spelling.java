@@ -11,6 +11,9 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Matches words across spellings, and suggests the word that a misspelt one was meant to be. */
 public final class Spelling {
+    /** What {@link #quote} makes of a long text. */
+    public static final Pattern CUT_QUOTE = Pattern.compile("'.{77}\\.\\.\\.'");
+
     private static final Pattern SEPARATORS = Pattern.compile("[-_ ]");
     private static final Pattern DASHES = Pattern.compile("[\\u2010-\\u2013\\u2212]");
     private static final LevenshteinDistance DISTANCE = new LevenshteinDistance(3);

@@ -5,7 +5,9 @@ import dev.throttlelab.plan.parse.units.Spelling;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,15 +17,17 @@ public final class ProblemList {
     private static final int MAX_SHOWN = 100;
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
-    private final Map<String, SourceLocation> found = new LinkedHashMap<>();
+    private final Set<Problem> found = new LinkedHashSet<>();
     private boolean more;
 
+    private record Problem(SourceLocation origin, String text) {}
+
     public void add(SourceLocation origin, String problem) {
-        String line = CONTROL.matcher(origin + ": " + problem).replaceAll(" ");
+        Problem added = new Problem(origin, problem);
         if (found.size() < MAX_SHOWN) {
-            found.putIfAbsent(line, origin);
+            found.add(added);
         } else {
-            more |= !found.containsKey(line);
+            more |= !found.contains(added);
         }
     }
 
@@ -33,9 +37,16 @@ public final class ProblemList {
 
     /** An exception that lists the problems so far, in line order. */
     public BadPlanException refusal() {
-        Stream<String> lines = found.entrySet().stream()
-                .sorted(Comparator.comparingInt(problem -> problem.getValue().line()))
-                .map(Map.Entry::getKey);
+        return refusal(UnaryOperator.identity());
+    }
+
+    /** The same, with each problem's text passed through {@code redact}. */
+    public BadPlanException refusal(UnaryOperator<String> redact) {
+        Stream<String> lines = found.stream()
+                .sorted(Comparator.comparingInt(problem -> problem.origin().line()))
+                .map(problem -> CONTROL.matcher(problem.origin() + ": " + redact.apply(problem.text()))
+                        .replaceAll(" "))
+                .distinct();
         return new BadPlanException(Stream.concat(lines, more ? Stream.of("and more; fix these first") : Stream.empty())
                 .toList());
     }
