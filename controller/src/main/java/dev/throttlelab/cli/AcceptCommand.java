@@ -1,9 +1,10 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.store.Acceptance;
 import dev.throttlelab.store.RunFolder;
 import java.nio.file.Path;
+import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,11 +19,11 @@ final class AcceptCommand extends Verb {
     @Override
     public Integer call() {
         RunFolder folder = RunFolder.open(run);
-        if (!BaselineFinder.measuredAnything(RunSummarizer.of(folder.load()))) {
+        if (!BaselineFinder.measuredAnything(folder)) {
             throw new BadPlanException(run + " has no cell that was measured, so there is no level to accept");
         }
-        folder.write(BaselineFinder.ACCEPTED, "");
-        console().say("Accepted " + run + ". To undo that, remove " + run.resolve(BaselineFinder.ACCEPTED));
+        Acceptance.record(folder, Instant.now());
+        console().say("Accepted " + run + ". To undo that, remove " + run.resolve(Acceptance.FILE));
         return ExitCode.OK;
     }
 }

@@ -1,7 +1,6 @@
 package dev.throttlelab.cli;
 
 import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.HistogramLogs;
@@ -32,9 +31,14 @@ final class FinalReport {
         Report report = Report.of(result.run());
         RunFolder folder = result.folder();
         if (gate != null && gate.baseline() != null) {
-            Comparison comparison = RunComparator.between(
-                    RunFolder.open(Path.of(gate.baseline())).load(), result.run(), gate.threshold());
-            write(folder, Map.of(Report.COMPARISON, Format.JSON.render(comparison)));
+            NightlyCheck.Result checked = NightlyCheck.of(
+                    result.run(),
+                    folder.path(),
+                    Path.of(gate.baseline()),
+                    gate.anchor() == null ? null : Path.of(gate.anchor()),
+                    gate.threshold());
+            Comparison comparison = checked.comparison();
+            write(folder, checked.files());
             write(folder, Map.of("comparison.html", Format.HTML.render(comparison)));
             report = report.against(comparison);
         }

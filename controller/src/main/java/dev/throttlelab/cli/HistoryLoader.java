@@ -8,6 +8,7 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
+import dev.throttlelab.store.Acceptance;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Json;
@@ -68,8 +69,8 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
         }
         try {
             RunDigest digest = digestOf(RunFolder.open(path));
-            Instant unused = Instant.parse(digest.startedAt());
-            runs.add(new HistoryBuilder.Stored(nameOf(path), digest, BaselineFinder.isAccepted(path)));
+            Optional<Instant> accepted = Acceptance.timeOf(path, Instant.parse(digest.startedAt()));
+            runs.add(new HistoryBuilder.Stored(nameOf(path), digest, accepted.orElse(null)));
         } catch (StoreException | BadPlanException e) {
             skipped.add(ComparisonCode.RUN_SKIPPED.with(
                     nameOf(path), String.valueOf(e.getMessage()).replace(path + File.separator, "")));

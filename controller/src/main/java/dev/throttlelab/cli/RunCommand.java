@@ -45,7 +45,7 @@ final class RunCommand extends ReportingVerb {
     @Option(
             names = "--baseline",
             paramLabel = "RUN",
-            description = "Compares with this run afterwards; latest is the newest beside it that passed.")
+            description = "Compares with this run afterwards; latest is the newest beside it that was found no worse.")
     private @Nullable String baseline;
 
     @Option(
@@ -65,11 +65,14 @@ final class RunCommand extends ReportingVerb {
         Plan plan = planOptions.read();
         double threshold = comparisonOptions.threshold.orElse(RunComparator.threshold(plan.baseline()));
         checkUsage(plan);
-        Optional<Path> base = baseline == null
+        Optional<BaselineFinder.Found> base = baseline == null
                 ? Optional.empty()
                 : BaselineFinder.find(baseline, RunOptions.parentFolder(out, plan.name()), plan.name(), console());
         Manifest.Gate gate = new Manifest.Gate(
-                base.map(RunCommand::absolute).orElse(null), threshold, comparisonOptions.failsInconclusive());
+                base.map(found -> absolute(found.baseline())).orElse(null),
+                base.map(BaselineFinder.Found::anchor).map(RunCommand::absolute).orElse(null),
+                threshold,
+                comparisonOptions.failsInconclusive());
         Manifest.Invocation invocation = new Manifest.Invocation(
                 commandToRepeat(),
                 absolute(planOptions.file()),

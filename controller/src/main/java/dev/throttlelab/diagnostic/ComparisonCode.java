@@ -63,6 +63,9 @@ public enum ComparisonCode implements Code {
     GATE_FAILED(WARNING, "The gate gave up on {0}[, having lost its last pair because of {1}]."),
     GATE_UNFINISHED(WARNING, "The gate stopped after {1,pair} of {0}; `throttlelab resume` continues it."),
     AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
+    DRIFT_FOUND(INFO, "{0,cell} drifted from {1}, in steps too small to show against the baseline."),
+    CELL_DRIFTED(INFO, "It drifted from {0}, which is the base of its figures."),
+    DRIFT_REFERENCE(INFO, "the run {0}, {1}"),
     RUNS_WITH_GAPS(
             INFO, "{0,count} of {1,run} left a cell unmeasured or an answer unconfirmed; no shift rests on those."),
     SHIFT_FOUND(

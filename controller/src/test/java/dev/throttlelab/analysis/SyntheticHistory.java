@@ -35,7 +35,7 @@ public final class SyntheticHistory {
                                                 .mapToObj(cell -> cell(cell, p99.applyAsDouble(night, cell)))
                                                 .toList(),
                                         List.of()),
-                                false))
+                                null))
                         .toList(),
                 List.of(),
                 0.1);

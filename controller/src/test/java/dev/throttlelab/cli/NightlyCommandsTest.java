@@ -57,7 +57,7 @@ class NightlyCommandsTest {
 
     private Optional<Path> latest() {
         Console console = new Console(new PrintWriter(out), 0, line -> line);
-        return BaselineFinder.find("latest", runs, "example", console);
+        return BaselineFinder.find("latest", runs, "example", console).map(BaselineFinder.Found::baseline);
     }
 
     @Test
@@ -70,6 +70,8 @@ class NightlyCommandsTest {
         assertThat(latest()).contains(good.path());
         assertThat(throttlelab("accept", slower.path().toString())).isEqualTo(0);
         assertThat(latest()).contains(slower.path());
+        assertThat(throttlelab("accept", good.path().toString())).isEqualTo(0);
+        assertThat(latest()).contains(good.path());
     }
 
     @Test
@@ -112,6 +114,9 @@ class NightlyCommandsTest {
         assertThat(throttlelab(strict)).isEqualTo(1);
         throttlelab("accept", last.path().toString());
         assertThat(throttlelab(strict)).isEqualTo(0);
+        throttlelab("accept", runs.resolve("night-1").toString());
+        assertThat(throttlelab(strict)).isEqualTo(1);
+        throttlelab("accept", last.path().toString());
         DoubleStream.of(30, 30, 30).forEach(this::night);
         assertThat(throttlelab(strict)).isEqualTo(1);
         DoubleStream.of(21.5, 21.5, 21.5).forEach(this::night);

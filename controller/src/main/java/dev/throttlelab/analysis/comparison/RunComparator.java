@@ -230,7 +230,8 @@ public final class RunComparator {
         return all;
     }
 
-    private static String nameOf(Manifest manifest) {
+    /** How a comparison names a run. Stored comparisons are traced to their base by it. */
+    public static String nameOf(Manifest manifest) {
         return manifest.name() + " of " + manifest.startedAt() + VerdictExplainer.labels(manifest.labels());
     }
 }

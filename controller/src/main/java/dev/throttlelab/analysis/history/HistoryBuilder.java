@@ -32,8 +32,9 @@ public final class HistoryBuilder {
 
     private HistoryBuilder() {}
 
-    /** A run's digest, and the name of its folder. */
-    public record Stored(String folder, RunDigest digest, boolean accepted) {}
+    /** A run's digest, the name of its folder, and when it was accepted. */
+    public record Stored(
+            String folder, RunDigest digest, @Nullable Instant accepted) {}
 
     /** What one run measured of one cell, or found by one search. */
     private record Sample(
@@ -63,8 +64,9 @@ public final class HistoryBuilder {
         List<Diagnostic> findings = new ArrayList<>();
         for (CellSamples cell : cells) {
             int accepted = requireNonNull(byPlan.get(cell.plan)).stream()
-                    .filter(run -> runs.get(run).accepted)
-                    .reduce(-1, Math::max);
+                    .filter(run -> runs.get(run).accepted != null)
+                    .max(Comparator.comparing(run -> requireNonNull(runs.get(run).accepted)))
+                    .orElse(-1);
             List<History.Series> series = cell.series.stream()
                     .map(each -> each.build(threshold, chance, accepted))
                     .toList();
@@ -94,7 +96,7 @@ public final class HistoryBuilder {
                 .flatMap(sample -> Stream.ofNullable(sample.gap).map(reason -> new History.Gap(sample.id, reason)))
                 .toList();
         return new History.Run(
-                run.folder, run.digest.name(), run.digest.startedAt(), run.digest.labels(), run.accepted, gaps);
+                run.folder, run.digest.name(), run.digest.startedAt(), run.digest.labels(), run.accepted != null, gaps);
     }
 
     /** A plan's cells are told apart by every axis that it has ever had, so removing values from an axis keeps the history. */

@@ -78,6 +78,8 @@ public record Manifest(
      * How a run's comparisons are judged.
      *
      * @param baseline the absolute path of the run to compare with, if there is one
+     * @param anchor under {@code --baseline latest}, the absolute path of the run that was accepted last, or else of the first
      */
-    public record Gate(@Nullable String baseline, double threshold, boolean failOnInconclusive) {}
+    public record Gate(
+            @Nullable String baseline, @Nullable String anchor, double threshold, boolean failOnInconclusive) {}
 }
