@@ -9,6 +9,7 @@ public enum ReplayCode implements Code {
             INFO,
             "The log[ {0}] has {1,request} to replay over {2} s[, under {3,name}][{4}, with no paths: the plan's "
                     + "own are sent].[{5} Logged durations were subtracted from the times.]"),
+    LOG_FIELDS(INFO, "The log[ {0}] was read as {1}."),
     REPLAY_WHOLE_SECONDS(
             INFO,
             "The log[ {0}] has whole seconds, so each second's requests are spread at random. Bunching under a "
@@ -16,7 +17,7 @@ public enum ReplayCode implements Code {
     REPLAY_DURATION_UNUSED(
             INFO,
             "The log[ {0}] has a number that may be a duration, but no unit, so its times are taken as arrivals. "
-                    + "Apache's are; for times of completion, give load.replay a duration_unit and stamp: completion."),
+                    + "Apache's are; for times of completion, give load.replay the log's format."),
     REPLAY_LINES_SKIPPED(WARNING, "skipped {1,line} of the log[ {0}] that could not be read, first at line {2,plain}"),
     REPLAY_METHODS_SKIPPED(
             WARNING,

@@ -48,6 +48,7 @@ final class RequestLog {
         } catch (BadPlanException e) {
             throw new BadPlanException(file + " " + e.getMessage());
         }
+        notes.add(ReplayCode.LOG_FIELDS.with(null, summary.fields()));
         if (sessions > 0) {
             notes.add(ReplayCode.REPLAY_UPGRADES_SKIPPED.with(null, sessions));
         }

@@ -44,6 +44,7 @@ public final class ReplayLog {
      * What was skipped or assumed in reading the file.
      *
      * @param upgrades requests that switched to another protocol, such as WebSocket
+     * @param fields which fields were read, in words; null in a run that did not record it
      * @param early requests that arrived before the log began, and were logged because they lasted long
      */
     public record Notes(
@@ -53,7 +54,8 @@ public final class ReplayLog {
             long upgrades,
             long early,
             boolean durationsSubtracted,
-            boolean durationUnitUnknown) {}
+            boolean durationUnitUnknown,
+            @Nullable String fields) {}
 
     /** The pieces from position {@code first} on, as they are sent to a driver. */
     public record Batch(Header header, int first, List<ReplayPiece> pieces) {}

@@ -35,6 +35,9 @@ public final class ReplayFindings {
                 log.groups().isEmpty() ? null : log.groups().size(),
                 log.groups().isEmpty(),
                 notes.durationsSubtracted()));
+        if (notes.fields() != null) {
+            findings.add(ReplayCode.LOG_FIELDS.with(id, notes.fields()));
+        }
         if (notes.unreadable() > 0) {
             findings.add(ReplayCode.REPLAY_LINES_SKIPPED.with(id, notes.unreadable(), notes.firstUnreadable()));
         }

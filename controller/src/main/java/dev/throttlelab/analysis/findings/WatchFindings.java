@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ReplayCode;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
@@ -53,6 +54,9 @@ public final class WatchFindings {
         } else if (watch.tooLittleWork()) {
             findings.add(WatchCode.WATCH_TOO_LITTLE_WORK.with());
         }
+        cell.diagnostics().stream()
+                .filter(note -> note.code() == ReplayCode.LOG_FIELDS)
+                .forEach(findings::add);
         return findings;
     }
 

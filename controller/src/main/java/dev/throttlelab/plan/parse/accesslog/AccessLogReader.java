@@ -22,7 +22,6 @@ import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file of requests in any of the formats, and counts the lines that hold none. */
@@ -69,7 +68,7 @@ public final class AccessLogReader {
      * Gives each request to {@code consumer} in the file's order, which is seldom quite that of arrival.
      *
      * @throws BadPlanException if the file is damaged, holds no request, or leaves a field in doubt. The message follows
-     *     the file's name, and must pass {@link #withoutExcerpt} before it is stored.
+     *     the file's name, and may quote the log, so it must not be stored.
      */
     public static LogSummary read(Path file, LogOptions options, Consumer<LoggedRequest> consumer) throws IOException {
         return new AccessLogReader(options, false, consumer).read(file);
@@ -79,11 +78,6 @@ public final class AccessLogReader {
     public static LogSummary readTimed(Path file, LogOptions options, Consumer<LoggedRequest> consumer)
             throws IOException {
         return new AccessLogReader(options, true, consumer).read(file);
-    }
-
-    /** The first line of a refusal. Only later lines quote the log, which may hold secrets. */
-    public static String withoutExcerpt(BadPlanException refusal) {
-        return StringUtils.substringBefore(refusal.getMessage(), "\n");
     }
 
     private LogSummary read(Path file) throws IOException {

@@ -5,9 +5,11 @@ import dev.throttlelab.plan.parse.accesslog.Field.Role;
 import dev.throttlelab.plan.parse.accesslog.LogOptions.Stamp;
 import dev.throttlelab.plan.parse.accesslog.LogOptions.Unit;
 import dev.throttlelab.plan.parse.csv.CsvTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads the rows of a CSV file of requests. Its times are of arrival, and a column {@code duration} is in seconds. */
 final class CsvLogParser {
@@ -21,7 +23,8 @@ final class CsvLogParser {
     CsvLogParser(CsvTable table, FieldValues values) {
         this.table = table;
         this.values = values;
-        columns = table.header().stream().map(CsvLogParser::column).toList();
+        columns = new ArrayList<>(
+                table.header().stream().map(CsvLogParser::column).toList());
         hasMethod = columns.stream().anyMatch(column -> column.role() == Role.METHOD);
         hasPlainDuration = CsvTable.indexOf(table.header(), "duration") >= 0;
         likeQuery = columns.stream()
@@ -67,7 +70,17 @@ final class CsvLogParser {
             Field column = columns.get(i);
             String cell = row.get(i);
             switch (column.role()) {
-                case TIME, DURATION, PHASE -> values.offer(column, number(cell));
+                case TIME, PHASE -> values.offer(column, number(cell));
+                case DURATION -> {
+                    // A spreadsheet may have a row of units under its header.
+                    Unit unit = cell.endsWith("s") || cell.endsWith("]") || cell.endsWith(")")
+                            ? LoggedDuration.unit(StringUtils.strip(cell, "[]()"))
+                            : null;
+                    if (unit != null) {
+                        columns.set(i, Field.duration(column.name(), unit, column.rank()));
+                    }
+                    values.offer(column, number(cell));
+                }
                 case OTHER -> {
                     if (!hasMethod && FieldNames.isMethod(cell)) {
                         throw unused(column, "method");

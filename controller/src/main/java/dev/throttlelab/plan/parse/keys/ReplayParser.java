@@ -39,6 +39,16 @@ public final class ReplayParser {
                             .list()
                             .where(list -> !list.isEmpty() && list.size() <= MAX_METHODS, "1 to 16 methods"))
             .help("The methods to replay. Default: GET and HEAD.");
+    /** Taken as written, since nginx's {@code ${name}} is no variable of the plan. */
+    private static final ValueType<String> FORMAT_TEXT =
+            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, context) -> {
+                String text = ParseContext.scalar(node).text();
+                return ParsedValue.of(text, text.strip().replaceAll("\\s+", " "), node);
+            });
+
+    private static final Key<String> FORMAT = TABLE.scope()
+            .key("format", FORMAT_TEXT)
+            .help("The log's format as the server's configuration has it, unless it is the server's default.");
     private static final Key<LogOptions.Unit> DURATION_UNIT = TABLE.scope()
             .key("duration_unit", ValueTypes.choice(LogOptions.Unit.class))
             .help("The unit of a logged duration whose format does not give one.");
@@ -99,7 +109,9 @@ public final class ReplayParser {
         }
         List<String> methods = fields.isWritten(METHODS) ? fields.list(METHODS) : List.of("GET", "HEAD");
         ReplayLog log = ReplayLogBuilder.read(
-                context.resolve(file), new LogOptions(fields.find(DURATION_UNIT), fields.find(STAMP), null), methods);
+                context.resolve(file),
+                new LogOptions(fields.find(DURATION_UNIT), fields.find(STAMP), fields.find(FORMAT)),
+                methods);
         ReplayLogs.add(log);
         Map<String, String> options = new TreeMap<>(fields.texts());
         options.remove(FILE.name());

@@ -37,7 +37,6 @@ public final class ReplayLogBuilder {
     private static final long MAX_PACKED_BYTES = 256L << 20;
 
     private static final int SAMPLE_SIZE = 20_000;
-    private static final int SWITCHING_PROTOCOLS = 101;
     private static final long SECOND = 1_000_000;
 
     /** The years 2000 to 2099, in a date cell that has lost its format. */
@@ -110,7 +109,8 @@ public final class ReplayLogBuilder {
                 upgrades,
                 cut.skipped(),
                 summary.subtracted(),
-                summary.unitUnknown());
+                summary.unitUnknown(),
+                summary.fields());
         return new ReplayLog(
                 new ReplayLog.Header(id, count, firstMicros, spanMicros(), wholeSeconds, groups.groups(), notes),
                 pieces);
@@ -122,7 +122,7 @@ public final class ReplayLogBuilder {
             otherMethods++;
             return;
         }
-        if (request.status() == SWITCHING_PROTOCOLS) {
+        if (request.isSession()) {
             upgrades++;
             return;
         }
@@ -186,6 +186,7 @@ public final class ReplayLogBuilder {
         Checksum first = new CRC32();
         Checksum second = new CRC32C();
         first.update((options.durationUnit() + " " + options.stamp() + " " + methods).getBytes(UTF_8));
+        first.update(requireNonNullElse(options.format(), "").getBytes(UTF_8));
         try (InputStream in =
                 new CheckedInputStream(new CheckedInputStream(Files.newInputStream(file), first), second)) {
             in.transferTo(OutputStream.nullOutputStream());
