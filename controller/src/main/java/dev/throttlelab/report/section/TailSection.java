@@ -159,7 +159,7 @@ public final class TailSection {
     private static String leftOut(WorstEpisode episode) {
         Long count = episode.leftOut();
         if (count == null) {
-            return "It draws only the slower requests of that time; this run did not store how many others there were.";
+            return "It may leave out faster ones; this run did not store how many.";
         }
         return count == 0
                 ? "It leaves none out."

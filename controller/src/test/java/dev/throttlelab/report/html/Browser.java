@@ -17,10 +17,12 @@ import java.util.Optional;
 import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
@@ -95,6 +97,17 @@ public final class Browser implements AutoCloseable {
     public void run(String script) {
         driver.executeAsyncScript(
                 script + "; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])));");
+    }
+
+    /** Presses a key wherever the focus is. */
+    void press(Keys key) {
+        new Actions(driver).sendKeys(key).perform();
+    }
+
+    /** Returns once the expression is true, and fails if it is not within the driver's time limit for scripts. */
+    void await(String expression) {
+        driver.executeAsyncScript(
+                "const check = () => (" + expression + ") ? arguments[0]() : setTimeout(check, 20); check();");
     }
 
     /** A PNG of the page's top, so many pixels high. */
