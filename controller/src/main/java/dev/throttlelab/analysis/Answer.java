@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param latencyMs at the value, over its fresh starts
  * @param diagnostics what was found, or why not, and how much longer a confirmation needs
  * @param points what was measured, in order
- * @param curve the calibrated model's latency along the searched range
+ * @param curve the calibrated model's latency along the searched range; empty if the model does not fit
  * @param goalMs the latency goal that points and curve are drawn against, at {@code percentile} of {@code request} or, if that is null, of all requests
  */
 public record Answer(
@@ -56,6 +56,41 @@ public record Answer(
         return Diagnostic.messages(diagnostics);
     }
 
+    /** This answer with nothing that the model expects. */
+    Answer withoutModel() {
+        Advice measured = advice == null
+                ? null
+                : new Advice(
+                        advice.docker,
+                        advice.compose,
+                        advice.kubernetes,
+                        advice.limitUsed,
+                        advice.rules.stream()
+                                .map(rule -> new Rule(rule.rule, rule.cpus, null))
+                                .toList(),
+                        List.of());
+        return new Answer(
+                params,
+                dimension,
+                range,
+                value,
+                nearestMiss,
+                trials,
+                confirmed,
+                confirmationRequests,
+                starts,
+                reason,
+                bindingGoal,
+                latencyMs,
+                diagnostics,
+                measured,
+                points,
+                List.of(),
+                request,
+                percentile,
+                goalMs);
+    }
+
     /** The values that the search was free to try. {@code to} is null for a rate with no upper end. */
     public record Range(double from, @Nullable Double to) {}
 
@@ -63,8 +98,16 @@ public record Answer(
     public record Latency(
             double value, @Nullable Double low, @Nullable Double high) {}
 
-    /** The limit that a common rule would choose from the same usage, and the latency that the model expects there. */
-    public record Rule(String rule, double cpus, @Nullable Double latencyMs) {}
+    /** What a common rule would choose from the same usage, and for a limit the latency that the model expects there. */
+    public record Rule(String rule, double cpus, @Nullable Double latencyMs) {
+        public static final String AUTOSCALER = "p90 of one-minute usage plus 15%, as the Vertical Pod Autoscaler does";
+
+        /** {@code request} or {@code limit}. */
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        public String sets() {
+            return rule.equals(AUTOSCALER) ? "request" : "limit";
+        }
+    }
 
     /** One valid trial of the search. */
     public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}

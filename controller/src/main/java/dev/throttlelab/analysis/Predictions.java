@@ -1,10 +1,14 @@
 package dev.throttlelab.analysis;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,28 @@ import org.jspecify.annotations.Nullable;
 public record Predictions(
         Map<String, CellSummary.Prediction> cells, @Nullable Map<String, Diagnostic> omitted, List<Answer> answers) {
     public static final Predictions NONE = new Predictions(Map.of(), Map.of(), List.of());
+
+    /** Without the figures that do not fit what these cells measured. */
+    Predictions fitting(List<CellSummary> measured) {
+        Map<String, CellSummary.Prediction> kept = new TreeMap<>(cells);
+        Map<String, Diagnostic> reasons = new TreeMap<>(Objects.requireNonNullElse(omitted, Map.of()));
+        measured.forEach(cell -> ModelFindings.misfit(cell).ifPresent(reason -> {
+            kept.remove(cell.id());
+            reasons.put(cell.id(), reason);
+        }));
+        if (answers.isEmpty()) {
+            return new Predictions(kept, reasons, answers);
+        }
+        // A stored search may have figures for its cells beside those in its answers. They only tell whether the model
+        // fits.
+        kept.keySet().forEach(id -> reasons.put(id, ModelCode.UNPREDICTED_SEARCH.with()));
+        return new Predictions(
+                Map.of(),
+                reasons,
+                kept.size() == cells.size()
+                        ? answers
+                        : answers.stream().map(Answer::withoutModel).toList());
+    }
 
     public static Predictions in(Summary summary) {
         Map<String, CellSummary.Prediction> cells = new LinkedHashMap<>();

@@ -34,6 +34,11 @@ public final class RunSummarizer {
         Manifest manifest = run.manifest();
         List<MeasuredCell> measured = MeasuredCell.allOf(run, predictions.cells());
         List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
+        Predictions fitting = manifest.predicted() ? predictions : predictions.fitting(cells);
+        if (fitting.cells().size() < predictions.cells().size()) {
+            return of(run, fitting, added);
+        }
+        Map<String, Diagnostic> omitted = Objects.requireNonNullElse(fitting.omitted(), Map.of());
         List<String> axes = manifest.variedKeys();
         Baseline baseline = manifest.baseline();
         // The baseline's axis gets statistical verdicts, which a less rigorous finding could contradict.
@@ -48,7 +53,7 @@ public final class RunSummarizer {
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             diagnostics.add((manifest.watched() ? WatchCode.WATCH_UNFINISHED : TrialCode.RUN_UNFINISHED).with());
         }
-        diagnostics.addAll(manifest.predicted() ? List.of() : ModelFindings.of(cells));
+        diagnostics.addAll(ModelFindings.of(omitted.values()));
         diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));
         Findings.unlikeCores(manifest.environment().get(Manifest.EFFICIENCY_CPUS), measured)
                 .ifPresent(diagnostics::add);
@@ -65,7 +70,7 @@ public final class RunSummarizer {
                 axes,
                 List.copyOf(diagnostics),
                 cells,
-                Objects.requireNonNullElse(predictions.omitted(), Map.of()),
+                omitted,
                 predictions.answers(),
                 baseline == null ? null : RunComparator.within(run, measured, baseline));
     }

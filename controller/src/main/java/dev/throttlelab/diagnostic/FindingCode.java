@@ -30,6 +30,9 @@ public enum FindingCode implements Code {
             INFO,
             "[At {0}, ]choose {1}: p99 is {2,millis} on the busy node[ and {3,millis} on the quiet one], and the other tenants "
                     + "get {4} CPUs. No choice that [{5}meets the goals][{6}has so short a tail] leaves them clearly more.[ About as good: {7}.]"),
+    NO_WORKING_CHOICE(
+            INFO,
+            "[At {0}, ]no choice of request and limit works: under each, at least {1,percent} of requests failed or timed out."),
     NO_LIMIT_CHOICE(
             INFO,
             "[At {0}, ]no choice of request and limit met the goals throughout. The nearest is {1}, with a p99 of up to {2,millis}."),

@@ -27,6 +27,8 @@ public enum ModelCode implements Code {
                     + "limit and one that throttles."),
     MODEL_MISFIT(INFO, "the model does not fit[{0}, perhaps by chance]"),
     UNPREDICTED_SOURCE(INFO, "the model learns from this cell"),
+    UNPREDICTED_SEARCH(INFO, "a search has the model's figures in its answer"),
+    SEARCH_MISFIT(INFO, "The model does not fit what was measured at {0}, so none of its figures are given."),
     UNPREDICTED_NO_TRIAL(INFO, "no valid trial"),
     UNPREDICTED_TARGET(INFO, "the model has no labs, neighbors or tenants"),
     UNPREDICTED_NO_COUNTERS(INFO, "the target's counters were not read"),
@@ -45,16 +47,13 @@ public enum ModelCode implements Code {
                     + " same."),
     FASTER_THAN_MODEL(
             INFO,
-            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
+            "[At {0}, ]the measured p99 is {1,millis}, far less than the model expects: "
                     + "some of its CPU time is probably spent off the requests' path, as in compiling or collecting."),
     SLOWER_THAN_MODEL(
             INFO,
-            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
+            "[At {0}, ]the measured p99 is {1,millis}, far more than the model expects: "
                     + "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine."),
-    FAILED_UNLIKE_MODEL(
-            INFO,
-            "[At {0}, ]the measured p99 is {1,millis} where the model expects {2,millis}: "
-                    + "requests failed that succeed in the model."),
+    FAILED_UNLIKE_MODEL(INFO, "[At {0}, ]p99 is at least {1,millis}: requests failed that succeed in the model."),
     MODEL_FAR_IN_MORE_CELLS(INFO, "The model is far from the measured p99 in {0,more cell}."),
     CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a neighbor or contention");
 

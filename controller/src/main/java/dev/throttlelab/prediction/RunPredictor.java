@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ModelCode;
@@ -34,6 +35,7 @@ import dev.throttlelab.text.NumberFormats;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
@@ -57,11 +59,11 @@ public final class RunPredictor {
     private final Map<Map<String, String>, List<Observation>> byService;
     private final Map<Map<String, String>, Fitted> fitted = new ConcurrentHashMap<>();
 
-    /** A service as its source alone shows it, and its error on a trial of another cell. */
+    /** A service as its source alone shows it, and the id of another cell that shows its error. */
     private record Fitted(
             Observation source,
             ServiceModel service,
-            @Nullable PredictionError error) {}
+            @Nullable String heldOut) {}
 
     private RunPredictor(StoredRun run) {
         cores = cores(run.manifest());
@@ -83,6 +85,18 @@ public final class RunPredictor {
 
     public static Predictions predict(StoredRun run) {
         RunPredictor predictor = new RunPredictor(run);
+        if (run.manifest().search() != null) {
+            // An answer has a model of its own, and a second would give another figure for the same value.
+            Map<String, Diagnostic> inAnswers = new TreeMap<>();
+            CellTrials.allOf(run)
+                    .forEach(cell -> inAnswers.put(
+                            cell.cell().id(),
+                            (predictor.byCell.containsKey(cell.cell().id())
+                                            ? ModelCode.UNPREDICTED_SEARCH
+                                            : whyNotDescribed(cell))
+                                    .with()));
+            return new Predictions(Map.of(), inAnswers, answers(run));
+        }
         Map<String, CellSummary.Prediction> cells = new ConcurrentSkipListMap<>();
         Map<String, Diagnostic> omitted = new ConcurrentSkipListMap<>();
         CellTrials.allOf(run).toList().parallelStream().forEach(cell -> {
@@ -93,7 +107,31 @@ public final class RunPredictor {
                             reason -> omitted.put(id, reason.with()),
                             () -> cells.put(id, predictor.predict(requireNonNull(predictor.byCell.get(id)))));
         });
-        return new Predictions(cells, omitted, answers(run));
+        Map<String, CellSummary.Prediction> withErrors = new TreeMap<>();
+        cells.forEach((id, prediction) -> withErrors.put(id, predictor.withError(prediction, cells)));
+        return new Predictions(withErrors, omitted, List.of());
+    }
+
+    /** The error is that of the very figure that the held-out cell is given. */
+    private CellSummary.Prediction withError(CellSummary.Prediction own, Map<String, CellSummary.Prediction> all) {
+        String id = own.heldOut();
+        CellSummary.Prediction held = id == null ? null : all.get(id);
+        Double error = held == null
+                ? null
+                : PredictionError.share(
+                        held.p99Ms(),
+                        TrialLatencies.of(requireNonNull(byCell.get(id)).stream()
+                                        .map(Observation::trial)
+                                        .toList())
+                                .percentileMs(99));
+        return new CellSummary.Prediction(
+                own.p50Ms(),
+                own.p99Ms(),
+                own.p99MinMs(),
+                own.p99MaxMs(),
+                own.throttledShare(),
+                error,
+                held == null ? null : id);
     }
 
     /** One for each origin of a search, finished or not. */
@@ -109,7 +147,7 @@ public final class RunPredictor {
                 EVENTS / SIMULATIONS_PER_ANSWER / Math.max(1, manifest.cells().size()));
         return manifest.cells().stream()
                 .map(origin -> new SearchState(origin.restore(), search, goals, cores(manifest), run.trials()))
-                .map(state -> SearchStrategy.answer(state, events, manifest.predicted()))
+                .map(state -> SearchStrategy.answer(state, events, manifest.runtime()))
                 .toList();
     }
 
@@ -166,7 +204,7 @@ public final class RunPredictor {
         List<Scenario> scenarios = trials.stream()
                 .map(trial -> trial.scenario(cores).within(eventsPerSimulation, service.cpuNanos()))
                 .toList();
-        return simulate(scenarios, service, fit == null ? null : fit.error);
+        return simulate(scenarios, service, fit == null ? null : fit.heldOut);
     }
 
     private Fitted fit(List<Observation> all) {
@@ -177,12 +215,11 @@ public final class RunPredictor {
                 source,
                 service,
                 HeldOutTrial.of(all, cores, eventsPerSimulation)
-                        .map(held -> held.error(service))
+                        .map(held -> held.trial().cell().id())
                         .orElse(null));
     }
 
-    private CellSummary.Prediction simulate(
-            List<Scenario> trials, ServiceModel service, @Nullable PredictionError error) {
+    private CellSummary.Prediction simulate(List<Scenario> trials, ServiceModel service, @Nullable String heldOut) {
         List<SimulatedFigures> byRank = trials.stream()
                 .map(scenario -> allPhases
                         ? PeriodPhases.of(scenario, service).byP99()
@@ -201,8 +238,8 @@ public final class RunPredictor {
                 NumberFormats.tidy(Math.max(0, byRank.get(0).latencyMs(99) - marginMs)),
                 NumberFormats.tidy(byRank.get(byRank.size() - 1).latencyMs(99) + marginMs),
                 limits.cpus() == null ? null : median.throttledShare(),
-                error == null ? null : error.share(),
-                error == null ? null : error.cell());
+                null,
+                heldOut);
     }
 
     private List<Observation> sameService(List<Observation> trials) {

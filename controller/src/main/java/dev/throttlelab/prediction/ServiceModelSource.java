@@ -106,8 +106,13 @@ final class ServiceModelSource {
         List<Observation> trials = heldOut.map(HeldOutTrial::rest).orElse(all);
         ServiceModel service = requireNonNull(Calibration.service(trials, cores, Calibration.EVENTS));
         PredictionError error = heldOut.map(held -> held.error(service)).orElse(null);
+        Diagnostic fit = ModelFindings.error(error == null ? null : error.share(), error == null ? null : error.cell());
+        if (fit.code() == ModelCode.MODEL_ERROR_LARGE) {
+            throw new BadPlanException("--from: " + fit.message()
+                    + " Measure this plan with `throttlelab run`, or learn from a run with longer windows.");
+        }
         notes.add(describe(service, trials));
-        notes.add(ModelFindings.error(error == null ? null : error.share(), error == null ? null : error.cell()));
+        notes.add(fit);
         return new Learned(service, error);
     }
 

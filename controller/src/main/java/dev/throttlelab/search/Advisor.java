@@ -12,6 +12,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.text.NumberFormats;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -31,7 +32,8 @@ final class Advisor {
 
     /** Empty when the answer is a rate for a target with no quota or request of the plan's. */
     static Optional<Answer.Advice> advice(
-            SearchState state, MeasuredValue chosen, Optional<CorrectedModel> model, Goal goal, boolean predicted) {
+            SearchState state, MeasuredValue chosen, Optional<CorrectedModel> model, Goal goal, String runtime) {
+        boolean predicted = runtime.equals(Manifest.MODEL);
         Cell cell = chosen.last().cell();
         if (cell.limits().cpus() == null && cell.limits().request() == null) {
             return Optional.empty();
@@ -41,7 +43,10 @@ final class Advisor {
         return Optional.of(new Answer.Advice(
                 lines.docker(),
                 lines.compose(),
-                lines.kubernetes(),
+                lines.kubernetes(
+                        runtime.equals("kubernetes")
+                                ? null
+                                : PodRequest.matching(cell, chosen.last().measured())),
                 cpu == null ? null : cpu.quotaUsed(),
                 state.range.isCpus() ? SizingRules.of(chosen, model) : List.of(),
                 model.filter(any -> cell.limits().cpus() != null)

@@ -4,9 +4,11 @@ import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.Manifest;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,7 +36,10 @@ final class AnswerBuilder {
     /** The latency goal that points, curve and advice are about. */
     private final Goal drawn;
 
+    /** Empty if it does not describe the target, or does not fit. */
     private final Optional<CorrectedModel> model;
+
+    private final Optional<MeasuredValue> misfit;
 
     AnswerBuilder(SearchState state, StopReason reason, long events) {
         this.state = state;
@@ -56,13 +61,18 @@ final class AnswerBuilder {
                 .filter(goal -> goal.metric() == Goal.Metric.LATENCY)
                 .findFirst()
                 .orElse(P99);
-        this.model = CorrectedModel.of(state, drawn, events);
+        Optional<CorrectedModel> corrected = CorrectedModel.of(state, drawn, events);
+        this.misfit = corrected.flatMap(CorrectedModel::misfit);
+        this.model = corrected.filter(any -> misfit.isEmpty());
     }
 
-    Answer build(boolean predicted) {
+    Answer build(String runtime) {
+        boolean predicted = runtime.equals(Manifest.MODEL);
         List<Diagnostic> diagnostics = new AnswerExplainer(state, reason, miss).explain(chosen, binding);
         if (predicted) {
             diagnostics.replaceAll(AnswerCode.IN_THE_MODEL::with);
+        } else {
+            misfit.ifPresent(at -> diagnostics.add(ModelCode.SEARCH_MISFIT.with(state.withUnit(at))));
         }
         Optional<MeasuredValue> starts = chosen.filter(each -> each.isConfirmation() && !predicted);
         return new Answer(
@@ -79,14 +89,15 @@ final class AnswerBuilder {
                 binding.map(Goal::text).orElse(null),
                 starts.map(this::latency).orElse(null),
                 List.copyOf(diagnostics),
-                chosen.flatMap(each -> Advisor.advice(state, each, model, drawn, predicted))
+                chosen.flatMap(each -> Advisor.advice(state, each, model, drawn, runtime))
                         .orElse(null),
                 state.observations.stream()
                         .map(state::alone)
                         .map(trial -> new Answer.Point(
                                 trial.value, trial.latencyMs(drawn), trial.met(), trial.isConfirmation()))
                         .toList(),
-                model.map(this::curve).orElse(List.of()),
+                // A prediction's points are the model's figures already.
+                model.filter(any -> !predicted).map(this::curve).orElse(List.of()),
                 drawn.request(),
                 drawn.percentile(),
                 drawn.equals(P99) ? null : drawn.bound());

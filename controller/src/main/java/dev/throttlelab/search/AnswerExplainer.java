@@ -166,6 +166,9 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
                 missed.add(goal.text() + " (" + NumberFormats.against(goal, value) + ")");
             }
         }
+        if (missed.length() == 0 && measured.mostlyFailed()) {
+            return "the goals, since most requests failed";
+        }
         return missed.setEmptyValue(backlog + " (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)")
                 .toString();
     }

@@ -1,10 +1,14 @@
 package dev.throttlelab.search;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.model.fit.Calibration;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +38,7 @@ public final class CorrectedModel {
     private final List<Residual> residuals = new ArrayList<>();
 
     /** The logarithm of the measured over the simulated latency, at one trial. */
-    private record Residual(MeasuredValue trial, double throttledShare, double error) {}
+    private record Residual(MeasuredValue trial, double throttledShare, double simulatedMs, double error) {}
 
     /** Empty where the model does not describe the target, or would simulate only the opening of a varying load. */
     static Optional<CorrectedModel> of(SearchState state, Goal goal, long events) {
@@ -57,8 +61,49 @@ public final class CorrectedModel {
                 .toList()) {
             SimulatedFigures simulated = simulate(trial.last().scenario(state.cores), service);
             double error = Math.log((trial.latencyMs(goal) + 1e-3) / (simulated.value(goal) + 1e-3));
-            residuals.add(new Residual(trial, simulated.throttledShare(), error));
+            residuals.add(new Residual(trial, simulated.throttledShare(), simulated.value(goal), error));
         }
+    }
+
+    /**
+     * A value at which the model is far from the measurement: by the figure that it would show there, or on that value's
+     * own arrivals when only the other values correct it.
+     */
+    Optional<MeasuredValue> misfit() {
+        return state.all()
+                .filter(measured -> !measured.isSaturated())
+                .filter(measured ->
+                        isFar(latencyMs(measured.value), measured, false) || isFar(heldOutMs(measured), measured, true))
+                .findFirst();
+    }
+
+    private double heldOutMs(MeasuredValue measured) {
+        List<Residual> others = residuals.stream()
+                .filter(other -> other.trial.value != measured.value)
+                .toList();
+        return residuals.stream()
+                .filter(own -> measured.trials.contains(own.trial.last()))
+                .mapToDouble(own -> own.simulatedMs * correction(others, measured.value, own.throttledShare))
+                .average()
+                .orElse(measured.latencyMs(goal));
+    }
+
+    /** A figure within the measurement's interval fits, however wide that is. */
+    private boolean isFar(double modelMs, MeasuredValue measured, boolean sameArrivals) {
+        double millis = measured.latencyMs(goal);
+        if (!ModelFindings.isFar(modelMs, millis)) {
+            return false;
+        }
+        PercentileIntervals.Interval interval = measured.interval(goal);
+        // Where a window is too short for an upper bound, other arrivals may give anything, and its own one more
+        // freeze.
+        boolean throttled =
+                residuals.stream().anyMatch(own -> own.trial.value == measured.value && own.throttledShare > 0);
+        double freezeMs = throttled ? measured.last().cell().limits().periodMicros() / 1000.0 : 0;
+        return modelMs < requireNonNullElse(interval.lowMs(), millis)
+                || modelMs
+                        > requireNonNullElse(
+                                interval.highMs(), sameArrivals ? millis + freezeMs : Double.POSITIVE_INFINITY);
     }
 
     /** The search's cell at a value, with enough requests that sampling error is small. */
@@ -75,19 +120,25 @@ public final class CorrectedModel {
     /** For a variation of the search's cell at a value. */
     double latencyMs(Scenario scenario, ServiceModel other, double value) {
         SimulatedFigures simulated = simulate(scenario, other);
+        double timeoutMs = scenario.timeoutNanos() / 1e6;
+        double millis = simulated.value(goal);
+        return NumberFormats.tidy(
+                millis >= timeoutMs
+                        ? timeoutMs
+                        : Math.min(timeoutMs, millis * correction(residuals, value, simulated.throttledShare())));
+    }
+
+    private double correction(List<Residual> known, double value, double throttledShare) {
         double errors = 0;
         double weights = Double.MIN_NORMAL;
-        for (Residual residual : residuals) {
+        for (Residual residual : known) {
             double distance = LEVEL_WEIGHT * Math.abs(residual.trial.level - state.range.level(value))
-                    + Math.abs(Math.sqrt(residual.throttledShare) - Math.sqrt(simulated.throttledShare()));
+                    + Math.abs(Math.sqrt(residual.throttledShare) - Math.sqrt(throttledShare));
             double weight = (residual.trial.requests() + 1) / Math.pow(distance + BLEND, 4);
             errors += weight * residual.error;
             weights += weight;
         }
-        double timeoutMs = scenario.timeoutNanos() / 1e6;
-        double millis = simulated.value(goal);
-        return NumberFormats.tidy(
-                millis >= timeoutMs ? timeoutMs : Math.min(timeoutMs, millis * Math.exp(errors / weights)));
+        return Math.exp(errors / weights);
     }
 
     private SimulatedFigures simulate(Scenario scenario, ServiceModel other) {

@@ -98,7 +98,11 @@ final class MeasuredValue {
 
     /** A limit that the load uses up is a miss whatever the latency, since a longer window would end in a backlog. */
     boolean met() {
-        return !isSaturated() && summary.goals().stream().allMatch(CellSummary.GoalResult::met);
+        return !isSaturated() && !mostlyFailed() && summary.goals().stream().allMatch(CellSummary.GoalResult::met);
+    }
+
+    boolean mostlyFailed() {
+        return Measurements.counts(measured).mostlyFailed();
     }
 
     boolean isSaturated() {

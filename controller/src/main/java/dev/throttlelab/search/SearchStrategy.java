@@ -23,10 +23,10 @@ public final class SearchStrategy {
      * The answer so far, whether or not the search has ended.
      *
      * @param events how far to take each simulation of its curve and its advice
-     * @param predicted whether the trials are the model's, which confirm nothing
+     * @param runtime where the trials ran, as a manifest names it; the model's confirm nothing
      */
-    public static Answer answer(SearchState state, long events, boolean predicted) {
-        return new AnswerBuilder(state, reason(state), events).build(predicted);
+    public static Answer answer(SearchState state, long events, String runtime) {
+        return new AnswerBuilder(state, reason(state), events).build(runtime);
     }
 
     private static StopReason reason(SearchState state) {

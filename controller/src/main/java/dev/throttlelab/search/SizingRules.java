@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The limits that common rules would choose from the usage that was measured at the answer. */
+/** The request and the limit that common rules would choose from the usage that was measured at the answer. */
 final class SizingRules {
     private static final int MINUTE = 60;
     private static final double AUTOSCALER_PERCENTILE = 90;
@@ -35,9 +35,8 @@ final class SizingRules {
                 .toArray();
         double high = minutes[(int) Latencies.rankOf(AUTOSCALER_PERCENTILE, minutes.length) - 1];
         return List.of(
-                rule(
-                        "p90 of one-minute usage plus 15%, as the Vertical Pod Autoscaler does",
-                        high * AUTOSCALER_MARGIN, model),
+                // It sets a request, and the model has no tenants against which a request would count.
+                rule(Answer.Rule.AUTOSCALER, high * AUTOSCALER_MARGIN, Optional.empty()),
                 rule("twice the mean usage", 2 * Moments.mean(seconds), model));
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.throttlelab.report.Format;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,7 +66,30 @@ class ReleasedFormatsTest {
             entry("format-1/search/summary.json.answers.0.nearest_miss", "0.101"),
             // So 0.089 is no longer said to have met the goals. No alternative changed p90 by more than 5%.
             entry("format-1/search/summary.json.answers.0.explanation", "2"),
-            entry("format-1/search/summary.json.answers.0.advice.alternatives", "0"));
+            entry("format-1/search/summary.json.answers.0.advice.alternatives", "0"),
+            // One finding compared two lower bounds.
+            entry("format-1/faults/summary.json.findings", "4"),
+            // Docker refuses a quota beside a service's own cpus, in either spelling.
+            entry(
+                    "4f2e807/interrupted-search/summary.json.answers.0.advice.compose",
+                    TextNode.valueOf("""
+                            cpus: 0
+                            cpu_period: 1000000
+                            cpu_quota: 200000
+                            deploy:
+                              resources:
+                                limits:  # repeat any mem_limit here as memory, and pids_limit as pids
+                                  cpus: "0\"""").toString()));
+
+    /** The model's figures that are withheld: those far from what the run measured, and a search's second set. */
+    private static final Pattern WITHHELD = Pattern.compile(".*(?:"
+            + String.join(
+                    "|",
+                    "(?:interrupted-sweep|stages)/(?:summary.json.cells|report.csv).1.prediction",
+                    "paired/(?:summary.json.cells|report.csv).0.prediction",
+                    "(?:/search|/contention|/replay|4f2e807/service)/(?:summary.json.cells|report.csv).\\d.prediction",
+                    "4f2e807/search/summary.json.answers.0.(?:curve|advice.rules.\\d.latency_ms)")
+            + ").*");
 
     static Stream<Path> runs() throws IOException {
         try (Stream<Path> folders = Files.walk(ReleasedRuns.ALL)) {
@@ -88,7 +113,11 @@ class ReleasedFormatsTest {
         for (int row = 0; row < then.size(); row++) {
             for (Map.Entry<String, String> column : then.get(row).entrySet()) {
                 var value = assertThat(now.get(row).get(column.getKey())).as("row %d, %s", row, column.getKey());
-                if (column.getKey().equals("warnings") && column.getValue().isEmpty()) {
+                if (WITHHELD.matcher(run + "/report.csv." + row + "." + column.getKey())
+                        .matches()) {
+                    value.isNullOrEmpty();
+                } else if (column.getKey().equals("warnings")
+                        && column.getValue().isEmpty()) {
                     value.isNotNull();
                 } else if (SENTENCES.contains(column.getKey())
                         && !column.getValue().isEmpty()) {
@@ -210,6 +239,10 @@ class ReleasedFormatsTest {
 
     /** A later version may add fields, and may reword the text of the named ones. */
     private static void assertKept(JsonNode then, JsonNode now, String where, Set<String> reworded) {
+        if (WITHHELD.matcher(where).matches()) {
+            assertThat(now.toString()).as(where).isIn("null", "[]");
+            return;
+        }
         assertThat(now.getNodeType()).as(where).isEqualTo(then.getNodeType());
         if (then.isObject()) {
             for (Map.Entry<String, JsonNode> field : then.properties()) {

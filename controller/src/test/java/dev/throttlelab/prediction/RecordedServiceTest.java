@@ -1,6 +1,7 @@
 package dev.throttlelab.prediction;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -164,12 +165,15 @@ class RecordedServiceTest {
         searchWaitsMs = 900;
         Trial changed = measure(run.trials().get(0).cell().restore());
 
-        String text = Format.TEXT.render(Report.of(
-                new StoredRun(run.manifest(), List.of(changed, run.trials().get(1)), List.of())));
+        StoredRun misfit =
+                new StoredRun(run.manifest(), List.of(changed, run.trials().get(1)), List.of());
+        Report report = Report.of(misfit);
 
-        assertThat(text.substring(text.indexOf("Measured and predicted")))
-                .containsPattern("cpus=0.35 .* the model does not fit")
-                .containsPattern("cpus=none .* the model learns from this cell")
-                .contains("The model does not fit this service");
+        assertThat(report.summary().cells()).allMatch(cell -> cell.prediction() == null);
+        assertThat(report.summary().notPredicted().get("cpus=none").message())
+                .isEqualTo("the model learns from this cell");
+        assertThat(Format.TEXT.render(report)).contains("The model does not fit this run");
+        assertThatThrownBy(() -> predict(misfit, "limits.cpus=0.5"))
+                .hasMessageContaining("The model does not fit this service");
     }
 }

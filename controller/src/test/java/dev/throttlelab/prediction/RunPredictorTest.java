@@ -50,7 +50,8 @@ class RunPredictorTest {
 
         assertThat(summary.findings())
                 .anyMatch(finding ->
-                        finding.contains("where the model expects") && finding.contains("besides the quota"));
+                        finding.contains("far more than the model expects:") && finding.contains("besides the quota"));
+        assertThat(summary.cells().get(0).prediction()).isNull();
     }
 
     @Test
@@ -60,7 +61,8 @@ class RunPredictorTest {
                 new ServiceModel(30 * MS, 2, 0, 4, false));
 
         CellSummary cell = summary.cells().get(0);
-        assertThat(cell.latencyMs().p99()).isGreaterThan(1.5 * cell.prediction().p99Ms());
+        assertThat(cell.prediction()).isNull();
+        assertThat(summary.notPredicted().get(cell.id()).message()).endsWith("does not fit, perhaps by chance");
         assertThat(summary.findings()).noneMatch(finding -> finding.contains("the model expects"));
     }
 
@@ -102,6 +104,9 @@ class RunPredictorTest {
                                 .typical()
                                 .latencyMs(99),
                         withinPercentage(15));
+        assertThat(tight.prediction().error())
+                .as("the stated error is that of the figure beside it")
+                .isCloseTo(tight.prediction().p99Ms() / tight.latencyMs().p99() - 1, within(0.002));
         assertThat(summary.cells().get(1).prediction()).isNull();
     }
 }

@@ -31,6 +31,26 @@ class BusyNodeAndStartupReportTest {
     }
 
     @Test
+    void noChoiceIsRecommendedOrComparedWhereAllTimeOut() {
+        String text = text(SyntheticRun.of(
+                        busy("0.2", 50, 1.8).timedOut(733), busy("1", 50, 1.0).timedOut(186))
+                .build());
+
+        assertThat(text)
+                .contains("No choice of request and limit works: under each, at least 65% of requests failed")
+                .doesNotContain("Choose", "took p99 from");
+    }
+
+    @Test
+    void aChoiceInWhichMostRequestsFailedLosesThoughItMeetsTheGoals() {
+        StoredRun run = SyntheticRun.of(busy("0.2", 50, 1.8).timedOut(733), busy("1", 50, 1.0))
+                .goals("errors < 95%")
+                .build();
+
+        assertThat(text(run)).contains("Choose request 0.5, limit 1:");
+    }
+
+    @Test
     void goalsOutrankWhatTheTenantsGet() {
         List<SyntheticTrial> trials = List.of(busy("0.5", 300, 1.7), busy("2", 38, 1.0));
 

@@ -45,11 +45,8 @@ class StoredPredictionsTest {
         }
         Path file = path.resolve(RunFolder.PREDICTIONS);
         Files.writeString(
-                file,
-                Files.readString(file)
-                        .replaceAll("\"p50_ms\":[0-9.]+", "\"p50_ms\":123")
-                        .replaceAll("\"nearest_miss\":[0-9.]+", "\"nearest_miss\":0.123"));
-        assertThat(read().summary().cells()).allMatch(cell -> cell.prediction().p50Ms() == 123);
+                file, Files.readString(file).replaceAll("\"nearest_miss\":[0-9.]+", "\"nearest_miss\":0.123"));
+        assertThat(read().summary().cells()).as("a search has one model").allMatch(cell -> cell.prediction() == null);
         assertThat(read().summary().answers().get(0).nearestMiss()).isEqualTo(0.123);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.UnsettledStarts;
@@ -56,7 +57,7 @@ class SearchStrategyTest {
                 step = SearchStrategy.next(state())) {
             trials.add(SmallPlans.trial(step.get(), plan.cells().get(0).id(), service.apply(step.get())));
         }
-        return SearchStrategy.answer(state(), 10_000, false);
+        return SearchStrategy.answer(state(), 10_000, "local");
     }
 
     @Test
@@ -213,9 +214,37 @@ class SearchStrategyTest {
 
         assertThat(rules.get(0).cpus()).isBetween(0.36 * 1.15 - 0.01, 0.36 * 1.15 * 1.05);
         assertThat(rules.get(1).cpus()).isEqualTo(0.72);
-        assertThat(rules)
-                .allSatisfy(rule -> assertThat(rule.latencyMs() / longRunP99(rule.cpus(), 60))
-                        .isBetween(0.6, 1.6));
+        assertThat(rules).extracting(Answer.Rule::sets).containsExactly("request", "limit");
+        assertThat(rules.get(0).latencyMs()).isNull();
+        assertThat(rules.get(1).latencyMs() / longRunP99(0.72, 60)).isBetween(0.6, 1.6);
+    }
+
+    @Test
+    void aModelThatDoesNotFitGivesNoFigureAnywhere() {
+        // Under any limit below 1.5 CPUs every request waits 150 ms, which no quota explains.
+        Answer answer = answerOf(
+                PLAN.replace("50ms", "200ms"),
+                step -> SmallPlans.measure(
+                        step, 2, new ServiceModel(6 * MS, 0, cpus(step) < 1.5 ? 150 * MS : 0, 4, false)));
+
+        assertThat(answer.value()).isNotNull();
+        assertThat(answer.explanation()).anyMatch(line -> line.startsWith("The model does not fit"));
+        assertThat(answer.curve()).isEmpty();
+        assertThat(answer.advice().alternatives()).isEmpty();
+        assertThat(answer.advice().rules()).hasSize(2).allMatch(rule -> rule.latencyMs() == null);
+    }
+
+    @Test
+    void aValueAtWhichMostRequestsFailIsNoAnswerWhateverTheGoals() {
+        Answer answer = answerOf(
+                PLAN.replace("p99 < 50ms", "throttled < 50%"),
+                step -> SyntheticTrial.of("cpus=" + cpus(step))
+                        .ok(10, 5)
+                        .failed(90, "500")
+                        .measurement());
+
+        assertThat(answer.value()).isNull();
+        assertThat(answer.explanation().get(0)).contains("most requests failed");
     }
 
     @Test
@@ -577,7 +606,7 @@ class SearchStrategyTest {
                 assertThat(trials).as("seed %d", seed).hasSizeLessThan(60);
             }
 
-            Answer answer = SearchStrategy.answer(state(), 1000, false);
+            Answer answer = SearchStrategy.answer(state(), 1000, "local");
 
             assertThat(answer.reason() == null).as("seed %d", seed).isEqualTo(answer.confirmed());
             assertThat(answer.starts()).as("seed %d", seed).isGreaterThanOrEqualTo(answer.confirmed() ? 3 : 0);

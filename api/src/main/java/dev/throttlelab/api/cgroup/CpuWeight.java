@@ -22,10 +22,16 @@ public final class CpuWeight {
         return (long) Math.ceil(Math.pow(10, (log * log + 125 * log) / 612 - 7 / 34.0) - 1e-9);
     }
 
+    /** The straight line that the kubelet uses for a pod's {@code cpu.weight}. */
+    public static long linearWeight(long shares) {
+        return 1 + (shares - MIN_SHARES) * (MAX_WEIGHT - 1) / (MAX_SHARES - MIN_SHARES);
+    }
+
     /** Whether a weight that was read back stands for a request. Older runtimes convert along a straight line. */
     public static boolean standsFor(long applied, int cgroupVersion, long millicores) {
         long shares = shares(millicores);
-        long linear = 1 + (shares - MIN_SHARES) * (MAX_WEIGHT - 1) / (MAX_SHARES - MIN_SHARES);
-        return cgroupVersion == 1 ? applied == shares : Math.abs(applied - weight(shares)) <= 1 || applied == linear;
+        return cgroupVersion == 1
+                ? applied == shares
+                : Math.abs(applied - weight(shares)) <= 1 || applied == linearWeight(shares);
     }
 }

@@ -39,6 +39,11 @@ final class AxisEffects {
             return Math.max(p99(from), p99(to)) / Math.max(1e-3, Math.min(p99(from), p99(to)));
         }
 
+        /** Which p99 is shorter is not known if the smaller figure is only a lower bound. */
+        boolean isComparable() {
+            return !Findings.p99IsLowerBound(p99(from) <= p99(to) ? from : to);
+        }
+
         String value(CellSummary cell) {
             return cell.settings().getOrDefault(axis, "none");
         }
@@ -85,6 +90,7 @@ final class AxisEffects {
         if (axes.contains(CPUS)) {
             groups(CPUS, cells).stream()
                     .map(group -> extremes(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
+                    .filter(Pair::isComparable)
                     .max(Comparator.comparingDouble(Pair::ratio))
                     .map(pair -> pair.describe(
                             pair.value(pair.to).equals("none") ? FindingCode.LIMIT_LIFTED : FindingCode.LIMIT_RAISED))
@@ -97,6 +103,7 @@ final class AxisEffects {
                                 axis,
                                 group,
                                 Comparator.comparingDouble(Findings::p99).reversed()))
+                        .filter(Pair::isComparable)
                         .sorted(Comparator.comparingDouble(Pair::ratio).reversed())
                         .toList();
                 // An axis that matters under one limit and not under another is worth both findings.
@@ -112,6 +119,7 @@ final class AxisEffects {
         Double even = throttled(pair.from);
         Double random = throttled(pair.to);
         return pair.value(pair.from).equals("constant")
+                && pair.isComparable()
                 && even != null
                 && random != null
                 && even < FEW_THROTTLED

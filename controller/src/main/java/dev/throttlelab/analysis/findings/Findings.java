@@ -53,7 +53,7 @@ public final class Findings {
             findings.add(countOfCells(FindingCode.CELLS_UNMEASURED, unmeasured, all));
         }
         if (!search) {
-            List<List<LimitChoice>> choices = LimitChoice.groupsOf(loaded);
+            List<List<LimitChoice>> choices = LimitChoice.groupsOf(valid);
             choices.stream()
                     .filter(group -> group.size() > 1)
                     .forEach(group -> findings.add(LimitChoice.advice(group, choices.size() == 1)));

@@ -33,10 +33,14 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
     /** And this much, in CPUs, in what they leave the tenants. */
     private static final double TENANT_CPUS = 0.1;
 
+    /** Lower bounds say nothing of which tail is shorter, so among them the fewest failures come first. */
+    private static final Comparator<LimitChoice> BY_TAIL =
+            Comparator.comparingDouble(LimitChoice::worstP99).thenComparingDouble(LimitChoice::errorShare);
+
     /** The choices among valid cells, in groups that differ in nothing but their limits. */
     public static List<List<LimitChoice>> groupsOf(List<CellSummary> cells) {
         List<CellSummary> valid = cells.stream()
-                .filter(cell -> cell.status() == Status.VALID && cell.okLatencyMs() != null)
+                .filter(cell -> cell.status() == Status.VALID && cell.latencyMs() != null)
                 .toList();
         List<LimitChoice> choices = valid.stream()
                 .filter(cell -> cell.contention() != null)
@@ -45,12 +49,16 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
         return List.copyOf(Aggregates.groupBy(choices, LimitChoice::conditions).values());
     }
 
-    /** Of those that meet the goals, or without goals have about the best tail, the one that leaves the tenants most. */
+    /** Of the working choices that meet the goals, or without goals have about the best tail, the one that leaves the tenants most. */
     static Diagnostic advice(List<LimitChoice> group, boolean only) {
-        LimitChoice fastest = Collections.min(group, Comparator.comparingDouble(LimitChoice::worstP99));
+        LimitChoice fastest = Collections.min(group, BY_TAIL);
         String at = only ? null : String.join(",", NumberFormats.assignments(fastest.conditions()));
         boolean hasGoals = !fastest.busy.goals().isEmpty();
+        if (group.stream().noneMatch(LimitChoice::works)) {
+            return FindingCode.NO_WORKING_CHOICE.with(at, fastest.errorShare());
+        }
         List<LimitChoice> good = group.stream()
+                .filter(LimitChoice::works)
                 .filter(choice -> hasGoals ? choice.metGoals() : choice.worstP99() <= P99_RATIO * fastest.worstP99())
                 .toList();
         if (good.isEmpty()) {
@@ -59,10 +67,11 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
         double most = good.stream().mapToDouble(LimitChoice::tenantCpus).max().orElseThrow();
         LimitChoice best = good.stream()
                 .filter(choice -> choice.tenantCpus() >= most - TENANT_CPUS)
-                .min(Comparator.comparingDouble(LimitChoice::worstP99))
+                .min(BY_TAIL)
                 .orElseThrow();
         List<String> asGood = good.stream()
                 .filter(choice -> !choice.equals(best)
+                        && choice.hasP99()
                         && choice.tenantCpus() >= most - TENANT_CPUS
                         && choice.worstP99() <= P99_RATIO * best.worstP99())
                 .map(LimitChoice::name)
@@ -70,8 +79,8 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
         return FindingCode.LIMIT_CHOSEN.with(
                 at,
                 best.name,
-                Findings.p99(best.busy),
-                best.quiet == null ? null : Findings.p99(best.quiet),
+                shownP99(best.busy),
+                best.quiet == null ? null : shownP99(best.quiet),
                 best.tenantCpus(),
                 hasGoals,
                 !hasGoals,
@@ -86,14 +95,37 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
         return shares().tenantCpus();
     }
 
+    private Stream<CellSummary> cells() {
+        return Stream.concat(Stream.of(busy), Stream.ofNullable(quiet));
+    }
+
+    /** Failures that hide its p99 rule a choice out, unless the goals allow them and most requests succeeded. */
+    private boolean works() {
+        return cells().noneMatch(cell -> requireNonNull(cell.requests()).mostlyFailed())
+                && (hasP99() || (!busy.goals().isEmpty() && metGoals()));
+    }
+
+    private boolean hasP99() {
+        return cells().noneMatch(Findings::p99IsLowerBound);
+    }
+
     private double worstP99() {
-        return Math.max(Findings.p99(busy), quiet == null ? 0 : Findings.p99(quiet));
+        return hasP99() ? cells().mapToDouble(Findings::p99).max().orElseThrow() : Double.POSITIVE_INFINITY;
+    }
+
+    private double errorShare() {
+        return cells().mapToDouble(cell -> requireNonNull(cell.requests()).errorShare())
+                .max()
+                .orElseThrow();
     }
 
     private boolean metGoals() {
-        return Stream.concat(Stream.of(busy), Stream.ofNullable(quiet))
-                .flatMap(cell -> cell.goals().stream())
-                .allMatch(CellSummary.GoalResult::met);
+        return cells().flatMap(cell -> cell.goals().stream()).allMatch(CellSummary.GoalResult::met);
+    }
+
+    private static Object shownP99(CellSummary cell) {
+        double p99 = Findings.p99(cell);
+        return Findings.p99IsLowerBound(cell) ? "at least " + NumberFormats.millis(p99) : p99;
     }
 
     private Map<String, Object> conditions() {

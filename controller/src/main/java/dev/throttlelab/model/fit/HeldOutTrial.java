@@ -20,7 +20,11 @@ public record HeldOutTrial(Observation trial, List<Observation> rest, int cores,
     private static final double MIN_THROTTLED_SHARE = 0.03;
 
     /** The model's p99 over the measured one, less 1, in a trial of the cell with this id. */
-    public record PredictionError(String cell, double share) {}
+    public record PredictionError(String cell, double share) {
+        public static double share(double modelMs, double measuredMs) {
+            return Math.round(1000 * (modelMs / measuredMs - 1)) / 1000.0;
+        }
+    }
 
     /** Takes trials least throttled first, and holds out the middle one of the throttled, never from the source's cell. */
     public static Optional<HeldOutTrial> of(List<Observation> usable, int cores, long events) {
@@ -45,8 +49,7 @@ public record HeldOutTrial(Observation trial, List<Observation> rest, int cores,
     public PredictionError error(ServiceModel service) {
         Scenario scenario = trial.scenario(cores).within(events, service.cpuNanos());
         double predicted = PeriodPhases.of(scenario, service).typical().latencyMs(99);
-        return new PredictionError(
-                trial.cell().id(), Math.round(1000 * (predicted / trial.latencyMs(99) - 1)) / 1000.0);
+        return new PredictionError(trial.cell().id(), PredictionError.share(predicted, trial.latencyMs(99)));
     }
 
     private static boolean isThrottled(Observation trial) {

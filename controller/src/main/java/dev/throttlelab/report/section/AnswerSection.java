@@ -65,7 +65,7 @@ public final class AnswerSection {
     static void lines(Answer.Advice advice, Content out) {
         Content columns = out.columns().code("Docker", advice.docker());
         if (advice.compose() != null) {
-            columns.code("Compose", "# in a Compose service\n" + advice.compose());
+            columns.code("Compose", "# in a Compose service, in place of its own CPU settings\n" + advice.compose());
         }
         columns.code("Kubernetes", advice.kubernetes().stripTrailing());
     }
@@ -110,13 +110,17 @@ public final class AnswerSection {
     }
 
     private String describe(Answer.Rule rule) {
+        String choice = "A " + rule.sets() + " of " + NumberFormats.plain(rule.cpus()) + " CPUs from " + rule.rule();
+        if (rule.sets().equals("request")) {
+            return choice + ". It scales a limit with the request, unless its controlledValues is RequestsOnly.";
+        }
         Double millis = rule.latencyMs();
         Double goal = answer.goalMs();
         String expected = millis == null
                 ? ""
                 : ", where the model expects a " + figure() + " of " + NumberFormats.millis(millis)
                         + (goal != null && millis > goal ? ", which misses the goal" : "") + " (not measured)";
-        return NumberFormats.plain(rule.cpus()) + " CPUs from " + rule.rule() + expected + ".";
+        return choice + expected + ".";
     }
 
     private String figure() {
@@ -129,12 +133,14 @@ public final class AnswerSection {
                 .map(point -> new Point(point.value(), point.latencyMs()))
                 .toList();
         // Empty series stay, so that each kind of point has the same marker in every search.
-        List<Series> series = List.of(
+        List<Series> series = new ArrayList<>(List.of(
                 measured("met the goals", true, false),
                 measured("missed", false, false),
                 measured("fresh start, met", true, true),
-                measured("fresh start, missed", false, true),
-                new Series("model", Marks.LINE, curve));
+                measured("fresh start, missed", false, true)));
+        if (!curve.isEmpty()) {
+            series.add(new Series("model", Marks.LINE, curve));
+        }
         List<Rule> rules = new ArrayList<>();
         if (answer.goalMs() != null) {
             rules.add(new Rule(Direction.HORIZONTAL, answer.goalMs(), "goal: " + amount(answer.goalMs(), "ms")));

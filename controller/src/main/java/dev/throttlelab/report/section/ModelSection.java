@@ -5,6 +5,7 @@ import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Prediction;
 import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.TableBuilder;
@@ -21,10 +22,18 @@ final class ModelSection {
     private ModelSection() {}
 
     static void write(RunView run, Content out) {
-        if (run.summary().predicted() || !run.anyCell(cell -> cell.prediction() != null)) {
+        Map<String, Diagnostic> omitted = run.summary().notPredicted();
+        if (run.summary().predicted()) {
             return;
         }
-        Map<String, Diagnostic> omitted = run.summary().notPredicted();
+        if (!run.anyCell(cell -> cell.prediction() != null)) {
+            if (omitted.values().stream()
+                    .anyMatch(reason -> ModelFindings.note(reason).code() == ModelCode.MODEL_MISFIT)) {
+                out.section("model", "Measured and predicted")
+                        .say(Tone.PLAIN, "The model does not fit this run, so none of its figures are given.");
+            }
+            return;
+        }
         Content section = out.section("model", "Measured and predicted");
         TableBuilder<CellSummary> table = run.cellTable(section, cell -> true);
         TableBuilder<Prediction> model = table.from(CellSummary::prediction);
@@ -34,8 +43,8 @@ final class ModelSection {
         model.number("predicted\np99 ms", Prediction::p99Ms);
         table.from(CellSummary::cpu).share("measured\nthrottled", Cpu::throttledShare);
         model.share("predicted\nthrottled", Prediction::throttledShare);
-        table.from(cell -> ModelFindings.misfit(cell).orElse(omitted.get(cell.id())))
-                .text("note", Diagnostic::message);
+        table.from(cell -> omitted.get(cell.id()))
+                .text("note", reason -> ModelFindings.note(reason).message());
         section.say(Tone.PLAIN, errors(run));
     }
 

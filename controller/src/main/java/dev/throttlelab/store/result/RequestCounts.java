@@ -17,6 +17,11 @@ public record RequestCounts(long scheduled, long ok, long failed, long timedOut,
         return scheduled - ok;
     }
 
+    /** Nothing is recommended under which this is so, whatever the goals. */
+    public boolean mostlyFailed() {
+        return unsuccessful() > ok;
+    }
+
     /** The share that did not succeed; 0 when none was scheduled. */
     public double errorShare() {
         return (double) unsuccessful() / Math.max(1, scheduled);

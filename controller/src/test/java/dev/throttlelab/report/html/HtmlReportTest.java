@@ -79,10 +79,10 @@ class HtmlReportTest {
                 .contains(
                         ": 0.875 CPUs, not confirmed",
                         "cpu: 875m",
-                        ">77.7<",
+                        "the model expects a p99 of 180 ms",
                         "goal: 100 ms",
                         "{\"x\":0.5,\"y\":1000,\"tag\":\"≥\"}")
-                .doesNotContain("Predicted");
+                .doesNotContain("Predicted", ">77.7<");
         assertThat(ExamplePages.search("api", false, null))
                 .contains(": no answer", "The search from 0.1 to 2")
                 .doesNotContain("Kubernetes");
