@@ -51,7 +51,7 @@ public final class WatchFindings {
         } else if (watch.smallestCpus() != null) {
             findings.add(WatchCode.SMALLEST_LIMIT.with(
                     watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden, watch.recommendedCpus()));
-        } else if (watch.tooLittleWork()) {
+        } else if (watch.tooLittleWork() && watch.throttledChildren().isEmpty()) {
             findings.add(WatchCode.WATCH_TOO_LITTLE_WORK.with());
         }
         cell.diagnostics().stream()

@@ -72,7 +72,7 @@ final class WatchSections {
         Long period = cpu == null ? null : cpu.periodUs();
         if (periods != null && quota != null && period != null && periods.max() * period > quota) {
             out.say(
-                    Tone.NOTE,
+                    Tone.PLAIN,
                     "A period's use can exceed the limit. The kernel stops a thread only at its next tick, and takes the "
                             + "excess from the next period. A period's ends are also known only to within a sample.");
         }
