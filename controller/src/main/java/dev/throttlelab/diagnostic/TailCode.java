@@ -37,6 +37,15 @@ public enum TailCode implements Code {
             INFO,
             "[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "
                     + "at p99. Give it a CPU of its own or a quieter machine."),
+    TAIL_DRIVER_STALLED(
+            INFO,
+            "[At {0}, ]stalls of the driver or its machine cause much of the tail (p99 {1,millis}): they account for "
+                    + "{2,percent} of the slowest 1% of requests' time.[ Steal time accounts for {3,percent} "
+                    + "of that time.] Give the driver a CPU of its own or a quieter machine."),
+    TAIL_STEAL(
+            INFO,
+            "[At {0}, ]steal time causes much of the tail (p99 {1,millis}): the hypervisor's pauses account for "
+                    + "{2,percent} of the slowest 1% of requests' time. Measure on a quieter machine."),
     TAIL_FAILURES(INFO, "[At {0}, ]the tail is made of requests that did not succeed."),
     TAIL_FROZEN(
             INFO,

@@ -293,8 +293,10 @@ public final class SimulatedCluster implements TargetRuntime {
                                         "/", requests, Map.of(), 0, 0, Histograms.encode(whole))),
                                 seconds,
                                 Histograms.encode(lag),
+                                List.of(),
                                 slowest,
                                 1,
+                                new int[0],
                                 new int[0],
                                 requests,
                                 0,
@@ -316,6 +318,7 @@ public final class SimulatedCluster implements TargetRuntime {
                                 List.of(),
                                 null,
                                 null,
+                                List.of(),
                                 0,
                                 0,
                                 null)));

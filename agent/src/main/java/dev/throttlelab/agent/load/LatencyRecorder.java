@@ -55,7 +55,10 @@ final class LatencyRecorder {
     private final Histogram lag;
     private final SlowestRequests slowest;
     private final int[] traceMicros;
+    private final int[] lagMicros;
+    private final StallRecorder stalls = new StallRecorder();
     private final Set<String> exhausted = new TreeSet<>();
+    private long outstanding;
     private long okInWindow;
     private long resent;
 
@@ -73,10 +76,20 @@ final class LatencyRecorder {
         this.lag = Histograms.upTo(maxMicros);
         this.slowest = new SlowestRequests(schedule.count());
         this.traceMicros = new int[(int) Math.min(schedule.count(), LoadReport.MAX_TRACED)];
+        this.lagMicros = new int[traceMicros.length];
     }
 
-    void recordLag(long lagNanos) {
+    void fellDue(long index, long lagNanos) {
+        outstanding++;
         lag.recordValue(lagNanos / 1000);
+        if (index < lagMicros.length) {
+            lagMicros[(int) index] = (int) Math.min(Integer.MAX_VALUE, lagNanos / 1000);
+        }
+    }
+
+    /** Takes each turn of the loop, after the requests that fell due by then. */
+    void woke(long plannedNanos, long nowNanos) {
+        stalls.woke(plannedNanos, nowNanos, outstanding);
     }
 
     void ok(ScheduledRequest request, long endNanos) {
@@ -140,9 +153,11 @@ final class LatencyRecorder {
                 byRequest.stream().map(Outcomes::report).toList(),
                 sealed.stream().map(CompletableFuture::join).toList(),
                 Histograms.encode(lag),
+                stalls.stalls(),
                 List.copyOf(slowest.kept()),
                 slowest.stride(),
                 traceMicros,
+                lagMicros,
                 okInWindow,
                 resent,
                 connectionsOpened,
@@ -155,6 +170,7 @@ final class LatencyRecorder {
     private OpenSlice ended(ScheduledRequest request, long endNanos, boolean ok) {
         long rank = ok ? endNanos - request.dueNanos : order.timeoutNanos();
         all.recordValue(rank / 1000);
+        outstanding--;
 
         if (request.index < traceMicros.length) {
             int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, (endNanos - request.dueNanos + 500) / 1000));

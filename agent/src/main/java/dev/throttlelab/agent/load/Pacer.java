@@ -31,6 +31,7 @@ final class Pacer {
     private long polledNanos;
     private @Nullable ScheduledFuture<?> timer;
     private long nextCheckNanos;
+    private long plannedNanos;
     private long cpuNanos;
     private long connectionsOpened;
     private volatile @Nullable Long p99Micros;
@@ -90,21 +91,25 @@ final class Pacer {
         if (done.isDone()) {
             return;
         }
+        long woke = System.nanoTime() - originNanos;
         long next = Schedule.END;
         for (RequestSender sender : senders) {
             next = Math.min(next, sender.tick());
         }
+        recorder.woke(plannedNanos, woke);
         long now = System.nanoTime() - originNanos;
         if (now >= nextCheckNanos) {
             nextCheckNanos = now + TIMEOUT_CHECK_NANOS;
             if (checkTimeouts() == Schedule.END && now >= durationNanos) {
                 senders.forEach(RequestSender::finish);
+                recorder.woke(now, now);
                 cpuNanos += threadCpuNanos();
                 connectionsOpened += opened();
                 done.complete(null);
                 return;
             }
         }
+        plannedNanos = Math.min(next, nextCheckNanos);
         // Netty's own timer, since Vert.x's rounds to the millisecond. Even with no delay, the loop reads its sockets
         // first.
         timer = loop.nettyEventLoop().schedule(wake, delayUntil(next), TimeUnit.NANOSECONDS);

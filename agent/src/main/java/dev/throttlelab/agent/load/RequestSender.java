@@ -64,7 +64,7 @@ final class RequestSender implements ConnectionPool.Waiter {
     long tick() {
         long now = now();
         while (nextDue.dueNanos() <= now) {
-            recorder.recordLag(now - nextDue.dueNanos());
+            recorder.fellDue(nextDue.index(), now - nextDue.dueNanos());
             nextDue.advance();
             waiting++;
         }

@@ -10,12 +10,15 @@ import dev.throttlelab.api.cgroup.CounterReader;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.api.sampling.FreezeDetector;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Samples one cgroup over a trial's window and its drain. One thread does the fine sampling and nothing slow; another
- * scans the target's threads.
+ * scans the target's threads, and a third follows steal time.
  */
 public final class Probe implements AutoCloseable {
     private static final long SAMPLE_NANOS = 2_000_000;
@@ -44,8 +47,9 @@ public final class Probe implements AutoCloseable {
     private final long startNanos;
     private final long windowNanos;
     private final Slices slices;
-    private final ExecutorService threads = Executors.newFixedThreadPool(2, Threads.daemons("probe"));
+    private final ExecutorService threads = Executors.newFixedThreadPool(3, Threads.daemons("probe"));
     private final CompletableFuture<List<ProbeReport.ThreadUse>> threadUse;
+    private final CompletableFuture<List<TimeSpan>> stolen;
     private final CompletableFuture<ProbeReport> report;
     private final ActivityRecorder activity = new ActivityRecorder();
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -57,6 +61,7 @@ public final class Probe implements AutoCloseable {
         this.windowNanos = requireNonNullElse(order.windowNanos(), Long.MAX_VALUE);
         this.slices = order.slices();
         this.threadUse = CompletableFuture.supplyAsync(this::followThreads, threads);
+        this.stolen = CompletableFuture.supplyAsync(this::followSteal, threads);
         this.report = CompletableFuture.supplyAsync(this::sample, threads);
     }
 
@@ -162,6 +167,7 @@ public final class Probe implements AutoCloseable {
                 threadUse.join(),
                 peak,
                 ticksAfter == null ? null : ticksAfter.stolenShareSince(ticks),
+                stolen.join(),
                 samplerCpu,
                 late,
                 tickNanos);
@@ -197,6 +203,24 @@ public final class Probe implements AutoCloseable {
             Thread.currentThread().interrupt();
             return List.of();
         }
+    }
+
+    private List<TimeSpan> followSteal() {
+        StealRecorder steal = new StealRecorder(cgroup.limits().cpuset());
+        try {
+            boolean stopped = stop.await(-elapsed() - StealRecorder.SAMPLE_NANOS, TimeUnit.NANOSECONDS);
+            long cpuBefore = ownCpuNanos();
+            for (long samples = 1; !stopped; samples++) {
+                String stat = requireNonNullElse(KernelFiles.text(Path.of("/proc"), "stat"), "");
+                steal.sample(elapsed(), stat);
+                // A machine with very many CPUs is read less often, to keep this under 1% of a core.
+                long affordable = 100 * (ownCpuNanos() - cpuBefore) / (samples + SAMPLES_PER_ADJUSTMENT);
+                stopped = stop.await(Math.max(StealRecorder.SAMPLE_NANOS, affordable), TimeUnit.NANOSECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return steal.pauses();
     }
 
     private long elapsed() {

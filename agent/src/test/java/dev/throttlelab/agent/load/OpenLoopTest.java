@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.throttlelab.api.protocol.LoadOrder;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -127,6 +128,9 @@ class OpenLoopTest {
 
             assertThat(outcome.lagMillisAt(99)).isGreaterThan(450);
             assertThat(outcome.millisAt(99)).isGreaterThan(450);
+            assertThat(outcome.report().stalls()).anyMatch(stall -> stall.nanos() > 450_000_000);
+            assertThat(Arrays.stream(outcome.report().lagMicros()).max().orElseThrow())
+                    .isGreaterThan(450_000);
         }
     }
 

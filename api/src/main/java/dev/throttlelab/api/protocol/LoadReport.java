@@ -13,18 +13,22 @@ import java.util.stream.Stream;
  * What one driver measured. Histograms are the text of {@link Histograms}, and hold only successes.
  *
  * @param seconds one for each of the profile's slices, which are whole seconds unless a stage begins inside one
+ * @param stalls the longest times in which an event loop was late; those of different loops can overlap
  * @param slowest a sample of the slowest requests, in which each represents {@code slowestStride} requests
  * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
  *     negative if it did not succeed, and 0 if another driver sent it
+ * @param lagMicros how late the driver turned to each of the same requests
  */
 @SuppressWarnings("ArrayRecordComponent") // There are many values, and reports are never compared.
 public record LoadReport(
         List<Request> requests,
         List<Second> seconds,
         String lag,
+        List<Stall> stalls,
         List<Slow> slowest,
         long slowestStride,
         int[] traceMicros,
+        int[] lagMicros,
         long okInWindow,
         long resent,
         long connectionsOpened,
@@ -45,11 +49,11 @@ public record LoadReport(
                 zip(requests, other.requests, Request::plus),
                 zip(seconds, other.seconds, Second::plus),
                 sum(lag, other.lag),
+                Stream.concat(stalls.stream(), other.stalls.stream()).toList(),
                 Stream.concat(slowest.stream(), other.slowest.stream()).toList(),
                 slowestStride,
-                IntStream.range(0, traceMicros.length)
-                        .map(i -> traceMicros[i] + other.traceMicros[i])
-                        .toArray(),
+                sum(traceMicros, other.traceMicros),
+                sum(lagMicros, other.lagMicros),
                 okInWindow + other.okInWindow,
                 resent + other.resent,
                 connectionsOpened + other.connectionsOpened,
@@ -63,6 +67,10 @@ public record LoadReport(
         return IntStream.range(0, these.size())
                 .mapToObj(i -> plus.apply(these.get(i), those.get(i)))
                 .toList();
+    }
+
+    private static int[] sum(int[] these, int[] those) {
+        return IntStream.range(0, these.length).map(i -> these[i] + those[i]).toArray();
     }
 
     private static String sum(String histogram, String other) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param freezes when the quota throttled at least one thread, in order, through the drain as well as the window; null
  *     when no quota applies. A request's frozen time is its overlap with these
  * @param fullFreezes the parts of those in which nothing ran. The target's frozen time is their sum
+ * @param stolen when the hypervisor kept one of the target's CPUs for 20 ms or more, through the drain as well as the window
  * @param lateNanos how far the readings that open and close the window missed their times
  * @param tickNanos the length of the kernel's tick; null where native calls are unavailable
  */
@@ -28,6 +29,7 @@ public record ProbeReport(
         List<ThreadUse> threads,
         @Nullable Long peakMemoryBytes,
         @Nullable Double stealShare,
+        List<TimeSpan> stolen,
         long samplerCpuNanos,
         long lateNanos,
         @Nullable Long tickNanos) {

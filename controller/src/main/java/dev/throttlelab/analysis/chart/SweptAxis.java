@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.chart;
 
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.InertAxes;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Units;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ public record SweptAxis(String key, String name, List<Level> levels, boolean log
     private static final String NONE = "none";
 
     /** Keys whose numbers are identifiers, not quantities. */
-    private static final Set<String> NOMINAL = Set.of("limits.cpuset", "load.seed", "target.port", "target.image");
+    private static final Set<String> NOMINAL = Set.of("limits.cpuset", "target.port", "target.image");
 
     /** One value of the axis. "No limit" is placed one step beyond the greatest limit. */
     public record Level(String label, double position, boolean unlimited) {}
@@ -35,7 +36,7 @@ public record SweptAxis(String key, String name, List<Level> levels, boolean log
     /** The numeric axes that vary independently of the others, the CPU limit first. */
     public static List<SweptAxis> of(Summary summary) {
         return summary.axes().stream()
-                .filter(key -> !NOMINAL.contains(key))
+                .filter(key -> !NOMINAL.contains(key) && !InertAxes.contains(key))
                 .sorted(Comparator.comparing(key -> !key.equals(LIMIT)))
                 .flatMap(key -> along(key, summary.cells()).stream())
                 .filter(axis -> groups(summary, axis).values().stream().anyMatch(cells -> cells.size() > 1))

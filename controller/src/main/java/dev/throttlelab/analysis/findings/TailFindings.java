@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says what causes the worst tail and what to do about it, and which named requests it concerns. */
 final class TailFindings {
@@ -53,12 +54,17 @@ final class TailFindings {
         boolean limited = tail.frozenShare() != null;
         boolean limitIsHarmless = limited && requireNonNullElse(tail.p99WithoutLimitMs(), 0.0) >= 0.95 * p99;
         boolean saturated = used != null && used >= TailClassifier.SATURATED;
+        Double stalled = ifMuch(tail.driverStallShare());
+        Double stolen = ifMuch(tail.stealShare());
         return switch (tail.cause()) {
             case QUOTA ->
                 saturated
                         ? TailCode.TAIL_QUOTA_EXHAUSTED.with(at, tail.frozenShare(), tail.p99WithoutLimitMs(), used)
                         : TailCode.TAIL_QUOTA.with(at, p99, tail.p99WithoutLimitMs(), tail.frozenShare(), lowUse);
-            case CPU_WAIT -> TailCode.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
+            case CPU_WAIT ->
+                stolen != null
+                        ? TailCode.TAIL_STEAL.with(at, p99, stolen)
+                        : TailCode.TAIL_CPU_WAIT.with(at, p99, tail.cpuWaitShare(), limitIsHarmless);
             case OWN_WORK ->
                 isMostlyFrozen(tail) && tail.p99WithoutLimitMs() != null
                         ? TailCode.TAIL_OWN_WORK_BELOW_FREEZES.with(
@@ -73,7 +79,10 @@ final class TailFindings {
                         limited ? tail.p99WithoutLimitMs() : null,
                         limitIsHarmless);
             case DRIVER ->
-                TailCode.TAIL_DRIVER.with(at, p99, requireNonNull(cell.driver()).lagP99Ms());
+                stalled != null
+                        ? TailCode.TAIL_DRIVER_STALLED.with(at, p99, stalled, stolen)
+                        : TailCode.TAIL_DRIVER.with(
+                                at, p99, requireNonNull(cell.driver()).lagP99Ms());
             case UNKNOWN -> {
                 if (limited && tail.p99WithoutLimitMs() == null && (saturated || !Findings.p99IsLowerBound(cell))) {
                     yield TailCode.TAIL_FROZEN.with(
@@ -102,6 +111,10 @@ final class TailFindings {
                 .max(Comparator.comparingDouble(hurt -> hurt.p99 / hurt.withoutLimit))
                 .map(hurt -> TailCode.REQUEST_HURT_MOST.with(
                         Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
+    }
+
+    private static @Nullable Double ifMuch(@Nullable Double share) {
+        return share != null && share >= TailClassifier.MIN_STALL_SHARE ? share : null;
     }
 
     private static boolean isMostlyFrozen(TailSummary tail) {

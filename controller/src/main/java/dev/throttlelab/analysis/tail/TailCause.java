@@ -7,13 +7,13 @@ import java.util.Locale;
 public enum TailCause {
     /** Freezes, and the backlog that they leave. */
     QUOTA,
-    /** The target was runnable, but other processes had the CPU. */
+    /** The target was runnable, but other processes or the hypervisor had the CPU. */
     CPU_WAIT,
     /** The target was running: these requests, or those ahead of them, need that much CPU time. */
     OWN_WORK,
     /** A dependency, a lock or a timer. */
     WAITING,
-    /** The driver sent the requests late. */
+    /** The driver stalled, alone or with its whole machine. */
     DRIVER,
     UNKNOWN;
 

@@ -5,8 +5,10 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -22,10 +24,13 @@ public final class TailClassifier {
     /** Using this share of the quota, a target cannot work off a backlog. */
     public static final double SATURATED = 0.95;
 
-    private static final double MIN_DRIVER_SHARE = 1 / 3.0;
+    /** Stalls are the cause when they account for this share of the slowest requests' time. */
+    public static final double MIN_STALL_SHARE = 1 / 3.0;
+
+    private static final double OVERLOADED = 1.1;
     private static final double MIN_CPU_WAIT_SHARE = 0.25;
 
-    /** A hypervisor that takes this share of the machine can stop a CPU for this long, which looks like idleness. */
+    /** A hypervisor that takes this share of the machine can stop a CPU for this long, in pauses too short to place. */
     private static final double HIGH_STEAL = 0.02;
 
     private static final long STEAL_PAUSE_NANOS = 30_000_000;
@@ -44,21 +49,42 @@ public final class TailClassifier {
         this.usageNanos = sumOf(probes, probe -> probe.window().usageNanos());
     }
 
-    /** Takes the sum of the slowest 1% of some requests, their latencies, and their estimated p99 without the limit. */
-    TailCause cause(Tail.Band slowest, Latencies latencies, @Nullable Double unlimited) {
+    /** Takes the sum of the slowest 1% of some requests, their latencies, their estimated p99 without the limit, and whether the target was held at its quota. */
+    TailCause cause(Tail.Band slowest, Latencies latencies, @Nullable Double unlimited, boolean held) {
         double p99 = latencies.percentileMs(99);
         if (latencies.isLowerBound(99)) {
             // Failures say nothing of how long they would have taken, unless they timed out behind a full quota.
             boolean timedOut = slowest.latencyNanos() > 0.5e6 * p99 * slowest.requests();
             return timedOut && quotaUsed >= SATURATED ? TailCause.QUOTA : TailCause.UNKNOWN;
         }
-        if (unlimited == null ? wasFrozenAndNeverIdle(slowest) : p99 >= QUOTA_RATIO * unlimited) {
+        if ((unlimited == null ? wasFrozenAndNeverIdle(slowest) : p99 >= QUOTA_RATIO * unlimited)
+                || (held && wasOverloaded())) {
             return TailCause.QUOTA;
         }
-        if (lag.count() > 0 && lag.percentileMs(99) >= MIN_DRIVER_SHARE * p99) {
+        if (isDriver(slowest, p99)) {
             return TailCause.DRIVER;
         }
-        return unlimited == null || slowest.runningNanos() == null ? TailCause.UNKNOWN : causeWhileUnfrozen(slowest);
+        if (requireNonNullElse(slowest.stolenNanos(), 0L) >= MIN_STALL_SHARE * slowest.latencyNanos()) {
+            return TailCause.CPU_WAIT;
+        }
+        return held || unlimited == null || slowest.runningNanos() == null
+                ? TailCause.UNKNOWN
+                : causeWhileUnfrozen(slowest);
+    }
+
+    /** The whole window's lag decides only where stalls were not recorded, or were too short to be. */
+    private boolean isDriver(Tail.Band slowest, double p99) {
+        Long stalled = slowest.driverNanos();
+        double lagMs = lag.count() == 0 ? 0 : lag.percentileMs(99);
+        return (stalled != null && stalled >= MIN_STALL_SHARE * slowest.latencyNanos())
+                || ((stalled == null || lagMs * 1e6 < Stall.MIN_NANOS) && lagMs > 0 && lagMs >= MIN_STALL_SHARE * p99);
+    }
+
+    /** Whether the requests needed clearly more than the quota, counting the drain, or their queue grew. */
+    private boolean wasOverloaded() {
+        double needed = (double) (usageNanos + sumOf(probes, ProbeResult::drainUsageNanos));
+        return quotaUsed * needed >= OVERLOADED * usageNanos
+                || Backlog.of(measurements).isPresent();
     }
 
     /** Without an estimate, only requests that were mostly frozen, and otherwise being served, are evidence enough. */
@@ -94,14 +120,21 @@ public final class TailClassifier {
                 sumOf(probes, probe -> sumOf(probe.threads(), thread -> requireNonNullElse(thread.waitNanos(), 0L)));
         boolean cpuWasFree =
                 slowest.cpuWaitNanos() != null && (idle >= running || threadsWaited < MIN_CPU_WAIT_SHARE * usageNanos);
-        return cpuWasFree && !machineCouldExplain(slowest.requests(), idle >= running ? idle * perRequest : perRequest)
+        return cpuWasFree && !machineCouldExplain(slowest, idle >= running ? idle * perRequest : perRequest)
                 ? TailCause.WAITING
                 : TailCause.UNKNOWN;
     }
 
     /** The target also looks idle while the driver is stalled, or while the hypervisor has its CPU. */
-    private boolean machineCouldExplain(long requests, double waitNanos) {
-        return lag.countAbove((long) (waitNanos / 2000)) >= requests
+    private boolean machineCouldExplain(Tail.Band slowest, double waitNanos) {
+        Long driver = slowest.driverNanos();
+        long stalled = Math.max(requireNonNullElse(driver, 0L), requireNonNullElse(slowest.stolenNanos(), 0L));
+        // Without recorded stalls, a lag as long as the wait, anywhere in the window, may have been one.
+        boolean lagged = driver == null
+                && (lag.countAbove((long) (waitNanos / 2000)) >= slowest.requests()
+                        || lag.countAbove((long) (waitNanos / 1000)) > 0);
+        return lagged
+                || stalled >= waitNanos * slowest.requests() / 2
                 || (waitNanos < STEAL_PAUSE_NANOS && Measurements.stealShare(measurements) >= HIGH_STEAL);
     }
 

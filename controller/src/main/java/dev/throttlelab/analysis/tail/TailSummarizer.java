@@ -26,6 +26,7 @@ public final class TailSummarizer {
     private final List<ProbeResult> probes;
     private final List<Tail> tails;
     private final TailClassifier classifier;
+    private final QuotaHold hold;
 
     /** Takes valid measurements of load, and the share of the quota that they used (0 without one). */
     public TailSummarizer(List<Measurement> measurements, double quotaUsed) {
@@ -33,6 +34,7 @@ public final class TailSummarizer {
         this.probes = Measurements.probes(measurements);
         this.tails = Aggregates.mapNotNull(measurements, Measurement::tail);
         this.classifier = new TailClassifier(measurements, quotaUsed);
+        this.hold = new QuotaHold(measurements, quotaUsed);
     }
 
     /** Of all requests together. */
@@ -55,7 +57,7 @@ public final class TailSummarizer {
     private TailSummary summarize(
             Tail.@Nullable Band slowest, Latencies latencies, List<Tail.Named> named, @Nullable String request) {
         if (slowest == null || slowest.latencyNanos() == 0) {
-            return new TailSummary(null, null, null, null, TailCause.UNKNOWN, null, null);
+            return new TailSummary(null, null, null, null, null, null, TailCause.UNKNOWN, null, null);
         }
         // In a window of hours the probe's bins can be far longer than the requests, and show only the average.
         long resolution = Aggregates.maxOf(tails, Tail::resolutionNanos);
@@ -64,13 +66,18 @@ public final class TailSummarizer {
         Long waiting = blurred ? null : slowest.cpuWaitNanos();
         Long idle =
                 running == null || waiting == null ? null : Math.max(0, slowest.unfrozenNanos() - running - waiting);
-        Double unlimited = p99WithoutLimitMs(slowest, latencies, named);
+        double p99 = latencies.percentileMs(99);
+        boolean held = hold.held(slowest, p99);
+        Double estimate = p99WithoutLimitMs(slowest, latencies, named);
+        Double unlimited = held && estimate != null && !hold.supports(estimate, p99) ? null : estimate;
         return new TailSummary(
                 share(slowest.frozenNanos(), slowest),
                 share(waiting, slowest),
                 share(running, slowest),
                 share(idle, slowest),
-                classifier.cause(slowest, latencies, unlimited),
+                share(slowest.driverNanos(), slowest),
+                share(slowest.stolenNanos(), slowest),
+                classifier.cause(slowest, latencies, estimate, held),
                 unlimited,
                 request);
     }

@@ -27,7 +27,7 @@ public final class LoggedTail {
     /** Takes requests in order of arrival. Their times and the timeline's count from {@code offsetNanos} into the window. */
     public void add(List<TimeSpan> logged, TargetTimeline timeline, long offsetNanos) {
         List<TracedRequest> requests = logged.stream()
-                .map(span -> new TracedRequest(span.startNanos(), span.endNanos(), 0, 0, true))
+                .map(span -> new TracedRequest(span.startNanos(), span.endNanos(), 0, 0, true, 0))
                 .toList();
         resolutionNanos = Math.max(resolutionNanos, timeline.resolutionNanos());
         for (TracedRequest request : requests) {

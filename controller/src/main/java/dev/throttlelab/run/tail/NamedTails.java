@@ -5,9 +5,11 @@ import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.Tail;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,26 +47,34 @@ final class NamedTails {
                     });
         }
         Map<Integer, List<TracedRequest>> byKind = trace.stream().collect(Collectors.groupingBy(TracedRequest::kind));
+        Stalls stalls = Stalls.ofDrivers(reports);
+        ToLongFunction<TracedRequest> rank = request -> request.ok() ? request.latencyNanos() : timeoutNanos;
         return IntStream.range(0, named.size())
                 .mapToObj(kind -> {
                     List<TracedRequest> requests = byKind.getOrDefault(kind, List.of());
+                    int wanted = requests.size() / 20 + 1;
                     Stream<Tail.Band> each = requests.stream()
-                            .map(request -> timelines
-                                    .get(request.replica())
-                                    .split(
-                                            request.ok() ? request.latencyNanos() : timeoutNanos,
-                                            request.dueNanos(),
-                                            request.endNanos()));
+                            .sorted(Comparator.comparingLong(rank).reversed())
+                            .limit(wanted)
+                            .map(request ->
+                                    band(request, rank.applyAsLong(request), timelines.get(request.replica()), stalls));
                     return new Tail.Named(
                             named.get(kind).name(),
                             requests.size(),
                             !partial || isTypical(reports, trace, other -> other == kind)
-                                    ? Bands.slowest(each, requests.size() / 20 + 1)
+                                    ? Bands.slowest(each, wanted)
                                     : List.of(),
                             replayed ? Histograms.encode(unlimited.get(kind)) : null,
                             dueBySecond(requests));
                 })
                 .toList();
+    }
+
+    private static Tail.Band band(TracedRequest request, long rankNanos, TargetTimeline timeline, Stalls stalls) {
+        long due = request.dueNanos();
+        long end = request.endNanos();
+        return timeline.split(rankNanos, due, end)
+                .withStalls(Math.max(request.lagNanos(), stalls.delayNanos(due, end)), timeline.stolenNanos(due, end));
     }
 
     /** A trace that ends before the window does can speak for it only if its p99 is close to the window's. */

@@ -15,12 +15,14 @@ public final class TailBuilder {
 
     private final List<TargetTimeline> timelines;
     private final List<Sampled> ranked;
+    private final Stalls stalls;
 
     /** A kept request, which stands for {@code weight} of them. */
     private record Sampled(LoadReport.Slow slow, long weight) {}
 
     private TailBuilder(List<LoadReport> reports, List<TargetTimeline> timelines) {
         this.timelines = timelines;
+        this.stalls = Stalls.ofDrivers(reports);
         this.ranked = reports.stream()
                 .flatMap(report -> report.slowest().stream().map(slow -> new Sampled(slow, report.slowestStride())))
                 .sorted(Comparator.comparingLong((Sampled each) -> -each.slow().rankNanos())
@@ -50,6 +52,9 @@ public final class TailBuilder {
         LoadReport.Slow slow = each.slow();
         return timelineOf(slow)
                 .split(slow.rankNanos(), slow.dueNanos(), slow.endNanos())
+                .withStalls(
+                        stalls.delayNanos(slow.dueNanos(), slow.endNanos()),
+                        timelineOf(slow).stolenNanos(slow.dueNanos(), slow.endNanos()))
                 .scaledTo(each.weight());
     }
 

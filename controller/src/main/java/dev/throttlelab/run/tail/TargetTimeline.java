@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.protocol.Activity;
+import dev.throttlelab.api.protocol.Stall;
+import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.Tail;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one replica was doing at each moment: frozen, running, waiting for a CPU, or idle. */
@@ -12,7 +15,11 @@ public final class TargetTimeline {
     /** For a target without a probe. */
     static final TargetTimeline UNKNOWN = new TargetTimeline(FrozenTime.UNKNOWN, null);
 
+    /** A target that does not rest after a pause is taken to have caught up after this many times its length. */
+    private static final int MAX_CATCH_UP = 10;
+
     private final FrozenTime frozen;
+    private final @Nullable Stalls stolen;
     private final @Nullable Activity activity;
 
     // Totals in nanoseconds, from the window's opening until the start of each bin.
@@ -21,11 +28,34 @@ public final class TargetTimeline {
     private final long[] waiting;
 
     public TargetTimeline(FrozenTime frozen, @Nullable Activity activity) {
+        this(frozen, activity, null);
+    }
+
+    /** Also takes the hypervisor's pauses of its CPUs, if they were sampled. */
+    public TargetTimeline(FrozenTime frozen, @Nullable Activity activity, @Nullable List<TimeSpan> pauses) {
         this.frozen = frozen;
         this.activity = activity;
         usage = totals(activity == null ? null : activity.usageMicros());
         running = totals(activity == null ? null : runningMicros(activity));
         waiting = totals(activity == null ? null : activity.waitMicros());
+        stolen = pauses == null || activity == null
+                ? null
+                : new Stalls(pauses.stream().map(this::untilItRests).toList());
+    }
+
+    private Stall untilItRests(TimeSpan pause) {
+        long step = 2 * resolutionNanos();
+        long at = pause.endNanos();
+        while (at < pause.endNanos() + MAX_CATCH_UP * pause.nanos() && idleNanos(at, at + step) < step / 2) {
+            at += step;
+        }
+        return new Stall(pause.startNanos(), pause.endNanos(), at);
+    }
+
+    /** How long the hypervisor's pauses held up a request. */
+    @Nullable
+    Long stolenNanos(long from, long to) {
+        return stolen == null ? null : stolen.delayNanos(from, to);
     }
 
     FrozenTime frozen() {

@@ -9,8 +9,9 @@ import java.util.List;
  * One request of a window, with when it ended.
  *
  * @param kind its position among the plan's requests
+ * @param lagNanos how late the driver turned to it
  */
-record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolean ok) {
+record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolean ok, long lagNanos) {
     /** The requests that the drivers traced, in the order in which they fell due. */
     static List<TracedRequest> allOf(List<LoadReport> reports, Schedule schedule, int replicas) {
         List<TracedRequest> requests = new ArrayList<>();
@@ -20,12 +21,16 @@ record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolea
             long micros = reports.stream()
                     .mapToLong(report -> report.traceMicros()[index])
                     .sum();
+            long lag = reports.stream()
+                    .mapToLong(report -> report.lagMicros()[index])
+                    .sum();
             requests.add(new TracedRequest(
                     at.dueNanos(),
                     at.dueNanos() + Math.abs(micros) * 1000,
                     at.request(),
                     index % replicas,
-                    micros > 0));
+                    micros > 0,
+                    Math.min(lag, Math.abs(micros)) * 1000));
         }
         return requests;
     }

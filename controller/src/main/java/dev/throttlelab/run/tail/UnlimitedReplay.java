@@ -66,9 +66,18 @@ final class UnlimitedReplay {
     private boolean isWaiting(int index) {
         TracedRequest request = requests.get(index);
         long least = Math.max(WAITING_NANOS, 2 * timeline.resolutionNanos());
-        long idle = request.latencyNanos() > least ? timeline.idleNanos(request.dueNanos(), request.endNanos()) : 0;
+        long idle = request.latencyNanos() > least ? surelyIdleNanos(request) : 0;
         return idle > least
                 && idle > (wasOvertaken(index) ? OVERTAKEN_WAITING_SHARE : WAITING_SHARE) * unfrozenLatency(request);
+    }
+
+    /** Each freeze's edges are uncertain by a sample, which over a backlog of many periods adds up to a seeming wait. */
+    private long surelyIdleNanos(TracedRequest request) {
+        int freezes = timeline.frozen()
+                .touching(request.dueNanos(), request.endNanos())
+                .size();
+        return timeline.idleNanos(request.dueNanos(), request.endNanos())
+                - Math.max(0, freezes - 1) * timeline.resolutionNanos();
     }
 
     /** Whether one of the next few requests ended before this one was half over, so that no backlog held it up. */

@@ -85,7 +85,8 @@ final class ProbeGroup {
         return new Results(
                 results,
                 reports.stream()
-                        .map(report -> new TargetTimeline(new FrozenTime(report.freezes()), report.activity()))
+                        .map(report -> new TargetTimeline(
+                                new FrozenTime(report.freezes()), report.activity(), report.stolen()))
                         .toList(),
                 maxOf(reports, ProbeReport::windowNanos),
                 errors);

@@ -25,6 +25,9 @@ public record Tail(
      *
      * @param cpuWaitNanos when the target was runnable but had no CPU
      * @param usageNanos the CPU time that the target used meanwhile, on any request
+     * @param driverNanos how long the driver's stalls held them up, whatever the target did meanwhile; null in trials
+     *     from before it existed
+     * @param stolenNanos the same for the hypervisor's pauses of the target's CPUs
      */
     public record Band(
             long rankNanos,
@@ -33,8 +36,35 @@ public record Tail(
             @Nullable Long frozenNanos,
             @Nullable Long runningNanos,
             @Nullable Long cpuWaitNanos,
-            @Nullable Long usageNanos) {
+            @Nullable Long usageNanos,
+            @Nullable Long driverNanos,
+            @Nullable Long stolenNanos) {
         public static final double WIDTH = 0.02;
+
+        /** A band of which no stalls are known, as from a log or the model. */
+        public Band(
+                long rankNanos,
+                long requests,
+                long latencyNanos,
+                @Nullable Long frozenNanos,
+                @Nullable Long runningNanos,
+                @Nullable Long cpuWaitNanos,
+                @Nullable Long usageNanos) {
+            this(rankNanos, requests, latencyNanos, frozenNanos, runningNanos, cpuWaitNanos, usageNanos, null, null);
+        }
+
+        public Band withStalls(long driver, @Nullable Long stolen) {
+            return new Band(
+                    rankNanos,
+                    requests,
+                    latencyNanos,
+                    frozenNanos,
+                    runningNanos,
+                    cpuWaitNanos,
+                    usageNanos,
+                    driver,
+                    stolen);
+        }
 
         /** Merges another band's requests into this one. */
         public Band plus(Band other) {
@@ -45,7 +75,9 @@ public record Tail(
                     sum(frozenNanos, other.frozenNanos),
                     sum(runningNanos, other.runningNanos),
                     sum(cpuWaitNanos, other.cpuWaitNanos),
-                    sum(usageNanos, other.usageNanos));
+                    sum(usageNanos, other.usageNanos),
+                    sum(driverNanos, other.driverNanos),
+                    sum(stolenNanos, other.stolenNanos));
         }
 
         public long unfrozenNanos() {
@@ -62,7 +94,9 @@ public record Tail(
                     times(frozenNanos, factor),
                     times(runningNanos, factor),
                     times(cpuWaitNanos, factor),
-                    times(usageNanos, factor));
+                    times(usageNanos, factor),
+                    times(driverNanos, factor),
+                    times(stolenNanos, factor));
         }
 
         private static @Nullable Long sum(@Nullable Long one, @Nullable Long other) {

@@ -13,6 +13,7 @@ import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -39,6 +40,7 @@ import org.HdrHistogram.Histogram;
 public final class SimulatedService {
     private static final long STEP_MICROS = 100;
     private static final long MS = 1_000_000;
+    private static final long STALL_AT = 5000 * MS;
     private static final long TIMEOUT = 10_000 * MS;
 
     /** A request sleeps, and then computes. */
@@ -76,6 +78,18 @@ public final class SimulatedService {
     /** Until this second every request costs three times as much, as before a JIT compiler has finished. */
     int coldUntil;
 
+    /** From second 5 on, the driver sends nothing for this long. */
+    int driverStallMs;
+
+    /** From second 5 on, the hypervisor has the CPUs for this long. */
+    int stolenMs;
+
+    /** The probe sees each freeze begin this much too late. */
+    int freezeErrorMs;
+
+    /** One request in so many goes to the head of the queue, as on a connection that is read first. */
+    int overtaking = Integer.MAX_VALUE;
+
     private final List<Kind> kinds;
 
     public SimulatedService(Kind... kinds) {
@@ -96,6 +110,8 @@ public final class SimulatedService {
                 kinds.stream().map(Kind::weight).toList(),
                 seed);
         int[] trace = new int[(int) schedule.count()];
+        int[] lag = new int[trace.length];
+        long cleared = 0;
         int[] usage = new int[(seconds + 10) * 1000];
         int[] wait = new int[usage.length];
         List<TimeSpan> freezes = new ArrayList<>();
@@ -112,22 +128,25 @@ public final class SimulatedService {
             quota = micros % 100_000 > 0
                     ? quota
                     : cpus == null || micros < limitedFrom * 1_000_000L ? Double.MAX_VALUE : cpus * 100_000;
-            for (; next.dueNanos() <= now; next.advance()) {
+            boolean stalled = now >= STALL_AT && now < STALL_AT + driverStallMs * MS;
+            for (; !stalled && next.dueNanos() <= now; next.advance()) {
                 Open request = new Open();
                 request.index = (int) next.index();
                 request.kind = next.request();
                 request.due = next.dueNanos();
                 request.work = kinds.get(request.kind).workMs() * (micros < coldUntil * 1_000_000L ? 3000 : 1000);
                 request.work *= 1 + jitter * (2 * random.nextDouble() - 1);
-                open.add(request);
+                lag[request.index] = (int) ((now - request.due) / 1000);
+                open.add((request.index + 1) % overtaking == 0 ? 0 : open.size(), request);
             }
+            cleared = cleared == 0 && now >= STALL_AT + driverStallMs * MS && open.isEmpty() ? now : cleared;
             pauseLeft += micros % 206_000 == 0 ? pauseMs * 1000 : 0;
             List<Open> runnable = open.stream()
                     .filter(request ->
                             now - request.due >= kinds.get(request.kind).sleepMs() * MS)
                     .limit(workers)
                     .toList();
-            if (runnable.isEmpty() && pauseLeft <= 0) {
+            if ((runnable.isEmpty() && pauseLeft <= 0) || (now >= STALL_AT && now < STALL_AT + stolenMs * MS)) {
                 continue;
             }
             if (quota <= 0) {
@@ -169,9 +188,11 @@ public final class SimulatedService {
                 requests,
                 List.of(),
                 "",
+                driverStallMs == 0 ? List.of() : List.of(new Stall(STALL_AT, STALL_AT + driverStallMs * MS, cleared)),
                 all,
                 1,
                 Arrays.copyOf(trace, Math.min(traced, trace.length)),
+                lag,
                 0,
                 0,
                 0,
@@ -179,8 +200,13 @@ public final class SimulatedService {
                 Set.of(),
                 1,
                 "epoll");
+        freezes.replaceAll(span ->
+                new TimeSpan(Math.min(span.endNanos(), span.startNanos() + freezeErrorMs * MS), span.endNanos()));
         FrozenTime frozen = new FrozenTime(cpus == null ? null : freezes);
-        List<TargetTimeline> timelines = List.of(new TargetTimeline(frozen, new Activity(MS, 4 * MS, usage, wait)));
+        List<TargetTimeline> timelines = List.of(new TargetTimeline(
+                frozen,
+                new Activity(MS, 4 * MS, usage, wait),
+                stolenMs == 0 ? List.of() : List.of(new TimeSpan(STALL_AT, STALL_AT + stolenMs * MS))));
         Tail tail = TailBuilder.of(List.of(report), timelines, schedule, TIMEOUT);
         return new Measurement(
                 seed,
@@ -229,7 +255,7 @@ public final class SimulatedService {
                         bySecond.stream()
                                 .mapToLong(ProbeResult.Second::usageNanos)
                                 .sum())),
-                0,
+                1000L * Arrays.stream(usage, 1000 * seconds, usage.length).sum(),
                 bySecond,
                 frozen.inWindow(seconds * 1000L * MS),
                 null,

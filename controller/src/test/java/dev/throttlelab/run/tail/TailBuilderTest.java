@@ -39,7 +39,7 @@ class TailBuilderTest {
         assertThat(FrozenTime.UNKNOWN.inWindow(MS)).isNull();
         assertThat(TailBuilder.of(List.of(report(1, slow(0, 10, 0))), List.of(), SCHEDULE, 1000 * MS)
                         .bands())
-                .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null, null, null, null));
+                .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null, null, null, null, 0L, null));
     }
 
     @Test
@@ -52,8 +52,8 @@ class TailBuilderTest {
 
         assertThat(tail.bands())
                 .containsExactly(
-                        new Tail.Band(200 * MS, 4, (200 + 3 * 198) * MS, 90 * MS, null, null, null),
-                        new Tail.Band(10 * MS, 1, 10 * MS, 0L, null, null, null));
+                        new Tail.Band(200 * MS, 4, (200 + 3 * 198) * MS, 90 * MS, null, null, null, 0L, null),
+                        new Tail.Band(10 * MS, 1, 10 * MS, 0L, null, null, null, 0L, null));
         assertThat(tail.slowest()).extracting(Tail.SlowRequest::frozenNanos).containsExactly(90 * MS, 0L, 0L);
         assertThat(tail.worst().requests())
                 .extracting(Tail.SlowRequest::dueNanos)
@@ -97,6 +97,20 @@ class TailBuilderTest {
 
     private static LoadReport report(long stride, LoadReport.Slow... slowest) {
         return new LoadReport(
-                List.of(), List.of(), "", List.of(slowest), stride, new int[0], 0, 0, 0, 0, Set.of(), 1, "epoll");
+                List.of(),
+                List.of(),
+                "",
+                List.of(),
+                List.of(slowest),
+                stride,
+                new int[0],
+                new int[0],
+                0,
+                0,
+                0,
+                0,
+                Set.of(),
+                1,
+                "epoll");
     }
 }

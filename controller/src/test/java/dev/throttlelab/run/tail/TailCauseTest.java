@@ -9,6 +9,7 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -93,6 +94,57 @@ class TailCauseTest {
 
         assertThat(tail.cause()).isEqualTo(TailCause.WAITING);
         assertThat(tail.p99WithoutLimitMs()).isCloseTo(501, withinPercentage(10));
+    }
+
+    /** At 8 ms most of the slowest requests fall due after the stall, behind its backlog. */
+    @ParameterizedTest
+    @CsvSource({
+        "0.1, 200, 0, DRIVER, Stalls of the driver",
+        "8, 200, 0, DRIVER, Stalls of the driver",
+        "0.1, 0, 200, CPU_WAIT, Steal time causes",
+        "8, 0, 200, CPU_WAIT, Steal time causes",
+        "0.1, 200, 200, DRIVER, Steal time accounts"
+    })
+    void oneStallIsNotTheTargetsDoing(double workMs, int driverMs, int stolenMs, TailCause cause, String finding) {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, workMs));
+        service.arrivals = Arrivals.CONSTANT;
+        service.driverStallMs = driverMs;
+        service.stolenMs = stolenMs;
+
+        CellSummary cell = service.run(null);
+
+        assertThat(cell.tail().cause()).isEqualTo(cause);
+        assertThat(cell.byRequest().get(0).tail().cause()).isEqualTo(cause);
+        assertThat(Diagnostic.messages(
+                        Findings.of(List.of(new MeasuredCell(cell, List.of())), List.of(), false), Severity.INFO))
+                .anyMatch(each -> each.contains(finding));
+    }
+
+    @Test
+    void aStallElsewhereInTheWindowDoesNotHideTheTargetsOwnWaiting() {
+        SimulatedService service = mix(1);
+        service.driverStallMs = 150;
+        service.stolenMs = 150;
+
+        assertThat(service.run(null).tail().cause()).isEqualTo(TailCause.WAITING);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 1000", "2, 5", "4, 5", "12, 5", "12, 1000", "30, 3"})
+    void aTargetHeldAtItsQuotaIsNeverClearedAndItsEstimateIsRightOrAbsent(int freezeErrorMs, int overtaking) {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 3));
+        service.workers = 16;
+        service.cores = 2;
+        service.seconds = 4;
+        service.freezeErrorMs = freezeErrorMs;
+        service.overtaking = overtaking;
+
+        TailSummary tail = service.run(0.2).tail();
+
+        assertThat(tail.cause()).isEqualTo(TailCause.QUOTA);
+        assertThat(tail.p99WithoutLimitMs())
+                .satisfiesAnyOf(
+                        ms -> assertThat(ms).isNull(), ms -> assertThat(ms).isBetween(3.0, 20.0));
     }
 
     @Test

@@ -1,0 +1,71 @@
+package dev.throttlelab.analysis.tail;
+
+import static dev.throttlelab.stats.Aggregates.sumOf;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Tail;
+import java.util.List;
+
+/**
+ * Tells whether a target was held at its quota, period after period. Its requests then spend nearly all their time in a
+ * backlog, and a small error in dividing that time outweighs their own work. So an estimate of p99 without the limit
+ * needs the support of the CPU time that was used.
+ */
+final class QuotaHold {
+    /** A p99 of this many periods is a long backlog. */
+    private static final int MIN_PERIODS = 5;
+
+    /** How far an estimate may exceed the p99 of a queue of equal requests that arrive at random. */
+    private static final double TOLERANCE = 1.5;
+
+    private static final double MAX_UTILIZATION = 0.9;
+    private static final double EXHAUSTED = 0.98;
+
+    private final List<Measurement> measurements;
+    private final List<ProbeResult> probes;
+    private final double quotaUsed;
+
+    QuotaHold(List<Measurement> measurements, double quotaUsed) {
+        this.measurements = measurements;
+        this.probes = Measurements.probes(measurements);
+        this.quotaUsed = quotaUsed;
+    }
+
+    boolean held(Tail.Band slowest, double p99Ms) {
+        if (probes.isEmpty()) {
+            return false;
+        }
+        return (quotaUsed >= TailClassifier.SATURATED && 2 * count(Counter.THROTTLED_PERIODS) > count(Counter.PERIODS))
+                || (isLong(p99Ms) && 2 * slowest.unfrozenNanos() < slowest.latencyNanos());
+    }
+
+    /** Whether an estimate leaves the limit its part, and behind a long backlog is one that the requests' CPU time can account for. */
+    boolean supports(double estimateMs, double p99Ms) {
+        double usedNanos = (double) sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos());
+        double workMs =
+                usedNanos / 1e6 / Math.max(1, Measurements.counts(measurements).scheduled());
+        CpuSet cpuset = probes.get(0).limits().cpuset();
+        double cpuNanos = (double) sumOf(
+                        measurements, each -> each.windowNanos() * each.probes().size())
+                * (cpuset == null ? 1 : cpuset.size());
+        double utilization = Math.min(MAX_UTILIZATION, usedNanos / cpuNanos);
+        // Kingman's bound: the wait has an exponential tail, with a mean of at most work / (2 (1 - utilization)).
+        double queuedMs = workMs * (1 + Math.log(100) / (2 * (1 - utilization)));
+        return p99Ms >= TailClassifier.QUOTA_RATIO * estimateMs
+                && (!isLong(p99Ms) || quotaUsed < EXHAUSTED || estimateMs <= TOLERANCE * queuedMs);
+    }
+
+    private boolean isLong(double p99Ms) {
+        return p99Ms * 1000
+                >= MIN_PERIODS * requireNonNullElse(probes.get(0).limits().periodMicros(), 100_000L);
+    }
+
+    private long count(Counter counter) {
+        return sumOf(probes, probe -> requireNonNullElse(probe.window().get(counter), 0L));
+    }
+}
