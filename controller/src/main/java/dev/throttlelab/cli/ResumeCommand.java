@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -42,10 +43,14 @@ final class ResumeCommand extends ReportingVerb {
         RunFolder folder = RunFolder.open(run);
         Manifest manifest = folder.manifest();
         if (manifest.watched()) {
+            Map<String, String> limits = manifest.cells().get(0).settings();
+            Map<String, String> machine = manifest.environment();
             throw new BadPlanException(
                     run + " is a watch, which cannot be resumed; read what it has with: throttlelab watch --samples "
                             + run.resolve(WatchRun.SAMPLES) + " --cpus "
-                            + manifest.cells().get(0).settings().get("limits.cpus"));
+                            + limits.get("limits.cpus") + " --period " + limits.get("limits.period") + " --cores "
+                            + machine.get("cpus") + " --kernel "
+                            + machine.getOrDefault("kernel", "RELEASE").replaceFirst("^Linux ", ""));
         }
         Manifest.Invocation invocation = manifest.invocation();
         Plan plan = PlanReader.read(storedPlan(), Path.of(invocation.planPath()), overrides(manifest), System.getenv());

@@ -1,10 +1,7 @@
 package dev.throttlelab.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
-import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.accesslog.LogOptions;
@@ -60,7 +57,10 @@ final class WatchCommand extends ReportingVerb {
         @Nullable
         String cgroup;
 
-        @Option(names = "--samples", paramLabel = "FILE", description = "A recording made elsewhere; it needs --cpus.")
+        @Option(
+                names = "--samples",
+                paramLabel = "FILE",
+                description = "A recording made elsewhere; it needs --cpus, --cores and --kernel.")
         @Nullable
         Path samples;
     }
@@ -111,10 +111,7 @@ final class WatchCommand extends ReportingVerb {
     @Option(names = "--period", paramLabel = "TIME", description = "Their period; 100ms by default.")
     private String period = "100ms";
 
-    @Option(
-            names = "--cores",
-            paramLabel = "N",
-            description = "The CPUs that they could run on; this machine's by default.")
+    @Option(names = "--cores", paramLabel = "N", description = "The CPUs that they could run on, as nproc prints them.")
     private @Nullable Integer cores;
 
     @Option(names = "--kernel", paramLabel = "RELEASE", description = "Their kernel, as uname -r prints it.")
@@ -165,11 +162,7 @@ final class WatchCommand extends ReportingVerb {
                         read("--max-delay", maxDelay, Units::duration)),
                 Throttlelab.VERSION);
         if (subject.samples != null) {
-            WatchConditions conditions = conditions();
-            return report(run.recorded(
-                    subject.samples,
-                    conditions,
-                    cores == null ? List.of(WatchCode.CORES_ASSUMED.with(conditions.cores())) : List.of()));
+            return report(run.recorded(subject.samples, conditions()));
         }
         Duration time = read("--for", length, Units::duration);
         if (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0) {
@@ -206,17 +199,23 @@ final class WatchCommand extends ReportingVerb {
             throw new BadPlanException(
                     "--samples needs the limit that they were recorded under, such as --cpus 0.5 or --cpus none");
         }
+        if (cores == null) {
+            throw new BadPlanException(
+                    "--samples needs --cores, since freezes depend on it: what nproc prints where they were recorded");
+        }
+        boolean unlimited = cpus.equalsIgnoreCase("none");
+        if (!unlimited && !kernel.matches("\\d+\\.\\d+.*")) {
+            throw new BadPlanException(
+                    "--samples needs --kernel, since kernels count throttled time differently: what uname -r prints where they were recorded, such as 6.8.0");
+        }
         Duration length = read("--period", period, Units::duration);
-        if (length.toMillis() < 1
-                || length.toNanos() > 1_000_000_000
-                || (cores != null && (cores < 1 || cores > MAX_CORES))) {
+        if (length.toMillis() < 1 || length.toNanos() > 1_000_000_000 || cores < 1 || cores > MAX_CORES) {
             throw new BadPlanException("--period takes 1ms to 1s, and --cores 1 to " + MAX_CORES);
         }
-        Limits limits =
-                Limits.ofQuota(cpus.equalsIgnoreCase("none") ? null : read("--cpus", cpus, Units::cpus), length, null);
+        Limits limits = Limits.ofQuota(unlimited ? null : read("--cpus", cpus, Units::cpus), length, null);
         return new WatchConditions(
                 CgroupLimits.ofQuota(limits.quotaMicros(), limits.periodMicros(), null),
-                requireNonNullElse(cores, Runtime.getRuntime().availableProcessors()),
+                cores,
                 Host.DEFAULT_TICK_NANOS,
                 kernel);
     }

@@ -21,7 +21,11 @@ final class MessageTemplate {
     private MessageTemplate() {}
 
     static String fill(String template, List<@Nullable Object> arguments) {
-        Function<MatchResult, @Nullable Object> argument = found -> arguments.get(Integer.parseInt(found.group(1)));
+        // A stored diagnostic lacks the arguments that its code has gained since.
+        Function<MatchResult, @Nullable Object> argument = found -> {
+            int index = Integer.parseInt(found.group(1));
+            return index < arguments.size() ? arguments.get(index) : null;
+        };
         String kept = OPTIONAL.matcher(template)
                 .replaceAll(part ->
                         PLACEHOLDER.matcher(part.group(1)).results().allMatch(found -> isGiven(argument.apply(found)))

@@ -37,7 +37,8 @@ public enum TrialCode implements Code {
     STEAL_TIME(WARNING, "steal time: the hypervisor took {0,percent} of the machine"),
     CLOCKS_UNCERTAIN(WARNING, "the agents' clocks are matched only to {0} ms, which blurs the frozen share"),
     STILL_WARMING_UP(
-            WARNING, "CPU per request was still falling, from {0} to {1} ms; lengthen load.warmup, or set it to auto"),
+            WARNING,
+            "CPU per request was still falling, from {0} to {1} ms[, although auto had ended the warm-up after {2} s]; set load.warmup to a longer time[{3}, or to auto]"),
     WARMUP_UNSETTLED(WARNING, "the target was still warming up after {0} s; raise load.max_warmup"),
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
     INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),

@@ -56,6 +56,7 @@ public enum WatchCode implements Code {
     SAMPLES_RESET(
             WARNING,
             "the counters were reset {0,time}, first at line {1,plain} of the samples; the interval across each reset counts as idle"),
+    // Only stored watches have these two.
     CORES_ASSUMED(
             WARNING,
             "the samples are taken to be from {0,core}, as this machine has; frozen time and the model depend on that, so give --cores"),

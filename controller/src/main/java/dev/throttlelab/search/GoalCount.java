@@ -8,11 +8,11 @@ import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.stats.ShareInterval;
 import dev.throttlelab.stats.TimeBlocks;
 import dev.throttlelab.store.result.Measurement;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.apache.commons.statistics.distribution.BetaDistribution;
 
 /**
  * A goal as a bound on a share, which gives every kind of goal one scale: {@code p99 < 50ms} allows 1% of requests to take
@@ -21,8 +21,6 @@ import org.apache.commons.statistics.distribution.BetaDistribution;
  * @param beyond the requests or periods that count against the goal
  */
 record GoalCount(Goal goal, long beyond, long all) {
-    private static final double ONE_SIDED_ALPHA = 0.025;
-
     /** Stands for a share of zero, which has no logarithm. */
     private static final double LEAST_SHARE = 1e-4;
 
@@ -67,9 +65,6 @@ record GoalCount(Goal goal, long beyond, long all) {
         }
         double between = TimeBlocks.shareVariance(parts, wholes) / (share * (1 - share) / all);
         double effective = all / PercentileIntervals.withStarts(1, between, starts.size());
-        return starts.get(0)
-                .goal
-                .allows(BetaDistribution.of(effective * share + 1, effective * (1 - share))
-                        .inverseSurvivalProbability(ONE_SIDED_ALPHA));
+        return starts.get(0).goal.allows(ShareInterval.of(share, effective).high());
     }
 }

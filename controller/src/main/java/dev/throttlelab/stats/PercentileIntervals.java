@@ -2,7 +2,6 @@ package dev.throttlelab.stats;
 
 import java.util.List;
 import java.util.function.ToLongFunction;
-import org.apache.commons.statistics.distribution.BetaDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +103,9 @@ public final class PercentileIntervals {
     private static Interval orderStatistics(Latencies all, double effective, double percentile) {
         long count = all.count();
         double beyond = 1 - percentile / 100;
-        double most = BetaDistribution.of(effective * beyond + 1, effective * (1 - beyond))
-                .inverseSurvivalProbability(ONE_SIDED_ALPHA);
-        double least = BetaDistribution.of(effective * beyond, effective * (1 - beyond) + 1)
-                .inverseCumulativeProbability(ONE_SIDED_ALPHA);
-        long lowRank = count - (long) Math.ceil(most * count);
-        long highRank = count - (long) Math.floor(least * count);
+        ShareInterval share = ShareInterval.of(beyond, effective);
+        long lowRank = count - (long) Math.ceil(share.high() * count);
+        long highRank = count - (long) Math.floor(share.low() * count);
         return new Interval(
                 lowRank < 1 ? null : all.atRankMs(lowRank),
                 count < requestsNeeded(percentile) || highRank > all.okCount() ? null : all.atRankMs(highRank));

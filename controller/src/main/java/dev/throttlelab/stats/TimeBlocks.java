@@ -17,7 +17,7 @@ public final class TimeBlocks {
                 .toList();
     }
 
-    static long[] sums(List<List<Latencies>> groups, ToLongFunction<Latencies> count) {
+    static <T> long[] sums(List<List<T>> groups, ToLongFunction<T> count) {
         return groups.stream()
                 .mapToLong(group -> group.stream().mapToLong(count).sum())
                 .toArray();

@@ -152,12 +152,8 @@ public final class SampleAnalysis {
         long low = fine
                 ? Math.min(found, Math.max(freezes.lowNanos(total), found - margin))
                 : Math.min(freezes.lowNanos(total), freezes.highNanos(total));
-        long high = fine ? Math.max(found, freezes.highNanos(total)) : freezes.highNanos(total);
-        if (fine && !conditions.kernel().isEmpty()) {
-            high = Math.min(high, found + margin);
-        } else if (fine && total.throttledNanos() > 0) {
-            notes.add(WatchCode.KERNEL_ASSUMED.with());
-        }
+        long high =
+                fine ? Math.min(Math.max(found, freezes.highNanos(total)), found + margin) : freezes.highNanos(total);
 
         Double quota = conditions.limits().quotaCpus();
         Double parent = conditions.limits().parentCpus();

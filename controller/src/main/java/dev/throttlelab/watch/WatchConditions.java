@@ -11,7 +11,7 @@ import dev.throttlelab.text.NumberFormats;
  * What a recording was made under.
  *
  * @param cores the CPUs that the target could run on
- * @param kernel as {@code uname -r} gives it; empty if that is unknown
+ * @param kernel as {@code uname -r} gives it; it may be empty where nothing can throttle
  */
 public record WatchConditions(CgroupLimits limits, int cores, long tickNanos, String kernel) {
     private static final long ALWAYS_FINE_NANOS = 6_000_000;

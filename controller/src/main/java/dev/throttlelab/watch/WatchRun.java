@@ -121,15 +121,11 @@ public final class WatchRun {
     }
 
     /** Reads a recording that was made elsewhere. No folder is made for one that is refused. */
-    public RunResult recorded(Path samples, WatchConditions conditions, List<Diagnostic> assumptions) {
+    public RunResult recorded(Path samples, WatchConditions conditions) {
         SampleAnalysis analysis = new SampleAnalysis(samples, conditions, questions, false);
         Measurement measured = analysis.measurement(List.of(), List.of(), null);
         RunFolder folder = create(conditions.limits(), Map.of("cpus", Integer.toString(conditions.cores())));
-        return store(
-                folder,
-                measured,
-                Stream.concat(assumptions.stream(), analysis.notes().stream()).toList(),
-                false);
+        return store(folder, measured, analysis.notes(), false);
     }
 
     private static int cores(CgroupLimits limits, Machine machine) {

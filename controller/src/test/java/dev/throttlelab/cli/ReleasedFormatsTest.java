@@ -54,6 +54,11 @@ class ReleasedFormatsTest {
      * sentences. A diagnostic's place ends in its code, and its value is the code that replaces it, or is empty.
      */
     private static final Map<String, String> CORRECTED = Map.ofEntries(
+            // No failure among 300 requests leaves room for a rate of 1.2%.
+            entry("4f2e807/service/summary.json.cells.0.goals.2.established", "false"),
+            entry("4f2e807/service/summary.json.cells.1.goals.2.established", "false"),
+            entry("4f2e807/service/report.csv.0.established.errors < 1%", "false"),
+            entry("4f2e807/service/report.csv.1.established.errors < 1%", "false"),
             // The load needed 0.418 CPUs, so the backlog grew under a limit of 0.4.
             entry("format-1/interrupted-search/summary.json.cells.1.goals.0.met", "false"),
             entry("format-1/interrupted-search/summary.json.answers.0.points.0.met", "false"),

@@ -9,6 +9,7 @@ import dev.throttlelab.model.KernelRecord;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -72,7 +73,7 @@ class WatchCommandTest {
     }
 
     @Test
-    void withoutTheKernelTheBoundsAllowForFreezesThatNoWorkFollows() throws IOException {
+    void theKernelDecidesWhetherThrottledTimeThatNoWorkFollowsIsAFreeze() throws IOException {
         List<String> lines = new ArrayList<>(List.of(HEADER));
         for (long ms = 0; ms <= 20_000; ms += 5) {
             long freezes = (ms + 900) / 1000;
@@ -81,13 +82,22 @@ class WatchCommandTest {
         }
         String file = Files.write(folder.resolve("idle.csv"), lines).toString();
 
-        JsonNode unknown = json("watch", "--samples", file, "--cpus", "0.5", "--cores", "1", "--out", out());
-        JsonNode known = watch(lines);
+        JsonNode old =
+                json("watch", "--samples", file, "--cpus", "0.5", "--cores", "1", "--kernel", "5.15", "--out", out());
+        JsonNode recent = watch(lines);
 
-        assertThat(known.at("/cells/0/cpu/frozen_ms").asDouble()).isCloseTo(20 * 50, withinPercentage(3));
-        assertThat(codes(known)).doesNotContain("kernel_assumed");
-        assertThat(unknown.at("/cells/0/watch/frozen_high_ms").asDouble()).isEqualTo(20 * 50);
-        assertThat(codes(unknown)).contains("kernel_assumed");
+        assertThat(recent.at("/cells/0/cpu/frozen_ms").asDouble()).isCloseTo(20 * 50, withinPercentage(3));
+        assertThat(old.at("/cells/0/cpu/frozen_ms").asDouble()).isLessThan(20 * 50 / 2);
+    }
+
+    @Test
+    void resumeGivesEveryConditionThatAWatchsSamplesNeed() {
+        assertThat(execute(
+                        new StringWriter(),
+                        "resume",
+                        ReleasedRuns.FORMAT_1_LATER.resolve("watch").toString()))
+                .isEqualTo(2);
+        assertThat(err.toString()).contains("samples.csv --cpus 0.11 --period 100ms --cores 2 --kernel 6.18.44");
     }
 
     @Test
@@ -216,12 +226,15 @@ class WatchCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --cpus none             | does not fit --cpus
-            --cpus 8 --cores 16     | does not fit --cpus
-            --cpus 0.5 --period 1s  | give --period
-            --cores 2               | needs the limit
-            --cpus 0.5 --for 1m     | --for is only for a live watch
-            --cpus 0.5 --what-if x  | --what-if: 'x' is not
+            --cpus none --cores 2                          | does not fit --cpus
+            --cpus 8 --cores 16 --kernel 6.8               | does not fit --cpus
+            --cpus 0.5 --cores 2 --kernel 6.8 --period 1s  | give --period
+            --cores 2                                      | needs the limit
+            --cpus 0.5 --kernel 6.8                        | needs --cores
+            --cpus 0.5 --cores 2                           | needs --kernel
+            --cpus 0.5 --cores 2 --kernel v6.8             | needs --kernel
+            --cpus 0.5 --for 1m                            | --for is only for a live watch
+            --cpus 0.5 --what-if x                         | --what-if: 'x' is not
             """)
     void conditionsThatDoNotFitAreRefused(String options, String message) throws IOException {
         Path file = Files.write(folder.resolve("samples.csv"), samples(20, 5));

@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.cell;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.api.load.LoadProfile;
@@ -8,7 +10,9 @@ import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.stats.PercentileIntervals.Interval;
+import dev.throttlelab.stats.ShareInterval;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.function.Function;
@@ -48,6 +52,23 @@ public final class CellIntervals {
         List<Latencies> byTrial =
                 goal.request() == null ? List.of() : byTrial(trial -> TrialLatencies.boundedBy(goal, trial));
         return PercentileIntervals.ofPart(own, byTrial, all, secondsByTrial, goal.percentile());
+    }
+
+    /** A named request is not recorded by second, so only its trials show how its failures cluster. */
+    ShareInterval errors(Goal goal) {
+        List<List<Latencies>> spans = goal.request() == null
+                ? secondsByTrial
+                : byTrial(trial -> TrialLatencies.boundedBy(goal, trial)).stream()
+                        .map(List::of)
+                        .toList();
+        return ShareInterval.over(spans, span -> span.count() - span.okCount(), Latencies::count);
+    }
+
+    ShareInterval throttled() {
+        return ShareInterval.over(
+                Measurements.probes(valid).stream().map(ProbeResult::seconds).toList(),
+                second -> requireNonNullElse(second.throttledPeriods(), 0L),
+                second -> requireNonNullElse(second.periods(), 0L));
     }
 
     /** The 95% interval of the percentile that a goal bounds, with the spread between starts. */

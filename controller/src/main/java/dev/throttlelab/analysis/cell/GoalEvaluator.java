@@ -9,6 +9,7 @@ import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.stats.ShareInterval;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
@@ -42,8 +43,11 @@ record GoalEvaluator(
         return switch (goal.metric()) {
             case LATENCY -> count == 0 ? result(goal, null, true) : latency(goal, own);
             case ERRORS ->
-                result(goal, count == 0 ? null : NumberFormats.tidy((double) (count - own.okCount()) / count), true);
-            case CPU_PER_REQUEST -> result(goal, cpu == null ? null : cpu.perRequestMs(), true);
+                share(
+                        goal,
+                        count == 0 ? null : NumberFormats.tidy((double) (count - own.okCount()) / count),
+                        intervals.errors(goal));
+            case CPU_PER_REQUEST -> varyingByStart(goal, cpu == null ? null : cpu.perRequestMs());
             case THROTTLED -> throttled(goal);
             case STARTUP -> startup(goal);
         };
@@ -54,8 +58,26 @@ record GoalEvaluator(
         DoubleSummaryStatistics ready = Measurements.targets(valid).stream()
                 .mapToDouble(target -> NumberFormats.tidy(target.readyNanos() / 1e6))
                 .summaryStatistics();
-        boolean decided = goal.allows(ready.getMax() * START_SPREAD) || !goal.allows(ready.getMax() / START_SPREAD);
-        return result(goal, ready.getCount() == 0 ? null : ready.getMax(), decided);
+        return varyingByStart(goal, ready.getCount() == 0 ? null : ready.getMax());
+    }
+
+    private GoalResult varyingByStart(Goal goal, @Nullable Double value) {
+        return result(
+                goal,
+                value,
+                value != null && (goal.allows(value * START_SPREAD) || !goal.allows(value / START_SPREAD)));
+    }
+
+    /** No interval ends at zero, so a goal that allows nothing goes by its figure. */
+    private GoalResult share(Goal goal, @Nullable Double value, ShareInterval interval) {
+        boolean straddles = goal.bound() > 0
+                && !(backlogGrows && goal.needsSteadyState())
+                && goal.allows(interval.low())
+                && !goal.allows(interval.high());
+        if (complete && value != null && straddles) {
+            warnings.accept(TrialCode.GOAL_UNCERTAIN.with(goal.text(), false));
+        }
+        return result(goal, value, !straddles);
     }
 
     private GoalResult throttled(Goal goal) {
@@ -64,7 +86,7 @@ record GoalEvaluator(
         }
         return cpu.quotaUs() == null || Objects.equals(cpu.nrPeriods(), 0L)
                 ? new GoalResult(goal.text(), null, complete, complete, null)
-                : result(goal, cpu.throttledShare(), true);
+                : share(goal, cpu.throttledShare(), intervals.throttled());
     }
 
     private GoalResult latency(Goal goal, Latencies own) {

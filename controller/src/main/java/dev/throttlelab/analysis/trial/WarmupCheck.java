@@ -55,8 +55,17 @@ record WarmupCheck(List<Measurement> measurements) {
             noise = Math.max(noise, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
         }
         return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, noise)
-                ? Optional.of(TrialCode.STILL_WARMING_UP.with(early, late))
+                ? Optional.of(warning(early, late))
                 : Optional.empty();
+    }
+
+    private Diagnostic warning(double early, double late) {
+        Double autoSeconds = measurements.stream()
+                .flatMap(measured -> Stream.ofNullable(measured.autoWarmupNanos()))
+                .map(nanos -> nanos / 1e9)
+                .max(Double::compare)
+                .orElse(null);
+        return TrialCode.STILL_WARMING_UP.with(early, late, autoSeconds, autoSeconds == null);
     }
 
     /**

@@ -37,7 +37,8 @@ final class ChildProcess implements AutoCloseable {
 
     /**
      * Starts a shell that will become {@code command}. It ignores Ctrl-C, which reaches a terminal's whole process
-     * group, so that the controller ends things in order.
+     * group, so that the controller ends things in order. An agent ignores SIGTERM too, which {@code timeout} and systemd
+     * send in that way; a user's command may need it for its own children.
      *
      * @param launchPrefix what starts the shell, such as {@code systemd-run}; it must keep the process id
      * @param keepInput whether the command's standard input stays a pipe from the controller, which an agent watches to exit with it
@@ -49,8 +50,8 @@ final class ChildProcess implements AutoCloseable {
             Consumer<ProcessBuilder> configure,
             boolean keepInput) {
         this.name = name;
-        String script =
-                "trap '' INT; echo '" + PAUSED + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
+        String script = "trap '' " + (keepInput ? "INT TERM" : "INT") + "; echo '" + PAUSED
+                + "'; read -r go && exec \"$@\"" + (keepInput ? "" : " </dev/null");
         ProcessBuilder builder = new ProcessBuilder(
                         Stream.of(launchPrefix, List.of("/bin/sh", "-c", script, "sh"), command)
                                 .flatMap(List::stream)

@@ -15,6 +15,7 @@ import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class GoalEvaluatorTest {
@@ -61,6 +62,44 @@ class GoalEvaluatorTest {
         assertThat(cell.goals()).extracting(GoalResult::met).containsExactly(true, false, false);
         assertThat(cell.goals().get(1).value()).isEqualTo(0.2);
         assertThat(GoalOutcomes.describe(cell, cell.goals().get(2))).contains("≥");
+    }
+
+    /** Without a failure, 95% confidence in a rate under 0.1% takes 3,688 requests. */
+    @ParameterizedTest
+    @CsvSource({
+        "100, 0, true, false",
+        "3600, 0, true, false",
+        "3800, 0, true, true",
+        "500, 1, false, false",
+        "500, 100, false, true"
+    })
+    void anErrorGoalIsEstablishedOnlyByEnoughRequests(int ok, int failed, boolean met, boolean established) {
+        CellSummary cell = cell(SyntheticTrial.of("cpus=1").ok(ok, 5).failed(failed, "status 500"), "errors < 0.1%");
+
+        assertThat(cell.goals())
+                .extracting(GoalResult::met, GoalResult::established)
+                .containsExactly(tuple(met, established));
+        assertThat(cell.warnings().toString().contains("could go either way")).isEqualTo(!established);
+    }
+
+    @Test
+    void aThrottledGoalIsEstablishedOnlyByEnoughPeriods() {
+        SyntheticTrial hundredPeriods = SyntheticTrial.of("cpus=1").seconds(10).ok(1000, 5);
+
+        assertThat(cell(hundredPeriods, "throttled < 1%", "throttled < 5%", "throttled <= 0%")
+                        .goals())
+                .extracting(GoalResult::met, GoalResult::established)
+                .containsExactly(tuple(true, false), tuple(true, true), tuple(true, true));
+    }
+
+    @Test
+    void aCostNearItsBoundIsNotEstablished() {
+        SyntheticTrial trial = SyntheticTrial.of("cpus=1").ok(100, 20).cpuPerRequestMs(10);
+
+        assertThat(cell(trial, "cpu_per_request < 10.2ms", "cpu_per_request < 12ms")
+                        .goals())
+                .extracting(GoalResult::met, GoalResult::established)
+                .containsExactly(tuple(true, false), tuple(true, true));
     }
 
     @Test
