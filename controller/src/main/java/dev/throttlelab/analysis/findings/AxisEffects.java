@@ -4,6 +4,7 @@ import static dev.throttlelab.analysis.findings.Findings.p99;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.InertAxes;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.FindingCode;
@@ -97,7 +98,7 @@ final class AxisEffects {
                     .ifPresent(findings::add);
         }
         for (String axis : axes) {
-            if (!axis.equals(CPUS) && !(axis.equals(ARRIVALS) && hidden.isPresent())) {
+            if (!axis.equals(CPUS) && !InertAxes.contains(axis) && !(axis.equals(ARRIVALS) && hidden.isPresent())) {
                 List<Pair> pairs = groups(axis, cells).stream()
                         .map(group -> extremes(
                                 axis,

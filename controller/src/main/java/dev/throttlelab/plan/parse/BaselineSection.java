@@ -68,7 +68,12 @@ final class BaselineSection {
                             ? "give that key a list of values, or remove the baseline"
                             : "choose from " + String.join(", ", axes)));
         }
-        return matches.get(0);
+        String axis = matches.get(0);
+        if (axis.equals(Keys.URL_CONTAINER.name()) || axis.equals(Keys.URL_CGROUP.name())) {
+            throw new BadPlanException(axis + " only chooses whose counters are read, so its cells measure the same "
+                    + "service; compare values of target.url, or remove the baseline");
+        }
+        return axis;
     }
 
     private static String value(String axis, YamlNode.Scalar written, List<Settings> cells, ParseContext context) {

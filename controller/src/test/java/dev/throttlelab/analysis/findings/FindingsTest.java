@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.store.result.Status;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class FindingsTest {
@@ -53,6 +54,16 @@ class FindingsTest {
     void opensWithTheLatencyWhereNoCountersExplainIt() {
         assertThat(findings(SyntheticTrial.of("all").ok(100, 10).replicas(0)))
                 .startsWith("The p99 latency was 10 ms at 10 requests per second.\nAn interval for p99");
+    }
+
+    @Test
+    void anAxisThatOnlyChoosesTheCountersHasNoEffect() {
+        for (String key : List.of("container", "cgroup")) {
+            assertThat(findings(
+                            SyntheticTrial.of(key + "=1").ok(600, 50),
+                            SyntheticTrial.of(key + "=2").ok(600, 500)))
+                    .doesNotContainIgnoringCase("changing");
+        }
     }
 
     @Test

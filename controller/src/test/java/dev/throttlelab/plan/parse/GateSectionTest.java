@@ -31,6 +31,15 @@ class GateSectionTest {
     }
 
     @Test
+    void theChoiceOfCountersIsNoBaseline() {
+        assertThatThrownBy(
+                        () -> InlinePlans.read(
+                                "target: {url: 'http://127.0.0.1:8080', container: [a, b]}\nload: {rate: 9}\nbaseline: {container: a}"))
+                .isInstanceOf(BadPlanException.class)
+                .hasMessageContaining("only chooses whose counters are read");
+    }
+
+    @Test
     void aBaselineWithoutAGateTakesAThreshold() {
         assertThat(InlinePlans.read(VERSIONS + "load: {rate: 9}\nbaseline: {threshold: 3%, burn: 1ms}")
                         .baseline())
