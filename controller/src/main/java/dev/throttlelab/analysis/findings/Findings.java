@@ -49,9 +49,6 @@ public final class Findings {
         List<Diagnostic> findings = new ArrayList<>();
         long unmeasured = all.size()
                 - valid.stream().filter(cell -> !cell.nothingSucceeded()).count();
-        if (unmeasured > 0) {
-            findings.add(countOfCells(FindingCode.CELLS_UNMEASURED, unmeasured, all));
-        }
         if (!search) {
             List<List<LimitChoice>> choices = LimitChoice.groupsOf(valid);
             choices.stream()
@@ -62,11 +59,17 @@ public final class Findings {
             findings.addAll(TailFindings.of(loaded));
             findings.addAll(AxisEffects.along(axes, loaded));
             if (findings.isEmpty()) {
-                loaded.stream()
+                valid.stream()
+                        .filter(cell -> cell.latencyMs() != null)
                         .max(Comparator.comparingDouble(Findings::p99))
                         .map(LatencyFindings::of)
                         .ifPresent(findings::add);
             }
+        }
+        if (unmeasured > 0) {
+            // Missing trials qualify every other finding. An overload is itself a result, so it follows the answer.
+            int place = valid.size() < all.size() ? 0 : Math.min(1, findings.size());
+            findings.add(place, countOfCells(FindingCode.CELLS_UNMEASURED, unmeasured, all));
         }
         valid.stream()
                 .flatMap(cell -> Stream.ofNullable(cell.labDetail())

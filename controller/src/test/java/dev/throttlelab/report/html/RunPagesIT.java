@@ -113,9 +113,12 @@ class RunPagesIT {
     }
 
     @Test
-    void anOverloadedNodeSortsItsLimitsByTheirValues() throws IOException {
+    void anOverloadedNodeOpensWithItsFailuresAndSortsItsLimitsByTheirValues() throws IOException {
         open(load(OVERLOADED), Window.USUAL);
 
+        assertThat(browser.one("main p").getText())
+                .startsWith("No choice of request and limit works")
+                .contains("100%");
         browser.one("#cells > .scroll th:first-child button").click();
         assertThat(texts("#cells > .scroll td:first-child"))
                 .map(id -> id.replaceFirst(".*cpus=", ""))
