@@ -2,6 +2,7 @@ package dev.throttlelab.analysis;
 
 import static dev.throttlelab.stats.Aggregates.groupBy;
 
+import dev.throttlelab.analysis.cell.InertAxes;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Map;
  * The searches of a run that faced the same load, the best first: by the fewest CPUs over all replicas, or the highest rate.
  * Confirmed answers come before the others.
  *
- * @param load the values of the axes of load and contention that they share
+ * @param load the values of the axes of load and contention, and of the inert ones, that they share
  */
 public record Ranking(Map<String, Object> load, List<Answer> answers) {
     /** Answers carry a margin that varies by about this much, so a smaller difference may be chance. */
@@ -29,10 +30,11 @@ public record Ranking(Map<String, Object> load, List<Answer> answers) {
                 .toList();
     }
 
-    /** The load and the other tenants are given, while the other axes are choices. */
+    /** The load and the other tenants are given and an inert axis changes nothing, while the other axes are choices. */
     private static Map<String, Object> loadOf(Answer answer) {
         Map<String, Object> load = new LinkedHashMap<>(answer.params());
-        load.keySet().removeIf(key -> !key.startsWith("load.") && !key.startsWith("contention"));
+        load.keySet()
+                .removeIf(key -> !key.startsWith("load.") && !key.startsWith("contention") && !InertAxes.contains(key));
         return load;
     }
 

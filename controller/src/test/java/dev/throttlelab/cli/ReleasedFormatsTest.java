@@ -54,6 +54,15 @@ class ReleasedFormatsTest {
      * sentences. A diagnostic's place ends in its code, and its value is the code that replaces it, or is empty.
      */
     private static final Map<String, String> CORRECTED = Map.ofEntries(
+            // The mean use counted the CPU time of the drain.
+            entry("format-1-4f2e807/replay/summary.json.cells.1.traffic.mean_cpus", "0.05143184"),
+            entry("format-1-4f2e807/replay/report.csv.1.traffic.mean_cpus", "0.05143184"),
+            entry("format-1-4f2e807/stages/summary.json.cells.1.traffic.mean_cpus", "0.08150194"),
+            entry("format-1-4f2e807/stages/report.csv.1.traffic.mean_cpus", "0.08150194"),
+            // Requests of 2 ms cannot account for the 68 ms that were estimated from a backlog of ten periods.
+            entry("format-1-4f2e807/search/summary.json.cells.0.tail.p99_without_limit_ms", "null"),
+            entry("format-1-4f2e807/search/summary.json.cells.0.by_request.0.tail.p99_without_limit_ms", "null"),
+            entry("format-1-4f2e807/search/report.csv.0.tail.p99_without_limit_ms", ""),
             // No failure among 300 requests leaves room for a rate of 1.2%.
             entry("4f2e807/service/summary.json.cells.0.goals.2.established", "false"),
             entry("4f2e807/service/summary.json.cells.1.goals.2.established", "false"),
@@ -248,7 +257,9 @@ class ReleasedFormatsTest {
             assertThat(now.toString()).as(where).isIn("null", "[]");
             return;
         }
-        assertThat(now.getNodeType()).as(where).isEqualTo(then.getNodeType());
+        if (!corrected(where, "").equals("null")) {
+            assertThat(now.getNodeType()).as(where).isEqualTo(then.getNodeType());
+        }
         if (then.isObject()) {
             for (Map.Entry<String, JsonNode> field : then.properties()) {
                 String name = field.getKey();

@@ -48,7 +48,15 @@ class PredictedTrafficTest {
                 .isEqualTo(cell.cpu().nrThrottled());
         assertThat(stages.get(0).cpu().usedCpus()).isCloseTo(0.075, within(0.002));
         assertThat(stages.get(1).cpu().quotaUsed()).isCloseTo(1, within(0.05));
-        assertThat(cell.traffic().meanCpus()).isCloseTo(999 * 0.005 / 20.5 / 2, within(0.002));
+        assertThat(cell.traffic().neededCpus()).isCloseTo(999 * 0.005 / 20.5 / 2, within(0.002));
+    }
+
+    @Test
+    void theMeanUseLeavesOutTheDrainAndSoStaysWithinTheLimit() {
+        CellSummary cell = cell(SPIKE, "limits.cpus=0.1");
+
+        assertThat(cell.traffic().meanCpus()).isCloseTo(0.1, within(0.003));
+        assertThat(cell.traffic().neededCpus()).isGreaterThan(0.13);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.throttlelab.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuWeight;
@@ -12,13 +13,29 @@ import dev.throttlelab.plan.Plan;
 import dev.throttlelab.prediction.PlanPredictor;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
+import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredCell;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PrescriptionTest {
+    @Test
+    void answersThatDifferOnlyInTheirCountersAreNotRanked() throws IOException {
+        assertThat(Ranking.of(List.of(answer("target.url", "a"), answer("target.url", "b"))))
+                .hasSize(1);
+        assertThat(Ranking.of(List.of(answer("target.container", "a"), answer("target.container", "b"))))
+                .isEmpty();
+    }
+
+    private static Answer answer(String key, String value) throws IOException {
+        return Json.MAPPER.readValue("""
+                {"params": {"%s": "%s"}, "for": "rate", "value": 100, "diagnostics": [], "points": [], "curve": []}
+                """.formatted(key, value), Answer.class);
+    }
+
     @Test
     void combinationsAreRankedByAllTheirCpusAmongThoseWithTheSameLoad() {
         Plan plan = SmallPlans.plan("""

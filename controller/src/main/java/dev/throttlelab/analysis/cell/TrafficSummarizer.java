@@ -58,7 +58,8 @@ final class TrafficSummarizer {
         if (isSteady() || valid.isEmpty()) {
             return null;
         }
-        long used = sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos());
+        long used = sumOf(probes, probe -> probe.window().usageNanos());
+        long needed = used + sumOf(probes, ProbeResult::drainUsageNanos);
         boolean periodsCounted = quotaCpus != null && probes.stream().noneMatch(ProbeResult::frozenByParent);
         return new TrafficSummary(
                 tidy(
@@ -66,6 +67,7 @@ final class TrafficSummarizer {
                                 ? maxOf(valid, TrafficSummarizer::mostDueInASecond)
                                 : profile.orElseThrow().peakRate()),
                 probes.isEmpty() ? null : cpus(used, Measurements.windowNanos(valid)),
+                probes.isEmpty() ? null : cpus(needed, Measurements.windowNanos(valid)),
                 busiestSecond().map(this::cpus).orElse(null),
                 busiestSecond().map(ProbeResult.Second::throttledPeriods).orElse(0L) > 0,
                 periodsCounted && !stages.isEmpty() ? ThrottlingOnset.of(stages, slices) : null,

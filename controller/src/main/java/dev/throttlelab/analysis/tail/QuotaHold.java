@@ -24,7 +24,6 @@ final class QuotaHold {
     private static final double TOLERANCE = 1.5;
 
     private static final double MAX_UTILIZATION = 0.9;
-    private static final double EXHAUSTED = 0.98;
 
     private final List<Measurement> measurements;
     private final List<ProbeResult> probes;
@@ -57,7 +56,7 @@ final class QuotaHold {
         // Kingman's bound: the wait has an exponential tail, with a mean of at most work / (2 (1 - utilization)).
         double queuedMs = workMs * (1 + Math.log(100) / (2 * (1 - utilization)));
         return p99Ms >= TailClassifier.QUOTA_RATIO * estimateMs
-                && (!isLong(p99Ms) || quotaUsed < EXHAUSTED || estimateMs <= TOLERANCE * queuedMs);
+                && (!isLong(p99Ms) || estimateMs <= TOLERANCE * queuedMs);
     }
 
     private boolean isLong(double p99Ms) {
