@@ -16,10 +16,10 @@ public interface Deployment extends AutoCloseable {
     Stream<Replica> startTargets();
 
     /**
-     * Changes the CPU quota and weight of every running target in place, and returns once the kernel enforces it. Throws
+     * Changes the CPU quota and weight of every replica of a service in place, and returns once the kernel enforces it. Throws
      * {@link RuntimeFault} if the limits differ from the present ones in anything that this runtime cannot change.
      */
-    void setLimits(Limits limits);
+    void setLimits(String service, Limits limits);
 
     /** Throws {@link RuntimeFault} if a target or service has ended. Cheap, since it is called several times a second. */
     void checkAlive();

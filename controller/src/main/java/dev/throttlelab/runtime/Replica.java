@@ -8,26 +8,30 @@ import java.net.URL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One started copy of the target.
+ * One started copy of a service.
  *
+ * @param service its name in the cell
  * @param host where the drivers reach it
  * @param probe null when there are no counters to read
  * @param startedNanos when its process started, by the controller's {@link System#nanoTime}
  */
 public record Replica(
+        String service,
         String host,
         int port,
         @Nullable ProbeHandle probe,
         long startedNanos,
         @Nullable String node,
         @Nullable String imageDigest) {
+    public static final String TARGET = "target";
+
     /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
         try {
             // Unlike a URI, a URL has a host when the name holds an underscore, as Compose's names do.
             URL origin = URI.create(url.url().value()).toURL();
             int port = origin.getPort() < 0 ? origin.getDefaultPort() : origin.getPort();
-            return new Replica(origin.getHost(), port, probe, System.nanoTime(), null, null);
+            return new Replica(Replica.TARGET, origin.getHost(), port, probe, System.nanoTime(), null, null);
         } catch (MalformedURLException e) {
             throw new RuntimeFault(url.url() + " names no host", e);
         }

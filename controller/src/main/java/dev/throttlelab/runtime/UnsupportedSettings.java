@@ -72,4 +72,11 @@ public final class UnsupportedSettings {
             throw new RuntimeFault("this runtime cannot change " + key + " while the target runs");
         }
     }
+
+    /** For a runtime that starts no service but the target. */
+    public static void requireTarget(String service) {
+        if (!service.equals(Replica.TARGET)) {
+            throw new RuntimeFault("there is no service named " + service);
+        }
+    }
 }

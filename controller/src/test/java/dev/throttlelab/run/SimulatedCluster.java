@@ -183,6 +183,7 @@ public final class SimulatedCluster implements TargetRuntime {
             @Override
             public Stream<Replica> startTargets() {
                 return Stream.of(new Replica(
+                        Replica.TARGET,
                         node,
                         80,
                         new Replica.ProbeHandle(drivers.get(0), CgroupLocator.POD_SIBLING),
@@ -192,7 +193,7 @@ public final class SimulatedCluster implements TargetRuntime {
             }
 
             @Override
-            public void setLimits(Limits next) {
+            public void setLimits(String service, Limits next) {
                 if (!resizes) {
                     throw new RuntimeFault("the simulated cluster cannot change limits");
                 }

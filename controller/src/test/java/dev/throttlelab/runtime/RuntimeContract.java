@@ -233,7 +233,9 @@ public abstract class RuntimeContract {
             List<Replica> replicas = deployment.startTargets().toList();
             List<CgroupLimits> read = new ArrayList<>();
             for (String change : changes) {
-                deployment.setLimits(plan(plan.formatted(change)).cells().get(0).limits());
+                deployment.setLimits(
+                        Replica.TARGET,
+                        plan(plan.formatted(change)).cells().get(0).limits());
                 List<CgroupLimits> each = replicas.stream()
                         .map(Replica::probe)
                         .map(probe -> probe.agent()

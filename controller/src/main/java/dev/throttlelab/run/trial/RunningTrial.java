@@ -8,6 +8,7 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Outage;
+import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -123,7 +124,7 @@ public final class RunningTrial implements AutoCloseable {
         }
         if (!window.cell().limits().equals(applied)) {
             applied = window.cell().limits();
-            deployment.setLimits(applied);
+            deployment.setLimits(Replica.TARGET, applied);
         }
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)

@@ -71,7 +71,8 @@ final class DockerDeployment implements Deployment {
     }
 
     @Override
-    public void setLimits(Limits next) {
+    public void setLimits(String service, Limits next) {
+        UnsupportedSettings.requireTarget(service);
         UnsupportedSettings.requireOnlyCpuTimeChange(cell.limits(), next);
         UnsupportedSettings.requireUnchanged("limits.burst", cell.limits().burst(), next.burst());
         targets.forEach(target -> target.setCpuTime(next, next.shares() != shares));
@@ -144,6 +145,7 @@ final class DockerDeployment implements Deployment {
         CgroupLocator cgroup =
                 CgroupLocator.process(requireNonNull(started.getState().getPidLong()));
         return new Replica(
+                Replica.TARGET,
                 ManagedContainer.address(started, network),
                 image == null ? AgentLaunch.PORT : docker.portOf(image),
                 new Replica.ProbeHandle(drivers.get(0), cgroup),

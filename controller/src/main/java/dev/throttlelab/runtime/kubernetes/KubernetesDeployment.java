@@ -74,7 +74,8 @@ final class KubernetesDeployment implements Deployment {
     }
 
     @Override
-    public void setLimits(Limits next) {
+    public void setLimits(String service, Limits next) {
+        UnsupportedSettings.requireTarget(service);
         UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
         UnsupportedSettings.requireUnchanged("limits.period", limits.period(), next.period());
         UnsupportedSettings.requireUnchanged("limits.burst", limits.burst(), next.burst());

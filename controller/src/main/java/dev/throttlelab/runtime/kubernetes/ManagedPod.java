@@ -178,6 +178,7 @@ final class ManagedPod implements AutoCloseable {
 
     Replica replica(int port) {
         return new Replica(
+                Replica.TARGET,
                 agent().peer().host(),
                 port,
                 new Replica.ProbeHandle(agent(), CgroupLocator.POD_SIBLING),

@@ -56,7 +56,8 @@ final class LocalDeployment implements Deployment {
     }
 
     @Override
-    public void setLimits(Limits next) {
+    public void setLimits(String service, Limits next) {
+        UnsupportedSettings.requireTarget(service);
         UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
         targetCgroups.forEach(cgroup -> cgroup.setCpuTime(limits, next));
         limits = next;
@@ -103,7 +104,14 @@ final class LocalDeployment implements Deployment {
         child.resume();
         // A user's server may have bound either loopback address.
         String host = cell.target() instanceof Target.Command ? "localhost" : "127.0.0.1";
-        return new Replica(host, port, new Replica.ProbeHandle(drivers.get(0), cgroup), System.nanoTime(), null, null);
+        return new Replica(
+                Replica.TARGET,
+                host,
+                port,
+                new Replica.ProbeHandle(drivers.get(0), cgroup),
+                System.nanoTime(),
+                null,
+                null);
     }
 
     private ChildProcess launch(List<String> launchPrefix, int port) {

@@ -88,7 +88,7 @@ public final class UrlRuntime implements TargetRuntime {
             }
 
             @Override
-            public void setLimits(Limits next) {
+            public void setLimits(String service, Limits next) {
                 throw new RuntimeFault("the limits of a target.url cannot be changed, since the run did not start it");
             }
 

@@ -202,7 +202,7 @@ class RequestsOnTheWireIT {
     }
 
     private static Endpoint endpoint(Cell cell, int port) {
-        return LoadOrders.endpoint(cell, new Replica("127.0.0.1", port, null, 0, null, null));
+        return LoadOrders.endpoint(cell, new Replica(Replica.TARGET, "127.0.0.1", port, null, 0, null, null));
     }
 
     private static ReadinessCheck.Reply ready(Cell cell, int port) {

@@ -99,6 +99,7 @@ class OtherClockIT {
                                                 replicas -> ((Stream<?>) replicas)
                                                         .map(Replica.class::cast)
                                                         .map(replica -> new Replica(
+                                                                replica.service(),
                                                                 replica.host(),
                                                                 replica.port(),
                                                                 new Replica.ProbeHandle(
