@@ -26,7 +26,8 @@ class ArchitectureTest {
     @CsvSource({
         "api, ''",
         "agent, api",
-        "plan, api",
+        "plan, api input",
+        "input, api plan",
         "text, plan",
         "stats, api",
         "diagnostic, text",
@@ -39,9 +40,9 @@ class ArchitectureTest {
         "log, plan text",
         "runtime, api plan log",
         "run, api plan diagnostic text stats store analysis search log runtime",
-        "watch, api plan diagnostic text stats store model log runtime run",
+        "watch, api plan input diagnostic text stats store model log runtime run",
         "starter, plan text runtime",
-        "cli, api plan diagnostic text stats store analysis prediction report log runtime run watch starter",
+        "cli, api plan input diagnostic text stats store analysis prediction report log runtime run watch starter",
     })
     void importsPointOneWay(String name, String allowed) {
         String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))
@@ -60,6 +61,8 @@ class ArchitectureTest {
     @CsvSource({
         "dev.throttlelab.api.., io.vertx..",
         "dev.throttlelab.plan, dev.throttlelab.plan.parse..",
+        "dev.throttlelab.plan, dev.throttlelab.input..",
+        "dev.throttlelab.input.., dev.throttlelab.plan.parse..",
         "dev.throttlelab.store.result, dev.throttlelab.api.protocol..",
         "dev.throttlelab.model, dev.throttlelab.analysis..",
     })

@@ -2,9 +2,9 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.report.Format;

@@ -1,6 +1,6 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.input.accesslog.LogOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.input.accesslog.LogOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

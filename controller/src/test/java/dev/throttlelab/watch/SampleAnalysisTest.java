@@ -7,7 +7,7 @@ import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.WatchBatch;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
+import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.store.result.Watched;
 import java.io.IOException;
 import java.nio.file.Files;

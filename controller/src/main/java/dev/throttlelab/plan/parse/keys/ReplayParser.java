@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayLogs;
+import dev.throttlelab.input.accesslog.LogOptions;
+import dev.throttlelab.input.replay.ReplayLogBuilder;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
-import dev.throttlelab.plan.parse.accesslog.LogOptions;
-import dev.throttlelab.plan.parse.replay.ReplayLogBuilder;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
