@@ -1,5 +1,6 @@
 package dev.throttlelab.plan;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,27 +10,59 @@ import org.jspecify.annotations.Nullable;
  * @param id the axes by their shortest unique keys, such as {@code cpus=0.5,arrivals=poisson}; {@code all} with no axes
  * @param params the axes' values by full key: a number for a plain number, otherwise canonical text
  * @param settings every resolved setting by full key, defaults included, in canonical text and free of secrets
+ * @param services first the one that takes the load, and then those that it needs, in the order in which they start
  * @param load for a lab, the defaults, which are never used
  */
 public record Cell(
         String id,
         Map<String, Object> params,
         Map<String, String> settings,
-        Target target,
-        int replicas,
-        Limits limits,
+        List<Service> services,
         @Nullable Contention contention,
         Load load) {
+    public Target target() {
+        return services.get(0).source();
+    }
+
+    public int replicas() {
+        return services.get(0).replicas();
+    }
+
+    public Limits limits() {
+        return services.get(0).limits();
+    }
+
+    /** The services other than the one that takes the load. */
+    public List<Service> dependencies() {
+        return services.subList(1, services.size());
+    }
+
+    public Service service(String name) {
+        return services.stream()
+                .filter(service -> service.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the cell " + id + " has no service " + name));
+    }
+
+    /** The cell with one service under other limits, and the same id, params and settings. */
+    public Cell withLimits(String name, Limits limits) {
+        Service old = service(name);
+        List<Service> changed = services.stream()
+                .map(service -> service.equals(old) ? old.withLimits(limits) : service)
+                .toList();
+        return new Cell(id, params, settings, changed, contention, load);
+    }
+
     public Cell named(String otherId, Map<String, Object> otherParams) {
-        return new Cell(otherId, otherParams, settings, target, replicas, limits, contention, load);
+        return new Cell(otherId, otherParams, settings, services, contention, load);
     }
 
     /** The cell under the limits that its target has until it is ready. */
     public Cell starting() {
-        return new Cell(id, params, settings, target, replicas, limits.atStartup(), contention, load);
+        return withLimits(Service.TARGET, limits().atStartup());
     }
 
     public boolean isLab() {
-        return target instanceof Target.Lab;
+        return target() instanceof Target.Lab;
     }
 }

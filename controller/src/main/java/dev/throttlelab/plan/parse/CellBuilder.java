@@ -9,6 +9,7 @@ import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
@@ -38,9 +39,7 @@ final class CellBuilder {
                 Cells.id(shortNames, cell::text),
                 Collections.unmodifiableMap(params),
                 cell.texts(),
-                target(cell, kind, folder),
-                cell.get(Keys.REPLICAS),
-                limits(cell),
+                List.of(new Service(Service.TARGET, target(cell, kind, folder), cell.get(Keys.REPLICAS), limits(cell))),
                 contention(cell),
                 load(cell, requests.tls(cell), requests.ofSetup(cell), requests.values(), requests.ofLoad(cell)));
     }

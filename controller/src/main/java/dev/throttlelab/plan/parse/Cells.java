@@ -6,6 +6,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
@@ -61,8 +62,7 @@ public final class Cells {
                 kind,
                 context.folder(),
                 new RequestBuilder(Map.of()));
-        return new Cell(
-                id, params, settings, cell.target(), cell.replicas(), cell.limits(), cell.contention(), cell.load());
+        return new Cell(id, params, settings, cell.services(), cell.contention(), cell.load());
     }
 
     /** The shape of a stored cell's load. It is empty for a replay, so that a report does not depend on the log. */
@@ -98,9 +98,7 @@ public final class Cells {
                 cell.id(),
                 cell.params(),
                 Collections.unmodifiableMap(settings),
-                cell.target(),
-                cell.replicas(),
-                ofLimits ? CellBuilder.limits(values) : cell.limits(),
+                (ofLimits ? cell.withLimits(Service.TARGET, CellBuilder.limits(values)) : cell).services(),
                 cell.contention(),
                 ofLimits ? load : CellBuilder.load(values, load.tls(), load.setup(), load.values(), load.requests()));
     }

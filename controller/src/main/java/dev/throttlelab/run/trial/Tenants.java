@@ -7,6 +7,7 @@ import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -39,9 +40,7 @@ final class Tenants implements AutoCloseable {
                 beside.id(),
                 beside.params(),
                 beside.settings(),
-                target,
-                beside.replicas(),
-                limits,
+                List.of(new Service(Service.TARGET, target, beside.replicas(), limits)),
                 contention,
                 beside.load().withoutTls());
         this.slot = slot;
