@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.model.Demand.Job;
-import dev.throttlelab.run.tail.FrozenTime;
+import dev.throttlelab.timeline.FrozenTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

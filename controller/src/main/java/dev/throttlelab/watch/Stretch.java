@@ -4,8 +4,8 @@ import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.api.sampling.FreezeDetector;
 import dev.throttlelab.api.sampling.TimeBins;
-import dev.throttlelab.run.tail.FrozenTime;
-import dev.throttlelab.run.tail.TargetTimeline;
+import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TargetTimeline;
 import java.util.List;
 
 /**

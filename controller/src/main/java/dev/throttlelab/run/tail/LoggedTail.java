@@ -2,7 +2,11 @@ package dev.throttlelab.run.tail;
 
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.demand.UnlimitedReplay;
 import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.TracedRequest;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;

@@ -3,6 +3,8 @@ package dev.throttlelab.run.tail;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.Stalls;
+import dev.throttlelab.timeline.TargetTimeline;
 import java.util.Comparator;
 import java.util.List;
 

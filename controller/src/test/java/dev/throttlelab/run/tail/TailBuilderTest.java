@@ -8,6 +8,8 @@ import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TargetTimeline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

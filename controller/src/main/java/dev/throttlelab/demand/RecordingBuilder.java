@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.demand;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +7,9 @@ import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.store.result.Recording;
+import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.TracedRequest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;

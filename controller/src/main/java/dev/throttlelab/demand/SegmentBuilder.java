@@ -1,9 +1,11 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.demand;
 
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.PackedInts;
+import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.TracedRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

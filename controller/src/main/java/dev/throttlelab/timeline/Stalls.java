@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Stall;
@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** The stalls of a window's drivers, or of one replica's machine, and what they cost a request. */
-final class Stalls {
+public final class Stalls {
     /** A request that is this many times as long as a stall may have been waiting through it anyway. */
     private static final int MAX_RATIO = 10;
 
@@ -18,13 +18,13 @@ final class Stalls {
                 .toList();
     }
 
-    static Stalls ofDrivers(List<LoadReport> reports) {
+    public static Stalls ofDrivers(List<LoadReport> reports) {
         return new Stalls(
                 reports.stream().flatMap(report -> report.stalls().stream()).toList());
     }
 
     /** The part of a request's latency that it spent in stalls, or behind the backlog of one. */
-    long delayNanos(long due, long end) {
+    public long delayNanos(long due, long end) {
         long inside = 0;
         long behind = 0;
         long counted = due;

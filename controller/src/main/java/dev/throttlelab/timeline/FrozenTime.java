@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.ProbeResult;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One replica's freezes, indexed by time. They are unknown where no quota applies. */
 public final class FrozenTime {
-    static final FrozenTime UNKNOWN = new FrozenTime(null);
+    public static final FrozenTime UNKNOWN = new FrozenTime(null);
 
     private final boolean known;
     private final List<TimeSpan> freezes;
@@ -35,11 +35,11 @@ public final class FrozenTime {
     }
 
     /** The time on a clock that stops during freezes. */
-    long unfrozenUntil(long nanos) {
+    public long unfrozenUntil(long nanos) {
         return nanos - frozenUntil(nanos);
     }
 
-    boolean known() {
+    public boolean known() {
         return known;
     }
 
@@ -55,7 +55,7 @@ public final class FrozenTime {
     }
 
     /** The freezes that lie in a span, in whole or in part. */
-    List<TimeSpan> touching(long from, long to) {
+    public List<TimeSpan> touching(long from, long to) {
         int first = firstEndingAfter(from);
         int last = first;
         while (last < freezes.size() && freezes.get(last).startNanos() < to) {

@@ -1,7 +1,9 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.demand;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.TracedRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,7 +20,7 @@ import java.util.stream.IntStream;
  * a timer or another service. So this works out each request's own work from the unfrozen time that it shared with
  * others, and serves the same arrivals again with no freezes.
  */
-final class UnlimitedReplay {
+public final class UnlimitedReplay {
     /** How many requests the choice of a queue discipline looks at. */
     private static final int FITTED = 10_000;
 
@@ -37,7 +39,7 @@ final class UnlimitedReplay {
     }
 
     /** Takes the requests in order of arrival, and gives their latencies in that order. */
-    static long[] latencies(List<TracedRequest> requests, TargetTimeline timeline) {
+    public static long[] latencies(List<TracedRequest> requests, TargetTimeline timeline) {
         return timeline.frozen().touching(0, Long.MAX_VALUE).isEmpty()
                 ? requests.stream().mapToLong(TracedRequest::latencyNanos).toArray()
                 : new UnlimitedReplay(requests, timeline).latencies();

@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadReport;
@@ -11,9 +11,9 @@ import java.util.List;
  * @param kind its position among the plan's requests
  * @param lagNanos how late the driver turned to it
  */
-record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolean ok, long lagNanos) {
+public record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolean ok, long lagNanos) {
     /** The requests that the drivers traced, in the order in which they fell due. */
-    static List<TracedRequest> allOf(List<LoadReport> reports, Schedule schedule, int replicas) {
+    public static List<TracedRequest> allOf(List<LoadReport> reports, Schedule schedule, int replicas) {
         List<TracedRequest> requests = new ArrayList<>();
         int traced = reports.get(0).traceMicros().length;
         for (Schedule.Cursor at = schedule.cursor(); at.index() < traced; at.advance()) {
@@ -36,14 +36,14 @@ record TracedRequest(long dueNanos, long endNanos, int kind, int replica, boolea
     }
 
     /** How much of the window a trace covers. */
-    static long coveredNanos(List<TracedRequest> trace, Schedule schedule) {
+    public static long coveredNanos(List<TracedRequest> trace, Schedule schedule) {
         if (trace.size() == schedule.count()) {
             return schedule.durationNanos();
         }
         return trace.isEmpty() ? 0 : trace.get(trace.size() - 1).dueNanos();
     }
 
-    long latencyNanos() {
+    public long latencyNanos() {
         return endNanos - dueNanos;
     }
 }

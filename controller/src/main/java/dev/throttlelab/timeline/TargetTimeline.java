@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** What one replica was doing at each moment: frozen, running, waiting for a CPU, or idle. */
 public final class TargetTimeline {
     /** For a target without a probe. */
-    static final TargetTimeline UNKNOWN = new TargetTimeline(FrozenTime.UNKNOWN, null);
+    public static final TargetTimeline UNKNOWN = new TargetTimeline(FrozenTime.UNKNOWN, null);
 
     /** A target that does not rest after a pause is taken to have caught up after this many times its length. */
     private static final int MAX_CATCH_UP = 10;
@@ -54,29 +54,29 @@ public final class TargetTimeline {
 
     /** How long the hypervisor's pauses held up a request. */
     @Nullable
-    Long stolenNanos(long from, long to) {
+    public Long stolenNanos(long from, long to) {
         return stolen == null ? null : stolen.delayNanos(from, to);
     }
 
-    FrozenTime frozen() {
+    public FrozenTime frozen() {
         return frozen;
     }
 
     @Nullable
-    Activity activity() {
+    public Activity activity() {
         return activity;
     }
 
-    long usageNanos(long from, long to) {
+    public long usageNanos(long from, long to) {
         return between(usage, from, to);
     }
 
-    long resolutionNanos() {
+    public long resolutionNanos() {
         return activity == null ? 0 : activity.resolutionNanos();
     }
 
     /** Divides one request's latency. Where states overlap, frozen comes before running, and running before waiting. */
-    Tail.Band split(long rankNanos, long from, long to) {
+    public Tail.Band split(long rankNanos, long from, long to) {
         Long frozenNanos = frozen.nanosBetween(from, to);
         if (activity == null) {
             return new Tail.Band(rankNanos, 1, to - from, frozenNanos, null, null, null);
@@ -96,7 +96,7 @@ public final class TargetTimeline {
     }
 
     /** How long in a span the target was known to have nothing to run. */
-    long idleNanos(long from, long to) {
+    public long idleNanos(long from, long to) {
         Tail.Band band = split(0, from, to);
         Long ran = band.runningNanos();
         return ran == null || to <= from

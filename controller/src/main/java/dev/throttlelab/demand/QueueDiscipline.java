@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.demand;
 
 import java.util.Arrays;
 import java.util.Comparator;
