@@ -59,7 +59,7 @@ public final class RunSummarizer {
                 .ifPresent(diagnostics::add);
         diagnostics.addAll(added);
         return new Summary(
-                Manifest.FORMAT,
+                Summary.FORMAT,
                 manifest.name(),
                 manifest.runtime(),
                 manifest.predicted(),

@@ -34,6 +34,8 @@ public record Summary(
         Map<String, Diagnostic> notPredicted,
         List<Answer> answers,
         @Nullable Comparison comparison) {
+    /** The version of this JSON, which has only gained fields. It is not that of the stored trials. */
+    public static final int FORMAT = 1;
 
     @JsonProperty
     public List<String> findings() {

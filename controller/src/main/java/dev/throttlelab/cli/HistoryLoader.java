@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.analysis.history.HistoryBuilder;
 import dev.throttlelab.analysis.history.RunDigest;
@@ -107,7 +108,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     private static Optional<RunDigest> storedDigest(Path file, Manifest manifest) {
         try {
             return Optional.ofNullable(Json.MAPPER.readValue(file.toFile(), RunDigest.class))
-                    .filter(digest -> digest.format() == manifest.format())
+                    .filter(digest -> digest.format() == Summary.FORMAT)
                     .filter(digest -> digest.cells().stream().noneMatch(cell -> cell.status() == Status.INCOMPLETE));
         } catch (IOException missingOrDamaged) {
             return Optional.empty();

@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.plan.BadPlanException;
@@ -14,21 +13,18 @@ import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.store.upgrade.Upgrade;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** One run's files. */
 public final class RunFolder {
@@ -38,14 +34,14 @@ public final class RunFolder {
     public static final String REPORT = "report.html";
     public static final String PREDICTIONS = "predictions.json";
     private static final String TRIALS = "trials";
-    private static final String FORMAT = "format";
     private static final String FINGERPRINT = "fingerprint";
-    private static final Pattern TRIAL_FILE = Pattern.compile("([0-9]{5,9})\\.json");
 
     private final Path path;
+    private final TrialFolders trials;
 
     private RunFolder(Path path) {
         this.path = path;
+        this.trials = new TrialFolders(path.resolve(TRIALS));
     }
 
     public static boolean holdsRun(Path path) {
@@ -75,7 +71,7 @@ public final class RunFolder {
         RunFolder folder = new RunFolder(path);
         folder.write(PLAN, planText);
         StoredReplays.write(path, manifest);
-        folder.write(MANIFEST, json(manifest));
+        folder.write(MANIFEST, StoredJson.text(manifest));
         return folder;
     }
 
@@ -93,59 +89,87 @@ public final class RunFolder {
 
     public Manifest manifest() {
         try {
-            Manifest manifest = bind(readTree(path.resolve(MANIFEST)), Manifest.class);
+            Manifest manifest = StoredJson.read(path.resolve(MANIFEST), Upgrade.MANIFEST, Manifest.class);
             StoredReplays.offer(path, manifest);
             return manifest;
         } catch (IOException e) {
-            throw new StoreException(path.resolve(MANIFEST) + " is damaged: " + cause(e), e);
+            throw new StoreException(path.resolve(MANIFEST) + " is damaged: " + StoredJson.cause(e), e);
         }
     }
 
-    /** Everything stored so far. A trial file that cannot be read is named and left out. */
+    /** The results stored so far, without their attachments. One that cannot be read is named and left out. */
     public StoredRun load() {
         Manifest manifest = manifest();
-        List<Trial> trials = new ArrayList<>();
+        List<Trial> read = new ArrayList<>();
         List<String> damaged = new ArrayList<>();
-        for (Path file : trialFiles().values()) {
+        for (Path file : trials.results().values()) {
             try {
-                trials.add(bind(readTree(file), Trial.class));
+                read.add(StoredJson.read(file, Upgrade.TRIAL, Trial.class));
             } catch (IOException e) {
-                damaged.add(path.relativize(file) + " is damaged and was left out: " + cause(e));
+                damaged.add(path.relativize(file) + " is damaged and was left out: " + StoredJson.cause(e));
             }
         }
-        return new StoredRun(manifest, List.copyOf(trials), List.copyOf(damaged));
+        return new StoredRun(manifest, List.copyOf(read), List.copyOf(damaged));
     }
 
     /** The highest sequence number in use, damaged files included; 0 when there is none. */
     public int lastSequence() {
-        NavigableMap<Integer, Path> files = trialFiles();
+        NavigableMap<Integer, Path> files = trials.results();
         return files.isEmpty() ? 0 : files.lastKey();
     }
 
-    /** Stores a trial, and removes the reports that were made without it. */
+    /** Stores a trial that has no evidence. */
     public void add(Trial trial) {
+        add(trial, Map.of());
+    }
+
+    /** Stores a trial with its evidence, by file name, and removes the reports that were made without it. */
+    public void add(Trial trial, Map<String, byte[]> attachments) {
         try {
             Files.deleteIfExists(path.resolve(SUMMARY));
             Files.deleteIfExists(path.resolve(REPORT));
         } catch (IOException e) {
-            throw new StoreException("cannot remove the outdated reports in " + path + ": " + cause(e), e);
+            throw new StoreException("cannot remove the outdated reports in " + path + ": " + StoredJson.cause(e), e);
         }
-        write(String.format(Locale.ROOT, "%s/%05d.json", TRIALS, trial.sequence()), json(trial));
+        trials.add(trial, attachments);
+    }
+
+    /** One file of a trial's evidence; empty if the trial has none of that name. */
+    public Optional<byte[]> attachment(Trial trial, String name) {
+        return Optional.ofNullable(trials.attachments(trial.sequence()).get(name))
+                .map(RunFolder::readBytes);
+    }
+
+    /** All of a trial's evidence, by file name. */
+    public Map<String, byte[]> attachments(Trial trial) {
+        Map<String, byte[]> all = new TreeMap<>();
+        trials.attachments(trial.sequence()).forEach((name, file) -> all.put(name, readBytes(file)));
+        return all;
+    }
+
+    private static byte[] readBytes(Path file) {
+        try {
+            return Files.readAllBytes(file);
+        } catch (IOException e) {
+            throw new StoreException("cannot read " + file + ": " + StoredJson.cause(e), e);
+        }
     }
 
     /** The content of {@link #PREDICTIONS}: what was worked out from a run, with the fingerprint of that run. */
     public static String predictionsJson(StoredRun from, Record predictions) {
-        ObjectNode tree =
-                Json.MAPPER.createObjectNode().put(FORMAT, Manifest.FORMAT).put(FINGERPRINT, fingerprint(from));
-        return json(tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(predictions)));
+        ObjectNode tree = Json.MAPPER
+                .createObjectNode()
+                .put(StoredJson.FORMAT, Manifest.FORMAT)
+                .put(FINGERPRINT, fingerprint(from));
+        return StoredJson.text(tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(predictions)));
     }
 
     /** Empty if the file is missing or damaged, or was worked out from other trials than this run has. */
     public <T extends Record> Optional<T> readPredictions(StoredRun run, Class<T> type) {
         try {
-            JsonNode tree = readTree(path.resolve(PREDICTIONS));
+            JsonNode tree = StoredJson.readTree(path.resolve(PREDICTIONS), Upgrade.PREDICTIONS);
             return tree.path(FINGERPRINT).asText().equals(fingerprint(run))
-                    ? Optional.of(bind(tree, type))
+                    ? Optional.of(StoredJson.bind(tree, type))
                     : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
@@ -175,7 +199,7 @@ public final class RunFolder {
 
     /** Writes or replaces a file by atomic rename. Only the files that cannot be made again are synced to disk first. */
     public void write(String name, String content) {
-        boolean sync = name.equals(MANIFEST) || name.equals(PLAN) || name.startsWith(TRIALS + "/");
+        boolean sync = name.equals(MANIFEST) || name.equals(PLAN);
         Path file = path.resolve(name).toAbsolutePath();
         Path temporary = file.resolveSibling("." + file.getFileName() + ".tmp");
         try {
@@ -187,56 +211,7 @@ public final class RunFolder {
                 Files.deleteIfExists(temporary);
             }
         } catch (IOException e) {
-            throw new StoreException("cannot write " + path.resolve(name) + ": " + cause(e), e);
+            throw new StoreException("cannot write " + path.resolve(name) + ": " + StoredJson.cause(e), e);
         }
-    }
-
-    private NavigableMap<Integer, Path> trialFiles() {
-        NavigableMap<Integer, Path> files = new TreeMap<>();
-        if (Files.isDirectory(path.resolve(TRIALS))) {
-            try (DirectoryStream<Path> entries = Files.newDirectoryStream(path.resolve(TRIALS))) {
-                for (Path file : entries) {
-                    Matcher name = TRIAL_FILE.matcher(file.getFileName().toString());
-                    if (name.matches()) {
-                        files.put(Integer.parseInt(name.group(1)), file);
-                    }
-                }
-            } catch (IOException e) {
-                throw new StoreException("cannot list " + path.resolve(TRIALS) + ": " + cause(e), e);
-            }
-        }
-        return files;
-    }
-
-    private static JsonNode readTree(Path file) throws IOException {
-        JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
-        int format = tree.path(FORMAT).asInt();
-        if (format > Manifest.FORMAT) {
-            throw new BadPlanException(file + " has format " + format + ", and this version reads up to format "
-                    + Manifest.FORMAT + "; open it with a newer throttlelab");
-        }
-        if (format < 1) {
-            throw new IOException("it is empty or names no format");
-        }
-        return tree;
-    }
-
-    private static <T> T bind(JsonNode tree, Class<T> type) throws IOException {
-        T stored = Json.MAPPER.treeToValue(tree, type);
-        IntegrityCheck.check("its content", stored);
-        return stored;
-    }
-
-    private static String json(Object value) {
-        return Json.MAPPER.valueToTree(value) + "\n";
-    }
-
-    private static String cause(IOException e) {
-        if (e instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        return e instanceof JsonProcessingException
-                ? "it is cut short or is not the JSON that a run writes"
-                : String.valueOf(e.getMessage());
     }
 }

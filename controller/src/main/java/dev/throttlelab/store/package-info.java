@@ -1,5 +1,5 @@
 /**
- * The run folder: a manifest, the plan, one immutable file for each trial, and the reports made from them. Every file
+ * The run folder: a manifest, the plan, one immutable folder for each trial, and the reports made from them. Every file
  * arrives by atomic rename, so a reader sees whole files or none.
  */
 @NullMarked

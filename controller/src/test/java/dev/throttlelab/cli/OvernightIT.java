@@ -125,7 +125,7 @@ class OvernightIT {
     void aTruncatedTrialIsNamedAndMeasuredAgain() {
         Needs.cgroups();
         Program.run(folder, "run", "plan.yaml", "--out", "run").expecting(0);
-        Shell.sh("truncate -s 500 \"$1\"/run/trials/00001.json", folder);
+        Shell.sh("truncate -s 500 \"$1\"/run/trials/00001/result.json", folder);
 
         assertThat(Program.run(folder, "report", "run").expecting(0).out())
                 .contains("00001.json is damaged", "incomplete");

@@ -16,6 +16,7 @@ import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.store.upgrade.Upgrade;
 import dev.throttlelab.testing.ReleasedRuns;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -230,14 +231,17 @@ class ReleasedFormatsTest {
 
         assertThat(read.damaged()).isEmpty();
         assertThat(read.trials()).isNotEmpty();
-        assertReadWhole(run.resolve(RunFolder.MANIFEST), read.manifest());
+        assertReadWhole(run.resolve(RunFolder.MANIFEST), Upgrade.MANIFEST, read.manifest());
         for (Trial trial : read.trials()) {
-            assertReadWhole(run.resolve(String.format(Locale.ROOT, "trials/%05d.json", trial.sequence())), trial);
+            assertReadWhole(
+                    run.resolve(String.format(Locale.ROOT, "trials/%05d.json", trial.sequence())),
+                    Upgrade.TRIAL,
+                    trial);
         }
     }
 
-    private static void assertReadWhole(Path file, Object read) throws IOException {
-        ObjectNode stored = Json.MAPPER.readValue(file.toFile(), ObjectNode.class);
+    private static void assertReadWhole(Path file, Upgrade kind, Object read) throws IOException {
+        ObjectNode stored = kind.apply(Json.MAPPER.readValue(file.toFile(), ObjectNode.class));
         if (stored.has("diagnostics")) {
             // Sentences are worded afresh from the codes and their arguments.
             stored.remove(List.of("warnings", "reasons"));

@@ -149,7 +149,7 @@ class RunIT {
             assertThat(next.out()).containsPattern("unchanged|inconclusive");
 
             String latest = Shell.sh("ls -d \"$1\"/runs/plan/* | tail -n 1", folder);
-            Shell.sh("rm \"$1\"/trials/* \"$1\"/comparison.json", latest);
+            Shell.sh("rm -r \"$1\"/trials/* \"$1\"/comparison.json", latest);
             assertThat(Program.run(folder, Map.of("PASSWORD", "hunter2"), "resume", latest)
                             .expecting(0)
                             .out())

@@ -142,12 +142,12 @@ class StoredRunCommandsTest {
     @Test
     void reportNamesATruncatedTrialAndShowsTheRest() throws IOException {
         String run = store("run", "all", 20);
-        Files.writeString(Path.of(run, "trials/00002.json"), "{\"format\":1,\"seq");
+        Files.writeString(Path.of(run, "trials/00002/result.json"), "{\"format\":1,\"seq");
         Ended ended = throttlelab("report", run);
 
         assertThat(ended.code()).isEqualTo(0);
         assertThat(ended.out())
-                .contains("2 valid trials", "incomplete", "trials/00002.json is damaged", "throttlelab resume");
+                .contains("2 valid trials", "incomplete", "trials/00002/result.json is damaged", "throttlelab resume");
     }
 
     @Test

@@ -76,7 +76,7 @@ class StoredPredictionsTest {
                 .findFirst()
                 .orElseThrow();
 
-        Files.writeString(path.resolve("trials/%05d.json".formatted(start.sequence())), "{");
+        Files.writeString(path.resolve("trials/%05d/result.json".formatted(start.sequence())), "{");
 
         assertThat(read().summary().answers().get(0)).matches(now -> !now.confirmed() || now.value() > answer.value());
     }

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,10 +48,10 @@ class RunFolderTest {
             })
     void aDamagedTrialIsNamedAndLeftOut(String pattern, String replacement, String cause) throws IOException {
         RunFolder folder = run.store(path);
-        edit("trials/00002.json", text -> text.replaceFirst(pattern, replacement));
+        edit("trials/00002/result.json", text -> text.replaceFirst(pattern, replacement));
 
         assertThat(folder.load().trials()).extracting(Trial::sequence).containsExactly(1);
-        assertThat(folder.load().damaged()).singleElement().asString().contains("trials/00002.json", cause);
+        assertThat(folder.load().damaged()).singleElement().asString().contains("trials/00002/result.json", cause);
         assertThat(folder.lastSequence())
                 .as("a resumed run must not overwrite it")
                 .isEqualTo(2);
@@ -64,22 +66,52 @@ class RunFolderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"run.json", "trials/00001.json"})
+    @ValueSource(strings = {"run.json", "trials/00001/result.json"})
     void aNewerFormatAsksForANewerVersion(String file) throws IOException {
         RunFolder folder = run.store(path);
-        edit(file, text -> text.replace("\"format\":1", "\"format\":2"));
+        edit(file, text -> text.replace("\"format\":2", "\"format\":3"));
 
         assertThatThrownBy(folder::load)
                 .isInstanceOf(BadPlanException.class)
-                .hasMessageContainingAll(file, "format 2", "newer throttlelab");
+                .hasMessageContainingAll(file, "format 3", "newer throttlelab");
     }
 
     @Test
     void fieldsThatALaterVersionAddsAreIgnored() throws IOException {
         RunFolder folder = run.store(path);
-        edit("trials/00001.json", text -> text.replace("\"format\":1", "\"format\":1,\"added\":[1]"));
+        edit("trials/00001/result.json", text -> text.replace("\"format\":2", "\"format\":2,\"added\":[1]"));
 
         assertThat(folder.load()).isEqualTo(run.build());
+    }
+
+    @Test
+    void evidenceIsStoredWithItsTrialAndOpenedByName() {
+        StoredRun built = run.build();
+        RunFolder folder = RunFolder.create(path, built.manifest(), "");
+        Trial first = built.trials().get(0);
+        Trial second = built.trials().get(1);
+
+        folder.add(first, Map.of("requests", new byte[] {1, 2}, "samples", new byte[] {3}));
+        folder.add(second, Map.of());
+
+        assertThat(folder.attachment(first, "requests").orElseThrow()).containsExactly(1, 2);
+        assertThat(folder.attachments(first)).containsOnlyKeys("requests", "samples");
+        assertThat(folder.attachment(second, "requests")).isEmpty();
+        assertThat(folder.load()).isEqualTo(built);
+    }
+
+    @Test
+    void aTrialWhoseEvidenceCannotBeWrittenLeavesNothingAndCanBeStoredLater() {
+        StoredRun built = run.build();
+        RunFolder folder = RunFolder.create(path, built.manifest(), "");
+        Trial trial = built.trials().get(0);
+
+        assertThatThrownBy(() -> folder.add(trial, Map.of("no/such/folder", new byte[1])))
+                .isInstanceOf(StoreException.class);
+        assertThat(path.resolve("trials")).isEmptyDirectory();
+
+        folder.add(trial, Map.of());
+        assertThat(folder.load().trials()).containsExactly(trial);
     }
 
     @Test

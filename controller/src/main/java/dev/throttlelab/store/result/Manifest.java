@@ -29,7 +29,7 @@ public record Manifest(
         @Nullable Baseline baseline,
         @Nullable Search search) {
     /** The newest format that this version reads, and the one that it writes. */
-    public static final int FORMAT = 1;
+    public static final int FORMAT = 2;
 
     /** The key in the environment of a machine whose cores are not all alike. */
     public static final String EFFICIENCY_CPUS = "efficiency_cpus";

@@ -1,0 +1,38 @@
+package dev.throttlelab.store.upgrade;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.store.result.Manifest;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The kinds of stored file, each with the steps that change its tree from format 1 to format 2, in order. */
+public enum Upgrade {
+    MANIFEST,
+    TRIAL,
+    PREDICTIONS;
+
+    /** A trial of format 1 is one file, named by its number and this, where a later one is a folder. */
+    public static final String TRIAL_SUFFIX = ".json";
+
+    private List<Consumer<ObjectNode>> steps() {
+        return switch (this) {
+            case MANIFEST -> List.of();
+            case TRIAL -> List.of();
+            case PREDICTIONS -> List.of();
+        };
+    }
+
+    /** Changes a tree of format 1 in place, and leaves any other alone. A step may throw on a tree that is damaged. */
+    public ObjectNode apply(ObjectNode tree) throws IOException {
+        if (tree.path("format").asInt() == 1) {
+            try {
+                steps().forEach(step -> step.accept(tree));
+            } catch (RuntimeException e) {
+                throw new IOException("it is not the JSON that a run writes", e);
+            }
+            tree.put("format", Manifest.FORMAT);
+        }
+        return tree;
+    }
+}
