@@ -13,7 +13,6 @@ import dev.throttlelab.store.Acceptance;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Json;
-import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
 import java.io.File;
 import java.io.IOException;
@@ -105,7 +104,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     }
 
     /** The summary of an unfinished run may be older than its trials. */
-    private static Optional<RunDigest> storedDigest(Path file, Manifest manifest) {
+    private static Optional<RunDigest> storedDigest(Path file) {
         try {
             return Optional.ofNullable(Json.MAPPER.readValue(file.toFile(), RunDigest.class))
                     .filter(digest -> digest.format() == Summary.FORMAT)
