@@ -92,7 +92,9 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     }
 
     private static RunDigest digestOf(RunFolder folder) throws IOException {
-        Optional<RunDigest> stored = storedDigest(folder.path().resolve(RunFolder.SUMMARY), folder.manifest());
+        // Refuses a run of a later format, whose summary may mean something else.
+        var unused = folder.manifest();
+        Optional<RunDigest> stored = storedDigest(folder.path().resolve(RunFolder.SUMMARY));
         if (stored.isPresent()) {
             return stored.get();
         }
