@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 
-/** Prints the simulated tables of {@code docs/statistics.md}, for {@code bench/statistics}. */
+/** Prints the simulated figures behind {@code docs/accuracy.md}, for {@code bench/statistics}. */
 final class StatisticsBench {
     private static final String SPREAD = "Cost varies between trials by";
 

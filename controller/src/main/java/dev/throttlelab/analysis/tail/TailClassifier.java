@@ -16,7 +16,7 @@ import dev.throttlelab.store.result.Tail;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Names the cause of a tail, by the rules in {@code docs/tail.md}. A cause is named only when removing it would help. */
+/** Names the cause of a tail, by the rules in {@code docs/method.md}. A cause is named only when removing it would help. */
 public final class TailClassifier {
     /** The quota is the cause when p99 is this many times what it would be without it. */
     public static final double QUOTA_RATIO = 1.5;
