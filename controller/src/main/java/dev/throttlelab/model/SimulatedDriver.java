@@ -10,7 +10,9 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Tail;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,9 +101,10 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 scenario.horizonNanos(),
                 scenario.timeoutNanos(),
                 List.of(driver),
-                List.of(),
-                probes,
-                tail,
+                List.of(ServiceResult.target(
+                        probes.stream().map(ReplicaResult::of).toList(), tail)),
+                null,
+                null,
                 null);
     }
 

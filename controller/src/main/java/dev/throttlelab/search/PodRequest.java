@@ -22,7 +22,7 @@ final class PodRequest {
     /** Takes a trial outside Kubernetes. Null if weights played no part in it, or its request is worth as much in a pod. */
     static @Nullable CpuLimit matching(Cell cell, Measurement measured) {
         List<TenantResult> tenants = measured.tenants();
-        return tenants == null || tenants.isEmpty() || measured.probes().isEmpty()
+        return tenants.isEmpty() || measured.probes().isEmpty()
                 ? null
                 : matching(
                         cell, measured.probes().get(0).limits(), tenants.get(0).limits());

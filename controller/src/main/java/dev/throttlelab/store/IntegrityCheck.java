@@ -4,6 +4,7 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.store.result.Recording;
 import java.io.IOException;
@@ -69,6 +70,9 @@ final class IntegrityCheck {
     }
 
     private static void checkEncoded(Record record) throws IOException {
+        if (record instanceof Measurement measured && measured.services().isEmpty()) {
+            throw new IOException("it lacks services");
+        }
         try {
             if (record instanceof DriverResult driver) {
                 Latencies.decode(List.of(driver.lag()), 0, 0);

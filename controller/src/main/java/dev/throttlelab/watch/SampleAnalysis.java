@@ -7,6 +7,8 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.timeline.FrozenTime;
@@ -134,12 +136,8 @@ public final class SampleAnalysis {
                 total.nanos(),
                 0,
                 log == null ? List.of() : log.asDrivers(),
-                List.of(),
-                List.of(probe),
-                log == null || !fine ? null : log.tail(),
-                null,
-                null,
-                null,
+                List.of(ServiceResult.target(
+                        List.of(ReplicaResult.of(probe)), log == null || !fine ? null : log.tail())),
                 null,
                 null,
                 watched(children, costCpus));

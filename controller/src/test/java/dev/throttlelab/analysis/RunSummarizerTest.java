@@ -1,12 +1,16 @@
 package dev.throttlelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
@@ -24,6 +28,54 @@ class RunSummarizerTest {
     }
 
     @Test
+    void aSecondServiceIsSummarizedAsItWouldBeAlone() {
+        SyntheticTrial front = SyntheticTrial.of("all").ok(1000, 40);
+        SyntheticTrial back = SyntheticTrial.of("all").ok(1000, 40).throttled(0.2, 0.5);
+        Trial trial = front.build();
+        Measurement first = trial.measured();
+        ServiceResult second = back.measurement().service();
+        Measurement both = new Measurement(
+                first.seed(),
+                first.windowNanos(),
+                first.timeoutNanos(),
+                first.drivers(),
+                List.of(first.service(), new ServiceResult("db", second.replicas(), second.tail(), null, null)),
+                null,
+                null,
+                null);
+
+        CellSummary cell = CellSummarizer.withoutIntervals(
+                new Trial(
+                        Manifest.FORMAT,
+                        1,
+                        trial.cell(),
+                        trial.origin(),
+                        trial.purpose(),
+                        0,
+                        1,
+                        1,
+                        trial.startedAt(),
+                        trial.elapsedMillis(),
+                        trial.status(),
+                        List.of(),
+                        both),
+                List.of());
+
+        CellSummary frontAlone = CellSummarizer.withoutIntervals(trial, List.of());
+        CellSummary backAlone = CellSummarizer.withoutIntervals(back.build(), List.of());
+        assertThat(backAlone.cpu()).isNotEqualTo(frontAlone.cpu());
+        assertThat(backAlone.tail()).isNotEqualTo(frontAlone.tail());
+        assertThat(cell.cpu()).isEqualTo(frontAlone.cpu());
+        assertThat(cell.services())
+                .extracting(ServiceSummary::name, ServiceSummary::cpu, ServiceSummary::tail)
+                .containsExactly(
+                        tuple("target", frontAlone.cpu(), frontAlone.tail()),
+                        tuple("db", backAlone.cpu(), backAlone.tail()));
+        assertThat(cell.services().get(1).limits().cpus())
+                .isEqualTo((double) backAlone.cpu().quotaUs() / backAlone.cpu().periodUs());
+    }
+
+    @Test
     void twoAgentsHistogramsMergeExactly() {
         Trial fast = SyntheticTrial.of("all").timeoutMs(5000).ok(9950, 10).build();
         Measurement first = fast.measured();
@@ -33,9 +85,9 @@ class RunSummarizerTest {
                 first.windowNanos(),
                 first.timeoutNanos(),
                 List.of(first.drivers().get(0), second.drivers().get(0)),
-                first.targets(),
-                first.probes(),
-                first.tail(),
+                first.services(),
+                null,
+                null,
                 null);
         CellSummary cell = CellSummarizer.of(
                 new CellTrials(

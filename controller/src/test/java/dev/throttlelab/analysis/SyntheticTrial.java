@@ -14,15 +14,15 @@ import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
-import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -324,18 +324,24 @@ public final class SyntheticTrial {
                 IntStream.range(0, lab == null ? agents : 0)
                         .mapToObj(this::driver)
                         .toList(),
-                Collections.nCopies(replicas, new TargetResult(node, machine, digest, readyNanos)),
-                IntStream.range(0, replicas).mapToObj(replica -> probe()).toList(),
-                lab == null ? tail() : null,
+                List.of(ServiceResult.target(
+                        IntStream.range(0, replicas)
+                                .mapToObj(replica -> replica())
+                                .toList(),
+                        lab == null ? tail() : null)),
                 lab,
                 null,
-                null,
-                null,
+                null);
+    }
+
+    private ReplicaResult replica() {
+        return new ReplicaResult(
+                new ReplicaResult.Start(node, machine, digest, readyNanos),
+                probe(),
                 tenantCpus == 0
                         ? null
-                        : List.of(new TenantResult(
-                                CgroupLimits.ofQuota(null, 100_000, null), (long) (tenantCpus * seconds * SECOND))),
-                null);
+                        : new TenantResult(
+                                CgroupLimits.ofQuota(null, 100_000, null), (long) (tenantCpus * seconds * SECOND)));
     }
 
     private SyntheticTrial spread(int count, long latencyNanos, String outcome) {

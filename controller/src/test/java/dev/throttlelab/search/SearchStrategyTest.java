@@ -17,8 +17,9 @@ import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.prediction.RunPredictor;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ReplicaResult;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
@@ -81,16 +82,17 @@ class SearchStrategyTest {
     void aStartupGoalBindsThoughTheWindowIsNotThrottled() {
         Answer answer = answerOf(PLAN.replace("p99 < 50ms", "startup < 10s"), step -> {
             Measurement load = SmallPlans.measure(step, 2, SERVICE);
-            TargetResult start = new TargetResult(
+            ReplicaResult.Start start = new ReplicaResult.Start(
                     null, "", null, (long) (12e9 / step.cell().limits().cpus().cpus()));
             return new Measurement(
                     load.seed(),
                     load.windowNanos(),
                     load.timeoutNanos(),
                     load.drivers(),
-                    List.of(start),
-                    load.probes(),
-                    load.tail(),
+                    List.of(ServiceResult.target(
+                            List.of(new ReplicaResult(start, load.probes().get(0), null)), load.tail())),
+                    null,
+                    null,
                     null);
         });
 

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
@@ -23,9 +24,9 @@ import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
-import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
@@ -84,7 +85,8 @@ public final class CellSummarizer {
         CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
         TrafficSummarizer traffic = new TrafficSummarizer(cell, valid);
         LabResult lab = medianLab(valid);
-        TailSummarizer tails = new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
+        TailSummarizer tails = tails(valid, cpu);
+        TailSummary tail = loaded ? tails.whole(latencies) : null;
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
@@ -125,19 +127,42 @@ public final class CellSummarizer {
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
-                loaded ? tails.whole(latencies) : null,
+                tail,
+                services(valid, cpu, tail, latencies),
                 CpuSummarizer.startup(Measurements.valid(
                         attempts.trials().stream().filter(Trial::isFreshStart).toList())),
                 ContentionSummary.of(valid),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
-                List.copyOf(new TreeSet<>(mapNotNull(Measurements.targets(valid), TargetResult::node))),
+                List.copyOf(new TreeSet<>(mapNotNull(Measurements.starts(valid), ReplicaResult.Start::node))),
                 Measurements.imageDigests(valid),
                 goalResults,
                 lab == null ? null : figuresAndFacts(lab),
                 lab,
                 prediction,
                 null);
+    }
+
+    /** The first service's figures are the cell's own, and are not worked out again. */
+    static List<ServiceSummary> services(
+            List<Measurement> valid,
+            CellSummary.@Nullable Cpu firstCpu,
+            @Nullable TailSummary firstTail,
+            Latencies latencies) {
+        List<ServiceSummary> services = new ArrayList<>();
+        for (List<Measurement> own : Measurements.byService(valid)) {
+            boolean first = services.isEmpty();
+            CellSummary.Cpu cpu = first ? firstCpu : CpuSummarizer.total(own, CpuCosts.of(own));
+            services.add(ServiceSummary.of(
+                    own,
+                    cpu,
+                    first || firstTail == null ? firstTail : tails(own, cpu).whole(latencies)));
+        }
+        return List.copyOf(services);
+    }
+
+    static TailSummarizer tails(List<Measurement> valid, CellSummary.@Nullable Cpu cpu) {
+        return new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
     }
 
     /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */

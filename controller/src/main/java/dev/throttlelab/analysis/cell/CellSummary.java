@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param traffic null for a steady load
  * @param cpu over all replicas; the limits in it are those of one
  * @param replicas each replica's own counters, when there are several
+ * @param services each service that was measured; {@code cpu} and {@code tail} are those of the first, which took the load
  * @param lab the lab's figures and facts by name
  * @param prediction what the model expects of this cell
  * @param watch null unless {@code watch} made it
@@ -50,6 +51,7 @@ public record CellSummary(
         @Nullable Cpu cpu,
         List<Cpu> replicas,
         @Nullable TailSummary tail,
+        List<ServiceSummary> services,
         @Nullable Startup startup,
         @Nullable ContentionSummary contention,
         @Nullable Long peakMemoryBytes,

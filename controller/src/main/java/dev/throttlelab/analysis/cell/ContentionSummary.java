@@ -25,9 +25,7 @@ public record ContentionSummary(
         double targetCpus, double tenantCpus, @Nullable Double atMostCpus) {
     /** Null without contention. */
     static @Nullable ContentionSummary of(List<Measurement> valid) {
-        List<TenantResult> tenants = Aggregates.mapNotNull(valid, Measurement::tenants).stream()
-                .flatMap(List::stream)
-                .toList();
+        List<TenantResult> tenants = Measurements.tenants(valid);
         List<ProbeResult> probes = Measurements.probes(valid);
         if (tenants.isEmpty() || probes.isEmpty()) {
             return null;

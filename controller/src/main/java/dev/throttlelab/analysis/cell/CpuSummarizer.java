@@ -15,7 +15,7 @@ import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.TargetResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
 import java.util.List;
@@ -90,8 +90,8 @@ public final class CpuSummarizer {
     }
 
     static CellSummary.@Nullable Startup startup(List<Measurement> measurements) {
-        OptionalDouble ready = Measurements.targets(measurements).stream()
-                .mapToLong(TargetResult::readyNanos)
+        OptionalDouble ready = Measurements.starts(measurements).stream()
+                .mapToLong(ReplicaResult.Start::readyNanos)
                 .average();
         if (ready.isEmpty()) {
             return null;
@@ -99,7 +99,7 @@ public final class CpuSummarizer {
         List<Counters> starts = mapNotNull(Measurements.probes(measurements), ProbeResult::startup);
         Counters sum = Counters.sum(starts.stream());
         double slowestMs =
-                NumberFormats.tidy(maxOf(Measurements.targets(measurements), TargetResult::readyNanos) / 1e6);
+                NumberFormats.tidy(maxOf(Measurements.starts(measurements), ReplicaResult.Start::readyNanos) / 1e6);
         List<Long> warmups = mapNotNull(measurements, Measurement::autoWarmupNanos);
         return new CellSummary.Startup(
                 NumberFormats.tidy(ready.getAsDouble() / 1e6),

@@ -55,7 +55,7 @@ record GoalEvaluator(
 
     /** The slowest start decides, since a probe ends any one that is too slow. */
     private GoalResult startup(Goal goal) {
-        DoubleSummaryStatistics ready = Measurements.targets(valid).stream()
+        DoubleSummaryStatistics ready = Measurements.starts(valid).stream()
                 .mapToDouble(target -> NumberFormats.tidy(target.readyNanos() / 1e6))
                 .summaryStatistics();
         return varyingByStart(goal, ready.getCount() == 0 ? null : ready.getMax());

@@ -2,7 +2,7 @@ package dev.throttlelab.analysis.cell;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.analysis.tail.TailSummarizer;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -38,6 +38,8 @@ final class WatchSummarizer {
             diagnostics.add(WatchCode.LOG_COVERS_PART.with(1 - logged));
         }
         boolean hasTail = valid.stream().anyMatch(measured -> measured.tail() != null);
+        TailSummary tail =
+                hasTail && cpu != null ? CellSummarizer.tails(valid, cpu).whole(latencies) : null;
         return new CellSummary(
                 cell.id(),
                 cell.params(),
@@ -56,9 +58,8 @@ final class WatchSummarizer {
                 null,
                 cpu,
                 List.of(),
-                hasTail && cpu != null
-                        ? new TailSummarizer(valid, requireNonNullElse(cpu.quotaUsed(), 0.0)).whole(latencies)
-                        : null,
+                tail,
+                CellSummarizer.services(valid, cpu, tail, latencies),
                 null,
                 null,
                 null,

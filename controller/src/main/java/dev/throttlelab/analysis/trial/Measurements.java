@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.trial;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.protocol.ResponseCheck;
@@ -9,8 +10,9 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.store.result.TargetResult;
+import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Map;
@@ -48,8 +50,20 @@ public final class Measurements {
         return flatten(measurements, Measurement::probes);
     }
 
-    public static List<TargetResult> targets(List<Measurement> measurements) {
-        return flatten(measurements, Measurement::targets);
+    public static List<ReplicaResult.Start> starts(List<Measurement> measurements) {
+        return flatten(measurements, Measurement::starts);
+    }
+
+    public static List<TenantResult> tenants(List<Measurement> measurements) {
+        return flatten(measurements, Measurement::tenants);
+    }
+
+    /** For each service, the target first, these measurements as of that service alone. */
+    public static List<List<Measurement>> byService(List<Measurement> measurements) {
+        return List.copyOf(groupBy(
+                        flatten(measurements, Measurement::byService),
+                        each -> each.service().name())
+                .values());
     }
 
     private static <T, V> List<V> flatten(List<T> owners, Function<T, List<V>> parts) {
@@ -58,8 +72,8 @@ public final class Measurements {
 
     /** The distinct machines that the targets ran on, sorted. */
     public static List<String> machines(List<Measurement> measurements) {
-        return targets(measurements).stream()
-                .map(TargetResult::machine)
+        return starts(measurements).stream()
+                .map(ReplicaResult.Start::machine)
                 .distinct()
                 .sorted()
                 .toList();
@@ -67,8 +81,8 @@ public final class Measurements {
 
     /** The distinct images that the targets ran, sorted. */
     public static List<String> imageDigests(List<Measurement> measurements) {
-        return targets(measurements).stream()
-                .map(TargetResult::imageDigest)
+        return starts(measurements).stream()
+                .map(ReplicaResult.Start::imageDigest)
                 .filter(Objects::nonNull)
                 .distinct()
                 .sorted()

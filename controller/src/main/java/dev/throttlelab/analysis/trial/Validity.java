@@ -52,7 +52,7 @@ public final class Validity {
             validity.checkLimits(cell.limits(), measured);
         }
         Contention contention = cell.contention();
-        if (contention != null && measured.tenants() != null) {
+        if (contention != null) {
             measured.tenants()
                     .forEach(tenant ->
                             validity.checkWeight("request of contention", contention.request(), tenant.limits()));
@@ -72,7 +72,7 @@ public final class Validity {
         }
         for (ProbeResult probe : measured.probes()) {
             CgroupLimits applied = probe.limits();
-            checkQuota(requested, applied, measured.targets().stream().anyMatch(target -> target.node() != null));
+            checkQuota(requested, applied, measured.starts().stream().anyMatch(target -> target.node() != null));
             checkWeight("request", requested.request(), applied);
             checkParent(requested.cpus(), applied.parentCpus());
             checkEnforcement(probe, measured.windowNanos());

@@ -14,8 +14,8 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.store.result.TargetResult;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,8 +93,10 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
                 requireNonNullElse(applied.periodMicros(), planned.limits().periodMicros());
         long burst = requireNonNullElse(applied.burstMicros(), 0L);
         int allowed = applied.cpuset() == null ? 0 : applied.cpuset().size();
-        long nodes =
-                measured.targets().stream().map(TargetResult::node).distinct().count();
+        long nodes = measured.starts().stream()
+                .map(ReplicaResult.Start::node)
+                .distinct()
+                .count();
         return planned.on((int) Math.max(1, nodes), allowed == 0 ? planned.cpus() : allowed)
                 .withTick(requireNonNullElse(measured.probes().get(0).tickNanos(), planned.tickNanos()))
                 .with(Limits.ofQuota(

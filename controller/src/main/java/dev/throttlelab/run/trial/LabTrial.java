@@ -10,6 +10,7 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ServiceResult;
 import java.time.Duration;
 import java.util.List;
 
@@ -40,10 +41,10 @@ final class LabTrial {
                         probed.windowNanos(),
                         0,
                         List.of(),
-                        targets.results(),
-                        probed.results(),
+                        List.of(ServiceResult.target(targets.results(probed.results(), List.of()), null)),
+                        ResultConverter.lab(lab.kind(), outcome),
                         null,
-                        ResultConverter.lab(lab.kind(), outcome)),
+                        null),
                 probed.errors());
     }
 }

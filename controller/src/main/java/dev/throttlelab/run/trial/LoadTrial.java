@@ -15,6 +15,7 @@ import dev.throttlelab.demand.RecordingBuilder;
 import dev.throttlelab.demand.SegmentBuilder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.run.tail.TailBuilder;
 import dev.throttlelab.runtime.AgentClient;
@@ -24,6 +25,7 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.TenantResult;
 import java.time.Duration;
 import java.util.List;
@@ -112,18 +114,18 @@ final class LoadTrial {
                         load.duration().toNanos(),
                         load.timeout().toNanos(),
                         results,
-                        targets.results(),
-                        probed.results(),
-                        TailBuilder.of(
-                                reports,
-                                probed.timelines(),
-                                schedule,
-                                load.timeout().toNanos()),
+                        List.of(new ServiceResult(
+                                Service.TARGET,
+                                targets.results(probed.results(), others),
+                                TailBuilder.of(
+                                        reports,
+                                        probed.timelines(),
+                                        schedule,
+                                        load.timeout().toNanos()),
+                                SegmentBuilder.of(reports, probed.timelines(), schedule),
+                                RecordingBuilder.of(reports, probed.timelines(), schedule))),
                         null,
-                        SegmentBuilder.of(reports, probed.timelines(), schedule),
-                        RecordingBuilder.of(reports, probed.timelines(), schedule),
                         auto == null ? null : auto.elapsed().toNanos(),
-                        tenants == null ? null : others,
                         null),
                 Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
                         .toList());

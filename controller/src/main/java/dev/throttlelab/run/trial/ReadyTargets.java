@@ -1,7 +1,5 @@
 package dev.throttlelab.run.trial;
 
-import static dev.throttlelab.stats.Aggregates.mapNotNull;
-
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
@@ -17,8 +15,11 @@ import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.store.result.TargetResult;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
+import dev.throttlelab.store.result.TenantResult;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ record ReadyTargets(List<Ready> members) {
     record Ready(
             Replica replica,
             Endpoint endpoint,
-            @Nullable TargetResult result,
+            ReplicaResult.@Nullable Start result,
             @Nullable Counters startup) {}
 
     static ReadyTargets start(Deployment deployment, Cell cell, Slot slot) {
@@ -56,8 +57,18 @@ record ReadyTargets(List<Ready> members) {
         return members.stream().map(Ready::endpoint).toList();
     }
 
-    List<TargetResult> results() {
-        return mapNotNull(members, Ready::result);
+    /** Takes a probe for each replica that has one, and the tenants beside each replica or none. */
+    List<ReplicaResult> results(List<ProbeResult> probes, List<TenantResult> tenants) {
+        Iterator<ProbeResult> probe = probes.iterator();
+        Iterator<TenantResult> tenant = tenants.iterator();
+        List<ReplicaResult> results = new ArrayList<>();
+        for (Ready member : members) {
+            results.add(new ReplicaResult(
+                    member.result(),
+                    member.replica().probe() == null ? null : probe.next(),
+                    tenant.hasNext() ? tenant.next() : null));
+        }
+        return List.copyOf(results);
     }
 
     /** A container outlives the death of any process but its first, so only its cgroup shows such a kill. */
@@ -97,7 +108,10 @@ record ReadyTargets(List<Ready> members) {
         String host = machine.kernel() + ", " + machine.cpuModel() + ", "
                 + machine.cpus().size() + " CPUs";
         return new Ready(
-                replica, endpoint, new TargetResult(replica.node(), host, replica.imageDigest(), readyNanos), startup);
+                replica,
+                endpoint,
+                new ReplicaResult.Start(replica.node(), host, replica.imageDigest(), readyNanos),
+                startup);
     }
 
     private static Target.Ready readinessOf(Target target) {

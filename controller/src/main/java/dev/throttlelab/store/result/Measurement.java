@@ -1,20 +1,18 @@
 package dev.throttlelab.store.result;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that one trial's agents measured.
+ * Everything that one trial's agents measured. Its methods are about the first service, and {@link #byService} makes
+ * each service the first in turn, so one analysis serves them all.
  *
  * @param windowNanos the measured window; for a lab, its run
  * @param drivers empty for a lab
- * @param targets one for each replica; empty for a URL
- * @param probes one for each replica, in the same order; empty for a URL with no {@code container} or {@code cgroup}
- * @param tail null for a lab
- * @param segments null without a probe, and in trials from before they existed
- * @param recording as {@code segments}, and also null unless the limit was generous
+ * @param services never empty; the first took the load
  * @param autoWarmupNanos how long {@code warmup: auto} took; null for any other warm-up
- * @param tenants one for each replica; null without contention
  * @param watched what only {@code watch} measures
  */
 public record Measurement(
@@ -22,25 +20,44 @@ public record Measurement(
         long windowNanos,
         long timeoutNanos,
         List<DriverResult> drivers,
-        List<TargetResult> targets,
-        List<ProbeResult> probes,
-        @Nullable Tail tail,
+        List<ServiceResult> services,
         @Nullable LabResult lab,
-        @Nullable CpuSegments segments,
-        @Nullable Recording recording,
         @Nullable Long autoWarmupNanos,
-        @Nullable List<TenantResult> tenants,
         @Nullable Watched watched) {
-    /** A measurement without the probe's fine samples, as of a lab or from the model. */
-    public Measurement(
-            long seed,
-            long windowNanos,
-            long timeoutNanos,
-            List<DriverResult> drivers,
-            List<TargetResult> targets,
-            List<ProbeResult> probes,
-            @Nullable Tail tail,
-            @Nullable LabResult lab) {
-        this(seed, windowNanos, timeoutNanos, drivers, targets, probes, tail, lab, null, null, null, null, null);
+    /** For each service, this measurement with that service alone. */
+    public List<Measurement> byService() {
+        return services.stream()
+                .map(service -> new Measurement(
+                        seed, windowNanos, timeoutNanos, drivers, List.of(service), lab, autoWarmupNanos, watched))
+                .toList();
+    }
+
+    public ServiceResult service() {
+        return services.get(0);
+    }
+
+    /** The counters of those replicas that have any. */
+    public List<ProbeResult> probes() {
+        return mapNotNull(service().replicas(), ReplicaResult::probe);
+    }
+
+    public List<ReplicaResult.Start> starts() {
+        return mapNotNull(service().replicas(), ReplicaResult::start);
+    }
+
+    public List<TenantResult> tenants() {
+        return mapNotNull(service().replicas(), ReplicaResult::tenant);
+    }
+
+    public @Nullable Tail tail() {
+        return service().tail();
+    }
+
+    public @Nullable CpuSegments segments() {
+        return service().segments();
+    }
+
+    public @Nullable Recording recording() {
+        return service().recording();
     }
 }

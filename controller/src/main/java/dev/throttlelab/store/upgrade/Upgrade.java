@@ -18,7 +18,7 @@ public enum Upgrade {
     private List<Consumer<ObjectNode>> steps() {
         return switch (this) {
             case MANIFEST -> List.of();
-            case TRIAL -> List.of();
+            case TRIAL -> List.of(NamedResults::upgrade);
             case PREDICTIONS -> List.of();
         };
     }

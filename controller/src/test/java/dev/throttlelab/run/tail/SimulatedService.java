@@ -17,11 +17,14 @@ import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.demand.RecordingBuilder;
 import dev.throttlelab.demand.SegmentBuilder;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
@@ -217,12 +220,12 @@ public final class SimulatedService {
                 seconds * 1000L * MS,
                 TIMEOUT,
                 List.of(driver(requests, tail)),
-                List.of(),
-                List.of(probe(cpus, usage, frozen)),
-                tail,
-                null,
-                SegmentBuilder.of(List.of(report), timelines, schedule),
-                RecordingBuilder.of(List.of(report), timelines, schedule),
+                List.of(new ServiceResult(
+                        Service.TARGET,
+                        List.of(ReplicaResult.of(probe(cpus, usage, frozen))),
+                        tail,
+                        SegmentBuilder.of(List.of(report), timelines, schedule),
+                        RecordingBuilder.of(List.of(report), timelines, schedule))),
                 null,
                 null,
                 null);

@@ -116,7 +116,7 @@ class DockerRuntimeIT extends RuntimeContract {
                 """.formatted(PackagedImage.of("node", 8080), PackagedImage.of("redis-server", 6379)));
 
         assertThat(measured.drivers().get(0).total()).isEqualTo(new RequestCounts(20, 20, 0, 0, 0));
-        assertThat(measured.targets().get(0).readyNanos()).isPositive();
+        assertThat(measured.starts().get(0).readyNanos()).isPositive();
         assertThat(measured.probes().get(0).threads())
                 .extracting(ProbeResult.ThreadCpu::name)
                 .contains("node")

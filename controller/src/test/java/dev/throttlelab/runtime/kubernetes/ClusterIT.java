@@ -336,8 +336,8 @@ class ClusterIT {
             assertThat(measurement.drivers().get(0).total().ok()).isPositive();
             assertThat(measurement.probes().get(0).limits().quotaMicros()).isEqualTo(50_000);
             assertThat(measurement.probes().get(0).window().usageNanos()).isPositive();
-            assertThat(measurement.targets().get(0).node()).isNotBlank();
-            assertThat(measurement.targets().get(0).imageDigest()).startsWith("sha256:");
+            assertThat(measurement.starts().get(0).node()).isNotBlank();
+            assertThat(measurement.starts().get(0).imageDigest()).startsWith("sha256:");
         });
     }
 

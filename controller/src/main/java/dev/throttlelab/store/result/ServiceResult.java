@@ -1,0 +1,24 @@
+package dev.throttlelab.store.result;
+
+import dev.throttlelab.plan.Service;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one named service did in a trial.
+ *
+ * @param tail the trial's slowest requests, set against this service; null for a lab
+ * @param segments null without fine samples
+ * @param recording as {@code segments}, and also null unless the limit was generous
+ */
+public record ServiceResult(
+        String name,
+        List<ReplicaResult> replicas,
+        @Nullable Tail tail,
+        @Nullable CpuSegments segments,
+        @Nullable Recording recording) {
+    /** The service that takes the load, without fine samples. */
+    public static ServiceResult target(List<ReplicaResult> replicas, @Nullable Tail tail) {
+        return new ServiceResult(Service.TARGET, replicas, tail, null, null);
+    }
+}
