@@ -13,10 +13,10 @@ import dev.throttlelab.run.placement.PlacementFactory;
 import dev.throttlelab.run.placement.SerialPlacement;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.ProgressReporter;
+import dev.throttlelab.run.source.GateSource;
 import dev.throttlelab.run.source.SearchSource;
 import dev.throttlelab.run.source.SweepSource;
 import dev.throttlelab.run.source.TrialSource;
-import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Outage;
 import dev.throttlelab.runtime.RuntimeInfo;
@@ -24,8 +24,10 @@ import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.local.LocalRuntime;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
-import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.text.NumberFormats;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -50,7 +52,7 @@ public final class RunExecutor {
     public static void requireRunnable(Plan plan, TargetRuntime runtime) {
         List<String> reasons = Stream.concat(
                         largestCells(plan).stream().flatMap(cell -> runtime.refusals(cell).stream()),
-                        GateRunner.refusals(plan, runtime).stream())
+                        GateSource.refusals(plan, runtime).stream())
                 .distinct()
                 .toList();
         if (!reasons.isEmpty()) {
@@ -116,25 +118,25 @@ public final class RunExecutor {
     }
 
     private RunResult measure(RunFolder folder, RuntimeInfo info, Placement placement) {
-        List<Trial> stored = folder.load().trials();
+        StoredRun stored = folder.load();
         LOG.info(
                 "{} trials stored; environment {}",
-                stored.size(),
+                stored.trials().size(),
                 folder.manifest().environment());
         Search search = plan.search();
-        TrialSource source = search == null
-                ? new SweepSource(plan, stored)
-                : new SearchSource(plan, search, info.machine().cpus().size(), stored);
+        boolean gate = Baseline.gateOf(plan.baseline()) != null;
+        TrialSource source = gate
+                ? new GateSource(plan, stored, console)
+                : search == null
+                        ? new SweepSource(plan, stored.trials())
+                        : new SearchSource(plan, search, info.machine().cpus().size(), stored.trials());
+        // A gate prints its own lines, two for each pair.
+        Console trialLines = gate ? new Console(new PrintWriter(Writer.nullWriter()), 0, line -> line) : console;
         TrialRecorder recorder = new TrialRecorder(folder, console::say);
         boolean interrupted = false;
         Outage outage = null;
-        try (ProgressReporter progress = new ProgressReporter(console, placement.parallelism(), search != null)) {
-            TrialRunner runner = new TrialRunner(runtime, plan.secrets());
-            if (Baseline.gateOf(plan.baseline()) != null) {
-                new GateRunner(plan, runner, placement, recorder, console).run();
-            } else {
-                new TrialDispatcher(runner, source, placement, recorder, progress).run();
-            }
+        try (ProgressReporter progress = new ProgressReporter(trialLines, placement.parallelism(), search != null)) {
+            new TrialDispatcher(runtime, plan.secrets(), source, placement, recorder, progress).run();
         } catch (Interruption e) {
             interrupted = true;
         } catch (Outage e) {

@@ -1,18 +1,20 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.run.progress.ProgressReporter;
+import dev.throttlelab.run.source.MeasuredWindow;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.source.TrialSource;
+import dev.throttlelab.run.trial.LiveStarts;
 import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialOutcome;
-import dev.throttlelab.run.trial.TrialRunner;
-import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,151 +26,155 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Runs the source's trials until it has no more. Trials run on worker threads, and everything else on the caller's. */
+/**
+ * The run loop: it runs a source's trials until there are no more, and owns every start that is up. Trials run on worker
+ * threads, and everything else on the caller's.
+ */
 final class TrialDispatcher {
     private static final Duration REMOVAL_TIMEOUT = Duration.ofMinutes(1);
 
-    private final TrialRunner runner;
+    private final TargetRuntime runtime;
+    private final Secrets secrets;
     private final TrialSource source;
     private final Placement placement;
     private final TrialRecorder recorder;
     private final ProgressReporter progress;
+    private final ExecutorService threads;
+    private final CompletionService<Ended> ended;
     private final List<PendingTrial> waiting = new ArrayList<>();
-    private final Map<Integer, Slot> running = new HashMap<>();
+    private final Map<Integer, BusySlot> busy = new HashMap<>();
 
-    /** By slot, the targets that outlive a window. */
-    private final Map<Integer, WarmTarget> warm = new HashMap<>();
+    /**
+     * A slot in use.
+     *
+     * @param cell the one that the slot was chosen for
+     * @param kept whether its starts outlive a trial; otherwise the trial's thread removes them
+     */
+    private record BusySlot(int id, Slot slot, Cell cell, LiveStarts starts, boolean kept) {}
 
-    private record Ended(
-            PendingTrial pending, int slotId, Instant startedAt, Duration elapsed, List<MeasuredWindow> results) {}
+    private record Ended(PendingTrial pending, BusySlot in, Duration elapsed, List<MeasuredWindow> windows) {}
 
     TrialDispatcher(
-            TrialRunner runner,
+            TargetRuntime runtime,
+            Secrets secrets,
             TrialSource source,
             Placement placement,
             TrialRecorder recorder,
             ProgressReporter progress) {
-        this.runner = runner;
+        this.runtime = runtime;
+        this.secrets = secrets;
         this.source = source;
         this.placement = placement;
         this.recorder = recorder;
         this.progress = progress;
+        this.threads = Executors.newFixedThreadPool(placement.parallelism(), work -> new Thread(work, "trial"));
+        this.ended = new ExecutorCompletionService<>(threads);
     }
 
     /** On {@link Interruption}, trials under way are removed and leave no record. */
     void run() {
-        ExecutorService threads =
-                Executors.newFixedThreadPool(placement.parallelism(), work -> new Thread(work, "trial"));
-        CompletionService<Ended> ended = new ExecutorCompletionService<>(threads);
         try {
             enqueue(source.first());
-            while (!waiting.isEmpty() || !running.isEmpty()) {
-                startWhatFits(ended);
+            while (!waiting.isEmpty() || !busy.isEmpty()) {
+                startWhatFits();
                 Ended next = ended.take().get();
-                List<Trial> results = record(next, outcome -> true);
-                enqueue(next.pending().retry(results).stream().toList());
-                results.forEach(trial -> enqueue(source.after(trial)));
-                continueOrRemove(next.slotId(), results.get(results.size() - 1), ended);
+                List<Trial> results = record(next);
+                enqueue(source.after(next.pending, results));
+                continueOrRemove(next.in, results.get(results.size() - 1));
             }
         } catch (InterruptedException e) {
             throw new Interruption();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } finally {
-            stop(threads, ended);
+            stop();
         }
     }
 
     /** Queues at the front, so that a retry runs close in time to the trials that it is paired with. */
     private void enqueue(List<PendingTrial> batch) {
         waiting.addAll(0, batch);
-        batch.forEach(progress::queued);
+        batch.forEach(pending -> progress.queued(pending.cell()));
     }
 
-    /** Gives a warm target the next window of its search, which is at the front of the queue, or else removes it. */
-    private void continueOrRemove(int slotId, Trial last, CompletionService<Ended> ended) {
-        WarmTarget target = warm.get(slotId);
-        if (target == null) {
-            return;
-        }
-        if (!waiting.isEmpty()
-                && waiting.get(0).canFollow(last)
-                && target.canMeasure(waiting.get(0).cell())) {
-            start(waiting.remove(0), slotId, target.slot(), ended);
+    /** A target that had to be started twice cannot be relied on to take another window. */
+    private void continueOrRemove(BusySlot in, Trial last) {
+        if (in.kept
+                && in.starts.started() == 1
+                && !waiting.isEmpty()
+                && source.canFollow(waiting.get(0), in.cell, last)) {
+            start(waiting.remove(0), in);
         } else {
-            warm.remove(slotId);
-            target.close();
+            busy.remove(in.id);
+            in.starts.close();
         }
     }
 
-    private void startWhatFits(CompletionService<Ended> ended) {
-        while (!waiting.isEmpty() && running.size() < placement.parallelism()) {
-            int slotId = IntStream.range(0, placement.parallelism())
-                    .filter(each -> !running.containsKey(each))
+    private void startWhatFits() {
+        while (!waiting.isEmpty() && busy.size() < placement.parallelism()) {
+            int id = IntStream.range(0, placement.parallelism())
+                    .filter(each -> !busy.containsKey(each))
                     .findFirst()
                     .orElseThrow();
-            Optional<Placement.Choice> choice =
-                    placement.choose(waiting.stream().map(PendingTrial::cell).toList(), running.values(), slotId);
+            Optional<Placement.Choice> choice = placement.choose(
+                    waiting.stream().map(PendingTrial::cell).toList(),
+                    busy.values().stream().map(BusySlot::slot).toList(),
+                    id);
             if (choice.isEmpty()) {
                 return;
             }
             PendingTrial pending = waiting.remove(choice.get().index());
             Slot slot = choice.get().slot();
-            if (pending.purpose() == Trial.Purpose.SEARCH && !source.timesStarts()) {
-                warm.put(slotId, new WarmTarget(runner, pending.cell(), slot));
-            }
-            start(pending, slotId, slot, ended);
+            LiveStarts starts =
+                    new LiveStarts(runtime, secrets, (cell, side) -> side == 0 ? slot : alone(cell, id + side));
+            start(pending, new BusySlot(id, slot, pending.cell(), starts, source.keepsStart(pending)));
         }
     }
 
-    private void start(PendingTrial pending, int slotId, Slot slot, CompletionService<Ended> ended) {
-        running.put(slotId, slot);
-        WarmTarget target = warm.get(slotId);
-        TrialListener listener = progress.started(target == null ? pending : pending.map(target::expected), slotId);
+    /** A pair runs by itself, and one side at a time has load. So its sides share CPUs, though not drivers or a network. */
+    private Slot alone(Cell cell, int id) {
+        Slot slot = placement.choose(List.of(cell), List.of(), id).orElseThrow().slot();
+        return new Slot(id, slot.targetCpus(), slot.driverCpus());
+    }
+
+    private void start(PendingTrial pending, BusySlot in) {
+        busy.put(in.id, in);
+        PendingTrial shown = in.starts.windows() == 0 ? pending : pending.onWarmTarget();
+        in.starts.reportTo(progress.started(shown.window(), pending.purpose(), pending.attempt(), in.id));
         var unused = ended.submit(() -> {
-            Instant startedAt = Instant.now();
             long began = System.nanoTime();
-            try (var tag = progress.tagLog(slotId)) {
-                List<MeasuredWindow> results = target == null
-                        ? measureAll(pending.windows(), slot, listener)
-                        : List.of(target.measure(pending.windows().get(0), listener));
-                return new Ended(pending, slotId, startedAt, Duration.ofNanos(System.nanoTime() - began), results);
+            List<MeasuredWindow> windows;
+            try (var tag = progress.tagLog(in.id);
+                    LiveStarts removed = in.kept ? null : in.starts) {
+                windows = source.measure(pending, in.starts);
+            } finally {
+                in.starts.reportTo(TrialListener.SILENT);
             }
+            return new Ended(pending, in, Duration.ofNanos(System.nanoTime() - began), windows);
         });
     }
 
-    private List<MeasuredWindow> measureAll(List<Window> windows, Slot slot, TrialListener listener) {
-        List<TrialOutcome> outcomes = runner.run(windows, slot, listener);
-        return IntStream.range(0, windows.size())
-                .mapToObj(i -> new MeasuredWindow(windows.get(i), i + 1, outcomes.get(i)))
-                .toList();
-    }
-
-    /** Stores a trial's windows, up to the first whose outcome is not to be kept. */
-    private List<Trial> record(Ended ended, Predicate<TrialOutcome> keep) {
-        running.remove(ended.slotId());
-        Duration each = ended.elapsed().dividedBy(ended.results().size());
-        List<Trial> results = ended.results().stream()
-                .takeWhile(result -> keep.test(result.outcome()))
-                .map(result -> recorder.add(ended.pending(), result, ended.startedAt(), each))
-                .toList();
-        if (!results.isEmpty()) {
-            progress.ended(ended.slotId(), results.get(results.size() - 1));
-        }
+    private List<Trial> record(Ended done) {
+        Duration each = done.elapsed.dividedBy(done.windows.size());
+        List<Trial> results =
+                done.windows.stream().map(window -> recorder.add(window, each)).toList();
+        progress.ended(done.in.id, results.get(results.size() - 1));
         return results;
     }
 
     /** Keeps what was measured before the stop. A failure may have been caused by the stop, so it is discarded. */
-    private void stop(ExecutorService threads, CompletionService<Ended> ended) {
+    private void stop() {
         threads.shutdownNow();
         try {
             threads.awaitTermination(REMOVAL_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
             for (var last = ended.poll(); last != null; last = ended.poll()) {
                 try {
-                    record(last.get(), TrialOutcome.Measured.class::isInstance);
+                    if (last.get().windows.stream()
+                            .allMatch(window -> window.outcome() instanceof TrialOutcome.Measured)) {
+                        record(last.get());
+                    }
                 } catch (ExecutionException interrupted) {
                     // It was cut short, so there is nothing to keep.
                 }
@@ -176,7 +182,7 @@ final class TrialDispatcher {
         } catch (InterruptedException e) {
             throw new Interruption();
         } finally {
-            warm.values().forEach(WarmTarget::close);
+            busy.values().stream().filter(BusySlot::kept).forEach(in -> in.starts.close());
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.run.source.MeasuredWindow;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.Window;
@@ -18,7 +19,6 @@ import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,8 +40,9 @@ final class TrialRecorder {
         this.sequence = folder.lastSequence();
     }
 
-    Trial add(PendingTrial pending, MeasuredWindow result, Instant startedAt, Duration elapsed) {
-        Window window = result.window();
+    Trial add(MeasuredWindow result, Duration elapsed) {
+        PendingTrial pending = result.trial();
+        Window window = pending.window();
         TrialOutcome outcome = result.outcome();
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
         List<Diagnostic> diagnostics = diagnose(window.cell(), outcome);
@@ -55,7 +56,7 @@ final class TrialRecorder {
                 window.repetition(),
                 pending.attempt(),
                 result.place(),
-                startedAt.truncatedTo(ChronoUnit.MILLIS).toString(),
+                result.startedAt().truncatedTo(ChronoUnit.MILLIS).toString(),
                 elapsed.toMillis(),
                 measurement == null ? Status.FAILED : Validity.status(diagnostics),
                 diagnostics,

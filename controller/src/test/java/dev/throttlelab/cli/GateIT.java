@@ -46,4 +46,28 @@ class GateIT {
                         .json())
                 .isEqualTo(summary);
     }
+
+    /** This budget gives each side of a pair two slices, which is the fewest. */
+    @Test
+    void aVersionThatTakesFiveTimesTheCpuIsRegressed() throws IOException {
+        Needs.cgroups();
+        Files.writeString(folder.resolve("plan.yaml"), """
+                target: {burn: [5ms, 25ms]}
+                load: {rate: 20, arrivals: constant, warmup: 0s}
+                baseline: {target.burn: 5ms}
+                gate: {budget: 190s}
+                """);
+
+        JsonNode cell = Program.run(folder, "run", "plan.yaml", "--runtime=local", "--out=run", "--format=json")
+                .expecting(1)
+                .json()
+                .at("/comparison/cells/0");
+
+        assertThat(cell.at("/verdict").asText()).isEqualTo("regressed");
+        assertThat(cell.at("/gate/ending").asText()).isEqualTo("decided");
+        JsonNode cpu = cell.at("/figures/1");
+        assertThat(cpu.at("/name").asText()).isEqualTo("cpu_per_request_ms");
+        assertThat(cpu.at("/verdict").asText()).isEqualTo("regressed");
+        assertThat(cpu.at("/candidate").asDouble() - cpu.at("/base").asDouble()).isBetween(10.0, 30.0);
+    }
 }

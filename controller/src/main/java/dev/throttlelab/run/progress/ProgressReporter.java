@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialListener;
 import dev.throttlelab.run.trial.TrialPhase;
+import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
@@ -59,25 +59,25 @@ public final class ProgressReporter implements AutoCloseable {
         this.searching = searching;
     }
 
-    public synchronized void queued(PendingTrial pending) {
+    public synchronized void queued(Cell cell) {
         queued++;
-        waitingNanos += TimeEstimates.planned(pending.cell()).toNanos();
+        waitingNanos += TimeEstimates.planned(cell).toNanos();
     }
 
-    public synchronized TrialListener started(PendingTrial pending, int slotId) {
-        waitingNanos -= TimeEstimates.planned(pending.cell()).toNanos();
+    public synchronized TrialListener started(Window window, Trial.Purpose purpose, int attempt, int slotId) {
+        waitingNanos -= TimeEstimates.planned(window.cell()).toNanos();
         String name = "trial " + ++started;
         String title = name + (searching ? "" : " of " + queued) + "  "
-                + pending.cell().id() + (pending.purpose() == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
-                + (pending.attempt() > 1 ? " (again)" : "");
+                + window.cell().id() + (purpose == Trial.Purpose.CONFIRM ? " (to confirm)" : "")
+                + (attempt > 1 ? " (again)" : "");
         Set<TrialPhase> phases = ConcurrentHashMap.newKeySet();
-        running.put(slotId, new Running(name, title, pending.cell(), System.nanoTime(), phases));
+        running.put(slotId, new Running(name, title, window.cell(), System.nanoTime(), phases));
         try (var tag = tagLog(slotId)) {
             LOG.info(
                     "cell {}, repetition {}, attempt {}, slot {}",
-                    pending.cell().id(),
-                    pending.repetition(),
-                    pending.attempt(),
+                    window.cell().id(),
+                    window.repetition(),
+                    attempt,
                     slotId);
         }
 

@@ -1,18 +1,27 @@
 package dev.throttlelab.run.source;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.run.trial.LiveStarts;
+import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.search.SearchState;
 import dev.throttlelab.search.SearchStrategy;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One search for each of a plan's cells. A search has one trial under way at a time. */
 public final class SearchSource implements TrialSource {
+    private static final Logger LOG = LoggerFactory.getLogger(SearchSource.class);
+
     private final Plan plan;
     private final Search search;
     private final int cores;
@@ -30,19 +39,48 @@ public final class SearchSource implements TrialSource {
         return plan.cells().stream().flatMap(origin -> next(origin).stream()).toList();
     }
 
+    /** Where a kept target cannot be measured again, as when its limit cannot change in place, a fresh one is. */
     @Override
-    public List<PendingTrial> after(Trial trial) {
-        trials.add(trial);
+    public List<MeasuredWindow> measure(PendingTrial pending, LiveStarts starts) {
+        if (starts.windows() > 0) {
+            MeasuredWindow warm = MeasuredWindow.next(pending.onWarmTarget(), starts);
+            if (!(warm.outcome() instanceof TrialOutcome.Failed failed)) {
+                return List.of(warm);
+            }
+            LOG.warn("starting afresh, since the running target could not be measured again: {}", failed.reasons());
+            starts.close();
+        }
+        return List.of(MeasuredWindow.next(pending, starts));
+    }
+
+    @Override
+    public List<PendingTrial> after(PendingTrial done, List<Trial> results) {
+        trials.addAll(results);
+        if (!results.get(0).settles()) {
+            return List.of(done.again());
+        }
         return plan.cells().stream()
-                .filter(origin -> trial.settles() && origin.id().equals(trial.origin()))
+                .filter(origin -> origin.id().equals(done.origin()))
                 .flatMap(origin -> next(origin).stream())
                 .toList();
     }
 
+    /** Only windows that narrow a search share a target, and not if each must time a start under its own limits. */
     @Override
-    public boolean timesStarts() {
-        return search.dimension() != Search.Dimension.RATE
-                && plan.goals().stream().anyMatch(goal -> goal.metric() == Goal.Metric.STARTUP);
+    public boolean keepsStart(PendingTrial pending) {
+        return pending.purpose() == Trial.Purpose.SEARCH
+                && (search.dimension() == Search.Dimension.RATE
+                        || plan.goals().stream().noneMatch(goal -> goal.metric() == Goal.Metric.STARTUP));
+    }
+
+    /** A target may still hold requests that it left unanswered, and its slot may be too small for a higher limit. */
+    @Override
+    public boolean canFollow(PendingTrial next, Cell started, Trial last) {
+        return keepsStart(next)
+                && next.origin().equals(last.origin())
+                && Measurements.answered(last.valid().stream().toList()) > 0
+                && requireNonNullElse(next.cell().limits().quotaMicros(), 0L)
+                        <= requireNonNullElse(started.limits().quotaMicros(), 0L);
     }
 
     private Optional<PendingTrial> next(Cell origin) {

@@ -39,8 +39,8 @@ public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource 
     }
 
     @Override
-    public List<PendingTrial> after(Trial trial) {
-        return List.of();
+    public List<PendingTrial> after(PendingTrial done, List<Trial> results) {
+        return results.get(0).settles() ? List.of() : List.of(done.again());
     }
 
     /** A failure may have been an outage that is over, so a resumed run tries again. */

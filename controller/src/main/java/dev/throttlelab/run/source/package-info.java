@@ -1,5 +1,5 @@
 /**
- * The sources that say which trials a run needs: a sweep or a search.
+ * The sources that say which trials a run needs: a sweep, a search or a gate.
  */
 @NullMarked
 package dev.throttlelab.run.source;

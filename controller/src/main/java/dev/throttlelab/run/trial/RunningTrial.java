@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * One start of a target, measured a window at a time. The target starts with the first window. A failure ends the trial,
  * and is the outcome of every later window too. Not thread-safe.
  */
-public final class RunningTrial implements AutoCloseable {
+final class RunningTrial implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningTrial.class);
 
     /** Time for a runtime to learn that a process has ended, once a call to it has failed. */
@@ -54,7 +54,7 @@ public final class RunningTrial implements AutoCloseable {
     }
 
     /** Sets the window's limits in place if they differ, and runs its warm-up and its load. */
-    public TrialOutcome measure(Window window) {
+    TrialOutcome measure(Window window) {
         if (failure != null) {
             return failure;
         }

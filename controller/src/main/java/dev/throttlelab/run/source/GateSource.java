@@ -1,4 +1,4 @@
-package dev.throttlelab.run;
+package dev.throttlelab.run.source;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,15 +12,11 @@ import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.Cells;
-import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.TimeEstimates;
-import dev.throttlelab.run.source.PendingTrial;
-import dev.throttlelab.run.trial.RunningTrial;
+import dev.throttlelab.run.trial.LiveStarts;
 import dev.throttlelab.run.trial.TrialOutcome;
-import dev.throttlelab.run.trial.TrialRunner;
 import dev.throttlelab.run.trial.Window;
-import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
@@ -28,42 +24,47 @@ import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Runs a gate, one pair of starts at a time. Both targets of a pair are up, each with the drivers and the network of its
- * own slot, and only one is under load at any moment.
+ * A gate's trials: one pair of starts at a time. Both targets of a pair are up, each with drivers and a network of its own,
+ * and only one is under load at any moment.
  */
-final class GateRunner {
+public final class GateSource implements TrialSource {
     private final Plan plan;
     private final Gate gate;
-    private final TrialRunner runner;
-    private final Placement placement;
-    private final TrialRecorder recorder;
     private final Console console;
     private final Manifest manifest;
     private final List<Trial> trials;
+    private final Map<String, String> bases;
 
-    /** A slice that has been measured and is still to be stored. */
-    private record Slice(Window window, Instant startedAt, TrialOutcome outcome) {}
+    /** The ids of the cells that this run has still to judge. The first is under way. */
+    private final Deque<String> candidates;
 
-    GateRunner(Plan plan, TrialRunner runner, Placement placement, TrialRecorder recorder, Console console) {
-        StoredRun stored = recorder.run();
+    /** Of the pair under way: its number, the order in which its sides start, and what is left of the budget. */
+    private int number;
+
+    private List<Cell> sides = List.of();
+    private Duration left = Duration.ZERO;
+
+    public GateSource(Plan plan, StoredRun stored, Console console) {
         this.plan = plan;
         this.gate = requireNonNull(Baseline.gateOf(plan.baseline()));
-        this.runner = runner;
-        this.placement = placement;
-        this.recorder = recorder;
         this.console = console;
         this.manifest = stored.manifest();
         this.trials = new ArrayList<>(stored.trials());
+        this.bases = GateLook.bases(manifest);
+        this.candidates = new ArrayDeque<>(bases.keySet());
     }
 
     /** Why the plan's gate cannot have two targets up at once on this runtime. */
-    static List<String> refusals(Plan plan, TargetRuntime runtime) {
+    public static List<String> refusals(Plan plan, TargetRuntime runtime) {
         if (Baseline.gateOf(plan.baseline()) == null) {
             return List.of();
         }
@@ -99,72 +100,42 @@ final class GateRunner {
         return reasons;
     }
 
-    /** On {@link Interruption}, the pair under way is removed and leaves no record. */
-    void run() {
-        GateLook.bases(manifest).forEach((id, baseId) -> compare(cell(baseId), cell(id)));
+    /** A failure may have been an outage that is over, so a resumed run tries one more pair. */
+    @Override
+    public List<PendingTrial> first() {
+        candidates.removeIf(id -> look(id).status().finished());
+        return nextPair();
     }
 
-    private void compare(Cell base, Cell candidate) {
-        GateLook look = new GateLook(manifest, trials, candidate.id());
-        if (look.status().finished()) {
-            return;
+    @Override
+    public List<PendingTrial> after(PendingTrial done, List<Trial> results) {
+        trials.addAll(results);
+        GateLook look = look(candidates.getFirst());
+        console.say("pair " + number + "  " + describe(look));
+        if (look.status().ending() != Ending.UNFINISHED) {
+            candidates.removeFirst();
         }
-        // A failure may have been an outage that is over, so a resumed run tries one more pair.
-        do {
-            GateStatus before = look.status();
-            int number = before.pairs() + before.lostPairs() + 1;
-            console.say("pair " + number + "  " + candidate.id() + " against " + base.id() + "  at most "
-                    + TimeEstimates.format(Duration.ofMillis(gate.budgetMillis() - before.elapsedMs())) + " left");
-            // Being started first, and the drivers of a slot, may favour a side, so the sides take turns.
-            measurePair(
-                    number % 2 == 1 ? List.of(base, candidate) : List.of(candidate, base),
-                    gate.budgetMillis() - before.elapsedMs());
-            look = new GateLook(manifest, trials, candidate.id());
-            console.say("pair " + number + "  " + describe(look));
-        } while (look.status().ending() == Ending.UNFINISHED);
-    }
-
-    private void measurePair(List<Cell> sides, long budgetMillis) {
-        int pair = trials.stream()
-                .mapToInt(trial -> Gate.pairOf(trial.repetition()) + 1)
-                .max()
-                .orElse(0);
-        long began = System.nanoTime();
-        List<Slice> slices;
-        try (RunningTrial first = start(sides.get(0), 0);
-                RunningTrial second = start(sides.get(1), 1)) {
-            slices = alternate(
-                    List.of(first, second),
-                    sides,
-                    pair,
-                    began + Duration.ofMillis(budgetMillis).toNanos());
-        }
-        Duration each = Duration.ofNanos(System.nanoTime() - began).dividedBy(slices.size());
-        for (Slice slice : slices) {
-            PendingTrial pending =
-                    new PendingTrial(List.of(slice.window), slice.window.cell().id(), Trial.Purpose.GATE, 1);
-            int place = slice.window.repetition() - Gate.repetition(pair, 0) + 1;
-            trials.add(recorder.add(
-                    pending, new MeasuredWindow(slice.window, place, slice.outcome), slice.startedAt, each));
-        }
+        return nextPair();
     }
 
     /**
-     * Gives the slices to keep. Slice 0 follows each side's warm-up and is not kept; the first side then gets another, since
-     * it stood idle while the second warmed up. After that the order is ABBA, which cancels a steady drift.
+     * Slice 0 follows each side's warm-up and is not kept; the first side then gets another, since it stood idle while the
+     * second warmed up. After that the order is ABBA, which cancels a steady drift.
      */
-    private List<Slice> alternate(List<RunningTrial> running, List<Cell> sides, int pair, long deadlineNanos) {
+    @Override
+    public List<MeasuredWindow> measure(PendingTrial pair, LiveStarts starts) {
+        long deadlineNanos = System.nanoTime() + left.toNanos();
         List<Cell> warm = sides.stream()
                 .map(cell -> Cells.withSetting(cell, "load.warmup", "0"))
                 .toList();
-        List<Slice> kept = new ArrayList<>();
+        List<MeasuredWindow> kept = new ArrayList<>();
         int last = 1 + gate.slices(sides.get(0).load());
         for (int slice = 0; slice <= last && (slice < 4 || System.nanoTime() < deadlineNanos); slice++) {
             for (int side : slice == 0 ? List.of(0, 1) : slice == 1 ? List.of(0) : List.of(1 - slice % 2, slice % 2)) {
-                Window window = new Window((slice == 0 ? sides : warm).get(side), Gate.repetition(pair, slice));
-                Slice measured =
-                        new Slice(window, Instant.now(), running.get(side).measure(window));
-                if (measured.outcome instanceof TrialOutcome.Failed) {
+                PendingTrial own = slice((slice == 0 ? sides : warm).get(side), pair.repetition() + slice);
+                MeasuredWindow measured =
+                        new MeasuredWindow(own, slice + 1, Instant.now(), starts.measure(side, own.window()));
+                if (measured.outcome() instanceof TrialOutcome.Failed) {
                     return lost(measured, sides.get(1 - side));
                 }
                 if (slice > 1) {
@@ -175,17 +146,40 @@ final class GateRunner {
         return kept;
     }
 
-    /** A pair is found by its cells, so the other side gets a record too. */
-    private static List<Slice> lost(Slice failed, Cell other) {
-        TrialOutcome abandoned = new TrialOutcome.Failed(
-                List.of("its partner " + failed.window.cell().id() + " failed"), "");
-        return List.of(failed, new Slice(new Window(other, failed.window.repetition()), failed.startedAt, abandoned));
+    private List<PendingTrial> nextPair() {
+        if (candidates.isEmpty()) {
+            return List.of();
+        }
+        Cell candidate = cell(candidates.getFirst());
+        Cell base = cell(requireNonNull(bases.get(candidate.id())));
+        GateStatus status = look(candidate.id()).status();
+        number = status.pairs() + status.lostPairs() + 1;
+        left = Duration.ofMillis(gate.budgetMillis() - status.elapsedMs());
+        // Being started first, and the drivers of a slot, may favour a side, so the sides take turns.
+        sides = number % 2 == 1 ? List.of(base, candidate) : List.of(candidate, base);
+        console.say("pair " + number + "  " + candidate.id() + " against " + base.id() + "  at most "
+                + TimeEstimates.format(left) + " left");
+        int pair = trials.stream()
+                .mapToInt(trial -> Gate.pairOf(trial.repetition()) + 1)
+                .max()
+                .orElse(0);
+        return List.of(slice(sides.get(0), Gate.repetition(pair, 0)));
     }
 
-    private RunningTrial start(Cell cell, int slotId) {
-        Slot slot =
-                placement.choose(List.of(cell), List.of(), slotId).orElseThrow().slot();
-        return runner.start(cell, new Slot(slotId, slot.targetCpus(), slot.driverCpus()), (phase, p99Micros) -> {});
+    /** A pair is found by its cells, so the other side gets a record too. */
+    private static List<MeasuredWindow> lost(MeasuredWindow failed, Cell other) {
+        TrialOutcome abandoned =
+                new TrialOutcome.Failed(List.of("its partner " + failed.trial().origin() + " failed"), "");
+        PendingTrial partner = slice(other, failed.trial().repetition());
+        return List.of(failed, new MeasuredWindow(partner, failed.place(), failed.startedAt(), abandoned));
+    }
+
+    private static PendingTrial slice(Cell cell, int repetition) {
+        return new PendingTrial(new Window(cell, repetition), cell.id(), Trial.Purpose.GATE, 1);
+    }
+
+    private GateLook look(String id) {
+        return new GateLook(manifest, trials, id);
     }
 
     private Cell cell(String id) {

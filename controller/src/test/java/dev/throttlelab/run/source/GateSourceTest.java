@@ -1,4 +1,4 @@
-package dev.throttlelab.run;
+package dev.throttlelab.run.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class GateRunnerTest {
+class GateSourceTest {
     private static List<String> refusals(String settings) {
         String plan = """
                 target: {image: ['api:old', 'api:new'], port: 80, %s}
@@ -16,7 +16,7 @@ class GateRunnerTest {
                 baseline: {target.image: 'api:old'}
                 gate: {}
                 """.formatted(settings);
-        return GateRunner.conflicts(PlanReader.read(plan, Path.of("plan.yaml"), List.of(), Map.of()));
+        return GateSource.conflicts(PlanReader.read(plan, Path.of("plan.yaml"), List.of(), Map.of()));
     }
 
     @Test
