@@ -79,6 +79,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void oneClassKnowsTheInternalsOfVertx() {
+        ArchRuleDefinition.noClasses()
+                .that()
+                .doNotHaveSimpleName("VertxInternals")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.vertx..internal..", "io.vertx..impl..")
+                .check(CLASSES);
+    }
+
+    @Test
     void noPackagesFormACycle() {
         SlicesRuleDefinition.slices()
                 .matching(ROOT + "(**)")

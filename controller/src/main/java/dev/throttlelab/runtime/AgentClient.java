@@ -14,10 +14,8 @@ import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.log.CallLog;
-import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.ext.web.client.HttpRequest;
 import io.vertx.ext.web.client.HttpResponse;
 import java.io.IOException;
@@ -253,6 +251,6 @@ public final class AgentClient implements AutoCloseable {
         return (id == null ? request : request.putHeader(Protocol.CALL_HEADER, id))
                 .putHeader(Protocol.TOKEN_HEADER, session.token())
                 .timeout(timeout.plusSeconds(1).toMillis())
-                .sendBuffer(BufferInternal.buffer(Unpooled.wrappedBuffer(Protocol.encode(input))));
+                .sendBuffer(Buffer.buffer(Protocol.encode(input)));
     }
 }

@@ -3,6 +3,7 @@ package dev.throttlelab.watch;
 import dev.throttlelab.api.protocol.WatchBatch;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
+import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.input.csv.CsvTable;
 import dev.throttlelab.plan.BadPlanException;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a file of samples, one at a time. What it gives never falls, whatever the file's counters do. */
 final class SamplesFile {
@@ -63,7 +63,7 @@ final class SamplesFile {
     static List<Diagnostic> read(Path file, Listener listener) {
         SamplesFile samples = new SamplesFile(file, listener);
         try (InputStream in = Files.newInputStream(file);
-                Reader text = new UnicodeReader(in)) {
+                Reader text = TextFiles.reader(in)) {
             samples.read(CsvTable.open(
                     text, row -> row.stream().anyMatch(cell -> WatchBatch.HEADER.contains(CsvTable.columnName(cell)))));
         } catch (NoSuchFileException e) {

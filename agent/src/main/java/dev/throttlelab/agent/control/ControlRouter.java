@@ -2,13 +2,13 @@ package dev.throttlelab.agent.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.Route;
 import io.netty.buffer.ByteBufInputStream;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -81,7 +81,7 @@ public final class ControlRouter {
         request.body()
                 .compose(body -> once(
                         request.getHeader(Protocol.CALL_HEADER),
-                        () -> action.apply(new ByteBufInputStream(((BufferInternal) body).getByteBuf()))))
+                        () -> action.apply(new ByteBufInputStream(VertxInternals.bytes(body)))))
                 .onSuccess(reply -> request.response().end(reply))
                 .onFailure(failure ->
                         request.response().setStatusCode(Protocol.FAILED).end(cause(failure)));

@@ -1,7 +1,7 @@
 package dev.throttlelab.agent.load;
 
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -26,7 +26,7 @@ final class ConnectionPool {
     /** A server gives a connection to one thread, so with a single one it could use only one CPU. */
     private static final int MULTIPLEXED = 16;
 
-    private final ContextInternal loop;
+    private final Context loop;
     private final Connector connector;
     private final int limit;
     private final long descriptors;
@@ -41,7 +41,7 @@ final class ConnectionPool {
     private boolean depleted;
 
     /** The plan allows the pool {@code limit} connections, and the process can spare it {@code descriptors}. */
-    ConnectionPool(ContextInternal loop, Connector connector, int limit, long descriptors) {
+    ConnectionPool(Context loop, Connector connector, int limit, long descriptors) {
         this.loop = loop;
         this.connector = connector;
         this.limit = limit;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.throttlelab.api.protocol.Endpoint;
 import io.netty.util.NetUtil;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -13,8 +14,6 @@ import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpConnectOptions;
 import io.vertx.core.http.HttpVersion;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.ClientOptionsBase;
 import io.vertx.core.net.ConnectOptions;
 import io.vertx.core.net.KeyCertOptions;
@@ -53,7 +52,7 @@ final class Connector {
     private static final int WINDOW_BYTES = 16 << 20;
 
     private final Endpoint endpoint;
-    private final BiFunction<ContextInternal, SocketAddress, Future<Connection>> opener;
+    private final BiFunction<Context, SocketAddress, Future<Connection>> opener;
 
     /** The name's addresses, with the one that last accepted a connection first. */
     private volatile List<SocketAddress> addresses;
@@ -98,7 +97,7 @@ final class Connector {
                     .setSsl(tls != null)
                     .setSniServerName(sni ? name : null);
             this.opener = (loop, server) -> client.connect(new ConnectOptions(address).setRemoteAddress(server))
-                    .map(socket -> new Http1Connection(loop, (NetSocketInternal) socket));
+                    .map(socket -> new Http1Connection(loop, socket));
             this.close = client::close;
         }
     }
@@ -108,11 +107,11 @@ final class Connector {
     }
 
     /** Opens a connection. It must be called on the given event loop. */
-    Future<Connection> connect(ContextInternal loop) {
+    Future<Connection> connect(Context loop) {
         return connect(loop, addresses, 0);
     }
 
-    private Future<Connection> connect(ContextInternal loop, List<SocketAddress> all, int index) {
+    private Future<Connection> connect(Context loop, List<SocketAddress> all, int index) {
         return opener.apply(loop, all.get(index))
                 .onSuccess(opened -> addresses = Stream.concat(
                                 all.stream().skip(index), all.stream().limit(index))

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ReadinessCheck;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.VertxInternal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class Driver implements AutoCloseable {
     public record Reply(int status, String body) {}
 
     private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
-    private final List<ContextInternal> loops = new ArrayList<>();
+    private final List<Context> loops = new ArrayList<>();
     private final ExecutorService encoder = Executors.newSingleThreadExecutor();
     private volatile List<Integer> ownCpus = List.of();
 
@@ -127,9 +127,9 @@ public final class Driver implements AutoCloseable {
         return new Connector(vertx, endpoint, timeout, true);
     }
 
-    synchronized List<ContextInternal> loops(int count) {
+    synchronized List<Context> loops(int count) {
         while (loops.size() < count) {
-            ContextInternal loop = ((VertxInternal) vertx).createEventLoopContext();
+            Context loop = VertxInternals.newLoop(vertx);
             loop.runOnContext(ignored -> Threads.wakePromptly());
             loops.add(loop);
         }
@@ -145,8 +145,8 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Runs work on a loop and waits for its outcome; a failure is thrown as {@link CompletionException}. */
-    static <T> T await(ContextInternal loop, Supplier<Future<T>> work, Duration timeout) {
-        Promise<Void> onLoop = loop.promise();
+    static <T> T await(Context loop, Supplier<Future<T>> work, Duration timeout) {
+        Promise<Void> onLoop = VertxInternals.promise(loop);
         Future<T> outcome = onLoop.future().compose(ignored -> work.get());
         loop.runOnContext(ignored -> onLoop.complete());
         return outcome.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
@@ -161,7 +161,7 @@ public final class Driver implements AutoCloseable {
 
     private <T> T exchange(Endpoint endpoint, Duration timeout, Function<Connection, Future<T>> action) {
         Connector connector = new Connector(vertx, endpoint, timeout, false);
-        ContextInternal loop = loops(1).get(0);
+        Context loop = loops(1).get(0);
         try {
             return await(loop, () -> connector.connect(loop).compose(action), timeout);
         } finally {

@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.VertxInternals;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -18,8 +19,8 @@ import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.Context;
+import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -39,7 +40,7 @@ final class Http1Connection extends Connection {
             .setAllowDuplicateContentLengths(true)
             .setStrictLineParsing(false);
 
-    private final ContextInternal loop;
+    private final Context loop;
     private final Channel channel;
     private final @Nullable Socket socket;
     private final Decoder decoder = new Decoder();
@@ -58,8 +59,8 @@ final class Http1Connection extends Connection {
     /** The length of its body, if its head gives one and no interim response came before it; otherwise negative. */
     private long bodyBytes;
 
-    Http1Connection(ContextInternal loop, NetSocketInternal connected) {
-        ChannelHandlerContext last = connected.channelHandlerContext();
+    Http1Connection(Context loop, NetSocket connected) {
+        ChannelHandlerContext last = VertxInternals.handler(connected);
         this.socket =
                 !connected.isSsl() && last.channel() instanceof UnixChannel unix && unix.fd() instanceof Socket plain
                         ? plain
@@ -154,7 +155,7 @@ final class Http1Connection extends Connection {
             if (decoder.hasLeftovers() || !channel.isActive() || (written != null && !written.isSuccess())) {
                 retire();
             }
-            loop.dispatch(() -> current.onEnd(status));
+            VertxInternals.dispatch(loop, () -> current.onEnd(status));
         }
     }
 
@@ -164,7 +165,7 @@ final class Http1Connection extends Connection {
         Listener current = listener;
         close();
         if (current != null) {
-            loop.dispatch(() -> current.onFailure(failure, !receivedBytes));
+            VertxInternals.dispatch(loop, () -> current.onFailure(failure, !receivedBytes));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.VertxInternals;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
@@ -10,8 +11,6 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.StreamResetException;
-import io.vertx.core.http.impl.UnpooledHttpClientConnection;
-import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.core.net.HostAndPort;
 import java.nio.ByteBuffer;
 
@@ -23,9 +22,7 @@ final class Http2Connection extends Connection {
     Http2Connection(HttpClientConnection connection) {
         this.connection = connection;
         // Vert.x reports only the first GOAWAY, and a graceful shutdown names its last stream in the second.
-        this.streams = ((UnpooledHttpClientConnection) connection)
-                .unwrap()
-                .channelHandlerContext()
+        this.streams = VertxInternals.handler(connection)
                 .pipeline()
                 .get(Http2ConnectionHandler.class)
                 .connection();
@@ -52,7 +49,7 @@ final class Http2Connection extends Connection {
             }
             listener.onHeaders(response.headers());
             response.exceptionHandler(Http2Connection::ignore);
-            response.handler(piece -> listener.onBody(((BufferInternal) piece).getByteBuf()));
+            response.handler(piece -> listener.onBody(VertxInternals.bytes(piece)));
             response.end()
                     .onComplete(
                             ended -> listener.onEnd(response.statusCode()), failure -> fail(listener, failure, false));
@@ -80,7 +77,7 @@ final class Http2Connection extends Connection {
         request.exceptionHandler(Http2Connection::ignore);
         request.authority(HostAndPort.parseAuthority(message.authority(), -1));
         ByteBuffer body = message.body();
-        return body == null ? request.send() : request.send(BufferInternal.buffer(Unpooled.wrappedBuffer(body)));
+        return body == null ? request.send() : request.send(VertxInternals.buffer(Unpooled.wrappedBuffer(body)));
     }
 
     /** Whether the request never got a stream, or got one that the server turned down or said that it would not take. */

@@ -8,8 +8,8 @@ import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ public final class LoadSession implements AutoCloseable {
     private final Driver driver;
     private volatile LoadOrder order;
     private final List<Map<String, String>> captures;
-    private final List<ContextInternal> loops;
+    private final List<Context> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
     private final List<IdleSpinner> spinners = new ArrayList<>();
     private volatile List<Pacer> pacers = List.of();
@@ -48,7 +48,7 @@ public final class LoadSession implements AutoCloseable {
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
         long descriptors =
                 Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
-        for (ContextInternal loop : loops) {
+        for (Context loop : loops) {
             loop.exceptionHandler(bug -> pacers.forEach(pacer -> pacer.abort(bug)));
             pools.add(order.endpoints().stream()
                     .map(endpoint -> new ConnectionPool(

@@ -1,10 +1,11 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
 import io.netty.util.concurrent.ScheduledFuture;
-import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.Context;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,7 @@ final class Pacer {
     /** With a CPU of its own, a loop wakes this long before a due time and polls, since waking takes a varying time. */
     private static final long POLL_NANOS = 150_000;
 
-    private final ContextInternal loop;
+    private final Context loop;
     private final List<RequestSender> senders;
 
     private final LatencyRecorder recorder;
@@ -37,7 +38,7 @@ final class Pacer {
     private volatile @Nullable Long p99Micros;
 
     Pacer(
-            ContextInternal loop,
+            Context loop,
             List<RequestSender> senders,
             LatencyRecorder recorder,
             long originNanos,
@@ -51,7 +52,7 @@ final class Pacer {
         this.originNanos = originNanos;
         this.durationNanos = durationNanos;
         Runnable tick = this::tick;
-        this.wake = () -> loop.dispatch(tick);
+        this.wake = () -> VertxInternals.dispatch(loop, tick);
     }
 
     void start() {
@@ -112,7 +113,7 @@ final class Pacer {
         plannedNanos = Math.min(next, nextCheckNanos);
         // Netty's own timer, since Vert.x's rounds to the millisecond. Even with no delay, the loop reads its sockets
         // first.
-        timer = loop.nettyEventLoop().schedule(wake, delayUntil(next), TimeUnit.NANOSECONDS);
+        timer = VertxInternals.eventLoop(loop).schedule(wake, delayUntil(next), TimeUnit.NANOSECONDS);
     }
 
     /** Requests that follow each other closely are not polled for, or the loop would never sleep. */

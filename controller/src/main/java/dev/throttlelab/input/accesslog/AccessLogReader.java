@@ -1,8 +1,8 @@
 package dev.throttlelab.input.accesslog;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.input.accesslog.Field.Role;
 import dev.throttlelab.input.csv.CsvTable;
 import dev.throttlelab.plan.BadPlanException;
@@ -19,9 +19,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
-import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file of requests in any of the formats, and counts the lines that hold none. */
@@ -183,16 +180,7 @@ public final class AccessLogReader {
             raw.mark(2);
             boolean gzip = (raw.read() | raw.read() << 8) == GZIPInputStream.GZIP_MAGIC;
             raw.reset();
-            BOMInputStream text = BOMInputStream.builder()
-                    .setInputStream(gzip ? new GZIPInputStream(raw, BUFFER_BYTES) : raw)
-                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                    .get();
-            return !text.hasBOM() || text.hasBOM(ByteOrderMark.UTF_8)
-                    ? text
-                    : ReaderInputStream.builder()
-                            .setReader(new InputStreamReader(text, text.getBOMCharsetName()))
-                            .setCharset(UTF_8)
-                            .get();
+            return TextFiles.asUtf8(gzip ? new GZIPInputStream(raw, BUFFER_BYTES) : raw);
         } catch (IOException e) {
             raw.close();
             throw e;

@@ -129,7 +129,7 @@ public final class ReplayLogBuilder {
             throw new BadPlanException("is past the limit of "
                     + (count == maxRequests
                             ? String.format(Locale.ROOT, "%,d requests", maxRequests)
-                            : (MAX_PACKED_BYTES >> 20) + "Mi of compressed requests")
+                            : (MAX_PACKED_BYTES >> 20) + "MiB of compressed requests")
                     + "; cut it down to the time that you want to replay");
         }
         long micros = arrivalMicros(request);

@@ -44,7 +44,7 @@ public final class PlanReader {
         }
         Path absolute = file.toAbsolutePath().normalize();
         ParseContext context = new ParseContext(requireNonNullElse(absolute.getParent(), absolute), environment);
-        return parse(text.startsWith("\uFEFF") ? text.substring(1) : text, file, overrides, context);
+        return parse(text, file, overrides, context);
     }
 
     private static Plan parse(String text, Path file, List<String> overrides, ParseContext context) {

@@ -108,7 +108,10 @@ class PlanReaderTest {
         String block = InlinePlans.BUILT_IN + "load.requests:\n  - body: %s";
         return Stream.of(
                 Arguments.of(flow.formatted("'a\\/b\tc'"), "a\\/b\tc"),
-                Arguments.of(flow.formatted("\"a\\/b\""), "a/b"),
+                Arguments.of(
+                        "{\"target.burn\": \"1ms\", \"load\": {\"rate\": 1, \"requests\": [{\"body\": \"a\\/b\"}]}}",
+                        "a/b"),
+                Arguments.of("{\"target\": {burn: 1ms}, load: {rate: 1, requests: [{body: a}]}}", "a"),
                 Arguments.of(flow.formatted("[cat, -]"), "[\"cat\",\"-\"]"),
                 Arguments.of(block.formatted("|\n      a\n"), "a\n"),
                 Arguments.of(block.formatted("|\n      a"), "a"),

@@ -91,6 +91,33 @@ class RefusalTest {
     }
 
     @Test
+    void problemsInJsonNameTheirLines() {
+        String plan = "{\n\t\"target\": {\"burn\": \"1ms\"},\n\t\"load\": {\n\t\t\"rate\":\n%s\n\t}\n}";
+
+        assertThat(InlinePlans.problems(plan.formatted("\"fast\"")))
+                .singleElement()
+                .asString()
+                .startsWith("plan.yaml:5: load.rate");
+        assertThat(InlinePlans.problems(plan.formatted("1,\n\"rate\": 2")))
+                .singleElement()
+                .asString()
+                .startsWith("plan.yaml:6: ")
+                .contains("first at plan.yaml:4");
+        assertThat(InlinePlans.problems(plan.formatted("1\n\"path\": \"/\"")))
+                .singleElement()
+                .asString()
+                .startsWith("plan.yaml:6: not JSON from column 1");
+    }
+
+    @Test
+    void jsonsEscapedSlashInYamlIsRefusedWithItsFix() {
+        assertThat(InlinePlans.problems("name: \"a\\/b\""))
+                .singleElement()
+                .asString()
+                .contains("write / for \\/");
+    }
+
+    @Test
     void aCommentInJsonIsNamed() {
         assertThat(InlinePlans.problems("// the plan\n{\"target\": {\"burn\": \"1ms\"}}"))
                 .containsExactly("plan.yaml:1: // does not start a comment; write # or remove the line");

@@ -9,17 +9,15 @@ import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
 import dev.throttlelab.plan.parse.yaml.InputFile;
-import io.vertx.core.VertxException;
-import io.vertx.core.net.impl.pkcs1.PrivateKeyParser;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.ByteArrayInputStream;
-import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.security.spec.KeySpec;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
 import java.util.Map;
@@ -27,6 +25,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.net.ssl.X509KeyManager;
 
 /** Reads the certificates and keys under {@code load.tls}. No message quotes a file's content. */
 public final class PemFiles {
@@ -80,9 +79,9 @@ public final class PemFiles {
             throw new BadPlanException(
                     cert + " has a key of type " + publicKey.getAlgorithm() + "; use RSA, EC or EdDSA");
         }
+        Matcher block = keyBlock(key);
         try {
-            PrivateKey privateKey =
-                    KeyFactory.getInstance(publicKey.getAlgorithm()).generatePrivate(keySpec(key));
+            PrivateKey privateKey = privateKey(block, publicKey.getAlgorithm(), chain);
             Signature signature = Signature.getInstance(algorithm);
             signature.initSign(privateKey);
             signature.update(chain.getBytes(US_ASCII));
@@ -93,14 +92,14 @@ public final class PemFiles {
                 return new Endpoint.ClientCertificate(
                         chain, Base64.getEncoder().encodeToString(privateKey.getEncoded()));
             }
-        } catch (GeneralSecurityException | IllegalArgumentException | VertxException e) {
+        } catch (Exception e) {
             // A key of another type or size does not match either, and the cause may quote it.
         }
         throw new BadPlanException(
                 "the key in " + key + " is damaged, or is not that of the first certificate in " + cert);
     }
 
-    private static KeySpec keySpec(Pem key) {
+    private static Matcher keyBlock(Pem key) {
         if (key.text().contains("BEGIN ENCRYPTED") || key.text().contains("4,ENCRYPTED")) {
             throw new BadPlanException(
                     key + " has a passphrase; write a copy without one: openssl pkey -in " + key + " -out plain.key");
@@ -110,12 +109,22 @@ public final class PemFiles {
             throw new BadPlanException(
                     key + " holds no private key; set load.tls.key to a PEM file with BEGIN PRIVATE KEY");
         }
-        byte[] der = Base64.getMimeDecoder().decode(block.group(2));
-        return switch (block.group(1).strip()) {
-            case "RSA" -> PrivateKeyParser.getRSAKeySpec(der);
-            case "EC" -> PrivateKeyParser.getECKeySpec(der);
-            default -> new PKCS8EncodedKeySpec(der);
-        };
+        return block;
+    }
+
+    /** The JDK reads only PKCS #8. Vert.x reads OpenSSL's older forms, and needs no instance for text that it is handed. */
+    private static PrivateKey privateKey(Matcher block, String algorithm, String chain) throws Exception {
+        if (block.group(1).isEmpty()) {
+            return KeyFactory.getInstance(algorithm)
+                    .generatePrivate(
+                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(block.group(2))));
+        }
+        X509KeyManager keys = (X509KeyManager) new PemKeyCertOptions()
+                .setKeyValue(Buffer.buffer(block.group() + " " + block.group(1) + "PRIVATE KEY-----"))
+                .setCertValue(Buffer.buffer(chain))
+                .getKeyManagerFactory(null)
+                .getKeyManagers()[0];
+        return keys.getPrivateKey(keys.getClientAliases(algorithm, null)[0]);
     }
 
     /** The file's certificates without the text and keys around them. */

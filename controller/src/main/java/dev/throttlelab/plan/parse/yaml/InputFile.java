@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse.yaml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Units;
 import java.io.ByteArrayInputStream;
@@ -16,7 +17,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A plan, or a file that it names, read once and within a bound. */
 public final class InputFile {
@@ -44,7 +44,7 @@ public final class InputFile {
     /** The content as UTF-8, or as the UTF-16 that a byte-order mark announces. */
     public String text(String name) {
         try {
-            return IOUtils.toString(new UnicodeReader(new ByteArrayInputStream(bytes)));
+            return IOUtils.toString(TextFiles.reader(new ByteArrayInputStream(bytes)));
         } catch (IOException e) {
             throw new BadPlanException(name + " is not UTF-8 or UTF-16 text; save it as UTF-8");
         }

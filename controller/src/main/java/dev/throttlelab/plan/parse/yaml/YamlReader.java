@@ -2,9 +2,12 @@ package dev.throttlelab.plan.parse.yaml;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.units.Units;
+import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,21 +26,15 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.ReaderException;
-import org.yaml.snakeyaml.scanner.ScannerImpl;
 
 /** Turns YAML or JSON into {@link YamlNode}s. Nothing is constructed from tags, and aliases expand within a budget. */
 public final class YamlReader {
-    private static final int MAX_DEPTH = 50;
+    static final int MAX_DEPTH = 50;
     private static final int MAX_VALUES = 200_000;
     private static final int MAX_CHARACTERS = 8 << 20;
-    private static final Pattern STRING_OR_TAB = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|(\\t)");
+    private static final Pattern JSON_START = Pattern.compile("\\s*\\{\\s*\"");
     private static final Pattern ODD_GAP = Pattern.compile("^[^#'\"]*:[\\p{Zs}&&[^ ]]");
     private static final Pattern ODD_INDENT = Pattern.compile("^ *([\\t\\u00a0\\u3000])\\s*[^\\s#]");
-
-    static {
-        // JSON's one escape that YAML 1.1 lacks. A YAML 1.2 parser has it, but refuses a bare dash as in [cat, -].
-        ScannerImpl.ESCAPE_REPLACEMENTS.put('/', "/");
-    }
 
     private final String text;
     private final int[] codePoints;
@@ -74,19 +71,33 @@ public final class YamlReader {
     }
 
     private List<YamlNode> parseAll() {
+        JsonLocation notJson = null;
+        if (JSON_START.matcher(text).lookingAt()) {
+            try {
+                return JsonReader.documents(text, this::at);
+            } catch (IOException e) {
+                // YAML may start with a quoted key too.
+                notJson = e instanceof JsonParseException syntax ? syntax.getLocation() : null;
+            }
+        }
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(MAX_DEPTH);
         options.setMaxAliasesForCollections(MAX_VALUES);
         List<YamlNode> documents = new ArrayList<>();
         try {
-            for (Node document : new Yaml(options).composeAll(new StringReader(withoutTabsBetweenTokens(text)))) {
+            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
                 YamlNode node = convert(document, 0, false);
                 if (!(node instanceof YamlNode.Scalar scalar && scalar.isNull())) {
                     documents.add(node);
                 }
             }
         } catch (MarkedYAMLException e) {
-            throw syntaxError(e, text.lines().toList());
+            throw notJson == null
+                    ? syntaxError(e, text.lines().toList())
+                    : fatal(
+                            at(notJson.getLineNr()),
+                            "not JSON from column " + notJson.getColumnNr()
+                                    + " on; check the commas, quotes and brackets, and start a comment with #");
         } catch (ReaderException e) {
             long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1)
                     .lines()
@@ -114,13 +125,6 @@ public final class YamlReader {
                     "a second document starts here; a file holds one plan, so remove the ---");
         }
         return documents.get(0);
-    }
-
-    /** JSON allows any mix of tabs and spaces between tokens, and SnakeYAML does not. Strings and positions stay as they are. */
-    private static String withoutTabsBetweenTokens(String text) {
-        return text.stripLeading().startsWith("{")
-                ? STRING_OR_TAB.matcher(text).replaceAll(found -> found.group(1) == null ? "$0" : " ")
-                : text;
     }
 
     /** Names tabs, unusual spaces and // comments if there are any, since the parser blames other things for them. */
@@ -151,11 +155,13 @@ public final class YamlReader {
         String context = e.getContext() == null
                 ? ""
                 : " (" + e.getContext() + (hasLines ? " from line " + (opened.getLine() + 1) : "") + ")";
-        String fix = line.contains("\t")
-                ? "write spaces in place of the tab"
-                : line.contains("${") || line.contains("{{")
-                        ? "put quotes around a value that holds ${...} or {{...}}"
-                        : "check the indentation, brackets and quotes, and put a space after each key's colon";
+        String fix = e.getProblem().contains("escape character")
+                ? "write / for \\/ and \\\\ for \\, or use single quotes"
+                : line.contains("\t")
+                        ? "write spaces in place of the tab"
+                        : line.contains("${") || line.contains("{{")
+                                ? "put quotes around a value that holds ${...} or {{...}}"
+                                : "check the indentation, brackets and quotes, and put a space after each key's colon";
         return fatal(
                 at(Math.min(mark.getLine() + 1, lines.size())),
                 "not YAML or JSON: " + e.getProblem().strip() + context + "; " + fix);
