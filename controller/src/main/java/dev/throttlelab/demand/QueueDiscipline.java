@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  */
 record QueueDiscipline(int workers, int cpus) {
     /** From one request at a time to no queueing at all. */
-    static final List<QueueDiscipline> CANDIDATES = Stream.of(1, 2, 4, 8, 16, Integer.MAX_VALUE)
-            .flatMap(cpus -> Stream.of(cpus, (int) Math.min(2L * cpus, Integer.MAX_VALUE), Integer.MAX_VALUE)
+    static final List<QueueDiscipline> CANDIDATES = Workers.counts()
+            .flatMap(cpus -> Stream.of(cpus, (int) Math.min(2L * cpus, Workers.UNBOUNDED), Workers.UNBOUNDED)
                     .distinct()
                     .map(workers -> new QueueDiscipline(workers, cpus)))
             .toList();

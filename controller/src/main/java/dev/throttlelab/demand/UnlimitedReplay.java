@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.TracedRequest;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -129,23 +128,13 @@ public final class UnlimitedReplay {
                         .toArray());
     }
 
-    /** Requests of one name cost about the same, so the service's real discipline is the one that makes them most alike. */
+    /** As a share of all the work, since disciplines differ in how much of it they find. */
     private static double spread(List<TracedRequest> queued, double[] work) {
-        Map<Integer, List<Double>> byKind = new HashMap<>();
-        for (int i = 0; i < work.length; i++) {
-            byKind.computeIfAbsent(queued.get(i).kind(), kind -> new ArrayList<>())
-                    .add(Double.isNaN(work[i]) ? 0 : work[i]);
-        }
-        double deviation = 0;
-        double total = 1;
-        for (List<Double> costs : byKind.values()) {
-            Collections.sort(costs);
-            for (double cost : costs) {
-                deviation += Math.abs(cost - costs.get(costs.size() / 2));
-                total += cost;
-            }
-        }
-        return deviation / total;
+        double[] known = Arrays.stream(work)
+                .map(nanos -> Double.isNaN(nanos) ? 0 : nanos)
+                .toArray();
+        return Workers.unevenness(known, i -> queued.get(i).kind())
+                / (1 + Arrays.stream(known).sum());
     }
 
     /** No request is estimated to be faster than the fastest of its name was. */

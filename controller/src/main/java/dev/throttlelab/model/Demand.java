@@ -1,6 +1,7 @@
 package dev.throttlelab.model;
 
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.demand.Job;
 import java.util.Iterator;
 import java.util.function.Function;
 
@@ -26,7 +27,4 @@ public sealed interface Demand permits LognormalDemand, RecordedDemand {
 
     /** The background work of each replica in one simulation, in order of time. It may never end. */
     Iterator<Job> background(Scenario scenario, double phase);
-
-    /** CPU time that one thread starts to use at a given time, whatever the requests do. */
-    record Job(long atNanos, long cpuNanos) {}
 }

@@ -2,6 +2,7 @@ package dev.throttlelab.model;
 
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.demand.Job;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.throttlelab.model;
 
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.demand.Job;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package dev.throttlelab.model;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.demand.Workers;
 import dev.throttlelab.model.SimulatedRequest.Step;
 import dev.throttlelab.model.SimulatedRequest.Threads;
 import dev.throttlelab.plan.Cell;
@@ -23,7 +24,7 @@ import java.util.TreeMap;
  *     part of the CPU time. Otherwise {@link Long#MAX_VALUE}, for all of it
  */
 public record ServiceModel(Demand demand, int workers, boolean overruns, long workerNanos) {
-    public static final int UNBOUNDED = Integer.MAX_VALUE;
+    public static final int UNBOUNDED = Workers.UNBOUNDED;
 
     /** As many workers as the processors that a JVM sees, which depends on the limits. */
     static final int ONE_PER_PROCESSOR = 0;

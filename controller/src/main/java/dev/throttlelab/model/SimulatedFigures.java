@@ -53,7 +53,7 @@ public final class SimulatedFigures {
             }
         });
         for (ProbeResult probe : probes) {
-            usageNanos += probe.window().usageNanos() + probe.drainUsageNanos();
+            usageNanos += probe.neededNanos();
             periods += requireNonNullElse(probe.window().get(Counter.PERIODS), 0L);
             throttledPeriods += requireNonNullElse(probe.window().get(Counter.THROTTLED_PERIODS), 0L);
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.Slices;
+import dev.throttlelab.demand.Job;
 import dev.throttlelab.model.SimulatedRequest.Outcome;
 import dev.throttlelab.model.SimulatedRequest.Step;
 import dev.throttlelab.model.SimulatedRequest.Threads;
@@ -39,7 +40,7 @@ public final class Simulation {
     private final Timer sampleTimer;
     private final Timer arrivalTimer;
     private final Timer jobTimer;
-    private final Iterator<Demand.Job> jobs;
+    private final Iterator<Job> jobs;
     private final ArrayDeque<SimulatedRequest> unreported = new ArrayDeque<>();
     private final ArrayDeque<SimulatedRequest> unsent = new ArrayDeque<>();
     private final PriorityQueue<SimulatedRequest> waiting =
@@ -128,7 +129,7 @@ public final class Simulation {
     }
 
     private void awaitJob() {
-        Demand.Job job = jobs.hasNext() ? jobs.next() : null;
+        Job job = jobs.hasNext() ? jobs.next() : null;
         nextJobCpuNanos = job == null ? 0 : job.cpuNanos();
         jobTimer.set(job == null || job.atNanos() >= scenario.horizonNanos() ? TimerQueue.NEVER : job.atNanos());
     }

@@ -13,6 +13,7 @@ import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
@@ -20,6 +21,7 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,8 +37,8 @@ final class MeasuredValue {
     /** Demand is measured no more exactly than this. */
     private static final double NO_HEADROOM = 0.02;
 
-    /** No value with less is tried, since the next start may be that much slower. */
-    private static final double LEAST_HEADROOM = 0.05;
+    /** No value with less is tried, since a start that is a little slower would saturate it. */
+    private static final double LEAST_HEADROOM = 1.03 / CpuDemand.SATURATED - 1;
 
     /** Freezes matter once the throttled share of periods reaches this part of the share that a goal allows. */
     private static final double THROTTLED_PART = 0.25;
@@ -106,7 +108,7 @@ final class MeasuredValue {
     }
 
     boolean isSaturated() {
-        return headroom() <= NO_HEADROOM;
+        return CpuDemand.saturates(1 / (1 + headroom()));
     }
 
     /** The CPUs that one replica needed for its requests. A neighbor takes whatever is left, so it does not count. */
@@ -116,7 +118,7 @@ final class MeasuredValue {
             return cell.load().profile().meanRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
         }
         return Measurements.probes(measured).stream()
-                        .mapToDouble(probe -> probe.window().usageNanos() + probe.drainUsageNanos())
+                        .mapToDouble(ProbeResult::neededNanos)
                         .sum()
                 / 1e9
                 / seconds()

@@ -1,5 +1,6 @@
 package dev.throttlelab.watch;
 
+import dev.throttlelab.timeline.CounterSample;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

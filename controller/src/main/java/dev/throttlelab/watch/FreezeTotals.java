@@ -5,6 +5,7 @@ import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.timeline.CounterSample;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;

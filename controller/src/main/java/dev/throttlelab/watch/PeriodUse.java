@@ -2,6 +2,7 @@ package dev.throttlelab.watch;
 
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.timeline.CounterSample;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 

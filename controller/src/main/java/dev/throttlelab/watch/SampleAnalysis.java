@@ -1,6 +1,8 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.demand.CpuDemand;
+import dev.throttlelab.demand.DemandSample;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
@@ -11,6 +13,7 @@ import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.timeline.CounterSample;
 import dev.throttlelab.timeline.FrozenTime;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,8 +32,6 @@ public final class SampleAnalysis {
 
     /** With more of the time frozen than this, the freezes hide when much of the work arrived. */
     private static final double HIDING_FROZEN_SHARE = 0.01;
-
-    private static final double SATURATED = 0.9;
 
     /** Timers and health checks alone use up to about this many CPUs. */
     private static final double IDLE_CPUS = 0.005;
@@ -157,7 +158,7 @@ public final class SampleAnalysis {
         Double parent = conditions.limits().parentCpus();
         // What a target would use beyond a quota that it uses up is wholly unknown.
         boolean saturated = Stream.of(quota, parent)
-                .anyMatch(cpus -> cpus != null && total.usageNanos() >= SATURATED * cpus * total.nanos());
+                .anyMatch(cpus -> cpus != null && CpuDemand.saturates(total.usageNanos() / (cpus * total.nanos())));
         boolean hidden = found > HIDING_FROZEN_SHARE * total.nanos();
         boolean heldByParent = (hidden || saturated) && isFrozenByParent();
         boolean idle = !saturated && !hidden && hasTooLittleWork();
@@ -246,7 +247,7 @@ public final class SampleAnalysis {
         Stretch stretch =
                 new Stretch(window, analysedNanos, Math.min(total.nanos(), analysedNanos + Stretch.NANOS), conditions);
         freezes.add(stretch);
-        demand.add(stretch, conditions.tickNanos());
+        demand.add(stretch.samples, stretch.freezes, stretch.from, stretch.to, conditions.tickNanos());
         addSeconds(stretch);
         if (log != null) {
             log.add(stretch, isLimited(), Math.max(conditions.tickNanos(), Math.round(intervalNanos())));

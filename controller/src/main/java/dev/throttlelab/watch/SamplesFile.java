@@ -6,6 +6,7 @@ import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.input.csv.CsvTable;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.timeline.CounterSample;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;

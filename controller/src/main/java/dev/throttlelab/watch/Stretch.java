@@ -4,6 +4,7 @@ import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.api.sampling.FreezeDetector;
 import dev.throttlelab.api.sampling.TimeBins;
+import dev.throttlelab.timeline.CounterSample;
 import dev.throttlelab.timeline.FrozenTime;
 import dev.throttlelab.timeline.TargetTimeline;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.text.NumberFormats;
+import dev.throttlelab.timeline.CounterSample;
 
 /**
  * What a recording was made under.

@@ -8,7 +8,9 @@ import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Histograms;
-import dev.throttlelab.model.Demand.Job;
+import dev.throttlelab.demand.DemandSample;
+import dev.throttlelab.demand.Job;
+import dev.throttlelab.demand.Workers;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedRequest;
@@ -47,9 +49,6 @@ final class WhatIfModel {
     private static final long SLICE_NANOS = 5_000_000;
     private static final double MAX_THROTTLED_SHARE = 0.05;
 
-    /** With less of its work done beside other work than this, a service is taken to have one thread. */
-    private static final double SINGLE_THREADED = 0.02;
-
     private final List<Job> jobs;
     private final long nanos;
     private final double scale;
@@ -65,22 +64,9 @@ final class WhatIfModel {
         this.scale = (double) recordedNanos / nanos;
         this.conditions = conditions;
         this.hidesBursts = hidesBursts;
-        this.service = new ServiceModel(0, 0, 0, workers(jobs), true);
+        this.service = new ServiceModel(0, 0, 0, Workers.behind(jobs), true);
         this.unlimitedNanos = new long[jobs.size()];
         replay(null, 0.5, (index, latency) -> unlimitedNanos[index] = latency);
-    }
-
-    /** A service that never ran two things at once is taken to be unable to. Any other has more threads than it showed. */
-    private static int workers(List<Job> jobs) {
-        long total = 0;
-        long beside = 0;
-        long busyUntil = 0;
-        for (Job job : jobs) {
-            total += job.cpuNanos();
-            beside += Math.max(0, Math.min(job.cpuNanos(), busyUntil - job.atNanos()));
-            busyUntil = Math.max(busyUntil, job.atNanos() + job.cpuNanos());
-        }
-        return beside < SINGLE_THREADED * total ? 1 : ServiceModel.UNBOUNDED;
     }
 
     Watched.WhatIf at(double cpus) {

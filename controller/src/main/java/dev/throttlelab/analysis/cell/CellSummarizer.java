@@ -10,10 +10,10 @@ import dev.throttlelab.analysis.cell.CellSummary.Latency;
 import dev.throttlelab.analysis.tail.TailSummarizer;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Backlog;
-import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.analysis.trial.TrialWarnings;
+import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -91,7 +91,7 @@ public final class CellSummarizer {
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
         // Stages and bursts can raise latency through a window without any lasting backlog.
-        Optional<Backlog> backlog = Backlog.of(valid).filter(found -> traffic.isSteady() || found.saturated());
+        Optional<Backlog> backlog = Backlog.of(valid).filter(found -> traffic.isSteady() || found.overloaded());
         backlog.ifPresent(found -> diagnostics.add(TrialCode.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
                 new GoalEvaluator(valid, intervals, cpu, backlog.isPresent(), complete, diagnostics::add);

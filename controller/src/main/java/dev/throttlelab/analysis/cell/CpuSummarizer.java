@@ -7,12 +7,13 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
-import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.demand.CpuCosts;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.ReplicaResult;
@@ -38,20 +39,9 @@ public final class CpuSummarizer {
     /** As above, with the background that these costs give. */
     static @Nullable Cpu total(List<Measurement> measurements, CpuCosts costs) {
         List<ProbeResult> probes = Measurements.probes(measurements);
-        return probes.isEmpty()
-                ? null
-                : sum(
-                        probes,
-                        targetNanos(measurements),
-                        (double) Measurements.answered(measurements),
-                        costs.backgroundCpus());
-    }
-
-    /** For a watch whose logged requests account for only this share of the CPU time. */
-    static @Nullable Cpu ofLoggedShare(List<Measurement> measurements, double share) {
-        List<ProbeResult> probes = Measurements.probes(measurements);
-        double answered = share == 0 ? 0 : Measurements.answered(measurements) / share;
-        return probes.isEmpty() ? null : sum(probes, targetNanos(measurements), answered, null);
+        double share = CpuDemand.shareOfRequests(measurements);
+        double answered = share == 0 ? 0 : CpuDemand.answered(measurements) / share;
+        return probes.isEmpty() ? null : sum(probes, targetNanos(measurements), answered, costs.backgroundCpus());
     }
 
     /** The measured time, summed over replicas. */
@@ -71,7 +61,7 @@ public final class CpuSummarizer {
                                 .map(measured -> measured.probes().get(replica))
                                 .toList(),
                         Measurements.windowNanos(measurements),
-                        (double) Measurements.answered(measurements) / replicas,
+                        (double) CpuDemand.answered(measurements) / replicas,
                         null))
                 .toList();
     }
@@ -144,7 +134,7 @@ public final class CpuSummarizer {
         Long period = limits.periodMicros();
         Counters counters = Counters.sum(probes.stream().map(ProbeResult::window));
         long usage = counters.usageNanos();
-        long drain = sumOf(probes, ProbeResult::drainUsageNanos);
+
         Long periods = counters.get(Counter.PERIODS);
         List<ProbeResult.Frozen> frozen = mapNotNull(probes, ProbeResult::frozen);
         boolean frozenKnown = frozen.size() == probes.size();
@@ -154,7 +144,7 @@ public final class CpuSummarizer {
                 limits.burstMicros(),
                 Objects.toString(limits.cpuset(), null),
                 counters,
-                ratio(usage + drain, answered * 1e6),
+                ratio(sumOf(probes, ProbeResult::neededNanos), answered * 1e6),
                 background == null ? null : background.value(),
                 quota == null || period == null ? null : ratio(usage, (double) targetNanos * quota / period),
                 quota == null || periods == null

@@ -1,7 +1,5 @@
 package dev.throttlelab.analysis.cell;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
@@ -27,7 +25,7 @@ final class WatchSummarizer {
         Latencies latencies = TrialLatencies.measured(valid);
         Watched watched = valid.isEmpty() ? null : valid.get(0).watched();
         Double logged = watched == null ? null : watched.loggedUsageShare();
-        CellSummary.Cpu cpu = CpuSummarizer.ofLoggedShare(valid, requireNonNullElse(logged, 1.0));
+        CellSummary.Cpu cpu = CpuSummarizer.total(valid);
         List<Diagnostic> diagnostics = new ArrayList<>(attempts.status().reasons());
         attempts.trials().forEach(trial -> diagnostics.addAll(trial.diagnostics()));
         Measurements.probes(valid).stream()

@@ -3,8 +3,8 @@ package dev.throttlelab.analysis.comparison;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.comparison.GateStatus.Ending;
-import dev.throttlelab.analysis.trial.JitCompilers;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
@@ -119,9 +119,9 @@ public final class GateLook {
     private static Optional<Diagnostic> stillCompiling(String side, List<List<Measurement>> starts) {
         List<Measurement> slices = Sample.merged(starts);
         List<ProbeResult> probes = Measurements.probes(slices);
-        long active = JitCompilers.activeNanos(probes);
+        long active = Warmth.compilingNanos(probes);
         long usage = Aggregates.sumOf(probes, probe -> probe.window().usageNanos());
-        return JitCompilers.busy(active, usage, Measurements.windowNanos(slices))
+        return Warmth.isCompiling(active, usage, Measurements.windowNanos(slices))
                 ? Optional.of(ComparisonCode.GATE_STILL_COMPILING.with(side, (double) active / usage))
                 : Optional.empty();
     }

@@ -1,6 +1,6 @@
 package dev.throttlelab.analysis.comparison;
 
-import dev.throttlelab.analysis.trial.CpuCosts;
+import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import java.util.List;

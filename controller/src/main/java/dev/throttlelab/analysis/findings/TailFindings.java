@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailClassifier;
 import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TailCode;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class TailFindings {
         Double lowUse = used != null && used < LOW_QUOTA_USE ? used : null;
         boolean limited = tail.frozenShare() != null;
         boolean limitIsHarmless = limited && requireNonNullElse(tail.p99WithoutLimitMs(), 0.0) >= 0.95 * p99;
-        boolean saturated = used != null && used >= TailClassifier.SATURATED;
+        boolean saturated = used != null && CpuDemand.saturates(used);
         Double stalled = ifMuch(tail.driverStallShare());
         Double stolen = ifMuch(tail.stealShare());
         return switch (tail.cause()) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
@@ -39,15 +40,14 @@ final class QuotaHold {
         if (probes.isEmpty()) {
             return false;
         }
-        return (quotaUsed >= TailClassifier.SATURATED && 2 * count(Counter.THROTTLED_PERIODS) > count(Counter.PERIODS))
+        return (CpuDemand.saturates(quotaUsed) && 2 * count(Counter.THROTTLED_PERIODS) > count(Counter.PERIODS))
                 || (isLong(p99Ms) && 2 * slowest.unfrozenNanos() < slowest.latencyNanos());
     }
 
     /** Whether an estimate leaves the limit its part, and behind a long backlog is one that the requests' CPU time can account for. */
     boolean supports(double estimateMs, double p99Ms) {
-        double usedNanos = (double) sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos());
-        double workMs =
-                usedNanos / 1e6 / Math.max(1, Measurements.counts(measurements).scheduled());
+        double usedNanos = (double) sumOf(probes, ProbeResult::neededNanos);
+        double workMs = CpuDemand.perRequestNanos(measurements) / 1e6;
         CpuSet cpuset = probes.get(0).limits().cpuset();
         double cpuNanos = (double) sumOf(
                         measurements, each -> each.windowNanos() * each.probes().size())

@@ -9,6 +9,7 @@ import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Stall;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class TailClassifier {
     /** The quota is the cause when p99 is this many times what it would be without it. */
     public static final double QUOTA_RATIO = 1.5;
-
-    /** Using this share of the quota, a target cannot work off a backlog. */
-    public static final double SATURATED = 0.95;
 
     /** Stalls are the cause when they account for this share of the slowest requests' time. */
     public static final double MIN_STALL_SHARE = 1 / 3.0;
@@ -55,7 +53,7 @@ public final class TailClassifier {
         if (latencies.isLowerBound(99)) {
             // Failures say nothing of how long they would have taken, unless they timed out behind a full quota.
             boolean timedOut = slowest.latencyNanos() > 0.5e6 * p99 * slowest.requests();
-            return timedOut && quotaUsed >= SATURATED ? TailCause.QUOTA : TailCause.UNKNOWN;
+            return timedOut && CpuDemand.saturates(quotaUsed) ? TailCause.QUOTA : TailCause.UNKNOWN;
         }
         if ((unlimited == null ? wasFrozenAndNeverIdle(slowest) : p99 >= QUOTA_RATIO * unlimited)
                 || (held && wasOverloaded())) {
@@ -82,8 +80,7 @@ public final class TailClassifier {
 
     /** Whether the requests needed clearly more than the quota, counting the drain, or their queue grew. */
     private boolean wasOverloaded() {
-        double needed = (double) (usageNanos + sumOf(probes, ProbeResult::drainUsageNanos));
-        return quotaUsed * needed >= OVERLOADED * usageNanos
+        return quotaUsed * sumOf(probes, ProbeResult::neededNanos) >= OVERLOADED * usageNanos
                 || Backlog.of(measurements).isPresent();
     }
 
@@ -102,9 +99,7 @@ public final class TailClassifier {
                                 measurements,
                                 measured -> requireNonNull(measured.tail()).resolutionNanos())) {
             // Too short to see inside; but the average request may need most of that time.
-            return (double) usageNanos / Measurements.counts(measurements).scheduled() >= perRequest / 2
-                    ? TailCause.OWN_WORK
-                    : TailCause.UNKNOWN;
+            return CpuDemand.perRequestNanos(measurements) >= perRequest / 2 ? TailCause.OWN_WORK : TailCause.UNKNOWN;
         }
         double running = requireNonNull(slowest.runningNanos()) / unfrozen;
         double waiting = requireNonNullElse(slowest.cpuWaitNanos(), 0L) / unfrozen;

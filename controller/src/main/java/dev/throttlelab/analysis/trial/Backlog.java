@@ -13,13 +13,13 @@ import java.util.Optional;
  *
  * @param earlyMs the median latency in the window's first third
  * @param lateMs the same in its last third
- * @param saturated whether the window's requests needed the whole quota
+ * @param overloaded whether the window's requests needed the whole quota
  */
-public record Backlog(double earlyMs, double lateMs, boolean saturated) {
+public record Backlog(double earlyMs, double lateMs, boolean overloaded) {
     /** When the work offered exceeded the quota, this much of a rise shows that requests did the waiting. */
-    private static final double SATURATED_RISE = 1.25;
+    private static final double OVERLOADED_RISE = 1.25;
 
-    private static final double SATURATED_RISE_MS = 5;
+    private static final double OVERLOADED_RISE_MS = 5;
 
     /** Otherwise each third must be slower than the one before by more than a busy spell would make it. */
     private static final double STEP_MS = 100;
@@ -42,8 +42,8 @@ public record Backlog(double earlyMs, double lateMs, boolean saturated) {
     public static Optional<Backlog> of(Measurement measured) {
         int third = (int) (measured.windowNanos() / 3_000_000_000L);
         Latencies all = TrialLatencies.measured(List.of(measured)).successes();
-        boolean saturated = measured.probes().stream().anyMatch(probe -> isSaturated(probe, measured.windowNanos()));
-        if (third == 0 || all.count() == 0 || (!saturated && all.percentileMs(90) < 2 * STEP_MS)) {
+        boolean overloaded = measured.probes().stream().anyMatch(probe -> isOverloaded(probe, measured.windowNanos()));
+        if (third == 0 || all.count() == 0 || (!overloaded && all.percentileMs(90) < 2 * STEP_MS)) {
             return Optional.empty();
         }
         List<Latencies> thirds =
@@ -55,15 +55,15 @@ public record Backlog(double earlyMs, double lateMs, boolean saturated) {
                 .mapToDouble(each -> each.successes().percentileMs(50))
                 .toArray();
         boolean sameLoad = thirds.get(2).count() <= SAME_LOAD * thirds.get(0).count();
-        boolean growing = saturated
-                ? ms[2] > SATURATED_RISE * ms[0] + SATURATED_RISE_MS
+        boolean growing = overloaded
+                ? ms[2] > OVERLOADED_RISE * ms[0] + OVERLOADED_RISE_MS
                 : sameLoad && Math.min(ms[1] - ms[0], ms[2] - ms[1]) > Math.max(STEP_MS, MIN_SLOPE * third * 1000);
-        return growing ? Optional.of(new Backlog(ms[0], ms[2], saturated)) : Optional.empty();
+        return growing ? Optional.of(new Backlog(ms[0], ms[2], overloaded)) : Optional.empty();
     }
 
-    /** Whether the window's requests needed all the CPU time that its quota gave, counting what they used after it. */
-    private static boolean isSaturated(ProbeResult probe, long windowNanos) {
+    /** Whether the window's requests needed all the CPU time that its quota gave. Short of that, even a long queue stops growing. */
+    private static boolean isOverloaded(ProbeResult probe, long windowNanos) {
         Double quota = probe.limits().quotaCpus();
-        return quota != null && probe.window().usageNanos() + probe.drainUsageNanos() >= quota * windowNanos;
+        return quota != null && probe.neededNanos() >= quota * windowNanos;
     }
 }

@@ -3,7 +3,7 @@ package dev.throttlelab.analysis.trial;
 import static dev.throttlelab.stats.Aggregates.groupBy;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import dev.throttlelab.api.protocol.ResponseCheck;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -15,16 +15,12 @@ import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Sums over what several trials measured. */
 public final class Measurements {
-    /** Above this share of requests with no answer, CPU per request is unknown. */
-    private static final double MAX_UNANSWERED = 0.01;
-
     private Measurements() {}
 
     /** The measurements of the valid trials; no others are used in figures. */
@@ -104,17 +100,8 @@ public final class Measurements {
         return sumOf(measurements, Measurement::windowNanos);
     }
 
-    /** Requests that the target answered, with any status; 0 when too many got no answer to divide CPU time by it. */
     public static long answered(List<Measurement> measurements) {
-        RequestCounts counts = counts(measurements);
-        long answered = counts.ok()
-                + requests(measurements).stream()
-                        .flatMap(request -> request.failures().entrySet().stream())
-                        .filter(failure -> failure.getKey().startsWith("status")
-                                || failure.getKey().startsWith(ResponseCheck.FAILURE_PREFIX))
-                        .mapToLong(Map.Entry::getValue)
-                        .sum();
-        return counts.scheduled() - answered > MAX_UNANSWERED * counts.scheduled() ? 0 : answered;
+        return CpuDemand.answered(measurements);
     }
 
     /** The p99 of how long after their due times the drivers handled requests. */

@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.Measurement;
@@ -12,16 +13,18 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Warns when CPU per request is higher in a window's first third than in its last, by more than chance explains. */
+/** Warns when a window shows a lack of {@link Warmth}, from its first third to its last, that chance does not explain. */
 record WarmupCheck(List<Measurement> measurements) {
-    private static final double MIN_RATIO = 1.15;
+    /** A shared machine's speed alone can move CPU per request by this share. */
+    private static final double MACHINE_DRIFT = 0.15;
+
     private static final double STANDARD_ERRORS = 3;
 
     /** A request costs more at a low rate, where it shares fixed work with fewer others, so the thirds' loads must agree. */
     private static final double SAME_LOAD = 0.1;
 
     static Optional<Diagnostic> of(List<Measurement> measurements) {
-        return Measurements.answered(measurements) == 0 ? Optional.empty() : new WarmupCheck(measurements).check();
+        return CpuDemand.answered(measurements) == 0 ? Optional.empty() : new WarmupCheck(measurements).check();
     }
 
     private Optional<Diagnostic> check() {
@@ -54,9 +57,19 @@ record WarmupCheck(List<Measurement> measurements) {
         } else {
             noise = Math.max(noise, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
         }
-        return first > 0 && late > 0 && fall > Math.max((MIN_RATIO - 1) * late, noise)
+        // Busy compilers are a better reason for a fall than the machine is.
+        double chance = isCompiling() ? noise : Math.max(MACHINE_DRIFT * late, noise);
+        return first > 0 && late > 0 && fall > chance && Warmth.isFalling(late + fall, late)
                 ? Optional.of(warning(early, late))
                 : Optional.empty();
+    }
+
+    private boolean isCompiling() {
+        List<ProbeResult> probes = Measurements.probes(measurements);
+        return Warmth.isCompiling(
+                Warmth.compilingNanos(probes),
+                sumOf(probes, ProbeResult::neededNanos),
+                Measurements.windowNanos(measurements));
     }
 
     private Diagnostic warning(double early, double late) {

@@ -17,8 +17,6 @@ public final class Calibration {
     /** The events that each of them needs at most. */
     public static final long EVENTS = 150_000;
 
-    private static final List<Integer> WORKERS = List.of(ServiceModel.UNBOUNDED, 1, 2, 4, 8, 16);
-
     /** A longer recording is the better one, up to this length. */
     private static final long AMPLE_RECORDING_NANOS = 60_000_000_000L;
 
@@ -103,12 +101,5 @@ public final class Calibration {
                     * trial.measured().probes().size();
         }
         return expected == 0 ? service : service.with(service.demand().scaled(measured / expected));
-    }
-
-    /** The numbers of workers that can be told apart on so many CPUs, the most first. */
-    static List<Integer> workerCounts(int cpus) {
-        return WORKERS.stream()
-                .filter(workers -> workers == ServiceModel.UNBOUNDED || workers < Math.max(2, cpus))
-                .toList();
     }
 }

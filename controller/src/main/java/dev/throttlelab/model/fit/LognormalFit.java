@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.demand.Workers;
 import dev.throttlelab.model.LognormalDemand;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -50,7 +51,7 @@ final class LognormalFit {
                 .orElseThrow();
         List<Fit> fits = new ArrayList<>();
         for (Map<String, Double> costs : costsToTry(usable.get(0))) {
-            for (int workers : Calibration.workerCounts(cpus)) {
+            for (int workers : Workers.countsOn(cpus)) {
                 for (double spread : SPREADS) {
                     LognormalDemand shape = new LognormalDemand(references.get(0).cpuNanos, spread, 0, 0, costs);
                     fits.addAll(Fit.of(references, shape, workers));

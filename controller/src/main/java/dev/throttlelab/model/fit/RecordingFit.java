@@ -2,8 +2,11 @@ package dev.throttlelab.model.fit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.analysis.trial.CpuCosts;
-import dev.throttlelab.model.Demand.Job;
+import dev.throttlelab.demand.CpuCosts;
+import dev.throttlelab.demand.Job;
+import dev.throttlelab.demand.RecordedTrace;
+import dev.throttlelab.demand.UsageAttribution;
+import dev.throttlelab.demand.Workers;
 import dev.throttlelab.model.RecordedDemand;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -18,7 +21,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -62,9 +64,10 @@ final class RecordingFit {
                     .toList()));
         }
         List<Work> work = fit.work(i -> Long.MIN_VALUE, i -> fit.trace.latencyNanos[i]);
-        ServiceModel service = Calibration.workerCounts(fit.scenario.cpus()).stream()
+        ServiceModel service = Workers.countsOn(fit.scenario.cpus()).stream()
                 .map(workers -> new ServiceModel(fit.demand(work), workers, true))
-                .map(candidate -> Map.entry(candidate, fit.misfit(work, candidate)))
+                .map(candidate -> Map.entry(
+                        candidate, Workers.unevenness(fit.unexplainedNanos(work, candidate), i -> fit.trace.kinds[i])))
                 .min(Map.Entry.comparingByValue())
                 .orElseThrow()
                 .getKey();
@@ -110,23 +113,6 @@ final class RecordingFit {
                 carried = 0;
             }
         }
-    }
-
-    /** Requests of one name wait about equally long, so the right number of workers makes the unexplained time most even. */
-    private double misfit(List<Work> work, ServiceModel service) {
-        double[] unexplained = unexplainedNanos(work, service);
-        double misfit = 0;
-        for (List<Integer> ofName : IntStream.range(0, unexplained.length)
-                .boxed()
-                .collect(Collectors.groupingBy(i -> trace.kinds[i]))
-                .values()) {
-            double typical =
-                    median(ofName.stream().mapToDouble(i -> unexplained[i]).toArray());
-            misfit += ofName.stream()
-                    .mapToDouble(i -> Math.abs(unexplained[i] - typical))
-                    .sum();
-        }
-        return misfit;
     }
 
     /** Waits move work, and so change who queues behind whom. The second round corrects for that. */

@@ -2,7 +2,7 @@ package dev.throttlelab.run.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import dev.throttlelab.analysis.trial.JitCompilers;
+import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -27,7 +27,6 @@ final class AutoWarmup {
     private static final Duration SHORTEST_ROUND = Duration.ofSeconds(5);
     private static final int MIN_REQUESTS_PER_ROUND = 20;
     private static final int PARTS = 4;
-    private static final double MAX_FALL = 0.05;
 
     private final Duration bound;
     private final List<Round> rounds = new ArrayList<>();
@@ -56,10 +55,7 @@ final class AutoWarmup {
                         0);
             }
             return new Round(
-                    elapsedNanos,
-                    ok.count(),
-                    sumOf(probes, probe -> probe.window().usageNanos() + probe.drainUsageNanos()),
-                    JitCompilers.activeNanos(probes));
+                    elapsedNanos, ok.count(), sumOf(probes, ProbeResult::neededNanos), Warmth.compilingNanos(probes));
         }
     }
 
@@ -99,8 +95,8 @@ final class AutoWarmup {
     private boolean settled() {
         List<Round> last = quarter(0);
         // The cost stays flat for a while when a compiler is starved of CPU, or is partway through its queue.
-        return !(costMs(last) < (1 - MAX_FALL) * costMs(quarter(1)))
-                && !JitCompilers.busy(
+        return !Warmth.isFalling(costMs(quarter(1)), costMs(last))
+                && !Warmth.isCompiling(
                         sumOf(last, Round::compilingNanos),
                         sumOf(last, Round::costNanos),
                         sumOf(last, Round::elapsedNanos));

@@ -64,6 +64,11 @@ public record ProbeResult(
             long cpuNanos,
             @Nullable Long waitNanos) {}
 
+    /** The CPU time that the window's requests needed, counting what they used after it. */
+    public long neededNanos() {
+        return window.usageNanos() + drainUsageNanos;
+    }
+
     /** Whether it was frozen by an ancestor's quota, whose periods its own counters leave out. */
     public boolean frozenByParent() {
         Double quota = limits.quotaCpus();

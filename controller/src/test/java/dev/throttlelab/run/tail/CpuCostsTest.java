@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.api.load.Arrivals;
+import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.run.tail.SimulatedService.Kind;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -1,12 +1,13 @@
-package dev.throttlelab.watch;
+package dev.throttlelab.demand;
 
-import dev.throttlelab.model.Demand.Job;
+import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.stats.Aggregates;
+import dev.throttlelab.timeline.CounterSample;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A recording's demand for the model: all of it, or evenly spaced pieces of one that is too long to simulate. */
-final class DemandSample {
+public final class DemandSample {
     private static final long PIECE_NANOS = 20_000_000_000L;
     private static final int MAX_JOBS = 150_000;
     private static final int MAX_PIECES = 400;
@@ -17,12 +18,16 @@ final class DemandSample {
     private final List<Piece> pieces = new ArrayList<>();
     private long stride = 1;
 
-    void add(Stretch stretch, long tickNanos) {
-        for (long from = stretch.from; from < stretch.to; from += PIECE_NANOS) {
-            long start = from;
-            long end = Math.min(stretch.to, from + PIECE_NANOS);
+    /** Adds the part of a recording between two times. Parts must be added in order. */
+    public void add(List<CounterSample> samples, List<TimeSpan> freezes, long from, long to, long tickNanos) {
+        for (long at = from; at < to; at += PIECE_NANOS) {
+            long start = at;
+            long end = Math.min(to, at + PIECE_NANOS);
             if (start / PIECE_NANOS % stride == 0) {
-                List<Job> jobs = JobFinder.find(stretch, start, end, tickNanos).stream()
+                List<CounterSample> own = samples.stream()
+                        .filter(sample -> sample.nanos() >= start && sample.nanos() <= end)
+                        .toList();
+                List<Job> jobs = JobFinder.find(own, freezes, tickNanos).stream()
                         .map(job -> new Job(Math.max(0, job.atNanos() - start), job.cpuNanos()))
                         .toList();
                 pieces.add(new Piece(start / PIECE_NANOS, end - start, jobs));
@@ -35,12 +40,12 @@ final class DemandSample {
         }
     }
 
-    long nanos() {
+    public long nanos() {
         return Aggregates.sumOf(pieces, Piece::nanos);
     }
 
     /** The pieces end to end. */
-    List<Job> jobs() {
+    public List<Job> jobs() {
         List<Job> all = new ArrayList<>();
         long offset = 0;
         for (Piece piece : pieces) {

@@ -1,10 +1,10 @@
-package dev.throttlelab.watch;
+package dev.throttlelab.timeline;
 
 /** A cgroup's counters at one moment. Times are nanoseconds, and everything counts from the recording's start. */
-record CounterSample(long nanos, long usageNanos, long periods, long throttledPeriods, long throttledNanos) {
-    static final CounterSample START = new CounterSample(0, 0, 0, 0, 0);
+public record CounterSample(long nanos, long usageNanos, long periods, long throttledPeriods, long throttledNanos) {
+    public static final CounterSample START = new CounterSample(0, 0, 0, 0, 0);
 
-    CounterSample minus(CounterSample earlier) {
+    public CounterSample minus(CounterSample earlier) {
         return new CounterSample(
                 nanos - earlier.nanos,
                 usageNanos - earlier.usageNanos,
@@ -13,7 +13,7 @@ record CounterSample(long nanos, long usageNanos, long periods, long throttledPe
                 throttledNanos - earlier.throttledNanos);
     }
 
-    CounterSample plus(CounterSample step) {
+    public CounterSample plus(CounterSample step) {
         return new CounterSample(
                 nanos + step.nanos,
                 usageNanos + step.usageNanos,
@@ -23,12 +23,12 @@ record CounterSample(long nanos, long usageNanos, long periods, long throttledPe
     }
 
     /** For a difference: whether a counter fell. */
-    boolean fell() {
+    public boolean fell() {
         return usageNanos < 0 || periods < 0 || throttledPeriods < 0 || throttledNanos < 0;
     }
 
     /** The moment at a time before the next sample, as if the counters rose evenly. */
-    CounterSample towards(CounterSample next, long atNanos) {
+    public CounterSample towards(CounterSample next, long atNanos) {
         CounterSample step = next.minus(this);
         double part = (double) (atNanos - nanos) / step.nanos;
         return plus(new CounterSample(

@@ -1,20 +1,20 @@
-package dev.throttlelab.model.fit;
+package dev.throttlelab.demand;
 
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.store.result.Recording;
 import java.util.Arrays;
 
 /** The opening part of a {@link Recording}, decoded. Requests are in the order in which they fell due. */
-final class RecordedTrace {
-    final Recording recording;
-    final long nanos;
-    final long[] dueNanos;
-    final long[] latencyNanos;
-    final long[] frozenNanos;
-    final int[] kinds;
-    final int[] usageMicros;
+public final class RecordedTrace {
+    public final Recording recording;
+    public final long nanos;
+    public final long[] dueNanos;
+    public final long[] latencyNanos;
+    public final long[] frozenNanos;
+    public final int[] kinds;
+    public final int[] usageMicros;
 
-    RecordedTrace(Recording recording, long maxRequests) {
+    public RecordedTrace(Recording recording, long maxRequests) {
         this.recording = recording;
         long[] allDue = nanos(recording.gapMicros());
         Arrays.parallelPrefix(allDue, Long::sum);

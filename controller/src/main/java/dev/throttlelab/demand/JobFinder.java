@@ -1,9 +1,9 @@
-package dev.throttlelab.watch;
+package dev.throttlelab.demand;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.TimeSpan;
-import dev.throttlelab.model.Demand.Job;
+import dev.throttlelab.timeline.CounterSample;
 import dev.throttlelab.timeline.FrozenTime;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Works out from a stretch's usage when threads had work, and how much. A job lasts while there is usage enough to have
+ * Works out from usage alone when threads had work, and how much. A job lasts while there is usage enough to have
  * kept it running; usage beyond that starts another. So many short requests in a row look like one long one.
  */
 final class JobFinder {
@@ -32,11 +32,8 @@ final class JobFinder {
 
     private JobFinder() {}
 
-    /** The jobs that start between two times of the stretch, in order. */
-    static List<Job> find(Stretch stretch, long from, long to, long tickNanos) {
-        List<CounterSample> samples = stretch.samples.stream()
-                .filter(sample -> sample.nanos() >= from && sample.nanos() <= to)
-                .toList();
+    /** The jobs that these samples show, in order. */
+    static List<Job> find(List<CounterSample> samples, List<TimeSpan> freezes, long tickNanos) {
         List<Job> jobs = new ArrayList<>();
         List<Running> running = new ArrayList<>();
         for (int i = 1; i < samples.size(); i++) {
@@ -62,7 +59,7 @@ final class JobFinder {
                             && jobs.add(new Job(job.start, job.cpuNanos)));
         }
         jobs.sort(Comparator.comparingLong(Job::atNanos));
-        backlogs(stretch.freezes, samples).forEach(span -> spreadOver(span, jobs));
+        backlogs(freezes, samples).forEach(span -> spreadOver(span, jobs));
         return jobs;
     }
 

@@ -1,4 +1,4 @@
-package dev.throttlelab.analysis.trial;
+package dev.throttlelab.demand;
 
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static java.util.Objects.requireNonNull;
@@ -57,7 +57,7 @@ public record CpuCosts(
     public static CpuCosts of(List<Measurement> measurements) {
         List<CpuSegments> windows = mapNotNull(measurements, Measurement::segments);
         if (windows.isEmpty()
-                || Measurements.answered(measurements) == 0
+                || CpuDemand.answered(measurements) == 0
                 || frozenShare(measurements) > MAX_FROZEN_SHARE) {
             return NONE;
         }

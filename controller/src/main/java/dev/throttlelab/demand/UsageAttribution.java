@@ -1,6 +1,5 @@
-package dev.throttlelab.model.fit;
+package dev.throttlelab.demand;
 
-import dev.throttlelab.analysis.trial.CpuCosts;
 import dev.throttlelab.store.result.Recording;
 import java.util.Arrays;
 
@@ -9,17 +8,17 @@ import java.util.Arrays;
  * in proportion to what each is expected to use, and the expectations are then taken from the result. This is
  * expectation-maximization, with the probe's resolution as a blur.
  */
-final class UsageAttribution {
+public final class UsageAttribution {
     private static final int ITERATIONS = 20;
 
     /** No cost starts below this share of the mean, since one of zero could never grow. */
     private static final double MIN_START = 0.02;
 
     /** For each request. */
-    final double[] requestMicros;
+    public final double[] requestMicros;
 
     /** For each bin. */
-    final double[] backgroundMicros;
+    public final double[] backgroundMicros;
 
     private final int[] usage;
     private final int[] kinds;
@@ -30,7 +29,7 @@ final class UsageAttribution {
     private double backgroundPerBin;
 
     /** Starts from these costs, which matters where requests overlap too much for their times to tell them apart. */
-    UsageAttribution(RecordedTrace trace, CpuCosts costs) {
+    public UsageAttribution(RecordedTrace trace, CpuCosts costs) {
         Recording recording = trace.recording;
         usage = trace.usageMicros;
         kinds = trace.kinds;
