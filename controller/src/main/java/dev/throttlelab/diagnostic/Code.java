@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * in order, so neither may change once released.
  *
  * <p>{@code {0}} is the first argument. A number has three significant digits unless a style follows: {@code {0,millis}},
- * {@code percent}, {@code plain}, {@code count}, or a noun to count, as in {@code {0,trial}}. A part in square brackets
+ * {@code percent}, {@code plain}, {@code count}, or a noun to count, as in {@code {0,trial}}. "CPUs" after a 1 loses its s.
+ * A part in square brackets
  * is left out when an argument in it is null or false; a boolean prints nothing. A template that opens with
  * {@code [At {0}, ]} starts with a capital when that part is left out.
  */

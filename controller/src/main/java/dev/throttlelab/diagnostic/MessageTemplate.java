@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Fills in the templates of {@link Code}, which describes their syntax. */
 final class MessageTemplate {
     private static final Pattern OPTIONAL = Pattern.compile("\\[([^]]*)]");
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\d+)(?:,([A-Za-z ]+))?}");
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\d+)(?:,([A-Za-z ]+))?}( CPUs)?");
 
     private MessageTemplate() {}
 
@@ -33,8 +33,10 @@ final class MessageTemplate {
                                 : "");
         return PLACEHOLDER
                 .matcher(template.startsWith("[At ") ? StringUtils.capitalize(kept) : kept)
-                .replaceAll(found -> Matcher.quoteReplacement(
-                        format(argument.apply(found), requireNonNullElse(found.group(2), "brief"))));
+                .replaceAll(found -> {
+                    String text = format(argument.apply(found), requireNonNullElse(found.group(2), "brief"));
+                    return Matcher.quoteReplacement(found.group(3) == null ? text : NumberFormats.cpus(text));
+                });
     }
 
     private static boolean isGiven(@Nullable Object argument) {

@@ -24,7 +24,8 @@ public final class UnsupportedSettings {
         List<String> reasons = new ArrayList<>();
         if (limits.cpus() != null && limits.cpus().cpus() > cpus.size()) {
             reasons.add("limits.cpus " + limits.cpus() + " is more than the " + cpus.size()
-                    + " CPUs that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
+                    + (cpus.size() == 1 ? " CPU" : " CPUs")
+                    + " that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
         }
         if (limits.cpuset() != null && !cpus.containsAll(limits.cpuset())) {
             reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has "
@@ -32,7 +33,7 @@ public final class UnsupportedSettings {
         }
         if (limits.startupCpus() != null && limits.startupCpus().cpus() > cpus.size()) {
             reasons.add("limits.startup_cpus " + limits.startupCpus() + " is more than the " + cpus.size()
-                    + " CPUs that this machine has; lower it");
+                    + (cpus.size() == 1 ? " CPU" : " CPUs") + " that this machine has; lower it");
         }
         return reasons;
     }

@@ -35,8 +35,16 @@ public final class NumberFormats {
         return count(value) + " " + noun + (value == 1 ? "" : "s");
     }
 
-    /** A share as a percentage that is never rounded to 0% or 100%. */
+    /** A figure, as it is printed, with its unit. */
+    public static String cpus(String figure) {
+        return figure + (figure.equals("1") ? " CPU" : " CPUs");
+    }
+
+    /** A share as a percentage that is never rounded to 0% or 100%. Under one in a million, it has no digits worth reading. */
     public static String percent(double share) {
+        if (share != 0 && Math.abs(share) < 1e-6) {
+            return "<0.0001%";
+        }
         double percent = share * 100;
         if (percent > 99 && percent < 100) {
             return plain(Math.floor(percent * 10) / 10) + "%";

@@ -179,8 +179,10 @@ public final class LiveWatch {
 
     private String progress(Duration left) {
         long periods = last[2] - first[2];
-        return "watching  " + NumberFormats.brief((double) (last[1] - first[1]) / Math.max(1, last[0] - first[0]))
-                + " CPUs in use  "
+        return "watching  "
+                + NumberFormats.cpus(
+                        NumberFormats.brief((double) (last[1] - first[1]) / Math.max(1, last[0] - first[0])))
+                + " in use  "
                 + (periods == 0
                         ? ""
                         : "throttled in " + NumberFormats.percent((double) (last[3] - first[3]) / periods)

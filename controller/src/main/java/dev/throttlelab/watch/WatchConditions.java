@@ -32,7 +32,7 @@ public record WatchConditions(CgroupLimits limits, int cores, long tickNanos, St
         double used = total.usageNanos() / 1e9;
         double period = periodNanos() / 1e9;
         Double cpus = limits.quotaCpus();
-        String use = "the samples show " + NumberFormats.brief(used / seconds) + " CPUs in use";
+        String use = "the samples show " + NumberFormats.cpus(NumberFormats.brief(used / seconds)) + " in use";
         String units = " On cgroup v1, divide nanoseconds by 1000.";
         if (total.periods() > 1.1 * seconds / period + 3) {
             throw new BadPlanException(

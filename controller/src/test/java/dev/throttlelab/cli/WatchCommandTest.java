@@ -172,6 +172,18 @@ class WatchCommandTest {
         assertThat(codes(summary)).contains("log_covers_part");
     }
 
+    @Test
+    void cpuTimeFromOutsideTheLogIsNotTakenForItsRequestsOwnWork() throws IOException {
+        List<String> lines = new ArrayList<>(List.of("time,duration"));
+        IntStream.range(0, 1000).forEach(i -> lines.add(String.format(Locale.ROOT, "%.3f,0.015", i / 100.0)));
+        Path log = Files.write(folder.resolve("part.csv"), lines);
+
+        // Each of these requests costs 2 ms of its 15. All of the minute's CPU time would make that 12.
+        JsonNode summary = watch(steady(60, 200), "--requests", log.toString());
+
+        assertThat(summary.at("/cells/0/tail/cause").asText()).isEqualTo("unknown");
+    }
+
     @ParameterizedTest
     @CsvSource({"'', no cgroup", "'time,duration', no cgroup", "'started 4 workers', access.log"})
     void aLogThatCannotBeReadIsRefusedBeforeTheTargetIsLookedFor(String text, String message) throws IOException {

@@ -137,7 +137,7 @@ public final class Validity {
         Long weight = applied.weight();
         if (request != null
                 && (weight == null || !CpuWeight.standsFor(weight, applied.cgroupVersion(), request.millicores()))) {
-            notApplied(what, request + " CPUs", "a weight of " + Objects.toString(weight, "none"));
+            notApplied(what, NumberFormats.cpus(request.toString()), "a weight of " + Objects.toString(weight, "none"));
         }
     }
 

@@ -64,7 +64,7 @@ final class CellRules {
             problems.add(
                     cell.origin(Keys.REQUEST, Keys.CPUS),
                     "limits.request of " + limits.request() + " is above the limit of " + cpus
-                            + " CPUs; lower the request");
+                            + (cpus.cpus() == 1 ? " CPU" : " CPUs") + "; lower the request");
         }
     }
 
