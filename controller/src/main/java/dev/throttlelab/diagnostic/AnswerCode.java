@@ -16,18 +16,20 @@ public enum AnswerCode implements Code {
     ANSWER_OUT_OF_BUDGET(
             WARNING,
             "{0} met {1}, but is not confirmed: the budget ran out. It needs about {2} longer, so a "
-                    + "search.budget of at least {3}; `throttlelab resume --budget` continues it."),
+                    + "search.budget of at least {3}. To continue, run `throttlelab resume --budget`."),
     ANSWER_STOPPED(
             WARNING,
             "{0} met {1}, but is not confirmed: the run stopped before the search ended; `throttlelab resume`"
                     + " continues it."),
-    BINDING_GOAL(INFO, "The goal that binds is {0}."),
+    BINDING_GOAL(INFO, "The hardest goal to meet is {0}."),
     BOUND_BY_DEMAND(
             INFO,
-            "The load needs {0} CPUs on average, and a backlog would grow without end under that, so nothing tighter was tried."),
+            "Nothing tighter was tried: the load needs {0} CPUs on average, and with less its backlog would "
+                    + "keep growing."),
     STARTS_UNSETTLED(
             WARNING,
-            "CPU per request was still falling in {0,fresh start}, which did not count; later ones warmed up for longer."),
+            "The search left out {0,fresh start} in which CPU per request was still falling. Later starts "
+                    + "warmed up for longer."),
     MISSED_ON_FRESH_STARTS(WARNING, "No answer: {0} missed {1} over {2,fresh start}."),
     MORE_QUOTA_CANNOT_HELP(
             INFO,
@@ -36,10 +38,10 @@ public enum AnswerCode implements Code {
     ANSWER_IS_MEAN_RATE(
             INFO, "That is the mean rate: the plan's traffic times {0}, with a peak of {1} requests per second."),
     ANSWER_OVER_MEAN_USE(INFO, "That is {0} times the {1} CPUs that this traffic uses on average."),
-    NEAREST_MISS(INFO, "The nearest miss is {0}: {1}."),
-    MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but with too little margin for a 95% interval."),
+    NEAREST_MISS(INFO, "The nearest value that missed is {0}: {1}."),
+    MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but too narrowly to be sure."),
     RANGE_ENDED(INFO, "The range ends at {0}, so nothing beyond that was tried."),
-    NO_MISS_SEEN(INFO, "No value was seen to miss the goals, so the true boundary may lie well beyond this one."),
+    NO_MISS_SEEN(INFO, "No value that was tried missed the goals, so a much tighter one may meet them too."),
     SEARCH_STOPPED(
             WARNING, "No answer yet: the run stopped before the search ended; `throttlelab resume` continues it."),
     SEARCH_OUT_OF_BUDGET(WARNING, "No answer: the budget ran out before a value was seen to meet the goals."),
@@ -65,8 +67,8 @@ public enum AnswerCode implements Code {
             "The slowest requests waited while the target stood idle: look for pauses, locks and slow dependencies."),
     MISSED_BY_OTHER_CAUSE(
             INFO,
-            "The target used {0} CPUs and was throttled in {1,percent} of periods, so the quota is not the "
-                    + "main cause: look at its threads, its locks and what it waits for."),
+            "The quota is not the main cause: the target used {0} CPUs and was throttled in {1,percent} of "
+                    + "periods. Look at its threads, its locks and what it waits for."),
     MISSED_BY_STARTUP(INFO, "The target starts too slowly; give it limits.startup_cpus, or a longer startup goal."),
     MISSED_BY_CONTENTION(
             INFO, "The other tenants kept the target off the CPU; raise its request, or give it CPUs of its own."),

@@ -40,20 +40,26 @@ public enum ComparisonCode implements Code {
             INFO,
             "Requests waited longer for the same work: look at limits, load and dependencies, or suspect a "
                     + "noisy machine."),
-    NOISY_MACHINE(INFO, "The work is the same, so that may be a noisy machine, or a fault that only some starts have."),
+    NOISY_MACHINE(
+            INFO,
+            "Requests take the same work as before. The cause may be a noisy machine, or a fault that only "
+                    + "some starts have."),
     FIGURE_LEANS(INFO, "{0} went from {1} to {2}, and leans worse"),
-    FIGURE_INTERMITTENT(INFO, "{0}, unevenly"),
+    FIGURE_INTERMITTENT(INFO, "{0}, more in some starts than in others"),
     INTERMITTENT_HARM(
             INFO,
             "The regression is intermittent: several starts were far worse than the base, and some much more so than others."),
     MORE_FIGURES(INFO, "and {0,count} more"),
     VERDICT_RESTS_ON(INFO, "The verdict rests on: {0}."),
-    FIGURES_UNDECIDED(INFO, "Undecided, with the change that could have been seen: {0}."),
+    FIGURES_UNDECIDED(
+            INFO,
+            "These figures were too noisy to judge, and only a change of the size in brackets would have "
+                    + "shown: {0}."),
     EXTRA_CPU(INFO, "Where the extra CPU per request went.[ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
     GATE_MEASURED(
             INFO,
             "Measured on {0,pair} of starts, with {1,slice} per side, in {2,millis}[; {3,count} more were not valid on both sides]."),
-    GATE_PAIRS_LOST(WARNING, "It lost {0,pair}; the last because of {1}."),
+    GATE_PAIRS_LOST(WARNING, "The gate lost {0,pair} of starts. The last was lost because of {1}."),
     GATE_SIDE_LOST(WARNING, "{0}: {1}"),
     GATE_SLICES_MISSING(WARNING, "missing slices"),
     GATE_STILL_COMPILING(
@@ -64,10 +70,12 @@ public enum ComparisonCode implements Code {
     GATE_UNFINISHED(WARNING, "The gate stopped after {1,pair} of {0}; `throttlelab resume` continues it."),
     AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
     DRIFT_FOUND(INFO, "{0,cell} drifted from {1}, in steps too small to show against the baseline."),
-    CELL_DRIFTED(INFO, "It drifted from {0}, which is the base of its figures."),
+    CELL_DRIFTED(INFO, "This cell drifted from {0}, and is compared with that run."),
     DRIFT_REFERENCE(INFO, "the run {0}, {1}"),
     RUNS_WITH_GAPS(
-            INFO, "{0,count} of {1,run} left a cell unmeasured or an answer unconfirmed; no shift rests on those."),
+            INFO,
+            "{0,count} of {1,run} left a cell unmeasured or an answer unconfirmed. Those figures were not used "
+                    + "to find shifts."),
     SHIFT_FOUND(
             INFO, "{0}, {1}: {2}[ at {3}][, starting around {4}].[ The plan or environment changed there too: {5}.]"),
     NO_SHIFT_FOUND(INFO, "No lasting shift was found."),

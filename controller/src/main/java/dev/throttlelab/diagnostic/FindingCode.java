@@ -4,11 +4,12 @@ import static dev.throttlelab.diagnostic.Severity.INFO;
 
 /** What a run found. Where the first argument is a cell, it is null for the only cell of a run. */
 public enum FindingCode implements Code {
-    CELLS_UNMEASURED(INFO, "[{0,count} of {1,cell}][{2}The only cell] could not be measured in full."),
-    GOALS_MISSED(INFO, "[{0,count} of {1,cell}][{2}The only cell] missed a goal."),
+    CELLS_UNMEASURED(INFO, "[{0,count} of {1,cell}][{2}The target] could not be measured in full."),
+    GOALS_MISSED(INFO, "[{0,count} of {1,cell}][{2}The target] missed a goal."),
     GOALS_MET(
             INFO,
-            "[{0,count} of {1,cell}][{2}The only cell] met every goal[, but that is not established for {3,cell}]."),
+            "[{0,count} of {1,cell}][{2}The target] met every goal.[ There is too little data to be sure of "
+                    + "that in {3,cell}.]"),
     ARRIVALS_HID_THROTTLING(
             INFO,
             "[At {0}, ]evenly spaced load hid throttling that random arrivals exposed: at the same rate they "
@@ -28,8 +29,9 @@ public enum FindingCode implements Code {
                     + "{6,percent} to {7,percent}][{8}; p99 can differ that much by chance]."),
     LIMIT_CHOSEN(
             INFO,
-            "[At {0}, ]choose {1}: p99 is {2,millis} on the busy node[ and {3,millis} on the quiet one], and the other tenants "
-                    + "get {4} CPUs. No choice that [{5}meets the goals][{6}has so short a tail] leaves them clearly more.[ About as good: {7}.]"),
+            "[At {0}, ]choose {1}: p99 is {2,millis} on the busy node[ and {3,millis} on the quiet one], and "
+                    + "the other tenants get {4} CPUs. They get no clearly larger share from any other choice that "
+                    + "[{5}meets the goals][{6}has as short a tail].[ About as good: {7}.]"),
     NO_WORKING_CHOICE(
             INFO,
             "[At {0}, ]no choice of request and limit works: under each, at least {1,percent} of requests failed or timed out."),
@@ -46,9 +48,7 @@ public enum FindingCode implements Code {
             "[At {0}, ]start-up took {1,millis} and was throttled in {2,percent} of its periods; readiness "
                     + "checks must allow for that."),
     NODES_DIFFER(
-            INFO,
-            "Trials ran on different kinds of node ({0}), so a difference between cells may be one between "
-                    + "nodes."),
+            INFO, "Trials ran on different kinds of node ({0}), so the nodes may explain a difference between cells."),
     RUN_TOO_SHORT(
             INFO,
             "An interval for p99 needs {0,count} requests per cell, not {1,count}: with {2,trial} at {3} a "

@@ -16,15 +16,15 @@ public enum ModelCode implements Code {
                     + "background included.[ The service serves on at most {4,CPU} at a time.][{5} The service uses every CPU that it has.]"),
     REQUESTS_NOT_RECORDED(
             WARNING, "The recording lacks these requests, so each is assumed to cost as much as any other: {0}"),
-    MODEL_ERROR(INFO, "On a trial at {0} that it was not fitted to, the model's p99 is {1,percent} too {2}."),
+    MODEL_ERROR(INFO, "The model's p99 is {1,percent} too {2} on a trial at {0} that it was not fitted to."),
     MODEL_ERROR_LARGE(
             WARNING,
             "The model does not fit this service: on a trial at {0} that it was not fitted to, its p99 is "
                     + "{1,percent} too {2}."),
     MODEL_ERROR_UNKNOWN(
             INFO,
-            "The model's error is not known: no throttled trial could be held out. For that, a run needs a generous "
-                    + "limit and one that throttles."),
+            "The model's error is not known: there is no throttled trial to check it against. For that, a run "
+                    + "needs a generous limit and one that throttles."),
     MODEL_MISFIT(INFO, "the model does not fit[{0}, perhaps by chance]"),
     UNPREDICTED_SOURCE(INFO, "the model learns from this cell"),
     UNPREDICTED_SEARCH(INFO, "a search has the model's figures in its answer"),

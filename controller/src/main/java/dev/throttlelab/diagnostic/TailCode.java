@@ -16,36 +16,36 @@ public enum TailCode implements Code {
                     + "would be about {2,millis} without the limit]. Raise the limit."),
     TAIL_CPU_WAIT(
             INFO,
-            "[At {0}, ]a busy CPU causes the tail (p99 {1,millis}): for {2,percent} of the slowest 1% of "
-                    + "requests' time, the target was ready to run but other processes had the CPU. Give it CPUs of "
-                    + "its own or a quieter machine[{3}; a higher limit will not help]."),
+            "[At {0}, ]a busy CPU causes the tail (p99 {1,millis}). The slowest 1% of requests spent "
+                    + "{2,percent} of their time waiting while other processes had the CPU. Give the target CPUs of its "
+                    + "own or a quieter machine[{3}; a higher limit will not help]."),
     TAIL_OWN_WORK(
             INFO,
             "[At {0}, ]the target's own work causes the tail (p99 {1,millis}[, and about {3,millis} without "
-                    + "the limit]): it was running for {2,percent} of the slowest 1% of requests' time. Make that work "
-                    + "cheaper, or spread it over more workers and CPUs."),
+                    + "the limit]). While the slowest 1% of requests were open, it was running for {2,percent} of the "
+                    + "time. Make that work cheaper, or spread it over more workers and CPUs."),
     TAIL_OWN_WORK_BELOW_FREEZES(
             INFO,
             "[At {0}, ]the target's own work sets p99 ({1,millis}, and about {3,millis} without the limit). "
                     + "Beyond p99 the quota matters more: the slowest 1% of requests spent {2,percent} of their time frozen."),
     TAIL_WAITING(
             INFO,
-            "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit])[: "
-                    + "the target was idle for {2,percent} of the slowest 1% of requests' time]. Look for a "
-                    + "dependency, a lock, a timer or too few workers[{4}; a higher limit will not help]."),
+            "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit]).[ "
+                    + "While the slowest 1% of requests were open, the target was idle for {2,percent} of the time.] "
+                    + "Look for a dependency, a lock, a timer or too few workers[{4}; a higher limit will not help]."),
     TAIL_DRIVER(
             INFO,
             "[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "
                     + "at p99. Give it a CPU of its own or a quieter machine."),
     TAIL_DRIVER_STALLED(
             INFO,
-            "[At {0}, ]stalls of the driver or its machine cause much of the tail (p99 {1,millis}): they account for "
-                    + "{2,percent} of the slowest 1% of requests' time.[ Steal time accounts for {3,percent} "
-                    + "of that time.] Give the driver a CPU of its own or a quieter machine."),
+            "[At {0}, ]stalls of the driver or its machine cause much of the tail (p99 {1,millis}). The "
+                    + "slowest 1% of requests lost {2,percent} of their time to them[, and {3,percent} to steal time]. "
+                    + "Give the driver a CPU of its own or a quieter machine."),
     TAIL_STEAL(
             INFO,
-            "[At {0}, ]steal time causes much of the tail (p99 {1,millis}): the hypervisor's pauses account for "
-                    + "{2,percent} of the slowest 1% of requests' time. Measure on a quieter machine."),
+            "[At {0}, ]steal time causes much of the tail (p99 {1,millis}). The slowest 1% of requests lost "
+                    + "{2,percent} of their time to the hypervisor's pauses. Measure on a quieter machine."),
     TAIL_FAILURES(INFO, "[At {0}, ]the tail is made of requests that did not succeed."),
     TAIL_FROZEN(
             INFO,
@@ -56,7 +56,7 @@ public enum TailCode implements Code {
             INFO,
             "[At {0}, ]throttling is not the main cause of the tail (p99 {1,millis}): [{2}there is no "
                     + "quota][it would be about {3,millis} without the limit]. The measurements do not show what is."),
-    REQUEST_MAKES_TAIL(INFO, "[At {0}, ]the request {1} makes the tail: most of the slowest 1% are of that name."),
+    REQUEST_MAKES_TAIL(INFO, "[At {0}, ]most of the slowest 1% of requests are {1} requests."),
     REQUEST_HURT_MOST(
             INFO,
             "[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "

@@ -41,16 +41,20 @@ public enum TrialCode implements Code {
             "CPU per request was still falling, from {0} to {1} ms[, although auto had ended the warm-up after {2} s]; set load.warmup to a longer time[{3}, or to auto]"),
     WARMUP_UNSETTLED(WARNING, "the target was still warming up after {0} s; raise load.max_warmup"),
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
-    INTERVAL_OPTIMISTIC(WARNING, "the p99 interval is optimistic at {0,percent} of the CPU allowed"),
+    INTERVAL_OPTIMISTIC(
+            WARNING, "the p99 interval is too narrow to trust, since the target used {0,percent} of the CPU allowed"),
     INTERVAL_OPTIMISTIC_AT_PEAK(
-            WARNING, "the p99 interval may be optimistic: the busiest second used {0,percent} of the CPU allowed"),
+            WARNING,
+            "the p99 interval may be too narrow, since the busiest second used {0,percent} of the CPU allowed"),
     CELL_NODES_DIFFER(WARNING, "its trials ran on different kinds of node: {0}"),
     BACKLOG_GROWING(
             WARNING,
             "the target did not keep up: median latency rose from {0} to {1} ms through the window, and a longer one would be worse"),
-    GOAL_ON_FAILURES(WARNING, "goal {0} is missed because it lands on requests that did not succeed"),
+    GOAL_ON_FAILURES(WARNING, "goal {0} is missed because too many requests did not succeed"),
     GOAL_UNCERTAIN(
-            WARNING, "goal {0} could go either way: its 95% interval straddles the goal[{1}, having no upper bound]"),
+            WARNING,
+            "goal {0} could go either way: its 95% interval reaches both sides of the goal[{1}, and has no "
+                    + "upper bound]"),
     GOAL_UNMEASURED(WARNING, "goal {0} could not be measured, so it is not met"),
 
     // Warnings about a run.

@@ -27,8 +27,9 @@ public enum WatchCode implements Code {
                     + "for the exact share and the cause, log milliseconds, as nginx's $msec does."),
     SMALLEST_LIMIT(
             INFO,
-            "[Set a limit of {4,plain} CPUs, which includes a margin. ]In the model, the smallest limit that adds at most {1,millis} of delay at p99 is [{3}at least ]{0,plain} CPUs before any margin, for a mean use of {2}."
-                    + "[{3} The freezes hide how bunched the demand is, so watch again under the higher limit.]"),
+            "[Set a limit of {4,plain} CPUs, which includes a margin. ]Without a margin, the model needs "
+                    + "[{3}at least ]{0,plain} CPUs to keep the added delay within {1,millis} at p99. The mean use is "
+                    + "{2} CPUs.[{3} The freezes hide how bunched the demand is, so watch again under the higher limit.]"),
     WATCH_CHILDREN_THROTTLED(
             INFO,
             "Groups beneath it were throttled: {0}[; and {1,count} more]. [{2}It has no CPU limit of its own. ][Its own limit is {3,plain} CPUs. ]"
@@ -47,8 +48,9 @@ public enum WatchCode implements Code {
             "It used {0,percent} of its limit, which hides how much it needs. Double the limit, and watch again."),
     SAMPLES_COARSE(
             WARNING,
-            "much of the use lies between samples that are too far apart to show a freeze ({0,millis} on average), so frozen time has only bounds, "
-                    + "[{1}the log cannot be set against freezes, ]and no limit is named. Sample every 5 to 20 ms."),
+            "the samples are too far apart to show a freeze ({0,millis} on average). Frozen time has only "
+                    + "bounds, [{1}the log cannot be set against freezes, ]and no limit is named. Sample every 5 to 20 "
+                    + "ms."),
     SAMPLES_CUT(WARNING, "left out line {0,plain} of the samples, the last, which is cut short"),
     SAMPLES_UNREADABLE(
             WARNING,
@@ -74,7 +76,8 @@ public enum WatchCode implements Code {
             "no request of the log arrived while the samples were taken; check its time zone, and that both are on one clock"),
     LOG_CLOCK_DIFFERS(
             WARNING,
-            "{0,request} of the log ended while the target was frozen, so its clock or its --stamp is off, or it is another service's; it was not set against the freezes"),
+            "the log was not set against the freezes, because {0,request} in it ended while the target was "
+                    + "frozen. Check its clock and --stamp, and that it is this service's log"),
     LOG_INSIDE_LIMIT(
             WARNING,
             "hardly any logged request arrived during a freeze, so the log is written inside the limit and leaves out the wait before a request is read. "

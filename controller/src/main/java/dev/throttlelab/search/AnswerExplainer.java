@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what a search found and how sure that is, or why it found nothing.
@@ -99,8 +101,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     /** What is known of the values on the tight side of the answer. */
     private List<Diagnostic> surroundings(MeasuredValue chosen) {
         List<Diagnostic> all = new ArrayList<>();
-        miss.ifPresent(each ->
-                all.add(AnswerCode.NEAREST_MISS.with(state.withUnit(each), missedGoals(each, "a growing backlog"))));
+        miss.ifPresent(each -> all.add(AnswerCode.NEAREST_MISS.with(state.withUnit(each), whyMissed(each))));
         MeasuredValue best =
                 state.best().filter(each -> each.level < chosen.level).orElse(chosen);
         if (best.value != chosen.value) {
@@ -141,9 +142,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         MeasuredValue missed = miss.orElseThrow();
         if (missed.value != state.range.loosest()) {
             return AnswerCode.MISSED_ON_FRESH_STARTS.with(
-                    state.withUnit(missed),
-                    missedGoals(missed, "the goals with a growing backlog"),
-                    missed.trials.size());
+                    state.withUnit(missed), missedGoals(missed), missed.trials.size());
         }
         Answer.Range range = state.range.bounds();
         return AnswerCode.NOTHING_IN_RANGE.with(
@@ -151,25 +150,46 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
                 range.to() == null ? null : state.range.withUnit(range.to()),
                 range.to() == null ? state.range.withUnit(range.from()) : null,
                 state.withUnit(missed),
-                missedGoals(missed, "the goals with a growing backlog"));
+                missedGoals(missed));
     }
 
-    /** Each missed goal with what was measured. A backlog misses goals whose figures were still within bounds. */
-    private String missedGoals(MeasuredValue measured, String backlog) {
+    /** What follows "missed": each goal with what was measured. */
+    private String missedGoals(MeasuredValue measured) {
+        String goals = misses(
+                measured,
+                (goal, value) -> goal.text() + " ("
+                        + (value == null ? "not measured" : NumberFormats.against(goal, value)) + ")");
+        return goals.isEmpty() ? "the goals, since " + missWithinBounds(measured) : goals;
+    }
+
+    /** A clause for each missed goal, such as "p99 reached 162 ms against a goal of 150 ms". */
+    private String whyMissed(MeasuredValue measured) {
+        String clauses = misses(
+                measured,
+                (goal, value) -> goal.text().substring(0, goal.text().lastIndexOf('<'))
+                        + (value == null
+                                ? "was not measured"
+                                : "reached " + NumberFormats.against(goal, value) + " against a goal of "
+                                        + NumberFormats.against(goal, goal.bound())));
+        return clauses.isEmpty() ? missWithinBounds(measured) : clauses;
+    }
+
+    private String misses(MeasuredValue measured, BiFunction<Goal, @Nullable Double, String> words) {
         StringJoiner missed = new StringJoiner(" and ");
         for (int i = 0; i < state.goals.size(); i++) {
             Goal goal = state.goals.get(i);
             Double value = measured.summary.goals().get(i).value();
-            if (value == null && !measured.summary.goals().get(i).met()) {
-                missed.add(goal.text() + " (not measured)");
-            } else if (value != null && !goal.allows(value)) {
-                missed.add(goal.text() + " (" + NumberFormats.against(goal, value) + ")");
+            if (value == null ? !measured.summary.goals().get(i).met() : !goal.allows(value)) {
+                missed.add(words.apply(goal, value));
             }
         }
-        if (missed.length() == 0 && measured.mostlyFailed()) {
-            return "the goals, since most requests failed";
-        }
-        return missed.setEmptyValue(backlog + " (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)")
-                .toString();
+        return missed.toString();
+    }
+
+    /** Failures or a backlog miss goals whose figures were still within bounds. */
+    private static String missWithinBounds(MeasuredValue measured) {
+        return measured.mostlyFailed()
+                ? "most requests failed"
+                : "the backlog grew (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)";
     }
 }

@@ -106,21 +106,22 @@ public final class AnswerSection {
                 ? ""
                 : "; its 95% interval" + (answer.starts() > 1 ? ", with the spread between starts," : "") + " is "
                         + NumberFormats.brief(latency.low()) + " to " + NumberFormats.millis(latency.high());
-        return "There, " + figure() + " was " + NumberFormats.millis(latency.value()) + interval + ".";
+        return "At that value, " + figure() + " was " + NumberFormats.millis(latency.value()) + interval + ".";
     }
 
     private String describe(Answer.Rule rule) {
-        String choice = "A " + rule.sets() + " of " + NumberFormats.plain(rule.cpus()) + " CPUs from " + rule.rule();
+        String choice =
+                "A " + rule.sets() + " of " + NumberFormats.plain(rule.cpus()) + " CPUs is " + rule.rule() + ".";
         if (rule.sets().equals("request")) {
-            return choice + ". It scales a limit with the request, unless its controlledValues is RequestsOnly.";
+            return choice + " It scales a limit with the request, unless its controlledValues is RequestsOnly.";
         }
         Double millis = rule.latencyMs();
         Double goal = answer.goalMs();
         String expected = millis == null
                 ? ""
-                : ", where the model expects a " + figure() + " of " + NumberFormats.millis(millis)
-                        + (goal != null && millis > goal ? ", which misses the goal" : "") + " (not measured)";
-        return choice + expected + ".";
+                : " Not measured: the model expects a " + figure() + " of " + NumberFormats.millis(millis) + " there"
+                        + (goal != null && millis > goal ? ", which misses the goal." : ".");
+        return choice + expected;
     }
 
     private String figure() {

@@ -90,7 +90,7 @@ class HiddenRegressionsTest {
         CellVerdict cell = compare(withExport(trial -> trial.ok(2, 20)), withExport(trial -> trial.ok(2, 21)));
 
         assertThat(cell.verdict()).isEqualTo(UNCHANGED);
-        assertThat(cell.explanation()).contains("rests on", "Undecided", "p50 of export");
+        assertThat(cell.explanation()).contains("rests on", "too noisy to judge", "p50 of export");
     }
 
     @Test

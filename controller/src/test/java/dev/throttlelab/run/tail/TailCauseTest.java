@@ -103,7 +103,7 @@ class TailCauseTest {
         "8, 200, 0, DRIVER, Stalls of the driver",
         "0.1, 0, 200, CPU_WAIT, Steal time causes",
         "8, 0, 200, CPU_WAIT, Steal time causes",
-        "0.1, 200, 200, DRIVER, Steal time accounts"
+        "0.1, 200, 200, DRIVER, to steal time"
     })
     void oneStallIsNotTheTargetsDoing(double workMs, int driverMs, int stolenMs, TailCause cause, String finding) {
         SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, workMs));
@@ -197,7 +197,7 @@ class TailCauseTest {
         assertThat(Diagnostic.messages(
                         Findings.of(List.of(new MeasuredCell(limited, List.of())), List.of(), false), Severity.INFO))
                 .anyMatch(finding -> finding.startsWith("The limit hurts the request json most"))
-                .anyMatch(finding -> finding.startsWith("The request sleep makes the tail"));
+                .anyMatch(finding -> finding.equals("Most of the slowest 1% of requests are sleep requests."));
     }
 
     @Test
