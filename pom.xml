@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.throttlelab</groupId>
   <artifactId>throttlelab-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Measures what a CPU limit does to tail latency, and finds the limit that a service needs.</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.throttlelab</groupId>
     <artifactId>throttlelab-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>throttlelab-agent</artifactId>
 

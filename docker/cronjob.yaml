@@ -35,12 +35,12 @@ spec:
               type: RuntimeDefault
           containers:
             - name: controller
-              image: registry.example/throttlelab:0.1.0
+              image: registry.example/throttlelab:0.2.0
               args:
                 - run
                 - /plan/plan.yaml
                 - --runtime=kubernetes
-                - --agent-image=registry.example/throttlelab-agent:0.1.0
+                - --agent-image=registry.example/throttlelab-agent:0.2.0
                 - --label=trigger=nightly
               # Runs go to runs/NAME/TIMESTAMP under this folder.
               workingDir: /data

@@ -7,25 +7,23 @@ import dev.throttlelab.diagnostic.ModelCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of a summary that need simulations. A run stores them when it ends.
  *
  * @param cells the model's figures, by cell id
- * @param omitted for each other cell, why it has none; null in runs from before this was stored
+ * @param omitted for each other cell, why it has none
  * @param answers one for each search of the run
  */
 public record Predictions(
-        Map<String, CellSummary.Prediction> cells, @Nullable Map<String, Diagnostic> omitted, List<Answer> answers) {
+        Map<String, CellSummary.Prediction> cells, Map<String, Diagnostic> omitted, List<Answer> answers) {
     public static final Predictions NONE = new Predictions(Map.of(), Map.of(), List.of());
 
     /** Without the figures that do not fit what these cells measured. */
     Predictions fitting(List<CellSummary> measured) {
         Map<String, CellSummary.Prediction> kept = new TreeMap<>(cells);
-        Map<String, Diagnostic> reasons = new TreeMap<>(Objects.requireNonNullElse(omitted, Map.of()));
+        Map<String, Diagnostic> reasons = new TreeMap<>(omitted);
         measured.forEach(cell -> ModelFindings.misfit(cell).ifPresent(reason -> {
             kept.remove(cell.id());
             reasons.put(cell.id(), reason);

@@ -18,7 +18,6 @@ import dev.throttlelab.store.result.StoredRun;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Makes a run's summary from what its folder holds, finished or not. */
 public final class RunSummarizer {
@@ -38,7 +37,7 @@ public final class RunSummarizer {
         if (fitting.cells().size() < predictions.cells().size()) {
             return of(run, fitting, added);
         }
-        Map<String, Diagnostic> omitted = Objects.requireNonNullElse(fitting.omitted(), Map.of());
+        Map<String, Diagnostic> omitted = fitting.omitted();
         List<String> axes = manifest.variedKeys();
         Baseline baseline = manifest.baseline();
         // The baseline's axis gets statistical verdicts, which a less rigorous finding could contradict.

@@ -159,7 +159,7 @@ final class BaselineFinder {
                     RunComparator.nameOf(manifest),
                     started,
                     Acceptance.timeOf(folder.path(), started).orElse(null),
-                    folder.readDerived(Report.COMPARISON, Comparison.class).orElse(null)));
+                    folder.readDerived(RunFolder.COMPARISON, Comparison.class).orElse(null)));
         } catch (StoreException | BadPlanException unreadable) {
             return Optional.empty();
         }

@@ -6,7 +6,6 @@ import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.analysis.comparison.Drift;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.report.Format;
-import dev.throttlelab.report.Report;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Json;
@@ -47,7 +46,7 @@ final class NightlyCheck {
             comparison = Drift.addTo(comparison, check.drifts(references, folder, baseline, anchor));
             files.put(Drift.References.FILE, Json.MAPPER.valueToTree(new Drift.References(references)) + "\n");
         }
-        files.put(Report.COMPARISON, Format.JSON.render(comparison));
+        files.put(RunFolder.COMPARISON, Format.JSON.render(comparison));
         return new Result(comparison, files);
     }
 

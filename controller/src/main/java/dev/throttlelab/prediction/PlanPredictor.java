@@ -199,6 +199,7 @@ public final class PlanPredictor {
                 step.purpose(),
                 step.repetition(),
                 1,
+                1,
                 startedAt,
                 cell.load().warmup().plus(cell.load().duration()).toMillis(),
                 Status.VALID,

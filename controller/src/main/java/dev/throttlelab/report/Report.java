@@ -14,7 +14,6 @@ import java.util.Map;
 /** A run's summary, with the trials behind it for the formats that show more than figures. */
 public record Report(Summary summary, StoredRun run) {
     /** The file that holds a run's verdicts against an earlier one, which may be gone by the time they are read. */
-    public static final String COMPARISON = "comparison.json";
 
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
@@ -43,7 +42,7 @@ public record Report(Summary summary, StoredRun run) {
         Report report = folder.readPredictions(run, Predictions.class)
                 .map(stored -> of(run, stored))
                 .orElseGet(() -> of(run));
-        return folder.readDerived(COMPARISON, Comparison.class)
+        return folder.readDerived(RunFolder.COMPARISON, Comparison.class)
                 .map(report::against)
                 .orElse(report);
     }

@@ -108,7 +108,7 @@ final class CandidateChooser {
     }
 
     private OptionalDouble tighterThan(MeasuredValue held) {
-        if (Confirmation.isSingleStart(held) || held.level - held.boundary(1) < WASTEFUL) {
+        if (held.level - held.boundary(1) < WASTEFUL) {
             return OptionalDouble.empty();
         }
         double failed = Stream.concat(

@@ -61,17 +61,11 @@ final class Confirmation {
     }
 
     static boolean holds(List<Goal> goals, MeasuredValue starts) {
-        boolean enough =
-                isSingleStart(starts) || (starts.trials.size() >= MIN_STARTS && starts.seconds() >= MIN_SECONDS);
-        return enough
+        return starts.trials.size() >= MIN_STARTS
+                && starts.seconds() >= MIN_SECONDS
                 && starts.met()
                 && starts.requests() >= PercentileIntervals.MIN_REQUESTS
                 && goals.stream().allMatch(goal -> holds(goal, starts));
-    }
-
-    /** Releases that did not number windows confirmed on one start, and the answers that they stored stand. */
-    static boolean isSingleStart(MeasuredValue starts) {
-        return starts.last().trial().window() == 0;
     }
 
     /** A maximum, a mean CPU time and the slowest start have no such interval, so the measured value decides. */

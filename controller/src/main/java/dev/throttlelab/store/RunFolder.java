@@ -33,6 +33,7 @@ public final class RunFolder {
     public static final String SUMMARY = "summary.json";
     public static final String REPORT = "report.html";
     public static final String PREDICTIONS = "predictions.json";
+    public static final String COMPARISON = "comparison.json";
     private static final String TRIALS = "trials";
     private static final String FINGERPRINT = "fingerprint";
 
@@ -179,9 +180,10 @@ public final class RunFolder {
     /** A file that was worked out from the run; empty if it is missing or damaged. */
     public <T extends Record> Optional<T> readDerived(String name, Class<T> type) {
         try {
-            T stored = Json.MAPPER.readValue(path.resolve(name).toFile(), type);
-            IntegrityCheck.check(name, stored);
-            return Optional.of(stored);
+            return Json.MAPPER.readTree(path.resolve(name).toFile()) instanceof ObjectNode tree
+                    ? Optional.of(
+                            StoredJson.bind(name.equals(COMPARISON) ? Upgrade.COMPARISON.apply(tree) : tree, type))
+                    : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -176,6 +176,7 @@ public final class WatchRun {
                 Trial.Purpose.WATCH,
                 0,
                 1,
+                1,
                 startedAt.toString(),
                 measured.windowNanos() / 1_000_000,
                 Status.VALID,

@@ -306,12 +306,13 @@ public final class SyntheticTrial {
                 purpose,
                 repetition,
                 attempt,
+                1,
                 "2026-01-01T00:00:00Z",
                 seconds * 1000L + 3000,
                 status,
                 Stream.concat(
                                 reasons.stream().map(each -> TrialCode.TRIAL_FAILED.with(each)),
-                                warnings.stream().map(each -> TrialCode.STORED_SENTENCE.with(each)))
+                                warnings.stream().map(each -> TrialCode.EXCLUSIVE_CPUS.with(each)))
                         .toList(),
                 status == Status.FAILED ? null : measurement());
     }

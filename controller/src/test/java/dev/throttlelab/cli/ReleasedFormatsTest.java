@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +83,8 @@ class ReleasedFormatsTest {
             // So 0.089 is no longer said to have met the goals. No alternative changed p90 by more than 5%.
             entry("format-1/search/summary.json.answers.0.explanation", "2"),
             entry("format-1/search/summary.json.answers.0.advice.alternatives", "0"),
+            // It rested on one start, and a confirmation takes three.
+            entry("format-1/search/summary.json.answers.0.confirmed", "false"),
             // One finding compared two lower bounds.
             entry("format-1/faults/summary.json.findings", "4"),
             // Docker refuses a quota beside a service's own cpus, in either spelling.
@@ -166,6 +169,28 @@ class ReleasedFormatsTest {
         for (Format format : Format.values()) {
             assertThat(print(0, format, "report", run)).as("%s", format).isEqualToIgnoringNewLines(report(run, format));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"format-1/lab", "format-1-4f2e807/service"})
+    void readingARunChangesNoByteOfIt(String name, @TempDir Path copy) throws IOException {
+        FileUtils.copyDirectory(ReleasedRuns.ALL.resolve(name).toFile(), copy.toFile());
+
+        print(0, Format.TEXT, "report", copy);
+        print(0, Format.TEXT, "compare", copy, copy);
+        print(0, Format.TEXT, "history", copy);
+
+        assertThat(contents(copy)).isNotEmpty().isEqualTo(contents(ReleasedRuns.ALL.resolve(name)));
+    }
+
+    private static Map<Path, String> contents(Path run) throws IOException {
+        Map<Path, String> contents = new HashMap<>();
+        try (Stream<Path> files = Files.walk(run)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                contents.put(run.relativize(file), Files.readString(file));
+            }
+        }
+        return contents;
     }
 
     @Test

@@ -3,10 +3,10 @@ package dev.throttlelab.diagnostic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -68,11 +68,8 @@ class DiagnosticTest {
 
     @Test
     void aStoredTrialIsWordedFromItsCodesAndNotFromItsSentences() throws IOException {
-        Trial old = Json.MAPPER.readValue(
-                Path.of("src/test/resources/runs/format-1/sweep/trials/00001.json")
-                        .toFile(),
-                Trial.class);
-        ObjectNode stored = Json.MAPPER.valueToTree(old);
+        ObjectNode stored =
+                Json.MAPPER.valueToTree(SyntheticTrial.of("all").ok(10, 10).build());
         stored.putArray("warnings").add("an earlier wording");
         stored.putArray("diagnostics")
                 .add(((ObjectNode) Json.MAPPER.valueToTree(TrialCode.QUOTA_ROUNDED.with(12.5, 13)))

@@ -58,6 +58,7 @@ public final class SmallPlans {
                 step.purpose(),
                 step.repetition(),
                 1,
+                1,
                 Instant.EPOCH.toString(),
                 step.cell().load().duration().toMillis() + 5000,
                 Status.VALID,

@@ -1,6 +1,7 @@
 package dev.throttlelab.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.plan.Plan;
@@ -14,6 +15,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,14 +63,26 @@ class ReleasedRunResumeTest {
         });
     }
 
+    /** The other tests pretend that this version made the run. */
+    @Test
+    void aRunOfAnotherVersionIsRefusedWithThatReason() {
+        assertThatThrownBy(() -> resume(ReleasedRuns.FORMAT_1.resolve("interrupted-sweep"), Map.of("tool", "0.1.0")))
+                .hasMessageContainingAll("cannot resume", "tool: 0.1.0", "start a new run");
+    }
+
     private Summary resume(Path released) throws IOException {
+        return resume(released, Map.of());
+    }
+
+    private Summary resume(Path released, Map<String, String> kept) throws IOException {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.oneMachine = released.endsWith("interrupted-gate");
             Plan oneTrial = SweepSourceTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
-            Map<String, String> environment = cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
+            Map<String, String> environment = new HashMap<>(cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
                     .run()
                     .manifest()
-                    .environment();
+                    .environment());
+            environment.putAll(kept);
             Path copy = ReleasedRuns.copyToResume(released, folder, environment);
 
             RunResult finished =

@@ -125,6 +125,7 @@ class SearchStrategyTest {
                 trial.purpose(),
                 trial.repetition(),
                 1,
+                1,
                 trial.startedAt(),
                 1000,
                 status,

@@ -51,8 +51,7 @@ public final class CellSummarizer {
             TrialCode.QUOTA_ROUNDED,
             TrialCode.EXCLUSIVE_CPUS,
             TrialCode.MEMORY_LIMIT_UNASKED,
-            TrialCode.PARENT_QUOTA,
-            TrialCode.STORED_SENTENCE);
+            TrialCode.PARENT_QUOTA);
 
     private CellSummarizer() {}
 

@@ -1,7 +1,5 @@
 package dev.throttlelab.analysis.comparison;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.throttlelab.diagnostic.ComparisonCode;
@@ -36,11 +34,6 @@ public record Comparison(
 
     /** Ends the ids of the verdicts against an earlier run, when they stand beside those of a plan's baseline. */
     public static final String AGAINST_EARLIER = " (against the earlier run)";
-
-    /** One that the first release stored has no diagnostics. */
-    public Comparison {
-        diagnostics = requireNonNullElse(diagnostics, List.of());
-    }
 
     public boolean has(Verdict verdict) {
         return cells.stream().anyMatch(cell -> cell.verdict == verdict);
@@ -113,11 +106,6 @@ public record Comparison(
             List<ExtraCpu> extraCpu,
             @Nullable GateStatus gate,
             List<Diagnostic> diagnostics) {
-        public CellVerdict {
-            extraCpu = requireNonNullElse(extraCpu, List.of());
-            diagnostics = requireNonNullElse(diagnostics, List.of());
-        }
-
         CellVerdict named(String other) {
             return new CellVerdict(other, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, gate, diagnostics);
         }

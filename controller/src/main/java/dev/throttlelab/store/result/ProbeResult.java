@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param voluntarySwitches also null when threads were too short-lived to be counted
  * @param threads CPU time in the window by thread name, largest first
  * @param stealShare the part of the machine's time that its hypervisor took
- * @param tickNanos the length of the kernel's tick; null in runs that did not record it
+ * @param tickNanos the length of the kernel's tick; null if unknown
  */
 public record ProbeResult(
         ClockSync clock,

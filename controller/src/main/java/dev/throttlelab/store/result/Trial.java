@@ -1,17 +1,13 @@
 package dev.throttlelab.store.result;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
-import dev.throttlelab.diagnostic.TrialCode;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the id of the manifest's cell that this trial serves; for a sweep, that of {@code cell} itself
  * @param repetition from 0; with the cell's seed it picks the arrivals
  * @param attempt from 1; a trial that is not valid is retried once, and one that failed again by each {@code resume}
- * @param window its place among the windows of one start of the target, from 1; 0 in runs that did not record it
+ * @param window its place among the windows of one start of the target, from 1
  * @param elapsedMillis from start to removal, or its part of that
  * @param measured null when the trial failed
  */
@@ -70,54 +66,6 @@ public record Trial(
                 measured);
     }
 
-    /** Reads a stored trial. One from before there were diagnostics has only message strings. */
-    @JsonCreator
-    static Trial read(
-            @JsonProperty("format") int format,
-            @JsonProperty("sequence") int sequence,
-            @JsonProperty("cell") StoredCell cell,
-            @JsonProperty("origin") String origin,
-            @JsonProperty("purpose") Purpose purpose,
-            @JsonProperty("repetition") int repetition,
-            @JsonProperty("attempt") int attempt,
-            @JsonProperty("window") int window,
-            @JsonProperty("started_at") String startedAt,
-            @JsonProperty("elapsed_millis") long elapsedMillis,
-            @JsonProperty("status") Status status,
-            @JsonProperty("reasons") List<String> reasons,
-            @JsonProperty("warnings") List<String> warnings,
-            @JsonProperty("diagnostics") @Nullable List<Diagnostic> diagnostics,
-            @JsonProperty("measured") @Nullable Measurement measured) {
-        return new Trial(
-                format,
-                sequence,
-                cell,
-                origin,
-                purpose,
-                repetition,
-                attempt,
-                window,
-                startedAt,
-                elapsedMillis,
-                status,
-                diagnostics != null ? diagnostics : fromSentences(reasons, warnings),
-                measured);
-    }
-
-    /** Two of the old warnings need the plan. The others follow from the measurement, and are recomputed. */
-    private static List<Diagnostic> fromSentences(List<String> reasons, List<String> warnings) {
-        return Stream.concat(
-                        reasons.stream()
-                                .map(reason -> new Diagnostic(
-                                        TrialCode.STORED_SENTENCE, Severity.ERROR, Arrays.asList(reason))),
-                        warnings.stream()
-                                .map(warning -> warning.startsWith("the runtime rounded")
-                                                || warning.startsWith("a parent cgroup allows")
-                                        ? TrialCode.STORED_SENTENCE.with(warning)
-                                        : TrialCode.STORED_SENTENCE_RECOMPUTED.with(warning)))
-                .toList();
-    }
-
     @JsonProperty
     public List<String> reasons() {
         return Diagnostic.messages(diagnostics, Severity.ERROR);
@@ -150,7 +98,7 @@ public record Trial(
     /** Whether the target started under the limits of this window. */
     @JsonIgnore
     public boolean isFreshStart() {
-        return window <= 1;
+        return window == 1;
     }
 
     /** Its measurement, if the trial is valid. */

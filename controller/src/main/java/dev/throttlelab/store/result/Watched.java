@@ -1,8 +1,6 @@
 package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +43,7 @@ public record Watched(
         boolean tooLittleWork,
         boolean heldByParent,
         @Nullable Double parentCpus,
-        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Child> throttledChildren,
+        List<Child> throttledChildren,
         @Nullable Long requests,
         @Nullable Double loggedUsageShare,
         @Nullable Double tailFrozenLow,

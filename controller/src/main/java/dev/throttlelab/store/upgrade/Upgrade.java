@@ -10,7 +10,9 @@ import java.util.function.Consumer;
 public enum Upgrade {
     MANIFEST,
     TRIAL,
-    PREDICTIONS;
+    PREDICTIONS,
+    /** Its file names no format, so its steps see every tree, and tell by the content what to change. */
+    COMPARISON;
 
     /** A trial of format 1 is one file, named by its number and this, where a later one is a folder. */
     public static final String TRIAL_SUFFIX = ".json";
@@ -18,14 +20,15 @@ public enum Upgrade {
     private List<Consumer<ObjectNode>> steps() {
         return switch (this) {
             case MANIFEST -> List.of();
-            case TRIAL -> List.of(NamedResults::upgrade);
-            case PREDICTIONS -> List.of();
+            case TRIAL -> List.of(Sentences::ofTrial, AddedFields::ofTrial, NamedResults::upgrade);
+            case COMPARISON -> List.of(Sentences::ofComparison);
+            case PREDICTIONS -> List.of(AddedFields::ofPredictions);
         };
     }
 
     /** Changes a tree of format 1 in place, and leaves any other alone. A step may throw on a tree that is damaged. */
     public ObjectNode apply(ObjectNode tree) throws IOException {
-        if (tree.path("format").asInt() == 1) {
+        if (tree.path("format").asInt() == 1 || this == COMPARISON) {
             try {
                 steps().forEach(step -> step.accept(tree));
             } catch (RuntimeException e) {

@@ -192,7 +192,7 @@ public final class ExamplePages {
     }
 
     private static List<Diagnostic> saying(String text) {
-        return List.of(TrialCode.STORED_SENTENCE.with(text));
+        return List.of(TrialCode.TRIAL_UNREADABLE.with(text));
     }
 
     static String comparison(String text) {
@@ -267,7 +267,7 @@ public final class ExamplePages {
                                         List.of(new History.Point(39, 0, null)),
                                         List.of(),
                                         false)))),
-                List.of(FindingCode.LAB_RESULT.with(null, text), TrialCode.STORED_SENTENCE.with(text))));
+                List.of(FindingCode.LAB_RESULT.with(null, text), TrialCode.TRIAL_UNREADABLE.with(text))));
     }
 
     /** Two hundred cells of one trial, each with more seconds than a timeline shows and a full episode. */
@@ -298,6 +298,7 @@ public final class ExamplePages {
                         trial.origin(),
                         trial.purpose(),
                         0,
+                        1,
                         1,
                         trial.startedAt(),
                         trial.elapsedMillis(),

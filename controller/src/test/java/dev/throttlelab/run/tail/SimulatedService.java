@@ -106,8 +106,8 @@ public final class SimulatedService {
     /** Takes the limit in CPUs, or null for none. */
     CellSummary run(Double cpus) {
         StoredCell cell = new StoredCell("all", Map.of(), Map.of());
-        Trial trial =
-                new Trial(1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, "", 0, Status.VALID, List.of(), measure(cpus));
+        Trial trial = new Trial(
+                1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, 1, "", 0, Status.VALID, List.of(), measure(cpus));
         return CellSummarizer.of(new CellTrials(cell, List.of(trial), 0), List.of(), null);
     }
 
