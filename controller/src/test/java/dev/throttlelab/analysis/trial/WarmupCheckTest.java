@@ -17,12 +17,33 @@ class WarmupCheckTest {
         ObjectNode cold = Json.MAPPER.valueToTree(
                 SyntheticTrial.of("cpus=1").seconds(9).ok(900, 20).measurement());
         for (int second = 0; second < 9; second++) {
-            ((ObjectNode) cold.at("/probes/0/seconds/" + second)).put("usage_nanos", (900 - 75L * second) * 1_000_000);
+            ((ObjectNode) cold.findValue("probe").at("/seconds/" + second))
+                    .put("usage_nanos", (900 - 75L * second) * 1_000_000);
         }
 
         assertThat(warning(cold)).endsWith("ms; set load.warmup to a longer time, or to auto");
         assertThat(warning(cold.put("auto_warmup_nanos", 20_000_000_000L)))
                 .endsWith("although auto had ended the warm-up after 20 s; set load.warmup to a longer time");
+    }
+
+    @Test
+    void aSmallFallIsPutDownToTheMachineUnlessCompilersAreBusy() throws IOException {
+        assertThat(WarmupCheck.of(List.of(fallingByATenth("worker")))).isEmpty();
+        assertThat(WarmupCheck.of(List.of(fallingByATenth("C2 CompilerThre")))).isPresent();
+    }
+
+    private static Measurement fallingByATenth(String busyThread) throws IOException {
+        ObjectNode tree = Json.MAPPER.valueToTree(SyntheticTrial.of("cpus=1")
+                .seconds(9)
+                .ok(18_000, 20)
+                .cpuPerRequestMs(0.4)
+                .thread(busyThread, 1000)
+                .measurement());
+        for (int second = 0; second < 9; second++) {
+            ((ObjectNode) tree.findValue("probe").at("/seconds/" + second))
+                    .put("usage_nanos", (850 - 13L * second) * 1_000_000);
+        }
+        return Json.MAPPER.treeToValue(tree, Measurement.class);
     }
 
     @Test
