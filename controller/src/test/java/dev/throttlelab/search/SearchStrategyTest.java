@@ -172,6 +172,10 @@ class SearchStrategyTest {
         assertThat(longRunP99(answer.value(), 60)).isLessThan(50);
         assertThat(longRunP99(answer.value() / 1.25, 60)).isGreaterThan(50);
         assertThat(answer.nearestMiss()).isLessThan(answer.value());
+        assertThat(answer.explanation())
+                .anyMatch(
+                        sentence -> sentence.matches(
+                                "The nearest value that missed is [0-9.]+ CPUs: p99 reached [0-9.]+ ms against a goal of 50 ms."));
         assertThat(answer.points())
                 .hasSize(answer.trials())
                 .hasSizeLessThanOrEqualTo(9)
@@ -258,7 +262,8 @@ class SearchStrategyTest {
 
         assertThat(answer.confirmed()).isTrue();
         assertThat(answer.value()).isBetween(0.52, 0.6);
-        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("The load needs 0.5 CPUs"));
+        assertThat(answer.explanation())
+                .anyMatch(sentence -> sentence.startsWith("Nothing tighter was tried: the load needs 0.5 CPUs"));
     }
 
     @Test
@@ -327,7 +332,7 @@ class SearchStrategyTest {
 
         assertThat(answer.confirmed()).isTrue();
         assertThat(answer.points()).filteredOn(Answer.Point::confirmation).hasSizeGreaterThan(answer.starts());
-        assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("still falling in 1 fresh start"));
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.contains("left out 1 fresh start"));
     }
 
     @Test
@@ -515,7 +520,7 @@ class SearchStrategyTest {
 
         assertThat(answer.value()).isBetween(0.9, 1.2);
         assertThat(answer.nearestMiss()).isNull();
-        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("No value was seen to miss"));
+        assertThat(answer.explanation()).anyMatch(sentence -> sentence.startsWith("No value that was tried missed"));
     }
 
     @Test
