@@ -1,10 +1,9 @@
 package dev.throttlelab.demand;
 
+import dev.throttlelab.timeline.Activity;
+import dev.throttlelab.timeline.WindowRequests;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.load.Schedule;
-import dev.throttlelab.api.protocol.Activity;
-import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.store.result.Recording;
 import dev.throttlelab.timeline.FrozenTime;
@@ -30,21 +29,21 @@ public final class RecordingBuilder {
     private RecordingBuilder() {}
 
     /** Null without a probe, with few requests, or if the quota froze the target for long. */
-    public static @Nullable Recording of(List<LoadReport> reports, List<TargetTimeline> timelines, Schedule schedule) {
+    public static @Nullable Recording of(WindowRequests requests, List<TargetTimeline> timelines) {
         if (timelines.isEmpty()) {
             return null;
         }
         FrozenTime frozen = timelines.get(0).frozen();
         Activity activity = timelines.get(0).activity();
-        long window = schedule.durationNanos();
+        long window = requests.windowNanos();
         if (activity == null || window - frozen.unfrozenUntil(window) > MAX_FROZEN_SHARE * window) {
             return null;
         }
-        List<TracedRequest> trace = TracedRequest.allOf(reports, schedule, timelines.size());
+        
         List<TracedRequest> own =
-                trace.stream().filter(request -> request.replica() == 0).toList();
+                requests.trace().stream().filter(request -> request.replica() == 0).toList();
         long nanos = Math.min(
-                Math.min(MAX_NANOS, TracedRequest.coveredNanos(trace, schedule)),
+                Math.min(MAX_NANOS, requests.coveredNanos()),
                 own.size() > MAX_REQUESTS ? own.get(MAX_REQUESTS).dueNanos() : window);
         List<TracedRequest> kept =
                 own.stream().filter(request -> request.dueNanos() < nanos).toList();
@@ -59,7 +58,7 @@ public final class RecordingBuilder {
                 nanos,
                 activity.binNanos(),
                 activity.resolutionNanos(),
-                reports.get(0).requests().stream().map(LoadReport.Request::name).toList(),
+                requests.names().stream().map(WindowRequests.Name::name).toList(),
                 PackedInts.encode(IntStream.range(0, kept.size())
                         .map(i -> (int) (kept.get(i).dueNanos() / 1000
                                 - (i == 0 ? 0 : kept.get(i - 1).dueNanos() / 1000)))),

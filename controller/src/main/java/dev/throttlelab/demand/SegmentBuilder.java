@@ -1,7 +1,6 @@
 package dev.throttlelab.demand;
 
-import dev.throttlelab.api.load.Schedule;
-import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.timeline.WindowRequests;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.timeline.TargetTimeline;
@@ -29,13 +28,14 @@ public final class SegmentBuilder {
 
     /** Null without a probe or requests, or with too many names to tell apart. */
     public static @Nullable CpuSegments of(
-            List<LoadReport> reports, List<TargetTimeline> timelines, Schedule schedule) {
-        List<LoadReport.Request> named = reports.get(0).requests();
-        if (timelines.isEmpty() || reports.get(0).traceMicros().length == 0 || named.size() > MAX_NAMES) {
+            WindowRequests requests, List<TargetTimeline> timelines) {
+        List<WindowRequests.Name> named = requests.names();
+List<TracedRequest> trace = requests.trace();
+        if (timelines.isEmpty() || trace.isEmpty() || named.size() > MAX_NAMES) {
             return null;
         }
-        List<TracedRequest> trace = TracedRequest.allOf(reports, schedule, timelines.size());
-        long[] cuts = cuts(trace, schedule, timelines.get(0).resolutionNanos());
+        
+        long[] cuts = cuts(trace, requests.coveredNanos(), timelines.get(0).resolutionNanos());
         double[][] served = new double[named.size()][cuts.length - 1];
         int first = 0;
         for (TracedRequest request : trace) {
@@ -63,8 +63,7 @@ public final class SegmentBuilder {
     }
 
     /** One cut in each stride of time: just before the request that ends the stride's longest gap in arrivals. */
-    private static long[] cuts(List<TracedRequest> trace, Schedule schedule, long resolutionNanos) {
-        long covered = TracedRequest.coveredNanos(trace, schedule);
+    private static long[] cuts(List<TracedRequest> trace, long covered, long resolutionNanos) {
         long stride =
                 Math.max(covered / MAX_SEGMENTS + 1, LENGTH_FACTOR * Math.max(resolutionNanos, typicalLatency(trace)));
         List<Long> cuts = new ArrayList<>(List.of(0L));

@@ -1,5 +1,6 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.timeline.Bands;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.Slices;
@@ -17,21 +18,19 @@ import dev.throttlelab.store.result.Tail;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.HdrHistogram.Histogram;
 
 /** Turns simulated requests, in the order of their due times, into a measurement like a driver's. */
 public final class SimulatedDriver implements Consumer<SimulatedRequest> {
-    private static final double BAND_WIDTH = Math.log1p(Tail.Band.WIDTH);
+    
 
     private final Scenario scenario;
     private final Slices slices;
     private final List<Named> named;
     private final Histogram second = Histograms.empty();
     private final List<DriverResult.Second> seconds = new ArrayList<>();
-    private final NavigableMap<Integer, Tail.Band> bands = new TreeMap<>();
+    private final Bands bands = new Bands();
     private long scheduledThisSecond;
     private long okInWindow;
 
@@ -73,10 +72,8 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
             case DROPPED -> own.dropped++;
         }
         Long frozenNanos = scenario.limits().cpus() == null ? null : request.frozenNanos;
-        bands.merge(
-                (int) (Math.log1p((double) request.latencyNanos()) / BAND_WIDTH),
-                new Tail.Band(request.latencyNanos(), 1, request.latencyNanos(), frozenNanos, null, null, null),
-                Tail.Band::plus);
+        bands.add(
+                new Tail.Band(request.latencyNanos(), 1, request.latencyNanos(), frozenNanos, null, null, null));
     }
 
     public Measurement measurement(List<ProbeResult> probes) {
@@ -95,7 +92,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 List.of(),
                 0,
                 Manifest.MODEL);
-        Tail tail = new Tail(List.copyOf(bands.descendingMap().values()), List.of(), null, null, 0);
+        Tail tail = new Tail(bands.slowest(Long.MAX_VALUE), List.of(), null, null, 0);
         return new Measurement(
                 scenario.schedule().seed(),
                 scenario.horizonNanos(),

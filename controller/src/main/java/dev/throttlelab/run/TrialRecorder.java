@@ -1,5 +1,6 @@
 package dev.throttlelab.run;
 
+import java.util.Map;
 import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -27,7 +28,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Validates and stores trials. On a full disk they stay in memory, and each new trial retries the write. */
+/** Validates and stores trials. On a full disk their results stay in memory, without their evidence, and each new trial retries the write. */
 final class TrialRecorder {
     private final RunFolder folder;
     private final Consumer<String> notices;
@@ -63,7 +64,9 @@ final class TrialRecorder {
                 measurement);
         unstored.add(trial);
         try {
-            flush();
+            flush(1);
+            folder.add(trial, outcome instanceof TrialOutcome.Measured measured ? measured.evidence() : Map.of());
+            unstored.clear();
             if (outcome instanceof TrialOutcome.Failed failed && !failed.logs().isBlank()) {
                 folder.write(String.format(Locale.ROOT, "logs/%05d.log", sequence), failed.logs());
             }
@@ -77,14 +80,14 @@ final class TrialRecorder {
     /** The folder that holds every trial: the run's own or, if that is still full, a copy among the temporary files. */
     RunFolder close(String planText) {
         try {
-            flush();
+            flush(0);
             return folder;
         } catch (StoreException full) {
             try {
                 StoredRun stored = folder.load();
                 RunFolder copy =
                         RunFolder.create(Files.createTempDirectory("throttlelab-run-"), stored.manifest(), planText);
-                stored.trials().forEach(copy::add);
+                stored.trials().forEach(trial -> copy.add(trial, folder.attachments(trial)));
                 unstored.forEach(copy::add);
                 notices.accept(full.getMessage() + "; the whole run is in " + copy.path() + " instead.");
                 return copy;
@@ -109,8 +112,9 @@ final class TrialRecorder {
         return unstored.isEmpty();
     }
 
-    private void flush() {
-        while (!unstored.isEmpty()) {
+    /** Stores the oldest, until only so many are left. */
+    private void flush(int left) {
+ while (unstored.size() > left) {
             folder.add(unstored.getFirst());
             unstored.removeFirst();
         }

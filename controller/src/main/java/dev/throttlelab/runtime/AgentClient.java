@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime;
 
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.load.Slices;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -146,8 +148,8 @@ public final class AgentClient implements AutoCloseable {
     /** Takes one sample and discards it, the first time only: a probe that has to load its code starts late. */
     public synchronized void warmUp(CgroupLocator cgroup) {
         if (!called.contains(Route.PROBE_REPORT)) {
-            call(Route.PROBE_START, ProbeOrder.bySecond(cgroup, ask(Route.CLOCK), null), QUICK_CALL_TIMEOUT);
-            call(Route.PROBE_REPORT, cgroup, QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_START, ProbeOrder.trial(cgroup, ask(Route.CLOCK), null, Slices.SECONDS), QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_REPORT, new ProbeReport.Request(cgroup, 0, true), QUICK_CALL_TIMEOUT);
         }
     }
 

@@ -3,7 +3,6 @@ package dev.throttlelab.timeline;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.store.result.Tail;

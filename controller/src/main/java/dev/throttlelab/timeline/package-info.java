@@ -1,5 +1,6 @@
 /**
- * What a target was doing at each moment, and when each of its requests was open. It knows nothing of the work behind them, which is for {@code demand}.
+ * The one way from a cgroup's samples to when it was frozen, running, waiting or idle, and from that and its requests to a
+ * tail. Runs and watches share it. It knows nothing of the work behind the requests, which is for {@code demand}.
  */
 @NullMarked
 package dev.throttlelab.timeline;

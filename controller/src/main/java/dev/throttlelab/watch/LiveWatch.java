@@ -1,11 +1,16 @@
 package dev.throttlelab.watch;
 
+import java.util.Objects;
+import java.util.Arrays;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.protocol.Samples;
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.ProbeOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.Route;
-import dev.throttlelab.api.protocol.WatchBatch;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.run.progress.Console;
@@ -38,20 +43,26 @@ public final class LiveWatch {
     /** How long a target that has gone is given to come back, to tell a restart from a stop. */
     private static final Duration RESTART_TIMEOUT = Duration.ofSeconds(4);
 
+    private static final long IDLE_LINE_MICROS = 1_000_000;
+
     private final WatchedTarget target;
     private final AgentClient agent;
     private final Console console;
-    private final long[] first = new long[WatchBatch.COLUMNS];
-    private final long[] last = new long[WatchBatch.COLUMNS];
+    private final CgroupLimits limits;
+    private long[] first = new long[Samples.COLUMNS];
+    private long[] last = first;
+    private long[] written = first;
     private long received;
-    private @Nullable WatchBatch latest;
+    private @Nullable ProbeReport latest;
     private @Nullable Diagnostic earlyEnd;
     private boolean interrupted;
     private long costBeforeNanos;
     private long costBeforeMicros;
     private @Nullable Double costCpus;
 
-    public LiveWatch(WatchedTarget target, Console console) {
+    /** The watch ends if the target's quota changes from that in {@code limits}. */
+    public LiveWatch(WatchedTarget target, CgroupLimits limits, Console console) {
+this.limits = limits;
         this.target = target;
         this.agent = target.probe().agent();
         this.console = console;
@@ -61,8 +72,8 @@ public final class LiveWatch {
     public void record(Path file, Duration length) {
         // An interrupt would close a file that is written through a channel.
         try (Writer out = new BufferedWriter(new FileWriter(file.toFile(), StandardCharsets.US_ASCII))) {
-            out.write(String.join(",", WatchBatch.HEADER) + "\n");
-            agent.call(Route.WATCH_START, target.probe().cgroup(), AgentClient.QUICK_CALL_TIMEOUT);
+            out.write(String.join(",", SamplesFile.HEADER) + "\n");
+            agent.call(Route.PROBE_START, ProbeOrder.watch(target.probe().cgroup(), agent.ask(Route.CLOCK)), AgentClient.QUICK_CALL_TIMEOUT);
             try {
                 follow(out, length);
             } catch (Interruption e) {
@@ -110,7 +121,7 @@ public final class LiveWatch {
     }
 
     public long tickNanos() {
-        return requireNonNullElse(requireNonNull(latest).tickNanos(), Host.DEFAULT_TICK_NANOS);
+        return requireNonNullElse(requireNonNull(latest).source().tickNanos(), Host.DEFAULT_TICK_NANOS);
     }
 
     /** The CPUs that the probe and this process used together, after the first poll; null for a watch too short to tell. */
@@ -124,14 +135,16 @@ public final class LiveWatch {
         for (long left = length.toNanos(); left > 0; left = began + length.toNanos() - System.nanoTime()) {
             boolean finishing = left <= POLL_INTERVAL.toNanos();
             Interruption.sleep(finishing ? Duration.ofNanos(left) : POLL_INTERVAL);
-            WatchBatch.Ending ending = poll(out, finishing).ending();
-            if (ending != null) {
-                earlyEnd = (ending == WatchBatch.Ending.LIMIT_CHANGED
-                                ? WatchCode.WATCH_LIMIT_CHANGED
-                                : Interruption.poll(RESTART_TIMEOUT, Duration.ofMillis(250), target.isReplaced())
-                                        ? WatchCode.WATCH_RESTARTED
-                                        : WatchCode.WATCH_GONE)
-                        .with(elapsedMs());
+            ProbeReport report = poll(out, finishing);
+            if (report.fault() != null) {
+                boolean restarted = Interruption.poll(RESTART_TIMEOUT, Duration.ofMillis(250), target.isReplaced());
+                earlyEnd = (restarted ? WatchCode.WATCH_RESTARTED : WatchCode.WATCH_GONE).with(elapsedMs());
+                return;
+            }
+            if (!Objects.equals(report.limits().quotaMicros(), limits.quotaMicros())
+                    || !Objects.equals(report.limits().periodMicros(), limits.periodMicros())) {
+                poll(out, true);
+                earlyEnd = WatchCode.WATCH_LIMIT_CHANGED.with(elapsedMs());
                 return;
             }
             long elapsed = System.nanoTime() - began;
@@ -148,20 +161,27 @@ public final class LiveWatch {
         poll(out, true);
     }
 
-    private WatchBatch poll(Writer out, boolean finishing) throws IOException {
-        WatchBatch batch = agent.call(
-                Route.WATCH_POLL, new WatchBatch.Request(received, finishing), AgentClient.QUICK_CALL_TIMEOUT);
-        long[] rows = batch.rows();
-        for (int i = 0; i < rows.length; i++) {
-            int column = i % WatchBatch.COLUMNS;
-            last[column] = rows[i];
-            first[column] = received == 0 ? rows[i] : first[column];
-            out.write(Long.toString(rows[i]));
-            out.write(column == WatchBatch.COLUMNS - 1 ? '\n' : ',');
-            received += column == WatchBatch.COLUMNS - 1 ? 1 : 0;
+    private ProbeReport poll(Writer out, boolean finishing) throws IOException {
+        ProbeReport report = agent.call(
+                Route.PROBE_REPORT,
+                new ProbeReport.Request(target.probe().cgroup(), received, finishing),
+                AgentClient.QUICK_CALL_TIMEOUT);
+        // Of samples between which nothing changed, only the first and the last are written, and one each second.
+        for (long[] row : report.samples().rows()) {
+            row[Samples.TIME] += report.source().startMicros();
+            if (received++ == 0) {
+                first = row;
+                write(out, row);
+            } else if (row[Samples.TIME] - written[Samples.TIME] > IDLE_LINE_MICROS
+                    || !Arrays.equals(row, Samples.USAGE, row.length, last, Samples.USAGE, row.length)) {
+                write(out, last);
+                write(out, row);
+            }
+            last = row;
         }
+        write(out, last);
         out.flush();
-        long cost = batch.cpuNanos()
+        long cost = report.processCpuNanos()
                 + ProcessHandle.current()
                         .info()
                         .totalCpuDuration()
@@ -169,28 +189,38 @@ public final class LiveWatch {
                         .toNanos();
         if (latest == null) {
             costBeforeNanos = cost;
-            costBeforeMicros = last[0];
-        } else if (last[0] - costBeforeMicros > FIRST_LINE_INTERVAL.toNanos() / 1000) {
-            costCpus = NumberFormats.tidy((cost - costBeforeNanos) / 1000.0 / (last[0] - costBeforeMicros));
+            costBeforeMicros = last[Samples.TIME];
+        } else if (last[Samples.TIME] - costBeforeMicros > FIRST_LINE_INTERVAL.toNanos() / 1000) {
+            costCpus = NumberFormats.tidy((cost - costBeforeNanos) / 1000.0 / (last[Samples.TIME] - costBeforeMicros));
         }
-        latest = batch;
-        return batch;
+        latest = report;
+        return report;
+    }
+
+    private void write(Writer out, long[] row) throws IOException {
+        if (row[Samples.TIME] > written[Samples.TIME]) {
+            for (int column = Samples.TIME; column <= Samples.THROTTLED; column++) {
+                out.write(Long.toString(row[column]));
+                out.write(column == Samples.THROTTLED ? '\n' : ',');
+            }
+            written = row;
+        }
     }
 
     private String progress(Duration left) {
-        long periods = last[2] - first[2];
+        long periods = last[Samples.PERIODS] - first[Samples.PERIODS];
         return "watching  "
                 + NumberFormats.cpus(
-                        NumberFormats.brief((double) (last[1] - first[1]) / Math.max(1, last[0] - first[0])))
+                        NumberFormats.brief((double) (last[Samples.USAGE] - first[Samples.USAGE]) / Math.max(1, last[Samples.TIME] - first[Samples.TIME])))
                 + " in use  "
                 + (periods == 0
                         ? ""
-                        : "throttled in " + NumberFormats.percent((double) (last[3] - first[3]) / periods)
+                        : "throttled in " + NumberFormats.percent((double) (last[Samples.THROTTLED_PERIODS] - first[Samples.THROTTLED_PERIODS]) / periods)
                                 + " of periods  ")
                 + TimeEstimates.format(left) + " left";
     }
 
     private double elapsedMs() {
-        return (last[0] - first[0]) / 1000.0;
+        return (last[Samples.TIME] - first[Samples.TIME]) / 1000.0;
     }
 }

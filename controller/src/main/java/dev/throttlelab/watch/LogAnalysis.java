@@ -1,12 +1,14 @@
 package dev.throttlelab.watch;
 
+import dev.throttlelab.demand.UnlimitedReplay;
+import dev.throttlelab.timeline.WindowRequests;
+import dev.throttlelab.timeline.TailBuilder;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
-import dev.throttlelab.run.tail.LoggedTail;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets an access log against a recording's freezes, and checks that the two can be set against each other at all. */
 final class LogAnalysis {
+    /** The one name that all logged requests have. */
+    private static final String NAME = "logged";
+
     private static final long SECOND = 1_000_000_000;
 
     /** How far apart a request's possible places within its second are tried. */
@@ -41,7 +46,7 @@ final class LogAnalysis {
     private final RequestLog log;
     private final Histogram latencies = Histograms.empty();
     private final LogCoverage coverage = new LogCoverage();
-    private final LoggedTail tail = new LoggedTail();
+    private final TailBuilder tail = new TailBuilder(UnlimitedReplay::latencies);
 
     /** For a log of whole seconds: the slowest requests, each with the least and the most that it can have been frozen. */
     private final List<long[]> bounded = new ArrayList<>();
@@ -54,14 +59,14 @@ final class LogAnalysis {
         this.log = log;
     }
 
-    void add(Stretch stretch, boolean limited, long resolutionNanos) {
+    void add(Stretch stretch, boolean limited, long intervalNanos) {
         List<TimeSpan> requests = log.between(stretch.from, stretch.to);
         requests.forEach(request -> latencies.recordValue(request.nanos() / 1000));
         requests.forEach(request -> coverage.add(stretch.from + request.startNanos()));
         if (log.hasWholeSeconds()) {
             bound(requests, stretch);
         } else if (!requests.isEmpty()) {
-            tail.add(requests, stretch.timeline(limited, resolutionNanos), stretch.from);
+            tail.add(WindowRequests.logged(NAME, requests, stretch.to - stretch.from), List.of(stretch.timeline(limited, intervalNanos)), stretch.from);
             countInsideFreezes(requests, stretch);
         }
     }
@@ -80,7 +85,7 @@ final class LogAnalysis {
     /** The latencies in the form that a driver gives them. */
     List<DriverResult> asDrivers() {
         DriverResult.Request all = new DriverResult.Request(
-                LoggedTail.NAME,
+                NAME,
                 new RequestCounts(requests(), requests(), 0, 0, 0),
                 Histograms.encode(latencies),
                 Map.of());
@@ -104,7 +109,7 @@ final class LogAnalysis {
     /** Null unless each request's place among the freezes is known. */
     @Nullable
     Tail tail() {
-        return requests() == 0 || log.hasWholeSeconds() || clocksDiffer() ? null : tail.tail();
+        return requests() == 0 || log.hasWholeSeconds() || clocksDiffer() ? null : tail.build();
     }
 
     /** For a log of whole seconds, a bound on the frozen share of its slowest 1%. */

@@ -250,7 +250,7 @@ public final class SampleAnalysis {
         demand.add(stretch.samples, stretch.freezes, stretch.from, stretch.to, conditions.tickNanos());
         addSeconds(stretch);
         if (log != null) {
-            log.add(stretch, isLimited(), Math.max(conditions.tickNanos(), Math.round(intervalNanos())));
+            log.add(stretch, isLimited(), Math.round(intervalNanos()));
         }
         analysedNanos = stretch.to;
         window.removeIf(sample -> sample.nanos() < analysedNanos - Stretch.LEAD_NANOS);

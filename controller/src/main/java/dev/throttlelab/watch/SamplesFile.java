@@ -1,6 +1,5 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.api.protocol.WatchBatch;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.input.TextFiles;
@@ -25,7 +24,10 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file of samples, one at a time. What it gives never falls, whatever the file's counters do. */
-final class SamplesFile {
+public final class SamplesFile {
+    public static final List<String> HEADER =
+            List.of("time_us", "usage_usec", "nr_periods", "nr_throttled", "throttled_usec");
+
     static final Duration MAX_LENGTH = Duration.ofDays(2);
 
     private static final int NAMED_LINES = 5;
@@ -66,7 +68,7 @@ final class SamplesFile {
         try (InputStream in = Files.newInputStream(file);
                 Reader text = TextFiles.reader(in)) {
             samples.read(CsvTable.open(
-                    text, row -> row.stream().anyMatch(cell -> WatchBatch.HEADER.contains(CsvTable.columnName(cell)))));
+                    text, row -> row.stream().anyMatch(cell -> HEADER.contains(CsvTable.columnName(cell)))));
         } catch (NoSuchFileException e) {
             throw new BadPlanException("there is no file " + file + "; check the path");
         } catch (CharacterCodingException e) {
@@ -78,17 +80,17 @@ final class SamplesFile {
     }
 
     private void read(@Nullable CsvTable table) throws IOException {
-        String header = String.join(",", WatchBatch.HEADER);
+        String header = String.join(",", HEADER);
         if (table == null) {
             throw new BadPlanException(file + " has no header; its first line must be " + header);
         }
-        int[] columns = WatchBatch.HEADER.stream()
+        int[] columns = HEADER.stream()
                 .mapToInt(name -> CsvTable.indexOf(table.header(), name))
                 .toArray();
         int missing = Arrays.stream(columns).boxed().toList().indexOf(-1);
         if (missing >= 0) {
             throw new BadPlanException(
-                    file + " has no column " + WatchBatch.HEADER.get(missing) + "; its header must be " + header);
+                    file + " has no column " + HEADER.get(missing) + "; its header must be " + header);
         }
         for (List<String> cells = table.next(); cells != null; cells = table.next()) {
             CounterSample counters = cells.size() > table.header().size() ? null : parse(cells, columns);

@@ -1,11 +1,8 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.api.protocol.Activity;
+import dev.throttlelab.timeline.TimelineBuilder;
 import dev.throttlelab.api.protocol.TimeSpan;
-import dev.throttlelab.api.sampling.FreezeDetector;
-import dev.throttlelab.api.sampling.TimeBins;
 import dev.throttlelab.timeline.CounterSample;
-import dev.throttlelab.timeline.FrozenTime;
 import dev.throttlelab.timeline.TargetTimeline;
 import java.util.List;
 
@@ -28,40 +25,20 @@ final class Stretch {
     final List<TimeSpan> freezes;
 
     final List<TimeSpan> fullFreezes;
-    private final long tickNanos;
+    private final TimelineBuilder timeline;
 
     Stretch(List<CounterSample> samples, long from, long to, WatchConditions conditions) {
         this.samples = samples;
         this.from = from;
         this.to = to;
-        this.tickNanos = conditions.tickNanos();
-        FreezeDetector detector = new FreezeDetector(conditions.cores(), tickNanos, conditions.kernel());
-        CounterSample before = samples.get(0);
-        for (CounterSample sample : samples) {
-            detector.sample(sample.nanos(), sample.usageNanos(), sample.throttledNanos() - before.throttledNanos());
-            before = sample;
-        }
-        freezes = detector.freezes();
-        fullFreezes = detector.fullFreezes();
+        timeline = new TimelineBuilder(conditions.cores(), conditions.tickNanos(), conditions.kernel(), from);
+        samples.forEach(timeline::add);
+        freezes = timeline.freezes();
+        fullFreezes = timeline.fullFreezes();
     }
 
     /** With times from {@link #from}. */
-    TargetTimeline timeline(boolean limited, long resolutionNanos) {
-        TimeBins usage = new TimeBins();
-        for (int i = 1; i < samples.size(); i++) {
-            CounterSample before = samples.get(i - 1);
-            usage.addUsage(
-                    before.nanos() - from,
-                    samples.get(i).nanos() - from,
-                    samples.get(i).usageNanos() - before.usageNanos(),
-                    tickNanos);
-        }
-        int[] micros = usage.microsUntil(samples.get(samples.size() - 1).nanos() - from);
-        List<TimeSpan> shifted = freezes.stream()
-                .map(span -> new TimeSpan(span.startNanos() - from, span.endNanos() - from))
-                .toList();
-        return new TargetTimeline(
-                new FrozenTime(limited ? shifted : null),
-                new Activity(usage.binNanos(), resolutionNanos, micros, null));
+    TargetTimeline timeline(boolean limited, long intervalNanos) {
+        return timeline.build(limited, intervalNanos, null);
     }
 }

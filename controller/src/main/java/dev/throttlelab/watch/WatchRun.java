@@ -78,7 +78,7 @@ public final class WatchRun {
 
     /** Samples a target, and closes it before the samples are worked through. */
     public RunResult live(WatchedTarget target, Duration length, Console console) {
-        LiveWatch watch = new LiveWatch(target, console);
+        LiveWatch watch;
         RunFolder folder;
         Machine machine;
         CgroupLimits limits;
@@ -102,7 +102,8 @@ public final class WatchRun {
             DiagnosticLog.writeTo(folder.path());
             console.say("Watching " + subject + " for " + Units.duration(length) + ", into " + folder.path()
                     + ". Ctrl-C ends it sooner, with a report.");
-            watch.record(folder.path().resolve(SAMPLES), length);
+            watch = new LiveWatch(target, limits, console);
+ watch.record(folder.path().resolve(SAMPLES), length);
         }
         WatchConditions conditions = new WatchConditions(
                 limits,

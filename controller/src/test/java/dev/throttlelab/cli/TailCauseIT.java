@@ -1,5 +1,12 @@
 package dev.throttlelab.cli;
 
+import java.util.List;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ServiceResult;
+import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.plan.Service;
+import dev.throttlelab.evidence.ReplicaSamples;
+import dev.throttlelab.evidence.TrialEvidence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.RunSummarizer;
@@ -16,12 +23,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The causes of a tail, on real processes under real limits. */
+/** The causes of a tail, on real processes under real limits. Each stored result must follow from its evidence alone. */
 class TailCauseIT {
     @ParameterizedTest
     @CsvSource({"backlog, QUOTA,", "sleep, WAITING, slow", "work, OWN_WORK, slow"})
-    void theCauseIsNamed(String plan, TailCause cause, String request, @TempDir Path out) {
-        TailSummary tail = measure(plan, out);
+    void theCauseIsNamed(String plan, TailCause cause, String request, @TempDir Path out) throws IOException {
+ TailSummary tail = measure(plan, out);
 
         assertThat(tail.cause()).as("%s", tail).isEqualTo(cause);
         assertThat(tail.request()).isEqualTo(request);
@@ -40,13 +47,30 @@ class TailCauseIT {
         }
     }
 
-    private static TailSummary measure(String plan, Path out) {
+    private static TailSummary measure(String plan, Path out) throws IOException {
         Needs.cgroups();
         StringWriter printed = new StringWriter();
         PrintWriter writer = new PrintWriter(printed);
         int exit = Throttlelab.execute(
                 writer, writer, "run", "src/test/resources/tail/" + plan + ".yaml", "--runtime=local", "--out=" + out);
         assertThat(exit).as(printed::toString).isZero();
-        return RunSummarizer.of(RunFolder.open(out).load()).cells().get(0).tail();
+        RunFolder folder = RunFolder.open(out);
+        for (Trial trial : folder.load().trials()) {
+            assertFollowsFromEvidence(trial, TrialEvidence.read(folder.attachments(trial), List.of(Service.TARGET)));
+        }
+        return RunSummarizer.of(folder.load()).cells().get(0).tail();
+    }
+
+    private static void assertFollowsFromEvidence(Trial trial, TrialEvidence evidence) {
+        ServiceResult stored = trial.measured().services().get(0);
+        assertThat(evidence.tail(Service.TARGET)).isEqualTo(stored.tail());
+        assertThat(evidence.segments(Service.TARGET)).isNotNull().isEqualTo(stored.segments());
+        assertThat(evidence.recording(Service.TARGET)).isEqualTo(stored.recording());
+        ProbeResult probe = stored.replicas().get(0).probe();
+        ReplicaSamples samples = evidence.replicas(Service.TARGET).get(0);
+        assertThat(samples.frozen()).isEqualTo(probe.frozen());
+        assertThat(samples.seconds()).isEqualTo(probe.seconds());
+        assertThat(samples.counters()).isEqualTo(probe.window());
+        assertThat(samples.drainUsageNanos()).isEqualTo(probe.drainUsageNanos());
     }
 }

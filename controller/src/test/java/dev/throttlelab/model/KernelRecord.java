@@ -1,10 +1,10 @@
 package dev.throttlelab.model;
 
+import dev.throttlelab.timeline.TimelineBuilder;
+import dev.throttlelab.watch.SamplesFile;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.TimeSpan;
-import dev.throttlelab.api.protocol.WatchBatch;
-import dev.throttlelab.api.sampling.FreezeDetector;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.store.result.Watched;
@@ -110,7 +110,7 @@ public final class KernelRecord {
                         + sample.throttledPeriods + "," + sample.throttledNanos / 1000);
         Files.write(
                 scratch,
-                Stream.concat(Stream.of(String.join(",", WatchBatch.HEADER)), rows)
+                Stream.concat(Stream.of(String.join(",", SamplesFile.HEADER)), rows)
                         .toList());
         long period = (long) (1000 * number("period_ms"));
         CgroupLimits limits =
@@ -225,14 +225,13 @@ public final class KernelRecord {
         return p99Ms(latencies);
     }
 
-    private FreezeDetector detect() {
-        FreezeDetector detector = new FreezeDetector((int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel"));
-        long throttled = samples.get(0).throttledNanos;
+    /** The samples go the way of a trial's: as rows of the sampler, into the timeline. */
+    private TimelineBuilder detect() {
+        TimelineBuilder timeline = new TimelineBuilder((int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel"), 0);
         for (Sample sample : samples) {
-            detector.sample(sample.atNanos, sample.usageNanos, sample.throttledNanos - throttled);
-            throttled = sample.throttledNanos;
+            timeline.add(new long[] {sample.atNanos / 1000, sample.usageNanos / 1000, sample.periods, sample.throttledPeriods, sample.throttledNanos / 1000, 0, 0, 0, 0});
         }
-        return detector;
+        return timeline;
     }
 
     private double tailShare(ToLongFunction<Request> part) {

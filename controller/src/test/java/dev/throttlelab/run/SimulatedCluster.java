@@ -1,5 +1,8 @@
 package dev.throttlelab.run;
 
+import java.util.stream.IntStream;
+import dev.throttlelab.api.load.Slices;
+import dev.throttlelab.api.protocol.Samples;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CgroupLocator;
@@ -7,7 +10,6 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
-import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Histograms;
@@ -42,7 +44,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -308,21 +309,23 @@ public final class SimulatedCluster implements TargetRuntime {
                                 "epoll")),
                 Route.PROBE_REPORT.path(),
                         json(new ProbeReport(
+                                new ProbeReport.Source(0, 4, "6.12", null, false),
+                                Samples.of(0, List.of()),
                                 limits,
-                                length * 1_000_000_000L,
-                                used(length * busyCpus),
-                                0,
-                                Collections.nCopies(length, used(busyCpus)),
-                                null,
-                                null,
-                                new Activity(1_000_000_000, 1_000_000_000, new int[0], null),
-                                List.of(),
-                                null,
                                 null,
                                 List.of(),
+                                List.of(),
                                 0,
-                                0,
-                                null)));
+                                new ProbeReport.Window(
+                                        length * 1_000_000_000L,
+                                        Slices.SECONDS,
+                                        IntStream.rangeClosed(0, length).mapToObj(second -> used(second * busyCpus)).toList(),
+                                        used(length * busyCpus),
+                                        null,
+                                        null,
+                                        List.of(),
+                                        0,
+                                        0))));
     }
 
     private static Counters used(double cpuSeconds) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
-import dev.throttlelab.api.protocol.WatchBatch;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.store.result.Watched;
@@ -52,7 +51,7 @@ class SampleAnalysisTest {
     }
 
     private SampleAnalysis analyse(@Nullable Long quota, double parent, @Nullable Path log) throws IOException {
-        List<String> lines = new ArrayList<>(List.of(String.join(",", WatchBatch.HEADER)));
+        List<String> lines = new ArrayList<>(List.of(String.join(",", SamplesFile.HEADER)));
         for (long ms = 0; ms <= 10_000; ms += 5) {
             lines.add(ms * 1000 + "," + (ms / 100 * 30 + Math.min(30, ms % 100)) * 1000 + ",0,0," + ms / 100 * 70_000);
         }

@@ -1,12 +1,11 @@
 package dev.throttlelab.agent.control;
 
+import dev.throttlelab.agent.probe.Sampler;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.agent.load.Driver;
 import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
 import dev.throttlelab.agent.os.Libc;
-import dev.throttlelab.agent.probe.Probe;
-import dev.throttlelab.agent.probe.Watcher;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -18,15 +17,11 @@ import dev.throttlelab.api.protocol.ClockOffset;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.PinOrder;
-import dev.throttlelab.api.protocol.ProbeOrder;
-import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +32,9 @@ public final class AgentService {
     private static final Duration RELAY_TIMEOUT = Duration.ofHours(1);
 
     private final Driver driver = new Driver();
-    private final Map<CgroupLocator, Probe> probes = new ConcurrentHashMap<>();
+    private final Sampler sampler = new Sampler();
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
-    private final AtomicReference<@Nullable Watcher> watcher = new AtomicReference<>();
+    
     private final String token;
 
     /** Taken before any pinning narrows what this process may use. */
@@ -63,14 +58,9 @@ public final class AgentService {
                 .on(Route.LOAD_PROGRESS, nothing -> session().progress())
                 .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)
-                .onCommand(Route.PROBE_START, this::startProbe)
-                .on(Route.PROBE_REPORT, this::finishProbe)
-                .onCommand(Route.WATCH_START, cgroup -> watcher.set(new Watcher(Cgroup.of(cgroup))))
-                .on(
-                        Route.WATCH_POLL,
-                        request -> Objects.requireNonNull(watcher.get(), "no watch has been started")
-                                .poll(request))
-                .onCommand(Route.RESET, nothing -> reset());
+                .onCommand(Route.PROBE_START, order -> sampler.add(Cgroup.of(order.cgroup()), order))
+.on(Route.PROBE_REPORT, sampler::report)
+.onCommand(Route.RESET, nothing -> reset());
     }
 
     private LoadOrder.Captured prepare(LoadOrder order) {
@@ -98,24 +88,8 @@ public final class AgentService {
         }
     }
 
-    private void startProbe(ProbeOrder order) {
-        Probe previous = probes.put(order.cgroup(), new Probe(Cgroup.of(order.cgroup()), order));
-        if (previous != null) {
-            previous.close();
-        }
-    }
-
-    private ProbeReport finishProbe(CgroupLocator locator) {
-        Probe probe = probes.remove(locator);
-        if (probe == null) {
-            throw new IllegalStateException("no probe has been started");
-        }
-        return probe.finish();
-    }
-
     private void reset() {
-        probes.values().forEach(Probe::close);
-        probes.clear();
+        sampler.removeAll();
         replace(null);
         // Between trials, so that no window pays for collecting the previous trial's garbage.
         System.gc();

@@ -2,7 +2,7 @@ package dev.throttlelab.agent.probe;
 
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.KernelFiles;
-import dev.throttlelab.api.protocol.WatchBatch.Child;
+import dev.throttlelab.api.protocol.ProbeReport.Child;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;

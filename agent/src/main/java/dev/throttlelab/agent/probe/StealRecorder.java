@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds when a hypervisor kept one of a target's CPUs, from samples of {@code /proc/stat}. Not thread-safe. */
+/** Finds when a hypervisor kept one of a target's CPUs, from samples of {@code /proc/stat}.  */
 final class StealRecorder {
     static final long SAMPLE_NANOS = 25_000_000;
 
@@ -29,7 +29,7 @@ final class StealRecorder {
         this.cpus = cpus;
     }
 
-    void sample(long now, String stat) {
+    synchronized void sample(long now, String stat) {
         long rise = 0;
         for (String line :
                 stat.lines().takeWhile(each -> each.startsWith("cpu")).skip(1).toList()) {
@@ -48,7 +48,7 @@ final class StealRecorder {
         sampledAt = now;
     }
 
-    List<TimeSpan> pauses() {
+    synchronized List<TimeSpan> pauses() {
         return List.copyOf(pauses);
     }
 }

@@ -1,13 +1,11 @@
 package dev.throttlelab.api.cgroup;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** One counter in a file that stays open, cheap enough to read hundreds of times a second. Not thread-safe. */
+/** A file of counters that stays open, cheap enough to read hundreds of times a second. Not thread-safe. */
 public final class CounterReader implements AutoCloseable {
     /**
      * Where a counter is.
@@ -22,22 +20,34 @@ public final class CounterReader implements AutoCloseable {
     }
 
     private final Source source;
-    private final byte[] key;
+    
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
 
     public CounterReader(Source source) throws IOException {
         this.source = source;
-        this.key = source.key().getBytes(US_ASCII);
+        
         this.channel = FileChannel.open(source.file());
     }
 
+    /** Reads the counter that this was opened for. */
     public long nanos() throws IOException {
-        int length = channel.read(buffer.clear(), 0);
+        refresh();
+        return valueOf(source);
+    }
+
+    public void refresh() throws IOException {
+        channel.read(buffer.clear(), 0);
+    }
+
+    /** Any counter of this file, as of the last {@link #refresh}. */
+    public long valueOf(Source counter) throws IOException {
+        String key = counter.key();
+        int length = buffer.position();
         int at = 0;
         int matched = 0;
-        while (matched < key.length && at < length) {
-            if (buffer.get(at++) == key[matched]) {
+        while (matched < key.length() && at < length) {
+            if (buffer.get(at++) == key.charAt(matched)) {
                 matched++;
             } else {
                 matched = 0;
@@ -47,13 +57,13 @@ public final class CounterReader implements AutoCloseable {
             }
         }
         if (at >= length) {
-            throw new IOException(source.file() + " has no counter " + source.key());
+            throw new IOException(counter.file() + " has no counter " + key);
         }
         long value = 0;
         for (; at < length && Character.isDigit(buffer.get(at)); at++) {
             value = value * 10 + buffer.get(at) - '0';
         }
-        return value * source.unitNanos();
+        return value * counter.unitNanos();
     }
 
     @Override

@@ -35,13 +35,8 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<CgroupLocator, CgroupSnapshot> INSPECT =
             of("probe/inspect", CgroupLocator.class, CgroupSnapshot.class);
     public static final Route<ProbeOrder, Nothing> PROBE_START = of("probe/start", ProbeOrder.class, Nothing.class);
-    public static final Route<CgroupLocator, ProbeReport> PROBE_REPORT =
-            of("probe/report", CgroupLocator.class, ProbeReport.class);
-
-    public static final Route<CgroupLocator, Nothing> WATCH_START =
-            of("watch/start", CgroupLocator.class, Nothing.class);
-    public static final Route<WatchBatch.Request, WatchBatch> WATCH_POLL =
-            of("watch/poll", WatchBatch.Request.class, WatchBatch.class);
+    public static final Route<ProbeReport.Request, ProbeReport> PROBE_REPORT =
+            of("probe/report", ProbeReport.Request.class, ProbeReport.class);
 
     /** Stops any load and sampling, and closes every connection to a target. */
     public static final Route<Nothing, Nothing> RESET = of("reset", Nothing.class, Nothing.class);

@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LabOrder;
@@ -45,6 +46,6 @@ final class LabTrial {
                         ResultConverter.lab(lab.kind(), outcome),
                         null,
                         null),
-                probed.errors());
+                probed.errors(), new TrialEvidence(null, probed.samples()).attachments());
     }
 }

@@ -1,5 +1,8 @@
 package dev.throttlelab.run.trial;
 
+import java.util.Map;
+import dev.throttlelab.timeline.WindowRequests;
+import dev.throttlelab.evidence.TrialEvidence;
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
@@ -11,13 +14,10 @@ import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.api.protocol.ServeOrder;
-import dev.throttlelab.demand.RecordingBuilder;
-import dev.throttlelab.demand.SegmentBuilder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.run.tail.TailBuilder;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
@@ -88,7 +88,7 @@ final class LoadTrial {
         long opening = opening(clocks, probes, tenantProbes);
         probes.start(opening, load.duration().toNanos());
         tenantProbes.start(opening, load.duration().toNanos());
-        drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening);
+        drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening, probes, tenantProbes);
         ProbeGroup.Results probed = finish(probes, before);
         List<TenantResult> others = tenantProbes.finish(List::of).results().stream()
                 .map(probe -> new TenantResult(probe.limits(), probe.window().usageNanos()))
@@ -108,6 +108,8 @@ final class LoadTrial {
             throw new RuntimeFault(
                     "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
         });
+        TrialEvidence evidence = new TrialEvidence(
+                WindowRequests.sent(reports, schedule, targets.endpoints().size(), load.timeout().toNanos()), probed.samples());
         return new TrialOutcome.Measured(
                 new Measurement(
                         load.seedOf(repetition),
@@ -117,18 +119,11 @@ final class LoadTrial {
                         List.of(new ServiceResult(
                                 Service.TARGET,
                                 targets.results(probed.results(), others),
-                                TailBuilder.of(
-                                        reports,
-                                        probed.timelines(),
-                                        schedule,
-                                        load.timeout().toNanos()),
-                                SegmentBuilder.of(reports, probed.timelines(), schedule),
-                                RecordingBuilder.of(reports, probed.timelines(), schedule))),
+                                evidence.tail(Service.TARGET), evidence.segments(Service.TARGET), evidence.recording(Service.TARGET))),
                         null,
                         auto == null ? null : auto.elapsed().toNanos(),
                         null),
-                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
-                        .toList());
+                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings)).toList(), evidence.attachments());
     }
 
     private AutoWarmup warmUpUntilSettled(Duration bound) {
@@ -140,7 +135,7 @@ final class LoadTrial {
             ProbeGroup probes = new ProbeGroup(targets, clocks, Slices.SECONDS);
             long opening = opening(clocks, probes);
             probes.start(opening, round.toNanos());
-            drive(TrialPhase.WARMING_UP, warmup.rounds(), round, clocks, opening);
+            drive(TrialPhase.WARMING_UP, warmup.rounds(), round, clocks, opening, probes);
             List<ProbeResult> probed = probes.finish(List::of).results();
             warmup.add(AutoWarmup.Round.of(System.nanoTime() - began, reports(), probed));
         }
@@ -158,7 +153,7 @@ final class LoadTrial {
     }
 
     /** Starts the warm-up or the window on every driver, and returns when its time is up and every request has ended. */
-    private void drive(TrialPhase phase, int round, Duration length, ClockSynchronizer clocks, long atNanos) {
+    private void drive(TrialPhase phase, int round, Duration length, ClockSynchronizer clocks, long atNanos, ProbeGroup... probes) {
         listener.onProgress(phase, null);
         for (AgentClient driver : drivers) {
             driver.call(
@@ -185,7 +180,8 @@ final class LoadTrial {
             if (over > 0 && progress.stream().allMatch(LoadProgress::done)) {
                 return;
             }
-            if (over > load.timeout().plus(GRACE_PERIOD).toNanos()) {
+            Stream.of(probes).forEach(ProbeGroup::collect);
+ if (over > load.timeout().plus(GRACE_PERIOD).toNanos()) {
                 throw new RuntimeFault("the driver hung: its requests had not ended " + GRACE_PERIOD.toSeconds()
                         + " s after their timeout");
             }
@@ -201,7 +197,7 @@ final class LoadTrial {
                     || reports().stream().allMatch(report -> report.exhausted().isEmpty())) {
                 throw e;
             }
-            return new ProbeGroup.Results(List.of(), List.of(), 0, List.of());
+            return new ProbeGroup.Results(List.of(), Map.of(), 0, List.of());
         }
     }
 

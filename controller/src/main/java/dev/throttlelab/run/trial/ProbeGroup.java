@@ -1,5 +1,11 @@
 package dev.throttlelab.run.trial;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.evidence.ReplicaSamples;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 import static java.util.Objects.requireNonNull;
 
@@ -13,8 +19,6 @@ import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.timeline.FrozenTime;
-import dev.throttlelab.timeline.TargetTimeline;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -27,21 +31,26 @@ final class ProbeGroup {
 
     private static final double TOLERATED_LATE_SHARE = 0.02;
 
+    private static final Duration COLLECT_INTERVAL = Duration.ofSeconds(5);
+
     private final List<ReadyTargets.Ready> watched;
+    private final List<ReplicaSamples> samples;
     private final ClockSynchronizer clocks;
     private final Slices slices;
+    private long collectedAt = System.nanoTime();
 
     ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks, Slices slices) {
         this.watched = targets.members().stream()
                 .filter(member -> member.replica().probe() != null)
                 .toList();
-        this.clocks = clocks;
+        this.samples = watched.stream().map(member -> new ReplicaSamples()).toList();
+ this.clocks = clocks;
         this.slices = slices;
     }
 
-    /** What the probes measured, by replica. */
+    /** What the probes measured, by replica, and the samples behind it by service. */
     record Results(
-            List<ProbeResult> results, List<TargetTimeline> timelines, long windowNanos, List<Diagnostic> errors) {}
+            List<ProbeResult> results, Map<String, List<ReplicaSamples>> samples, long windowNanos, List<Diagnostic> errors) {}
 
     List<AgentClient> agents() {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
@@ -54,42 +63,59 @@ final class ProbeGroup {
             probe.agent()
                     .call(
                             Route.PROBE_START,
-                            new ProbeOrder(
+                            ProbeOrder.trial(
                                     probe.cgroup(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos, slices),
                             AgentClient.QUICK_CALL_TIMEOUT);
         }
     }
 
+    /** Fetches the samples every few seconds, so that they neither pile up in the probe nor are sent in one burst. */
+    void collect() {
+        if (System.nanoTime() - collectedAt > COLLECT_INTERVAL.toNanos()) {
+            fetch(false);
+            collectedAt = System.nanoTime();
+        }
+    }
+
     /** Takes the context switches that replicas counted for themselves, if they did. */
     Results finish(Supplier<List<ContextSwitches>> ownSwitches) {
-        List<ProbeReport> reports = watched.stream()
-                .map(ProbeGroup::probeOf)
-                .map(probe -> probe.agent().call(Route.PROBE_REPORT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT))
-                .toList();
+        fetch(true);
+        for (ReplicaSamples each : samples) {
+            if (each.last().fault() != null) {
+                throw new RuntimeFault("the target's cgroup can no longer be read: " + each.last().fault());
+            }
+        }
         List<ContextSwitches> switches = ownSwitches.get();
-
-        List<ProbeResult> results = IntStream.range(0, reports.size())
-                .mapToObj(i -> ResultConverter.probe(
-                        reports.get(i),
-                        slices,
-                        clocks.of(probeOf(watched.get(i)).agent()),
-                        watched.get(i).startup(),
-                        switches.isEmpty() ? null : switches.get(i)))
-                .toList();
-        List<Diagnostic> errors = reports.stream()
-                .filter(report -> report.lateNanos()
-                        > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * report.windowNanos()))
-                .map(report -> TrialCode.PROBE_LATE.with(report.lateNanos() / 1e6))
+        List<ProbeResult> results = new ArrayList<>();
+        Map<String, List<ReplicaSamples>> byService = new LinkedHashMap<>();
+        for (int i = 0; i < watched.size(); i++) {
+            ReadyTargets.Ready member = watched.get(i);
+            results.add(ResultConverter.probe(
+                    samples.get(i),
+                    clocks.of(probeOf(member).agent()),
+                    member.startup(),
+                    switches.isEmpty() ? null : switches.get(i)));
+            byService.computeIfAbsent(member.replica().service(), name -> new ArrayList<>()).add(samples.get(i));
+        }
+        List<Diagnostic> errors = samples.stream()
+                .map(ReplicaSamples::window)
+                .filter(window -> window.lateNanos() > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * window.nanos()))
+                .map(window -> TrialCode.PROBE_LATE.with(window.lateNanos() / 1e6))
                 .limit(1)
                 .toList();
-        return new Results(
-                results,
-                reports.stream()
-                        .map(report -> new TargetTimeline(
-                                new FrozenTime(report.freezes()), report.activity(), report.stolen()))
-                        .toList(),
-                maxOf(reports, ProbeReport::windowNanos),
-                errors);
+        return new Results(results, byService, maxOf(samples, each -> each.window().nanos()), errors);
+    }
+
+    /** Every probe is asked before any reply is worked through, so that they all stop at nearly the same time. */
+    private void fetch(boolean last) {
+        List<ProbeReport> reports = IntStream.range(0, watched.size())
+                .mapToObj(i -> {
+                    Replica.ProbeHandle probe = probeOf(watched.get(i));
+                    ProbeReport.Request request = new ProbeReport.Request(probe.cgroup(), samples.get(i).received(), last);
+                    return probe.agent().call(Route.PROBE_REPORT, request, AgentClient.QUICK_CALL_TIMEOUT);
+                })
+                .toList();
+        IntStream.range(0, reports.size()).forEach(i -> samples.get(i).add(reports.get(i)));
     }
 
     private static Replica.ProbeHandle probeOf(ReadyTargets.Ready member) {

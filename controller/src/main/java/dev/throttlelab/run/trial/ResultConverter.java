@@ -1,8 +1,8 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.evidence.ReplicaSamples;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
@@ -15,9 +15,6 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
-import dev.throttlelab.timeline.FrozenTime;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns agents' reports into their stored form. */
@@ -50,42 +47,26 @@ final class ResultConverter {
     }
 
     static ProbeResult probe(
-            ProbeReport report,
-            Slices slices,
-            ClockSync clock,
+            ReplicaSamples samples, ClockSync clock,
             @Nullable Counters startup,
             @Nullable ContextSwitches ownSwitches) {
-        FrozenTime frozen = new FrozenTime(report.fullFreezes());
-        List<ProbeResult.Second> bySlice = new ArrayList<>();
-        long from = 0;
-        for (Counters slice : report.seconds()) {
-            long to = slices.endAt(from);
-            bySlice.add(new ProbeResult.Second(
-                    slice.usageNanos(),
-                    slice.get(Counter.PERIODS),
-                    slice.get(Counter.THROTTLED_PERIODS),
-                    frozen.nanosBetween(from, Math.min(to, report.windowNanos()))));
-            from = to;
-        }
-        ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report);
+        ProbeReport report = samples.last();
+        ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report, samples.counters().usageNanos());
         return new ProbeResult(
                 clock,
                 report.limits(),
                 startup,
-                report.window(),
-                report.drainUsageNanos(),
-                SlicedSeconds.ofProbe(slices, bySlice),
-                frozen.inWindow(report.windowNanos()),
+                samples.counters(), samples.drainUsageNanos(), samples.seconds(), samples.frozen(),
                 switches == null ? null : switches.voluntary(),
                 switches == null ? null : switches.involuntary(),
                 report.threads().stream()
                         .map(use ->
                                 new ProbeResult.ThreadCpu(use.name(), use.threads(), use.cpuNanos(), use.waitNanos()))
                         .toList(),
-                report.peakMemoryBytes(),
-                report.stealShare(),
-                report.samplerCpuNanos(),
-                report.tickNanos());
+                samples.window().peakMemoryBytes(),
+                samples.window().stealShare(),
+                samples.window().samplerCpuNanos(),
+                report.source().tickNanos());
     }
 
     static LabResult lab(String kind, LabOutcome outcome) {
@@ -113,8 +94,7 @@ final class ResultConverter {
                 request.failures());
     }
 
-    private static @Nullable ContextSwitches scannedSwitches(ProbeReport report) {
-        long used = report.window().usageNanos();
+    private static @Nullable ContextSwitches scannedSwitches(ProbeReport report, long used) {
         long unattributed = used - sumOf(report.threads(), ProbeReport.ThreadUse::cpuNanos);
         if (report.threads().isEmpty()
                 || unattributed > Math.max(MAX_UNATTRIBUTED_NANOS, MAX_UNATTRIBUTED_SHARE * used)) {

@@ -1,5 +1,9 @@
 package dev.throttlelab.run.tail;
 
+import dev.throttlelab.demand.UnlimitedReplay;
+import dev.throttlelab.timeline.WindowRequests;
+import dev.throttlelab.timeline.TailBuilder;
+import dev.throttlelab.timeline.Activity;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
@@ -10,7 +14,6 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.SteadyLoad;
-import dev.throttlelab.api.protocol.Activity;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Stall;
@@ -214,7 +217,8 @@ public final class SimulatedService {
                 frozen,
                 new Activity(MS, 4 * MS, usage, wait),
                 stolenMs == 0 ? List.of() : List.of(new TimeSpan(STALL_AT, STALL_AT + stolenMs * MS))));
-        Tail tail = TailBuilder.of(List.of(report), timelines, schedule, TIMEOUT);
+        WindowRequests sent = WindowRequests.sent(List.of(report), schedule, 1, TIMEOUT);
+Tail tail = new TailBuilder(UnlimitedReplay::latencies).add(sent, timelines, 0).build();
         return new Measurement(
                 seed,
                 seconds * 1000L * MS,
@@ -224,8 +228,8 @@ public final class SimulatedService {
                         Service.TARGET,
                         List.of(ReplicaResult.of(probe(cpus, usage, frozen))),
                         tail,
-                        SegmentBuilder.of(List.of(report), timelines, schedule),
-                        RecordingBuilder.of(List.of(report), timelines, schedule))),
+                        SegmentBuilder.of(sent, timelines),
+                        RecordingBuilder.of(sent, timelines))),
                 null,
                 null,
                 null);

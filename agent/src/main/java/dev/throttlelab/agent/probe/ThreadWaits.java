@@ -1,7 +1,6 @@
 package dev.throttlelab.agent.probe;
 
-import dev.throttlelab.api.protocol.Activity;
-import dev.throttlelab.api.sampling.TimeBins;
+import dev.throttlelab.api.protocol.Samples;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -15,17 +14,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records when a target ran, and when it was runnable but had no CPU. The second comes from the run-queue wait in its
- * busiest threads' {@code schedstat} files. For the sampling thread, except {@link #watch}.
+ * Reads how long a group's busiest threads ran and waited for a CPU, from their {@code schedstat} files. For the sampling
+ * thread, except {@link #watch}.
  */
-final class ActivityRecorder implements AutoCloseable {
+final class ThreadWaits implements AutoCloseable {
     /** Threads are read seldom enough to keep that under this share of a core. */
     private static final double CORE_SHARE = 0.005;
 
     private static final long MAX_READ_INTERVAL_NANOS = 100_000_000;
-
-    /** If the threads read did less of the work than this, most of the waiting was missed too. */
-    private static final double MIN_COVERAGE = 0.5;
 
     private static final class WatchedThread {
         final FileChannel schedstat;
@@ -37,56 +33,42 @@ final class ActivityRecorder implements AutoCloseable {
         }
     }
 
-    private final TimeBins usage = new TimeBins();
-    private final TimeBins wait = new TimeBins();
+    
     private final Map<Path, WatchedThread> threads = new HashMap<>();
     private final AtomicReference<@Nullable List<Path>> wanted = new AtomicReference<>();
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(128);
-    private long samples;
-    private long sampledAt;
-    private long firstUsage;
-    private long lastUsage;
     private long readAt;
     private long usageAtRead;
     private long readIntervalNanos;
-    private long coveredNanos;
+    private long reads;
+private long cpuNanos;
+private long waitNanos;
+private long runnableNanos;
 
     /** Sets the threads to read, by their folders in {@code /proc}. For any thread. */
     void watch(List<Path> tasks) {
         wanted.set(tasks);
     }
 
-    /** Takes the group's usage so far. */
-    void sample(long now, long usageNanos, long tickNanos) {
-        if (samples++ == 0) {
-            firstUsage = usageNanos;
-        } else {
-            usage.addUsage(sampledAt, now, usageNanos - lastUsage, tickNanos);
-        }
-        sampledAt = now;
-        lastUsage = usageNanos;
+    /** Fills in the threads' columns of a sample that has the group's usage. */
+    void addTo(long[] row, long now) {
+        long usage = row[Samples.USAGE];
         // A wait is booked when the thread next runs, so there is nothing new to read while usage stands still.
-        if (usageNanos == usageAtRead) {
+        if (usage == usageAtRead) {
             readAt = now;
         } else if (now - readAt >= readIntervalNanos) {
             followWanted();
             long began = System.nanoTime();
-            readThreads(now);
+            readThreads();
             long affordable = Math.min(MAX_READ_INTERVAL_NANOS, (long) ((System.nanoTime() - began) / CORE_SHARE));
             readIntervalNanos += (affordable - readIntervalNanos) / 8;
             readAt = now;
-            usageAtRead = usageNanos;
+            usageAtRead = usage;
         }
-    }
-
-    Activity activity(long tickNanos) {
-        int[] used = usage.microsUntil(sampledAt);
-        boolean covered = coveredNanos > 0 && coveredNanos >= MIN_COVERAGE * (lastUsage - firstUsage);
-        return new Activity(
-                usage.binNanos(),
-                Math.max(Math.max(tickNanos, usage.binNanos()), sampledAt / Math.max(1, samples)),
-                used,
-                covered ? wait.microsUntil(sampledAt) : null);
+        row[Samples.THREAD_READS] = reads;
+        row[Samples.THREAD_CPU] = cpuNanos / 1000;
+        row[Samples.THREAD_WAIT] = waitNanos / 1000;
+        row[Samples.THREAD_RUNNABLE] = runnableNanos / 1000;
     }
 
     @Override
@@ -95,21 +77,19 @@ final class ActivityRecorder implements AutoCloseable {
         followWanted();
     }
 
-    /** Takes the thread that was runnable longest. Whatever part of that time the group was not running, it waited. */
-    private void readThreads(long now) {
+    private void readThreads() {
         long runnable = 0;
-        long waited = 0;
         for (WatchedThread thread : threads.values()) {
             long cpuBefore = thread.cpuNanos;
             long waitBefore = thread.waitNanos;
             if (read(thread) && cpuBefore >= 0) {
-                coveredNanos += thread.cpuNanos - cpuBefore;
+                cpuNanos += thread.cpuNanos - cpuBefore;
                 runnable = Math.max(runnable, thread.cpuNanos - cpuBefore + thread.waitNanos - waitBefore);
-                waited += thread.waitNanos - waitBefore;
+                waitNanos += thread.waitNanos - waitBefore;
             }
         }
-        long from = Math.min(readAt, now - runnable);
-        wait.add(from, now, Math.min(waited, runnable - usage.nanosBetween(from, now)));
+        reads++;
+        runnableNanos += runnable;
     }
 
     /** False once the thread has ended. */

@@ -1,17 +1,17 @@
-package dev.throttlelab.api.sampling;
+package dev.throttlelab.timeline;
 
 import java.util.Arrays;
 
 /** Amounts of time, summed in equal bins from the window's opening. When they run out, pairs of bins are merged. */
-public final class TimeBins {
+final class TimeBins {
     /** Over four minutes at the finest width. */
     private static final int BINS = 1 << 18;
 
-    private final int[] micros = new int[BINS];
+    private int[] micros = new int[1 << 10];
     private long binNanos = 1_000_000;
 
     /** Spreads an amount evenly over a span. What lies before the opening is dropped. */
-    public void add(long from, long to, long nanos) {
+    void add(long from, long to, long nanos) {
         extendTo(to);
         for (long bin = Math.max(0, from) / binNanos; nanos > 0 && bin * binNanos < to; bin++) {
             long overlap = Math.min(to, (bin + 1) * binNanos) - Math.max(from, bin * binNanos);
@@ -20,12 +20,12 @@ public final class TimeBins {
     }
 
     /** Adds the usage between two samples. The kernel books it at ticks, so it may have begun up to a tick before the first. */
-    public void addUsage(long from, long to, long nanos, long tickNanos) {
+    void addUsage(long from, long to, long nanos, long tickNanos) {
         add(Math.min(from, Math.max(from - tickNanos, to - nanos)), to, nanos);
     }
 
     /** The total in a span that does not reach past the last one added. */
-    public long nanosBetween(long from, long to) {
+    long nanosBetween(long from, long to) {
         long sum = 0;
         for (long bin = Math.max(0, from) / binNanos; bin * binNanos < to; bin++) {
             long start = Math.max(from, bin * binNanos);
@@ -37,16 +37,19 @@ public final class TimeBins {
         return sum;
     }
 
-    public long binNanos() {
+    long binNanos() {
         return binNanos;
     }
 
-    public int[] microsUntil(long endNanos) {
+    int[] microsUntil(long endNanos) {
         extendTo(endNanos);
         return Arrays.copyOf(micros, (int) (Math.max(0, endNanos) / binNanos + 1));
     }
 
     private void extendTo(long nanos) {
+        while (micros.length < BINS && nanos / binNanos >= micros.length) {
+            micros = Arrays.copyOf(micros, 2 * micros.length);
+        }
         for (; nanos / binNanos >= BINS; binNanos *= 2) {
             Arrays.setAll(micros, bin -> bin < BINS / 2 ? micros[2 * bin] + micros[2 * bin + 1] : 0);
         }

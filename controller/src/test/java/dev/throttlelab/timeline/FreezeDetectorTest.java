@@ -1,4 +1,4 @@
-package dev.throttlelab.api.sampling;
+package dev.throttlelab.timeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;

@@ -1,4 +1,4 @@
-package dev.throttlelab.api.sampling;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 import java.util.ArrayDeque;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * their slices. A <em>freeze</em> lasts from the first throttled CPU until the refill. A <em>full freeze</em> is a part
  * of a freeze in which a thread waited and nothing ran. Not thread-safe.
  */
-public final class FreezeDetector {
+final class FreezeDetector {
     /** Less usage than this between two samples is a brief wake-up, which does not interrupt a full freeze. */
     private static final long MIN_WORK_NANOS = 400_000;
 
@@ -42,14 +42,14 @@ public final class FreezeDetector {
     private final NavigableMap<Long, TimeSpan> fullFreezes = new TreeMap<>();
 
     /** Takes the number of CPUs that the group can run on, the kernel's tick, and its release as in {@code uname -r}. */
-    public FreezeDetector(int cpus, long tickNanos, String kernelRelease) {
+    FreezeDetector(int cpus, long tickNanos, String kernelRelease) {
         this.cpus = cpus;
         this.tickNanos = tickNanos;
         emptyQueues = EmptyQueueFilter.isNeeded(kernelRelease) ? new EmptyQueueFilter(samples) : null;
     }
 
     /** Takes a sample, with how much throttled time was added since the last one. */
-    public void sample(long timeNanos, long usageNanos, long throttledRiseNanos) {
+    void sample(long timeNanos, long usageNanos, long throttledRiseNanos) {
         samples.add(timeNanos, usageNanos);
         if (throttledRiseNanos > 0 && samples.latest() > 0) {
             pending.add(new Rise(samples.latest(), throttledRiseNanos));
@@ -69,12 +69,12 @@ public final class FreezeDetector {
     }
 
     /** The freezes so far, in order and disjoint. */
-    public List<TimeSpan> freezes() {
+    List<TimeSpan> freezes() {
         return flush(freezes);
     }
 
     /** The parts of {@link #freezes} in which nothing ran. */
-    public List<TimeSpan> fullFreezes() {
+    List<TimeSpan> fullFreezes() {
         return flush(fullFreezes);
     }
 

@@ -1,4 +1,4 @@
-package dev.throttlelab.api.sampling;
+package dev.throttlelab.timeline;
 
 /** The recent samples of a group's CPU usage, addressed by their number from 0. */
 final class UsageSamples {

@@ -1,4 +1,4 @@
-package dev.throttlelab.api.sampling;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.protocol.TimeSpan;
 

@@ -1,4 +1,4 @@
-package dev.throttlelab.api.protocol;
+package dev.throttlelab.timeline;
 
 import org.jspecify.annotations.Nullable;
 

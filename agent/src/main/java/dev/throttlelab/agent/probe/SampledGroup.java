@@ -1,0 +1,237 @@
+package dev.throttlelab.agent.probe;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.api.cgroup.Cgroup;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.CounterReader;
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cgroup in the {@link Sampler}, with the samples that the controller does not have yet. Any thread may report or
+ * stop it; the rest runs on the sampling thread.
+ */
+final class SampledGroup {
+    private static final int SAMPLES_PER_ADJUSTMENT = 50;
+
+    /** A watch scans threads at most once in this many times what a scan takes. */
+    private static final int SCAN_PAUSE_FACTOR = 1000;
+
+    private final Sampler sampler;
+    private final Cgroup cgroup;
+    private final ProbeOrder order;
+    private final ProbeReport.Source source;
+    private final List<CounterReader.Source> counters;
+    private final List<CounterReader.Source> throttled;
+    private final long[] throttledBefore;
+    private final Map<Path, CounterReader> files = new LinkedHashMap<>();
+    private final @Nullable WindowRecorder window;
+    private final @Nullable ThreadScanner threads;
+    private final @Nullable ChildThrottling children;
+    private final Queue<long[]> rows = new ConcurrentLinkedQueue<>();
+    private volatile @Nullable String fault;
+    private volatile boolean stopped;
+    private long delivered;
+    private long nextScanNanos = System.nanoTime();
+    private long throttledNanos;
+    private long intervalNanos;
+    private long taken;
+    private long costedAt;
+    private long samplerCpuNanos;
+    private long samplerSamples;
+    private long cpuNanos;
+
+    SampledGroup(Sampler sampler, Cgroup cgroup, ProbeOrder order) {
+        this.sampler = sampler;
+        this.cgroup = cgroup;
+        this.order = order;
+        CgroupLimits limits = cgroup.limits();
+        // In the order of the columns. Without a quota there are no periods, and perhaps not even their counters.
+        counters = Stream.of(Counter.USAGE, Counter.PERIODS, Counter.THROTTLED_PERIODS)
+                .limit(limits.quotaMicros() == null ? 1 : 3)
+                .map(cgroup::source)
+                .toList();
+        throttled = cgroup.throttledTime();
+        throttledBefore = new long[throttled.size()];
+        intervalNanos = order.interval().finestNanos();
+        CpuSet cpus = limits.cpuset();
+        source = new ProbeReport.Source(
+                ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()) - elapsed() / 1000,
+                cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(),
+                System.getProperty("os.version"),
+                tickNanos(),
+                !throttled.isEmpty());
+        ProbeOrder.Window wanted = order.window();
+        window = wanted == null ? null : new WindowRecorder(cgroup, order.startNanos(), wanted, sampler.scanning);
+        threads = order.scans() ? new ThreadScanner(cgroup) : null;
+        children = order.scans() ? new ChildThrottling(cgroup) : null;
+    }
+
+    SampledGroup start() throws IOException {
+        try {
+            for (CounterReader.Source each :
+                    Stream.concat(counters.stream(), throttled.stream()).toList()) {
+                if (!files.containsKey(each.file())) {
+                    files.put(each.file(), new CounterReader(each));
+                }
+            }
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+        sampleAfter(-elapsed());
+        return this;
+    }
+
+    /** Takes a last sample, and returns once it has. */
+    void stop() {
+        CompletableFuture.runAsync(() -> turn(true), sampler.sampling).join();
+    }
+
+    synchronized ProbeReport report(long from, boolean last) {
+        if (last) {
+            stop();
+        }
+        for (; delivered < from; delivered++) {
+            rows.remove();
+        }
+        if (threads != null && (stopped || System.nanoTime() - nextScanNanos > 0)) {
+            long before = Sampler.ownCpuNanos();
+            var unused = threads.scan();
+            nextScanNanos = System.nanoTime() + SCAN_PAUSE_FACTOR * (Sampler.ownCpuNanos() - before);
+        }
+        // The limits are read first, so that those of a group that has gone always come with a fault.
+        CgroupLimits limits = cgroup.limits();
+        String failure = Files.exists(cgroup.cpuFolder()) ? fault : "it is gone";
+        WindowRecorder closed = last && failure == null ? window : null;
+        return new ProbeReport(
+                source,
+                Samples.of(delivered, new ArrayList<>(rows)),
+                limits,
+                failure,
+                closed != null ? closed.threads() : threads != null ? threads.byName() : List.of(),
+                children == null ? List.of() : children.scan(),
+                ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toNanos(),
+                closed == null ? null : closed.readings(cpuNanos));
+    }
+
+    private void sampleAfter(long nanos) {
+        var unused = sampler.sampling.schedule(() -> turn(false), nanos, TimeUnit.NANOSECONDS);
+    }
+
+    private void turn(boolean last) {
+        if (stopped) {
+            return;
+        }
+        try {
+            long pause = sample(last);
+            if (!last) {
+                sampleAfter(pause);
+                return;
+            }
+        } catch (IOException | RuntimeException e) {
+            fault = e.getMessage() == null ? e.toString() : e.getMessage();
+        }
+        close();
+    }
+
+    /** Returns the time until the next sample. */
+    private long sample(boolean last) throws IOException {
+        if (taken == 0 && window != null) {
+            window.open();
+        }
+        for (CounterReader file : files.values()) {
+            file.refresh();
+        }
+        long now = elapsed();
+        long[] row = new long[Samples.COLUMNS];
+        row[Samples.TIME] = now / 1000;
+        for (int i = 0; i < counters.size(); i++) {
+            row[Samples.USAGE + i] = value(counters.get(i));
+        }
+        row[Samples.USAGE] /= 1000;
+        // Ancestors can be throttled at once, so the longest of their rises counts.
+        long rise = 0;
+        for (int i = 0; i < throttledBefore.length; i++) {
+            long total = value(throttled.get(i));
+            rise = Math.max(rise, total - throttledBefore[i]);
+            throttledBefore[i] = total;
+        }
+        throttledNanos += rise;
+        row[Samples.THROTTLED] = throttledNanos / 1000;
+        long untilMark = window == null ? Long.MAX_VALUE : window.sample(now, row, last);
+        rows.add(row);
+        sampler.samples.incrementAndGet();
+        if (taken++ % SAMPLES_PER_ADJUSTMENT == 0 || last) {
+            adjustInterval();
+        }
+        return Math.min(intervalNanos, untilMark);
+    }
+
+    /** Waking is expensive on some virtual machines; there it samples less often. */
+    private void adjustInterval() {
+        long cpu = Sampler.ownCpuNanos();
+        long samples = sampler.samples.get();
+        if (costedAt > 0) {
+            long each = (cpu - samplerCpuNanos) / (samples - samplerSamples);
+            cpuNanos += each * (taken - costedAt);
+            ProbeOrder.Interval range = order.interval();
+            long affordable = (3 * intervalNanos + (long) (each / range.coreShare())) / 4;
+            intervalNanos = Math.max(range.finestNanos(), Math.min(range.coarsestNanos(), affordable));
+        }
+        costedAt = taken;
+        samplerCpuNanos = cpu;
+        samplerSamples = samples;
+    }
+
+    private long value(CounterReader.Source counter) throws IOException {
+        return requireNonNull(files.get(counter.file())).valueOf(counter);
+    }
+
+    private void close() {
+        if (window != null) {
+            window.close();
+        }
+        for (CounterReader file : files.values()) {
+            try {
+                file.close();
+            } catch (IOException e) {
+                // It was only read, so nothing is lost.
+            }
+        }
+        stopped = true;
+    }
+
+    private long elapsed() {
+        return System.nanoTime() - order.startNanos();
+    }
+
+    private static @Nullable Long tickNanos() {
+        try {
+            return Libc.tickNanos();
+        } catch (LinkageError noNativeCalls) {
+            return null;
+        }
+    }
+}

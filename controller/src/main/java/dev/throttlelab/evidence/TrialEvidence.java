@@ -1,0 +1,105 @@
+package dev.throttlelab.evidence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.demand.RecordingBuilder;
+import dev.throttlelab.demand.SegmentBuilder;
+import dev.throttlelab.demand.UnlimitedReplay;
+import dev.throttlelab.plan.Service;
+import dev.throttlelab.store.result.CpuSegments;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Recording;
+import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.TailBuilder;
+import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.WindowRequests;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A trial's requests, and the samples of each of its sampled services by replica. */
+public final class TrialEvidence {
+    private static final String REQUESTS = "requests.json.gz";
+
+    private final @Nullable WindowRequests requests;
+    private final Map<String, List<ReplicaSamples>> services;
+    private final Map<String, List<TargetTimeline>> timelines = new HashMap<>();
+
+    /** A lab has no requests. */
+    public TrialEvidence(@Nullable WindowRequests requests, Map<String, List<ReplicaSamples>> services) {
+        this.requests = requests;
+        this.services = services;
+    }
+
+    /** Reads the requests and these services' samples. Throws if any of it is damaged, or was not kept whole. */
+    public static TrialEvidence read(Map<String, byte[]> attachments, List<String> names) throws IOException {
+        Map<String, List<ReplicaSamples>> services = new HashMap<>();
+        for (String service : names) {
+            List<ReplicaSamples> replicas = new ArrayList<>();
+            for (byte[] stored; (stored = attachments.get(fileOf(service, replicas.size()))) != null; ) {
+                replicas.add(ReplicaSamples.read(stored));
+            }
+            services.put(service, replicas);
+        }
+        byte[] stored = attachments.get(REQUESTS);
+        return new TrialEvidence(
+                stored == null
+                        ? null
+                        : Json.MAPPER.readValue(JsonLines.open(stored), StoredRequests.class).requests(),
+                services);
+    }
+
+    /** The files to store, by name. */
+    public Map<String, byte[]> attachments() {
+        Map<String, byte[]> files = new TreeMap<>();
+        if (requests != null) {
+            files.put(REQUESTS, JsonLines.compress(StoredRequests.of(requests)));
+        }
+        services.forEach((service, replicas) -> {
+            for (int i = 0; i < replicas.size(); i++) {
+                files.put(fileOf(service, i), replicas.get(i).bytes());
+            }
+        });
+        return files;
+    }
+
+    /** None for a service that was not sampled. */
+    public List<ReplicaSamples> replicas(String service) {
+        return services.getOrDefault(service, List.of());
+    }
+
+    /** The trial's requests, set against what this service was doing meanwhile. */
+    public Tail tail(String service) {
+        return new TailBuilder(UnlimitedReplay::latencies)
+                .add(requestsOf(service), timelinesOf(service), 0)
+                .build();
+    }
+
+    public @Nullable CpuSegments segments(String service) {
+        return SegmentBuilder.of(requestsOf(service), timelinesOf(service));
+    }
+
+    public @Nullable Recording recording(String service) {
+        return RecordingBuilder.of(requestsOf(service), timelinesOf(service));
+    }
+
+    private WindowRequests requestsOf(String service) {
+        WindowRequests sent = requireNonNull(requests, "the trial has no requests");
+        return service.equals(Service.TARGET) ? sent : sent.passedTo(timelinesOf(service));
+    }
+
+    private List<TargetTimeline> timelinesOf(String service) {
+        return timelines.computeIfAbsent(
+                service, name -> replicas(name).stream().map(ReplicaSamples::timeline).toList());
+    }
+
+    private static String fileOf(String service, int replica) {
+        return "samples." + URLEncoder.encode(service, UTF_8) + "." + (replica + 1) + ".jsonl.gz";
+    }
+}
