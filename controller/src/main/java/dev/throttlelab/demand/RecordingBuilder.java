@@ -1,14 +1,14 @@
 package dev.throttlelab.demand;
 
-import dev.throttlelab.timeline.Activity;
-import dev.throttlelab.timeline.WindowRequests;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.store.result.Recording;
+import dev.throttlelab.timeline.Activity;
 import dev.throttlelab.timeline.FrozenTime;
 import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.TracedRequest;
+import dev.throttlelab.timeline.WindowRequests;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -39,9 +39,10 @@ public final class RecordingBuilder {
         if (activity == null || window - frozen.unfrozenUntil(window) > MAX_FROZEN_SHARE * window) {
             return null;
         }
-        
-        List<TracedRequest> own =
-                requests.trace().stream().filter(request -> request.replica() == 0).toList();
+
+        List<TracedRequest> own = requests.trace().stream()
+                .filter(request -> request.replica() == 0)
+                .toList();
         long nanos = Math.min(
                 Math.min(MAX_NANOS, requests.coveredNanos()),
                 own.size() > MAX_REQUESTS ? own.get(MAX_REQUESTS).dueNanos() : window);

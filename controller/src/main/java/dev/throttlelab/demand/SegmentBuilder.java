@@ -1,10 +1,10 @@
 package dev.throttlelab.demand;
 
-import dev.throttlelab.timeline.WindowRequests;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.PackedInts;
 import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.TracedRequest;
+import dev.throttlelab.timeline.WindowRequests;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,14 +27,13 @@ public final class SegmentBuilder {
     private SegmentBuilder() {}
 
     /** Null without a probe or requests, or with too many names to tell apart. */
-    public static @Nullable CpuSegments of(
-            WindowRequests requests, List<TargetTimeline> timelines) {
+    public static @Nullable CpuSegments of(WindowRequests requests, List<TargetTimeline> timelines) {
         List<WindowRequests.Name> named = requests.names();
-List<TracedRequest> trace = requests.trace();
+        List<TracedRequest> trace = requests.trace();
         if (timelines.isEmpty() || trace.isEmpty() || named.size() > MAX_NAMES) {
             return null;
         }
-        
+
         long[] cuts = cuts(trace, requests.coveredNanos(), timelines.get(0).resolutionNanos());
         double[][] served = new double[named.size()][cuts.length - 1];
         int first = 0;

@@ -131,6 +131,7 @@ public final class ReplicaSamples {
     }
 
     private FrozenTime standstills() {
-        return new FrozenTime(last().source().limited() ? requireNonNull(builder).fullFreezes() : null);
+        return new FrozenTime(
+                last().source().limited() ? requireNonNull(builder).fullFreezes() : null);
     }
 }

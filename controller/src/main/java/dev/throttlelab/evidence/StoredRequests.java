@@ -24,7 +24,8 @@ record StoredRequests(
         static Columns of(List<TracedRequest> all) {
             return new Columns(
                     IntStream.range(0, all.size())
-                            .mapToLong(i -> all.get(i).dueNanos() - (i == 0 ? 0 : all.get(i - 1).dueNanos()))
+                            .mapToLong(i -> all.get(i).dueNanos()
+                                    - (i == 0 ? 0 : all.get(i - 1).dueNanos()))
                             .toArray(),
                     all.stream().mapToLong(TracedRequest::latencyNanos).toArray(),
                     all.stream().mapToInt(TracedRequest::kind).toArray(),
@@ -51,8 +52,12 @@ record StoredRequests(
                 window.windowNanos(),
                 window.timeoutNanos(),
                 Columns.of(window.trace()),
-                Columns.of(window.slowest().stream().map(WindowRequests.Weighted::request).toList()),
-                window.slowest().stream().mapToLong(WindowRequests.Weighted::weight).toArray(),
+                Columns.of(window.slowest().stream()
+                        .map(WindowRequests.Weighted::request)
+                        .toList()),
+                window.slowest().stream()
+                        .mapToLong(WindowRequests.Weighted::weight)
+                        .toArray(),
                 window.stalls());
     }
 

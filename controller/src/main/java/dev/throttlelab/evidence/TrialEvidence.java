@@ -51,7 +51,9 @@ public final class TrialEvidence {
         return new TrialEvidence(
                 stored == null
                         ? null
-                        : Json.MAPPER.readValue(JsonLines.open(stored), StoredRequests.class).requests(),
+                        : Json.MAPPER
+                                .readValue(JsonLines.open(stored), StoredRequests.class)
+                                .requests(),
                 services);
     }
 
@@ -96,7 +98,8 @@ public final class TrialEvidence {
 
     private List<TargetTimeline> timelinesOf(String service) {
         return timelines.computeIfAbsent(
-                service, name -> replicas(name).stream().map(ReplicaSamples::timeline).toList());
+                service,
+                name -> replicas(name).stream().map(ReplicaSamples::timeline).toList());
     }
 
     private static String fileOf(String service, int replica) {

@@ -1,6 +1,5 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.timeline.Bands;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.load.Slices;
@@ -15,6 +14,7 @@ import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.Bands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,6 @@ import org.HdrHistogram.Histogram;
 
 /** Turns simulated requests, in the order of their due times, into a measurement like a driver's. */
 public final class SimulatedDriver implements Consumer<SimulatedRequest> {
-    
 
     private final Scenario scenario;
     private final Slices slices;
@@ -72,8 +71,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
             case DROPPED -> own.dropped++;
         }
         Long frozenNanos = scenario.limits().cpus() == null ? null : request.frozenNanos;
-        bands.add(
-                new Tail.Band(request.latencyNanos(), 1, request.latencyNanos(), frozenNanos, null, null, null));
+        bands.add(new Tail.Band(request.latencyNanos(), 1, request.latencyNanos(), frozenNanos, null, null, null));
     }
 
     public Measurement measurement(List<ProbeResult> probes) {

@@ -1,6 +1,5 @@
 package dev.throttlelab.run;
 
-import java.util.Map;
 import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -25,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -114,7 +114,7 @@ final class TrialRecorder {
 
     /** Stores the oldest, until only so many are left. */
     private void flush(int left) {
- while (unstored.size() > left) {
+        while (unstored.size() > left) {
             folder.add(unstored.getFirst());
             unstored.removeFirst();
         }

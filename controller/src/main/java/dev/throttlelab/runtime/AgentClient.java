@@ -1,17 +1,17 @@
 package dev.throttlelab.runtime;
 
-import dev.throttlelab.api.protocol.ProbeReport;
-import dev.throttlelab.api.load.Slices;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.PinOrder;
 import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
@@ -148,7 +148,10 @@ public final class AgentClient implements AutoCloseable {
     /** Takes one sample and discards it, the first time only: a probe that has to load its code starts late. */
     public synchronized void warmUp(CgroupLocator cgroup) {
         if (!called.contains(Route.PROBE_REPORT)) {
-            call(Route.PROBE_START, ProbeOrder.trial(cgroup, ask(Route.CLOCK), null, Slices.SECONDS), QUICK_CALL_TIMEOUT);
+            call(
+                    Route.PROBE_START,
+                    ProbeOrder.trial(cgroup, ask(Route.CLOCK), null, Slices.SECONDS),
+                    QUICK_CALL_TIMEOUT);
             call(Route.PROBE_REPORT, new ProbeReport.Request(cgroup, 0, true), QUICK_CALL_TIMEOUT);
         }
     }

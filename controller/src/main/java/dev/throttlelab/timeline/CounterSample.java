@@ -1,12 +1,18 @@
 package dev.throttlelab.timeline;
 
 import dev.throttlelab.api.protocol.Samples;
+
 /** A cgroup's counters at one moment. Times are nanoseconds. */
 public record CounterSample(long nanos, long usageNanos, long periods, long throttledPeriods, long throttledNanos) {
     public static final CounterSample START = new CounterSample(0, 0, 0, 0, 0);
 
     static CounterSample of(long[] row) {
-        return new CounterSample(1000 * row[Samples.TIME], 1000 * row[Samples.USAGE], row[Samples.PERIODS], row[Samples.THROTTLED_PERIODS], 1000 * row[Samples.THROTTLED]);
+        return new CounterSample(
+                1000 * row[Samples.TIME],
+                1000 * row[Samples.USAGE],
+                row[Samples.PERIODS],
+                row[Samples.THROTTLED_PERIODS],
+                1000 * row[Samples.THROTTLED]);
     }
 
     public CounterSample minus(CounterSample earlier) {

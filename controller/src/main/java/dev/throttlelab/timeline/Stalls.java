@@ -1,7 +1,7 @@
 package dev.throttlelab.timeline;
 
-import java.util.Arrays;
 import dev.throttlelab.api.protocol.Stall;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
@@ -19,9 +19,11 @@ final class Stalls {
         byStart = stalls.stream()
                 .sorted(Comparator.comparingLong(Stall::startNanos))
                 .toList();
- cleared = byStart.stream().mapToLong(stall -> Math.max(stall.endNanos(), stall.clearedNanos())).toArray();
- Arrays.parallelPrefix(cleared, Math::max);
-}
+        cleared = byStart.stream()
+                .mapToLong(stall -> Math.max(stall.endNanos(), stall.clearedNanos()))
+                .toArray();
+        Arrays.parallelPrefix(cleared, Math::max);
+    }
 
     /** The part of a request's latency that it spent in stalls, or behind the backlog of one. */
     long delayNanos(long due, long end) {

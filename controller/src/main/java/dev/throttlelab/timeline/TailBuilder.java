@@ -72,7 +72,9 @@ public final class TailBuilder {
     /** Takes the timeline of each replica, or of none. Their times and the requests' count from {@code offsetNanos}. */
     public TailBuilder add(WindowRequests requests, List<TargetTimeline> timelines, long offsetNanos) {
         if (names.isEmpty()) {
-            names = requests.names().stream().map(each -> new OfName(each.name())).toList();
+            names = requests.names().stream()
+                    .map(each -> new OfName(each.name()))
+                    .toList();
         }
         count += requests.count();
         sampled |= !timelines.isEmpty();
@@ -154,7 +156,8 @@ public final class TailBuilder {
                     .toList();
             if (!ranked.isEmpty()
                     && (slowest.isEmpty()
-                            || requests.rankNanos(ranked.get(0)) > slowest.get(0).rankNanos())) {
+                            || requests.rankNanos(ranked.get(0))
+                                    > slowest.get(0).rankNanos())) {
                 worst = episode(ranked);
             }
             slowest = Stream.concat(

@@ -45,7 +45,8 @@ public final class TimelineBuilder {
         add(CounterSample.of(row));
         long now = latest.nanos() - originNanos;
         if (row[Samples.THREAD_READS] > atThreadRead[Samples.THREAD_READS]) {
-            // Take the thread that was runnable longest. Whatever part of that time the group was not running, it waited.
+            // Take the thread that was runnable longest. Whatever part of that time the group was not running, it
+            // waited.
             long runnable = 1000 * (row[Samples.THREAD_RUNNABLE] - atThreadRead[Samples.THREAD_RUNNABLE]);
             long waited = 1000 * (row[Samples.THREAD_WAIT] - atThreadRead[Samples.THREAD_WAIT]);
             long from = Math.min(threadsReadAt, now - runnable);

@@ -1,6 +1,5 @@
 package dev.throttlelab.timeline;
 
-
 /**
  * One request of a window, with when it ended.
  *

@@ -1,16 +1,14 @@
 package dev.throttlelab.watch;
 
-import java.util.Objects;
-import java.util.Arrays;
-import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.protocol.Samples;
-import dev.throttlelab.api.protocol.ProbeReport;
-import dev.throttlelab.api.protocol.ProbeOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
+import dev.throttlelab.api.protocol.ProbeOrder;
+import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.api.protocol.Samples;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.run.progress.Console;
@@ -29,8 +27,10 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +62,7 @@ public final class LiveWatch {
 
     /** The watch ends if the target's quota changes from that in {@code limits}. */
     public LiveWatch(WatchedTarget target, CgroupLimits limits, Console console) {
-this.limits = limits;
+        this.limits = limits;
         this.target = target;
         this.agent = target.probe().agent();
         this.console = console;
@@ -73,7 +73,10 @@ this.limits = limits;
         // An interrupt would close a file that is written through a channel.
         try (Writer out = new BufferedWriter(new FileWriter(file.toFile(), StandardCharsets.US_ASCII))) {
             out.write(String.join(",", SamplesFile.HEADER) + "\n");
-            agent.call(Route.PROBE_START, ProbeOrder.watch(target.probe().cgroup(), agent.ask(Route.CLOCK)), AgentClient.QUICK_CALL_TIMEOUT);
+            agent.call(
+                    Route.PROBE_START,
+                    ProbeOrder.watch(target.probe().cgroup(), agent.ask(Route.CLOCK)),
+                    AgentClient.QUICK_CALL_TIMEOUT);
             try {
                 follow(out, length);
             } catch (Interruption e) {
@@ -210,12 +213,15 @@ this.limits = limits;
     private String progress(Duration left) {
         long periods = last[Samples.PERIODS] - first[Samples.PERIODS];
         return "watching  "
-                + NumberFormats.cpus(
-                        NumberFormats.brief((double) (last[Samples.USAGE] - first[Samples.USAGE]) / Math.max(1, last[Samples.TIME] - first[Samples.TIME])))
+                + NumberFormats.cpus(NumberFormats.brief((double) (last[Samples.USAGE] - first[Samples.USAGE])
+                        / Math.max(1, last[Samples.TIME] - first[Samples.TIME])))
                 + " in use  "
                 + (periods == 0
                         ? ""
-                        : "throttled in " + NumberFormats.percent((double) (last[Samples.THROTTLED_PERIODS] - first[Samples.THROTTLED_PERIODS]) / periods)
+                        : "throttled in "
+                                + NumberFormats.percent(
+                                        (double) (last[Samples.THROTTLED_PERIODS] - first[Samples.THROTTLED_PERIODS])
+                                                / periods)
                                 + " of periods  ")
                 + TimeEstimates.format(left) + " left";
     }

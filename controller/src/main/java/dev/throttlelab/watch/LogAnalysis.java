@@ -1,12 +1,10 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.demand.UnlimitedReplay;
-import dev.throttlelab.timeline.WindowRequests;
-import dev.throttlelab.timeline.TailBuilder;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.demand.UnlimitedReplay;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.stats.Aggregates;
@@ -18,6 +16,8 @@ import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TailBuilder;
+import dev.throttlelab.timeline.WindowRequests;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -66,7 +66,10 @@ final class LogAnalysis {
         if (log.hasWholeSeconds()) {
             bound(requests, stretch);
         } else if (!requests.isEmpty()) {
-            tail.add(WindowRequests.logged(NAME, requests, stretch.to - stretch.from), List.of(stretch.timeline(limited, intervalNanos)), stretch.from);
+            tail.add(
+                    WindowRequests.logged(NAME, requests, stretch.to - stretch.from),
+                    List.of(stretch.timeline(limited, intervalNanos)),
+                    stretch.from);
             countInsideFreezes(requests, stretch);
         }
     }
@@ -85,10 +88,7 @@ final class LogAnalysis {
     /** The latencies in the form that a driver gives them. */
     List<DriverResult> asDrivers() {
         DriverResult.Request all = new DriverResult.Request(
-                NAME,
-                new RequestCounts(requests(), requests(), 0, 0, 0),
-                Histograms.encode(latencies),
-                Map.of());
+                NAME, new RequestCounts(requests(), requests(), 0, 0, 0), Histograms.encode(latencies), Map.of());
         return requests() == 0
                 ? List.of()
                 : List.of(new DriverResult(

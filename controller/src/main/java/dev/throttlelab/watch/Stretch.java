@@ -1,9 +1,9 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.timeline.TimelineBuilder;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.timeline.CounterSample;
 import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.TimelineBuilder;
 import java.util.List;
 
 /**

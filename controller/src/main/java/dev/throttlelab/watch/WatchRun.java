@@ -103,7 +103,7 @@ public final class WatchRun {
             console.say("Watching " + subject + " for " + Units.duration(length) + ", into " + folder.path()
                     + ". Ctrl-C ends it sooner, with a report.");
             watch = new LiveWatch(target, limits, console);
- watch.record(folder.path().resolve(SAMPLES), length);
+            watch.record(folder.path().resolve(SAMPLES), length);
         }
         WatchConditions conditions = new WatchConditions(
                 limits,

@@ -1,23 +1,23 @@
 package dev.throttlelab.cli;
 
-import java.util.List;
-import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.ServiceResult;
-import dev.throttlelab.store.result.Trial;
-import dev.throttlelab.plan.Service;
-import dev.throttlelab.evidence.ReplicaSamples;
-import dev.throttlelab.evidence.TrialEvidence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
+import dev.throttlelab.evidence.ReplicaSamples;
+import dev.throttlelab.evidence.TrialEvidence;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.store.RunFolder;
+import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ServiceResult;
+import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.Needs;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +28,7 @@ class TailCauseIT {
     @ParameterizedTest
     @CsvSource({"backlog, QUOTA,", "sleep, WAITING, slow", "work, OWN_WORK, slow"})
     void theCauseIsNamed(String plan, TailCause cause, String request, @TempDir Path out) throws IOException {
- TailSummary tail = measure(plan, out);
+        TailSummary tail = measure(plan, out);
 
         assertThat(tail.cause()).as("%s", tail).isEqualTo(cause);
         assertThat(tail.request()).isEqualTo(request);

@@ -36,8 +36,9 @@ class TrialEvidenceTest {
 
     @Test
     void aMinuteAtAHundredASecondTakesUnderAMegabyte() {
-        Map<String, byte[]> files =
-                new TrialEvidence(requests(6000, 6000, 60), Map.of(Service.TARGET, List.of(samples(60, 0)))).attachments();
+        Map<String, byte[]> files = new TrialEvidence(
+                        requests(6000, 6000, 60), Map.of(Service.TARGET, List.of(samples(60, 0))))
+                .attachments();
 
         assertThat(files).containsOnlyKeys("requests.json.gz", "samples.target.1.jsonl.gz");
         assertThat(files.values().stream().mapToInt(file -> file.length).sum()).isLessThan(1_000_000);
@@ -72,7 +73,8 @@ class TrialEvidenceTest {
         assertThat(files.get("requests.json.gz").length).isLessThan(3_500_000);
         assertThat(TrialEvidence.read(files, List.of()).tail(Service.TARGET))
                 .isEqualTo(live.tail(Service.TARGET))
-                .matches(tail -> tail.bands().stream().mapToLong(Tail.Band::requests).sum() == 150_000);
+                .matches(tail ->
+                        tail.bands().stream().mapToLong(Tail.Band::requests).sum() == 150_000);
     }
 
     @Test
@@ -82,7 +84,8 @@ class TrialEvidenceTest {
 
         assertThat(samples.frozen().totalNanos()).isCloseTo(600 * SECOND, withinPercentage(5));
         assertThat(samples.bytes().length).isBetween(ReplicaSamples.MAX_BYTES, ReplicaSamples.MAX_BYTES + 100_000);
-        assertThatThrownBy(() -> TrialEvidence.read(files, List.of(Service.TARGET))).hasMessageContaining("too long");
+        assertThatThrownBy(() -> TrialEvidence.read(files, List.of(Service.TARGET)))
+                .hasMessageContaining("too long");
     }
 
     @Test
@@ -91,7 +94,8 @@ class TrialEvidenceTest {
         for (int length : List.of(0, whole.length / 3, whole.length - 20)) {
             Map<String, byte[]> files = Map.of("samples.target.1.jsonl.gz", Arrays.copyOf(whole, length));
 
-            assertThatThrownBy(() -> TrialEvidence.read(files, List.of(Service.TARGET))).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> TrialEvidence.read(files, List.of(Service.TARGET)))
+                    .isInstanceOf(IOException.class);
         }
     }
 
@@ -159,7 +163,8 @@ class TrialEvidenceTest {
                     0,
                     until < seconds
                             ? null
-                            : new ProbeReport.Window(seconds * SECOND, Slices.SECONDS, marks, last, null, null, stolen, 0, 0)));
+                            : new ProbeReport.Window(
+                                    seconds * SECOND, Slices.SECONDS, marks, last, null, null, stolen, 0, 0)));
         }
         return samples;
     }

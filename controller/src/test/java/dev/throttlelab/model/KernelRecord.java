@@ -1,14 +1,14 @@
 package dev.throttlelab.model;
 
-import dev.throttlelab.timeline.TimelineBuilder;
-import dev.throttlelab.watch.SamplesFile;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.timeline.TimelineBuilder;
 import dev.throttlelab.watch.SampleAnalysis;
+import dev.throttlelab.watch.SamplesFile;
 import dev.throttlelab.watch.WatchConditions;
 import dev.throttlelab.watch.WatchQuestions;
 import java.io.IOException;
@@ -227,9 +227,20 @@ public final class KernelRecord {
 
     /** The samples go the way of a trial's: as rows of the sampler, into the timeline. */
     private TimelineBuilder detect() {
-        TimelineBuilder timeline = new TimelineBuilder((int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel"), 0);
+        TimelineBuilder timeline =
+                new TimelineBuilder((int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel"), 0);
         for (Sample sample : samples) {
-            timeline.add(new long[] {sample.atNanos / 1000, sample.usageNanos / 1000, sample.periods, sample.throttledPeriods, sample.throttledNanos / 1000, 0, 0, 0, 0});
+            timeline.add(new long[] {
+                sample.atNanos / 1000,
+                sample.usageNanos / 1000,
+                sample.periods,
+                sample.throttledPeriods,
+                sample.throttledNanos / 1000,
+                0,
+                0,
+                0,
+                0
+            });
         }
         return timeline;
     }

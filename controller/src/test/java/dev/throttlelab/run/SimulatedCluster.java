@@ -1,8 +1,5 @@
 package dev.throttlelab.run;
 
-import java.util.stream.IntStream;
-import dev.throttlelab.api.load.Slices;
-import dev.throttlelab.api.protocol.Samples;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CgroupLocator;
@@ -10,6 +7,7 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.CgroupSnapshot;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Histograms;
@@ -20,6 +18,7 @@ import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.api.protocol.Samples;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Plan;
@@ -53,6 +52,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
@@ -319,7 +319,9 @@ public final class SimulatedCluster implements TargetRuntime {
                                 new ProbeReport.Window(
                                         length * 1_000_000_000L,
                                         Slices.SECONDS,
-                                        IntStream.rangeClosed(0, length).mapToObj(second -> used(second * busyCpus)).toList(),
+                                        IntStream.rangeClosed(0, length)
+                                                .mapToObj(second -> used(second * busyCpus))
+                                                .toList(),
                                         used(length * busyCpus),
                                         null,
                                         null,

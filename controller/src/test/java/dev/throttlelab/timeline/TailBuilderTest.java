@@ -1,10 +1,10 @@
 package dev.throttlelab.timeline;
 
-import dev.throttlelab.api.protocol.Stall;
-import dev.throttlelab.demand.UnlimitedReplay;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.demand.UnlimitedReplay;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Tail;
 import java.util.List;
@@ -35,8 +35,7 @@ class TailBuilderTest {
     void noFreezesIsZeroAndNoQuotaIsUnknown() {
         assertThat(new FrozenTime(List.of()).inWindow(MS)).isEqualTo(new ProbeResult.Frozen(0, 0, 0));
         assertThat(FrozenTime.UNKNOWN.inWindow(MS)).isNull();
-        assertThat(tail(traced(List.of(request(0, 10, 0))))
-                        .bands())
+        assertThat(tail(traced(List.of(request(0, 10, 0)))).bands())
                 .containsExactly(new Tail.Band(10 * MS, 1, 10 * MS, null, null, null, null, 0L, null));
     }
 
@@ -60,7 +59,7 @@ class TailBuilderTest {
                 .extracting(Tail.SlowRequest::dueNanos)
                 .containsExactly(20 * MS, 300 * MS);
         assertThat(tail.worst().freezes()).hasSize(3);
-assertThat(tail.worst().due()).as("beyond the trace").isNull();
+        assertThat(tail.worst().due()).as("beyond the trace").isNull();
     }
 
     @ParameterizedTest
@@ -70,7 +69,8 @@ assertThat(tail.worst().due()).as("beyond the trace").isNull();
                 .mapToObj(i -> request(10 * i, 10 * i + (i == 500 ? 205 : 1), (int) i % replicas))
                 .toList();
 
-        assertThat(tail(traced(trace), NEVER_FROZEN, NEVER_FROZEN).worst().due()).isEqualTo(due);
+        assertThat(tail(traced(trace), NEVER_FROZEN, NEVER_FROZEN).worst().due())
+                .isEqualTo(due);
     }
 
     @Test
@@ -81,7 +81,7 @@ assertThat(tail.worst().due()).as("beyond the trace").isNull();
             List<TimeSpan> logged = LongStream.range(0, 5000)
                     .mapToObj(ms -> new TimeSpan(ms * MS, (ms + (ms >= 2500 && ms < 3000 ? slow : 1)) * MS))
                     .toList();
-            builder.add(WindowRequests.logged("all", logged, 5000 * MS), List.of(NEVER_FROZEN), piece * 5000 * MS);
+            builder.add(WindowRequests.logged("all", logged, 5000 * MS), List.of(NEVER_FROZEN), piece * 5000L * MS);
         }
         Tail tail = builder.build();
 
@@ -103,7 +103,8 @@ assertThat(tail.worst().due()).as("beyond the trace").isNull();
 
     @Test
     void aStallsBacklogOutlastsLaterStalls() {
-        Stalls stalls = new Stalls(List.of(new Stall(0, 100, 1000), new Stall(200, 210, 220), new Stall(2000, 2050, 2050)));
+        Stalls stalls =
+                new Stalls(List.of(new Stall(0, 100, 1000), new Stall(200, 210, 220), new Stall(2000, 2050, 2050)));
 
         assertThat(stalls.delayNanos(500, 700)).isEqualTo(50);
         assertThat(stalls.delayNanos(1000, 2020)).isZero();
@@ -111,7 +112,9 @@ assertThat(tail.worst().due()).as("beyond the trace").isNull();
     }
 
     private static Tail tail(WindowRequests requests, TargetTimeline... replicas) {
-        return new TailBuilder(UnlimitedReplay::latencies).add(requests, List.of(replicas), 0).build();
+        return new TailBuilder(UnlimitedReplay::latencies)
+                .add(requests, List.of(replicas), 0)
+                .build();
     }
 
     private static WindowRequests traced(List<TracedRequest> trace) {

@@ -1,11 +1,11 @@
 package dev.throttlelab.agent.control;
 
-import dev.throttlelab.agent.probe.Sampler;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.agent.load.Driver;
 import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
 import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.probe.Sampler;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -34,7 +34,7 @@ public final class AgentService {
     private final Driver driver = new Driver();
     private final Sampler sampler = new Sampler();
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
-    
+
     private final String token;
 
     /** Taken before any pinning narrows what this process may use. */
@@ -59,8 +59,8 @@ public final class AgentService {
                 .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)
                 .onCommand(Route.PROBE_START, order -> sampler.add(Cgroup.of(order.cgroup()), order))
-.on(Route.PROBE_REPORT, sampler::report)
-.onCommand(Route.RESET, nothing -> reset());
+                .on(Route.PROBE_REPORT, sampler::report)
+                .onCommand(Route.RESET, nothing -> reset());
     }
 
     private LoadOrder.Captured prepare(LoadOrder order) {

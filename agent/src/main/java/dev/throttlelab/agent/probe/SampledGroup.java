@@ -132,7 +132,11 @@ final class SampledGroup {
                 failure,
                 closed != null ? closed.threads() : threads != null ? threads.byName() : List.of(),
                 children == null ? List.of() : children.scan(),
-                ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toNanos(),
+                ProcessHandle.current()
+                        .info()
+                        .totalCpuDuration()
+                        .orElse(Duration.ZERO)
+                        .toNanos(),
                 closed == null ? null : closed.readings(cpuNanos));
     }
 

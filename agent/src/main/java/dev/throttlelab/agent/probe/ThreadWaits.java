@@ -33,7 +33,6 @@ final class ThreadWaits implements AutoCloseable {
         }
     }
 
-    
     private final Map<Path, WatchedThread> threads = new HashMap<>();
     private final AtomicReference<@Nullable List<Path>> wanted = new AtomicReference<>();
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(128);
@@ -41,9 +40,9 @@ final class ThreadWaits implements AutoCloseable {
     private long usageAtRead;
     private long readIntervalNanos;
     private long reads;
-private long cpuNanos;
-private long waitNanos;
-private long runnableNanos;
+    private long cpuNanos;
+    private long waitNanos;
+    private long runnableNanos;
 
     /** Sets the threads to read, by their folders in {@code /proc}. For any thread. */
     void watch(List<Path> tasks) {

@@ -1,22 +1,22 @@
 package dev.throttlelab.agent.probe;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.List;
-import dev.throttlelab.api.protocol.Samples;
-import dev.throttlelab.api.load.Slices;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CgroupV2;
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,9 +52,14 @@ class SamplerTest {
         ProbeReport report = report(ONE, 0, true);
 
         assertThat(report.window().nanos()).isEqualTo(3 * SECOND / 2);
-        assertThat(report.window().marks()).extracting(Counters::usageNanos).containsExactly(2_000_000L, 2_300_000L, 2_300_000L);
+        assertThat(report.window().marks())
+                .extracting(Counters::usageNanos)
+                .containsExactly(2_000_000L, 2_300_000L, 2_300_000L);
         assertThat(report.window().drained().usageNanos()).isEqualTo(2_340_000);
-        assertThat(report.samples().rows().stream().map(row -> row[Samples.USAGE]).distinct()).containsExactly(2000L, 2300L, 2340L);
+        assertThat(report.samples().rows().stream()
+                        .map(row -> row[Samples.USAGE])
+                        .distinct())
+                .containsExactly(2000L, 2300L, 2340L);
         assertThat(report.source().limited()).isFalse();
         assertThat(report.source().tickNanos()).as("100 to 1,000 Hz").isBetween(1_000_000L, 10_000_000L);
         assertThat(report.threads())
@@ -107,7 +112,8 @@ class SamplerTest {
         assertThatThrownBy(() -> report(CgroupLocator.path("g0"), 0, false)).hasMessageContaining("not being sampled");
         assertThat(report(CgroupLocator.path("g1"), 0, false).fault()).contains("has no counter");
         for (long i = 2; i < 200; i++) {
-            List<long[]> rows = report(CgroupLocator.path("g" + i), 0, false).samples().rows();
+            List<long[]> rows =
+                    report(CgroupLocator.path("g" + i), 0, false).samples().rows();
             assertThat(rows).extracting(row -> row[Samples.USAGE]).containsOnly(i);
             assertThat(rows).hasSizeBetween(2, (int) ((System.nanoTime() - began) / SECOND) + 1);
         }

@@ -20,13 +20,13 @@ public final class CounterReader implements AutoCloseable {
     }
 
     private final Source source;
-    
+
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
 
     public CounterReader(Source source) throws IOException {
         this.source = source;
-        
+
         this.channel = FileChannel.open(source.file());
     }
 

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param scans whether each report lists the group's threads and its throttled children
  */
 public record ProbeOrder(
-        CgroupLocator cgroup, long startNanos, Interval interval, @Nullable Window window, boolean scans) {
+        CgroupLocator cgroup,
+        long startNanos,
+        Interval interval,
+        @Nullable Window window,
+        boolean scans) {
     /** The time between samples: the shortest in this range at which sampling the group takes {@code coreShare}. */
     public record Interval(long finestNanos, long coarsestNanos, double coreShare) {}
 

@@ -39,7 +39,12 @@ public record ProbeReport(
      * @param tickNanos the length of the kernel's tick; null where native calls are unavailable
      * @param limited whether any quota applies to the group
      */
-    public record Source(long startMicros, int cpus, String kernel, @Nullable Long tickNanos, boolean limited) {}
+    public record Source(
+            long startMicros,
+            int cpus,
+            String kernel,
+            @Nullable Long tickNanos,
+            boolean limited) {}
 
     /**
      * The readings of a trial's window.
@@ -62,7 +67,12 @@ public record ProbeReport(
 
     /** The threads of one name. */
     public record ThreadUse(
-            String name, int threads, long cpuNanos, @Nullable Long waitNanos, long voluntary, long involuntary) {}
+            String name,
+            int threads,
+            long cpuNanos,
+            @Nullable Long waitNanos,
+            long voluntary,
+            long involuntary) {}
 
     /** A group with a quota beneath the sampled one, by its path from there. */
     public record Child(String path, double cpus, long periods, long throttledPeriods) {}

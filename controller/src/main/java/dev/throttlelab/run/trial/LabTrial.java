@@ -1,11 +1,11 @@
 package dev.throttlelab.run.trial;
 
-import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LabOrder;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
@@ -46,6 +46,7 @@ final class LabTrial {
                         ResultConverter.lab(lab.kind(), outcome),
                         null,
                         null),
-                probed.errors(), new TrialEvidence(null, probed.samples()).attachments());
+                probed.errors(),
+                new TrialEvidence(null, probed.samples()).attachments());
     }
 }

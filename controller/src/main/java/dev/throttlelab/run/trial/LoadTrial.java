@@ -1,8 +1,5 @@
 package dev.throttlelab.run.trial;
 
-import java.util.Map;
-import dev.throttlelab.timeline.WindowRequests;
-import dev.throttlelab.evidence.TrialEvidence;
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
@@ -14,6 +11,7 @@ import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.api.protocol.ServeOrder;
+import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Service;
@@ -27,8 +25,10 @@ import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.TenantResult;
+import dev.throttlelab.timeline.WindowRequests;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +109,12 @@ final class LoadTrial {
                     "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
         });
         TrialEvidence evidence = new TrialEvidence(
-                WindowRequests.sent(reports, schedule, targets.endpoints().size(), load.timeout().toNanos()), probed.samples());
+                WindowRequests.sent(
+                        reports,
+                        schedule,
+                        targets.endpoints().size(),
+                        load.timeout().toNanos()),
+                probed.samples());
         return new TrialOutcome.Measured(
                 new Measurement(
                         load.seedOf(repetition),
@@ -119,11 +124,15 @@ final class LoadTrial {
                         List.of(new ServiceResult(
                                 Service.TARGET,
                                 targets.results(probed.results(), others),
-                                evidence.tail(Service.TARGET), evidence.segments(Service.TARGET), evidence.recording(Service.TARGET))),
+                                evidence.tail(Service.TARGET),
+                                evidence.segments(Service.TARGET),
+                                evidence.recording(Service.TARGET))),
                         null,
                         auto == null ? null : auto.elapsed().toNanos(),
                         null),
-                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings)).toList(), evidence.attachments());
+                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
+                        .toList(),
+                evidence.attachments());
     }
 
     private AutoWarmup warmUpUntilSettled(Duration bound) {
@@ -153,7 +162,13 @@ final class LoadTrial {
     }
 
     /** Starts the warm-up or the window on every driver, and returns when its time is up and every request has ended. */
-    private void drive(TrialPhase phase, int round, Duration length, ClockSynchronizer clocks, long atNanos, ProbeGroup... probes) {
+    private void drive(
+            TrialPhase phase,
+            int round,
+            Duration length,
+            ClockSynchronizer clocks,
+            long atNanos,
+            ProbeGroup... probes) {
         listener.onProgress(phase, null);
         for (AgentClient driver : drivers) {
             driver.call(
@@ -181,7 +196,7 @@ final class LoadTrial {
                 return;
             }
             Stream.of(probes).forEach(ProbeGroup::collect);
- if (over > load.timeout().plus(GRACE_PERIOD).toNanos()) {
+            if (over > load.timeout().plus(GRACE_PERIOD).toNanos()) {
                 throw new RuntimeFault("the driver hung: its requests had not ended " + GRACE_PERIOD.toSeconds()
                         + " s after their timeout");
             }

@@ -1,11 +1,5 @@
 package dev.throttlelab.run.trial;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.evidence.ReplicaSamples;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 import static java.util.Objects.requireNonNull;
 
@@ -16,10 +10,16 @@ import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.evidence.ReplicaSamples;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.ProbeResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -44,13 +44,16 @@ final class ProbeGroup {
                 .filter(member -> member.replica().probe() != null)
                 .toList();
         this.samples = watched.stream().map(member -> new ReplicaSamples()).toList();
- this.clocks = clocks;
+        this.clocks = clocks;
         this.slices = slices;
     }
 
     /** What the probes measured, by replica, and the samples behind it by service. */
     record Results(
-            List<ProbeResult> results, Map<String, List<ReplicaSamples>> samples, long windowNanos, List<Diagnostic> errors) {}
+            List<ProbeResult> results,
+            Map<String, List<ReplicaSamples>> samples,
+            long windowNanos,
+            List<Diagnostic> errors) {}
 
     List<AgentClient> agents() {
         return watched.stream().map(member -> probeOf(member).agent()).toList();
@@ -82,7 +85,8 @@ final class ProbeGroup {
         fetch(true);
         for (ReplicaSamples each : samples) {
             if (each.last().fault() != null) {
-                throw new RuntimeFault("the target's cgroup can no longer be read: " + each.last().fault());
+                throw new RuntimeFault("the target's cgroup can no longer be read: "
+                        + each.last().fault());
             }
         }
         List<ContextSwitches> switches = ownSwitches.get();
@@ -95,15 +99,19 @@ final class ProbeGroup {
                     clocks.of(probeOf(member).agent()),
                     member.startup(),
                     switches.isEmpty() ? null : switches.get(i)));
-            byService.computeIfAbsent(member.replica().service(), name -> new ArrayList<>()).add(samples.get(i));
+            byService
+                    .computeIfAbsent(member.replica().service(), name -> new ArrayList<>())
+                    .add(samples.get(i));
         }
         List<Diagnostic> errors = samples.stream()
                 .map(ReplicaSamples::window)
-                .filter(window -> window.lateNanos() > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * window.nanos()))
+                .filter(window ->
+                        window.lateNanos() > Math.max(TOLERATED_LATE_NANOS, TOLERATED_LATE_SHARE * window.nanos()))
                 .map(window -> TrialCode.PROBE_LATE.with(window.lateNanos() / 1e6))
                 .limit(1)
                 .toList();
-        return new Results(results, byService, maxOf(samples, each -> each.window().nanos()), errors);
+        return new Results(
+                results, byService, maxOf(samples, each -> each.window().nanos()), errors);
     }
 
     /** Every probe is asked before any reply is worked through, so that they all stop at nearly the same time. */
@@ -111,7 +119,8 @@ final class ProbeGroup {
         List<ProbeReport> reports = IntStream.range(0, watched.size())
                 .mapToObj(i -> {
                     Replica.ProbeHandle probe = probeOf(watched.get(i));
-                    ProbeReport.Request request = new ProbeReport.Request(probe.cgroup(), samples.get(i).received(), last);
+                    ProbeReport.Request request = new ProbeReport.Request(
+                            probe.cgroup(), samples.get(i).received(), last);
                     return probe.agent().call(Route.PROBE_REPORT, request, AgentClient.QUICK_CALL_TIMEOUT);
                 })
                 .toList();

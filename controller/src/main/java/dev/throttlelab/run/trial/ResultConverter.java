@@ -1,6 +1,5 @@
 package dev.throttlelab.run.trial;
 
-import dev.throttlelab.evidence.ReplicaSamples;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.cgroup.Counters;
@@ -9,6 +8,7 @@ import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.evidence.ReplicaSamples;
 import dev.throttlelab.store.SlicedSeconds;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -47,16 +47,22 @@ final class ResultConverter {
     }
 
     static ProbeResult probe(
-            ReplicaSamples samples, ClockSync clock,
+            ReplicaSamples samples,
+            ClockSync clock,
             @Nullable Counters startup,
             @Nullable ContextSwitches ownSwitches) {
         ProbeReport report = samples.last();
-        ContextSwitches switches = ownSwitches != null ? ownSwitches : scannedSwitches(report, samples.counters().usageNanos());
+        ContextSwitches switches = ownSwitches != null
+                ? ownSwitches
+                : scannedSwitches(report, samples.counters().usageNanos());
         return new ProbeResult(
                 clock,
                 report.limits(),
                 startup,
-                samples.counters(), samples.drainUsageNanos(), samples.seconds(), samples.frozen(),
+                samples.counters(),
+                samples.drainUsageNanos(),
+                samples.seconds(),
+                samples.frozen(),
                 switches == null ? null : switches.voluntary(),
                 switches == null ? null : switches.involuntary(),
                 report.threads().stream()

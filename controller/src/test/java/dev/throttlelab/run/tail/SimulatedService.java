@@ -1,9 +1,5 @@
 package dev.throttlelab.run.tail;
 
-import dev.throttlelab.demand.UnlimitedReplay;
-import dev.throttlelab.timeline.WindowRequests;
-import dev.throttlelab.timeline.TailBuilder;
-import dev.throttlelab.timeline.Activity;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
@@ -20,6 +16,7 @@ import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.demand.RecordingBuilder;
 import dev.throttlelab.demand.SegmentBuilder;
+import dev.throttlelab.demand.UnlimitedReplay;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -32,8 +29,11 @@ import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.timeline.Activity;
 import dev.throttlelab.timeline.FrozenTime;
+import dev.throttlelab.timeline.TailBuilder;
 import dev.throttlelab.timeline.TargetTimeline;
+import dev.throttlelab.timeline.WindowRequests;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -218,7 +218,9 @@ public final class SimulatedService {
                 new Activity(MS, 4 * MS, usage, wait),
                 stolenMs == 0 ? List.of() : List.of(new TimeSpan(STALL_AT, STALL_AT + stolenMs * MS))));
         WindowRequests sent = WindowRequests.sent(List.of(report), schedule, 1, TIMEOUT);
-Tail tail = new TailBuilder(UnlimitedReplay::latencies).add(sent, timelines, 0).build();
+        Tail tail = new TailBuilder(UnlimitedReplay::latencies)
+                .add(sent, timelines, 0)
+                .build();
         return new Measurement(
                 seed,
                 seconds * 1000L * MS,
