@@ -17,6 +17,9 @@ public final class CpuDemand {
     /** A target that needs this share of the CPU time that it may use has too little left to work off a backlog. */
     public static final double SATURATED = 0.95;
 
+    /** Already from this share of its limit, backlogs run together, and usage alone understates the limit that a target needs. */
+    private static final double HIDING = 0.9;
+
     /** Above this share of requests with no answer, CPU per request is unknown. */
     private static final double MAX_UNANSWERED = 0.01;
 
@@ -25,6 +28,11 @@ public final class CpuDemand {
     /** Takes the share of its limit that a target needed. */
     public static boolean saturates(double shareOfLimit) {
         return shareOfLimit >= SATURATED;
+    }
+
+    /** Whether a target used so much of its limit that no other can be worked out from its {@link Job}s. */
+    public static boolean isHiddenAt(double shareOfLimit) {
+        return shareOfLimit >= HIDING;
     }
 
     /** The mean for each request that fell due. */

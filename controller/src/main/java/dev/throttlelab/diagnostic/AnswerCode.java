@@ -58,6 +58,9 @@ public enum AnswerCode implements Code {
     MISSED_BY_MACHINE(
             INFO,
             "[{0}Other processes kept the target off the CPU][{1}The driver sent requests late]; try a quieter machine."),
+    MISSED_BY_STEAL(
+            INFO,
+            "The hypervisor's pauses account for {0,percent} of the slowest requests' time; try a quieter machine."),
     MISSED_BY_BUSY_CPUS(
             INFO,
             "The load keeps {0} of {1,CPU} busy, so requests queue for one; it needs more cores or more "

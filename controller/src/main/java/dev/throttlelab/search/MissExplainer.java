@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.TrafficSummary;
 import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.analysis.tail.TailClassifier;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -44,7 +45,7 @@ final class MissExplainer {
             return TailCause.OWN_WORK.word();
         }
         if (state.range.isRequest() && missed.cause() != TailCause.UNKNOWN) {
-            return missed.cause() == TailCause.CPU_WAIT
+            return missed.cause() == TailCause.CPU_WAIT && !isStolen(missed)
                     ? Answer.RANGE
                     : missed.cause().word();
         }
@@ -77,6 +78,9 @@ final class MissExplainer {
         if (missed.isBoundByStartup()) {
             return AnswerCode.MISSED_BY_STARTUP.with();
         }
+        if (isStolen(missed)) {
+            return AnswerCode.MISSED_BY_STEAL.with(tail.stealShare());
+        }
         if (missed.last().cell().contention() != null && tail.cause() == TailCause.CPU_WAIT) {
             return AnswerCode.MISSED_BY_CONTENTION.with();
         }
@@ -104,5 +108,11 @@ final class MissExplainer {
         return busiest >= MOSTLY * cpus
                 ? AnswerCode.MISSED_BY_BUSY_CPUS.with(busiest, cpus)
                 : AnswerCode.MISSED_BY_OTHER_CAUSE.with(busy, requireNonNullElse(cpu.throttledShare(), 0.0));
+    }
+
+    /** Whether the wait for a CPU was the hypervisor's doing, which no request or limit changes. */
+    private static boolean isStolen(MeasuredValue missed) {
+        Double stolen = requireNonNull(missed.summary.tail()).stealShare();
+        return missed.cause() == TailCause.CPU_WAIT && stolen != null && stolen >= TailClassifier.MIN_STALL_SHARE;
     }
 }

@@ -158,7 +158,7 @@ public final class SampleAnalysis {
         Double parent = conditions.limits().parentCpus();
         // What a target would use beyond a quota that it uses up is wholly unknown.
         boolean saturated = Stream.of(quota, parent)
-                .anyMatch(cpus -> cpus != null && CpuDemand.saturates(total.usageNanos() / (cpus * total.nanos())));
+                .anyMatch(cpus -> cpus != null && CpuDemand.isHiddenAt(total.usageNanos() / (cpus * total.nanos())));
         boolean hidden = found > HIDING_FROZEN_SHARE * total.nanos();
         boolean heldByParent = (hidden || saturated) && isFrozenByParent();
         boolean idle = !saturated && !hidden && hasTooLittleWork();

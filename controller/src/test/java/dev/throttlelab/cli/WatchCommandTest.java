@@ -141,6 +141,12 @@ class WatchCommandTest {
         assertThat(codes(summary)).contains("watch_too_little_work");
     }
 
+    @Test
+    void aTargetThatUsesNineTenthsOfItsLimitGetsNoOther() throws IOException {
+        assertThat(watch(steady(20, 460)).at("/cells/0/watch/recommended_cpus").isNull())
+                .isTrue();
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {19, 300})
     void theRecommendedLimitHoldsWhenRequestsCostMore(int millicpus) throws IOException {
