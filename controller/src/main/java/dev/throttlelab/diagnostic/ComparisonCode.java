@@ -67,7 +67,12 @@ public enum ComparisonCode implements Code {
             "{0} was not warm: its JIT compilers ran or waited for {1,percent} of its CPU time, which blurs CPU per request. Lengthen the warm-up."),
     GATE_OUT_OF_BUDGET(WARNING, "The budget ran out; raise gate.budget or gate.threshold."),
     GATE_FAILED(WARNING, "The gate gave up on {0}[, having lost its last pair because of {1}]."),
-    GATE_UNFINISHED(WARNING, "The gate stopped after {1,pair} of {0}; `throttlelab resume` continues it."),
+    GATE_UNFINISHED(
+            WARNING,
+            "The gate was interrupted after {1,pair} of starts, so {0} has no verdict yet. To continue, run `throttlelab resume` on this run's folder."),
+    GATE_P99_DIFFERS(
+            INFO,
+            "The verdict counts only the slices that are valid on both sides of a pair, which give {0} a p99 of {1,millis}. The Cells table counts all its valid slices, which give {2,millis}."),
     AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
     DRIFT_FOUND(INFO, "{0,cell} drifted from {1}, in steps too small to show against the baseline."),
     CELL_DRIFTED(INFO, "This cell drifted from {0}, and is compared with that run."),

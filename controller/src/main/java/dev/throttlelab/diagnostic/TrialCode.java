@@ -7,6 +7,8 @@ import static dev.throttlelab.diagnostic.Severity.WARNING;
 public enum TrialCode implements Code {
     // Why a trial or a cell has no figures.
     TRIAL_FAILED(ERROR, "{0}"),
+    IMAGE_CHANGED(
+            ERROR, "{0} named more than one image during the run ({1}); name one by its digest, and start a new run"),
     LIMITS_UNREADABLE(ERROR, "the limits could not be read back from the cgroup"),
     LIMIT_NOT_APPLIED(ERROR, "the {0} was not applied: asked for {1}, the cgroup has {2}"),
     LIMIT_NOT_ENFORCED(ERROR, "the CPU limit was accepted but not enforced: the target used {0} CPUs of {1}"),

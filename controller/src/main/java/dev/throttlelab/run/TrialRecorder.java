@@ -1,5 +1,6 @@
 package dev.throttlelab.run;
 
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
@@ -22,9 +23,12 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -33,12 +37,20 @@ final class TrialRecorder {
     private final RunFolder folder;
     private final Consumer<String> notices;
     private final Deque<Trial> unstored = new ArrayDeque<>();
+
+    /** By an image's name, the digest that the run first met under it. */
+    private final Map<String, String> digests = new HashMap<>();
+
     private int sequence;
 
     TrialRecorder(RunFolder folder, Consumer<String> notices) {
         this.folder = folder;
         this.notices = notices;
         this.sequence = folder.lastSequence();
+        folder.load()
+                .trials()
+                .forEach(trial -> trial.valid()
+                        .ifPresent(measured -> changedImage(trial.cell().settings(), measured)));
     }
 
     Trial add(MeasuredWindow result, Duration elapsed) {
@@ -120,9 +132,24 @@ final class TrialRecorder {
         }
     }
 
-    private static List<Diagnostic> diagnose(Cell cell, TrialOutcome outcome) {
+    /** A cluster's nodes resolve a tag for each pod, so it can move during a run. Two images are never one cell's figures. */
+    private List<Diagnostic> changedImage(Map<String, String> settings, Measurement measured) {
+        String name = settings.getOrDefault("target.image", "the agent's image");
+        Set<String> seen = new LinkedHashSet<>();
+        for (String digest : Measurements.imageDigests(List.of(measured))) {
+            seen.add(digests.computeIfAbsent(name, first -> digest));
+            seen.add(digest);
+        }
+        return seen.size() > 1 ? List.of(TrialCode.IMAGE_CHANGED.with(name, List.copyOf(seen))) : List.of();
+    }
+
+    private List<Diagnostic> diagnose(Cell cell, TrialOutcome outcome) {
         if (outcome instanceof TrialOutcome.Measured measured) {
-            return Stream.concat(Validity.check(cell, measured.measurement()).stream(), measured.errors().stream())
+            return Stream.of(
+                            Validity.check(cell, measured.measurement()),
+                            measured.errors(),
+                            changedImage(cell.settings(), measured.measurement()))
+                    .flatMap(List::stream)
                     .toList();
         }
         List<String> reasons = ((TrialOutcome.Failed) outcome).reasons();

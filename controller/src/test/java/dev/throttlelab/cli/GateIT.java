@@ -47,14 +47,14 @@ class GateIT {
                 .isEqualTo(summary);
     }
 
-    /** This budget gives each side of a pair two slices, which is the fewest. */
+    /** The budget makes pairs as short as they can be. Bursts make latency so long that a busy machine spoils few slices. */
     @Test
-    void aVersionThatTakesFiveTimesTheCpuIsRegressed() throws IOException {
+    void aVersionThatTakesThreeTimesTheCpuIsRegressed() throws IOException {
         Needs.cgroups();
         Files.writeString(folder.resolve("plan.yaml"), """
-                target: {burn: [5ms, 25ms]}
-                load: {rate: 20, arrivals: constant, warmup: 0s}
-                baseline: {target.burn: 5ms}
+                target: {burn: [10ms, 30ms], threads: 1}
+                load: {rate: 20, arrivals: bursts, burst_size: 20, warmup: 0s}
+                baseline: {target.burn: 10ms}
                 gate: {budget: 190s}
                 """);
 

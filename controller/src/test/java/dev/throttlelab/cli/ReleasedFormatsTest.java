@@ -140,6 +140,9 @@ class ReleasedFormatsTest {
                 } else if (SENTENCES.contains(column.getKey())
                         && !column.getValue().isEmpty()) {
                     value.isNotBlank();
+                } else if (column.getKey().equals("comparison.explanation")) {
+                    // A later version may add a sentence.
+                    value.startsWith(column.getValue());
                 } else if (isModelledAfresh(run.toString())
                         && column.getKey().startsWith("prediction.")
                         && !column.getValue().isEmpty()) {

@@ -99,6 +99,29 @@ class RunExecutorTest {
         }
     }
 
+    @Test
+    void trialsOfAnImageThatReplacedTheFirstAreNotValidEvenAfterAResume() {
+        try (SimulatedCluster cluster = new SimulatedCluster()) {
+            Plan plan = SweepSourceTest.plan(
+                    "target: {image: 'api:latest', port: 80}\n" + SimulatedCluster.LOAD + "repetitions: 2");
+            cluster.digest = trial -> trial == 1 ? "sha256:aa" : "sha256:bb";
+            cluster.down = trial -> trial > 2;
+            cluster.run(plan, folder, 1, new PrintWriter(err));
+            cluster.down = trial -> false;
+
+            StoredRun run = cluster.resume(plan, folder, new PrintWriter(err)).run();
+
+            assertThat(run.trials())
+                    .extracting(Trial::status)
+                    .containsExactly(Status.VALID, Status.INVALID, Status.INVALID);
+            assertThat(run.trials().get(2).reasons())
+                    .singleElement()
+                    .asString()
+                    .contains("api:latest named more than one image", "sha256:aa", "sha256:bb");
+            assertThat(RunSummarizer.of(run).cells().get(0).imageDigests()).containsExactly("sha256:aa");
+        }
+    }
+
     private static Plan plan(int repetitions) {
         return SweepSourceTest.plan(
                 "target: {burn: [4ms, 5ms]}\n" + SimulatedCluster.LOAD + "repetitions: " + repetitions);

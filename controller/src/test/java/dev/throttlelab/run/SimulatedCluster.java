@@ -51,6 +51,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -87,6 +88,9 @@ public final class SimulatedCluster implements TargetRuntime {
 
     /** Whether it passes for one machine, as a gate needs. */
     boolean oneMachine;
+
+    /** The digest of the image that a trial runs. */
+    IntFunction<@Nullable String> digest = trial -> null;
 
     /** How many targets it has started. */
     final AtomicInteger staged = new AtomicInteger();
@@ -190,7 +194,7 @@ public final class SimulatedCluster implements TargetRuntime {
                         new Replica.ProbeHandle(drivers.get(0), CgroupLocator.POD_SIBLING),
                         System.nanoTime(),
                         node,
-                        null));
+                        digest.apply(staged.get())));
             }
 
             @Override

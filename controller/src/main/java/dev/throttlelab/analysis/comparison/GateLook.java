@@ -2,6 +2,7 @@ package dev.throttlelab.analysis.comparison;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.GateStatus.Ending;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.Warmth;
@@ -16,6 +17,7 @@ import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -100,19 +102,30 @@ public final class GateLook {
     }
 
     /** What the verdict is based on, and what was left out of it. */
-    List<Diagnostic> notes() {
+    List<Diagnostic> notes(CellSummary base, CellSummary candidate) {
         List<Diagnostic> notes = new ArrayList<>();
         notes.add(ComparisonCode.GATE_MEASURED.with(
                 status.pairs(), status.slices(), (double) status.elapsedMs(), leftOut == 0 ? null : leftOut));
         if (!losses.isEmpty()) {
             notes.add(ComparisonCode.GATE_PAIRS_LOST.with(losses.size(), losses.get(losses.size() - 1)));
         }
+        figures().stream().filter(figure -> figure.is(Comparison.P99)).forEach(p99 -> {
+            otherP99(base, p99.base()).ifPresent(notes::add);
+            otherP99(candidate, p99.candidate()).ifPresent(notes::add);
+        });
         stillCompiling("The base", before).ifPresent(notes::add);
         stillCompiling("The new version", after).ifPresent(notes::add);
         if (status.ending() == Ending.BUDGET && verdict() == Comparison.Verdict.INCONCLUSIVE) {
             notes.add(ComparisonCode.GATE_OUT_OF_BUDGET.with());
         }
         return notes;
+    }
+
+    /** A cell also has the slices whose partner was not valid, and a base has those of its other comparisons. */
+    private static Optional<Diagnostic> otherP99(CellSummary cell, double judgedMs) {
+        return Optional.ofNullable(cell.latencyMs())
+                .filter(all -> !NumberFormats.millis(all.p99()).equals(NumberFormats.millis(judgedMs)))
+                .map(all -> ComparisonCode.GATE_P99_DIFFERS.with(cell.id(), judgedMs, all.p99()));
     }
 
     /** A compiler works in bursts, which fall into the slices of one start and miss those of another. */

@@ -117,11 +117,16 @@ public final class RunComparator {
                     unmeasured.add(id);
                     findings.add(look.unfinished(id));
                 } else if (measured(match.candidate)) {
-                    verdicts.add(verdict(match, look.judged(), look.status(), look.notes()));
+                    verdicts.add(verdict(
+                            match,
+                            look.judged(),
+                            look.status(),
+                            look.notes(match.base.summary(), match.candidate.summary())));
                 }
             }
         }
-        findings.add(0, VerdictExplainer.ofRun(verdicts));
+        // With no verdict at all, the reason for that is the headline.
+        findings.add(verdicts.isEmpty() ? findings.size() : 0, VerdictExplainer.ofRun(verdicts));
         return new Comparison(
                 baseline.key() + "=" + baseline.value(),
                 after.stream()

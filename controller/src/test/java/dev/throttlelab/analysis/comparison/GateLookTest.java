@@ -76,7 +76,9 @@ class GateLookTest {
         pairs(1, 1);
 
         assertThat(early.unmeasured()).containsExactly(NEW);
-        assertThat(early.findings()).anyMatch(finding -> finding.contains("throttlelab resume"));
+        assertThat(early.findings().get(0))
+                .startsWith("The gate was interrupted after 4 pairs")
+                .contains("throttlelab resume");
         assertThat(verdict(600).verdict()).isEqualTo(Verdict.UNCHANGED);
         assertThat(verdict(600).gate()).isEqualTo(new GateStatus(Ending.DECIDED, 5, 0, 10, 80_000));
     }
@@ -146,6 +148,19 @@ class GateLookTest {
 
         assertThat(verdict(600).verdict()).isEqualTo(Verdict.UNCHANGED);
         assertThat(verdict(600).gate().slices()).isEqualTo(9);
+    }
+
+    @Test
+    void aP99ThatDiffersFromItsCellsIsExplained() {
+        pairs(5, 1);
+        slices.get(0).ok(50, 900);
+        assertThat(verdict(80).explanation()).doesNotContain("Cells table");
+
+        slices.get(1).status(Status.INVALID, "the driver fell behind");
+
+        assertThat(verdict(80).explanation())
+                .containsPattern("give image=old a p99 of 21 ms. The Cells table .* give 90\\d ms")
+                .doesNotContain("give image=new");
     }
 
     @Test
