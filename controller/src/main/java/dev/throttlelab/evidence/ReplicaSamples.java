@@ -1,5 +1,7 @@
 package dev.throttlelab.evidence;
 
+import java.util.Deque;
+import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -27,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicaSamples {
     static final int MAX_BYTES = 4_000_000;
 
+    /** About two minutes' reports wait, so that in a usual window the controller takes no CPU time from the target. */
+    private static final int MAX_WAITING = 24;
+
+    private final Deque<ProbeReport> waiting = new ArrayDeque<>();
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
     private @Nullable TimelineBuilder builder;
     private @Nullable ProbeReport latest;
@@ -42,7 +48,8 @@ public final class ReplicaSamples {
                 if (report.samples().first() != samples.received) {
                     throw new IOException("its window was too long for all of its samples to be kept");
                 }
-                samples.analyse(report);
+                samples.count(report);
+samples.analyse(report);
             }
         }
         if (samples.latest == null || samples.latest.window() == null) {
@@ -54,10 +61,15 @@ public final class ReplicaSamples {
 
     /** Takes the report of the samples from {@link #received} on. */
     public void add(ProbeReport report) {
-        if (kept.size() < MAX_BYTES || report.window() != null) {
-            kept.writeBytes(JsonLines.compress(report));
+        count(report);
+        waiting.add(report);
+        while (waiting.size() > (report.window() == null ? MAX_WAITING : 0)) {
+            ProbeReport oldest = waiting.remove();
+            if (kept.size() < MAX_BYTES || oldest.window() != null) {
+                kept.writeBytes(JsonLines.compress(oldest));
+            }
+            analyse(oldest);
         }
-        analyse(report);
     }
 
     public long received() {
@@ -119,10 +131,11 @@ public final class ReplicaSamples {
             long tick = requireNonNullElse(source.tickNanos(), Host.DEFAULT_TICK_NANOS);
             builder = new TimelineBuilder(source.cpus(), tick, source.kernel(), 0);
         }
-        for (long[] row : report.samples().rows()) {
-            builder.add(row);
-            received++;
-        }
+        report.samples().rows().forEach(builder::add);
+    }
+
+    private void count(ProbeReport report) {
+        received += report.samples().count();
         latest = report;
     }
 

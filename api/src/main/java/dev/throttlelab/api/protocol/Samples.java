@@ -38,10 +38,14 @@ public record Samples(long first, long[][] columns) {
         return new Samples(first, columns);
     }
 
-    public List<long[]> rows() {
+    public int count() {
+return columns[TIME].length;
+}
+
+public List<long[]> rows() {
         List<long[]> rows = new ArrayList<>();
         long[] row = new long[COLUMNS];
-        for (int i = 0; i < columns[TIME].length; i++) {
+        for (int i = 0; i < count(); i++) {
             for (int column = 0; column < COLUMNS; column++) {
                 row[column] += columns[column][i];
             }
