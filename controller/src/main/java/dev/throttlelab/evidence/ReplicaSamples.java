@@ -1,7 +1,5 @@
 package dev.throttlelab.evidence;
 
-import java.util.Deque;
-import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,7 +16,9 @@ import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.TimelineBuilder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,7 @@ public final class ReplicaSamples {
                     throw new IOException("its window was too long for all of its samples to be kept");
                 }
                 samples.count(report);
-samples.analyse(report);
+                samples.analyse(report);
             }
         }
         if (samples.latest == null || samples.latest.window() == null) {

@@ -39,10 +39,10 @@ public record Samples(long first, long[][] columns) {
     }
 
     public int count() {
-return columns[TIME].length;
-}
+        return columns[TIME].length;
+    }
 
-public List<long[]> rows() {
+    public List<long[]> rows() {
         List<long[]> rows = new ArrayList<>();
         long[] row = new long[COLUMNS];
         for (int i = 0; i < count(); i++) {
