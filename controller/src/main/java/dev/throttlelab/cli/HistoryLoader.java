@@ -14,7 +14,6 @@ import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.StoreException;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Status;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -71,9 +70,10 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             RunDigest digest = digestOf(RunFolder.open(path));
             Optional<Instant> accepted = Acceptance.timeOf(path, Instant.parse(digest.startedAt()));
             runs.add(new HistoryBuilder.Stored(nameOf(path), digest, accepted.orElse(null)));
-        } catch (StoreException | BadPlanException e) {
-            skipped.add(ComparisonCode.RUN_SKIPPED.with(
-                    nameOf(path), String.valueOf(e.getMessage()).replace(path + File.separator, "")));
+        } catch (StoreException e) {
+            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), e.brief()));
+        } catch (BadPlanException e) {
+            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), String.valueOf(e.getMessage())));
         } catch (IOException | RuntimeException e) {
             // One run with damaged files must not hide the history of the others.
             skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "its files are not those that a run writes"));

@@ -7,6 +7,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.units.ShellWords;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -212,8 +213,7 @@ record DeploymentLines(Cell cell, Set<String> axes) {
     }
 
     private static String shellLiteral(String written) {
-        String text = written.replace("$${", "${");
-        return text.matches("[\\w@%+=:,./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+        return ShellWords.quote(written.replace("$${", "${"));
     }
 
     /** A JSON string is a YAML string too. */

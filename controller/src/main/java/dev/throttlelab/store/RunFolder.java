@@ -94,7 +94,7 @@ public final class RunFolder {
             StoredReplays.offer(path, manifest);
             return manifest;
         } catch (IOException e) {
-            throw new StoreException(path.resolve(MANIFEST) + " is damaged: " + StoredJson.cause(e), e);
+            throw new StoreException(path.resolve(MANIFEST), "is damaged: " + StoredJson.cause(e), e);
         }
     }
 
@@ -152,7 +152,7 @@ public final class RunFolder {
         try {
             return Files.readAllBytes(file);
         } catch (IOException e) {
-            throw new StoreException("cannot read " + file + ": " + StoredJson.cause(e), e);
+            throw new StoreException(file, "cannot be read: " + StoredJson.cause(e), e);
         }
     }
 

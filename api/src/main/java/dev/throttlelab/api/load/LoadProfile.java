@@ -69,6 +69,11 @@ public sealed interface LoadProfile permits SteadyLoad, StagedLoad, ReplayLoad, 
     /** Supplies the {@link #count} due times in ascending order, in nanoseconds from the start. */
     LongSupplier dueTimes(long seed);
 
+    /** Whether a target may be sent this load again. Not a log's own URLs, which it might then answer from a cache. */
+    default boolean mayRepeat() {
+        return requests(0) == null;
+    }
+
     /** The requests that a log gives for those times; null if they are drawn from the plan's. */
     default @Nullable ReplayedRequests requests(long seed) {
         return null;

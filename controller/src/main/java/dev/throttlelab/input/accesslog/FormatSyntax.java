@@ -22,7 +22,8 @@ enum FormatSyntax {
                 case "START_TIME", "START_TIME_LOCAL" -> Field.time(name, Stamp.ARRIVAL, 0, spacesIn(argument));
                 case "DURATION" -> Field.duration(name, Unit.MS, 0);
                 case "RESPONSE_CODE" -> Field.of(name, Role.STATUS);
-                case "PATH", "REQ_WITHOUT_QUERY" -> Field.of(name, Role.PATH);
+                case "PATH" -> Field.of(name, Role.PATH);
+                case "REQ_WITHOUT_QUERY" -> header.endsWith(":PATH") ? Field.of(name, Role.PATH) : Field.text(name);
                 case "QUERY_PARAMS" -> Field.of(name, Role.QUERY);
                 case "REQ", "REQUEST_HEADER" ->
                     header.endsWith(":METHOD")
@@ -45,6 +46,7 @@ enum FormatSyntax {
         }
     },
 
+    /** {@code %t} and {@code %Tt} are not read: on a reused connection they start when the previous response ended. */
     HAPROXY("%(?:\\{(?<flags>[-+,A-Za-z]*)})?(?:(?<name>[A-Za-z]+)|\\[[^]]*])") {
         @Override
         Field field(Matcher variable) {
@@ -53,9 +55,7 @@ enum FormatSyntax {
             return switch (name) {
                 case "tr" -> Field.time(shown, Stamp.ARRIVAL, 0, 0);
                 case "trg", "trl" -> Field.time(shown, Stamp.ARRIVAL, 1, 1);
-                case "t" -> Field.time(shown, Stamp.ARRIVAL, 2, 0);
                 case "Ta" -> Field.duration(shown, Unit.MS, 0);
-                case "Tt" -> Field.duration(shown, Unit.MS, 1);
                 case "r" -> Field.of(shown, Role.REQUEST);
                 case "HM" -> Field.of(shown, Role.METHOD);
                 case "HU" -> Field.of(shown, Role.TARGET);
@@ -70,7 +70,7 @@ enum FormatSyntax {
         /** Captured headers are left out with their spaces where there are none, and a flag adds quotes. */
         @Override
         String spelledOut(String format) {
-            return format.replace("%hr %hs ", "%hr").replaceAll("%\\{\\+Q}([A-Za-z]+|\\[[^]]*])", "\"%$1\"");
+            return format.replace("%hr %hs ", "%hr").replaceAll("%\\{[^}]*\\+Q[^}]*}([A-Za-z]+|\\[[^]]*])", "\"%$1\"");
         }
     },
 
@@ -83,7 +83,7 @@ enum FormatSyntax {
                 case "t" -> time(name, argument);
                 case "D" -> Field.duration(name, Unit.US, 0);
                 case "T" -> {
-                    Unit unit = requireNonNullElse(LoggedDuration.unit(argument), Unit.S);
+                    Unit unit = requireNonNullElse(LoggedDuration.unit(argument.toLowerCase(Locale.ROOT)), Unit.S);
                     yield Field.duration(name, unit, (int) unit.micros);
                 }
                 case "r" -> Field.of(name, Role.REQUEST);
@@ -133,13 +133,14 @@ enum FormatSyntax {
     }
 
     static FormatSyntax of(String format) {
+        // First, since its %HPO%HQ has the form of a variable of Envoy's.
+        if (ONLY_HAPROXY.matcher(format).find()) {
+            return HAPROXY;
+        }
         if (ENVOY.variable.matcher(format).find()) {
             return ENVOY;
         }
-        if (NGINX.variable.matcher(format).find()) {
-            return NGINX;
-        }
-        return ONLY_HAPROXY.matcher(format).find() ? HAPROXY : APACHE;
+        return NGINX.variable.matcher(format).find() ? NGINX : APACHE;
     }
 
     private static int spacesIn(String pattern) {

@@ -68,6 +68,7 @@ final class JsonLogParser {
     private final Name root;
     private int cachedNames;
     private @Nullable Server server;
+    private boolean secondLine;
     private @Nullable String unusedMethod;
     private @Nullable String unusedQuery;
 
@@ -103,7 +104,9 @@ final class JsonLogParser {
         if (!collect(line) && !(line.contains("\\x") && collect(withoutByteEscapes(line)))) {
             return false;
         }
-        if (!values.has(Role.TIME) || !(values.has(Role.REQUEST) || values.has(Role.TARGET) || values.has(Role.PATH))) {
+        if (secondLine
+                || !values.has(Role.TIME)
+                || !(values.has(Role.REQUEST) || values.has(Role.TARGET) || values.has(Role.PATH))) {
             return false;
         }
         boolean hasMethod = values.has(Role.METHOD) || values.text(Role.REQUEST).contains(" ");
@@ -162,6 +165,7 @@ final class JsonLogParser {
     private boolean collect(String line) {
         values.clear("JSON", Stamp.COMPLETION);
         server = null;
+        secondLine = false;
         unusedMethod = null;
         unusedQuery = null;
         try (JsonParser json = JSON.createParser(line)) {
@@ -187,6 +191,10 @@ final class JsonLogParser {
                 }
             } else if (token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL) {
                 json.skipChildren();
+            } else if (key.equals("logger")) {
+                // Caddy logs a request once more if it fails, or if its proxy is being debugged.
+                secondLine = json.getText().startsWith("http.log.error")
+                        || json.getText().startsWith("http.handlers.");
             } else if (name.field.role() != Role.OTHER) {
                 values.offer(name.field, asBytes(json.getText().trim(), line));
             } else if (name.suggestsQuery && json.getText().contains("=")) {

@@ -66,7 +66,9 @@ final class LogFormat {
                             + " LogFormat, HAProxy's log-format or Envoy's format string; in a shell, keep its $ from being expanded");
         }
         if (format.keys.isEmpty() && !format.has(Role.TIME)) {
-            throw new BadPlanException("cannot be read by a format without a time, such as $msec, %t or %START_TIME%");
+            throw new BadPlanException(
+                    "cannot be read by a format without the request's time: nginx's $msec, Apache's %t,"
+                            + " HAProxy's %tr or Envoy's %START_TIME%");
         }
         return format;
     }

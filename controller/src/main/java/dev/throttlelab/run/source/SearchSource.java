@@ -65,10 +65,11 @@ public final class SearchSource implements TrialSource {
                 .toList();
     }
 
-    /** Only windows that narrow a search share a target, and not if each must time a start under its own limits. */
+    /** Only windows that narrow a search share a target, and not if each must time a start or find its caches empty. */
     @Override
     public boolean keepsStart(PendingTrial pending) {
         return pending.purpose() == Trial.Purpose.SEARCH
+                && pending.cell().load().profile().mayRepeat()
                 && (search.dimension() == Search.Dimension.RATE
                         || plan.goals().stream().noneMatch(goal -> goal.metric() == Goal.Metric.STARTUP));
     }

@@ -70,7 +70,8 @@ final class Tenants implements AutoCloseable {
         try {
             return step.get();
         } catch (RuntimeFault e) {
-            throw new RuntimeFault(e.reason().replace("the target", "a tenant of contention"), e);
+            throw new RuntimeFault(
+                    "a tenant of contention, which runs as a target of its own, failed: " + e.reason(), e);
         }
     }
 }

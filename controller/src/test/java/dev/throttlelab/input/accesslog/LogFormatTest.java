@@ -69,6 +69,10 @@ class LogFormatTest {
             inline_string: "[%START_TIME%] %REQ(:METHOD)% \\"%REQ(X-ENVOY-ORIGINAL-PATH?:PATH)%\\" %RESPONSE_DURATION% %DURATION%\\n"|[2024-03-05T10:00:00.000Z] GET "/a?b=1" 30 2000
             json_format:~  at: "%START_TIME%"~  how: "%REQ(:METHOD)%"~  what: "%REQ(:PATH)%"~  took: "%DURATION%"|{"took":2000,"what":"/a?b=1","how":"GET","at":"2024-03-05T10:00:00.000Z"}
             log-format "%ci:%cp [%tr] %Tr %Ta %{+Q}r"|10.0.0.2:4000 [05/Mar/2024:10:00:00.000] 30 2000 "GET /a?b=1 HTTP/1.1"
+            log-format "[%tr] %HM %HPO%HQ %Tt %Ta"|[05/Mar/2024:10:00:00.000] GET /a?b=1 9000 2000
+            log-format "%ci [%tr] %Ta %{+Q,+E}r"|10.0.0.2 [05/Mar/2024:10:00:00.000] 2000 "GET /a?b=1 HTTP/1.1"
+            %t "%r" %{MS}T|[05/Mar/2024:10:00:00 +0000] "GET /a?b=1 HTTP/1.1" 2000
+            %START_TIME% %REQ(:METHOD)% %REQ_WITHOUT_QUERY(REFERER)% %PATH% %DURATION%|2024-03-05T10:00:00.000Z GET http://shop/c /a?b=1 2000
             {"latency": "$duration_ms", "qs": "$args"}|{"time":"2024-03-05T10:00:02Z","method":"GET","path":"/a","qs":"b=1","duration":30,"latency":2000}
             """)
     void readsAFormatAsItStandsInTheConfiguration(String format, String line) throws IOException {
@@ -89,6 +93,22 @@ class LogFormatTest {
                 null);
 
         assertRead(5);
+    }
+
+    @Test
+    void aRequestThatCaddyAlsoLogsAsAnErrorIsReadOnce() throws IOException {
+        String line = """
+                {"ts":1709632802.0,"logger":"http.%s","request":{"method":"GET","uri":"/a?b=1"},"duration":2.0,"status":502%s}
+                """;
+
+        read(
+                line.formatted("handlers.reverse_proxy", "")
+                        + line.formatted("log.error.log0", ",\"err_id\":\"x\"")
+                        + line.formatted("log.access.log0", ",\"resp_headers\":{}"),
+                null,
+                null);
+
+        assertRead(1);
     }
 
     @Test
@@ -125,6 +145,7 @@ class LogFormatTest {
             |$remote_addr [$time_local] "$request" $status|no request in the given format|COMMON
             |$msec $uri|no method|1709632802.000 /a
             |$msec $status$request_time|nothing between|1709632802.000 2002.000
+            |%ci [%t] %Tt %{+Q}r|HAProxy's %tr|::1 [05/Mar/2024:10:00:00.000] 2000 "GET /a HTTP/1.1"
             |combined|without fields|COMMON
             """)
     void aUnitOrAFormatThatContradictsTheFileIsRefused(

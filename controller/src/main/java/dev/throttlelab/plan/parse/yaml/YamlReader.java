@@ -141,6 +141,9 @@ public final class YamlReader {
             } else if (ODD_GAP.matcher(lines.get(i)).find()) {
                 explained = true;
                 problems.add(at(i + 1), "a no-break or wide space follows the colon; write a plain space");
+            } else if (lines.get(i).startsWith("```")) {
+                explained = true;
+                problems.add(at(i + 1), "``` is Markdown, not part of the plan; remove the line");
             } else if (lines.get(i).stripLeading().startsWith("//")) {
                 explained = true;
                 problems.add(at(i + 1), "// does not start a comment; write # or remove the line");
