@@ -12,7 +12,7 @@ public enum ComparisonCode implements Code {
     LEAD_MOVED(INFO, "{0} {1} {2,percent}, from {3} to {4}"),
     LEAD_HELD(INFO, "{0} went from {1} to {2}, which is within the threshold"),
     LEAD_MISSING(INFO, "no figure could be compared"),
-    VERDICT_COUNT(INFO, "{0,cell} {1}"),
+    QUOTED(INFO, "{0}"),
     MACHINES_DIFFER(
             WARNING,
             "The runs were made on different kinds of machine, which may explain every difference. A plan's "

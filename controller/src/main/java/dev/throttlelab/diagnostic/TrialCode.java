@@ -65,11 +65,7 @@ public enum TrialCode implements Code {
             WARNING,
             "the CPUs {0} are efficiency cores, on which the same work takes more of a quota, and targets could run on both kinds; set limits.cpuset to {1}"),
     IMAGES_DIFFER(WARNING, "trials ran different images under the name {0} ({1}); name one by its digest"),
-    RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing"),
-
-    // Sentences that trials stored before there were codes.
-    STORED_SENTENCE(WARNING, "{0}"),
-    STORED_SENTENCE_RECOMPUTED(WARNING, "{0}");
+    RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing");
 
     private final Severity severity;
     private final String template;

@@ -40,7 +40,7 @@ public final class TailSection {
             new Part("idle", TailSummary::idleShare),
             new Part("idle or CPU wait", TailSection::idleOrWaitingShare));
 
-    /** For predictions and older runs, which know only the frozen share. Only a bar needs it. */
+    /** For a tail of which only the frozen share is known, as in a prediction. Only a bar needs it. */
     private static final Part NOT_FROZEN =
             new Part("not frozen", tail -> tail.runningShare() == null ? rest(tail) : null);
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param bands the slowest 5% of requests (at least 500, or all), slowest band first, so that the slowest 1% of several trials can be taken
  * @param slowest at most 100 requests, slowest first
  * @param worst the time around the slowest request; null when there were no requests
- * @param requests one for each named request; null without a probe, from the model, and in trials from before it existed
+ * @param requests one for each named request; null if they were not traced, as without a probe or from the model
  * @param resolutionNanos how finely the probe could tell running from not running
  */
 public record Tail(
@@ -25,8 +25,8 @@ public record Tail(
      *
      * @param cpuWaitNanos when the target was runnable but had no CPU
      * @param usageNanos the CPU time that the target used meanwhile, on any request
-     * @param driverNanos how long the driver's stalls held them up, whatever the target did meanwhile; null in trials
-     *     from before it existed
+     * @param driverNanos how long the driver's stalls held them up, whatever the target did meanwhile; null if
+     *     unknown
      * @param stolenNanos the same for the hypervisor's pauses of the target's CPUs
      */
     public record Band(
@@ -130,7 +130,7 @@ public record Tail(
     /**
      * About two seconds on one replica: at most 200 of its slower requests by due time, and its freezes.
      *
-     * @param due how many requests fell due on that replica in that time; null in trials from before it was stored
+     * @param due how many requests fell due on that replica in that time; null if unknown
      */
     public record Episode(
             long startNanos,

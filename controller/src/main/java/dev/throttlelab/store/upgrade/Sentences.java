@@ -71,10 +71,10 @@ final class Sentences {
     private static Diagnostic quote(JsonNode sentence) {
         Matcher verdict = VERDICT.matcher(sentence.asText());
         if (!verdict.matches()) {
-            return TrialCode.STORED_SENTENCE.with(sentence.asText());
+            return ComparisonCode.QUOTED.with(sentence.asText());
         }
         return (verdict.group(2).equals("A") ? ComparisonCode.REGRESSION_FOUND : ComparisonCode.NO_REGRESSION_FOUND)
-                .with(List.of(TrialCode.STORED_SENTENCE.with(verdict.group(1))));
+                .with(List.of(ComparisonCode.QUOTED.with(verdict.group(1))));
     }
 
     private static double number(Matcher found, int group) {
