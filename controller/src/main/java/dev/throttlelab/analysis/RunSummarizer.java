@@ -13,7 +13,6 @@ import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +52,7 @@ public final class RunSummarizer {
             diagnostics.add((manifest.watched() ? WatchCode.WATCH_UNFINISHED : TrialCode.RUN_UNFINISHED).with());
         }
         diagnostics.addAll(ModelFindings.of(omitted.values()));
-        diagnostics.addAll(ReplayFindings.of(manifest.cells().stream().map(StoredCell::settings)));
+        diagnostics.addAll(ReplayFindings.of(manifest.cells()));
         Findings.unlikeCores(manifest.environment().get(Manifest.EFFICIENCY_CPUS), measured)
                 .ifPresent(diagnostics::add);
         diagnostics.addAll(added);

@@ -16,6 +16,7 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.TerminalText;
 import java.time.Duration;
@@ -62,7 +63,8 @@ final class CheckCommand extends Verb {
         }
         stdout().println(headline(plan));
         plan.cells().forEach(cell -> stdout().println("  " + TerminalText.line(cell.id())));
-        Diagnostic.messages(ReplayFindings.of(plan.cells().stream().map(Cell::settings)))
+        Diagnostic.messages(ReplayFindings.of(
+                        plan.cells().stream().map(StoredCell::of).toList()))
                 .forEach(stdout()::println);
         tooFewRequestsAdvice(plan).ifPresent(stdout()::println);
         return ExitCode.OK;

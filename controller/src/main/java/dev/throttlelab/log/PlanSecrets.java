@@ -4,6 +4,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,11 +38,12 @@ final class PlanSecrets {
         Stream.Builder<Map<String, SecretText>> all = Stream.builder();
         cell.load().setup().forEach(request -> all.add(request.headers()));
         cell.load().requests().forEach(request -> all.add(request.headers()));
-        if (cell.target() instanceof Target.Image image) {
-            all.add(image.env());
-            image.services().values().forEach(service -> all.add(service.env()));
-        } else if (cell.target() instanceof Target.Command command) {
-            all.add(command.env());
+        for (Service service : cell.services()) {
+            if (service.source() instanceof Target.Image image) {
+                all.add(image.env());
+            } else if (service.source() instanceof Target.Command command) {
+                all.add(command.env());
+            }
         }
         return all.build();
     }

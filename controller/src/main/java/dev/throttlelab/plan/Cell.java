@@ -1,7 +1,9 @@
 package dev.throttlelab.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,20 +48,23 @@ public record Cell(
 
     /** The cell with one service under other limits, and the same id, params and settings. */
     public Cell withLimits(String name, Limits limits) {
-        Service old = service(name);
-        List<Service> changed = services.stream()
-                .map(service -> service.equals(old) ? old.withLimits(limits) : service)
-                .toList();
-        return new Cell(id, params, settings, changed, contention, load);
-    }
-
-    public Cell named(String otherId, Map<String, Object> otherParams) {
-        return new Cell(otherId, otherParams, settings, services, contention, load);
+        List<Service> changed = new ArrayList<>(services);
+        changed.set(services.indexOf(service(name)), service(name).withLimits(limits));
+        return new Cell(id, params, settings, List.copyOf(changed), contention, load);
     }
 
     /** The cell under the limits that its target has until it is ready. */
     public Cell starting() {
         return withLimits(Service.TARGET, limits().atStartup());
+    }
+
+    /** Those of all services. Two deployments that are up at once would both write to these. */
+    public List<Target.Mount> writableMounts() {
+        return services.stream()
+                .flatMap(service ->
+                        service.source() instanceof Target.Image image ? image.mounts().stream() : Stream.empty())
+                .filter(mount -> !mount.readOnly())
+                .toList();
     }
 
     public boolean isLab() {

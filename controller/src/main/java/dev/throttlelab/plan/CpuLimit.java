@@ -4,6 +4,10 @@ import java.math.BigDecimal;
 
 /** An amount of CPU, in thousandths of one. */
 public record CpuLimit(long millicores) {
+    public static CpuLimit of(double cpus) {
+        return new CpuLimit(Math.round(cpus * 1000));
+    }
+
     public double cpus() {
         return millicores / 1000.0;
     }

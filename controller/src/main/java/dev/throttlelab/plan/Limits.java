@@ -30,6 +30,14 @@ public record Limits(
         return new Limits(cpus, null, period, burst, null, null, null);
     }
 
+    public Limits withCpus(CpuLimit other) {
+        return new Limits(other, cpuset, period, burst, memoryBytes, request, startupCpus);
+    }
+
+    public Limits withRequest(CpuLimit other) {
+        return new Limits(cpus, cpuset, period, burst, memoryBytes, other, startupCpus);
+    }
+
     /** The limits until the target is ready. */
     public Limits atStartup() {
         return startupCpus == null ? this : new Limits(startupCpus, cpuset, period, burst, memoryBytes, request, null);

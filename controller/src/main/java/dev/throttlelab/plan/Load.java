@@ -46,6 +46,22 @@ public record Load(
                 profile, warmup, maxWarmup, timeout, connections, agents, seed, false, null, setup, values, requests);
     }
 
+    public Load with(LoadProfile other) {
+        return new Load(
+                other, warmup, maxWarmup, timeout, connections, agents, seed, http2, tls, setup, values, requests);
+    }
+
+    /** The same load after a warm-up of this fixed length. */
+    public Load withWarmup(Duration other) {
+        return new Load(profile, other, null, timeout, connections, agents, seed, http2, tls, setup, values, requests);
+    }
+
+    /** A shape scaled to a mean rate and then repeated for a duration, each if it is given. */
+    public static LoadProfile adjusted(LoadProfile shape, @Nullable Double rate, @Nullable Duration duration) {
+        LoadProfile scaled = rate == null ? shape : shape.withMeanRate(rate);
+        return duration == null ? scaled : scaled.withDuration(duration.toNanos());
+    }
+
     /** The length of the measured window. */
     public Duration duration() {
         return Duration.ofNanos(profile.durationNanos());
@@ -88,5 +104,11 @@ public record Load(
             double weight,
             Set<Integer> expect,
             Map<String, String> captures,
-            List<ResponseCheck> checks) {}
+            List<ResponseCheck> checks) {
+        /** One without a body, of whose response nothing is asked. */
+        public static Request plain(
+                String name, String method, String path, Map<String, SecretText> headers, double weight) {
+            return new Request(name, method, path, headers, null, null, weight, Set.of(), Map.of(), List.of());
+        }
+    }
 }

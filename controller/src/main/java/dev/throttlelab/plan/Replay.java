@@ -6,9 +6,7 @@ import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.api.load.ReplayLog;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,21 +18,23 @@ import org.jspecify.annotations.Nullable;
 public record Replay(ReplayLog log, @Nullable Long partMicros, Map<String, SecretText> headers) {
     public static final String KEY = "load.replay";
 
-    /** How the setting's text ends: the log's id, and the part if that is not the whole. */
-    public static final Pattern STORED =
-            Pattern.compile("(?s).* crc:(?<id>[0-9a-f]{16})(?: first (?<part>[0-9]+(?:\\.[0-9]+)?)s)?");
-
     /** One pass through the part. */
     public ReplayLoad load(double speed) {
         return ReplayLoad.of(log, requireNonNull(partMicros), speed);
     }
 
-    /** The ids of the logs that cells with these settings replay. */
-    public static List<String> logIds(Stream<Map<String, String>> settings) {
-        return settings.map(cell -> STORED.matcher(cell.getOrDefault(KEY, "")))
-                .filter(Matcher::matches)
-                .map(text -> text.group("id"))
-                .distinct()
+    /** False for a file of times only. */
+    public boolean hasPaths() {
+        return !log.header().groups().isEmpty();
+    }
+
+    /** The weights are the log's mix, for the model and the search. A driver replaces the slash with each logged path. */
+    public List<Load.Request> requests(Map<String, SecretText> sent) {
+        List<ReplayLog.Group> groups = log.header().groups();
+        long[] counts = load(1).countsByGroup();
+        return IntStream.range(0, groups.size())
+                .mapToObj(i ->
+                        Load.Request.plain(groups.get(i).name(), groups.get(i).method(), "/", sent, (double) counts[i]))
                 .toList();
     }
 }

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What runs under the limits. Paths are absolute, resolved against the plan's folder. */
@@ -35,17 +34,28 @@ public sealed interface Target {
             Ready ready,
             List<Mount> mounts,
             @Nullable String network,
-            Map<String, Service> services,
-            @Nullable String user)
+            @Nullable String user,
+            Launch written)
             implements Target {
-        /** Its own and its services'. Two deployments that are up at once would both write to these. */
-        public List<Mount> writableMounts() {
-            return Stream.concat(
-                            mounts.stream(), services.values().stream().flatMap(service -> service.mounts().stream()))
-                    .filter(mount -> !mount.readOnly())
-                    .toList();
+        /** One of which only the written launch is known. */
+        public static Image of(Launch written) {
+            return new Image(
+                    written.image,
+                    null,
+                    written.entrypoint,
+                    written.command,
+                    null,
+                    Map.of(),
+                    Ready.DEFAULT,
+                    List.of(),
+                    null,
+                    null,
+                    written);
         }
     }
+
+    /** An image and its command as the plan wrote them. Variables stay {@code ${NAME}}, so this may be stored and printed. */
+    record Launch(String image, List<String> entrypoint, List<String> command) {}
 
     /**
      * The user's process.
@@ -73,17 +83,9 @@ public sealed interface Target {
     /** When a target counts as started: once {@code path} answers 2xx or 3xx, or without one once its port accepts. */
     record Ready(@Nullable String path, Duration timeout) {
         public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(3);
+        public static final Ready DEFAULT = new Ready(null, DEFAULT_TIMEOUT);
     }
 
     /** A host path, or a volume's name, inside a container. */
     record Mount(String source, String destination, boolean readOnly) {}
-
-    /** A container that the target needs; without a {@code port}, the one that its image exposes is awaited, if any. */
-    record Service(
-            String image,
-            Map<String, SecretText> env,
-            List<String> entrypoint,
-            List<String> command,
-            List<Mount> mounts,
-            @Nullable Integer port) {}
 }

@@ -1,7 +1,5 @@
 package dev.throttlelab.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.plan.BadPlanException;
@@ -9,7 +7,6 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.run.placement.CorePlacement;
 import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.runtime.RuntimeInfo;
@@ -78,16 +75,12 @@ final class ManifestBuilder {
     /** How the plan writes each of its images, which may be with variables. */
     private static Map<String, Set<String>> writtenImages(Plan plan) {
         Map<String, Set<String>> written = new HashMap<>();
-        for (Cell cell : plan.cells()) {
-            if (cell.target() instanceof Target.Image target) {
-                Map<String, String> imageByKey = new HashMap<>(Map.of(Keys.IMAGE.name(), target.image()));
-                target.services()
-                        .forEach((name, service) ->
-                                imageByKey.put(Keys.SERVICE_IMAGE.named(name).name(), service.image()));
-                imageByKey.forEach((key, image) -> written.computeIfAbsent(image, any -> new TreeSet<>())
-                        .add(requireNonNull(cell.settings().get(key))));
+        plan.cells().stream().flatMap(cell -> cell.services().stream()).forEach(service -> {
+            if (service.source() instanceof Target.Image image) {
+                written.computeIfAbsent(image.image(), any -> new TreeSet<>())
+                        .add(image.written().image());
             }
-        }
+        });
         return written;
     }
 

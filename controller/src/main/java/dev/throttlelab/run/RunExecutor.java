@@ -25,7 +25,6 @@ import dev.throttlelab.runtime.local.LocalRuntime;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
-import dev.throttlelab.text.NumberFormats;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
@@ -160,7 +159,7 @@ public final class RunExecutor {
         return search == null || to == null
                 ? plan.cells()
                 : plan.cells().stream()
-                        .map(cell -> Cells.withSetting(cell, search.dimension().key(), NumberFormats.plain(to)))
+                        .map(cell -> Cells.at(cell, search.dimension(), to))
                         .toList();
     }
 }

@@ -51,7 +51,7 @@ final class Bracket {
                 .max()
                 .orElse(0);
         return new SearchStep(
-                seconds > planned ? Cells.withSetting(cell, "load.duration", SearchStep.duration(seconds)) : cell,
+                seconds > planned ? Cells.withDuration(cell, SearchStep.duration(seconds)) : cell,
                 state.freshRepetition(),
                 Trial.Purpose.SEARCH);
     }

@@ -6,7 +6,6 @@ import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.Cells;
-import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
@@ -31,23 +30,21 @@ final class Confirmation {
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
         double seconds = Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate()) / MIN_STARTS;
         // A shape is repeated whole, so its window may be longer than this.
-        cell = Cells.with(
+        cell = Cells.withDuration(
                 cell,
-                "load.duration",
                 SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
         Duration whole = cell.load().duration();
         if (!cell.load().profile().stages().isEmpty() && whole.toDays() == 0) {
             // The cell's id gives the length that is measured.
-            cell = Cells.with(cell, "load.duration", Units.duration(whole));
+            cell = Cells.withDuration(cell, whole);
         }
+        cell = Cells.namedBy("load.duration", cell);
         for (Observation early : state.unsettled) {
             long warmupNanos = requireNonNullElse(
                     early.measured().autoWarmupNanos(),
                     early.cell().load().warmup().toNanos());
-            cell = Cells.withSetting(
-                    cell,
-                    "load.warmup",
-                    SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
+            cell = Cells.withWarmup(
+                    cell, SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
         }
         return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
     }

@@ -154,7 +154,7 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     }
 
     Cell cellAt(Cell origin, double value) {
-        return Cells.with(origin, dimension.key(), NumberFormats.plain(value));
+        return Cells.at(origin, dimension, value);
     }
 
     Scenario move(Scenario scenario, double value) {

@@ -9,7 +9,7 @@ public record SearchStep(Cell cell, int repetition, Trial.Purpose purpose) {
     private static final long MAX_SECONDS = Duration.ofDays(1).toSeconds();
 
     /** A value for {@code load.duration} or {@code load.warmup}, in whole seconds. */
-    static String duration(double seconds) {
-        return Math.min(MAX_SECONDS, (long) Math.ceil(seconds)) + "s";
+    static Duration duration(double seconds) {
+        return Duration.ofSeconds(Math.min(MAX_SECONDS, (long) Math.ceil(seconds)));
     }
 }

@@ -3,7 +3,6 @@ package dev.throttlelab.store;
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayLogs;
 import dev.throttlelab.api.load.ReplayPiece;
-import dev.throttlelab.plan.Replay;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredCell;
@@ -50,7 +49,7 @@ final class StoredReplays {
     }
 
     private static List<String> ids(Manifest manifest) {
-        return Replay.logIds(manifest.cells().stream().map(StoredCell::settings));
+        return StoredCell.logIds(manifest.cells());
     }
 
     private static Path file(Path run, String id) {

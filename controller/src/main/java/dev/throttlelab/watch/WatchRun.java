@@ -8,6 +8,7 @@ import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.run.RunOptions;
@@ -20,7 +21,9 @@ import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.StoredLoad;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.StoredService;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
 import java.io.IOException;
@@ -135,12 +138,14 @@ public final class WatchRun {
 
     private RunFolder create(CgroupLimits limits, Map<String, String> facts) {
         Double cpus = limits.quotaCpus();
+        Duration period =
+                Duration.ofNanos(1000 * requireNonNullElse(limits.periodMicros(), Limits.NONE.periodMicros()));
+        Limits quota = Limits.ofQuota(cpus == null ? null : CpuLimit.of(cpus), period, null);
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "limits.cpus",
                 cpus == null ? "none" : NumberFormats.plain(NumberFormats.tidy(cpus)),
                 "limits.period",
-                Units.duration(Duration.ofNanos(
-                        1000 * requireNonNullElse(limits.periodMicros(), Limits.NONE.periodMicros())))));
+                Units.duration(period)));
         Map<String, String> environment = new TreeMap<>(facts);
         environment.put("tool", toolVersion);
         String name = "watch " + subject;
@@ -154,7 +159,8 @@ public final class WatchRun {
                 options.labels(),
                 options.invocation(),
                 List.of(),
-                List.of(new StoredCell("all", Map.of(), settings)),
+                List.of(new StoredCell(
+                        "all", Map.of(), settings, List.of(StoredService.running(quota)), null, StoredLoad.NONE)),
                 1,
                 List.of(),
                 null,

@@ -18,10 +18,10 @@ import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
-import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.store.upgrade.TypedCells;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -301,7 +301,7 @@ public final class SyntheticTrial {
         return new Trial(
                 Manifest.FORMAT,
                 sequence,
-                new StoredCell(id, params, settings),
+                TypedCells.of(id, params, settings),
                 origin,
                 purpose,
                 repetition,

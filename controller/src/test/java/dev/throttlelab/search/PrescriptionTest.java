@@ -15,6 +15,7 @@ import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.upgrade.TypedCells;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -106,7 +107,7 @@ class PrescriptionTest {
         Map<String, String> settings = new HashMap<>(cell.settings());
         settings.put("target.env.N", "a ${KEY}$${b}");
         DeploymentLines lines = new DeploymentLines(
-                new StoredCell(cell.id(), cell.params(), settings).restore(),
+                TypedCells.of(cell.id(), cell.params(), settings).restore(),
                 cell.params().keySet());
 
         assertThat(lines.docker()).endsWith("-e 'N=a '\"${KEY}\"'${b}'");

@@ -8,6 +8,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.store.result.Trial;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -63,7 +64,7 @@ public final class SearchEvaluation {
         /** Whether ten minutes on a start of their own meet the goal. */
         boolean meetsForTenMinutes(double cpus, int start) {
             Scenario scenario =
-                    Scenario.of(Cells.with(origin(), "load.duration", "10m"), CHECK_REPETITION + start, cores);
+                    Scenario.of(Cells.withDuration(origin(), Duration.ofMinutes(10)), CHECK_REPETITION + start, cores);
             double speed = service.slowness(IndexedRandom.bits(seed, CHECK_REPETITION + start));
             return plan.goals().get(0).allows(service.p99Ms(scenario.withCpus(cpus), speed));
         }

@@ -65,9 +65,9 @@ class ComposeImporterTest extends StarterFixture {
                 .containsExactly(new Target.Mount(folder + "/password.txt", "/run/secrets/password", true));
         assertThat(env(plan))
                 .containsOnly(entry("MODE", "own"), entry("LEVEL", "010"), entry("CACHE", "redis://shop-cache:6380"));
-        assertThat(target.services().keySet()).containsExactly("db", "pool", "shop-cache");
-        assertThat(target.services().values()).extracting(Target.Service::port).containsExactly(3306, null, 6380);
-        assertThat(target.services().get("db").mounts())
+        assertThat(services(plan).keySet()).containsExactly("db", "pool", "shop-cache");
+        assertThat(services(plan).values()).extracting(Target.Image::port).containsExactly(3306, null, 6380);
+        assertThat(services(plan).get("db").mounts())
                 .containsExactly(new Target.Mount(folder + "/schema.sql", "/init/schema.sql", true));
         assertThat(axis(plan, "limits.cpus")).containsExactly("0.375", "0.75", "1.5");
         assertThat(axis(plan, "limits.memory")).containsExactly("256MiB");
@@ -198,7 +198,7 @@ class ComposeImporterTest extends StarterFixture {
                 .containsExactly(new Target.Mount(folder.resolve("canary3").toString(), "/etc/api", true));
         assertThat(target.ready().path()).isEqualTo("/up?k=canary4");
         assertThat(target.port()).isEqualTo(8123);
-        assertThat(target.services()).containsOnlyKeys("store");
+        assertThat(services(plan)).containsOnlyKeys("store");
         assertThat(axis(plan, "limits.cpus")).containsExactly("1", "2", "4");
         assertThat(env(plan))
                 .isEqualTo(Map.of("STRIPE", "canary6", "DB_HOST", "store", "MODE", "canary7 x", "OUTER", "canary5"));
@@ -282,7 +282,7 @@ class ComposeImporterTest extends StarterFixture {
                 write("compose.override.yaml", "services: {api: {image: new, environment: [B=later]}}"));
         StarterPlan plan = exporting(StarterPlan.ofFiles(files, "api", here()));
         assertThat(target(plan).image()).isEqualTo("new");
-        assertThat(target(plan).services()).containsOnlyKeys("db");
+        assertThat(services(plan)).containsOnlyKeys("db");
         assertThat(env(plan)).isEqualTo(Map.of("A", "base", "B", "later", "C", "file"));
         assertThat(StarterPlan.ofFiles(files.subList(0, 1), "api", here()).todo())
                 .singleElement()

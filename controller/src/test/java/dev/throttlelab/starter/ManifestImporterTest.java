@@ -94,9 +94,9 @@ class ManifestImporterTest extends StarterFixture {
         assertThat(target.port()).isEqualTo(8443);
         assertThat(target.ready().path()).isEqualTo("/ready");
         assertThat(target.user()).isEqualTo("1000");
-        assertThat(target.services()).containsOnlyKeys("db");
-        assertThat(target.services().get("db").port()).isEqualTo(5432);
-        assertThat(SecretText.values(target.services().get("db").env()))
+        assertThat(services(plan)).containsOnlyKeys("db");
+        assertThat(services(plan).get("db").port()).isEqualTo(5432);
+        assertThat(SecretText.values(services(plan).get("db").env()))
                 .containsOnly(entry("POSTGRES_PASSWORD", "exported"));
         assertThat(axis(plan, "limits.cpus")).containsExactly("0.3", "0.6", "1.2");
         assertThat(cells(plan).get(0).limits().memoryBytes()).isEqualTo(500_000_000L);

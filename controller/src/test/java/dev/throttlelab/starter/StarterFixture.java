@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,6 +67,15 @@ abstract class StarterFixture {
 
     Target.Image target(StarterPlan plan) {
         return (Target.Image) cells(plan).get(0).target();
+    }
+
+    Map<String, Target.Image> services(StarterPlan plan) {
+        Map<String, Target.Image> services = new LinkedHashMap<>();
+        cells(plan)
+                .get(0)
+                .dependencies()
+                .forEach(service -> services.put(service.name(), (Target.Image) service.source()));
+        return services;
     }
 
     Map<String, String> env(StarterPlan plan) {

@@ -11,7 +11,6 @@ import dev.throttlelab.analysis.stage.ThrottlingOnset;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -34,7 +33,7 @@ final class TrafficSummarizer {
 
     TrafficSummarizer(StoredCell cell, List<Measurement> valid) {
         this.valid = valid;
-        profile = Cells.profile(cell.settings());
+        profile = Optional.ofNullable(cell.load().profile());
         stages = profile.map(LoadProfile::stages).orElse(List.of());
         probes = Measurements.probes(valid);
         slices = stages.isEmpty() ? List.of() : PooledSlice.allOf(profile.orElseThrow(), valid);

@@ -17,7 +17,7 @@ public final class UnsettledStarts {
                 .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
                         && trial.valid().isPresent()
                         && trial.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.STILL_WARMING_UP)
-                        && !trial.cell().restore().load().profile().rateVaries())
+                        && !trial.cell().load().rateVaries())
                 .limit(MAX_REPLACED)
                 .toList();
     }

@@ -6,12 +6,10 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CpuSet;
-import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.FindingCode;
 import dev.throttlelab.diagnostic.TrialCode;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Status;
@@ -81,7 +79,7 @@ public final class Findings {
         differentNodes(measured).ifPresent(findings::add);
         findings.addAll(movedTags(all));
         if (!search && measured.stream().noneMatch(MeasuredCell::isSliced)) {
-            tooShort(loaded).ifPresent(findings::add);
+            tooShort(loaded, measured).ifPresent(findings::add);
         }
         return findings;
     }
@@ -191,16 +189,16 @@ public final class Findings {
         return moved;
     }
 
-    private static Optional<Diagnostic> tooShort(List<CellSummary> cells) {
+    private static Optional<Diagnostic> tooShort(List<CellSummary> cells, List<MeasuredCell> measured) {
         ToLongFunction<CellSummary> requests =
                 cell -> requireNonNull(cell.requests()).scheduled();
         return cells.stream()
                 .filter(cell -> requests.applyAsLong(cell) < PercentileIntervals.MIN_REQUESTS)
                 .min(Comparator.comparingLong(requests))
                 .map(cell -> {
-                    if (Cells.profile(cell.settings())
-                            .map(LoadProfile::rateVaries)
-                            .orElse(true)) {
+                    if (measured.stream()
+                            .flatMap(each -> each.trials().stream())
+                            .anyMatch(trial -> trial.cell().load().rateVaries())) {
                         double perTrial = (double) requests.applyAsLong(cell) / cell.trials();
                         return FindingCode.TOO_FEW_REPETITIONS.with(
                                 PercentileIntervals.MIN_REQUESTS,

@@ -4,20 +4,17 @@ import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayLogs;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ReplayCode;
-import dev.throttlelab.plan.Replay;
+import dev.throttlelab.store.result.StoredCell;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says what was replayed of a log, what was skipped, and what its times leave unknown. */
 public final class ReplayFindings {
     private ReplayFindings() {}
 
-    /** Takes the settings of each cell. */
-    public static List<Diagnostic> of(Stream<Map<String, String>> settings) {
-        List<String> ids = Replay.logIds(settings);
+    public static List<Diagnostic> of(List<StoredCell> cells) {
+        List<String> ids = StoredCell.logIds(cells);
         return ids.stream()
                 .flatMap(id -> ReplayLogs.find(id).stream())
                 .flatMap(log -> of(log.header(), ids.size() > 1 ? log.id() : null).stream())

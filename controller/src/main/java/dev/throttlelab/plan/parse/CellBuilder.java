@@ -2,7 +2,6 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Contention;
@@ -13,10 +12,13 @@ import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.schema.ValueTypes.Words;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,9 +41,9 @@ final class CellBuilder {
                 Cells.id(shortNames, cell::text),
                 Collections.unmodifiableMap(params),
                 cell.texts(),
-                List.of(new Service(Service.TARGET, target(cell, kind, folder), cell.get(Keys.REPLICAS), limits(cell))),
+                services(cell, kind, folder),
                 contention(cell),
-                load(cell, requests.tls(cell), requests.ofSetup(cell), requests.values(), requests.ofLoad(cell)));
+                load(cell, requests));
     }
 
     static Limits limits(Settings cell) {
@@ -64,12 +66,7 @@ final class CellBuilder {
                 : null;
     }
 
-    static Load load(
-            Settings cell,
-            Load.@Nullable Tls tls,
-            List<Load.Request> setup,
-            Map<String, LoadOrder.Values> values,
-            List<Load.Request> requests) {
+    private static Load load(Settings cell, RequestBuilder requests) {
         Duration warmup = cell.find(Keys.WARMUP);
         Duration maxWarmup = requireNonNullElse(cell.find(Keys.MAX_WARMUP), DEFAULT_MAX_WARMUP);
         return new Load(
@@ -81,10 +78,10 @@ final class CellBuilder {
                 cell.get(Keys.AGENTS),
                 cell.get(Keys.SEED),
                 cell.get(Keys.HTTP).equals("2"),
-                tls,
-                setup,
-                values,
-                requests);
+                requests.tls(cell),
+                requests.ofSetup(cell),
+                requests.values(),
+                requests.ofLoad(cell));
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {
@@ -99,18 +96,18 @@ final class CellBuilder {
                 new Target.Image(
                         cell.get(Keys.IMAGE),
                         cell.find(Keys.PORT),
-                        cell.list(Keys.ENTRYPOINT),
-                        cell.list(Keys.COMMAND),
+                        words(cell, Keys.ENTRYPOINT).value(),
+                        words(cell, Keys.COMMAND).value(),
                         cell.find(Keys.WORKDIR),
                         cell.map(Keys.ENV),
                         ready(cell),
                         cell.list(Keys.MOUNTS),
                         cell.find(Keys.NETWORK),
-                        services(cell),
-                        cell.find(Keys.USER));
+                        cell.find(Keys.USER),
+                        written(cell, Keys.IMAGE, Keys.ENTRYPOINT, Keys.COMMAND));
             case COMMAND ->
                 new Target.Command(
-                        cell.list(Keys.COMMAND),
+                        words(cell, Keys.COMMAND).value(),
                         cell.find(Keys.PORT),
                         cell.map(Keys.ENV),
                         ready(cell),
@@ -143,19 +140,39 @@ final class CellBuilder {
                 .toList();
     }
 
-    private static Map<String, Target.Service> services(Settings cell) {
-        Map<String, Target.Service> services = new LinkedHashMap<>();
-        for (String name : serviceNames(cell)) {
-            services.put(
-                    name,
-                    new Target.Service(
-                            cell.get(Keys.SERVICE_IMAGE.named(name)),
-                            cell.map(Keys.SERVICE_ENV.named(name)),
-                            cell.list(Keys.SERVICE_ENTRYPOINT.named(name)),
-                            cell.list(Keys.SERVICE_COMMAND.named(name)),
-                            cell.list(Keys.SERVICE_MOUNTS.named(name)),
-                            cell.find(Keys.SERVICE_PORT.named(name))));
-        }
-        return Collections.unmodifiableMap(services);
+    private static List<Service> services(Settings cell, TargetKind kind, Path folder) {
+        List<Service> services = new ArrayList<>();
+        services.add(new Service(Service.TARGET, target(cell, kind, folder), cell.get(Keys.REPLICAS), limits(cell)));
+        serviceNames(cell).forEach(name -> services.add(new Service(name, dependency(cell, name), 1, Limits.NONE)));
+        return List.copyOf(services);
+    }
+
+    private static Target.Image dependency(Settings cell, String name) {
+        Key<String> image = Keys.SERVICE_IMAGE.named(name);
+        Key<Words> entrypoint = Keys.SERVICE_ENTRYPOINT.named(name);
+        Key<Words> command = Keys.SERVICE_COMMAND.named(name);
+        return new Target.Image(
+                cell.get(image),
+                cell.find(Keys.SERVICE_PORT.named(name)),
+                words(cell, entrypoint).value(),
+                words(cell, command).value(),
+                null,
+                cell.map(Keys.SERVICE_ENV.named(name)),
+                new Target.Ready(null, cell.get(Keys.READY_TIMEOUT)),
+                cell.list(Keys.SERVICE_MOUNTS.named(name)),
+                null,
+                null,
+                written(cell, image, entrypoint, command));
+    }
+
+    private static Target.Launch written(Settings cell, Key<String> image, Key<Words> entrypoint, Key<Words> command) {
+        return new Target.Launch(
+                cell.text(image.name()),
+                words(cell, entrypoint).written(),
+                words(cell, command).written());
+    }
+
+    private static Words words(Settings cell, Key<Words> key) {
+        return requireNonNullElse(cell.find(key), new Words(List.of(), List.of()));
     }
 }

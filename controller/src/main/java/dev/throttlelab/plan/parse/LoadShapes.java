@@ -7,6 +7,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.load.StagedLoad;
 import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.Key;
@@ -43,10 +44,7 @@ final class LoadShapes {
         }
     }
 
-    /**
-     * Beside a shape, {@code load.rate} is the mean rate that a search scales it to, and {@code load.duration} the window
-     * that a search lengthens it to. A lab has no rate, and its load is never used.
-     */
+    /** Beside a shape, {@code load.rate} is an end of a search, to which it is scaled. A lab has no rate, and its load is never used. */
     static LoadProfile profile(Settings cell) {
         Double rate = cell.find(Keys.RATE);
         LoadProfile shape = shape(cell);
@@ -56,9 +54,7 @@ final class LoadShapes {
                     requireNonNullElse(rate, 0.0),
                     cell.get(Keys.DURATION).toNanos());
         }
-        Duration duration = cell.find(Keys.DURATION);
-        LoadProfile scaled = rate == null ? shape : shape.withMeanRate(rate);
-        return duration == null ? scaled : scaled.withDuration(duration.toNanos());
+        return Load.adjusted(shape, rate, cell.find(Keys.DURATION));
     }
 
     /** The shape as the plan gives it; null for a plain rate, and if it could not be read. */

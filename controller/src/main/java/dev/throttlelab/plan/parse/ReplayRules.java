@@ -29,7 +29,7 @@ final class ReplayRules {
         if (cell.isWritten(Keys.ARRIVALS)) {
             problems.add(cell.origin(Keys.ARRIVALS), "load.replay has its own arrivals; remove load.arrivals");
         }
-        if (replay.log().header().groups().isEmpty()) {
+        if (!replay.hasPaths()) {
             if (!replay.headers().isEmpty()) {
                 problems.add(
                         cell.origin(Keys.REPLAY),

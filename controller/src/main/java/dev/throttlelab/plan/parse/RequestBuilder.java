@@ -2,7 +2,6 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ResponseCheck;
@@ -29,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +69,8 @@ final class RequestBuilder {
     List<Load.Request> ofLoad(Settings cell) {
         TargetUrl url = cell.find(Keys.URL);
         Replay replay = cell.find(Keys.REPLAY);
-        if (replay != null && !replay.log().header().groups().isEmpty()) {
-            return ofLog(replay, headers(replay.headers(), false, url));
+        if (replay != null && replay.hasPaths()) {
+            return replay.requests(headers(replay.headers(), false, url));
         }
         if (!cell.list(Keys.REQUESTS).isEmpty()) {
             return shared(cell, Keys.REQUESTS);
@@ -83,21 +81,7 @@ final class RequestBuilder {
         String name = path != null
                 ? cell.text(Keys.PATH.name())
                 : url == null || url.shownPath().isEmpty() ? "/" : url.shownPath();
-        return List.of(plain(name, "GET", resolved, headers(Map.of(), false, url), 1));
-    }
-
-    /** The weights are the log's mix, for the model and the search. A driver replaces the slash with each logged path. */
-    private static List<Load.Request> ofLog(Replay replay, Map<String, SecretText> headers) {
-        List<ReplayLog.Group> groups = replay.log().header().groups();
-        long[] counts = replay.load(1).countsByGroup();
-        return IntStream.range(0, groups.size())
-                .mapToObj(i -> plain(groups.get(i).name(), groups.get(i).method(), "/", headers, (double) counts[i]))
-                .toList();
-    }
-
-    private static Load.Request plain(
-            String name, String method, String path, Map<String, SecretText> headers, double weight) {
-        return new Load.Request(name, method, path, headers, null, null, weight, Set.of(), Map.of(), List.of());
+        return List.of(Load.Request.plain(name, "GET", resolved, headers(Map.of(), false, url), 1));
     }
 
     List<Load.Request> ofSetup(Settings cell) {

@@ -4,7 +4,6 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.Slot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -120,10 +119,7 @@ public final class CorePlacement implements Placement {
 
     /** The cores for a trial's drivers and services. */
     private static int supportCores(Cell cell) {
-        return cell.load().agents()
-                + (cell.target() instanceof Target.Image image
-                        ? image.services().size()
-                        : 0);
+        return cell.load().agents() + cell.dependencies().size();
     }
 
     private static int coresNeeded(Limits limits, int threadsPerCore) {

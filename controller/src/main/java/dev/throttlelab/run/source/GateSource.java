@@ -30,7 +30,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * A gate's trials: one pair of starts at a time. Both targets of a pair are up, each with drivers and a network of its own,
@@ -89,9 +88,8 @@ public final class GateSource implements TrialSource {
             reasons.add(
                     "a gate has both versions up at once, so they cannot share target.port; leave it out, and listen on the port in $PORT");
         }
-        targets.stream()
-                .flatMap(target ->
-                        target instanceof Target.Image image ? image.writableMounts().stream() : Stream.empty())
+        plan.cells().stream()
+                .flatMap(cell -> cell.writableMounts().stream())
                 .map(mount ->
                         "a gate has both versions and their services up at once, so they cannot share the writable mount at "
                                 + mount.destination() + "; add :ro to it, leave it out, or remove the gate")
@@ -126,7 +124,7 @@ public final class GateSource implements TrialSource {
     public List<MeasuredWindow> measure(PendingTrial pair, LiveStarts starts) {
         long deadlineNanos = System.nanoTime() + left.toNanos();
         List<Cell> warm = sides.stream()
-                .map(cell -> Cells.withSetting(cell, "load.warmup", "0"))
+                .map(cell -> Cells.withWarmup(cell, Duration.ZERO))
                 .toList();
         List<MeasuredWindow> kept = new ArrayList<>();
         int last = 1 + gate.slices(sides.get(0).load());

@@ -32,7 +32,7 @@ public record PendingTrial(Window window, String origin, Trial.Purpose purpose, 
         if (cell().load().warmup().compareTo(BRIEF_WARMUP) <= 0) {
             return this;
         }
-        Cell brief = Cells.withSetting(cell(), "load.warmup", BRIEF_WARMUP.toSeconds() + "s");
+        Cell brief = Cells.withWarmup(cell(), BRIEF_WARMUP);
         return new PendingTrial(new Window(brief, repetition()), origin, purpose, attempt);
     }
 

@@ -135,8 +135,7 @@ final class RunningTrial implements AutoCloseable {
     private boolean hasDriverCpusToItself() {
         return slot.driverCpus() != null
                 && cell.contention() == null
-                && !(cell.target() instanceof Target.Image image
-                        && !image.services().isEmpty());
+                && cell.dependencies().isEmpty();
     }
 
     /** The first call to fail is often a symptom: a target ends with its driver, and a probe fails with its target. */

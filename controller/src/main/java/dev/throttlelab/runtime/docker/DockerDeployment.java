@@ -24,7 +24,6 @@ import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.UnsupportedSettings;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,11 +61,7 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public Stream<Replica> startTargets() {
-        if (cell.target() instanceof Target.Image image) {
-            image.services()
-                    .forEach((name, service) ->
-                            startService(name, service, image.ready().timeout()));
-        }
+        cell.dependencies().forEach(service -> startService(service.name(), (Target.Image) service.source()));
         return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
     }
 
@@ -101,7 +96,7 @@ final class DockerDeployment implements Deployment {
     }
 
     /** In the plan's order, each ready before the next starts, since one may need another. */
-    private void startService(String name, Target.Service service, Duration timeout) {
+    private void startService(String name, Target.Image service) {
         ManagedContainer container = add("service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
             configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
@@ -114,8 +109,12 @@ final class DockerDeployment implements Deployment {
         String address = ManagedContainer.address(container.start(), network);
         docker.portOf(name, service)
                 .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null))
-                .ifPresent(check ->
-                        ReadinessWaiter.await(this, container.displayName(), check, System.nanoTime(), timeout));
+                .ifPresent(check -> ReadinessWaiter.await(
+                        this,
+                        container.displayName(),
+                        check,
+                        System.nanoTime(),
+                        service.ready().timeout()));
     }
 
     private Replica startTarget(int replica) {

@@ -9,6 +9,7 @@ import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
@@ -138,8 +139,8 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public Optional<String> whyOneAtATime(List<Cell> cells) {
         if (cells.stream()
-                .anyMatch(cell -> cell.target() instanceof Target.Image image
-                        && (image.network() != null || !image.writableMounts().isEmpty()))) {
+                .anyMatch(cell -> !cell.writableMounts().isEmpty()
+                        || (cell.target() instanceof Target.Image image && image.network() != null))) {
             return Optional.of("they would all use the one target.network or writable mount");
         }
         return engine.lacks(Info::getCpuSet)
@@ -153,9 +154,13 @@ public final class DockerRuntime implements TargetRuntime {
         for (Cell cell : cells) {
             if (cell.target() instanceof Target.Image image) {
                 digests.put(image.image(), images.id(image.image()));
-                image.services().values().forEach(service -> digests.put(service.image(), images.id(service.image())));
+
                 portOf(image);
-                image.services().forEach(this::portOf);
+            }
+            for (Service service : cell.dependencies()) {
+                Target.Image image = (Target.Image) service.source();
+                digests.put(image.image(), images.id(image.image()));
+                portOf(service.name(), image);
             }
         }
         digests.put(agentImage(), images.id(agentImage()));
@@ -204,7 +209,7 @@ public final class DockerRuntime implements TargetRuntime {
     }
 
     /** The port to wait for. A guess among several could open long before the one that the target needs. */
-    Optional<Integer> portOf(String name, Target.Service service) {
+    Optional<Integer> portOf(String name, Target.Image service) {
         List<Integer> ports = service.port() != null ? List.of(service.port()) : images.ports(service.image());
         if (ports.size() > 1) {
             throw new BadPlanException("the image " + service.image() + " exposes the ports " + ports

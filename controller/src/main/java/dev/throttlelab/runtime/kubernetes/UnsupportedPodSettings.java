@@ -58,7 +58,7 @@ final class UnsupportedPodSettings {
             if (image.network() != null) {
                 reasons.add("target.network names a Docker network; remove it, or use --runtime docker");
             }
-            if (!image.services().isEmpty()) {
+            if (!cell.dependencies().isEmpty()) {
                 reasons.add(
                         "target.services are started on Docker alone; deploy them on the cluster and name them in target.env, or use --runtime docker");
             }

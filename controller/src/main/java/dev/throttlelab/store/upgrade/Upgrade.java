@@ -19,8 +19,8 @@ public enum Upgrade {
 
     private List<Consumer<ObjectNode>> steps() {
         return switch (this) {
-            case MANIFEST -> List.of();
-            case TRIAL -> List.of(Sentences::ofTrial, AddedFields::ofTrial, NamedResults::upgrade);
+            case MANIFEST -> List.of(TypedCells::inManifest);
+            case TRIAL -> List.of(TypedCells::inTrial, Sentences::ofTrial, AddedFields::ofTrial, NamedResults::upgrade);
             case COMPARISON -> List.of(Sentences::ofComparison);
             case PREDICTIONS -> List.of(AddedFields::ofPredictions);
         };

@@ -10,8 +10,10 @@ import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.plan.parse.StoredCells;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,16 +58,14 @@ class ReplayScheduleTest {
 
     @Test
     void aSearchKeepsThePartOfTheLogAndItsStoredCellsHaveTheSameSchedule() throws IOException {
-        Cell faster = Cells.with(cell(CSV, "load.duration=1s"), "load.rate", "4");
-        Cell longer = Cells.with(faster, "load.duration", "1.4s");
+        Cell faster = Cells.at(cell(CSV, "load.duration=1s"), Search.Dimension.RATE, 4);
+        Cell longer = Cells.withDuration(faster, Duration.ofMillis(1400));
 
         assertThat(longer.load().profile().meanRate()).isEqualTo(4);
         assertThat(due(longer.load().schedule(0)))
                 .extracting(due -> due.millis() + due.target())
                 .containsExactly("0/a", "250/b", "500/a", "750/b", "1000/a", "1250/b");
-        assertThat(Cells.restore(longer.id(), longer.params(), longer.settings())
-                        .load()
-                        .schedule(0))
+        assertThat(StoredCells.restored(longer).load().schedule(0))
                 .isEqualTo(longer.load().schedule(0));
     }
 

@@ -21,8 +21,7 @@ class ContentionAndStartupTest {
 
         assertThat(cells).extracting(Cell::id).containsExactly("contention=none", "contention=threads:2 request:1.5");
         assertThat(cells)
-                .extracting(cell ->
-                        Cells.restore(cell.id(), cell.params(), cell.settings()).contention())
+                .extracting(cell -> StoredCells.restored(cell).contention())
                 .containsExactly(null, new Contention(2, new CpuLimit(1500), true));
     }
 

@@ -11,6 +11,8 @@ import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Search;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,10 +45,8 @@ class LoadShapesTest {
     void aStoredCellGetsItsShapeBackAsASearchLeftIt() {
         Cell cell = cells("arrivals: bursts, burst_size: 3", "load.stages=[{rate: 10, for: 3s}, {rate: 50, for: 1s}]")
                 .get(0);
-        Cell searched = Cells.with(Cells.with(cell, "load.rate", "40"), "load.duration", "12s");
-        LoadProfile restored = Cells.restore(searched.id(), searched.params(), searched.settings())
-                .load()
-                .profile();
+        Cell searched = Cells.withDuration(Cells.at(cell, Search.Dimension.RATE, 40), Duration.ofSeconds(12));
+        LoadProfile restored = StoredCells.restored(searched).load().profile();
 
         assertThat(restored)
                 .isEqualTo(searched.load().profile())

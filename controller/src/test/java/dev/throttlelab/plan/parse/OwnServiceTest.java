@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,11 +44,12 @@ class OwnServiceTest {
                 .containsExactly(
                         new Target.Mount(folder.resolve("Conf").toString(), "/etc/app", true),
                         new Target.Mount("data", "/data", false));
-        assertThat(image.services())
-                .containsExactly(entry(
-                        "Db",
-                        new Target.Service(
-                                "redis", Map.of("a.B", SecretText.plain("1")), List.of(), List.of(), List.of(), 6379)));
+        Target.Image needed = (Target.Image) cell.service("Db").source();
+        assertThat(cell.dependencies()).containsExactly(new Service("Db", needed, 1, Limits.NONE));
+        assertThat(needed)
+                .extracting(Target.Image::image, Target.Image::env, Target.Image::port)
+                .containsExactly("redis", Map.of("a.B", SecretText.plain("1")), 6379);
+        assertThat(image.written().image()).isEqualTo("Api:${TAG}");
         assertThat(cell.load().tls()).isEqualTo(new Load.Tls(null, false, null, null));
     }
 

@@ -169,7 +169,7 @@ class PlanReaderTest {
         assertThat(LabKind.values()).isNotEmpty().allSatisfy(lab -> {
             Cell cell = InlinePlans.cell("lab: {kind: " + lab.kind() + "}");
             assertThat(cell.settings().keySet()).noneMatch(key -> key.startsWith("load."));
-            assertThat(Cells.restore(cell.id(), cell.params(), cell.settings())).isEqualTo(cell);
+            assertThat(StoredCells.restored(cell).target()).isEqualTo(new Target.Lab(lab.kind(), Map.of()));
         });
     }
 

@@ -196,7 +196,7 @@ class RefusalTest {
             return;
         }
         assertThat(cells).isNotEmpty().allSatisfy(cell -> {
-            Cell restored = Cells.restore(cell.id(), cell.params(), cell.settings());
+            Cell restored = StoredCells.restored(cell);
             assertThat(restored.limits()).isEqualTo(cell.limits());
             assertThat(restored.load().schedule(0)).isEqualTo(cell.load().schedule(0));
         });

@@ -159,12 +159,8 @@ class VariablesTest {
             all.addAll(List.of(cell.id(), cell.params(), cell.settings()));
             Stream.concat(cell.load().setup().stream(), cell.load().requests().stream())
                     .forEach(request -> all.add(request.name()));
-            try {
-                Cell restored = Cells.restore(cell.id(), cell.params(), cell.settings());
-                assertThat(names(restored)).isEqualTo(names(cell));
-            } catch (BadPlanException e) {
-                throw new AssertionError("cannot restore " + cell.settings(), e);
-            }
+            all.add(StoredCells.json(cell));
+            assertThat(names(StoredCells.restored(cell))).isEqualTo(names(cell));
         }
         return all.toString();
     }

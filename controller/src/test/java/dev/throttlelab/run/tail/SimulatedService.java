@@ -29,6 +29,7 @@ import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.store.upgrade.TypedCells;
 import dev.throttlelab.timeline.Activity;
 import dev.throttlelab.timeline.FrozenTime;
 import dev.throttlelab.timeline.TailBuilder;
@@ -108,7 +109,7 @@ public final class SimulatedService {
 
     /** Takes the limit in CPUs, or null for none. */
     CellSummary run(Double cpus) {
-        StoredCell cell = new StoredCell("all", Map.of(), Map.of());
+        StoredCell cell = TypedCells.of("all", Map.of(), Map.of());
         Trial trial = new Trial(
                 1, 1, cell, "all", Trial.Purpose.SWEEP, 0, 1, 1, "", 0, Status.VALID, List.of(), measure(cpus));
         return CellSummarizer.of(new CellTrials(cell, List.of(trial), 0), List.of(), null);

@@ -14,8 +14,8 @@ import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.plan.parse.StoredCells;
 import dev.throttlelab.runtime.Replica;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -174,8 +174,7 @@ class RequestsOnTheWireIT {
                 .isZero();
         assertThat(cell + " " + endpoint(cell, port))
                 .doesNotContain(cell.load().tls().client().key(), "PRIVATE KEY");
-        assertThat(Cells.restore("all", Map.of(), cell.settings()).load().tls().client())
-                .isNull();
+        assertThat(StoredCells.json(cell)).doesNotContain("PRIVATE KEY", "CERTIFICATE");
         assertThatThrownBy(() -> cell("tls: {cert: client.pem, key: server.key}"))
                 .hasMessageContaining("is not that of the first certificate in client.pem");
     }

@@ -87,9 +87,9 @@ public final class Keys {
 
     public static final Key<String> IMAGE =
             CONTAINER.key("target.image", IMAGE_NAME).help("Your image.");
-    public static final Key<List<String>> COMMAND = OWN.key("target.command", ValueTypes.COMMAND)
+    public static final Key<ValueTypes.Words> COMMAND = OWN.key("target.command", ValueTypes.COMMAND)
             .help("Your process, or with an image its CMD: a list, or one string split as a shell would.");
-    public static final Key<List<String>> ENTRYPOINT = CONTAINER
+    public static final Key<ValueTypes.Words> ENTRYPOINT = CONTAINER
             .key("target.entrypoint", ValueTypes.COMMAND)
             .help("Replaces the image's ENTRYPOINT, and discards its CMD.");
     public static final Key<String> WORKDIR = OWN.key("target.workdir", TEXT)
@@ -115,10 +115,10 @@ public final class Keys {
             .help("The image of a container that the target needs.");
     public static final Key<SecretText> SERVICE_ENV =
             CONTAINER.key("target.services.*.env.*", SECRET).help("An environment variable of the service.");
-    public static final Key<List<String>> SERVICE_COMMAND = CONTAINER
+    public static final Key<ValueTypes.Words> SERVICE_COMMAND = CONTAINER
             .key("target.services.*.command", ValueTypes.COMMAND)
             .help("Replaces the CMD of the service's image.");
-    public static final Key<List<String>> SERVICE_ENTRYPOINT = CONTAINER
+    public static final Key<ValueTypes.Words> SERVICE_ENTRYPOINT = CONTAINER
             .key("target.services.*.entrypoint", ValueTypes.COMMAND)
             .help("Replaces the ENTRYPOINT of the service's image, and discards its CMD.");
     public static final Key<List<Target.Mount>> SERVICE_MOUNTS = CONTAINER

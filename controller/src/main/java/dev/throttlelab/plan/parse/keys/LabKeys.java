@@ -69,7 +69,7 @@ public final class LabKeys {
         }
     }
 
-    /** The lab of a resolved cell. Settings that no lab of this version declares keep their text. */
+    /** The lab of a resolved cell.  */
     public static Target.Lab target(Settings cell) {
         Map<String, String> settings = new LinkedHashMap<>();
         for (String name : cell.namesUnder("lab")) {

@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 
 /** Reads {@code load.replay}: a file's path, or a map that also says how to read and send it. */
 public final class ReplayParser {
@@ -74,7 +73,7 @@ public final class ReplayParser {
      */
     public static void fixPart(Settings cell) {
         Replay replay = cell.find(Keys.REPLAY);
-        if (replay == null || replay.partMicros() != null) {
+        if (replay == null) {
             return;
         }
         Duration duration = cell.isWritten(Keys.DURATION) ? cell.find(Keys.DURATION) : null;
@@ -94,10 +93,7 @@ public final class ReplayParser {
         if (node instanceof YamlNode.Mapping) {
             fields = requireNonNull(FIELDS.reader().read(name, node, context).typed());
         } else {
-            Matcher stored = Replay.STORED.matcher(context.text(node));
-            if (stored.matches()) {
-                return ParsedValue.of(restore(stored), stored.group(), node);
-            }
+
             fields.put(FILE.name(), context.read(name, FILE.type(), node));
         }
         if (fields.texts().keySet().stream().anyMatch(fields::isInvalid)) {
@@ -119,18 +115,5 @@ public final class ReplayParser {
                 new Replay(log, null, fields.map(HEADERS)),
                 fields.text(FILE.name()) + (options.isEmpty() ? "" : " " + options) + " crc:" + log.id(),
                 node);
-    }
-
-    private static Replay restore(Matcher stored) {
-        String id = stored.group("id");
-        ReplayLog log = ReplayLogs.find(id)
-                .orElseThrow(() -> new BadPlanException("the run's file replay/" + id + ".json is missing or damaged"));
-        String part = stored.group("part");
-        return new Replay(
-                log,
-                part == null
-                        ? log.header().spanMicros()
-                        : new BigDecimal(part).movePointRight(6).longValue(),
-                Map.of());
     }
 }

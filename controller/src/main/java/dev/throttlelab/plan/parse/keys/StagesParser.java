@@ -21,7 +21,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads {@code load.stages}. Its canonical text is the list as YAML, from which a stored run gets its stages back. */
+/** Reads {@code load.stages}. Its canonical text is the list as YAML. */
 final class StagesParser {
     /** Each stage has a histogram in every driver, and a row in the report. */
     private static final int MAX_STAGES = 200;

@@ -40,12 +40,6 @@ public record TargetUrl(
     static final ValueType<TargetUrl> TYPE = new ValueType<>(
             ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, context) -> read(node, context.variables()));
 
-    /** A stored URL whose variables hide its parts. */
-    public static TargetUrl unexpanded(String written) {
-        String path = pathOf(written);
-        return new TargetUrl(written, path, path, null);
-    }
-
     /** What follows the host; all of it where a variable holds the scheme. */
     private static String pathOf(String written) {
         return written.replaceFirst("^[^/]*//[^/?#]*", "");

@@ -31,11 +31,6 @@ public record ParseContext(
         this(folder, new VariableExpander(environment), new ProblemList(), new HashMap<>(), new AtomicLong());
     }
 
-    /** For canonical text, in which nothing is left to expand. */
-    public static ParseContext ofStored() {
-        return new ParseContext(Path.of("").toAbsolutePath(), null);
-    }
-
     public void report(SourceLocation origin, String problem) {
         problems.add(origin, problem);
     }

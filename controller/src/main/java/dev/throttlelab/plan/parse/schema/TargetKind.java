@@ -1,23 +1,34 @@
 package dev.throttlelab.plan.parse.schema;
 
+import dev.throttlelab.plan.Target;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The kinds of target. A plan has the first kind whose marker key it sets. */
 public enum TargetKind {
-    LAB("lab.kind", "a lab"),
-    URL("target.url", "a url target, which the run does not start"),
-    IMAGE("target.image", "an image target"),
-    COMMAND("target.command", "a command target"),
-    BUILT_IN("target.burn", "the built-in target");
+    LAB(Target.Lab.class, "lab.kind", "a lab"),
+    URL(Target.Url.class, "target.url", "a url target, which the run does not start"),
+    IMAGE(Target.Image.class, "target.image", "an image target"),
+    COMMAND(Target.Command.class, "target.command", "a command target"),
+    BUILT_IN(Target.BuiltIn.class, "target.burn", "the built-in target");
 
     public final String marker;
     public final String description;
 
-    TargetKind(String marker, String description) {
+    private final Class<? extends Target> type;
+
+    TargetKind(Class<? extends Target> type, String marker, String description) {
+        this.type = type;
         this.marker = marker;
         this.description = description;
+    }
+
+    public static TargetKind of(Target target) {
+        return Stream.of(values())
+                .filter(kind -> kind.type.isInstance(target))
+                .findFirst()
+                .orElseThrow();
     }
 
     public static Optional<TargetKind> of(Collection<String> keys) {

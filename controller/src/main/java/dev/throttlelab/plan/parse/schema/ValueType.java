@@ -5,6 +5,7 @@ import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -78,10 +79,12 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
         });
     }
 
-    /** Reads text in which no variable is left to expand, such as a default or a stored setting. */
+    /** Reads text in which no variable is left to expand, such as a default. */
     public ParsedValue<T> parse(String text) {
         return reader.read(
-                "", new YamlNode.Scalar(text, false, false, SourceLocation.DEFAULT), ParseContext.ofStored());
+                "",
+                new YamlNode.Scalar(text, false, false, SourceLocation.DEFAULT),
+                new ParseContext(Path.of(""), null));
     }
 
     /** Also takes a word that stands for no value; the first is canonical. */

@@ -59,8 +59,11 @@ public final class ValueTypes {
             (name, node, context) ->
                     ParsedValue.of(node, node instanceof YamlNode.Scalar scalar ? scalar.text() : "", node));
 
+    /** A command's words, with its variables expanded and as they were written. */
+    public record Words(List<String> value, List<String> written) {}
+
     /** A list of words, or one string that is split as a shell would. */
-    public static final ValueType<List<String>> COMMAND = new ValueType<>(
+    public static final ValueType<Words> COMMAND = new ValueType<>(
             Form.LIST, ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR))), (name, node, context) -> {
                 List<String> words = node instanceof YamlNode.Sequence list
                         ? list.items().stream().map(context::textOrEmpty).toList()
@@ -68,10 +71,12 @@ public final class ValueTypes {
                 if (words.isEmpty()) {
                     throw new BadPlanException("is empty; write the program and its arguments");
                 }
-                String shown = node instanceof YamlNode.Sequence list
-                        ? ShellWords.join(context.shownItems(list))
-                        : ParseContext.shown(node, ShellWords.join(words));
-                return ParsedValue.of(words, shown, node);
+                if (node instanceof YamlNode.Sequence list) {
+                    List<String> written = context.shownItems(list);
+                    return ParsedValue.of(new Words(words, written), ShellWords.join(written), node);
+                }
+                String shown = ParseContext.shown(node, ShellWords.join(words));
+                return ParsedValue.of(new Words(words, ShellWords.splitWritten(shown)), shown, node);
             });
 
     private ValueTypes() {}

@@ -24,7 +24,7 @@ public final class VariableExpander {
     private final Map<String, String> placeholderByValue = new HashMap<>();
     private final SortedMap<String, String> defining = new TreeMap<>();
 
-    /** Without an environment, text is left unchanged, as stored settings need. */
+    /** Without an environment, text is left unchanged, as defaults need. */
     public VariableExpander(@Nullable Map<String, String> environment) {
         this.environment = environment;
     }

@@ -19,6 +19,15 @@ public final class ShellWords {
         return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
+    /** Splits a line that may have variables. It stays one word if only their values make its quoting whole. */
+    public static List<String> splitWritten(String line) {
+        try {
+            return split(line);
+        } catch (BadPlanException e) {
+            return List.of(line);
+        }
+    }
+
     public static List<String> split(String line) {
         List<String> words = new ArrayList<>();
         StringBuilder word = new StringBuilder();

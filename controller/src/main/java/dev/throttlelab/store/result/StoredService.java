@@ -1,0 +1,61 @@
+package dev.throttlelab.store.result;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Service;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a run keeps of a {@link Service}. Of the last three parts it has the one that its kind names, if any. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record StoredService(
+        String name,
+        TargetKind kind,
+        int replicas,
+        Limits limits,
+        Target.@Nullable BuiltIn builtIn,
+        @Nullable String lab,
+        Target.@Nullable Launch image) {
+    public StoredService {
+        if ((kind == TargetKind.BUILT_IN && builtIn == null)
+                || (kind == TargetKind.LAB && lab == null)
+                || (kind == TargetKind.IMAGE && image == null)) {
+            throw new IllegalArgumentException("the service " + name + " does not say what ran");
+        }
+    }
+
+    static StoredService of(Service service) {
+        Target source = service.source();
+        return new StoredService(
+                service.name(),
+                TargetKind.of(source),
+                service.replicas(),
+                service.limits(),
+                source instanceof Target.BuiltIn given ? given : null,
+                source instanceof Target.Lab given ? given.kind() : null,
+                source instanceof Target.Image given ? given.written() : null);
+    }
+
+    /** A service that was running already, under these limits. */
+    public static StoredService running(Limits limits) {
+        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null);
+    }
+
+    Service restore() {
+        Target source = switch (kind) {
+            case BUILT_IN -> requireNonNull(builtIn);
+            case LAB -> new Target.Lab(requireNonNull(lab), Map.of());
+            case IMAGE -> Target.Image.of(requireNonNull(image));
+            case COMMAND -> new Target.Command(List.of(), null, Map.of(), Target.Ready.DEFAULT, Path.of(""));
+            case URL -> new Target.Url(SecretText.plain(""), null, null);
+        };
+        return new Service(name, source, replicas, limits);
+    }
+}
