@@ -3,18 +3,16 @@ package dev.throttlelab.bench;
 import static dev.throttlelab.bench.MarkdownTable.number;
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.agent.os.ChildJvm;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
-import dev.throttlelab.api.protocol.Protocol;
-import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Trial;
+import dev.throttlelab.testing.GapServer;
+import dev.throttlelab.testing.Gaps;
 import dev.throttlelab.testing.RunningService;
-import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -72,18 +70,7 @@ public final class FrozenTimeBench {
     }
 
     private static Measurement run(Programs programs, Case each, Duration window, Path gaps) throws Exception {
-        List<String> command = List.of(
-                ChildJvm.java(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-cp",
-                Path.of("bench/target/classes").toAbsolutePath() + File.pathSeparator + AgentLaunch.jar(),
-                GapServer.class.getName(),
-                gaps.toString(),
-                Integer.toString(each.millis()),
-                each.work());
-        String started = "target: {command: %s}\nlimits: {%s}".formatted(Protocol.write(command), each.limits());
+        String started = GapServer.target(gaps, each.millis(), each.work()) + "\nlimits: {" + each.limits() + "}";
         String load = "\nload: {rate: %s, duration: %ss, warmup: 0s}\nrepetitions: 1"
                 .formatted(each.rate(), window.toSeconds());
         if (!each.onParent()) {

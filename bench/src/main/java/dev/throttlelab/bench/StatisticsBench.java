@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.GateTrials;
 import dev.throttlelab.analysis.StatisticsTrials;
+import dev.throttlelab.analysis.StatisticsTrials.Sampling;
 import dev.throttlelab.text.NumberFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,18 +90,22 @@ final class StatisticsBench {
     }
 
     private static void coverage(int rounds) {
-        record Row(double costMs, int trials, double spread) {}
-        MarkdownTable table =
-                new MarkdownTable("Quota used", "CPU per request", "Trials", SPREAD, "Coverage", "Median width ÷ p99");
-        for (double load : List.of(0.3, 0.5, 0.65, 0.85)) {
-            for (Row row : List.of(new Row(6, 1, 0), new Row(6, 3, 0.02), new Row(30, 3, 0.02))) {
-                StatisticsTrials.Coverage coverage =
-                        StatisticsTrials.coverage(load, row.costMs, row.trials, row.spread, rounds);
+        MarkdownTable table = new MarkdownTable(
+                "Quota used", "CPU per request", "Requests", "Trials", SPREAD, "Coverage", "Median width ÷ p99");
+        for (double load : List.of(0.3, 0.5, 0.65, 0.75, 0.85, 0.92)) {
+            for (Sampling cell : List.of(
+                    new Sampling(6, 10_000, 1, 0, false),
+                    new Sampling(2, 10_000, 3, 0.02, false),
+                    new Sampling(6, 10_000, 3, 0.02, false),
+                    new Sampling(30, 10_000, 3, 0.02, false),
+                    new Sampling(6, 5_400, 3, 0.02, true))) {
+                StatisticsTrials.Coverage coverage = StatisticsTrials.coverage(load, cell, rounds);
                 table.row(
                         percent(load),
-                        NumberFormats.millis(row.costMs),
-                        row.trials,
-                        percent(row.spread),
+                        NumberFormats.millis(cell.costMs()),
+                        NumberFormats.count(cell.requests()),
+                        cell.trials() + (cell.freshStarts() ? " of a search" : ""),
+                        percent(cell.trialSpread()),
                         percent(coverage.share()),
                         percent(coverage.width()));
             }

@@ -41,6 +41,10 @@ public final class Latencies {
         return ok.count();
     }
 
+    public long unsuccessful() {
+        return unsuccessful;
+    }
+
     /** The latency that this percentage of requests did not exceed; 100 gives the maximum. Needs a request. */
     public double percentileMs(double percentile) {
         return atRankMs(rankOf(percentile, count()));

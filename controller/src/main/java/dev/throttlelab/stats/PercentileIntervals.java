@@ -1,7 +1,11 @@
 package dev.throttlelab.stats;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToLongFunction;
+import java.util.stream.DoubleStream;
 import org.apache.commons.statistics.distribution.TDistribution;
 import org.jspecify.annotations.Nullable;
 
@@ -14,17 +18,20 @@ public final class PercentileIntervals {
     /** With fewer requests than this, p99 has no upper bound. */
     public static final int MIN_REQUESTS = 5_000;
 
-    /** Above this share of the CPU allowed, a backlog can outlast a trial, and intervals are too narrow. */
-    public static final double TRUSTED_LOAD = 0.65;
-
-    private static final int BLOCKS = 20;
-    private static final double ONE_SIDED_ALPHA = 0.025;
+    /** Above this share of the CPU allowed, a backlog can outlast a trial, and intervals may be too narrow. */
+    public static final double TRUSTED_LOAD = 0.9;
 
     /**
      * A sample that missed the rare long clusters understates both the percentile and the clustering. A wider tail
      * contains more clusters, so clustering is measured at this many times the tail's share too.
      */
     private static final int WIDER_TAIL = 5;
+
+    /** A sample shows its tail only as far as this many independent draws lie beyond. */
+    private static final int DRAWS_BEYOND = 3;
+
+    /** A sample that missed the long backlogs also understates the tail's slope. This was chosen in simulation. */
+    private static final double SLOPE_MARGIN = 2;
 
     private PercentileIntervals() {}
 
@@ -36,13 +43,9 @@ public final class PercentileIntervals {
         return Math.round(MIN_REQUESTS / (100 - percentile));
     }
 
-    public static Interval of(Latencies all, List<List<Latencies>> secondsByTrial, double percentile) {
-        return ofPart(all, List.of(), all, secondsByTrial, percentile);
-    }
-
     /**
-     * The interval for some of the requests, such as those of one name. They are not recorded by second, so they are taken to
-     * cluster in time as much as the whole does, or as their own trials show if that is more.
+     * The interval for all requests or a part of them, such as those of one name. A part is not recorded by second, so it is
+     * taken to cluster in time as much as the whole does, or as its own trials show if that is more.
      */
     public static Interval ofPart(
             Latencies part,
@@ -50,18 +53,11 @@ public final class PercentileIntervals {
             Latencies whole,
             List<List<Latencies>> secondsByTrial,
             double percentile) {
-        if (part.count() == 0 || percentile >= 100) {
-            return new Interval(part.count() == 0 ? null : part.percentileMs(100), null);
-        }
-        double beyond = 1 - percentile / 100;
-        double inflation = Math.max(
-                varianceInflation(whole, secondsByTrial, beyond),
-                varianceInflation(whole, secondsByTrial, Math.min(0.5, WIDER_TAIL * beyond)));
-        if (partByTrial.size() > 1) {
-            List<List<Latencies>> trials = partByTrial.stream().map(List::of).toList();
-            inflation = Math.max(inflation, betweenTrials(part, trials, beyond));
-        }
-        return orderStatistics(part, part.count() / inflation, percentile);
+        return interval(
+                part,
+                percentile,
+                beyond ->
+                        Math.max(clustering(whole, secondsByTrial, beyond), betweenTrials(part, partByTrial, beyond)));
     }
 
     /**
@@ -70,25 +66,31 @@ public final class PercentileIntervals {
      */
     public static Interval acrossStarts(
             Latencies part, List<Latencies> partByStart, Latencies whole, List<Latencies> seconds, double percentile) {
-        if (part.count() == 0 || percentile >= 100) {
-            return of(part, List.of(), percentile);
-        }
-        double beyond = 1 - percentile / 100;
-        double within = Math.max(
-                varianceInflation(whole, List.of(seconds), beyond),
-                varianceInflation(whole, List.of(seconds), Math.min(0.5, WIDER_TAIL * beyond)));
-        double between = betweenTrials(part, partByStart.stream().map(List::of).toList(), beyond);
-        return orderStatistics(part, part.count() / withStarts(within, between, partByStart.size()), percentile);
+        return interval(
+                part,
+                percentile,
+                beyond -> withStarts(
+                        clustering(whole, List.of(seconds), beyond),
+                        betweenTrials(part, partByStart, beyond),
+                        partByStart.size()));
     }
 
     /** Adds to the variance inflation within starts what more there is between them, at Student's t for their number. */
     public static double withStarts(double within, double between, int starts) {
-        double t = TDistribution.of(Math.max(1, starts - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
-        return within + Math.max(0, between - within) * Math.pow(t / 1.96, 2);
+        return within + Math.max(0, between - within) * doubtFromFew(starts);
     }
 
-    private static double betweenTrials(Latencies all, List<List<Latencies>> trials, double beyond) {
-        return TimeBlocks.shareVariance(trials, slowerThanTail(all, beyond)) / independentVariance(all, beyond);
+    /** How much larger a variance must be taken, when it comes from only so many groups. */
+    private static double doubtFromFew(int groups) {
+        double t = TDistribution.of(Math.max(1, groups - 1)).inverseSurvivalProbability(ShareInterval.ONE_SIDED_ALPHA);
+        return Math.pow(t / 1.96, 2);
+    }
+
+    private static double betweenTrials(Latencies all, List<Latencies> trials, double beyond) {
+        return TimeBlocks.shareVariance(
+                        trials.stream().mapToLong(slowerThanTail(all, beyond)).toArray(),
+                        trials.stream().mapToLong(Latencies::count).toArray())
+                / independentVariance(all, beyond);
     }
 
     private static ToLongFunction<Latencies> slowerThanTail(Latencies all, double beyond) {
@@ -100,25 +102,51 @@ public final class PercentileIntervals {
         return beyond * (1 - beyond) / all.count();
     }
 
-    private static Interval orderStatistics(Latencies all, double effective, double percentile) {
+    /** Takes how many requests are worth one independent draw, given the share of them beyond the percentile. */
+    private static Interval interval(Latencies all, double percentile, DoubleUnaryOperator inflation) {
         long count = all.count();
+        if (count == 0 || percentile >= 100) {
+            return new Interval(count == 0 ? null : all.percentileMs(100), null);
+        }
         double beyond = 1 - percentile / 100;
+        double effective = count / inflation.applyAsDouble(beyond);
         ShareInterval share = ShareInterval.of(beyond, effective);
         long lowRank = count - (long) Math.ceil(share.high() * count);
         long highRank = count - (long) Math.floor(share.low() * count);
         return new Interval(
                 lowRank < 1 ? null : all.atRankMs(lowRank),
-                count < requestsNeeded(percentile) || highRank > all.okCount() ? null : all.atRankMs(highRank));
+                count < requestsNeeded(percentile) || highRank > all.okCount()
+                        ? null
+                        : Math.max(
+                                all.atRankMs(highRank),
+                                extendedMs(all, Math.min(beyond, DRAWS_BEYOND / effective), share.low())));
     }
 
-    /** How many requests are worth one independent draw, for the share of them beyond a percentile. */
-    private static double varianceInflation(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
-        List<Latencies> seconds = secondsByTrial.stream().flatMap(List::stream).toList();
-        List<List<Latencies>> blocks = TimeBlocks.of(seconds, BLOCKS);
-        double t = TDistribution.of(Math.max(1, blocks.size() - 1)).inverseSurvivalProbability(ONE_SIDED_ALPHA);
-        ToLongFunction<Latencies> slower = slowerThanTail(all, beyond);
-        double variance =
-                Math.max(TimeBlocks.shareVariance(blocks, slower), TimeBlocks.shareVariance(secondsByTrial, slower));
-        return Math.max(1, variance / independentVariance(all, beyond) * Math.pow(t / 1.96, 2));
+    /**
+     * The latency that a {@code wanted} share exceeds, or 0 if the sample shows it. Where slow requests came in a few
+     * backlogs, even the slowest of them may be under the true percentile. A queue's tail is exponential, so it is
+     * extended from the body of the sample through the {@code shown} share.
+     */
+    private static double extendedMs(Latencies all, double shown, double wanted) {
+        if (wanted >= shown) {
+            return 0;
+        }
+        double body = (1 + shown) / 2;
+        double shownMs = all.percentileMs(100 * (1 - shown));
+        double slope = (shownMs - all.percentileMs(100 * (1 - body))) / Math.log(body / shown);
+        return BigDecimal.valueOf(
+                        shownMs + SLOPE_MARGIN * slope * Math.log(shown / Math.max(wanted, Double.MIN_NORMAL)))
+                .round(new MathContext(4))
+                .doubleValue();
+    }
+
+    /** The variance inflation that blocks of time, or trials, show. */
+    private static double clustering(Latencies all, List<List<Latencies>> secondsByTrial, double beyond) {
+        double doubt = doubtFromFew((int) Math.min(TimeBlocks.COUNT, Aggregates.sumOf(secondsByTrial, List::size)));
+        return DoubleStream.of(beyond, Math.min(0.5, WIDER_TAIL * beyond))
+                .map(tail -> TimeBlocks.clusteredVariance(secondsByTrial, slowerThanTail(all, tail), Latencies::count)
+                        / independentVariance(all, tail)
+                        * doubt)
+                .reduce(1, Math::max);
     }
 }

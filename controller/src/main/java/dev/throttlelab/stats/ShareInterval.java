@@ -6,8 +6,7 @@ import org.apache.commons.statistics.distribution.BetaDistribution;
 
 /** The Clopper–Pearson 95% interval of a share, such as that of the requests that failed. */
 public record ShareInterval(double low, double high) {
-    private static final double ONE_SIDED_ALPHA = 0.025;
-    private static final int BLOCKS = 20;
+    static final double ONE_SIDED_ALPHA = 0.025;
 
     /** Takes the number of independent draws that the sample is worth. */
     public static ShareInterval of(double share, double draws) {
@@ -26,12 +25,7 @@ public record ShareInterval(double low, double high) {
             return new ShareInterval(0, 1);
         }
         double share = (double) Aggregates.sumOf(spans, some) / count;
-        double variance =
-                Math.max(variance(TimeBlocks.of(spans, BLOCKS), some, all), variance(spansByTrial, some, all));
+        double variance = TimeBlocks.clusteredVariance(spansByTrial, some, all);
         return of(share, variance == 0 ? count : Math.min(count, share * (1 - share) / variance));
-    }
-
-    private static <T> double variance(List<List<T>> groups, ToLongFunction<T> some, ToLongFunction<T> all) {
-        return TimeBlocks.shareVariance(TimeBlocks.sums(groups, some), TimeBlocks.sums(groups, all));
     }
 }

@@ -7,6 +7,9 @@ import java.util.stream.LongStream;
 
 /** Consecutive seconds taken together, so that a cluster of slow or failed requests mostly falls within one group. */
 public final class TimeBlocks {
+    /** How many blocks a sample is cut into, to see how its events cluster. */
+    static final int COUNT = 20;
+
     private TimeBlocks() {}
 
     /** At most {@code most} blocks of nearly equal length. */
@@ -23,12 +26,16 @@ public final class TimeBlocks {
                 .toArray();
     }
 
-    /** The variance of the share that some requests are of all, taking groups as independent; 0 for one group. */
-    public static double shareVariance(List<List<Latencies>> groups, ToLongFunction<Latencies> some) {
-        return shareVariance(sums(groups, some), sums(groups, Latencies::count));
+    /** The variance of a share, by the larger of two views: independent blocks of time, and independent trials. */
+    public static <T> double clusteredVariance(
+            List<List<T>> spansByTrial, ToLongFunction<T> some, ToLongFunction<T> all) {
+        List<List<T>> blocks = of(spansByTrial.stream().flatMap(List::stream).toList(), COUNT);
+        return Math.max(
+                shareVariance(sums(blocks, some), sums(blocks, all)),
+                shareVariance(sums(spansByTrial, some), sums(spansByTrial, all)));
     }
 
-    /** The same for any counts, given each group's part and whole. */
+    /** The variance of the share that parts are of wholes, taking the groups as independent; 0 for one group. */
     public static double shareVariance(long[] parts, long[] wholes) {
         double total = (double) LongStream.of(wholes).sum();
         if (wholes.length < 2 || total == 0) {

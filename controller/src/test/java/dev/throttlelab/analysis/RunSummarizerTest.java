@@ -30,7 +30,7 @@ class RunSummarizerTest {
     @Test
     void aSecondServiceIsSummarizedAsItWouldBeAlone() {
         SyntheticTrial front = SyntheticTrial.of("all").ok(1000, 40);
-        SyntheticTrial back = SyntheticTrial.of("all").ok(1000, 40).throttled(0.2, 0.5);
+        SyntheticTrial back = SyntheticTrial.of("cpus=0.5").ok(1000, 40).throttled(0.2, 0.5);
         Trial trial = front.build();
         Measurement first = trial.measured();
         ServiceResult second = back.measurement().service();
@@ -229,11 +229,12 @@ class RunSummarizerTest {
     }
 
     @Test
-    void anIntervalIsCalledOptimisticAboveTwoThirdsOfTheQuota() {
-        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.85))
+    void anIntervalIsCalledOptimisticAboveNineTenthsOfTheQuota() {
+        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.93))
                         .warnings())
-                .containsExactly("the p99 interval is optimistic at 85% of the CPU allowed");
-        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.6))
+                .containsExactly(
+                        "the p99 interval is too narrow to trust, since the target used 93% of the CPU allowed");
+        assertThat(cell(SyntheticTrial.of("cpus=0.5").ok(5000, 10).cpuPerRequestMs(0.85))
                         .warnings())
                 .isEmpty();
     }

@@ -1,11 +1,12 @@
 package dev.throttlelab.analysis;
 
+import dev.throttlelab.analysis.cell.CellIntervals;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.history.History;
-import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.store.result.Trial;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -21,21 +22,26 @@ public final class StatisticsTrials {
 
     private StatisticsTrials() {}
 
-    /** The share of cells of 10,000 requests whose interval holds the true p99, and its median width over that p99. */
+    /** The share of cells whose interval holds the true p99, and its median width over that p99. */
     public record Coverage(double share, double width) {}
 
-    public static Coverage coverage(double load, double costMs, int trials, double trialSpread, int rounds) {
-        SimulatedQueue queue = SimulatedQueue.at(load, costMs, 10_000 / trials + 1, trialSpread);
+    /** A cell of so many requests in all. A search's fresh starts have the interval by which it confirms them. */
+    public record Sampling(double costMs, int requests, int trials, double trialSpread, boolean freshStarts) {}
+
+    public static Coverage coverage(double load, Sampling cell, int rounds) {
+        SimulatedQueue queue = SimulatedQueue.at(load, cell.costMs, cell.requests / cell.trials + 1, cell.trialSpread);
         double truth = queue.trueP99Ms();
         Random luck = new Random(1);
         int covered = 0;
         double[] widths = new double[rounds];
         for (int round = 0; round < rounds; round++) {
-            PercentileIntervals.Interval interval = TrialLatencies.interval(
-                    queue.trials("all", trials, round, luck).stream()
-                            .map(SyntheticTrial::build)
-                            .toList(),
-                    99);
+            PercentileIntervals.Interval interval = new CellIntervals(
+                            queue.trials("all", cell.trials, round, luck).stream()
+                                    .map(trial ->
+                                            cell.freshStarts ? trial.searching("all", Trial.Purpose.CONFIRM) : trial)
+                                    .map(SyntheticTrial::build)
+                                    .toList())
+                    .p99();
             covered += interval.lowMs() <= truth && truth <= interval.highMs() ? 1 : 0;
             widths[round] = (interval.highMs() - interval.lowMs()) / truth;
         }

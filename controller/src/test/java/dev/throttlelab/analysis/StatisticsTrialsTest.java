@@ -9,13 +9,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Few rounds, so the bounds allow for their luck; {@code bench/statistics} gives the figures themselves. */
 class StatisticsTrialsTest {
     @ParameterizedTest
-    @CsvSource({"0.3, 0.9", "0.65, 0.9", "0.85, 0.7"})
-    void intervalsHoldTheTrueP99(double load, double least) {
-        StatisticsTrials.Coverage coverage = StatisticsTrials.coverage(load, 6, 3, 0.02, 50);
-        assertThat(coverage.share()).isGreaterThanOrEqualTo(least);
+    @CsvSource({
+        "0.3, 10000, 3, false, 0.2",
+        "0.65, 10000, 3, false, 0.7",
+        "0.85, 10000, 1, false, 1.6",
+        "0.85, 10000, 3, false, 2.5",
+        "0.85, 5400, 3, true, 2",
+        "0.92, 5400, 3, false, 4"
+    })
+    void intervalsHoldTheTrueP99(double load, int requests, int trials, boolean freshStarts, double widest) {
+        StatisticsTrials.Coverage coverage = StatisticsTrials.coverage(
+                load, new StatisticsTrials.Sampling(6, requests, trials, trials > 1 ? 0.02 : 0, freshStarts), 60);
+        assertThat(coverage.share()).isGreaterThanOrEqualTo(0.9);
         assertThat(coverage.width())
                 .as("an interval that says nothing would cover too")
-                .isLessThan(1.2);
+                .isLessThan(widest);
     }
 
     @Test

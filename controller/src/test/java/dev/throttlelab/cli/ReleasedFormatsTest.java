@@ -85,6 +85,17 @@ class ReleasedFormatsTest {
             entry("format-1/search/summary.json.answers.0.advice.alternatives", "0"),
             // It rested on one start, and a confirmation takes three.
             entry("format-1/search/summary.json.answers.0.confirmed", "false"),
+            // The 95% interval ended at the slowest request, which near the limit is often under the true p99.
+            entry("format-1/search/summary.json.cells.2.latency_ms.p99_high", "2775"),
+            entry("format-1/search/summary.json.cells.2.ok_latency_ms.p99_high", "2775"),
+            entry("format-1/search/summary.json.cells.3.latency_ms.p99_high", "2035"),
+            entry("format-1/search/summary.json.cells.3.ok_latency_ms.p99_high", "2035"),
+            entry("format-1/search/report.csv.2.latency_ms.p99_high", "2775"),
+            entry("format-1/search/report.csv.2.ok_latency_ms.p99_high", "2775"),
+            entry("format-1/search/report.csv.3.latency_ms.p99_high", "2035"),
+            entry("format-1/search/report.csv.3.ok_latency_ms.p99_high", "2035"),
+            // So at 90% of the limit it needs no warning.
+            entry("format-1/search/summary.json.cells.3.warnings", "1"),
             // One finding compared two lower bounds.
             entry("format-1/faults/summary.json.findings", "4"),
             // Docker refuses a quota beside a service's own cpus, in either spelling.

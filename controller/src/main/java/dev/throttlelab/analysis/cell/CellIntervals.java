@@ -39,10 +39,10 @@ public final class CellIntervals {
         return all;
     }
 
-    Interval p99() {
+    public Interval p99() {
         return isConfirmation()
                 ? acrossStarts(all, byTrial(TrialLatencies::measured), 99)
-                : PercentileIntervals.of(all, secondsByTrial, 99);
+                : PercentileIntervals.ofPart(all, List.of(), all, secondsByTrial, 99);
     }
 
     Interval of(Goal goal, Latencies own) {
@@ -61,7 +61,7 @@ public final class CellIntervals {
                 : byTrial(trial -> TrialLatencies.boundedBy(goal, trial)).stream()
                         .map(List::of)
                         .toList();
-        return ShareInterval.over(spans, span -> span.count() - span.okCount(), Latencies::count);
+        return ShareInterval.over(spans, Latencies::unsuccessful, Latencies::count);
     }
 
     ShareInterval throttled() {

@@ -7,14 +7,12 @@ import java.util.List;
 
 /** The requests of one side that did not succeed, by start and then by span of time. */
 record ErrorCounts(List<List<Latencies>> starts) {
-    private static final int BLOCKS = 20;
-
     long requests() {
         return Aggregates.sumOf(spans(), Latencies::count);
     }
 
     double share() {
-        return (double) Aggregates.sumOf(spans(), ErrorCounts::errors) / Math.max(1, requests());
+        return (double) Aggregates.sumOf(spans(), Latencies::unsuccessful) / Math.max(1, requests());
     }
 
     /** The variance of the share if requests are independent, with {@code added} more of each outcome. */
@@ -24,18 +22,11 @@ record ErrorCounts(List<List<Latencies>> starts) {
         return share * (1 - share) / requests;
     }
 
-    /** The larger of two views: independent blocks of time, and independent starts. */
     double clusteredVariance() {
-        return Math.max(
-                TimeBlocks.shareVariance(TimeBlocks.of(spans(), BLOCKS), ErrorCounts::errors),
-                TimeBlocks.shareVariance(starts, ErrorCounts::errors));
+        return TimeBlocks.clusteredVariance(starts, Latencies::unsuccessful, Latencies::count);
     }
 
     private List<Latencies> spans() {
         return starts.stream().flatMap(List::stream).toList();
-    }
-
-    private static long errors(Latencies span) {
-        return span.count() - span.okCount();
     }
 }

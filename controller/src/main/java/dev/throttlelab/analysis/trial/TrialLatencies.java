@@ -5,7 +5,6 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
-import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Trial;
@@ -58,14 +57,5 @@ public final class TrialLatencies {
                         sumOf(seconds, DriverResult.Second::scheduled),
                         measured.timeoutNanos()))
                 .toList();
-    }
-
-    /** The interval of a percentile over the valid trials among these. The maximum has only a lower bound. */
-    public static PercentileIntervals.Interval interval(List<Trial> trials, double percentile) {
-        List<Measurement> measurements = Measurements.valid(trials);
-        return PercentileIntervals.of(
-                measured(measurements),
-                measurements.stream().map(TrialLatencies::bySecond).toList(),
-                percentile);
     }
 }

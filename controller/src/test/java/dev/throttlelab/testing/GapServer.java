@@ -1,16 +1,23 @@
-package dev.throttlelab.bench;
+package dev.throttlelab.testing;
 
+import dev.throttlelab.agent.os.ChildJvm;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CounterReader;
+import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.runtime.AgentLaunch;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -48,6 +55,23 @@ public final class GapServer {
         for (int i = 0; i < 5000; i++) {
             var unused = throttledNanos(); // Warm-up: once compiled, a reading is too short to count as a gap.
         }
+    }
+
+    /** A plan's {@code target} that starts this server with the arguments of {@link #main}. */
+    public static String target(Path file, int millis, String work) {
+        URL classes = GapServer.class.getProtectionDomain().getCodeSource().getLocation();
+        return "target: {command: %s}"
+                .formatted(Protocol.write(List.of(
+                        ChildJvm.java(),
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:-UsePerfData",
+                        "-cp",
+                        Path.of(URI.create(classes.toString())) + File.pathSeparator + AgentLaunch.jar(),
+                        GapServer.class.getName(),
+                        file.toString(),
+                        Integer.toString(millis),
+                        work)));
     }
 
     /** Takes the file, the milliseconds that a request takes, and {@code burn} or {@code sleep}. */

@@ -1,4 +1,4 @@
-package dev.throttlelab.bench;
+package dev.throttlelab.testing;
 
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.TimeSpan;
@@ -16,10 +16,10 @@ import java.util.List;
  *
  * @param throttledNanos of the gaps that fell while some CPU was throttled; the rest are the host's, or other processes'
  */
-record Gaps(long allNanos, long throttledNanos) {
+public record Gaps(long allNanos, long throttledNanos) {
     private record Gap(long start, long end, long request, long throttledSoFar) {}
 
-    static Gaps read(Path file, Schedule schedule) throws IOException {
+    public static Gaps read(Path file, Schedule schedule) throws IOException {
         LongBuffer numbers = ByteBuffer.wrap(Files.readAllBytes(file)).asLongBuffer();
         List<Gap> gaps = new ArrayList<>();
         while (numbers.hasRemaining()) {
