@@ -31,7 +31,8 @@ public enum FindingCode implements Code {
             INFO,
             "[At {0}, ]choose {1}: p99 is {2,millis} on the busy node[ and {3,millis} on the quiet one], and "
                     + "the other tenants get {4} CPUs. They get no clearly larger share from any other choice that "
-                    + "[{5}meets the goals][{6}has as short a tail].[ About as good: {7}.]"),
+                    + "[{5}meets the goals][{6}has as short a tail].[ About as good: {7}.]"
+                    + "[ To get that share of the node, a pod needs a request of {8,plain} CPUs, and no limit below that.]"),
     NO_WORKING_CHOICE(
             INFO,
             "[At {0}, ]no choice of request and limit works: under each, at least {1,percent} of requests failed or timed out."),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.PodRequest;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
@@ -43,10 +44,7 @@ final class Advisor {
         return Optional.of(new Answer.Advice(
                 lines.docker(),
                 lines.compose(),
-                lines.kubernetes(
-                        runtime.equals("kubernetes")
-                                ? null
-                                : PodRequest.matching(cell, chosen.last().measured())),
+                lines.kubernetes(PodRequest.matching(cell, chosen.last().measured())),
                 cpu == null ? null : cpu.quotaUsed(),
                 state.range.isCpus() ? SizingRules.of(chosen, model) : List.of(),
                 model.filter(any -> cell.limits().cpus() != null)

@@ -190,6 +190,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     private static String missWithinBounds(MeasuredValue measured) {
         return measured.mostlyFailed()
                 ? "most requests failed"
-                : "the backlog grew (the load needs " + NumberFormats.brief(measured.demand()) + " CPUs)";
+                : "the backlog grew (the load needs " + NumberFormats.cpus(NumberFormats.brief(measured.demand()))
+                        + ")";
     }
 }

@@ -4,15 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ReplicaResult;
+import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class BusyNodeAdviceTest {
@@ -49,5 +56,29 @@ class BusyNodeAdviceTest {
                 .contains("hypervisor", "80%")
                 .doesNotContain("tenants");
         assertThat(MissExplainer.reason(state, state.windows.get(0))).isEqualTo("cpu_wait");
+    }
+
+    @Test
+    void aSweepsChoiceIsConvertedForAPodUnlessItRanInOne() {
+        // runc's curve gives 17 against 138. The kubelet gives those requests 4 against 59, and needs 8 for that share.
+        assertThat(choice(null)).contains("request 0.1,", "a pod needs a request of 0.185 CPUs");
+        assertThat(choice("node-1")).contains("request 0.1,").doesNotContain("pod");
+    }
+
+    private static String choice(@Nullable String node) {
+        Plan plan = SmallPlans.plan(PLAN + "limits: {request: 0.1, cpus: [1, none]}\nrepetitions: 1");
+        List<Trial> trials = plan.cells().stream()
+                .map(cell -> trial(cell, tree -> {
+                    ObjectNode replica = (ObjectNode) tree.findParent("probe");
+                    ((ObjectNode) replica.at("/probe/limits")).put("weight", 17);
+                    replica.set("start", Json.MAPPER.valueToTree(new ReplicaResult.Start(node, "", null, 0)));
+                    replica.set(
+                            "tenant",
+                            Json.MAPPER.valueToTree(new TenantResult(
+                                    new CgroupLimits(2, null, null, null, null, null, null, 138L), 1)));
+                }))
+                .toList();
+        Summary summary = RunSummarizer.of(SmallPlans.run(plan, 2, trials));
+        return Diagnostic.messages(summary.diagnostics()).get(0);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Ranking;
+import dev.throttlelab.analysis.cell.PodRequest;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuWeight;
 import dev.throttlelab.model.SmallPlans;

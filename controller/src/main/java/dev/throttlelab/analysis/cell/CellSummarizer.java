@@ -130,7 +130,7 @@ public final class CellSummarizer {
                 services(valid, cpu, tail, latencies),
                 CpuSummarizer.startup(Measurements.valid(
                         attempts.trials().stream().filter(Trial::isFreshStart).toList())),
-                ContentionSummary.of(valid),
+                ContentionSummary.of(cell, valid),
                 CpuSummarizer.peakMemoryBytes(valid),
                 CpuSummarizer.threads(valid),
                 List.copyOf(new TreeSet<>(mapNotNull(Measurements.starts(valid), ReplicaResult.Start::node))),

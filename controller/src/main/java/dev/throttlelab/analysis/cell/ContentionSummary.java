@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
@@ -20,22 +22,28 @@ import org.jspecify.annotations.Nullable;
  * @param tenantCpus the mean that the tenants got
  * @param atMostCpus what the target could keep from them if it were always busy, by the weights, quota and cpusets
  *     that were read back; null if those are not all known
+ * @param podRequestCpus the request that gives a pod the same share; null where the cell's own does
  */
 public record ContentionSummary(
-        double targetCpus, double tenantCpus, @Nullable Double atMostCpus) {
+        double targetCpus,
+        double tenantCpus,
+        @Nullable Double atMostCpus,
+        @Nullable Double podRequestCpus) {
     /** Null without contention. */
-    static @Nullable ContentionSummary of(List<Measurement> valid) {
+    static @Nullable ContentionSummary of(StoredCell cell, List<Measurement> valid) {
         List<TenantResult> tenants = Measurements.tenants(valid);
         List<ProbeResult> probes = Measurements.probes(valid);
         if (tenants.isEmpty() || probes.isEmpty()) {
             return null;
         }
         double nanos = (double) Measurements.windowNanos(valid) * tenants.size() / valid.size();
+        CpuLimit inPod = PodRequest.matching(cell.restore(), valid.get(0));
         return new ContentionSummary(
                 NumberFormats.tidy(
                         Aggregates.sumOf(probes, probe -> probe.window().usageNanos()) / nanos),
                 NumberFormats.tidy(Aggregates.sumOf(tenants, TenantResult::usageNanos) / nanos),
-                atMost(probes.get(0).limits(), tenants.get(0).limits()));
+                atMost(probes.get(0).limits(), tenants.get(0).limits()),
+                inPod == null ? null : inPod.cpus());
     }
 
     private static @Nullable Double atMost(CgroupLimits target, CgroupLimits tenants) {

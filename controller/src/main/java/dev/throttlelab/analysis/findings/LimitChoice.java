@@ -84,7 +84,8 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
                 best.tenantCpus(),
                 hasGoals,
                 !hasGoals,
-                asGood.isEmpty() ? null : asGood);
+                asGood.isEmpty() ? null : asGood,
+                best.shares().podRequestCpus());
     }
 
     public ContentionSummary shares() {

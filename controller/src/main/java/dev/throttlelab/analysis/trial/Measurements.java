@@ -3,7 +3,6 @@ package dev.throttlelab.analysis.trial;
 import static dev.throttlelab.stats.Aggregates.groupBy;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -98,10 +97,6 @@ public final class Measurements {
 
     public static long windowNanos(List<Measurement> measurements) {
         return sumOf(measurements, Measurement::windowNanos);
-    }
-
-    public static long answered(List<Measurement> measurements) {
-        return CpuDemand.answered(measurements);
     }
 
     /** The p99 of how long after their due times the drivers handled requests. */

@@ -110,8 +110,8 @@ public final class AnswerSection {
     }
 
     private String describe(Answer.Rule rule) {
-        String choice =
-                "A " + rule.sets() + " of " + NumberFormats.plain(rule.cpus()) + " CPUs is " + rule.rule() + ".";
+        String choice = "A " + rule.sets() + " of " + NumberFormats.cpus(NumberFormats.plain(rule.cpus())) + " is "
+                + rule.rule() + ".";
         if (rule.sets().equals("request")) {
             return choice + " It scales a limit with the request, unless its controlledValues is RequestsOnly.";
         }

@@ -2,7 +2,7 @@ package dev.throttlelab.run.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
@@ -79,7 +79,7 @@ public final class SearchSource implements TrialSource {
     public boolean canFollow(PendingTrial next, Cell started, Trial last) {
         return keepsStart(next)
                 && next.origin().equals(last.origin())
-                && Measurements.answered(last.valid().stream().toList()) > 0
+                && CpuDemand.answered(last.valid().stream().toList()) > 0
                 && requireNonNullElse(next.cell().limits().quotaMicros(), 0L)
                         <= requireNonNullElse(started.limits().quotaMicros(), 0L);
     }

@@ -1,5 +1,6 @@
-package dev.throttlelab.search;
+package dev.throttlelab.analysis.cell;
 
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuWeight;
 import dev.throttlelab.plan.Cell;
@@ -14,21 +15,22 @@ import org.jspecify.annotations.Nullable;
  * The request that a pod needs to compete as a container did. Pods compete by weights that the kubelet sets in proportion
  * to their requests, while on cgroup v2 a container runtime favours small requests, and gives one CPU's weight for none.
  */
-final class PodRequest {
+public final class PodRequest {
     private static final long MAX_MILLICORES = 256_000;
 
     private PodRequest() {}
 
-    /** Takes a trial outside Kubernetes. Null if weights played no part in it, or its request is worth as much in a pod. */
-    static @Nullable CpuLimit matching(Cell cell, Measurement measured) {
+    /** Null if the trial ran in a pod, if weights played no part in it, or if its request is worth as much in one. */
+    public static @Nullable CpuLimit matching(Cell cell, Measurement measured) {
         List<TenantResult> tenants = measured.tenants();
-        return tenants.isEmpty() || measured.probes().isEmpty()
+        boolean inPod = Measurements.starts(List.of(measured)).stream().anyMatch(start -> start.node() != null);
+        return inPod || tenants.isEmpty() || measured.probes().isEmpty()
                 ? null
                 : matching(
                         cell, measured.probes().get(0).limits(), tenants.get(0).limits());
     }
 
-    static @Nullable CpuLimit matching(Cell cell, CgroupLimits target, CgroupLimits tenants) {
+    public static @Nullable CpuLimit matching(Cell cell, CgroupLimits target, CgroupLimits tenants) {
         Contention contention = cell.contention();
         CpuLimit request = cell.limits().request();
         Long own = target.weight();
