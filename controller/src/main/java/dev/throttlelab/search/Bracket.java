@@ -51,7 +51,9 @@ final class Bracket {
                 .max()
                 .orElse(0);
         return new SearchStep(
-                seconds > planned ? Cells.withDuration(cell, SearchStep.duration(seconds)) : cell,
+                seconds > planned && cell.load().profile().mayRepeat()
+                        ? Cells.withDuration(cell, SearchStep.duration(seconds))
+                        : cell,
                 state.freshRepetition(),
                 Trial.Purpose.SEARCH);
     }

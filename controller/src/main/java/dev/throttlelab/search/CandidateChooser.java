@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  * value rises while they miss the goals, and falls if they meet them with much to spare.
  */
 final class CandidateChooser {
-    /** A value whose interval is still too wide after this many starts is too near the boundary. */
-    private static final int MAX_STARTS = 6;
+    /** A value whose interval is still too wide after this many more starts than the least is too near the boundary. */
+    private static final int EXTRA_STARTS = 3;
 
     /** An interval fits under a goal at about this multiple of the headroom that just meets it. */
     private static final double AIM = 1.25;
@@ -85,7 +85,8 @@ final class CandidateChooser {
         }
         double boundary = starts.boundary(1);
         double wanted = (aim(starts) - boundary) * Math.min(Confirmation.MIN_STARTS + 1, count) * MARGIN_PER_START;
-        return count < MAX_STARTS && (lastResort || !starts.isInformative() || starts.level - boundary >= wanted);
+        return count < Confirmation.startsNeeded(state, starts.value) + EXTRA_STARTS
+                && (lastResort || !starts.isInformative() || starts.level - boundary >= wanted);
     }
 
     private OptionalDouble looserThan(MeasuredValue failed) {

@@ -24,15 +24,10 @@ final class Confirmation {
     /** One more fresh start at a value. The least number of them is long enough for an upper bound on every goal. */
     static SearchStep start(SearchState state, double value) {
         Cell cell = state.range.cellAt(state.origin, value);
-        double requests = state.goals.stream()
-                .mapToDouble(
-                        goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
-                .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
-        double seconds = Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate()) / MIN_STARTS;
+        Duration planned = cell.load().duration();
+        double seconds = Math.max(secondsNeeded(state, cell) / MIN_STARTS, planned.toNanos() / 1e9);
         // A shape is repeated whole, so its window may be longer than this.
-        cell = Cells.withDuration(
-                cell,
-                SearchStep.duration(Math.max(seconds, cell.load().duration().toNanos() / 1e9)));
+        cell = Cells.withDuration(cell, cell.load().profile().mayRepeat() ? SearchStep.duration(seconds) : planned);
         Duration whole = cell.load().duration();
         if (!cell.load().profile().stages().isEmpty() && whole.toDays() == 0) {
             // The cell's id gives the length that is measured.
@@ -47,6 +42,22 @@ final class Confirmation {
                     cell, SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
         }
         return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
+    }
+
+    /** The least number of fresh starts at a value. A load that may not be repeated within a start needs more of them. */
+    static int startsNeeded(SearchState state, double value) {
+        Cell cell = state.range.cellAt(state.origin, value);
+        double windows =
+                secondsNeeded(state, cell) * 1e9 / cell.load().duration().toNanos();
+        return cell.load().profile().mayRepeat() ? MIN_STARTS : Math.max(MIN_STARTS, (int) Math.ceil(windows));
+    }
+
+    private static double secondsNeeded(SearchState state, Cell cell) {
+        double requests = state.goals.stream()
+                .mapToDouble(
+                        goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
+                .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
+        return Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate());
     }
 
     private static long requestsNeeded(Goal goal) {

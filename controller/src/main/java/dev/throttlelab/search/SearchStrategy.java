@@ -87,6 +87,8 @@ public final class SearchStrategy {
                 .mapToInt(starts -> starts.trials.size())
                 .sum();
         return state.costMillis(step)
-                * (step.purpose() == Trial.Purpose.CONFIRM ? Math.max(1, Confirmation.MIN_STARTS - had) : 1);
+                * (step.purpose() == Trial.Purpose.CONFIRM
+                        ? Math.max(1, Confirmation.startsNeeded(state, value) - had)
+                        : 1);
     }
 }

@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.UnsettledStarts;
+import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.model.Scenario;
@@ -16,12 +17,16 @@ import dev.throttlelab.model.SimulatedFigures;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.prediction.RunPredictor;
+import dev.throttlelab.run.source.SearchSource;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +34,7 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -76,6 +82,29 @@ class SearchStrategyTest {
         assertThat(answer.value()).isBetween(0.3, 0.45);
         assertThat(answer.advice().docker()).matches("docker run --cpu-shares=\\d+");
         assertThat(answer.advice().kubernetes()).contains("requests:").doesNotContain("limits:");
+    }
+
+    @Test
+    void aCacheDoesNotLowerTheLimitFoundForAShortLog(@TempDir Path folder) throws IOException {
+        Path log = Files.write(
+                folder.resolve("log.csv"),
+                IntStream.range(-1, 1200)
+                        .mapToObj(i -> i < 0 ? "time,path" : i / 60 + ",/items/" + i)
+                        .toList());
+
+        // Only the first pass misses the cache. It needs 0.36 CPUs on average.
+        Answer answer = answerOf(PLAN.replace("rate: 60, duration: 15s", "replay: '" + log + "'"), step -> {
+            long passes = ((ReplayLoad) step.cell().load().profile()).passes();
+            return SmallPlans.measure(step, 2, new ServiceModel(6 * MS / passes, 0, 0, 4, false));
+        });
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.value()).isBetween(0.4, 0.8);
+        SearchSource source = new SearchSource(plan, plan.search(), 2, List.of());
+        assertThat(source.keepsStart(source.first().get(0))).isFalse();
+        assertThat(trials)
+                .filteredOn(trial -> trial.purpose() == Trial.Purpose.CONFIRM)
+                .hasSizeGreaterThanOrEqualTo(6);
     }
 
     @Test

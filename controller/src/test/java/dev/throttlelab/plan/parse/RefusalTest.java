@@ -118,6 +118,13 @@ class RefusalTest {
     }
 
     @Test
+    void aFenceCopiedFromMarkdownIsNamed() {
+        assertThat(InlinePlans.problems("```yaml\nname: a\n```"))
+                .hasSize(2)
+                .allMatch(problem -> problem.contains("is Markdown"));
+    }
+
+    @Test
     void aCommentInJsonIsNamed() {
         assertThat(InlinePlans.problems("// the plan\n{\"target\": {\"burn\": \"1ms\"}}"))
                 .containsExactly("plan.yaml:1: // does not start a comment; write # or remove the line");
