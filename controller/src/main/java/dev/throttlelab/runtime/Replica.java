@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import java.net.MalformedURLException;
 import java.net.URI;
@@ -23,15 +24,13 @@ public record Replica(
         long startedNanos,
         @Nullable String node,
         @Nullable String imageDigest) {
-    public static final String TARGET = "target";
-
     /** A service that already runs. */
     public static Replica at(Target.Url url, @Nullable ProbeHandle probe) {
         try {
             // Unlike a URI, a URL has a host when the name holds an underscore, as Compose's names do.
             URL origin = URI.create(url.url().value()).toURL();
             int port = origin.getPort() < 0 ? origin.getDefaultPort() : origin.getPort();
-            return new Replica(Replica.TARGET, origin.getHost(), port, probe, System.nanoTime(), null, null);
+            return new Replica(Service.TARGET, origin.getHost(), port, probe, System.nanoTime(), null, null);
         } catch (MalformedURLException e) {
             throw new RuntimeFault(url.url() + " names no host", e);
         }

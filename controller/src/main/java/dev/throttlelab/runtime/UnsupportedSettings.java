@@ -5,6 +5,7 @@ import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,10 +75,10 @@ public final class UnsupportedSettings {
         }
     }
 
-    /** For a runtime that starts no service but the target. */
+    /** Throws {@link RuntimeFault} for any other service, since no other runs under limits. */
     public static void requireTarget(String service) {
-        if (!service.equals(Replica.TARGET)) {
-            throw new RuntimeFault("there is no service named " + service);
+        if (!service.equals(Service.TARGET)) {
+            throw new RuntimeFault("this runtime cannot limit the service " + service);
         }
     }
 }

@@ -22,6 +22,7 @@ import dev.throttlelab.api.protocol.Samples;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
@@ -188,7 +189,7 @@ public final class SimulatedCluster implements TargetRuntime {
             @Override
             public Stream<Replica> startTargets() {
                 return Stream.of(new Replica(
-                        Replica.TARGET,
+                        Service.TARGET,
                         node,
                         80,
                         new Replica.ProbeHandle(drivers.get(0), CgroupLocator.POD_SIBLING),

@@ -12,6 +12,7 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.run.trial.TrialRunner;
@@ -234,7 +235,7 @@ public abstract class RuntimeContract {
             List<CgroupLimits> read = new ArrayList<>();
             for (String change : changes) {
                 deployment.setLimits(
-                        Replica.TARGET,
+                        Service.TARGET,
                         plan(plan.formatted(change)).cells().get(0).limits());
                 List<CgroupLimits> each = replicas.stream()
                         .map(Replica::probe)

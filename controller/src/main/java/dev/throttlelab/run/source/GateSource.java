@@ -101,8 +101,14 @@ public final class GateSource implements TrialSource {
     /** A failure may have been an outage that is over, so a resumed run tries one more pair. */
     @Override
     public List<PendingTrial> first() {
-        candidates.removeIf(id -> look(id).status().finished());
-        return nextPair();
+        while (!candidates.isEmpty()) {
+            GateStatus status = look(candidates.getFirst()).status();
+            if (!status.finished()) {
+                return List.of(nextPair(status));
+            }
+            candidates.removeFirst();
+        }
+        return List.of();
     }
 
     @Override
@@ -110,10 +116,11 @@ public final class GateSource implements TrialSource {
         trials.addAll(results);
         GateLook look = look(candidates.getFirst());
         console.say("pair " + number + "  " + describe(look));
-        if (look.status().ending() != Ending.UNFINISHED) {
-            candidates.removeFirst();
+        if (look.status().ending() == Ending.UNFINISHED) {
+            return List.of(nextPair(look.status()));
         }
-        return nextPair();
+        candidates.removeFirst();
+        return first();
     }
 
     /**
@@ -144,13 +151,9 @@ public final class GateSource implements TrialSource {
         return kept;
     }
 
-    private List<PendingTrial> nextPair() {
-        if (candidates.isEmpty()) {
-            return List.of();
-        }
+    private PendingTrial nextPair(GateStatus status) {
         Cell candidate = cell(candidates.getFirst());
         Cell base = cell(requireNonNull(bases.get(candidate.id())));
-        GateStatus status = look(candidate.id()).status();
         number = status.pairs() + status.lostPairs() + 1;
         left = Duration.ofMillis(gate.budgetMillis() - status.elapsedMs());
         // Being started first, and the drivers of a slot, may favour a side, so the sides take turns.
@@ -161,7 +164,7 @@ public final class GateSource implements TrialSource {
                 .mapToInt(trial -> Gate.pairOf(trial.repetition()) + 1)
                 .max()
                 .orElse(0);
-        return List.of(slice(sides.get(0), Gate.repetition(pair, 0)));
+        return slice(sides.get(0), Gate.repetition(pair, 0));
     }
 
     /** A pair is found by its cells, so the other side gets a record too. */

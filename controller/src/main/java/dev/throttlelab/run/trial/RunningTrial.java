@@ -2,13 +2,12 @@ package dev.throttlelab.run.trial;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
-import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Outage;
-import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -38,7 +37,7 @@ final class RunningTrial implements AutoCloseable {
     private final Slot slot;
     private final TrialListener listener;
     private final SecretRedactor redactor;
-    private Limits applied;
+    private Cell applied;
     private @Nullable Deployment deployment;
     private @Nullable Tenants tenants;
     private @Nullable ReadyTargets targets;
@@ -50,7 +49,7 @@ final class RunningTrial implements AutoCloseable {
         this.slot = slot;
         this.listener = listener;
         this.redactor = redactor;
-        this.applied = this.cell.limits();
+        this.applied = this.cell;
     }
 
     /** Sets the window's limits in place if they differ, and runs its warm-up and its load. */
@@ -122,10 +121,12 @@ final class RunningTrial implements AutoCloseable {
             }
             targets = ReadyTargets.start(deployment, cell, slot);
         }
-        if (!window.cell().limits().equals(applied)) {
-            applied = window.cell().limits();
-            deployment.setLimits(Replica.TARGET, applied);
+        for (Service service : window.cell().services()) {
+            if (!service.limits().equals(applied.service(service.name()).limits())) {
+                deployment.setLimits(service.name(), service.limits());
+            }
         }
+        applied = window.cell();
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)
                 : new LoadTrial(deployment, window.cell(), targets, tenants, listener)

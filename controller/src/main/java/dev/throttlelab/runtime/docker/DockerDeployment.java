@@ -16,6 +16,7 @@ import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
@@ -42,6 +43,9 @@ final class DockerDeployment implements Deployment {
     private final String network;
     private final List<ManagedContainer> containers = new ArrayList<>();
     private final List<ManagedContainer> targets = new ArrayList<>();
+
+    /** The started services, as {@code NAME:ADDRESS}. */
+    private final List<String> hosts = new ArrayList<>();
 
     private long shares;
 
@@ -107,6 +111,7 @@ final class DockerDeployment implements Deployment {
             }
         });
         String address = ManagedContainer.address(container.start(), network);
+        hosts.add(name + ":" + address);
         docker.portOf(name, service)
                 .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null))
                 .ifPresent(check -> ReadinessWaiter.await(
@@ -135,6 +140,10 @@ final class DockerDeployment implements Deployment {
                 Optional.ofNullable(image.workdir()).ifPresent(create::withWorkingDir);
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
                 mount(host, image.mounts());
+                if (image.network() != null) {
+                    // The engine's DNS may prefer a container of that network to the service of the same name.
+                    host.withExtraHosts(hosts.toArray(String[]::new));
+                }
             }
         });
         if (image != null && image.network() != null) {
@@ -144,7 +153,7 @@ final class DockerDeployment implements Deployment {
         CgroupLocator cgroup =
                 CgroupLocator.process(requireNonNull(started.getState().getPidLong()));
         return new Replica(
-                Replica.TARGET,
+                Service.TARGET,
                 ManagedContainer.address(started, network),
                 image == null ? AgentLaunch.PORT : docker.portOf(image),
                 new Replica.ProbeHandle(drivers.get(0), cgroup),

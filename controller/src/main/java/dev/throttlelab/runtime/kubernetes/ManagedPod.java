@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Replica;
@@ -178,7 +179,7 @@ final class ManagedPod implements AutoCloseable {
 
     Replica replica(int port) {
         return new Replica(
-                Replica.TARGET,
+                Service.TARGET,
                 agent().peer().host(),
                 port,
                 new Replica.ProbeHandle(agent(), CgroupLocator.POD_SIBLING),

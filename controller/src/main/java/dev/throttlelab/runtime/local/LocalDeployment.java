@@ -7,6 +7,7 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
@@ -105,7 +106,7 @@ final class LocalDeployment implements Deployment {
         // A user's server may have bound either loopback address.
         String host = cell.target() instanceof Target.Command ? "localhost" : "127.0.0.1";
         return new Replica(
-                Replica.TARGET,
+                Service.TARGET,
                 host,
                 port,
                 new Replica.ProbeHandle(drivers.get(0), cgroup),

@@ -14,6 +14,7 @@ import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.plan.parse.StoredCells;
 import dev.throttlelab.runtime.Replica;
@@ -201,7 +202,7 @@ class RequestsOnTheWireIT {
     }
 
     private static Endpoint endpoint(Cell cell, int port) {
-        return LoadOrders.endpoint(cell, new Replica(Replica.TARGET, "127.0.0.1", port, null, 0, null, null));
+        return LoadOrders.endpoint(cell, new Replica(Service.TARGET, "127.0.0.1", port, null, 0, null, null));
     }
 
     private static ReadinessCheck.Reply ready(Cell cell, int port) {

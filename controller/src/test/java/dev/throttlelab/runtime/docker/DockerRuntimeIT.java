@@ -124,9 +124,10 @@ class DockerRuntimeIT extends RuntimeContract {
     }
 
     @Test
-    void aTargetJoinsANetworkThatExistsAndLeavesItAsItWas() {
+    void aTargetJoinsANetworkThatExistsButPrefersItsOwnServiceOfTheSameName() {
         Needs.programs("node", "redis-server");
-        String name = "throttlelab-test-" + UUID.randomUUID();
+        // The engine looks a name up in a container's networks in the order of their names, so this one comes first.
+        String name = "shop-test-" + UUID.randomUUID();
         String plan = """
                 target:
                   {image: %s, command: /server.js, mounts: ['../experiments/own-service/server.js:/server.js:ro'], env: {REDIS_HOST: db}, network: %s}
@@ -145,9 +146,17 @@ class DockerRuntimeIT extends RuntimeContract {
             Shell.await(
                     "Redis listens", () -> Shell.sh("docker logs \"$1\"", name).contains("Ready to accept"));
 
-            assertThat(measure(plan).drivers().get(0).total())
-                    .as("logins, each stored in Redis")
+            String own = "services: {db: {image: %s, command: --protected-mode no}}, network:"
+                    .formatted(PackagedImage.of("redis-server", 6379));
+            String keys =
+                    "redis-cli -h \"$(docker inspect -f '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}' \"$1\")\" dbsize";
+
+            assertThat(measure(plan.replace("network:", own)).drivers().get(0).total())
                     .isEqualTo(new RequestCounts(5, 5, 0, 0, 0));
+            assertThat(Shell.sh(keys, name)).as("logins in the network's Redis").isEqualTo("0");
+
+            assertThat(measure(plan).drivers().get(0).total()).isEqualTo(new RequestCounts(5, 5, 0, 0, 0));
+            assertThat(Shell.sh(keys, name)).as("logins in the network's Redis").isNotEqualTo("0");
 
             assertThat(Shell.sh("docker network inspect -f '{{range .Containers}}{{.Name}} {{end}}' \"$1\"", name))
                     .isEqualTo(name);
