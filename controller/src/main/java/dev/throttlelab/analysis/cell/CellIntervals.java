@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.stats.PercentileIntervals.Interval;
@@ -81,9 +79,7 @@ public final class CellIntervals {
 
     /** Where the rate varies, the parts of a window differ by design, so only whole starts show the noise. */
     private Interval acrossStarts(Latencies own, List<Latencies> byStart, double percentile) {
-        boolean rateVaries = Cells.profile(trials.get(0).cell().settings())
-                .map(LoadProfile::rateVaries)
-                .orElse(true);
+        boolean rateVaries = trials.get(0).cell().load().rateVaries();
         List<Latencies> seconds = rateVaries
                 ? List.of()
                 : secondsByTrial.stream().flatMap(List::stream).toList();

@@ -2,9 +2,6 @@ package dev.throttlelab.plan.parse;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.api.load.Arrivals;
-import dev.throttlelab.api.load.LoadProfile;
-import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
@@ -18,7 +15,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -29,13 +25,6 @@ public final class Cells {
             Pattern.compile("0|-?[1-9][0-9]{0,17}|-?(0|[1-9][0-9]{0,8})\\.[0-9]{0,16}[1-9]");
 
     private Cells() {}
-
-    /** Only tells a plain rate, for which it has some steady load, from stages and replays. */
-    public static Optional<LoadProfile> profile(Map<String, String> settings) {
-        return settings.containsKey(Keys.STAGES.name()) || settings.containsKey(Keys.REPLAY.name())
-                ? Optional.empty()
-                : Optional.of(new SteadyLoad(Arrivals.POISSON, 0, 0));
-    }
 
     /** The cell at one value of a search, which also becomes one of its params. */
     public static Cell at(Cell cell, Search.Dimension dimension, double value) {
