@@ -100,6 +100,7 @@ class RunSummarizerTest {
                                 Trial.Purpose.SWEEP,
                                 0,
                                 1,
+                                1,
                                 fast.startedAt(),
                                 0,
                                 Status.VALID,

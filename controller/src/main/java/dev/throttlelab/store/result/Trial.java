@@ -36,36 +36,6 @@ public record Trial(
         Status status,
         List<Diagnostic> diagnostics,
         @Nullable Measurement measured) {
-    /** The first window of a start. */
-    public Trial(
-            int format,
-            int sequence,
-            StoredCell cell,
-            String origin,
-            Purpose purpose,
-            int repetition,
-            int attempt,
-            String startedAt,
-            long elapsedMillis,
-            Status status,
-            List<Diagnostic> diagnostics,
-            @Nullable Measurement measured) {
-        this(
-                format,
-                sequence,
-                cell,
-                origin,
-                purpose,
-                repetition,
-                attempt,
-                1,
-                startedAt,
-                elapsedMillis,
-                status,
-                diagnostics,
-                measured);
-    }
-
     @JsonProperty
     public List<String> reasons() {
         return Diagnostic.messages(diagnostics, Severity.ERROR);
