@@ -24,6 +24,8 @@ public final class Sampler {
             task -> Threads.daemons("sampler").newThread(() -> {
                 // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
                 Threads.wakePromptly();
+                // Its first call loads many classes, which would leave a gap after the first sample.
+                var unused = ownCpuNanos();
                 task.run();
             }));
     final ScheduledExecutorService scanning =
