@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
@@ -30,11 +30,6 @@ import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.store.upgrade.TypedCells;
-import dev.throttlelab.timeline.Activity;
-import dev.throttlelab.timeline.FrozenTime;
-import dev.throttlelab.timeline.TailBuilder;
-import dev.throttlelab.timeline.TargetTimeline;
-import dev.throttlelab.timeline.WindowRequests;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

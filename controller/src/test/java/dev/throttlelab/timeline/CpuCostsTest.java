@@ -1,4 +1,4 @@
-package dev.throttlelab.run.tail;
+package dev.throttlelab.timeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.demand.CpuCosts;
-import dev.throttlelab.run.tail.SimulatedService.Kind;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
