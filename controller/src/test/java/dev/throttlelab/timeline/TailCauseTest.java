@@ -1,5 +1,7 @@
 package dev.throttlelab.timeline;
 
+import dev.throttlelab.timeline.SimulatedService.Kind;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
