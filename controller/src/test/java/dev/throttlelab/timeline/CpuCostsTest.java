@@ -1,7 +1,5 @@
 package dev.throttlelab.timeline;
 
-import dev.throttlelab.timeline.SimulatedService.Kind;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.demand.CpuCosts;
+import dev.throttlelab.timeline.SimulatedService.Kind;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;

@@ -1,7 +1,5 @@
 package dev.throttlelab.timeline;
 
-import dev.throttlelab.timeline.SimulatedService.Kind;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -15,6 +13,7 @@ import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.timeline.SimulatedService.Kind;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
