@@ -123,7 +123,7 @@ final class BaselineFinder {
         }
         return newestFirst.stream()
                 .filter(night -> night.started.isAfter(anchor.standsSince()))
-                .filter(night -> ExitCodePolicy.of(Report.read(night.folder)) == ExitCode.OK)
+                .filter(night -> ExitCode.of(Report.read(night.folder)) == ExitCode.OK)
                 .findFirst()
                 .orElse(anchor);
     }

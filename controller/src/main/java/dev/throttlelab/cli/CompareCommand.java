@@ -26,6 +26,6 @@ final class CompareCommand extends ReportingVerb {
         Comparison comparison = RunComparator.between(
                 RunFolder.open(base).load(), RunFolder.open(candidate).load(), threshold);
         print(format.render(comparison));
-        return ExitCodePolicy.of(comparison, comparisonOptions.failsInconclusive());
+        return ExitCode.of(comparison, comparisonOptions.failsInconclusive());
     }
 }

@@ -47,7 +47,7 @@ final class FinalReport {
         if (wroteAll) {
             verb.console().say("Report: " + folder.path().resolve(RunFolder.REPORT));
         }
-        return wroteAll && result.complete() ? ExitCodePolicy.of(report) : ExitCode.UNMEASURED;
+        return wroteAll && result.complete() ? ExitCode.of(report) : ExitCode.UNMEASURED;
     }
 
     /** The process ends within two seconds, done or not, so what matters most comes first. */

@@ -22,15 +22,16 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Reads every run at any depth under a folder, for a history. Links are not followed, so no run counts twice. */
 final class HistoryLoader extends SimpleFileVisitor<Path> {
     private final Path root;
     private final List<HistoryBuilder.Stored> runs = new ArrayList<>();
-    private final List<Diagnostic> skipped = new ArrayList<>();
+    private final SortedMap<String, Diagnostic> skipped = new TreeMap<>();
 
     private HistoryLoader(Path root) {
         this.root = root;
@@ -46,13 +47,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             if (loader.runs.isEmpty() && loader.skipped.isEmpty()) {
                 throw new BadPlanException(folder + " holds no runs, at any depth");
             }
-            return HistoryBuilder.of(
-                    loader.runs,
-                    loader.skipped.stream()
-                            .sorted(Comparator.comparing(
-                                    each -> String.valueOf(each.arguments().get(0))))
-                            .toList(),
-                    threshold);
+            return HistoryBuilder.of(loader.runs, List.copyOf(loader.skipped.values()), threshold);
         } catch (IOException e) {
             throw new StoreException("cannot list " + folder + ": " + e.getMessage(), e);
         }
@@ -62,7 +57,7 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
     public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
         if (!RunFolder.holdsRun(path)) {
             if (Files.exists(path.resolve(RunFolder.SUMMARY)) && Files.exists(path.resolve(RunFolder.PLAN))) {
-                skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "it has lost its " + RunFolder.MANIFEST));
+                skip(path, "it has lost its " + RunFolder.MANIFEST);
             }
             return FileVisitResult.CONTINUE;
         }
@@ -71,20 +66,24 @@ final class HistoryLoader extends SimpleFileVisitor<Path> {
             Optional<Instant> accepted = Acceptance.timeOf(path, Instant.parse(digest.startedAt()));
             runs.add(new HistoryBuilder.Stored(nameOf(path), digest, accepted.orElse(null)));
         } catch (StoreException e) {
-            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), e.brief()));
+            skip(path, e.brief());
         } catch (BadPlanException e) {
-            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), String.valueOf(e.getMessage())));
+            skip(path, String.valueOf(e.getMessage()));
         } catch (IOException | RuntimeException e) {
             // One run with damaged files must not hide the history of the others.
-            skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "its files are not those that a run writes"));
+            skip(path, "its files are not those that a run writes");
         }
         return FileVisitResult.SKIP_SUBTREE;
     }
 
     @Override
     public FileVisitResult visitFileFailed(Path path, IOException failure) {
-        skipped.add(ComparisonCode.RUN_SKIPPED.with(nameOf(path), "it cannot be read"));
+        skip(path, "it cannot be read");
         return FileVisitResult.CONTINUE;
+    }
+
+    private void skip(Path path, String reason) {
+        skipped.put(nameOf(path), ComparisonCode.RUN_SKIPPED.with(nameOf(path), reason));
     }
 
     private String nameOf(Path path) {

@@ -13,22 +13,14 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PlanOptions {
     @Parameters(index = "0", paramLabel = "PLAN", description = "A plan in YAML or JSON.")
-    private Path file;
+    Path file;
 
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a plan key, as in load.duration=5s.")
-    private List<String> overrides = new ArrayList<>();
+    List<String> overrides = new ArrayList<>();
 
     Plan read() {
         Plan plan = PlanReader.read(file, overrides, System.getenv());
         DiagnosticLog.hide(plan);
         return plan;
-    }
-
-    Path file() {
-        return file;
-    }
-
-    List<String> overrides() {
-        return overrides;
     }
 }

@@ -54,7 +54,7 @@ final class PredictCommand extends ReportingVerb {
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
         Manifest.Invocation invocation = new Manifest.Invocation(
-                command, planOptions.file().toAbsolutePath().toString(), planOptions.overrides(), 1, null, null, null);
+                command, planOptions.file.toAbsolutePath().toString(), planOptions.overrides, 1, null, null, null);
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         PlanPredictor.Predicted predicted;
         String report;
@@ -66,6 +66,6 @@ final class PredictCommand extends ReportingVerb {
         }
         print(report);
         // The model measures nothing, so a cell in which it expects no request to succeed is a miss.
-        return Math.min(ExitCode.MISSED, ExitCodePolicy.of(predicted.summary()));
+        return Math.min(ExitCode.MISSED, ExitCode.of(predicted.summary()));
     }
 }

@@ -1,9 +1,12 @@
 package dev.throttlelab.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.run.RunExecutor;
 import dev.throttlelab.run.RunResult;
 import dev.throttlelab.runtime.Session;
@@ -15,6 +18,7 @@ import dev.throttlelab.watch.WatchRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +33,9 @@ import picocli.CommandLine.Parameters;
         description = "Finishes an interrupted run, with the same seeds, if its environment is unchanged.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ResumeCommand extends ReportingVerb {
+    /** Keeps the last {@code --budget} in the run's folder, since its manifest is never rewritten. */
+    private static final String BUDGET_FILE = "budget.txt";
+
     @Parameters(paramLabel = "RUN", description = "A run's folder.")
     private Path run;
 
@@ -53,8 +60,15 @@ final class ResumeCommand extends ReportingVerb {
                             + machine.getOrDefault("kernel", "RELEASE").replaceFirst("^Linux ", ""));
         }
         Manifest.Invocation invocation = manifest.invocation();
-        Plan plan = PlanReader.read(storedPlan(), Path.of(invocation.planPath()), overrides(manifest), System.getenv());
+        Plan plan = PlanReader.read(
+                stored(RunFolder.PLAN), Path.of(invocation.planPath()), overrides(manifest), System.getenv());
         DiagnosticLog.hide(plan);
+        if (budget != null) {
+            folder.write(
+                    BUDGET_FILE,
+                    Units.duration(Duration.ofMillis(
+                                    requireNonNull(plan.search()).budgetMillis())) + "\n");
+        }
         RuntimeKind kind = RuntimeKind.valueOf(manifest.runtime().toUpperCase(Locale.ROOT));
 
         RunResult result;
@@ -73,15 +87,17 @@ final class ResumeCommand extends ReportingVerb {
                 throw new BadPlanException("--budget is for a search, and " + run + " is not one");
             }
             overrides.add("search.budget=" + budget);
+        } else if (Files.exists(run.resolve(BUDGET_FILE))) {
+            overrides.add("search.budget=" + stored(BUDGET_FILE));
         }
         return overrides;
     }
 
-    private String storedPlan() {
+    private String stored(String file) {
         try {
-            return Files.readString(run.resolve(RunFolder.PLAN));
+            return Files.readString(run.resolve(file));
         } catch (IOException e) {
-            throw new StoreException("cannot resume without a readable " + run.resolve(RunFolder.PLAN), e);
+            throw new StoreException("cannot resume without a readable " + run.resolve(file), e);
         }
     }
 }

@@ -75,8 +75,8 @@ final class RunCommand extends ReportingVerb {
                 comparisonOptions.failsInconclusive());
         Manifest.Invocation invocation = new Manifest.Invocation(
                 commandToRepeat(),
-                absolute(planOptions.file()),
-                planOptions.overrides(),
+                absolute(planOptions.file),
+                planOptions.overrides,
                 parallel,
                 runtimes.namespace,
                 runtimes.agentImage,
@@ -116,15 +116,14 @@ final class RunCommand extends ReportingVerb {
 
     /** The command line without the options that say where this run is kept and how it is shown. */
     private String commandToRepeat() {
-        List<String> words =
-                new ArrayList<>(List.of("throttlelab", "run", planOptions.file().toString()));
-        for (String option : List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image")) {
-            spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
-        }
+        List<String> words = new ArrayList<>(List.of("throttlelab", "run", planOptions.file.toString()));
+        List<String> options =
+                new ArrayList<>(List.of("--runtime", "--set", "--parallel", "--namespace", "--agent-image"));
         if (baseline == null) {
-            spec.findOption("--threshold")
-                    .originalStringValues()
-                    .forEach(value -> words.addAll(List.of("--threshold", value)));
+            options.add("--threshold");
+        }
+        for (String option : options) {
+            spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
         }
         return ShellWords.join(words);
     }

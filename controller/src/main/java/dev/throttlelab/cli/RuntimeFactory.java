@@ -58,20 +58,15 @@ final class RuntimeFactory {
         return switch (kind) {
             case DOCKER -> docker(session);
             case LOCAL -> named(kind, () -> new LocalRuntime(session));
-            case KUBERNETES -> named(kind, () -> KubernetesRuntime.connect(session, cluster, namespace, agentImage));
+            case KUBERNETES -> kubernetes(session, cluster, null);
             case AUTO -> dockerOrLocal(session);
         };
     }
 
     /** The cluster, with the run's own pods in {@code podsNamespace} if that is given. */
-    KubernetesRuntime kubernetes(Session session, @Nullable String podsNamespace) {
-        return named(
-                RuntimeKind.KUBERNETES,
-                () -> KubernetesRuntime.connect(
-                        session,
-                        ClusterSettings.DEFAULT,
-                        podsNamespace != null ? podsNamespace : namespace,
-                        agentImage));
+    KubernetesRuntime kubernetes(Session session, ClusterSettings cluster, @Nullable String podsNamespace) {
+        String chosen = podsNamespace != null ? podsNamespace : namespace;
+        return named(RuntimeKind.KUBERNETES, () -> KubernetesRuntime.connect(session, cluster, chosen, agentImage));
     }
 
     DockerRuntime docker(Session session) {

@@ -4,6 +4,7 @@ import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.plan.parse.units.Units;
@@ -26,9 +27,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -138,11 +138,8 @@ final class WatchCommand extends ReportingVerb {
     @Override
     public Integer call() {
         checkUsage();
-        String name = Stream.of(subject.container, subject.pod, subject.cgroup, subject.samples)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseThrow()
-                .toString();
+        String name = String.valueOf(
+                ObjectUtils.<Object>firstNonNull(subject.container, subject.pod, subject.cgroup, subject.samples));
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
         WatchRun run = new WatchRun(
@@ -182,7 +179,7 @@ final class WatchCommand extends ReportingVerb {
             }
         }
         if (subject.pod != null) {
-            try (KubernetesRuntime cluster = runtimes.kubernetes(session, probeNamespace)) {
+            try (KubernetesRuntime cluster = runtimes.kubernetes(session, ClusterSettings.DEFAULT, probeNamespace)) {
                 return run.live(cluster.watchPod(name, runtimes.namespace, time), time, console());
             }
         }

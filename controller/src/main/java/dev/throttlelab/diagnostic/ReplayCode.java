@@ -19,6 +19,9 @@ public enum ReplayCode implements Code {
             "The log[ {0}] has a number that may be a duration, but no unit, so its times are taken as arrivals. "
                     + "Apache's are; for times of completion, give load.replay the log's format."),
     REPLAY_LINES_SKIPPED(WARNING, "skipped {1,line} of the log[ {0}] that could not be read, first at line {2,plain}"),
+    LOG_DURATION_UNREADABLE(
+            WARNING,
+            "the log[ {0}] has durations that are not numbers, first at line {1,plain}; they count as unknown"),
     REPLAY_METHODS_SKIPPED(
             WARNING,
             "skipped {1,request} of the log[ {0}] with other methods, so the load is lighter than it was; "

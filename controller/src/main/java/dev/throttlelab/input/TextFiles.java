@@ -2,10 +2,14 @@ package dev.throttlelab.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.throttlelab.plan.BadPlanException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
@@ -31,5 +35,14 @@ public final class TextFiles {
                         .setReader(new InputStreamReader(text, text.getBOMCharsetName()))
                         .setCharset(UTF_8)
                         .get();
+    }
+
+    /** The refusal of a file that the user named. */
+    public static BadPlanException unreadable(Path file, IOException failure) {
+        if (failure instanceof NoSuchFileException) {
+            return new BadPlanException("there is no file " + file + "; check the path");
+        }
+        return new BadPlanException("cannot read " + file + ": "
+                + (failure instanceof AccessDeniedException ? "permission denied" : failure.getMessage()));
     }
 }

@@ -95,14 +95,13 @@ public final class DiagnosticLog {
         String trial = event.getMDCPropertyMap().get(TRIAL_KEY);
         String text = event.getFormattedMessage() + "\n" + ThrowableProxyUtil.asString(event.getThrowableProxy());
         String safe = URL_CREDENTIALS.matcher(secrets.redact(text)).replaceAll("<credentials>@");
-        String entry = String.format(
-                Locale.ROOT,
-                "%s %-5s %s%s: %s",
-                TIME.format(event.getInstant()),
-                event.getLevel(),
-                trial == null ? "" : "[" + trial + "] ",
-                ClassUtils.getShortClassName(event.getLoggerName()),
-                TerminalText.lines(safe.strip()).replace("\n", "\n    "));
+        String entry = "%s %-5s %s%s: %s"
+                .formatted(
+                        TIME.format(event.getInstant()),
+                        event.getLevel(),
+                        trial == null ? "" : "[" + trial + "] ",
+                        ClassUtils.getShortClassName(event.getLoggerName()),
+                        TerminalText.lines(safe.strip()).replace("\n", "\n    "));
         unwritten.append(entry).append('\n');
         flush();
         if (event.getMarkerList() == null || !event.getMarkerList().contains(PRINTED)) {

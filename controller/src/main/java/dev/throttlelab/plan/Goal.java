@@ -21,6 +21,12 @@ public record Goal(
         STARTUP
     }
 
+    /** The same bound for one request. */
+    public Goal forRequest(String name) {
+        String own = request == null ? ": " + text : text.substring(request.length());
+        return new Goal(name + own, name, metric, percentile, bound, inclusive);
+    }
+
     public boolean allows(double value) {
         return inclusive ? value <= bound : value < bound;
     }

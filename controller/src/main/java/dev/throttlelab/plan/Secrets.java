@@ -70,7 +70,6 @@ public final class Secrets {
         return and(new Secrets(Map.of(value, placeholder), Map.of()));
     }
 
-    /** These secrets and those. */
     public Secrets and(Secrets other) {
         Map<String, String> both = new HashMap<>(placeholderByValue);
         both.putAll(other.placeholderByValue);

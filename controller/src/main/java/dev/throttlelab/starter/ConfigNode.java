@@ -19,6 +19,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,15 +61,11 @@ final class ConfigNode {
                 throw new BadPlanException(file + " uses !reset or !override; let Compose merge the files: "
                         + "docker compose config --no-interpolate | throttlelab init -");
             }
-            throw TEMPLATE_ACTION.matcher(content).find()
-                    ? new BadPlanException(List.of(
-                            unrendered(file.toString()),
-                            "As YAML: "
-                                    + String.valueOf(e.getMessage())
-                                            .lines()
-                                            .findFirst()
-                                            .orElse("")))
-                    : e;
+            if (TEMPLATE_ACTION.matcher(content).find()) {
+                throw new BadPlanException(unrendered(file.toString()) + "\nAs YAML: "
+                        + StringUtils.substringBefore(e.getMessage(), '\n'));
+            }
+            throw e;
         }
     }
 

@@ -58,10 +58,7 @@ enum LanguageRuntime {
                 .or(() -> first(runtime -> variables.stream().anyMatch(runtime.variable.asMatchPredicate())))
                 // Of the earlier stages only Go's counts: Node and Maven are also used to build what something else
                 // serves.
-                .or(() -> target.baseImages.stream()
-                        .limit(1)
-                        .flatMap(base -> named(base).stream())
-                        .findFirst())
+                .or(() -> target.baseImages.stream().findFirst().flatMap(LanguageRuntime::named))
                 .or(() -> target.baseImages.stream()
                         .flatMap(base -> named(base).stream())
                         .filter(GO::equals)

@@ -54,9 +54,7 @@ final class ManifestImporter {
         Manifests.Workload workload = requireNonNull(
                 byName.get(indirect ? owners.get(0) : StarterPlan.choose("workload", name, byName.keySet(), file)));
 
-        Map<String, ConfigNode> containers = new LinkedHashMap<>();
-        workload.containers()
-                .forEach(container -> containers.put(container.get("name").text(), container));
+        Map<String, ConfigNode> containers = workload.containersByName();
         ConfigNode container = inner.isEmpty()
                 ? containers.getOrDefault(indirect ? name : null, workload.mainContainer())
                 : requireNonNull(
@@ -69,9 +67,7 @@ final class ManifestImporter {
     private static boolean hasContainerOrService(
             Manifests manifests, Manifests.Workload workload, @Nullable String name) {
         return name != null
-                && (workload.containers().stream()
-                                .anyMatch(container ->
-                                        container.get("name").text().equals(name))
+                && (workload.containersByName().containsKey(name)
                         || manifests
                                 .find("Service", name, workload)
                                 .filter(workload::isSelectedBy)
@@ -201,15 +197,13 @@ final class ManifestImporter {
     }
 
     private void readLimits(ConfigNode resources) {
-        if (resources.get("limits", "cpu").isPresent()) {
-            draft.cpus = resources
-                    .get("limits", "cpu")
-                    .<@Nullable CpuLimit>parse(text -> PlanDraft.cpus(PodContainer.quantity(text)));
+        ConfigNode cpu = resources.get("limits", "cpu");
+        if (cpu.isPresent()) {
+            draft.cpus = cpu.<@Nullable CpuLimit>parse(text -> PlanDraft.cpus(PodContainer.quantity(text)));
         }
-        if (resources.get("limits", "memory").isPresent()) {
-            long bytes = resources
-                    .get("limits", "memory")
-                    .parse(PodContainer::quantity)
+        ConfigNode memory = resources.get("limits", "memory");
+        if (memory.isPresent()) {
+            long bytes = memory.parse(PodContainer::quantity)
                     .setScale(0, RoundingMode.CEILING)
                     .longValue();
             draft.limits.put("memory", bytes == 0 ? "none" : Units.size(bytes));
@@ -235,12 +229,11 @@ final class ManifestImporter {
         if (!tolerations.isEmpty()) {
             draft.kubernetes.put("tolerations", tolerations);
         }
-        if (!pod.get("imagePullSecrets").items().isEmpty()) {
-            draft.kubernetes.put(
-                    "pull_secrets",
-                    pod.get("imagePullSecrets").items().stream()
-                            .map(secret -> secret.get("name").text())
-                            .toList());
+        List<String> secrets = pod.get("imagePullSecrets").items().stream()
+                .map(secret -> secret.get("name").text())
+                .toList();
+        if (!secrets.isEmpty()) {
+            draft.kubernetes.put("pull_secrets", secrets);
         }
     }
 

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The objects of some Kubernetes manifests, and how they refer to each other. */
@@ -31,16 +30,24 @@ final class Manifests {
             return pod.get("spec", "containers").items();
         }
 
+        Map<String, ConfigNode> containersByName() {
+            Map<String, ConfigNode> byName = new LinkedHashMap<>();
+            containers()
+                    .forEach(container ->
+                            byName.putIfAbsent(container.get("name").text(), container));
+            return byName;
+        }
+
         /** The container that the pod names as its default, or the one named like the workload, or the first. */
         ConfigNode mainContainer() {
-            return Stream.of(
-                            pod.get("metadata", "annotations", "kubectl.kubernetes.io/default-container")
-                                    .text(),
-                            name())
-                    .flatMap(name -> containers().stream()
-                            .filter(container -> container.get("name").text().equals(name)))
-                    .findFirst()
-                    .orElse(containers().get(0));
+            ConfigNode named = pod.get("metadata", "annotations", "kubectl.kubernetes.io/default-container");
+            Map<String, ConfigNode> byName = containersByName();
+            return byName.getOrDefault(
+                    named.text(), byName.getOrDefault(name(), containers().get(0)));
+        }
+
+        String namespace() {
+            return object.get("metadata", "namespace").text();
         }
 
         boolean isSelectedBy(ConfigNode service) {
@@ -52,9 +59,9 @@ final class Manifests {
 
         /** An object without a namespace could be applied to any. */
         boolean sees(ConfigNode other) {
-            String own = object.get("metadata", "namespace").text();
+
             String theirs = other.get("metadata", "namespace").text();
-            return own.isEmpty() || theirs.isEmpty() || own.equals(theirs);
+            return namespace().isEmpty() || theirs.isEmpty() || namespace().equals(theirs);
         }
     }
 
@@ -97,8 +104,7 @@ final class Manifests {
                 workloads.stream().collect(Collectors.groupingBy(Workload::name, Collectors.counting()));
         Map<String, Workload> byName = new LinkedHashMap<>();
         for (Workload workload : workloads) {
-            String suffix = StringUtils.defaultIfEmpty(
-                    workload.object().get("metadata", "namespace").text(), workload.kind());
+            String suffix = StringUtils.defaultIfEmpty(workload.namespace(), workload.kind());
             String name = uses.getOrDefault(workload.name(), 0L) > 1 ? workload.name() + "." + suffix : workload.name();
             if (byName.put(name, workload) != null) {
                 throw workload.object()

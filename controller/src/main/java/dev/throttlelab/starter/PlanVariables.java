@@ -48,10 +48,9 @@ final class PlanVariables {
 
     /** The text with the known values in it: to find ports, hosts and files by, and never to write. */
     String filled(String text) {
-        return REFERENCE.matcher(text).replaceAll(found -> {
-            String value = values.get(found.group(1));
-            return Matcher.quoteReplacement(value == null ? found.group() : value);
-        });
+        return REFERENCE
+                .matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(values.getOrDefault(found.group(1), found.group())));
     }
 
     /** A value with which to check the plan: the variable's own, if that is known. */

@@ -172,10 +172,8 @@ final class PodContainer {
     private void readResource(String variable, ConfigNode reference) {
         String resource = reference.get("resource").text();
         String owner = reference.get("containerName").text();
-        ConfigNode amount = workload.containers().stream()
-                .filter(other -> other.get("name").text().equals(owner))
-                .findFirst()
-                .orElse(spec)
+        ConfigNode amount = workload.containersByName()
+                .getOrDefault(owner, spec)
                 .get("resources")
                 .get(resource.split("\\.", 2));
         if (!amount.isPresent()) {
@@ -197,18 +195,12 @@ final class PodContainer {
         Matcher entry =
                 Pattern.compile("metadata\\.(labels|annotations)\\['(.*)']").matcher(field);
         if (entry.matches()) {
-            set(
-                    variable,
-                    workload.pod()
-                            .get("metadata", entry.group(1), entry.group(2))
-                            .text());
+            ConfigNode value = workload.pod().get("metadata", entry.group(1), entry.group(2));
+            set(variable, value.text());
         } else if (field.equals("metadata.name")) {
             set(variable, workload.name() + (workload.kind().equals("StatefulSet") ? "-0" : ""));
         } else if (field.equals("metadata.namespace")) {
-            set(
-                    variable,
-                    StringUtils.defaultIfEmpty(
-                            workload.object().get("metadata", "namespace").text(), "default"));
+            set(variable, StringUtils.defaultIfEmpty(workload.namespace(), "default"));
         } else {
             leaveOut(variable, field);
         }

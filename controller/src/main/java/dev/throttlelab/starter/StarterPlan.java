@@ -5,8 +5,6 @@ import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.runtime.ImageConfig;
 import dev.throttlelab.text.TerminalText;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,10 +155,7 @@ public record StarterPlan(String text, List<String> todo) {
     }
 
     private static String template(String part) {
-        try {
-            return IOUtils.resourceToString("/dev/throttlelab/starter/" + part + ".yaml", StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(
+                () -> IOUtils.resourceToString("/dev/throttlelab/starter/" + part + ".yaml", StandardCharsets.UTF_8));
     }
 }

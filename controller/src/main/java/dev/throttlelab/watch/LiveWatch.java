@@ -32,6 +32,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Has a probe sample a running target, and writes the samples to a file as they come. */
@@ -202,31 +203,25 @@ public final class LiveWatch {
 
     private void write(Writer out, long[] row) throws IOException {
         if (row[Samples.TIME] > written[Samples.TIME]) {
-            for (int column = Samples.TIME; column <= Samples.THROTTLED; column++) {
-                out.write(Long.toString(row[column]));
-                out.write(column == Samples.THROTTLED ? '\n' : ',');
-            }
+            out.write(StringUtils.join(row, ',', Samples.TIME, Samples.THROTTLED + 1) + "\n");
             written = row;
         }
     }
 
     private String progress(Duration left) {
-        long periods = last[Samples.PERIODS] - first[Samples.PERIODS];
-        return "watching  "
-                + NumberFormats.cpus(NumberFormats.brief((double) (last[Samples.USAGE] - first[Samples.USAGE])
-                        / Math.max(1, last[Samples.TIME] - first[Samples.TIME])))
-                + " in use  "
-                + (periods == 0
-                        ? ""
-                        : "throttled in "
-                                + NumberFormats.percent(
-                                        (double) (last[Samples.THROTTLED_PERIODS] - first[Samples.THROTTLED_PERIODS])
-                                                / periods)
-                                + " of periods  ")
+        long periods = rise(Samples.PERIODS);
+        double cpus = (double) rise(Samples.USAGE) / Math.max(1, rise(Samples.TIME));
+        double throttled = (double) rise(Samples.THROTTLED_PERIODS) / periods;
+        return "watching  " + NumberFormats.cpus(NumberFormats.brief(cpus)) + " in use  "
+                + (periods == 0 ? "" : "throttled in " + NumberFormats.percent(throttled) + " of periods  ")
                 + TimeEstimates.format(left) + " left";
     }
 
+    private long rise(int column) {
+        return last[column] - first[column];
+    }
+
     private double elapsedMs() {
-        return (last[Samples.TIME] - first[Samples.TIME]) / 1000.0;
+        return rise(Samples.TIME) / 1000.0;
     }
 }

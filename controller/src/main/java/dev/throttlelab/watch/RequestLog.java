@@ -4,13 +4,13 @@ import dev.throttlelab.api.protocol.TimeSpan;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ReplayCode;
 import dev.throttlelab.diagnostic.WatchCode;
+import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.input.accesslog.AccessLogReader;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.input.accesslog.LogSummary;
 import dev.throttlelab.input.accesslog.LoggedRequest;
 import dev.throttlelab.plan.BadPlanException;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,8 +43,7 @@ final class RequestLog {
         try {
             summary = AccessLogReader.readTimed(file, options, this::add);
         } catch (IOException e) {
-            throw new BadPlanException("cannot read " + file + ": "
-                    + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
+            throw TextFiles.unreadable(file, e);
         } catch (BadPlanException e) {
             throw new BadPlanException(file + " " + e.getMessage());
         }
@@ -54,6 +53,9 @@ final class RequestLog {
         }
         if (summary.unreadable() > 0) {
             notes.add(ReplayCode.REPLAY_LINES_SKIPPED.with(null, summary.unreadable(), summary.firstUnreadable()));
+        }
+        if (summary.firstBadDuration() != null) {
+            notes.add(ReplayCode.LOG_DURATION_UNREADABLE.with(null, summary.firstBadDuration()));
         }
         if (untimed > 0) {
             notes.add(WatchCode.LOG_UNTIMED.with(untimed));

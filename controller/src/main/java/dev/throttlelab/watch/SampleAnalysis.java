@@ -65,21 +65,7 @@ public final class SampleAnalysis {
         this.freezes = new FreezeTotals(conditions, questions.maxDelay().toNanos());
         this.periods = new PeriodUse(conditions.periodNanos());
         CachedCounters cached = new CachedCounters(conditions, this::add);
-        notes.addAll(SamplesFile.read(file, new SamplesFile.Listener() {
-            @Override
-            public void start(long micros) {
-                openLog(micros);
-            }
-
-            @Override
-            public void sample(CounterSample sample) {
-                if (live) {
-                    add(sample);
-                } else {
-                    cached.add(sample);
-                }
-            }
-        }));
+        notes.addAll(SamplesFile.read(file, this::openLog, live ? this::add : cached::add));
         if (!live) {
             cached.finish();
             conditions.check(total);

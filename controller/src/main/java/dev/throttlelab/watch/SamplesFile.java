@@ -11,15 +11,16 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -37,17 +38,11 @@ public final class SamplesFile {
 
     private static final Pattern WHOLE = Pattern.compile("[0-9]{1,18}([.,]0*)?");
 
-    /** Gets the recording's start, on the file's own clock, and then each later sample. */
-    interface Listener {
-        void start(long micros);
-
-        void sample(CounterSample sample);
-    }
-
     private record Row(CounterSample counters, long line) {}
 
     private final Path file;
-    private final Listener listener;
+    private final LongConsumer onStart;
+    private final Consumer<CounterSample> onSample;
     private final List<Long> unreadable = new ArrayList<>();
     private final List<Diagnostic> notes = new ArrayList<>();
     private long unreadableCount;
@@ -57,24 +52,28 @@ public final class SamplesFile {
     private @Nullable Row accepted;
     private @Nullable Row pending;
 
-    private SamplesFile(Path file, Listener listener) {
+    private SamplesFile(Path file, LongConsumer onStart, Consumer<CounterSample> onSample) {
         this.file = file;
-        this.listener = listener;
+        this.onStart = onStart;
+        this.onSample = onSample;
     }
 
-    /** Returns what was left out, as warnings. Throws {@link BadPlanException} if the file cannot be used at all. */
-    static List<Diagnostic> read(Path file, Listener listener) {
-        SamplesFile samples = new SamplesFile(file, listener);
+    /**
+     * Gives the recording's start, in microseconds on the file's own clock, and then each later sample.
+     *
+     * @return what was left out, as warnings
+     * @throws BadPlanException if the file cannot be used at all
+     */
+    static List<Diagnostic> read(Path file, LongConsumer onStart, Consumer<CounterSample> onSample) {
+        SamplesFile samples = new SamplesFile(file, onStart, onSample);
         try (InputStream in = Files.newInputStream(file);
                 Reader text = TextFiles.reader(in)) {
             samples.read(CsvTable.open(
                     text, row -> row.stream().anyMatch(cell -> HEADER.contains(CsvTable.columnName(cell)))));
-        } catch (NoSuchFileException e) {
-            throw new BadPlanException("there is no file " + file + "; check the path");
         } catch (CharacterCodingException e) {
             throw new BadPlanException(file + " is not UTF-8 or UTF-16 text; unpack it, or save it as UTF-8");
         } catch (IOException e) {
-            throw new BadPlanException("cannot read " + file + ": " + e.getMessage());
+            throw TextFiles.unreadable(file, e);
         }
         return samples.notes;
     }
@@ -87,7 +86,7 @@ public final class SamplesFile {
         int[] columns = HEADER.stream()
                 .mapToInt(name -> CsvTable.indexOf(table.header(), name))
                 .toArray();
-        int missing = Arrays.stream(columns).boxed().toList().indexOf(-1);
+        int missing = ArrayUtils.indexOf(columns, -1);
         if (missing >= 0) {
             throw new BadPlanException(
                     file + " has no column " + HEADER.get(missing) + "; its header must be " + header);
@@ -141,7 +140,7 @@ public final class SamplesFile {
 
     private void accept(Row row) {
         if (accepted == null) {
-            listener.start(row.counters.nanos() / 1000);
+            onStart.accept(row.counters.nanos() / 1000);
             accepted = row;
             return;
         }
@@ -163,7 +162,7 @@ public final class SamplesFile {
             throw new BadPlanException(file + " passes " + MAX_LENGTH.toHours() + " hours at line " + row.line
                     + "; cut it there, or check that time_us is in microseconds");
         }
-        listener.sample(total);
+        onSample.accept(total);
     }
 
     private void skip(long line) {
@@ -179,7 +178,7 @@ public final class SamplesFile {
             accept(pending);
         }
         Collections.sort(unreadable);
-        String lines = unreadable.stream().map(String::valueOf).collect(Collectors.joining(", "));
+        String lines = StringUtils.join(unreadable, ", ");
         if (total.nanos() == 0) {
             throw new BadPlanException(file + " has fewer than two samples"
                     + (unreadable.isEmpty()

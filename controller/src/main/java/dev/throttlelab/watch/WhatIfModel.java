@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.DoubleStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +67,7 @@ final class WhatIfModel {
         this.hidesBursts = hidesBursts;
         this.service = new ServiceModel(0, 0, 0, Workers.behind(jobs), true);
         this.unlimitedNanos = new long[jobs.size()];
-        replay(null, 0.5, (index, latency) -> unlimitedNanos[index] = latency);
+        replay(null, 0.5, (request, index) -> unlimitedNanos[index] = request.latencyNanos());
     }
 
     Watched.WhatIf at(double cpus) {
@@ -78,8 +79,8 @@ final class WhatIfModel {
             results.add(replay(
                     cpus,
                     (phase + 0.5) / phases,
-                    (index, latency) -> delays.recordValueWithCount(
-                            Math.max(0, latency - unlimitedNanos[index]) / 1000,
+                    (request, index) -> delays.recordValueWithCount(
+                            Math.max(0, request.latencyNanos() - unlimitedNanos[index]) / 1000,
                             jobs.get(index).cpuNanos() / 1000 + 1)));
         }
         Counters counters = Counters.sum(results.stream().map(ProbeResult::window));
@@ -157,13 +158,9 @@ final class WhatIfModel {
         return BigDecimal.valueOf(cpus).round(new MathContext(2, mode)).doubleValue();
     }
 
-    private interface LatencyListener {
-        void ended(int job, long latencyNanos);
-    }
-
-    private ProbeResult replay(@Nullable Double cpus, double phase, LatencyListener listener) {
+    private ProbeResult replay(@Nullable Double cpus, double phase, ObjIntConsumer<SimulatedRequest> listener) {
         Duration period = Duration.ofNanos(conditions.periodNanos());
-        CpuLimit limit = cpus == null ? null : new CpuLimit(Math.round(cpus * 1000));
+        CpuLimit limit = cpus == null ? null : CpuLimit.of(cpus);
         long burstMicros = Math.min(
                 requireNonNullElse(conditions.limits().burstMicros(), 0L),
                 requireNonNullElse(Limits.ofQuota(limit, period, null).quotaMicros(), 0L));
@@ -178,18 +175,16 @@ final class WhatIfModel {
                 TIMEOUT_NANOS,
                 Integer.MAX_VALUE,
                 conditions.tickNanos());
-        Iterator<Job> next = jobs.iterator();
+        Iterator<SimulatedRequest> requests = jobs.stream()
+                .map(job -> new SimulatedRequest(job.atNanos(), 0, job.cpuNanos()))
+                .iterator();
         AtomicInteger ended = new AtomicInteger();
         return Simulation.replay(
                         scenario,
                         service,
                         phase,
-                        () -> next.hasNext() ? request(next.next()) : null,
-                        request -> listener.ended(ended.getAndIncrement(), request.latencyNanos()))
+                        () -> requests.hasNext() ? requests.next() : null,
+                        request -> listener.accept(request, ended.getAndIncrement()))
                 .get(0);
-    }
-
-    private static SimulatedRequest request(Job job) {
-        return new SimulatedRequest(job.atNanos(), 0, job.cpuNanos());
     }
 }

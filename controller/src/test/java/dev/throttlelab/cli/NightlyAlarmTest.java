@@ -46,7 +46,7 @@ class NightlyAlarmTest {
 
     private record Night(Path path, @Nullable Comparison comparison) {
         int exitCode() {
-            return comparison == null ? ExitCode.OK : ExitCodePolicy.of(comparison, false);
+            return comparison == null ? ExitCode.OK : ExitCode.of(comparison, false);
         }
     }
 

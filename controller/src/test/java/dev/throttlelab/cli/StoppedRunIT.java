@@ -135,6 +135,11 @@ class StoppedRunIT {
         assertThat(RunFolder.open(folder.resolve("run")).load().trials())
                 .hasSizeGreaterThan(before.size())
                 .startsWith(before.get(0));
+
+        // The next resume reads that budget in place of the plan's.
+        assertThat(folder.resolve("run/budget.txt")).hasContent(seconds + "s");
+        Files.writeString(folder.resolve("run/budget.txt"), "soon");
+        assertThat(Program.run(folder, "resume", "run").expecting(2).err()).contains("search.budget: 'soon'");
     }
 
     @Test

@@ -57,7 +57,7 @@ class StoredRunCommandsTest {
     }
 
     private static int code(SyntheticRun run) {
-        return ExitCodePolicy.of(RunSummarizer.of(run.build()));
+        return ExitCode.of(RunSummarizer.of(run.build()));
     }
 
     @Test

@@ -118,7 +118,8 @@ public final class KernelRecord {
         return new SampleAnalysis(
                         scratch,
                         new WatchConditions(limits, (int) number("cores"), Host.DEFAULT_TICK_NANOS, setting("kernel")),
-                        new WatchQuestions(null, LogOptions.NONE, List.of(whatIfCpus), Duration.ofMillis(10)),
+                        new WatchQuestions(
+                                null, new LogOptions(null, null, null), List.of(whatIfCpus), Duration.ofMillis(10)),
                         false)
                 .measurement(List.of(), List.of(), null)
                 .watched();

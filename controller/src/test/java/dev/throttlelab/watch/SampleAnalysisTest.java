@@ -59,7 +59,7 @@ class SampleAnalysisTest {
         return new SampleAnalysis(
                 Files.write(folder.resolve("samples.csv"), lines),
                 new WatchConditions(limits, 1, Host.DEFAULT_TICK_NANOS, "6.12"),
-                new WatchQuestions(log, LogOptions.NONE, List.of(), Duration.ofMillis(10)),
+                new WatchQuestions(log, new LogOptions(null, null, null), List.of(), Duration.ofMillis(10)),
                 true);
     }
 }

@@ -45,6 +45,7 @@ public final class ReplayLog {
      *
      * @param upgrades requests that switched to another protocol, such as WebSocket
      * @param fields which fields were read, in words; null in a run that did not record it
+     * @param firstBadDuration the first line whose duration is no number, if there is one
      * @param early requests that arrived before the log began, and were logged because they lasted long
      */
     public record Notes(
@@ -55,6 +56,7 @@ public final class ReplayLog {
             long early,
             boolean durationsSubtracted,
             boolean durationUnitUnknown,
+            @Nullable Long firstBadDuration,
             @Nullable String fields) {}
 
     /** The pieces from position {@code first} on, as they are sent to a driver. */

@@ -38,6 +38,9 @@ public final class ReplayFindings {
         if (notes.unreadable() > 0) {
             findings.add(ReplayCode.REPLAY_LINES_SKIPPED.with(id, notes.unreadable(), notes.firstUnreadable()));
         }
+        if (notes.firstBadDuration() != null) {
+            findings.add(ReplayCode.LOG_DURATION_UNREADABLE.with(id, notes.firstBadDuration()));
+        }
         if (notes.otherMethods() > 0) {
             findings.add(ReplayCode.REPLAY_METHODS_SKIPPED.with(id, notes.otherMethods()));
         }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 
 /** Reads the rows of a CSV file of requests. Its times are of arrival, and a column {@code duration} is in seconds. */
 final class CsvLogParser {
@@ -25,7 +26,7 @@ final class CsvLogParser {
         this.values = values;
         columns = new ArrayList<>(
                 table.header().stream().map(CsvLogParser::column).toList());
-        hasMethod = columns.stream().anyMatch(column -> column.role() == Role.METHOD);
+        hasMethod = has(Role.METHOD);
         hasPlainDuration = CsvTable.indexOf(table.header(), "duration") >= 0;
         likeQuery = columns.stream()
                 .filter(column -> column.role() == Role.OTHER && FieldNames.suggestsQuery(column.name()))
@@ -73,7 +74,7 @@ final class CsvLogParser {
                 case TIME, PHASE -> values.offer(column, number(cell));
                 case DURATION -> {
                     // A spreadsheet may have a row of units under its header.
-                    Unit unit = cell.endsWith("s") || cell.endsWith("]") || cell.endsWith(")")
+                    Unit unit = Strings.CS.endsWithAny(cell, "s", "]", ")")
                             ? LoggedDuration.unit(StringUtils.strip(cell, "[]()"))
                             : null;
                     if (unit != null) {

@@ -85,14 +85,9 @@ final class ExtraFields {
     }
 
     private Field label(String name) {
-        Field field = labels.get(name);
-        if (field == null) {
-            field = FieldNames.field(name);
-            if (labels.size() < MAX_LABELS) {
-                labels.put(name, field);
-            }
-        }
-        return field;
+        return labels.size() < MAX_LABELS || labels.containsKey(name)
+                ? labels.computeIfAbsent(name, FieldNames::field)
+                : FieldNames.field(name);
     }
 
     /** Whether the number is the line's own time again, which is then read in place of whole seconds. */

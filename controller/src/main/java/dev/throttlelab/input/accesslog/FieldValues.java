@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of the line being read, one for each role. It is reused, since a log has millions of lines. */
@@ -18,8 +19,7 @@ final class FieldValues {
     private final TimestampParser times = new TimestampParser();
     private final @Nullable Field[] fields = new Field[ROLES];
     private final String[] texts = new String[ROLES];
-    private final List<Field> durations = new ArrayList<>();
-    private final List<String> durationTexts = new ArrayList<>();
+    private final List<Map.Entry<Field, String>> durations = new ArrayList<>();
 
     /** What the format is called in reports. */
     String source = "";
@@ -44,7 +44,7 @@ final class FieldValues {
         possibleDurations = List.of();
         onlyWholeNumbers = false;
         durations.clear();
-        durationTexts.clear();
+
         Arrays.fill(fields, null);
     }
 
@@ -55,8 +55,7 @@ final class FieldValues {
             return;
         }
         if (field.role() == Role.DURATION) {
-            durations.add(field);
-            durationTexts.add(text);
+            durations.add(Map.entry(field, text));
         }
         if (field.role() == Role.PHASE) {
             addPhase(field, text);
@@ -83,11 +82,10 @@ final class FieldValues {
         if (durations.size() < 2 || best == null || best.rank() < 0 || FieldNames.isRequestTime(best)) {
             return;
         }
-        if (!durations.stream().allMatch(other -> FieldNames.nameOneDuration(best, other))) {
-            possibleDurations = new ArrayList<>();
-            for (int i = 0; i < durations.size(); i++) {
-                possibleDurations.add(durations.get(i).name() + "=" + durationTexts.get(i));
-            }
+        if (!durations.stream().allMatch(other -> FieldNames.nameOneDuration(best, other.getKey()))) {
+            possibleDurations = durations.stream()
+                    .map(each -> each.getKey().name() + "=" + each.getValue())
+                    .toList();
         }
     }
 

@@ -26,20 +26,11 @@ final class JsonLogParser {
             .build();
 
     /** A server whose plain {@code duration} has a unit by definition, with keys that only it writes. */
-    private enum Server {
-        ENVOY("Envoy's JSON", Unit.MS, "responseflags|upstreamcluster|xenvoyoriginpath"),
-        TRAEFIK("Traefik's JSON", Unit.NS, "startutc|startlocal"),
-        CADDY("Caddy's JSON", Unit.S, "respheaders");
-
-        final String source;
-        final Unit unit;
-        final String keys;
-
-        Server(String source, Unit unit, String keys) {
-            this.source = source;
-            this.unit = unit;
-            this.keys = keys;
-        }
+    private record Server(String source, Unit unit, String keys) {
+        static final Server ENVOY =
+                new Server("Envoy's JSON", Unit.MS, "responseflags|upstreamcluster|xenvoyoriginpath");
+        static final Server TRAEFIK = new Server("Traefik's JSON", Unit.NS, "startutc|startlocal");
+        static final Server CADDY = new Server("Caddy's JSON", Unit.S, "respheaders");
     }
 
     /** A key of the log, after those of the objects around it, and the keys inside it. */
@@ -53,7 +44,7 @@ final class JsonLogParser {
         Name(String path, String key) {
             Field explained = keys.get(FieldNames.fold(key));
             field = explained == null ? FieldNames.field(path) : explained.named(path);
-            server = Stream.of(Server.values())
+            server = Stream.of(Server.ENVOY, Server.TRAEFIK, Server.CADDY)
                     .filter(each -> FieldNames.fold(path).matches(each.keys))
                     .findFirst()
                     .orElse(null);
@@ -128,7 +119,7 @@ final class JsonLogParser {
         boolean asContour = isCalled(Role.TIME, "@timestamp")
                 && isCalled(Role.STATUS, "response_code")
                 && isCalled(Role.DURATION, "duration");
-        if (server == Server.ENVOY || asContour) {
+        if (Server.ENVOY.equals(server) || asContour) {
             values.usualStamp = Stamp.ARRIVAL;
         }
         if (server != null) {
@@ -137,9 +128,9 @@ final class JsonLogParser {
         if (duration == null) {
             return;
         }
-        if (server == Server.CADDY) {
+        if (Server.CADDY.equals(server)) {
             // It can be set to other units, which it writes as whole numbers.
-            values.usualUnit = text.contains(".") || text.contains("e") || text.equals("0") ? server.unit : null;
+            values.usualUnit = text.contains(".") || text.contains("e") || text.equals("0") ? Server.CADDY.unit : null;
         } else if (server != null && duration.name().equalsIgnoreCase("duration") && duration.unit() == null) {
             values.put(Field.duration(duration.name(), server.unit, 0), text);
         } else if (FieldNames.isRequestTime(duration) && !LoggedDuration.hasThreeDecimals(text)) {
@@ -222,10 +213,7 @@ final class JsonLogParser {
 
     /** Characters outside ASCII are already bytes, unless the line has none and they come from JSON's escapes. */
     private static String asBytes(String text, String line) {
-        int highest = 0;
-        for (int i = 0; i < text.length(); i++) {
-            highest = Math.max(highest, text.charAt(i));
-        }
+        int highest = text.chars().max().orElse(0);
         boolean escaped = highest > 0xff || (highest > 0x7f && line.chars().allMatch(c -> c <= 0x7f));
         return escaped ? new String(text.getBytes(UTF_8), ISO_8859_1) : text;
     }

@@ -3,10 +3,14 @@ package dev.throttlelab.input.accesslog;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.CharUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields that every format has. These run for each of millions of lines, so they use no patterns. */
+/** Reads the fields that every format has. These run for each of millions of lines, so the usual ones need no pattern. */
 final class LogFields {
     /** What nginx and Apache accept by default. */
     private static final int MAX_TARGET_BYTES = 8192;
@@ -15,6 +19,8 @@ final class LogFields {
     private static final int MAX_NUMBER_LENGTH = 30;
     private static final int MAX_EXPONENT = 20;
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:x(\\p{XDigit}{2})|([\"\\\\]))");
 
     private LogFields() {}
 
@@ -32,13 +38,8 @@ final class LogFields {
 
     /** In upper case; null if the text cannot be a method. */
     static @Nullable String method(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            char lower = (char) (text.charAt(i) | ' ');
-            if (lower < 'a' || lower > 'z') {
-                return null;
-            }
-        }
-        return text.isEmpty() || text.length() > MAX_METHOD_LENGTH ? null : text.toUpperCase(Locale.ROOT);
+        boolean letters = StringUtils.isAlpha(text) && StringUtils.isAsciiPrintable(text);
+        return letters && text.length() <= MAX_METHOD_LENGTH ? text.toUpperCase(Locale.ROOT) : null;
     }
 
     /**
@@ -80,7 +81,7 @@ final class LogFields {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
             boolean ofExponent = i > 0 && ((c | ' ') == 'e' || (text.charAt(i - 1) | ' ') == 'e');
-            if (!isDigit(c) && c != '.' && !ofExponent) {
+            if (!CharUtils.isAsciiNumeric(c) && c != '.' && !ofExponent) {
                 return null;
             }
         }
@@ -114,20 +115,11 @@ final class LogFields {
         if (text.indexOf('\\') < 0) {
             return text;
         }
-        StringBuilder plain = new StringBuilder();
-        int at = 0;
-        while (at < text.length()) {
-            if (text.startsWith("\\x", at)
-                    && at + 4 <= text.length()
-                    && text.substring(at + 2, at + 4).chars().allMatch(HexFormat::isHexDigit)) {
-                plain.append((char) HexFormat.fromHexDigits(text, at + 2, at + 4));
-                at += 4;
-            } else {
-                at += text.startsWith("\\\"", at) || text.startsWith("\\\\", at) ? 1 : 0;
-                plain.append(text.charAt(at++));
-            }
-        }
-        return plain.toString();
+        return ESCAPE.matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        found.group(1) == null
+                                ? found.group(2)
+                                : Character.toString(HexFormat.fromHexDigits(found.group(1)))));
     }
 
     /** Text of the log for a message. It stops at a query, and has no control characters. */
@@ -135,19 +127,12 @@ final class LogFields {
         return StringUtils.abbreviate(text.replaceFirst("(?s)\\?.*", "?...").replaceAll("[^ -~]", "."), 160);
     }
 
-    static boolean isDigit(char c) {
-        return c >= '0' && c <= '9';
-    }
-
     private static @Nullable String withoutHost(String url) {
-        if (!url.regionMatches(true, 0, "http://", 0, 7) && !url.regionMatches(true, 0, "https://", 0, 8)) {
+        if (!Strings.CI.startsWithAny(url, "http://", "https://")) {
             return null;
         }
-        for (int i = url.indexOf("//") + 2; i < url.length(); i++) {
-            if (url.charAt(i) == '/' || url.charAt(i) == '?') {
-                return (url.charAt(i) == '?' ? "/" : "") + url.substring(i);
-            }
-        }
-        return "/";
+        String afterScheme = StringUtils.substringAfter(url, "//");
+        int path = StringUtils.indexOfAny(afterScheme, "/?");
+        return path < 0 ? "/" : Strings.CS.prependIfMissing(afterScheme.substring(path), "/");
     }
 }

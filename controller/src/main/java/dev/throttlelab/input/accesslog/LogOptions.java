@@ -12,7 +12,6 @@ public record LogOptions(
         @Nullable Unit durationUnit,
         @Nullable Stamp stamp,
         @Nullable String format) {
-    public static final LogOptions NONE = new LogOptions(null, null, null);
 
     /** Where the user gives a format, for messages. */
     static final String FORMAT_SETTINGS = "--log-format or load.replay.format";

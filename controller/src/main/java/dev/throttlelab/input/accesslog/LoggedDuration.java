@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.input.accesslog.LogOptions.Unit;
 import java.math.BigDecimal;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.CharUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,33 +15,16 @@ import org.jspecify.annotations.Nullable;
  * @param unit null for a bare number
  */
 record LoggedDuration(double number, @Nullable Unit unit) {
-    /** The micro sign comes as one byte or two, and the Greek letter as two. */
-    private static final Map<String, Unit> UNITS = Map.ofEntries(
-            Map.entry("ns", Unit.NS),
-            Map.entry("us", Unit.US),
-            Map.entry("usec", Unit.US),
-            Map.entry("µs", Unit.US),
-            Map.entry("Âµs", Unit.US),
-            Map.entry("Î¼s", Unit.US),
-            Map.entry("microseconds", Unit.US),
-            Map.entry("ms", Unit.MS),
-            Map.entry("msec", Unit.MS),
-            Map.entry("millis", Unit.MS),
-            Map.entry("milliseconds", Unit.MS),
-            Map.entry("s", Unit.S),
-            Map.entry("sec", Unit.S),
-            Map.entry("secs", Unit.S),
-            Map.entry("seconds", Unit.S));
 
     private static final Pattern WITH_MINUTES = Pattern.compile("(?:(\\d{1,4})h)?(\\d\\d?)m(\\d\\d?(?:\\.\\d+)?)s");
 
     /** Null if the text is no duration. */
     static @Nullable LoggedDuration of(String text) {
-        if (text.isEmpty() || !(LogFields.isDigit(text.charAt(0)) || text.charAt(0) == '.')) {
+        if (text.isEmpty() || !(CharUtils.isAsciiNumeric(text.charAt(0)) || text.charAt(0) == '.')) {
             return null;
         }
         int end = text.length();
-        while (end > 0 && !LogFields.isDigit(text.charAt(end - 1))) {
+        while (end > 0 && !CharUtils.isAsciiNumeric(text.charAt(end - 1))) {
             end--;
         }
         Unit unit = end == text.length() ? null : unit(text.substring(end).strip());
@@ -57,8 +40,15 @@ record LoggedDuration(double number, @Nullable Unit unit) {
         return new LoggedDuration(60 * minutes + Double.parseDouble(parts.group(3)), Unit.S);
     }
 
+    /** The micro sign comes as one byte or two, and the Greek letter as two. */
     static @Nullable Unit unit(String word) {
-        return UNITS.get(word);
+        return switch (word) {
+            case "ns" -> Unit.NS;
+            case "us", "usec", "µs", "Âµs", "Î¼s", "microseconds" -> Unit.US;
+            case "ms", "msec", "millis", "milliseconds" -> Unit.MS;
+            case "s", "sec", "secs", "seconds" -> Unit.S;
+            default -> null;
+        };
     }
 
     /** Whether a number has the three decimals with which nginx writes seconds. */

@@ -8,6 +8,7 @@ import dev.throttlelab.input.accesslog.LogOptions.Unit;
 import dev.throttlelab.input.accesslog.TimestampParser.Timestamp;
 import dev.throttlelab.plan.BadPlanException;
 import java.util.Locale;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a request of a line's fields, whatever its format, and keeps track of which fields that took. */
@@ -22,6 +23,7 @@ final class RequestAssembler {
     private boolean subtracted;
     private boolean unitUnknown;
     private boolean anyDuration;
+    private @Nullable Long firstBadDuration;
 
     RequestAssembler(LogOptions options, boolean needsDurations, FieldValues values) {
         this.options = options;
@@ -89,6 +91,12 @@ final class RequestAssembler {
         Field field = values.field(role);
         LoggedDuration duration = LoggedDuration.of(values.text(role));
         if (field == null || duration == null) {
+            // Servers log -1 for a request that did not end, and HAProxy a plus sign for one that has not yet.
+            if (firstBadDuration == null
+                    && values.has(Role.DURATION)
+                    && !Strings.CS.startsWithAny(values.text(role), "-1", "+")) {
+                firstBadDuration = line;
+            }
             return LoggedRequest.UNKNOWN;
         }
         Unit defined = duration.unit() != null ? duration.unit() : field.unit();
@@ -131,6 +139,6 @@ final class RequestAssembler {
                             : "has no durations that are known as such; give --log-format, or log them,"
                                     + " as nginx's $request_time or a CSV column named duration");
         }
-        return new LogSummary(unreadable, firstUnreadable, subtracted, unitUnknown, read.describe());
+        return new LogSummary(unreadable, firstUnreadable, subtracted, unitUnknown, firstBadDuration, read.describe());
     }
 }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Names requests after the pattern of their path, such as {@code /items/{n}}. Names are stored in the run, so they have
@@ -156,28 +158,12 @@ final class PathGroups {
 
     /** The segments of a target's path, with placeholders for numbers and keys. Deep paths end in {@code ...}. */
     private static List<String> segments(String target) {
-        int end = pathEnd(target);
-        List<String> segments = new ArrayList<>();
-        for (int start = 1; start <= end; ) {
-            if (segments.size() == MAX_DEPTH) {
-                segments.add(DEEPER);
-                break;
-            }
-            int slash = target.indexOf('/', start);
-            int stop = slash < 0 || slash > end ? end : slash;
-            segments.add(pattern(target.substring(start, stop)));
-            start = stop + 1;
-        }
-        return segments;
-    }
-
-    /** Where the query, the fragment or parameters such as {@code ;jsessionid=} begin. */
-    private static int pathEnd(String target) {
-        int end = 0;
-        while (end < target.length() && "?#;".indexOf(target.charAt(end)) < 0) {
-            end++;
-        }
-        return end;
+        // The path ends where the query, the fragment or parameters such as ;jsessionid= begin.
+        int end = StringUtils.indexOfAny(target, "?#;");
+        String[] parts = (end < 0 ? target : target.substring(0, end)).split("/", MAX_DEPTH + 2);
+        return IntStream.range(1, parts.length)
+                .mapToObj(depth -> depth > MAX_DEPTH ? DEEPER : pattern(parts[depth]))
+                .toList();
     }
 
     private static String pattern(String segment) {

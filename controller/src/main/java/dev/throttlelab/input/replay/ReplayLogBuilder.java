@@ -7,6 +7,7 @@ import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayPiece;
 import dev.throttlelab.api.load.ReplayPiece.Entry;
+import dev.throttlelab.input.TextFiles;
 import dev.throttlelab.input.accesslog.AccessLogReader;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.input.accesslog.LogSummary;
@@ -15,7 +16,6 @@ import dev.throttlelab.plan.BadPlanException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,8 +71,7 @@ public final class ReplayLogBuilder {
         } catch (BadPlanException e) {
             throw new BadPlanException(file + " " + e.getMessage());
         } catch (IOException e) {
-            throw new BadPlanException("cannot read " + file + ": "
-                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
+            throw TextFiles.unreadable(file, e);
         }
     }
 
@@ -109,6 +108,7 @@ public final class ReplayLogBuilder {
                 cut.skipped(),
                 summary.subtracted(),
                 summary.unitUnknown(),
+                summary.firstBadDuration(),
                 summary.fields());
         return new ReplayLog(
                 new ReplayLog.Header(id, count, firstMicros, spanMicros(), wholeSeconds, groups.groups(), notes),

@@ -80,7 +80,7 @@ final class CellBuilder {
                 cell.get(Keys.HTTP).equals("2"),
                 requests.tls(cell),
                 requests.ofSetup(cell),
-                requests.values(),
+                requests.values,
                 requests.ofLoad(cell));
     }
 

@@ -30,22 +30,16 @@ final class GoalRules {
                 .filter(name -> context.variables().valueOf(name).equals(wanted))
                 .findFirst()
                 .orElse(wanted);
-        cells.stream()
-                .map(GoalRules::names)
-                .filter(names -> !names.contains(request))
-                .findFirst()
-                .ifPresent(names -> context.report(
+        for (Cell cell : cells) {
+            if (!names(cell).contains(request)) {
+                String shown = Spelling.quote(context.variables().secrets().redact(request));
+                context.report(
                         plan.origin(Keys.GOALS),
-                        "goals: no request is named "
-                                + Spelling.quote(context.variables().secrets().redact(request)) + "; "
-                                + Spelling.suggest(request, names)));
-        return new Goal(
-                request + goal.text().substring(wanted.length()),
-                request,
-                goal.metric(),
-                goal.percentile(),
-                goal.bound(),
-                goal.inclusive());
+                        "goals: no request is named " + shown + "; " + Spelling.suggest(request, names(cell)));
+                break;
+            }
+        }
+        return goal.forRequest(request);
     }
 
     private static List<String> names(Cell cell) {

@@ -44,10 +44,7 @@ public final class PlanReader {
         }
         Path absolute = file.toAbsolutePath().normalize();
         ParseContext context = new ParseContext(requireNonNullElse(absolute.getParent(), absolute), environment);
-        return parse(text, file, overrides, context);
-    }
 
-    private static Plan parse(String text, Path file, List<String> overrides, ParseContext context) {
         ProblemList problems = context.problems();
         YamlNode root = YamlReader.ofFile(text, file.toString(), problems);
         RawEntries entries = RawEntries.of(Keys.PLAN, "", root, problems);

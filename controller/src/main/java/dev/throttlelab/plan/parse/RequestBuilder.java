@@ -39,17 +39,14 @@ final class RequestBuilder {
     private record Variant(
             String list, @Nullable String prefix, @Nullable SecretText authorization) {}
 
-    private final Map<String, LoadOrder.Values> values;
+    final Map<String, LoadOrder.Values> values;
+
     private final Map<Variant, List<Load.Request>> built = new HashMap<>();
     private final Map<List<PemFiles.Pem>, Endpoint.ClientCertificate> certificates = new HashMap<>();
     private int count;
 
     RequestBuilder(Map<String, LoadOrder.Values> values) {
         this.values = values;
-    }
-
-    Map<String, LoadOrder.Values> values() {
-        return values;
     }
 
     Load.@Nullable Tls tls(Settings cell) {
@@ -131,21 +128,18 @@ final class RequestBuilder {
     /** Headers come first, since a wrong type of content explains a miss in the body. */
     private static List<ResponseCheck> checks(Settings entry) {
         List<ResponseCheck> checks = new ArrayList<>();
-        entry.map(OfRequest.CHECK_HEADER)
-                .forEach((name, text) -> checks.add(new ResponseCheck(
-                        ResponseCheck.Kind.HEADER,
-                        name,
-                        text.value(),
-                        "header " + name + " is " + Spelling.quote(text.shown()))));
-        entry.list(OfRequest.CHECK_CONTAINS)
-                .forEach(text -> checks.add(new ResponseCheck(
-                        ResponseCheck.Kind.CONTAINS, "", text.value(), "contains " + Spelling.quote(text.shown()))));
-        entry.map(OfRequest.CHECK_JSON)
-                .forEach((pointer, text) -> checks.add(new ResponseCheck(
-                        ResponseCheck.Kind.JSON,
-                        pointer,
-                        text.value(),
-                        "json " + pointer + " is " + StringUtils.abbreviate(text.shown(), 80))));
+        entry.map(OfRequest.CHECK_HEADER).forEach((name, text) -> {
+            String shown = "header " + name + " is " + Spelling.quote(text.shown());
+            checks.add(new ResponseCheck(ResponseCheck.Kind.HEADER, name, text.value(), shown));
+        });
+        for (SecretText text : entry.list(OfRequest.CHECK_CONTAINS)) {
+            String shown = "contains " + Spelling.quote(text.shown());
+            checks.add(new ResponseCheck(ResponseCheck.Kind.CONTAINS, "", text.value(), shown));
+        }
+        entry.map(OfRequest.CHECK_JSON).forEach((pointer, text) -> {
+            String shown = "json " + pointer + " is " + StringUtils.abbreviate(text.shown(), 80);
+            checks.add(new ResponseCheck(ResponseCheck.Kind.JSON, pointer, text.value(), shown));
+        });
         return List.copyOf(checks);
     }
 

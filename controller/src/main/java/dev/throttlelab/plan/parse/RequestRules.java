@@ -182,12 +182,8 @@ final class RequestRules {
             return;
         }
         SourceLocation origin = settings.origin(key);
-        if (Placeholders.PATTERN
-                        .matcher(text)
-                        .results()
-                        .limit(MAX_PLACEHOLDERS + 1)
-                        .count()
-                > MAX_PLACEHOLDERS) {
+        long placeholders = Placeholders.PATTERN.matcher(text).results().count();
+        if (placeholders > MAX_PLACEHOLDERS) {
             problems.add(
                     origin, prefix + key.name() + " has more than the limit of " + MAX_PLACEHOLDERS + " placeholders");
             return;

@@ -61,7 +61,7 @@ class AccessLogReaderTest {
     void aWholeNumberIsNoDurationWithoutItsUnitAndApacheStampsArrivals() throws IOException {
         byte[] apache = (LINE + " \"-\" \"curl\" 2000000").getBytes(UTF_8);
 
-        assertThat(read(apache, LogOptions.NONE).unitUnknown()).isTrue();
+        assertThat(read(apache, new LogOptions(null, null, null)).unitUnknown()).isTrue();
         assertThat(read(apache, new LogOptions(LogOptions.Unit.US, null, null)).unitUnknown())
                 .isFalse();
         read(apache, new LogOptions(LogOptions.Unit.US, LogOptions.Stamp.COMPLETION, null));
@@ -127,16 +127,27 @@ class AccessLogReaderTest {
         assertThat(requests).containsExactly(new LoggedRequest(1_500_000, false, 250_000, "GET", "/a,b", 0));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"slow", "12 apples", "\"1,250\""})
+    void aCsvDurationThatIsNoNumberIsNamedByItsLineAndItsRequestIsKept(String duration) throws IOException {
+        String fine = "time,duration,path\n1,0.25,/a\n2,,/a\n3,-,/a\n4,-1,/a\n";
+        assertThat(read(fine + "5," + duration + ",/a\n6,slow,/a\n").firstBadDuration())
+                .isEqualTo(6);
+        assertThat(requests).hasSize(6);
+        assertThat(read(fine).firstBadDuration()).isNull();
+    }
+
     @Test
     void gzipAndByteOrderMarksChangeNothing() throws IOException {
         read(LINE);
-        read(("\uFEFF" + LINE).getBytes(UTF_8), LogOptions.NONE);
-        read(LINE.getBytes(UTF_16), LogOptions.NONE);
+        read(("\uFEFF" + LINE).getBytes(UTF_8), new LogOptions(null, null, null));
+        read(LINE.getBytes(UTF_16), new LogOptions(null, null, null));
         byte[] gzip = gzip("\uFEFF" + LINE);
-        read(gzip, LogOptions.NONE);
+        read(gzip, new LogOptions(null, null, null));
 
         assertThat(requests).hasSize(4).containsOnly(requests.get(0));
-        assertThatThrownBy(() -> read(Arrays.copyOf(gzip, 30), LogOptions.NONE)).hasMessageContaining("cut short");
+        assertThatThrownBy(() -> read(Arrays.copyOf(gzip, 30), new LogOptions(null, null, null)))
+                .hasMessageContaining("cut short");
     }
 
     @Test
@@ -149,7 +160,7 @@ class AccessLogReaderTest {
     }
 
     private LogSummary read(String text) throws IOException {
-        return read(text.getBytes(ISO_8859_1), LogOptions.NONE);
+        return read(text.getBytes(ISO_8859_1), new LogOptions(null, null, null));
     }
 
     private LogSummary read(byte[] bytes, LogOptions options) throws IOException {

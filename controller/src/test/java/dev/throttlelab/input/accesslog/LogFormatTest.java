@@ -158,7 +158,8 @@ class LogFormatTest {
     @Test
     void sizesAddedToApachesFormatStopOnlyAReaderThatNeedsDurations() throws IOException {
         assertThat(read(COMMON + " 1250 947", null, null).unitUnknown()).isTrue();
-        assertThatThrownBy(() -> AccessLogReader.readTimed(folder.resolve("log"), LogOptions.NONE, requests::add))
+        assertThatThrownBy(() -> AccessLogReader.readTimed(
+                        folder.resolve("log"), new LogOptions(null, null, null), requests::add))
                 .hasMessageContainingAll("1250, 947", "--log-format");
     }
 

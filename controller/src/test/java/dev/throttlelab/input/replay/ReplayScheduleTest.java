@@ -251,11 +251,12 @@ class ReplayScheduleTest {
         Path file = Files.writeString(folder.resolve("log"), CSV);
 
         assertThat(new ReplayLogBuilder(List.of("GET"), 3)
-                        .build("", file, LogOptions.NONE)
+                        .build("", file, new LogOptions(null, null, null))
                         .header()
                         .count())
                 .isEqualTo(3);
-        assertThatThrownBy(() -> new ReplayLogBuilder(List.of("GET"), 2).build("", file, LogOptions.NONE))
+        assertThatThrownBy(
+                        () -> new ReplayLogBuilder(List.of("GET"), 2).build("", file, new LogOptions(null, null, null)))
                 .hasMessageContaining("past the limit of 2 requests");
     }
 

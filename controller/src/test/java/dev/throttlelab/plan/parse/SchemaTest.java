@@ -14,7 +14,9 @@ import io.vertx.json.schema.Validator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,9 +92,13 @@ class SchemaTest {
     }
 
     private static String generated() throws IOException {
+        Map<String, Object> schema = new HashMap<>(JsonSchemaWriter.of(Keys.PLAN));
+        schema.put("$schema", "http://json-schema.org/draft-07/schema#");
+        schema.put("title", "throttlelab plan");
+        schema.put("patternProperties", Map.of("^(x-|\\$schema$)", Map.of()));
         return new ObjectMapper()
                 .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
                 .writerWithDefaultPrettyPrinter()
-                .writeValueAsString(JsonSchemaWriter.document(Keys.PLAN));
+                .writeValueAsString(schema);
     }
 }

@@ -44,7 +44,12 @@ public final class PemFiles {
     }
 
     static final ValueType<String> AUTHORITIES =
-            ValueType.ofFile((path, file) -> certificates(new Pem(path, file.text(path))));
+            new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, (name, node, context) -> {
+                String path = context.text(node);
+                InputFile file = context.file(path);
+                return ParsedValue.of(
+                        certificates(new Pem(path, file.text(path))), file.label(ParseContext.shown(node, path)), node);
+            });
 
     /** Settings record a digest of a certificate, and only the path of a key. */
     static final ValueType<Pem> CERT = pem(true);

@@ -50,16 +50,14 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
         InputFile file = context.file(path);
         String template =
                 file.exactText().filter(Placeholders.PATTERN.asPredicate()).orElse(null);
+        String label = file.label(ParseContext.shown(node, path));
         if (template == null) {
-            return ParsedValue.of(
-                    new RequestBody(null, file.bytes(), false), file.label(ParseContext.shown(node, path)), node);
+            return ParsedValue.of(new RequestBody(null, file.bytes(), false), label, node);
         }
         // Text takes several times the memory of its bytes, as a string and again as escaped JSON.
         context.countTowardsLimit(path, 3L * file.bytes().length);
         return ParsedValue.of(
-                new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false),
-                file.label(ParseContext.shown(node, path)),
-                node);
+                new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false), label, node);
     }
 
     private static SecretText jsonText(YamlNode node, ParseContext context) {

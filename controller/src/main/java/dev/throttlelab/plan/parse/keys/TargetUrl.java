@@ -18,6 +18,8 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +53,9 @@ public record TargetUrl(
 
     /** A request's path beneath this one, with the queries of both. */
     public String resolve(String request) {
-        int query = path.indexOf('?');
-        String prefix = query < 0 ? path : path.substring(0, query);
-        return (prefix.endsWith("/") ? prefix.substring(0, prefix.length() - 1) : prefix)
-                + request
-                + (query < 0 ? "" : (request.contains("?") ? "&" : "?") + path.substring(query + 1));
+        String prefix = Strings.CS.removeEnd(StringUtils.substringBefore(path, '?'), "/");
+        String separator = request.contains("?") ? "&" : "?";
+        return prefix + request + (path.contains("?") ? separator + StringUtils.substringAfter(path, '?') : "");
     }
 
     private static ParsedValue<TargetUrl> read(YamlNode node, VariableExpander variables) {

@@ -11,16 +11,7 @@ import java.util.Map;
 public final class JsonSchemaWriter {
     private JsonSchemaWriter() {}
 
-    /** The content of {@code docs/plan.schema.json}. */
-    public static Map<String, Object> document(KeyTable plan) {
-        Map<String, Object> schema = new HashMap<>(of(plan));
-        schema.put("$schema", "http://json-schema.org/draft-07/schema#");
-        schema.put("title", "throttlelab plan");
-        schema.put("patternProperties", Map.of("^(x-|\\$schema$)", Map.of()));
-        return schema;
-    }
-
-    static Map<String, Object> of(KeyTable table) {
+    public static Map<String, Object> of(KeyTable table) {
         return section(table, "");
     }
 

@@ -2,6 +2,7 @@ package dev.throttlelab.plan.parse.schema;
 
 import java.util.Set;
 import java.util.regex.Matcher;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,7 @@ public record Key<T>(
         String name, ValueType<T> type, @Nullable String defaultText, Set<TargetKind> kinds, String help) {
     /** Whether the key is a setting of a cell, and so may be an axis. */
     public static boolean isCellSetting(String name) {
-        return name.startsWith("target.")
-                || name.startsWith("limits.")
-                || name.startsWith("load.")
-                || name.startsWith("lab.")
-                || name.startsWith("contention");
+        return Strings.CS.startsWithAny(name, "target.", "limits.", "load.", "lab.", "contention");
     }
 
     public boolean takesAxis() {

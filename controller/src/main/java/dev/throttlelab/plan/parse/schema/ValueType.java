@@ -2,14 +2,12 @@ package dev.throttlelab.plan.parse.schema;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Spelling;
-import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -68,15 +66,6 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
     /** One of a fixed set of words, or a number that is kept as text. A function refuses all else. */
     public static ValueType<String> ofWord(Map<String, Object> schema, UnaryOperator<String> canonical) {
         return of(Form.SINGLE, schema, canonical, text -> text);
-    }
-
-    /** The path of a file, whose content becomes the value. Settings record the path and a digest. */
-    public static <T> ValueType<T> ofFile(BiFunction<String, InputFile, T> parse) {
-        return new ValueType<>(Form.SINGLE, types("string"), (name, node, context) -> {
-            String path = context.text(node);
-            InputFile file = context.file(path);
-            return ParsedValue.of(parse.apply(path, file), file.label(ParseContext.shown(node, path)), node);
-        });
     }
 
     /** Reads text in which no variable is left to expand, such as a default. */

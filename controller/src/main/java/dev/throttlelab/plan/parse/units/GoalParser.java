@@ -30,13 +30,7 @@ public final class GoalParser {
             throw new BadPlanException(Spelling.quote(goal.text())
                     + " is measured on the whole target; remove the request's name, or bound its latency or errors");
         }
-        return new Goal(
-                request + ": " + goal.text(),
-                request,
-                goal.metric(),
-                goal.percentile(),
-                goal.bound(),
-                goal.inclusive());
+        return goal.forRequest(request);
     }
 
     private static Goal ofAllRequests(String text) {

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Matches words across spellings, and suggests the word that a misspelt one was meant to be. */
@@ -64,7 +65,6 @@ public final class Spelling {
 
     /** A user's text for a message: quoted, on one line, and cut short. */
     public static String quote(String text) {
-        String line = text.replaceAll("\\p{Cntrl}", " ");
-        return "'" + (line.length() > 80 ? line.substring(0, 77) + "..." : line) + "'";
+        return "'" + StringUtils.abbreviate(text.replaceAll("\\p{Cntrl}", " "), 80) + "'";
     }
 }

@@ -10,21 +10,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 
 /** A plan, or a file that it names, read once and within a bound. */
-public final class InputFile {
-    private final byte[] bytes;
-
-    private InputFile(byte[] bytes) {
-        this.bytes = bytes;
-    }
+@SuppressWarnings("ArrayRecordComponent") // Callers must not change the bytes.
+public record InputFile(byte[] bytes) {
 
     public static InputFile read(Path file, int maxBytes) {
         try (InputStream in = Files.newInputStream(file)) {
@@ -33,11 +27,8 @@ public final class InputFile {
                 throw new BadPlanException(file + " is larger than the limit of " + Units.size(maxBytes));
             }
             return new InputFile(bytes);
-        } catch (NoSuchFileException e) {
-            throw new BadPlanException("there is no file " + file + "; check the path");
         } catch (IOException e) {
-            throw new BadPlanException("cannot read " + file + ": "
-                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
+            throw TextFiles.unreadable(file, e);
         }
     }
 
@@ -57,11 +48,6 @@ public final class InputFile {
         } catch (CharacterCodingException e) {
             return Optional.empty();
         }
-    }
-
-    /** Callers must not change them. */
-    public byte[] bytes() {
-        return bytes;
     }
 
     /** What settings record of this file: its name and a digest of its content. */
