@@ -58,17 +58,6 @@ public record Answer(
 
     /** This answer with nothing that the model expects. */
     Answer withoutModel() {
-        Advice measured = advice == null
-                ? null
-                : new Advice(
-                        advice.docker,
-                        advice.compose,
-                        advice.kubernetes,
-                        advice.limitUsed,
-                        advice.rules.stream()
-                                .map(rule -> new Rule(rule.rule, rule.cpus, null))
-                                .toList(),
-                        List.of());
         return new Answer(
                 params,
                 dimension,
@@ -83,7 +72,7 @@ public record Answer(
                 bindingGoal,
                 latencyMs,
                 diagnostics,
-                measured,
+                advice == null ? null : advice.withoutModel(),
                 points,
                 List.of(),
                 request,
@@ -137,6 +126,13 @@ public record Answer(
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public List<String> alternatives() {
             return Diagnostic.messages(diagnostics);
+        }
+
+        private Advice withoutModel() {
+            List<Rule> measured = rules.stream()
+                    .map(rule -> new Rule(rule.rule, rule.cpus, null))
+                    .toList();
+            return new Advice(docker, compose, kubernetes, limitUsed, measured, List.of());
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.throttlelab.diagnostic;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -16,9 +15,8 @@ import org.jspecify.annotations.Nullable;
  * is left out when an argument in it is null or false; a boolean prints nothing. A template that opens with
  * {@code [At {0}, ]} starts with a capital when that part is left out.
  */
-public sealed interface Code
+public sealed interface Code extends Worded
         permits TrialCode, FindingCode, TailCode, ModelCode, AnswerCode, ComparisonCode, WatchCode, ReplayCode {
-    String name();
 
     Severity severity();
 
@@ -26,11 +24,6 @@ public sealed interface Code
 
     default Diagnostic with(@Nullable Object... arguments) {
         return new Diagnostic(this, severity(), Arrays.asList(arguments));
-    }
-
-    @JsonValue
-    default String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     static Stream<Code> all() {

@@ -1,78 +1,51 @@
 package dev.throttlelab.diagnostic;
 
-import static dev.throttlelab.diagnostic.Severity.INFO;
-
 /** What causes a tail. The first argument is the cell, or null for the only cell of a run. */
 public enum TailCode implements Code {
-    TAIL_QUOTA(
-            INFO,
-            "[At {0}, ]the quota causes the tail: p99 is {1,millis}[, and would be about {2,millis} without "
-                    + "the limit]. The slowest 1% of requests spent {3,percent} of their time frozen[, though the "
-                    + "target used only {4,percent} of its quota on average]. Raise the limit."),
-    TAIL_QUOTA_EXHAUSTED(
-            INFO,
-            "[At {0}, ]the quota causes the tail: the target used {3,percent} of it, so a backlog drains "
-                    + "slowly or never. The slowest 1% of requests spent {1,percent} of their time frozen[, and p99 "
-                    + "would be about {2,millis} without the limit]. Raise the limit."),
-    TAIL_CPU_WAIT(
-            INFO,
-            "[At {0}, ]a busy CPU causes the tail (p99 {1,millis}). The slowest 1% of requests spent "
-                    + "{2,percent} of their time waiting while other processes had the CPU. Give the target CPUs of its "
-                    + "own or a quieter machine[{3}; a higher limit will not help]."),
-    TAIL_OWN_WORK(
-            INFO,
-            "[At {0}, ]the target's own work causes the tail (p99 {1,millis}[, and about {3,millis} without "
-                    + "the limit]). While the slowest 1% of requests were open, it was running for {2,percent} of the "
-                    + "time. Make that work cheaper, or spread it over more workers and CPUs."),
+    TAIL_QUOTA("[At {0}, ]the quota causes the tail: p99 is {1,millis}[, and would be about {2,millis} without "
+            + "the limit]. The slowest 1% of requests spent {3,percent} of their time frozen[, though the "
+            + "target used only {4,percent} of its quota on average]. Raise the limit."),
+    TAIL_QUOTA_EXHAUSTED("[At {0}, ]the quota causes the tail: the target used {3,percent} of it, so a backlog drains "
+            + "slowly or never. The slowest 1% of requests spent {1,percent} of their time frozen[, and p99 "
+            + "would be about {2,millis} without the limit]. Raise the limit."),
+    TAIL_CPU_WAIT("[At {0}, ]a busy CPU causes the tail (p99 {1,millis}). The slowest 1% of requests spent "
+            + "{2,percent} of their time waiting while other processes had the CPU. Give the target CPUs of its "
+            + "own or a quieter machine[{3}; a higher limit will not help]."),
+    TAIL_OWN_WORK("[At {0}, ]the target's own work causes the tail (p99 {1,millis}[, and about {3,millis} without "
+            + "the limit]). While the slowest 1% of requests were open, it was running for {2,percent} of the "
+            + "time. Make that work cheaper, or spread it over more workers and CPUs."),
     TAIL_OWN_WORK_BELOW_FREEZES(
-            INFO,
             "[At {0}, ]the target's own work sets p99 ({1,millis}, and about {3,millis} without the limit). "
                     + "Beyond p99 the quota matters more: the slowest 1% of requests spent {2,percent} of their time frozen."),
-    TAIL_WAITING(
-            INFO,
-            "[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit]).[ "
-                    + "While the slowest 1% of requests were open, the target was idle for {2,percent} of the time.] "
-                    + "Look for a dependency, a lock, a timer or too few workers[{4}; a higher limit will not help]."),
-    TAIL_DRIVER(
-            INFO,
-            "[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "
-                    + "at p99. Give it a CPU of its own or a quieter machine."),
-    TAIL_DRIVER_STALLED(
-            INFO,
-            "[At {0}, ]stalls of the driver or its machine cause much of the tail (p99 {1,millis}). The "
-                    + "slowest 1% of requests lost {2,percent} of their time to them[, and {3,percent} to steal time]. "
-                    + "Give the driver a CPU of its own or a quieter machine."),
-    TAIL_STEAL(
-            INFO,
-            "[At {0}, ]steal time causes much of the tail (p99 {1,millis}). The slowest 1% of requests lost "
-                    + "{2,percent} of their time to the hypervisor's pauses. Measure on a quieter machine."),
-    TAIL_FAILURES(INFO, "[At {0}, ]the tail is made of requests that did not succeed."),
-    TAIL_FROZEN(
-            INFO,
-            "[At {0}, ]the slowest 1% of requests spent {1,percent} of their time frozen by the quota[, "
-                    + "though the target used only {2,percent} of it on average].[{3} The target used nearly all of "
-                    + "its quota, so a backlog drains slowly or never.]"),
-    TAIL_UNKNOWN(
-            INFO,
-            "[At {0}, ]throttling is not the main cause of the tail (p99 {1,millis}): [{2}there is no "
-                    + "quota][it would be about {3,millis} without the limit]. The measurements do not show what is."),
-    REQUEST_MAKES_TAIL(INFO, "[At {0}, ]most of the slowest 1% of requests are {1} requests."),
-    REQUEST_HURT_MOST(
-            INFO,
-            "[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "
-                    + "{3,millis} without it.");
+    TAIL_WAITING("[At {0}, ]waiting causes the tail (p99 {1,millis}[, and about {3,millis} without the limit]).[ "
+            + "While the slowest 1% of requests were open, the target was idle for {2,percent} of the time.] "
+            + "Look for a dependency, a lock, a timer or too few workers[{4}; a higher limit will not help]."),
+    TAIL_DRIVER("[At {0}, ]the driver causes much of the tail (p99 {1,millis}): it sent requests {2,millis} late "
+            + "at p99. Give it a CPU of its own or a quieter machine."),
+    TAIL_DRIVER_STALLED("[At {0}, ]stalls of the driver or its machine cause much of the tail (p99 {1,millis}). The "
+            + "slowest 1% of requests lost {2,percent} of their time to them[, and {3,percent} to steal time]. "
+            + "Give the driver a CPU of its own or a quieter machine."),
+    TAIL_STEAL("[At {0}, ]steal time causes much of the tail (p99 {1,millis}). The slowest 1% of requests lost "
+            + "{2,percent} of their time to the hypervisor's pauses. Measure on a quieter machine."),
+    TAIL_FAILURES("[At {0}, ]the tail is made of requests that did not succeed."),
+    TAIL_FROZEN("[At {0}, ]the slowest 1% of requests spent {1,percent} of their time frozen by the quota[, "
+            + "though the target used only {2,percent} of it on average].[{3} The target used nearly all of "
+            + "its quota, so a backlog drains slowly or never.]"),
+    TAIL_UNKNOWN("[At {0}, ]throttling is not the main cause of the tail (p99 {1,millis}): [{2}there is no "
+            + "quota][it would be about {3,millis} without the limit]. The measurements do not show what is."),
+    REQUEST_MAKES_TAIL("[At {0}, ]most of the slowest 1% of requests are {1} requests."),
+    REQUEST_HURT_MOST("[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "
+            + "{3,millis} without it.");
 
-    private final Severity severity;
     private final String template;
 
-    TailCode(Severity severity, String template) {
-        this.severity = severity;
+    TailCode(String template) {
         this.template = template;
     }
 
     @Override
     public Severity severity() {
-        return severity;
+        return Severity.INFO;
     }
 
     @Override

@@ -14,50 +14,26 @@ import java.util.stream.LongStream;
  * A service's demand as it was recorded. A simulated request takes the work of the next recorded one of its name, so
  * slow spells stay together, and the background keeps its own times. Both start again when they run out.
  */
-public final class RecordedDemand implements Demand {
-
-    private final List<Work> requests;
-    private final Map<String, List<Work>> byName;
-    private final List<Job> jobs;
-    private final long nanos;
-    private final int backgroundThreads;
-    private final double scale;
+public record RecordedDemand(
+        List<Work> requests,
+        Map<String, List<Work>> byName,
+        List<Job> jobs,
+        long nanos,
+        int backgroundThreads,
+        double scale)
+        implements Demand {
 
     /** Takes the requests of {@code nanos} with the name of each, and its background jobs, all in order of time. */
-    public RecordedDemand(List<Work> requests, List<String> names, List<Job> jobs, long nanos, int backgroundThreads) {
-        this(
-                requests,
-                IntStream.range(0, requests.size())
-                        .boxed()
-                        .collect(Collectors.groupingBy(
-                                names::get, Collectors.mapping(requests::get, Collectors.toList()))),
-                jobs,
-                nanos,
-                backgroundThreads,
-                1);
-    }
-
-    private RecordedDemand(
-            List<Work> requests,
-            Map<String, List<Work>> byName,
-            List<Job> jobs,
-            long nanos,
-            int backgroundThreads,
-            double scale) {
-        this.requests = requests;
-        this.byName = byName;
-        this.jobs = jobs;
-        this.nanos = nanos;
-        this.backgroundThreads = backgroundThreads;
-        this.scale = scale;
+    public static RecordedDemand of(
+            List<Work> requests, List<String> names, List<Job> jobs, long nanos, int backgroundThreads) {
+        Map<String, List<Work>> byName = IntStream.range(0, requests.size())
+                .boxed()
+                .collect(Collectors.groupingBy(names::get, Collectors.mapping(requests::get, Collectors.toList())));
+        return new RecordedDemand(requests, byName, jobs, nanos, backgroundThreads, 1);
     }
 
     public int count() {
         return requests.size();
-    }
-
-    public long nanos() {
-        return nanos;
     }
 
     public boolean has(String name) {
@@ -82,11 +58,6 @@ public final class RecordedDemand implements Demand {
     @Override
     public RecordedDemand scaled(double factor) {
         return new RecordedDemand(requests, byName, jobs, nanos, backgroundThreads, scale * factor);
-    }
-
-    @Override
-    public int backgroundThreads() {
-        return backgroundThreads;
     }
 
     @Override

@@ -72,18 +72,12 @@ public record Scenario(
                 other, cores, nodes, replicas, schedule, names, horizonNanos, timeoutNanos, connections, tickNanos);
     }
 
+    private Scenario with(Schedule other, long nanos) {
+        return new Scenario(limits, cores, nodes, replicas, other, names, nanos, timeoutNanos, connections, tickNanos);
+    }
+
     Scenario with(Schedule other) {
-        return new Scenario(
-                limits,
-                cores,
-                nodes,
-                replicas,
-                other,
-                names,
-                other.durationNanos(),
-                timeoutNanos,
-                connections,
-                tickNanos);
+        return with(other, other.durationNanos());
     }
 
     public Scenario on(int otherNodes, int otherCores) {
@@ -139,7 +133,6 @@ public record Scenario(
         double busyCpus = Math.min(rate * cpuNanos / 1e9, (double) nodes * cpus());
         double eventsPerSecond = 3 * rate + busyCpus * 1e9 / tickNanos + replicas * 1e6 / limits.periodMicros();
         long nanos = Math.min(horizonNanos, (long) (Math.max(events / eventsPerSecond, 100 / rate) * 1e9));
-        return new Scenario(
-                limits, cores, nodes, replicas, schedule, names, nanos, timeoutNanos, connections, tickNanos);
+        return with(schedule, nanos);
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.prediction;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,7 +39,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,10 +70,8 @@ public final class RunPredictor {
         List<Observation> described = Observation.allOf(run.trials(), List.of()).stream()
                 .filter(trial -> trial.isDescribed(cores))
                 .toList();
-        byCell = described.stream()
-                .collect(Collectors.groupingBy(trial -> trial.cell().id()));
-        byService = Calibration.usable(described, cores).stream()
-                .collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
+        byCell = groupBy(described, trial -> trial.cell().id());
+        byService = groupBy(Calibration.usable(described, cores), trial -> ServiceModel.settingsOf(trial.cell()));
         long fits = byService.values().stream()
                 .filter(trials -> !isBuiltIn(trials) || spansCells(trials))
                 .count();

@@ -13,8 +13,6 @@ import java.util.Map;
 
 /** A run's summary, with the trials behind it for the formats that show more than figures. */
 public record Report(Summary summary, StoredRun run) {
-    /** The file that holds a run's verdicts against an earlier one, which may be gone by the time they are read. */
-
     /** Simulates the run's predictions, which takes seconds. */
     public static Report of(StoredRun run) {
         // The model describes whole windows of a plan. A gate's slices are too short to fit it to, and a watch has no

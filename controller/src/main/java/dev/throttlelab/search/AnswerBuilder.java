@@ -109,8 +109,7 @@ final class AnswerBuilder {
             case OUT_OF_BUDGET -> Answer.BUDGET;
             case EXHAUSTED -> MissExplainer.reason(state, chosen.or(() -> miss).orElseThrow());
             case UNMEASURABLE -> {
-                boolean lagged = state.trials.get(state.trials.size() - 1).diagnostics().stream()
-                        .anyMatch(each -> each.code() == TrialCode.DRIVER_FELL_BEHIND);
+                boolean lagged = state.trials.get(state.trials.size() - 1).has(TrialCode.DRIVER_FELL_BEHIND);
                 yield (lagged ? TailCause.DRIVER : TailCause.UNKNOWN).word();
             }
         };

@@ -4,7 +4,6 @@ import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.store.result.Trial;
@@ -49,9 +48,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         }
         for (Trial.Purpose purpose : Trial.Purpose.values()) {
             for (Trial trial : state.unmeasurable(purpose)) {
-                Optional<Diagnostic> error = trial.diagnostics().stream()
-                        .filter(each -> each.severity() == Severity.ERROR)
-                        .findFirst();
+                Optional<Diagnostic> error = trial.errors().stream().findFirst();
                 all.add(AnswerCode.VALUE_UNMEASURABLE.with(
                         state.range.withUnit(state.value(trial)), error.orElse(null)));
             }

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -100,7 +101,7 @@ final class MeasuredValue {
 
     /** A limit that the load uses up is a miss whatever the latency, since a longer window would end in a backlog. */
     boolean met() {
-        return !isSaturated() && !mostlyFailed() && summary.goals().stream().allMatch(CellSummary.GoalResult::met);
+        return !isSaturated() && !mostlyFailed() && summary.metGoals();
     }
 
     boolean mostlyFailed() {
@@ -117,12 +118,7 @@ final class MeasuredValue {
         if (cell.target() instanceof Target.BuiltIn builtIn && builtIn.serve().neighbor() != null) {
             return cell.load().profile().meanRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
         }
-        return Measurements.probes(measured).stream()
-                        .mapToDouble(ProbeResult::neededNanos)
-                        .sum()
-                / 1e9
-                / seconds()
-                / cell.replicas();
+        return sumOf(Measurements.probes(measured), ProbeResult::neededNanos) / 1e9 / seconds() / cell.replicas();
     }
 
     double headroom() {
@@ -197,12 +193,11 @@ final class MeasuredValue {
 
     /** Whether a search for CPUs would have measured much the same here without any quota. */
     boolean isUnaffectedByQuota() {
-        CellSummary.Cpu cpu = summary.cpu();
+        Double throttled = summary.throttledShare();
         TailSummary tail = summary.tail();
         if (!range.isCpus()
-                || cpu == null
-                || cpu.throttledShare() == null
-                || cpu.throttledShare() > MAX_THROTTLED
+                || throttled == null
+                || throttled > MAX_THROTTLED
                 || tail == null
                 || isSaturated()
                 || isBoundByStartup()) {
@@ -210,24 +205,19 @@ final class MeasuredValue {
         }
         Goal goal = bindingGoal();
         return tail.cause() != TailCause.QUOTA
-                && (cpu.throttledShare() <= THROTTLED_PART * Math.min(0.01, GoalCount.allowed(goal))
+                && (throttled <= THROTTLED_PART * Math.min(0.01, GoalCount.allowed(goal))
                         || unlimitedMs(goal) > UNLIMITED_PART * latencyMs(goal));
     }
 
     /** Whether the quota is not the main cause of the tail, and the rest is estimated to miss a goal by itself. */
     boolean wouldMissWithoutQuota() {
         Goal goal = bindingGoal();
-        CellSummary.Cpu cpu = summary.cpu();
-        if (!range.isCpus()
-                || cpu == null
-                || cpu.throttledShare() == null
-                || isSaturated()
-                || isBoundByStartup()
-                || cause() == TailCause.QUOTA) {
+        Double throttled = summary.throttledShare();
+        if (!range.isCpus() || throttled == null || isSaturated() || isBoundByStartup() || cause() == TailCause.QUOTA) {
             return false;
         }
         GoalCount count = GoalCount.of(goal, measured);
-        double unexplained = count.beyond() - DELAYED_PER_THROTTLED * cpu.throttledShare() * count.all();
+        double unexplained = count.beyond() - DELAYED_PER_THROTTLED * throttled * count.all();
         return unlimitedMs(goal) > goal.bound()
                 || (last().cell().load().profile().steady() && unexplained > GoalCount.allowed(goal) * count.all());
     }

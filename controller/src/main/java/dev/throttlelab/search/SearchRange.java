@@ -62,12 +62,8 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
                             .mapToDouble(CpuLimit::cpus)
                             .min()
                             .orElse(Units.MAX_CPUS));
-            return new SearchRange(
-                    search.dimension(),
-                    Math.min(most, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)),
-                    most,
-                    search.precision(),
-                    false);
+            double least = Math.min(most, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS));
+            return new SearchRange(search.dimension(), least, most, search.precision(), false);
         }
         double highest = requireNonNullElse(to, HIGHEST_DEFAULT_RATE);
         double lowest = from == null ? lowestRate(origin, cpus, highest) : from;

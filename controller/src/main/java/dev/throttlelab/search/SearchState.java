@@ -1,6 +1,7 @@
 package dev.throttlelab.search;
 
 import static dev.throttlelab.stats.Aggregates.groupBy;
+import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.cell.UnsettledStarts;
 import dev.throttlelab.model.fit.Observation;
@@ -144,7 +145,7 @@ public final class SearchState {
     }
 
     long spentMillis() {
-        return trials.stream().mapToLong(Trial::elapsedMillis).sum();
+        return sumOf(trials, Trial::elapsedMillis);
     }
 
     long leftMillis() {

@@ -22,7 +22,7 @@ public final class TimeBlocks {
 
     static <T> long[] sums(List<List<T>> groups, ToLongFunction<T> count) {
         return groups.stream()
-                .mapToLong(group -> group.stream().mapToLong(count).sum())
+                .mapToLong(group -> Aggregates.sumOf(group, count))
                 .toArray();
     }
 

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 
 /** One run's files. */
@@ -135,25 +134,9 @@ public final class RunFolder {
         trials.add(trial, attachments);
     }
 
-    /** One file of a trial's evidence; empty if the trial has none of that name. */
-    public Optional<byte[]> attachment(Trial trial, String name) {
-        return Optional.ofNullable(trials.attachments(trial.sequence()).get(name))
-                .map(RunFolder::readBytes);
-    }
-
     /** All of a trial's evidence, by file name. */
     public Map<String, byte[]> attachments(Trial trial) {
-        Map<String, byte[]> all = new TreeMap<>();
-        trials.attachments(trial.sequence()).forEach((name, file) -> all.put(name, readBytes(file)));
-        return all;
-    }
-
-    private static byte[] readBytes(Path file) {
-        try {
-            return Files.readAllBytes(file);
-        } catch (IOException e) {
-            throw new StoreException(file, "cannot be read: " + StoredJson.cause(e), e);
-        }
+        return trials.attachments(trial.sequence());
     }
 
     /** The content of {@link #PREDICTIONS}: what was worked out from a run, with the fingerprint of that run. */

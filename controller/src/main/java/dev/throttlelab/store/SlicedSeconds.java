@@ -1,7 +1,6 @@
 package dev.throttlelab.store;
 
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
-import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.load.Slices;
@@ -27,15 +26,7 @@ public final class SlicedSeconds {
     }
 
     public static List<ProbeResult.Second> ofProbe(Slices slices, List<ProbeResult.Second> values) {
-        return join(
-                slices,
-                values,
-                parts -> new ProbeResult.Second(
-                        sumOf(parts, ProbeResult.Second::usageNanos),
-                        sumIfKnown(parts, ProbeResult.Second::periods),
-                        sumIfKnown(parts, ProbeResult.Second::throttledPeriods),
-                        sumIfKnown(parts, ProbeResult.Second::frozenNanos),
-                        parts));
+        return join(slices, values, ProbeResult.Second::sum);
     }
 
     private static <T> List<T> join(Slices slices, List<T> values, Function<List<T>, T> sum) {

@@ -6,28 +6,23 @@ import static java.nio.file.StandardOpenOption.DSYNC;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.store.upgrade.Upgrade;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** A run's trials. Each is a folder that holds its result, and beside that the evidence, as named attachments. */
-final class TrialFolders {
+record TrialFolders(Path root) {
     static final String RESULT = "result.json";
     private static final Pattern NAME = Pattern.compile("([0-9]{5,9})(" + Pattern.quote(Upgrade.TRIAL_SUFFIX) + ")?");
-
-    private final Path root;
-
-    TrialFolders(Path root) {
-        this.root = root;
-    }
 
     Path folder(int sequence) {
         return root.resolve(String.format(Locale.ROOT, "%05d", sequence));
@@ -36,17 +31,10 @@ final class TrialFolders {
     /** The file of each trial's result, by its sequence number. */
     NavigableMap<Integer, Path> results() {
         NavigableMap<Integer, Path> files = new TreeMap<>();
-        if (Files.isDirectory(root)) {
-            try (DirectoryStream<Path> entries = Files.newDirectoryStream(root)) {
-                for (Path entry : entries) {
-                    Matcher name = NAME.matcher(entry.getFileName().toString());
-                    if (name.matches()) {
-                        files.put(
-                                Integer.parseInt(name.group(1)), name.group(2) == null ? entry.resolve(RESULT) : entry);
-                    }
-                }
-            } catch (IOException e) {
-                throw new StoreException("cannot list " + root + ": " + StoredJson.cause(e), e);
+        for (Path entry : list(root)) {
+            Matcher name = NAME.matcher(entry.getFileName().toString());
+            if (name.matches()) {
+                files.put(Integer.parseInt(name.group(1)), name.group(2) == null ? entry.resolve(RESULT) : entry);
             }
         }
         return files;
@@ -71,16 +59,25 @@ final class TrialFolders {
     }
 
     /** The files beside a trial's result, by name. */
-    Map<String, Path> attachments(int sequence) {
-        Map<String, Path> files = new TreeMap<>();
-        if (Files.isDirectory(folder(sequence))) {
-            try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder(sequence))) {
-                entries.forEach(file -> files.put(file.getFileName().toString(), file));
+    Map<String, byte[]> attachments(int sequence) {
+        Map<String, byte[]> all = new TreeMap<>();
+        for (Path file : list(folder(sequence))) {
+            try {
+                if (!file.endsWith(RESULT)) {
+                    all.put(file.getFileName().toString(), Files.readAllBytes(file));
+                }
             } catch (IOException e) {
-                throw new StoreException("cannot list " + folder(sequence) + ": " + StoredJson.cause(e), e);
+                throw new StoreException(file, "cannot be read: " + StoredJson.cause(e), e);
             }
         }
-        files.remove(RESULT);
-        return files;
+        return all;
+    }
+
+    private static List<Path> list(Path folder) {
+        try (Stream<Path> entries = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+            return entries.toList();
+        } catch (IOException e) {
+            throw new StoreException("cannot list " + folder + ": " + StoredJson.cause(e), e);
+        }
     }
 }

@@ -3,22 +3,17 @@ package dev.throttlelab.text;
 import dev.throttlelab.plan.Goal;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** Figures as people read them, the same in every locale. */
 public final class NumberFormats {
-    private static final MathContext THREE_DIGITS = new MathContext(3, RoundingMode.HALF_UP);
-
     private NumberFormats() {}
 
     /** Three significant digits, but never fewer than the whole part has: 0.123, 33.1, 1,234. */
     public static String brief(double value) {
-        return Math.abs(value) >= 999.5
-                ? count(Math.round(value))
-                : plain(BigDecimal.valueOf(value).round(THREE_DIGITS).doubleValue());
+        return Math.abs(value) >= 999.5 ? count(Math.round(value)) : plain(round(value, 3));
     }
 
     /** Every digit, with no exponent or grouping, for other programs to read. */
@@ -49,12 +44,7 @@ public final class NumberFormats {
         if (percent > 99 && percent < 100) {
             return plain(Math.floor(percent * 10) / 10) + "%";
         }
-        return (Math.abs(percent) >= 10
-                        ? count(Math.round(percent))
-                        : plain(BigDecimal.valueOf(percent)
-                                .round(new MathContext(2))
-                                .doubleValue()))
-                + "%";
+        return (Math.abs(percent) >= 10 ? count(Math.round(percent)) : plain(round(percent, 2))) + "%";
     }
 
     /** Milliseconds with their unit, or seconds from 10 s up. */
@@ -77,6 +67,10 @@ public final class NumberFormats {
 
     /** Rounds to seven significant digits, which drops floating-point error. */
     public static double tidy(double value) {
-        return BigDecimal.valueOf(value).round(new MathContext(7)).doubleValue();
+        return round(value, 7);
+    }
+
+    public static double round(double value, int digits) {
+        return BigDecimal.valueOf(value).round(new MathContext(digits)).doubleValue();
     }
 }

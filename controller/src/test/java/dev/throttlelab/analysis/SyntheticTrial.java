@@ -57,6 +57,8 @@ public final class SyntheticTrial {
             "limits",
             "memory",
             "limits",
+            "request",
+            "limits",
             "rate",
             "load",
             "arrivals",

@@ -2,11 +2,15 @@ package dev.throttlelab.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
+import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.SyntheticRun;
 import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BusyNodeAndStartupReportTest {
@@ -57,6 +61,39 @@ class BusyNodeAndStartupReportTest {
         assertThat(text(SyntheticRun.of(trials).goals("p99 < 50ms").build())).contains("Choose request 0.5, limit 2");
         assertThat(text(SyntheticRun.of(trials).goals("p99 < 20ms").build()))
                 .contains("No choice of request and limit met the goals");
+    }
+
+    @Test
+    void thePageOpensTheCellAtTheAnswerOfASearchForARequest() {
+        StoredRun run = SyntheticRun.of(
+                        SyntheticTrial.of("request=0.1").ok(100, 300),
+                        SyntheticTrial.of("request=0.5").ok(100, 40))
+                .build();
+        Answer answer = new Answer(
+                Map.of(),
+                "request",
+                new Answer.Range(0.1, 2.0),
+                0.5,
+                0.1,
+                2,
+                false,
+                0,
+                0,
+                null,
+                null,
+                null,
+                List.of(),
+                null,
+                List.of(),
+                List.of(),
+                null,
+                99,
+                50.0);
+        Summary summary = RunSummarizer.of(run, new Predictions(Map.of(), Map.of(), List.of(answer)), List.of());
+
+        assertThat(Format.HTML.render(new Report(summary, run)))
+                .contains("id=\"cell-2\" open")
+                .doesNotContain("id=\"cell-1\" open");
     }
 
     @Test

@@ -94,9 +94,9 @@ class RunFolderTest {
         folder.add(first, Map.of("requests", new byte[] {1, 2}, "samples", new byte[] {3}));
         folder.add(second, Map.of());
 
-        assertThat(folder.attachment(first, "requests").orElseThrow()).containsExactly(1, 2);
+        assertThat(folder.attachments(first).get("requests")).containsExactly(1, 2);
         assertThat(folder.attachments(first)).containsOnlyKeys("requests", "samples");
-        assertThat(folder.attachment(second, "requests")).isEmpty();
+        assertThat(folder.attachments(second)).isEmpty();
         assertThat(folder.load()).isEqualTo(built);
     }
 

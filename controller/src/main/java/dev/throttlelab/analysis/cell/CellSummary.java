@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.LabResult;
@@ -88,6 +89,24 @@ public record CellSummary(
     public boolean goalsEstablished() {
         return goals.stream().allMatch(GoalResult::established)
                 || goals.stream().anyMatch(goal -> goal.established() && !goal.met());
+    }
+
+    public boolean metGoals() {
+        return goals.stream().allMatch(GoalResult::met);
+    }
+
+    public boolean has(Code code) {
+        return diagnostics.stream().anyMatch(each -> each.code() == code);
+    }
+
+    /** Its named requests, if it has several. */
+    public List<NamedRequest> mix() {
+        return byRequest.size() > 1 ? byRequest : List.of();
+    }
+
+    /** Of its periods; null without counters or a quota. */
+    public @Nullable Double throttledShare() {
+        return cpu == null ? null : cpu.throttledShare();
     }
 
     /** Whether there was load, and none of it succeeded. */

@@ -4,7 +4,6 @@ import static dev.throttlelab.stats.Aggregates.groupBy;
 
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Search;
@@ -98,9 +97,6 @@ public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
     }
 
     private static Stream<Diagnostic> reasonsOf(List<Trial> trials) {
-        return trials.stream()
-                .flatMap(trial -> trial.diagnostics().stream())
-                .filter(each -> each.severity() == Severity.ERROR)
-                .distinct();
+        return trials.stream().flatMap(trial -> trial.errors().stream()).distinct();
     }
 }

@@ -39,8 +39,7 @@ public record ContentionSummary(
         double nanos = (double) Measurements.windowNanos(valid) * tenants.size() / valid.size();
         CpuLimit inPod = PodRequest.matching(cell.restore(), valid.get(0));
         return new ContentionSummary(
-                NumberFormats.tidy(
-                        Aggregates.sumOf(probes, probe -> probe.window().usageNanos()) / nanos),
+                NumberFormats.tidy(Measurements.usageNanos(valid) / nanos),
                 NumberFormats.tidy(Aggregates.sumOf(tenants, TenantResult::usageNanos) / nanos),
                 atMost(probes.get(0).limits(), tenants.get(0).limits()),
                 inPod == null ? null : inPod.cpus());

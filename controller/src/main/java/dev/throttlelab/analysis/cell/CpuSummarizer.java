@@ -22,7 +22,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +40,9 @@ public final class CpuSummarizer {
         List<ProbeResult> probes = Measurements.probes(measurements);
         double share = CpuDemand.shareOfRequests(measurements);
         double answered = share == 0 ? 0 : CpuDemand.answered(measurements) / share;
-        return probes.isEmpty() ? null : sum(probes, targetNanos(measurements), answered, costs.backgroundCpus());
-    }
-
-    /** The measured time, summed over replicas. */
-    private static long targetNanos(List<Measurement> measurements) {
-        return sumOf(measurements, each -> each.windowNanos() * each.probes().size());
+        return probes.isEmpty()
+                ? null
+                : sum(probes, Measurements.replicaNanos(measurements), answered, costs.backgroundCpus());
     }
 
     /** Each replica alone, when there are several. They take requests in turn, so each had an equal part. */
@@ -68,7 +64,7 @@ public final class CpuSummarizer {
 
     /** Usage as a share of what the quota and the available CPUs allowed; 0 when that is unknown. */
     static double utilization(@Nullable Cpu cpu, List<Measurement> measurements) {
-        double targetSeconds = targetNanos(measurements) / 1e9;
+        double targetSeconds = Measurements.replicaNanos(measurements) / 1e9;
         if (cpu == null || targetSeconds == 0) {
             return 0;
         }
@@ -80,26 +76,23 @@ public final class CpuSummarizer {
     }
 
     static CellSummary.@Nullable Startup startup(List<Measurement> measurements) {
-        OptionalDouble ready = Measurements.starts(measurements).stream()
-                .mapToLong(ReplicaResult.Start::readyNanos)
-                .average();
+        List<ReplicaResult.Start> ready = Measurements.starts(measurements);
         if (ready.isEmpty()) {
             return null;
         }
         List<Counters> starts = mapNotNull(Measurements.probes(measurements), ProbeResult::startup);
         Counters sum = Counters.sum(starts.stream());
-        double slowestMs =
-                NumberFormats.tidy(maxOf(Measurements.starts(measurements), ReplicaResult.Start::readyNanos) / 1e6);
+        double slowestMs = NumberFormats.tidy(maxOf(ready, ReplicaResult.Start::readyNanos) / 1e6);
         List<Long> warmups = mapNotNull(measurements, Measurement::autoWarmupNanos);
         return new CellSummary.Startup(
-                NumberFormats.tidy(ready.getAsDouble() / 1e6),
+                NumberFormats.tidy((double) sumOf(ready, ReplicaResult.Start::readyNanos) / ready.size() / 1e6),
                 slowestMs,
                 StartupProbe.forSlowest(slowestMs),
                 ratio(sum.get(Counter.USAGE), 1e6 * starts.size()),
                 ratio(sum.get(Counter.PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED), 1e6 * starts.size()),
-                warmups.isEmpty() ? null : ratio(sumOf(warmups, Long::longValue), 1e6 * warmups.size()));
+                ratio(sumOf(warmups, Long::longValue), 1e6 * warmups.size()));
     }
 
     static @Nullable Long peakMemoryBytes(List<Measurement> measurements) {
@@ -115,9 +108,7 @@ public final class CpuSummarizer {
                 .filter(thread -> thread.cpuNanos() > 0)
                 .forEach(thread -> nanos.merge(thread.name(), thread.cpuNanos(), Long::sum));
         // Threads and the cgroup are not read at the same instant, so their sum can exceed its usage.
-        long usage = Math.max(
-                sumOf(Measurements.probes(measurements), probe -> probe.window().usageNanos()),
-                sumOf(nanos.values(), Long::longValue));
+        long usage = Math.max(Measurements.usageNanos(measurements), sumOf(nanos.values(), Long::longValue));
         return nanos.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .map(thread -> new CellSummary.ThreadCpu(

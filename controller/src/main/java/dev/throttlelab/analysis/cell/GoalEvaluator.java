@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.cell;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
+
 import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
@@ -12,8 +14,8 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.stats.ShareInterval;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.text.NumberFormats;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -55,10 +57,10 @@ record GoalEvaluator(
 
     /** The slowest start decides, since a probe ends any one that is too slow. */
     private GoalResult startup(Goal goal) {
-        DoubleSummaryStatistics ready = Measurements.starts(valid).stream()
-                .mapToDouble(target -> NumberFormats.tidy(target.readyNanos() / 1e6))
-                .summaryStatistics();
-        return varyingByStart(goal, ready.getCount() == 0 ? null : ready.getMax());
+        List<ReplicaResult.Start> starts = Measurements.starts(valid);
+        return varyingByStart(
+                goal,
+                starts.isEmpty() ? null : NumberFormats.tidy(maxOf(starts, ReplicaResult.Start::readyNanos) / 1e6));
     }
 
     private GoalResult varyingByStart(Goal goal, @Nullable Double value) {

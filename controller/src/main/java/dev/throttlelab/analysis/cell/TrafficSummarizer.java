@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis.cell;
 
 import static dev.throttlelab.stats.Aggregates.maxOf;
-import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static dev.throttlelab.text.NumberFormats.tidy;
 
@@ -46,7 +45,7 @@ final class TrafficSummarizer {
 
     /** The use in the busiest second as a multiple of the window's, if the planned rate varies; otherwise 1. */
     double peakToMeanUse() {
-        long used = sumOf(probes, probe -> probe.window().usageNanos());
+        long used = Measurements.usageNanos(valid);
         return used == 0 || !profile.map(LoadProfile::rateVaries).orElse(true)
                 ? 1
                 : busiestSecond().map(this::cpus).orElse(0.0) / cpus(used, Measurements.windowNanos(valid));
@@ -57,7 +56,7 @@ final class TrafficSummarizer {
         if (isSteady() || valid.isEmpty()) {
             return null;
         }
-        long used = sumOf(probes, probe -> probe.window().usageNanos());
+        long used = Measurements.usageNanos(valid);
         long needed = used + sumOf(probes, ProbeResult::drainUsageNanos);
         boolean periodsCounted = quotaCpus != null && probes.stream().noneMatch(ProbeResult::frozenByParent);
         return new TrafficSummary(
@@ -94,18 +93,19 @@ final class TrafficSummarizer {
     }
 
     private StageSummary.Cpu cpu(PooledSlice stage) {
-        long usage = sumOf(stage.counters(), ProbeResult.Second::usageNanos);
-        Long periods = sumIfKnown(stage.counters(), ProbeResult.Second::periods);
-        Long throttled = sumIfKnown(stage.counters(), ProbeResult.Second::throttledPeriods);
-        double cpus = cpus(usage, stage.measuredNanos());
+        ProbeResult.Second sum = ProbeResult.Second.sum(stage.counters());
+        Long periods = sum.periods();
+        double cpus = cpus(sum.usageNanos(), stage.measuredNanos());
         return new StageSummary.Cpu(
-                tidy(usage / 1e6),
+                tidy(sum.usageNanos() / 1e6),
                 cpus,
                 quotaCpus == null ? null : tidy(cpus / quotaCpus),
                 periods,
-                throttled,
-                quotaCpus == null || periods == null ? null : CpuSummarizer.ratio(throttled, periods.doubleValue()),
-                CpuSummarizer.ratio(sumIfKnown(stage.counters(), ProbeResult.Second::frozenNanos), 1e6));
+                sum.throttledPeriods(),
+                quotaCpus == null || periods == null
+                        ? null
+                        : CpuSummarizer.ratio(sum.throttledPeriods(), periods.doubleValue()),
+                CpuSummarizer.ratio(sum.frozenNanos(), 1e6));
     }
 
     private Optional<ProbeResult.Second> busiestSecond() {

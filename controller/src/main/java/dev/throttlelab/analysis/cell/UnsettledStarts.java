@@ -16,7 +16,7 @@ public final class UnsettledStarts {
         return trials.stream()
                 .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM
                         && trial.valid().isPresent()
-                        && trial.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.STILL_WARMING_UP)
+                        && trial.has(TrialCode.STILL_WARMING_UP)
                         && !trial.cell().load().rateVaries())
                 .limit(MAX_REPLACED)
                 .toList();

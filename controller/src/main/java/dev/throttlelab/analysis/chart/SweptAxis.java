@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.chart;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
+
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.InertAxes;
@@ -7,7 +9,6 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.Units;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,14 +49,12 @@ public record SweptAxis(String key, String name, List<Level> levels, boolean log
         List<String> others = summary.axes().stream()
                 .filter(key -> Stream.of(excluded).noneMatch(axis -> axis.key.equals(key)))
                 .toList();
-        return summary.cells().stream()
-                .collect(Collectors.groupingBy(
-                        cell -> others.stream()
-                                .filter(cell.params()::containsKey)
-                                .map(key -> nameIn(cell, key) + "=" + text(cell, key))
-                                .collect(Collectors.joining(", ")),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
+        return groupBy(
+                summary.cells(),
+                cell -> others.stream()
+                        .filter(cell.params()::containsKey)
+                        .map(key -> nameIn(cell, key) + "=" + text(cell, key))
+                        .collect(Collectors.joining(", ")));
     }
 
     public boolean matches(Level level, CellSummary cell) {

@@ -1,14 +1,15 @@
 package dev.throttlelab.analysis.chart;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
-import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +48,7 @@ public record Timeline(
 
     /** Has at most {@code maxSteps} steps, and one more for each trial whose length is not a whole number of them. */
     public static Timeline of(List<Trial> trials, int maxSteps) {
-        List<Measurement> valid =
-                trials.stream().flatMap(trial -> trial.valid().stream()).toList();
+        List<Measurement> valid = Measurements.valid(trials);
         int seconds = valid.stream().mapToInt(Timeline::wholeSeconds).sum();
         int stepSeconds = Math.max(1, (seconds + maxSteps - 1) / maxSteps);
         List<TrialSteps> all = new ArrayList<>();
@@ -75,19 +75,18 @@ public record Timeline(
             // Counters advance once per kernel tick, so a very short step would show a false spike.
             List<ProbeResult.Second> counters = measured.probes().stream()
                     .filter(probe -> length >= 0.5)
-                    .flatMap(probe -> slice(probe.seconds(), first, stepSeconds).stream())
+                    .flatMap(probe -> probe.seconds().stream().skip(first).limit(stepSeconds))
                     .toList();
-            Double periods = sum(counters, ProbeResult.Second::periods);
+            ProbeResult.Second sum = ProbeResult.Second.sum(counters);
+            double nanos = counters.isEmpty() ? 0 : length * SECOND;
             steps.add(new Step(
                     start + from + length / 2,
                     steps.size() < bySteps.size() ? bySteps.get(steps.size()).count() / length : null,
                     percentile(bySteps, steps.size(), 50),
                     percentile(bySteps, steps.size(), 99),
-                    share(sum(counters, ProbeResult.Second::usageNanos), length * SECOND),
-                    limited ? share(sum(counters, ProbeResult.Second::throttledPeriods), periods) : null,
-                    share(
-                            sum(counters, ProbeResult.Second::frozenNanos),
-                            length * SECOND * measured.probes().size())));
+                    share(sum.usageNanos(), nanos),
+                    limited ? share(sum.throttledPeriods(), sum.periods()) : null,
+                    share(sum.frozenNanos(), nanos * measured.probes().size())));
         }
         return List.copyOf(steps);
     }
@@ -98,37 +97,15 @@ public record Timeline(
                 : null;
     }
 
-    private static List<ProbeResult.Second> slice(List<ProbeResult.Second> seconds, int from, int length) {
-        return seconds.subList(Math.min(from, seconds.size()), Math.min(from + length, seconds.size()));
-    }
-
-    /** Null unless every second has the counter. */
-    private static @Nullable Double sum(
-            List<ProbeResult.Second> seconds, Function<ProbeResult.Second, @Nullable Long> counter) {
-        double sum = 0;
-        for (ProbeResult.Second second : seconds) {
-            Long value = counter.apply(second);
-            if (value == null) {
-                return null;
-            }
-            sum += value;
-        }
-        return seconds.isEmpty() ? null : sum;
-    }
-
-    private static @Nullable Double share(@Nullable Double part, @Nullable Double whole) {
-        return part == null || whole == null || whole == 0 ? null : part / whole;
+    private static @Nullable Double share(@Nullable Long part, @Nullable Number whole) {
+        return part == null || whole == null || whole.doubleValue() == 0 ? null : part / whole.doubleValue();
     }
 
     private static @Nullable Double quota(Measurement measured) {
-        double cpus = 0;
-        for (ProbeResult probe : measured.probes()) {
-            CgroupLimits limits = probe.limits();
-            if (limits.quotaMicros() == null || limits.periodMicros() == null) {
-                return null;
-            }
-            cpus += (double) limits.quotaMicros() / limits.periodMicros();
-        }
-        return measured.probes().isEmpty() ? null : cpus;
+        List<Double> quotas =
+                mapNotNull(measured.probes(), probe -> probe.limits().quotaCpus());
+        return quotas.size() < measured.probes().size()
+                ? null
+                : quotas.stream().reduce(Double::sum).orElse(null);
     }
 }

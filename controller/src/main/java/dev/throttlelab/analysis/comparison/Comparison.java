@@ -1,11 +1,11 @@
 package dev.throttlelab.analysis.comparison;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.Worded;
 import java.util.List;
-import java.util.Locale;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,28 +46,16 @@ public record Comparison(
                 base + " and " + earlier.base,
                 candidate,
                 threshold,
-                concat(
-                        cells,
-                        earlier.cells.stream()
-                                .map(cell -> cell.named(cell.id + AGAINST_EARLIER))
-                                .toList()),
-                concat(
-                        diagnostics,
-                        earlier.diagnostics.stream()
-                                .map(ComparisonCode.AGAINST_EARLIER_RUN::with)
-                                .toList()),
+                concat(cells, earlier.cells, cell -> cell.with(cell.id + AGAINST_EARLIER, cell.diagnostics)),
+                concat(diagnostics, earlier.diagnostics, ComparisonCode.AGAINST_EARLIER_RUN::with),
                 earlier.differences,
-                concat(onlyInBase, earlier.onlyInBase),
-                concat(onlyInNew, earlier.onlyInNew),
-                concat(
-                        unmeasured,
-                        earlier.unmeasured.stream()
-                                .map(id -> id + AGAINST_EARLIER)
-                                .toList()));
+                concat(onlyInBase, earlier.onlyInBase, id -> id),
+                concat(onlyInNew, earlier.onlyInNew, id -> id),
+                concat(unmeasured, earlier.unmeasured, id -> id + AGAINST_EARLIER));
     }
 
-    private static <T> List<T> concat(List<T> first, List<T> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
+    private static <T> List<T> concat(List<T> own, List<T> earlier, UnaryOperator<T> marked) {
+        return Stream.concat(own.stream(), earlier.stream().map(marked)).toList();
     }
 
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
@@ -76,16 +64,11 @@ public record Comparison(
     }
 
     /** How a figure moved. */
-    public enum Verdict {
+    public enum Verdict implements Worded {
         REGRESSED,
         IMPROVED,
         UNCHANGED,
-        INCONCLUSIVE;
-
-        @JsonValue
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        INCONCLUSIVE
     }
 
     /**
@@ -106,8 +89,8 @@ public record Comparison(
             List<ExtraCpu> extraCpu,
             @Nullable GateStatus gate,
             List<Diagnostic> diagnostics) {
-        CellVerdict named(String other) {
-            return new CellVerdict(other, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, gate, diagnostics);
+        CellVerdict with(String otherId, List<Diagnostic> reasons) {
+            return new CellVerdict(otherId, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, gate, reasons);
         }
 
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * A cell that regressed against its reference, a run from before the baseline.
@@ -61,16 +60,8 @@ public record Drift(String folder, String run, CellVerdict cell) {
     }
 
     private CellVerdict explained() {
-        return new CellVerdict(
-                cell.id(),
-                cell.verdict(),
-                cell.p99Ratio(),
-                cell.ratioLow(),
-                cell.ratioHigh(),
-                cell.figures(),
-                cell.extraCpu(),
-                cell.gate(),
-                Stream.concat(Stream.of(ComparisonCode.CELL_DRIFTED.with(reference())), cell.diagnostics().stream())
-                        .toList());
+        List<Diagnostic> reasons = new ArrayList<>(cell.diagnostics());
+        reasons.add(0, ComparisonCode.CELL_DRIFTED.with(reference()));
+        return cell.with(cell.id(), reasons);
     }
 }

@@ -41,8 +41,7 @@ public record ExtraCpu(String by, String name, double ms) {
     private static Stream<ExtraCpu> requests(CellSummary base, CellSummary candidate) {
         long all = Aggregates.sumOf(
                 candidate.byRequest(), request -> request.requests().scheduled());
-        return candidate.byRequest().stream()
-                .filter(now -> candidate.byRequest().size() > 1)
+        return candidate.mix().stream()
                 .flatMap(now -> base.byRequest().stream()
                         .filter(then -> then.name().equals(now.name()))
                         .map(then -> new ExtraCpu(

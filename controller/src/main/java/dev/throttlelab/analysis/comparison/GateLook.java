@@ -8,13 +8,11 @@ import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
-import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Gate;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
@@ -131,9 +129,8 @@ public final class GateLook {
     /** A compiler works in bursts, which fall into the slices of one start and miss those of another. */
     private static Optional<Diagnostic> stillCompiling(String side, List<List<Measurement>> starts) {
         List<Measurement> slices = Sample.merged(starts);
-        List<ProbeResult> probes = Measurements.probes(slices);
-        long active = Warmth.compilingNanos(probes);
-        long usage = Aggregates.sumOf(probes, probe -> probe.window().usageNanos());
+        long active = Warmth.compilingNanos(Measurements.probes(slices));
+        long usage = Measurements.usageNanos(slices);
         return Warmth.isCompiling(active, usage, Measurements.windowNanos(slices))
                 ? Optional.of(ComparisonCode.GATE_STILL_COMPILING.with(side, (double) active / usage))
                 : Optional.empty();
@@ -158,8 +155,7 @@ public final class GateLook {
         if (ofCell.size() < MIN_VALID_SHARE * slices.size()) {
             lostInARow++;
             losses.add(pair.stream()
-                    .flatMap(trial -> trial.diagnostics().stream()
-                            .filter(each -> each.severity() == Severity.ERROR)
+                    .flatMap(trial -> trial.errors().stream()
                             .map(reason -> ComparisonCode.GATE_SIDE_LOST.with(trial.origin(), reason)))
                     .findFirst()
                     .orElse(ComparisonCode.GATE_SLICES_MISSING.with()));

@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis.comparison;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
+import dev.throttlelab.diagnostic.Worded;
 
 /**
  * How far a gate got with one cell.
@@ -13,16 +12,11 @@ import java.util.Locale;
  */
 public record GateStatus(Ending ending, int pairs, int lostPairs, int slices, long elapsedMs) {
     /** Why it stopped. */
-    public enum Ending {
+    public enum Ending implements Worded {
         DECIDED,
         BUDGET,
         FAILED,
-        UNFINISHED;
-
-        @JsonValue
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        UNFINISHED
     }
 
     /** Whether its verdict stands. */

@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis.findings;
 
 import static dev.throttlelab.analysis.findings.Findings.p99;
+import static dev.throttlelab.stats.Aggregates.groupBy;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Findings on how one axis changed p99, from cells that differ in that axis alone. */
 final class AxisEffects {
@@ -57,8 +58,8 @@ final class AxisEffects {
 
         /** The codes about axes take the same arguments. */
         Diagnostic describe(Code code) {
-            Double before = throttled(from);
-            Double after = throttled(to);
+            Double before = from.throttledShare();
+            Double after = to.throttledShare();
             return code.with(
                     context().isEmpty() ? null : context(),
                     axis.substring(axis.indexOf('.') + 1),
@@ -78,20 +79,15 @@ final class AxisEffects {
 
     static List<Diagnostic> along(List<String> axes, List<CellSummary> cells) {
         List<Diagnostic> findings = new ArrayList<>();
-        Optional<Diagnostic> hidden = groups(ARRIVALS, cells).stream()
-                .map(group -> extremes(
-                        ARRIVALS,
-                        group,
-                        Comparator.comparing(
-                                cell -> EVEN_TO_BUNCHED.indexOf(cell.settings().getOrDefault(ARRIVALS, "")))))
+        Comparator<CellSummary> evenFirst = Comparator.comparing(
+                cell -> EVEN_TO_BUNCHED.indexOf(cell.settings().getOrDefault(ARRIVALS, "")));
+        Optional<Diagnostic> hidden = extremes(ARRIVALS, cells, evenFirst)
                 .filter(AxisEffects::hidesThrottling)
                 .max(Comparator.comparingDouble(Pair::ratio))
                 .map(pair -> pair.describe(FindingCode.ARRIVALS_HID_THROTTLING));
         hidden.ifPresent(findings::add);
         if (axes.contains(CPUS)) {
-            groups(CPUS, cells).stream()
-                    .map(group -> extremes(CPUS, group, Comparator.comparingDouble(AxisEffects::cpus)))
-                    .filter(Pair::isComparable)
+            extremes(CPUS, cells, Comparator.comparingDouble(AxisEffects::cpus))
                     .max(Comparator.comparingDouble(Pair::ratio))
                     .map(pair -> pair.describe(
                             pair.value(pair.to).equals("none") ? FindingCode.LIMIT_LIFTED : FindingCode.LIMIT_RAISED))
@@ -99,12 +95,10 @@ final class AxisEffects {
         }
         for (String axis : axes) {
             if (!axis.equals(CPUS) && !InertAxes.contains(axis) && !(axis.equals(ARRIVALS) && hidden.isPresent())) {
-                List<Pair> pairs = groups(axis, cells).stream()
-                        .map(group -> extremes(
+                List<Pair> pairs = extremes(
                                 axis,
-                                group,
-                                Comparator.comparingDouble(Findings::p99).reversed()))
-                        .filter(Pair::isComparable)
+                                cells,
+                                Comparator.comparingDouble(Findings::p99).reversed())
                         .sorted(Comparator.comparingDouble(Pair::ratio).reversed())
                         .toList();
                 // An axis that matters under one limit and not under another is worth both findings.
@@ -117,10 +111,9 @@ final class AxisEffects {
     }
 
     private static boolean hidesThrottling(Pair pair) {
-        Double even = throttled(pair.from);
-        Double random = throttled(pair.to);
+        Double even = pair.from.throttledShare();
+        Double random = pair.to.throttledShare();
         return pair.value(pair.from).equals("constant")
-                && pair.isComparable()
                 && even != null
                 && random != null
                 && even < FEW_THROTTLED
@@ -134,29 +127,25 @@ final class AxisEffects {
         return top != null && bottom != null && top < bottom;
     }
 
-    private static List<List<CellSummary>> groups(String axis, List<CellSummary> cells) {
-        Map<Map<String, Object>, List<CellSummary>> byOthers = new LinkedHashMap<>();
-        for (CellSummary cell : cells) {
-            Map<String, Object> others = new HashMap<>(cell.params());
-            if (others.remove(axis) != null) {
-                byOthers.computeIfAbsent(others, key -> new ArrayList<>()).add(cell);
-            }
-        }
-        return byOthers.values().stream().filter(group -> group.size() > 1).toList();
+    /** For each group of cells that differ in this axis alone, its first and last in an order. */
+    private static Stream<Pair> extremes(String axis, List<CellSummary> cells, Comparator<CellSummary> order) {
+        List<CellSummary> along =
+                cells.stream().filter(cell -> cell.params().get(axis) != null).toList();
+        return groupBy(along, cell -> otherAxes(cell, axis)).values().stream()
+                .filter(group -> group.size() > 1)
+                .map(group -> group.stream().sorted(order).toList())
+                .map(sorted -> new Pair(axis, sorted.get(0), sorted.get(sorted.size() - 1)))
+                .filter(Pair::isComparable);
     }
 
-    private static Pair extremes(String axis, List<CellSummary> group, Comparator<CellSummary> order) {
-        List<CellSummary> sorted = group.stream().sorted(order).toList();
-        return new Pair(axis, sorted.get(0), sorted.get(sorted.size() - 1));
+    static Map<String, Object> otherAxes(CellSummary cell, String axis) {
+        Map<String, Object> others = new HashMap<>(cell.params());
+        others.remove(axis);
+        return others;
     }
 
     static double cpus(CellSummary cell) {
         return cell.params().get(CPUS) instanceof Number cpus ? cpus.doubleValue() : Double.POSITIVE_INFINITY;
-    }
-
-    private static @Nullable Double throttled(CellSummary cell) {
-        CellSummary.Cpu cpu = cell.cpu();
-        return cpu == null ? null : cpu.throttledShare();
     }
 
     private static String formatP99(CellSummary cell) {

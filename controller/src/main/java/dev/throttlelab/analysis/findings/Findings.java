@@ -119,9 +119,7 @@ public final class Findings {
         if (valid.isEmpty() || valid.get(0).goals().isEmpty()) {
             return Optional.empty();
         }
-        long missed = valid.stream()
-                .filter(cell -> !cell.goals().stream().allMatch(CellSummary.GoalResult::met))
-                .count();
+        long missed = valid.stream().filter(cell -> !cell.metGoals()).count();
         long open = valid.stream().filter(cell -> !cell.goalsEstablished()).count();
         return Optional.of(
                 missed > 0

@@ -121,7 +121,7 @@ public record LimitChoice(String name, @Nullable CellSummary quiet, CellSummary 
     }
 
     private boolean metGoals() {
-        return cells().flatMap(cell -> cell.goals().stream()).allMatch(CellSummary.GoalResult::met);
+        return cells().allMatch(CellSummary::metGoals);
     }
 
     private static Object shownP99(CellSummary cell) {

@@ -100,8 +100,7 @@ final class TailFindings {
     private static Optional<Diagnostic> hurtMost(List<CellSummary> cells) {
         record Hurt(CellSummary cell, String name, double p99, double withoutLimit) {}
         return cells.stream()
-                .filter(cell -> cell.byRequest().size() > 1)
-                .flatMap(cell -> cell.byRequest().stream()
+                .flatMap(cell -> cell.mix().stream()
                         .filter(named -> named.tail().cause() == TailCause.QUOTA
                                 && named.tail().p99WithoutLimitMs() != null)
                         .map(named -> new Hurt(

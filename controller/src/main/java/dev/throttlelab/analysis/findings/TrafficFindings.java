@@ -10,9 +10,7 @@ import dev.throttlelab.analysis.stage.SpikeRecovery;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.FindingCode;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -36,8 +34,8 @@ final class TrafficFindings {
     static List<Diagnostic> of(List<CellSummary> all) {
         List<CellSummary> cells =
                 all.stream().filter(cell -> cell.traffic() != null).toList();
-        Stream<Diagnostic> needs =
-                groupBy(cells, TrafficFindings::otherAxes).values().stream().map(TrafficFindings::needs);
+        Stream<Diagnostic> needs = groupBy(cells, cell -> AxisEffects.otherAxes(cell, CPUS)).values().stream()
+                .map(TrafficFindings::needs);
         return Stream.of(
                         needs,
                         cells.stream().flatMap(cell -> onset(cell).stream()),
@@ -81,7 +79,7 @@ final class TrafficFindings {
         }
         boolean byGoals = !limited.get(0).goals().isEmpty();
         int enough = (int) limited.stream()
-                .takeWhile(cell -> byGoals ? metGoals(cell) : wasNotThrottled(cell))
+                .takeWhile(cell -> byGoals ? cell.metGoals() : wasNotThrottled(cell))
                 .count();
         if (enough == 0) {
             double highest = AxisEffects.cpus(limited.get(0));
@@ -97,10 +95,6 @@ final class TrafficFindings {
                 tooSmall,
                 tooSmall == null ? null : tooSmall / meanCpus,
                 tooSmall == null);
-    }
-
-    private static boolean metGoals(CellSummary cell) {
-        return cell.goals().stream().allMatch(CellSummary.GoalResult::met);
     }
 
     private static boolean wasNotThrottled(CellSummary cell) {
@@ -137,12 +131,6 @@ final class TrafficFindings {
                                 slowest.stage(),
                                 requireNonNullElse(slowest.afterMs(), slowest.watchedMs()) / 1000,
                                 all.size() > 1 ? all.size() : null));
-    }
-
-    private static Map<String, Object> otherAxes(CellSummary cell) {
-        Map<String, Object> others = new HashMap<>(cell.params());
-        others.remove(CPUS);
-        return others;
     }
 
     private static TrafficSummary traffic(CellSummary cell) {

@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.history;
 
+import static dev.throttlelab.stats.Aggregates.groupBy;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.comparison.RunComparator;
@@ -103,15 +104,13 @@ public final class HistoryBuilder {
     private static List<CellSamples> cells(String plan, List<Integer> indexes, List<Stored> runs) {
         Set<String> axes = new LinkedHashSet<>();
         indexes.forEach(run -> axes.addAll(runs.get(run).digest.axes()));
-        Map<List<String>, List<Sample>> byIdentity = indexes.stream()
+        List<Sample> all = indexes.stream()
                 .flatMap(run -> samples(run, runs.get(run).digest))
                 .filter(sample -> !sample.readings.isEmpty())
-                .collect(Collectors.groupingBy(
-                        sample -> RunComparator.identity(sample.settings, axes),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
+                .toList();
         List<CellSamples> cells = new ArrayList<>();
-        for (List<Sample> samples : byIdentity.values()) {
+        for (List<Sample> samples : groupBy(all, sample -> RunComparator.identity(sample.settings, axes))
+                .values()) {
             Map<List<@Nullable String>, SeriesBuilder> series = new LinkedHashMap<>();
             for (Sample sample : samples) {
                 sample.readings.forEach(reading -> series.computeIfAbsent(

@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.stage;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.text.NumberFormats;
@@ -33,10 +35,7 @@ public record SpikeRecovery(
                 int end = endOfLull(stages, i);
                 int spike = peak;
                 List<PooledSlice> after = between(slices, i, end);
-                double watchedMs = stages.subList(i, end).stream()
-                                .mapToLong(Stage::durationNanos)
-                                .sum()
-                        / 1e6;
+                double watchedMs = sumOf(stages.subList(i, end), Stage::durationNanos) / 1e6;
                 reference(stages, byStage.subList(0, spike), highest.peakRate(), stage.toRate())
                         .ifPresent(normal -> recoveries.add(new SpikeRecovery(
                                 spike + 1, NumberFormats.tidy(highest.peakRate()), afterMs(after, normal), watchedMs)));

@@ -2,11 +2,10 @@ package dev.throttlelab.analysis.stage;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.diagnostic.Worded;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +32,10 @@ public record ThrottlingOnset(
     private static final int RAMP_PARTS = 10;
 
     /** {@code FROM_START} says that throttling may begin at a lower rate than any that was sent. */
-    public enum Kind {
+    public enum Kind implements Worded {
         NEVER,
         FROM_START,
-        BEGAN;
-
-        @JsonValue
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        BEGAN
     }
 
     public static ThrottlingOnset of(List<Stage> stages, List<PooledSlice> slices) {

@@ -4,6 +4,7 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.demand.CpuDemand;
@@ -17,7 +18,7 @@ import java.util.List;
  * backlog, and a small error in dividing that time outweighs their own work. So an estimate of p99 without the limit
  * needs the support of the CPU time that was used.
  */
-final class QuotaHold {
+record QuotaHold(List<Measurement> measurements, double quotaUsed) {
     /** A p99 of this many periods is a long backlog. */
     private static final int MIN_PERIODS = 5;
 
@@ -26,18 +27,8 @@ final class QuotaHold {
 
     private static final double MAX_UTILIZATION = 0.9;
 
-    private final List<Measurement> measurements;
-    private final List<ProbeResult> probes;
-    private final double quotaUsed;
-
-    QuotaHold(List<Measurement> measurements, double quotaUsed) {
-        this.measurements = measurements;
-        this.probes = Measurements.probes(measurements);
-        this.quotaUsed = quotaUsed;
-    }
-
     boolean held(Tail.Band slowest, double p99Ms) {
-        if (probes.isEmpty()) {
+        if (Measurements.probes(measurements).isEmpty()) {
             return false;
         }
         return (CpuDemand.saturates(quotaUsed) && 2 * count(Counter.THROTTLED_PERIODS) > count(Counter.PERIODS))
@@ -46,12 +37,10 @@ final class QuotaHold {
 
     /** Whether an estimate leaves the limit its part, and behind a long backlog is one that the requests' CPU time can account for. */
     boolean supports(double estimateMs, double p99Ms) {
-        double usedNanos = (double) sumOf(probes, ProbeResult::neededNanos);
+        double usedNanos = (double) sumOf(Measurements.probes(measurements), ProbeResult::neededNanos);
         double workMs = CpuDemand.perRequestNanos(measurements) / 1e6;
-        CpuSet cpuset = probes.get(0).limits().cpuset();
-        double cpuNanos = (double) sumOf(
-                        measurements, each -> each.windowNanos() * each.probes().size())
-                * (cpuset == null ? 1 : cpuset.size());
+        CpuSet cpuset = limits().cpuset();
+        double cpuNanos = (double) Measurements.replicaNanos(measurements) * (cpuset == null ? 1 : cpuset.size());
         double utilization = Math.min(MAX_UTILIZATION, usedNanos / cpuNanos);
         // Kingman's bound: the wait has an exponential tail, with a mean of at most work / (2 (1 - utilization)).
         double queuedMs = workMs * (1 + Math.log(100) / (2 * (1 - utilization)));
@@ -60,11 +49,16 @@ final class QuotaHold {
     }
 
     private boolean isLong(double p99Ms) {
-        return p99Ms * 1000
-                >= MIN_PERIODS * requireNonNullElse(probes.get(0).limits().periodMicros(), 100_000L);
+        return p99Ms * 1000 >= MIN_PERIODS * requireNonNullElse(limits().periodMicros(), 100_000L);
+    }
+
+    private CgroupLimits limits() {
+        return Measurements.probes(measurements).get(0).limits();
     }
 
     private long count(Counter counter) {
-        return sumOf(probes, probe -> requireNonNullElse(probe.window().get(counter), 0L));
+        return sumOf(
+                Measurements.probes(measurements),
+                probe -> requireNonNullElse(probe.window().get(counter), 0L));
     }
 }

@@ -1,10 +1,9 @@
 package dev.throttlelab.analysis.tail;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
+import dev.throttlelab.diagnostic.Worded;
 
 /** What makes the slowest 1% of requests slow. */
-public enum TailCause {
+public enum TailCause implements Worded {
     /** Freezes, and the backlog that they leave. */
     QUOTA,
     /** The target was runnable, but other processes or the hypervisor had the CPU. */
@@ -15,10 +14,5 @@ public enum TailCause {
     WAITING,
     /** The driver stalled, alone or with its whole machine. */
     DRIVER,
-    UNKNOWN;
-
-    @JsonValue
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
-    }
+    UNKNOWN
 }

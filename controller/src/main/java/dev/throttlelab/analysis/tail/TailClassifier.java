@@ -44,7 +44,7 @@ public final class TailClassifier {
         this.probes = Measurements.probes(measurements);
         this.quotaUsed = quotaUsed;
         this.lag = Measurements.lag(Measurements.drivers(measurements));
-        this.usageNanos = sumOf(probes, probe -> probe.window().usageNanos());
+        this.usageNanos = Measurements.usageNanos(measurements);
     }
 
     /** Takes the sum of the slowest 1% of some requests, their latencies, their estimated p99 without the limit, and whether the target was held at its quota. */
@@ -138,9 +138,7 @@ public final class TailClassifier {
      * more than usual while they are open, or never rests although it has little more to give.
      */
     private boolean workedHarder(double runningShare, double cpusMeanwhile) {
-        long unfrozen = sumOf(
-                        measurements,
-                        measured -> measured.windowNanos() * measured.probes().size())
+        long unfrozen = Measurements.replicaNanos(measurements)
                 - sumOf(
                         probes,
                         probe -> probe.frozen() == null ? 0 : probe.frozen().totalNanos());

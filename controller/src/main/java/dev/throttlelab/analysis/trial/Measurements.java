@@ -1,6 +1,7 @@
 package dev.throttlelab.analysis.trial;
 
 import static dev.throttlelab.stats.Aggregates.groupBy;
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.stats.Latencies;
@@ -76,9 +77,7 @@ public final class Measurements {
 
     /** The distinct images that the targets ran, sorted. */
     public static List<String> imageDigests(List<Measurement> measurements) {
-        return starts(measurements).stream()
-                .map(ReplicaResult.Start::imageDigest)
-                .filter(Objects::nonNull)
+        return mapNotNull(starts(measurements), ReplicaResult.Start::imageDigest).stream()
                 .distinct()
                 .sorted()
                 .toList();
@@ -97,6 +96,16 @@ public final class Measurements {
 
     public static long windowNanos(List<Measurement> measurements) {
         return sumOf(measurements, Measurement::windowNanos);
+    }
+
+    /** The measured time, summed over replicas. */
+    public static long replicaNanos(List<Measurement> measurements) {
+        return sumOf(measurements, each -> each.windowNanos() * each.probes().size());
+    }
+
+    /** The CPU time of all replicas in the windows. */
+    public static long usageNanos(List<Measurement> measurements) {
+        return sumOf(probes(measurements), probe -> probe.window().usageNanos());
     }
 
     /** The p99 of how long after their due times the drivers handled requests. */

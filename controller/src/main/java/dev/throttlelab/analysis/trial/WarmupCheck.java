@@ -37,18 +37,13 @@ record WarmupCheck(List<Measurement> measurements) {
         double late = third(2, WarmupCheck::usageMs) / last;
         // A busy target does the same work in each third, however many requests it is sent.
         double noise = STANDARD_ERRORS * late * Math.sqrt(1 / first + 1 / last);
-        List<String> names = measurements.stream()
-                .flatMap(WarmupCheck::traced)
-                .map(Tail.Named::name)
-                .distinct()
-                .toList();
+        List<Tail.Named> traced =
+                measurements.stream().flatMap(WarmupCheck::traced).toList();
+        List<String> names = traced.stream().map(Tail.Named::name).distinct().toList();
         // A spike or a burst at the window's end leaves work for after it.
         double drainMs = sumOf(Measurements.probes(measurements), ProbeResult::drainUsageNanos) / 1e6;
         double fall = early - late - drainMs / last;
-        boolean allTraced = measurements.stream()
-                        .flatMap(WarmupCheck::traced)
-                        .mapToLong(Tail.Named::traced)
-                        .sum()
+        boolean allTraced = sumOf(traced, Tail.Named::traced)
                 == Measurements.counts(measurements).scheduled();
         if (names.size() > 1 && allTraced) {
             fall -= names.stream()

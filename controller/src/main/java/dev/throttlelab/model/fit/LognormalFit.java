@@ -1,5 +1,6 @@
 package dev.throttlelab.model.fit;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
@@ -92,9 +93,7 @@ final class LognormalFit {
         return named.stream()
                         .mapToDouble(request -> request.requests().scheduled() * value.applyAsDouble(request))
                         .sum()
-                / named.stream()
-                        .mapToLong(request -> request.requests().scheduled())
-                        .sum();
+                / sumOf(named, request -> request.requests().scheduled());
     }
 
     private record Fit(ServiceModel service, double loss) {

@@ -42,10 +42,6 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
         return trial.valid().filter(measured -> !measured.drivers().isEmpty()).isPresent();
     }
 
-    public boolean met() {
-        return summary.goals().stream().allMatch(CellSummary.GoalResult::met);
-    }
-
     public boolean isConfirmation() {
         return trial.purpose() == Trial.Purpose.CONFIRM;
     }
@@ -61,8 +57,7 @@ public record Observation(Cell cell, Trial trial, Measurement measured, CellSumm
     }
 
     public double throttledShare() {
-        CellSummary.Cpu cpu = summary.cpu();
-        return cpu == null ? 0 : requireNonNullElse(cpu.throttledShare(), 0.0);
+        return requireNonNullElse(summary.throttledShare(), 0.0);
     }
 
     public double latencyMs(double percentile) {

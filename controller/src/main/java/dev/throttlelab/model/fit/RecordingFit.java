@@ -145,7 +145,7 @@ final class RecordingFit {
     }
 
     private RecordedDemand demand(List<Work> work) {
-        return new RecordedDemand(
+        return RecordedDemand.of(
                 work,
                 Arrays.stream(trace.kinds)
                         .mapToObj(trace.recording.names()::get)

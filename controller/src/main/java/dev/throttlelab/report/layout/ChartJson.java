@@ -12,8 +12,6 @@ import dev.throttlelab.store.result.Json;
 import dev.throttlelab.text.NumberFormats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
-import java.math.MathContext;
 
 /** A chart's data as compact JSON for the page's scripts. */
 final class ChartJson {
@@ -37,13 +35,12 @@ final class ChartJson {
 
     /** Six digits are more than a screen shows, and take a third of the bytes. */
     private static final class Rounded extends JsonSerializer<Double> {
-        private static final MathContext DIGITS = new MathContext(6);
+        private static final int DIGITS = 6;
 
         @Override
         public void serialize(Double value, JsonGenerator out, SerializerProvider provider) throws IOException {
             if (Double.isFinite(value)) {
-                out.writeNumber(NumberFormats.plain(
-                        BigDecimal.valueOf(value).round(DIGITS).doubleValue()));
+                out.writeNumber(NumberFormats.plain(NumberFormats.round(value, DIGITS)));
             } else {
                 out.writeNull();
             }

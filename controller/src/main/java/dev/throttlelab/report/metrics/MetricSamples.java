@@ -51,7 +51,7 @@ public final class MetricSamples {
             return;
         }
         if (!cell.goals().isEmpty()) {
-            flag(Metric.GOALS_MET, subject, cell.goals().stream().allMatch(CellSummary.GoalResult::met));
+            flag(Metric.GOALS_MET, subject, cell.metGoals());
         }
         requests(subject, cell.requests(), cell.latencyMs());
         if (cell.cpu() != null) {
@@ -64,11 +64,9 @@ public final class MetricSamples {
                     subject,
                     cell.labDetail().figures().get(cell.labDetail().headline()));
         }
-        if (cell.byRequest().size() > 1) {
-            for (CellSummary.NamedRequest request : cell.byRequest()) {
-                requests(subject.of(request.name()), request.requests(), request.latencyMs());
-                add(Metric.CPU_PER_REQUEST, subject.of(request.name()), request.cpuMs());
-            }
+        for (CellSummary.NamedRequest request : cell.mix()) {
+            requests(subject.of(request.name()), request.requests(), request.latencyMs());
+            add(Metric.CPU_PER_REQUEST, subject.of(request.name()), request.cpuMs());
         }
     }
 

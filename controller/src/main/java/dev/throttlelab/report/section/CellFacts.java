@@ -18,14 +18,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One cell's figures as short lists under headings. What was not measured is left out. */
-final class CellFacts {
+record CellFacts(Content out) {
     private static final int MAX_THREADS = 12;
-
-    private final Content out;
-
-    private CellFacts(Content out) {
-        this.out = out;
-    }
 
     static void write(CellSummary cell, Content out) {
         CellFacts facts = new CellFacts(out);

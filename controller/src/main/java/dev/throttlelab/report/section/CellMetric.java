@@ -70,7 +70,7 @@ record CellMetric(
     }
 
     private static @Nullable Value throttled(CellSummary cell) {
-        Double share = cell.cpu() == null ? null : cell.cpu().throttledShare();
+        Double share = cell.throttledShare();
         Double expected = cell.prediction() == null ? null : cell.prediction().throttledShare();
         return share == null
                 ? null

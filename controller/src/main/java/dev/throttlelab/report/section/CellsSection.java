@@ -79,11 +79,10 @@ final class CellsSection {
         if (cell.goals().isEmpty()) {
             return run.summary().predicted() ? Entry.text("predicted", "doubt") : Entry.text("valid", "quiet");
         }
-        boolean missed = GoalOutcomes.missed(cell);
         String doubt = cell.goalsEstablished() ? "" : ", " + GoalOutcomes.NOT_ESTABLISHED;
-        return missed
-                ? Entry.text("missed" + doubt, "bad missed")
-                : Entry.text("met" + doubt, doubt.isEmpty() ? "good met" : "doubt met");
+        return cell.metGoals()
+                ? Entry.text("met" + doubt, doubt.isEmpty() ? "good met" : "doubt met")
+                : Entry.text("missed" + doubt, "bad missed");
     }
 
     static @Nullable Double errorShare(RequestCounts counts) {

@@ -2,6 +2,7 @@ package dev.throttlelab.report.section;
 
 import static dev.throttlelab.report.document.FigureFormats.number;
 import static dev.throttlelab.report.document.FigureFormats.percent;
+import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
@@ -70,10 +71,7 @@ public final class ComparisonDocument {
     }
 
     private static void verdicts(Comparison comparison, Content out) {
-        boolean everyFigure = comparison.cells().stream()
-                        .mapToInt(cell -> cell.figures().size())
-                        .sum()
-                <= MAX_ROWS;
+        boolean everyFigure = sumOf(comparison.cells(), cell -> cell.figures().size()) <= MAX_ROWS;
         List<CellFigure> rows = comparison.cells().stream()
                 .flatMap(cell -> cell.figures().stream()
                         .filter(figure -> everyFigure || isNotable(figure))

@@ -57,7 +57,8 @@ final class DetailTables {
     }
 
     static void requests(RunView run, Content out) {
-        TableBuilder<NamedRequest> table = run.table(out.section("requests", run.caption("By request")), RunView::mix);
+        TableBuilder<NamedRequest> table =
+                run.table(out.section("requests", run.caption("By request")), CellSummary::mix);
         table.styledText("request", request -> Entry.text(request.name(), "name"));
         table.from(NamedRequest::requests).number("count", RequestCounts::scheduled);
         table.from(NamedRequest::latencyMs)

@@ -42,15 +42,10 @@ public final class GoalOutcomes {
         boolean lowerBound = goal.metric() == Goal.Metric.LATENCY
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
-        boolean growing = goal.needsSteadyState()
-                && cell.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.BACKLOG_GROWING);
+        boolean growing = goal.needsSteadyState() && cell.has(TrialCode.BACKLOG_GROWING);
         return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value))
                 + (growing ? ", with a growing backlog" : "")
                 + (result.established() || cell.status() != Status.VALID ? "" : ", " + NOT_ESTABLISHED) + ")";
-    }
-
-    static boolean missed(CellSummary cell) {
-        return cell.goals().stream().anyMatch(goal -> !goal.met());
     }
 
     /** For the overview: the first misses, and the cells that met every goal when others did not. */
@@ -58,7 +53,7 @@ public final class GoalOutcomes {
         List<String> misses = misses(run);
         List<String> lines = new ArrayList<>(firstFew(misses, " more under \"Goals missed\"."));
         List<String> met = run.cells().stream()
-                .filter(cell -> !misses.isEmpty() && cell.status() == Status.VALID && !missed(cell))
+                .filter(cell -> !misses.isEmpty() && cell.status() == Status.VALID && cell.metGoals())
                 .map(cell -> cell.goalsEstablished() ? cell.id() : cell.id() + " (" + NOT_ESTABLISHED + ")")
                 .toList();
         if (!met.isEmpty()) {
@@ -81,7 +76,7 @@ public final class GoalOutcomes {
 
     private static List<String> misses(RunView run) {
         return run.cells().stream()
-                .filter(cell -> !run.isSearch() && cell.status() == Status.VALID && missed(cell))
+                .filter(cell -> !run.isSearch() && cell.status() == Status.VALID && !cell.metGoals())
                 .map(cell -> cell.goals().stream()
                         .filter(goal -> !goal.met())
                         .map(goal -> describe(cell, goal))

@@ -34,13 +34,13 @@ final class Heatmaps {
                         .styledText(across.name() + "\n" + column.label(), cell -> tile(run, metric, cell, range));
             }
         });
-        if (run.anyCell(GoalOutcomes::missed)) {
+        if (run.anyCell(cell -> !cell.metGoals())) {
             out.say(Tone.NOTE, "✕ marks a cell that did not meet a goal.");
         }
     }
 
     private static Entry tile(RunView run, CellMetric metric, CellSummary cell, DoubleSummaryStatistics range) {
-        String missed = GoalOutcomes.missed(cell) ? " missed" : "";
+        String missed = cell.metGoals() ? "" : " missed";
         String absent = cell.status() == Status.VALID ? MISSING : cell.status().word();
         return metric.of(cell)
                 .map(each -> new Entry(

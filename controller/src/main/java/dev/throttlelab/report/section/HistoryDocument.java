@@ -15,6 +15,7 @@ import dev.throttlelab.report.document.Drawing.Series;
 import dev.throttlelab.report.document.Drawing.Tick;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.FigureFormats;
+import dev.throttlelab.stats.TimeBlocks;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -137,9 +138,7 @@ public final class HistoryDocument {
 
     /** A bar for each run, or in a long history for the median of each group of consecutive runs. */
     private static String sparkline(List<History.Point> points) {
-        int count = Math.min(MAX_BARS, points.size());
-        List<Double> values = IntStream.range(0, count)
-                .mapToObj(i -> points.subList(i * points.size() / count, (i + 1) * points.size() / count))
+        List<Double> values = TimeBlocks.of(points, MAX_BARS).stream()
                 .map(group -> group.stream().map(History.Point::value).sorted().toList())
                 .map(sorted -> sorted.get(sorted.size() / 2))
                 .toList();

@@ -1,5 +1,7 @@
 package dev.throttlelab.report.section;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Prediction;
@@ -12,7 +14,6 @@ import dev.throttlelab.report.document.TableBuilder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** The model's figures beside the measured ones, with its error. A cell that has none says why. */
 final class ModelSection {
@@ -50,9 +51,7 @@ final class ModelSection {
 
     /** The largest first. */
     private static List<String> errors(RunView run) {
-        return run.cells().stream()
-                .map(CellSummary::prediction)
-                .filter(Objects::nonNull)
+        return mapNotNull(run.cells(), CellSummary::prediction).stream()
                 .sorted(Comparator.comparingDouble(
                         model -> model.error() == null ? 0 : -Math.abs(Math.log1p(model.error()))))
                 .map(model ->

@@ -1,12 +1,17 @@
 package dev.throttlelab.report.section;
 
 import static dev.throttlelab.report.document.FigureFormats.PARTIAL;
+import static dev.throttlelab.stats.Aggregates.groupBy;
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
@@ -18,12 +23,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A run as its sections see it: the summary, with each cell's trials and anchor. */
@@ -34,8 +39,7 @@ final class RunView {
 
     RunView(Summary summary, StoredRun run) {
         this.summary = summary;
-        this.trials = run.trials().stream()
-                .collect(Collectors.groupingBy(trial -> trial.cell().id()));
+        this.trials = groupBy(run.trials(), trial -> trial.cell().id());
         summary.cells().forEach(cell -> anchors.put(cell.id(), "cell-" + (anchors.size() + 1)));
     }
 
@@ -71,16 +75,23 @@ final class RunView {
     }
 
     private static boolean isAt(Answer answer, CellSummary cell) {
-        String key = answer.dimension().equals("rate") ? "load.rate" : "limits.cpus";
+        String key = Search.Dimension.valueOf(answer.dimension().toUpperCase(Locale.ROOT))
+                .key();
         return cell.params().get(key) instanceof Number value
                 && Objects.equals(answer.value(), value.doubleValue())
                 && cell.params().entrySet().containsAll(answer.params().entrySet());
     }
 
     List<LabResult> labs() {
+        return mapNotNull(cells(), CellSummary::labDetail);
+    }
+
+    List<Goal> goals() {
         return cells().stream()
-                .map(CellSummary::labDetail)
-                .filter(Objects::nonNull)
+                .flatMap(cell -> cell.goals().stream())
+                .map(CellSummary.GoalResult::goal)
+                .distinct()
+                .map(GoalParser::parse)
                 .toList();
     }
 
@@ -116,11 +127,6 @@ final class RunView {
     /** Adds a table with a row for each cell that passes the test. */
     TableBuilder<CellSummary> cellTable(Content out, Predicate<CellSummary> shown) {
         return table(out, cell -> shown.test(cell) ? List.of(cell) : List.<CellSummary>of());
-    }
-
-    /** The cell's named requests, if it has several. */
-    static List<CellSummary.NamedRequest> mix(CellSummary cell) {
-        return cell.byRequest().size() > 1 ? cell.byRequest() : List.of();
     }
 
     /** The cell's id, marked when its figures rest on fewer trials than were planned. */

@@ -7,7 +7,6 @@ import dev.throttlelab.analysis.cell.CellSummary.Startup;
 import dev.throttlelab.analysis.cell.StartupProbe;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -33,11 +32,7 @@ final class StartupSection {
     private StartupSection() {}
 
     static void write(RunView run, Content out) {
-        List<Goal> goals = run.cells().stream()
-                .flatMap(cell -> cell.goals().stream())
-                .map(CellSummary.GoalResult::goal)
-                .distinct()
-                .map(GoalParser::parse)
+        List<Goal> goals = run.goals().stream()
                 .filter(goal -> goal.metric() == Goal.Metric.STARTUP)
                 .toList();
         List<CellSummary> cells =
@@ -61,7 +56,7 @@ final class StartupSection {
         chart(cells, goals, section);
         // The probe of the slowest cell that is good enough serves all such cells.
         cells.stream()
-                .max(Comparator.<CellSummary, Boolean>comparing(cell -> !GoalOutcomes.missed(cell))
+                .max(Comparator.comparing(CellSummary::metGoals)
                         .thenComparingDouble(cell -> startup(cell).readyMaxMs()))
                 .ifPresent(cell -> section.code("Kubernetes", probe(cell)));
     }
@@ -120,7 +115,7 @@ final class StartupSection {
 
     private static @Nullable Entry warm(CellSummary cell) {
         Double seconds = warmSeconds(cell);
-        boolean unsettled = cell.diagnostics().stream().anyMatch(each -> each.code() == TrialCode.WARMUP_UNSETTLED);
+        boolean unsettled = cell.has(TrialCode.WARMUP_UNSETTLED);
         return seconds == null
                 ? null
                 : Entry.figure(FigureFormats.atLeast(unsettled, FigureFormats.number(seconds)), seconds);

@@ -1,10 +1,8 @@
 package dev.throttlelab.report.section;
 
 import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.cell.CellSummary.GoalResult;
 import dev.throttlelab.analysis.chart.SweptAxis;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -22,22 +20,12 @@ import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Charts of p99 and throttling, or of a lab's headline figure, along the axes that vary. */
-final class SweepSections {
-    private final RunView run;
-    private final List<SweptAxis> axes;
-    private final Content out;
-
-    private SweepSections(RunView run, Content out) {
-        this.run = run;
-        this.axes = SweptAxis.of(run.summary());
-        this.out = out;
-    }
+record SweepSections(RunView run, List<SweptAxis> axes, Content out) {
 
     static void write(RunView run, Content out) {
-        SweepSections sweep = new SweepSections(run, out);
+        SweepSections sweep = new SweepSections(run, SweptAxis.of(run.summary()), out);
         if (!run.isSearch() && run.latencies().findAny().isPresent()) {
             sweep.latency();
         }
@@ -49,18 +37,13 @@ final class SweepSections {
     private void latency() {
         List<Rule> latencyGoals = new ArrayList<>();
         List<Rule> throttledGoals = new ArrayList<>();
-        Stream<GoalResult> results = run.cells().stream().flatMap(cell -> cell.goals().stream());
-        results.map(GoalResult::goal)
-                .distinct()
-                .map(GoalParser::parse)
-                .filter(goal -> goal.request() == null)
-                .forEach(goal -> {
-                    if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99) {
-                        latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
-                    } else if (goal.metric() == Goal.Metric.THROTTLED) {
-                        throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
-                    }
-                });
+        for (Goal goal : run.goals()) {
+            if (goal.metric() == Goal.Metric.LATENCY && goal.percentile() == 99 && goal.request() == null) {
+                latencyGoals.add(new Rule(Direction.HORIZONTAL, goal.bound(), "goal: " + goal.text()));
+            } else if (goal.metric() == Goal.Metric.THROTTLED && goal.request() == null) {
+                throttledGoals.add(new Rule(Direction.HORIZONTAL, 100 * goal.bound(), "goal: " + goal.text()));
+            }
+        }
         Content section = section("sweep", CellMetric.P99);
         Content charts = section.columns();
         boolean intervals = run.latencies().anyMatch(latency -> latency.p99Low() != null || latency.p99High() != null);

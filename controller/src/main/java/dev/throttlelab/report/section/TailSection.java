@@ -52,7 +52,7 @@ public final class TailSection {
         if (cell.tail() != null) {
             lines.add("Tail: " + describe(cell.tail()));
         }
-        RunView.mix(cell).forEach(request -> lines.add("Tail of " + request.name() + ": " + describe(request.tail())));
+        cell.mix().forEach(request -> lines.add("Tail of " + request.name() + ": " + describe(request.tail())));
         return lines;
     }
 

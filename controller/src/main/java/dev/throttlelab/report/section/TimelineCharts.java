@@ -21,21 +21,11 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** One cell over time: its rate unless that is steady, latency, CPU use against the quota, and throttling. */
-final class TimelineCharts {
+record TimelineCharts(CellSummary cell, Timeline timeline, Content out) {
     private static final int MAX_STEPS = 120;
 
     /** More lines than this would hide the curves, so later trials go without. */
     private static final int MAX_STAGE_MARKS = 60;
-
-    private final CellSummary cell;
-    private final Timeline timeline;
-    private final Content out;
-
-    private TimelineCharts(CellSummary cell, Timeline timeline, Content out) {
-        this.cell = cell;
-        this.timeline = timeline;
-        this.out = out;
-    }
 
     static void write(CellSummary cell, List<Trial> trials, Content out) {
         Timeline timeline = Timeline.of(trials, MAX_STEPS);

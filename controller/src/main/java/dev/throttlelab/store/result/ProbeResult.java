@@ -1,5 +1,8 @@
 package dev.throttlelab.store.result;
 
+import static dev.throttlelab.stats.Aggregates.sumIfKnown;
+import static dev.throttlelab.stats.Aggregates.sumOf;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
@@ -51,6 +54,16 @@ public record ProbeResult(
         public Second(
                 long usageNanos, @Nullable Long periods, @Nullable Long throttledPeriods, @Nullable Long frozenNanos) {
             this(usageNanos, periods, throttledPeriods, frozenNanos, null);
+        }
+
+        /** These taken together, and kept as its parts. A counter that one of them lacks is null. */
+        public static Second sum(List<Second> parts) {
+            return new Second(
+                    sumOf(parts, Second::usageNanos),
+                    sumIfKnown(parts, Second::periods),
+                    sumIfKnown(parts, Second::throttledPeriods),
+                    sumIfKnown(parts, Second::frozenNanos),
+                    parts);
         }
     }
 

@@ -1,17 +1,11 @@
 package dev.throttlelab.store.result;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
+import dev.throttlelab.diagnostic.Worded;
 
 /** Whether a trial's or a cell's figures can be used. Only a cell is ever {@code INCOMPLETE}. */
-public enum Status {
+public enum Status implements Worded {
     VALID,
     INVALID,
     FAILED,
-    INCOMPLETE;
-
-    @JsonValue
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
-    }
+    INCOMPLETE
 }

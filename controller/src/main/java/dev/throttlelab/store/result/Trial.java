@@ -2,11 +2,11 @@ package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonValue;
+import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.diagnostic.Worded;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,7 @@ public record Trial(
         @Nullable Measurement measured) {
     @JsonProperty
     public List<String> reasons() {
-        return Diagnostic.messages(diagnostics, Severity.ERROR);
+        return Diagnostic.messages(errors());
     }
 
     @JsonProperty
@@ -46,18 +46,24 @@ public record Trial(
         return Diagnostic.messages(diagnostics, Severity.WARNING);
     }
 
+    /** Why it is not valid. */
+    public List<Diagnostic> errors() {
+        return diagnostics.stream()
+                .filter(each -> each.severity() == Severity.ERROR)
+                .toList();
+    }
+
+    public boolean has(Code code) {
+        return diagnostics.stream().anyMatch(each -> each.code() == code);
+    }
+
     /** Why a trial ran. */
-    public enum Purpose {
+    public enum Purpose implements Worded {
         SWEEP,
         SEARCH,
         CONFIRM,
         GATE,
-        WATCH;
-
-        @JsonValue
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        WATCH
     }
 
     /** Whether its repetition needs no further attempt: it is valid, or it was the retry. */

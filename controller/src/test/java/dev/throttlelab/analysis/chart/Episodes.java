@@ -30,7 +30,7 @@ public final class Episodes {
 
     public static Trial with(Trial trial, Tail.Episode episode) {
         ObjectNode tree = Json.MAPPER.valueToTree(trial);
-        if (tree.at("/measured/tail") instanceof ObjectNode tail) {
+        if (tree.at("/measured/services/0/tail") instanceof ObjectNode tail) {
             tail.set("worst", Json.MAPPER.valueToTree(episode));
         }
         return Json.MAPPER.convertValue(tree, Trial.class);

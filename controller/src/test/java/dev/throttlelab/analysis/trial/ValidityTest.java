@@ -69,7 +69,7 @@ class ValidityTest {
     void soDoesOneThatIsMissingUnreadOrNotEnforced() {
         assertInvalid(judge("cpus: 0.5", trial().setting("limits.cpus", "none")), "the cgroup has none");
         assertInvalid(judge("cpus: 0.5", trial().replicas(0)), "could not be read back");
-        assertInvalid(judge("cpus: 0.5", trial().cpuPerRequestMs(20)), "not enforced: the target used 1 CPUs of 0.5");
+        assertInvalid(judge("cpus: 0.5", trial().cpuPerRequestMs(20)), "not enforced: the target used 1 CPU of 0.5");
     }
 
     @Test

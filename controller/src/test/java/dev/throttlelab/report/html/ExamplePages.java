@@ -168,7 +168,7 @@ public final class ExamplePages {
         withoutLimit.recordValueWithCount(40_000, 100);
         Tail.Named search = new Tail.Named("search", 100, bands, Histograms.encode(withoutLimit), List.of());
         ObjectNode trial = Json.MAPPER.valueToTree(run.trials().get(0));
-        trial.withObject("/measured")
+        trial.withObject("/measured/services/0")
                 .set("tail", Json.MAPPER.valueToTree(new Tail(bands, List.of(), null, List.of(search), ms)));
         StoredRun traced =
                 new StoredRun(run.manifest(), List.of(Json.MAPPER.convertValue(trial, Trial.class)), List.of());
@@ -187,7 +187,7 @@ public final class ExamplePages {
                         "elapsed_ms",
                         false,
                         "It took " + took + " " + text));
-        return render(SyntheticRun.of(cell.apply("threads=1x", 120.0), cell.apply("threads=2x", 250.0))
+        return render(SyntheticRun.of(cell.apply("size=1x", 120.0), cell.apply("size=2x", 250.0))
                 .build());
     }
 

@@ -137,7 +137,7 @@ class HtmlReportTest {
                 .containsSubsequence(
                         "<section id=\"cells\"",
                         "class=\"sentences warning\"",
-                        "api: api</p>",
+                        "api: the node gave the target CPUs of its own (api)",
                         "</section>",
                         "<section id=\"sweep\"");
         assertThat(SWEEP).containsOnlyOnce(" open>").contains("id=\"cell-4\" open>");

@@ -66,7 +66,7 @@ class RunPagesIT {
         StoredRun watch = load(RUNS.resolve("watch"));
         // Its samples were too far apart to tell when its short requests ran, and finer ones would have told.
         ObjectNode trial = Json.MAPPER.valueToTree(watch.trials().get(0));
-        trial.withObject("/measured/tail").put("resolution_nanos", 4_000_000);
+        trial.withObject("/measured/services/0/tail").put("resolution_nanos", 4_000_000);
 
         open(
                 new StoredRun(watch.manifest(), List.of(Json.MAPPER.convertValue(trial, Trial.class)), List.of()),
