@@ -54,7 +54,7 @@ final class AgentProcess implements AutoCloseable {
 
     LoadReport load(LoadOrder order) {
         call(Route.LOAD_PREPARE, order);
-        call(Route.LOAD_START, new LoadOrder.Start(false, call(Route.CLOCK)));
+        call(Route.LOAD_START, new LoadOrder.Start(false, 0, call(Route.CLOCK)));
         return call(Route.LOAD_REPORT);
     }
 

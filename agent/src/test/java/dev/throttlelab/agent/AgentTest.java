@@ -55,7 +55,7 @@ class AgentTest {
     @ValueSource(strings = {"", "a-test-toke", "a-test-token2"})
     void aCallWithoutTheTokenDoesNothing(String token) throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
-            ReadinessCheck knock = new ReadinessCheck(server.endpoint(), "/");
+            ReadinessCheck knock = new ReadinessCheck(server.endpoint(), "/", null);
 
             assertThat(control.post(Route.CHECK_READY.path(), Protocol.write(knock), token)
                             .statusCode())
@@ -96,7 +96,7 @@ class AgentTest {
     void moreTrialsThanItHasDescriptorsLeaveNoneOpen() throws IOException {
         try (ScriptedServer server = ScriptedServer.answering(ScriptedServer.OK)) {
             for (int trial = 0; trial < 200; trial++) {
-                assertThat(control.call(Route.CHECK_READY, new ReadinessCheck(server.endpoint(), "/"))
+                assertThat(control.call(Route.CHECK_READY, new ReadinessCheck(server.endpoint(), "/", null))
                                 .problem())
                         .isNull();
                 if (trial % 10 == 0) {

@@ -98,14 +98,9 @@ final class OwnDriver implements Generator, AutoCloseable {
     private Figures drive(int port, int rate, int seconds, int connections, boolean allMustSucceed) {
         Schedule window = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
         agent.call(
-                Route.LOAD_PREPARE,
-                LoadOrder.ofGet(Endpoint.plain("127.0.0.1", port), window, TIMEOUT, connections),
-                AgentClient.QUICK_CALL_TIMEOUT);
+                Route.LOAD_PREPARE, LoadOrder.ofGet(Endpoint.plain("127.0.0.1", port), window, TIMEOUT, connections));
         Duration cpuBefore = cpu();
-        agent.call(
-                Route.LOAD_START,
-                new LoadOrder.Start(false, agent.ask(Route.CLOCK) + 100_000_000),
-                AgentClient.QUICK_CALL_TIMEOUT);
+        agent.call(Route.LOAD_START, new LoadOrder.Start(false, 0, agent.ask(Route.CLOCK) + 100_000_000));
         // A run asks for progress twice a second, and the driver pays for that here too.
         do {
             Interruption.sleep(Duration.ofMillis(500));

@@ -54,9 +54,7 @@ final class CheckCommand extends Verb {
         } else {
             CpuSet cpus = Host.describe().cpus();
             plan.cells().stream()
-                    .map(Cell::limits)
-                    .distinct()
-                    .flatMap(limits -> UnsupportedSettings.ofMachine(limits, cpus).stream())
+                    .flatMap(cell -> UnsupportedSettings.ofMachine(cell, cpus).stream())
                     .distinct()
                     .limit(5)
                     .forEach(reason -> console().say("Warning: on this machine, " + reason));

@@ -17,11 +17,11 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 
 /** Describes a run as it starts, and checks that a resumed run still matches that description. */
 final class ManifestBuilder {
@@ -86,21 +86,20 @@ final class ManifestBuilder {
 
     /** The plan's text is the stored one, but the variables and files that it reads may have changed. */
     static void requireSameCells(Manifest stored, Plan plan) {
-        if (!stored.cells().stream()
+        List<StoredCell> before = stored.cells();
+        List<Cell> now = plan.cells();
+        if (!before.stream()
                 .map(StoredCell::id)
                 .toList()
-                .equals(plan.cells().stream().map(Cell::id).toList())) {
+                .equals(now.stream().map(Cell::id).toList())) {
             refuse(List.of("the plan now gives other cells"));
         }
-        refuse(IntStream.range(0, plan.cells().size())
-                .boxed()
-                .flatMap(i ->
-                        RunComparator.differences(
-                                stored.cells().get(i).settings(),
-                                plan.cells().get(i).settings())
-                                .stream())
-                .distinct()
-                .toList());
+        Set<String> changes = new LinkedHashSet<>();
+        for (int i = 0; i < now.size(); i++) {
+            changes.addAll(RunComparator.differences(
+                    before.get(i).settings(), now.get(i).settings()));
+        }
+        refuse(List.copyOf(changes));
     }
 
     static void requireSameEnvironment(Manifest stored, Map<String, String> environment) {

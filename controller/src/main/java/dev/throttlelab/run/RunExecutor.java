@@ -10,7 +10,6 @@ import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.run.placement.Placement;
 import dev.throttlelab.run.placement.PlacementFactory;
-import dev.throttlelab.run.placement.SerialPlacement;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.ProgressReporter;
 import dev.throttlelab.run.source.GateSource;
@@ -29,6 +28,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,8 +91,8 @@ public final class RunExecutor {
         }
     }
 
-    private RunLock lockMachine() {
-        return runtime.isCluster() ? RunLock.none() : RunLock.onMachine(console::say);
+    private @Nullable RunLock lockMachine() {
+        return runtime.isCluster() ? null : RunLock.onMachine(console::say);
     }
 
     private RuntimeInfo prepare() {
@@ -111,7 +111,7 @@ public final class RunExecutor {
         if (unbounded && parallel > 1 && !runtime.isCluster()) {
             console.say("Running one trial at a time, not " + parallel
                     + ": without search.to, a search may need the whole machine.");
-            return new SerialPlacement(info.machine().cpus());
+            return PlacementFactory.of(runtime, info, plan.cells(), 1, console::say);
         }
         return PlacementFactory.of(runtime, info, largestCells(plan), parallel, console::say);
     }

@@ -20,18 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class RunLock implements AutoCloseable {
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
 
-    private final @Nullable FileChannel channel;
+    private final FileChannel channel;
 
-    private RunLock(@Nullable FileChannel channel) {
+    private RunLock(FileChannel channel) {
         this.channel = channel;
     }
 
-    static RunLock none() {
-        return new RunLock(null);
-    }
-
-    /** Waits for any other run on this machine, whoever started it. */
-    static RunLock onMachine(Consumer<String> notices) {
+    /** Waits for any other run on this machine, whoever started it. Null if the lock cannot be used. */
+    static @Nullable RunLock onMachine(Consumer<String> notices) {
         Path file = Path.of(System.getProperty("java.io.tmpdir"), "throttlelab.lock");
         try {
             Optional<RunLock> lock = attempt(file);
@@ -46,7 +42,7 @@ final class RunLock implements AutoCloseable {
             return lock.get();
         } catch (IOException e) {
             notices.accept("Warning: cannot lock " + file + ", so another run could disturb this one: " + e);
-            return none();
+            return null;
         }
     }
 

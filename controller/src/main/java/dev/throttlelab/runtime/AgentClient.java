@@ -43,7 +43,7 @@ import org.slf4j.event.Level;
 public final class AgentClient implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentClient.class);
     /** For calls that do no work of their own; an agent that is silent this long is lost. */
-    public static final Duration QUICK_CALL_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration QUICK_CALL_TIMEOUT = Duration.ofSeconds(10);
 
     private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(5);
     private static final Duration WARMUP_CALL_INTERVAL = Duration.ofMillis(50);
@@ -89,7 +89,11 @@ public final class AgentClient implements AutoCloseable {
     }
 
     public <O> O ask(Route<Route.Nothing, O> route) {
-        return call(route, Route.Nothing.NOTHING, QUICK_CALL_TIMEOUT);
+        return call(route, Route.Nothing.NOTHING);
+    }
+
+    public <I, O> O call(Route<I, O> route, I input) {
+        return call(route, input, QUICK_CALL_TIMEOUT);
     }
 
     public <I, O> O call(Route<I, O> route, I input, Duration timeout) {
@@ -148,11 +152,8 @@ public final class AgentClient implements AutoCloseable {
     /** Takes one sample and discards it, the first time only: a probe that has to load its code starts late. */
     public synchronized void warmUp(CgroupLocator cgroup) {
         if (!called.contains(Route.PROBE_REPORT)) {
-            call(
-                    Route.PROBE_START,
-                    ProbeOrder.trial(cgroup, ask(Route.CLOCK), null, Slices.SECONDS),
-                    QUICK_CALL_TIMEOUT);
-            call(Route.PROBE_REPORT, new ProbeReport.Request(cgroup, 0, true), QUICK_CALL_TIMEOUT);
+            call(Route.PROBE_START, ProbeOrder.trial(cgroup, ask(Route.CLOCK), null, Slices.SECONDS));
+            call(Route.PROBE_REPORT, new ProbeReport.Request(cgroup, 0, true));
         }
     }
 
@@ -160,7 +161,7 @@ public final class AgentClient implements AutoCloseable {
     public synchronized void pin(@Nullable CpuSet cpus, boolean toItself) {
         PinOrder order = cpus == null ? null : new PinOrder(cpus, toItself);
         if (!Objects.equals(order, pinned)) {
-            call(Route.PIN, order == null ? new PinOrder(machine().cpus(), false) : order, QUICK_CALL_TIMEOUT);
+            call(Route.PIN, order == null ? new PinOrder(machine().cpus(), false) : order);
             pinned = order;
         }
     }

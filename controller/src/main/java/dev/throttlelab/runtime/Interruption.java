@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.lang3.function.FailableRunnable;
 
 /** The user has asked the run to stop. It unwinds through every try-with-resources, which removes what was started. */
 public final class Interruption extends RuntimeException {
@@ -18,12 +19,17 @@ public final class Interruption extends RuntimeException {
         super("interrupted");
     }
 
-    public static void sleep(Duration time) {
+    /** Makes a blocking call of the JDK, whose interruption becomes this exception. */
+    public static void block(FailableRunnable<InterruptedException> call) {
         try {
-            TimeUnit.NANOSECONDS.sleep(Math.max(1, time.toNanos()));
+            call.run();
         } catch (InterruptedException e) {
             throw new Interruption();
         }
+    }
+
+    public static void sleep(Duration time) {
+        block(() -> TimeUnit.NANOSECONDS.sleep(Math.max(1, time.toNanos())));
     }
 
     /** Checks a condition until it holds, and returns false if the time runs out first. */

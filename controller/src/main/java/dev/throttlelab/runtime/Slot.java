@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param id from 0; trials that run at once have different ids, and a slot's agents serve one trial after another
  * @param targetCpus for each replica; empty to leave the targets where their limits put them
  * @param driverCpus null for any
- *
  */
 public record Slot(
         int id, List<CpuSet> targetCpus, @Nullable CpuSet driverCpus) {

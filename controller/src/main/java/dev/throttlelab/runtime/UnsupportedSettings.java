@@ -20,31 +20,27 @@ public final class UnsupportedSettings {
 
     private UnsupportedSettings() {}
 
-    /** Limits that a machine with these CPUs cannot give. */
-    public static List<String> ofMachine(Limits limits, CpuSet cpus) {
+    /** Limits that a machine with these CPUs cannot give, and tenants that it has no room for. */
+    public static List<String> ofMachine(Cell cell, CpuSet cpus) {
+        Limits limits = cell.limits();
+        CpuSet own = limits.cpuset();
+        String tooMany = " is more than the " + cpus.size() + (cpus.size() == 1 ? " CPU" : " CPUs")
+                + " that this machine has; lower it";
         List<String> reasons = new ArrayList<>();
         if (limits.cpus() != null && limits.cpus().cpus() > cpus.size()) {
-            reasons.add("limits.cpus " + limits.cpus() + " is more than the " + cpus.size()
-                    + (cpus.size() == 1 ? " CPU" : " CPUs")
-                    + " that this machine has; lower it, or ask the model: throttlelab predict PLAN --cores N");
+            reasons.add("limits.cpus " + limits.cpus() + tooMany
+                    + ", or ask the model: throttlelab predict PLAN --cores N");
         }
-        if (limits.cpuset() != null && !cpus.containsAll(limits.cpuset())) {
-            reasons.add("limits.cpuset " + limits.cpuset() + " names CPUs that are not available; this machine has "
-                    + cpus);
+        if (own != null && !cpus.containsAll(own)) {
+            reasons.add("limits.cpuset " + own + " names CPUs that are not available; this machine has " + cpus);
         }
         if (limits.startupCpus() != null && limits.startupCpus().cpus() > cpus.size()) {
-            reasons.add("limits.startup_cpus " + limits.startupCpus() + " is more than the " + cpus.size()
-                    + (cpus.size() == 1 ? " CPU" : " CPUs") + " that this machine has; lower it");
+            reasons.add("limits.startup_cpus " + limits.startupCpus() + tooMany);
+        }
+        if (cell.contention() != null && cell.contention().keepsOff() && own != null && own.containsAll(cpus)) {
+            reasons.add("limits.exclusive leaves the tenants of contention no CPU; name fewer in limits.cpuset");
         }
         return reasons;
-    }
-
-    /** Tenants that a machine with these CPUs has no room for. */
-    public static List<String> ofTenants(Cell cell, CpuSet cpus) {
-        CpuSet own = cell.limits().cpuset();
-        return cell.contention() != null && cell.contention().keepsOff() && own != null && own.containsAll(cpus)
-                ? List.of("limits.exclusive leaves the tenants of contention no CPU; name fewer in limits.cpuset")
-                : List.of();
     }
 
     /** What an agent on that Java release cannot do. */
@@ -62,8 +58,14 @@ public final class UnsupportedSettings {
         return List.of();
     }
 
-    /** Throws {@link RuntimeFault} if the limits differ in more than the quota, its period, its burst and the weight. */
-    public static void requireOnlyCpuTimeChange(Limits from, Limits to) {
+    /**
+     * Throws {@link RuntimeFault} for any service but the target, since no other runs under limits, or if the limits differ
+     * in more than the quota, its period, its burst and the weight.
+     */
+    public static void requireOnlyCpuTimeChange(String service, Limits from, Limits to) {
+        if (!service.equals(Service.TARGET)) {
+            throw new RuntimeFault("this runtime cannot limit the service " + service);
+        }
         requireUnchanged("limits.cpuset", from.cpuset(), to.cpuset());
         requireUnchanged("limits.memory", from.memoryBytes(), to.memoryBytes());
     }
@@ -72,13 +74,6 @@ public final class UnsupportedSettings {
     public static void requireUnchanged(String key, @Nullable Object from, @Nullable Object to) {
         if (!Objects.equals(from, to)) {
             throw new RuntimeFault("this runtime cannot change " + key + " while the target runs");
-        }
-    }
-
-    /** Throws {@link RuntimeFault} for any other service, since no other runs under limits. */
-    public static void requireTarget(String service) {
-        if (!service.equals(Service.TARGET)) {
-            throw new RuntimeFault("this runtime cannot limit the service " + service);
         }
     }
 }

@@ -74,10 +74,7 @@ public final class LiveWatch {
         // An interrupt would close a file that is written through a channel.
         try (Writer out = new BufferedWriter(new FileWriter(file.toFile(), StandardCharsets.US_ASCII))) {
             out.write(String.join(",", SamplesFile.HEADER) + "\n");
-            agent.call(
-                    Route.PROBE_START,
-                    ProbeOrder.watch(target.probe().cgroup(), agent.ask(Route.CLOCK)),
-                    AgentClient.QUICK_CALL_TIMEOUT);
+            agent.call(Route.PROBE_START, ProbeOrder.watch(target.probe().cgroup(), agent.ask(Route.CLOCK)));
             try {
                 follow(out, length);
             } catch (Interruption e) {
@@ -167,9 +164,7 @@ public final class LiveWatch {
 
     private ProbeReport poll(Writer out, boolean finishing) throws IOException {
         ProbeReport report = agent.call(
-                Route.PROBE_REPORT,
-                new ProbeReport.Request(target.probe().cgroup(), received, finishing),
-                AgentClient.QUICK_CALL_TIMEOUT);
+                Route.PROBE_REPORT, new ProbeReport.Request(target.probe().cgroup(), received, finishing));
         // Of samples between which nothing changed, only the first and the last are written, and one each second.
         for (long[] row : report.samples().rows()) {
             row[Samples.TIME] += report.source().startMicros();

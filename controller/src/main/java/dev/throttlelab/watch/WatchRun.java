@@ -14,7 +14,6 @@ import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.run.RunOptions;
 import dev.throttlelab.run.RunResult;
 import dev.throttlelab.run.progress.Console;
-import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
@@ -89,7 +88,7 @@ public final class WatchRun {
             machine = target.probe().agent().machine();
             limits = target.probe()
                     .agent()
-                    .call(Route.INSPECT, target.probe().cgroup(), AgentClient.QUICK_CALL_TIMEOUT)
+                    .call(Route.INSPECT, target.probe().cgroup())
                     .limits();
             folder = create(
                     limits,

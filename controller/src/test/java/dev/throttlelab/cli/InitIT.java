@@ -77,7 +77,7 @@ class InitIT {
             ReadinessWaiter.await(
                     deployment,
                     "api",
-                    new ReadinessCheck(Endpoint.plain(api.host(), api.port()), "/"),
+                    new ReadinessCheck(Endpoint.plain(api.host(), api.port()), "/", null),
                     System.nanoTime(),
                     Duration.ofMinutes(1));
             assertThat(deployment.logs()).contains("port=6380");

@@ -240,7 +240,7 @@ public abstract class RuntimeContract {
                 List<CgroupLimits> each = replicas.stream()
                         .map(Replica::probe)
                         .map(probe -> probe.agent()
-                                .call(Route.INSPECT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT)
+                                .call(Route.INSPECT, probe.cgroup())
                                 .limits())
                         .toList();
                 assertThat(each).containsExactly(each.get(0), each.get(0));

@@ -43,6 +43,7 @@ public final class GapServer {
     private final DataOutputStream out;
     private final long workNanos;
     private final boolean sleeps;
+    private final CounterReader.Source counter = Cgroup.ofSelf().throttledTime().get(0);
     private final CounterReader throttled;
     private int working;
     private long begun;
@@ -51,7 +52,7 @@ public final class GapServer {
         this.out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
         this.workNanos = workNanos;
         this.sleeps = sleeps;
-        this.throttled = new CounterReader(Cgroup.ofSelf().throttledTime().get(0));
+        this.throttled = new CounterReader(counter.file());
         for (int i = 0; i < 5000; i++) {
             var unused = throttledNanos(); // Warm-up: once compiled, a reading is too short to count as a gap.
         }
@@ -139,6 +140,7 @@ public final class GapServer {
     }
 
     private synchronized long throttledNanos() throws IOException {
-        return throttled.nanos();
+        throttled.refresh();
+        return throttled.valueOf(counter);
     }
 }

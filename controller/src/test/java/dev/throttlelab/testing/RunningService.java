@@ -38,7 +38,7 @@ public final class RunningService implements AutoCloseable {
             ReadinessWaiter.await(
                     deployment,
                     "the service",
-                    new ReadinessCheck(Endpoint.plain(replica.host(), replica.port()), null),
+                    new ReadinessCheck(Endpoint.plain(replica.host(), replica.port()), null, null),
                     System.nanoTime(),
                     Duration.ofMinutes(3));
             limited = moveDown(replica.probe().cgroup());

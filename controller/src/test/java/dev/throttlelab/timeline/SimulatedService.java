@@ -129,7 +129,7 @@ public final class SimulatedService {
         double quota = 0;
         double pauseLeft = 0;
         Random random = new Random(seed);
-        for (long micros = 0; next.hasRequest() || !open.isEmpty(); micros += STEP_MICROS) {
+        for (long micros = 0; next.dueNanos() != Schedule.END || !open.isEmpty(); micros += STEP_MICROS) {
             long now = micros * 1000;
             quota = micros % 100_000 > 0
                     ? quota

@@ -21,7 +21,6 @@ import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +99,7 @@ public final class AgentService {
         ClockOffset best = new ClockOffset(0, Long.MAX_VALUE);
         for (int i = 0; i < CLOCK_PINGS; i++) {
             long sent = System.nanoTime();
-            String reply = call(peer, Route.CLOCK.path(), Route.Nothing.NOTHING, PING_TIMEOUT);
+            String reply = driver.call(peer, token, Route.CLOCK.path(), Route.Nothing.NOTHING, PING_TIMEOUT);
             long half = (System.nanoTime() - sent) / 2;
             if (half < best.uncertaintyNanos()) {
                 best = new ClockOffset(Protocol.read(reply, Long.class) - (sent + half), half);
@@ -110,17 +109,8 @@ public final class AgentService {
     }
 
     private JsonNode relay(RelayedCall relayed) {
-        return Protocol.read(call(relayed.agent(), relayed.path(), relayed.body(), RELAY_TIMEOUT), JsonNode.class);
-    }
-
-    private String call(Endpoint agent, String path, Object body, Duration timeout) {
-        Driver.Reply reply =
-                driver.post(agent, path, Map.of(Protocol.TOKEN_HEADER, token), Protocol.write(body), timeout);
-        if (reply.status() != 200) {
-            throw new IllegalStateException(
-                    reply.body().isEmpty() ? "status " + reply.status() + " from " + path : reply.body());
-        }
-        return reply.body();
+        String reply = driver.call(relayed.agent(), token, relayed.path(), relayed.body(), RELAY_TIMEOUT);
+        return Protocol.read(reply, JsonNode.class);
     }
 
     private static CgroupSnapshot inspect(CgroupLocator locator) {

@@ -7,7 +7,6 @@ import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.CpuSet;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +18,9 @@ import org.jspecify.annotations.Nullable;
 record CpuAllowance(CpuSet cpuset, @Nullable Double quotaCpus) {
     static CpuAllowance ofSelf() {
         CgroupLimits limits = Cgroup.ofSelf().limits();
-        Optional<Double> tightest = Stream.of(limits.quotaCpus(), limits.parentCpus())
-                .filter(Objects::nonNull)
-                .min(Double::compare);
-        return new CpuAllowance(Libc.affinity(), tightest.orElse(null));
+        Stream<Double> quotas =
+                Stream.of(limits.quotaCpus(), limits.parentCpus()).filter(Objects::nonNull);
+        return new CpuAllowance(Libc.affinity(), quotas.min(Double::compare).orElse(null));
     }
 
     /** How many CPUs' worth of time that many busy threads get on an otherwise idle machine. */

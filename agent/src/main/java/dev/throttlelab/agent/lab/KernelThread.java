@@ -2,12 +2,12 @@ package dev.throttlelab.agent.lab;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.throttlelab.api.cgroup.KernelFiles;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A kernel thread as {@code /proc} shows it. */
 record KernelThread(String name, int nice) {
@@ -18,21 +18,13 @@ record KernelThread(String name, int nice) {
     }
 
     /** A process's threads, oldest first. */
-    static List<KernelThread> allOf(long pid) throws IOException {
-        List<KernelThread> tasks = new ArrayList<>();
-        try (DirectoryStream<Path> folders = Files.newDirectoryStream(Path.of("/proc/" + pid + "/task"))) {
-            for (Path folder : folders) {
-                try {
-                    tasks.add(parse(Files.readString(folder.resolve("stat"), ISO_8859_1)));
-                } catch (IOException e) {
-                    // Compiler threads come and go.
-                    if (Files.exists(folder)) {
-                        throw e;
-                    }
-                }
-            }
-        }
-        return tasks;
+    static List<KernelThread> allOf(long pid) {
+        Path tasks = Path.of("/proc/" + pid + "/task");
+        // Compiler threads come and go, so a file may be gone.
+        return KernelFiles.numbered(tasks).stream()
+                .flatMap(tid -> Stream.ofNullable(KernelFiles.text(tasks, tid + "/stat")))
+                .map(KernelThread::parse)
+                .toList();
     }
 
     /** The name may hold spaces and brackets; nice is the seventeenth field after it. */

@@ -26,11 +26,9 @@ final class LabProcess implements AutoCloseable {
             "-XX:+DisplayVMOutputToStderr");
 
     private final Process process;
-    private final BufferedReader replies;
 
     private LabProcess(Process process) {
         this.process = process;
-        this.replies = process.inputReader(UTF_8);
     }
 
     static ProcessBuilder builder(Class<?> main, String... args) {
@@ -76,7 +74,7 @@ final class LabProcess implements AutoCloseable {
     }
 
     String receive() throws IOException {
-        String line = replies.readLine();
+        String line = process.inputReader(UTF_8).readLine();
         if (line == null) {
             throw new IOException("the lab's child process ended early with status "
                     + process.onExit().join().exitValue() + "; a second JVM needs room under limits.memory");

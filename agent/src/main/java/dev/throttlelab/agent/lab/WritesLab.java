@@ -6,14 +6,12 @@ import static dev.throttlelab.agent.lab.LabNumbers.number;
 import dev.throttlelab.agent.lab.LineWriter.Mode;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.api.lab.LabSetting;
 import dev.throttlelab.api.protocol.LabOutcome;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** What does a system call for every log line cost, compared with batching the lines? */
 final class WritesLab implements Lab {
@@ -74,26 +72,20 @@ final class WritesLab implements Lab {
             } while (nanos < minTime.toNanos());
             double bridge = bridgeNanos * mode.calls(LINES);
             double count = passes;
+            Long calls = thread.submit(WritesLab::writeCalls).get();
             return new Pass(
                     nanos / count - bridge,
                     thread.submit(Libc::threadCpuNanos).get() / count - bridge,
                     thread.submit(Libc::threadUsage).get().systemNanos() / count,
-                    thread.submit(WritesLab::writeCalls)
-                            .get()
-                            .map(calls -> calls / count)
-                            .findFirst());
+                    calls == null ? OptionalDouble.empty() : OptionalDouble.of(calls / count));
         } finally {
             thread.shutdown();
         }
     }
 
     /** The calling thread's count, or nothing on a kernel built without I/O accounting. */
-    private static DoubleStream writeCalls() throws IOException {
-        Path io = Path.of("/proc/thread-self/io");
-        return (Files.isReadable(io) ? Files.readAllLines(io) : List.<String>of())
-                .stream()
-                        .filter(line -> line.startsWith("syscw: "))
-                        .mapToDouble(line -> Long.parseLong(line.substring("syscw: ".length())));
+    private static @Nullable Long writeCalls() {
+        return KernelFiles.value(KernelFiles.text(Path.of("/proc/thread-self"), "io"), "syscw:");
     }
 
     static LabOutcome outcome(Mode mode, Pass pass, Optional<Pass> unbuffered) {

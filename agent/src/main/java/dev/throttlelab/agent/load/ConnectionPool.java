@@ -12,16 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One event loop's connections to one replica. They stay open after the warm-up. Those of HTTP/1.1 are reused newest first, and those of HTTP/2 take turns. */
 final class ConnectionPool {
-    /** The sender that is waiting for connections. */
-    interface Waiter {
-        /** A connection has room, or there is room for another connection. */
-        void sendQueued();
-
-        void connectFailed(Throwable failure);
-
-        /** Gives up the requests that are still in flight, and frees what they hold. */
-        void finish();
-    }
 
     /** A server gives a connection to one thread, so with a single one it could use only one CPU. */
     private static final int MULTIPLEXED = 16;
@@ -32,7 +22,7 @@ final class ConnectionPool {
     private final long descriptors;
     private final Set<Connection> open = new HashSet<>();
     private final Deque<Connection> ready = new ArrayDeque<>();
-    private @Nullable Waiter waiter;
+    private @Nullable RequestSender waiter;
     private int connecting;
     private long opened;
     private boolean closed;
@@ -48,7 +38,7 @@ final class ConnectionPool {
         this.descriptors = descriptors;
     }
 
-    void setWaiter(Waiter next) {
+    void setWaiter(RequestSender next) {
         waiter = next;
     }
 

@@ -132,13 +132,9 @@ final class Connector {
             List<InetSocketAddress> all = Stream.of(InetAddress.getAllByName(endpoint.host()))
                     .map(host -> new InetSocketAddress(host, endpoint.port()))
                     .toList();
-            return Stream.concat(
-                            all.stream()
-                                    .filter(address ->
-                                            all.size() > 1 && refusal(address).isEmpty())
-                                    .findFirst()
-                                    .stream(),
-                            all.stream())
+            Stream<InetSocketAddress> accepting = all.stream()
+                    .filter(address -> all.size() > 1 && refusal(address).isEmpty());
+            return Stream.concat(accepting.findFirst().stream(), all.stream())
                     .distinct()
                     .toList();
         } catch (UnknownHostException e) {

@@ -1,12 +1,11 @@
 package dev.throttlelab.agent.load;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -30,9 +29,6 @@ import java.util.function.Supplier;
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
     private static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
-
-    /** A whole response. */
-    public record Reply(int status, String body) {}
 
     private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
     private final List<Context> loops = new ArrayList<>();
@@ -92,14 +88,18 @@ public final class Driver implements AutoCloseable {
         }
     }
 
-    /** One POST to another agent. */
-    public Reply post(Endpoint endpoint, String path, Map<String, String> headers, String body, Duration timeout) {
-        LoadOrder.Request request = LoadOrder.Request.of("POST", path, headers, body.getBytes(UTF_8));
-        try (var reply = fetch(endpoint, request, Map.of(), timeout)) {
-            return new Reply(reply.status(), reply.content().text());
+    /** One control call to another agent, whose failure is thrown with its own message. */
+    public String call(Endpoint agent, String token, String path, Object input, Duration timeout) {
+        var request = LoadOrder.Request.of("POST", path, Map.of(Protocol.TOKEN_HEADER, token), Protocol.encode(input));
+        try (var reply = fetch(agent, request, Map.of(), timeout)) {
+            String body = reply.content().text();
+            if (reply.status() != 200) {
+                throw new IllegalStateException(body.isEmpty() ? "status " + reply.status() + " from " + path : body);
+            }
+            return body;
         } catch (CompletionException | ReceivedResponse.UnreadableBody e) {
             throw new IllegalStateException(
-                    "the agent at " + endpoint.host() + " does not answer: " + FailureClassifier.describe(e), e);
+                    "the agent at " + agent.host() + " does not answer: " + FailureClassifier.describe(e), e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.Threads;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -30,17 +31,13 @@ final class JitMonitor {
     private static void awaitIdle(long deadline) {
         Duration used;
         do {
-            Duration before = cpu();
+            Duration before = Threads.processCpu();
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-            used = cpu().minus(before);
+            used = Threads.processCpu().minus(before);
         } while (used.toMillis() > IDLE_CPU_MILLIS && System.nanoTime() - deadline < 0);
     }
 
     private static long compiledMillis() {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-    }
-
-    private static Duration cpu() {
-        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     }
 }

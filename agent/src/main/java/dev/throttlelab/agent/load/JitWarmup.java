@@ -8,7 +8,9 @@ import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.Protocol;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -74,7 +76,7 @@ public final class JitWarmup {
         LoadOrder order = LoadOrder.ofGet(endpoint, schedule, Duration.ofSeconds(1), 8);
         // Through JSON like a real order, since code compiled for other collection classes would be deoptimised.
         try (LoadSession session = driver.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
-            session.start(new LoadOrder.Start(false, System.nanoTime()));
+            session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             session.report();
         }
     }
@@ -94,17 +96,13 @@ public final class JitWarmup {
     private static void answer(Socket socket) {
         try (socket) {
             socket.setTcpNoDelay(true);
-            byte[] bytes = new byte[1024];
+            InputStream in = new BufferedInputStream(socket.getInputStream());
             int tail = 0;
             int answered = 0;
-            for (int length = socket.getInputStream().read(bytes);
-                    length > 0;
-                    length = socket.getInputStream().read(bytes)) {
-                for (int i = 0; i < length; i++) {
-                    tail = tail << 8 | bytes[i];
-                    if (tail == END_OF_HEAD) {
-                        socket.getOutputStream().write(++answered % LONG_EVERY == 0 ? LONG_RESPONSE : RESPONSE);
-                    }
+            for (int next = in.read(); next >= 0; next = in.read()) {
+                tail = tail << 8 | next;
+                if (tail == END_OF_HEAD) {
+                    socket.getOutputStream().write(++answered % LONG_EVERY == 0 ? LONG_RESPONSE : RESPONSE);
                 }
             }
         } catch (IOException closed) {

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** One driver's load on one trial's replicas: setup, warm-up and window, on as many event loops as needed. */
@@ -144,16 +143,8 @@ public final class LoadSession implements AutoCloseable {
         next.forEach(Pacer::start);
     }
 
-    /** The p99 is that of the worst loop. It is for the progress display and is never stored. */
     public LoadProgress progress() {
-        List<LoadProgress> all = pacers.stream().map(Pacer::progress).toList();
-        return new LoadProgress(
-                all.stream().allMatch(LoadProgress::done),
-                all.stream()
-                        .map(LoadProgress::p99Micros)
-                        .filter(Objects::nonNull)
-                        .max(Long::compare)
-                        .orElse(null));
+        return LoadProgress.of(pacers.stream().map(Pacer::progress).toList());
     }
 
     /** Waits for the current schedule to end, and reports it. */

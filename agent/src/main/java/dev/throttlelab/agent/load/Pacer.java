@@ -1,12 +1,12 @@
 package dev.throttlelab.agent.load;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.vertx.core.Context;
-import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -58,7 +58,7 @@ final class Pacer {
     void start() {
         loop.runOnContext(started -> {
             senders.forEach(sender -> sender.pool().setWaiter(sender));
-            cpuNanos = -threadCpuNanos();
+            cpuNanos = -Threads.cpuNanos();
             connectionsOpened = -opened();
             tick();
         });
@@ -104,7 +104,7 @@ final class Pacer {
             if (checkTimeouts() == Schedule.END && now >= durationNanos) {
                 senders.forEach(RequestSender::finish);
                 recorder.woke(now, now);
-                cpuNanos += threadCpuNanos();
+                cpuNanos += Threads.cpuNanos();
                 connectionsOpened += opened();
                 done.complete(null);
                 return;
@@ -142,9 +142,5 @@ final class Pacer {
 
     private long opened() {
         return senders.stream().mapToLong(sender -> sender.pool().opened()).sum();
-    }
-
-    private static long threadCpuNanos() {
-        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 }

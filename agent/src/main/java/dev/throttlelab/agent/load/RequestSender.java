@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * other passes it when a connection takes it. The requests between them are the queue, which therefore needs no memory
  * however long the target stalls.
  */
-final class RequestSender implements ConnectionPool.Waiter {
+final class RequestSender {
 
     /** A request that the server refused unread is safe to send again, whatever its method, up to this many times in all. */
     private static final int MAX_SENDS = 4;
@@ -96,13 +96,12 @@ final class RequestSender implements ConnectionPool.Waiter {
         return Math.min(oldest, queued.dueNanos());
     }
 
-    @Override
-    public void finish() {
+    /** Gives up the requests that are still in flight, and frees what they hold. */
+    void finish() {
         List.copyOf(inFlight).forEach(attempt -> attempt.timeOut(true));
     }
 
-    @Override
-    public void sendQueued() {
+    void sendQueued() {
         if (sending) {
             return;
         }
@@ -128,8 +127,7 @@ final class RequestSender implements ConnectionPool.Waiter {
         }
     }
 
-    @Override
-    public void connectFailed(Throwable failure) {
+    void connectFailed(Throwable failure) {
         FailureClassifier.shortage(failure).ifPresent(recorder::ranOutOf);
         // A connect timeout fails no request: those that wait for a connection reach their own deadlines.
         if (!FailureClassifier.isConnectTimeout(failure) && waiting + resends.size() > pool.connecting()) {

@@ -31,15 +31,9 @@ public final class Libc {
 
     /** Counters since a process or thread began. */
     public record Usage(
-            long userNanos,
-            long systemNanos,
-            long voluntarySwitches,
-            long involuntarySwitches,
-            long minorFaults,
-            long majorFaults) {
+            long systemNanos, long voluntarySwitches, long involuntarySwitches, long minorFaults, long majorFaults) {
         public Usage minus(Usage earlier) {
             return new Usage(
-                    userNanos - earlier.userNanos,
                     systemNanos - earlier.systemNanos,
                     voluntarySwitches - earlier.voluntarySwitches,
                     involuntarySwitches - earlier.involuntarySwitches,
@@ -62,7 +56,7 @@ public final class Libc {
         // struct rusage is two timevals and fourteen longs.
         long[] raw = new long[18];
         check("getrusage", getrusage(who, raw));
-        return new Usage(nanos(raw[0], raw[1] * 1000), nanos(raw[2], raw[3] * 1000), raw[16], raw[17], raw[8], raw[9]);
+        return new Usage(nanos(raw[2], raw[3] * 1000), raw[16], raw[17], raw[8], raw[9]);
     }
 
     /** CPU time of the calling kernel thread, which for a virtual thread is its carrier. */

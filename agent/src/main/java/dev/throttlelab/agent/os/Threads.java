@@ -1,5 +1,7 @@
 package dev.throttlelab.agent.os;
 
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
@@ -58,5 +60,14 @@ public final class Threads {
         } catch (SystemCallException | LinkageError unavailable) {
             // The thread is then less punctual, which a driver's lag and a probe's lateness show.
         }
+    }
+
+    /** The CPU time of the calling thread. */
+    public static long cpuNanos() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+
+    public static Duration processCpu() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     }
 }

@@ -3,7 +3,6 @@ package dev.throttlelab.agent.probe;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.api.protocol.ProbeReport.Child;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -47,9 +46,7 @@ final class ChildThrottling {
 
     /** Groups come and go meanwhile, which would end a {@code Files.walk}. */
     private void read(Path parent, Map<String, Child> found) {
-        File[] folders = parent.toFile().listFiles(File::isDirectory);
-        for (File each : folders == null ? new File[0] : folders) {
-            Path folder = each.toPath();
+        for (Path folder : KernelFiles.subfolders(parent)) {
             Double cpus = cgroup.quotaCpus(folder);
             String stat = cpus == null ? null : KernelFiles.text(folder, "cpu.stat");
             Long periods = KernelFiles.value(stat, "nr_periods");

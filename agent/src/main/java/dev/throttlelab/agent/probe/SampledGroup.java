@@ -3,6 +3,7 @@ package dev.throttlelab.agent.probe;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.os.Libc;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Counter;
@@ -14,7 +15,6 @@ import dev.throttlelab.api.protocol.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ final class SampledGroup {
             for (CounterReader.Source each :
                     Stream.concat(counters.stream(), throttled.stream()).toList()) {
                 if (!files.containsKey(each.file())) {
-                    files.put(each.file(), new CounterReader(each));
+                    files.put(each.file(), new CounterReader(each.file()));
                 }
             }
         } catch (IOException e) {
@@ -117,9 +117,9 @@ final class SampledGroup {
             rows.remove();
         }
         if (threads != null && (stopped || System.nanoTime() - nextScanNanos > 0)) {
-            long before = Sampler.ownCpuNanos();
+            long before = Threads.cpuNanos();
             var unused = threads.scan();
-            nextScanNanos = System.nanoTime() + SCAN_PAUSE_FACTOR * (Sampler.ownCpuNanos() - before);
+            nextScanNanos = System.nanoTime() + SCAN_PAUSE_FACTOR * (Threads.cpuNanos() - before);
         }
         // The limits are read first, so that those of a group that has gone always come with a fault.
         CgroupLimits limits = cgroup.limits();
@@ -132,11 +132,7 @@ final class SampledGroup {
                 failure,
                 closed != null ? closed.threads() : threads != null ? threads.byName() : List.of(),
                 children == null ? List.of() : children.scan(),
-                ProcessHandle.current()
-                        .info()
-                        .totalCpuDuration()
-                        .orElse(Duration.ZERO)
-                        .toNanos(),
+                Threads.processCpu().toNanos(),
                 closed == null ? null : closed.readings(cpuNanos));
     }
 
@@ -195,7 +191,7 @@ final class SampledGroup {
 
     /** Waking is expensive on some virtual machines; there it samples less often. */
     private void adjustInterval() {
-        long cpu = Sampler.ownCpuNanos();
+        long cpu = Threads.cpuNanos();
         long samples = sampler.samples.get();
         if (costedAt > 0) {
             long each = (cpu - samplerCpuNanos) / (samples - samplerSamples);

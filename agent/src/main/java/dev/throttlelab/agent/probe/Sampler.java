@@ -6,7 +6,6 @@ import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -25,7 +24,7 @@ public final class Sampler {
                 // A freeze begins while the target has every CPU, which is when a sampler would be kept waiting.
                 Threads.wakePromptly();
                 // Its first call loads many classes, which would leave a gap after the first sample.
-                var unused = ownCpuNanos();
+                var unused = Threads.cpuNanos();
                 task.run();
             }));
     final ScheduledExecutorService scanning =
@@ -61,9 +60,5 @@ public final class Sampler {
 
     public void removeAll() {
         groups.keySet().forEach(this::remove);
-    }
-
-    static long ownCpuNanos() {
-        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 }

@@ -2,7 +2,7 @@ package dev.throttlelab.agent.probe;
 
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.KernelFiles;
-import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.ProbeReport.ThreadUse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -22,17 +22,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadScanner {
     private static final long TICK_NANOS = 10_000_000;
-    private static final Pattern NUMBERING = Pattern.compile("[-_#/ .0-9]*$");
-
-    private record Reading(
-            String name, long cpuNanos, @Nullable Long waitNanos, long voluntary, long involuntary) {}
+    private static final Pattern NUMBERING = Pattern.compile("([^-_#/ .0-9])[-_#/ .0-9]*$");
 
     private final Cgroup cgroup;
-    private final Map<Long, Reading> first = new HashMap<>();
-    private final Map<Long, Reading> latest = new HashMap<>();
+    private final Map<Long, ThreadUse> first = new HashMap<>();
+    private final Map<Long, ThreadUse> latest = new HashMap<>();
 
     /** The threads that have ended, by name, so that a long watch does not keep one reading for each. */
-    private final Map<String, ProbeReport.ThreadUse> ended = new HashMap<>();
+    private final Map<String, ThreadUse> ended = new HashMap<>();
 
     /** Takes the opening readings; a thread that appears later counts from zero. */
     ThreadScanner(Cgroup cgroup) {
@@ -48,7 +45,7 @@ final class ThreadScanner {
         for (long pid : cgroup.processes()) {
             Path tasks = Path.of("/proc", Long.toString(pid), "task");
             for (long tid : KernelFiles.numbered(tasks)) {
-                Reading reading = read(tasks.resolve(Long.toString(tid)));
+                ThreadUse reading = read(tasks.resolve(Long.toString(tid)));
                 if (reading != null) {
                     latest.put(tid, reading);
                     missing.remove(tid);
@@ -68,44 +65,31 @@ final class ThreadScanner {
     }
 
     /** Use since the opening readings by thread name, without trailing numbers, largest first. */
-    List<ProbeReport.ThreadUse> byName() {
-        Map<String, ProbeReport.ThreadUse> groups = new TreeMap<>(ended);
+    List<ThreadUse> byName() {
+        Map<String, ThreadUse> groups = new TreeMap<>(ended);
         latest.forEach((tid, now) -> addUse(groups, tid, now));
         return groups.values().stream()
-                .sorted(Comparator.comparingLong(ProbeReport.ThreadUse::cpuNanos)
-                        .reversed())
+                .sorted(Comparator.comparingLong(ThreadUse::cpuNanos).reversed())
                 .toList();
     }
 
-    private void addUse(Map<String, ProbeReport.ThreadUse> groups, long tid, Reading now) {
-        Reading then = first.getOrDefault(tid, new Reading("", 0, 0L, 0, 0));
-        String stem = NUMBERING.matcher(now.name()).replaceFirst("");
-        String name = stem.isEmpty() ? now.name() : stem;
-        Long wait = now.waitNanos() == null || then.waitNanos() == null ? null : now.waitNanos() - then.waitNanos();
-        groups.merge(
-                name,
-                new ProbeReport.ThreadUse(
-                        name,
-                        1,
-                        now.cpuNanos() - then.cpuNanos(),
-                        wait,
-                        now.voluntary() - then.voluntary(),
-                        now.involuntary() - then.involuntary()),
-                ThreadScanner::sum);
+    private void addUse(Map<String, ThreadUse> groups, long tid, ThreadUse now) {
+        ThreadUse then = first.getOrDefault(tid, new ThreadUse("", 0, 0, 0L, 0, 0));
+        groups.merge(now.name(), add(now, then, -1), (sum, use) -> add(sum, use, 1));
     }
 
-    private static ProbeReport.ThreadUse sum(ProbeReport.ThreadUse a, ProbeReport.ThreadUse b) {
-        Long wait = a.waitNanos() == null || b.waitNanos() == null ? null : a.waitNanos() + b.waitNanos();
-        return new ProbeReport.ThreadUse(
+    /** The sum of two groups of threads or, with a sign of -1, what one thread has used since an earlier reading. */
+    private static ThreadUse add(ThreadUse a, ThreadUse b, int sign) {
+        return new ThreadUse(
                 a.name(),
-                a.threads() + b.threads(),
-                a.cpuNanos() + b.cpuNanos(),
-                wait,
-                a.voluntary() + b.voluntary(),
-                a.involuntary() + b.involuntary());
+                sign < 0 ? 1 : a.threads() + b.threads(),
+                a.cpuNanos() + sign * b.cpuNanos(),
+                a.waitNanos() == null || b.waitNanos() == null ? null : a.waitNanos() + sign * b.waitNanos(),
+                a.voluntary() + sign * b.voluntary(),
+                a.involuntary() + sign * b.involuntary());
     }
 
-    private static @Nullable Reading read(Path task) {
+    private static @Nullable ThreadUse read(Path task) {
         String status = KernelFiles.text(task, "status");
         String name = KernelFiles.line(status, "Name:");
         Long voluntary = KernelFiles.value(status, "voluntary_ctxt_switches:");
@@ -114,7 +98,13 @@ final class ThreadScanner {
         Long cpu = schedstat != null ? KernelFiles.word(schedstat, 0) : ticks(KernelFiles.text(task, "stat"));
         return name == null || voluntary == null || involuntary == null || cpu == null
                 ? null
-                : new Reading(name, cpu, KernelFiles.word(schedstat, 1), voluntary, involuntary);
+                : new ThreadUse(
+                        NUMBERING.matcher(name).replaceFirst("$1"),
+                        1,
+                        cpu,
+                        KernelFiles.word(schedstat, 1),
+                        voluntary,
+                        involuntary);
     }
 
     /** User and system time, which follow the name; a name may hold blanks and brackets. */

@@ -3,6 +3,7 @@ package dev.throttlelab.agent.probe;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.Host;
@@ -112,14 +113,14 @@ final class WindowRecorder {
             return;
         }
         scannedLast = stopped || elapsed() >= windowNanos;
-        long cpuBefore = Sampler.ownCpuNanos();
+        long cpuBefore = Threads.cpuNanos();
         long pause = SCAN_NANOS;
         if (scanner == null) {
             scanner = new ThreadScanner(cgroup);
         } else {
             watch(scanner);
             // A target with very many threads is scanned less often, to keep this under 0.5% of a core.
-            pause = Math.max(pause, 200 * (Sampler.ownCpuNanos() - cpuBefore));
+            pause = Math.max(pause, 200 * (Threads.cpuNanos() - cpuBefore));
         }
         after(Math.min(pause, windowNanos - Math.max(0, elapsed())), this::scanThreads);
     }
@@ -129,10 +130,10 @@ final class WindowRecorder {
     }
 
     private void followSteal(long reads, long cpuNanos) {
-        long before = Sampler.ownCpuNanos();
+        long before = Threads.cpuNanos();
         String stat = requireNonNullElse(KernelFiles.text(Path.of("/proc"), "stat"), "");
         steal.sample(elapsed(), stat);
-        long total = cpuNanos + Sampler.ownCpuNanos() - before;
+        long total = cpuNanos + Threads.cpuNanos() - before;
         // A machine with very many CPUs is read less often, to keep this under 1% of a core. The first reads are slow.
         after(Math.max(StealRecorder.SAMPLE_NANOS, 100 * total / (reads + 100)), () -> followSteal(reads + 1, total));
     }

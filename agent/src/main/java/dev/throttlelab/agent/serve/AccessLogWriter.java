@@ -16,15 +16,11 @@ final class AccessLogWriter {
 
     private final OutputStream out;
 
-    AccessLogWriter(boolean buffered) {
-        try {
-            Path file = Files.createTempFile("throttlelab-access", ".log");
-            OutputStream raw = Files.newOutputStream(file);
-            Files.delete(file);
-            this.out = buffered ? new BufferedOutputStream(raw, BUFFER_BYTES) : raw;
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot open the access log", e);
-        }
+    AccessLogWriter(boolean buffered) throws IOException {
+        Path file = Files.createTempFile("throttlelab-access", ".log");
+        OutputStream raw = Files.newOutputStream(file);
+        Files.delete(file);
+        this.out = buffered ? new BufferedOutputStream(raw, BUFFER_BYTES) : raw;
     }
 
     /** Only the event loop may call this. */

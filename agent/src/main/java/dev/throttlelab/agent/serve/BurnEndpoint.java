@@ -37,7 +37,7 @@ public final class BurnEndpoint {
     private volatile long burnNanos = WARM_BURN_NANOS;
     private int pending;
 
-    public BurnEndpoint(ServeOrder order) {
+    public BurnEndpoint(ServeOrder order) throws IOException {
         if (order.burnNanos() < 0 || order.burnNanos() > ServeOrder.MAX_BURN.toNanos()) {
             throw new IllegalArgumentException("a request may burn " + ServeOrder.MAX_BURN.toSeconds() + " s at most");
         }

@@ -204,7 +204,7 @@ class OpenLoopTest {
                                 .connections(6)
                                 .order(),
                         8)) {
-            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            drive.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             LoadTotals outcome = new LoadTotals(drive.report());
 
             assertThat(outcome.report().eventLoops()).isEqualTo(3);
@@ -219,9 +219,9 @@ class OpenLoopTest {
         try (ScriptedServer server = ScriptedServer.answering(OK);
                 LoadSession drive = DRIVER.prepare(
                         TestOrders.to(server.endpoint()).connections(1).order())) {
-            drive.start(new LoadOrder.Start(true, System.nanoTime()));
+            drive.start(new LoadOrder.Start(true, 0, System.nanoTime()));
             assertThat(drive.report().connectionsOpened()).isEqualTo(1);
-            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            drive.start(new LoadOrder.Start(false, 0, System.nanoTime()));
 
             assertThat(drive.report().connectionsOpened()).isZero();
             assertThat(new LoadTotals(drive.report()).ok()).isEqualTo(5);
@@ -233,8 +233,9 @@ class OpenLoopTest {
         try (ScriptedServer server = ScriptedServer.answering(OK)) {
             LoadSession drive = DRIVER.prepare(
                     TestOrders.to(server.endpoint()).at(100, 30_000).order());
-            drive.start(new LoadOrder.Start(false, System.nanoTime() + 1_000_000_000));
-            assertThatThrownBy(() -> drive.start(new LoadOrder.Start(false, 0))).hasMessageContaining("has not ended");
+            drive.start(new LoadOrder.Start(false, 0, System.nanoTime() + 1_000_000_000));
+            assertThatThrownBy(() -> drive.start(new LoadOrder.Start(false, 0, 0)))
+                    .hasMessageContaining("has not ended");
             drive.close();
             Thread.sleep(1200);
 

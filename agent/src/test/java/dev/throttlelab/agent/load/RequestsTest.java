@@ -45,7 +45,7 @@ class RequestsTest {
 
     @Test
     void aPlainRequestCarriesItsHostAndNothingElseButTheDriversName() {
-        ScriptedServer.Call call = sent(LoadOrder.Request.get("/a?b=c"));
+        ScriptedServer.Call call = sent(LoadOrder.Request.of("GET", "/a?b=c", Map.of(), null));
 
         assertThat(call.line()).isEqualTo("GET /a?b=c HTTP/1.1");
         assertThat(call.headers())
@@ -122,7 +122,9 @@ class RequestsTest {
         LoadReport report = TestOrders.to(server.endpoint())
                 .at(4000, 500)
                 .connections(4)
-                .requests(LoadOrder.Request.get("/often"), LoadOrder.Request.get("/denied"))
+                .requests(
+                        LoadOrder.Request.of("GET", "/often", Map.of(), null),
+                        LoadOrder.Request.of("GET", "/denied", Map.of(), null))
                 .weights(9.0, 1.0)
                 .run(DRIVER)
                 .report();
@@ -140,7 +142,7 @@ class RequestsTest {
         TestOrders orders = TestOrders.to(server.endpoint())
                 .setup(
                         capturing("/login", Map.of("token", "/token", "jar", "set-cookie", "id", "x-id")),
-                        LoadOrder.Request.get("/users/{{id}}"))
+                        LoadOrder.Request.of("GET", "/users/{{id}}", Map.of(), null))
                 .requests(TestOrders.request(
                         "GET", "/", Map.of("Authorization", "Bearer {{token}}", "Cookie", "{{jar}}"), null));
         orders.run(DRIVER);
@@ -175,20 +177,20 @@ class RequestsTest {
 
     @Test
     void aKnockTellsAReadyServerFromOneThatIsNot() throws IOException {
-        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), null))
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), null, null))
                         .problem())
                 .isNull();
         assertThat(server.calls()).isEmpty();
-        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/up"))
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/up", null))
                         .problem())
                 .isNull();
-        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/denied")))
+        assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/denied", null)))
                 .isEqualTo(new ReadinessCheck.Reply("/denied answers 403", false));
         try (DeadPort dead = new DeadPort()) {
-            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), "/up"))
+            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), "/up", null))
                             .problem())
                     .contains("refused");
-            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), null))
+            assertThat(DRIVER.checkReady(new ReadinessCheck(dead.endpoint(), null, null))
                             .problem())
                     .contains("refused");
         }

@@ -85,7 +85,7 @@ class ScheduleTest {
         Map<Long, Long> byIndex = new TreeMap<>();
         for (int part = 0; part < replicas * drivers * loops; part++) {
             for (Schedule.Cursor cursor = schedule.cursor(part, (long) replicas * drivers * loops);
-                    cursor.hasRequest();
+                    cursor.dueNanos() != Schedule.END;
                     cursor.advance()) {
                 assertThat(byIndex.put(cursor.index(), cursor.dueNanos())).isNull();
                 assertThat(cursor.index() % replicas).isEqualTo(part % replicas);
@@ -152,7 +152,7 @@ class ScheduleTest {
                 new Schedule(new SteadyLoad(arrivals, 333.7, duration.toNanos()), List.of(0.1, 7.0, 2.5, 0.3), 42);
         Schedule schedule = warmup ? window.warmup(duration) : window;
         List<Integer> requests = new ArrayList<>();
-        for (Schedule.Cursor cursor = schedule.cursor(); cursor.hasRequest(); cursor.advance()) {
+        for (Schedule.Cursor cursor = schedule.cursor(); cursor.dueNanos() != Schedule.END; cursor.advance()) {
             requests.add(cursor.request());
         }
 

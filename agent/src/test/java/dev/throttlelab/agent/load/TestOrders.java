@@ -24,7 +24,7 @@ public final class TestOrders {
     private int drivers = 1;
     private List<LoadOrder.Request> setup = List.of();
     private Map<String, LoadOrder.Values> values = Map.of();
-    private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.get("/"));
+    private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.of("GET", "/", Map.of(), null));
     private List<Double> weights = List.of(1.0);
 
     private TestOrders(List<Endpoint> endpoints) {
@@ -101,7 +101,7 @@ public final class TestOrders {
     /** Runs the window, and checks what must hold of every load: each scheduled request is counted once. */
     LoadTotals run(Driver by) {
         try (LoadSession drive = by.prepare(order())) {
-            drive.start(new LoadOrder.Start(false, System.nanoTime()));
+            drive.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             LoadTotals outcome = new LoadTotals(drive.report());
             assertThat(outcome.report().seconds().stream()
                             .mapToLong(LoadReport.Second::scheduled)

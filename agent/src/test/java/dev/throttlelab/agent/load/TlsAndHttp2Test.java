@@ -92,7 +92,7 @@ class TlsAndHttp2Test {
                 new Endpoint.Tls(NAME, null, false, null), new Endpoint.Tls("other.test", certificate, false, null))) {
             Endpoint endpoint = endpoint(port, http2, wrong);
             assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("tls", 5L));
-            ReadinessCheck.Reply reply = DRIVER.checkReady(new ReadinessCheck(endpoint, null));
+            ReadinessCheck.Reply reply = DRIVER.checkReady(new ReadinessCheck(endpoint, null, null));
             assertThat(reply.problem()).contains("certificate is not accepted", "load.tls.ca");
             assertThat(reply.permanent()).isTrue();
         }
@@ -126,7 +126,7 @@ class TlsAndHttp2Test {
         Endpoint endpoint = endpoint(serve(secure(false), this::note), true, new Endpoint.Tls(NAME, null, true, null));
 
         assertThat(TestOrders.to(endpoint).run(DRIVER).failures()).containsExactly(entry("protocol", 5L));
-        assertThat(DRIVER.checkReady(new ReadinessCheck(endpoint, "/")))
+        assertThat(DRIVER.checkReady(new ReadinessCheck(endpoint, "/", null)))
                 .isEqualTo(new ReadinessCheck.Reply("the server does not offer HTTP/2", true));
     }
 

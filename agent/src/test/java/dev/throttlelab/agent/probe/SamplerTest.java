@@ -3,8 +3,8 @@ package dev.throttlelab.agent.probe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
-import dev.throttlelab.api.cgroup.CgroupV2;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ProbeOrder;
@@ -42,7 +42,7 @@ class SamplerTest {
         Files.writeString(group.resolve("cgroup.procs"), ProcessHandle.current().pid() + "\n");
         used(1000);
         long start = System.nanoTime() + SECOND;
-        sampler.add(new CgroupV2(group), ProbeOrder.trial(ONE, start, 3 * SECOND / 2, Slices.SECONDS));
+        sampler.add(Cgroup.unified(group), ProbeOrder.trial(ONE, start, 3 * SECOND / 2, Slices.SECONDS));
         used(2000);
         sleepUntil(start + SECOND / 2);
         used(2300);
@@ -71,7 +71,7 @@ class SamplerTest {
     @Test
     void aGroupThatVanishesGivesAFaultAndNoWindow() throws IOException {
         used(1000);
-        sampler.add(new CgroupV2(group), ProbeOrder.trial(ONE, System.nanoTime(), null, Slices.SECONDS));
+        sampler.add(Cgroup.unified(group), ProbeOrder.trial(ONE, System.nanoTime(), null, Slices.SECONDS));
         Files.delete(group.resolve("cpu.stat"));
 
         ProbeReport report = report(ONE, 0, true);
@@ -83,7 +83,7 @@ class SamplerTest {
     @Test
     void aLostReplyLosesNothingAndWhatWasReceivedIsNotSentAgain() throws Exception {
         used(1000);
-        sampler.add(new CgroupV2(group), ProbeOrder.watch(ONE, System.nanoTime()));
+        sampler.add(Cgroup.unified(group), ProbeOrder.watch(ONE, System.nanoTime()));
         awaitSamples(ONE, 3);
 
         List<long[]> all = report(ONE, 0, true).samples().rows();
@@ -97,12 +97,12 @@ class SamplerTest {
     void twoHundredGroupsAreSurveyedBesideAFineOneWithoutMoreThreads() throws Exception {
         used(1000);
         long began = System.nanoTime();
-        sampler.add(new CgroupV2(group), every(ONE, 2_000_000));
+        sampler.add(Cgroup.unified(group), every(ONE, 2_000_000));
         int threads = Thread.activeCount();
         for (int i = 0; i < 200; i++) {
             Path folder = Files.createDirectory(group.resolve("g" + i));
             Files.writeString(folder.resolve("cpu.stat"), "usage_usec " + i + "\n");
-            sampler.add(new CgroupV2(folder), every(CgroupLocator.path("g" + i), SECOND));
+            sampler.add(Cgroup.unified(folder), every(CgroupLocator.path("g" + i), SECOND));
         }
         sampler.remove(CgroupLocator.path("g0"));
         Files.writeString(group.resolve("g1/cpu.stat"), "");

@@ -2,14 +2,13 @@ package dev.throttlelab.api.cgroup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a cgroup's files. Host paths vary with the engine and its driver, so they are always resolved, never guessed. */
@@ -17,10 +16,6 @@ final class CgroupLookup {
     private static final Path PROC = Path.of("/proc");
 
     private CgroupLookup() {}
-
-    static Cgroup find(CgroupLocator locator) {
-        return find(locator, CgroupMounts.own());
-    }
 
     static Cgroup find(CgroupLocator locator, CgroupMounts mounts) {
         String named = locator.container() == null
@@ -59,23 +54,22 @@ final class CgroupLookup {
      * there. An annotation can rename that child, which is then known by its quota.
      */
     private static Optional<String> containerInScope(Cgroup scope) {
-        File folder = scope.cpuFolder().toFile();
-        File[] children = requireNonNullElse(folder.listFiles(File::isDirectory), new File[0]);
-        boolean onlyWraps = folder.getName().endsWith(".scope")
-                && children.length == 1
+
+        List<Path> children = KernelFiles.subfolders(scope.cpuFolder());
+        boolean onlyWraps = scope.cpuFolder().toString().endsWith(".scope")
+                && children.size() == 1
                 && requireNonNullElse(KernelFiles.text(scope.cpuFolder(), "cgroup.procs"), "")
                         .isBlank();
-        return Stream.of(children)
-                .filter(child ->
-                        onlyWraps && (child.getName().equals("container") || scope.quotaCpus(child.toPath()) != null))
-                .map(File::getName)
+        return children.stream()
+                .filter(child -> onlyWraps && (child.endsWith("container") || scope.quotaCpus(child) != null))
+                .map(child -> child.getFileName().toString())
                 .findAny();
     }
 
     static Optional<Cgroup> resolve(CgroupMounts mounts, Function<String, @Nullable String> paths) {
         if (!Objects.equals(mounts.version(), 1)) {
             return Optional.ofNullable(mounts.folder(CgroupMounts.UNIFIED, paths.apply(CgroupMounts.UNIFIED)))
-                    .map(CgroupV2::new);
+                    .map(Cgroup::unified);
         }
         Map<String, Path> folders = new LinkedHashMap<>();
         for (String controller : CgroupMounts.CONTROLLERS) {
@@ -85,7 +79,7 @@ final class CgroupLookup {
             }
         }
         return folders.containsKey("cpu") && folders.containsKey("cpuacct")
-                ? Optional.of(new CgroupV1(folders))
+                ? Optional.of(new Cgroup(folders))
                 : Optional.empty();
     }
 

@@ -106,8 +106,7 @@ public final class CgroupMounts {
             if (folder.getName().contains(id) && !folder.getName().contains("conmon")) {
                 return folder.toPath();
             }
-            Stream.of(requireNonNullElse(folder.listFiles(File::isDirectory), new File[0]))
-                    .forEach(below -> folders.add(below.toPath()));
+            folders.addAll(KernelFiles.subfolders(folder.toPath()));
         }
         throw new IllegalStateException("the node has no cgroup for the container " + id
                 + "; one in a sandbox such as gVisor or Kata cannot be watched");

@@ -19,21 +19,11 @@ public final class CounterReader implements AutoCloseable {
         }
     }
 
-    private final Source source;
-
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
 
-    public CounterReader(Source source) throws IOException {
-        this.source = source;
-
-        this.channel = FileChannel.open(source.file());
-    }
-
-    /** Reads the counter that this was opened for. */
-    public long nanos() throws IOException {
-        refresh();
-        return valueOf(source);
+    public CounterReader(Path file) throws IOException {
+        this.channel = FileChannel.open(file);
     }
 
     public void refresh() throws IOException {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -12,24 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What kind of CPUs a machine has, from the files of its kernel. */
 final class CpuKinds {
-    /** By implementer and part, since an arm64 kernel gives no name. */
-    private static final Map<String, String> ARM_NAMES = Map.of(
-            "0x41 0xd03",
-            "Cortex-A53",
-            "0x41 0xd08",
-            "Cortex-A72",
-            "0x41 0xd0b",
-            "Cortex-A76",
-            "0x41 0xd0c",
-            "Neoverse-N1",
-            "0x41 0xd40",
-            "Neoverse-V1",
-            "0x41 0xd49",
-            "Neoverse-N2",
-            "0x41 0xd4f",
-            "Neoverse-V2",
-            "0xc0 0xac3",
-            "AmpereOne");
 
     /** Cores of one design differ a little in their top speed. */
     private static final double SAME_CAPACITY = 0.85;
@@ -49,7 +30,22 @@ final class CpuKinds {
     private static @Nullable String modelOfOne(String lines) {
         String part = field(lines, "CPU part");
         String id = field(lines, "CPU implementer") + " " + part;
-        return part == null ? field(lines, "model name") : ARM_NAMES.getOrDefault(id, "ARM part " + id);
+        return part == null ? field(lines, "model name") : armName(id);
+    }
+
+    /** By implementer and part, since an arm64 kernel gives no name. */
+    private static String armName(String id) {
+        return switch (id) {
+            case "0x41 0xd03" -> "Cortex-A53";
+            case "0x41 0xd08" -> "Cortex-A72";
+            case "0x41 0xd0b" -> "Cortex-A76";
+            case "0x41 0xd0c" -> "Neoverse-N1";
+            case "0x41 0xd40" -> "Neoverse-V1";
+            case "0x41 0xd49" -> "Neoverse-N2";
+            case "0x41 0xd4f" -> "Neoverse-V2";
+            case "0xc0 0xac3" -> "AmpereOne";
+            default -> "ARM part " + id;
+        };
     }
 
     private static @Nullable String field(String lines, String name) {

@@ -23,6 +23,10 @@ public record CpuSet(NavigableSet<Integer> cpus) {
         return new CpuSet(new TreeSet<>(cpus));
     }
 
+    public static CpuSet union(Collection<CpuSet> sets) {
+        return of(sets.stream().flatMap(set -> set.cpus.stream()).toList());
+    }
+
     /** Reads a list; numbers are always decimal. Throws {@link IllegalArgumentException} for anything else. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static CpuSet parse(String text) {

@@ -28,11 +28,7 @@ public final class Host {
                 CgroupMounts.own().version(),
                 model == null ? System.getProperty("os.arch") : model,
                 cores,
-                CpuKinds.efficiencyCpus(
-                        Path.of("/sys/devices"),
-                        CpuSet.of(cores.stream()
-                                .flatMap(core -> core.cpus().stream())
-                                .toList())),
+                CpuKinds.efficiencyCpus(Path.of("/sys/devices"), CpuSet.union(cores)),
                 System.getProperty("java.vendor") + " " + Runtime.version(),
                 Runtime.version().feature(),
                 clock());

@@ -3,7 +3,9 @@ package dev.throttlelab.api.cgroup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -69,5 +71,15 @@ public final class KernelFiles {
                         .filter(Objects::nonNull)
                         .sorted()
                         .toList();
+    }
+
+    /** The folders in a folder, without links; none when it is gone, as cgroups come and go at any time. */
+    public static List<Path> subfolders(Path folder) {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
+                    .toList();
+        } catch (IOException | UncheckedIOException gone) {
+            return List.of();
+        }
     }
 }

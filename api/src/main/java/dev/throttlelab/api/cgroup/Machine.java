@@ -27,6 +27,6 @@ public record Machine(
     }
 
     public CpuSet cpus() {
-        return CpuSet.of(cores.stream().flatMap(core -> core.cpus().stream()).toList());
+        return CpuSet.union(cores);
     }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * goes to replica {@code i % replicas}.
  *
  * <pre>{@code
- * for (Schedule.Cursor at = schedule.cursor(); at.hasRequest(); at.advance()) {
+ * for (Schedule.Cursor at = schedule.cursor(); at.dueNanos() != Schedule.END; at.advance()) {
  *     use(at.index(), at.dueNanos(), at.request());
  * }
  * }</pre>
@@ -81,11 +81,6 @@ public record Schedule(LoadProfile profile, List<Double> weights, long seed) {
             requestSeed = IndexedRandom.bits(schedule.seed, REQUEST_STREAM);
             replayed = schedule.profile.requests(schedule.seed);
             skip(first + 1);
-        }
-
-        /** False once the cursor has passed the last request. */
-        public boolean hasRequest() {
-            return index < count;
         }
 
         public long index() {

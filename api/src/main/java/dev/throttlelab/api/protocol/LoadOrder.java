@@ -29,7 +29,7 @@ public record LoadOrder(
 
     /** An order for a single driver to repeat {@code GET /}. */
     public static LoadOrder ofGet(Endpoint endpoint, Schedule schedule, Duration timeout, int connections) {
-        List<Request> get = List.of(Request.get("/"));
+        List<Request> get = List.of(Request.of("GET", "/", Map.of(), null));
         return new LoadOrder(
                 List.of(endpoint), schedule, schedule, timeout.toNanos(), connections, 0, 1, List.of(), Map.of(), get);
     }
@@ -52,9 +52,6 @@ public record LoadOrder(
             Set<Integer> expect,
             Map<String, String> captures,
             List<ResponseCheck> checks) {
-        public static Request get(String path) {
-            return of("GET", path, Map.of(), null);
-        }
 
         /** A request that is named after its path, and is judged by its status alone. */
         public static Request of(String method, String path, Map<String, String> headers, byte @Nullable [] body) {
@@ -101,9 +98,5 @@ public record LoadOrder(
      *
      * @param round from 0, for a warm-up that is repeated. Later rounds have no ramp, and draw other values
      */
-    public record Start(boolean warmup, int round, long atNanos) {
-        public Start(boolean warmup, long atNanos) {
-            this(warmup, 0, atNanos);
-        }
-    }
+    public record Start(boolean warmup, int round, long atNanos) {}
 }

@@ -9,9 +9,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReadinessCheck(
         Endpoint endpoint, @Nullable String path, @Nullable String host) {
-    public ReadinessCheck(Endpoint endpoint, @Nullable String path) {
-        this(endpoint, path, null);
-    }
 
     /**
      * The result of the check.

@@ -46,7 +46,7 @@ class CgroupFilesTest {
 
     @Test
     void version2CountsInMicroseconds() throws IOException {
-        Cgroup cgroup = new CgroupV2(V2);
+        Cgroup cgroup = Cgroup.unified(V2);
 
         assertThat(cgroup.limits())
                 .isEqualTo(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, null, 100L));
@@ -69,10 +69,10 @@ class CgroupFilesTest {
 
     @Test
     void whatTheKernelDoesNotGiveIsNullAndStaysNullInADifference() {
-        Cgroup cgroup = new CgroupV2(SAMPLES.resolve("v2-linux-6.1-no-cpu-controller"));
+        Cgroup cgroup = Cgroup.unified(SAMPLES.resolve("v2-linux-6.1-no-cpu-controller"));
 
         assertThat(cgroup.limits()).isEqualTo(new CgroupLimits(2, null, null, null, null, null, null, null));
-        assertThat(cgroup.counters().since(new CgroupV2(V2).counters()))
+        assertThat(cgroup.counters().since(Cgroup.unified(V2).counters()))
                 .isEqualTo(new Counters(Map.ofEntries(
                         Map.entry(Counter.USAGE, 17_427_000L),
                         Map.entry(Counter.USER, 42_815_000L),
@@ -97,7 +97,7 @@ class CgroupFilesTest {
                 "cpu.stat.local",
                 "throttled_time 0");
 
-        assertThat(new CgroupV2(group).limits())
+        assertThat(Cgroup.unified(group).limits())
                 .isEqualTo(new CgroupLimits(2, null, 100_000L, null, null, null, null, null));
         assertThat(v1(group).limits()).isEqualTo(new CgroupLimits(1, null, 100_000L, null, null, null, null, null));
         assertThat(v1(group).throttledTime()).isEmpty();
@@ -107,7 +107,7 @@ class CgroupFilesTest {
     void aParentsQuotaIsReportedAndItsThrottlingIsWatched() throws IOException {
         group("pod", "cpu.max", "25000 100000", "cpu.stat", "throttled_usec 7", "cpuset.cpus.effective", "2-3");
         Path child = group("pod/app", "cpu.max", "max 100000", "cpu.stat", "throttled_usec 0");
-        Cgroup cgroup = new CgroupV2(child);
+        Cgroup cgroup = Cgroup.unified(child);
 
         assertThat(cgroup.limits())
                 .isEqualTo(new CgroupLimits(2, null, 100_000L, null, CpuSet.parse("2-3"), null, 0.25, null));
@@ -121,7 +121,7 @@ class CgroupFilesTest {
 
     @Test
     void aGroupThatIsGoneSaysSo() {
-        assertThatThrownBy(new CgroupV2(root.resolve("gone"))::counters).hasMessageEndingWith("is gone");
+        assertThatThrownBy(Cgroup.unified(root.resolve("gone"))::counters).hasMessageEndingWith("is gone");
         assertThatThrownBy(v1(root.resolve("gone"))::counters).hasMessageEndingWith("is gone");
     }
 
@@ -132,7 +132,7 @@ class CgroupFilesTest {
 
         assertThat(CgroupLookup.resolve(
                         mounts, CgroupMounts.membership(Files.readString(V2.resolve("proc-self-cgroup")))::get))
-                .contains(new CgroupV2(group));
+                .contains(Cgroup.unified(group));
         assertThat(mounts.pathOf(group.toString())).isEqualTo("/throttled");
         assertThat(mounts.folder(CgroupMounts.UNIFIED, "/../cgroup"))
                 .as("a group outside this namespace")
@@ -148,7 +148,7 @@ class CgroupFilesTest {
                 """, root);
 
         assertThat(CgroupLookup.resolve(mounts, CgroupMounts.membership("4:cpu,cpuacct:/docker/abc\n0::/")::get))
-                .contains(new CgroupV1(Map.of("cpu", group, "cpuacct", group)));
+                .contains(new Cgroup(Map.of("cpu", group, "cpuacct", group)));
         assertThat(mounts.folder("cpu", "/docker/abcdef")).isNull();
     }
 
@@ -193,14 +193,15 @@ class CgroupFilesTest {
     }
 
     private static Cgroup v1(Path folder) {
-        return new CgroupV1(CgroupMounts.CONTROLLERS.stream().collect(Collectors.toMap(name -> name, name -> folder)));
+        return new Cgroup(CgroupMounts.CONTROLLERS.stream().collect(Collectors.toMap(name -> name, name -> folder)));
     }
 
     private static List<Long> read(List<CounterReader.Source> sources) throws IOException {
         List<Long> values = new ArrayList<>();
         for (CounterReader.Source source : sources) {
-            try (CounterReader gauge = new CounterReader(source)) {
-                values.add(gauge.nanos());
+            try (CounterReader gauge = new CounterReader(source.file())) {
+                gauge.refresh();
+                values.add(gauge.valueOf(source));
             }
         }
         return values;

@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -29,13 +28,12 @@ public final class CorePlacement implements Placement {
     private final int parallelism;
 
     CorePlacement(List<CpuSet> cores, List<Cell> cells, int parallel) {
-        Set<Integer> named = cells.stream()
+        CpuSet named = CpuSet.union(cells.stream()
                 .flatMap(cell -> Stream.ofNullable(cell.limits().cpuset()))
-                .flatMap(set -> set.cpus().stream())
-                .collect(Collectors.toSet());
+                .toList());
         // Cores that some cell names are handed out last, so that it seldom has to wait.
         this.cores = cores.stream()
-                .sorted(Comparator.comparing(core -> !Collections.disjoint(core.cpus(), named)))
+                .sorted(Comparator.comparing(core -> !Collections.disjoint(core.cpus(), named.cpus())))
                 .toList();
         int threads = cores.stream().mapToInt(CpuSet::size).min().orElse(1);
         int replicas = cells.stream().mapToInt(Cell::replicas).max().orElse(1);
@@ -94,9 +92,10 @@ public final class CorePlacement implements Placement {
             return Optional.empty();
         }
         List<CpuSet> replicas = IntStream.range(0, cell.replicas())
-                .mapToObj(i -> union(free.subList(i * coresPerReplica, (i + 1) * coresPerReplica)))
+                .mapToObj(i -> CpuSet.union(free.subList(i * coresPerReplica, (i + 1) * coresPerReplica)))
                 .toList();
-        return Optional.of(new Slot(slotId, replicas, union(free.subList(targets, targets + supportCores(cell)))));
+        return Optional.of(
+                new Slot(slotId, replicas, CpuSet.union(free.subList(targets, targets + supportCores(cell)))));
     }
 
     /** The drivers of a cell that names nearly every core get the cores that remain. */
@@ -107,7 +106,9 @@ public final class CorePlacement implements Placement {
                 free.stream().filter(core -> !own.contains(core)).limit(drivers).toList();
         return free.containsAll(own) && others.size() == drivers
                 ? Optional.of(new Slot(
-                        slotId, Collections.nCopies(cell.replicas(), named), others.isEmpty() ? null : union(others)))
+                        slotId,
+                        Collections.nCopies(cell.replicas(), named),
+                        others.isEmpty() ? null : CpuSet.union(others)))
                 : Optional.empty();
     }
 
@@ -127,9 +128,5 @@ public final class CorePlacement implements Placement {
         return limit == null || limits.cpuset() != null
                 ? 1
                 : (int) Math.ceil((Math.ceil(limit.cpus()) + 1) / threadsPerCore);
-    }
-
-    private static CpuSet union(List<CpuSet> cores) {
-        return CpuSet.of(cores.stream().flatMap(core -> core.cpus().stream()).toList());
     }
 }

@@ -23,7 +23,7 @@ public final class PlacementFactory {
         single.ifPresent(why -> notices.accept("Running one trial at a time, not " + parallel + ": " + why + "."));
         int parallelism = single.isPresent() ? 1 : parallel;
         return runtime.isCluster()
-                ? new ClusterPlacement(parallelism)
+                ? new OrderedPlacement(parallelism, info.machine().cpus())
                 : onCores(info.machine(), cells, parallelism, notices);
     }
 
@@ -49,7 +49,7 @@ public final class PlacementFactory {
                             + usable.size() + (usable.size() < machine.cores().size() ? " performance cores." : "."));
         }
         if (cores.parallelism() < 2) {
-            return new SerialPlacement(machine.cpus());
+            return new OrderedPlacement(1, machine.cpus());
         }
         notices.accept("Each target is confined to " + NumberFormats.count(cores.coresPerReplica(), "core")
                 + " of its own, unless its cell names a cpuset.");

@@ -16,7 +16,6 @@ import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.run.trial.LiveStarts;
 import dev.throttlelab.run.trial.TrialOutcome;
-import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
@@ -176,7 +175,7 @@ public final class GateSource implements TrialSource {
     }
 
     private static PendingTrial slice(Cell cell, int repetition) {
-        return new PendingTrial(new Window(cell, repetition), cell.id(), Trial.Purpose.GATE, 1);
+        return new PendingTrial(cell, repetition, cell.id(), Trial.Purpose.GATE, 1);
     }
 
     private GateLook look(String id) {

@@ -12,19 +12,16 @@ import java.util.function.Predicate;
 /**
  * A trial that is still to run.
  *
- * @param window its first, and except in a gate its only one
+ *
  * @param origin the id of the plan's cell that it serves
  */
-public record PendingTrial(Window window, String origin, Trial.Purpose purpose, int attempt) {
+public record PendingTrial(Cell cell, int repetition, String origin, Trial.Purpose purpose, int attempt) {
     /** A warm target needs only its connections opened again. */
     private static final Duration BRIEF_WARMUP = Duration.ofSeconds(2);
 
-    public Cell cell() {
-        return window.cell();
-    }
-
-    public int repetition() {
-        return window.repetition();
+    /** Its first, and except in a gate its only one. */
+    public Window window() {
+        return new Window(cell, repetition);
     }
 
     /** As it is measured on a target that has had a window already. */
@@ -32,12 +29,11 @@ public record PendingTrial(Window window, String origin, Trial.Purpose purpose, 
         if (cell().load().warmup().compareTo(BRIEF_WARMUP) <= 0) {
             return this;
         }
-        Cell brief = Cells.withWarmup(cell(), BRIEF_WARMUP);
-        return new PendingTrial(new Window(brief, repetition()), origin, purpose, attempt);
+        return new PendingTrial(Cells.withWarmup(cell, BRIEF_WARMUP), repetition, origin, purpose, attempt);
     }
 
     PendingTrial again() {
-        return new PendingTrial(window, origin, purpose, attempt + 1);
+        return new PendingTrial(cell, repetition, origin, purpose, attempt + 1);
     }
 
     /** The attempt that is due after these earlier trials of its origin; none once one of them has settled it. */
@@ -56,6 +52,6 @@ public record PendingTrial(Window window, String origin, Trial.Purpose purpose, 
         int last = attempts.stream().mapToInt(Trial::attempt).max().orElse(0);
         return attempts.stream().anyMatch(settles)
                 ? Optional.empty()
-                : Optional.of(new PendingTrial(new Window(cell, repetition), origin, purpose, last + 1));
+                : Optional.of(new PendingTrial(cell, repetition, origin, purpose, last + 1));
     }
 }

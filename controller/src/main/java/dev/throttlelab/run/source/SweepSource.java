@@ -25,13 +25,8 @@ public record SweepSource(Plan plan, List<Trial> stored) implements TrialSource 
         List<PendingTrial> pending = new ArrayList<>();
         for (int repetition = 0; repetition < plan.repetitions(); repetition++) {
             for (Cell cell : round(repetition)) {
-                PendingTrial.due(
-                                cell,
-                                cell.id(),
-                                Trial.Purpose.SWEEP,
-                                repetition,
-                                earlier.getOrDefault(cell.id(), List.of()),
-                                SweepSource::settles)
+                List<Trial> own = earlier.getOrDefault(cell.id(), List.of());
+                PendingTrial.due(cell, cell.id(), Trial.Purpose.SWEEP, repetition, own, SweepSource::settles)
                         .ifPresent(pending::add);
             }
         }

@@ -40,19 +40,14 @@ final class AutoWarmup {
      */
     record Round(long elapsedNanos, long successes, long costNanos, long compilingNanos) {
         static Round of(long elapsedNanos, List<LoadReport> drivers, List<ProbeResult> probes) {
-            Latencies ok = Latencies.decode(
-                    drivers.stream()
-                            .flatMap(driver -> driver.requests().stream())
-                            .map(LoadReport.Request::okLatency)
-                            .toList(),
-                    0,
-                    0);
+            List<String> histograms = drivers.stream()
+                    .flatMap(driver -> driver.requests().stream())
+                    .map(LoadReport.Request::okLatency)
+                    .toList();
+            Latencies ok = Latencies.decode(histograms, 0, 0);
             if (probes.isEmpty()) {
-                return new Round(
-                        elapsedNanos,
-                        ok.count(),
-                        ok.count() == 0 ? 0 : (long) (ok.count() * ok.percentileMs(50) * 1e6),
-                        0);
+                long cost = ok.count() == 0 ? 0 : (long) (ok.count() * ok.percentileMs(50) * 1e6);
+                return new Round(elapsedNanos, ok.count(), cost, 0);
             }
             return new Round(
                     elapsedNanos, ok.count(), sumOf(probes, ProbeResult::neededNanos), Warmth.compilingNanos(probes));

@@ -29,7 +29,7 @@ final class ClockSynchronizer {
             if (agent.machine().clock().equals(first.machine().clock())) {
                 return new ClockSync(0, 0);
             }
-            ClockOffset offset = first.call(Route.OFFSET, agent.peer(), AgentClient.QUICK_CALL_TIMEOUT);
+            ClockOffset offset = first.call(Route.OFFSET, agent.peer());
             return new ClockSync(offset.offsetNanos(), offset.uncertaintyNanos());
         });
     }

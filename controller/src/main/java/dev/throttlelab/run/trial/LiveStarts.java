@@ -58,11 +58,7 @@ public final class LiveStarts implements AutoCloseable {
 
     private RunningTrial start(Cell cell, int side) {
         started++;
-        return new RunningTrial(
-                runtime,
-                cell,
-                slots.apply(cell, side),
-                (phase, p99Micros) -> listener.onProgress(phase, p99Micros),
-                new SecretRedactor(secrets));
+        TrialListener current = (phase, p99Micros) -> listener.onProgress(phase, p99Micros);
+        return new RunningTrial(runtime, cell, slots.apply(cell, side), current, new SecretRedactor(secrets));
     }
 }

@@ -37,17 +37,11 @@ final class LoadOrders {
     static Endpoint endpoint(Cell cell, Replica replica) {
         Load.Tls tls = cell.load().tls();
         String defaultName = cell.target() instanceof Target.Url ? replica.host() : "localhost";
-        return new Endpoint(
-                replica.host(),
-                replica.port(),
-                cell.load().http2(),
-                tls == null
-                        ? null
-                        : new Endpoint.Tls(
-                                requireNonNullElse(tls.serverName(), defaultName),
-                                tls.caPem(),
-                                tls.insecure(),
-                                tls.client()));
+        Endpoint.Tls trust = tls == null
+                ? null
+                : new Endpoint.Tls(
+                        requireNonNullElse(tls.serverName(), defaultName), tls.caPem(), tls.insecure(), tls.client());
+        return new Endpoint(replica.host(), replica.port(), cell.load().http2(), trust);
     }
 
     /** The {@code Host} header of the first request that has one which needs no capture, filled from the first values. */

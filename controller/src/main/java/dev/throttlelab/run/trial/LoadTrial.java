@@ -1,6 +1,5 @@
 package dev.throttlelab.run.trial;
 
-import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.api.load.Schedule;
@@ -173,8 +172,7 @@ final class LoadTrial {
         for (AgentClient driver : drivers) {
             driver.call(
                     Route.LOAD_START,
-                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, round, clocks.toAgentTime(driver, atNanos)),
-                    AgentClient.QUICK_CALL_TIMEOUT);
+                    new LoadOrder.Start(phase == TrialPhase.WARMING_UP, round, clocks.toAgentTime(driver, atNanos)));
         }
         long untilStart = atNanos - drivers.get(0).ask(Route.CLOCK);
         long closing = System.nanoTime() + Math.max(0, untilStart + length.toNanos());
@@ -183,16 +181,12 @@ final class LoadTrial {
             // A backlog can take as long as the timeout to drain, so polling slows down again meanwhile.
             Interruption.sleep(Duration.ofNanos(Math.min(POLL.toNanos(), Math.abs(left) + LAST_POLL.toNanos())));
             deployment.checkAlive();
-            List<LoadProgress> progress = drivers.stream()
+            LoadProgress progress = LoadProgress.of(drivers.stream()
                     .map(driver -> driver.ask(Route.LOAD_PROGRESS))
-                    .toList();
-            listener.onProgress(
-                    phase,
-                    mapNotNull(progress, LoadProgress::p99Micros).stream()
-                            .max(Long::compare)
-                            .orElse(null));
+                    .toList());
+            listener.onProgress(phase, progress.p99Micros());
             long over = System.nanoTime() - closing;
-            if (over > 0 && progress.stream().allMatch(LoadProgress::done)) {
+            if (over > 0 && progress.done()) {
                 return;
             }
             Stream.of(probes).forEach(ProbeGroup::collect);

@@ -1,8 +1,8 @@
 package dev.throttlelab.run.trial;
 
 import static dev.throttlelab.stats.Aggregates.maxOf;
-import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
 import dev.throttlelab.api.protocol.ProbeOrder;
@@ -33,17 +33,21 @@ final class ProbeGroup {
 
     private static final Duration COLLECT_INTERVAL = Duration.ofSeconds(5);
 
-    private final List<ReadyTargets.Ready> watched;
-    private final List<ReplicaSamples> samples;
+    private record Watched(
+            ReadyTargets.Ready member, AgentClient agent, CgroupLocator cgroup, ReplicaSamples samples) {}
+
+    private final List<Watched> watched = new ArrayList<>();
     private final ClockSynchronizer clocks;
     private final Slices slices;
     private long collectedAt = System.nanoTime();
 
     ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks, Slices slices) {
-        this.watched = targets.members().stream()
-                .filter(member -> member.replica().probe() != null)
-                .toList();
-        this.samples = watched.stream().map(member -> new ReplicaSamples()).toList();
+        for (ReadyTargets.Ready member : targets.members()) {
+            Replica.ProbeHandle probe = member.replica().probe();
+            if (probe != null) {
+                watched.add(new Watched(member, probe.agent(), probe.cgroup(), new ReplicaSamples()));
+            }
+        }
         this.clocks = clocks;
         this.slices = slices;
     }
@@ -56,19 +60,14 @@ final class ProbeGroup {
             List<Diagnostic> errors) {}
 
     List<AgentClient> agents() {
-        return watched.stream().map(member -> probeOf(member).agent()).toList();
+        return watched.stream().map(Watched::agent).toList();
     }
 
     /** Opens the window at a time on the first driver's clock. Without a length it lasts until {@link #finish}. */
     void start(long atNanos, @Nullable Long windowNanos) {
-        for (ReadyTargets.Ready member : watched) {
-            Replica.ProbeHandle probe = probeOf(member);
-            probe.agent()
-                    .call(
-                            Route.PROBE_START,
-                            ProbeOrder.trial(
-                                    probe.cgroup(), clocks.toAgentTime(probe.agent(), atNanos), windowNanos, slices),
-                            AgentClient.QUICK_CALL_TIMEOUT);
+        for (Watched each : watched) {
+            long at = clocks.toAgentTime(each.agent, atNanos);
+            each.agent.call(Route.PROBE_START, ProbeOrder.trial(each.cgroup, at, windowNanos, slices));
         }
     }
 
@@ -83,6 +82,7 @@ final class ProbeGroup {
     /** Takes the context switches that replicas counted for themselves, if they did. */
     Results finish(Supplier<List<ContextSwitches>> ownSwitches) {
         fetch(true);
+        List<ReplicaSamples> samples = watched.stream().map(Watched::samples).toList();
         for (ReplicaSamples each : samples) {
             if (each.last().fault() != null) {
                 throw new RuntimeFault("the target's cgroup can no longer be read: "
@@ -93,15 +93,12 @@ final class ProbeGroup {
         List<ProbeResult> results = new ArrayList<>();
         Map<String, List<ReplicaSamples>> byService = new LinkedHashMap<>();
         for (int i = 0; i < watched.size(); i++) {
-            ReadyTargets.Ready member = watched.get(i);
-            results.add(ResultConverter.probe(
-                    samples.get(i),
-                    clocks.of(probeOf(member).agent()),
-                    member.startup(),
-                    switches.isEmpty() ? null : switches.get(i)));
+            Watched each = watched.get(i);
+            ContextSwitches own = switches.isEmpty() ? null : switches.get(i);
+            results.add(ResultConverter.probe(each.samples, clocks.of(each.agent), each.member.startup(), own));
             byService
-                    .computeIfAbsent(member.replica().service(), name -> new ArrayList<>())
-                    .add(samples.get(i));
+                    .computeIfAbsent(each.member.replica().service(), name -> new ArrayList<>())
+                    .add(each.samples);
         }
         List<Diagnostic> errors = samples.stream()
                 .map(ReplicaSamples::window)
@@ -116,18 +113,10 @@ final class ProbeGroup {
 
     /** Every probe is asked before any reply is worked through, so that they all stop at nearly the same time. */
     private void fetch(boolean last) {
-        List<ProbeReport> reports = IntStream.range(0, watched.size())
-                .mapToObj(i -> {
-                    Replica.ProbeHandle probe = probeOf(watched.get(i));
-                    ProbeReport.Request request = new ProbeReport.Request(
-                            probe.cgroup(), samples.get(i).received(), last);
-                    return probe.agent().call(Route.PROBE_REPORT, request, AgentClient.QUICK_CALL_TIMEOUT);
-                })
+        List<ProbeReport> reports = watched.stream()
+                .map(each -> each.agent.call(
+                        Route.PROBE_REPORT, new ProbeReport.Request(each.cgroup, each.samples.received(), last)))
                 .toList();
-        IntStream.range(0, reports.size()).forEach(i -> samples.get(i).add(reports.get(i)));
-    }
-
-    private static Replica.ProbeHandle probeOf(ReadyTargets.Ready member) {
-        return requireNonNull(member.replica().probe());
+        IntStream.range(0, reports.size()).forEach(i -> watched.get(i).samples.add(reports.get(i)));
     }
 }

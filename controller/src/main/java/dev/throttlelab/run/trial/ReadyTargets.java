@@ -9,7 +9,6 @@ import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
@@ -40,13 +39,10 @@ record ReadyTargets(List<Ready> members) {
 
     static ReadyTargets start(Deployment deployment, Cell cell, Slot slot) {
         List<Ready> members = new ArrayList<>();
-        deployment
-                .startTargets()
-                .forEachOrdered(replica -> members.add(await(
-                        deployment,
-                        cell,
-                        replica,
-                        cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null)));
+        deployment.startTargets().forEachOrdered(replica -> {
+            CpuSet assigned = cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null;
+            members.add(await(deployment, cell, replica, assigned));
+        });
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
                 .forEach(probe -> probe.agent().warmUp(probe.cgroup()));
@@ -124,6 +120,6 @@ record ReadyTargets(List<Ready> members) {
     }
 
     private static CgroupSnapshot inspect(Replica.ProbeHandle probe) {
-        return probe.agent().call(Route.INSPECT, probe.cgroup(), AgentClient.QUICK_CALL_TIMEOUT);
+        return probe.agent().call(Route.INSPECT, probe.cgroup());
     }
 }

@@ -78,11 +78,8 @@ final class DockerAgents {
     private void createNetwork(String name, Map<String, String> labels, @Nullable String subnet) {
         docker.engine.call("create a network", client -> {
             var create = client.createNetworkCmd().withName(name).withLabels(labels);
-            return (subnet == null
-                            ? create
-                            : create.withIpam(
-                                    new Network.Ipam().withConfig(new Network.Ipam.Config().withSubnet(subnet))))
-                    .exec();
+            var addresses = new Network.Ipam.Config().withSubnet(subnet);
+            return subnet == null ? create : create.withIpam(new Network.Ipam().withConfig(addresses));
         });
     }
 

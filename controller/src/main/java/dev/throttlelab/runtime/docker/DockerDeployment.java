@@ -65,14 +65,13 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public Stream<Replica> startTargets() {
-        cell.dependencies().forEach(service -> startService(service.name(), (Target.Image) service.source()));
+        cell.dependencies().forEach(this::startService);
         return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
     }
 
     @Override
     public void setLimits(String service, Limits next) {
-        UnsupportedSettings.requireTarget(service);
-        UnsupportedSettings.requireOnlyCpuTimeChange(cell.limits(), next);
+        UnsupportedSettings.requireOnlyCpuTimeChange(service, cell.limits(), next);
         UnsupportedSettings.requireUnchanged("limits.burst", cell.limits().burst(), next.burst());
         targets.forEach(target -> target.setCpuTime(next, next.shares() != shares));
         shares = next.shares();
@@ -100,7 +99,9 @@ final class DockerDeployment implements Deployment {
     }
 
     /** In the plan's order, each ready before the next starts, since one may need another. */
-    private void startService(String name, Target.Image service) {
+    private void startService(Service dependency) {
+        String name = dependency.name();
+        Target.Image service = (Target.Image) dependency.source();
         ManagedContainer container = add("service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
             configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
@@ -112,8 +113,8 @@ final class DockerDeployment implements Deployment {
         });
         String address = ManagedContainer.address(container.start(), network);
         hosts.add(name + ":" + address);
-        docker.portOf(name, service)
-                .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null))
+        docker.portOf(cell, dependency)
+                .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null, null))
                 .ifPresent(check -> ReadinessWaiter.await(
                         this,
                         container.displayName(),
@@ -155,7 +156,9 @@ final class DockerDeployment implements Deployment {
         return new Replica(
                 Service.TARGET,
                 ManagedContainer.address(started, network),
-                image == null ? AgentLaunch.PORT : docker.portOf(image),
+                image == null
+                        ? AgentLaunch.PORT
+                        : docker.portOf(cell, cell.service(Service.TARGET)).orElseThrow(),
                 new Replica.ProbeHandle(drivers.get(0), cgroup),
                 container.startedNanos(),
                 null,

@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.command.SyncDockerCmd;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.Info;
@@ -11,6 +12,7 @@ import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -32,7 +34,7 @@ import org.testcontainers.dockerclient.DockerClientProviderStrategy;
  */
 final class DockerEngine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DockerEngine.class);
-    private static final Duration TIMEOUT = Duration.ofMinutes(1);
+    static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final DockerClient client;
     private final DockerEndpoint endpoint;
@@ -54,10 +56,8 @@ final class DockerEngine implements AutoCloseable {
                     TIMEOUT,
                     "connecting");
             info = currentInfo();
-            podman = String.valueOf(call(
-                                    "give its version",
-                                    docker -> docker.versionCmd().exec())
-                            .getComponents())
+            podman = String.valueOf(
+                            call("give its version", DockerClient::versionCmd).getComponents())
                     .contains("Podman");
         } catch (RuntimeFault e) {
             try (endpoint) {
@@ -88,7 +88,7 @@ final class DockerEngine implements AutoCloseable {
 
     boolean answers() {
         try {
-            call("answer a ping", docker -> docker.pingCmd().exec());
+            call("answer a ping", DockerClient::pingCmd);
             return true;
         } catch (RuntimeFault e) {
             return false;
@@ -101,13 +101,13 @@ final class DockerEngine implements AutoCloseable {
     }
 
     Info currentInfo() {
-        return call("describe itself", docker -> docker.infoCmd().exec());
+        return call("describe itself", DockerClient::infoCmd);
     }
 
     boolean hasNetwork(String name) {
         return find(
                         "inspect the network " + name,
-                        docker -> docker.inspectNetworkCmd().withNetworkId(name).exec())
+                        docker -> docker.inspectNetworkCmd().withNetworkId(name))
                 .isPresent();
     }
 
@@ -122,15 +122,14 @@ final class DockerEngine implements AutoCloseable {
     }
 
     /** Makes a call; {@code what} completes "Docker could not". */
-    <T> T call(String what, Function<DockerClient, T> command) {
-        return call(what, TIMEOUT, command);
+    <T> T call(String what, Function<DockerClient, SyncDockerCmd<T>> command) {
+        return await(what, TIMEOUT, () -> command.apply(client).exec());
     }
 
-    <T> T call(String what, Duration timeout, Function<DockerClient, T> command) {
+    <T> T await(String what, Duration timeout, Callable<T> work) {
         return CallLog.call(LOG, Level.DEBUG, what, () -> {
             try {
-                return Interruption.await(
-                        calls.submit(() -> command.apply(client)), timeout, "Docker could not " + what);
+                return Interruption.await(calls.submit(work), timeout, "Docker could not " + what);
             } catch (RuntimeFault e) {
                 if (e.getCause() instanceof DockerException cause) {
                     throw new RuntimeFault("Docker could not " + what + ": " + messageOf(cause), cause);
@@ -154,10 +153,10 @@ final class DockerEngine implements AutoCloseable {
     }
 
     /** Makes a call whose subject may not exist. */
-    <T> Optional<T> find(String what, Function<DockerClient, T> command) {
-        return call(what, docker -> {
+    <T> Optional<T> find(String what, Function<DockerClient, SyncDockerCmd<T>> command) {
+        return await(what, TIMEOUT, () -> {
             try {
-                return Optional.ofNullable(command.apply(docker));
+                return Optional.ofNullable(command.apply(client).exec());
             } catch (NotFoundException e) {
                 return Optional.empty();
             }
@@ -169,7 +168,7 @@ final class DockerEngine implements AutoCloseable {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (true) {
             try {
-                call("answer a ping", docker -> docker.pingCmd().exec());
+                call("answer a ping", DockerClient::pingCmd);
                 return work.get();
             } catch (RuntimeFault e) {
                 if (System.nanoTime() > deadline) {

@@ -94,9 +94,7 @@ public final class DockerRuntime implements TargetRuntime {
     }
 
     private Optional<Long> runningProcess(String container) {
-        return engine.find(
-                        "inspect " + container,
-                        docker -> docker.inspectContainerCmd(container).exec())
+        return engine.find("inspect " + container, docker -> docker.inspectContainerCmd(container))
                 .map(found -> found.getState().getPidLong())
                 .filter(pid -> pid > 0);
     }
@@ -104,8 +102,7 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public List<String> refusals(Cell cell) {
         Limits limits = cell.limits();
-        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, cpus()));
-        reasons.addAll(UnsupportedSettings.ofTenants(cell, cpus()));
+        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(cell, cpus()));
         if (buildsAgentImage) {
             reasons.addAll(
                     UnsupportedSettings.ofJava(cell.target(), Runtime.version().feature()));
@@ -152,15 +149,11 @@ public final class DockerRuntime implements TargetRuntime {
     public RuntimeInfo prepare(List<Cell> cells) {
         Map<String, String> digests = new TreeMap<>();
         for (Cell cell : cells) {
-            if (cell.target() instanceof Target.Image image) {
-                digests.put(image.image(), images.id(image.image()));
-
-                portOf(image);
-            }
-            for (Service service : cell.dependencies()) {
-                Target.Image image = (Target.Image) service.source();
-                digests.put(image.image(), images.id(image.image()));
-                portOf(service.name(), image);
+            for (Service service : cell.services()) {
+                if (service.source() instanceof Target.Image image) {
+                    digests.put(image.image(), images.id(image.image()));
+                    portOf(cell, service);
+                }
             }
         }
         digests.put(agentImage(), images.id(agentImage()));
@@ -196,24 +189,15 @@ public final class DockerRuntime implements TargetRuntime {
         }
     }
 
-    int portOf(Target.Image image) {
-        if (image.port() != null) {
-            return image.port();
-        }
-        List<Integer> ports = images.ports(image.image());
-        if (ports.size() != 1) {
+    /** The port to load or to wait for. A guess among several could open long before the one that the target needs. */
+    Optional<Integer> portOf(Cell cell, Service service) {
+        Target.Image image = (Target.Image) service.source();
+        List<Integer> ports = image.port() != null ? List.of(image.port()) : images.ports(image.image());
+        boolean loaded = !cell.dependencies().contains(service);
+        if (ports.size() > 1 || (loaded && ports.isEmpty())) {
             throw new BadPlanException("the image " + image.image() + " exposes "
-                    + (ports.isEmpty() ? "no port" : "the ports " + ports) + "; say which to load with target.port");
-        }
-        return ports.get(0);
-    }
-
-    /** The port to wait for. A guess among several could open long before the one that the target needs. */
-    Optional<Integer> portOf(String name, Target.Image service) {
-        List<Integer> ports = service.port() != null ? List.of(service.port()) : images.ports(service.image());
-        if (ports.size() > 1) {
-            throw new BadPlanException("the image " + service.image() + " exposes the ports " + ports
-                    + "; say which to wait for with target.services." + name + ".port");
+                    + (ports.isEmpty() ? "no port" : "the ports " + ports) + "; say which to "
+                    + (loaded ? "load with target.port" : "wait for with target.services." + service.name() + ".port"));
         }
         return ports.stream().findFirst();
     }

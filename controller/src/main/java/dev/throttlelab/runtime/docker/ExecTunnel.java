@@ -5,6 +5,7 @@ import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.StreamType;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Background;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,9 +33,11 @@ final class ExecTunnel implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot listen on loopback: " + e.getMessage(), e);
         }
-        Thread acceptor = new Thread(this::accept, "docker-tunnel");
-        acceptor.setDaemon(true);
-        acceptor.start();
+        Background.start("docker-tunnel", () -> {
+            while (!server.isClosed()) {
+                forward(server.accept());
+            }
+        });
     }
 
     Endpoint endpoint() {
@@ -46,27 +49,16 @@ final class ExecTunnel implements AutoCloseable {
         IOUtils.closeQuietly(server);
     }
 
-    private void accept() {
-        while (!server.isClosed()) {
-            try {
-                forward(server.accept());
-            } catch (IOException | RuntimeFault e) {
-                // The tunnel was closed, or the caller is cut off and reports its agent as lost.
-            }
-        }
-    }
-
     private void forward(Socket socket) throws IOException {
         try {
             socket.setTcpNoDelay(true);
             String exec = engine.call(
-                    "reach the driver",
-                    docker -> docker.execCreateCmd(container)
-                            .withAttachStdin(true)
-                            .withAttachStdout(true)
-                            .withCmd(PIPE.split(" ", -1))
-                            .exec()
-                            .getId());
+                            "reach the driver",
+                            docker -> docker.execCreateCmd(container)
+                                    .withAttachStdin(true)
+                                    .withAttachStdout(true)
+                                    .withCmd(PIPE.split(" ", -1)))
+                    .getId();
             engine.client()
                     .execStartCmd(exec)
                     .withStdIn(socket.getInputStream())
@@ -88,9 +80,9 @@ final class ExecTunnel implements AutoCloseable {
                             super.close();
                         }
                     });
-        } catch (RuntimeFault e) {
+        } catch (IOException | RuntimeFault e) {
+            // The caller is cut off, and reports its agent as lost.
             socket.close();
-            throw e;
         }
     }
 }

@@ -2,12 +2,11 @@ package dev.throttlelab.runtime.docker;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.ContainerConfig;
 import dev.throttlelab.runtime.ImageConfig;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,25 +50,22 @@ public final class ImageInspector {
     private String fileStart(String image, String path) {
         try (ManagedContainer container = new ManagedContainer(docker.engine, docker.resources, "inspect", image)) {
             container.create(image, "none", (create, host) -> create.withCmd("unused"));
-            return docker.engine
-                    .find(
-                            "read " + path + " in " + image,
-                            client -> firstEntry(client.copyArchiveFromContainerCmd(container.name(), path)
-                                    .exec()))
-                    .orElse("");
+            return docker.engine.await(
+                    "read " + path + " in " + image, DockerEngine.TIMEOUT, () -> fileStart(container, path));
         } catch (RuntimeFault unreadable) {
             // A file is only a hint, and the failed call is in the diagnostic log.
             return "";
         }
     }
 
-    private static String firstEntry(InputStream archive) {
-        try (TarArchiveInputStream tar = new TarArchiveInputStream(archive)) {
+    private String fileStart(ManagedContainer container, String path) throws IOException {
+        var copy = docker.engine.client().copyArchiveFromContainerCmd(container.name(), path);
+        try (TarArchiveInputStream tar = new TarArchiveInputStream(copy.exec())) {
             return tar.getNextEntry() == null
                     ? ""
                     : new String(tar.readNBytes(ImageConfig.FILE_START_BYTES), StandardCharsets.ISO_8859_1);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        } catch (NotFoundException e) {
+            return "";
         }
     }
 

@@ -55,14 +55,12 @@ final class Images {
     /** The TCP ports that an image declares. */
     List<Integer> ports(String name) {
         var config = fetch(name).getConfig();
-        ExposedPort[] ports = config == null ? null : config.getExposedPorts();
-        return ports == null
-                ? List.of()
-                : Stream.of(ports)
-                        .filter(port -> port.getProtocol() == InternetProtocol.TCP)
-                        .map(ExposedPort::getPort)
-                        .sorted()
-                        .toList();
+        return Stream.ofNullable(config == null ? null : config.getExposedPorts())
+                .flatMap(Stream::of)
+                .filter(port -> port.getProtocol() == InternetProtocol.TCP)
+                .map(ExposedPort::getPort)
+                .sorted()
+                .toList();
     }
 
     /** Builds the agent's image unless it exists, and returns its name. */
@@ -117,8 +115,9 @@ final class Images {
     private void buildIn(Path context, byte[] dockerfile, String name, Map<String, String> arguments)
             throws IOException {
         File file = Files.write(context.resolve("Dockerfile"), dockerfile).toFile();
-        engine.call("build " + name, BUILD_TIMEOUT, docker -> {
-            var build = docker.buildImageCmd(file)
+        engine.await("build " + name, BUILD_TIMEOUT, () -> {
+            var build = engine.client()
+                    .buildImageCmd(file)
                     .withTags(Set.of(name))
                     .withNetworkMode("none")
                     .withForcerm(true);
@@ -139,9 +138,7 @@ final class Images {
     }
 
     Optional<InspectImageResponse> inspect(String name) {
-        return engine.find(
-                "inspect the image " + name,
-                docker -> docker.inspectImageCmd(name).exec());
+        return engine.find("inspect the image " + name, docker -> docker.inspectImageCmd(name));
     }
 
     private static String digest(byte[]... parts) {

@@ -78,23 +78,19 @@ final class ManagedContainer implements AutoCloseable {
                     .withHostConfig(host)
                     .withLabels(resources.labels(role));
             configure.accept(create, host);
-            return create.exec();
+            return create;
         });
     }
 
     void join(String network) {
         engine.call(
                 "connect " + displayName + " to the network " + network,
-                docker -> docker.connectToNetworkCmd()
-                        .withContainerId(name)
-                        .withNetworkId(network)
-                        .exec());
+                docker -> docker.connectToNetworkCmd().withContainerId(name).withNetworkId(network));
     }
 
     /** Starts it, and returns its state. */
     InspectContainerResponse start() {
-        engine.call(
-                "start " + displayName, docker -> docker.startContainerCmd(name).exec());
+        engine.call("start " + displayName, docker -> docker.startContainerCmd(name));
         startedNanos = System.nanoTime();
         engine.client().waitContainerCmd(name).exec(watcher);
         InspectContainerResponse started = inspect();
@@ -111,8 +107,7 @@ final class ManagedContainer implements AutoCloseable {
                 docker -> docker.updateContainerCmd(name)
                         .withCpuShares(withWeight ? (int) limits.shares() : 0)
                         .withCpuPeriod(limits.periodMicros())
-                        .withCpuQuota(requireNonNullElse(limits.quotaMicros(), -1L))
-                        .exec());
+                        .withCpuQuota(requireNonNullElse(limits.quotaMicros(), -1L)));
     }
 
     static String address(InspectContainerResponse container, String network) {
@@ -176,8 +171,6 @@ final class ManagedContainer implements AutoCloseable {
     }
 
     private InspectContainerResponse inspect() {
-        return engine.call(
-                "inspect " + displayName,
-                docker -> docker.inspectContainerCmd(name).exec());
+        return engine.call("inspect " + displayName, docker -> docker.inspectContainerCmd(name));
     }
 }

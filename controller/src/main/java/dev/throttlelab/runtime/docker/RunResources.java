@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime.docker;
 
 import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.command.SyncDockerCmd;
 import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.Network;
 import dev.throttlelab.runtime.OwnerProcess;
@@ -54,10 +55,7 @@ final class RunResources {
     boolean remove(String container) {
         return attempt(
                 "remove the container " + container,
-                docker -> docker.removeContainerCmd(container)
-                        .withForce(true)
-                        .withRemoveVolumes(true)
-                        .exec());
+                docker -> docker.removeContainerCmd(container).withForce(true).withRemoveVolumes(true));
     }
 
     void removeOwn() {
@@ -101,9 +99,7 @@ final class RunResources {
         for (Network network : networks) {
             String name = "network " + network.getName();
             if (labelled.test(network.getLabels())
-                    && attempt(
-                            "remove the " + name,
-                            docker -> docker.removeNetworkCmd(network.getId()).exec())) {
+                    && attempt("remove the " + name, docker -> docker.removeNetworkCmd(network.getId()))) {
                 removed.add(name);
             }
         }
@@ -111,7 +107,7 @@ final class RunResources {
     }
 
     /** A removal that fails is reported, and stops neither the others nor the run. */
-    private boolean attempt(String what, Function<DockerClient, Void> removal) {
+    private boolean attempt(String what, Function<DockerClient, SyncDockerCmd<Void>> removal) {
         try {
             var unused = engine.find(what, removal);
             return true;
@@ -125,10 +121,7 @@ final class RunResources {
     private List<Container> containers() {
         List<Container> containers = new ArrayList<>(engine.call(
                 "list containers",
-                docker -> docker.listContainersCmd()
-                        .withShowAll(true)
-                        .withLabelFilter(List.of(RUN))
-                        .exec()));
+                docker -> docker.listContainersCmd().withShowAll(true).withLabelFilter(List.of(RUN))));
         containers.removeIf(container -> Stream.of(container.getNames())
                 .noneMatch(name ->
                         name.startsWith("/" + prefix(container.getLabels().get(RUN)))));
@@ -140,11 +133,7 @@ final class RunResources {
     }
 
     private List<Network> networks() {
-        return engine.call(
-                "list networks",
-                docker -> docker.listNetworksCmd()
-                        .withFilter("label", List.of(RUN))
-                        .exec());
+        return engine.call("list networks", docker -> docker.listNetworksCmd().withFilter("label", List.of(RUN)));
     }
 
     @SuppressWarnings("JavaUtilDate") // The client's model has no other type.

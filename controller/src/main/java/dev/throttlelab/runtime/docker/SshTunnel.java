@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.docker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.KernelFiles;
+import dev.throttlelab.runtime.Background;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.function.IORunnable;
 
 /**
  * An engine at an {@code ssh://} address, as a socket that only this user can open. Each connection runs
@@ -61,7 +61,7 @@ final class SshTunnel implements AutoCloseable {
                 "docker",
                 "system",
                 "dial-stdio");
-        inBackground(() -> {
+        Background.start("docker-ssh", () -> {
             while (server.isOpen()) {
                 forward(server.accept());
             }
@@ -101,7 +101,7 @@ final class SshTunnel implements AutoCloseable {
         }
         processes.add(ssh);
         // By buffers, since a channel's streams cannot read and write at once before Java 19.
-        inBackground(() -> {
+        Background.start("docker-ssh", () -> {
             try (OutputStream toEngine = ssh.getOutputStream()) {
                 for (ByteBuffer bytes = ByteBuffer.allocate(BUFFER_BYTES); client.read(bytes.clear()) >= 0; ) {
                     toEngine.write(bytes.array(), 0, bytes.position());
@@ -109,7 +109,7 @@ final class SshTunnel implements AutoCloseable {
                 }
             }
         });
-        inBackground(() -> {
+        Background.start("docker-ssh", () -> {
             try (client;
                     InputStream fromEngine = ssh.getInputStream()) {
                 byte[] bytes = new byte[BUFFER_BYTES];
@@ -121,19 +121,5 @@ final class SshTunnel implements AutoCloseable {
                 processes.remove(ssh);
             }
         });
-    }
-
-    private static void inBackground(IORunnable work) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        work.run();
-                    } catch (IOException closed) {
-                        // One end has closed. If a call was under way, it fails with its own message.
-                    }
-                },
-                "docker-ssh");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

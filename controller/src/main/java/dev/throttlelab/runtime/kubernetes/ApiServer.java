@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Base64;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,17 +40,13 @@ final class ApiServer implements AutoCloseable {
     /** Throws {@link RuntimeFault} when the server does not answer. Without a namespace, takes the configuration's. */
     ApiServer(Config config, @Nullable String namespace) {
         hideCredentials(config);
+        Config ours = new ConfigBuilder(config)
+                .withNamespace(ObjectUtils.firstNonNull(namespace, config.getNamespace(), "default"))
+                .withRequestTimeout(TIMEOUT_MILLIS)
+                .withRequestRetryBackoffLimit(RETRIES)
+                .build();
         try {
-            client = new KubernetesClientBuilder()
-                    .withConfig(new ConfigBuilder(config)
-                            .withNamespace(
-                                    namespace != null
-                                            ? namespace
-                                            : requireNonNullElse(config.getNamespace(), "default"))
-                            .withRequestTimeout(TIMEOUT_MILLIS)
-                            .withRequestRetryBackoffLimit(RETRIES)
-                            .build())
-                    .build();
+            client = new KubernetesClientBuilder().withConfig(ours).build();
         } catch (KubernetesClientException e) {
             throw fault("use the kubeconfig's certificates and keys", e);
         }
@@ -118,12 +115,8 @@ final class ApiServer implements AutoCloseable {
 
     /** Merges the fields that {@code changes} sets into an object or its subresource. */
     void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, HasMetadata changes) {
-        call(
-                what,
-                client -> target.apply(client)
-                        .patch(
-                                PatchContext.of(PatchType.STRATEGIC_MERGE),
-                                client.getKubernetesSerialization().asJson(changes)));
+        String json = client.getKubernetesSerialization().asJson(changes);
+        call(what, api -> target.apply(api).patch(PatchContext.of(PatchType.STRATEGIC_MERGE), json));
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.runtime.Background;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import io.fabric8.kubernetes.api.model.ExecConfig;
@@ -181,14 +182,11 @@ final class CredentialPlugin implements OAuthTokenProvider {
     private Process start() {
         File kubeconfig = config.getFileWithAuthInfo();
         String program = requireNonNullElse(exec.getCommand(), "");
-        List<String> command = new ArrayList<>(List.of(
-                program.contains("/") && kubeconfig != null
-                        ? kubeconfig
-                                .toPath()
-                                .toAbsolutePath()
-                                .resolveSibling(program)
-                                .toString()
-                        : program));
+        if (program.contains("/") && kubeconfig != null) {
+            program =
+                    kubeconfig.toPath().toAbsolutePath().resolveSibling(program).toString();
+        }
+        List<String> command = new ArrayList<>(List.of(program));
         command.addAll(requireNonNullElse(exec.getArgs(), List.of()));
         ProcessBuilder builder = new ProcessBuilder(command);
         Stream.ofNullable(exec.getEnv())
@@ -241,9 +239,7 @@ final class CredentialPlugin implements OAuthTokenProvider {
 
     private static Future<String> read(InputStream stream) {
         FutureTask<String> text = new FutureTask<>(() -> new String(stream.readAllBytes(), UTF_8));
-        Thread reader = new Thread(text, "credential-plugin");
-        reader.setDaemon(true);
-        reader.start();
+        Background.start("credential-plugin", text::run);
         return text;
     }
 

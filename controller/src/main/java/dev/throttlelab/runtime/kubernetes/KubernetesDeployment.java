@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.kubernetes;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.CpuLimit;
@@ -42,7 +43,9 @@ final class KubernetesDeployment implements Deployment {
         this.cell = cell;
         this.slot = slot;
         this.limits = cell.limits();
-        this.drivers = kubernetes.drivers.take(slot, cell.load().agents());
+        this.drivers = kubernetes.drivers.take(slot.id(), cell.load().agents()).stream()
+                .map(agent -> requireNonNull(kubernetes.driverJobs.get(agent)))
+                .toList();
         drivers.forEach(driver -> driver.extend(lifetime(cell)));
     }
 
@@ -75,8 +78,7 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public void setLimits(String service, Limits next) {
-        UnsupportedSettings.requireTarget(service);
-        UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
+        UnsupportedSettings.requireOnlyCpuTimeChange(service, limits, next);
         UnsupportedSettings.requireUnchanged("limits.period", limits.period(), next.period());
         UnsupportedSettings.requireUnchanged("limits.burst", limits.burst(), next.burst());
         UnsupportedSettings.requireUnchanged("limits.request", limits.request(), next.request());
@@ -126,18 +128,10 @@ final class KubernetesDeployment implements Deployment {
         ObjectMeta metadata =
                 ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.nextTarget(slot.id(), replica));
         List<String> driverNodes =
-                drivers().stream().map(driver -> requireNonNull(driver.node())).toList();
-        ManagedPod target = kubernetes.newPod(
-                kubernetes
-                        .podSpecs()
-                        .target(
-                                metadata,
-                                cell,
-                                pullPolicy,
-                                driverNodes,
-                                drivers().get(0).peer(),
-                                lifetime(cell)),
-                "the target");
+                drivers().stream().map(agent -> requireNonNull(agent.node())).toList();
+        Endpoint driver = drivers().get(0).peer();
+        var definition = kubernetes.podSpecs().target(metadata, cell, pullPolicy, driverNodes, driver, lifetime(cell));
+        ManagedPod target = kubernetes.newPod(definition, "the target");
         targets.add(target);
         target.create(target.spec());
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Replica;
@@ -36,7 +38,8 @@ public final class KubernetesRuntime implements TargetRuntime {
     private final ApiServer api;
     private final @Nullable String agentImage;
     final ClusterResources resources;
-    final DriverJobs drivers;
+    final AgentPool drivers = new AgentPool(slotId -> startDriver());
+    final Map<AgentClient, AgentJob> driverJobs = new ConcurrentHashMap<>();
     final SchedulingQueue scheduling = new SchedulingQueue();
 
     /** The images whose registry could not be asked, so that the nodes' own copies are used. */
@@ -51,7 +54,6 @@ public final class KubernetesRuntime implements TargetRuntime {
         this.api = api;
         this.agentImage = agentImage;
         this.resources = new ClusterResources(session.id());
-        this.drivers = new DriverJobs(() -> startAgent("driver", cluster.driverNodeSelector()));
     }
 
     /**
@@ -127,6 +129,8 @@ public final class KubernetesRuntime implements TargetRuntime {
         try (api;
                 PodWatch started = watch) {
             Interruption.runToCompletion(() -> {
+                // Delete all before waiting for any.
+                driverJobs.values().forEach(job -> job.pod().remove());
                 drivers.close();
                 if (started != null) {
                     resources.removeOwn(api);
@@ -139,11 +143,8 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     /** Starts a probe on the node of a running pod of the user's, named as {@code POD} or {@code POD/CONTAINER}. */
     public WatchedTarget watchPod(String name, @Nullable String namespace, Duration lifetime) {
-        WatchedPod pod = new WatchedPod(
-                api,
-                requireNonNullElse(
-                        namespace, requireNonNullElse(ApiServer.defaultConfig().getNamespace(), "default")),
-                name);
+        String usual = requireNonNullElse(ApiServer.defaultConfig().getNamespace(), "default");
+        WatchedPod pod = new WatchedPod(api, requireNonNullElse(namespace, usual), name);
         AgentJob probe =
                 new AgentJob(api, newPod(podSpecs().nodeProbe(resources.next("probe"), pod.node()), "the probe"));
         probe.extend(lifetime.plusHours(1));
@@ -160,6 +161,15 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     ManagedPod newPod(PodDefinition definition, String displayName) {
         return new ManagedPod(api, watch(), session, definition, displayName);
+    }
+
+    private AgentPool.Started startDriver() {
+        AgentJob job = startAgent("driver", cluster.driverNodeSelector());
+        driverJobs.put(job.pod().agent(), job);
+        return new AgentPool.Started(job.pod().agent(), () -> {
+            driverJobs.values().remove(job);
+            job.close();
+        });
     }
 
     private AgentJob startAgent(String role, Map<String, String> nodeSelector) {

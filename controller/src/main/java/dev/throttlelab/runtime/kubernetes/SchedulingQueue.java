@@ -19,12 +19,8 @@ final class SchedulingQueue {
     void schedule(int slotId, Runnable step) {
         // A target follows its tenants to their nodes, which a trial that has the turn may be waiting for.
         boolean queues = !holders.containsKey(slotId);
-        try {
-            if (queues) {
-                turn.acquire();
-            }
-        } catch (InterruptedException e) {
-            throw new Interruption();
+        if (queues) {
+            Interruption.block(turn::acquire);
         }
         try {
             holders.merge(slotId, 1, Integer::sum);

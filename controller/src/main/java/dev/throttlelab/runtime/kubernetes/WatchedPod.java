@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.kubernetes;
 
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.BadPlanException;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
@@ -27,18 +28,13 @@ final class WatchedPod {
         this.name = parts.length == 0 ? given : parts[0];
         Pod pod = read().orElseThrow(() -> new BadPlanException("the namespace " + namespace + " has no pod " + name));
         List<String> names = running(pod).map(ContainerStatus::getName).toList();
+        List<Container> declared = pod.getSpec().getContainers();
+        String only = declared.size() == 1 ? declared.get(0).getName() : null;
         String wanted =
-                parts.length > 1 ? parts[1] : pod.getMetadata().getAnnotations().get(DEFAULT_CONTAINER);
+                parts.length > 1 ? parts[1] : pod.getMetadata().getAnnotations().getOrDefault(DEFAULT_CONTAINER, only);
         this.node = pod.getSpec().getNodeName();
         this.container = running(pod)
-                .filter(each -> wanted == null
-                        ? pod.getSpec().getContainers().size() == 1
-                                && each.getName()
-                                        .equals(pod.getSpec()
-                                                .getContainers()
-                                                .get(0)
-                                                .getName())
-                        : each.getName().equals(wanted))
+                .filter(each -> each.getName().equals(wanted))
                 .findFirst()
                 .orElseThrow(() -> new BadPlanException(
                         names.isEmpty()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CgroupMounts;
+import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -64,8 +66,7 @@ final class CgroupFactory implements AutoCloseable {
                     "this process's own cgroup is not visible; mount /sys/fs/cgroup with the cpu and cpuacct controllers",
                     e);
         }
-        boolean v2 = own.folders().containsKey(CgroupMounts.UNIFIED);
-        if (!v2) {
+        if (own.version() == 1) {
             return new CgroupFactory(parentsOnV1(own), null).tested();
         }
         String refusal = "there is no systemd to ask";
@@ -78,11 +79,9 @@ final class CgroupFactory implements AutoCloseable {
                 refusal = e.getCause() instanceof RuntimeFault cause ? cause.reason() : e.reason();
             }
         }
-        Map<String, Path> parent = parentOnV2(own);
-        if (parent.isEmpty()) {
-            throw notAllowed(new RuntimeFault(refusal));
-        }
-        return new CgroupFactory(parent, null).tested();
+        String reason = refusal;
+        Path parent = parentOnV2(own).orElseThrow(() -> notAllowed(new RuntimeFault(reason)));
+        return new CgroupFactory(Map.of(CgroupMounts.UNIFIED, parent), null).tested();
     }
 
     private CgroupFactory tested() {
@@ -148,7 +147,7 @@ final class CgroupFactory implements AutoCloseable {
         Map<String, Path> folders = new LinkedHashMap<>();
         parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
 
-        TargetCgroup targetCgroup = new TargetCgroup(folders);
+        TargetCgroup targetCgroup = new TargetCgroup(new Cgroup(folders));
         try {
             targetCgroup.create();
             targetCgroup.add(pid);
@@ -172,13 +171,13 @@ final class CgroupFactory implements AutoCloseable {
             Path folder = folders.pop();
             String name = String.valueOf(folder.getFileName());
             if (!OWN_NAME.matcher(name).matches()) {
-                folders.addAll(TargetCgroup.subfolders(folder));
+                folders.addAll(KernelFiles.subfolders(folder));
             } else if (OwnerProcess.isDead(name, false)) {
                 try {
                     if (!Files.isWritable(folder)) {
                         throw new RuntimeFault(folder + " is left from another user's dead run");
                     }
-                    new TargetCgroup(Map.of(CgroupMounts.UNIFIED, folder)).close();
+                    new TargetCgroup(Cgroup.unified(folder)).close();
                     removed.add("cgroup " + name);
                 } catch (RuntimeFault e) {
                     notices.accept("Warning: " + e.reason());
@@ -199,16 +198,14 @@ final class CgroupFactory implements AutoCloseable {
     }
 
     /** The nearest writable group that holds no process and offers the most controllers; the root may hold any. */
-    private static Map<String, Path> parentOnV2(Cgroup own) {
+    private static Optional<Path> parentOnV2(Cgroup own) {
         return Stream.concat(Stream.of(own.cpuFolder()), own.ancestors())
                 .filter(folder -> Files.isWritable(folder) && Files.isWritable(folder.resolve("cgroup.procs")))
                 .filter(folder -> !Files.exists(folder.resolve("cgroup.type"))
                         || TargetCgroup.read(folder, "cgroup.procs").isEmpty())
                 .filter(folder -> offered(folder).contains("cpu"))
                 .reduce((nearer, further) ->
-                        offered(further).size() > offered(nearer).size() ? further : nearer)
-                .map(parent -> Map.of(CgroupMounts.UNIFIED, parent))
-                .orElse(Map.of());
+                        offered(further).size() > offered(nearer).size() ? further : nearer);
     }
 
     private static void enableControllers(Path parent) {

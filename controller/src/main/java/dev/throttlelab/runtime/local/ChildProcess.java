@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Background;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
@@ -63,9 +64,7 @@ final class ChildProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new RuntimeFault("cannot start " + name + ": " + e.getMessage(), e);
         }
-        this.reader = new Thread(this::read, "child-output");
-        reader.setDaemon(true);
-        reader.start();
+        this.reader = Background.start("child-output", this::read);
         LOG.debug("started {} as process {}", name, process.pid());
     }
 
@@ -129,12 +128,8 @@ final class ChildProcess implements AutoCloseable {
 
     /** The fault of a process that has ended, or one of whose children the kernel has killed. */
     RuntimeFault ended(boolean outOfMemory) {
-        try {
-            process.waitFor(1, TimeUnit.SECONDS);
-            reader.join(500);
-        } catch (InterruptedException e) {
-            throw new Interruption();
-        }
+        Interruption.block(() -> process.waitFor(1, TimeUnit.SECONDS));
+        Interruption.block(() -> reader.join(500));
         return RuntimeFault.ended(name, process.isAlive() ? null : process.exitValue(), outOfMemory, log());
     }
 
@@ -149,7 +144,7 @@ final class ChildProcess implements AutoCloseable {
         process.destroyForcibly();
     }
 
-    private void read() {
+    private void read() throws IOException {
         char[] chars = new char[8192];
         try (InputStreamReader in = new InputStreamReader(process.getInputStream(), UTF_8)) {
             for (int length = in.read(chars); length > 0; length = in.read(chars)) {
@@ -162,8 +157,6 @@ final class ChildProcess implements AutoCloseable {
                     }
                 }
             }
-        } catch (IOException closed) {
-            // The process is gone; what it wrote is kept.
         }
     }
 }

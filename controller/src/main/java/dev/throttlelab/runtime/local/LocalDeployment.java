@@ -58,8 +58,7 @@ final class LocalDeployment implements Deployment {
 
     @Override
     public void setLimits(String service, Limits next) {
-        UnsupportedSettings.requireTarget(service);
-        UnsupportedSettings.requireOnlyCpuTimeChange(limits, next);
+        UnsupportedSettings.requireOnlyCpuTimeChange(service, limits, next);
         targetCgroups.forEach(cgroup -> cgroup.setCpuTime(limits, next));
         limits = next;
     }

@@ -48,8 +48,7 @@ public final class LocalRuntime implements TargetRuntime {
     @Override
     public List<String> refusals(Cell cell) {
         Limits limits = cell.limits();
-        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(limits, machine.cpus()));
-        reasons.addAll(UnsupportedSettings.ofTenants(cell, machine.cpus()));
+        List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(cell, machine.cpus()));
         reasons.addAll(UnsupportedSettings.ofJava(cell.target(), machine.javaRelease()));
         if (cell.target() instanceof Target.Image) {
             reasons.add("target.image needs --runtime docker or kubernetes; on local, give target.command alone");

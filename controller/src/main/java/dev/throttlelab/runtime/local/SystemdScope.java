@@ -2,13 +2,11 @@ package dev.throttlelab.runtime.local;
 
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
-import dev.throttlelab.api.cgroup.CgroupMounts;
 import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -29,7 +27,7 @@ final class SystemdScope implements AutoCloseable {
                 throw new RuntimeFault("systemd-run did not give the process a scope of its own");
             }
             // A v2 group cannot both hold a process and hand controllers down.
-            TargetCgroup leaf = new TargetCgroup(Map.of(CgroupMounts.UNIFIED, folder.resolve("holder")));
+            TargetCgroup leaf = new TargetCgroup(Cgroup.unified(folder.resolve("holder")));
             leaf.create();
             leaf.add(pid);
         } catch (RuntimeException e) {

@@ -4,49 +4,45 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.Cgroup;
-import dev.throttlelab.api.cgroup.CgroupMounts;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.CpuWeight;
+import dev.throttlelab.api.cgroup.KernelFiles;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The cgroup of one target: a folder in each v1 hierarchy, or one v2 folder. */
 final class TargetCgroup implements AutoCloseable {
     private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(20);
 
-    private final Map<String, Path> folders;
+    private final Cgroup cgroup;
     private final boolean v2;
 
-    /** Takes the folders by controller, as {@link Cgroup#folders} gives them. They need not exist yet. */
-    TargetCgroup(Map<String, Path> folders) {
-        this.folders = folders;
-        this.v2 = folders.containsKey(CgroupMounts.UNIFIED);
+    /** Its folders need not exist yet. */
+    TargetCgroup(Cgroup cgroup) {
+        this.cgroup = cgroup;
+        this.v2 = cgroup.version() == 2;
     }
 
     void create() {
-        for (Path folder : folders.values()) {
+        for (Path folder : cgroup.folders().values()) {
             try {
                 Files.createDirectories(folder);
             } catch (IOException e) {
                 throw new RuntimeFault("cannot make the cgroup " + folder + ": " + e, e);
             }
         }
-        Path cpuset = folders.get("cpuset");
+        Path cpuset = cgroup.folders().get("cpuset");
         if (cpuset != null) {
             // A v1 cpuset takes no task until it has both CPUs and memory nodes.
             Path parent = requireNonNull(cpuset.getParent());
@@ -56,20 +52,20 @@ final class TargetCgroup implements AutoCloseable {
     }
 
     void add(long pid) {
-        folders.values().forEach(folder -> write(folder, "cgroup.procs", pid));
+        cgroup.folders().values().forEach(folder -> write(folder, "cgroup.procs", pid));
     }
 
     void limit(Limits limits, @Nullable CpuSet cpus) {
         setCpuTime(Limits.NONE, limits);
         if (cpus != null) {
-            write(folder("cpuset"), "cpuset.cpus", cpus);
+            set("cpuset.cpus", cpus);
         }
         if (limits.memoryBytes() != null) {
-            write(folder("memory"), v2 ? "memory.max" : "memory.limit_in_bytes", limits.memoryBytes());
+            set(v2 ? "memory.max" : "memory.limit_in_bytes", limits.memoryBytes());
             // With swap a target over its limit would slow down and not be killed. Kubernetes allows none either.
             String swap = v2 ? "memory.swap.max" : "memory.memsw.limit_in_bytes";
-            if (Files.exists(folder("memory").resolve(swap))) {
-                write(folder("memory"), swap, v2 ? 0 : limits.memoryBytes());
+            if (KernelFiles.text(cgroup.folderOf(swap), swap) != null) {
+                set(swap, v2 ? 0 : limits.memoryBytes());
             }
         }
     }
@@ -77,24 +73,24 @@ final class TargetCgroup implements AutoCloseable {
     /** The order keeps every write valid: the kernel refuses a burst above the quota, and on v1 a limit above the parent's. */
     void setCpuTime(Limits from, Limits to) {
         String burstFile = v2 ? "cpu.max.burst" : "cpu.cfs_burst_us";
-        Path cpu = folder("cpu");
+
         if (from.burst() != null) {
-            write(cpu, burstFile, 0);
+            set(burstFile, 0);
         }
         if (v2) {
-            write(cpu, "cpu.max", Objects.toString(to.quotaMicros(), "max") + " " + to.periodMicros());
+            set("cpu.max", Objects.toString(to.quotaMicros(), "max") + " " + to.periodMicros());
         } else {
             if (!from.period().equals(to.period())) {
-                write(cpu, "cpu.cfs_quota_us", -1);
-                write(cpu, "cpu.cfs_period_us", to.periodMicros());
+                set("cpu.cfs_quota_us", -1);
+                set("cpu.cfs_period_us", to.periodMicros());
             }
-            write(cpu, "cpu.cfs_quota_us", requireNonNullElse(to.quotaMicros(), -1L));
+            set("cpu.cfs_quota_us", requireNonNullElse(to.quotaMicros(), -1L));
         }
         if (to.burst() != null) {
-            write(cpu, burstFile, to.burst().toNanos() / 1000);
+            set(burstFile, to.burst().toNanos() / 1000);
         }
         if (from.shares() != to.shares()) {
-            write(cpu, v2 ? "cpu.weight" : "cpu.shares", v2 ? CpuWeight.weight(to.shares()) : to.shares());
+            set(v2 ? "cpu.weight" : "cpu.shares", v2 ? CpuWeight.weight(to.shares()) : to.shares());
         }
     }
 
@@ -102,7 +98,7 @@ final class TargetCgroup implements AutoCloseable {
     @Override
     public void close() {
         long deadline = System.nanoTime() + REMOVAL_TIMEOUT.toNanos();
-        for (Path folder : new LinkedHashSet<>(folders.values())) {
+        for (Path folder : new LinkedHashSet<>(cgroup.folders().values())) {
             while (!remove(folder)) {
                 if (System.nanoTime() > deadline) {
                     throw new RuntimeFault("cannot remove the cgroup " + folder);
@@ -113,7 +109,7 @@ final class TargetCgroup implements AutoCloseable {
     }
 
     private static boolean remove(Path folder) {
-        subfolders(folder).forEach(TargetCgroup::remove);
+        KernelFiles.subfolders(folder).forEach(TargetCgroup::remove);
         try {
             Files.readAllLines(folder.resolve("cgroup.procs")).stream()
                     .map(Long::valueOf)
@@ -126,21 +122,12 @@ final class TargetCgroup implements AutoCloseable {
         return !Files.exists(folder);
     }
 
-    static List<Path> subfolders(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
-                    .toList();
-        } catch (IOException | UncheckedIOException gone) {
-            return List.of();
-        }
-    }
-
-    private Path folder(String controller) {
-        Path folder = folders.getOrDefault(controller, folders.get(CgroupMounts.UNIFIED));
+    private void set(String file, Object value) {
+        Path folder = cgroup.folderOf(file);
         if (folder == null) {
-            throw new RuntimeFault("the " + controller + " controller is not available");
+            throw new RuntimeFault("the " + StringUtils.substringBefore(file, ".") + " controller is not available");
         }
-        return folder;
+        write(folder, file, value);
     }
 
     static String read(Path folder, String file) {

@@ -274,7 +274,7 @@ class ReplayScheduleTest {
 
     private static List<Due> due(Schedule schedule) {
         List<Due> due = new ArrayList<>();
-        for (Schedule.Cursor at = schedule.cursor(); at.hasRequest(); at.advance()) {
+        for (Schedule.Cursor at = schedule.cursor(); at.dueNanos() != Schedule.END; at.advance()) {
             due.add(new Due(
                     at.dueNanos() / 1_000_000, requireNonNull(at.replayed()).target(at.index())));
         }

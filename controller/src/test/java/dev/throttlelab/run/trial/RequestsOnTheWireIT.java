@@ -213,7 +213,7 @@ class RequestsOnTheWireIT {
         Cell cell = cell(load, overrides);
         LoadOrder order = LoadOrders.load(cell.load(), 0, List.of(endpoint(cell, port)), 0, 1);
         try (LoadSession session = DRIVER.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
-            session.start(new LoadOrder.Start(false, System.nanoTime()));
+            session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             return session.report().requests().get(0);
         }
     }
