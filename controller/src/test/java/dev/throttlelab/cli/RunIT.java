@@ -32,7 +32,9 @@ class RunIT {
     void theReleaseHasItsPlansAndEveryOneChecks() throws IOException {
         assertThat(Program.run(folder, "--version").expecting(0).out()).matches("throttlelab \\d+\\.\\d+\\.\\d+\n");
         try (Stream<Path> files = Files.walk(Program.HOME.resolve("experiments"))) {
-            assertThat(files.filter(file -> file.toString().endsWith(".yaml")))
+            // The stacks' folders hold Compose files and manifests too. .ci/stacks checks their plans.
+            assertThat(files.filter(file -> file.toString().endsWith(".yaml"))
+                            .filter(file -> !file.startsWith(Program.HOME.resolve("experiments/stacks"))))
                     .hasSizeGreaterThan(10)
                     .allSatisfy(plan -> assertThat(
                                     PlanReader.read(plan, List.of(), Map.of()).cells())
