@@ -41,7 +41,7 @@ class ArchitectureTest {
         "prediction, api plan diagnostic text stats store analysis model search",
         "report, api plan diagnostic text stats store analysis prediction",
         "log, plan text",
-        "runtime, api plan log",
+        "runtime, api plan input log",
         "run, api plan diagnostic text stats store timeline demand evidence analysis search log runtime",
         "watch, api plan input diagnostic text stats store timeline demand model log runtime run",
         "starter, plan text runtime",

@@ -55,6 +55,10 @@ public final class RunSummarizer {
         diagnostics.addAll(ReplayFindings.of(manifest.cells()));
         Findings.unlikeCores(manifest.environment().get(Manifest.EFFICIENCY_CPUS), measured)
                 .ifPresent(diagnostics::add);
+        String departures = manifest.environment().get(Manifest.DEPARTURES);
+        if (departures != null) {
+            diagnostics.add(TrialCode.STACK_CHANGED.with(departures));
+        }
         diagnostics.addAll(added);
         return new Summary(
                 Summary.FORMAT,

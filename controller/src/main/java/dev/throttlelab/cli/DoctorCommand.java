@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.cgroup.Machine;
+import dev.throttlelab.input.compose.ComposeCommand;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
@@ -39,6 +40,11 @@ final class DoctorCommand extends Verb {
             for (RuntimeKind kind : EnumSet.complementOf(EnumSet.of(RuntimeKind.AUTO))) {
                 try (TargetRuntime runtime = runtimes.open(session, kind, ClusterSettings.DEFAULT)) {
                     out.println(kind + ": ready (" + runtime.describe() + ")");
+                    if (kind == RuntimeKind.DOCKER) {
+                        out.println(ComposeCommand.version(System.getenv())
+                                .map(version -> "  Compose " + version + " is there for target.compose.")
+                                .orElse("  For target.compose, " + ComposeCommand.MISSING));
+                    }
                     anyReady = true;
                 } catch (RuntimeFault e) {
                     out.println(e.reason());

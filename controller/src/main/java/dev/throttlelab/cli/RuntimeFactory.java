@@ -49,7 +49,7 @@ final class RuntimeFactory {
         if (kind == RuntimeKind.AUTO && target instanceof Target.Command) {
             return open(session, RuntimeKind.LOCAL, plan.cluster());
         }
-        return kind == RuntimeKind.AUTO && target instanceof Target.Image
+        return kind == RuntimeKind.AUTO && (target instanceof Target.Image || target instanceof Target.Compose)
                 ? docker(session)
                 : open(session, kind, plan.cluster());
     }

@@ -64,6 +64,7 @@ public enum TrialCode implements Code {
     CORES_UNLIKE(
             WARNING,
             "the CPUs {0} are efficiency cores, on which the same work takes more of a quota, and targets could run on both kinds; set limits.cpuset to {1}"),
+    STACK_CHANGED(WARNING, "unlike what its files say, the stack ran {0}"),
     IMAGES_DIFFER(WARNING, "trials ran different images under the name {0} ({1}); name one by its digest"),
     RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing");
 

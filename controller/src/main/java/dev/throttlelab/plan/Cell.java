@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the axes by their shortest unique keys, such as {@code cpus=0.5,arrivals=poisson}; {@code all} with no axes
  * @param params the axes' values by full key: a number for a plain number, otherwise canonical text
  * @param settings every resolved setting by full key, defaults included, in canonical text and free of secrets
- * @param services first the one that takes the load, and then those that it needs, in the order in which they start
+ * @param services first the one that takes the load, and then the others; those of {@code target.services} start in this order
  * @param load for a lab, the defaults, which are never used
  */
 public record Cell(
@@ -55,7 +55,7 @@ public record Cell(
 
     /** The cell under the limits that its target has until it is ready. */
     public Cell starting() {
-        return withLimits(Service.TARGET, limits().atStartup());
+        return withLimits(services.get(0).name(), limits().atStartup());
     }
 
     /** Those of all services. Two deployments that are up at once would both write to these. */

@@ -73,7 +73,9 @@ public final class Secrets {
     public Secrets and(Secrets other) {
         Map<String, String> both = new HashMap<>(placeholderByValue);
         both.putAll(other.placeholderByValue);
-        return new Secrets(both, defining);
+        Map<String, String> defined = new HashMap<>(defining);
+        other.defining.forEach((name, value) -> defined.merge(name, value, (a, b) -> a.equals(b) ? a : a + b));
+        return new Secrets(both, defined);
     }
 
     /** The text with each secret replaced by its placeholder. */

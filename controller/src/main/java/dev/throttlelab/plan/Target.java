@@ -77,6 +77,40 @@ public sealed interface Target {
             @Nullable String container,
             @Nullable String cgroup) implements Target {}
 
+    /** The user's own files, run as they are. It is the source of every service of its cell. */
+    sealed interface Stack extends Target {
+        /** The one that takes the load. */
+        String service();
+
+        /** Inside that service's container. */
+        int port();
+
+        Ready ready();
+    }
+
+    /**
+     * A Compose project.
+     *
+     * @param model what {@code docker compose config} made of the files when the plan was read
+     * @param env added to the environment of the service that takes the load
+     * @param seeds for each volume of the files that starts as a copy, the engine's volume to copy; empty for its own
+     */
+    record Compose(
+            ComposeSource source,
+            SecretText model,
+            String service,
+            int port,
+            Ready ready,
+            Map<String, SecretText> env,
+            Map<String, String> seeds)
+            implements Stack {
+        /** One of which nothing but a service's name is known. */
+        public static Compose of(String service) {
+            ComposeSource none = new ComposeSource(List.of(), List.of(), List.of(), Map.of());
+            return new Compose(none, SecretText.plain("{}"), service, 0, Ready.DEFAULT, Map.of(), Map.of());
+        }
+    }
+
     /** A scheduler lab, with its settings in the canonical text that the agent takes. */
     record Lab(String kind, Map<String, String> settings) implements Target {}
 

@@ -68,6 +68,9 @@ final class ManifestBuilder {
         info.images()
                 .forEach((image, digest) ->
                         written.getOrDefault(image, Set.of(image)).forEach(name -> facts.put("image " + name, digest)));
+        if (!info.departures().isEmpty()) {
+            facts.put(Manifest.DEPARTURES, plan.secrets().redact(String.join("; ", info.departures())));
+        }
         facts.putAll(plan.secrets().fingerprint());
         return facts;
     }

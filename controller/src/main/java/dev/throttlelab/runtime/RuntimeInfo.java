@@ -1,6 +1,7 @@
 package dev.throttlelab.runtime;
 
 import dev.throttlelab.api.cgroup.Machine;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -9,5 +10,10 @@ import java.util.Map;
  * @param machine where targets run; on a cluster, one such node
  * @param runtime its name and version
  * @param images the digest of each image by name
+ * @param departures how a stack runs otherwise than its files say, as clauses that each complete "The stack ran"
  */
-public record RuntimeInfo(Machine machine, String runtime, Map<String, String> images) {}
+public record RuntimeInfo(Machine machine, String runtime, Map<String, String> images, List<String> departures) {
+    public RuntimeInfo(Machine machine, String runtime, Map<String, String> images) {
+        this(machine, runtime, images, List.of());
+    }
+}

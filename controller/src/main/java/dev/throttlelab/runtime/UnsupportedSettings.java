@@ -18,6 +18,9 @@ public final class UnsupportedSettings {
     public static final String NEEDS_IMAGE =
             "target.command without an image runs on this machine; use --runtime local, or add target.image";
 
+    /** For a Compose project, on any other runtime. */
+    public static final String NEEDS_DOCKER = "target.compose runs on Docker; use --runtime docker";
+
     private UnsupportedSettings() {}
 
     /** Limits that a machine with these CPUs cannot give, and tenants that it has no room for. */
@@ -33,6 +36,17 @@ public final class UnsupportedSettings {
         }
         if (own != null && !cpus.containsAll(own)) {
             reasons.add("limits.cpuset " + own + " names CPUs that are not available; this machine has " + cpus);
+        }
+        for (Service service : cell.dependencies()) {
+            Limits other = service.limits();
+            String key = "limits.services." + service.name();
+            if (other.cpus() != null && other.cpus().cpus() > cpus.size()) {
+                reasons.add(key + ".cpus " + other.cpus() + tooMany);
+            }
+            if (other.cpuset() != null && !cpus.containsAll(other.cpuset())) {
+                reasons.add(key + ".cpuset " + other.cpuset() + " names CPUs that are not available; this machine has "
+                        + cpus);
+            }
         }
         if (limits.startupCpus() != null && limits.startupCpus().cpus() > cpus.size()) {
             reasons.add("limits.startup_cpus " + limits.startupCpus() + tooMany);
@@ -59,15 +73,12 @@ public final class UnsupportedSettings {
     }
 
     /**
-     * Throws {@link RuntimeFault} for any service but the target, since no other runs under limits, or if the limits differ
+     * Throws {@link RuntimeFault} if the limits differ
      * in more than the quota, its period, its burst and the weight.
      */
     public static void requireOnlyCpuTimeChange(String service, Limits from, Limits to) {
-        if (!service.equals(Service.TARGET)) {
-            throw new RuntimeFault("this runtime cannot limit the service " + service);
-        }
-        requireUnchanged("limits.cpuset", from.cpuset(), to.cpuset());
-        requireUnchanged("limits.memory", from.memoryBytes(), to.memoryBytes());
+        requireUnchanged("limits.cpuset of " + service, from.cpuset(), to.cpuset());
+        requireUnchanged("limits.memory of " + service, from.memoryBytes(), to.memoryBytes());
     }
 
     /** Throws {@link RuntimeFault} if a setting that is fixed while the target runs would change. */

@@ -15,6 +15,10 @@ public final class Needs {
         assumeTrue(Shell.succeeds("docker info"), "no Docker engine answers");
     }
 
+    public static void compose() {
+        assumeTrue(Shell.succeeds("docker compose version"), "Docker Compose is not installed");
+    }
+
     public static void cgroups() {
         try (Session session = new Session(line -> {})) {
             new LocalRuntime(session).close();

@@ -12,6 +12,7 @@ import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
@@ -33,28 +34,20 @@ final class CellBuilder {
     private CellBuilder() {}
 
     /** {@code shortNames} has each axis's name in an id, by its full key. */
-    static Cell cell(
-            Settings cell, Map<String, String> shortNames, TargetKind kind, Path folder, RequestBuilder requests) {
+    static Cell cell(Settings cell, Map<String, String> shortNames, List<Service> services, RequestBuilder requests) {
         Map<String, Object> params = new LinkedHashMap<>();
         shortNames.keySet().forEach(axis -> params.put(axis, Cells.param(axis, cell.text(axis))));
         return new Cell(
                 Cells.id(shortNames, cell::text),
                 Collections.unmodifiableMap(params),
                 cell.texts(),
-                services(cell, kind, folder),
+                services,
                 contention(cell),
                 load(cell, requests));
     }
 
     static Limits limits(Settings cell) {
-        return new Limits(
-                cell.find(Keys.CPUS),
-                cell.find(Keys.CPUSET),
-                cell.get(Keys.PERIOD),
-                cell.find(Keys.BURST),
-                cell.find(Keys.MEMORY),
-                cell.find(Keys.REQUEST),
-                cell.find(Keys.STARTUP_CPUS));
+        return Keys.LIMITS.read(cell);
     }
 
     private static @Nullable Contention contention(Settings cell) {
@@ -86,6 +79,7 @@ final class CellBuilder {
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {
         return switch (kind) {
+            case COMPOSE -> throw new IllegalArgumentException("a stack's files give its services");
             case LAB -> LabKeys.target(cell);
             case URL ->
                 new Target.Url(
@@ -129,7 +123,7 @@ final class CellBuilder {
                 neighbor);
     }
 
-    private static Target.Ready ready(Settings cell) {
+    static Target.Ready ready(Settings cell) {
         return new Target.Ready(cell.find(Keys.READY), cell.get(Keys.READY_TIMEOUT));
     }
 
@@ -140,10 +134,13 @@ final class CellBuilder {
                 .toList();
     }
 
-    private static List<Service> services(Settings cell, TargetKind kind, Path folder) {
+    /** Those of a target that is not a stack. */
+    static List<Service> services(Settings cell, TargetKind kind, Path folder) {
         List<Service> services = new ArrayList<>();
         services.add(new Service(Service.TARGET, target(cell, kind, folder), cell.get(Keys.REPLICAS), limits(cell)));
-        serviceNames(cell).forEach(name -> services.add(new Service(name, dependency(cell, name), 1, Limits.NONE)));
+        serviceNames(cell)
+                .forEach(name -> services.add(new Service(
+                        name, dependency(cell, name), 1, LimitKeys.of(name).read(cell))));
         return List.copyOf(services);
     }
 

@@ -2,7 +2,9 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
@@ -16,7 +18,8 @@ final class CellRules {
 
     /** For a search, {@code cell} holds the lowest value that the search may try, if the plan gives one. */
     static void check(Settings cell, ProblemList problems) {
-        limits(cell, problems);
+        limits(cell, Keys.LIMITS, problems);
+        ServiceLimits.named(cell).forEach(name -> limits(cell, LimitKeys.of(name), problems));
         startupLimit(cell, problems);
         if (cell.isOn(Keys.EXCLUSIVE) && cell.find(Keys.CPUSET) == null && !cell.isInvalid(Keys.CPUSET)) {
             problems.add(cell.origin(Keys.EXCLUSIVE), "limits.exclusive needs the CPUs to keep; add limits.cpuset");
@@ -25,6 +28,11 @@ final class CellRules {
         url(cell, problems);
         ReplayRules.check(cell, problems);
         for (String service : CellBuilder.serviceNames(cell)) {
+            if (service.equals(Service.TARGET)) {
+                problems.add(
+                        cell.origin(Keys.SERVICE_IMAGE.named(service), Keys.IMAGE),
+                        "target.services.target has the name of the service that takes the load; choose another");
+            }
             if (!cell.isWritten(Keys.SERVICE_IMAGE.named(service))) {
                 problems.add(
                         cell.origin(Keys.SERVICE_PORT.named(service), Keys.SERVICE_COMMAND.named(service), Keys.IMAGE),
@@ -33,37 +41,41 @@ final class CellRules {
         }
     }
 
-    private static void limits(Settings cell, ProblemList problems) {
-        if (cell.isInvalid(Keys.CPUS) || cell.isInvalid(Keys.PERIOD)) {
+    private static void limits(Settings cell, LimitKeys keys, ProblemList problems) {
+        if (cell.isInvalid(keys.cpus()) || cell.isInvalid(keys.period())) {
             return;
         }
-        Limits limits = CellBuilder.limits(cell);
+        Limits limits = keys.read(cell);
         CpuLimit cpus = limits.cpus();
         Long quota = limits.quotaMicros();
         Duration burst = limits.burst();
         if (cpus == null || quota == null) {
             if (burst != null) {
                 problems.add(
-                        cell.origin(Keys.BURST, Keys.CPUS),
-                        "limits.burst needs a quota; set limits.cpus, or write limits as a list of the combinations that you want");
+                        cell.origin(keys.burst(), keys.cpus()),
+                        keys.burst().name() + " needs a quota; set "
+                                + keys.cpus().name() + ", or write limits as a list of the combinations that you want");
             }
             return;
         }
         if (quota < Limits.MIN_QUOTA_MICROS) {
             problems.add(
-                    cell.origin(Keys.CPUS, Keys.PERIOD),
+                    cell.origin(keys.cpus(), keys.period()),
                     quota(limits, quota) + ", and the kernel takes no less than 1ms; raise the CPUs or the period");
         }
         if (burst != null && burst.toNanos() > quota * 1000) {
             problems.add(
-                    cell.origin(Keys.BURST, Keys.CPUS, Keys.PERIOD),
-                    quota(limits, quota) + ", and the kernel takes no burst above that; lower limits.burst from "
-                            + Units.duration(burst));
+                    cell.origin(keys.burst(), keys.cpus(), keys.period()),
+                    quota(limits, quota) + ", and the kernel takes no burst above that; lower "
+                            + keys.burst().name() + " from " + Units.duration(burst));
         }
-        if (limits.request() != null && limits.request().millicores() > cpus.millicores()) {
+        // Docker takes any cpu_shares, so a request from the files may be above the limit.
+        if (cell.isWritten(keys.request())
+                && limits.request() != null
+                && limits.request().millicores() > cpus.millicores()) {
             problems.add(
-                    cell.origin(Keys.REQUEST, Keys.CPUS),
-                    "limits.request of " + limits.request() + " is above the limit of " + cpus
+                    cell.origin(keys.request(), keys.cpus()),
+                    keys.request().name() + " of " + limits.request() + " is above the limit of " + cpus
                             + (cpus.cpus() == 1 ? " CPU" : " CPUs") + "; lower the request");
         }
     }
@@ -76,7 +88,7 @@ final class CellRules {
         Limits limits = CellBuilder.limits(cell).atStartup();
         long quota = Objects.requireNonNull(limits.quotaMicros());
         Duration burst = limits.burst();
-        CpuLimit request = limits.request();
+        CpuLimit request = cell.isWritten(Keys.REQUEST) ? limits.request() : null;
         if (quota < Limits.MIN_QUOTA_MICROS
                 || (burst != null && burst.toNanos() > quota * 1000)
                 || (request != null && request.millicores() > startup.millicores())) {

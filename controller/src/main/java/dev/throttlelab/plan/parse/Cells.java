@@ -7,8 +7,8 @@ import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
-import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.units.Units;
 import java.time.Duration;
 import java.util.Collections;
@@ -41,7 +41,8 @@ public final class Cells {
         Limits limits = dimension == Search.Dimension.CPUS
                 ? cell.limits().withCpus(cpus)
                 : cell.limits().withRequest(cpus);
-        return namedBy(key, shown(cell.withLimits(Service.TARGET, limits), cell.load(), key, cpus.toString()));
+        return namedBy(
+                key, shown(cell.withLimits(cell.services().get(0).name(), limits), cell.load(), key, cpus.toString()));
     }
 
     /** The cell with a window of this length, or as near to it as its shape allows, under the same id and params. */
@@ -90,6 +91,9 @@ public final class Cells {
             // A variable's name may hold dots, and is kept whole.
             int env = axis.indexOf(".env.");
             int cut = env < 0 ? axis.lastIndexOf('.') : env + ".env".length();
+            if (axis.startsWith(LimitKeys.SERVICES + ".")) {
+                cut = LimitKeys.SERVICES.length();
+            }
             while (cut > 0 && isShared(axis.substring(cut), axes)) {
                 cut = axis.lastIndexOf('.', cut - 1);
             }
@@ -106,7 +110,8 @@ public final class Cells {
 
     /** A number gets the type that it has when read back from JSON. A cpuset stays text even if it is one digit. */
     static Object param(String key, String text) {
-        if (key.equals(Keys.CPUSET.name()) || !PLAIN_NUMBER.matcher(text).matches()) {
+        if (key.matches("limits\\.(.*\\.)?cpuset")
+                || !PLAIN_NUMBER.matcher(text).matches()) {
             return text;
         }
         if (text.contains(".")) {

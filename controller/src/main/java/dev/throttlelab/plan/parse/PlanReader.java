@@ -10,6 +10,7 @@ import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads a plan, or refuses it with a {@link BadPlanException} that lists every problem found. */
 public final class PlanReader {
@@ -65,6 +67,16 @@ public final class PlanReader {
         List<Settings> cells = written.stream()
                 .map(cell -> Defaults.complete(cell, kind, context))
                 .toList();
+        StackSection stack = new StackSection(kind, context, environment);
+        for (Settings cell : cells) {
+            if (kind.isStack()) {
+                stack.complete(cell);
+            } else if (kind == TargetKind.IMAGE) {
+                List<String> names = Stream.concat(Stream.of(Service.TARGET), CellBuilder.serviceNames(cell).stream())
+                        .toList();
+                ServiceLimits.bind(cell, names, problems);
+            }
+        }
         if (search != null) {
             search.check(kind, axes.found(), problems);
             cells.forEach(search::complete);
@@ -89,7 +101,11 @@ public final class PlanReader {
         }
 
         List<Cell> built = cells.stream()
-                .map(cell -> CellBuilder.cell(cell, shortNames, kind, context.folder(), requests))
+                .map(cell -> CellBuilder.cell(
+                        cell,
+                        shortNames,
+                        kind.isStack() ? stack.services(cell) : CellBuilder.services(cell, kind, context.folder()),
+                        requests))
                 .toList();
         List<Goal> goals = GoalRules.check(plan, built, context);
         if (!problems.isEmpty()) {
@@ -105,7 +121,7 @@ public final class PlanReader {
                 gate == null || baseline == null ? baseline : gate.addedTo(baseline),
                 search == null ? null : search.search(),
                 cluster,
-                context.variables().secrets());
+                stack.secrets().and(context.variables().secrets()));
     }
 
     /** A name chooses the folder in which baselines are looked for, so names that differ by a variable must stay apart. */

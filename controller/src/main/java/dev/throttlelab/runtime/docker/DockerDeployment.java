@@ -24,35 +24,30 @@ import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.UnsupportedSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One trial's containers: fresh services outside the quota, then the targets under it. */
+/** One trial's containers: fresh services, then the targets, each under its own limits. */
 final class DockerDeployment implements Deployment {
     private final DockerRuntime docker;
     private final Cell cell;
     private final Slot slot;
     private final List<AgentClient> drivers;
     private final String network;
-    private final List<ManagedContainer> containers = new ArrayList<>();
-    private final List<ManagedContainer> targets = new ArrayList<>();
+    private final ServiceContainers containers;
 
     /** The started services, as {@code NAME:ADDRESS}. */
     private final List<String> hosts = new ArrayList<>();
 
-    private long shares;
-
     DockerDeployment(DockerRuntime docker, Cell cell, Slot slot) {
         this.docker = docker;
         this.cell = cell;
-        this.shares = cell.limits().shares();
+        this.containers = new ServiceContainers(cell);
         this.slot = slot;
         this.drivers = docker.drivers.take(slot.id(), cell.load().agents());
         this.network = docker.agents.network(slot.id());
@@ -65,53 +60,49 @@ final class DockerDeployment implements Deployment {
 
     @Override
     public Stream<Replica> startTargets() {
-        cell.dependencies().forEach(this::startService);
-        return IntStream.range(0, cell.replicas()).mapToObj(this::startTarget);
+        List<Replica> services =
+                cell.dependencies().stream().map(this::startService).toList();
+        return Stream.concat(IntStream.range(0, cell.replicas()).mapToObj(this::startTarget), services.stream());
     }
 
     @Override
     public void setLimits(String service, Limits next) {
-        UnsupportedSettings.requireOnlyCpuTimeChange(service, cell.limits(), next);
-        UnsupportedSettings.requireUnchanged("limits.burst", cell.limits().burst(), next.burst());
-        targets.forEach(target -> target.setCpuTime(next, next.shares() != shares));
-        shares = next.shares();
+        containers.setLimits(service, next);
     }
 
     @Override
     public void checkAlive() {
-        containers.forEach(ManagedContainer::checkAlive);
+        containers.all().forEach(ManagedContainer::checkAlive);
     }
 
     @Override
     public String logs() {
-        return containers.stream()
-                .map(container ->
-                        (containers.size() > 1 ? "== " + container.displayName() + "\n" : "") + container.log())
-                .collect(Collectors.joining("\n"));
+        return containers.logs();
     }
 
     @Override
     public void close() {
         docker.drivers.dropLost(slot.id());
-        for (int i = containers.size() - 1; i >= 0; i--) {
-            containers.get(i).close();
+        List<ManagedContainer> started = containers.all();
+        for (int i = started.size() - 1; i >= 0; i--) {
+            started.get(i).close();
         }
     }
 
     /** In the plan's order, each ready before the next starts, since one may need another. */
-    private void startService(Service dependency) {
+    private Replica startService(Service dependency) {
         String name = dependency.name();
         Target.Image service = (Target.Image) dependency.source();
-        ManagedContainer container = add("service", "the service " + name);
+        ManagedContainer container = add(name, "service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
             configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
             mount(host, service.mounts());
             create.withAliases(name);
-            if (slot.driverCpus() != null) {
-                host.withCpusetCpus(slot.driverCpus().toString());
-            }
+            CpuSet named = dependency.limits().cpuset();
+            limit(host, dependency.limits(), named != null ? named : slot.driverCpus());
         });
-        String address = ManagedContainer.address(container.start(), network);
+        InspectContainerResponse started = container.start();
+        String address = ManagedContainer.address(started, network);
         hosts.add(name + ":" + address);
         docker.portOf(cell, dependency)
                 .map(port -> new ReadinessCheck(Endpoint.plain(address, port), null, null))
@@ -121,11 +112,24 @@ final class DockerDeployment implements Deployment {
                         check,
                         System.nanoTime(),
                         service.ready().timeout()));
+        return new Replica(
+                name,
+                address,
+                docker.portOf(cell, dependency).orElse(0),
+                probe(started),
+                container.startedNanos(),
+                null,
+                started.getImageId());
+    }
+
+    private Replica.ProbeHandle probe(InspectContainerResponse started) {
+        return new Replica.ProbeHandle(
+                drivers.get(0),
+                CgroupLocator.process(requireNonNull(started.getState().getPidLong())));
     }
 
     private Replica startTarget(int replica) {
-        ManagedContainer container = add("target", "the target");
-        targets.add(container);
+        ManagedContainer container = add(Service.TARGET, "target", "the target");
         Target.Image image = cell.target() instanceof Target.Image given ? given : null;
         String imageId = docker.images.id(image == null ? docker.agentImage() : image.image());
         container.create(imageId, network, (create, host) -> {
@@ -151,15 +155,14 @@ final class DockerDeployment implements Deployment {
             container.join(image.network());
         }
         InspectContainerResponse started = container.start();
-        CgroupLocator cgroup =
-                CgroupLocator.process(requireNonNull(started.getState().getPidLong()));
+
         return new Replica(
                 Service.TARGET,
                 ManagedContainer.address(started, network),
                 image == null
                         ? AgentLaunch.PORT
                         : docker.portOf(cell, cell.service(Service.TARGET)).orElseThrow(),
-                new Replica.ProbeHandle(drivers.get(0), cgroup),
+                probe(started),
                 container.startedNanos(),
                 null,
                 imageId);
@@ -178,10 +181,8 @@ final class DockerDeployment implements Deployment {
         return new Bind(mount.source(), new Volume(mount.destination()), AccessMode.fromBoolean(!mount.readOnly()));
     }
 
-    private ManagedContainer add(String role, String displayName) {
-        ManagedContainer container = new ManagedContainer(docker.engine, docker.resources, role, displayName);
-        containers.add(container);
-        return container;
+    private ManagedContainer add(String service, String role, String displayName) {
+        return containers.add(service, new ManagedContainer(docker.engine, docker.resources, role, displayName));
     }
 
     private static void configure(

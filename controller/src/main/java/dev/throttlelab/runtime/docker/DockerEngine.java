@@ -11,6 +11,7 @@ import dev.throttlelab.log.CallLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -114,6 +115,13 @@ final class DockerEngine implements AutoCloseable {
     /** Whether ports that it publishes on loopback may be on this machine. */
     boolean mayBeLocal() {
         return endpoint.mayBeLocal();
+    }
+
+    /** What the {@code docker} command needs in its environment to reach this engine. One that the user chose, it finds. */
+    Map<String, String> commandEnvironment() {
+        return endpoint.chosen() != null
+                ? Map.of()
+                : Map.of("DOCKER_HOST", endpoint.transport().getDockerHost().toString());
     }
 
     /** For streaming calls, which need time limits of their own. */

@@ -23,10 +23,13 @@ import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
 import dev.throttlelab.runtime.WatchedTarget;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Runs targets as containers under a CPU quota and a cpuset. */
@@ -41,6 +44,11 @@ public final class DockerRuntime implements TargetRuntime {
     final DockerAgents agents = new DockerAgents(this);
     final AgentPool drivers = new AgentPool(slotId -> agents.start(slotId, false));
     private final AgentPool probes = new AgentPool(slotId -> agents.start(slotId, true));
+    final VolumeCopies copies = new VolumeCopies(this);
+
+    /** By what makes two projects the same: their resolved files and their seeds. */
+    private final Map<List<Object>, ComposeStack> stacks = new ConcurrentHashMap<>();
+
     private final boolean buildsAgentImage;
     private @Nullable String agentImage;
 
@@ -101,12 +109,30 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public List<String> refusals(Cell cell) {
-        Limits limits = cell.limits();
+
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(cell, cpus()));
         if (buildsAgentImage) {
             reasons.addAll(
                     UnsupportedSettings.ofJava(cell.target(), Runtime.version().feature()));
         }
+        cell.services().forEach(service -> reasons.addAll(refusals(service.limits())));
+        if (cell.target() instanceof Target.Compose compose) {
+            reasons.addAll(ComposeRules.refusals(compose));
+        }
+        if (cell.target() instanceof Target.Command) {
+            reasons.add(UnsupportedSettings.NEEDS_IMAGE);
+        }
+        if (cell.target() instanceof Target.Image image
+                && image.network() != null
+                && !engine.hasNetwork(image.network())) {
+            reasons.add(
+                    "target.network " + image.network() + " does not exist; 'docker network ls' lists those that do");
+        }
+        return reasons;
+    }
+
+    private List<String> refusals(Limits limits) {
+        List<String> reasons = new ArrayList<>();
         if (limits.burst() != null) {
             reasons.add("Docker has no setting for limits.burst; use --runtime local");
         }
@@ -121,20 +147,17 @@ public final class DockerRuntime implements TargetRuntime {
                 && (engine.lacks(Info::getMemoryLimit) || limits.memoryBytes() < MIN_MEMORY_BYTES)) {
             reasons.add("this engine cannot set that limits.memory; it needs the memory controller, and 6MiB at least");
         }
-        if (cell.target() instanceof Target.Command) {
-            reasons.add(UnsupportedSettings.NEEDS_IMAGE);
-        }
-        if (cell.target() instanceof Target.Image image
-                && image.network() != null
-                && !engine.hasNetwork(image.network())) {
-            reasons.add(
-                    "target.network " + image.network() + " does not exist; 'docker network ls' lists those that do");
-        }
         return reasons;
     }
 
     @Override
     public Optional<String> whyOneAtATime(List<Cell> cells) {
+        if (cells.stream()
+                .anyMatch(cell -> cell.target() instanceof Target.Compose
+                        || cell.dependencies().stream()
+                                .anyMatch(service -> !service.limits().equals(Limits.NONE)))) {
+            return Optional.of("the services of a stack share the whole machine");
+        }
         if (cells.stream()
                 .anyMatch(cell -> !cell.writableMounts().isEmpty()
                         || (cell.target() instanceof Target.Image image && image.network() != null))) {
@@ -148,7 +171,16 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public RuntimeInfo prepare(List<Cell> cells) {
         Map<String, String> digests = new TreeMap<>();
+        Set<String> departures = new LinkedHashSet<>();
         for (Cell cell : cells) {
+            if (cell.target() instanceof Target.Compose compose) {
+                // By service, since an image's name may hold a variable's value.
+                stack(compose)
+                        .images()
+                        .forEach((service, id) ->
+                                digests.merge("of " + service, id, (a, b) -> a.contains(b) ? a : a + " " + b));
+                departures.addAll(stack(compose).departures());
+            }
             for (Service service : cell.services()) {
                 if (service.source() instanceof Target.Image image) {
                     digests.put(image.image(), images.id(image.image()));
@@ -158,12 +190,19 @@ public final class DockerRuntime implements TargetRuntime {
         }
         digests.put(agentImage(), images.id(agentImage()));
         AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
-        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests);
+        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests, List.copyOf(departures));
     }
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
-        return engine.retryThroughRestart(() -> new DockerDeployment(this, cell, slot));
+        return engine.retryThroughRestart(() -> cell.target() instanceof Target.Compose compose
+                ? new ComposeDeployment(this, stack(compose), cell, slot)
+                : new DockerDeployment(this, cell, slot));
+    }
+
+    private ComposeStack stack(Target.Compose compose) {
+        return stacks.computeIfAbsent(
+                List.of(compose.model(), compose.seeds()), key -> new ComposeStack(this, compose));
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +39,7 @@ final class ManagedContainer implements AutoCloseable {
     private final String displayName;
     private final String name;
     private long startedNanos;
+    private @Nullable String watchedStart;
     private final CountDownLatch exited = new CountDownLatch(1);
     private final ResultCallback.Adapter<WaitResponse> watcher = new ResultCallback.Adapter<>() {
         @Override
@@ -49,11 +51,21 @@ final class ManagedContainer implements AutoCloseable {
 
     /** Creates nothing yet, and can be closed whether or not {@link #create} is called or succeeds. */
     ManagedContainer(DockerEngine engine, RunResources resources, String role, String displayName) {
+        this(engine, resources, role, displayName, resources.nextName(role));
+    }
+
+    private ManagedContainer(
+            DockerEngine engine, RunResources resources, String role, String displayName, String name) {
         this.engine = engine;
         this.resources = resources;
         this.role = role;
         this.displayName = displayName;
-        this.name = resources.nextName(role);
+        this.name = name;
+    }
+
+    /** One that Compose has created for the run. */
+    static ManagedContainer adopt(DockerEngine engine, RunResources resources, String id, String displayName) {
+        return new ManagedContainer(engine, resources, "", displayName, id);
     }
 
     String displayName() {
@@ -92,11 +104,17 @@ final class ManagedContainer implements AutoCloseable {
     InspectContainerResponse start() {
         engine.call("start " + displayName, docker -> docker.startContainerCmd(name));
         startedNanos = System.nanoTime();
+        return watch();
+    }
+
+    /** Notices its exit from now on, and returns its state. */
+    InspectContainerResponse watch() {
         engine.client().waitContainerCmd(name).exec(watcher);
         InspectContainerResponse started = inspect();
         if (!Boolean.TRUE.equals(started.getState().getRunning())) {
             throw ended();
         }
+        watchedStart = started.getState().getStartedAt();
         return started;
     }
 
@@ -115,8 +133,12 @@ final class ManagedContainer implements AutoCloseable {
         return requireNonNull(requireNonNull(networks.get(network)).getIpAddress());
     }
 
+    boolean hasEnded() {
+        return exited.getCount() == 0;
+    }
+
     void checkAlive() {
-        if (exited.getCount() == 0) {
+        if (hasEnded()) {
             throw ended();
         }
     }
@@ -150,13 +172,18 @@ final class ManagedContainer implements AutoCloseable {
         resources.remove(name);
     }
 
-    private RuntimeFault ended() {
+    /** Why it no longer runs. */
+    RuntimeFault ended() {
         InspectContainerResponse.ContainerState state;
         try {
             state = inspect().getState();
         } catch (RuntimeFault e) {
             return new RuntimeFault(
                     displayName + " is gone: it was removed, or the Docker engine stopped (" + e.getMessage() + ")", e);
+        }
+        if (Boolean.TRUE.equals(state.getRestarting())
+                || (watchedStart != null && !watchedStart.equals(state.getStartedAt()))) {
+            return new RuntimeFault(displayName + " ended and was restarted" + RuntimeFault.logExcerpt(log()));
         }
         if (Boolean.TRUE.equals(state.getRunning())) {
             return new RuntimeFault("the connection to the Docker engine broke while " + displayName + " ran");
@@ -170,7 +197,7 @@ final class ManagedContainer implements AutoCloseable {
                 displayName, code == null ? null : code.intValue(), Boolean.TRUE.equals(state.getOOMKilled()), log());
     }
 
-    private InspectContainerResponse inspect() {
+    InspectContainerResponse inspect() {
         return engine.call("inspect " + displayName, docker -> docker.inspectContainerCmd(name));
     }
 }

@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.docker;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.command.SyncDockerCmd;
 import com.github.dockerjava.api.model.Container;
+import com.github.dockerjava.api.model.Image;
 import com.github.dockerjava.api.model.Network;
 import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Names and labels what a run creates on an engine, and removes what is so labelled and nothing else. */
@@ -60,6 +62,21 @@ final class RunResources {
 
     void removeOwn() {
         removeAll(labels -> session.id().equals(labels.get(RUN)), containers(), networks());
+    }
+
+    /** Removes everything that this run has labelled with a role. */
+    void removeRole(String role) {
+        removeAll(hasRole(role), containers(), networks());
+    }
+
+    List<Container> containersOf(String role) {
+        List<Container> found = containers();
+        found.removeIf(container -> !hasRole(role).test(container.getLabels()));
+        return found;
+    }
+
+    private Predicate<Map<String, String>> hasRole(String role) {
+        return labels -> session.id().equals(labels.get(RUN)) && role.equals(labels.get(ROLE));
     }
 
     /** Removes what belongs to runs whose controller is dead. One on another machine is dead once its agents have stopped. */
@@ -103,7 +120,31 @@ final class RunResources {
                 removed.add(name);
             }
         }
+        for (var volume : engine.call(
+                        "list volumes", docker -> docker.listVolumesCmd().withFilter("label", List.of(RUN)))
+                .getVolumes()) {
+            String name = "volume " + volume.getName();
+            if (isNamedBy(volume.getName(), volume.getLabels())
+                    && labelled.test(volume.getLabels())
+                    && attempt("remove the " + name, docker -> docker.removeVolumeCmd(volume.getName()))) {
+                removed.add(name);
+            }
+        }
+        for (Image image :
+                engine.call("list images", docker -> docker.listImagesCmd().withLabelFilter(RUN))) {
+            for (String tag : ArrayUtils.nullToEmpty(image.getRepoTags())) {
+                if (isNamedBy(tag, image.getLabels())
+                        && labelled.test(image.getLabels())
+                        && attempt("remove the image " + tag, docker -> docker.removeImageCmd(tag))) {
+                    removed.add("image " + tag);
+                }
+            }
+        }
         return removed;
+    }
+
+    private static boolean isNamedBy(String name, Map<String, String> labels) {
+        return name.startsWith(prefix(labels.get(RUN)));
     }
 
     /** A removal that fails is reported, and stops neither the others nor the run. */

@@ -46,6 +46,9 @@ final class UnsupportedPodSettings {
         if (cell.target() instanceof Target.Url) {
             reasons.add("target.url is driven from this machine; leave out --runtime kubernetes");
         }
+        if (cell.target() instanceof Target.Compose) {
+            return List.of(UnsupportedSettings.NEEDS_DOCKER);
+        }
         if (cell.target() instanceof Target.Image image) {
             if (image.port() == null) {
                 reasons.add(

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a run keeps of a {@link Service}. Of the last three parts it has the one that its kind names, if any. */
+/** What a run keeps of a {@link Service}. It has the last part in a stack, and of the three before it the one that its kind names, if any. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record StoredService(
         String name,
@@ -22,7 +22,8 @@ public record StoredService(
         Limits limits,
         Target.@Nullable BuiltIn builtIn,
         @Nullable String lab,
-        Target.@Nullable Launch image) {
+        Target.@Nullable Launch image,
+        @Nullable Limits today) {
     public StoredService {
         if ((kind == TargetKind.BUILT_IN && builtIn == null)
                 || (kind == TargetKind.LAB && lab == null)
@@ -40,12 +41,13 @@ public record StoredService(
                 service.limits(),
                 source instanceof Target.BuiltIn given ? given : null,
                 source instanceof Target.Lab given ? given.kind() : null,
-                source instanceof Target.Image given ? given.written() : null);
+                source instanceof Target.Image given ? given.written() : null,
+                source instanceof Target.Stack ? service.today() : null);
     }
 
     /** A service that was running already, under these limits. */
     public static StoredService running(Limits limits) {
-        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null);
+        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null, null);
     }
 
     Service restore() {
@@ -54,8 +56,9 @@ public record StoredService(
             case LAB -> new Target.Lab(requireNonNull(lab), Map.of());
             case IMAGE -> Target.Image.of(requireNonNull(image));
             case COMMAND -> new Target.Command(List.of(), null, Map.of(), Target.Ready.DEFAULT, Path.of(""));
+            case COMPOSE -> Target.Compose.of(name);
             case URL -> new Target.Url(SecretText.plain(""), null, null);
         };
-        return new Service(name, source, replicas, limits);
+        return new Service(name, source, replicas, limits, today == null ? limits : today);
     }
 }

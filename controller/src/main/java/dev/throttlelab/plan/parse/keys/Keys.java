@@ -33,6 +33,7 @@ import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Every key of a plan. Checking, defaults, suggestions and the JSON Schema all come from this table. */
 public final class Keys {
@@ -43,11 +44,14 @@ public final class Keys {
     private static final Scope CONTAINER = PLAN.scope(TargetKind.IMAGE);
     private static final Scope OWN = PLAN.scope(TargetKind.IMAGE, TargetKind.COMMAND);
     private static final Scope RUNNING = PLAN.scope(TargetKind.URL);
-    private static final Scope STARTED = PLAN.scope(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND);
+    private static final Scope PROJECT = PLAN.scope(TargetKind.COMPOSE);
+    private static final Scope STACK = withStacks();
+    private static final Scope SERVED = withStacks(TargetKind.IMAGE, TargetKind.COMMAND);
+    private static final Scope STARTED = withStacks(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND);
     private static final Scope LIMITED =
-            PLAN.scope(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.LAB);
+            withStacks(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.LAB);
     private static final Scope LOADED =
-            PLAN.scope(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.URL);
+            withStacks(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.URL);
     private static final Scope LAB = PLAN.scope(TargetKind.LAB);
 
     private static final ValueType<String> IMAGE_NAME = matching("\\w[\\w.:/@-]*", "an image such as api:1.2");
@@ -95,12 +99,13 @@ public final class Keys {
     public static final Key<String> WORKDIR = OWN.key("target.workdir", TEXT)
             .help("The folder in which it starts. Default: the image's, or for a command the plan's.");
     public static final Key<Integer> PORT =
-            OWN.key("target.port", PORT_NUMBER).help("The port that the target listens on.");
-    public static final Key<SecretText> ENV =
-            OWN.key("target.env.*", SECRET).help("An environment variable of the target.");
-    public static final Key<String> READY = OWN.key("target.ready", RequestValueTypes.PATH.or("none"))
+            SERVED.key("target.port", PORT_NUMBER).help("The port that the target listens on.");
+    public static final Key<SecretText> ENV = PLAN.scope(TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.COMPOSE)
+            .key("target.env.*", SECRET)
+            .help("An environment variable of the target.");
+    public static final Key<String> READY = SERVED.key("target.ready", RequestValueTypes.PATH.or("none"))
             .help("A path that answers once the target is ready. Default: its port accepts a connection.");
-    public static final Key<Duration> READY_TIMEOUT = OWN.key(
+    public static final Key<Duration> READY_TIMEOUT = SERVED.key(
                     "target.ready_timeout", duration("1ms", "1h"), Units.duration(Target.Ready.DEFAULT_TIMEOUT))
             .help("How long the target may take to get ready.");
     public static final Key<String> USER = CONTAINER
@@ -127,6 +132,25 @@ public final class Keys {
     public static final Key<Integer> SERVICE_PORT =
             CONTAINER.key("target.services.*.port", PORT_NUMBER).help("The port to wait for.");
 
+    public static final Key<List<String>> COMPOSE = PROJECT.key(
+                    "target.compose", TEXT.list().where(files -> !files.isEmpty(), "at least one file"))
+            .help("A Compose file, or a list of them, run as it is under a project name of the run's own.");
+    public static final Key<String> SERVICE =
+            STACK.key("target.service", TEXT).help("The service of those files that takes the load.");
+    public static final Key<List<String>> PROFILES =
+            PROJECT.key("target.profiles", DOCKER_NAME.list()).help("The Compose profiles to enable.");
+    public static final Key<List<String>> ENV_FILES =
+            PROJECT.key("target.env_files", TEXT.list()).help("Files of variables for Compose, in place of .env.");
+    public static final Key<SecretText> VARIABLES =
+            PROJECT.key("target.variables.*", SECRET).help("A variable that the Compose files use.");
+    public static final Key<List<String>> JOBS = PROJECT.key("target.jobs", DOCKER_NAME.list())
+            .help("Services that run once and end, and that no other waits for. The load does.");
+    public static final Key<List<String>> SEED_VOLUMES = PROJECT.key(
+                    "target.seed",
+                    matching("[\\w.-]+(=\\w[\\w.-]*)?", "a volume of the files, or VOLUME=SOURCE")
+                            .list())
+            .help("Volumes that start as a copy of your project's, or with VOLUME=SOURCE of another Docker volume.");
+
     public static final Key<TargetUrl> URL =
             RUNNING.key("target.url", TargetUrl.TYPE).help("A service that already runs.");
     public static final Key<String> URL_CONTAINER =
@@ -151,6 +175,8 @@ public final class Keys {
             .help("The memory limit, such as 512MiB.");
     public static final Key<CpuLimit> REQUEST = LIMITED.key("limits.request", ValueTypes.CPUS.or("none"), "none")
             .help("The CPU request, which sets the cgroup's weight.");
+    public static final LimitKeys LIMITS = new LimitKeys(CPUS, CPUSET, PERIOD, BURST, MEMORY, REQUEST);
+    static final LimitKeys SERVICE_LIMITS = LIMITS.forServices(withStacks(TargetKind.IMAGE));
     public static final Key<CpuLimit> STARTUP_CPUS = STARTED.key("limits.startup_cpus", ValueTypes.CPUS.or("none"))
             .help("The quota until the target is ready; cpus is then set in place. Default: cpus from the start.");
     public static final Key<Boolean> EXCLUSIVE =
@@ -281,11 +307,19 @@ public final class Keys {
         PLAN.names("target.env", ENV_NAME);
         PLAN.names("target.services", matching("[A-Za-z0-9][\\w-]{0,62}", "a host name of letters, digits and dashes"));
         PLAN.names("target.services.*.env", ENV_NAME);
+        PLAN.names("target.variables", ENV_NAME);
+        PLAN.names(LimitKeys.SERVICES, matching("[\\w/-]+", "a service's name, with _ for any dot"));
         PLAN.names("load.values", RequestValueTypes.VARIABLE);
         PLAN.names("lab", LabKeys.NAME);
     }
 
     private Keys() {}
+
+    private static Scope withStacks(TargetKind... others) {
+        return PLAN.scope(
+                Stream.concat(Stream.of(others), Stream.of(TargetKind.values()).filter(TargetKind::isStack))
+                        .toArray(TargetKind[]::new));
+    }
 
     private static ValueType<Duration> wholeMicros(String min, String max) {
         return duration(min, max).where(time -> time.toNanos() % 1000 == 0, "whole microseconds");

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 public enum TargetKind {
     LAB(Target.Lab.class, "lab.kind", "a lab"),
     URL(Target.Url.class, "target.url", "a url target, which the run does not start"),
+    COMPOSE(Target.Compose.class, "target.compose", "a Compose project"),
     IMAGE(Target.Image.class, "target.image", "an image target"),
     COMMAND(Target.Command.class, "target.command", "a command target"),
     BUILT_IN(Target.BuiltIn.class, "target.burn", "the built-in target");
@@ -22,6 +23,11 @@ public enum TargetKind {
         this.type = type;
         this.marker = marker;
         this.description = description;
+    }
+
+    /** Whether the user's own files describe it. */
+    public boolean isStack() {
+        return Target.Stack.class.isAssignableFrom(type);
     }
 
     public static TargetKind of(Target target) {

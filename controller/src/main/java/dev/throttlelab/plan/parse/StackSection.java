@@ -1,0 +1,184 @@
+package dev.throttlelab.plan.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.throttlelab.input.compose.ComposeProject;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.ComposeSource;
+import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.Secrets;
+import dev.throttlelab.plan.Service;
+import dev.throttlelab.plan.StackFiles;
+import dev.throttlelab.plan.StackService;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
+import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
+import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Reads the files of a plan whose target is a stack, once for each version of them, and makes each cell's services. */
+final class StackSection {
+    /** {@code services} starts with the one that takes the load. */
+    private record Resolved(StackFiles files, List<StackService> services) {}
+
+    private final TargetKind kind;
+    private final Key<?> marker;
+    private final ParseContext context;
+    private final Map<String, String> environment;
+    private final Map<Object, StackFiles> read = new LinkedHashMap<>();
+    private final Map<Settings, Resolved> cells = new IdentityHashMap<>();
+
+    StackSection(TargetKind kind, ParseContext context, Map<String, String> environment) {
+        this.kind = kind;
+        this.marker = requireNonNull(Keys.PLAN.key(kind.marker));
+        this.context = context;
+        this.environment = environment;
+    }
+
+    /** Adds to a cell's settings what its files say. If those cannot be read, nothing more can be checked. */
+    void complete(Settings cell) {
+        if (Stream.of(marker, Keys.SERVICE, Keys.PROFILES, Keys.ENV_FILES).anyMatch(cell::isInvalid)) {
+            throw context.refusal();
+        }
+        StackFiles files;
+        List<StackService> services;
+        try {
+            files = files(cell);
+            services = new ArrayList<>(files.services());
+        } catch (BadPlanException e) {
+            throw refusal(cell, marker, kind.marker + ": " + e.getMessage());
+        }
+        for (String job : cell.list(Keys.JOBS)) {
+            List<String> names = names(services);
+            if (!services.removeIf(service -> service.name().equals(job))) {
+                context.report(
+                        cell.origin(Keys.JOBS),
+                        "target.jobs: " + Spelling.quote(job) + " is no service, or is known as a job already; "
+                                + Spelling.suggest(job, names));
+            }
+        }
+        String loaded = loaded(cell, names(services));
+        services.sort(Comparator.comparing(service -> !service.name().equals(loaded)));
+        StackService first = services.get(0);
+        ServiceLimits.bind(cell, names(services), context.problems());
+        for (StackService service : services) {
+            ServiceLimits.defaultTo(
+                    cell, service.equals(first) ? Keys.LIMITS : LimitKeys.of(service.name()), service.today());
+        }
+        if (!cell.isWritten(Keys.REPLICAS)) {
+            cell.put(Keys.REPLICAS.name(), byDefault(first.replicas()));
+        }
+        List<Integer> ports = first.published().isEmpty() ? first.ports() : first.published();
+        if (!cell.isWritten(Keys.PORT) && ports.size() == 1) {
+            cell.put(Keys.PORT.name(), byDefault(ports.get(0)));
+        } else if (!cell.isWritten(Keys.PORT)) {
+            context.report(
+                    cell.origin(Keys.SERVICE, marker),
+                    "the files give the service " + loaded + (ports.isEmpty() ? " no port" : " the ports " + ports)
+                            + "; say which to load with target.port, as it is inside the container");
+        }
+        cells.put(cell, new Resolved(files, services));
+    }
+
+    /** Those of a completed cell that has no problem. */
+    List<Service> services(Settings cell) {
+        Resolved resolved = requireNonNull(cells.get(cell));
+        StackService first = resolved.services.get(0);
+        Target source = target(cell, resolved.files, first.name());
+        return resolved.services.stream()
+                .map(service -> service.equals(first)
+                        ? new Service(
+                                first.name(), source, cell.get(Keys.REPLICAS), CellBuilder.limits(cell), first.today())
+                        : new Service(
+                                service.name(),
+                                source,
+                                service.replicas(),
+                                LimitKeys.of(service.name()).read(cell),
+                                service.today()))
+                .toList();
+    }
+
+    Secrets secrets() {
+        return read.values().stream().map(StackFiles::secrets).reduce(Secrets.NONE, Secrets::and);
+    }
+
+    private StackFiles files(Settings cell) {
+        ComposeSource source = composeSource(cell);
+        return read.computeIfAbsent(source, key -> ComposeProject.resolve(source));
+    }
+
+    private Target target(Settings cell, StackFiles files, String service) {
+        return new Target.Compose(
+                composeSource(cell),
+                ((ComposeProject) files).model(),
+                service,
+                cell.get(Keys.PORT),
+                CellBuilder.ready(cell),
+                cell.map(Keys.ENV),
+                seeds(cell));
+    }
+
+    private ComposeSource composeSource(Settings cell) {
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.putAll(SecretText.values(cell.map(Keys.VARIABLES)));
+        return new ComposeSource(
+                cell.list(Keys.COMPOSE).stream().map(context::resolve).toList(),
+                cell.list(Keys.PROFILES),
+                cell.list(Keys.ENV_FILES).stream().map(context::resolve).toList(),
+                variables);
+    }
+
+    private static Map<String, String> seeds(Settings cell) {
+        Map<String, String> seeds = new LinkedHashMap<>();
+        for (String seed : cell.list(Keys.SEED_VOLUMES)) {
+            String[] parts = seed.split("=", 2);
+            seeds.put(parts[0], parts.length == 1 ? "" : parts[1]);
+        }
+        return seeds;
+    }
+
+    private String loaded(Settings cell, List<String> names) {
+        String chosen = cell.find(Keys.SERVICE);
+        if (names.isEmpty()) {
+            throw refusal(cell, marker, kind.marker + ": the files have no service that keeps running");
+        }
+        if (chosen == null && names.size() > 1) {
+            throw refusal(
+                    cell, marker, "say which service takes the load with target.service: " + String.join(", ", names));
+        }
+        if (chosen != null && !names.contains(chosen)) {
+            throw refusal(
+                    cell,
+                    Keys.SERVICE,
+                    "target.service: " + Spelling.quote(chosen) + " is no service that keeps running; "
+                            + Spelling.suggest(chosen, names));
+        }
+        return chosen == null ? names.get(0) : chosen;
+    }
+
+    private BadPlanException refusal(Settings cell, Key<?> key, String problem) {
+        context.report(cell.origin(key), problem);
+        return context.refusal();
+    }
+
+    private static List<String> names(List<StackService> services) {
+        return services.stream().map(StackService::name).toList();
+    }
+
+    private static ParsedValue<Integer> byDefault(int value) {
+        return new ParsedValue<>(value, Integer.toString(value), SourceLocation.DEFAULT, false);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.throttlelab.runtime.docker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.input.compose.ComposeCommand;
+import dev.throttlelab.input.compose.ComposeProject;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all starts of one Compose project share in a run: its images, and the data that each begins from. */
+final class ComposeStack {
+    private static final Logger LOG = LoggerFactory.getLogger(ComposeStack.class);
+    private static final Duration BUILD_TIMEOUT = Duration.ofHours(1);
+
+    private final DockerRuntime docker;
+    private final Target.Compose target;
+    private final ProjectData data;
+    private final Map<String, String> images = new LinkedHashMap<>();
+    private final List<String> departures = new ArrayList<>();
+
+    /** Pulls, builds and copies what is needed. */
+    ComposeStack(DockerRuntime docker, Target.Compose target) {
+        this.docker = docker;
+        this.target = target;
+        JsonNode model = ComposeProject.tree(target.model());
+        this.data = new ProjectData(model, target.seeds());
+        findImages(model);
+        data.copied().forEach((what, origin) -> {
+            docker.copies.read(origin, what);
+            departures.add(
+                    "on a copy of " + what + (docker.copies.isInUse(origin) ? ", made while it was in use" : ""));
+        });
+        data.fresh(model).forEach((name, users) -> {
+            if (docker.copies.exists(users) || model.path("volumes").path(name).has("driver_opts")) {
+                departures.add("without your data in the volume " + name + " (target.seed copies it)");
+            }
+        });
+        departures.addAll(new OwnProject(target, "", Map.of(), "").departures());
+    }
+
+    /** Their ids by service. */
+    Map<String, String> images() {
+        return images;
+    }
+
+    /** Clauses that each complete "The stack ran". */
+    List<String> departures() {
+        return departures;
+    }
+
+    /** Makes one start's copies of the data, and has Compose start its containers. The project's name is their role. */
+    ComposeCommand.Reply up(Cell cell, String name, String driverNetwork, Runnable onceCopied) {
+        Target.Compose own = (Target.Compose) cell.target();
+        OwnProject project = new OwnProject(own, name, docker.resources.labels(name), driverNetwork);
+        images.forEach(project::pin);
+        cell.services().forEach(project::limit);
+        data.redirect(project.model, name, project.labels, origin -> docker.copies.copyOf(origin, name));
+        onceCopied.run();
+        return compose(name, project.model, own.ready().timeout(), "up", "--detach", "--no-build");
+    }
+
+    /** As {@code up} does, it builds only an image that is missing. But that gets a tag of the run's own. */
+    private void findImages(JsonNode model) {
+        Map<String, String> built = new HashMap<>();
+        model.path("services").forEachEntry((name, service) -> {
+            String image = imageName(model, name);
+            boolean always = service.path("pull_policy").asText().equals("build");
+            if (service.has("build") && (always || docker.images.inspect(image).isEmpty())) {
+                built.computeIfAbsent(image, key -> build(name));
+            }
+        });
+        model.path("services").forEachEntry((name, service) -> {
+            String image = imageName(model, name);
+            images.put(name, docker.images.id(built.getOrDefault(image, image)));
+            if (service.path("pull_policy").asText().equals("always")) {
+                departures.add("without pulling the image of " + name + " anew");
+            }
+        });
+    }
+
+    private static String imageName(JsonNode model, String service) {
+        return model.path("services")
+                .path(service)
+                .path("image")
+                .asText(model.path("name").asText() + "-" + service);
+    }
+
+    /** Compose may build other services on the way, so none keeps a tag of the user's. */
+    private String build(String service) {
+        docker.session.notice("Building the image of the service " + service + ".");
+        String name = docker.resources.nextName("build");
+        OwnProject project = new OwnProject(target, name, docker.resources.labels("image"), name);
+        project.model.path("services").forEachEntry((other, node) -> {
+            if (node.get("build") instanceof ObjectNode build) {
+                build.remove(List.of("tags", "cache_to"));
+                build.withObjectProperty("labels").setAll(project.labels);
+                ((ObjectNode) node).put("image", docker.resources.nextName("image"));
+            }
+        });
+        ComposeCommand.Reply reply = compose(name, project.model, BUILD_TIMEOUT, "build", service);
+        if (!reply.succeeded()) {
+            throw new BadPlanException("Compose could not build the service " + service + ": " + reply.complaint());
+        }
+        return requireNonNull(project.service(service).get("image")).asText();
+    }
+
+    private ComposeCommand.Reply compose(String name, JsonNode model, Duration timeout, String... command) {
+        List<String> arguments = new ArrayList<>(ComposeCommand.projectOptions(target.source()));
+        arguments.addAll(List.of("--project-name=" + name, "--file=-"));
+        arguments.addAll(List.of(command));
+        Map<String, String> environment = new HashMap<>(target.source().environment());
+        environment.putAll(docker.engine.commandEnvironment());
+        try {
+            ComposeCommand.Reply reply = ComposeCommand.run(environment, arguments, model.toString(), timeout);
+            LOG.debug("docker compose {} for {}: exit code {}", command[0], name, reply.exitCode());
+            return reply;
+        } catch (IOException e) {
+            throw new RuntimeFault(ComposeCommand.MISSING, e);
+        } catch (InterruptedException e) {
+            throw new Interruption();
+        }
+    }
+}

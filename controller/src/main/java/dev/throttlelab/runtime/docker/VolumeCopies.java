@@ -1,0 +1,133 @@
+package dev.throttlelab.runtime.docker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.dockerjava.api.model.Mount;
+import com.github.dockerjava.api.model.MountType;
+import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.runtime.RuntimeFault;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Copies of the user's volumes and paths, with their owners and modes. Each is read once in a run, and every start gets a
+ * copy of that reading. The engine's archive calls do the work, on containers that never start.
+ */
+final class VolumeCopies {
+    private static final Duration COPY_TIMEOUT = Duration.ofHours(1);
+    private static final String ROOT = "/data";
+
+    /** Where a path lies within its copy. It may be a file, which a volume's root cannot. */
+    private static final String CONTENT = "/content";
+
+    /** Something of the user's, which is only ever mounted read-only. */
+    record Origin(Kind kind, String source) {
+        enum Kind {
+            VOLUME,
+            FOLDER_AS_VOLUME,
+            PATH
+        }
+    }
+
+    /** {@code path} is where the copy of a {@link Origin.Kind#PATH} is on the engine's machine. */
+    record Copy(String volume, String path) {}
+
+    private final DockerRuntime docker;
+    private final Map<Origin, String> readings = new HashMap<>();
+
+    VolumeCopies(DockerRuntime docker) {
+        this.docker = docker;
+    }
+
+    boolean exists(String volume) {
+        return docker.engine
+                .find("inspect a volume", client -> client.inspectVolumeCmd(volume))
+                .isPresent();
+    }
+
+    /** Whether a running container has it mounted, and may write to it. */
+    boolean isInUse(Origin origin) {
+        return docker.engine.call("list containers", client -> client.listContainersCmd()).stream()
+                .flatMap(container -> requireNonNull(container.getMounts()).stream())
+                .anyMatch(mount -> Boolean.TRUE.equals(mount.getRw())
+                        && (origin.source.equals(mount.getName()) || origin.source.equals(mount.getSource())));
+    }
+
+    /** Reads it, unless this run has done so. {@code what} names it for the user. */
+    synchronized void read(Origin origin, String what) {
+        if (readings.containsKey(origin)) {
+            return;
+        }
+        boolean isVolume = origin.kind == Origin.Kind.VOLUME;
+        // Mounting a volume that does not exist would create it.
+        if (isVolume && !exists(origin.source)) {
+            throw new BadPlanException(what + " starts as a copy of the Docker volume " + origin.source
+                    + ", which does not exist; 'docker volume ls' lists those that do");
+        }
+        docker.session.notice("Copying " + what + ", so that yours is never written.");
+        String reading = create("seed").volume;
+        try {
+            copy(
+                    new Mount()
+                            .withType(isVolume ? MountType.VOLUME : MountType.BIND)
+                            .withSource(origin.source)
+                            .withTarget(origin.kind == Origin.Kind.PATH ? ROOT + CONTENT : ROOT),
+                    reading);
+        } catch (RuntimeFault e) {
+            // For a path that is missing, Compose would have made an empty folder.
+            if (origin.kind != Origin.Kind.PATH || !e.reason().contains("source path does not exist")) {
+                throw new RuntimeFault(what + " cannot be copied: " + e.reason(), e);
+            }
+        }
+        readings.put(origin, reading);
+    }
+
+    /** A new volume with what was read, labelled with that role. */
+    synchronized Copy copyOf(Origin origin, String role) {
+        Copy copy = create(role);
+        copy(volume(requireNonNull(readings.get(origin))), copy.volume);
+        return copy;
+    }
+
+    private Copy create(String role) {
+        String name = docker.resources.nextName("copy");
+        var created = docker.engine.call(
+                "create a volume",
+                client -> client.createVolumeCmd().withName(name).withLabels(docker.resources.labels(role)));
+        return new Copy(name, created.getMountpoint() + CONTENT);
+    }
+
+    private void copy(Mount from, String to) {
+        try (ManagedContainer reader =
+                        new ManagedContainer(docker.engine, docker.resources, "copy", "a copy's source");
+                ManagedContainer writer = new ManagedContainer(docker.engine, docker.resources, "copy", "a copy")) {
+            mount(reader, from.withReadOnly(true));
+            mount(writer, volume(to));
+            docker.engine.await("copy data", COPY_TIMEOUT, () -> {
+                try (InputStream tar = docker.engine
+                        .client()
+                        .copyArchiveFromContainerCmd(reader.name(), ROOT)
+                        .exec()) {
+                    return docker.engine
+                            .client()
+                            .copyArchiveToContainerCmd(writer.name())
+                            .withRemotePath("/")
+                            .withTarInputStream(tar)
+                            .exec();
+                }
+            });
+        }
+    }
+
+    private void mount(ManagedContainer container, Mount mount) {
+        container.create(
+                docker.images.id(docker.agentImage()), "none", (create, host) -> host.withMounts(List.of(mount)));
+    }
+
+    private static Mount volume(String name) {
+        return new Mount().withType(MountType.VOLUME).withSource(name).withTarget(ROOT);
+    }
+}
