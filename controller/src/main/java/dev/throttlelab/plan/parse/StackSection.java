@@ -39,7 +39,7 @@ final class StackSection {
     private final ParseContext context;
     private final Map<String, String> environment;
     private final Map<Object, StackFiles> read = new LinkedHashMap<>();
-    private final Map<Settings, Resolved> cells = new IdentityHashMap<>();
+    private final IdentityHashMap<Settings, Resolved> cells = new IdentityHashMap<>();
 
     StackSection(TargetKind kind, ParseContext context, Map<String, String> environment) {
         this.kind = kind;

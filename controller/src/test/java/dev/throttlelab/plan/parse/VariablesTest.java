@@ -61,7 +61,10 @@ class VariablesTest {
         Files.writeString(folder.resolve(CANARY + ".csv"), "time,path\n0,/a\n1,/a\n");
         for (Key<?> key : Keys.PLAN.keys()) {
             String name = key.name().replace("*", "x");
-            TargetKind kind = key.kinds().contains(TargetKind.URL) ? TargetKind.URL : Collections.min(key.kinds());
+            TargetKind kind = Stream.of(TargetKind.URL, TargetKind.IMAGE)
+                    .filter(key.kinds()::contains)
+                    .findFirst()
+                    .orElse(Collections.min(key.kinds()));
             for (String form : List.of("'${V}'", "['${V}']", "{file: '${V}'}")) {
                 search(key, PLANS.get(kind), name + "=" + form);
             }
