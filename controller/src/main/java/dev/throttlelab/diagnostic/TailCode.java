@@ -33,6 +33,25 @@ public enum TailCode implements Code {
             + "its quota, so a backlog drains slowly or never.]"),
     TAIL_UNKNOWN("[At {0}, ]throttling is not the main cause of the tail (p99 {1,millis}): [{2}there is no "
             + "quota][it would be about {3,millis} without the limit]. The measurements do not show what is."),
+    STACK_QUOTA("[At {0}, ]the quota of {1} causes the tail[: p99 is {2,millis}][, and would be about {3,millis} "
+            + "without that limit]. The slowest 1% of requests spent {4,percent} of their time in its freezes.[ It used "
+            + "{5,percent} of its quota, so a backlog drains slowly or never.] Raise the limit of {1}."),
+    STACK_QUOTAS("[At {0}, ]the quotas of {1} share the blame for the tail[: p99 is {2,millis}][, and would be about "
+            + "{3,millis} without those limits]. Raise them, in that order."),
+    STACK_UNDECIDED(
+            "[At {0}, ]the evidence does not decide whether the quota of {1} causes the tail[ (p99 {2,millis})]. "
+                    + "Slow requests overlap freezes, but nothing shows that they waited for them. Lift one limit at a time to find out."),
+    STACK_OWN_WORK(
+            "[At {0}, ]the work of {1} itself causes the tail[ (p99 {2,millis})], not a quota. While the slowest 1% "
+                    + "of requests were open, it was running for {3,percent} of the time."),
+    STACK_CPU_WAIT("[At {0}, ]a busy CPU causes the tail[ (p99 {2,millis})], not a quota: {1} waited while other "
+            + "processes had the CPU. Use more CPUs or a quieter machine."),
+    STACK_NO_QUOTA(
+            "[At {0}, ]no service's quota causes the tail (p99 {1,millis}).[{2} The services were mostly idle while "
+                    + "the slowest 1% of requests were open. Look for a lock, a timer, a disk or an outside dependency.]"),
+    SERVICE_CLEARED("[At {0}, ]the quota of {1} delays no request[, though it ran out in {2,percent} of its periods]."),
+    SERVICE_MINOR("[At {0}, ]the quota of {1} matters little[: without it, p99 would be about {2,millis}]."),
+    SERVICE_UNDECIDED("[At {0}, ]the evidence does not decide whether the freezes of {1} delay requests too."),
     REQUEST_MAKES_TAIL("[At {0}, ]most of the slowest 1% of requests are {1} requests."),
     REQUEST_HURT_MOST("[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "
             + "{3,millis} without it.");

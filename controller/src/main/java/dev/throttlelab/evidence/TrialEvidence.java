@@ -3,14 +3,17 @@ package dev.throttlelab.evidence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.demand.RecordingBuilder;
 import dev.throttlelab.demand.SegmentBuilder;
 import dev.throttlelab.demand.UnlimitedReplay;
-import dev.throttlelab.plan.Service;
+import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.CpuSegments;
+import dev.throttlelab.store.result.Delay;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.Recording;
 import dev.throttlelab.store.result.Tail;
+import dev.throttlelab.timeline.DelayFinder;
 import dev.throttlelab.timeline.TailBuilder;
 import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.WindowRequests;
@@ -18,18 +21,21 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A trial's requests, and the samples of each of its sampled services by replica. */
+/** A trial's requests, and the samples of each of its sampled services by replica. The first service took the load. */
 public final class TrialEvidence {
     private static final String REQUESTS = "requests.json.gz";
 
     private final @Nullable WindowRequests requests;
     private final Map<String, List<ReplicaSamples>> services;
     private final Map<String, List<TargetTimeline>> timelines = new HashMap<>();
+    private @Nullable StackEvidence stack;
 
     /** A lab has no requests. */
     public TrialEvidence(@Nullable WindowRequests requests, Map<String, List<ReplicaSamples>> services) {
@@ -39,7 +45,7 @@ public final class TrialEvidence {
 
     /** Reads the requests and these services' samples. Throws if any of it is damaged, or was not kept whole. */
     public static TrialEvidence read(Map<String, byte[]> attachments, List<String> names) throws IOException {
-        Map<String, List<ReplicaSamples>> services = new HashMap<>();
+        Map<String, List<ReplicaSamples>> services = new LinkedHashMap<>();
         for (String service : names) {
             List<ReplicaSamples> replicas = new ArrayList<>();
             for (byte[] stored; (stored = attachments.get(fileOf(service, replicas.size()))) != null; ) {
@@ -78,9 +84,17 @@ public final class TrialEvidence {
 
     /** The trial's requests, set against what this service was doing meanwhile. */
     public Tail tail(String service) {
+        if (services.size() > 1) {
+            return stack().tail(service);
+        }
         return new TailBuilder(UnlimitedReplay::latencies)
                 .add(requestsOf(service), timelinesOf(service), 0)
                 .build();
+    }
+
+    /** Null unless several services were sampled. */
+    public @Nullable Delay delay(String service) {
+        return services.size() > 1 ? stack().delay(service) : null;
     }
 
     public @Nullable CpuSegments segments(String service) {
@@ -93,7 +107,33 @@ public final class TrialEvidence {
 
     private WindowRequests requestsOf(String service) {
         WindowRequests sent = requireNonNull(requests, "the trial has no requests");
-        return service.equals(Service.TARGET) ? sent : sent.passedTo(timelinesOf(service));
+        boolean first = services.isEmpty()
+                || service.equals(services.keySet().iterator().next());
+        return first ? sent : sent.passedTo(timelinesOf(service));
+    }
+
+    private StackEvidence stack() {
+        if (stack == null) {
+            stack = new StackEvidence(
+                    requireNonNull(requests, "the trial has no requests"),
+                    services.keySet().stream().map(this::sampled).toList());
+        }
+        return stack;
+    }
+
+    private DelayFinder.Sampled sampled(String service) {
+        Optional<CgroupLimits> limits = replicas(service).stream()
+                .findFirst()
+                .map(replica -> replica.last().limits());
+        return new DelayFinder.Sampled(
+                service,
+                timelinesOf(service),
+                limits.map(CgroupLimits::quotaMicros)
+                        .map(micros -> 1000 * micros)
+                        .orElse(null),
+                limits.map(CgroupLimits::periodMicros)
+                        .map(micros -> 1000 * micros)
+                        .orElse(Limits.DEFAULT_PERIOD.toNanos()));
     }
 
     private List<TargetTimeline> timelinesOf(String service) {

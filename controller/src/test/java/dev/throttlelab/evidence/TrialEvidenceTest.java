@@ -21,6 +21,7 @@ import dev.throttlelab.timeline.WindowRequests;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -46,14 +47,16 @@ class TrialEvidenceTest {
 
     @Test
     void eachServicesTailComesOutEqualFromWhatWasStored() throws IOException {
-        TrialEvidence live = new TrialEvidence(
-                requests(1000, 1000, 10),
-                Map.of(Service.TARGET, List.of(samples(10, 0)), SIDECAR, List.of(samples(10, 40))));
+        Map<String, List<ReplicaSamples>> services = new LinkedHashMap<>();
+        services.put(Service.TARGET, List.of(samples(10, 0)));
+        services.put(SIDECAR, List.of(samples(10, 40)));
+        TrialEvidence live = new TrialEvidence(requests(1000, 1000, 10), services);
 
         TrialEvidence stored = TrialEvidence.read(live.attachments(), List.of(Service.TARGET, SIDECAR));
 
         for (String service : List.of(Service.TARGET, SIDECAR)) {
             assertThat(stored.tail(service)).isEqualTo(live.tail(service));
+            assertThat(stored.delay(service)).isNotNull().isEqualTo(live.delay(service));
             assertThat(stored.segments(service)).isNotNull().isEqualTo(live.segments(service));
             assertThat(stored.replicas(service).get(0).seconds())
                     .hasSize(10)

@@ -233,7 +233,7 @@ public final class SimulatedService {
                 null);
     }
 
-    private ProbeResult probe(Double cpus, int[] usage, FrozenTime frozen) {
+    ProbeResult probe(Double cpus, int[] usage, FrozenTime frozen) {
         List<ProbeResult.Second> bySecond = IntStream.range(0, seconds)
                 .mapToObj(second -> new ProbeResult.Second(
                         1000L
@@ -276,7 +276,7 @@ public final class SimulatedService {
                 4 * MS);
     }
 
-    private DriverResult driver(List<LoadReport.Request> requests, Tail tail) {
+    DriverResult driver(List<LoadReport.Request> requests, Tail tail) {
         String none = Histograms.encode(Histograms.empty());
         List<DriverResult.Second> bySecond = IntStream.range(0, seconds)
                 .mapToLong(second -> tail.requests().stream()

@@ -4,11 +4,8 @@ import static dev.throttlelab.stats.Aggregates.groupBy;
 import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 import static dev.throttlelab.stats.Aggregates.sumOf;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
-import dev.throttlelab.analysis.tail.TailSummarizer;
-import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
@@ -84,8 +81,7 @@ public final class CellSummarizer {
         CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
         TrafficSummarizer traffic = new TrafficSummarizer(cell, valid);
         LabResult lab = medianLab(valid);
-        TailSummarizer tails = tails(valid, cpu);
-        TailSummary tail = loaded ? tails.whole(latencies) : null;
+        ServiceTails tails = new ServiceTails(valid, cpu, loaded ? latencies : null);
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
@@ -126,8 +122,8 @@ public final class CellSummarizer {
                 loaded && !simulated ? driver(valid) : null,
                 cpu,
                 CpuSummarizer.byReplica(valid),
-                tail,
-                services(valid, cpu, tail, latencies),
+                tails.whole(),
+                tails.summaries(),
                 CpuSummarizer.startup(Measurements.valid(
                         attempts.trials().stream().filter(Trial::isFreshStart).toList())),
                 ContentionSummary.of(cell, valid),
@@ -140,28 +136,6 @@ public final class CellSummarizer {
                 lab,
                 prediction,
                 null);
-    }
-
-    /** The first service's figures are the cell's own, and are not worked out again. */
-    static List<ServiceSummary> services(
-            List<Measurement> valid,
-            CellSummary.@Nullable Cpu firstCpu,
-            @Nullable TailSummary firstTail,
-            Latencies latencies) {
-        List<ServiceSummary> services = new ArrayList<>();
-        for (List<Measurement> own : Measurements.byService(valid)) {
-            boolean first = services.isEmpty();
-            CellSummary.Cpu cpu = first ? firstCpu : CpuSummarizer.total(own, CpuCosts.of(own));
-            services.add(ServiceSummary.of(
-                    own,
-                    cpu,
-                    first || firstTail == null ? firstTail : tails(own, cpu).whole(latencies)));
-        }
-        return List.copyOf(services);
-    }
-
-    static TailSummarizer tails(List<Measurement> valid, CellSummary.@Nullable Cpu cpu) {
-        return new TailSummarizer(valid, cpu == null ? 0 : requireNonNullElse(cpu.quotaUsed(), 0.0));
     }
 
     /** The stored warnings that cannot be recomputed from the measurements, and one for each retry. */
@@ -216,7 +190,7 @@ public final class CellSummarizer {
     }
 
     private static List<CellSummary.NamedRequest> byRequest(
-            List<Measurement> valid, CpuCosts costs, TailSummarizer tails) {
+            List<Measurement> valid, CpuCosts costs, ServiceTails tails) {
         return groupBy(Measurements.requests(valid), DriverResult.Request::name).entrySet().stream()
                 .map(named -> {
                     Latencies latencies = TrialLatencies.named(valid, named.getKey()::equals);

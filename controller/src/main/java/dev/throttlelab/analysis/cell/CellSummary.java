@@ -257,4 +257,10 @@ public record CellSummary(
             @Nullable Double throttledShare,
             @Nullable Double error,
             @Nullable String heldOut) {}
+
+    /** Whether several services were sampled under its load. */
+    @JsonIgnore
+    public boolean isStack() {
+        return services.stream().anyMatch(service -> service.blame() != null);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.cell;
 
+import dev.throttlelab.analysis.tail.Blame;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.cgroup.CgroupLimits;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cpu over all its replicas; its cost per request is for one request of the load
  * @param tail what it did during the cell's slowest requests
+ * @param blame its quota's part in the tail; null unless it is one of a stack
  */
 public record ServiceSummary(
         String name,
         @Nullable AppliedLimits limits,
         CellSummary.@Nullable Cpu cpu,
-        @Nullable TailSummary tail) {
+        @Nullable TailSummary tail,
+        @Nullable Blame blame) {
     /** The limits of one replica, as read back. Null means no limit. */
     public record AppliedLimits(
             @Nullable Double cpus,
@@ -31,13 +34,17 @@ public record ServiceSummary(
 
     /** Takes at least one measurement, each with this service as its first. */
     static ServiceSummary of(
-            List<Measurement> measurements, CellSummary.@Nullable Cpu cpu, @Nullable TailSummary tail) {
+            List<Measurement> measurements,
+            CellSummary.@Nullable Cpu cpu,
+            @Nullable TailSummary tail,
+            @Nullable Blame blame) {
         List<ProbeResult> probes = Measurements.probes(measurements);
         return new ServiceSummary(
                 measurements.get(0).service().name(),
                 probes.isEmpty() ? null : applied(probes.get(0).limits()),
                 cpu,
-                tail);
+                tail,
+                blame);
     }
 
     private static AppliedLimits applied(CgroupLimits limits) {

@@ -1,6 +1,5 @@
 package dev.throttlelab.analysis.cell;
 
-import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -36,8 +35,7 @@ final class WatchSummarizer {
             diagnostics.add(WatchCode.LOG_COVERS_PART.with(1 - logged));
         }
         boolean hasTail = valid.stream().anyMatch(measured -> measured.tail() != null);
-        TailSummary tail =
-                hasTail && cpu != null ? CellSummarizer.tails(valid, cpu).whole(latencies) : null;
+        ServiceTails tails = new ServiceTails(valid, cpu, hasTail && cpu != null ? latencies : null);
         return new CellSummary(
                 cell.id(),
                 cell.params(),
@@ -56,8 +54,8 @@ final class WatchSummarizer {
                 null,
                 cpu,
                 List.of(),
-                tail,
-                CellSummarizer.services(valid, cpu, tail, latencies),
+                tails.whole(),
+                tails.summaries(),
                 null,
                 null,
                 null,

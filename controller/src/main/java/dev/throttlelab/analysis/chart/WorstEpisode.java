@@ -60,13 +60,30 @@ public record WorstEpisode(
                         request.frozenNanos() == null ? null : request.frozenNanos() / MILLI,
                         request.ok()))
                 .toList();
-        List<Freeze> freezes = episode.freezes().stream()
+        long drawn = requests.stream().filter(request -> request.dueMs() >= 0).count();
+        Long leftOut = episode.due() == null ? null : Math.max(0, episode.due() - drawn);
+        return new WorstEpisode(
+                trial, start / 1e9, (episode.endNanos() - start) / MILLI, requests, freezes(episode), leftOut);
+    }
+
+    /** One service's freezes in the same interval. Takes the trials that the episode was chosen from. */
+    public List<Freeze> freezesOf(String service, List<Trial> trials) {
+        return trials.stream()
+                .filter(each -> each.sequence() == trial)
+                .flatMap(each -> each.valid().stream())
+                .flatMap(measured -> measured.services().stream())
+                .filter(result -> result.name().equals(service))
+                .flatMap(result -> Optional.ofNullable(result.tail()).map(Tail::worst).stream())
+                .flatMap(episode -> freezes(episode).stream())
+                .toList();
+    }
+
+    private static List<Freeze> freezes(Tail.Episode episode) {
+        long start = episode.startNanos();
+        return episode.freezes().stream()
                 .sorted(Comparator.comparingLong(Tail.Freeze::startNanos))
                 .map(freeze -> new Freeze((freeze.startNanos() - start) / MILLI, (freeze.endNanos() - start) / MILLI))
                 .toList();
-        long drawn = requests.stream().filter(request -> request.dueMs() >= 0).count();
-        Long leftOut = episode.due() == null ? null : Math.max(0, episode.due() - drawn);
-        return new WorstEpisode(trial, start / 1e9, (episode.endNanos() - start) / MILLI, requests, freezes, leftOut);
     }
 
     private boolean hasFailure() {

@@ -54,7 +54,9 @@ public final class Findings {
                     .forEach(group -> findings.add(LimitChoice.advice(group, choices.size() == 1)));
             findings.addAll(TrafficFindings.of(loaded));
             goals(valid, all).ifPresent(findings::add);
-            findings.addAll(TailFindings.of(loaded));
+            // What a stack's owner cannot see without us is which service it is, so that comes first.
+            List<Diagnostic> tails = TailFindings.of(loaded);
+            findings.addAll(loaded.stream().anyMatch(CellSummary::isStack) ? 0 : findings.size(), tails);
             findings.addAll(AxisEffects.along(axes, loaded));
             if (findings.isEmpty()) {
                 valid.stream()

@@ -36,7 +36,10 @@ final class TailFindings {
         List<Diagnostic> findings = new ArrayList<>();
         Stream.concat(worstFirst.stream().limit(1), throttled.limit(1))
                 .distinct()
-                .forEach(cell -> findings.add(explain(cell)));
+                .forEach(cell -> {
+                    findings.add(explain(cell));
+                    findings.addAll(StackFindings.others(cell));
+                });
         worstFirst.stream()
                 .limit(1)
                 .filter(cell -> tail(cell).request() != null)
@@ -47,6 +50,10 @@ final class TailFindings {
     }
 
     static Diagnostic explain(CellSummary cell) {
+        return cell.isStack() ? StackFindings.cause(cell).orElseGet(() -> explainAlone(cell)) : explainAlone(cell);
+    }
+
+    private static Diagnostic explainAlone(CellSummary cell) {
         TailSummary tail = tail(cell);
         String at = Findings.at(cell);
         double p99 = Findings.p99(cell);

@@ -57,7 +57,7 @@ public final class TailSummarizer {
     private TailSummary summarize(
             Tail.@Nullable Band slowest, Latencies latencies, List<Tail.Named> named, @Nullable String request) {
         if (slowest == null || slowest.latencyNanos() == 0) {
-            return new TailSummary(null, null, null, null, null, null, TailCause.UNKNOWN, null, null);
+            return new TailSummary(null, null, null, null, null, null, TailCause.UNKNOWN, null, null, null);
         }
         // In a window of hours the probe's bins can be far longer than the requests, and show only the average.
         long resolution = Aggregates.maxOf(tails, Tail::resolutionNanos);
@@ -78,6 +78,7 @@ public final class TailSummarizer {
                 share(slowest.driverNanos(), slowest),
                 share(slowest.stolenNanos(), slowest),
                 classifier.cause(slowest, latencies, estimate, held),
+                null,
                 unlimited,
                 request);
     }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param driverStallShare how much of their time the driver's stalls account for. It overlaps the four shares
  * @param stealShare the same for the hypervisor's pauses of the target's CPUs
+ * @param service in a stack, the one that the cause is about, if there is one
  * @param p99WithoutLimitMs the estimate that the cause rests on; null where there is none
  * @param request the name that most of those requests have, if there are several names and one stands out
  */
@@ -20,5 +21,20 @@ public record TailSummary(
         @Nullable Double driverStallShare,
         @Nullable Double stealShare,
         TailCause cause,
+        @Nullable String service,
         @JsonProperty("p99_without_limit_ms") @Nullable Double p99WithoutLimitMs,
-        @Nullable String request) {}
+        @Nullable String request) {
+    TailSummary causedBy(TailCause other, @Nullable String about, @Nullable Double withoutLimitMs) {
+        return new TailSummary(
+                frozenShare,
+                cpuWaitShare,
+                runningShare,
+                idleShare,
+                driverStallShare,
+                stealShare,
+                other,
+                about,
+                withoutLimitMs,
+                request);
+    }
+}

@@ -39,6 +39,9 @@ public final class Validity {
 
     private final Set<Diagnostic> diagnostics = new LinkedHashSet<>();
 
+    /** How a message names the service whose limits are being checked; empty for the one that takes the load. */
+    private String ofService = "";
+
     private Validity() {}
 
     public static Status status(List<Diagnostic> diagnostics) {
@@ -56,6 +59,11 @@ public final class Validity {
             measured.tenants()
                     .forEach(tenant ->
                             validity.checkWeight("request of contention", contention.request(), tenant.limits()));
+        }
+        for (Measurement own :
+                measured.byService().subList(1, measured.services().size())) {
+            validity.ofService = " of " + own.service().name();
+            validity.checkLimits(cell.service(own.service().name()).limits(), own);
         }
         validity.checkDrivers(measured);
         validity.diagnostics.addAll(TrialWarnings.about(List.of(measured)));
@@ -181,7 +189,7 @@ public final class Validity {
     }
 
     private void notApplied(String what, String requested, String actual) {
-        diagnostics.add(TrialCode.LIMIT_NOT_APPLIED.with(what, requested, actual));
+        diagnostics.add(TrialCode.LIMIT_NOT_APPLIED.with(what + ofService, requested, actual));
     }
 
     private static String micros(@Nullable Long micros) {

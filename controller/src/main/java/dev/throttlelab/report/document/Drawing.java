@@ -30,6 +30,13 @@ public sealed interface Drawing {
     @JsonTypeName("episode")
     record Episode(WorstEpisode episode) implements Drawing {}
 
+    /** Requests as bars, over a lane of freezes for each service. */
+    @JsonTypeName("lanes")
+    record Lanes(WorstEpisode episode, List<Lane> lanes) implements Drawing {}
+
+    /** The verdict on a service's quota is in words. */
+    record Lane(String name, String verdict, boolean blamed, List<WorstEpisode.Freeze> freezes) {}
+
     /** The script chooses the ticks when none are given. */
     record Axis(String label, String unit, Scale scale, List<Tick> ticks) {
         public Axis(String label, String unit, Scale scale) {

@@ -38,7 +38,7 @@ public final class HtmlLayout {
     private static final String LIBRARY = read(D3 + "dist/d3.min.js");
     private static final String STYLES = join("styles/", ".css", "theme", "page", "tables", "charts");
     private static final String SCRIPTS = "\"use strict\";\n"
-            + join("scripts/", ".js", "marks", "axes", "plot", "rows", "shares", "episode", "tables", "page");
+            + join("scripts/", ".js", "marks", "axes", "plot", "rows", "shares", "episode", "lanes", "tables", "page");
 
     /** Warnings and problems beyond this many are collapsed. */
     private static final int MAX_REMARKS = 8;

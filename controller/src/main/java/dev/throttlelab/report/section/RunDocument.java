@@ -25,6 +25,7 @@ public final class RunDocument {
     /** In the order in which they appear. */
     private static final List<BiConsumer<RunView, Content>> SECTIONS = List.of(
             RunDocument::overview,
+            ServicesSection::table,
             ContentionSection::write,
             StartupSection::write,
             htmlOnly(TailSection::charts),

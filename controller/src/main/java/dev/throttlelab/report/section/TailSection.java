@@ -92,7 +92,8 @@ public final class TailSection {
     static void table(RunView run, Content out) {
         String heading = "Throttling"
                 + (run.anyCell(cell -> cell.tail() != null) ? ", and the slowest 1% of requests (the tail)" : "");
-        TableBuilder<CellSummary> table = run.cellTable(out.section("tail", heading), cell -> cell.cpu() != null);
+        TableBuilder<CellSummary> table =
+                run.cellTable(out.section("tail", heading), cell -> cell.cpu() != null && !cell.isStack());
         table.from(CellSummary::cpu)
                 .number("throttled\nms", cpu -> cpu.quotaUs() == null ? null : cpu.figure(Counter.THROTTLED))
                 .number("frozen\nms", Cpu::frozenMs);
@@ -108,6 +109,10 @@ public final class TailSection {
             }
         }
         Content section = out.section("worst", "Where the time went");
+        if (run.anyCell(CellSummary::isStack)) {
+            ServicesSection.chart(run, section);
+            return;
+        }
         bars(run, section);
         run.chosen().map(List::of).orElse(run.cells()).stream()
                 .flatMap(cell -> WorstEpisode.of(run.trials(cell)).map(found -> new Candidate(cell, found)).stream())

@@ -6,6 +6,7 @@ import dev.throttlelab.api.protocol.LabOrder;
 import dev.throttlelab.api.protocol.LabOutcome;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.evidence.TrialEvidence;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
@@ -42,7 +43,8 @@ final class LabTrial {
                         probed.windowNanos(),
                         0,
                         List.of(),
-                        List.of(ServiceResult.target(targets.results(probed.results(), List.of()), null)),
+                        List.of(ServiceResult.target(
+                                targets.results(Service.TARGET, probed.results(), List.of()), null)),
                         ResultConverter.lab(lab.kind(), outcome),
                         null,
                         null),

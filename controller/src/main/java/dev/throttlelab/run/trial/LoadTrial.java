@@ -13,7 +13,6 @@ import dev.throttlelab.api.protocol.ServeOrder;
 import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
-import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
@@ -41,6 +40,9 @@ final class LoadTrial {
     private static final Duration GRACE_PERIOD = Duration.ofSeconds(20);
 
     private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(1);
+
+    /** A stack is sampled for this long with no request open, which shows the services that are busy regardless. */
+    private static final Duration REST = Duration.ofMillis(400);
 
     private final Deployment deployment;
     private final Cell cell;
@@ -88,6 +90,9 @@ final class LoadTrial {
         probes.start(opening, load.duration().toNanos());
         tenantProbes.start(opening, load.duration().toNanos());
         drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening, probes, tenantProbes);
+        if (targets.services().size() > 1) {
+            Interruption.sleep(REST);
+        }
         ProbeGroup.Results probed = finish(probes, before);
         List<TenantResult> others = tenantProbes.finish(List::of).results().stream()
                 .map(probe -> new TenantResult(probe.limits(), probe.window().usageNanos()))
@@ -120,18 +125,28 @@ final class LoadTrial {
                         load.duration().toNanos(),
                         load.timeout().toNanos(),
                         results,
-                        List.of(new ServiceResult(
-                                Service.TARGET,
-                                targets.results(probed.results(), others),
-                                evidence.tail(Service.TARGET),
-                                evidence.segments(Service.TARGET),
-                                evidence.recording(Service.TARGET))),
+                        services(probed, others, evidence),
                         null,
                         auto == null ? null : auto.elapsed().toNanos(),
                         null),
                 Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
                         .toList(),
                 evidence.attachments());
+    }
+
+    /** The model describes only the first service, so no other has a recording. */
+    private List<ServiceResult> services(ProbeGroup.Results probed, List<TenantResult> others, TrialEvidence evidence) {
+        String first = targets.services().get(0);
+        return targets.services().stream()
+                .filter(name -> name.equals(first) || probed.samples().containsKey(name))
+                .map(name -> new ServiceResult(
+                        name,
+                        targets.results(name, probed.results(), others),
+                        evidence.tail(name),
+                        evidence.segments(name),
+                        name.equals(first) ? evidence.recording(name) : null,
+                        evidence.delay(name)))
+                .toList();
     }
 
     private AutoWarmup warmUpUntilSettled(Duration bound) {

@@ -83,10 +83,12 @@ final class ProbeGroup {
     Results finish(Supplier<List<ContextSwitches>> ownSwitches) {
         fetch(true);
         List<ReplicaSamples> samples = watched.stream().map(Watched::samples).toList();
-        for (ReplicaSamples each : samples) {
-            if (each.last().fault() != null) {
-                throw new RuntimeFault("the target's cgroup can no longer be read: "
-                        + each.last().fault());
+        for (Watched each : watched) {
+            String fault = each.samples.last().fault();
+            if (fault != null) {
+                String name =
+                        each.member.endpoint() == null ? each.member.replica().service() : "the target";
+                throw new RuntimeFault(name + "'s cgroup can no longer be read: " + fault);
             }
         }
         List<ContextSwitches> switches = ownSwitches.get();
@@ -94,7 +96,7 @@ final class ProbeGroup {
         Map<String, List<ReplicaSamples>> byService = new LinkedHashMap<>();
         for (int i = 0; i < watched.size(); i++) {
             Watched each = watched.get(i);
-            ContextSwitches own = switches.isEmpty() ? null : switches.get(i);
+            ContextSwitches own = i < switches.size() ? switches.get(i) : null;
             results.add(ResultConverter.probe(each.samples, clocks.of(each.agent), each.member.startup(), own));
             byService
                     .computeIfAbsent(each.member.replica().service(), name -> new ArrayList<>())

@@ -1,5 +1,7 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
+
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Machine;
@@ -23,26 +25,34 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A trial's replicas once they are ready, with what their start-up cost. */
+/** A trial's replicas once they are ready, with what their start-up cost. Those that take the load come first. */
 record ReadyTargets(List<Ready> members) {
     /**
      * One ready replica.
      *
+     * @param endpoint null if it takes no load
      * @param result null for a service that already ran
      * @param startup its counters from its start until now; also null when it has no probe
      */
     record Ready(
             Replica replica,
-            Endpoint endpoint,
+            @Nullable Endpoint endpoint,
             ReplicaResult.@Nullable Start result,
             @Nullable Counters startup) {}
 
     static ReadyTargets start(Deployment deployment, Cell cell, Slot slot) {
         List<Ready> members = new ArrayList<>();
+        List<Replica> behind = new ArrayList<>();
         deployment.startTargets().forEachOrdered(replica -> {
-            CpuSet assigned = cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null;
-            members.add(await(deployment, cell, replica, assigned));
+            if (replica.service().equals(cell.services().get(0).name())) {
+                CpuSet assigned = cell.limits().cpuset() == null ? slot.cpusOf(cell.limits(), members.size()) : null;
+                members.add(await(deployment, cell, replica, assigned));
+            } else {
+                behind.add(replica);
+            }
         });
+        // The runtime has waited for these, each in its own way.
+        behind.forEach(replica -> members.add(started(deployment, replica, null, null)));
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
                 .forEach(probe -> probe.agent().warmUp(probe.cgroup()));
@@ -50,19 +60,30 @@ record ReadyTargets(List<Ready> members) {
     }
 
     List<Endpoint> endpoints() {
-        return members.stream().map(Ready::endpoint).toList();
+        return mapNotNull(members, Ready::endpoint);
     }
 
-    /** Takes a probe for each replica that has one, and the tenants beside each replica or none. */
-    List<ReplicaResult> results(List<ProbeResult> probes, List<TenantResult> tenants) {
+    /** The one that takes the load first. */
+    List<String> services() {
+        return members.stream()
+                .map(member -> member.replica().service())
+                .distinct()
+                .toList();
+    }
+
+    /** One service's part of the probes, one for each replica that has one, and of the tenants beside the first replicas. */
+    List<ReplicaResult> results(String service, List<ProbeResult> probes, List<TenantResult> tenants) {
         Iterator<ProbeResult> probe = probes.iterator();
         Iterator<TenantResult> tenant = tenants.iterator();
         List<ReplicaResult> results = new ArrayList<>();
         for (Ready member : members) {
-            results.add(new ReplicaResult(
+            ReplicaResult result = new ReplicaResult(
                     member.result(),
-                    member.replica().probe() == null ? null : probe.next(),
-                    tenant.hasNext() ? tenant.next() : null));
+                    member.replica().probe() == null || !probe.hasNext() ? null : probe.next(),
+                    tenant.hasNext() ? tenant.next() : null);
+            if (member.replica().service().equals(service)) {
+                results.add(result);
+            }
         }
         return List.copyOf(results);
     }
@@ -72,7 +93,8 @@ record ReadyTargets(List<Ready> members) {
         for (Ready member : members) {
             Replica.ProbeHandle probe = member.replica().probe();
             if (member.result() != null && probe != null && inspect(probe).oomKills() > 0) {
-                throw new RuntimeFault("a process of the target was killed for using too much memory");
+                String name = member.endpoint() == null ? member.replica().service() : "the target";
+                throw new RuntimeFault("a process of " + name + " was killed for using too much memory");
             }
         }
     }
@@ -90,6 +112,11 @@ record ReadyTargets(List<Ready> members) {
                 new ReadinessCheck(endpoint, ready.path(), LoadOrders.host(cell.load())),
                 replica.startedNanos(),
                 ready.timeout());
+        return started(deployment, replica, endpoint, assigned);
+    }
+
+    private static Ready started(
+            Deployment deployment, Replica replica, @Nullable Endpoint endpoint, @Nullable CpuSet assigned) {
         long readyNanos = System.nanoTime() - replica.startedNanos();
         Replica.ProbeHandle probe = replica.probe();
         CgroupSnapshot started = probe == null ? null : inspect(probe);

@@ -1,5 +1,6 @@
 package dev.throttlelab.store.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.throttlelab.plan.Service;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +11,25 @@ import org.jspecify.annotations.Nullable;
  * @param tail the trial's slowest requests, set against this service; null for a lab
  * @param segments null without fine samples
  * @param recording as {@code segments}, and also null unless the limit was generous
+ * @param delay null unless several services were sampled under load
  */
 public record ServiceResult(
         String name,
         List<ReplicaResult> replicas,
         @Nullable Tail tail,
         @Nullable CpuSegments segments,
-        @Nullable Recording recording) {
+        @Nullable Recording recording,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Delay delay) {
+    /** A service that was measured alone. */
+    public ServiceResult(
+            String name,
+            List<ReplicaResult> replicas,
+            @Nullable Tail tail,
+            @Nullable CpuSegments segments,
+            @Nullable Recording recording) {
+        this(name, replicas, tail, segments, recording, null);
+    }
+
     /** The service that takes the load, without fine samples. */
     public static ServiceResult target(List<ReplicaResult> replicas, @Nullable Tail tail) {
         return new ServiceResult(Service.TARGET, replicas, tail, null, null);
