@@ -190,7 +190,8 @@ public final class SimulatedStack {
         for (String name : List.of("proxy", "app", "db", "worker", "batch")) {
             services.put(name, new ArrayList<>());
             while (services.get(name).size() < (name.equals("app") ? appReplicas : 1)) {
-                services.get(name).add(new Replica(limits.get(name), STEP_MICROS * (long) random.nextInt(inStep ? 12 : 400)));
+                services.get(name)
+                        .add(new Replica(limits.get(name), STEP_MICROS * (long) random.nextInt(inStep ? 12 : 400)));
             }
         }
         List<Replica> all = services.values().stream().flatMap(List::stream).toList();
