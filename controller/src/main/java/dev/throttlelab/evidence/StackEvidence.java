@@ -48,10 +48,12 @@ public final class StackEvidence {
 
     public Delay delay(String name) {
         Delay.Verdict verdict = finder.verdict(name);
+        boolean background = finder.worksInBackground(service(name));
+        boolean mayDelay = verdict == Delay.Verdict.DELAYS || (verdict == Delay.Verdict.UNDECIDED && !background);
         return new Delay(
                 verdict,
-                finder.worksInBackground(service(name)),
-                verdict == Delay.Verdict.DELAYS ? aloneNanos(service(name)) : 0,
+                background,
+                mayDelay ? aloneNanos(service(name)) : 0,
                 verdict == Delay.Verdict.DELAYS ? withoutLimits : null);
     }
 

@@ -1,5 +1,7 @@
 package dev.throttlelab.timeline;
 
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.api.protocol.Histograms;
@@ -11,6 +13,7 @@ import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.store.upgrade.TypedCells;
 import java.util.ArrayDeque;
@@ -125,7 +128,12 @@ public final class SimulatedStack {
         return CellSummarizer.withoutIntervals(trial(), List.of());
     }
 
-    public Trial trial() {
+    public StoredRun stored() {
+        return new StoredRun(
+                SyntheticRun.of(SyntheticTrial.of("all").ok(1, 1)).build().manifest(), List.of(trial()), List.of());
+    }
+
+    private Trial trial() {
         Run run = run(cpus);
         Histogram latencies = Histograms.empty();
         run.trace.forEach(request -> latencies.recordValue(request.latencyNanos() / 1000));

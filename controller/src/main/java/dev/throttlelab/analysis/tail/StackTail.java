@@ -51,10 +51,10 @@ public final class StackTail {
         }
 
         double aloneMs() {
-            return verdict() != Verdict.DELAYS
+            return verdict() == Verdict.CLEARED
                     ? 0
                     : delays().stream()
-                                    .filter(delay -> delay.verdict() == Verdict.DELAYS)
+                                    .filter(delay -> delay.aloneNanos() > 0)
                                     .mapToLong(Delay::aloneNanos)
                                     .average()
                                     .orElse(0)

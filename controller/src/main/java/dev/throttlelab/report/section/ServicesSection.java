@@ -27,11 +27,9 @@ final class ServicesSection {
                 .number("CPU ms\nper request", CellSummary.Cpu::perRequestMs)
                 .share("quota\nused", CellSummary.Cpu::quotaUsed)
                 .share("periods\nthrottled", CellSummary.Cpu::throttledShare);
-        table.from(ServiceSummary::tail)
-                .share("tail:\nfrozen", TailSummary::frozenShare)
-                .share("tail:\nrunning", TailSummary::runningShare);
+        table.from(ServiceSummary::tail).share("tail:\nfrozen", TailSummary::frozenShare);
         TailSection.estimateColumn(table.from(ServiceSummary::tail));
-        table.from(ServiceSummary::blame).text("its quota", ServicesSection::inWords);
+        table.text("its quota", ServicesSection::inWords);
     }
 
     /** Of a search's answer, or else of the cell with the highest p99. */
@@ -48,7 +46,9 @@ final class ServicesSection {
                     Blame blame = requireNonNull(service.blame());
                     return new Drawing.Lane(
                             service.name(),
-                            inWords(blame),
+                            hasLimit(service)
+                                    ? (blame == Blame.UNDECIDED ? "" : "its quota ") + inWords(service)
+                                    : "no limit",
                             blame == Blame.CAUSE || blame == Blame.SHARED,
                             worst.freezesOf(service.name(), run.trials(cell)));
                 })
@@ -64,14 +64,18 @@ final class ServicesSection {
                         + "Of several replicas, a lane shows the one that was frozen longest during the slowest request.");
     }
 
-    private static String inWords(Blame blame) {
-        return switch (blame) {
+    private static String inWords(ServiceSummary service) {
+        return switch (requireNonNull(service.blame())) {
             case CAUSE -> "causes the tail";
             case SHARED -> "shares the blame";
             case MINOR -> "matters little";
             case CLEARED -> "delays no request";
             case UNDECIDED -> "undecided";
-            case NOT_FROZEN -> "never froze it";
+            case NOT_FROZEN -> hasLimit(service) ? "never froze it" : "none";
         };
+    }
+
+    private static boolean hasLimit(ServiceSummary service) {
+        return service.tail() != null && service.tail().frozenShare() != null;
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param background whether it was about as busy with no request open as with one
  * @param aloneNanos the p99 of the wait that its quota would cause if no other service held requests back, and all cost
- *     the same; 0 unless it delayed requests
+ *     the same; 0 unless it may have delayed requests
  * @param withoutLimits where several services held up requests, this one among them: a histogram of the traced successes'
  *     estimated latencies without any of their quotas
  */

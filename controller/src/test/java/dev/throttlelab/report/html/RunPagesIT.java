@@ -12,9 +12,11 @@ import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.ReleasedRuns;
+import dev.throttlelab.timeline.SimulatedStack;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -165,6 +167,31 @@ class RunPagesIT {
 
         command.sendKeys(Keys.ARROW_RIGHT);
         browser.await("document.querySelector('#environment pre').scrollLeft > 0");
+    }
+
+    @Test
+    void aStacksSlowestRequestsAreDrawnOverALaneForEachService() throws IOException {
+        SimulatedStack stack = new SimulatedStack(0);
+        stack.cpus.putAll(Map.of("db", 0.21, "batch", 0.2));
+
+        open(stack.stored(), PHONE);
+
+        assertThat(browser.one("main p").getText()).startsWith("The quota of db causes the tail");
+        assertThat(texts("#worst .lane text"))
+                .hasSize(5)
+                .contains("db: its quota causes the tail", "batch: its quota delays no request");
+        assertThat(browser.all("#worst .lane .bystander")).hasSizeBetween(20, 21);
+        // The slowest request spans a thaw of the database.
+        assertThat(browser.evaluate("""
+                        (() => {
+                          const edges = (selector) => [...document.querySelectorAll(selector)].map(box => box.getBBox());
+                          const slowest = d3.greatest(edges('#worst .request rect'), bar => bar.width);
+                          return edges('#worst .lane .stalled').some(freeze =>
+                              freeze.x + freeze.width > slowest.x && freeze.x + freeze.width < slowest.x + slowest.width);
+                        })()""")).isEqualTo(true);
+        assertThat(browser.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth"))
+                .isEqualTo(0L);
+        assertThat(browser.complaints()).isEmpty();
     }
 
     private static void assertEveryBarIsAWhole() {

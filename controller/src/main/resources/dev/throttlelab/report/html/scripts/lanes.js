@@ -46,7 +46,7 @@ function drawLanes(canvas, { episode, lanes }, width) {
   lanes.forEach((lane, index) => {
     const y = lanesTop + index * LANE + 20;
     const group = svg.append("g").attr("class", "lane");
-    const verdict = `: its quota ${lane.verdict === "undecided" ? "may or may not matter" : lane.verdict}`;
+    const verdict = `: ${lane.verdict}`;
     label(group, shorten(lane.name, 0.9 * width - textWidth(verdict)) + verdict, 0, y - 9).classed("tag", lane.blamed);
     box(group, "track", 1, y, width - 2, 12);
     for (const freeze of lane.freezes) {

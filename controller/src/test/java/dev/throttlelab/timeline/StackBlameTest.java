@@ -1,0 +1,127 @@
+package dev.throttlelab.timeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.ServiceSummary;
+import dev.throttlelab.analysis.tail.Blame;
+import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A batch job and a worker are throttled in every case. {@code -Dseeds=N} tries more arrivals and phases. */
+class StackBlameTest {
+    private static Stream<SimulatedStack> stacks(Consumer<SimulatedStack> setUp) {
+        return IntStream.range(0, Integer.getInteger("seeds", 2)).mapToObj(seed -> stack(seed, setUp));
+    }
+
+    private static SimulatedStack stack(int seed, Consumer<SimulatedStack> setUp) {
+        SimulatedStack stack = new SimulatedStack(seed);
+        stack.cpus.putAll(Map.of("batch", 0.2, "worker", 0.26));
+        setUp.accept(stack);
+        return stack;
+    }
+
+    private static Stream<String> with(CellSummary cell, Blame blame) {
+        return cell.services().stream().filter(each -> each.blame() == blame).map(ServiceSummary::name);
+    }
+
+    private static void assertNamesAlone(CellSummary cell, String service) {
+        assertThat(cell.tail().cause()).isEqualTo(TailCause.QUOTA);
+        assertThat(cell.tail().service()).isEqualTo(service);
+        assertThat(with(cell, Blame.CAUSE)).containsExactly(service);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"proxy, 0.07", "app, 0.42", "db, 0.21"})
+    void theTightTierIsNamedWithWhatLiftingItsLimitGives(String tier, double cpus) {
+        stacks(stack -> stack.cpus.put(tier, cpus)).forEach(stack -> {
+            CellSummary cell = stack.summary();
+
+            assertNamesAlone(cell, tier);
+            assertThat(cell.tail().p99WithoutLimitMs()).isCloseTo(stack.p99Without(tier), withinPercentage(30));
+            assertThat(with(cell, Blame.CLEARED)).contains("batch");
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.21, true, 0, 1", "0.165, true, 0, 1", "0.14, false, 0, 1", "0.21, false, 2, 1", "0.3, false, 0, 0.2"
+    })
+    void theDatabaseIsNamedInStepWithTheBatchJobOrOverloadedOrSeldomNeeded(
+            double cpus, boolean inStep, int batchRests, double databaseShare) {
+        stacks(stack -> {
+                    stack.cpus.put("db", cpus);
+                    stack.inStep = inStep;
+                    stack.batchRests = batchRests;
+                    stack.databaseShare = databaseShare;
+                })
+                .forEach(stack -> assertNamesAlone(stack.summary(), "db"));
+    }
+
+    @Test
+    void aServiceWithReplicasIsNamed() {
+        stacks(stack -> {
+                    stack.cpus.put("app", 0.22);
+                    stack.appReplicas = 2;
+                })
+                .forEach(stack -> assertNamesAlone(stack.summary(), "app"));
+    }
+
+    @Test
+    void aTierThatFreezesInTheBurstAfterAnothersThawIsNotNamed() {
+        stacks(stack -> stack.cpus.putAll(Map.of("proxy", 0.07, "db", 0.26))).forEach(stack -> {
+            CellSummary cell = stack.summary();
+
+            assertThat(cell.services().get(2).cpu().frozenMs()).isGreaterThan(100);
+            assertNamesAlone(cell, "proxy");
+        });
+    }
+
+    @Test
+    void twoTightTiersShareTheBlameAndNeitherPromisesMuchAlone() {
+        stacks(stack -> stack.cpus.putAll(Map.of("app", 0.42, "db", 0.21))).forEach(stack -> {
+            CellSummary cell = stack.summary();
+            double both = stack.p99Without("app", "db");
+
+            assertThat(with(cell, Blame.SHARED)).containsExactly("app", "db");
+            assertThat(cell.tail().p99WithoutLimitMs()).isCloseTo(both, withinPercentage(30));
+            assertThat(cell.services().subList(1, 3))
+                    .allSatisfy(
+                            each -> assertThat(each.tail().p99WithoutLimitMs()).isGreaterThan(2 * both));
+        });
+    }
+
+    @Test
+    void aBatchJobThatOverlapsEverySlowRequestIsCleared() {
+        stacks(stack -> {}).forEach(stack -> {
+            CellSummary cell = stack.summary();
+
+            assertThat(cell.services().get(4).tail().frozenShare()).isGreaterThan(0.5);
+            assertThat(with(cell, Blame.CLEARED)).contains("batch");
+            assertThat(cell.tail().cause()).isNotEqualTo(TailCause.QUOTA);
+            assertThat(cell.tail().service()).isIn("app", null);
+        });
+    }
+
+    @Test
+    void reportsOpenWithTheServiceAndHaveATableOfAll() {
+        Report report = Report.of(stack(0, stack -> stack.cpus.put("db", 0.21)).stored());
+
+        assertThat(report.summary().findings().get(0))
+                .matches("The quota of db causes the tail: p99 is 1\\d\\d ms, and would be about [23]\\d\\S* ms .*");
+        assertThat(report.summary().findings())
+                .anyMatch(line -> line.startsWith("The quota of batch delays no request"));
+        for (Format format : new Format[] {Format.TEXT, Format.MARKDOWN, Format.HTML}) {
+            assertThat(format.render(report))
+                    .containsSubsequence("Services, and", "none", "causes the tail", "delays no request");
+        }
+    }
+}
