@@ -1,0 +1,32 @@
+package dev.throttlelab.watch;
+
+import dev.throttlelab.store.result.TargetLabels;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One target of a live watch, at one moment.
+ *
+ * @param name unique in its watch, and the same after a restart
+ * @param conditions its present limits, cores and kernel; null if it was never read
+ * @param unreadable why it cannot be read now; null if it can, or if it has gone
+ * @param gone whether it has stopped or was removed
+ * @param total since it was first seen. Its counts never fall
+ * @param underLimit since it got its present limit, which is what a stored run has
+ * @param recent the last five minutes or so of {@code underLimit}
+ */
+public record TargetSnapshot(
+        String name,
+        TargetLabels labels,
+        @Nullable WatchConditions conditions,
+        @Nullable String unreadable,
+        boolean gone,
+        int restarts,
+        int resizes,
+        Tally total,
+        Tally underLimit,
+        Tally recent) {
+    /** Its own limit; null if it has none, or was never read. */
+    public @Nullable Double cpus() {
+        return conditions == null ? null : conditions.limits().quotaCpus();
+    }
+}
