@@ -46,6 +46,9 @@ final class RuntimeFactory {
         if (target instanceof Target.Url url && kind != RuntimeKind.KUBERNETES) {
             return new UrlRuntime(session, url.container() == null ? null : docker(session));
         }
+        if (kind == RuntimeKind.AUTO && target instanceof Target.Manifests) {
+            return open(session, RuntimeKind.KUBERNETES, plan.cluster());
+        }
         if (kind == RuntimeKind.AUTO && target instanceof Target.Command) {
             return open(session, RuntimeKind.LOCAL, plan.cluster());
         }

@@ -1,5 +1,7 @@
 package dev.throttlelab.plan;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One named part of a cell.
  *
@@ -13,6 +15,18 @@ public record Service(String name, Target source, int replicas, Limits limits, L
     /** One that has no files of its own. */
     public Service(String name, Target source, int replicas, Limits limits) {
         this(name, source, replicas, limits, limits);
+    }
+
+    /**
+     * The CPU request that it runs with. Kubernetes takes none above the limit, so one from the manifests gives way to a
+     * lower limit. It stays just below, since an equal one could change the pod's class, which no resize may.
+     */
+    public @Nullable CpuLimit request() {
+        CpuLimit request = limits.request();
+        CpuLimit cpus = limits.cpus();
+        return source instanceof Target.Manifests && request != null && cpus != null && request.equals(today.request())
+                ? new CpuLimit(Math.min(request.millicores(), cpus.millicores() - 1))
+                : request;
     }
 
     public Service withLimits(Limits other) {

@@ -77,7 +77,7 @@ public sealed interface Target {
             @Nullable String container,
             @Nullable String cgroup) implements Target {}
 
-    /** The user's own files, run as they are. It is the source of every service of its cell. */
+    /** The user's own files, run as they are. They are the source of every service of their cell. */
     sealed interface Stack extends Target {
         /** The one that takes the load. */
         String service();
@@ -108,6 +108,20 @@ public sealed interface Target {
         public static Compose of(String service) {
             ComposeSource none = new ComposeSource(List.of(), List.of(), List.of(), Map.of());
             return new Compose(none, SecretText.plain("{}"), service, 0, Ready.DEFAULT, Map.of(), Map.of());
+        }
+    }
+
+    /**
+     * Kubernetes manifests.
+     *
+     * @param model their objects when the plan was read
+     * @param container which of their containers is the service that has this source
+     */
+    record Manifests(SecretText model, WorkloadContainer container, String service, int port, Ready ready)
+            implements Stack {
+        /** One of which nothing is known but where it defines a service. */
+        public static Manifests of(String service, WorkloadContainer container) {
+            return new Manifests(SecretText.plain("[]"), container, service, 0, Ready.DEFAULT);
         }
     }
 

@@ -21,6 +21,9 @@ public final class UnsupportedSettings {
     /** For a Compose project, on any other runtime. */
     public static final String NEEDS_DOCKER = "target.compose runs on Docker; use --runtime docker";
 
+    /** For manifests, on any other runtime. */
+    public static final String NEEDS_CLUSTER = "target.manifests runs on Kubernetes; use --runtime kubernetes";
+
     private UnsupportedSettings() {}
 
     /** Limits that a machine with these CPUs cannot give, and tenants that it has no room for. */

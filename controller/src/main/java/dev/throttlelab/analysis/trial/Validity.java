@@ -12,6 +12,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
@@ -52,7 +53,7 @@ public final class Validity {
     public static List<Diagnostic> check(Cell cell, Measurement measured) {
         Validity validity = new Validity();
         if (!(cell.target() instanceof Target.Url)) {
-            validity.checkLimits(cell.limits(), measured);
+            validity.checkLimits(cell.services().get(0), measured);
         }
         Contention contention = cell.contention();
         if (contention != null) {
@@ -63,14 +64,15 @@ public final class Validity {
         for (Measurement own :
                 measured.byService().subList(1, measured.services().size())) {
             validity.ofService = " of " + own.service().name();
-            validity.checkLimits(cell.service(own.service().name()).limits(), own);
+            validity.checkLimits(cell.service(own.service().name()), own);
         }
         validity.checkDrivers(measured);
         validity.diagnostics.addAll(TrialWarnings.about(List.of(measured)));
         return List.copyOf(validity.diagnostics);
     }
 
-    private void checkLimits(Limits requested, Measurement measured) {
+    private void checkLimits(Service service, Measurement measured) {
+        Limits requested = service.limits();
         if (measured.probes().isEmpty()
                 && (requested.cpus() != null
                         || requested.request() != null
@@ -81,7 +83,7 @@ public final class Validity {
         for (ProbeResult probe : measured.probes()) {
             CgroupLimits applied = probe.limits();
             checkQuota(requested, applied, measured.starts().stream().anyMatch(target -> target.node() != null));
-            checkWeight("request", requested.request(), applied);
+            checkWeight("request", service.request(), applied);
             checkParent(requested.cpus(), applied.parentCpus());
             checkEnforcement(probe, measured.windowNanos());
             CpuSet cpuset = requested.cpuset();

@@ -79,7 +79,7 @@ final class CellBuilder {
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {
         return switch (kind) {
-            case COMPOSE -> throw new IllegalArgumentException("a stack's files give its services");
+            case COMPOSE, MANIFESTS -> throw new IllegalArgumentException("a stack's files give its services");
             case LAB -> LabKeys.target(cell);
             case URL ->
                 new Target.Url(

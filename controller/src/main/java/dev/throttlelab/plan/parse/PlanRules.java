@@ -31,7 +31,7 @@ final class PlanRules {
                     .findFirst();
             problems.add(
                     part.map(RawEntries.Leaf::origin).orElse(plan),
-                    "there is nothing to measure; add target.burn, target.image, target.compose, target.command, target.url or lab.kind");
+                    "there is nothing to measure; add target.burn, target.image, target.compose, target.manifests, target.command, target.url or lab.kind");
             throw context.refusal();
         }
         for (RawEntries.Leaf leaf : leaves) {

@@ -3,6 +3,7 @@ package dev.throttlelab.plan.parse;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.input.compose.ComposeProject;
+import dev.throttlelab.input.manifests.ManifestSet;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.ComposeSource;
 import dev.throttlelab.plan.SecretText;
@@ -11,6 +12,7 @@ import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.StackFiles;
 import dev.throttlelab.plan.StackService;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.WorkloadContainer;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.schema.Key;
@@ -20,6 +22,7 @@ import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,6 +30,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the files of a plan whose target is a stack, once for each version of them, and makes each cell's services. */
@@ -58,6 +62,9 @@ final class StackSection {
         try {
             files = files(cell);
             services = new ArrayList<>(files.services());
+            if (files instanceof ManifestSet manifests) {
+                manifests.refusals().forEach(why -> context.report(cell.origin(marker), kind.marker + ": " + why));
+            }
         } catch (BadPlanException e) {
             throw refusal(cell, marker, kind.marker + ": " + e.getMessage());
         }
@@ -97,15 +104,23 @@ final class StackSection {
     List<Service> services(Settings cell) {
         Resolved resolved = requireNonNull(cells.get(cell));
         StackService first = resolved.services.get(0);
-        Target source = target(cell, resolved.files, first.name());
+        Function<String, Target> sources = sources(cell, resolved.files, first.name());
+        // The containers of a pod have their replicas in common.
+        String pod = first.name().split("/", -1)[0];
         return resolved.services.stream()
                 .map(service -> service.equals(first)
                         ? new Service(
-                                first.name(), source, cell.get(Keys.REPLICAS), CellBuilder.limits(cell), first.today())
+                                first.name(),
+                                sources.apply(first.name()),
+                                cell.get(Keys.REPLICAS),
+                                CellBuilder.limits(cell),
+                                first.today())
                         : new Service(
                                 service.name(),
-                                source,
-                                service.replicas(),
+                                sources.apply(service.name()),
+                                service.name().split("/", -1)[0].equals(pod)
+                                        ? cell.get(Keys.REPLICAS)
+                                        : service.replicas(),
                                 LimitKeys.of(service.name()).read(cell),
                                 service.today()))
                 .toList();
@@ -116,11 +131,31 @@ final class StackSection {
     }
 
     private StackFiles files(Settings cell) {
+        if (kind == TargetKind.MANIFESTS) {
+            List<Path> paths =
+                    cell.list(Keys.MANIFESTS).stream().map(context::resolve).toList();
+            return read.computeIfAbsent(paths, key -> ManifestSet.read(paths));
+        }
         ComposeSource source = composeSource(cell);
         return read.computeIfAbsent(source, key -> ComposeProject.resolve(source));
     }
 
-    private Target target(Settings cell, StackFiles files, String service) {
+    /** Gives each service's source by its name. */
+    private Function<String, Target> sources(Settings cell, StackFiles files, String loaded) {
+        if (files instanceof ManifestSet manifests) {
+            Map<String, WorkloadContainer> containers = manifests.containers();
+            return name -> new Target.Manifests(
+                    manifests.model(),
+                    requireNonNull(containers.get(name)),
+                    loaded,
+                    cell.get(Keys.PORT),
+                    CellBuilder.ready(cell));
+        }
+        Target project = project(cell, files, loaded);
+        return name -> project;
+    }
+
+    private Target project(Settings cell, StackFiles files, String service) {
         return new Target.Compose(
                 composeSource(cell),
                 ((ComposeProject) files).model(),

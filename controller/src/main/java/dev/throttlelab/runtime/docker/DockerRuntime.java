@@ -109,6 +109,9 @@ public final class DockerRuntime implements TargetRuntime {
 
     @Override
     public List<String> refusals(Cell cell) {
+        if (cell.target() instanceof Target.Manifests) {
+            return List.of(UnsupportedSettings.NEEDS_CLUSTER);
+        }
 
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(cell, cpus()));
         if (buildsAgentImage) {

@@ -7,7 +7,6 @@ import dev.throttlelab.log.CallLog;
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -114,7 +113,7 @@ final class ApiServer implements AutoCloseable {
     }
 
     /** Merges the fields that {@code changes} sets into an object or its subresource. */
-    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, HasMetadata changes) {
+    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, Object changes) {
         String json = client.getKubernetesSerialization().asJson(changes);
         call(what, api -> target.apply(api).patch(PatchContext.of(PatchType.STRATEGIC_MERGE), json));
     }
@@ -151,10 +150,13 @@ final class ApiServer implements AutoCloseable {
 
     private static String remedyFor(String reason) {
         if (reason.contains("violates PodSecurity") && reason.contains("hostPID")) {
-            return "; a probe must see the node's processes and cgroups, so name a privileged namespace with --probe-namespace, or record the counters yourself and use --samples";
+            return "; a probe must see the node's processes and cgroups, so name a privileged namespace: for a run with --namespace, for a watch with --probe-namespace, or record the counters yourself and use --samples";
         }
         if (reason.contains("violates PodSecurity")) {
             return "; set target.user to the image's numeric uid:gid, other than root";
+        }
+        if (reason.contains("is forbidden: User ") && reason.contains("cannot create resource \"namespaces\"")) {
+            return "; target.manifests needs an account that may make namespaces, and anything in them";
         }
         return reason.contains("is forbidden: User ") ? "; docker/role.yaml grants what a run needs" : "";
     }

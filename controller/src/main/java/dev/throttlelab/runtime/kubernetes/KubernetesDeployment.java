@@ -15,7 +15,6 @@ import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.UnsupportedSettings;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,10 +42,7 @@ final class KubernetesDeployment implements Deployment {
         this.cell = cell;
         this.slot = slot;
         this.limits = cell.limits();
-        this.drivers = kubernetes.drivers.take(slot.id(), cell.load().agents()).stream()
-                .map(agent -> requireNonNull(kubernetes.driverJobs.get(agent)))
-                .toList();
-        drivers.forEach(driver -> driver.extend(lifetime(cell)));
+        this.drivers = kubernetes.driversFor(cell, slot);
     }
 
     @Override
@@ -78,17 +74,10 @@ final class KubernetesDeployment implements Deployment {
 
     @Override
     public void setLimits(String service, Limits next) {
-        UnsupportedSettings.requireOnlyCpuTimeChange(service, limits, next);
-        UnsupportedSettings.requireUnchanged("limits.period", limits.period(), next.period());
-        UnsupportedSettings.requireUnchanged("limits.burst", limits.burst(), next.burst());
-        UnsupportedSettings.requireUnchanged("limits.request", limits.request(), next.request());
         if (next.equals(limits)) {
             return;
         }
-        CpuLimit cpus = next.cpus();
-        if (cpus == null) {
-            throw new RuntimeFault("Kubernetes cannot remove the CPU limit of a running pod");
-        }
+        CpuLimit cpus = UnsupportedPodSettings.requireResize(service, limits, next);
         // A new pod's request defaults to its limit, so a resized pod's follows the limit too.
         targets.forEach(target -> target.resize(cpus, requireNonNullElse(next.request(), cpus)));
         targets.forEach(target -> target.awaitCpuLimit(cpus));
@@ -147,10 +136,11 @@ final class KubernetesDeployment implements Deployment {
     }
 
     /** Longer than any trial of the cell can take. */
-    private static Duration lifetime(Cell cell) {
+    static Duration lifetime(Cell cell) {
         Load load = cell.load();
-        Duration ready =
-                cell.target() instanceof Target.Image image ? image.ready().timeout() : Target.Ready.DEFAULT_TIMEOUT;
+        Duration ready = cell.target() instanceof Target.Stack stack
+                ? stack.ready().timeout()
+                : cell.target() instanceof Target.Image image ? image.ready().timeout() : Target.Ready.DEFAULT_TIMEOUT;
         return DEADLINE_MARGIN
                 .plus(ManagedPod.START_TIMEOUT)
                 .plus(ready)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
@@ -22,11 +23,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs targets as pods under CPU limits, in one namespace of a cluster. */
+/** Runs targets as pods under CPU limits, in one namespace of a cluster, and manifests in namespaces of their own. */
 public final class KubernetesRuntime implements TargetRuntime {
     public static final String NAME = "kubernetes";
 
@@ -40,11 +44,13 @@ public final class KubernetesRuntime implements TargetRuntime {
     final ClusterResources resources;
     final AgentPool drivers = new AgentPool(slotId -> startDriver());
     final Map<AgentClient, AgentJob> driverJobs = new ConcurrentHashMap<>();
+    final NodeProbes probes = new NodeProbes(this::startProbe);
     final SchedulingQueue scheduling = new SchedulingQueue();
 
     /** The images whose registry could not be asked, so that the nodes' own copies are used. */
     final Set<String> unpullable = ConcurrentHashMap.newKeySet();
 
+    private volatile boolean madeNamespaces;
     private @Nullable PodWatch watch;
     private @Nullable RuntimeInfo info;
 
@@ -84,10 +90,20 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
+    public Optional<String> whyOneAtATime(List<Cell> cells) {
+        return cells.get(0).target() instanceof Target.Manifests
+                ? Optional.of("two copies of a stack could share a node")
+                : Optional.empty();
+    }
+
+    @Override
     public List<String> refusals(Cell cell) {
         List<String> reasons = new ArrayList<>(UnsupportedPodSettings.of(cell));
         if (cluster.guaranteed()) {
             reasons.addAll(UnsupportedPodSettings.ofGuaranteed(cell));
+        }
+        if (cell.target() instanceof Target.Manifests) {
+            reasons.addAll(StorageCheck.refusals(api, new OwnManifests(cell, cluster).applied()));
         }
         if (agentImage == null) {
             reasons.add(NO_IMAGE);
@@ -106,11 +122,20 @@ public final class KubernetesRuntime implements TargetRuntime {
         if (!reasons.isEmpty()) {
             throw new BadPlanException(reasons);
         }
-        return found;
+        List<String> departures = cells.stream()
+                .filter(cell -> cell.target() instanceof Target.Manifests)
+                .flatMap(cell -> new OwnManifests(cell, cluster).departures().stream())
+                .distinct()
+                .toList();
+        return new RuntimeInfo(found.machine(), found.runtime(), found.images(), departures);
     }
 
     @Override
     public Deployment deploy(Cell cell, Slot slot) {
+        if (cell.target() instanceof Target.Manifests) {
+            madeNamespaces = true;
+            return new ManifestsDeployment(this, api, cell, slot);
+        }
         return new KubernetesDeployment(this, cell, slot);
     }
 
@@ -121,7 +146,9 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     @Override
     public List<String> removeOrphans() {
-        return ClusterResources.removeOrphans(api);
+        return Stream.of(ClusterResources.removeOrphans(api), OwnNamespaces.removeOrphans(api))
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
@@ -131,13 +158,20 @@ public final class KubernetesRuntime implements TargetRuntime {
             Interruption.runToCompletion(() -> {
                 // Delete all before waiting for any.
                 driverJobs.values().forEach(job -> job.pod().remove());
+                probes.close();
                 drivers.close();
                 if (started != null) {
                     resources.removeOwn(api);
                 }
+                if (madeNamespaces) {
+                    OwnNamespaces.removeOwn(api, session.id());
+                }
             });
         } catch (RuntimeFault e) {
-            session.notice("Warning: " + e.reason() + "; the cluster removes what is left by itself.");
+            session.notice("Warning: " + e.reason()
+                    + (madeNamespaces
+                            ? "; remove what is left with: throttlelab clean --runtime kubernetes"
+                            : "; the cluster removes what is left by itself."));
         }
     }
 
@@ -145,11 +179,17 @@ public final class KubernetesRuntime implements TargetRuntime {
     public WatchedTarget watchPod(String name, @Nullable String namespace, Duration lifetime) {
         String usual = requireNonNullElse(ApiServer.defaultConfig().getNamespace(), "default");
         WatchedPod pod = new WatchedPod(api, requireNonNullElse(namespace, usual), name);
-        AgentJob probe =
-                new AgentJob(api, newPod(podSpecs().nodeProbe(resources.next("probe"), pod.node()), "the probe"));
-        probe.extend(lifetime.plusHours(1));
-        return new WatchedTarget(
-                new Replica.ProbeHandle(probe.pod().agent(), pod.cgroup()), pod::isReplaced, probe::close);
+        AgentClient probe = probes.on(pod.node(), lifetime.plusHours(1));
+        return new WatchedTarget(new Replica.ProbeHandle(probe, pod.cgroup()), pod::isReplaced, probes::close);
+    }
+
+    /** A slot's drivers, which the cluster then lets live for as long as a trial of the cell can take. */
+    List<AgentJob> driversFor(Cell cell, Slot slot) {
+        List<AgentJob> jobs = drivers.take(slot.id(), cell.load().agents()).stream()
+                .map(agent -> Objects.requireNonNull(driverJobs.get(agent)))
+                .toList();
+        jobs.forEach(driver -> driver.extend(KubernetesDeployment.lifetime(cell)));
+        return jobs;
     }
 
     PodSpecs podSpecs() {
@@ -170,6 +210,10 @@ public final class KubernetesRuntime implements TargetRuntime {
             driverJobs.values().remove(job);
             job.close();
         });
+    }
+
+    private AgentJob startProbe(String node) {
+        return new AgentJob(api, newPod(podSpecs().nodeProbe(resources.next("probe"), node), "the probe"));
     }
 
     private AgentJob startAgent(String role, Map<String, String> nodeSelector) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class ManagedPod implements AutoCloseable {
     /** Time enough for a terminating pod to make room. */
     private static final Duration SCHEDULING_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(45);
+    static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(45);
     private static final Duration RESIZE_TIMEOUT = Duration.ofMinutes(1);
     static final Duration POLL_INTERVAL = Duration.ofMillis(50);
     private static final int LOG_LINES = 200;
@@ -151,14 +152,22 @@ final class ManagedPod implements AutoCloseable {
 
     /** Waits until the kubelet reports that the target runs under that limit. */
     void awaitCpuLimit(CpuLimit limit) {
-        Interruption.poll(RESIZE_TIMEOUT, POLL_INTERVAL, () -> {
+        awaitCpuLimit(displayName, PodSpecs.TARGET, limit, () -> {
             checkAlive();
-            return current().hasCpuLimit(limit)
-                    || current().resizePending().orElse("").startsWith("Infeasible");
+            return current();
         });
-        if (!current().hasCpuLimit(limit)) {
+    }
+
+    /** The same for a container of any pod, whose present state {@code pod} gives. */
+    static void awaitCpuLimit(String displayName, String container, CpuLimit limit, Supplier<PodState> pod) {
+        Interruption.poll(RESIZE_TIMEOUT, POLL_INTERVAL, () -> {
+            PodState now = pod.get();
+            return now.hasCpuLimit(container, limit)
+                    || now.resizePending().orElse("").startsWith("Infeasible");
+        });
+        if (!pod.get().hasCpuLimit(container, limit)) {
             throw new RuntimeFault("the node did not resize " + displayName + " to " + limit + " CPUs: "
-                    + current().resizePending().orElse("no change in " + RESIZE_TIMEOUT.toSeconds() + " s"));
+                    + pod.get().resizePending().orElse("no change in " + RESIZE_TIMEOUT.toSeconds() + " s"));
         }
     }
 

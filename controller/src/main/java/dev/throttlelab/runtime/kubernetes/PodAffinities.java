@@ -31,9 +31,8 @@ final class PodAffinities {
     /** If possible away from its drivers; with its tenants if it has any; and {@code alone}, with no other target. */
     static Affinity ofTarget(ObjectMeta metadata, List<String> driverNodes, boolean contended, boolean alone) {
         List<String> place = List.of(metadata.getLabels().get(ClusterResources.PLACE));
-        AffinityBuilder affinity = new AffinityBuilder()
-                .withNodeAffinity(new NodeAffinity(
-                        List.of(new PreferredSchedulingTerm(nodeName("NotIn", driverNodes), 100)), null));
+        AffinityBuilder affinity =
+                new AffinityBuilder().withNodeAffinity(new NodeAffinity(List.of(awayFrom(driverNodes)), null));
         if (contended) {
             // The first pod of a place goes anywhere, since the scheduler lets a pod satisfy its own affinity.
             affinity.withNewPodAffinity()
@@ -46,6 +45,10 @@ final class PodAffinities {
                     .endPodAntiAffinity();
         }
         return affinity.build();
+    }
+
+    static PreferredSchedulingTerm awayFrom(List<String> nodes) {
+        return new PreferredSchedulingTerm(nodeName("NotIn", nodes), 100);
     }
 
     static Affinity onNode(String node) {

@@ -36,6 +36,10 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
     /** The container of a control agent: a driver, or the probe beside a target. */
     static final String AGENT = "agent";
 
+    /** The annotations that ask node autoscalers not to evict a pod. */
+    static final Map<String, String> STAY_PUT =
+            Map.of("cluster-autoscaler.kubernetes.io/safe-to-evict", "false", "karpenter.sh/do-not-disrupt", "true");
+
     private static final String DRIVER_CPU = "250m";
     private static final String PROBE_CPU = "100m";
     private static final String NODE_PROBE_CPU = "20m";
@@ -223,8 +227,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
                 .addToLabels("sidecar.istio.io/inject", "false")
                 .addToLabels("istio.io/dataplane-mode", "none")
                 .addToAnnotations("linkerd.io/inject", "disabled")
-                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
-                .addToAnnotations("karpenter.sh/do-not-disrupt", "true")
+                .addToAnnotations(STAY_PUT)
                 .endMetadata()
                 .withSpec(spec.build())
                 .build();

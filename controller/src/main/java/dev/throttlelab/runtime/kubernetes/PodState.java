@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pod as the API last described it. It is {@code gone} once the API no longer has it. */
@@ -50,8 +51,27 @@ record PodState(Pod pod, boolean gone) {
         return container(container).orElseThrow().getImageID().replaceFirst("^.*(@|://)", "");
     }
 
-    private Optional<ContainerStatus> container(String name) {
-        return status().getContainerStatuses().stream()
+    /** Whether Kubernetes would send it traffic. */
+    boolean isReady() {
+        return pod.getMetadata().getDeletionTimestamp() == null
+                && condition("Ready", "True").isPresent();
+    }
+
+    boolean hasSucceeded() {
+        return "Succeeded".equals(status().getPhase());
+    }
+
+    boolean hasEnded() {
+        return hasSucceeded() || "Failed".equals(status().getPhase());
+    }
+
+    /** The init containers first. */
+    Stream<ContainerStatus> containers() {
+        return Stream.concat(status().getInitContainerStatuses().stream(), status().getContainerStatuses().stream());
+    }
+
+    Optional<ContainerStatus> container(String name) {
+        return containers()
                 .filter(container -> container.getName().equals(name))
                 .findFirst();
     }
@@ -61,9 +81,9 @@ record PodState(Pod pod, boolean gone) {
         return condition("PodScheduled", "False");
     }
 
-    /** Whether the target's status, which the kubelet reads from the container runtime, shows that CPU limit. */
-    boolean hasCpuLimit(CpuLimit limit) {
-        return container(PodSpecs.TARGET)
+    /** Whether a container's status, which the kubelet reads from the container runtime, shows that CPU limit. */
+    boolean hasCpuLimit(String name, CpuLimit limit) {
+        return container(name)
                 .map(ContainerStatus::getResources)
                 .map(resources -> resources.getLimits().get("cpu"))
                 .filter(cpu -> cpu.compareTo(new Quantity(limit.toString())) == 0)
@@ -75,8 +95,8 @@ record PodState(Pod pod, boolean gone) {
         return condition("PodResizePending", "True");
     }
 
-    /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */
-    Optional<RuntimeFault> fault(String displayName, UnaryOperator<String> logs) {
+    /** What has ended the whole pod or taken over its traffic, if anything has. */
+    Optional<RuntimeFault> stopped(String displayName) {
         // The pod's own reason comes first, since the exit codes of an evicted pod's containers hide it.
         Optional<String> stopped = Optional.ofNullable(status().getReason())
                 .map(reason -> explain(reason, status().getMessage()))
@@ -91,14 +111,20 @@ record PodState(Pod pod, boolean gone) {
             return Optional.of(new RuntimeFault("an ambient mesh has taken over the traffic of " + displayName
                     + ", so its proxy would be measured too; use a namespace outside the mesh"));
         }
-        return pod.getSpec().getContainers().stream()
-                .flatMap(container -> container(container.getName()).stream())
-                .flatMap(container -> faultOf(
-                        container,
-                        container.getName().equals(PodSpecs.AGENT) ? agentName(displayName) : displayName,
-                        logs)
-                        .stream())
-                .findFirst();
+        return Optional.empty();
+    }
+
+    /** What has ended the pod or will keep it from starting, if anything has. {@code logs} gives a container's log by name. */
+    Optional<RuntimeFault> fault(String displayName, UnaryOperator<String> logs) {
+        return stopped(displayName)
+                .or(() -> pod.getSpec().getContainers().stream()
+                        .flatMap(container -> container(container.getName()).stream())
+                        .flatMap(container -> faultOf(
+                                container,
+                                container.getName().equals(PodSpecs.AGENT) ? agentName(displayName) : displayName,
+                                logs)
+                                .stream())
+                        .findFirst());
     }
 
     /** The name of the pod's agent in messages. */

@@ -1,8 +1,10 @@
 package dev.throttlelab.runtime.kubernetes;
 
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.UnsupportedSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +15,9 @@ final class UnsupportedPodSettings {
 
     /** What keeps a cell's pods out of the Guaranteed class. */
     static List<String> ofGuaranteed(Cell cell) {
+        if (cell.target() instanceof Target.Manifests) {
+            return List.of("the manifests give their pods a class; remove kubernetes.guaranteed");
+        }
         Limits limits = cell.limits();
         return limits.cpus() != null
                         && limits.memoryBytes() != null
@@ -23,10 +28,21 @@ final class UnsupportedPodSettings {
                         "kubernetes.guaranteed needs limits.cpus and limits.memory in every cell, no other limits.request, and no contention");
     }
 
-    /** Why a cell cannot run as pods, each with its remedy. */
-    static List<String> of(Cell cell) {
+    /** Returns the new limit, or throws {@link RuntimeFault} if a resize cannot make the change. */
+    static CpuLimit requireResize(String service, Limits from, Limits to) {
+        UnsupportedSettings.requireOnlyCpuTimeChange(service, from, to);
+        UnsupportedSettings.requireUnchanged("limits.period", from.period(), to.period());
+        UnsupportedSettings.requireUnchanged("limits.burst", from.burst(), to.burst());
+        UnsupportedSettings.requireUnchanged("limits.request", from.request(), to.request());
+        CpuLimit cpus = to.cpus();
+        if (cpus == null) {
+            throw new RuntimeFault("Kubernetes cannot remove the CPU limit of a running pod");
+        }
+        return cpus;
+    }
+
+    private static List<String> of(Limits limits) {
         List<String> reasons = new ArrayList<>();
-        Limits limits = cell.limits();
         if (limits.cpuset() != null) {
             reasons.add("a pod cannot choose its CPUs, so limits.cpuset cannot be set; use --runtime docker or local");
         }
@@ -39,6 +55,19 @@ final class UnsupportedPodSettings {
         }
         if (limits.burst() != null) {
             reasons.add("a pod has no setting for limits.burst; use --runtime local");
+        }
+        return reasons;
+    }
+
+    /** Why a cell cannot run as pods, each with its remedy. */
+    static List<String> of(Cell cell) {
+        List<String> reasons = new ArrayList<>(cell.services().stream()
+                .flatMap(service -> of(service.limits()).stream())
+                .distinct()
+                .toList());
+        if (cell.target() instanceof Target.Manifests && cell.contention() != null) {
+            reasons.add(
+                    "contention needs one node, and manifests choose their own; add the tenants to them as a workload");
         }
         if (cell.target() instanceof Target.Command) {
             reasons.add(UnsupportedSettings.NEEDS_IMAGE);

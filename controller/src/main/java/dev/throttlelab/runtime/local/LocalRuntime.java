@@ -50,6 +50,9 @@ public final class LocalRuntime implements TargetRuntime {
         Limits limits = cell.limits();
         List<String> reasons = new ArrayList<>(UnsupportedSettings.ofMachine(cell, machine.cpus()));
         reasons.addAll(UnsupportedSettings.ofJava(cell.target(), machine.javaRelease()));
+        if (cell.target() instanceof Target.Manifests) {
+            return List.of(UnsupportedSettings.NEEDS_CLUSTER);
+        }
         if (cell.target() instanceof Target.Compose) {
             return List.of(UnsupportedSettings.NEEDS_DOCKER);
         }

@@ -7,13 +7,14 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.plan.WorkloadContainer;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a run keeps of a {@link Service}. It has the last part in a stack, and of the three before it the one that its kind names, if any. */
+/** What a run keeps of a {@link Service}. It has the last part in a stack, and of the four before it the one that its kind names, if any. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record StoredService(
         String name,
@@ -23,11 +24,13 @@ public record StoredService(
         Target.@Nullable BuiltIn builtIn,
         @Nullable String lab,
         Target.@Nullable Launch image,
+        @Nullable WorkloadContainer container,
         @Nullable Limits today) {
     public StoredService {
         if ((kind == TargetKind.BUILT_IN && builtIn == null)
                 || (kind == TargetKind.LAB && lab == null)
-                || (kind == TargetKind.IMAGE && image == null)) {
+                || (kind == TargetKind.IMAGE && image == null)
+                || (kind == TargetKind.MANIFESTS && container == null)) {
             throw new IllegalArgumentException("the service " + name + " does not say what ran");
         }
     }
@@ -42,12 +45,13 @@ public record StoredService(
                 source instanceof Target.BuiltIn given ? given : null,
                 source instanceof Target.Lab given ? given.kind() : null,
                 source instanceof Target.Image given ? given.written() : null,
+                source instanceof Target.Manifests given ? given.container() : null,
                 source instanceof Target.Stack ? service.today() : null);
     }
 
     /** A service that was running already, under these limits. */
     public static StoredService running(Limits limits) {
-        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null, null);
+        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null, null, null);
     }
 
     Service restore() {
@@ -57,6 +61,7 @@ public record StoredService(
             case IMAGE -> Target.Image.of(requireNonNull(image));
             case COMMAND -> new Target.Command(List.of(), null, Map.of(), Target.Ready.DEFAULT, Path.of(""));
             case COMPOSE -> Target.Compose.of(name);
+            case MANIFESTS -> Target.Manifests.of(name, requireNonNull(container));
             case URL -> new Target.Url(SecretText.plain(""), null, null);
         };
         return new Service(name, source, replicas, limits, today == null ? limits : today);

@@ -94,13 +94,14 @@ public final class TypedCells {
                 kind == TargetKind.BUILT_IN ? builtIn() : null,
                 kind == TargetKind.LAB ? text("lab.kind", "") : null,
                 kind == TargetKind.IMAGE ? launch("target.") : null,
+                null,
                 null));
         for (String key : settings.keySet()) {
             Matcher name = SERVICE.matcher(key);
             if (name.matches()) {
                 Target.Launch launch = launch("target.services." + name.group(1) + ".");
-                services.add(
-                        new StoredService(name.group(1), TargetKind.IMAGE, 1, Limits.NONE, null, null, launch, null));
+                services.add(new StoredService(
+                        name.group(1), TargetKind.IMAGE, 1, Limits.NONE, null, null, launch, null, null));
             }
         }
         return services;

@@ -135,6 +135,9 @@ public final class Keys {
     public static final Key<List<String>> COMPOSE = PROJECT.key(
                     "target.compose", TEXT.list().where(files -> !files.isEmpty(), "at least one file"))
             .help("A Compose file, or a list of them, run as it is under a project name of the run's own.");
+    public static final Key<List<String>> MANIFESTS = PLAN.scope(TargetKind.MANIFESTS)
+            .key("target.manifests", TEXT.list().where(paths -> !paths.isEmpty(), "at least one file or folder"))
+            .help("Kubernetes manifests, as files or folders, applied in a namespace of the run's own.");
     public static final Key<String> SERVICE =
             STACK.key("target.service", TEXT).help("The service of those files that takes the load.");
     public static final Key<List<String>> PROFILES =

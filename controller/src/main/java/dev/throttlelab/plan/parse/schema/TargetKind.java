@@ -10,6 +10,7 @@ public enum TargetKind {
     LAB(Target.Lab.class, "lab.kind", "a lab"),
     URL(Target.Url.class, "target.url", "a url target, which the run does not start"),
     COMPOSE(Target.Compose.class, "target.compose", "a Compose project"),
+    MANIFESTS(Target.Manifests.class, "target.manifests", "Kubernetes manifests"),
     IMAGE(Target.Image.class, "target.image", "an image target"),
     COMMAND(Target.Command.class, "target.command", "a command target"),
     BUILT_IN(Target.BuiltIn.class, "target.burn", "the built-in target");

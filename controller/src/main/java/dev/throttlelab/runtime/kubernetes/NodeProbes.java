@@ -1,0 +1,50 @@
+package dev.throttlelab.runtime.kubernetes;
+
+import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Replica;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+
+/** One probe on each node that is asked for, which samples any number of that node's containers. One that is lost is replaced. */
+final class NodeProbes implements AutoCloseable {
+    private final Function<String, AgentJob> start;
+    private final Map<String, AgentJob> probes = new ConcurrentHashMap<>();
+
+    /** {@code start} starts a probe on the node of that name. */
+    NodeProbes(Function<String, AgentJob> start) {
+        this.start = start;
+    }
+
+    /** A node's probe, which the cluster then lets live for that long. One thread asks for a node at a time. */
+    AgentClient on(String node, Duration lifetime) {
+        AgentJob probe = probes.get(node);
+        if (probe == null || !probe.pod().agent().answers()) {
+            if (probe != null) {
+                probes.remove(node);
+                probe.close();
+            }
+            probe = start.apply(node);
+            probes.put(node, probe);
+        }
+        probe.extend(lifetime);
+        return probe.pod().agent();
+    }
+
+    /** How a node's probe finds a running container of that node. */
+    static Replica.ProbeHandle handle(AgentClient probe, ContainerStatus container) {
+        return new Replica.ProbeHandle(
+                probe, CgroupLocator.container(StringUtils.substringAfter(container.getContainerID(), "://")));
+    }
+
+    @Override
+    public void close() {
+        probes.values().forEach(probe -> probe.pod().remove());
+        probes.values().forEach(AgentJob::close);
+        probes.clear();
+    }
+}
