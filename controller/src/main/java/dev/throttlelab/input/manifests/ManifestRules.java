@@ -89,9 +89,9 @@ final class ManifestRules {
             checkService(object, object.json().path("spec"));
         }
         for (JsonNode subject : object.json().path("subjects")) {
-            if (!subject.path("kind").asText().equals("ServiceAccount")
-                    || !subject.path("namespace").asText(object.namespace()).equals(object.namespace())
-                            && objects.stream().noneMatch(other -> isAccount(other, subject))) {
+            boolean own = subject.path("namespace").asText(object.namespace()).equals(object.namespace())
+                    || objects.stream().anyMatch(other -> isAccount(other, subject));
+            if (!own || !subject.path("kind").asText().equals("ServiceAccount")) {
                 refuse(
                         object,
                         "gives rights to " + subject.path("name").asText()
