@@ -80,13 +80,16 @@ final class ComposeDeployment implements Deployment {
                     ? notReady(awaited.orElse("Compose to finish"))
                     : new RuntimeFault("Compose could not start the project: " + up.complaint());
         }
-        for (Optional<String> awaited = awaited(); awaited.isPresent(); awaited = awaited()) {
+        while (true) {
+            Optional<String> awaited = awaited().or(this::closedPort);
+            if (awaited.isEmpty()) {
+                return cell.services().stream().flatMap(this::replicas).toList().stream();
+            }
             if (System.nanoTime() - startedNanos > target.ready().timeout().toNanos()) {
                 throw notReady(awaited.get());
             }
             Interruption.sleep(POLL_INTERVAL);
         }
-        return cell.services().stream().flatMap(this::replicas).toList().stream();
     }
 
     @Override
@@ -151,7 +154,7 @@ final class ComposeDeployment implements Deployment {
                 awaited.add(container.displayName() + " to pass its health check");
             }
         }
-        return awaited.isEmpty() ? closedPort() : Optional.of(String.join(", ", awaited));
+        return awaited.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", awaited));
     }
 
     /** Until the port is open a service may still fail and be restarted, which gives it another process to probe. */

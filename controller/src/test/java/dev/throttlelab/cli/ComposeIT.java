@@ -1,0 +1,250 @@
+package dev.throttlelab.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Replica;
+import dev.throttlelab.runtime.Session;
+import dev.throttlelab.runtime.Slot;
+import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.testing.Needs;
+import dev.throttlelab.testing.PackagedImage;
+import dev.throttlelab.testing.Program;
+import dev.throttlelab.testing.Shell;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real Compose, with the user's own copy of the project running beside the run's. */
+@SuppressWarnings("NullAway.Init") // JUnit sets the fields.
+class ComposeIT {
+    private static final String NAME = "mine" + UUID.randomUUID().toString().substring(0, 8);
+
+    /** The user's one start is in every copy, and then the trial's own. The volume that is not seeded has only the latter. */
+    private static final String PLAN = """
+            target: {compose: project/compose.yaml, service: web, profiles: workers, seed: seeded, ready_timeout: 2m}
+            limits:
+              services:
+                worker: {cpus: [0.3, 0.4]}
+            load:
+              rate: 10
+              duration: 1s
+              warmup: 0s
+              requests:
+                - check:
+                    contains: 'migrated started;|old;started;started;|old;started;started;|started;started;|\\
+                      started;started;|old;started;started;|old;started;started;|1234|640|5$|17'
+            repetitions: 1
+            """.replaceAll("\\\\\n *", "");
+
+    @TempDir
+    static Path folder;
+
+    private static String before = "";
+
+    @BeforeAll
+    static void startTheUsersProject() throws IOException {
+        Needs.docker();
+        Needs.compose();
+        Needs.programs("node", "redis-server");
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        Files.writeString(folder.resolve("plan.yaml"), PLAN);
+        Shell.sh("""
+                cp -r src/test/resources/compose "$1/project"
+                cd "$1/project"
+                mkdir shared folder
+                echo 'old;' | tee shared/log folder/log >file.txt
+                chown 1234 shared/log
+                chmod 640 shared/log
+                printf '%s\\n' COMPOSE_PROJECT_NAME=$2 PORT=$3 NODE_IMAGE=$4 REDIS_IMAGE=$5 "FOLDER=$PWD/folder" \\
+                  TOKEN=canary-of-dot-env >.env
+                docker volume create $2-outside
+                docker network create $2-outside
+                docker compose up --detach
+                until docker cp $2-front:/bound/log - | grep -qa started; do sleep 0.2; done
+                """, folder, NAME, port, PackagedImage.of("node", 8080), PackagedImage.of("redis-server", 6379));
+        before = usersState();
+    }
+
+    @AfterEach
+    void theUsersProjectIsAsItWas() {
+        assertThat(usersState()).isEqualTo(before);
+    }
+
+    @AfterAll
+    static void removeTheUsersProject() {
+        Shell.sh("""
+                cd "$1/project" 2>/dev/null || exit 0
+                docker compose down --volumes --timeout 0
+                docker volume rm $2-outside
+                docker network rm $2-outside
+                docker image rm $2-cache
+                """, folder, NAME);
+    }
+
+    @Test
+    void everyStartBeginsFromTheSameDataUnderItsLimitsAndLeavesNothing() throws IOException {
+        long pid;
+        Program.Result result;
+        try (Program run = new Program(folder, Map.of(), "run", "plan.yaml", "--out", "run", "--verbose")) {
+            pid = run.process().pid();
+            result = run.finish().expecting(0);
+        }
+        JsonNode summary =
+                Program.run(folder, "report", "run", "--format", "json").json();
+
+        assertThat(summary.path("cells")
+                        .valueStream()
+                        .map(cell -> cell.path("id").asText()))
+                .containsExactly("worker.cpus=0.3", "worker.cpus=0.4");
+        for (JsonNode cell : summary.path("cells")) {
+            assertThat(cell.at("/requests/ok").asInt()).as("%s", cell).isPositive();
+            assertThat(cell.path("services")
+                            .valueStream()
+                            .map(each -> each.path("name").asText()))
+                    .containsExactly("web", "cache", "worker");
+        }
+        assertThat(result.out().replaceAll("\\s+", " "))
+                .contains("on a copy of the volume seeded, made while it was in use")
+                .contains("without your data in the volume named")
+                .contains("without the containers of the external network outside");
+        assertThat(result + contentOf(folder.resolve("run"))).doesNotContain("canary", NAME);
+        assertThat(leftBy(pid)).isEmpty();
+    }
+
+    @Test
+    @Tag("long")
+    void everyContainerHasAProbeAndItsLimitChangesInPlace() {
+        Cell cell = PlanReader.read(folder.resolve("plan.yaml"), List.of(), System.getenv())
+                .cells()
+                .get(0);
+        try (Session session = new Session(line -> {});
+                DockerRuntime runtime = new DockerRuntime(session, null);
+                Deployment deployment = runtime.deploy(cell, Slot.ANYWHERE)) {
+            List<Replica> replicas = deployment.startTargets().toList();
+            assertThat(replicas)
+                    .map(ComposeIT::quota)
+                    .containsExactly(
+                            "web 90000/100000", "cache 20000/50000", "worker 30000/100000", "worker 30000/100000");
+
+            deployment.setLimits("worker", cell.service("worker").limits().withCpus(CpuLimit.of(0.6)));
+            deployment.setLimits("web", Limits.NONE);
+
+            assertThat(replicas)
+                    .map(ComposeIT::quota)
+                    .containsExactly(
+                            "web null/100000", "cache 20000/50000", "worker 60000/100000", "worker 60000/100000");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aServiceThatFailsIsNamedWithoutTheSecretsThatItPrints() throws IOException {
+        Program.Result result = Program.run(
+                        folder,
+                        "run",
+                        "plan.yaml",
+                        "--out",
+                        "failed",
+                        "--verbose",
+                        "--set",
+                        "target.env.FAIL=1",
+                        "--set",
+                        "limits.services=",
+                        "--set",
+                        "target.ready_timeout=20s")
+                .expecting(3);
+
+        assertThat(result + contentOf(folder.resolve("failed")))
+                .contains("the service web", "cannot log in with ${PASSWORD} ${TOKEN}")
+                .doesNotContain("canary");
+    }
+
+    @Test
+    @Tag("long")
+    void cleanRemovesAllThatAKilledRunLeft() {
+        long pid;
+        try (Program run =
+                new Program(folder, Map.of(), "run", "plan.yaml", "--out", "killed", "--set", "load.duration=60s")) {
+            pid = run.process().pid();
+            Shell.await("the stack is created", () -> leftBy(pid).contains("-web-1"));
+            run.process().destroyForcibly();
+        }
+        assertThat(leftBy(pid)).contains("-copy-", "_named", "_outside", "-image-");
+        String anonymous = Shell.sh(
+                "docker inspect -f '{{range .Mounts}}{{if eq .Destination \"/anonymous\"}}{{.Name}}{{end}}{{end}}' $1",
+                leftBy(pid)
+                        .lines()
+                        .filter(name -> name.endsWith("-migrate-1"))
+                        .findFirst()
+                        .orElseThrow());
+
+        Program.run(folder, "clean", "--runtime", "docker").expecting(0);
+
+        assertThat(leftBy(pid)).isEmpty();
+        assertThat(Shell.sh("docker volume ls -q")).doesNotContain(anonymous);
+    }
+
+    private static String quota(Replica replica) {
+        Replica.ProbeHandle probe = Objects.requireNonNull(replica.probe());
+        var limits = probe.agent().call(Route.INSPECT, probe.cgroup()).limits();
+        return replica.service() + " " + limits.quotaMicros() + "/" + limits.periodMicros();
+    }
+
+    private static String usersState() {
+        return Shell.sh("""
+                cd "$1/project"
+                find . -printf '%p %s %T@\\n' | sort
+                docker inspect -f '{{.Id}} {{.State.StartedAt}} {{.HostConfig.CpuQuota}}' $2-front $2-store
+                docker image inspect -f '{{.Id}}' $2-cache
+                docker network inspect -f '{{len .Containers}}' $2-outside $2_default
+                for volume in named seeded outside; do docker cp $2-front:/$volume - | sha256sum; done
+                """, folder, NAME);
+    }
+
+    private static String leftBy(long pid) {
+        return Shell.sh("""
+                label=label=dev.throttlelab.owner
+                {
+                  docker ps -a -f $label --format '{{.Names}} {{.Label "dev.throttlelab.owner"}}'
+                  docker network ls -f $label --format '{{.Name}} {{.Label "dev.throttlelab.owner"}}'
+                  docker volume ls -f $label --format '{{.Name}} {{.Label "dev.throttlelab.owner"}}'
+                  docker images -q -f $label |
+                    xargs -r docker inspect -f '{{index .RepoTags 0}} {{index .Config.Labels "dev.throttlelab.owner"}}' || true
+                } | { grep -E " .*\\b$1\\b" || true; } | cut -d ' ' -f 1
+                """, pid);
+    }
+
+    private static String contentOf(Path run) throws IOException {
+        StringBuilder all = new StringBuilder();
+        try (Stream<Path> files = Files.walk(run)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                all.append(Files.readString(file, ISO_8859_1));
+            }
+        }
+        return all.toString();
+    }
+}
