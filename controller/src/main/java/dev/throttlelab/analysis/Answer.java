@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param points what was measured, in order
  * @param curve the calibrated model's latency along the searched range; empty if the model does not fit
  * @param goalMs the latency goal that points and curve are drawn against, at {@code percentile} of {@code request} or, if that is null, of all requests
+ * @param services those that were searched together; {@code value} is then their total over all replicas
+ * @param p99Ms today and at the value; empty if today was not measured
  */
 public record Answer(
         Map<String, Object> params,
@@ -42,13 +44,22 @@ public record Answer(
         List<CurvePoint> curve,
         @Nullable String request,
         double percentile,
-        @Nullable Double goalMs) {
+        @Nullable Double goalMs,
+        List<Sizing.Limit> services,
+        List<Sizing.Change> p99Ms) {
     public static final String RANGE = "range";
     public static final String BUDGET = "budget";
 
     /** An answer that was stored before starts were counted had one. */
     public Answer {
         starts = confirmationRequests > 0 ? Math.max(1, starts) : starts;
+        services = Objects.requireNonNullElse(services, List.of());
+        p99Ms = Objects.requireNonNullElse(p99Ms, List.of());
+    }
+
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public @Nullable Double savedCpus() {
+        return Sizing.saved(services);
     }
 
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
@@ -77,7 +88,9 @@ public record Answer(
                 List.of(),
                 request,
                 percentile,
-                goalMs);
+                goalMs,
+                services,
+                p99Ms);
     }
 
     /** The values that the search was free to try. {@code to} is null for a rate with no upper end. */
@@ -105,20 +118,23 @@ public record Answer(
     public record CurvePoint(double value, double latencyMs) {}
 
     /**
-     * The settings that apply the answer, and alternatives to it.
+     * The settings that apply the answer, and alternatives to it. Services that were searched together have only a patch.
      *
      * @param compose the keys of a service, in YAML; null in answers that were stored without them
      * @param kubernetes the keys of a container, in YAML
      * @param limitUsed the share of the limit used on average
      * @param diagnostics what the model expects of each alternative
+     * @param patch the file in the run's folder that applies a confirmed answer to the user's own files
      */
     public record Advice(
-            String docker,
+            @Nullable String docker,
             @Nullable String compose,
-            String kubernetes,
+            @Nullable String kubernetes,
             @Nullable Double limitUsed,
             List<Rule> rules,
-            List<Diagnostic> diagnostics) {
+            List<Diagnostic> diagnostics,
+            @Nullable String patch,
+            @Nullable String patchText) {
         public Advice {
             rules = Objects.requireNonNullElse(rules, List.of());
         }
@@ -132,7 +148,7 @@ public record Answer(
             List<Rule> measured = rules.stream()
                     .map(rule -> new Rule(rule.rule, rule.cpus, null))
                     .toList();
-            return new Advice(docker, compose, kubernetes, limitUsed, measured, List.of());
+            return new Advice(docker, compose, kubernetes, limitUsed, measured, List.of(), patch, patchText);
         }
     }
 }

@@ -44,7 +44,9 @@ public record Ranking(Map<String, Object> load, List<Answer> answers) {
         if (value == null) {
             return Double.POSITIVE_INFINITY;
         }
-        double replicas = answer.params().get("target.replicas") instanceof Number count ? count.doubleValue() : 1;
+        double replicas = answer.services().isEmpty() && answer.params().get("target.replicas") instanceof Number count
+                ? count.doubleValue()
+                : 1;
         return answer.dimension().equals("rate") ? 1 / value : value * replicas;
     }
 

@@ -10,6 +10,7 @@ import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.run.RunExecutor;
 import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.runtime.Session;
@@ -78,10 +79,10 @@ final class CheckCommand extends Verb {
                     + " for each that is compared";
         }
         if (search != null) {
-            return cells + ", a search for " + search.dimension().key() + " in each, of at most "
-                    + TimeEstimates.format(Duration.ofMillis(search.budgetMillis()));
+            return cells + ", a search for " + TerminalText.line(String.join(", ", search.keys()))
+                    + " in each, of at most " + TimeEstimates.format(Duration.ofMillis(search.budgetMillis()));
         }
-        return cells + ", " + NumberFormats.count((long) plan.cells().size() * plan.repetitions(), "trial")
+        return cells + ", " + NumberFormats.count((long) Cells.ofRound(plan).size() * plan.repetitions(), "trial")
                 + (plan.cells().stream().anyMatch(TimeEstimates::isOpenEnded) ? ", at least " : ", about ")
                 + TimeEstimates.format(TimeEstimates.ofSweep(plan));
     }

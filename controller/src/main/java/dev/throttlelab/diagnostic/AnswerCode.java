@@ -41,6 +41,18 @@ public enum AnswerCode implements Code {
     NEAREST_MISS(INFO, "The nearest value that missed is {0}: {1}."),
     MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but too narrowly to be sure."),
     RANGE_ENDED(INFO, "The range ends at {0}, so nothing beyond that was tried."),
+    ALL_AT_LEAST(
+            INFO,
+            "Nothing under {0} was tried: there each service has 1.2 times its mean use, or the lowest limit in range."),
+    LIMIT_KEPT(
+            INFO,
+            "{0} keeps its limit: its use of the CPU was not seen to follow the requests, so the goals cannot tell what it needs."),
+    TODAY_UNKNOWN(
+            WARNING,
+            "No answer: under today's limits too many requests failed, or none was measured, so a goal against today has no bound. Write one, such as p99 < 100ms."),
+    MISSED_BY_OTHER_SERVICE(
+            INFO,
+            "The quota of {0} causes the tail, and this search leaves it alone; raise it, or name it in search.services."),
     NO_MISS_SEEN(INFO, "No value that was tried missed the goals, so a much tighter one may meet them too."),
     SEARCH_STOPPED(
             WARNING, "No answer yet: the run stopped before the search ended; `throttlelab resume` continues it."),

@@ -57,6 +57,9 @@ public enum TrialCode implements Code {
             WARNING,
             "goal {0} could go either way: its 95% interval reaches both sides of the goal[{1}, and has no "
                     + "upper bound]"),
+    GOAL_WITHOUT_TODAY(
+            WARNING,
+            "goal {0} has no bound, so it is not met: under today's limits too many requests failed, or none was measured"),
     GOAL_UNMEASURED(WARNING, "goal {0} could not be measured, so it is not met"),
 
     // Warnings about a run.

@@ -1,5 +1,7 @@
 package dev.throttlelab.plan;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +11,45 @@ import org.jspecify.annotations.Nullable;
  * @param request the name of the one request that it bounds; null for all of them together
  * @param percentile for {@code LATENCY}: 50 to 99.9, or 100 for {@code max}
  * @param bound milliseconds, or for {@code ERRORS} and {@code THROTTLED} a share from 0 to 1
+ * @param margin for a goal against today that has no bound yet, and that nothing meets until it has; otherwise null
  */
 public record Goal(
-        String text, @Nullable String request, Metric metric, double percentile, double bound, boolean inclusive) {
+        String text,
+        @Nullable String request,
+        Metric metric,
+        double percentile,
+        double bound,
+        boolean inclusive,
+        @Nullable Margin margin) {
+    /** How far above today's figure a bound lies: by a share of it, or by milliseconds. */
+    public record Margin(double share, double millis) {}
+
+    public Goal(
+            String text, @Nullable String request, Metric metric, double percentile, double bound, boolean inclusive) {
+        this(text, request, metric, percentile, bound, inclusive, null);
+    }
+
+    public boolean awaitsToday() {
+        return margin != null;
+    }
+
+    /** With the bound that follows from today's figure, which its text then ends with. */
+    public Goal against(double todayMs) {
+        if (margin == null) {
+            return this;
+        }
+        BigDecimal millis = BigDecimal.valueOf(Math.max(0.01, todayMs * (1 + margin.share) + margin.millis))
+                .setScale(2, RoundingMode.HALF_UP)
+                .stripTrailingZeros();
+        return new Goal(
+                text + " (" + millis.toPlainString() + "ms)",
+                request,
+                metric,
+                percentile,
+                millis.doubleValue(),
+                inclusive);
+    }
+
     /** What a goal bounds. */
     public enum Metric {
         LATENCY,
@@ -24,7 +62,7 @@ public record Goal(
     /** The same bound for one request. */
     public Goal forRequest(String name) {
         String own = request == null ? ": " + text : text.substring(request.length());
-        return new Goal(name + own, name, metric, percentile, bound, inclusive);
+        return new Goal(name + own, name, metric, percentile, bound, inclusive, margin);
     }
 
     public boolean allows(double value) {

@@ -1,10 +1,16 @@
 package dev.throttlelab.plan;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.api.protocol.ServeOrder;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What runs under the limits. Paths are absolute, resolved against the plan's folder. */
@@ -104,10 +110,29 @@ public sealed interface Target {
             Map<String, SecretText> env,
             Map<String, String> seeds)
             implements Stack {
-        /** One of which nothing but a service's name is known. */
-        public static Compose of(String service) {
+        public static final String DEPLOY_LIMITS = "deploy/resources/limits";
+
+        private static final ObjectMapper JSON = new ObjectMapper();
+
+        /** Which of the ways to write a limit the files use for a service. */
+        public List<String> limitKeys(String name) {
+            try {
+                JsonNode own = JSON.readTree(model.value()).path("services").path(name);
+                return Stream.of("cpus", "cpu_period", "cpu_quota", "mem_limit", DEPLOY_LIMITS)
+                        .filter(key -> !own.at("/" + key).isMissingNode())
+                        .toList();
+            } catch (JsonProcessingException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        /** One of which nothing is known but a service's name and its {@link #limitKeys}. */
+        public static Compose of(String service, List<String> limitKeys) {
+            ObjectNode model = JSON.createObjectNode();
+            ObjectNode own = model.putObject("services").putObject(service);
+            limitKeys.forEach(key -> own.withObject("/" + key));
             ComposeSource none = new ComposeSource(List.of(), List.of(), List.of(), Map.of());
-            return new Compose(none, SecretText.plain("{}"), service, 0, Ready.DEFAULT, Map.of(), Map.of());
+            return new Compose(none, SecretText.plain(model.toString()), service, 0, Ready.DEFAULT, Map.of(), Map.of());
         }
     }
 

@@ -157,6 +157,12 @@ public final class PlanPredictor {
                     + " CPUs, but the machine has " + cores + "; raise --cores");
         }
         Search search = plan.search();
+        if (search == null
+                ? plan.goals().stream().anyMatch(Goal::awaitsToday)
+                : !search.services().isEmpty()) {
+            throw new BadPlanException(
+                    "the model has one service, so it predicts neither search.services nor a stack's today; run the plan");
+        }
         if (search == null) {
             IntStream.range(0, plan.repetitions())
                     .forEach(repetition -> simulate(origin, new SearchStep(origin, repetition, Trial.Purpose.SWEEP)));

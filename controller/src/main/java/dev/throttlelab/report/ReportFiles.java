@@ -1,5 +1,6 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.store.RunFolder;
 import java.util.LinkedHashMap;
@@ -16,6 +17,12 @@ public final class ReportFiles {
         files.put(RunFolder.SUMMARY, Format.JSON.render(report));
         files.put(RunFolder.REPORT, Format.HTML.render(report));
         files.putAll(HistogramLogs.byCell(report));
+        for (Answer answer : report.summary().answers()) {
+            Answer.Advice advice = answer.advice();
+            if (advice != null && advice.patch() != null && advice.patchText() != null) {
+                files.put(advice.patch(), advice.patchText());
+            }
+        }
         return files;
     }
 }

@@ -4,6 +4,7 @@ import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.Cells;
@@ -27,6 +28,7 @@ import dev.throttlelab.store.result.StoredRun;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -159,7 +161,13 @@ public final class RunExecutor {
         return search == null || to == null
                 ? plan.cells()
                 : plan.cells().stream()
-                        .map(cell -> Cells.at(cell, search.dimension(), to))
+                        .map(cell -> search.services().isEmpty()
+                                ? Cells.at(cell, search.dimension(), to)
+                                : Cells.at(
+                                        cell,
+                                        search,
+                                        search.services().stream()
+                                                .collect(Collectors.toMap(name -> name, name -> CpuLimit.of(to)))))
                         .toList();
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.Answer;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** The settings that apply a search's answer, and what the model expects of other choices. */
 final class Advisor {
@@ -36,6 +38,14 @@ final class Advisor {
             SearchState state, MeasuredValue chosen, Optional<CorrectedModel> model, Goal goal, String runtime) {
         boolean predicted = runtime.equals(Manifest.MODEL);
         Cell cell = chosen.last().cell();
+        Optional<Patch> patch = Patch.of(cell)
+                .filter(any -> !predicted && chosen.isConfirmation() && Confirmation.holds(state.goals, chosen));
+        String file =
+                patch.map(found -> folderOf(state.origin) + "/" + found.name()).orElse(null);
+        String text = patch.map(Patch::text).orElse(null);
+        if (state.range.split() != null) {
+            return Optional.of(new Answer.Advice(null, null, null, null, List.of(), List.of(), file, text));
+        }
         if (cell.limits().cpus() == null && cell.limits().request() == null) {
             return Optional.empty();
         }
@@ -49,7 +59,19 @@ final class Advisor {
                 state.range.isCpus() ? SizingRules.of(chosen, model) : List.of(),
                 model.filter(any -> cell.limits().cpus() != null)
                         .map(fitted -> alternatives(state, fitted, chosen, goal, predicted))
-                        .orElse(List.of())));
+                        .orElse(List.of()),
+                file,
+                text));
+    }
+
+    /** Each combination of the other axes has its own. */
+    private static String folderOf(Cell origin) {
+        return origin.params().isEmpty()
+                ? "patch"
+                : "patch-"
+                        + UUID.nameUUIDFromBytes(origin.id().getBytes(UTF_8))
+                                .toString()
+                                .substring(0, 8);
     }
 
     /** A setting that is an axis of the plan has been measured, so the model is not asked about it. */

@@ -61,7 +61,9 @@ final class AnswerBuilder {
                 .filter(goal -> goal.metric() == Goal.Metric.LATENCY)
                 .findFirst()
                 .orElse(P99);
-        Optional<CorrectedModel> corrected = CorrectedModel.of(state, drawn, events);
+        Optional<CorrectedModel> corrected = state.range.split() == null && !state.observations.isEmpty()
+                ? CorrectedModel.of(state, drawn, events)
+                : Optional.empty();
         this.misfit = corrected.flatMap(CorrectedModel::misfit);
         this.model = corrected.filter(any -> misfit.isEmpty());
     }
@@ -75,12 +77,13 @@ final class AnswerBuilder {
             misfit.ifPresent(at -> diagnostics.add(ModelCode.SEARCH_MISFIT.with(state.withUnit(at))));
         }
         Optional<MeasuredValue> starts = chosen.filter(each -> each.isConfirmation() && !predicted);
+        Optional<BeforeAndAfter> beside = chosen.map(each -> new BeforeAndAfter(state, each));
         return new Answer(
                 state.origin.params(),
                 state.range.dimension().name().toLowerCase(Locale.ROOT),
                 state.range.bounds(),
-                chosen.map(each -> each.value).orElse(null),
-                miss.map(each -> each.value).orElse(null),
+                chosen.map(this::shown).orElse(null),
+                miss.map(this::shown).orElse(null),
                 state.observations.size(),
                 reason == StopReason.CONFIRMED && !predicted,
                 starts.map(MeasuredValue::requests).orElse(0L),
@@ -94,13 +97,19 @@ final class AnswerBuilder {
                 state.observations.stream()
                         .map(state::alone)
                         .map(trial -> new Answer.Point(
-                                trial.value, trial.latencyMs(drawn), trial.met(), trial.isConfirmation()))
+                                shown(trial), trial.latencyMs(drawn), trial.met(), trial.isConfirmation()))
                         .toList(),
                 // A prediction's points are the model's figures already.
                 model.filter(any -> !predicted).map(this::curve).orElse(List.of()),
                 drawn.request(),
                 drawn.percentile(),
-                drawn.equals(P99) ? null : drawn.bound());
+                drawn.equals(P99) || drawn.awaitsToday() ? null : drawn.bound(),
+                beside.map(BeforeAndAfter::limits).orElse(List.of()),
+                beside.map(BeforeAndAfter::p99).orElse(List.of()));
+    }
+
+    private double shown(MeasuredValue measured) {
+        return state.range.shown(measured.exactValue());
     }
 
     private @Nullable String reasonWord() {

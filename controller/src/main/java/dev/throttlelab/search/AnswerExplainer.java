@@ -1,5 +1,7 @@
 package dev.throttlelab.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.AnswerCode;
@@ -30,6 +32,9 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             binding.filter(goal -> state.goals.size() > 1)
                     .ifPresent(goal -> all.add(AnswerCode.BINDING_GOAL.with(goal.text())));
             all.addAll(surroundings(chosen.get()));
+            state.search.services().stream()
+                    .filter(name -> !state.range.moved(state.origin).contains(name))
+                    .forEach(name -> all.add(AnswerCode.LIMIT_KEPT.with(name)));
         } else {
             all.add(notFound());
         }
@@ -37,7 +42,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             MeasuredValue loosest = chosen.or(() -> miss).orElseThrow();
             if (loosest.isUnaffectedByQuota()) {
                 all.add(AnswerCode.MORE_QUOTA_CANNOT_HELP.with(
-                        state.withUnit(loosest), loosest.last().throttledShare()));
+                        state.withUnit(loosest), requireNonNullElse(loosest.throttledShare(), 0.0)));
             }
             if (!loosest.met() || loosest.isUnaffectedByQuota()) {
                 all.add(MissExplainer.cause(state, loosest));
@@ -50,7 +55,10 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             for (Trial trial : state.unmeasurable(purpose)) {
                 Optional<Diagnostic> error = trial.errors().stream().findFirst();
                 all.add(AnswerCode.VALUE_UNMEASURABLE.with(
-                        state.range.withUnit(state.value(trial)), error.orElse(null)));
+                        purpose == Trial.Purpose.TODAY
+                                ? "The system under today's limits"
+                                : state.range.withUnit(state.value(trial)),
+                        error.orElse(null)));
             }
         }
         return all;
@@ -105,7 +113,10 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             all.add(AnswerCode.MET_WITHOUT_MARGIN.with(state.withUnit(best)));
         }
         if (best.value == state.range.tightest()) {
-            all.add(AnswerCode.RANGE_ENDED.with(state.withUnit(best)));
+            all.add(
+                    state.range.split() == null
+                            ? AnswerCode.RANGE_ENDED.with(state.withUnit(best))
+                            : AnswerCode.ALL_AT_LEAST.with(state.withUnit(best)));
         } else if (miss.isEmpty() && best.level - best.floor() <= 2 * state.range.resolution()) {
             all.add(AnswerCode.BOUND_BY_DEMAND.with(best.demand()));
         } else if (miss.isEmpty() && reason == StopReason.CONFIRMED) {
@@ -128,6 +139,9 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
     }
 
     private Diagnostic notFound() {
+        if (SearchStrategy.lacksToday(state)) {
+            return AnswerCode.TODAY_UNKNOWN.with();
+        }
         if (reason != StopReason.EXHAUSTED) {
             return (reason == StopReason.STOPPED
                             ? AnswerCode.SEARCH_STOPPED

@@ -134,6 +134,10 @@ final class Bracket {
     }
 
     private double guess(double tight) {
+        LimitSplit split = range.split();
+        if (split != null && !split.hasNarrowed()) {
+            return range.level(split.expected());
+        }
         if (miss.isEmpty() && best.headroom() > 2 * FIRST_HEADROOM && !best.isInformative()) {
             return best.levelWith(FIRST_HEADROOM);
         }

@@ -10,6 +10,7 @@ import dev.throttlelab.stats.PercentileIntervals;
 import dev.throttlelab.store.result.Trial;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** When the fresh starts at one value confirm it: there are enough, and the whole 95% interval meets every goal. */
 final class Confirmation {
@@ -23,7 +24,19 @@ final class Confirmation {
 
     /** One more fresh start at a value. The least number of them is long enough for an upper bound on every goal. */
     static SearchStep start(SearchState state, double value) {
-        Cell cell = state.range.cellAt(state.origin, value);
+        return start(state, state.cellToConfirm(value), Trial.Purpose.CONFIRM);
+    }
+
+    /** The next start under today's limits. A bound that follows from today needs as many as a confirmation does. */
+    static Optional<SearchStep> today(SearchState state) {
+        int needed = state.goalsNeedToday ? MIN_STARTS : state.needsToday ? 1 : 0;
+        return state.today.measured().size() < needed
+                ? Optional.of(start(state, Cells.today(state.origin), Trial.Purpose.TODAY))
+                : Optional.empty();
+    }
+
+    private static SearchStep start(SearchState state, Cell limited, Trial.Purpose purpose) {
+        Cell cell = limited;
         Duration planned = cell.load().duration();
         double seconds = Math.max(secondsNeeded(state, cell) / MIN_STARTS, planned.toNanos() / 1e9);
         // A shape is repeated whole, so its window may be longer than this.
@@ -33,7 +46,7 @@ final class Confirmation {
             // The cell's id gives the length that is measured.
             cell = Cells.withDuration(cell, whole);
         }
-        cell = Cells.namedBy("load.duration", cell);
+        cell = purpose == Trial.Purpose.TODAY ? cell : Cells.namedBy("load.duration", cell);
         for (Observation early : state.unsettled) {
             long warmupNanos = requireNonNullElse(
                     early.measured().autoWarmupNanos(),
@@ -41,7 +54,7 @@ final class Confirmation {
             cell = Cells.withWarmup(
                     cell, SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
         }
-        return new SearchStep(cell, state.freshRepetition(), Trial.Purpose.CONFIRM);
+        return new SearchStep(cell, state.freshRepetition(), purpose);
     }
 
     /** The least number of fresh starts at a value. A load that may not be repeated within a start needs more of them. */

@@ -33,7 +33,7 @@ record DeploymentLines(Cell cell, Set<String> axes) {
     private static final List<String> DOCKER_UNITS = List.of("", "k", "m", "g");
     private static final List<String> KUBERNETES_UNITS = List.of("", "Ki", "Mi", "Gi");
     private static final Pattern DOLLAR = Pattern.compile("\\$\\$\\{|\\$\\{(\\w+)}|\\$");
-    private static final String BURST_NOTE = "# and the plan's burst, written to the container's cgroup";
+    static final String BURST_NOTE = "# and the plan's burst, written to the container's cgroup";
 
     String docker() {
         Limits limits = cell.limits();

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,6 +9,7 @@ import dev.throttlelab.analysis.cell.CellIntervals;
 import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
+import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
@@ -17,7 +19,9 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -26,6 +30,8 @@ import dev.throttlelab.store.result.ProbeResult;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of one value of a search: from one window while narrowing, or from all its fresh starts together.
@@ -79,6 +85,12 @@ final class MeasuredValue {
         this.counts = goals.stream().map(goal -> GoalCount.of(goal, measured)).toList();
     }
 
+    /** The value, or the sum of the limits that stand for it. */
+    double exactValue() {
+        LimitSplit split = range.split();
+        return split == null ? value : split.total(last().cell());
+    }
+
     Observation last() {
         return trials.get(trials.size() - 1);
     }
@@ -109,11 +121,48 @@ final class MeasuredValue {
     }
 
     boolean isSaturated() {
-        return CpuDemand.saturates(1 / (1 + headroom()));
+        if (range.split() == null) {
+            return CpuDemand.saturates(1 / (1 + headroom()));
+        }
+        return moved().anyMatch(service -> {
+            CpuLimit limit = service.limits().cpus();
+            return limit != null && CpuDemand.saturates(meanCpus(service) / limit.cpus());
+        });
     }
 
-    /** The CPUs that one replica needed for its requests. A neighbor takes whatever is left, so it does not count. */
+    private Stream<Service> moved() {
+        return range.moved(last().cell()).stream().map(last().cell()::service);
+    }
+
+    private double meanCpus(Service service) {
+        return ServiceNeed.meanCpus(ServiceNeed.ofService(service.name(), measured));
+    }
+
+    /** Summed over the services whose limits the search moves; null if unknown. */
+    @Nullable
+    Double throttledShare() {
+        if (range.split() == null) {
+            return summary.throttledShare();
+        }
+        List<String> moved = range.moved(last().cell());
+        List<Double> shares = mapNotNull(
+                mapNotNull(
+                        summary.services().stream()
+                                .filter(each -> moved.contains(each.name()))
+                                .toList(),
+                        ServiceSummary::cpu),
+                CellSummary.Cpu::throttledShare);
+        return shares.isEmpty()
+                ? null
+                : Math.min(1, shares.stream().mapToDouble(Double::doubleValue).sum());
+    }
+
+    /** The CPUs that the requests needed, of one replica or of a whole total. A neighbor takes what is left, and does not count. */
     double demand() {
+        if (range.split() != null) {
+            return moved().mapToDouble(service -> service.replicas() * meanCpus(service))
+                    .sum();
+        }
         Cell cell = last().cell();
         if (cell.target() instanceof Target.BuiltIn builtIn && builtIn.serve().neighbor() != null) {
             return cell.load().profile().meanRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
@@ -124,6 +173,9 @@ final class MeasuredValue {
     double headroom() {
         if (range.isRequest() || last().measured().probes().isEmpty() || demand() == 0) {
             return USUAL_HEADROOM;
+        }
+        if (range.split() != null) {
+            return value / demand() - 1;
         }
         CgroupLimits limits = last().measured().probes().get(0).limits();
         CpuSet cpuset = limits.cpuset();
@@ -193,7 +245,7 @@ final class MeasuredValue {
 
     /** Whether a search for CPUs would have measured much the same here without any quota. */
     boolean isUnaffectedByQuota() {
-        Double throttled = summary.throttledShare();
+        Double throttled = throttledShare();
         TailSummary tail = summary.tail();
         if (!range.isCpus()
                 || throttled == null
@@ -212,7 +264,7 @@ final class MeasuredValue {
     /** Whether the quota is not the main cause of the tail, and the rest is estimated to miss a goal by itself. */
     boolean wouldMissWithoutQuota() {
         Goal goal = bindingGoal();
-        Double throttled = summary.throttledShare();
+        Double throttled = throttledShare();
         if (!range.isCpus() || throttled == null || isSaturated() || isBoundByStartup() || cause() == TailCause.QUOTA) {
             return false;
         }
@@ -222,10 +274,12 @@ final class MeasuredValue {
                 || (last().cell().load().profile().steady() && unexplained > GoalCount.allowed(goal) * count.all());
     }
 
-    /** The estimate of a goal's latency without the limit. There is one only for p99 of all requests; otherwise 0. */
+    /** The estimate of a goal's latency without the limit. There is one only for one limit and p99 of all requests; otherwise 0. */
     private double unlimitedMs(Goal goal) {
         boolean ofP99 = goal.metric() == Goal.Metric.LATENCY && goal.request() == null && goal.percentile() == 99;
-        return ofP99 ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimitMs(), 0.0) : 0;
+        return ofP99 && last().cell().dependencies().isEmpty()
+                ? requireNonNullElse(requireNonNull(summary.tail()).p99WithoutLimitMs(), 0.0)
+                : 0;
     }
 
     TailCause cause() {

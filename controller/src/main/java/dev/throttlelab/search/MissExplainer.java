@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.analysis.cell.TrafficSummary;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.analysis.tail.TailClassifier;
@@ -69,6 +70,13 @@ final class MissExplainer {
         }
         CellSummary.Cpu cpu = missed.summary.cpu();
         TailSummary tail = requireNonNull(missed.summary.tail());
+        for (ServiceSummary other : missed.summary.services()) {
+            if (!state.range.moved(state.origin).contains(other.name())
+                    && other.tail() != null
+                    && other.tail().cause() == TailCause.QUOTA) {
+                return AnswerCode.MISSED_BY_OTHER_SERVICE.with(other.name());
+            }
+        }
         Diagnostic widen = (switch (state.range.dimension()) {
                     case CPUS -> AnswerCode.WIDEN_CPU_RANGE;
                     case RATE -> AnswerCode.WIDEN_RATE_RANGE;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.plan.Cell;
@@ -18,8 +19,10 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The range that a search may try. A value's level is its logarithm, signed so that a higher level is looser: more CPUs,
@@ -27,8 +30,15 @@ import java.util.stream.Stream;
  *
  * @param tightest the lowest limit, or the highest rate
  * @param unbounded whether the plan gives no highest rate
+ * @param split where several services are searched together, how a value, which is their total, is divided
  */
-record SearchRange(Search.Dimension dimension, double tightest, double loosest, double precision, boolean unbounded) {
+record SearchRange(
+        Search.Dimension dimension,
+        double tightest,
+        double loosest,
+        double precision,
+        boolean unbounded,
+        @Nullable LimitSplit split) {
     private static final double SMALLEST_DEFAULT_CPUS = 0.01;
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
@@ -43,16 +53,8 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
         Double to = search.to();
         int cpus = Scenario.of(origin, 0, cores).cpus();
         if (search.dimension() == Search.Dimension.CPUS) {
-            double leastNanos = Math.max(Limits.MIN_QUOTA_MICROS * 1000.0, (double)
-                    requireNonNullElse(limits.burst(), Duration.ZERO).toNanos());
             CpuLimit request = limits.request();
-            double least = Math.max(
-                    Math.ceil(leastNanos * 1000 / limits.period().toNanos()) / 1000,
-                    request == null ? 0 : request.cpus());
-            double highest = Math.max(
-                    least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
-            double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
-            return new SearchRange(search.dimension(), lowest, highest, search.precision(), false);
+            return ofCpus(limits, search, cpus, request == null ? 0 : request.cpus());
         }
         if (search.dimension() == Search.Dimension.REQUEST) {
             double most = Math.min(
@@ -63,11 +65,35 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
                             .min()
                             .orElse(Units.MAX_CPUS));
             double least = Math.min(most, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS));
-            return new SearchRange(search.dimension(), least, most, search.precision(), false);
+            return new SearchRange(search.dimension(), least, most, search.precision(), false, null);
         }
         double highest = requireNonNullElse(to, HIGHEST_DEFAULT_RATE);
         double lowest = from == null ? lowestRate(origin, cpus, highest) : from;
-        return new SearchRange(search.dimension(), Math.max(lowest, highest), lowest, search.precision(), to == null);
+        return new SearchRange(
+                search.dimension(), Math.max(lowest, highest), lowest, search.precision(), to == null, null);
+    }
+
+    static SearchRange of(LimitSplit split, Search search) {
+        return new SearchRange(search.dimension(), split.least(), split.most(), search.precision(), false, split);
+    }
+
+    /** For one of several services. */
+    static SearchRange ofCpus(Limits limits, Search search, int cores) {
+        CpuSet cpuset = limits.cpuset();
+        return ofCpus(limits, search, cpuset == null ? cores : Math.min(cores, cpuset.size()), 0);
+    }
+
+    private static SearchRange ofCpus(Limits limits, Search search, int cpus, double request) {
+        Double from = search.from();
+        Double to = search.to();
+        double leastNanos = Math.max(Limits.MIN_QUOTA_MICROS * 1000.0, (double)
+                requireNonNullElse(limits.burst(), Duration.ZERO).toNanos());
+
+        double least = Math.max(Math.ceil(leastNanos * 1000 / limits.period().toNanos()) / 1000, request);
+        double highest = Math.max(
+                least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
+        double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
+        return new SearchRange(search.dimension(), lowest, highest, search.precision(), false, null);
     }
 
     /** Low enough to leave the target mostly idle, but high enough for one request in the window. */
@@ -110,7 +136,21 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
         return isRate() ? -1 : isRequest() ? REQUEST_STRETCH : 1;
     }
 
+    /** The names of the services whose limits follow from a value. */
+    List<String> moved(Cell origin) {
+        return split == null ? List.of(origin.services().get(0).name()) : split.sized;
+    }
+
+    /** A value as it is reported: a total includes the limits that were kept. */
+    double shown(double value) {
+        return split == null ? value : CpuLimit.of(value + split.kept()).cpus();
+    }
+
     double valueOf(Cell cell) {
+        if (split != null) {
+            // Replicas may keep limits from adding up to the very value that was asked for.
+            return at(level(split.total(cell)));
+        }
         return isRate()
                 ? cell.load().profile().meanRate()
                 : requireNonNull(isCpus() ? cell.limits().cpus() : cell.limits().request())
@@ -150,7 +190,7 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     }
 
     Cell cellAt(Cell origin, double value) {
-        return Cells.at(origin, dimension, value);
+        return split == null ? Cells.at(origin, dimension, value) : split.cellAt(value);
     }
 
     Scenario move(Scenario scenario, double value) {
@@ -158,10 +198,14 @@ record SearchRange(Search.Dimension dimension, double tightest, double loosest, 
     }
 
     Answer.Range bounds() {
-        return new Answer.Range(Math.min(tightest, loosest), unbounded ? null : Math.max(tightest, loosest));
+        return new Answer.Range(
+                shown(Math.min(tightest, loosest)), unbounded ? null : shown(Math.max(tightest, loosest)));
     }
 
     String withUnit(double value) {
+        if (split != null) {
+            return NumberFormats.cpus(NumberFormats.plain(shown(value))) + " in all";
+        }
         return NumberFormats.plain(value) + (isRate() ? " requests per second" : value == 1 ? " CPU" : " CPUs");
     }
 }

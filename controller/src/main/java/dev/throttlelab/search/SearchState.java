@@ -3,6 +3,7 @@ package dev.throttlelab.search;
 import static dev.throttlelab.stats.Aggregates.groupBy;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
+import dev.throttlelab.analysis.cell.Today;
 import dev.throttlelab.analysis.cell.UnsettledStarts;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
@@ -21,7 +22,15 @@ import java.util.stream.Stream;
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
     final Cell origin;
+    final Search search;
     final SearchRange range;
+    final Today today;
+
+    /** Whether the goals or the answer are set against today. */
+    final boolean needsToday;
+
+    final boolean goalsNeedToday;
+
     final List<Goal> goals;
     final int cores;
     final long budgetMillis;
@@ -40,14 +49,25 @@ public final class SearchState {
     /** Takes the CPUs of the machine under test, and the trials of the run in order, every attempt included. */
     public SearchState(Cell origin, Search search, List<Goal> goals, int cores, List<Trial> trials) {
         this.origin = origin;
-        this.range = SearchRange.of(origin, search, cores);
-        this.goals = goals;
+        this.search = search;
         this.cores = cores;
         this.budgetMillis = search.budgetMillis();
         this.trials = trials.stream()
                 .filter(trial -> trial.origin().equals(origin.id()))
                 .toList();
-        this.observations = Observation.allOf(this.trials, goals);
+        this.today = Today.among(this.trials);
+        this.goalsNeedToday = goals.stream().anyMatch(Goal::awaitsToday);
+        this.needsToday = goalsNeedToday || !search.services().isEmpty();
+        this.goals = today.resolve(goals);
+        this.observations = Observation.allOf(
+                this.trials.stream()
+                        .filter(trial -> trial.purpose() != Trial.Purpose.TODAY)
+                        .toList(),
+                this.goals);
+        this.range = search.services().isEmpty()
+                ? SearchRange.of(origin, search, cores)
+                : SearchRange.of(
+                        new LimitSplit(origin, search, this.goals, cores, today.measured(), observations), search);
         this.windows = observations.stream()
                 .filter(trial -> !trial.isConfirmation())
                 .map(this::alone)
@@ -60,7 +80,7 @@ public final class SearchState {
                 .filter(trial -> trial.isConfirmation() && !unsettled.contains(trial))
                 .toList();
         this.candidates = groupBy(starts, start -> range.valueOf(start.cell())).values().stream()
-                .map(group -> new MeasuredValue(range, goals, group))
+                .map(group -> new MeasuredValue(range, this.goals, group))
                 .toList();
     }
 
@@ -68,12 +88,22 @@ public final class SearchState {
         return new MeasuredValue(range, goals, List.of(trial));
     }
 
+    /** A total is divided by all that is known so far, but its fresh starts all get the limits of the first. */
+    Cell cellToConfirm(double value) {
+        LimitSplit split = range.split();
+        return trials.stream()
+                .filter(trial -> trial.purpose() == Trial.Purpose.CONFIRM && value(trial) == value)
+                .findFirst()
+                .map(first -> split == null ? null : split.cellLike(first.cell().restore()))
+                .orElseGet(() -> range.cellAt(origin, value));
+    }
+
     double value(Trial trial) {
         return range.valueOf(trial.cell().restore());
     }
 
     String withUnit(MeasuredValue measured) {
-        return range.withUnit(measured.value);
+        return range.withUnit(measured.exactValue());
     }
 
     Stream<MeasuredValue> all() {

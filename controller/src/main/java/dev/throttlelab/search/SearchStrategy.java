@@ -1,6 +1,7 @@
 package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
 import java.util.Optional;
@@ -44,14 +45,29 @@ public final class SearchStrategy {
     }
 
     private static boolean isUnmeasurable(SearchState state) {
-        return !state.unmeasurable(Trial.Purpose.CONFIRM).isEmpty()
+        return lacksToday(state)
+                || !state.unmeasurable(Trial.Purpose.CONFIRM).isEmpty()
                 || (state.observations.isEmpty() && state.isUnmeasurable(state.range.loosest()));
+    }
+
+    /** Whether a goal against today will get no bound. */
+    static boolean lacksToday(SearchState state) {
+        return state.goals.stream().anyMatch(Goal::awaitsToday) && today(state).isEmpty();
+    }
+
+    /** A stack that does not even run under today's limits can still be sized. */
+    private static Optional<SearchStep> today(SearchState state) {
+        return Confirmation.today(state)
+                .filter(any -> state.unmeasurable(Trial.Purpose.TODAY).isEmpty());
     }
 
     /** The next trial, whatever the budget. */
     static Optional<SearchStep> wanted(SearchState state) {
         if (isUnmeasurable(state)) {
             return Optional.empty();
+        }
+        if (today(state).isPresent()) {
+            return today(state);
         }
         if (state.all().noneMatch(MeasuredValue::met)) {
             return firstWindow(state);
@@ -81,14 +97,14 @@ public final class SearchStrategy {
 
     /** A fresh start is of use only if there is time for the others that its value still needs. */
     static long millisNeeded(SearchState state, SearchStep step) {
+        if (step.purpose() != Trial.Purpose.CONFIRM) {
+            return state.costMillis(step);
+        }
         double value = state.range.valueOf(step.cell());
         int had = state.candidates.stream()
                 .filter(starts -> starts.value == value)
                 .mapToInt(starts -> starts.trials.size())
                 .sum();
-        return state.costMillis(step)
-                * (step.purpose() == Trial.Purpose.CONFIRM
-                        ? Math.max(1, Confirmation.startsNeeded(state, value) - had)
-                        : 1);
+        return state.costMillis(step) * Math.max(1, Confirmation.startsNeeded(state, value) - had);
     }
 }

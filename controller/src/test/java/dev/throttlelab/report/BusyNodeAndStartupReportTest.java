@@ -88,7 +88,9 @@ class BusyNodeAndStartupReportTest {
                 List.of(),
                 null,
                 99,
-                50.0);
+                50.0,
+                List.of(),
+                List.of());
         Summary summary = RunSummarizer.of(run, new Predictions(Map.of(), Map.of(), List.of(answer)), List.of());
 
         assertThat(Format.HTML.render(new Report(summary, run)))

@@ -32,7 +32,11 @@ public record CellTrials(StoredCell cell, List<Trial> trials, int planned) {
     /** A sweep's cells in the plan's order; for a search, the values tried for each origin, lowest first. */
     public static Stream<CellTrials> allOf(StoredRun run) {
         Manifest manifest = run.manifest();
-        Map<String, List<Trial>> byOrigin = groupBy(run.trials(), Trial::origin);
+        Map<String, List<Trial>> byOrigin = groupBy(
+                run.trials().stream()
+                        .filter(trial -> trial.purpose() != Trial.Purpose.TODAY)
+                        .toList(),
+                Trial::origin);
         Search search = manifest.search();
         return manifest.cells().stream().flatMap(origin -> {
             List<Trial> trials = byOrigin.getOrDefault(origin.id(), List.of());

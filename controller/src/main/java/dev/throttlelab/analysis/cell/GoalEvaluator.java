@@ -42,6 +42,11 @@ record GoalEvaluator(
     GoalResult evaluate(Goal goal) {
         Latencies own = goal.request() == null ? intervals.latencies() : TrialLatencies.boundedBy(goal, valid);
         long count = own.count();
+        if (goal.awaitsToday()) {
+            warnings.accept(TrialCode.GOAL_WITHOUT_TODAY.with(goal.text()));
+            return new GoalResult(
+                    goal.text(), goal.request(), false, false, count == 0 ? null : own.percentileMs(goal.percentile()));
+        }
         return switch (goal.metric()) {
             case LATENCY -> count == 0 ? result(goal, null, true) : latency(goal, own);
             case ERRORS ->

@@ -38,7 +38,9 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
                         run.manifest().watched()
                                 ? WatchSummarizer.of(each)
                                 : CellSummarizer.of(
-                                        each, goals, predictions.get(each.cell().id())),
+                                        each,
+                                        Today.of(run, each).resolve(goals),
+                                        predictions.get(each.cell().id())),
                         each.trials()))
                 .toList();
     }

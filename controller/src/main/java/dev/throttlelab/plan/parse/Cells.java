@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.units.Units;
@@ -15,9 +18,11 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Names cells, and makes one from another. A change goes into the records, and into the settings that show them. */
 public final class Cells {
@@ -43,6 +48,64 @@ public final class Cells {
                 : cell.limits().withRequest(cpus);
         return namedBy(
                 key, shown(cell.withLimits(cell.services().get(0).name(), limits), cell.load(), key, cpus.toString()));
+    }
+
+    /**
+     * The cell at these limits of a search's services, which all become its params. One that is left out keeps its own. A
+     * pod's request cannot exceed its limit, so it falls with it.
+     */
+    public static Cell at(Cell origin, Search search, Map<String, CpuLimit> limits) {
+        Cell cell = origin;
+        for (String name : search.services()) {
+            Limits own = cell.service(name).limits();
+            CpuLimit cpus = limits.get(name);
+            if (cpus != null) {
+                CpuLimit request = own.request();
+                boolean above =
+                        request != null && request.cpus() > cpus.cpus() && !(cell.target() instanceof Target.Compose);
+                own = above ? own.withCpus(cpus).withRequest(cpus) : own.withCpus(cpus);
+            }
+            String key = Search.keyOf(name);
+            String text = Objects.toString(own.cpus(), "none");
+            cell = shown(cell.withLimits(name, own), cell.load(), key, text);
+            if (name.equals(cell.services().get(0).name()) && cell.settings().containsKey(Keys.CPUS.name())) {
+                cell = shown(cell, cell.load(), Keys.CPUS.name(), text);
+            }
+            cell = namedBy(key, cell);
+        }
+        return cell;
+    }
+
+    /** The cell under the limits that its services have today. Its settings name no limits. */
+    public static Cell today(Cell cell) {
+        Map<String, Object> params = withoutLimits(cell.params());
+        String others = id(
+                shortNames(List.copyOf(params.keySet())),
+                name -> cell.settings().getOrDefault(name, ""));
+        return new Cell(
+                params.isEmpty() ? "today" : "today," + others,
+                params,
+                withoutLimits(cell.settings()),
+                cell.services().stream()
+                        .map(service -> service.withLimits(service.today()))
+                        .toList(),
+                cell.contention(),
+                cell.load());
+    }
+
+    /** Those that each round of a sweep measures: the plan's, after the todays that its goals need. */
+    public static List<Cell> ofRound(Plan plan) {
+        Map<String, Cell> cells = new LinkedHashMap<>();
+        if (plan.goals().stream().anyMatch(Goal::awaitsToday)) {
+            plan.cells().stream().map(Cells::today).forEach(today -> cells.putIfAbsent(today.id(), today));
+        }
+        return Stream.concat(cells.values().stream(), plan.cells().stream()).toList();
+    }
+
+    public static <T> Map<String, T> withoutLimits(Map<String, T> byKey) {
+        Map<String, T> others = new LinkedHashMap<>(byKey);
+        others.keySet().removeIf(key -> key.startsWith("limits."));
+        return Collections.unmodifiableMap(others);
     }
 
     /** The cell with a window of this length, or as near to it as its shape allows, under the same id and params. */

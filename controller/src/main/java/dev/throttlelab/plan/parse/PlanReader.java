@@ -9,6 +9,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
@@ -107,7 +108,9 @@ public final class PlanReader {
                         kind.isStack() ? stack.services(cell) : CellBuilder.services(cell, kind, context.folder()),
                         requests))
                 .toList();
+        Search searched = search == null ? null : search.search(built, problems);
         List<Goal> goals = GoalRules.check(plan, built, context);
+        GoalRules.checkToday(plan, built, searched, context);
         if (!problems.isEmpty()) {
             throw context.refusal();
         }
@@ -119,7 +122,7 @@ public final class PlanReader {
                 plan.get(Keys.REPETITIONS),
                 goals,
                 gate == null || baseline == null ? baseline : gate.addedTo(baseline),
-                search == null ? null : search.search(),
+                searched,
                 cluster,
                 stack.secrets().and(context.variables().secrets()));
     }

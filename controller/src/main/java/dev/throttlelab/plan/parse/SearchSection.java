@@ -1,6 +1,8 @@
 package dev.throttlelab.plan.parse;
 
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -9,9 +11,11 @@ import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -39,6 +43,13 @@ final class SearchSection {
     /** Null when the plan has no search, or does not say what for. */
     static @Nullable SearchSection read(Settings plan, ParseContext context) {
         Key<?>[] others = {Keys.SEARCH_FROM, Keys.SEARCH_TO, Keys.SEARCH_PRECISION, Keys.SEARCH_BUDGET};
+        if (plan.isWritten(Keys.SEARCH_SERVICES)) {
+            if (Objects.requireNonNullElse(plan.find(Keys.SEARCH_FOR), Search.Dimension.CPUS)
+                    != Search.Dimension.CPUS) {
+                context.report(plan.origin(Keys.SEARCH_FOR), "search.services finds CPU limits; remove search.for");
+            }
+            return new SearchSection(plan, Search.Dimension.CPUS, context);
+        }
         if (!plan.isWritten(Keys.SEARCH_FOR) && Stream.of(others).anyMatch(plan::isWritten)) {
             context.report(
                     plan.origin(others), "search does not say what to find; add for: cpus, for: rate or for: request");
@@ -48,12 +59,12 @@ final class SearchSection {
     }
 
     void check(TargetKind kind, Map<String, SourceLocation> axes, ProblemList problems) {
-        SourceLocation origin = plan.origin(Keys.SEARCH_FOR);
+        SourceLocation origin = plan.origin(Keys.SEARCH_FOR, Keys.SEARCH_SERVICES);
         if (plan.list(Keys.GOALS).isEmpty() && !plan.isInvalid(Keys.GOALS)) {
             problems.add(origin, "a search needs goals to meet; add one, such as goals: [p99 < 100ms]");
         }
         SourceLocation axis = axes.get(searched.name());
-        if (axis != null) {
+        if (axis != null && !plan.isWritten(Keys.SEARCH_SERVICES)) {
             problems.add(
                     axis,
                     searched.name()
@@ -94,19 +105,60 @@ final class SearchSection {
 
     /** The cell at the lowest end that the plan gives, where the rules for limits and load are hardest to meet. */
     Settings atLowestEnd(Settings cell) {
+        if (plan.isWritten(Keys.SEARCH_SERVICES)) {
+            return cell;
+        }
         Settings lowest = cell.copy();
         lowest.put(
                 searched.name(), from != null ? from : to != null ? to : ParsedValue.invalid(SourceLocation.DEFAULT));
         return lowest;
     }
 
-    Search search() {
+    /** The searched services, in the cells' order. Every cell must have them, and none may have an axis for its limit. */
+    private List<String> services(List<Cell> cells, ProblemList problems) {
+        if (!plan.isWritten(Keys.SEARCH_SERVICES)) {
+            return List.of();
+        }
+        SourceLocation origin = plan.origin(Keys.SEARCH_SERVICES);
+        List<String> written = plan.list(Keys.SEARCH_SERVICES);
+        List<String> known = names(cells.get(0));
+        List<String> wanted = written.equals(List.of("all")) ? known : written;
+        if (wanted.isEmpty()) {
+            problems.add(origin, "search.services names no service; write all, or a list of names");
+        }
+        if (cells.stream().anyMatch(cell -> !names(cell).equals(known))) {
+            problems.add(
+                    origin, "search.services needs the same services in every cell; give each stack a plan of its own");
+        }
+        Map<String, Object> axes = cells.get(0).params();
+        for (String name : wanted) {
+            if (!known.contains(name)) {
+                problems.add(
+                        origin,
+                        "search.services: no service is named " + Spelling.quote(name) + "; "
+                                + Spelling.suggest(name, known));
+            } else if (axes.containsKey(Search.keyOf(name))
+                    || (name.equals(known.get(0)) && axes.containsKey(searched.name()))) {
+                problems.add(
+                        origin,
+                        "the search varies the limit of " + name + ", so that cannot be an axis; remove one of them");
+            }
+        }
+        return known.stream().filter(wanted::contains).toList();
+    }
+
+    private static List<String> names(Cell cell) {
+        return cell.services().stream().map(Service::name).toList();
+    }
+
+    Search search(List<Cell> cells, ProblemList problems) {
         return new Search(
                 dimension,
                 number(from),
                 number(to),
                 plan.get(Keys.SEARCH_PRECISION),
-                plan.get(Keys.SEARCH_BUDGET).toMillis());
+                plan.get(Keys.SEARCH_BUDGET).toMillis(),
+                services(cells, problems));
     }
 
     private static @Nullable ParsedValue<?> end(

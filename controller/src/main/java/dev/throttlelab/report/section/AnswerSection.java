@@ -63,6 +63,13 @@ public final class AnswerSection {
     }
 
     static void lines(Answer.Advice advice, Content out) {
+        if (advice.patch() != null && advice.patchText() != null) {
+            out.code(
+                    advice.patch() + ", in the run's folder", advice.patchText().stripTrailing());
+        }
+        if (advice.docker() == null || advice.kubernetes() == null) {
+            return;
+        }
         Content columns = out.columns().code("Docker", advice.docker());
         if (advice.compose() != null) {
             columns.code("Compose", "# in a Compose service, in place of its own CPU settings\n" + advice.compose());
@@ -74,13 +81,15 @@ public final class AnswerSection {
         List<String> sentences = new ArrayList<>(answer.explanation());
         List<String> headline = new ArrayList<>(sentences.subList(0, Math.min(1, sentences.size())));
         sentences.subList(0, headline.size()).clear();
+        SizingTables.saving(answer).ifPresent(headline::add);
         Answer.Latency latency = answer.latencyMs();
         if (latency != null) {
             headline.add(certainty(latency));
         }
-        Content section = out.section(id, subject(answer) + ": " + found(run, answer))
-                .say(Tone.HEADLINE, headline)
-                .say(Tone.PLAIN, sentences);
+        Content section =
+                out.section(id, subject(answer) + ": " + found(run, answer)).say(Tone.HEADLINE, headline);
+        SizingTables.write(answer, section);
+        section.say(Tone.PLAIN, sentences);
         if (!answer.points().isEmpty() || !answer.curve().isEmpty()) {
             chart(section);
         }

@@ -75,6 +75,13 @@ final class RunView {
     }
 
     private static boolean isAt(Answer answer, CellSummary cell) {
+        if (!answer.services().isEmpty()) {
+            return cell.params().entrySet().containsAll(answer.params().entrySet())
+                    && answer.services().stream()
+                            .allMatch(service -> service.kept()
+                                    || (cell.params().get(Search.keyOf(service.name())) instanceof Number cpus
+                                            && Objects.equals(service.cpus(), cpus.doubleValue())));
+        }
         String key = Search.Dimension.valueOf(answer.dimension().toUpperCase(Locale.ROOT))
                 .key();
         return cell.params().get(key) instanceof Number value

@@ -2,6 +2,7 @@ package dev.throttlelab.run.progress;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.Cells;
 import java.time.Duration;
 
 /** How long trials take. */
@@ -15,7 +16,7 @@ public final class TimeEstimates {
 
     /** A whole sweep, one trial at a time. */
     public static Duration ofSweep(Plan plan) {
-        return plan.cells().stream()
+        return Cells.ofRound(plan).stream()
                 .map(cell -> planned(cell).plus(OVERHEAD))
                 .reduce(Duration.ZERO, Duration::plus)
                 .multipliedBy(plan.repetitions());

@@ -7,6 +7,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.run.trial.LiveStarts;
 import dev.throttlelab.run.trial.TrialOutcome;
 import dev.throttlelab.search.SearchState;
@@ -80,8 +81,12 @@ public final class SearchSource implements TrialSource {
         return keepsStart(next)
                 && next.origin().equals(last.origin())
                 && CpuDemand.answered(last.valid().stream().toList()) > 0
-                && requireNonNullElse(next.cell().limits().quotaMicros(), 0L)
-                        <= requireNonNullElse(started.limits().quotaMicros(), 0L);
+                && next.cell().services().stream()
+                        .allMatch(service -> quota(service) <= quota(started.service(service.name())));
+    }
+
+    private static long quota(Service service) {
+        return requireNonNullElse(service.limits().quotaMicros(), Long.MAX_VALUE);
     }
 
     private Optional<PendingTrial> next(Cell origin) {

@@ -144,7 +144,7 @@ final class LoadTrial {
                         targets.results(name, probed.results(), others),
                         evidence.tail(name),
                         evidence.segments(name),
-                        name.equals(first) ? evidence.recording(name) : null,
+                        evidence.recording(name),
                         evidence.delay(name)))
                 .toList();
     }

@@ -55,9 +55,7 @@ public record Manifest(
 
     /** The keys that vary, including the one that a search moves. */
     public List<String> variedKeys() {
-        return Stream.concat(
-                        axes.stream(),
-                        Stream.ofNullable(search).map(found -> found.dimension().key()))
+        return Stream.concat(axes.stream(), Stream.ofNullable(search).flatMap(found -> found.keys().stream()))
                 .distinct()
                 .toList();
     }

@@ -12,9 +12,10 @@ import dev.throttlelab.plan.parse.schema.TargetKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a run keeps of a {@link Service}. It has the last part in a stack, and of the four before it the one that its kind names, if any. */
+/** What a run keeps of a {@link Service}. The parts that may be null are there for the kinds of target that have them. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record StoredService(
         String name,
@@ -25,7 +26,8 @@ public record StoredService(
         @Nullable String lab,
         Target.@Nullable Launch image,
         @Nullable WorkloadContainer container,
-        @Nullable Limits today) {
+        @Nullable Limits today,
+        @Nullable List<String> limitKeys) {
     public StoredService {
         if ((kind == TargetKind.BUILT_IN && builtIn == null)
                 || (kind == TargetKind.LAB && lab == null)
@@ -46,12 +48,13 @@ public record StoredService(
                 source instanceof Target.Lab given ? given.kind() : null,
                 source instanceof Target.Image given ? given.written() : null,
                 source instanceof Target.Manifests given ? given.container() : null,
-                source instanceof Target.Stack ? service.today() : null);
+                source instanceof Target.Stack ? service.today() : null,
+                source instanceof Target.Compose given ? given.limitKeys(service.name()) : null);
     }
 
     /** A service that was running already, under these limits. */
     public static StoredService running(Limits limits) {
-        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null, null, null);
+        return new StoredService(Service.TARGET, TargetKind.URL, 1, limits, null, null, null, null, null, null);
     }
 
     Service restore() {
@@ -60,7 +63,7 @@ public record StoredService(
             case LAB -> new Target.Lab(requireNonNull(lab), Map.of());
             case IMAGE -> Target.Image.of(requireNonNull(image));
             case COMMAND -> new Target.Command(List.of(), null, Map.of(), Target.Ready.DEFAULT, Path.of(""));
-            case COMPOSE -> Target.Compose.of(name);
+            case COMPOSE -> Target.Compose.of(name, Objects.requireNonNullElse(limitKeys, List.of()));
             case MANIFESTS -> Target.Manifests.of(name, requireNonNull(container));
             case URL -> new Target.Url(SecretText.plain(""), null, null);
         };

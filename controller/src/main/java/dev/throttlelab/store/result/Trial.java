@@ -62,6 +62,8 @@ public record Trial(
         SWEEP,
         SEARCH,
         CONFIRM,
+        /** Measures the limits that the system has today, for goals and answers to be set against. */
+        TODAY,
         GATE,
         WATCH
     }

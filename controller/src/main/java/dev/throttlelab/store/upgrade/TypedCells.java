@@ -95,13 +95,14 @@ public final class TypedCells {
                 kind == TargetKind.LAB ? text("lab.kind", "") : null,
                 kind == TargetKind.IMAGE ? launch("target.") : null,
                 null,
+                null,
                 null));
         for (String key : settings.keySet()) {
             Matcher name = SERVICE.matcher(key);
             if (name.matches()) {
                 Target.Launch launch = launch("target.services." + name.group(1) + ".");
                 services.add(new StoredService(
-                        name.group(1), TargetKind.IMAGE, 1, Limits.NONE, null, null, launch, null, null));
+                        name.group(1), TargetKind.IMAGE, 1, Limits.NONE, null, null, launch, null, null, null));
             }
         }
         return services;

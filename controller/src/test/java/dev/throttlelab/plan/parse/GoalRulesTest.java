@@ -2,6 +2,8 @@ package dev.throttlelab.plan.parse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.parse.units.GoalParser;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,6 +36,44 @@ class GoalRulesTest {
             """)
     void aGoalThatNoRequestCanMeetIsRefused(String goals, String cause) {
         assertThat(InlinePlans.problems(SHOP + goals))
+                .singleElement()
+                .asString()
+                .contains(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            p99<Today+10%          | p99 < today + 10% (88ms)       | 88
+            /: p95 <= today + 0.1s | /: p95 <= today + 100ms (180ms) | 180
+            max < today - 12.5%    | max < today - 12.5% (70ms)     | 70
+            p99 < today            | p99 < today (80ms)             | 80
+            """)
+    void aGoalAgainstTodayIsMetByNothingUntilItHasItsBound(String written, String shown, double bound) {
+        Goal goal = InlinePlans.read(InlinePlans.BUILT_IN + "search: {for: cpus}\ngoals: ['" + written + "']")
+                .goals()
+                .get(0);
+
+        assertThat(goal.allows(1)).isFalse();
+        assertThat(GoalParser.parse(goal.text())).isEqualTo(goal);
+        assertThat(goal.against(80)).isEqualTo(GoalParser.parse(shown));
+        assertThat(goal.against(80).bound()).isEqualTo(bound);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            p99 < today + 10%  |                                  | compared with itself
+            p99 < today + 10%  | search: {for: rate}              | has no today
+            errors < today     | search: {for: cpus}              | only a latency
+            p99 < 2 * today    | search: {for: cpus}              | write today + 10%
+            p99 < today (9ms)  | search: {for: cpus}              | remove it
+            p99 < today - 100% | search: {for: cpus}              | can never be met
+            p99 < 1s           | search: {services: [targte]}     | did you mean target?
+            p99 < 1s           | search: {services: []}           | names no service
+            p99 < 1s           | search: {services: all, for: rate} | remove search.for
+            """)
+    void aGoalOrASearchThatCannotBeAnsweredIsRefused(String goal, String search, String cause) {
+        assertThat(InlinePlans.problems(
+                        InlinePlans.BUILT_IN + "goals: ['" + goal + "']\n" + (search == null ? "" : search)))
                 .singleElement()
                 .asString()
                 .contains(cause);

@@ -139,7 +139,7 @@ class PlanReaderTest {
         Plan plan = InlinePlans.read(
                 CLEAN, "repetitions=1", "goals=p50 < 1s", "limits.cpus=", "search.for=cpus", "search.to=1500m");
         assertThat(plan.goals()).containsExactly(GoalParser.parse("p50<1s"));
-        assertThat(plan.search()).isEqualTo(new Search(Search.Dimension.CPUS, null, 1.5, 0.05, 1_800_000));
+        assertThat(plan.search()).isEqualTo(new Search(Search.Dimension.CPUS, null, 1.5, 0.05, 1_800_000, List.of()));
         assertThat(InlinePlans.problems(CLEAN, "load.duration=5"))
                 .containsExactly("--set load.duration: load.duration: '5' has no unit; write 5s or 5ms");
     }

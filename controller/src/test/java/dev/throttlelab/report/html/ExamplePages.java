@@ -120,7 +120,9 @@ public final class ExamplePages {
                                 "resources:\n  limits:\n    cpu: 875m\n",
                                 0.35,
                                 List.of(new Answer.Rule("twice the mean usage", 0.61, 180.0)),
-                                saying(text)),
+                                saying(text),
+                                null,
+                                null),
                 List.of(
                         new Answer.Point(2, 35, true, false),
                         new Answer.Point(0.5, 1000, false, false),
@@ -128,7 +130,9 @@ public final class ExamplePages {
                 List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
                 null,
                 99,
-                100.0);
+                100.0,
+                List.of(),
+                List.of());
         Predictions predictions = new Predictions(
                 Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04, null, null)),
                 Map.of(),

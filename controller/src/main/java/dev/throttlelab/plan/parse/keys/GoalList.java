@@ -1,5 +1,6 @@
 package dev.throttlelab.plan.parse.keys;
 
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -32,6 +33,9 @@ final class GoalList {
     /** A bound is a number, and is recorded. A request's name is free text. */
     private static ParsedValue<Goal> goal(String name, YamlNode node, ParseContext context) {
         Goal goal = GoalParser.parse(context.settingText(node).strip());
+        if (goal.text().endsWith(")")) {
+            throw new BadPlanException("the bound in brackets is measured by each run; remove it");
+        }
         String written = ParseContext.scalar(node).text();
         String request = goal.request();
         if (request != null && VariableExpander.holdsVariable(written) && !written.contains(request)) {

@@ -277,6 +277,9 @@ public final class Keys {
 
     public static final Key<Search.Dimension> SEARCH_FOR = LOADED.key("search.for", choice(Search.Dimension.class))
             .help("Find the smallest limit or request, or the highest rate, that meets the goals.");
+    public static final Key<List<String>> SEARCH_SERVICES = LOADED.key("search.services", TEXT.list())
+            .help(
+                    "all, or the services whose CPU limits to search together, for the smallest total over all replicas.");
     public static final Key<YamlNode> SEARCH_FROM =
             LOADED.key("search.from", DEFERRED).help("The low end of the search.");
     public static final Key<YamlNode> SEARCH_TO =

@@ -12,6 +12,10 @@ import java.util.regex.Pattern;
 public final class GoalParser {
     private static final Pattern GOAL = Pattern.compile("([^<>=]+)<(=?)([^<>=]+)");
     private static final Pattern PERCENTILE = Pattern.compile("p\\(?([0-9]{1,4}(?:[.,][0-9]{1,3})?)\\)?");
+    /** Reports add the bound that followed, in brackets. */
+    private static final Pattern TODAY =
+            Pattern.compile("(?i)today\\s*(?:([+-])([^()]+))?(?:\\(([0-9]{1,9}(?:\\.[0-9]{1,2})?)ms\\))?");
+
     private static final List<String> METRICS =
             List.of("p50", "p90", "p95", "p99", "p99.9", "max", "errors", "throttled", "cpu_per_request", "startup");
 
@@ -57,7 +61,7 @@ public final class GoalParser {
                         bound);
             }
         };
-        if (!parsed.allows(0)) {
+        if (!parsed.allows(0) && !parsed.awaitsToday()) {
             throw new BadPlanException(Spelling.quote(text) + " can never be met; write <= in place of <");
         }
         return parsed;
@@ -77,12 +81,58 @@ public final class GoalParser {
     }
 
     private static Goal time(String name, Goal.Metric metric, double percentile, boolean inclusive, String bound) {
+        if (isAgainstToday(bound)) {
+            return againstToday(name, metric, percentile, inclusive, bound);
+        }
         Duration time = Units.duration(bound);
         return new Goal(
                 text(name, inclusive, Units.duration(time)), null, metric, percentile, time.toNanos() / 1e6, inclusive);
     }
 
+    private static boolean isAgainstToday(String bound) {
+        return Spelling.fold(bound).contains("today");
+    }
+
+    private static Goal againstToday(
+            String name, Goal.Metric metric, double percentile, boolean inclusive, String bound) {
+        if (metric != Goal.Metric.LATENCY) {
+            throw new BadPlanException("only a latency can be set against today; give " + name + " a bound of its own");
+        }
+        Matcher written = TODAY.matcher(bound);
+        if (!written.matches()) {
+            throw new BadPlanException(Spelling.quote(bound) + " is not a bound; write today + 10% or today + 20ms");
+        }
+        Goal.Margin margin = new Goal.Margin(0, 0);
+        String shown = "today";
+        if (written.group(1) != null) {
+            int sign = written.group(1).equals("-") ? -1 : 1;
+            String amount = written.group(2).strip();
+            boolean share = amount.endsWith("%");
+            margin = share
+                    ? new Goal.Margin(sign * Units.share(amount), 0)
+                    : new Goal.Margin(0, sign * Units.duration(amount).toNanos() / 1e6);
+            shown += " " + written.group(1) + " "
+                    + (share ? Units.share(Units.share(amount)) : Units.duration(Units.duration(amount)));
+        }
+        if (margin.share() <= -1) {
+            throw new BadPlanException(Spelling.quote(bound) + " can never be met; take off less than 100%");
+        }
+        String text = text(name, inclusive, shown);
+        return written.group(3) == null
+                ? new Goal(text, null, metric, percentile, 0, inclusive, margin)
+                : new Goal(
+                        text + " (" + written.group(3) + "ms)",
+                        null,
+                        metric,
+                        percentile,
+                        Double.parseDouble(written.group(3)),
+                        inclusive);
+    }
+
     private static Goal share(String name, Goal.Metric metric, boolean inclusive, String bound) {
+        if (isAgainstToday(bound)) {
+            return againstToday(name, metric, 0, inclusive, bound);
+        }
         double share = Units.share(bound);
         if (share > 1) {
             throw new BadPlanException(Spelling.quote(bound) + " is not possible; write at most 100%");

@@ -1,0 +1,72 @@
+package dev.throttlelab.search;
+
+import dev.throttlelab.analysis.Sizing;
+import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.text.NumberFormats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Sets a search's answer beside today. */
+record BeforeAndAfter(SearchState state, MeasuredValue chosen) {
+    /** With fewer, p99 is the maximum. */
+    private static final int MIN_REQUESTS = 100;
+
+    List<Sizing.Limit> limits() {
+        return state.search.services().stream()
+                .map(chosen.last().cell()::service)
+                .map(service -> new Sizing.Limit(
+                        service.name(),
+                        cpus(service.limits()),
+                        service.replicas(),
+                        cpus(state.origin.service(service.name()).today()),
+                        NumberFormats.tidy(
+                                ServiceNeed.meanCpus(ServiceNeed.ofService(service.name(), chosen.measured()))),
+                        !state.range.moved(state.origin).contains(service.name())))
+                .toList();
+    }
+
+    /** For all requests, and then for each name if there are several. Empty if today was not measured. */
+    List<Sizing.Change> p99() {
+        if (state.today.measured().isEmpty()) {
+            return List.of();
+        }
+        List<String> names = state.origin.load().requests().stream()
+                .filter(request -> request.weight() > 0)
+                .map(Load.Request::name)
+                .distinct()
+                .toList();
+        List<Sizing.Change> changes = new ArrayList<>(List.of(change(null, any -> true)));
+        if (names.size() > 1) {
+            names.forEach(name -> changes.add(change(name, name::equals)));
+        }
+        return changes;
+    }
+
+    private Sizing.Change change(@Nullable String request, Predicate<String> name) {
+        List<String> lowerBounds = new ArrayList<>();
+        Double before = p99(TrialLatencies.named(state.today.measured(), name), "before", lowerBounds);
+        Double after = p99(TrialLatencies.named(chosen.measured(), name), "after", lowerBounds);
+        return new Sizing.Change(request, before, after, List.copyOf(lowerBounds));
+    }
+
+    private static @Nullable Double p99(Latencies latencies, String side, List<String> lowerBounds) {
+        if (latencies.count() < MIN_REQUESTS) {
+            return null;
+        }
+        if (latencies.isLowerBound(99)) {
+            lowerBounds.add(side);
+        }
+        return latencies.percentileMs(99);
+    }
+
+    private static @Nullable Double cpus(Limits limits) {
+        CpuLimit cpus = limits.cpus();
+        return cpus == null ? null : cpus.cpus();
+    }
+}

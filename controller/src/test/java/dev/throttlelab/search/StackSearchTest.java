@@ -1,0 +1,160 @@
+package dev.throttlelab.search;
+
+import static dev.throttlelab.search.StackEvaluation.limitOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.throttlelab.analysis.Answer;
+import dev.throttlelab.analysis.Sizing;
+import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.model.SmallPlans;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Limits;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.parse.Cells;
+import dev.throttlelab.plan.parse.units.GoalParser;
+import dev.throttlelab.report.Format;
+import dev.throttlelab.report.Report;
+import dev.throttlelab.run.source.PendingTrial;
+import dev.throttlelab.run.source.SweepSource;
+import dev.throttlelab.search.FluidStack.Tier;
+import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Trial;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+class StackSearchTest {
+    private static final Tier PROXY = new Tier("proxy", 1, 0.4, 0.5, 6);
+    private static final Tier APP = new Tier("app", 2, 6, 12, 10);
+    private static final Tier DB = new Tier("db", 1, 1.2, 5, 5);
+    private static final List<Tier> STACK = List.of(PROXY, APP, DB);
+
+    @Test
+    void theAnswerHoldsIsTightAndCostsLessThanACommonMultipleOfMeanUse() throws IOException {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 1);
+
+        Answer answer = stack.run();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(stack.trials).hasSizeLessThanOrEqualTo(20);
+        assertThat(stack.minutes()).isLessThan(12);
+        assertThat(stack.holds(answer, 1)).isTrue();
+        assertThat(stack.holds(answer, 0.8)).isFalse();
+        assertThat(answer.value()).isLessThan(stack.commonMultipleTotal());
+        assertThat(answer.value())
+                .isCloseTo(
+                        answer.services().stream()
+                                .mapToDouble(service -> service.replicas() * service.cpus())
+                                .sum(),
+                        within(1e-9));
+        assertThat(answer.savedCpus()).isCloseTo(0.279 + 2 * 0.732 + 0.481 - answer.value(), within(0.002));
+
+        Report report = report(stack, stack.search, List.of(stack.origin));
+        assertThat(Format.TEXT.render(report))
+                .containsSubsequence("in all met p99", "That saves", "CPUs today", "proxy", "p99 today");
+        assertThat(Format.HTML.render(report)).contains("CPUs proposed");
+        assertThat(Json.MAPPER
+                        .readTree(Format.JSON.render(report))
+                        .at("/answers/0/services/1")
+                        .toString())
+                .contains("\"name\":\"app\"", "\"replicas\":2", "\"today\":0.732");
+    }
+
+    @Test
+    void aBatchJobKeepsItsLimitAndTheAnswerSaysSo() {
+        StackEvaluation stack = new StackEvaluation(List.of(PROXY, APP, DB, new Tier("batch", 1, 0, 0, 300)), 50, 2);
+
+        Answer answer = stack.run();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.services()).filteredOn(Sizing.Limit::kept).containsExactly(limitOf(answer, "batch"));
+        assertThat(stack.trials)
+                .allSatisfy(trial -> assertThat(
+                                trial.cell().restore().service("batch").limits().cpus())
+                        .isEqualTo(CpuLimit.of(1.1)));
+        assertThat(answer.explanation()).anyMatch(line -> line.startsWith("batch keeps its limit"));
+        assertThat(answer.value()).isGreaterThan(1.1 + 0.4);
+    }
+
+    @Test
+    void aDatabaseIsSearchedAloneAgainstTodayAndAResumedSearchEndsAlike() {
+        List<Answer> answers = new ArrayList<>();
+        for (int stop : new int[] {5, 100}) {
+            StackEvaluation stack = new StackEvaluation(STACK, 50, 3);
+            stack.search = new Search(Search.Dimension.CPUS, null, null, 0.05, 1_800_000, List.of("db"));
+            stack.goal = GoalParser.parse("p99 < today + 100%");
+            assertThat(stack.run(stop).confirmed()).isEqualTo(stop == 100);
+            answers.add(stack.run());
+            assertThat(stack.trials.subList(0, 3)).allMatch(trial -> trial.purpose() == Trial.Purpose.TODAY);
+        }
+        Answer answer = answers.get(0);
+
+        assertThat(answer).isEqualTo(answers.get(1));
+        assertThat(answer.services()).singleElement().matches(db -> db.cpus() < db.today() && db.cpus() > db.used());
+        assertThat(answer.goalMs()).isCloseTo(2 * answer.p99Ms().get(0).before(), within(0.01));
+        assertThat(answer.p99Ms().get(0).after()).isLessThan(answer.goalMs());
+    }
+
+    @Test
+    void aLooseGoalStillLeavesEachServiceMoreThanItUses() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 4);
+        stack.goal = GoalParser.parse("p90 < 4s");
+
+        Answer answer = stack.run();
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(answer.services()).allMatch(service -> service.cpus() > 1.05 * service.used());
+        assertThat(answer.value()).isLessThan(0.75);
+    }
+
+    @Test
+    void aSweepMeasuresTodayInEachRoundAndJudgesItsCellsAgainstIt() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 5);
+        stack.goal = GoalParser.parse("p99 < today + 20%");
+        Search db = new Search(Search.Dimension.CPUS, null, null, 0.05, 1, List.of("db"));
+        List<Cell> cells = List.of(
+                Cells.at(stack.origin, db, Map.of("db", CpuLimit.of(0.11))),
+                Cells.at(stack.origin, db, Map.of("db", CpuLimit.of(1))));
+        for (PendingTrial due : new SweepSource(plan(stack, null, cells), List.of()).first()) {
+            stack.trials.add(SmallPlans.trial(
+                    new SearchStep(due.cell(), due.repetition(), due.purpose()),
+                    due.origin(),
+                    new FluidStack(STACK, due.cell(), due.repetition(), 1).measurement()));
+        }
+
+        assertThat(stack.trials).hasSize(6);
+        assertThat(stack.trials)
+                .filteredOn(trial -> trial.purpose() == Trial.Purpose.TODAY)
+                .extracting(trial -> trial.cell().restore().service("db").limits())
+                .containsExactly(Limits.NONE.withCpus(CpuLimit.of(0.481)), Limits.NONE.withCpus(CpuLimit.of(0.481)));
+        assertThat(new SweepSource(plan(stack, null, cells), stack.trials).first())
+                .isEmpty();
+        assertThat(report(stack, null, cells).summary().cells())
+                .flatExtracting(CellSummary::goals)
+                .allMatch(goal -> goal.goal().matches("p99 < today \\+ 20% \\([0-9.]+ms\\)"))
+                .extracting(CellSummary.GoalResult::met)
+                .containsExactly(false, true);
+
+        stack.trials.removeIf(trial -> trial.purpose() == Trial.Purpose.TODAY);
+        assertThat(report(stack, null, cells).summary().cells()).allSatisfy(cell -> {
+            assertThat(cell.metGoals()).isFalse();
+            assertThat(cell.warnings()).anyMatch(warning -> warning.contains("has no bound"));
+        });
+    }
+
+    private static Plan plan(StackEvaluation stack, @Nullable Search search, List<Cell> cells) {
+        Plan any = SmallPlans.plan(SmallPlans.OWN);
+        List<String> axes = List.copyOf(cells.get(0).params().keySet());
+        return new Plan("stack", "", axes, cells, 2, List.of(stack.goal), null, search, any.cluster(), any.secrets());
+    }
+
+    private static Report report(StackEvaluation stack, @Nullable Search search, List<Cell> cells) {
+        return Report.unpredicted(SmallPlans.run(plan(stack, search, cells), FluidStack.CORES, stack.trials));
+    }
+}
