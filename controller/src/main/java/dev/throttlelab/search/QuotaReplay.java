@@ -35,7 +35,7 @@ final class QuotaReplay {
     private int requests;
 
     QuotaReplay(Recording recording, Duration period, Goal goal) {
-        stepMs = Math.max(period.toNanos() / (double) STEPS_A_PERIOD, recording.binNanos()) / 1e6;
+        stepMs = Math.max(period.toNanos() / (double) STEPS_A_PERIOD, (double) recording.binNanos()) / 1e6;
         boundMs = goal.bound();
         int[] usage = PackedInts.decode(recording.usageMicros());
         used = new double[step(usage.length * recording.binNanos() / 1e6) + 1];
