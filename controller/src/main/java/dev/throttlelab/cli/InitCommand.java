@@ -1,8 +1,8 @@
 package dev.throttlelab.cli;
 
-import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.units.ShellWords;
+import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.runtime.ImageConfig;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
@@ -18,6 +18,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,10 +26,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "init",
-        description =
-                "Writes a commented starter plan for an image, a command, a Compose service or a Kubernetes workload.")
+        description = "Writes a starter plan for an image, a command, a Compose project or Kubernetes manifests.")
 final class InitCommand extends Verb {
     private static final Path DEFAULT_FILE = Path.of("throttlelab.yaml");
+
+    private static final int MAX_INPUT_BYTES = 16 << 20;
 
     @Parameters(
             paramLabel = "SOURCE",
@@ -40,7 +42,7 @@ final class InitCommand extends Verb {
             names = "--service",
             paramLabel = "NAME",
             description =
-                    "Which of the files' services to measure: a Compose service, a workload, or WORKLOAD/CONTAINER.")
+                    "Which service takes the load: a Compose service, a workload, or WORKLOAD/CONTAINER. By default, the one that takes outside traffic.")
     private @Nullable String service;
 
     @Option(
@@ -52,10 +54,22 @@ final class InitCommand extends Verb {
     /** Opened when the first image is looked up; empty if no engine answers. */
     private Optional<DockerRuntime> docker = Optional.empty();
 
-    private boolean triedDocker;
+    private final List<Path> saved = new ArrayList<>();
 
     @Override
     public Integer call() {
+        try {
+            writePlan();
+        } catch (RuntimeException e) {
+            saved.forEach(copy -> FileUtils.deleteQuietly(copy.toFile()));
+            throw e;
+        }
+        saved.forEach(copy -> console()
+                .say("Saved the input as " + copy + ", which the plan runs. If it holds secrets, do not commit it."));
+        return ExitCode.OK;
+    }
+
+    private void writePlan() {
         boolean toStdout = out.toString().equals("-");
         StarterPlan plan;
         try (Session session = newSession()) {
@@ -75,19 +89,13 @@ final class InitCommand extends Verb {
             console().say("Left to do first:");
             plan.todo().forEach(item -> console().say("  " + item));
         }
-        return ExitCode.OK;
     }
 
     private StarterPlan plan(Session session, Path file) {
-        StarterPlan.Surroundings here = new StarterPlan.Surroundings(
-                file, System.getenv(), Host.describe().cpus().size(), image -> localImage(session, image));
+        StarterPlan.Surroundings here =
+                new StarterPlan.Surroundings(file, System.getenv(), image -> localImage(session, image));
         if (!sources.isEmpty() && isFile(sources.get(0))) {
-            return StarterPlan.ofFiles(
-                    sources.stream()
-                            .map(name -> Path.of(name.equals("-") ? "/dev/stdin" : name))
-                            .toList(),
-                    service,
-                    here);
+            return StarterPlan.ofFiles(sources.stream().map(this::lasting).toList(), service, here);
         }
         if (service != null) {
             throw new BadPlanException("--service chooses from a Compose file or a manifest; name that file too");
@@ -99,8 +107,29 @@ final class InitCommand extends Verb {
         if (sources.size() > 1 || source.matches("(?s)|[./~].*|.*\\s.*")) {
             return StarterPlan.ofCommand(sources, here);
         }
-        docker = Optional.of(new RuntimeFactory().docker(session));
-        return StarterPlan.ofImage(source, new ImageInspector(docker.get()).pulling(source), here);
+        return StarterPlan.ofImage(source, image -> inspector(session).pulling(image), here);
+    }
+
+    private ImageInspector inspector(Session session) {
+        docker = Optional.of(docker.orElseGet(() -> new RuntimeFactory().docker(session)));
+        return new ImageInspector(docker.get());
+    }
+
+    /** A plan points at its files, so what comes through a pipe is saved, for its owner's eyes only. */
+    private Path lasting(String source) {
+        Path path = Path.of(source.equals("-") ? "/dev/stdin" : source);
+        if (!path.toString().matches("/dev/(stdin|fd/.*)")
+                && (Files.isRegularFile(path) || Files.isDirectory(path) || !Files.exists(path))) {
+            return path;
+        }
+        byte[] input = InputFile.read(path, MAX_INPUT_BYTES).bytes();
+        try {
+            Path copy = Files.createTempFile(Path.of(""), "throttlelab-input-", ".yaml");
+            saved.add(copy);
+            return Files.write(copy, input);
+        } catch (IOException e) {
+            throw new BadPlanException("cannot save the input in this folder: " + e);
+        }
     }
 
     /** A bare word stays an image even if a program or folder here has that name, since projects often name them alike. */
@@ -118,11 +147,7 @@ final class InitCommand extends Verb {
     /** A file is enough for a plan, so an engine that is missing or refuses the name only means that less is known. */
     private Optional<ImageConfig> localImage(Session session, String image) {
         try {
-            if (!triedDocker) {
-                triedDocker = true;
-                docker = Optional.of(new RuntimeFactory().docker(session));
-            }
-            return docker.flatMap(engine -> new ImageInspector(engine).ifLocal(image));
+            return inspector(session).ifLocal(image);
         } catch (RuntimeFault e) {
             return Optional.empty();
         }

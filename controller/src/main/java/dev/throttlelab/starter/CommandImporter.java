@@ -17,18 +17,34 @@ final class CommandImporter {
     private static final Pattern LAUNCHER =
             Pattern.compile("-.*|\\w+=.*|(python|php)[\\d.]*|java|node|go|run|sh|bash|ruby|npm|npx|env|exec|start|cd");
 
+    private static final Pattern CLIENT = Pattern.compile("(\\w+=\\S*\\s+)*(\\S*/)?(curl|wget)(\\.exe)?(\\s|$)");
+
     private CommandImporter() {}
 
     /** With one word, that word is the whole line. */
-    static PlanDraft read(List<String> arguments, StarterPlan.Surroundings here) {
+    static TargetDraft read(List<String> arguments, StarterPlan.Surroundings here) {
         String line = arguments.size() == 1 ? arguments.get(0).strip() : ShellWords.join(arguments);
+        if (CLIENT.matcher(line).lookingAt()) {
+            throw new BadPlanException("this command sends requests, and init needs the one that starts your server."
+                    + " To load a service that already runs, write its address in a plan, as target.url");
+        }
         // A shell is needed for operators, variables, patterns and ~, unless quotes hide them.
         String unquoted = line.replaceAll("\\\\.|'[^']*'|\"[^\"$`]*\"", "_");
         boolean needsShell =
                 Pattern.compile("[|&;<>$`*(\n]|(^| )~").matcher(unquoted).find();
         List<String> words = new ArrayList<>(needsShell ? List.of("sh", "-c", line) : ShellWords.split(line));
-        ContainerDraft target = new ContainerDraft(name(needsShell ? List.of(line.split("\\s+", -1)) : words));
-        PlanDraft draft = new PlanDraft(target, new PlanVariables());
+        // The process inherits this environment, so an axis must keep the options that are in it.
+        Path folder = Path.of("").toAbsolutePath();
+        TargetDraft target = new TargetDraft(
+                name(needsShell ? List.of(line.split("\\s+", -1)) : words),
+                "",
+                new ImageConfig(
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        here.environment(),
+                        folder.toString(),
+                        CommandImporter::fileStart));
         while (!words.isEmpty() && words.get(0).matches("(?s)[A-Za-z_]\\w*=.*")) {
             String[] assignment = words.remove(0).split("=", 2);
             target.env.put(assignment[0], assignment[1]);
@@ -37,18 +53,8 @@ final class CommandImporter {
             throw new BadPlanException("the command names no program; write one such as 'python3 svc.py'");
         }
         target.command = words;
-        String workdir = here.relative(Path.of("").toAbsolutePath());
-        target.workdir = workdir.equals("./") ? "" : workdir;
-        // The process inherits this environment, so an axis must keep the options that are in it.
-        target.config = new ImageConfig(
-                List.of(),
-                List.of(),
-                List.of(),
-                here.environment(),
-                Path.of("").toAbsolutePath().toString(),
-                CommandImporter::fileStart);
-        target.choosePort(List.of(), List.of());
-        return draft;
+        target.workdir = here.relative(folder);
+        return target;
     }
 
     /** The script or program, without its folder and extension. */

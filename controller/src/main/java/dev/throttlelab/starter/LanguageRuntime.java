@@ -44,7 +44,7 @@ enum LanguageRuntime {
      *
      * @param programs the start of each of those programs' files
      */
-    static Optional<LanguageRuntime> of(ContainerDraft target, List<String> programs) {
+    static Optional<LanguageRuntime> of(TargetDraft target, List<String> programs) {
         // A process inherits the user's environment, whose JAVA_HOME says nothing about it.
         Set<String> variables = (target.image.isEmpty() ? target.env : target.wholeEnv()).keySet();
         return first(runtime -> runtime.program.matcher(target.commandLine()).find())
@@ -53,16 +53,8 @@ enum LanguageRuntime {
                 .or(() -> programs.stream().anyMatch(start -> start.contains(GO_BUILD_ID))
                         ? Optional.of(GO)
                         : Optional.empty())
-                // The name of an image that Compose builds says only what its folder is called.
-                .or(() -> named(target.baseImages.isEmpty() ? target.filled.apply(target.image) : ""))
-                .or(() -> first(runtime -> variables.stream().anyMatch(runtime.variable.asMatchPredicate())))
-                // Of the earlier stages only Go's counts: Node and Maven are also used to build what something else
-                // serves.
-                .or(() -> target.baseImages.stream().findFirst().flatMap(LanguageRuntime::named))
-                .or(() -> target.baseImages.stream()
-                        .flatMap(base -> named(base).stream())
-                        .filter(GO::equals)
-                        .findFirst());
+                .or(() -> named(target.image))
+                .or(() -> first(runtime -> variables.stream().anyMatch(runtime.variable.asMatchPredicate())));
     }
 
     /** The text of those programs that are shell scripts, without comments, and the interpreters of all scripts. */
@@ -77,7 +69,7 @@ enum LanguageRuntime {
     }
 
     /** The start of the files that the entrypoint and the command run, or that they give to a shell or an init process. */
-    static List<String> programs(ContainerDraft target) {
+    static List<String> programs(TargetDraft target) {
         List<String> names = new ArrayList<>();
         for (List<String> words : List.of(target.effectiveEntrypoint(), target.effectiveCommand())) {
             words.stream()
@@ -85,15 +77,14 @@ enum LanguageRuntime {
                     .limit(1)
                     .forEach(names::add);
         }
-        Path workdir = Path.of(StringUtils.firstNonEmpty(
-                target.image.isEmpty() ? "" : target.filled.apply(target.workdir), target.config.workdir(), "/"));
+        Path workdir = Path.of(StringUtils.firstNonEmpty(target.config.workdir(), "/"));
         List<String> folders = List.of((target.wholeEnv().getOrDefault("PATH", "") + ":.").split(":", -1));
         return names.stream()
                 .filter(name -> name.matches("[\\w./+-]+"))
                 .flatMap(name -> (name.contains("/") ? Stream.of("") : folders.stream())
                         .map(folder -> target.config
                                 .fileStart()
-                                .apply(workdir.resolve(PlanVariables.shown(folder))
+                                .apply(workdir.resolve(folder)
                                         .resolve(name)
                                         .normalize()
                                         .toString()))

@@ -2,12 +2,10 @@ package dev.throttlelab.starter;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.runtime.ImageConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,11 +16,11 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * A variable of the target to try at two values, the first of which is today's.
  *
- * @param values empty where the setting cannot be reached from a plan, and the comment says what to change
+ * @param values as a plan writes them; empty where the setting cannot be reached from a plan, and the comment says what to change
  */
 record RuntimeAxis(String variable, List<String> values, String comment) {
     private static final Pattern PROCESSORS = Pattern.compile("(?<![^\\s\"'=])-XX:ActiveProcessorCount=(\\S+)");
-    private static final Pattern WORKERS = Pattern.compile("(?<!\\S)(?:-w ?(?=[\\d$\"\0])|--workers[= ])(\\S+)");
+    private static final Pattern WORKERS = Pattern.compile("(?<!\\S)(?:-w ?(?=[\\d$\"])|--workers[= ])(\\S+)");
 
     /** In the options that an image sets: a variable, or a credential. */
     private static final Pattern NOT_TO_COPY =
@@ -34,36 +32,24 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
             "Node runs crypto, zlib, DNS and file calls on this many threads. It matters only if requests use those.";
 
     /** May move an option out of the target's command, where it would override the axis. */
-    static Optional<RuntimeAxis> of(PlanDraft draft) {
-        ContainerDraft target = draft.target;
+    static Optional<RuntimeAxis> of(TargetDraft target) {
         List<String> programs = LanguageRuntime.programs(target);
         String scripts = LanguageRuntime.scripts(programs);
-        int cpus = draft.cpus == null ? 1 : (int) Math.ceil(draft.cpus.cpus());
         return LanguageRuntime.of(target, programs)
                 .map(runtime -> switch (runtime) {
-                    case JVM -> jvm(draft, scripts, cpus);
-                    case GUNICORN -> gunicorn(draft, linesWith("gunicorn", scripts), cpus);
-                    case GO -> count(target, "GOMAXPROCS", "", cpus, ABOUT_GO);
-                    case NODE -> count(target, "UV_THREADPOOL_SIZE", "4", cpus, ABOUT_NODE);
-                    case PHP_FPM -> phpFpm(draft, scripts);
+                    case JVM -> jvm(target, scripts);
+                    case GUNICORN -> gunicorn(target, linesWith("gunicorn", scripts));
+                    case GO -> count(target, "GOMAXPROCS", "", ABOUT_GO);
+                    case NODE -> count(target, "UV_THREADPOOL_SIZE", "4", ABOUT_NODE);
+                    case PHP_FPM -> phpFpm(target, scripts);
                 })
                 .map(axis -> axis.checkedAgainst(target, scripts));
     }
 
-    /** A variable that a script overwrites is no axis, and one that an unseen image may set needs a warning. */
-    private RuntimeAxis checkedAgainst(ContainerDraft target, String scripts) {
-        if (values.isEmpty()) {
-            return this;
-        }
-        if (overwrites(target, scripts, variable)) {
-            return advice(comment + " The command or its script overwrites " + variable + ", so it is no axis here.");
-        }
-        return target.config.equals(ImageConfig.UNKNOWN) && !target.env.containsKey(variable)
-                ? new RuntimeAxis(
-                        variable,
-                        values,
-                        comment + " The image is not on this machine; if it sets " + variable
-                                + ", start from that value.")
+    /** A variable that a script overwrites is no axis. */
+    private RuntimeAxis checkedAgainst(TargetDraft target, String scripts) {
+        return !values.isEmpty() && overwrites(target, scripts, variable)
+                ? advice(comment + " The command or its script overwrites " + variable + ", so it is no axis here.")
                 : this;
     }
 
@@ -78,54 +64,50 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
                 .collect(Collectors.joining("\n"));
     }
 
-    private static boolean overwrites(ContainerDraft target, String scripts, String variable) {
+    private static boolean overwrites(TargetDraft target, String scripts, String variable) {
         String name = Pattern.quote(variable);
         return Pattern.compile("\\b" + name + "=(?!.*\\$\\{?" + name + "\\b)")
                 .matcher(target.commandLine() + "\n" + scripts)
                 .find();
     }
 
-    private static RuntimeAxis jvm(PlanDraft draft, String scripts, int cpus) {
+    private static RuntimeAxis jvm(TargetDraft target, String scripts) {
         String comment =
                 "The JVM picks its collector and pool sizes by this count, which by default is the limit rounded up.";
-        Map<String, String> env = draft.target.wholeEnv();
+        Map<String, String> env = target.wholeEnv();
         // Options in these variables reach the command line or outrank it, so the count must change where it is set.
         String variable = env.keySet().stream()
                 .filter(name -> !name.equals("JAVA_TOOL_OPTIONS")
                         && PROCESSORS.matcher(env.get(name)).find())
                 .findFirst()
                 .orElse("JAVA_TOOL_OPTIONS");
-        return option(draft, variable, PROCESSORS, "-XX:ActiveProcessorCount=", scripts, cpus, comment);
+        return option(target, variable, PROCESSORS, "-XX:ActiveProcessorCount=", scripts, comment);
     }
 
-    private static RuntimeAxis gunicorn(PlanDraft draft, String scripts, int cpus) {
+    private static RuntimeAxis gunicorn(TargetDraft target, String scripts) {
         String comment =
                 "gunicorn's workers: more of them spend the quota sooner, and fewer queue cheap requests behind dear ones.";
-        Map<String, String> env = draft.target.wholeEnv();
+        Map<String, String> env = target.wholeEnv();
         Matcher option = WORKERS.matcher(
-                draft.target.commandLine() + "\n" + scripts + "\n" + env.getOrDefault("GUNICORN_CMD_ARGS", ""));
+                target.commandLine() + "\n" + scripts + "\n" + env.getOrDefault("GUNICORN_CMD_ARGS", ""));
         if (!option.find()) {
             if (env.containsKey("WEB_CONCURRENCY")) {
-                return count(draft.target, "WEB_CONCURRENCY", "1", cpus, comment);
+                return count(target, "WEB_CONCURRENCY", "1", comment);
             }
         } else {
             Matcher variable =
                     Pattern.compile("\"?\\$\\{?(\\w+)(?::?-(\\d+))?}?\"?").matcher(option.group(1));
             if (variable.matches() && (variable.group(2) != null || env.containsKey(variable.group(1)))) {
-                return count(draft.target, variable.group(1), requireNonNullElse(variable.group(2), ""), cpus, comment);
+                return count(target, variable.group(1), requireNonNullElse(variable.group(2), ""), comment);
             }
         }
-        return option(draft, "GUNICORN_CMD_ARGS", WORKERS, "--workers=", scripts, cpus, comment);
+        return option(target, "GUNICORN_CMD_ARGS", WORKERS, "--workers=", scripts, comment);
     }
 
     /** PHP-FPM reads no variable by itself, and refuses fewer children than its spare servers, so the other value is higher. */
-    private static RuntimeAxis phpFpm(PlanDraft draft, String scripts) {
-        if (Objects.equals(draft.target.port, 9000)) {
-            draft.todo.add(
-                    "PHP-FPM speaks FastCGI on port 9000, and the driver sends HTTP; measure an image that has the web server too.");
-        }
-        String known = draft.target.wholeEnv().entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + draft.variables.filled(entry.getValue()) + "\n")
+    private static RuntimeAxis phpFpm(TargetDraft target, String scripts) {
+        String known = target.wholeEnv().entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue() + "\n")
                         .collect(Collectors.joining())
                 + scripts;
         Matcher children =
@@ -140,16 +122,14 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
     }
 
     /** An axis on a variable that holds a number. */
-    private static RuntimeAxis count(
-            ContainerDraft target, String variable, String otherwise, int cpus, String comment) {
+    private static RuntimeAxis count(TargetDraft target, String variable, String otherwise, String comment) {
         String today = target.wholeEnv().getOrDefault(variable, otherwise);
-        return new RuntimeAxis(variable, List.of(today, other(target.filled.apply(today), cpus)), comment);
+        return new RuntimeAxis(variable, List.of(PlanText.literal(today), other(today)), comment);
     }
 
     /** An axis on one option among those that a variable holds. */
     private static RuntimeAxis option(
-            PlanDraft draft, String variable, Pattern option, String prefix, String scripts, int cpus, String comment) {
-        ContainerDraft target = draft.target;
+            TargetDraft target, String variable, Pattern option, String prefix, String scripts, String comment) {
         List<String> entrypoint = new ArrayList<>(target.effectiveEntrypoint());
         List<String> command = new ArrayList<>(target.effectiveCommand());
         Optional<String> moved = Stream.of(remove(option, entrypoint), remove(option, command))
@@ -160,9 +140,10 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
             return advice(comment + " A script sets " + StringUtils.chop(prefix) + ", which outranks " + variable
                     + "; move it there to make it an axis.");
         }
-        String options = target.wholeEnv().getOrDefault(variable, "");
+        String present = target.wholeEnv().getOrDefault(variable, "");
+        String options = PlanText.literal(present);
         if (!target.env.containsKey(variable) && !options.isEmpty() && target.image.isEmpty()) {
-            options = draft.variables.referenceToValue(variable, options, ComposeVariables.FROM_SHELL);
+            options = "${" + variable + "}";
         } else if (!target.env.containsKey(variable)
                 && NOT_TO_COPY.matcher(options).find()) {
             return advice(comment + " To try " + prefix + "N, add it to what " + variable
@@ -175,15 +156,13 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
             target.command = command;
             options = with(option, options, prefix + moved.get());
         }
-        String today = option.matcher(draft.variables.filled(options))
+        String today = option.matcher(present + " " + options)
                 .results()
                 .map(found -> found.group(1))
                 .reduce((first, last) -> last)
-                .map(draft.variables::filled)
-                .orElse(String.valueOf(cpus));
-
+                .orElse("1");
         return new RuntimeAxis(
-                variable, List.of(options, with(option, options, prefix + other(today, cpus))), comment + caveat);
+                variable, List.of(options, with(option, options, prefix + other(today))), comment + caveat);
     }
 
     /** Removes an option that is one word or two, and returns its value. */
@@ -205,8 +184,8 @@ record RuntimeAxis(String variable, List<String> values, String comment) {
         return found.find() ? found.replaceAll(Matcher.quoteReplacement(setting)) : (options + " " + setting).strip();
     }
 
-    /** The count that fits the limit, or twice that if it is today's. */
-    private static String other(String today, int cpus) {
-        return String.valueOf(today.equals(String.valueOf(cpus)) ? 2 * cpus : cpus);
+    /** The count that fits the plan's limits, or twice that if it is today's. */
+    private static String other(String today) {
+        return today.equals("1") ? "2" : "1";
     }
 }

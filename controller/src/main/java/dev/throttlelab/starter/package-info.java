@@ -1,6 +1,6 @@
 /**
- * Writes the first plan for {@code init}. An importer turns an image, a command, Compose files or Kubernetes manifests
- * into a {@code PlanDraft}, {@code RuntimeAxis} adds the setting worth trying, and {@code PlanWriter} prints commented YAML.
+ * Writes the first plan for {@code init}. {@code StackPlan} points at Compose files or manifests, and picks the
+ * {@code Candidate} that takes the load. {@code SinglePlan} describes an image or a command, with its {@code RuntimeAxis}.
  */
 @NullMarked
 package dev.throttlelab.starter;

@@ -31,8 +31,16 @@ class InitCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"missing.yaml, there is no file missing.yaml", "./, is a folder", "--service=api, name that file too"})
-    void aMistakeIsNotTakenForAnImage(String argument, String message) {
+    @CsvSource({
+        "missing.yaml, there is no file missing.yaml",
+        "./, is a folder",
+        "--service=api, name that file too",
+        "postgres:16, does not answer HTTP",
+        "php:8-fpm, does not answer HTTP",
+        "redis-server --port 7000, does not answer HTTP",
+        "curl -s http://localhost:8080/, sends requests"
+    })
+    void whatCannotTakeTheLoadIsRefused(String argument, String message) {
         assertThat(throttlelab("init", "--out", "-", argument)).isEqualTo(ExitCode.REFUSED);
         assertThat(err.toString()).contains(message);
     }

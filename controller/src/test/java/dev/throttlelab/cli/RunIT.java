@@ -103,15 +103,16 @@ class RunIT {
     @Test
     void initWritesAPlanWithTheImagesPortAndOverwritesNothing() {
         Needs.docker();
-        Needs.programs("redis-server");
+        Needs.programs("node");
 
-        Program.run(folder, "init", PackagedImage.of("redis-server", 6379)).expecting(0);
+        Program.run(folder, "init", PackagedImage.of("node", 8080)).expecting(0);
 
         Target target = PlanReader.read(folder.resolve("throttlelab.yaml"), List.of(), Map.of())
                 .cells()
                 .get(0)
                 .target();
-        assertThat(((Target.Image) target).port()).isEqualTo(6379);
+        assertThat(((Target.Image) target).port()).isEqualTo(8080);
+        assertThat(folder.resolve("throttlelab.yaml")).content().contains("  port: 8080\n");
         assertThat(Program.run(folder, "init").expecting(2).err()).contains("exists already");
     }
 

@@ -4,32 +4,25 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.PlanReader;
-import dev.throttlelab.runtime.ImageConfig;
-import dev.throttlelab.testing.Shell;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A project's folder, with the environment and the local images that {@code init} would find. */
+/** A project's folder, with the environment that {@code init} would find. */
 abstract class StarterFixture {
     final Map<String, String> environment = new HashMap<>();
-    final Map<String, ImageConfig> images = new HashMap<>();
 
     @TempDir
     Path folder;
 
     StarterPlan.Surroundings here() {
-        return new StarterPlan.Surroundings(
-                folder.resolve("plan.yaml"), environment, 4, image -> Optional.ofNullable(images.get(image)));
+        return new StarterPlan.Surroundings(folder.resolve("plan.yaml"), environment, image -> Optional.empty());
     }
 
     Path write(String name, String text) {
@@ -45,20 +38,6 @@ abstract class StarterFixture {
         return StarterPlan.ofFiles(List.of(write("source.yaml", source)), service, here());
     }
 
-    /** Runs the commands that the plan gives for its variables, and takes what they export. */
-    StarterPlan exporting(StarterPlan plan) {
-        List<String> script = new ArrayList<>();
-        plan.todo().stream()
-                .filter(item -> item.matches("Export .* with: .*"))
-                .forEach(item -> script.add(StringUtils.substringAfter(item, " with: ")));
-        script.add("env");
-        Shell.sh("env -i sh -c \"$1\"", String.join("\n", script))
-                .lines()
-                .map(line -> line.split("=", 2))
-                .forEach(pair -> environment.putIfAbsent(pair[0], pair[1]));
-        return plan;
-    }
-
     /** The plan as {@code check} reads it. */
     List<Cell> cells(StarterPlan plan) {
         return PlanReader.read(plan.text(), folder.resolve("plan.yaml"), List.of(), environment)
@@ -67,15 +46,6 @@ abstract class StarterFixture {
 
     Target.Image target(StarterPlan plan) {
         return (Target.Image) cells(plan).get(0).target();
-    }
-
-    Map<String, Target.Image> services(StarterPlan plan) {
-        Map<String, Target.Image> services = new LinkedHashMap<>();
-        cells(plan)
-                .get(0)
-                .dependencies()
-                .forEach(service -> services.put(service.name(), (Target.Image) service.source()));
-        return services;
     }
 
     Map<String, String> env(StarterPlan plan) {
