@@ -1,5 +1,8 @@
 package dev.throttlelab.analysis;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
@@ -7,6 +10,7 @@ import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.analysis.findings.WatchFindings;
+import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.diagnostic.WatchCode;
@@ -15,6 +19,7 @@ import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.StoredRun;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -31,7 +36,10 @@ public final class RunSummarizer {
     public static Summary of(StoredRun run, Predictions predictions, List<Diagnostic> added) {
         Manifest manifest = run.manifest();
         List<MeasuredCell> measured = MeasuredCell.allOf(run, predictions.cells());
-        List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).toList();
+        List<CellSummary> cells = measured.stream().map(MeasuredCell::summary).collect(toCollection(ArrayList::new));
+        if (manifest.watched()) {
+            cells.sort(Comparator.comparing(cell -> requireNonNull(cell.watch()).standing(), Standing.RANK));
+        }
         Predictions fitting = manifest.predicted() ? predictions : predictions.fitting(cells);
         if (fitting.cells().size() < predictions.cells().size()) {
             return of(run, fitting, added);
@@ -44,9 +52,7 @@ public final class RunSummarizer {
                 .filter(axis -> baseline == null || !axis.equals(baseline.key()))
                 .toList();
         List<Diagnostic> diagnostics = new ArrayList<>(
-                manifest.watched()
-                        ? WatchFindings.of(cells.get(0))
-                        : Findings.of(measured, compared, manifest.search() != null));
+                manifest.watched() ? ofWatch(cells) : Findings.of(measured, compared, manifest.search() != null));
         run.damaged().forEach(problem -> diagnostics.add(TrialCode.TRIAL_UNREADABLE.with(problem)));
         if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             diagnostics.add((manifest.watched() ? WatchCode.WATCH_UNFINISHED : TrialCode.RUN_UNFINISHED).with());
@@ -75,5 +81,11 @@ public final class RunSummarizer {
                 omitted,
                 predictions.answers(),
                 baseline == null ? null : RunComparator.within(run, measured, baseline));
+    }
+
+    private static List<Diagnostic> ofWatch(List<CellSummary> cells) {
+        return cells.size() == 1
+                ? WatchFindings.of(cells.get(0))
+                : Summary.fleetOf(cells).findings();
     }
 }

@@ -1,10 +1,14 @@
 package dev.throttlelab.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.fleet.Fleet;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
+import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Status;
 import dev.throttlelab.store.result.Watched;
 import java.util.List;
@@ -47,7 +51,19 @@ public record Summary(
         return Diagnostic.messages(diagnostics, Severity.WARNING);
     }
 
-    /** That of a watch's one cell. */
+    /** Null unless it is a watch. */
+    @JsonProperty
+    public @Nullable Fleet fleet() {
+        return runtime.equals(Manifest.WATCH) ? fleetOf(cells) : null;
+    }
+
+    static Fleet fleetOf(List<CellSummary> watched) {
+        return Fleet.of(watched.stream()
+                .map(cell -> requireNonNull(cell.watch()).standing())
+                .toList());
+    }
+
+    /** That of a watch's first cell. */
     @JsonProperty
     public List<Watched.WhatIf> whatIf() {
         return cells.isEmpty() ? List.of() : cells.get(0).whatIf();

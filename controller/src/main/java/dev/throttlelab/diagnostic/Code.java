@@ -16,7 +16,15 @@ import org.jspecify.annotations.Nullable;
  * {@code [At {0}, ]} starts with a capital when that part is left out.
  */
 public sealed interface Code extends Worded
-        permits TrialCode, FindingCode, TailCode, ModelCode, AnswerCode, ComparisonCode, WatchCode, ReplayCode {
+        permits TrialCode,
+                FindingCode,
+                TailCode,
+                ModelCode,
+                AnswerCode,
+                ComparisonCode,
+                WatchCode,
+                FleetCode,
+                ReplayCode {
 
     Severity severity();
 

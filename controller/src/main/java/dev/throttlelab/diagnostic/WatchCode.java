@@ -21,6 +21,21 @@ public enum WatchCode implements Code {
             INFO,
             "It is throttled[ in {0,percent} of periods][ under its limit of {6,plain} CPUs][ under a parent's limit of {7,plain} CPUs], and stood still for between {1,percent} and {2,percent} of the time. "
                     + "[{3}That matters.][{4}That does not reach p99.][{5}Only finer samples can say whether that matters.]"),
+    WATCH_NEVER_CATCHES_UP(
+            INFO,
+            "It is throttled in {0,percent} of periods under a limit of {1,plain} CPUs, and that matters: each freeze is short, but it never catches up with its work."),
+    WATCH_CONTENDED(
+            INFO,
+            "It is contended: its threads waited {0,millis} for a CPU, and ran for {1,millis}. No quota caused that wait."),
+    WATCH_KEEP_LIMIT(
+            INFO,
+            "No limit is named, since waiting for a CPU hides its bursts. Give it a higher request or a less busy node, and watch again."),
+    LIMIT_RESTS_ON(
+            INFO,
+            "That limit rests on {0,millis} of traffic[ from {1}], whose busiest second used {2} CPUs. Busier traffic needs more."),
+    SURVEYED_LIMIT(
+            INFO,
+            "Set a limit of {0,plain} CPUs, which includes a margin. It would hold even if the work of its busiest second all came in one period."),
     TAIL_FROZEN_BETWEEN(
             INFO,
             "The slowest 1% of requests spent between {0,percent} and {1,percent} of their time frozen. The log has whole seconds; "

@@ -66,7 +66,11 @@ final class CsvFormat {
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
             if (all.get("watch") instanceof ObjectNode watch) {
                 watch.remove(List.of("longest_freezes", "throttled_children"));
-                watch.remove("period_cpus").forEachEntry((field, value) -> watch.set("period_cpus." + field, value));
+                for (String part : List.of("period_cpus", "recommended_for")) {
+                    if (watch.remove(part) instanceof ObjectNode fields) {
+                        fields.forEachEntry((field, value) -> watch.set(part + "." + field, value));
+                    }
+                }
                 ObjectNode limits = row.<ObjectNode>set("watch", watch).putObject("what_if");
                 all.get("what_if")
                         .forEach(limit -> limit.forEachEntry(

@@ -2,7 +2,6 @@ package dev.throttlelab.analysis.cell;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
@@ -63,10 +62,16 @@ public record CellSummary(
         @Nullable Map<String, Object> lab,
         @Nullable LabResult labDetail,
         @Nullable Prediction prediction,
-        @JsonIgnoreProperties("what_if") @Nullable Watched watch) {
+        @Nullable WatchSummary watch) {
     @JsonProperty
     public List<Watched.WhatIf> whatIf() {
-        return watch == null ? List.of() : watch.whatIf();
+        Watched watched = watched();
+        return watched == null ? List.of() : watched.whatIf();
+    }
+
+    /** Null unless {@code watch} could read it. */
+    public @Nullable Watched watched() {
+        return watch == null ? null : watch.stored();
     }
 
     @JsonProperty

@@ -1,7 +1,16 @@
 package dev.throttlelab.analysis.cell;
 
+import static dev.throttlelab.stats.Aggregates.maxOf;
+import static dev.throttlelab.stats.Aggregates.sumIfKnown;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.throttlelab.analysis.fleet.Standing;
+import dev.throttlelab.analysis.fleet.Standing.Advice;
+import dev.throttlelab.analysis.fleet.Standing.Withheld;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.diagnostic.WatchCode;
@@ -9,12 +18,15 @@ import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.StoredCell;
+import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.store.result.Watched;
+import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.ObjectUtils;
 
-/** Makes the one cell of a watch. Nothing was sent, so it has no rates, failures, driver or goals. */
+/** Makes the cell of a watched target. Nothing was sent, so it has no rates, failures, driver or goals. */
 final class WatchSummarizer {
     private WatchSummarizer() {}
 
@@ -66,6 +78,61 @@ final class WatchSummarizer {
                 null,
                 null,
                 null,
-                watched);
+                watched == null || cpu == null
+                        ? new WatchSummary(Standing.unread(cell.id(), cell.id(), null), null, null)
+                        : judge(attempts, valid.get(0).probes().get(0), watched, cpu));
+    }
+
+    private static WatchSummary judge(CellTrials attempts, ProbeResult probe, Watched watched, CellSummary.Cpu cpu) {
+        Double own = probe.limits().quotaCpus();
+        Harm harm = new Harm(
+                1000 * watched.seconds(),
+                cpu.usageMs(),
+                ObjectUtils.min(own, watched.parentCpus()),
+                requireNonNullElse(cpu.nrPeriods(), 0L),
+                requireNonNullElse(cpu.nrThrottled(), 0L),
+                requireNonNullElse(probe.window().get(Counter.THROTTLED), 0L) / 1e6,
+                requireNonNullElse(watched.frozenLowMs(), 0.0),
+                requireNonNullElse(watched.frozenHighMs(), 0.0),
+                watched.stalledShare(),
+                probe.threads().isEmpty()
+                        ? null
+                        : CpuSummarizer.ratio(sumIfKnown(probe.threads(), ProbeResult.ThreadCpu::waitNanos), 1e6),
+                watched.maxDelayMs());
+        String id = attempts.cell().id();
+        Standing standing = new Standing(
+                id,
+                id,
+                own,
+                false,
+                harm,
+                cpu.frozenMs(),
+                cpu.longestFreezeMs(),
+                watched.heldByParent() || probe.frozenByParent(),
+                advice(watched, harm));
+        WatchSummary.Traffic traffic = new WatchSummary.Traffic(
+                probe.threads().isEmpty() ? null : attempts.trials().get(0).startedAt(),
+                watched.seconds(),
+                NumberFormats.round(maxOf(probe.seconds(), ProbeResult.Second::usageNanos) / 1e9, 3));
+        return new WatchSummary(standing, standing.advice().cpus() == null ? null : traffic, watched);
+    }
+
+    /** Waiting for a CPU spreads a target's bursts out, so it gives no ground for a lower limit. */
+    private static Advice advice(Watched watched, Harm harm) {
+        Double cpus = watched.recommendedCpus();
+        if (cpus != null) {
+            return harm.verdict() == WatchVerdict.CONTENDED
+                    ? new Advice(null, Withheld.CONTENDED)
+                    : new Advice(cpus, null);
+        } else if (watched.heldByParent()) {
+            return new Advice(null, Withheld.HELD_BY_PARENT);
+        } else if (watched.saturated()) {
+            return new Advice(null, Withheld.SATURATED);
+        } else if (!watched.throttledChildren().isEmpty()) {
+            return new Advice(null, Withheld.THROTTLED_CHILDREN);
+        } else if (harm.verdict() == WatchVerdict.CONTENDED) {
+            return new Advice(null, Withheld.CONTENDED);
+        }
+        return new Advice(null, watched.tooLittleWork() ? Withheld.TOO_LITTLE_WORK : Withheld.COARSE);
     }
 }

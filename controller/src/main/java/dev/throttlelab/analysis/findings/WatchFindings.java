@@ -1,36 +1,49 @@
 package dev.throttlelab.analysis.findings;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.WatchSummary;
+import dev.throttlelab.analysis.fleet.Standing;
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ReplayCode;
 import dev.throttlelab.diagnostic.WatchCode;
+import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether a watched target was throttled, whether that matters, and what limit it needs. */
 public final class WatchFindings {
-    /** Stalls reach p99 once they take this share of the time in which there is work. */
-    private static final double P99_SHARE = 0.01;
-
+    private static final DateTimeFormatter MINUTE =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final int NAMED_CHILDREN = 5;
 
     private WatchFindings() {}
 
     public static List<Diagnostic> of(CellSummary cell) {
-        Watched watch = cell.watch();
+        Watched watch = cell.watched();
         CellSummary.Cpu cpu = cell.cpu();
         if (watch == null || cpu == null) {
             return List.of();
         }
+        WatchSummary judged = requireNonNull(cell.watch());
+        Harm harm = requireNonNull(judged.standing().harm());
         List<Diagnostic> findings = new ArrayList<>();
-        if (watch.throttledChildren().isEmpty() || wasThrottled(watch, cpu)) {
-            findings.add(verdict(watch, cpu));
+        if (watch.throttledChildren().isEmpty() || harm.ofQuota() != WatchVerdict.NOT_THROTTLED) {
+            findings.add(verdict(watch, cpu, harm));
+        }
+        if (judged.verdict() == WatchVerdict.CONTENDED) {
+            findings.add(WatchCode.WATCH_CONTENDED.with(judged.cpuWaitMs(), cpu.usageMs()));
         }
         if (!watch.throttledChildren().isEmpty()) {
             findings.add(children(watch.throttledChildren(), quotaCpus(cpu)));
@@ -48,11 +61,21 @@ public final class WatchFindings {
             findings.add(WatchCode.WATCH_HELD_BY_PARENT.with(watch.parentCpus()));
         } else if (watch.saturated()) {
             findings.add(WatchCode.WATCH_SATURATED.with(cpu.quotaUsed()));
+        } else if (judged.withheld() == Standing.Withheld.CONTENDED) {
+            findings.add(WatchCode.WATCH_KEEP_LIMIT.with());
         } else if (watch.smallestCpus() != null) {
             findings.add(WatchCode.SMALLEST_LIMIT.with(
                     watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden, watch.recommendedCpus()));
         } else if (watch.tooLittleWork() && watch.throttledChildren().isEmpty()) {
             findings.add(WatchCode.WATCH_TOO_LITTLE_WORK.with());
+        }
+        WatchSummary.Traffic traffic = judged.recommendedFor();
+        if (traffic != null) {
+            String from = traffic.from();
+            findings.add(WatchCode.LIMIT_RESTS_ON.with(
+                    1000 * traffic.seconds(),
+                    from == null ? null : MINUTE.format(Instant.parse(from)),
+                    traffic.peakCpus()));
         }
         cell.diagnostics().stream()
                 .filter(note -> note.code() == ReplayCode.LOG_FIELDS)
@@ -71,17 +94,13 @@ public final class WatchFindings {
                 quota);
     }
 
-    private static boolean wasThrottled(Watched watch, CellSummary.Cpu cpu) {
-        return requireNonNullElse(cpu.nrThrottled(), 0L) > 0 || requireNonNullElse(watch.frozenHighMs(), 0.0) > 0;
-    }
-
     private static @Nullable Double quotaCpus(CellSummary.Cpu cpu) {
         Long quota = cpu.quotaUs();
         Long period = cpu.periodUs();
         return quota == null || period == null ? null : NumberFormats.tidy((double) quota / period);
     }
 
-    private static Diagnostic verdict(Watched watch, CellSummary.Cpu cpu) {
+    private static Diagnostic verdict(Watched watch, CellSummary.Cpu cpu, Harm harm) {
         Double low = watch.frozenLowMs();
         Double high = watch.frozenHighMs();
         if (low == null || high == null) {
@@ -91,19 +110,21 @@ public final class WatchFindings {
         Double quota = quotaCpus(cpu);
         Double parent = quota == null || watch.heldByParent() ? watch.parentCpus() : null;
         Double own = parent == null ? quota : null;
-        if (!wasThrottled(watch, cpu)) {
+        if (harm.ofQuota() == WatchVerdict.NOT_THROTTLED) {
             return WatchCode.WATCH_NOT_THROTTLED.with(watch.meanCpus(), cpu.quotaUsed(), own, parent);
         }
         double windowMs = 1000 * watch.seconds();
         Double stalled = watch.stalledShare();
+        boolean harmful = harm.ofQuota() == WatchVerdict.HARMFUL;
         if (stalled == null) {
-            boolean harmless = high < P99_SHARE * Math.min(windowMs, cpu.usageMs());
-            boolean harmful =
-                    low >= P99_SHARE * windowMs && low > watch.maxDelayMs() * requireNonNullElse(cpu.nrThrottled(), 0L);
+            boolean harmless = harm.ofQuota() == WatchVerdict.HARMLESS;
             return WatchCode.WATCH_THROTTLED_BETWEEN.with(
                     throttled, low / windowMs, high / windowMs, harmful, harmless, !harmful && !harmless, own, parent);
         }
-        Code code = stalled >= P99_SHARE ? WatchCode.WATCH_THROTTLING_MATTERS : WatchCode.WATCH_THROTTLING_HARMLESS;
+        if (harmful && stalled < Harm.P99_SHARE) {
+            return WatchCode.WATCH_NEVER_CATCHES_UP.with(throttled, harm.quotaCpus());
+        }
+        Code code = harmful ? WatchCode.WATCH_THROTTLING_MATTERS : WatchCode.WATCH_THROTTLING_HARMLESS;
         return code.with(
                 throttled,
                 requireNonNullElse(cpu.frozenMs(), 0.0) / windowMs,

@@ -12,6 +12,7 @@ import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import dev.throttlelab.text.RequestLists;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class RunDocument {
             htmlOnly(RunDocument::provenance));
 
     private static final List<BiConsumer<RunView, Content>> WATCH_SECTIONS =
-            List.of(RunDocument::overview, WatchSections::write, htmlOnly(RunDocument::provenance));
+            List.of(RunDocument::overview, RunDocument::watched, htmlOnly(RunDocument::provenance));
 
     private RunDocument() {}
 
@@ -54,8 +55,10 @@ public final class RunDocument {
     public static Document of(Summary summary, StoredRun stored) {
         RunView run = new RunView(summary, stored);
         Content content = new Content();
-        Watched watch =
-                summary.cells().isEmpty() ? null : summary.cells().get(0).watch();
+        Watched watch = summary.cells().stream()
+                .flatMap(cell -> Stream.ofNullable(cell.watched()))
+                .max(Comparator.comparingDouble(Watched::seconds))
+                .orElse(null);
         (stored.manifest().watched() ? WATCH_SECTIONS : SECTIONS).forEach(section -> section.accept(run, content));
         long trials = summary.cells().stream().mapToLong(CellSummary::trials).sum();
         List<String> byline = new ArrayList<>(List.of(
@@ -71,6 +74,14 @@ public final class RunDocument {
         byline.addAll(NumberFormats.assignments(summary.labels()));
         byline.removeIf(String::isBlank);
         return new Document(summary.predicted() ? "prediction" : "report", summary.name(), byline, content.blocks());
+    }
+
+    private static void watched(RunView run, Content out) {
+        if (run.cells().size() == 1) {
+            WatchSections.write(run, run.cells().get(0), out);
+        } else {
+            FleetSections.write(run, out);
+        }
     }
 
     private static BiConsumer<RunView, Content> htmlOnly(BiConsumer<RunView, Content> section) {

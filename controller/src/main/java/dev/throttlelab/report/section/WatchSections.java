@@ -10,6 +10,7 @@ import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.Watched;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The evidence of a watch: the freezes beside the kernel's counters, the use, the logged tail, and other limits. */
 final class WatchSections {
@@ -17,9 +18,8 @@ final class WatchSections {
 
     private WatchSections() {}
 
-    static void write(RunView run, Content out) {
-        CellSummary cell = run.cells().get(0);
-        Watched watch = cell.watch();
+    static void write(RunView run, CellSummary cell, Content out) {
+        Watched watch = cell.watched();
         CellSummary.Cpu cpu = cell.cpu();
         out.say(
                 Tone.WARNING,
@@ -27,18 +27,24 @@ final class WatchSections {
         if (watch == null || cpu == null) {
             return;
         }
-        throttling(watch, cpu, out.section("throttling", "Throttling"));
-        out.section("freezes", "Longest freezes")
+        boolean alone = run.cells().size() == 1;
+        UnaryOperator<String> id = name -> alone ? name : run.anchor(cell) + "-" + name;
+        throttling(watch, cpu, out.section(id.apply("throttling"), "Throttling"));
+        out.section(id.apply("freezes"), "Longest freezes")
                 .table(watch.longestFreezes())
                 .text("at second", freeze -> NumberFormats.plain(freeze.atSeconds()))
                 .number("ms", Watched.Freeze::ms);
-        use(cell, watch, out.section("use", "CPUs used in each period"));
+        use(cell, watch, out.section(id.apply("use"), "CPUs used in each period"));
         out.htmlOnly(html -> TimelineCharts.write(
-                cell, run.trials(cell), html.section("timeline", "Over time").columns()));
-        tail(cell, watch, out.section("tail", "Logged requests, and their slowest 1%"));
-        out.htmlOnly(html -> TailSection.charts(run, html));
-        whatIf(watch, out.section("what-if", "Under other limits (predicted)"));
-        out.section("threads", "Busiest threads")
+                cell,
+                run.trials(cell),
+                html.section(id.apply("timeline"), "Over time").columns()));
+        tail(cell, watch, out.section(id.apply("tail"), "Logged requests, and their slowest 1%"));
+        if (alone) {
+            out.htmlOnly(html -> TailSection.charts(run, html));
+        }
+        whatIf(watch, out.section(id.apply("what-if"), "Under other limits (predicted)"));
+        out.section(id.apply("threads"), "Busiest threads")
                 .table(cell.threads()
                         .subList(0, Math.min(MAX_THREADS, cell.threads().size())))
                 .text("thread", CellSummary.ThreadCpu::name)
