@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
-import dev.throttlelab.analysis.fleet.Fleet;
+import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.store.result.Manifest;
@@ -53,12 +53,12 @@ public record Summary(
 
     /** Null unless it is a watch. */
     @JsonProperty
-    public @Nullable Fleet fleet() {
+    public @Nullable FleetSummary fleet() {
         return runtime.equals(Manifest.WATCH) ? fleetOf(cells) : null;
     }
 
-    static Fleet fleetOf(List<CellSummary> watched) {
-        return Fleet.of(watched.stream()
+    static FleetSummary fleetOf(List<CellSummary> watched) {
+        return FleetSummary.of(watched.stream()
                 .map(cell -> requireNonNull(cell.watch()).standing())
                 .toList());
     }

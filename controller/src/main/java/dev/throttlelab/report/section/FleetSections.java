@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.findings.WatchFindings;
-import dev.throttlelab.analysis.fleet.Fleet;
+import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
@@ -22,7 +22,7 @@ final class FleetSections {
     private FleetSections() {}
 
     static void write(RunView run, Content out) {
-        Fleet fleet = requireNonNull(run.summary().fleet());
+        FleetSummary fleet = requireNonNull(run.summary().fleet());
         Map<String, String> anchors = run.cells().stream().collect(Collectors.toMap(CellSummary::id, run::anchor));
         Content ranking = out.section("fleet", "Workloads, the most harmed first");
         FleetTable.write(fleet.workloads(), target -> anchors.get(target.name()), ranking);

@@ -1,6 +1,6 @@
 package dev.throttlelab.report.section;
 
-import dev.throttlelab.analysis.fleet.Fleet;
+import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.analysis.fleet.Workload;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -19,7 +19,7 @@ public final class FleetTable {
     private FleetTable() {}
 
     /** What a terminal shows while the watch goes on, with at most this many rows. */
-    public static Document live(Fleet fleet, List<String> byline, int rows) {
+    public static Document live(FleetSummary fleet, List<String> byline, int rows) {
         Content out = new Content().say(Tone.HEADLINE, Diagnostic.messages(fleet.harm()));
         List<Workload> all = fleet.workloads();
         write(all.subList(0, Math.min(rows, all.size())), standing -> null, out);
@@ -53,7 +53,7 @@ public final class FleetTable {
             case CONTENDED, UNKNOWN -> "doubt";
             case HARMLESS, NOT_THROTTLED -> "good";
         };
-        return new Entry(text, style, (double) verdict.ordinal(), null);
+        return new Entry(text, style, (double) List.of(WatchVerdict.values()).indexOf(verdict), null);
     }
 
     private static Entry verdict(Workload workload) {

@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that a watch saw, by workload, the most harmed first. */
-public record Fleet(List<Workload> workloads) {
+public record FleetSummary(List<Workload> workloads) {
     private static final int NAMED_WORKLOADS = 3;
 
-    public static Fleet of(List<Standing> targets) {
-        return new Fleet(targets.stream()
+    public static FleetSummary of(List<Standing> targets) {
+        return new FleetSummary(targets.stream()
                 .sorted(Standing.RANK)
                 .collect(groupingBy(Standing::workload, LinkedHashMap::new, toList()))
                 .entrySet()
