@@ -45,7 +45,7 @@ class ArchitectureTest {
         "run, api plan diagnostic text stats store timeline demand evidence analysis search log runtime",
         "watch, api plan input diagnostic text stats store timeline demand model log runtime run",
         "starter, plan input text runtime",
-        "cli, api plan input diagnostic text stats store analysis prediction report log runtime run watch starter",
+        "cli, api plan input diagnostic text stats store demand analysis prediction report log runtime run watch starter",
     })
     void importsPointOneWay(String name, String allowed) {
         String[] permitted = Stream.of((name + " " + allowed).strip().split(" ", -1))

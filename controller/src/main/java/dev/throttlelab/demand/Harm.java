@@ -42,7 +42,9 @@ public record Harm(
             return WatchVerdict.UNKNOWN;
         }
         WatchVerdict ofQuota = ofQuota();
-        return ofQuota != WatchVerdict.HARMFUL && isContended() ? WatchVerdict.CONTENDED : ofQuota;
+        // Where the quota may be at fault, so may the waits of the threads that queue behind a throttled one.
+        boolean cleared = ofQuota == WatchVerdict.HARMLESS || ofQuota == WatchVerdict.NOT_THROTTLED;
+        return cleared && isContended() ? WatchVerdict.CONTENDED : ofQuota;
     }
 
     /** The verdict on the quotas alone, whatever the neighbours do. */

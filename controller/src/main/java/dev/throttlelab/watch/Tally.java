@@ -1,6 +1,9 @@
 package dev.throttlelab.watch;
 
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.timeline.CounterSample;
+import java.time.Duration;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +79,38 @@ public record Tally(CounterSample surveyed, double peakCpus, Waits waits, Counte
         }
         double running = freezes.runningNanos * scale(surveyed.usageNanos(), sampled.usageNanos());
         return freezes.longNanos * throttledScale() / Math.max(1, freezes.nanos * throttledScale() + running);
+    }
+
+    /** What its verdict follows from. */
+    public Harm harm(WatchConditions conditions, Duration maxDelay) {
+        FreezeTotals bounds = new FreezeTotals(conditions, maxDelay.toNanos());
+        long highNanos = Math.max(bounds.highNanos(surveyed), freezes.nanos);
+        return new Harm(
+                surveyed.nanos() / 1e6,
+                surveyed.usageNanos() / 1e6,
+                ObjectUtils.min(
+                        conditions.limits().quotaCpus(), conditions.limits().parentCpus()),
+                surveyed.periods(),
+                surveyed.throttledPeriods(),
+                surveyed.throttledNanos() / 1e6,
+                Math.min(bounds.lowNanos(surveyed), highNanos) / 1e6,
+                highNanos / 1e6,
+                stalledShare(),
+                waits.ranNanos == 0 ? null : waits.waitNanos / 1e6,
+                maxDelay.toNanos() / 1e6);
+    }
+
+    public boolean isFrozenByParent(WatchConditions conditions) {
+        return isFrozenByParent(conditions, sampled.throttledPeriods(), freezes.count);
+    }
+
+    /** A parent with the target's own quota, as a pod has, only repeats it. A larger one is shared with other groups. */
+    static boolean isFrozenByParent(WatchConditions conditions, long throttledPeriods, long freezes) {
+        Double quota = conditions.limits().quotaCpus();
+        Double parent = conditions.limits().parentCpus();
+        return quota == null
+                || (parent != null && parent < quota)
+                || (parent != null && parent > quota && 2 * throttledPeriods < freezes);
     }
 
     private boolean isUnsampled() {

@@ -9,6 +9,7 @@ import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.demand.DemandSample;
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.demand.Job;
 import dev.throttlelab.demand.Workers;
 import dev.throttlelab.model.Scenario;
@@ -49,6 +50,12 @@ final class WhatIfModel {
 
     private static final long SLICE_NANOS = 5_000_000;
     private static final double MAX_THROTTLED_SHARE = 0.05;
+
+    /** Of the time with work. A short recording has few of the rare bursts, so this is a part of what would be harmless. */
+    private static final double MAX_FROZEN_SHARE = Harm.P99_SHARE / 4;
+
+    /** Freezes smooth the bursts that cause them, so a limit that hid the demand is raised by at least this factor. */
+    private static final double HIDDEN_FACTOR = 1.75;
 
     private final List<Job> jobs;
     private final long nanos;
@@ -120,15 +127,32 @@ final class WhatIfModel {
 
     /**
      * The limit to deploy. A smooth load's smallest limit lies just above its mean use, where a little more work throttles
-     * most periods. So the limit must also throttle few, and have room for what CPUs hold back, and for dearer requests.
+     * most periods. So the limit must also throttle few, hardly freeze it, and have room for what CPUs hold back, and for dearer requests.
      */
     double recommendedCpus(double smallestCpus) {
         double cpus = smallestCpus;
-        while (cpus < conditions.cores() && at(cpus).throttledShare() > MAX_THROTTLED_SHARE) {
+        while (cpus < conditions.cores() && !isQuiet(at(cpus))) {
             cpus = round(cpus * PRECISION, RoundingMode.UP);
         }
         double held = (double) Math.min(SLICE_NANOS, conditions.cores() * KEPT_NANOS) / conditions.periodNanos();
-        return Math.min(round((cpus + held) * MARGIN, RoundingMode.UP), conditions.cores());
+        Double present = conditions.limits().quotaCpus();
+        double least = hidesBursts && present != null ? HIDDEN_FACTOR * present : 0;
+        return Math.min(round(Math.max(least, (cpus + held) * MARGIN), RoundingMode.UP), conditions.cores());
+    }
+
+    private boolean isQuiet(Watched.WhatIf limit) {
+        return limit.throttledShare() <= MAX_THROTTLED_SHARE
+                && limit.frozenMs() <= MAX_FROZEN_SHARE * Math.min(1, meanCpus()) * nanos * scale / 1e6;
+    }
+
+    /**
+     * The limit for a target that was never throttled, and of which only each second's use is known. All of a second's work
+     * may have come at once, so one period must hold it. Null unless that is below the present limit, which sufficed.
+     */
+    static @Nullable Double surveyedCpus(double peakCpus, WatchConditions conditions) {
+        double cpus = round((peakCpus * 1e9 + SLICE_NANOS) / conditions.periodNanos() * MARGIN, RoundingMode.UP);
+        Double present = conditions.limits().quotaCpus();
+        return cpus < (present == null ? conditions.cores() : present) ? cpus : null;
     }
 
     /** A spread of limits around the present one, or without one above the mean use. */

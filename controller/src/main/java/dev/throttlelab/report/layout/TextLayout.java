@@ -12,15 +12,26 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Lays a document out for a terminal of 100 columns. */
+/** Lays a document out for a terminal of at most 100 columns. */
 public final class TextLayout extends LinearLayout {
-    private static final int WIDTH = 100;
+    private static final int MAX_WIDTH = 100;
+    private static final int MIN_WIDTH = 60;
     private static final String GAP = "  ";
     private static final int MIN_TEXT_COLUMN = 10;
 
+    private final int width;
+
+    public TextLayout() {
+        this(MAX_WIDTH);
+    }
+
+    public TextLayout(int columns) {
+        width = Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, columns));
+    }
+
     @Override
     String title(String text) {
-        return String.join("\n", TerminalText.wrap(TerminalText.line(text), WIDTH)) + "\n";
+        return String.join("\n", TerminalText.wrap(TerminalText.line(text), width)) + "\n";
     }
 
     @Override
@@ -30,7 +41,7 @@ public final class TextLayout extends LinearLayout {
 
     @Override
     String bullet(String text) {
-        return wrap(TerminalText.lines(text), WIDTH - 2).stream().collect(Collectors.joining("\n  ", "- ", "\n"));
+        return wrap(TerminalText.lines(text), width - 2).stream().collect(Collectors.joining("\n  ", "- ", "\n"));
     }
 
     @Override
@@ -54,19 +65,19 @@ public final class TextLayout extends LinearLayout {
     }
 
     /** Text columns shrink first, the widest before the others; figures wrap only as a last resort. */
-    private static int[] widths(List<Column> columns) {
+    private int[] widths(List<Column> columns) {
         int[] widths = columns.stream()
                 .mapToInt(column -> Stream.concat(
                                 column.header().lines(),
                                 column.entries().stream().map(Entry::text))
-                        .mapToInt(text -> Math.min(WIDTH, TerminalText.width(TerminalText.line(text))))
+                        .mapToInt(text -> Math.min(width, TerminalText.width(TerminalText.line(text))))
                         .max()
                         .orElse(0))
                 .toArray();
         Comparator<Integer> firstToShrink = Comparator.<Integer, Boolean>comparing(
                         i -> !columns.get(i).numeric() && widths[i] > MIN_TEXT_COLUMN)
                 .thenComparingInt(i -> widths[i]);
-        while (IntStream.of(widths).sum() + GAP.length() * (widths.length - 1) > WIDTH) {
+        while (IntStream.of(widths).sum() + GAP.length() * (widths.length - 1) > width) {
             widths[IntStream.range(0, widths.length).boxed().max(firstToShrink).orElseThrow()]--;
         }
         return widths;

@@ -2,15 +2,18 @@ package dev.throttlelab.run.progress;
 
 import dev.throttlelab.log.DiagnosticLog;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Standard error: ordinary lines and, on a terminal, one status line beneath them that is redrawn. For any thread. */
+/** Standard error: ordinary lines and, on a terminal, a status beneath them that is redrawn. For any thread. */
 public final class Console {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final String ERASE = "\r\u001b[K";
+    private static final String ERASE_LINE_ABOVE = "\u001b[A\u001b[K";
 
     private final PrintWriter err;
     private final int columns;
@@ -32,7 +35,7 @@ public final class Console {
 
     /** Prints a line that the log has already, or does not need. */
     public synchronized void print(String line) {
-        err.print((status.isEmpty() ? "" : ERASE) + printable.apply(line) + "\n" + status);
+        err.print((status.isEmpty() ? "" : erase()) + printable.apply(line) + "\n" + status);
         err.flush();
     }
 
@@ -41,11 +44,27 @@ public final class Console {
     }
 
     /** Replaces the status line; empty text removes it. */
-    public synchronized void setStatus(String line) {
+    public void setStatus(String line) {
+        setStatus(List.of(line));
+    }
+
+    /** Replaces the status with several lines, which must be fewer than the terminal has. */
+    public synchronized void setStatus(List<String> lines) {
         if (isTerminal()) {
-            status = line.isEmpty() ? "" : StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1);
-            err.print(ERASE + status);
+            String erase = erase();
+            status = lines.stream()
+                    .map(line -> StringUtils.abbreviateMiddle(printable.apply(line), "…", columns - 1))
+                    .collect(Collectors.joining("\n"));
+            err.print(erase + status);
             err.flush();
         }
+    }
+
+    public int columns() {
+        return columns;
+    }
+
+    private String erase() {
+        return ERASE + ERASE_LINE_ABOVE.repeat(StringUtils.countMatches(status, '\n'));
     }
 }
