@@ -16,11 +16,11 @@ $wgDBname = 'wiki';
 $wgDBuser = 'wiki';
 $wgDBpassword = 'wiki';
 
-// The pages are seeded without memcached. They are parsed then, and kept in the database for good.
+// The pages are seeded without memcached. They are parsed then, and kept in the database.
 $wgMainCacheType = PHP_SAPI === 'cli' ? CACHE_NONE : CACHE_MEMCACHED;
 $wgMemCachedServers = ['cache:11211'];
 $wgParserCacheType = CACHE_DB;
-$wgParserCacheExpireTime = 10 * 365 * 86400;
+$wgParserCacheExpireTime = 5 * 365 * 86400;
 $wgInvalidateCacheOnLocalSettingsChange = false;
 $wgCacheDirectory = '/data/cache';
 $wgLocalisationCacheConf['store'] = 'array';

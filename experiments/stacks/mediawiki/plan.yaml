@@ -12,9 +12,9 @@ load:
   values:
     page: 1..300
   requests:
-    - {name: page, path: '/wiki/Topic_{{page}}', headers: &gzip {Accept-Encoding: gzip}, weight: 12}
-    - {name: styles, path: '/load.php?modules=skins.vector.styles.legacy&only=styles&skin=vector', headers: *gzip, weight: 6}
-    - {name: image, path: /resources/assets/poweredby_mediawiki_88x31.png, weight: 21}
+    - {name: page, path: '/wiki/Topic_{{page}}', headers: &gzip {Accept-Encoding: gzip}, weight: 9}
+    - {name: styles, path: '/load.php?modules=skins.vector.styles.legacy&only=styles&skin=vector', headers: *gzip, weight: 5}
+    - {name: image, path: /resources/assets/poweredby_mediawiki_88x31.png, weight: 25}
     - name: suggest
       path: /api.php?action=opensearch&search=Topic+{{page}}
       check: {contains: wiki/Topic_}
