@@ -11,10 +11,13 @@ import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.run.RunOptions;
 import dev.throttlelab.run.RunResult;
+import dev.throttlelab.runtime.Discovery;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.runtime.docker.EngineContainers;
+import dev.throttlelab.runtime.kubernetes.ClusterPods;
 import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
-import dev.throttlelab.runtime.local.LocalAgents;
+import dev.throttlelab.runtime.local.CgroupTree;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.watch.WatchConditions;
@@ -28,9 +31,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,21 +42,36 @@ import picocli.CommandLine.Option;
         name = "watch",
         sortOptions = false,
         description =
-                "Says whether a running container, pod or cgroup is throttled, whether that matters, and what limit it needs. It sends no load and changes nothing.")
+                "Says which running containers, pods or cgroups throttling harms, and what limits they need. It sends no load, and only reads them.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class WatchCommand extends ReportingVerb {
     private static final int MAX_CORES = 1024;
 
     static final class Subject {
-        @Option(names = "--container", paramLabel = "NAME", description = "A container of the Docker engine.")
-        @Nullable
-        String container;
+        @Option(names = "--all", description = "Every container of the Docker engine.")
+        boolean all;
 
-        @Option(names = "--pod", paramLabel = "NAME", description = "A pod of the cluster, or POD/CONTAINER.")
-        @Nullable
-        String pod;
+        @Option(names = "--container", paramLabel = "NAME", arity = "1..*", description = "Containers of the engine.")
+        List<String> containers = new ArrayList<>();
 
-        @Option(names = "--cgroup", paramLabel = "PATH", description = "A cgroup of this machine.")
+        @Option(
+                names = "--pod",
+                paramLabel = "NAME",
+                arity = "1..*",
+                description = "Pods of the cluster, each POD or POD/CONTAINER. --namespace alone takes all its pods.")
+        List<String> pods = new ArrayList<>();
+
+        @Option(
+                names = "--selector",
+                paramLabel = "LABELS",
+                description = "The pods with these labels, such as app=api.")
+        @Nullable
+        String selector;
+
+        @Option(
+                names = "--cgroup",
+                paramLabel = "PATH",
+                description = "A cgroup of this machine, and those beneath it.")
         @Nullable
         String cgroup;
 
@@ -65,8 +83,8 @@ final class WatchCommand extends ReportingVerb {
         Path samples;
     }
 
-    @ArgGroup(multiplicity = "1")
-    private Subject subject;
+    @Mixin
+    private final Subject subject = new Subject();
 
     @Option(names = "--for", paramLabel = "TIME", description = "How long to watch; 10m by default.")
     private String length = "10m";
@@ -120,7 +138,7 @@ final class WatchCommand extends ReportingVerb {
     @Option(
             names = "--probe-namespace",
             paramLabel = "NS",
-            description = "Where the probe of --pod runs; the pod's namespace by default.")
+            description = "Where the probes of a cluster run; the pods' namespace by default.")
     private @Nullable String probeNamespace;
 
     @Option(
@@ -138,8 +156,7 @@ final class WatchCommand extends ReportingVerb {
     @Override
     public Integer call() {
         checkUsage();
-        String name = String.valueOf(
-                ObjectUtils.<Object>firstNonNull(subject.container, subject.pod, subject.cgroup, subject.samples));
+        String name = subjectName();
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
         WatchRun run = new WatchRun(
@@ -168,22 +185,45 @@ final class WatchCommand extends ReportingVerb {
         run.checkLog();
         // While a session is open, a signal leaves the time to work through the samples.
         try (Session session = newSession()) {
-            return report(watch(run, session, name, time));
+            return report(watch(run, session, time));
         }
     }
 
-    private RunResult watch(WatchRun run, Session session, String name, Duration time) {
-        if (subject.container != null) {
-            try (DockerRuntime docker = runtimes.docker(session)) {
-                return run.live(docker.watch(name), time, console());
-            }
+    private RunResult watch(WatchRun run, Session session, Duration time) {
+        Function<Discovery, RunResult> live = discovery -> run.live(discovery, time, console(), null);
+        if (subject.cgroup != null) {
+            return live.apply(new CgroupTree(session, subject.cgroup));
         }
-        if (subject.pod != null) {
+        if (isOfCluster()) {
             try (KubernetesRuntime cluster = runtimes.kubernetes(session, ClusterSettings.DEFAULT, probeNamespace)) {
-                return run.live(cluster.watchPod(name, runtimes.namespace, time), time, console());
+                return live.apply(new ClusterPods(cluster, runtimes.namespace, subject.selector, subject.pods));
             }
         }
-        return run.live(LocalAgents.watch(session, name), time, console());
+        try (DockerRuntime docker = runtimes.docker(session)) {
+            return live.apply(new EngineContainers(docker, subject.containers));
+        }
+    }
+
+    /** The options that say what to watch, of those that were given. */
+    private List<String> subjects() {
+        return Stream.of("--all", "--container", "--pod", "--selector", "--cgroup", "--samples")
+                .filter(spec.commandLine().getParseResult()::hasMatchedOption)
+                .toList();
+    }
+
+    private boolean isOfCluster() {
+        return !subject.pods.isEmpty() || subject.selector != null || subjects().isEmpty();
+    }
+
+    private String subjectName() {
+        List<String> names = subject.pods.isEmpty() ? subject.containers : subject.pods;
+        if (!names.isEmpty()) {
+            return String.join(", ", names);
+        }
+        return subject.all
+                ? "all containers"
+                : String.valueOf(ObjectUtils.<Object>firstNonNull(
+                        subject.cgroup, subject.samples, subject.selector, runtimes.namespace));
     }
 
     private int report(RunResult result) {
@@ -218,9 +258,16 @@ final class WatchCommand extends ReportingVerb {
     }
 
     private void checkUsage() {
+        if (subjects().size() > 1) {
+            throw new BadPlanException(String.join(" and ", subjects()) + " are mutually exclusive; give one of them");
+        }
+        if (subjects().isEmpty() && runtimes.namespace == null) {
+            throw new BadPlanException(
+                    "say what to watch: --all, --container NAME, --namespace NS, --pod NAME, --cgroup PATH or --samples FILE");
+        }
         requireFor("--samples", subject.samples != null, "--cpus", "--period", "--cores", "--kernel");
         requireFor("a live watch", subject.samples == null, "--for");
-        requireFor("--pod", subject.pod != null, "--namespace", "--probe-namespace");
+        requireFor("pods", isOfCluster(), "--namespace", "--probe-namespace");
         requireFor("--requests", requests != null, "--log-format", "--duration-unit", "--stamp");
         if (requests != null && !(Files.isReadable(requests) && Files.isRegularFile(requests))) {
             throw new BadPlanException(

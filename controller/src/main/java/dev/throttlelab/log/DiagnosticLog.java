@@ -11,6 +11,7 @@ import dev.throttlelab.text.TerminalText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
@@ -29,6 +30,10 @@ public final class DiagnosticLog {
     public static final Marker PRINTED = MarkerFactory.getMarker("printed");
 
     private static final String FILE_NAME = "run.log";
+
+    /** A longer log becomes the one older file, so that a watch without an end does not fill the disk. */
+    private static final int MAX_BYTES = 16 << 20;
+
     private static final String TRIAL_KEY = "trial";
     private static final Pattern URL_CREDENTIALS = Pattern.compile("(?<=://)[^/\\s]*@");
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
@@ -114,9 +119,14 @@ public final class DiagnosticLog {
             if (file != null) {
                 Files.writeString(file, unwritten, CREATE, APPEND);
                 unwritten.setLength(0);
+                if (Files.size(file) > MAX_BYTES) {
+                    Files.move(file, file.resolveSibling(FILE_NAME + ".1"), StandardCopyOption.REPLACE_EXISTING);
+                    Files.createFile(file);
+                }
             }
         } catch (IOException e) {
             // The run matters more than its log, so it goes on, and the next entry tries again.
+            unwritten.delete(0, Math.max(0, unwritten.length() - MAX_BYTES));
         }
     }
 }

@@ -75,6 +75,11 @@ public final class RunFolder {
         return folder;
     }
 
+    /** For a watch, whose cells are known only when it ends. */
+    public void replace(Manifest manifest) {
+        write(MANIFEST, StoredJson.text(manifest));
+    }
+
     public static RunFolder open(Path path) {
         if (!holdsRun(path)) {
             throw new BadPlanException(

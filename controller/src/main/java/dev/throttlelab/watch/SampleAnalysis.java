@@ -88,14 +88,29 @@ public final class SampleAnalysis {
 
     public Measurement measurement(
             List<ProbeResult.ThreadCpu> threads, List<Watched.Child> children, @Nullable Double costCpus) {
-        boolean fine = !isCoarse();
-        Counters counters = Counters.of(counter -> switch (counter) {
+        return measurement(threads, children, costCpus, null);
+    }
+
+    static Counters countersOf(CounterSample total) {
+        return Counters.of(counter -> switch (counter) {
             case USAGE -> total.usageNanos();
             case PERIODS -> total.periods();
             case THROTTLED_PERIODS -> total.throttledPeriods();
             case THROTTLED -> total.throttledNanos();
             default -> null;
         });
+    }
+
+    static boolean isIdle(CounterSample total) {
+        return total.usageNanos() < Math.max(MIN_USAGE_NANOS, IDLE_CPUS * total.nanos());
+    }
+
+    Measurement measurement(
+            List<ProbeResult.ThreadCpu> threads,
+            List<Watched.Child> children,
+            @Nullable Double costCpus,
+            Watched.@Nullable Target target) {
+        boolean fine = !isCoarse();
         List<ProbeResult.Second> bySecond = fine && isLimited()
                 ? seconds
                 : seconds.stream()
@@ -107,7 +122,7 @@ public final class SampleAnalysis {
                 new ClockSync(0, 0),
                 conditions.limits(),
                 null,
-                counters,
+                countersOf(total),
                 0,
                 bySecond,
                 knowsFrozen ? freezes.found() : null,
@@ -127,10 +142,10 @@ public final class SampleAnalysis {
                         List.of(ReplicaResult.of(probe)), log == null || !fine ? null : log.tail())),
                 null,
                 null,
-                watched(children, costCpus));
+                watched(children, costCpus, target));
     }
 
-    private Watched watched(List<Watched.Child> children, @Nullable Double costCpus) {
+    private Watched watched(List<Watched.Child> children, @Nullable Double costCpus, Watched.@Nullable Target target) {
         boolean fine = !isCoarse();
         long found = freezes.found().totalNanos();
         long margin = freezes.uncertaintyNanos(intervalNanos());
@@ -182,7 +197,8 @@ public final class SampleAnalysis {
                 log == null ? null : log.usageShare(seconds, total.nanos()),
                 bounded == null ? null : bounded.tailFrozen(false),
                 bounded == null ? null : bounded.tailFrozen(true),
-                costCpus);
+                costCpus,
+                target);
     }
 
     private void openLog(long startMicros) {
@@ -281,8 +297,7 @@ public final class SampleAnalysis {
     }
 
     private boolean hasTooLittleWork() {
-        return total.usageNanos() < Math.max(MIN_USAGE_NANOS, IDLE_CPUS * total.nanos())
-                || periods.busyPeriods() < MIN_BUSY_PERIODS;
+        return isIdle(total) || periods.busyPeriods() < MIN_BUSY_PERIODS;
     }
 
     private boolean isCoarse() {

@@ -1,6 +1,6 @@
 package dev.throttlelab.watch;
 
-import dev.throttlelab.store.result.TargetLabels;
+import dev.throttlelab.api.cgroup.TargetLabels;
 import org.jspecify.annotations.Nullable;
 
 /**

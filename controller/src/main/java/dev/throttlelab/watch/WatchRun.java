@@ -1,10 +1,6 @@
 package dev.throttlelab.watch;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Machine;
-import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.plan.BadPlanException;
@@ -14,7 +10,8 @@ import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.run.RunOptions;
 import dev.throttlelab.run.RunResult;
 import dev.throttlelab.run.progress.Console;
-import dev.throttlelab.runtime.WatchedTarget;
+import dev.throttlelab.runtime.Discovery;
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
@@ -33,16 +30,22 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Stores a watch as a run with one cell and one trial. */
+/** Stores a watch as a run with a cell and a trial for each target. */
 public final class WatchRun {
     public static final String SAMPLES = "samples.csv";
     public static final Duration MAX_LENGTH = SamplesFile.MAX_LENGTH;
 
+    static final String SAMPLES_FOLDER = "samples";
+
+    private static final String ONLY_CELL = "all";
     private static final String NO_PLAN = "# This run was made by `throttlelab watch`, which takes no plan.\n";
 
     private final String subject;
@@ -78,105 +81,163 @@ public final class WatchRun {
         }
     }
 
-    /** Samples a target, and closes it before the samples are worked through. */
-    public RunResult live(WatchedTarget target, Duration length, Console console) {
+    /**
+     * Watches what a discovery finds, and closes that before the samples are worked through.
+     *
+     * @param length null to watch until an interrupt, without writing samples
+     * @param listener gets every snapshot. With one, the watch goes on when its only target restarts or is resized
+     */
+    public RunResult live(
+            Discovery discovery,
+            @Nullable Duration length,
+            Console console,
+            @Nullable Consumer<FleetSnapshot> listener) {
+        Path path = options.folder(name());
+        TargetRecords fleet;
         LiveWatch watch;
         RunFolder folder;
-        Machine machine;
-        CgroupLimits limits;
-        try (target) {
-            machine = target.probe().agent().machine();
-            limits = target.probe()
-                    .agent()
-                    .call(Route.INSPECT, target.probe().cgroup())
-                    .limits();
-            folder = create(
-                    limits,
-                    Map.of(
-                            "kernel",
-                            machine.kernel(),
-                            "cgroup",
-                            "v" + limits.cgroupVersion(),
-                            "cpu_model",
-                            machine.cpuModel(),
-                            "cpus",
-                            Integer.toString(cores(limits, machine))));
-            DiagnosticLog.writeTo(folder.path());
-            console.say("Watching " + subject + " for " + Units.duration(length) + ", into " + folder.path()
-                    + ". Ctrl-C ends it sooner, with a report.");
-            watch = new LiveWatch(target, limits, console);
-            watch.record(folder.path().resolve(SAMPLES), length);
+        try (discovery) {
+            List<Discovery.Found> found = discovery.targets();
+            String detailed = detailedOf(discovery, found);
+            if (found.isEmpty()) {
+                console.say("Nothing of " + subject + " is running yet.");
+            }
+            fleet = new TargetRecords(length == null ? null : path, detailed, questions.maxDelay());
+            requireNoSamples(path);
+            watch = new LiveWatch(discovery, fleet, detailed != null && listener == null, console::say);
+            try (watch) {
+                watch.start(found);
+                folder = RunFolder.create(path, manifest(factsOf(watch.machine(), fleet), cellsOf(fleet)), NO_PLAN);
+                DiagnosticLog.writeTo(path);
+                console.say("Watching " + subject + (length == null ? "" : " for " + Units.duration(length)) + ", into "
+                        + path + ". Ctrl-C ends it" + (length == null ? "" : " sooner") + ", with a report.");
+                Consumer<FleetSnapshot> progress = new WatchProgress(console);
+                watch.follow(length, listener == null ? progress : listener.andThen(progress));
+            } finally {
+                console.setStatus("");
+            }
         }
-        WatchConditions conditions = new WatchConditions(
-                limits,
-                cores(limits, machine),
-                watch.tickNanos(),
-                machine.kernel().replaceFirst("^Linux ", ""));
-        SampleAnalysis analysis = new SampleAnalysis(folder.path().resolve(SAMPLES), conditions, questions, true);
-        Measurement measured = analysis.measurement(watch.threads(), watch.throttledChildren(), watch.costCpus());
-        analysis.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
-        return store(
-                folder,
-                measured,
-                Stream.concat(watch.earlyEnd().stream(), analysis.notes().stream())
-                        .toList(),
-                watch.wasInterrupted());
+        if (fleet.size() == 0) {
+            throw new RuntimeFault("nothing of " + subject + " ran during the watch");
+        }
+        List<TargetSnapshot> all =
+                fleet.targets().stream().map(TargetRecord::snapshot).toList();
+        List<StoredCell> cells = cellsOf(fleet);
+        Manifest manifest = manifest(factsOf(watch.machine(), fleet), cells);
+        folder.replace(manifest);
+        List<Trial> trials = new ArrayList<>();
+        for (TargetRecord record : fleet.targets()) {
+            TargetMeasurement target = new TargetMeasurement(record, questions);
+            Measurement measured = target.measurement(all, watch.costCpus());
+            target.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
+            List<Diagnostic> notes = Stream.concat(watch.earlyEnd().stream(), target.notes().stream())
+                    .toList();
+            trials.add(store(folder, trials.size() + 1, cells.get(trials.size()), measured, notes));
+        }
+        return new RunResult(folder, new StoredRun(manifest, trials, List.of()), watch.wasInterrupted(), true);
     }
 
     /** Reads a recording that was made elsewhere. No folder is made for one that is refused. */
     public RunResult recorded(Path samples, WatchConditions conditions) {
         SampleAnalysis analysis = new SampleAnalysis(samples, conditions, questions, false);
         Measurement measured = analysis.measurement(List.of(), List.of(), null);
-        RunFolder folder = create(conditions.limits(), Map.of("cpus", Integer.toString(conditions.cores())));
-        return store(folder, measured, analysis.notes(), false);
+        StoredCell cell = cell(ONLY_CELL, conditions);
+        Manifest manifest = manifest(Map.of("cpus", Integer.toString(conditions.cores())), List.of(cell));
+        Path path = options.folder(name());
+        requireNoSamples(path);
+        RunFolder folder = RunFolder.create(path, manifest, NO_PLAN);
+        Trial trial = store(folder, 1, cell, measured, analysis.notes());
+        return new RunResult(folder, new StoredRun(manifest, List.of(trial), List.of()), false, true);
     }
 
-    private static int cores(CgroupLimits limits, Machine machine) {
-        return Math.max(1, requireNonNullElse(limits.cpuset(), machine.cpus()).size());
+    private String name() {
+        return "watch " + subject;
     }
 
-    private RunFolder create(CgroupLimits limits, Map<String, String> facts) {
-        Double cpus = limits.quotaCpus();
-        Duration period =
-                Duration.ofNanos(1000 * requireNonNullElse(limits.periodMicros(), Limits.NONE.periodMicros()));
-        Limits quota = Limits.ofQuota(cpus == null ? null : CpuLimit.of(cpus), period, null);
-        Map<String, String> settings = new TreeMap<>(Map.of(
-                "limits.cpus",
-                cpus == null ? "none" : NumberFormats.plain(NumberFormats.tidy(cpus)),
-                "limits.period",
-                Units.duration(period)));
+    /** The one target that was named, if it is alone or has a log. */
+    private @Nullable String detailedOf(Discovery discovery, List<Discovery.Found> found) {
+        boolean logged = questions.requests() != null;
+        if (discovery.namesOne()
+                && !found.isEmpty()
+                && (found.size() == 1 || (logged && found.get(0).labels().cgroup() != null))) {
+            return found.get(0).name();
+        }
+        if (logged) {
+            throw new BadPlanException(
+                    "--requests is the log of one target; name one container, POD/CONTAINER or cgroup");
+        }
+        return null;
+    }
+
+    private static void requireNoSamples(Path path) {
+        for (String name : List.of(SAMPLES, SAMPLES_FOLDER)) {
+            if (Files.exists(path.resolve(name)) && !RunFolder.holdsRun(path)) {
+                throw new BadPlanException(path + " already has a " + name + "; choose another --out");
+            }
+        }
+    }
+
+    private static Map<String, String> factsOf(@Nullable Machine machine, TargetRecords fleet) {
+        if (machine == null) {
+            return Map.of();
+        }
+        WatchConditions only =
+                fleet.size() == 1 ? fleet.targets().get(0).snapshot().conditions() : null;
+        return Map.of(
+                "kernel", machine.kernel(),
+                "cgroup", "v" + machine.cgroupVersion(),
+                "cpu_model", machine.cpuModel(),
+                "cpus", Integer.toString(only == null ? machine.cpus().size() : only.cores()));
+    }
+
+    private static List<StoredCell> cellsOf(TargetRecords fleet) {
+        return fleet.targets().stream()
+                .map(record -> cell(
+                        record.detailed && fleet.size() == 1
+                                ? ONLY_CELL
+                                : record.found().name(),
+                        record.snapshot().conditions()))
+                .toList();
+    }
+
+    /** A target that was never read has no settings, since its limit is unknown. */
+    private static StoredCell cell(String id, @Nullable WatchConditions conditions) {
+        Limits quota = Limits.NONE;
+        Map<String, String> settings = new TreeMap<>();
+        if (conditions != null) {
+            Double cpus = conditions.limits().quotaCpus();
+            Duration period = Duration.ofNanos(conditions.periodNanos());
+            quota = Limits.ofQuota(cpus == null ? null : CpuLimit.of(cpus), period, null);
+            settings.put("limits.cpus", cpus == null ? "none" : NumberFormats.plain(NumberFormats.tidy(cpus)));
+            settings.put("limits.period", Units.duration(period));
+        }
+        return new StoredCell(id, Map.of(), settings, List.of(StoredService.running(quota)), null, StoredLoad.NONE);
+    }
+
+    private Manifest manifest(Map<String, String> facts, List<StoredCell> cells) {
         Map<String, String> environment = new TreeMap<>(facts);
         environment.put("tool", toolVersion);
-        String name = "watch " + subject;
-        Manifest manifest = new Manifest(
+        return new Manifest(
                 Manifest.FORMAT,
                 Manifest.WATCH,
-                name,
+                name(),
                 startedAt.toString(),
                 Manifest.WATCH,
                 environment,
                 options.labels(),
                 options.invocation(),
                 List.of(),
-                List.of(new StoredCell(
-                        "all", Map.of(), settings, List.of(StoredService.running(quota)), null, StoredLoad.NONE)),
+                cells,
                 1,
                 List.of(),
                 null,
                 null);
-        Path path = options.folder(name);
-        if (Files.exists(path.resolve(SAMPLES)) && !RunFolder.holdsRun(path)) {
-            throw new BadPlanException(path + " already has a " + SAMPLES + "; choose another --out");
-        }
-        return RunFolder.create(path, manifest, NO_PLAN);
     }
 
-    private RunResult store(RunFolder folder, Measurement measured, List<Diagnostic> notes, boolean interrupted) {
-        Manifest manifest = folder.manifest();
-        StoredCell cell = manifest.cells().get(0);
+    private Trial store(RunFolder folder, int sequence, StoredCell cell, Measurement measured, List<Diagnostic> notes) {
         Trial trial = new Trial(
                 Manifest.FORMAT,
-                1,
+                sequence,
                 cell,
                 cell.id(),
                 Trial.Purpose.WATCH,
@@ -189,6 +250,6 @@ public final class WatchRun {
                 notes,
                 measured);
         folder.add(trial);
-        return new RunResult(folder, new StoredRun(manifest, List.of(trial), List.of()), interrupted, true);
+        return trial;
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Watches a target that already runs. {@link LiveWatch} writes a file of samples, and {@link SampleAnalysis} turns such a
- * file, from here or from elsewhere, into the one trial of a run.
+ * Watches targets that already run. {@link LiveWatch} has probes survey them, and keeps a {@link TargetRecord} and a file
+ * of fine samples for each. {@link SampleAnalysis} works through such a file, from here or from elsewhere.
  */
 @NullMarked
 package dev.throttlelab.watch;

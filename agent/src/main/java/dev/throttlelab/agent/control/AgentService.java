@@ -6,6 +6,7 @@ import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.probe.Sampler;
+import dev.throttlelab.agent.probe.Survey;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -32,6 +33,7 @@ public final class AgentService {
 
     private final Driver driver = new Driver();
     private final Sampler sampler = new Sampler();
+    private final Survey survey = new Survey(sampler, Cgroup::finder);
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
 
     private final String token;
@@ -59,6 +61,7 @@ public final class AgentService {
                 .on(Route.INSPECT, AgentService::inspect)
                 .onCommand(Route.PROBE_START, order -> sampler.add(Cgroup.of(order.cgroup()), order))
                 .on(Route.PROBE_REPORT, sampler::report)
+                .on(Route.SURVEY, survey::follow)
                 .onCommand(Route.RESET, nothing -> reset());
     }
 

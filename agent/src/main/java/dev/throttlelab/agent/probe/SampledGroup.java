@@ -1,31 +1,23 @@
 package dev.throttlelab.agent.probe;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.cgroup.Counter;
-import dev.throttlelab.api.cgroup.CounterReader;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.ProbeOrder;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +34,7 @@ final class SampledGroup {
     private final Cgroup cgroup;
     private final ProbeOrder order;
     private final ProbeReport.Source source;
-    private final List<CounterReader.Source> counters;
-    private final List<CounterReader.Source> throttled;
-    private final long[] throttledBefore;
-    private final Map<Path, CounterReader> files = new LinkedHashMap<>();
+    private final GroupCounters counters;
     private final @Nullable WindowRecorder window;
     private final @Nullable ThreadScanner threads;
     private final @Nullable ChildThrottling children;
@@ -54,7 +43,6 @@ final class SampledGroup {
     private volatile boolean stopped;
     private long delivered;
     private long nextScanNanos = System.nanoTime();
-    private long throttledNanos;
     private long intervalNanos;
     private long taken;
     private long costedAt;
@@ -62,18 +50,12 @@ final class SampledGroup {
     private long samplerSamples;
     private long cpuNanos;
 
-    SampledGroup(Sampler sampler, Cgroup cgroup, ProbeOrder order) {
+    SampledGroup(Sampler sampler, Cgroup cgroup, ProbeOrder order) throws IOException {
         this.sampler = sampler;
         this.cgroup = cgroup;
         this.order = order;
         CgroupLimits limits = cgroup.limits();
-        // In the order of the columns. Without a quota there are no periods, and perhaps not even their counters.
-        counters = Stream.of(Counter.USAGE, Counter.PERIODS, Counter.THROTTLED_PERIODS)
-                .limit(limits.quotaMicros() == null ? 1 : 3)
-                .map(cgroup::source)
-                .toList();
-        throttled = cgroup.throttledTime();
-        throttledBefore = new long[throttled.size()];
+        counters = new GroupCounters(cgroup, limits);
         intervalNanos = order.interval().finestNanos();
         CpuSet cpus = limits.cpuset();
         source = new ProbeReport.Source(
@@ -81,25 +63,14 @@ final class SampledGroup {
                 cpus == null ? Runtime.getRuntime().availableProcessors() : cpus.size(),
                 System.getProperty("os.version"),
                 tickNanos(),
-                !throttled.isEmpty());
+                counters.isLimited());
         ProbeOrder.Window wanted = order.window();
         window = wanted == null ? null : new WindowRecorder(cgroup, order.startNanos(), wanted, sampler.scanning);
         threads = order.scans() ? new ThreadScanner(cgroup) : null;
         children = order.scans() ? new ChildThrottling(cgroup) : null;
     }
 
-    SampledGroup start() throws IOException {
-        try {
-            for (CounterReader.Source each :
-                    Stream.concat(counters.stream(), throttled.stream()).toList()) {
-                if (!files.containsKey(each.file())) {
-                    files.put(each.file(), new CounterReader(each.file()));
-                }
-            }
-        } catch (IOException e) {
-            close();
-            throw e;
-        }
+    SampledGroup start() {
         sampleAfter(-elapsed());
         return this;
     }
@@ -161,26 +132,12 @@ final class SampledGroup {
         if (taken == 0 && window != null) {
             window.open();
         }
-        for (CounterReader file : files.values()) {
-            file.refresh();
+        long[] row = counters.read(order.startNanos());
+        if (window == null && order.interval().finestNanos() < order.interval().coarsestNanos()) {
+            rows.add(row);
+            return sampler.watchPace.untilNext(order.interval());
         }
-        long now = elapsed();
-        long[] row = new long[Samples.COLUMNS];
-        row[Samples.TIME] = now / 1000;
-        for (int i = 0; i < counters.size(); i++) {
-            row[Samples.USAGE + i] = value(counters.get(i));
-        }
-        row[Samples.USAGE] /= 1000;
-        // Ancestors can be throttled at once, so the longest of their rises counts.
-        long rise = 0;
-        for (int i = 0; i < throttledBefore.length; i++) {
-            long total = value(throttled.get(i));
-            rise = Math.max(rise, total - throttledBefore[i]);
-            throttledBefore[i] = total;
-        }
-        throttledNanos += rise;
-        row[Samples.THROTTLED] = throttledNanos / 1000;
-        long untilMark = window == null ? Long.MAX_VALUE : window.sample(now, row, last);
+        long untilMark = window == null ? Long.MAX_VALUE : window.sample(elapsed(), row, last);
         rows.add(row);
         sampler.samples.incrementAndGet();
         if (taken++ % SAMPLES_PER_ADJUSTMENT == 0 || last) {
@@ -205,21 +162,11 @@ final class SampledGroup {
         samplerSamples = samples;
     }
 
-    private long value(CounterReader.Source counter) throws IOException {
-        return requireNonNull(files.get(counter.file())).valueOf(counter);
-    }
-
     private void close() {
         if (window != null) {
             window.close();
         }
-        for (CounterReader file : files.values()) {
-            try {
-                file.close();
-            } catch (IOException e) {
-                // It was only read, so nothing is lost.
-            }
-        }
+        counters.close();
         stopped = true;
     }
 
@@ -227,7 +174,7 @@ final class SampledGroup {
         return System.nanoTime() - order.startNanos();
     }
 
-    private static @Nullable Long tickNanos() {
+    static @Nullable Long tickNanos() {
         try {
             return Libc.tickNanos();
         } catch (LinkageError noNativeCalls) {

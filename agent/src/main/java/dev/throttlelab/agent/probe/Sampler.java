@@ -33,6 +33,8 @@ public final class Sampler {
     /** Of all groups together, which share the sampling thread's CPU time. */
     final AtomicLong samples = new AtomicLong();
 
+    final WatchPace watchPace = new WatchPace();
+
     private final Map<CgroupLocator, SampledGroup> groups = new ConcurrentHashMap<>();
 
     public void add(Cgroup cgroup, ProbeOrder order) throws IOException {

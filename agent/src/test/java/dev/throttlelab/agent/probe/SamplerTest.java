@@ -83,7 +83,7 @@ class SamplerTest {
     @Test
     void aLostReplyLosesNothingAndWhatWasReceivedIsNotSentAgain() throws Exception {
         used(1000);
-        sampler.add(Cgroup.unified(group), ProbeOrder.watch(ONE, System.nanoTime()));
+        sampler.add(Cgroup.unified(group), ProbeOrder.watch(ONE, System.nanoTime(), true));
         awaitSamples(ONE, 3);
 
         List<long[]> all = report(ONE, 0, true).samples().rows();

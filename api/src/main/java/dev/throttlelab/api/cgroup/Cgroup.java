@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,13 @@ public record Cgroup(Map<String, Path> folders) {
 
     /** Finds a target's cgroup, or throws {@link IllegalStateException} saying why it is not visible to this process. */
     public static Cgroup of(CgroupLocator locator) {
-        return CgroupLookup.find(locator, CgroupMounts.own());
+        return finder().apply(locator);
+    }
+
+    /** As {@link #of}, for many groups at one moment: it reads the mounts, and walks them for containers, only once. */
+    public static Function<CgroupLocator, Cgroup> finder() {
+        CgroupMounts mounts = CgroupMounts.own();
+        return locator -> CgroupLookup.find(locator, mounts);
     }
 
     public CgroupLimits limits() {
@@ -170,7 +177,7 @@ public record Cgroup(Map<String, Path> folders) {
     }
 
     /** A folder's quota and period, as the two words of v2's {@code cpu.max}. */
-    private @Nullable String cpuMax(Path folder) {
+    public @Nullable String cpuMax(Path folder) {
         if (version() == 2) {
             return KernelFiles.text(folder, "cpu.max");
         }

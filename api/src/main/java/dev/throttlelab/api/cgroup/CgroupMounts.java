@@ -5,17 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +29,9 @@ public final class CgroupMounts {
     private record Mount(List<String> controllers, String root, Path point) {}
 
     private final List<Mount> mounts = new ArrayList<>();
+
+    /** Every group, the outermost first, once a container has been looked for. */
+    private final List<File> groups = new ArrayList<>();
 
     /** Takes the text of a {@code mountinfo}, whose mount points lie under {@code base}. */
     CgroupMounts(String mountinfo, Path base) {
@@ -97,23 +97,25 @@ public final class CgroupMounts {
     /** Runtimes put a container's id in its group's name. CRI-O does so for the container's monitor too. */
     Path folderOfContainer(String id) {
         String controller = Objects.equals(version(), 1) ? "cpu" : UNIFIED;
-        Deque<Path> folders = mounts.stream()
-                .filter(mount -> mount.controllers().contains(controller))
-                .map(Mount::point)
-                .collect(Collectors.toCollection(ArrayDeque::new));
-        while (!folders.isEmpty()) {
-            File folder = folders.remove().toFile();
+        if (groups.isEmpty()) {
+            mounts.stream()
+                    .filter(mount -> mount.controllers().contains(controller))
+                    .forEach(mount -> groups.add(mount.point().toFile()));
+            for (int i = 0; i < groups.size(); i++) {
+                KernelFiles.subfolders(groups.get(i).toPath()).forEach(folder -> groups.add(folder.toFile()));
+            }
+        }
+        for (File folder : groups) {
             if (folder.getName().contains(id) && !folder.getName().contains("conmon")) {
                 return folder.toPath();
             }
-            folders.addAll(KernelFiles.subfolders(folder.toPath()));
         }
-        throw new IllegalStateException("the node has no cgroup for the container " + id
+        throw new IllegalStateException("its machine has no cgroup for the container " + id
                 + "; one in a sandbox such as gVisor or Kata cannot be watched");
     }
 
     /** A cgroup's path, given either as that or as its folder under a mount. */
-    String pathOf(String pathOrFolder) {
+    public String pathOf(String pathOrFolder) {
         Path given = Path.of("/").resolve(pathOrFolder).normalize();
         return mounts.stream()
                 .filter(mount -> given.startsWith(mount.point()))

@@ -9,11 +9,14 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the small text files of cgroups and {@code /proc}. A file or key that is absent is null, never 0. */
 public final class KernelFiles {
+    private static final Pattern BLANKS = Pattern.compile("\\s+");
+
     private KernelFiles() {}
 
     /** The file's text; null when it is absent, its process has exited, or it is disabled, as pressure files can be. */
@@ -35,7 +38,7 @@ public final class KernelFiles {
 
     /** The word at {@code index} as a number, or null. */
     public static @Nullable Long word(@Nullable String text, int index) {
-        String[] words = text == null ? new String[0] : text.strip().split("\\s+", -1);
+        String[] words = text == null ? new String[0] : BLANKS.split(text.strip(), -1);
         try {
             return index < words.length ? Long.valueOf(words[index]) : null;
         } catch (NumberFormatException e) {
@@ -75,9 +78,15 @@ public final class KernelFiles {
 
     /** The folders in a folder, without links; none when it is gone, as cgroups come and go at any time. */
     public static List<Path> subfolders(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
-                    .toList();
+        try {
+            // A folder with two links has no folders in it. That spares a look at each of a cgroup's many files.
+            if (Files.getAttribute(folder, "unix:nlink").equals(2)) {
+                return List.of();
+            }
+            try (Stream<Path> entries = Files.list(folder)) {
+                return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
+                        .toList();
+            }
         } catch (IOException | UncheckedIOException gone) {
             return List.of();
         }

@@ -28,7 +28,7 @@ public record ProbeOrder(
                 cgroup, startNanos, new Interval(2_000_000, 5_000_000, 0.02), new Window(windowNanos, slices), false);
     }
 
-    public static ProbeOrder watch(CgroupLocator cgroup, long startNanos) {
-        return new ProbeOrder(cgroup, startNanos, new Interval(2_000_000, 20_000_000, 0.008), null, true);
+    public static ProbeOrder watch(CgroupLocator cgroup, long startNanos, boolean scans) {
+        return new ProbeOrder(cgroup, startNanos, new Interval(2_000_000, 20_000_000, 0.008), null, scans);
     }
 }

@@ -38,6 +38,9 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<ProbeReport.Request, ProbeReport> PROBE_REPORT =
             of("probe/report", ProbeReport.Request.class, ProbeReport.class);
 
+    public static final Route<SurveyOrder, SurveyReport> SURVEY =
+            of("probe/survey", SurveyOrder.class, SurveyReport.class);
+
     /** Stops any load and sampling, and closes every connection to a target. */
     public static final Route<Nothing, Nothing> RESET = of("reset", Nothing.class, Nothing.class);
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Names and labels what a run creates on an engine, and removes what is so labelled and nothing else. */
 final class RunResources {
-    private static final String RUN = "dev.throttlelab.run";
+    static final String RUN = "dev.throttlelab.run";
     private static final String OWNER = "dev.throttlelab.owner";
     private static final String ROLE = "dev.throttlelab.role";
 

@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.kubernetes;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
@@ -10,14 +8,12 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
-import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
-import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +35,7 @@ public final class KubernetesRuntime implements TargetRuntime {
 
     final Session session;
     final ClusterSettings cluster;
-    private final ApiServer api;
+    final ApiServer api;
     private final @Nullable String agentImage;
     final ClusterResources resources;
     final AgentPool drivers = new AgentPool(slotId -> startDriver());
@@ -173,14 +169,6 @@ public final class KubernetesRuntime implements TargetRuntime {
                             ? "; remove what is left with: throttlelab clean --runtime kubernetes"
                             : "; the cluster removes what is left by itself."));
         }
-    }
-
-    /** Starts a probe on the node of a running pod of the user's, named as {@code POD} or {@code POD/CONTAINER}. */
-    public WatchedTarget watchPod(String name, @Nullable String namespace, Duration lifetime) {
-        String usual = requireNonNullElse(ApiServer.defaultConfig().getNamespace(), "default");
-        WatchedPod pod = new WatchedPod(api, requireNonNullElse(namespace, usual), name);
-        AgentClient probe = probes.on(pod.node(), lifetime.plusHours(1));
-        return new WatchedTarget(new Replica.ProbeHandle(probe, pod.cgroup()), pod::isReplaced, probes::close);
     }
 
     /** A slot's drivers, which the cluster then lets live for as long as a trial of the cell can take. */

@@ -24,15 +24,19 @@ final class NodeProbes implements AutoCloseable {
     AgentClient on(String node, Duration lifetime) {
         AgentJob probe = probes.get(node);
         if (probe == null || !probe.pod().agent().answers()) {
-            if (probe != null) {
-                probes.remove(node);
-                probe.close();
-            }
+            remove(node);
             probe = start.apply(node);
             probes.put(node, probe);
         }
         probe.extend(lifetime);
         return probe.pod().agent();
+    }
+
+    void remove(String node) {
+        AgentJob probe = probes.remove(node);
+        if (probe != null) {
+            probe.close();
+        }
     }
 
     /** How a node's probe finds a running container of that node. */

@@ -1,6 +1,7 @@
 package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.api.cgroup.TargetLabels;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param loggedUsageShare the share of the CPU time that was used while the log has requests; null if nearly all
  * @param tailFrozenLow with {@code tailFrozenHigh}, bounds on the frozen share of the slowest 1%, for a log of whole seconds
  * @param costCpus what the watch itself used while it sampled; null for a recording
+ * @param target null for a recording, and for a watch that a release without it stored
  */
 public record Watched(
         double seconds,
@@ -48,7 +50,32 @@ public record Watched(
         @Nullable Double loggedUsageShare,
         @Nullable Double tailFrozenLow,
         @Nullable Double tailFrozenHigh,
-        @Nullable Double costCpus) {
+        @Nullable Double costCpus,
+        @Nullable Target target) {
+    /**
+     * Which target of a live watch this is, and what the survey saw of it. Figures are of the time under its last limit.
+     *
+     * @param unreadable why it could not be read at the end
+     * @param peakCpus the use in its busiest second
+     * @param waitMs how long its threads waited for a CPU, while the same threads ran for {@code ranMs}; null if unread
+     * @param sampledSeconds the time that fine samples cover
+     * @param longFreezes how many freezes in those were longer than {@code maxDelayMs}
+     * @param samples their file in the run's folder
+     */
+    public record Target(
+            String name,
+            TargetLabels labels,
+            @Nullable String unreadable,
+            boolean gone,
+            int restarts,
+            int resizes,
+            double peakCpus,
+            @Nullable Double waitMs,
+            @Nullable Double ranMs,
+            double sampledSeconds,
+            long longFreezes,
+            @Nullable String samples) {}
+
     /** A group beneath the watched one that its own quota throttled. Its path starts at the watched group. */
     public record Child(String path, double cpus, double throttledShare) {}
 

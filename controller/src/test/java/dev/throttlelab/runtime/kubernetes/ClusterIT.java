@@ -18,12 +18,12 @@ import dev.throttlelab.run.trial.Window;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.Discovery;
 import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
-import dev.throttlelab.runtime.WatchedTarget;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.LimitRange;
@@ -179,14 +179,17 @@ class ClusterIT {
             restricted.letRead(privileged);
             Duration time = Duration.ofMinutes(1);
 
-            assertThatThrownBy(() -> runtime.watchPod(pod.getName(), pod.getNamespace(), time))
+            List<String> name = List.of(pod.getName() + "/target");
+            assertThatThrownBy(
+                            () -> new ClusterPods(there, pod.getNamespace(), null, List.of(pod.getName() + "/absent")))
                     .hasMessageContaining("/CONTAINER");
-            assertThatThrownBy(() -> runtime.watchPod(pod.getName() + "/target", pod.getNamespace(), time))
-                    .hasMessageContaining("--probe-namespace");
-            try (WatchedTarget target = there.watchPod(pod.getName() + "/target", pod.getNamespace(), time)) {
-                assertThat(target.probe()
-                                .agent()
-                                .call(Route.INSPECT, target.probe().cgroup(), time)
+            try (ClusterPods pods = new ClusterPods(there, pod.getNamespace(), null, name)) {
+                Discovery.Found target = pods.targets().get(0);
+                assertThatThrownBy(
+                                () -> new ClusterPods(runtime, pod.getNamespace(), null, name).probe(target.machine()))
+                        .hasMessageContaining("--probe-namespace");
+                assertThat(pods.probe(target.machine())
+                                .call(Route.INSPECT, target.cgroup(), time)
                                 .limits()
                                 .quotaMicros())
                         .isEqualTo(70_000);

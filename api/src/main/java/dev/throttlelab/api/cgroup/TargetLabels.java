@@ -1,4 +1,4 @@
-package dev.throttlelab.store.result;
+package dev.throttlelab.api.cgroup;
 
 import org.jspecify.annotations.Nullable;
 

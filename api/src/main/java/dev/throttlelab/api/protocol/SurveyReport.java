@@ -1,0 +1,48 @@
+package dev.throttlelab.api.protocol;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.throttlelab.api.cgroup.CgroupLimits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a probe has read of its groups since its last report.
+ *
+ * @param processCpuNanos of the agent's whole process so far
+ * @param tickNanos the length of the kernel's tick; null where native calls are unavailable
+ */
+public record SurveyReport(
+        List<Entry> entries, long processCpuNanos, @Nullable Long tickNanos) {
+    /** A step has the rises of the columns of {@link Samples} up to {@code THROTTLED}, and then these, in microseconds. */
+    public static final int WAITED = Samples.THROTTLED + 1;
+
+    public static final int RAN = WAITED + 1;
+
+    /** What an entry says. */
+    public enum Kind {
+        /** The group was found, at first or after it had gone. The entry has its {@code limits}. */
+        OPENED,
+        /** Its quota or an ancestor's changed. The entry has its {@code limits}. */
+        RESIZED,
+        /** The entry has {@code steps}, one for each survey. */
+        SURVEYED,
+        /** The entry has {@code fine} samples. A turn's first ones have the position 0. */
+        SAMPLED,
+        /** A turn's last {@code fine} samples. */
+        TURN_ENDED,
+        GONE,
+        /** The entry has the {@code fault}. */
+        UNREADABLE
+    }
+
+    /** One piece of news about one group. A group's entries are in order of time. With {@code limits} comes {@code atMicros}, the time of day. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Entry(
+            int id,
+            Kind kind,
+            @Nullable CgroupLimits limits,
+            @Nullable Long atMicros,
+            @Nullable List<long[]> steps,
+            @Nullable ProbeReport fine,
+            @Nullable String fault) {}
+}
