@@ -174,7 +174,7 @@ final class TargetMeasurement {
         double found = coarse ? 0 : tally.freezes().nanos();
         double margin = coarse ? 0 : tally.freezes().count() * intervalNanos;
         double low = Math.max(0, found - margin) + Math.min(bounds.lowNanos(rest), bounds.highNanos(rest));
-        double high = Math.min(found + margin + bounds.highNanos(rest), bounds.highNanos(total));
+        double high = Math.min(found + margin + bounds.highNanos(rest), (double) bounds.highNanos(total));
         double estimate = coarse ? low : requireNonNullElse(tally.frozenNanos(), 0L);
         return new Watched(
                 NumberFormats.tidy(total.nanos() / 1e9),
