@@ -30,6 +30,7 @@ import picocli.CommandLine.Parameters;
 final class InitCommand extends Verb {
     private static final Path DEFAULT_FILE = Path.of("throttlelab.yaml");
 
+    private static final String SAVED = "throttlelab-input-";
     private static final int MAX_INPUT_BYTES = 16 << 20;
 
     @Parameters(
@@ -62,6 +63,10 @@ final class InitCommand extends Verb {
             writePlan();
         } catch (RuntimeException e) {
             saved.forEach(copy -> FileUtils.deleteQuietly(copy.toFile()));
+            if (e instanceof BadPlanException && !saved.isEmpty()) {
+                throw new BadPlanException(
+                        String.valueOf(e.getMessage()).replaceAll("\\S*" + SAVED + "\\d+\\.yaml", "the input"));
+            }
             throw e;
         }
         saved.forEach(copy -> console()
@@ -124,7 +129,7 @@ final class InitCommand extends Verb {
         }
         byte[] input = InputFile.read(path, MAX_INPUT_BYTES).bytes();
         try {
-            Path copy = Files.createTempFile(Path.of(""), "throttlelab-input-", ".yaml");
+            Path copy = Files.createTempFile(Path.of(""), SAVED, ".yaml");
             saved.add(copy);
             return Files.write(copy, input);
         } catch (IOException e) {

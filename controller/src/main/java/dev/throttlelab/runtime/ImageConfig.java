@@ -18,6 +18,4 @@ public record ImageConfig(
         String workdir,
         UnaryOperator<String> fileStart) {
     public static final int FILE_START_BYTES = 64 << 10;
-    public static final ImageConfig UNKNOWN =
-            new ImageConfig(List.of(), List.of(), List.of(), Map.of(), "/", path -> "");
 }

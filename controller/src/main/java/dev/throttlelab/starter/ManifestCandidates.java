@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.input.manifests.KubeObject;
 import dev.throttlelab.input.manifests.ManifestSet;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.StackService;
 import dev.throttlelab.plan.WorkloadContainer;
+import dev.throttlelab.text.TerminalText;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +29,14 @@ final class ManifestCandidates {
 
     static List<Candidate> read(List<Path> files) {
         ManifestSet manifests = ManifestSet.read(files);
+        if (manifests.services().isEmpty()) {
+            throw new BadPlanException(
+                    TerminalText.line("the files have no Deployment, StatefulSet or Pod with a replica, only: "
+                            + manifests.objects().stream()
+                                    .map(object -> object.kind() + " (" + object.apiVersion() + ")")
+                                    .distinct()
+                                    .collect(Collectors.joining(", "))));
+        }
         ManifestCandidates reader = new ManifestCandidates(manifests.objects());
         Map<String, WorkloadContainer> places = manifests.containers();
         return manifests.services().stream()

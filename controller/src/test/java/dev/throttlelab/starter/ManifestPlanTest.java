@@ -50,6 +50,18 @@ class ManifestPlanTest extends StarterFixture {
     }
 
     @Test
+    void filesWithoutAWorkloadAreRefusedWithTheKindsThatTheyHave() {
+        assertThatThrownBy(() -> init(null, workload("cart", "cart:1", 80).replace("Deployment", "deployment")))
+                .hasMessageContainingAll("no Deployment", "only: deployment (apps/v1)");
+    }
+
+    @Test
+    void aTemplateIsRefusedWithHowToRenderIt() {
+        assertThatThrownBy(() -> init(null, "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n"))
+                .hasMessageContaining("helm template");
+    }
+
+    @Test
     void aServiceOfTwoWorkloadsNamesBoth() {
         String source = front("shop")
                 + workload("blue", "nginx", 80).replace("app: blue", "app: shop")

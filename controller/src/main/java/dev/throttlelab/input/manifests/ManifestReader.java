@@ -128,7 +128,10 @@ final class ManifestReader {
             objects.add(new KubeObject(object));
         } else {
             throw new BadPlanException(file + " holds something without apiVersion, kind and metadata.name; "
-                    + (document.has("resources") ? RENDER : "name only files of Kubernetes objects"));
+                    + (document.has("resources")
+                                    || document.at("/metadata/name").isObject()
+                            ? RENDER
+                            : "name only files of Kubernetes objects"));
         }
     }
 }

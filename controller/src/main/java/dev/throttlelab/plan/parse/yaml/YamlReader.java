@@ -57,11 +57,6 @@ public final class YamlReader {
         return new YamlReader(text, file, true, problems).parse();
     }
 
-    /** Reads every document of a file that is not empty. */
-    public static List<YamlNode> documents(String text, String file, ProblemList problems) {
-        return new YamlReader(text, file, true, problems).parseAll();
-    }
-
     /** Reads the value of a {@code --set}. It is YAML only if it starts with a bracket, a brace or a quote. */
     public static YamlNode ofArgument(String text, String source, ProblemList problems) {
         String value = text.strip();
