@@ -14,12 +14,18 @@ import dev.throttlelab.timeline.WindowRequests;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** One window's requests, set against several services. The first of those took the load. */
 public final class StackEvidence {
+    private static final int MIN_PASSED = 10;
+
     private final WindowRequests requests;
     private final List<DelayFinder.Sampled> services;
     private final DelayFinder finder;
@@ -49,7 +55,8 @@ public final class StackEvidence {
     public Delay delay(String name) {
         Delay.Verdict verdict = finder.verdict(name);
         boolean background = finder.worksInBackground(service(name));
-        boolean mayDelay = verdict == Delay.Verdict.DELAYS || (verdict == Delay.Verdict.UNDECIDED && !background);
+        boolean mayDelay = verdict == Delay.Verdict.DELAYS
+                || (verdict == Delay.Verdict.UNDECIDED && finder.sawRest() && !background);
         return new Delay(
                 verdict,
                 background,
@@ -95,15 +102,47 @@ public final class StackEvidence {
      * it is time that the requests spent in the others.
      */
     private static long[] replay(List<TracedRequest> requests, FrozenTime frozen) {
-        long[] nanos = UnlimitedReplay.latencies(requests, new TargetTimeline(frozen, null));
+        Map<Integer, Boolean> spared = new HashMap<>();
+        requests.stream()
+                .collect(Collectors.groupingBy(TracedRequest::kind))
+                .forEach((kind, own) -> spared.put(kind, isSpared(own, frozen)));
+        List<TracedRequest> held = requests.stream()
+                .filter(each -> !spared.getOrDefault(each.kind(), false))
+                .toList();
+        long[] replayed = UnlimitedReplay.latencies(held, new TargetTimeline(frozen, null));
+        long[] nanos = new long[requests.size()];
+        int next = 0;
         for (int i = 0; i < nanos.length; i++) {
             TracedRequest request = requests.get(i);
-            // One that ended in the freeze in which it began never needed the service.
-            if (frozen.unfrozenUntil(request.dueNanos()) == frozen.unfrozenUntil(request.endNanos())) {
-                nanos[i] = request.latencyNanos();
-            }
+            long estimate = spared.getOrDefault(request.kind(), false) ? request.latencyNanos() : replayed[next++];
+            nanos[i] = passedBy(request, frozen) ? request.latencyNanos() : estimate;
         }
         return nanos;
+    }
+
+    /** One that ended in the freeze in which it began never needed the service. */
+    private static boolean passedBy(TracedRequest request, FrozenTime frozen) {
+        return frozen.unfrozenUntil(request.dueNanos()) == frozen.unfrozenUntil(request.endNanos());
+    }
+
+    /** Whether requests of one name do without the service, as a proxy's own files do: even the slowest end in its freezes. */
+    private static boolean isSpared(List<TracedRequest> named, FrozenTime frozen) {
+        List<TracedRequest> slowest = named.stream()
+                .sorted(Comparator.comparingLong(TracedRequest::latencyNanos).reversed())
+                .limit(Math.max(MIN_PASSED, named.size() / 20))
+                .toList();
+        long passed = named.stream().filter(each -> passedBy(each, frozen)).count();
+        return passed >= MIN_PASSED
+                && inFreezes(slowest, TracedRequest::endNanos, frozen)
+                        >= 0.6 * inFreezes(slowest, TracedRequest::dueNanos, frozen)
+                && 2 * passed > inFreezes(named, TracedRequest::dueNanos, frozen);
+    }
+
+    private static long inFreezes(List<TracedRequest> requests, ToLongFunction<TracedRequest> time, FrozenTime frozen) {
+        return requests.stream()
+                .mapToLong(time)
+                .filter(at -> !frozen.touching(at, at + 1).isEmpty())
+                .count();
     }
 
     private static String withoutLimits(List<TracedRequest> requests, List<DelayFinder.Sampled> services) {

@@ -115,6 +115,11 @@ public final class DelayFinder {
                 .orElse(Verdict.NOT_FROZEN);
     }
 
+    /** Whether the stack was seen with no request open. */
+    public boolean sawRest() {
+        return !quiet.isEmpty();
+    }
+
     /** Whether a service was at least half as busy with no request open as it was on the whole. */
     public boolean worksInBackground(Sampled service) {
         return !quiet.isEmpty()
@@ -133,13 +138,25 @@ public final class DelayFinder {
         }
         for (SuspectReplica suspect : suspects) {
             Evidence evidence = evidence(suspect, plausible);
-            boolean delays = plausible.contains(suspect) ? evidence.stops() : stopsAllAlone(evidence);
+            boolean delays = plausible.contains(suspect)
+                    ? evidence.stops() && !isOutdone(suspect, plausible)
+                    : stopsAllAlone(evidence);
             verdicts.put(
                     suspect,
                     delays
                             ? Verdict.DELAYS
                             : isCleared(evidence, !plausible.isEmpty()) ? Verdict.CLEARED : Verdict.UNDECIDED);
         }
+    }
+
+    /** In a stack that never rests, a batch job looks like an overloaded tier. Only the clearest of those is believed. */
+    private boolean isOutdone(SuspectReplica suspect, List<SuspectReplica> plausible) {
+        return !sawRest()
+                && suspect.freezesRegularly()
+                && plausible.stream()
+                        .filter(other -> !other.service.equals(suspect.service) && other.freezesRegularly())
+                        .anyMatch(other -> evidence(other, List.of()).slow.ratio()
+                                <= evidence(suspect, List.of()).slow.ratio());
     }
 
     private Optional<Evidence> mostRefuted(List<SuspectReplica> plausible) {

@@ -7,11 +7,16 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.analysis.tail.Blame;
 import dev.throttlelab.analysis.tail.TailCause;
+import dev.throttlelab.api.protocol.TimeSpan;
+import dev.throttlelab.evidence.StackEvidence;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
+import dev.throttlelab.stats.Latencies;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +114,30 @@ class StackBlameTest {
             assertThat(cell.tail().cause()).isNotEqualTo(TailCause.QUOTA);
             assertThat(cell.tail().service()).isIn("app", null);
         });
+    }
+
+    @Test
+    void aRequestThatOnlyOverlapsTheFreezesKeepsItsLatencyInTheEstimate() {
+        long ms = 1_000_000;
+        List<TimeSpan> freezes = LongStream.range(0, 300)
+                .mapToObj(i -> new TimeSpan((100 * i + 20) * ms, (100 * i + 100) * ms))
+                .toList();
+        List<TracedRequest> files = LongStream.range(0, 800)
+                .mapToObj(i -> new TracedRequest(37 * i * ms, (37 * i + (i % 17 == 0 ? 60 : 2)) * ms, 0, 0, true, 0))
+                .toList();
+        var requests = new WindowRequests(
+                List.of(new WindowRequests.Name("file", "")), 800, 30_000 * ms, 10_000 * ms, files, List.of(), null);
+        var db = new DelayFinder.Sampled(
+                "db", List.of(new TargetTimeline(new FrozenTime(freezes), null)), 20 * ms, 100 * ms);
+
+        String estimate = new StackEvidence(requests, List.of(db))
+                .tail("db")
+                .requests()
+                .get(0)
+                .withoutLimit();
+
+        assertThat(Latencies.decode(List.of(estimate), 800, 10_000 * ms).percentileMs(97))
+                .isCloseTo(60, withinPercentage(1));
     }
 
     @Test

@@ -26,6 +26,9 @@ public final class StackTail {
 
     private static final double EXPLAINED = 0.3;
 
+    /** Without an estimate, requests of a name that are faster than this were not in an overloaded service's backlog. */
+    private static final double BACKLOG_MS = 500;
+
     /** A service that was busy for less of the slowest requests' time is not what they waited for. */
     private static final double MIN_BUSY_SHARE = 0.4;
 
@@ -93,7 +96,9 @@ public final class StackTail {
                 .sorted(Comparator.comparingDouble(weight).reversed())
                 .toList();
         Double together = whole && delaying.size() > 1 ? together(delaying) : null;
-        boolean cause = delaying.stream().anyMatch(tier -> tier.tail.cause() == TailCause.QUOTA)
+        boolean cause = delaying.stream()
+                        .anyMatch(tier -> tier.tail.cause() == TailCause.QUOTA
+                                && (whole || tier.tail.p99WithoutLimitMs() != null || !p99IsKnown || p99 >= BACKLOG_MS))
                 || (together != null && p99 >= TailClassifier.QUOTA_RATIO * together);
         blamed = cause ? costly : List.of();
         withoutLimitsMs =
