@@ -10,4 +10,4 @@ if (process.env.FAIL) {
   process.exit(7);
 }
 require('net').connect(6379, process.env.CACHE, () =>
-  require('http').createServer((request, response) => response.end(seen.join('|'))).listen(8080));
+  require('http').createServer((request, response) => setTimeout(() => response.end(seen.join('|')), 200)).listen(8080));

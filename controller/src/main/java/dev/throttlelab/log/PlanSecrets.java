@@ -43,6 +43,8 @@ final class PlanSecrets {
                 all.add(image.env());
             } else if (service.source() instanceof Target.Command command) {
                 all.add(command.env());
+            } else if (service.source() instanceof Target.Compose compose) {
+                all.add(compose.env());
             }
         }
         return all.build();

@@ -163,6 +163,10 @@ public final class PlanPredictor {
             throw new BadPlanException(
                     "the model has one service, so it predicts neither search.services nor a stack's today; run the plan");
         }
+        if (origin.dependencies().stream().anyMatch(service -> service.limits().cpus() != null)) {
+            throw new BadPlanException(
+                    "the model has one service, and would leave out the limits of the others; run the plan");
+        }
         if (search == null) {
             IntStream.range(0, plan.repetitions())
                     .forEach(repetition -> simulate(origin, new SearchStep(origin, repetition, Trial.Purpose.SWEEP)));

@@ -68,6 +68,7 @@ final class ManifestBuilder {
         info.images()
                 .forEach((image, digest) ->
                         written.getOrDefault(image, Set.of(image)).forEach(name -> facts.put("image " + name, digest)));
+        info.seeds().forEach((volume, digest) -> facts.put("data in " + volume, digest));
         if (!info.departures().isEmpty()) {
             facts.put(Manifest.DEPARTURES, plan.secrets().redact(String.join("; ", info.departures())));
         }

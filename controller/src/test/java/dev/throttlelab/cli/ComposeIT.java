@@ -133,6 +133,8 @@ class ComposeIT {
                 .contains("without the containers of the external network outside");
         assertThat(result + contentOf(folder.resolve("run"))).doesNotContain("canary", NAME);
         assertThat(leftBy(pid)).isEmpty();
+        assertThat(summary.at("/environment/data in the volume seeded").asText())
+                .matches("\\p{XDigit}{8}");
     }
 
     @Test
@@ -181,6 +183,40 @@ class ComposeIT {
         assertThat(result + contentOf(folder.resolve("failed")))
                 .contains("the service web", "cannot log in with ${PASSWORD} ${TOKEN}")
                 .doesNotContain("canary");
+    }
+
+    @Test
+    @Tag("long")
+    void aServiceBehindTheLoadedOneMayFailUntilThatIsReady() throws IOException {
+        Files.writeString(folder.resolve("late.yaml"), """
+                services:
+                  front:
+                    image: ${IMAGE}
+                    ports: [80]
+                    command:
+                      - -e
+                      - >-
+                        http.createServer((_, reply) => http.get('http://back', () => reply.end())
+                        .on('error', () => reply.writeHead(502).end())).listen(80)
+                  back:
+                    image: ${IMAGE}
+                    restart: always
+                    command:
+                      - -e
+                      - >-
+                        if (fs.existsSync('/tried')) http.createServer((_, reply) => setTimeout(() => reply.end(), 200)).listen(80);
+                        else setTimeout(() => { fs.writeFileSync('/tried', ''); process.exit(1) }, 4000)
+                """);
+        Files.writeString(folder.resolve("late-plan.yaml"), """
+                target: {compose: late.yaml, service: front, ready: /, variables: {IMAGE: %s}}
+                load: {rate: 10, duration: 1s, warmup: 0s}
+                repetitions: 1
+                """.formatted(PackagedImage.of("node", 8080)));
+
+        assertThat(Program.run(folder, "run", "late-plan.yaml", "--out", "late")
+                        .expecting(0)
+                        .err())
+                .doesNotContain("failed");
     }
 
     @Test

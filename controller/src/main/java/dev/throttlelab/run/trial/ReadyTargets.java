@@ -138,6 +138,9 @@ record ReadyTargets(List<Ready> members) {
     }
 
     private static Target.Ready readinessOf(Target target) {
+        if (target instanceof Target.Stack stack) {
+            return stack.ready();
+        }
         if (target instanceof Target.Image image) {
             return image.ready();
         }

@@ -2,7 +2,6 @@ package dev.throttlelab.runtime.docker;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.github.dockerjava.api.command.InspectContainerResponse;
 import com.github.dockerjava.api.command.InspectContainerResponse.ContainerState;
 import com.github.dockerjava.api.model.Container;
@@ -49,6 +48,8 @@ final class ComposeDeployment implements Deployment {
 
     private final List<ManagedContainer> jobs = new ArrayList<>();
     private long startedNanos;
+    private long inspectedNanos;
+    private boolean allWatched;
 
     ComposeDeployment(DockerRuntime docker, ComposeStack stack, Cell cell, Slot slot) {
         this.docker = docker;
@@ -60,8 +61,7 @@ final class ComposeDeployment implements Deployment {
         this.network = docker.agents.network(slot.id());
         this.project = docker.resources.nextName("stack");
         this.containers = new ServiceContainers(cell);
-        JsonNode model = ComposeProject.tree(target.model());
-        this.addressed = ComposeRules.networkOwner(model, target.service());
+        this.addressed = ComposeRules.networkOwner(ComposeProject.tree(target.model()), target.service());
     }
 
     @Override
@@ -80,10 +80,22 @@ final class ComposeDeployment implements Deployment {
                     ? notReady(awaited.orElse("Compose to finish"))
                     : new RuntimeFault("Compose could not start the project: " + up.complaint());
         }
+        awaitAll();
+        // The others are taken once the loaded one is ready. Until then they may still fail and be restarted.
+        return Stream.concat(replicas(cell.services().get(0)), Stream.of(cell).flatMap(ready -> others()));
+    }
+
+    private Stream<Replica> others() {
+        awaitAll();
+        allWatched = true;
+        return cell.dependencies().stream().flatMap(this::replicas);
+    }
+
+    private void awaitAll() {
         while (true) {
             Optional<String> awaited = awaited().or(this::closedPort);
             if (awaited.isEmpty()) {
-                return cell.services().stream().flatMap(this::replicas).toList().stream();
+                return;
             }
             if (System.nanoTime() - startedNanos > target.ready().timeout().toNanos()) {
                 throw notReady(awaited.get());
@@ -99,6 +111,9 @@ final class ComposeDeployment implements Deployment {
 
     @Override
     public void checkAlive() {
+        if (!allWatched && System.nanoTime() - inspectedNanos > 5 * POLL_INTERVAL.toNanos()) {
+            var unused = awaited();
+        }
         for (ManagedContainer container : containers.all()) {
             if (container.hasEnded()) {
                 throw ended(container);
@@ -135,6 +150,7 @@ final class ComposeDeployment implements Deployment {
 
     /** What the load still has to wait for. Throws for a container that has failed for good. */
     private Optional<String> awaited() {
+        inspectedNanos = System.nanoTime();
         List<String> awaited = new ArrayList<>();
         for (ManagedContainer container : containers.all()) {
             ContainerState state = container.inspect().getState();
@@ -190,7 +206,7 @@ final class ComposeDeployment implements Deployment {
                     new Replica.ProbeHandle(drivers.get(0), cgroup),
                     startedNanos,
                     null,
-                    running.getImageId()));
+                    stack.digests().get(service.name())));
         }
         return replicas.stream();
     }

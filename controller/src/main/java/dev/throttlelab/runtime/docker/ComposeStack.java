@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +31,8 @@ final class ComposeStack {
     private final Target.Compose target;
     private final ProjectData data;
     private final Map<String, String> images = new LinkedHashMap<>();
+    private final Map<String, String> digests = new LinkedHashMap<>();
+    private final Map<String, String> seeds = new LinkedHashMap<>();
     private final List<String> departures = new ArrayList<>();
 
     /** Pulls, builds and copies what is needed. */
@@ -40,7 +43,11 @@ final class ComposeStack {
         this.data = new ProjectData(model, target.seeds());
         findImages(model);
         data.copied().forEach((what, origin) -> {
-            docker.copies.read(origin, what);
+            String digest = docker.copies.read(origin, what);
+            // A folder may hold logs, or the run itself, and would never be the same twice.
+            if (origin.kind() != VolumeCopies.Origin.Kind.PATH) {
+                seeds.put(what, digest);
+            }
             departures.add(
                     "on a copy of " + what + (docker.copies.isInUse(origin) ? ", made while it was in use" : ""));
         });
@@ -52,9 +59,14 @@ final class ComposeStack {
         departures.addAll(new OwnProject(target, "", Map.of(), "").departures());
     }
 
-    /** Their ids by service. */
-    Map<String, String> images() {
-        return images;
+    /** What tells each service's image from another. */
+    Map<String, String> digests() {
+        return digests;
+    }
+
+    /** The same for the data of each volume that starts as a copy. */
+    Map<String, String> seeds() {
+        return seeds;
     }
 
     /** Clauses that each complete "The stack ran". */
@@ -85,7 +97,18 @@ final class ComposeStack {
         });
         model.path("services").forEachEntry((name, service) -> {
             String image = imageName(model, name);
-            images.put(name, docker.images.id(built.getOrDefault(image, image)));
+            String own = built.get(image);
+            String id = docker.images.id(own == null ? image : own);
+            images.put(name, id);
+            // The id of an image that the run built covers the run's labels.
+            digests.put(
+                    name,
+                    own == null
+                            ? id
+                            : "layers:"
+                                    + DigestUtils.sha256Hex(String.valueOf(requireNonNull(
+                                                    docker.images.fetch(own).getRootFS())
+                                            .getLayers())));
             if (service.path("pull_policy").asText().equals("always")) {
                 departures.add("without pulling the image of " + name + " anew");
             }

@@ -174,14 +174,16 @@ public final class DockerRuntime implements TargetRuntime {
     @Override
     public RuntimeInfo prepare(List<Cell> cells) {
         Map<String, String> digests = new TreeMap<>();
+        Map<String, String> seeds = new TreeMap<>();
         Set<String> departures = new LinkedHashSet<>();
         for (Cell cell : cells) {
             if (cell.target() instanceof Target.Compose compose) {
                 // By service, since an image's name may hold a variable's value.
                 stack(compose)
-                        .images()
+                        .digests()
                         .forEach((service, id) ->
                                 digests.merge("of " + service, id, (a, b) -> a.contains(b) ? a : a + " " + b));
+                seeds.putAll(stack(compose).seeds());
                 departures.addAll(stack(compose).departures());
             }
             for (Service service : cell.services()) {
@@ -193,7 +195,7 @@ public final class DockerRuntime implements TargetRuntime {
         }
         digests.put(agentImage(), images.id(agentImage()));
         AgentPool pool = cells.stream().anyMatch(cell -> cell.target() instanceof Target.Url) ? probes : drivers;
-        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests, List.copyOf(departures));
+        return new RuntimeInfo(pool.take(0, 1).get(0).machine(), describe(), digests, List.copyOf(departures), seeds);
     }
 
     @Override

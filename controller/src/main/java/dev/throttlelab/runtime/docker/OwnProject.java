@@ -127,7 +127,7 @@ final class OwnProject {
                 .asText(service.path("restart").asText("no"));
         if (policy.matches("always|unless-stopped|any")) {
             service.put("restart", "on-failure").withObjectProperty("deploy").remove("restart_policy");
-            note("with restarts only until it was ready for", name);
+            note("with no restart under load for", name);
         }
         if (service.remove("cgroup_parent") != null) {
             note("outside the cgroup_parent of", name);

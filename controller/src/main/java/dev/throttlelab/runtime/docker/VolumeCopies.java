@@ -7,10 +7,14 @@ import com.github.dockerjava.api.model.MountType;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.InputStream;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * Copies of the user's volumes and paths, with their owners and modes. Each is read once in a run, and every start gets a
@@ -35,8 +39,10 @@ final class VolumeCopies {
     /** {@code path} is where the copy of a {@link Origin.Kind#PATH} is on the engine's machine. */
     record Copy(String volume, String path) {}
 
+    private record Reading(String volume, String digest) {}
+
     private final DockerRuntime docker;
-    private final Map<Origin, String> readings = new HashMap<>();
+    private final Map<Origin, Reading> readings = new HashMap<>();
 
     VolumeCopies(DockerRuntime docker) {
         this.docker = docker;
@@ -56,11 +62,12 @@ final class VolumeCopies {
                         && (origin.source.equals(mount.getName()) || origin.source.equals(mount.getSource())));
     }
 
-    /** Reads it, unless this run has done so. {@code what} names it for the user. */
-    synchronized void read(Origin origin, String what) {
-        if (readings.containsKey(origin)) {
-            return;
-        }
+    /** Reads it, unless this run has done so, and returns a digest of it. {@code what} names it for the user. */
+    synchronized String read(Origin origin, String what) {
+        return readings.computeIfAbsent(origin, key -> reading(origin, what)).digest;
+    }
+
+    private Reading reading(Origin origin, String what) {
         boolean isVolume = origin.kind == Origin.Kind.VOLUME;
         // Mounting a volume that does not exist would create it.
         if (isVolume && !exists(origin.source)) {
@@ -70,25 +77,27 @@ final class VolumeCopies {
         docker.session.notice("Copying " + what + ", so that yours is never written.");
         String reading = create("seed").volume;
         try {
-            copy(
-                    new Mount()
-                            .withType(isVolume ? MountType.VOLUME : MountType.BIND)
-                            .withSource(origin.source)
-                            .withTarget(origin.kind == Origin.Kind.PATH ? ROOT + CONTENT : ROOT),
-                    reading);
+            return new Reading(
+                    reading,
+                    copy(
+                            new Mount()
+                                    .withType(isVolume ? MountType.VOLUME : MountType.BIND)
+                                    .withSource(origin.source)
+                                    .withTarget(origin.kind == Origin.Kind.PATH ? ROOT + CONTENT : ROOT),
+                            reading));
         } catch (RuntimeFault e) {
             // For a path that is missing, Compose would have made an empty folder.
             if (origin.kind != Origin.Kind.PATH || !e.reason().contains("source path does not exist")) {
                 throw new RuntimeFault(what + " cannot be copied: " + e.reason(), e);
             }
+            return new Reading(reading, "empty");
         }
-        readings.put(origin, reading);
     }
 
     /** A new volume with what was read, labelled with that role. */
     synchronized Copy copyOf(Origin origin, String role) {
         Copy copy = create(role);
-        copy(volume(requireNonNull(readings.get(origin))), copy.volume);
+        copy(volume(requireNonNull(readings.get(origin)).volume), copy.volume);
         return copy;
     }
 
@@ -100,7 +109,9 @@ final class VolumeCopies {
         return new Copy(name, created.getMountpoint() + CONTENT);
     }
 
-    private void copy(Mount from, String to) {
+    /** Returns a digest of what was copied. */
+    private String copy(Mount from, String to) {
+        MessageDigest digest = DigestUtils.getSha256Digest();
         try (ManagedContainer reader =
                         new ManagedContainer(docker.engine, docker.resources, "copy", "a copy's source");
                 ManagedContainer writer = new ManagedContainer(docker.engine, docker.resources, "copy", "a copy")) {
@@ -115,11 +126,12 @@ final class VolumeCopies {
                             .client()
                             .copyArchiveToContainerCmd(writer.name())
                             .withRemotePath("/")
-                            .withTarInputStream(tar)
+                            .withTarInputStream(new DigestInputStream(tar, digest))
                             .exec();
                 }
             });
         }
+        return HexFormat.of().formatHex(digest.digest(), 0, 4);
     }
 
     private void mount(ManagedContainer container, Mount mount) {

@@ -105,7 +105,7 @@ class DockerRuntimeIT extends RuntimeContract {
                   env: {REDIS_HOST: sessions, SHOP_PASSWORD: '${SECRET}'}
                   ready: /health
                   services: {sessions: {image: %s, command: --protected-mode no}}
-                limits: {cpus: 0.5}
+                limits: {cpus: 0.5, services: {sessions: {cpus: 0.3}}}
                 load:
                   rate: 20
                   duration: 1s
@@ -121,6 +121,10 @@ class DockerRuntimeIT extends RuntimeContract {
                 .extracting(ProbeResult.ThreadCpu::name)
                 .contains("node")
                 .doesNotContain("redis-server");
+        assertThat(measured.services())
+                .map(service -> service.name() + " "
+                        + service.replicas().get(0).probe().limits().quotaMicros())
+                .containsExactly("target 50000", "sessions 30000");
     }
 
     @Test

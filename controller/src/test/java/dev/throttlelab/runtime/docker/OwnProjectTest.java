@@ -89,7 +89,7 @@ class OwnProjectTest {
                 .containsExactly(
                         "outside the cgroup_parent of db",
                         "with a private network in place of the default bridge for web",
-                        "with restarts only until it was ready for web",
+                        "with no restart under load for web",
                         "without the logging driver of web",
                         "without the subnet or options of the network back");
     }
