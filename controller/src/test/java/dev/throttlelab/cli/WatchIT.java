@@ -7,6 +7,8 @@ import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.Program;
 import dev.throttlelab.testing.Shell;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,20 +20,28 @@ class WatchIT {
     @TempDir
     Path folder;
 
+    private final List<String> started = new ArrayList<>();
+    private String image = "";
     private String container = "";
 
     @BeforeEach
     void startABusyContainer() {
         Needs.docker();
-        String image = Program.run(folder, "image").expecting(0).out().strip();
-        container = Shell.sh(
+        image = Program.run(folder, "image").expecting(0).out().strip();
+        container = startBusy();
+    }
+
+    private String startBusy() {
+        String id = Shell.sh(
                 "docker run -d -i --network none --cpus 0.3 \"$1\" -XX:TieredStopAtLevel=1 -cp /agent.jar dev.throttlelab.agent.serve.Neighbor 1",
                 image);
+        started.add(id);
+        return id;
     }
 
     @AfterEach
     void removeIt() {
-        Shell.succeeds("docker rm -f " + container);
+        Shell.succeeds("docker rm -f " + String.join(" ", started));
     }
 
     @Test
@@ -58,28 +68,59 @@ class WatchIT {
     }
 
     @Test
-    void aWatchOfAParentNamesItsThrottledChild() {
+    void aWatchOfAParentRanksItsThrottledChildAndNamesIt() {
         Path child = Path.of(cgroup());
-        String name = String.valueOf(child.getFileName());
+        String parent = String.valueOf(child.getParent());
 
-        JsonNode summary = Program.run(
-                        folder,
-                        "watch",
-                        "--cgroup",
-                        String.valueOf(child.getParent()),
-                        "--for",
-                        "2s",
-                        "--format",
-                        "json")
+        JsonNode summary = Program.run(folder, "watch", "--cgroup", parent, "--for", "3s", "--format", "json")
                 .expecting(0)
                 .json();
 
-        assertThat(summary.at("/cells/0/watch/throttled_children").findValuesAsText("path"))
-                .contains(name);
-        assertThat(summary.at("/cells/0/watch/recommended_cpus").isNull()).isTrue();
-        assertThat(summary.findValuesAsText("code"))
-                .contains("watch_children_throttled")
-                .doesNotContain("watch_no_limit", "watch_not_throttled");
+        assertThat(cellOf(summary, child.toString()).at("/watch/verdict").asText())
+                .isEqualTo("harmful");
+        JsonNode above = cellOf(summary, parent).get("watch");
+        assertThat(above.get("throttled_children").findValuesAsText("path"))
+                .contains(String.valueOf(child.getFileName()));
+        assertThat(above.get("recommended_cpus").isNull()).isTrue();
+    }
+
+    @Test
+    void aWatchOfTheEngineGoesOnWhileContainersComeGoRestartAndAreResized() {
+        String resized = startBusy();
+        String removed = startBusy();
+        String removedName = nameOf(removed);
+        try (Program watch = new Program(folder, Map.of(), "watch", "--all", "--for", "12s", "--format", "json")) {
+            watch.awaitSaying("Watching");
+            Shell.sh("docker update --cpus 0.1 $1", resized);
+            String late = startBusy();
+            Shell.sh("docker restart -t 0 $1 && docker rm -f $2", container, removed);
+
+            JsonNode summary = watch.finish().expecting(0).json();
+
+            JsonNode restarted = cellOf(summary, nameOf(container)).get("watch");
+            assertThat(restarted.at("/target/restarts").asInt()).isEqualTo(1);
+            assertThat(restarted.get("verdict").asText()).isEqualTo("harmful");
+            assertThat(cellOf(summary, nameOf(resized)).at("/cpu/quota_us").asLong())
+                    .isEqualTo(10_000);
+            assertThat(cellOf(summary, nameOf(resized)).at("/watch/mean_cpus").asDouble())
+                    .isBetween(0.05, 0.12);
+            assertThat(cellOf(summary, nameOf(late)).at("/cpu/nr_throttled").asLong())
+                    .isPositive();
+            assertThat(cellOf(summary, removedName).at("/watch/target/gone").asBoolean())
+                    .isTrue();
+        }
+    }
+
+    private static String nameOf(String container) {
+        return Shell.sh("docker inspect -f '{{.Name}}' $1", container).substring(1);
+    }
+
+    private static JsonNode cellOf(JsonNode summary, String name) {
+        return summary.get("cells")
+                .valueStream()
+                .filter(cell -> cell.at("/watch/target/name").asText().equals(name))
+                .findAny()
+                .orElseThrow(() -> new AssertionError("no cell is of " + name));
     }
 
     private String cgroup() {

@@ -69,6 +69,11 @@ public final class Survey {
     }
 
     public synchronized SurveyReport follow(SurveyOrder order) {
+        if (timer != null && timer.isDone()) {
+            // Its groups would otherwise look as they last did, for ever.
+            timer = null;
+            throw new IllegalStateException("the survey stopped on an error");
+        }
         order.remove().forEach(this::remove);
         order.add().forEach(group -> remove(group.id()));
         order.add().forEach(group -> missing.put(group.id(), new Missing(group, false)));
@@ -80,12 +85,13 @@ public final class Survey {
             timer.cancel(false);
             timer = null;
             missing.clear();
+            quotas.clear();
             groups.values().forEach(SurveyedGroup::endTurn);
             List.copyOf(groups.values()).forEach(group -> read(group, true));
             readWaits(100 * WAITS_NANOS);
             List.copyOf(groups.keySet()).forEach(this::remove);
         }
-        groups.values().forEach(SurveyedGroup::report);
+        groups.values().forEach(SurveyedGroup::reportIfDue);
         List<Entry> entries = news;
         news = new ArrayList<>();
         return new SurveyReport(entries, Threads.processCpu().toNanos(), SampledGroup.tickNanos());

@@ -27,6 +27,8 @@ final class SurveyedGroup {
     /** A group that was throttled in this share of its periods before the watch is likely to be again. */
     private static final double SUSPECT_SHARE = 0.01;
 
+    private static final int SAVED_STEPS = 5;
+
     final SurveyOrder.Group order;
     final Cgroup cgroup;
     private final Consumer<Entry> news;
@@ -40,6 +42,7 @@ final class SurveyedGroup {
     private long usageAtWaits = -1;
     private @Nullable SampledGroup fine;
     private long received;
+    private boolean reported;
 
     /** {@code knownQuotas} is what this survey has read of each folder, since groups share their ancestors. */
     SurveyedGroup(SurveyOrder.Group order, Cgroup cgroup, Kind why, Map<Path, String> knownQuotas, Consumer<Entry> news)
@@ -105,11 +108,18 @@ final class SurveyedGroup {
         fine = null;
     }
 
-    /** Passes on all that it has read. */
-    void report() {
+    /** Passes on what it has read. A group that is not throttled saves up a few steps, since each entry has a cost. */
+    void reportIfDue() {
+        if (fine != null || !reported || steps.size() >= SAVED_STEPS) {
+            report();
+        }
+    }
+
+    private void report() {
         if (!steps.isEmpty()) {
             news.accept(new Entry(order.id(), Kind.SURVEYED, null, null, steps, null, null));
             steps = new ArrayList<>();
+            reported = true;
         }
         reportFine(false);
     }

@@ -28,11 +28,15 @@ final class Turns<T> {
 
         /** When it got its place, or began to wait. */
         long since;
+
+        /** Orders those that did so at the same survey. */
+        long ticket;
     }
 
     private final int places;
     private final Map<T, Claim> claims = new LinkedHashMap<>();
     private long now;
+    private long tickets;
 
     Turns(int places) {
         this.places = places;
@@ -63,7 +67,7 @@ final class Turns<T> {
                 claims.values().stream().filter(claim -> claim.placed).toList());
         List<Claim> waiting = claims.values().stream()
                 .filter(claim -> !claim.placed)
-                .sorted(Comparator.comparing((Claim claim) -> !claim.proven).thenComparingLong(claim -> claim.since))
+                .sorted(Comparator.comparing((Claim claim) -> !claim.proven).thenComparingLong(claim -> claim.ticket))
                 .toList();
         for (Claim next : waiting) {
             if (placed.size() >= places && !(next.proven && makeRoom(placed))) {
@@ -80,10 +84,14 @@ final class Turns<T> {
 
     /** A group whose turn has shown no throttling yet may stay longer, while such groups have at most half the places. */
     private boolean makeRoom(List<Claim> placed) {
-        boolean patient = 2 * placed.stream().filter(claim -> !claim.caught).count() <= places;
+        boolean patient = 2
+                        * placed.stream()
+                                .filter(claim -> !claim.caught && now - claim.since >= TURN)
+                                .count()
+                <= places;
         return placed.stream()
                 .filter(claim -> !claim.proven || now - claim.since >= (patient && !claim.caught ? PATIENT_TURN : TURN))
-                .min(Comparator.comparing((Claim claim) -> claim.proven).thenComparingLong(claim -> claim.since))
+                .min(Comparator.comparing((Claim claim) -> claim.proven).thenComparingLong(claim -> claim.ticket))
                 .map(leaving -> {
                     move(leaving, false);
                     return placed.remove(leaving);
@@ -95,12 +103,13 @@ final class Turns<T> {
         claim.placed = placed;
         claim.caught = false;
         claim.since = now;
+        claim.ticket = tickets++;
     }
 
     private Claim claim(T group) {
         return claims.computeIfAbsent(group, key -> {
             Claim claim = new Claim();
-            claim.since = now;
+            move(claim, false);
             claim.throttledAt = now;
             return claim;
         });

@@ -21,7 +21,6 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.UnsupportedSettings;
-import dev.throttlelab.runtime.WatchedTarget;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -89,16 +88,6 @@ public final class DockerRuntime implements TargetRuntime {
     /** A probe on the engine for a container of the user's, whose drivers are on the controller's machine. */
     public Replica.ProbeHandle probe(String container) {
         return new Replica.ProbeHandle(probes.take(0, 1).get(0), CgroupLocator.process(processOf(container)));
-    }
-
-    /** A probe for {@code watch}, which goes when this runtime is closed. */
-    public WatchedTarget watch(String container) {
-        long pid = runningProcess(container)
-                .orElseThrow(() -> new BadPlanException("no container named " + container + " is running"));
-        return new WatchedTarget(
-                probe(container),
-                () -> runningProcess(container).filter(now -> now != pid).isPresent(),
-                probes::close);
     }
 
     private Optional<Long> runningProcess(String container) {
