@@ -1,17 +1,22 @@
 package dev.throttlelab.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.WatchVerdict;
+import java.util.List;
 
 /** The exit codes, and which one a result earns. */
 final class ExitCode {
     /** Measured, and every goal met. */
     static final int OK = 0;
-    /** A goal missed, a regression found, or a search with no confirmed answer. */
+    /** A goal missed, a regression found, a search with no confirmed answer, or a verdict of {@code --fail-on}. */
     static final int MISSED = 1;
     /** A bad plan or bad usage; nothing was started. */
     static final int REFUSED = 2;
@@ -24,6 +29,11 @@ final class ExitCode {
 
     static int of(Summary summary) {
         return of(summary, false);
+    }
+
+    static int of(Summary watch, List<WatchVerdict> failOn) {
+        FleetSummary fleet = requireNonNull(watch.fleet());
+        return failOn.stream().anyMatch(verdict -> fleet.count(verdict) > 0) ? MISSED : OK;
     }
 
     /** As strictly as the run was asked to judge. */

@@ -21,8 +21,9 @@ record LiveTable(Console console, Duration maxDelay) implements Consumer<FleetSn
 
     @Override
     public void accept(FleetSnapshot snapshot) {
-        FleetSummary fleet =
-                FleetSummary.of(snapshot.targets().stream().map(this::standing).toList());
+        FleetSummary fleet = FleetSummary.of(snapshot.targets().stream()
+                .map(target -> standing(target, snapshot.targets()))
+                .toList());
         Duration left = snapshot.left();
         List<String> byline = List.of(left == null ? "until Ctrl-C" : TimeEstimates.format(left) + " left");
         TextLayout layout = new TextLayout(console.columns() - 1);
@@ -36,13 +37,16 @@ record LiveTable(Console console, Duration maxDelay) implements Consumer<FleetSn
         console.setStatus(lines);
     }
 
-    private Standing standing(TargetSnapshot target) {
+    private Standing standing(TargetSnapshot target, List<TargetSnapshot> all) {
         WatchConditions conditions = target.conditions();
-        String workload = target.labels().workload();
+        String workload = target.labels().qualifiedWorkload();
         if (conditions == null || target.unreadable() != null) {
             return Standing.unread(target.name(), workload, target.cpus());
         }
         Tally tally = target.underLimit();
+        if (target.holdsAny(all)) {
+            tally = new Tally(tally.surveyed(), tally.peakCpus(), Tally.Waits.NONE, tally.sampled(), tally.freezes());
+        }
         Long frozenNanos = tally.frozenNanos();
         return new Standing(
                 target.name(),

@@ -1,5 +1,6 @@
 package dev.throttlelab.cli;
 
+import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.input.accesslog.LogOptions;
@@ -20,6 +21,7 @@ import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
 import dev.throttlelab.runtime.local.CgroupTree;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
+import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.watch.WatchConditions;
 import dev.throttlelab.watch.WatchQuestions;
 import dev.throttlelab.watch.WatchRun;
@@ -123,6 +125,13 @@ final class WatchCommand extends ReportingVerb {
             description = "The delay that a limit may add at p99; 10ms by default.")
     private String maxDelay = "10ms";
 
+    @Option(
+            names = "--fail-on",
+            paramLabel = "VERDICT",
+            split = ",",
+            description = "Exit 1 if a target has one of these verdicts, such as harmful or harmful,unknown.")
+    private List<WatchVerdict> failOn = new ArrayList<>();
+
     @Option(names = "--cpus", paramLabel = "X", description = "The limit that --samples were recorded under, or none.")
     private @Nullable String cpus;
 
@@ -190,7 +199,8 @@ final class WatchCommand extends ReportingVerb {
     }
 
     private RunResult watch(WatchRun run, Session session, Duration time) {
-        Function<Discovery, RunResult> live = discovery -> run.live(discovery, time, console(), null);
+        LiveTable table = new LiveTable(console(), read("--max-delay", maxDelay, Units::duration));
+        Function<Discovery, RunResult> live = discovery -> run.live(discovery, time, console(), table, null);
         if (subject.cgroup != null) {
             return live.apply(new CgroupTree(session, subject.cgroup));
         }
@@ -228,7 +238,10 @@ final class WatchCommand extends ReportingVerb {
 
     private int report(RunResult result) {
         int code = new FinalReport(this).report(new RunResult(result.folder(), result.run(), false, true));
-        return result.interrupted() ? ExitCode.INTERRUPTED : code;
+        if (result.interrupted()) {
+            return ExitCode.INTERRUPTED;
+        }
+        return failOn.isEmpty() ? code : Math.max(code, ExitCode.of(RunSummarizer.of(result.run()), failOn));
     }
 
     private WatchConditions conditions() {

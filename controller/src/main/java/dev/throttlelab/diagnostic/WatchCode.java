@@ -30,9 +30,13 @@ public enum WatchCode implements Code {
     WATCH_KEEP_LIMIT(
             INFO,
             "No limit is named, since waiting for a CPU hides its bursts. Give it a higher request or a less busy node, and watch again."),
+    WATCH_NO_VERDICT(INFO, "There is no verdict, since it could not be read[: {0}]."),
+    WATCH_ALONE(
+            INFO,
+            "No limit is named, since a survey once a second does not show how bunched its work is. Watch it alone for one."),
     LIMIT_RESTS_ON(
             INFO,
-            "That limit rests on {0,millis} of traffic[ from {1}], whose busiest second used {2} CPUs. Busier traffic needs more."),
+            "That limit rests on {0,millis} of traffic[ after {1}], whose busiest second used {2} CPUs. Busier traffic needs more."),
     SURVEYED_LIMIT(
             INFO,
             "Set a limit of {0,plain} CPUs, which includes a margin. It would hold even if the work of its busiest second all came in one period."),

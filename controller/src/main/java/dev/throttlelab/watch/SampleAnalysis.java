@@ -3,6 +3,7 @@ package dev.throttlelab.watch;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.demand.DemandSample;
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.plan.BadPlanException;
@@ -160,8 +161,11 @@ public final class SampleAnalysis {
         // What a target would use beyond a quota that it uses up is wholly unknown.
         boolean saturated = Stream.of(quota, parent)
                 .anyMatch(cpus -> cpus != null && CpuDemand.isHiddenAt(total.usageNanos() / (cpus * total.nanos())));
-        boolean hidden = found > HIDING_FROZEN_SHARE * total.nanos();
-        boolean heldByParent = (hidden || saturated) && isFrozenByParent();
+        boolean hidden =
+                found > HIDING_FROZEN_SHARE * total.nanos() || freezes.stalledShare(runningNanos) >= Harm.P99_SHARE;
+        boolean heldByParent = (hidden || saturated)
+                && Tally.isFrozenByParent(
+                        conditions, total.throttledPeriods(), freezes.found().count());
         boolean idle = !saturated && !hidden && hasTooLittleWork();
         LimitAdvice advice = LimitAdvice.NONE;
         if (fine && children.isEmpty()) {
@@ -283,17 +287,6 @@ public final class SampleAnalysis {
         return conditions.limits().quotaMicros() != null
                 || conditions.limits().parentCpus() != null
                 || total.throttledNanos() > 0;
-    }
-
-    /** A parent with the target's own quota, as a pod has, only repeats it. A larger one is shared with other groups. */
-    private boolean isFrozenByParent() {
-        Double quota = conditions.limits().quotaCpus();
-        Double parent = conditions.limits().parentCpus();
-        return quota == null
-                || (parent != null && parent < quota)
-                || (parent != null
-                        && parent > quota
-                        && 2 * total.throttledPeriods() < freezes.found().count());
     }
 
     private boolean hasTooLittleWork() {

@@ -7,6 +7,7 @@ import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.demand.CpuDemand;
+import dev.throttlelab.demand.Harm;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.ClockSync;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class TargetMeasurement {
     private static final double SURVEY_INTERVAL_NANOS = 1e9;
+
+    /** Fine samples that hold this share of the CPU time stand for all of it. */
+    private static final double SAMPLED_SHARE = 0.8;
 
     /** Stands in for those of a target that was never read. */
     private static final WatchConditions UNREAD = new WatchConditions(
@@ -72,7 +76,8 @@ final class TargetMeasurement {
                 .sorted(Comparator.comparingDouble(Watched.Child::throttledShare)
                         .reversed())
                 .toList();
-        Measurement fine = analysis == null ? null : analysis.measurement(threads, children, costCpus, described());
+        Watched.Target described = described(target.holdsAny(fleet));
+        Measurement fine = analysis == null ? null : analysis.measurement(threads, children, costCpus, described);
         if (fine != null && record.isRecordedWhole()) {
             return fine;
         }
@@ -84,7 +89,7 @@ final class TargetMeasurement {
                 List.of(ServiceResult.target(List.of(ReplicaResult.of(probe(threads))), null)),
                 null,
                 null,
-                watched(fine == null ? null : fine.watched(), children, costCpus));
+                watched(fine == null ? null : fine.watched(), children, costCpus, described));
     }
 
     /** The warnings about its samples and its log. Call it after {@link #measurement}. */
@@ -108,7 +113,7 @@ final class TargetMeasurement {
                         child.underLimit().surveyed().throttledPeriods()));
     }
 
-    private Watched.Target described() {
+    private Watched.Target described(boolean holdsOthers) {
         boolean waitsKnown = tally.waits().ranNanos() > 0;
         Path file = record.samplesFile();
         return new Watched.Target(
@@ -116,6 +121,7 @@ final class TargetMeasurement {
                 target.labels(),
                 target.unreadable(),
                 target.gone(),
+                holdsOthers,
                 target.restarts(),
                 target.resizes(),
                 NumberFormats.tidy(tally.peakCpus()),
@@ -156,7 +162,8 @@ final class TargetMeasurement {
                 conditions.tickNanos());
     }
 
-    private Watched watched(@Nullable Watched fine, List<Watched.Child> children, @Nullable Double costCpus) {
+    private Watched watched(
+            @Nullable Watched fine, List<Watched.Child> children, @Nullable Double costCpus, Watched.Target described) {
         CounterSample total = tally.surveyed();
         double meanCpus = (double) total.usageNanos() / Math.max(1, total.nanos());
         double intervalNanos = requireNonNullElse(record.sampleIntervalNanos(), SURVEY_INTERVAL_NANOS);
@@ -176,6 +183,8 @@ final class TargetMeasurement {
         double low = Math.max(0, found - margin) + Math.min(bounds.lowNanos(rest), bounds.highNanos(rest));
         double high = Math.min(found + margin + bounds.highNanos(rest), (double) bounds.highNanos(total));
         double estimate = coarse ? low : requireNonNullElse(tally.frozenNanos(), 0L);
+        boolean idle = SampleAnalysis.isIdle(total) && (stalled == null || stalled < Harm.P99_SHARE);
+        Watched modelled = saturated || idle || described.holdsOthers() || fine == null || !stands(fine) ? null : fine;
         return new Watched(
                 NumberFormats.tidy(total.nanos() / 1e9),
                 NumberFormats.tidy(meanCpus),
@@ -189,9 +198,9 @@ final class TargetMeasurement {
                 fine == null ? null : fine.periodCpus(),
                 fine == null ? List.of() : whatIf(fine),
                 questions.maxDelay().toNanos() / 1e6,
-                fine == null ? null : fine.smallestCpus(),
-                fine == null ? null : fine.recommendedCpus(),
-                fine == null ? SampleAnalysis.isIdle(total) : fine.tooLittleWork(),
+                modelled == null ? null : modelled.smallestCpus(),
+                modelled != null ? modelled.recommendedCpus() : idle || described.holdsOthers() ? null : surveyedCpus(),
+                idle || (modelled != null && modelled.tooLittleWork()),
                 fine == null
                         ? tally.wasThrottled() && total.throttledPeriods() == 0 && parent != null
                         : fine.heldByParent(),
@@ -202,7 +211,19 @@ final class TargetMeasurement {
                 null,
                 null,
                 costCpus,
-                described());
+                described);
+    }
+
+    /** Samples of a part of the time may have missed its busiest. They then justify a higher limit, but no lower one. */
+    private boolean stands(Watched fine) {
+        Double recommended = fine.recommendedCpus();
+        Double present = conditions.limits().quotaCpus();
+        return tally.sampled().usageNanos() >= SAMPLED_SHARE * tally.surveyed().usageNanos()
+                || (recommended != null && present != null && recommended >= present);
+    }
+
+    private @Nullable Double surveyedCpus() {
+        return tally.wasThrottled() ? null : WhatIfModel.surveyedCpus(tally.peakCpus(), conditions);
     }
 
     /** With the frozen times scaled from the samples' length to the target's. */

@@ -1,6 +1,7 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.cgroup.TargetLabels;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,14 @@ public record TargetSnapshot(
         Tally total,
         Tally underLimit,
         Tally recent) {
+    /** Whether it is a cgroup with other targets beneath it. Their waits are among its own, and so are their limits. */
+    public boolean holdsAny(List<TargetSnapshot> fleet) {
+        String prefix = name.endsWith("/") ? name : name + "/";
+        return labels.cgroup() != null
+                && fleet.stream()
+                        .anyMatch(other -> other.name.length() > prefix.length() && other.name.startsWith(prefix));
+    }
+
     /** Its own limit; null if it has none, or was never read. */
     public @Nullable Double cpus() {
         return conditions == null ? null : conditions.limits().quotaCpus();

@@ -12,14 +12,21 @@ final class WatchProgress implements Consumer<FleetSnapshot> {
     private static final Duration LAST_LINE_INTERVAL = Duration.ofMinutes(10);
 
     private final Console console;
+    private final Consumer<FleetSnapshot> table;
     private long nextLineNanos = Duration.ofSeconds(10).toNanos();
 
-    WatchProgress(Console console) {
+    /** The {@code table} stands in for the line where a terminal shows several targets. */
+    WatchProgress(Console console, Consumer<FleetSnapshot> table) {
+        this.table = table;
         this.console = console;
     }
 
     @Override
     public void accept(FleetSnapshot fleet) {
+        if (console.isTerminal() && fleet.targets().size() > 1) {
+            table.accept(fleet);
+            return;
+        }
         Duration left = fleet.left();
         String line = "watching  " + state(fleet) + (left == null ? "" : TimeEstimates.format(left) + " left");
         console.setStatus(line);

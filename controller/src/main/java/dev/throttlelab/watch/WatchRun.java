@@ -85,12 +85,14 @@ public final class WatchRun {
      * Watches what a discovery finds, and closes that before the samples are worked through.
      *
      * @param length null to watch until an interrupt, without writing samples
+     * @param table draws the ranking, in a terminal
      * @param listener gets every snapshot. With one, the watch goes on when its only target restarts or is resized
      */
     public RunResult live(
             Discovery discovery,
             @Nullable Duration length,
             Console console,
+            Consumer<FleetSnapshot> table,
             @Nullable Consumer<FleetSnapshot> listener) {
         Path path = options.folder(name());
         TargetRecords fleet;
@@ -111,7 +113,7 @@ public final class WatchRun {
                 DiagnosticLog.writeTo(path);
                 console.say("Watching " + subject + (length == null ? "" : " for " + Units.duration(length)) + ", into "
                         + path + ". Ctrl-C ends it" + (length == null ? "" : " sooner") + ", with a report.");
-                Consumer<FleetSnapshot> progress = new WatchProgress(console);
+                Consumer<FleetSnapshot> progress = new WatchProgress(console, table);
                 watch.follow(length, listener == null ? progress : listener.andThen(progress));
             } finally {
                 console.setStatus("");

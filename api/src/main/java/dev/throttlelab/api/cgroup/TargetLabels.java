@@ -17,6 +17,11 @@ public record TargetLabels(
         @Nullable String image,
         @Nullable String node,
         @Nullable String cgroup) {
+    /** Workloads of one name in different namespaces are different workloads. */
+    public String qualifiedWorkload() {
+        return namespace == null ? workload : namespace + "/" + workload;
+    }
+
     public static TargetLabels ofCgroup(String path) {
         return new TargetLabels(path, null, null, null, null, null, path);
     }

@@ -1,7 +1,6 @@
 package dev.throttlelab.analysis.cell;
 
 import static dev.throttlelab.stats.Aggregates.maxOf;
-import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.fleet.Standing;
@@ -84,6 +83,7 @@ final class WatchSummarizer {
     }
 
     private static WatchSummary judge(CellTrials attempts, ProbeResult probe, Watched watched, CellSummary.Cpu cpu) {
+        Watched.Target target = watched.target();
         Double own = probe.limits().quotaCpus();
         Harm harm = new Harm(
                 1000 * watched.seconds(),
@@ -95,26 +95,38 @@ final class WatchSummarizer {
                 requireNonNullElse(watched.frozenLowMs(), 0.0),
                 requireNonNullElse(watched.frozenHighMs(), 0.0),
                 watched.stalledShare(),
-                probe.threads().isEmpty()
-                        ? null
-                        : CpuSummarizer.ratio(sumIfKnown(probe.threads(), ProbeResult.ThreadCpu::waitNanos), 1e6),
+                target == null || hasChildren(watched) ? null : target.waitMs(),
                 watched.maxDelayMs());
         String id = attempts.cell().id();
+        String workload = target == null ? id : target.labels().qualifiedWorkload();
+        // What was seen before a target became unreadable can show harm, but not health.
+        if (target != null && target.unreadable() != null && harm.verdict() != WatchVerdict.HARMFUL) {
+            return new WatchSummary(Standing.unread(id, workload, own), null, watched);
+        }
         Standing standing = new Standing(
                 id,
-                id,
+                workload,
                 own,
-                false,
+                target != null && target.gone(),
                 harm,
                 cpu.frozenMs(),
                 cpu.longestFreezeMs(),
                 watched.heldByParent() || probe.frozenByParent(),
                 advice(watched, harm));
+        double peakCpus =
+                target == null ? maxOf(probe.seconds(), ProbeResult.Second::usageNanos) / 1e9 : target.peakCpus();
         WatchSummary.Traffic traffic = new WatchSummary.Traffic(
-                probe.threads().isEmpty() ? null : attempts.trials().get(0).startedAt(),
-                watched.seconds(),
-                NumberFormats.round(maxOf(probe.seconds(), ProbeResult.Second::usageNanos) / 1e9, 3));
+                target == null ? null : attempts.trials().get(0).startedAt(),
+                target == null || watched.smallestCpus() == null
+                        ? watched.seconds()
+                        : Math.min(watched.seconds(), target.sampledSeconds()),
+                NumberFormats.round(peakCpus, 3));
         return new WatchSummary(standing, standing.advice().cpus() == null ? null : traffic, watched);
+    }
+
+    private static boolean hasChildren(Watched watched) {
+        Watched.Target target = watched.target();
+        return !watched.throttledChildren().isEmpty() || (target != null && target.holdsOthers());
     }
 
     /** Waiting for a CPU spreads a target's bursts out, so it gives no ground for a lower limit. */
@@ -122,17 +134,17 @@ final class WatchSummarizer {
         Double cpus = watched.recommendedCpus();
         if (cpus != null) {
             return harm.verdict() == WatchVerdict.CONTENDED
-                    ? new Advice(null, Withheld.CONTENDED)
-                    : new Advice(cpus, null);
+                    ? Advice.none(Withheld.CONTENDED)
+                    : new Advice(cpus, watched.whatIf().stream().anyMatch(Watched.WhatIf::atLeast), null);
         } else if (watched.heldByParent()) {
-            return new Advice(null, Withheld.HELD_BY_PARENT);
+            return Advice.none(Withheld.HELD_BY_PARENT);
         } else if (watched.saturated()) {
-            return new Advice(null, Withheld.SATURATED);
-        } else if (!watched.throttledChildren().isEmpty()) {
-            return new Advice(null, Withheld.THROTTLED_CHILDREN);
+            return Advice.none(Withheld.SATURATED);
+        } else if (hasChildren(watched)) {
+            return Advice.none(Withheld.CHILDREN);
         } else if (harm.verdict() == WatchVerdict.CONTENDED) {
-            return new Advice(null, Withheld.CONTENDED);
+            return Advice.none(Withheld.CONTENDED);
         }
-        return new Advice(null, watched.tooLittleWork() ? Withheld.TOO_LITTLE_WORK : Withheld.COARSE);
+        return Advice.none(watched.tooLittleWork() ? Withheld.TOO_LITTLE_WORK : Withheld.COARSE);
     }
 }

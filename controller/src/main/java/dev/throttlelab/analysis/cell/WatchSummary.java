@@ -56,6 +56,12 @@ public record WatchSummary(
         return standing.advice().withheld();
     }
 
+    /** Why it could not be read at the end. */
+    public @Nullable String unreadable() {
+        Watched.Target target = stored == null ? null : stored.target();
+        return target == null ? null : target.unreadable();
+    }
+
     @JsonProperty
     public boolean usualAlert() {
         return standing.tripsUsualAlert();

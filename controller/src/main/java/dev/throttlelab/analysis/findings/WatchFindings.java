@@ -37,7 +37,10 @@ public final class WatchFindings {
             return List.of();
         }
         WatchSummary judged = requireNonNull(cell.watch());
-        Harm harm = requireNonNull(judged.standing().harm());
+        Harm harm = judged.standing().harm();
+        if (harm == null || !judged.standing().wasRead()) {
+            return List.of(WatchCode.WATCH_NO_VERDICT.with(judged.unreadable()));
+        }
         List<Diagnostic> findings = new ArrayList<>();
         if (watch.throttledChildren().isEmpty() || harm.ofQuota() != WatchVerdict.NOT_THROTTLED) {
             findings.add(verdict(watch, cpu, harm));
@@ -66,6 +69,10 @@ public final class WatchFindings {
         } else if (watch.smallestCpus() != null) {
             findings.add(WatchCode.SMALLEST_LIMIT.with(
                     watch.smallestCpus(), watch.maxDelayMs(), watch.meanCpus(), hidden, watch.recommendedCpus()));
+        } else if (watch.recommendedCpus() != null) {
+            findings.add(WatchCode.SURVEYED_LIMIT.with(watch.recommendedCpus()));
+        } else if (judged.withheld() == Standing.Withheld.COARSE && !watch.coarse()) {
+            findings.add(WatchCode.WATCH_ALONE.with());
         } else if (watch.tooLittleWork() && watch.throttledChildren().isEmpty()) {
             findings.add(WatchCode.WATCH_TOO_LITTLE_WORK.with());
         }

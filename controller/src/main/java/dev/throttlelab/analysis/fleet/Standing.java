@@ -45,13 +45,24 @@ public record Standing(
         HELD_BY_PARENT,
         CONTENDED,
         TOO_LITTLE_WORK,
-        THROTTLED_CHILDREN,
+        CHILDREN,
         COARSE
     }
 
-    /** The limit to set, or why there is none. Both are null until a watch has ended. */
-    public record Advice(@Nullable Double cpus, @Nullable Withheld withheld) {
-        public static final Advice NONE = new Advice(null, null);
+    /**
+     * The limit to set, or why there is none. Both are null until a watch has ended.
+     *
+     * @param atLeast whether freezes hid its bursts, so that it may need more still
+     */
+    public record Advice(
+            @Nullable Double cpus,
+            boolean atLeast,
+            @Nullable Withheld withheld) {
+        public static final Advice NONE = new Advice(null, false, null);
+
+        public static Advice none(Withheld reason) {
+            return new Advice(null, false, reason);
+        }
     }
 
     public static Standing unread(String name, String workload, @Nullable Double cpus) {

@@ -31,10 +31,10 @@ final class FleetSections {
         }
         out.section("unread", "Could not be read")
                 .table(run.cells().stream()
-                        .filter(cell -> !cell.reasons().isEmpty())
+                        .filter(cell -> requireNonNull(cell.watch()).unreadable() != null)
                         .toList())
                 .styledText("container", cell -> new Entry(cell.id(), "name", null, run.anchor(cell)))
-                .text("why", cell -> String.join("; ", cell.reasons()));
+                .text("why", cell -> requireNonNull(cell.watch()).unreadable());
         out.htmlOnly(html -> details(run, html.section("details", "Each container")));
     }
 

@@ -8,6 +8,7 @@ import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
 import dev.throttlelab.report.document.Entry;
+import dev.throttlelab.report.document.FigureFormats;
 import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.text.NumberFormats;
@@ -78,7 +79,7 @@ public final class FleetTable {
         Double cpus = advice.cpus();
         Standing.Withheld withheld = advice.withheld();
         if (cpus != null) {
-            return Entry.number(cpus);
+            return Entry.figure(FigureFormats.atLeast(advice.atLeast(), FigureFormats.number(cpus)), cpus);
         }
         if (withheld == null) {
             return null;
@@ -89,7 +90,7 @@ public final class FleetTable {
                     case HELD_BY_PARENT -> "raise parent";
                     case CONTENDED -> "keep";
                     case TOO_LITTLE_WORK -> "too idle";
-                    case THROTTLED_CHILDREN -> "see beneath";
+                    case CHILDREN -> "see beneath";
                     case COARSE -> "watch alone";
                 },
                 "quiet");

@@ -24,7 +24,7 @@ final class WatchSections {
         out.say(
                 Tone.WARNING,
                 cell.warnings().stream().map(warning -> "Warning: " + warning).toList());
-        if (watch == null || cpu == null) {
+        if (watch == null || cpu == null || watch.seconds() == 0) {
             return;
         }
         boolean alone = run.cells().size() == 1;

@@ -56,6 +56,7 @@ public record Watched(
      * Which target of a live watch this is, and what the survey saw of it. Figures are of the time under its last limit.
      *
      * @param unreadable why it could not be read at the end
+     * @param holdsOthers whether it is a cgroup with other targets of the watch beneath it
      * @param peakCpus the use in its busiest second
      * @param waitMs how long its threads waited for a CPU, while the same threads ran for {@code ranMs}; null if unread
      * @param sampledSeconds the time that fine samples cover
@@ -67,6 +68,7 @@ public record Watched(
             TargetLabels labels,
             @Nullable String unreadable,
             boolean gone,
+            boolean holdsOthers,
             int restarts,
             int resizes,
             double peakCpus,
