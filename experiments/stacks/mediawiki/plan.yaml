@@ -11,6 +11,14 @@ load:
   duration: 30s
   values:
     page: 1..300
+  setup:    # PHP compiles the code of each kind of request once, before the load
+    - {path: '/load.php?modules=skins.vector.styles.legacy&only=styles&skin=vector'}
+    - {path: '/api.php?action=opensearch&search=Topic'}
+    - {path: /wiki/Topic_2}
+    - method: POST
+      path: /api.php?action=edit&format=json
+      headers: {Content-Type: application/x-www-form-urlencoded}
+      body: title=Topic_1&appendtext=+Checked.&token=%2B%5C
   requests:
     - {name: page, path: '/wiki/Topic_{{page}}', headers: &gzip {Accept-Encoding: gzip}, weight: 9}
     - {name: styles, path: '/load.php?modules=skins.vector.styles.legacy&only=styles&skin=vector', headers: *gzip, weight: 5}

@@ -80,7 +80,15 @@ final class OwnProject {
         ObjectNode node = service(service.name());
         ObjectNode deploy = node.withObjectProperty("deploy").put("replicas", service.replicas());
         node.remove(List.of("scale", "cpus", "cpu_quota", "cpu_period", "cpu_shares", "cpuset"));
-        deploy.withObject("/resources/limits").remove("cpus");
+        // Compose refuses a service whose two spellings differ, even if one is only left out, so one of them goes.
+        JsonNode deployed = deploy.at("/resources/limits");
+        deploy.withObjectProperty("resources").remove("limits");
+        if (deployed.has("memory")) {
+            node.set("mem_limit", deployed.get("memory"));
+        }
+        if (deployed.has("pids")) {
+            node.set("pids_limit", deployed.get("pids"));
+        }
         if (limits.cpus() != null) {
             node.put("cpu_period", limits.periodMicros()).put("cpu_quota", limits.quotaMicros());
         }
@@ -93,7 +101,6 @@ final class OwnProject {
         Long memory = limits.memoryBytes();
         if (!Objects.equals(memory, service.today().memoryBytes())) {
             node.remove(List.of("mem_limit", "memswap_limit", "mem_reservation"));
-            deploy.withObject("/resources/limits").remove("memory");
             deploy.withObject("/resources/reservations").remove("memory");
             if (memory != null) {
                 node.put("mem_limit", memory.toString()).put("memswap_limit", memory.toString());

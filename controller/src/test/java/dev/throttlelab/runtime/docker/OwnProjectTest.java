@@ -3,6 +3,8 @@ package dev.throttlelab.runtime.docker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.input.compose.ComposeProject;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.PlanReader;
@@ -94,7 +96,29 @@ class OwnProjectTest {
                         "without the subnet or options of the network back");
     }
 
+    @Test
+    void composeAcceptsTheLimitsWhicheverWayTheFileSpeltThem() throws IOException {
+        Cell cell = cell("""
+                services:
+                  web: {image: a, cpus: 1, mem_limit: 64m, pids_limit: 50}
+                  long: {image: a, deploy: {resources: {limits: {cpus: '1', memory: 64m, pids: 50}}}}
+                  changed: {image: a, deploy: {resources: {limits: {memory: 32m, pids: 50}}}}
+                """, "limits.services.changed.memory=64MiB");
+        OwnProject project = new OwnProject((Target.Compose) cell.target(), "own", Map.of("run", "1"), "drivers");
+        cell.services().forEach(project::limit);
+
+        JsonNode accepted = ComposeProject.tree(read(project.model.toString()).model());
+        assertThat(accepted.path("services")).hasSize(3).allSatisfy(service -> {
+            assertThat(service.path("mem_limit").asLong()).isEqualTo(64 << 20);
+            assertThat(service.path("pids_limit").asInt()).isEqualTo(50);
+        });
+    }
+
     private Target.Compose read(String file, String... overrides) throws IOException {
+        return (Target.Compose) cell(file, overrides).target();
+    }
+
+    private Cell cell(String file, String... overrides) throws IOException {
         Needs.compose();
         Files.writeString(folder.resolve("compose.yaml"), file);
         Plan plan = PlanReader.read(
@@ -102,6 +126,6 @@ class OwnProjectTest {
                 folder.resolve("plan.yaml"),
                 List.of(overrides),
                 System.getenv());
-        return (Target.Compose) plan.cells().get(0).target();
+        return plan.cells().get(0);
     }
 }
