@@ -3,7 +3,6 @@ package dev.throttlelab.search;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
@@ -31,9 +30,6 @@ final class LimitSplit {
     /** No service gets less than this multiple of its mean use, so that it keeps up when its work costs more. */
     private static final double LEAST_MULTIPLE = 1.2;
 
-    /** A median this long, in periods, may be a backlog, in which no service's use follows the requests. */
-    private static final double BACKLOG_PERIODS = 1;
-
     /** @param least and {@code most}: for each replica */
     private record Tier(Service service, double least, double most, ServiceNeed need) {}
 
@@ -60,7 +56,7 @@ final class LimitSplit {
                 .takeWhile(window -> !window.isConfirmation() && isGenerous(window.cell(), cores))
                 .toList();
         List<Measurement> telling = Stream.concat(
-                        today.stream().filter(this::keptUp), generous.stream().map(Observation::measured))
+                        today.stream(), generous.stream().map(Observation::measured))
                 .toList();
         List<String> onPath = search.services().stream()
                 .filter(name -> !RequestPath.isBeside(name, telling) && isSampled(name))
@@ -79,11 +75,6 @@ final class LimitSplit {
                     || cpus.equals(CpuLimit.of(
                             SearchRange.ofCpus(service.limits(), search, cores).loosest()));
         });
-    }
-
-    private boolean keptUp(Measurement window) {
-        return TrialLatencies.measured(List.of(window)).percentileMs(50)
-                < BACKLOG_PERIODS * origin.limits().period().toMillis();
     }
 
     private boolean isSampled(String name) {

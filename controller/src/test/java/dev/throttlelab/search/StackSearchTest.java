@@ -21,6 +21,7 @@ import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.source.SweepSource;
 import dev.throttlelab.search.FluidStack.Tier;
 import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Trial;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -80,6 +81,26 @@ class StackSearchTest {
                         .isEqualTo(CpuLimit.of(1.1)));
         assertThat(answer.explanation()).anyMatch(line -> line.startsWith("batch keeps its limit"));
         assertThat(answer.value()).isGreaterThan(1.1 + 0.4);
+    }
+
+    @Test
+    void servicesBehindAQueueAreNotTakenForBatchJobs() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 6);
+        Cell starved = stack.origin.withLimits("app", Limits.NONE.withCpus(CpuLimit.of(0.17)));
+
+        assertThat(RequestPath.isBeside("db", List.of(new FluidStack(STACK, starved, 0, 1).measurement())))
+                .isFalse();
+    }
+
+    @Test
+    void aServiceThatRestsIsNotCutToNothing() {
+        List<Tier> tiers = List.of(PROXY, DB, new Tier("nightly", 1, 0, 0, 0));
+        List<Measurement> window =
+                List.of(new FluidStack(tiers, new StackEvaluation(tiers, 50, 7).origin, 0, 1).measurement());
+
+        assertThat(List.of("proxy", "db", "nightly"))
+                .filteredOn(name -> RequestPath.isBeside(name, window))
+                .containsExactly("nightly");
     }
 
     @Test
