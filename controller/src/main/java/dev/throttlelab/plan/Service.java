@@ -18,15 +18,17 @@ public record Service(String name, Target source, int replicas, Limits limits, L
     }
 
     /**
-     * The CPU request that it runs with. Kubernetes takes none above the limit, so one from the manifests gives way to a
+     * The CPU request that it runs with. Kubernetes takes none above the limit, so in manifests it gives way to a
      * lower limit. It stays just below, since an equal one could change the pod's class, which no resize may.
      */
     public @Nullable CpuLimit request() {
         CpuLimit request = limits.request();
         CpuLimit cpus = limits.cpus();
-        return source instanceof Target.Manifests && request != null && cpus != null && request.equals(today.request())
-                ? new CpuLimit(Math.min(request.millicores(), cpus.millicores() - 1))
-                : request;
+        if (!(source instanceof Target.Manifests) || request == null || cpus == null) {
+            return request;
+        }
+        boolean chosen = request.equals(cpus) && !request.equals(today.request());
+        return chosen ? request : new CpuLimit(Math.min(request.millicores(), cpus.millicores() - 1));
     }
 
     public Service withLimits(Limits other) {

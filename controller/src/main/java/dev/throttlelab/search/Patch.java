@@ -24,6 +24,8 @@ record Patch(String name, String text) {
         if (cell.target() instanceof Target.Compose) {
             return Optional.of(ComposeOverride.of(changed));
         }
-        return Optional.empty();
+        return cell.target() instanceof Target.Manifests
+                ? Optional.of(new Patch(KustomizePatch.NAME, KustomizePatch.text(cell)))
+                : Optional.empty();
     }
 }

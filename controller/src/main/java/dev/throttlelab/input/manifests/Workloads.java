@@ -72,13 +72,15 @@ final class Workloads {
                             .distinct()
                             .toList(),
                     published);
+            boolean init = members.size() >= spec.path("containers").size();
             WorkloadContainer place = new WorkloadContainer(
                     workload.apiVersion(),
                     workload.kind(),
                     Set.of("", KubeObject.ANY_NAMESPACE).contains(workload.namespace()) ? null : workload.namespace(),
                     workload.name(),
                     name,
-                    members.size() >= spec.path("containers").size(),
+                    init,
+                    names(init ? "initContainers" : "containers"),
                     !spec.path("resources").isEmpty());
             members.add(new Member(service, place));
         }
@@ -87,10 +89,7 @@ final class Workloads {
 
     /** The one that the pod names as its default, or the one named like the workload, or the first. */
     private String mainContainer() {
-        List<String> names = spec.path("containers")
-                .valueStream()
-                .map(container -> container.path("name").asText())
-                .toList();
+        List<String> names = names("containers");
         String named = workload.pod()
                 .at("/metadata/annotations/kubectl.kubernetes.io~1default-container")
                 .asText();
@@ -98,6 +97,13 @@ final class Workloads {
                 .filter(names::contains)
                 .findFirst()
                 .orElse(names.get(0));
+    }
+
+    private List<String> names(String list) {
+        return spec.path(list)
+                .valueStream()
+                .map(container -> container.path("name").asText())
+                .toList();
     }
 
     /** An autoscaler would at once bring them into its range. */

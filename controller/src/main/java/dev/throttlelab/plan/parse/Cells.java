@@ -52,7 +52,7 @@ public final class Cells {
 
     /**
      * The cell at these limits of a search's services, which all become its params. One that is left out keeps its own. A
-     * pod's request cannot exceed its limit, so it falls with it.
+     * pod's request cannot exceed its limit, so it falls with it; in manifests {@link dev.throttlelab.plan.Service#request} sees to that.
      */
     public static Cell at(Cell origin, Search search, Map<String, CpuLimit> limits) {
         Cell cell = origin;
@@ -62,7 +62,7 @@ public final class Cells {
             if (cpus != null) {
                 CpuLimit request = own.request();
                 boolean above =
-                        request != null && request.cpus() > cpus.cpus() && !(cell.target() instanceof Target.Compose);
+                        request != null && request.cpus() > cpus.cpus() && !(cell.target() instanceof Target.Stack);
                 own = above ? own.withCpus(cpus).withRequest(cpus) : own.withCpus(cpus);
             }
             String key = Search.keyOf(name);

@@ -71,6 +71,11 @@ final class TestNamespace implements AutoCloseable {
         return runtimeAs("throttlelab", session, cluster);
     }
 
+    /** With the rights of KUBECONFIG, which manifests need. */
+    KubernetesRuntime runtimeAsAdmin(Session session, ClusterSettings cluster) {
+        return new KubernetesRuntime(session, cluster, new ApiServer(admin.getConfiguration(), name), AGENT_IMAGE);
+    }
+
     KubernetesRuntime runtimeAs(String account, Session session, ClusterSettings cluster) {
         Config usual = admin.getConfiguration();
         Config config = new ConfigBuilder(Config.empty())
