@@ -1,5 +1,6 @@
 package dev.throttlelab.plan;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,17 +19,23 @@ public record Service(String name, Target source, int replicas, Limits limits, L
     }
 
     /**
-     * The CPU request that it runs with. Kubernetes takes none above the limit, so in manifests it gives way to a
-     * lower limit. It stays just below, since an equal one could change the pod's class, which no resize may.
+     * The CPU request that it runs with. In manifests a changed limit never raises it, since the node may have no room.
+     * One that gives way to a lower limit stays just below, since an equal one could change the pod's class, which no resize may.
      */
     public @Nullable CpuLimit request() {
         CpuLimit request = limits.request();
         CpuLimit cpus = limits.cpus();
-        if (!(source instanceof Target.Manifests) || request == null || cpus == null) {
+        boolean ofFiles = Objects.equals(request, today.request());
+        if (!(source instanceof Target.Manifests) || (!ofFiles && (request == null || request.equals(cpus)))) {
             return request;
         }
-        boolean chosen = request.equals(cpus) && !request.equals(today.request());
-        return chosen ? request : new CpuLimit(Math.min(request.millicores(), cpus.millicores() - 1));
+        if (cpus == null) {
+            return request != null ? request : today.cpus();
+        }
+        return new CpuLimit(
+                request != null
+                        ? Math.min(request.millicores(), cpus.millicores() - 1)
+                        : Math.min(today.cpus() == null ? 0 : today.cpus().millicores(), cpus.millicores()));
     }
 
     public Service withLimits(Limits other) {

@@ -126,7 +126,7 @@ final class Workloads {
                 .orElse(written);
     }
 
-    /** A request that equals the limit is left out, and so follows the limit, which keeps a Guaranteed pod in its class. */
+    /** A request that equals the limit is left out, and so falls with the limit, which keeps a Guaranteed pod in its class. */
     private Limits limits(JsonNode container) {
         Long cpus = limit(container, "cpu");
         Long podRequest = firstNonNull(amount(spec, "/resources/requests/cpu"), amount(spec, "/resources/limits/cpu"));

@@ -14,6 +14,7 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.WorkloadContainer;
+import dev.throttlelab.runtime.RuntimeFault;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -53,10 +54,15 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
         return applied().stream()
                 .sorted(Comparator.comparing(object -> !object.pod().isMissingNode()))
                 .map(object -> {
-                    detach(object, namespace);
-                    if (object.pod() instanceof ObjectNode pod) {
-                        place(object, pod, driverNodes);
-                        limit(object, pod);
+                    try {
+                        detach(object, namespace);
+                        if (object.pod() instanceof ObjectNode pod) {
+                            place(object, pod, driverNodes);
+                            limit(object, pod);
+                        }
+                    } catch (UnsupportedOperationException | ClassCastException e) {
+                        throw new RuntimeFault("the " + object
+                                + " has a field of the wrong type; find it with: kubectl apply --dry-run=server");
                     }
                     String body = object.json().toString().replace(KubeObject.ANY_NAMESPACE, namespace);
                     return new Request(object, object.collection(namespace), body);

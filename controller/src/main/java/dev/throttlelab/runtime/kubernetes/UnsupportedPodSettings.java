@@ -69,6 +69,11 @@ final class UnsupportedPodSettings {
             reasons.add(
                     "contention needs one node, and manifests choose their own; add the tenants to them as a workload");
         }
+        if (cell.target() instanceof Target.Manifests manifests
+                && manifests.container().kind().equals("Pod")
+                && cell.replicas() > 1) {
+            reasons.add("a Pod has one replica; remove target.replicas, or make it a Deployment");
+        }
         if (cell.target() instanceof Target.Command) {
             reasons.add(UnsupportedSettings.NEEDS_IMAGE);
         }

@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.throttlelab.input.manifests.KubeObject;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.ClusterSettings;
+import dev.throttlelab.search.KustomizePatch;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,7 +49,7 @@ class OwnManifestsTest {
 
     @Test
     void theCopyIsInTheRunsNamespaceUnderTheCellsLimits() throws IOException {
-        OwnManifests own = own(FILES, "limits: {cpus: 0.3, memory: 64Mi}");
+        OwnManifests own = own(FILES, 2, "limits: {cpus: 0.3, memory: 64Mi}");
         List<OwnManifests.Request> requests = own.requests("own", List.of("node"));
 
         assertThat(requests)
@@ -70,11 +73,46 @@ class OwnManifestsTest {
                 .anyMatch(clause -> clause.contains("pod-level limits of db"));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            limits: {cpu: 1}                        | cpus: 0.3             | {cpu=300m} {cpu=300m}
+            limits: {cpu: 1}                        | cpus: 8               | {cpu=8000m} {cpu=1000m}
+            limits: {cpu: 1}                        | cpus: none            | {} {cpu=1000m}
+            limits: {cpu: 1}                        | cpus: 2, request: 2   | {cpu=2000m} {cpu=2000m}
+            limits: {cpu: 1}, requests: {cpu: 200m} | cpus: 8               | {cpu=8000m} {cpu=200m}
+            limits: {cpu: 1}, requests: {cpu: 200m} | cpus: 0.2             | {cpu=200m} {cpu=199m}
+            limits: {}                              | cpus: 8               | {cpu=8000m} {cpu=0m}
+            limits: {}                              | cpus: none            | {} {}
+            """)
+    void aChangedLimitNeverRaisesTheRequestInTheRunOrInItsPatch(String files, String plan, String expected)
+            throws IOException {
+        OwnManifests own = own(
+                "{apiVersion: v1, kind: Pod, metadata: {name: db}, spec: {containers: [{name: db, resources: {" + files
+                        + "}}]}}",
+                1,
+                "limits: {" + plan + "}");
+        List<String> pods =
+                new ArrayList<>(List.of(own.requests("own", List.of()).get(0).body()));
+        if (!own.cell().limits().equals(own.cell().services().get(0).today())) {
+            pods.add(KustomizePatch.text(own.cell()).replace("cpu: null", ""));
+        }
+
+        assertThat(pods)
+                .map(text -> SampleObjects.object(text, Pod.class)
+                        .getSpec()
+                        .getContainers()
+                        .get(0)
+                        .getResources())
+                .allSatisfy(set ->
+                        assertThat(set.getLimits() + " " + set.getRequests()).isEqualTo(expected));
+    }
+
     @Test
     void aPlanListsEverythingThatIsRefused() {
         assertThatThrownBy(() -> own(
                         FILES.replace("affinity: null", "hostPID: true")
                                 + "---\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: disk}}",
+                        1,
                         ""))
                 .isInstanceOf(BadPlanException.class)
                 .hasMessageContainingAll("StatefulSet db has hostPID", "PersistentVolume disk is cluster-wide");
@@ -98,18 +136,18 @@ class OwnManifestsTest {
                 """.formatted(isDefault, provisioner, reclaim), StorageClass.class);
         PersistentVolume free = SampleObjects.object(
                 "metadata: {name: old}\nspec: {storageClassName: " + classOfFreeVolume + "}", PersistentVolume.class);
-        List<KubeObject> objects = own(FILES, "").applied();
+        List<KubeObject> objects = own(FILES, 1, "").applied();
 
         assertThat(new StorageCheck(List.of(usual), List.of(free)).refusals(objects))
                 .hasSize(why.isEmpty() ? 0 : 1)
                 .allMatch(reason -> reason.startsWith("StatefulSet db") && reason.contains(why));
     }
 
-    private OwnManifests own(String files, String limits) throws IOException {
+    private OwnManifests own(String files, int replicas, String limits) throws IOException {
         Path file = Files.writeString(folder.resolve("all.yaml"), files);
         return new OwnManifests(
-                SampleObjects.cell("target: {manifests: '" + file
-                        + "', service: db, port: 80, replicas: 2}\nload: {rate: 1}\n" + limits),
+                SampleObjects.cell("target: {manifests: '" + file + "', service: db, port: 80, replicas: " + replicas
+                        + "}\nload: {rate: 1}\n" + limits),
                 ClusterSettings.DEFAULT);
     }
 }
