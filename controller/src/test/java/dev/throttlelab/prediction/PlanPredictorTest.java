@@ -9,15 +9,23 @@ import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.model.LognormalDemand;
+import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SmallPlans;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.store.result.RequestCounts;
+import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.StoredRun;
+import dev.throttlelab.testing.Needs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,6 +47,21 @@ class PlanPredictorTest {
         assertThat(cell.startup()).isNull();
         assertThat(cell.cpu().involuntarySwitches()).isNull();
         assertThat(SmallPlans.predict(plan, 2, null).summary()).isEqualTo(summary);
+    }
+
+    @Test
+    void aStackIsNotPredictedFromItsFirstService(@TempDir Path folder) throws IOException {
+        Needs.compose();
+        Files.writeString(folder.resolve("compose.yaml"), "services: {proxy: {image: a}, app: {image: a}}");
+        Plan plan = PlanReader.read(
+                "{target: {compose: compose.yaml, service: proxy, port: 80}, load: {rate: 1}}",
+                folder.resolve("plan.yaml"),
+                List.of(),
+                System.getenv());
+
+        assertThat(Scenario.describes(plan.cells().get(0))).isFalse();
+        assertThat(Scenario.describes(StoredCell.of(plan.cells().get(0)).restore()))
+                .isFalse();
     }
 
     @Test
