@@ -43,7 +43,7 @@ class ArchitectureTest {
         "log, plan text",
         "runtime, api plan input log",
         "run, api plan diagnostic text stats store timeline demand evidence analysis search log runtime",
-        "watch, api plan input diagnostic text stats store timeline demand model log runtime run",
+        "watch, api plan input diagnostic text stats store timeline demand analysis model log runtime run",
         "starter, plan input text runtime",
         "cli, api plan input diagnostic text stats store demand analysis prediction report log runtime run watch starter",
     })

@@ -43,10 +43,7 @@ record LiveTable(Console console, Duration maxDelay) implements Consumer<FleetSn
         if (conditions == null || target.unreadable() != null) {
             return Standing.unread(target.name(), workload, target.cpus());
         }
-        Tally tally = target.underLimit();
-        if (target.holdsAny(all)) {
-            tally = new Tally(tally.surveyed(), tally.peakCpus(), Tally.Waits.NONE, tally.sampled(), tally.freezes());
-        }
+        Tally tally = target.own(target.underLimit(), all);
         Long frozenNanos = tally.frozenNanos();
         return new Standing(
                 target.name(),

@@ -1,5 +1,7 @@
 package dev.throttlelab.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.api.cgroup.CgroupLimits;
 import dev.throttlelab.api.cgroup.Host;
@@ -19,12 +21,15 @@ import dev.throttlelab.runtime.docker.EngineContainers;
 import dev.throttlelab.runtime.kubernetes.ClusterPods;
 import dev.throttlelab.runtime.kubernetes.KubernetesRuntime;
 import dev.throttlelab.runtime.local.CgroupTree;
+import dev.throttlelab.runtime.local.NodeContainers;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.WatchVerdict;
+import dev.throttlelab.watch.FleetSnapshot;
 import dev.throttlelab.watch.WatchConditions;
 import dev.throttlelab.watch.WatchQuestions;
 import dev.throttlelab.watch.WatchRun;
+import dev.throttlelab.watch.prometheus.MetricsServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,6 +37,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -77,6 +83,9 @@ final class WatchCommand extends ReportingVerb {
         @Nullable
         String cgroup;
 
+        @Option(names = "--node", description = "Every container of the Kubernetes node on which this runs.")
+        boolean node;
+
         @Option(
                 names = "--samples",
                 paramLabel = "FILE",
@@ -88,8 +97,20 @@ final class WatchCommand extends ReportingVerb {
     @Mixin
     private final Subject subject = new Subject();
 
-    @Option(names = "--for", paramLabel = "TIME", description = "How long to watch; 10m by default.")
-    private String length = "10m";
+    @Mixin
+    private final PrometheusOptions prometheus = new PrometheusOptions();
+
+    @Option(
+            names = "--for",
+            paramLabel = "TIME",
+            description = "How long to watch; 10m by default, or with --listen for ever.")
+    private @Nullable String length;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "[HOST:]PORT",
+            description = "Serves Prometheus metrics while it watches; on loopback unless HOST says otherwise.")
+    private @Nullable String listen;
 
     @Option(names = "--requests", paramLabel = "FILE", description = "The service's access log, with durations.")
     private @Nullable Path requests;
@@ -165,6 +186,11 @@ final class WatchCommand extends ReportingVerb {
     @Override
     public Integer call() {
         checkUsage();
+        if (prometheus.url != null) {
+            print(format.render(prometheus.suspects(prometheus.url, runtimes.namespace)));
+            return ExitCode.OK;
+        }
+        Duration delay = read("--max-delay", maxDelay, Units::duration);
         String name = subjectName();
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
@@ -182,25 +208,37 @@ final class WatchCommand extends ReportingVerb {
                                 .map(limit ->
                                         read("--what-if", limit, Units::cpus).cpus())
                                 .toList(),
-                        read("--max-delay", maxDelay, Units::duration)),
+                        delay),
                 Throttlelab.VERSION);
         if (subject.samples != null) {
             return report(run.recorded(subject.samples, conditions()));
         }
-        Duration time = read("--for", length, Units::duration);
-        if (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0) {
+        Duration time = isEndless() ? null : read("--for", requireNonNullElse(length, "10m"), Units::duration);
+        if (time != null && (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0)) {
             throw new BadPlanException("--for takes a time from 1s to " + Units.duration(WatchRun.MAX_LENGTH));
         }
         run.checkLog();
         // While a session is open, a signal leaves the time to work through the samples.
-        try (Session session = newSession()) {
-            return report(watch(run, session, time));
+        try (MetricsServer metrics = listen == null ? null : new MetricsServer(listen, delay);
+                Session session = newSession()) {
+            if (metrics != null) {
+                console().say("Serving " + metrics.url());
+            }
+            Consumer<FleetSnapshot> listener = metrics == null ? null : metrics::publish;
+            return report(watch(
+                    session,
+                    discovery -> run.live(discovery, time, console(), new LiveTable(console(), delay), listener)));
         }
     }
 
-    private RunResult watch(WatchRun run, Session session, Duration time) {
-        LiveTable table = new LiveTable(console(), read("--max-delay", maxDelay, Units::duration));
-        Function<Discovery, RunResult> live = discovery -> run.live(discovery, time, console(), table, null);
+    private boolean isEndless() {
+        return listen != null && length == null;
+    }
+
+    private RunResult watch(Session session, Function<Discovery, RunResult> live) {
+        if (subject.node) {
+            return live.apply(new NodeContainers(session));
+        }
         if (subject.cgroup != null) {
             return live.apply(new CgroupTree(session, subject.cgroup));
         }
@@ -216,7 +254,15 @@ final class WatchCommand extends ReportingVerb {
 
     /** The options that say what to watch, of those that were given. */
     private List<String> subjects() {
-        return Stream.of("--all", "--container", "--pod", "--selector", "--cgroup", "--samples")
+        return Stream.of(
+                        "--all",
+                        "--container",
+                        "--pod",
+                        "--selector",
+                        "--cgroup",
+                        "--node",
+                        "--samples",
+                        "--prometheus")
                 .filter(spec.commandLine().getParseResult()::hasMatchedOption)
                 .toList();
     }
@@ -230,7 +276,7 @@ final class WatchCommand extends ReportingVerb {
         if (!names.isEmpty()) {
             return String.join(", ", names);
         }
-        return subject.all
+        return subject.all || subject.node
                 ? "all containers"
                 : String.valueOf(ObjectUtils.<Object>firstNonNull(
                         subject.cgroup, subject.samples, subject.selector, runtimes.namespace));
@@ -279,8 +325,19 @@ final class WatchCommand extends ReportingVerb {
                     "say what to watch: --all, --container NAME, --namespace NS, --pod NAME, --cgroup PATH or --samples FILE");
         }
         requireFor("--samples", subject.samples != null, "--cpus", "--period", "--cores", "--kernel");
-        requireFor("a live watch", subject.samples == null, "--for");
-        requireFor("pods", isOfCluster(), "--namespace", "--probe-namespace");
+        requireFor("a live watch", subject.samples == null && prometheus.url == null, "--for", "--listen");
+        requireFor("--prometheus", prometheus.url != null, "--since", "--token-file");
+        requireFor(
+                "a watch of the kernel",
+                prometheus.url == null,
+                "--requests",
+                "--what-if",
+                "--max-delay",
+                "--out",
+                "--label");
+        requireFor("a watch with an end, which --for sets", !isEndless(), "--requests", "--what-if");
+        requireFor("pods", isOfCluster() || prometheus.url != null, "--namespace");
+        requireFor("pods", isOfCluster(), "--probe-namespace");
         requireFor("--requests", requests != null, "--log-format", "--duration-unit", "--stamp");
         if (requests != null && !(Files.isReadable(requests) && Files.isRegularFile(requests))) {
             throw new BadPlanException(
@@ -302,7 +359,7 @@ final class WatchCommand extends ReportingVerb {
         }
     }
 
-    private static <T> T read(String option, String text, Function<String, T> parser) {
+    static <T> T read(String option, String text, Function<String, T> parser) {
         try {
             return parser.apply(text);
         } catch (BadPlanException e) {

@@ -1,5 +1,6 @@
 package dev.throttlelab.report;
 
+import dev.throttlelab.analysis.Suspects;
 import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.history.History;
 import dev.throttlelab.plan.BadPlanException;
@@ -14,6 +15,7 @@ import dev.throttlelab.report.metrics.OpenMetricsText;
 import dev.throttlelab.report.section.ComparisonDocument;
 import dev.throttlelab.report.section.HistoryDocument;
 import dev.throttlelab.report.section.RunDocument;
+import dev.throttlelab.report.section.SuspectsDocument;
 import dev.throttlelab.text.TerminalText;
 import java.util.List;
 import java.util.Locale;
@@ -62,6 +64,16 @@ public enum Format {
             case JSON -> JsonFormat.render(history);
             case CSV -> CsvFormat.render(history);
             case JUNIT, HLOG, OPENMETRICS, BENCHER -> throw cannotShow("a history");
+        };
+    }
+
+    public String render(Suspects suspects) {
+        return switch (this) {
+            case TEXT, MARKDOWN, HTML -> layOut(SuspectsDocument.of(suspects));
+            case JSON -> JsonFormat.render(suspects);
+            default ->
+                throw new BadPlanException(
+                        "--format " + this + " cannot show suspects; try text, json, markdown or html");
         };
     }
 

@@ -26,6 +26,13 @@ public record TargetSnapshot(
         Tally total,
         Tally underLimit,
         Tally recent) {
+    /** One of its tallies, without waits that belong to other targets. */
+    public Tally own(Tally tally, List<TargetSnapshot> fleet) {
+        return holdsAny(fleet)
+                ? new Tally(tally.surveyed(), tally.peakCpus(), Tally.Waits.NONE, tally.sampled(), tally.freezes())
+                : tally;
+    }
+
     /** Whether it is a cgroup with other targets beneath it. Their waits are among its own, and so are their limits. */
     public boolean holdsAny(List<TargetSnapshot> fleet) {
         String prefix = name.endsWith("/") ? name : name + "/";

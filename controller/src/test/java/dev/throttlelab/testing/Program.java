@@ -77,6 +77,11 @@ public final class Program implements AutoCloseable {
         assertThat(read(err)).contains(text);
     }
 
+    /** What it has written to standard error so far. */
+    public String said() {
+        return read(err);
+    }
+
     public Result finish() {
         int exit = process.onExit().orTimeout(30, TimeUnit.MINUTES).join().exitValue();
         return new Result(exit, read(out), read(err));

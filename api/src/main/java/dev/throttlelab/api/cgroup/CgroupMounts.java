@@ -94,8 +94,8 @@ public final class CgroupMounts {
         return null;
     }
 
-    /** Runtimes put a container's id in its group's name. CRI-O does so for the container's monitor too. */
-    Path folderOfContainer(String id) {
+    /** The folder of each group in the CPU controller's hierarchy, as it was at the first call. */
+    public List<File> groups() {
         String controller = Objects.equals(version(), 1) ? "cpu" : UNIFIED;
         if (groups.isEmpty()) {
             mounts.stream()
@@ -105,7 +105,12 @@ public final class CgroupMounts {
                 KernelFiles.subfolders(groups.get(i).toPath()).forEach(folder -> groups.add(folder.toFile()));
             }
         }
-        for (File folder : groups) {
+        return List.copyOf(groups);
+    }
+
+    /** Runtimes put a container's id in its group's name. CRI-O does so for the container's monitor too. */
+    Path folderOfContainer(String id) {
+        for (File folder : groups()) {
             if (folder.getName().contains(id) && !folder.getName().contains("conmon")) {
                 return folder.toPath();
             }
