@@ -136,8 +136,9 @@ public final class StackTail {
             return first.causedBy(busiest.tail.cause(), busiest.name(), unlimited);
         }
         // The first service is idle whenever another works, so the stack waits only if all of them were idle.
+        // One that works on after the last answer counts here, since requests may wait for it too.
         double busy = tiers.stream()
-                .filter(tier -> !tier.isBystander())
+                .filter(tier -> tier.verdict() != Verdict.CLEARED)
                 .mapToDouble(tier -> 1 - requireNonNullElse(tier.tail.idleShare(), 0.0))
                 .sum();
         boolean waiting = first.cause() == TailCause.WAITING && busy < MIN_BUSY_SHARE;
