@@ -266,7 +266,9 @@ final class LiveWatch implements AutoCloseable {
         return switch (entry.kind()) {
             case GONE -> WatchCode.WATCH_GONE;
             case RESIZED ->
-                fleet.targets().get(0).isResizedBy(requireNonNull(entry.limits()))
+                fleet.targets()
+                                .get(0)
+                                .isResizedBy(requireNonNull(entry.opening()).limits())
                         ? WatchCode.WATCH_LIMIT_CHANGED
                         : null;
             default -> null;

@@ -44,7 +44,7 @@ final class TargetRecord {
     private @Nullable String unreadable = "it has not been read yet";
     private boolean listed = true;
     private boolean gone;
-    private boolean probeIsNew;
+    private long inode;
     private int restarts;
     private int resizes;
     private Tally total = Tally.NONE;
@@ -87,10 +87,8 @@ final class TargetRecord {
         unreadable = conditions == null ? "it ended before it could be read" : null;
     }
 
-    /** Its probe has failed. What the next one finds is then no restart. */
     void loseProbe(String reason) {
         unreadable = reason;
-        probeIsNew = true;
         turn = null;
     }
 
@@ -98,14 +96,8 @@ final class TargetRecord {
     long take(SurveyReport.Entry entry, Machine machine, @Nullable Long tickNanos, boolean mayWrite)
             throws IOException {
         switch (entry.kind()) {
-            case OPENED, RESIZED -> {
-                boolean again = entry.kind() == SurveyReport.Kind.OPENED && conditions != null && !probeIsNew;
-                restarts += again ? 1 : 0;
-                if (conditions == null || isResizedBy(requireNonNull(entry.limits()))) {
-                    limitSinceMicros = requireNonNull(entry.atMicros());
-                }
-                open(requireNonNull(entry.limits()), machine, requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS));
-            }
+            case OPENED, RESIZED ->
+                open(requireNonNull(entry.opening()), machine, requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS));
             case SURVEYED -> requireNonNull(entry.steps()).forEach(this::addStep);
             case SAMPLED, TURN_ENDED -> {
                 return addFine(requireNonNull(entry.fine()), entry.kind() == SurveyReport.Kind.TURN_ENDED, mayWrite);
@@ -189,7 +181,13 @@ final class TargetRecord {
         return own != null && parent != null && parent >= own ? null : parent;
     }
 
-    private void open(CgroupLimits limits, Machine machine, long tickNanos) throws IOException {
+    private void open(SurveyReport.Opening opening, Machine machine, long tickNanos) throws IOException {
+        CgroupLimits limits = opening.limits();
+        restarts += conditions != null && opening.inode() != inode ? 1 : 0;
+        inode = opening.inode();
+        if (conditions == null || isResizedBy(limits)) {
+            limitSinceMicros = opening.atMicros();
+        }
         if (isResizedBy(limits)) {
             resizes++;
             underLimit = Tally.NONE;
@@ -205,7 +203,6 @@ final class TargetRecord {
                 new WatchConditions(limits, cores, tickNanos, machine.kernel().replaceFirst("^Linux ", ""));
         unreadable = null;
         gone = !listed;
-        probeIsNew = false;
     }
 
     private void addStep(long[] row) {

@@ -47,7 +47,7 @@ class TargetRecordsTest {
 
     @Test
     void theFreezesOfTwoTurnsStandForTheWholeWatch() throws IOException {
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 1);
         surveyed(40);
         turn(0);
         turn(20);
@@ -66,7 +66,7 @@ class TargetRecordsTest {
 
     @Test
     void throttlingThatNoFineSampleCoversHasOnlyBounds() throws IOException {
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 1);
         surveyed(10);
 
         assertThat(measured().probes().get(0).frozen()).isNull();
@@ -76,15 +76,16 @@ class TargetRecordsTest {
 
     @Test
     void aRestartKeepsTheFiguresAndANewLimitBeginsThemAgain() throws IOException {
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 1);
         surveyed(10);
         turn(0);
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 2);
+        open(Kind.OPENED, 40_000, 2);
         surveyed(5);
         assertThat(snapshot().restarts()).isEqualTo(1);
         assertThat(measured().watched().seconds()).isEqualTo(15);
 
-        open(Kind.RESIZED, 80_000);
+        open(Kind.RESIZED, 80_000, 2);
         surveyed(3);
 
         assertThat(snapshot().resizes()).isEqualTo(1);
@@ -103,7 +104,7 @@ class TargetRecordsTest {
 
     @Test
     void whatIsRememberedStaysBoundedAndKeepsTheThrottled() throws IOException {
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 1);
         surveyed(3600);
         for (int round = 0; round < 20; round++) {
             String prefix = round + "-";
@@ -119,7 +120,7 @@ class TargetRecordsTest {
     void aWatchWithoutAnEndWritesNothingAndForgetsWhatHasGone() throws IOException {
         fleet = new TargetRecords(null, "a", MAX_DELAY);
         fleet.list(List.of(found("a")), 0);
-        open(Kind.OPENED, 40_000);
+        open(Kind.OPENED, 40_000, 1);
         turn(0);
         assertThat(fleet.targets().get(0).samplesFile()).isNull();
 
@@ -142,13 +143,14 @@ class TargetRecordsTest {
         return new Discovery.Found(name, TargetLabels.ofCgroup(name), "", CgroupLocator.path(name));
     }
 
-    private void open(Kind kind, long quota) throws IOException {
-        fleet.take(new Entry(1, kind, CgroupLimits.ofQuota(quota, 100_000, null), 0L, null, null, null), FROM);
+    private void open(Kind kind, long quota, long inode) throws IOException {
+        var opening = new SurveyReport.Opening(CgroupLimits.ofQuota(quota, 100_000, null), 0, inode);
+        fleet.take(new Entry(1, kind, opening, null, null, null), FROM);
     }
 
     private void surveyed(int seconds) throws IOException {
         long[] step = {1_000_000, 400_000, 10, 10, 600_000, 0, 0};
-        fleet.take(new Entry(1, Kind.SURVEYED, null, null, Collections.nCopies(seconds, step), null, null), FROM);
+        fleet.take(new Entry(1, Kind.SURVEYED, null, Collections.nCopies(seconds, step), null, null), FROM);
     }
 
     /** Ten seconds of samples, in reports that end in the middle of freezes. */
@@ -167,8 +169,7 @@ class TargetRecordsTest {
             ProbeReport report = new ProbeReport(
                     source, Samples.of(from, rows.subList(from, to)), null, null, List.of(), List.of(), 0, null);
             fleet.take(
-                    new Entry(1, to == rows.size() ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, null, report, null),
-                    FROM);
+                    new Entry(1, to == rows.size() ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, report, null), FROM);
         }
     }
 }

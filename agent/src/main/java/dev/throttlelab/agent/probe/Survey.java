@@ -43,6 +43,7 @@ public final class Survey {
         final SurveyOrder.Group order;
         final boolean wasOpen;
         long surveys;
+        boolean seenAgain;
 
         Missing(SurveyOrder.Group order, boolean wasOpen) {
             this.order = order;
@@ -102,7 +103,7 @@ public final class Survey {
         quotas.clear();
         List.copyOf(groups.values()).forEach(group -> read(group, surveys % SURVEYS_PER_QUOTA_READ == 0));
         search(missing.values().stream()
-                .filter(group -> ++group.surveys <= SEARCHES || surveys % SEARCHES == 0)
+                .filter(group -> ++group.surveys <= SEARCHES || group.seenAgain || surveys % SEARCHES == 0)
                 .toList());
         takeTurns();
         readWaits(WAITS_NANOS);
@@ -133,9 +134,15 @@ public final class Survey {
         Function<CgroupLocator, Cgroup> finder = finders.get();
         for (Missing group : wanted) {
             try {
-                open(group.order, finder.apply(group.order.cgroup()), Kind.OPENED);
-                missing.remove(group.order.id());
+                Cgroup cgroup = finder.apply(group.order.cgroup());
+                // A runtime makes a group before it sets the quota, so a restart would at first look like a new limit.
+                if (!group.wasOpen || group.seenAgain) {
+                    open(group.order, cgroup, Kind.OPENED);
+                    missing.remove(group.order.id());
+                }
+                group.seenAgain = true;
             } catch (IOException | RuntimeException e) {
+                group.seenAgain = false;
                 // One that has just gone is not unreadable. It is restarting, or about to be removed.
                 if (!group.wasOpen || group.surveys >= SEARCHES) {
                     String fault = e instanceof IllegalStateException ? e.getMessage() : null;
@@ -202,6 +209,6 @@ public final class Survey {
     }
 
     private void tell(SurveyOrder.Group order, Kind kind, @Nullable String fault) {
-        news.add(new Entry(order.id(), kind, null, null, null, null, fault));
+        news.add(new Entry(order.id(), kind, null, null, null, fault));
     }
 }

@@ -12,6 +12,7 @@ import dev.throttlelab.api.protocol.SurveyReport;
 import dev.throttlelab.api.protocol.SurveyReport.Entry;
 import dev.throttlelab.api.protocol.SurveyReport.Kind;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -54,6 +55,9 @@ final class SurveyedGroup {
                 Stream.concat(Stream.of(cgroup.cpuFolder()), cgroup.ancestors()).toList();
         quotas = quotas(knownQuotas);
         CgroupLimits limits = cgroup.limits();
+        SurveyReport.Opening opening =
+                new SurveyReport.Opening(limits, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()), (Long)
+                        Files.getAttribute(cgroup.cpuFolder(), "unix:ino"));
         waits = new WaitTotals(cgroup);
         counters = new GroupCounters(cgroup, limits);
         try {
@@ -62,8 +66,7 @@ final class SurveyedGroup {
             counters.close();
             throw e;
         }
-        news.accept(new Entry(
-                order.id(), why, limits, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()), null, null, null));
+        news.accept(new Entry(order.id(), why, opening, null, null, null));
     }
 
     boolean isSuspect() {
@@ -117,7 +120,7 @@ final class SurveyedGroup {
 
     private void report() {
         if (!steps.isEmpty()) {
-            news.accept(new Entry(order.id(), Kind.SURVEYED, null, null, steps, null, null));
+            news.accept(new Entry(order.id(), Kind.SURVEYED, null, steps, null, null));
             steps = new ArrayList<>();
             reported = true;
         }
@@ -134,7 +137,7 @@ final class SurveyedGroup {
         if (fine != null) {
             ProbeReport report = fine.report(received, last);
             received += report.samples().count();
-            news.accept(new Entry(order.id(), last ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, null, report, null));
+            news.accept(new Entry(order.id(), last ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, report, null));
         }
     }
 

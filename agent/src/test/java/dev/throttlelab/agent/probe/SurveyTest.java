@@ -76,8 +76,8 @@ class SurveyTest {
         finish();
 
         assertThat(news).extracting(Entry::kind).containsSubsequence(Kind.OPENED, Kind.SURVEYED, Kind.RESIZED);
-        assertThat(news.stream().filter(entry -> entry.limits() != null))
-                .extracting(entry -> entry.limits().quotaCpus())
+        assertThat(news.stream().filter(entry -> entry.opening() != null))
+                .extracting(entry -> entry.opening().limits().quotaCpus())
                 .containsExactly(0.5, 0.7);
     }
 

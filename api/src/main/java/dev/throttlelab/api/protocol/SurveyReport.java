@@ -20,9 +20,9 @@ public record SurveyReport(
 
     /** What an entry says. */
     public enum Kind {
-        /** The group was found, at first or after it had gone. The entry has its {@code limits}. */
+        /** The group was found, at first or after it had gone. The entry has its {@code opening}. */
         OPENED,
-        /** Its quota or an ancestor's changed. The entry has its {@code limits}. */
+        /** Its quota or an ancestor's changed. The entry has its {@code opening}. */
         RESIZED,
         /** The entry has {@code steps}, one for each survey. */
         SURVEYED,
@@ -35,13 +35,20 @@ public record SurveyReport(
         UNREADABLE
     }
 
-    /** One piece of news about one group. A group's entries are in order of time. With {@code limits} comes {@code atMicros}, the time of day. */
+    /**
+     * A group as it was found.
+     *
+     * @param atMicros the time of day, since 1970
+     * @param inode of its folder, which tells a new group from an earlier one of its name
+     */
+    public record Opening(CgroupLimits limits, long atMicros, long inode) {}
+
+    /** One piece of news about one group. A group's entries are in order of time. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Entry(
             int id,
             Kind kind,
-            @Nullable CgroupLimits limits,
-            @Nullable Long atMicros,
+            @Nullable Opening opening,
             @Nullable List<long[]> steps,
             @Nullable ProbeReport fine,
             @Nullable String fault) {}
