@@ -2,8 +2,8 @@ package dev.throttlelab.diagnostic;
 
 /** The first lines of a watch of several targets. */
 public enum FleetCode implements Code {
-    FLEET_HARMED("Throttling harms {0,count} of {1,container}: {2}[, and {3,more workload}]."
-            + "[ For {4,count} of them the limit is a parent's.][ There is no verdict on {5,count}.]"),
+    FLEET_HARMED("Throttling harms {0,count} of {1,container}. The worst is {2}."
+            + "[ For {3,count} of them the limit is a parent's.][ There is no verdict on {4,count}.]"),
     FLEET_UNHARMED("Throttling harms none of {0,container}.[ There is no verdict on {1,count} more.]"),
     FLEET_USUAL_ALERT("The usual alert, at over {0,percent} of periods throttled, would flag {1,container}"
             + "[, {2,count} of them harmless].[ It would miss {3,count} of the harmed.]"),

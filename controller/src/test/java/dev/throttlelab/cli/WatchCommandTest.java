@@ -58,6 +58,17 @@ class WatchCommandTest {
         });
     }
 
+    @ParameterizedTest
+    @CsvSource({"harmful, 1", "'contended,unknown', 0", "bad, 2"})
+    void failOnSetsTheExitCode(String verdicts, int code) throws IOException {
+        String file = Files.write(folder.resolve("harmed.csv"), samples(20, 5)).toString();
+        String[] command = {
+            "watch", "--samples", file, "--cpus=0.5", "--cores=1", "--kernel=6.12", "--out", out(), "--fail-on", verdicts
+        };
+
+        assertThat(execute(new StringWriter(), command)).isEqualTo(code);
+    }
+
     @Test
     void manyShortThrottlesAreSaidNotToMatter() throws IOException {
         List<String> lines = new ArrayList<>(List.of(HEADER));

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a watch saw, by workload, the most harmed first. */
 public record FleetSummary(List<Workload> workloads) {
-    private static final int NAMED_WORKLOADS = 3;
-
     public static FleetSummary of(List<Standing> targets) {
         return new FleetSummary(targets.stream()
                 .sorted(Standing.RANK)
@@ -75,17 +73,12 @@ public record FleetSummary(List<Workload> workloads) {
     public List<Diagnostic> harm() {
         long harmed = count(WatchVerdict.HARMFUL);
         long unknown = count(WatchVerdict.UNKNOWN);
-        List<String> names = workloads.stream()
-                .filter(workload -> workload.verdict() == WatchVerdict.HARMFUL)
-                .map(Workload::name)
-                .toList();
         Diagnostic first = harmed == 0
                 ? FleetCode.FLEET_UNHARMED.with(size() - unknown, ifAny(unknown))
                 : FleetCode.FLEET_HARMED.with(
                         harmed,
                         size(),
-                        String.join(", ", names.subList(0, Math.min(NAMED_WORKLOADS, names.size()))),
-                        ifAny(names.size() - NAMED_WORKLOADS),
+                        workloads.get(0).name(),
                         ifAny(count(target -> target.cause() == Cause.PARENT_LIMIT)),
                         ifAny(unknown));
         return List.of(

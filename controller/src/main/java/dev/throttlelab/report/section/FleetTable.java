@@ -1,5 +1,7 @@
 package dev.throttlelab.report.section;
 
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.analysis.fleet.Workload;
@@ -31,8 +33,9 @@ public final class FleetTable {
     }
 
     static void write(List<Workload> workloads, TableBuilder.Getter<Standing, String> anchor, Content out) {
+        UnaryOperator<String> shorten = withoutCommonFolder(workloads);
         TableBuilder<Workload> table = out.table(workloads)
-                .styledText("workload", each -> new Entry(each.name(), "name", null, anchor.get(each.worst())))
+                .styledText("workload", each -> new Entry(shorten.apply(each.name()), "name", null, anchor.get(each.worst())))
                 .styledText("verdict", FleetTable::verdict);
         TableBuilder<Standing> worst = table.from(Workload::worst)
                 .share("throttled\nperiods", Standing::throttledShare)
@@ -43,6 +46,14 @@ public final class FleetTable {
         worst.figure("limit", FleetTable::limit);
         table.figure("limit\nto set", FleetTable::advice);
         table.htmlOnly().number("spare\nCPUs", each -> each.spareCpus() == 0 ? null : each.spareCpus());
+    }
+
+    /** The cgroup or the namespace that all are in would take the room that tells them apart. */
+    private static UnaryOperator<String> withoutCommonFolder(List<Workload> workloads) {
+        String common = StringUtils.getCommonPrefix(
+                workloads.stream().map(each -> each.name() + "/").toArray(String[]::new));
+        int end = workloads.size() < 2 ? 0 : common.lastIndexOf('/') + 1;
+        return name -> name.length() > end ? name.substring(end) : name;
     }
 
     /** The verdict's word, which says so if the quota is not its own. */
@@ -63,7 +74,9 @@ public final class FleetTable {
                 .filter(replica -> replica.verdict() == workload.verdict())
                 .count();
         int all = workload.replicas().size();
-        return all == 1 ? worst : new Entry(worst.text() + " " + alike + "/" + all, worst.style(), worst.order(), null);
+        // One harmless replica of two would suggest that the other is harmed.
+        String count = workload.verdict().compareTo(WatchVerdict.HARMLESS) >= 0 ? " ×" + all : " " + alike + "/" + all;
+        return all == 1 ? worst : new Entry(worst.text() + count, worst.style(), worst.order(), null);
     }
 
     private static @Nullable Entry limit(Standing target) {

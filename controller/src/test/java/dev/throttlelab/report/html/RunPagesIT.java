@@ -1,5 +1,6 @@
 package dev.throttlelab.report.html;
 
+import dev.throttlelab.testing.WatchedFleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -78,6 +79,27 @@ class RunPagesIT {
         assertThat(texts("#worst figure:has(.stack) .legend > *"))
                 .containsExactly("frozen", "running", "idle or CPU wait");
         assertThat(browser.one("#tail").getText()).contains("idle or CPU wait");
+    }
+
+    @Test
+    void aFleetOf200OpensWithTheMostHarmedAndLinksToEachContainer() throws IOException {
+        WatchedFleet fleet = new WatchedFleet();
+        for (int i = 0; i < 200; i++) {
+            fleet.add("shop/service" + i / 2 + "-" + i, i % 20 == 0 ? 1.8 : 0.5);
+            fleet.frozen(i % 20 == 0 ? 50 + i : i % 7 == 0 ? 400 : 0, i % 20 == 0 ? 60 : i % 7 == 0 ? 2 : 0);
+        }
+        open(fleet.run(), Window.USUAL);
+
+        assertThat(browser.all("#fleet tbody tr")).hasSize(100);
+        assertThat(browser.one("#fleet tbody tr").getText()).contains("service90", "harmful 1/2");
+        assertThat(browser.all("#details details[open]")).hasSize(1);
+
+        browser.one("#fleet tbody tr:nth-child(2) a").click();
+
+        assertThat(browser.one("details:target[open]").getText()).contains("shop/service80-160", "that matters");
+        assertThat(browser.evaluate("new Set([...document.querySelectorAll('[id]')].map((each) => each.id)).size"))
+                .isEqualTo(browser.evaluate("document.querySelectorAll('[id]').length"));
+        assertThat(browser.complaints()).isEmpty();
     }
 
     @Test
