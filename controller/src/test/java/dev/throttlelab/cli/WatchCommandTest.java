@@ -63,7 +63,16 @@ class WatchCommandTest {
     void failOnSetsTheExitCode(String verdicts, int code) throws IOException {
         String file = Files.write(folder.resolve("harmed.csv"), samples(20, 5)).toString();
         String[] command = {
-            "watch", "--samples", file, "--cpus=0.5", "--cores=1", "--kernel=6.12", "--out", out(), "--fail-on", verdicts
+            "watch",
+            "--samples",
+            file,
+            "--cpus=0.5",
+            "--cores=1",
+            "--kernel=6.12",
+            "--out",
+            out(),
+            "--fail-on",
+            verdicts
         };
 
         assertThat(execute(new StringWriter(), command)).isEqualTo(code);

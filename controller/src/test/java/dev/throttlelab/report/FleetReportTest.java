@@ -45,7 +45,8 @@ class FleetReportTest {
         JsonNode summary = Json.MAPPER.readTree(Format.JSON.render(report));
 
         assertThat(summary.get("cells"))
-                .map(cell -> cell.get("id").asText() + " " + cell.at("/watch/verdict").asText() + " "
+                .map(cell -> cell.get("id").asText() + " "
+                        + cell.at("/watch/verdict").asText() + " "
                         + cell.at("/watch/cause").asText() + " " + cell.at("/watch/recommended_cpus"))
                 .startsWith(
                         "job-1 harmful parent_limit null",
@@ -53,9 +54,11 @@ class FleetReportTest {
                         "crowded-1 contended cpu_wait null",
                         "sandbox-1 unknown null null",
                         "cache-1 harmless null 0.9");
-        assertThat(summary.at("/cells/4/watch/recommended_for/seconds").asDouble()).isEqualTo(100);
+        assertThat(summary.at("/cells/4/watch/recommended_for/seconds").asDouble())
+                .isEqualTo(100);
         assertThat(summary.at("/fleet/workloads"))
-                .map(each -> each.get("name").asText() + " " + each.get("recommended_cpus") + " " + each.get("spare_cpus"))
+                .map(each ->
+                        each.get("name").asText() + " " + each.get("recommended_cpus") + " " + each.get("spare_cpus"))
                 .contains("api null 0", "web 0.7 0.9");
     }
 
@@ -64,6 +67,10 @@ class FleetReportTest {
         assertThat(Format.TEXT.render(report))
                 .containsPattern("api +harmful 1/2 +10% +6% +60 +0.1 +1 +double it")
                 .containsPattern("sandbox-1 +its cgroup is hidden");
-        assertThat(Format.CSV.render(report).lines()).hasSize(11).first().asString().contains("watch.verdict");
+        assertThat(Format.CSV.render(report).lines())
+                .hasSize(11)
+                .first()
+                .asString()
+                .contains("watch.verdict");
     }
 }

@@ -66,7 +66,8 @@ public final class WatchedFleet {
 
     public StoredRun run() {
         ObjectNode manifest = Json.MAPPER.valueToTree(model.manifest());
-        manifest.putArray("cells").addAll(trials.stream().map(trial -> trial.get("cell")).toList());
+        manifest.putArray("cells")
+                .addAll(trials.stream().map(trial -> trial.get("cell")).toList());
         return new StoredRun(
                 Json.MAPPER.convertValue(manifest, Manifest.class),
                 trials.stream()

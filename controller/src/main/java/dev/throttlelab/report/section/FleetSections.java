@@ -27,7 +27,9 @@ final class FleetSections {
         Content ranking = out.section("fleet", "Workloads, the most harmed first");
         FleetTable.write(fleet.workloads(), target -> anchors.get(target.name()), ranking);
         if (fleet.size() > fleet.workloads().size()) {
-            ranking.say(Tone.PLAIN, "2/3 means two of three replicas, and ×3 three with no harm. The figures are those of the worst replica.");
+            ranking.say(
+                    Tone.PLAIN,
+                    "2/3 means two of three replicas, and ×3 three with no harm. The figures are those of the worst replica.");
         }
         out.section("unread", "Could not be read")
                 .table(run.cells().stream()

@@ -1,7 +1,5 @@
 package dev.throttlelab.report.section;
 
-import java.util.function.UnaryOperator;
-import org.apache.commons.lang3.StringUtils;
 import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.analysis.fleet.Workload;
@@ -15,6 +13,8 @@ import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The ranking of a watch: a row for each workload, with the figures of its most harmed replica. */
@@ -35,7 +35,9 @@ public final class FleetTable {
     static void write(List<Workload> workloads, TableBuilder.Getter<Standing, String> anchor, Content out) {
         UnaryOperator<String> shorten = withoutCommonFolder(workloads);
         TableBuilder<Workload> table = out.table(workloads)
-                .styledText("workload", each -> new Entry(shorten.apply(each.name()), "name", null, anchor.get(each.worst())))
+                .styledText(
+                        "workload",
+                        each -> new Entry(shorten.apply(each.name()), "name", null, anchor.get(each.worst())))
                 .styledText("verdict", FleetTable::verdict);
         TableBuilder<Standing> worst = table.from(Workload::worst)
                 .share("throttled\nperiods", Standing::throttledShare)

@@ -1,6 +1,5 @@
 package dev.throttlelab.report.html;
 
-import dev.throttlelab.testing.WatchedFleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -13,6 +12,7 @@ import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.testing.ReleasedRuns;
+import dev.throttlelab.testing.WatchedFleet;
 import dev.throttlelab.timeline.SimulatedStack;
 import java.io.IOException;
 import java.nio.file.Path;
