@@ -43,6 +43,11 @@ public final class DelayFinder {
             return slow.below(1 - 0.6 / peers, 4 * peers * peers) || all.below(1 - 0.7 / peers, 8 * peers * peers);
         }
 
+        /** Where the slowest requests all timed out, only the others tell anything. */
+        double clearest() {
+            return Math.min(all.ratio(), slow.ratio());
+        }
+
         boolean mostGoOn() {
             return all.observed() >= 8 && all.ratio() > 1 - 0.35 / replica.peers;
         }
@@ -155,8 +160,10 @@ public final class DelayFinder {
                 && suspect.freezesRegularly()
                 && plausible.stream()
                         .filter(other -> !other.service.equals(suspect.service) && other.freezesRegularly())
-                        .anyMatch(other -> evidence(other, List.of()).slow.ratio()
-                                <= evidence(suspect, List.of()).slow.ratio());
+                        .map(other -> evidence(other, plausible))
+                        .anyMatch(other -> other.stops()
+                                && other.clearest()
+                                        < evidence(suspect, plausible).clearest());
     }
 
     private Optional<Evidence> mostRefuted(List<SuspectReplica> plausible) {
