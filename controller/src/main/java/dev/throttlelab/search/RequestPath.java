@@ -41,16 +41,14 @@ final class RequestPath {
     private RequestPath() {}
 
     static boolean isBeside(String service, List<Measurement> windows) {
-        List<Delay> delays = mapNotNull(
-                ServiceNeed.ofService(service, windows), own -> own.service().delay());
-        if (delays.stream().anyMatch(delay -> delay.verdict() == Delay.Verdict.DELAYS)) {
+        if (delaysOf(service, windows).stream().anyMatch(delay -> delay.verdict() == Delay.Verdict.DELAYS)) {
             return false;
         }
         List<Measurement> prompt = windows.stream()
                 .filter(window -> TrialLatencies.measured(List.of(window)).percentileMs(90) < MAX_P90_MS)
                 .toList();
-        boolean beside =
-                delays.stream().anyMatch(delay -> delay.background() && delay.verdict() == Delay.Verdict.CLEARED);
+        boolean beside = delaysOf(service, prompt).stream()
+                .anyMatch(delay -> delay.background() && delay.verdict() == Delay.Verdict.CLEARED);
         for (Function<ServiceResult, @Nullable Surplus> view :
                 List.<Function<ServiceResult, @Nullable Surplus>>of(RequestPath::fine, RequestPath::coarse)) {
             List<Surplus> own = new ArrayList<>();
@@ -72,6 +70,11 @@ final class RequestPath {
             beside |= score(loaded) >= CONTRAST * Math.max(score, FOLLOWS / 2);
         }
         return beside;
+    }
+
+    private static List<Delay> delaysOf(String service, List<Measurement> windows) {
+        return mapNotNull(
+                ServiceNeed.ofService(service, windows), own -> own.service().delay());
     }
 
     /** By when requests fell due, and how long those of a name usually take. Only a service that was hardly frozen has a recording. */
