@@ -12,6 +12,7 @@ import dev.throttlelab.watch.TargetSnapshot;
 import dev.throttlelab.watch.WatchConditions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Redraws the ranking in a terminal while a watch goes on. */
@@ -21,29 +22,33 @@ record LiveTable(Console console, Duration maxDelay) implements Consumer<FleetSn
 
     @Override
     public void accept(FleetSnapshot snapshot) {
+        Set<String> parents = TargetSnapshot.parentsIn(snapshot.targets());
         FleetSummary fleet = FleetSummary.of(snapshot.targets().stream()
-                .map(target -> standing(target, snapshot.targets()))
+                .map(target -> standing(target, parents))
                 .toList());
         Duration left = snapshot.left();
         List<String> byline = List.of(left == null ? "until Ctrl-C" : TimeEstimates.format(left) + " left");
         TextLayout layout = new TextLayout(console.columns() - 1);
         List<String> lines;
         int rows = MAX_LINES;
-        do {
-            lines = layout.render(FleetTable.live(fleet, byline, rows--))
-                    .lines()
-                    .toList();
-        } while (lines.size() > MAX_LINES && rows >= 0);
+        while (true) {
+            lines = layout.render(FleetTable.live(fleet, byline, rows)).lines().toList();
+            if (lines.size() <= MAX_LINES || rows == 0) {
+                break;
+            }
+            // A row may take two lines, and rendering is most of what a watch's controller does.
+            rows = Math.max(0, rows - (lines.size() - MAX_LINES + 1) / 2);
+        }
         console.setStatus(lines);
     }
 
-    private Standing standing(TargetSnapshot target, List<TargetSnapshot> all) {
+    private Standing standing(TargetSnapshot target, Set<String> parents) {
         WatchConditions conditions = target.conditions();
         String workload = target.labels().qualifiedWorkload();
         if (conditions == null || target.unreadable() != null) {
             return Standing.unread(target.name(), workload, target.cpus());
         }
-        Tally tally = target.own(target.underLimit(), all);
+        Tally tally = target.own(target.underLimit(), parents);
         Long frozenNanos = tally.frozenNanos();
         return new Standing(
                 target.name(),

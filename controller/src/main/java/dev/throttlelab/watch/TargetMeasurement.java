@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,7 @@ final class TargetMeasurement {
     }
 
     /** {@code fleet} has the groups beneath it, if it is a cgroup of a tree. */
-    Measurement measurement(List<TargetSnapshot> fleet, @Nullable Double costCpus) {
+    Measurement measurement(List<TargetSnapshot> fleet, Set<String> parents, @Nullable Double costCpus) {
         ProbeReport details = record.details();
         List<ProbeResult.ThreadCpu> threads = details == null
                 ? List.of()
@@ -76,7 +77,7 @@ final class TargetMeasurement {
                 .sorted(Comparator.comparingDouble(Watched.Child::throttledShare)
                         .reversed())
                 .toList();
-        Watched.Target described = described(target.holdsAny(fleet));
+        Watched.Target described = described(parents.contains(target.name()));
         Measurement fine = analysis == null ? null : analysis.measurement(threads, children, costCpus, described);
         if (fine != null && record.isRecordedWhole()) {
             return fine;

@@ -1,7 +1,9 @@
 package dev.throttlelab.watch;
 
 import dev.throttlelab.api.cgroup.TargetLabels;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,18 +29,24 @@ public record TargetSnapshot(
         Tally underLimit,
         Tally recent) {
     /** One of its tallies, without waits that belong to other targets. */
-    public Tally own(Tally tally, List<TargetSnapshot> fleet) {
-        return holdsAny(fleet)
+    public Tally own(Tally tally, Set<String> parents) {
+        return parents.contains(name)
                 ? new Tally(tally.surveyed(), tally.peakCpus(), Tally.Waits.NONE, tally.sampled(), tally.freezes())
                 : tally;
     }
 
-    /** Whether it is a cgroup with other targets beneath it. Their waits are among its own, and so are their limits. */
-    public boolean holdsAny(List<TargetSnapshot> fleet) {
-        String prefix = name.endsWith("/") ? name : name + "/";
-        return labels.cgroup() != null
-                && fleet.stream()
-                        .anyMatch(other -> other.name.length() > prefix.length() && other.name.startsWith(prefix));
+    /** The paths of the cgroups that have targets beneath them. The waits of those are among their own, and so are the limits. */
+    public static Set<String> parentsIn(List<TargetSnapshot> fleet) {
+        Set<String> parents = new HashSet<>();
+        for (TargetSnapshot target : fleet) {
+            String path = target.labels.cgroup();
+            for (int end = path == null ? -1 : path.lastIndexOf('/');
+                    path != null && path.length() > 1 && end >= 0;
+                    end = path.lastIndexOf('/', end - 1)) {
+                parents.add(path.substring(0, Math.max(1, end)));
+            }
+        }
+        return parents;
     }
 
     /** Its own limit; null if it has none, or was never read. */

@@ -33,6 +33,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -127,10 +128,11 @@ public final class WatchRun {
         List<StoredCell> cells = cellsOf(fleet);
         Manifest manifest = manifest(factsOf(watch.machine(), fleet), cells);
         folder.replace(manifest);
+        Set<String> parents = TargetSnapshot.parentsIn(all);
         List<Trial> trials = new ArrayList<>();
         for (TargetRecord record : fleet.targets()) {
             TargetMeasurement target = new TargetMeasurement(record, questions);
-            Measurement measured = target.measurement(all, watch.costCpus());
+            Measurement measured = target.measurement(all, parents, watch.costCpus());
             target.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
             List<Diagnostic> notes = Stream.concat(watch.earlyEnd().stream(), target.notes().stream())
                     .toList();

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -130,13 +131,22 @@ class TargetRecordsTest {
         assertThat(fleet.size()).isZero();
     }
 
+    @Test
+    void theParentsOfATreeAreTheGroupsAboveItsTargets() throws IOException {
+        fleet.list(List.of(found("/"), found("/pods/a/web"), found("/pods/ab")), 0);
+
+        assertThat(TargetSnapshot.parentsIn(
+                        fleet.targets().stream().map(TargetRecord::snapshot).toList()))
+                .containsExactlyInAnyOrder("/", "/pods", "/pods/a");
+    }
+
     private TargetSnapshot snapshot() {
         return fleet.targets().get(0).snapshot();
     }
 
     private Measurement measured() {
         WatchQuestions questions = new WatchQuestions(null, new LogOptions(null, null, null), List.of(), MAX_DELAY);
-        return new TargetMeasurement(fleet.targets().get(0), questions).measurement(List.of(), null);
+        return new TargetMeasurement(fleet.targets().get(0), questions).measurement(List.of(), Set.of(), null);
     }
 
     private static Discovery.Found found(String name) {

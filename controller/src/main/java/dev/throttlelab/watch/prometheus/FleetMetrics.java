@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -88,18 +89,21 @@ final class FleetMetrics implements MultiCollector {
         GaugeSnapshot.Builder gauge = GaugeSnapshot.builder()
                 .name(PREFIX + "verdict")
                 .help("1, with the verdict on the last five minutes as a label.");
+        Set<String> parents = TargetSnapshot.parentsIn(targets);
         targets.forEach(target -> gauge.dataPoint(GaugeDataPointSnapshot.builder()
-                .labels(labels(target).add("verdict", verdict(target, targets).word()))
+                .labels(labels(target).add("verdict", verdict(target, parents).word()))
                 .value(1)
                 .build()));
         return gauge.build();
     }
 
-    private WatchVerdict verdict(TargetSnapshot target, List<TargetSnapshot> fleet) {
+    private WatchVerdict verdict(TargetSnapshot target, Set<String> parents) {
         WatchConditions conditions = target.conditions();
         return conditions == null || target.unreadable() != null
                 ? WatchVerdict.UNKNOWN
-                : target.own(target.recent(), fleet).harm(conditions, maxDelay).verdict();
+                : target.own(target.recent(), parents)
+                        .harm(conditions, maxDelay)
+                        .verdict();
     }
 
     private static MetricSnapshot counter(String name, String help, List<Row> rows, ToDoubleFunction<Row> value) {
