@@ -12,6 +12,7 @@ public enum TrialCode implements Code {
     LIMITS_UNREADABLE(ERROR, "the limits could not be read back from the cgroup"),
     LIMIT_NOT_APPLIED(ERROR, "the {0} was not applied: asked for {1}, the cgroup has {2}"),
     LIMIT_NOT_ENFORCED(ERROR, "the CPU limit was accepted but not enforced: the target used {0} CPUs of {1}"),
+    SERVICE_LIMIT_NOT_ENFORCED(ERROR, "the CPU limit of {2} was accepted but not enforced: it used {0} CPUs of {1}"),
     PARENT_QUOTA_TIGHTER(ERROR, "a parent cgroup allows only {0} CPUs, less than the limit of {1,plain}"),
     DRIVER_EXHAUSTED(ERROR, "the driver ran out of {0}"),
     DRIVER_FELL_BEHIND(ERROR, "the driver fell behind: its p99 lag was {0,millis} against a p99 latency of {1,millis}"),
@@ -26,6 +27,9 @@ public enum TrialCode implements Code {
     MEMORY_LIMIT_UNASKED(
             WARNING,
             "the target had a memory limit of {0,count} MiB that the plan does not set, as from a LimitRange; a runtime may size its heap by it"),
+    SERVICE_MEMORY_LIMIT_UNASKED(
+            WARNING,
+            "the service {1} had a memory limit of {0,count} MiB that neither the plan nor its files set; a runtime may size its heap by it"),
     PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the target was not unlimited"),
     FROZEN_BY_PARENT(
             WARNING,

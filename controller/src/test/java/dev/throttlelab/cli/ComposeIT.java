@@ -221,6 +221,93 @@ class ComposeIT {
 
     @Test
     @Tag("long")
+    void dataThatIsBeingWrittenIsRefused() throws IOException {
+        String image = PackagedImage.of("node", 8080);
+        Files.writeString(folder.resolve("busy.yaml"), """
+                services:
+                  web: {image: '%s', ports: [80], volumes: ['data:/data']}
+                volumes:
+                  data: {external: true, name: %s-busy}
+                """.formatted(image, NAME));
+        Files.writeString(folder.resolve("busy-plan.yaml"), """
+                target: {compose: busy.yaml, service: web}
+                load: {rate: 5, duration: 1s, warmup: 0s}
+                """);
+        try {
+            Shell.sh("""
+                    docker run -d --name $1-busy --network none -v $1-busy:/data $2 \\
+                      -e "setInterval(() => fs.appendFileSync('/data/log', 'x'), 2)"
+                    until docker cp $1-busy:/data/log - >/dev/null 2>&1; do sleep 0.2; done
+                    """, NAME, image);
+
+            assertThat(Program.run(folder, "run", "busy-plan.yaml", "--out", "busy")
+                            .expecting(2)
+                            .err()
+                            .replaceAll("\\s+", " "))
+                    .contains("the volume data was written to while it was copied", "docker compose stop");
+        } finally {
+            Shell.sh("docker rm -f $1-busy; docker volume rm $1-busy", NAME);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aComparisonNamesALimitThatChangedInTheFiles() throws IOException {
+        Files.writeString(folder.resolve("two-plan.yaml"), """
+                target: {compose: two.yaml, service: web}
+                load: {rate: 5, duration: 2s, warmup: 0s}
+                repetitions: 1
+                """);
+        String file = """
+                services:
+                  web: {image: '%1$s', ports: [80], command: [-e, 'http.createServer((_, r) => r.end()).listen(80)']}
+                  db: {image: '%1$s', cpus: %2$s, command: [-e, 'setInterval(() => {}, 1000)']}
+                """;
+        String image = PackagedImage.of("node", 8080);
+        Files.writeString(folder.resolve("two.yaml"), file.formatted(image, "0.5"));
+        Program.run(folder, "run", "two-plan.yaml", "--out", "before").expecting(0);
+        Files.writeString(folder.resolve("two.yaml"), file.formatted(image, "0.3"));
+
+        Program.Result after = Program.run(folder, "run", "two-plan.yaml", "--out", "after", "--baseline", "before");
+        Program.Result compared = Program.run(folder, "compare", "before", "after");
+
+        assertThat(List.of(after, compared))
+                .allSatisfy(result -> assertThat(result.out().replaceAll("\\s+", " "))
+                        .containsPattern("limits.services.db.cpus: 0.5 \\S+ 0.3"));
+    }
+
+    @Test
+    @Tag("long")
+    void aServiceThatEndsWellBeforeTheLoadIsAJobUnlessItIsMeantToKeepRunning() throws IOException {
+        Files.writeString(folder.resolve("once-plan.yaml"), """
+                target: {compose: once.yaml, service: web}
+                load: {rate: 5, duration: 2s, warmup: 0s}
+                repetitions: 1
+                """);
+        String file = """
+                services:
+                  web:
+                    image: %1$s
+                    ports: [80]
+                    command: [-e, 'setTimeout(() => http.createServer((_, r) => r.end()).listen(80), 2000)']
+                  migrate: {image: '%1$s', restart: '%2$s', command: [-e, '0']}
+                """;
+        String image = PackagedImage.of("node", 8080);
+        Files.writeString(folder.resolve("once.yaml"), file.formatted(image, "no"));
+        assertThat(Program.run(folder, "run", "once-plan.yaml", "--out", "once")
+                        .expecting(0)
+                        .err())
+                .contains("Taking the service migrate for a job");
+
+        Files.writeString(folder.resolve("once.yaml"), file.formatted(image, "always"));
+        assertThat(Program.run(folder, "run", "once-plan.yaml", "--out", "always")
+                        .expecting(3)
+                        .toString())
+                .contains("the service migrate ended without an error");
+    }
+
+    @Test
+    @Tag("long")
     void cleanRemovesAllThatAKilledRunLeft() {
         long pid;
         try (Program run =

@@ -48,6 +48,7 @@ public final class CellSummarizer {
             TrialCode.QUOTA_ROUNDED,
             TrialCode.EXCLUSIVE_CPUS,
             TrialCode.MEMORY_LIMIT_UNASKED,
+            TrialCode.SERVICE_MEMORY_LIMIT_UNASKED,
             TrialCode.PARENT_QUOTA);
 
     private CellSummarizer() {}

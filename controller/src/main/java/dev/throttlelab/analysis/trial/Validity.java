@@ -43,7 +43,11 @@ public final class Validity {
     /** How a message names the service whose limits are being checked; empty for the one that takes the load. */
     private String ofService = "";
 
-    private Validity() {}
+    private final boolean severalServices;
+
+    private Validity(Cell cell) {
+        this.severalServices = cell.services().size() > 1;
+    }
 
     public static Status status(List<Diagnostic> diagnostics) {
         return diagnostics.stream().anyMatch(each -> each.severity() == Severity.ERROR) ? Status.INVALID : Status.VALID;
@@ -51,7 +55,7 @@ public final class Validity {
 
     /** The errors that make a trial invalid, and the warnings about it. */
     public static List<Diagnostic> check(Cell cell, Measurement measured) {
-        Validity validity = new Validity();
+        Validity validity = new Validity(cell);
         if (!(cell.target() instanceof Target.Url)) {
             validity.checkLimits(cell.services().get(0), measured);
         }
@@ -85,7 +89,7 @@ public final class Validity {
             checkQuota(requested, applied, measured.starts().stream().anyMatch(target -> target.node() != null));
             checkWeight("request", service.request(), applied);
             checkParent(requested.cpus(), applied.parentCpus());
-            checkEnforcement(probe, measured.windowNanos());
+            checkEnforcement(service, probe, measured.windowNanos());
             CpuSet cpuset = requested.cpuset();
             if (cpuset != null && !cpuset.equals(applied.cpuset())) {
                 notApplied("cpuset", cpuset.toString(), Objects.toString(applied.cpuset(), "none"));
@@ -93,7 +97,10 @@ public final class Validity {
             Long memory = requested.memoryBytes();
             Long appliedMemory = applied.memoryBytes();
             if (memory == null && appliedMemory != null) {
-                diagnostics.add(TrialCode.MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20));
+                diagnostics.add(
+                        severalServices
+                                ? TrialCode.SERVICE_MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20, service.name())
+                                : TrialCode.MEMORY_LIMIT_UNASKED.with(appliedMemory >> 20));
             }
             if (memory != null && (appliedMemory == null || Math.abs(memory - appliedMemory) >= LARGEST_PAGE_BYTES)) {
                 notApplied(
@@ -163,7 +170,7 @@ public final class Validity {
         }
     }
 
-    private void checkEnforcement(ProbeResult probe, long windowNanos) {
+    private void checkEnforcement(Service service, ProbeResult probe, long windowNanos) {
         Long quota = probe.limits().quotaMicros();
         Long period = probe.limits().periodMicros();
         if (quota == null || period == null) {
@@ -174,8 +181,12 @@ public final class Validity {
         double allowedNanos =
                 (periods * quota + requireNonNullElse(probe.limits().burstMicros(), 0L)) * 1000;
         if (probe.window().usageNanos() > allowedNanos * OVERRUN + OVERRUN_NANOS) {
-            diagnostics.add(TrialCode.LIMIT_NOT_ENFORCED.with(
-                    (double) probe.window().usageNanos() / windowNanos, (double) quota / period));
+            double used = (double) probe.window().usageNanos() / windowNanos;
+            double allowed = (double) quota / period;
+            diagnostics.add(
+                    severalServices
+                            ? TrialCode.SERVICE_LIMIT_NOT_ENFORCED.with(used, allowed, service.name())
+                            : TrialCode.LIMIT_NOT_ENFORCED.with(used, allowed));
         }
     }
 

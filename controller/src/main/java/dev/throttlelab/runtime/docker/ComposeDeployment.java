@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.github.dockerjava.api.command.InspectContainerResponse;
 import com.github.dockerjava.api.command.InspectContainerResponse.ContainerState;
 import com.github.dockerjava.api.model.Container;
@@ -47,6 +48,7 @@ final class ComposeDeployment implements Deployment {
     private final String addressed;
 
     private final List<ManagedContainer> jobs = new ArrayList<>();
+    private final List<ManagedContainer> mayBeJobs = new ArrayList<>();
     private long startedNanos;
     private long inspectedNanos;
     private boolean allWatched;
@@ -88,7 +90,9 @@ final class ComposeDeployment implements Deployment {
     private Stream<Replica> others() {
         awaitAll();
         allWatched = true;
-        return cell.dependencies().stream().flatMap(this::replicas);
+        return cell.dependencies().stream()
+                .filter(service -> !jobs.containsAll(containers.of(service.name())))
+                .flatMap(this::replicas);
     }
 
     private void awaitAll() {
@@ -144,8 +148,22 @@ final class ComposeDeployment implements Deployment {
             containers.add(service, container);
             if (isJob) {
                 jobs.add(container);
+            } else if (mayBeJob(cell.service(service))) {
+                mayBeJobs.add(container);
             }
         }
+    }
+
+    /** Whether neither the files nor the plan say that it keeps running. */
+    private boolean mayBeJob(Service service) {
+        JsonNode settings = ComposeProject.tree(target.model()).path("services").path(service.name());
+        return !service.name().equals(target.service())
+                && service.replicas() == 1
+                && service.limits().equals(service.today())
+                && Stream.of("ports", "expose", "healthcheck").noneMatch(settings::has)
+                && !settings.at("/deploy/restart_policy/condition")
+                        .asText(settings.path("restart").asText())
+                        .matches("always|unless-stopped|any");
     }
 
     /** What the load still has to wait for. Throws for a container that has failed for good. */
@@ -158,8 +176,14 @@ final class ComposeDeployment implements Deployment {
                     state.getHealth() == null ? "healthy" : state.getHealth().getStatus();
             boolean isJob = jobs.contains(container);
             if ("exited".equals(state.getStatus())) {
-                if (!isJob || !Long.valueOf(0).equals(state.getExitCodeLong())) {
+                if (!(isJob || mayBeJobs.contains(container))
+                        || !Long.valueOf(0).equals(state.getExitCodeLong())) {
                     throw ended(container);
+                }
+                if (!isJob) {
+                    jobs.add(container);
+                    docker.session.notice("Taking " + container.displayName()
+                            + " for a job, since it ended without an error before the load.");
                 }
             } else if (isJob || !"running".equals(state.getStatus())) {
                 awaited.add(container.displayName() + (isJob ? " to end" : " to start"));

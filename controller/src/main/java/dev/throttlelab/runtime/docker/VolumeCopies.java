@@ -10,11 +10,13 @@ import java.io.InputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies of the user's volumes and paths, with their owners and modes. Each is read once in a run, and every start gets a
@@ -54,12 +56,18 @@ final class VolumeCopies {
                 .isPresent();
     }
 
-    /** Whether a running container has it mounted, and may write to it. */
+    /** Whether a running container has it or a part of it mounted, and may write to it. */
     boolean isInUse(Origin origin) {
         return docker.engine.call("list containers", client -> client.listContainersCmd()).stream()
                 .flatMap(container -> requireNonNull(container.getMounts()).stream())
                 .anyMatch(mount -> Boolean.TRUE.equals(mount.getRw())
-                        && (origin.source.equals(mount.getName()) || origin.source.equals(mount.getSource())));
+                        && (origin.source.equals(mount.getName()) || overlap(origin.source, mount.getSource())));
+    }
+
+    private static boolean overlap(String path, @Nullable String other) {
+        return other != null
+                && !other.isEmpty()
+                && ((path + "/").startsWith(other + "/") || other.startsWith(path + "/"));
     }
 
     /** Reads it, unless this run has done so, and returns a digest of it. {@code what} names it for the user. */
@@ -84,7 +92,10 @@ final class VolumeCopies {
                                     .withType(isVolume ? MountType.VOLUME : MountType.BIND)
                                     .withSource(origin.source)
                                     .withTarget(origin.kind == Origin.Kind.PATH ? ROOT + CONTENT : ROOT),
-                            reading));
+                            reading,
+                            // A container mounts a volume that binds a folder under a name that does not tell the
+                            // folder.
+                            origin.kind == Origin.Kind.FOLDER_AS_VOLUME || isInUse(origin) ? what : null));
         } catch (RuntimeFault e) {
             // For a path that is missing, Compose would have made an empty folder.
             if (origin.kind != Origin.Kind.PATH || !e.reason().contains("source path does not exist")) {
@@ -97,7 +108,7 @@ final class VolumeCopies {
     /** A new volume with what was read, labelled with that role. */
     synchronized Copy copyOf(Origin origin, String role) {
         Copy copy = create(role);
-        copy(volume(requireNonNull(readings.get(origin)).volume), copy.volume);
+        copy(volume(requireNonNull(readings.get(origin)).volume), copy.volume, null);
         return copy;
     }
 
@@ -109,8 +120,11 @@ final class VolumeCopies {
         return new Copy(name, created.getMountpoint() + CONTENT);
     }
 
-    /** Returns a digest of what was copied. */
-    private String copy(Mount from, String to) {
+    /**
+     * Returns a digest of what was copied. A source that may be written meanwhile, which {@code live} names, is read again:
+     * only if nothing has changed is the copy its state at one moment.
+     */
+    private String copy(Mount from, String to, @Nullable String live) {
         MessageDigest digest = DigestUtils.getSha256Digest();
         try (ManagedContainer reader =
                         new ManagedContainer(docker.engine, docker.resources, "copy", "a copy's source");
@@ -130,8 +144,26 @@ final class VolumeCopies {
                             .exec();
                 }
             });
+            byte[] copied = digest.digest();
+            if (live != null && !Arrays.equals(copied, digestOf(reader))) {
+                throw new BadPlanException(
+                        live + " was written to while it was copied, so the copy may be torn; stop the"
+                                + " container that writes to it ('docker compose stop') until the run has begun, or have"
+                                + " target.seed copy a volume that nothing uses");
+            }
+            return HexFormat.of().formatHex(copied, 0, 4);
         }
-        return HexFormat.of().formatHex(digest.digest(), 0, 4);
+    }
+
+    private byte[] digestOf(ManagedContainer reader) {
+        return docker.engine.await("read data", COPY_TIMEOUT, () -> {
+            try (InputStream tar = docker.engine
+                    .client()
+                    .copyArchiveFromContainerCmd(reader.name(), ROOT)
+                    .exec()) {
+                return DigestUtils.sha256(tar);
+            }
+        });
     }
 
     private void mount(ManagedContainer container, Mount mount) {

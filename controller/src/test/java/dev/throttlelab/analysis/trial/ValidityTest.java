@@ -73,6 +73,24 @@ class ValidityTest {
     }
 
     @Test
+    void amongSeveralServicesTheOneAtFaultIsNamed() {
+        Cell cell = PlanReader.read(
+                        "{target: {image: web, port: 80, services: {db: {image: db}}}, load: {rate: 50}, limits: {cpus: 0.5}}",
+                        Path.of("plan.yaml"),
+                        List.of(),
+                        Map.of())
+                .cells()
+                .get(0);
+        String name = cell.services().get(0).name();
+        SyntheticTrial trial = trial().cpuPerRequestMs(20)
+                .applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), 64L << 20, null, null));
+
+        assertThat(Diagnostic.messages(Validity.check(cell, trial.measurement())))
+                .anyMatch(message -> message.startsWith("the CPU limit of " + name + " was accepted but not enforced"))
+                .anyMatch(message -> message.startsWith("the service " + name + " had a memory limit of 64 MiB"));
+    }
+
+    @Test
     void aParentMattersOnlyWhenItIsTighter() {
         assertInvalid(
                 judge(
