@@ -1,11 +1,13 @@
 package dev.throttlelab.search;
 
 import dev.throttlelab.analysis.Sizing;
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,8 +27,7 @@ record BeforeAndAfter(SearchState state, MeasuredValue chosen) {
                         cpus(service.limits()),
                         service.replicas(),
                         cpus(state.origin.service(service.name()).today()),
-                        NumberFormats.tidy(
-                                ServiceNeed.meanCpus(ServiceNeed.ofService(service.name(), chosen.measured()))),
+                        used(ServiceNeed.ofService(service.name(), chosen.measured())),
                         !state.range.moved(state.origin).contains(service.name())))
                 .toList();
     }
@@ -63,6 +64,11 @@ record BeforeAndAfter(SearchState state, MeasuredValue chosen) {
             lowerBounds.add(side);
         }
         return latencies.percentileMs(99);
+    }
+
+    /** Within the windows, since what was used after them would lift it above a limit. */
+    private static double used(List<Measurement> own) {
+        return NumberFormats.tidy((double) Measurements.usageNanos(own) / Math.max(1, Measurements.replicaNanos(own)));
     }
 
     private static @Nullable Double cpus(Limits limits) {
