@@ -7,6 +7,7 @@ import dev.throttlelab.log.CallLog;
 import dev.throttlelab.log.DiagnosticLog;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -113,8 +114,11 @@ final class ApiServer implements AutoCloseable {
     }
 
     /** Merges the fields that {@code changes} sets into an object or its subresource. */
-    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, Object changes) {
-        String json = client.getKubernetesSerialization().asJson(changes);
+    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, HasMetadata changes) {
+        patch(what, target, client.getKubernetesSerialization().asJson(changes));
+    }
+
+    void patch(String what, Function<KubernetesClient, EditReplacePatchable<?>> target, String json) {
         call(what, api -> target.apply(api).patch(PatchContext.of(PatchType.STRATEGIC_MERGE), json));
     }
 

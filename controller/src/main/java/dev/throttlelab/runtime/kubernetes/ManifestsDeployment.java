@@ -121,7 +121,9 @@ final class ManifestsDeployment implements Deployment {
                 .filter(each -> each.service().name().equals(name))
                 .toList();
         copies.forEach(each -> api.patch(
-                "resize " + name, client -> client.pods().resource(each.pod()).subresource("resize"), patch));
+                "resize " + name,
+                client -> client.pods().resource(each.pod()).subresource("resize"),
+                patch.toString()));
         StackPods started = requireNonNull(pods);
         copies.forEach(each -> ManagedPod.awaitCpuLimit(name, each.container().getName(), cpus, () -> {
             checkAlive();
