@@ -48,6 +48,7 @@ class VariablesTest {
             TargetKind.IMAGE, "{target: {image: a, services: {x: {image: b}}}, load: {rate: 1}}",
             TargetKind.COMMAND, "{target: {command: a}, load: {rate: 1}}",
             TargetKind.COMPOSE, "{target: {compose: missing.yaml}, load: {rate: 1}}",
+            TargetKind.MANIFESTS, "{target: {manifests: missing.yaml}, load: {rate: 1}}",
             TargetKind.URL, "{target: {url: 'http://localhost'}, load: {rate: 1}}",
             TargetKind.LAB, "{lab: {kind: spin}}");
 
