@@ -58,7 +58,7 @@ public record Harm(
         if (stalledShare != null) {
             return stalledShare >= P99_SHARE ? WatchVerdict.HARMFUL : WatchVerdict.HARMLESS;
         }
-        if (frozenLowMs >= P99_SHARE * windowMs && frozenLowMs > maxDelayMs * throttledPeriods) {
+        if (boundsShowStalls()) {
             return WatchVerdict.HARMFUL;
         }
         return frozenHighMs < P99_SHARE * Math.min(windowMs, usageMs) ? WatchVerdict.HARMLESS : WatchVerdict.UNKNOWN;
@@ -79,6 +79,14 @@ public record Harm(
 
     public boolean tripsUsualAlert() {
         return throttledPeriods > USUAL_ALERT_SHARE * periods;
+    }
+
+    /** A target that is mostly idle has work only while it runs or is frozen. A parent's freezes are not counted. */
+    private boolean boundsShowStalls() {
+        double stalledMs = frozenLowMs - maxDelayMs * throttledPeriods;
+        return stalledMs > 0
+                && (frozenLowMs >= P99_SHARE * windowMs
+                        || (throttledPeriods > 0 && stalledMs >= P99_SHARE * (usageMs + frozenHighMs)));
     }
 
     private boolean isContended() {

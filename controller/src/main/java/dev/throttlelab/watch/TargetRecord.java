@@ -44,6 +44,7 @@ final class TargetRecord {
     private @Nullable String unreadable = "it has not been read yet";
     private boolean listed = true;
     private boolean gone;
+    private boolean probeLost;
     private long inode;
     private int restarts;
     private int resizes;
@@ -84,11 +85,16 @@ final class TargetRecord {
     void unlist() {
         listed = false;
         gone = true;
-        unreadable = conditions == null ? "it ended before it could be read" : null;
+        // If its probe had failed, its last stretch went unseen, and what came before does not show that it was
+        // healthy.
+        if (!probeLost) {
+            unreadable = conditions == null ? "it ended before it could be read" : null;
+        }
     }
 
     void loseProbe(String reason) {
         unreadable = reason;
+        probeLost = true;
         turn = null;
     }
 
@@ -202,6 +208,7 @@ final class TargetRecord {
         conditions =
                 new WatchConditions(limits, cores, tickNanos, machine.kernel().replaceFirst("^Linux ", ""));
         unreadable = null;
+        probeLost = false;
         gone = !listed;
     }
 

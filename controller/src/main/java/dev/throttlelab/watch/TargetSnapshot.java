@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name unique in its watch, and the same after a restart
  * @param conditions its present limits, cores and kernel; null if it was never read
- * @param unreadable why it cannot be read now; null if it can, or if it has gone
+ * @param unreadable why it cannot be read now; null if it can, or if it was read until it went
  * @param gone whether it has stopped or was removed
  * @param total since it was first seen. Its counts never fall
  * @param underLimit since it got its present limit, which is what a stored run has

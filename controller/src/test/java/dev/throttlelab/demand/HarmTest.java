@@ -20,6 +20,8 @@ class HarmTest {
         "waits for the quota alone,     500,  40,  300,  200,  300, 0,      320, harmless",
         "a quota and a neighbour,      1000,   5,  250,  240,  260, 0.2,   2000, harmful",
         "surveyed and long frozen,     3000,  40, 4000, 1800, 3000,      ,     , harmful",
+        "surveyed with rare bursts,     300,   2,  160,   70,  150,      ,     , harmful",
+        "surveyed with brief freezes,   300,   8,  160,   40,  150,      ,     , unknown",
         "surveyed and hardly frozen,   3000,   2,   10,    0,   10,      ,     , harmless",
         "surveyed and in between,      3000,  40,  300,    0,  300,      ,     , unknown",
     })

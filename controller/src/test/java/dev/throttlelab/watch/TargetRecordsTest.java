@@ -104,6 +104,20 @@ class TargetRecordsTest {
     }
 
     @Test
+    void aTargetThatEndsWhileItsProbeIsLostStaysUnreadable() throws IOException {
+        open(Kind.OPENED, 40_000, 1);
+        surveyed(3);
+        fleet.loseProbe("", "its probe failed");
+        fleet.list(List.of(), 0);
+        assertThat(measured().watched().target().unreadable()).isEqualTo("its probe failed");
+
+        fleet.list(List.of(found("a")), 0);
+        open(Kind.OPENED, 40_000, 2);
+        fleet.list(List.of(), 0);
+        assertThat(snapshot().unreadable()).isNull();
+    }
+
+    @Test
     void whatIsRememberedStaysBoundedAndKeepsTheThrottled() throws IOException {
         open(Kind.OPENED, 40_000, 1);
         surveyed(3600);
