@@ -10,10 +10,13 @@ public enum TrialCode implements Code {
     IMAGE_CHANGED(
             ERROR, "{0} named more than one image during the run ({1}); name one by its digest, and start a new run"),
     LIMITS_UNREADABLE(ERROR, "the limits could not be read back from the cgroup"),
+    SERVICE_LIMITS_UNREADABLE(ERROR, "the limits of {0} could not be read back from its cgroup"),
     LIMIT_NOT_APPLIED(ERROR, "the {0} was not applied: asked for {1}, the cgroup has {2}"),
     LIMIT_NOT_ENFORCED(ERROR, "the CPU limit was accepted but not enforced: the target used {0} CPUs of {1}"),
     SERVICE_LIMIT_NOT_ENFORCED(ERROR, "the CPU limit of {2} was accepted but not enforced: it used {0} CPUs of {1}"),
     PARENT_QUOTA_TIGHTER(ERROR, "a parent cgroup allows only {0} CPUs, less than the limit of {1,plain}"),
+    SERVICE_PARENT_QUOTA_TIGHTER(
+            ERROR, "a parent cgroup of {2} allows only {0} CPUs, less than its limit of {1,plain}"),
     DRIVER_EXHAUSTED(ERROR, "the driver ran out of {0}"),
     DRIVER_FELL_BEHIND(ERROR, "the driver fell behind: its p99 lag was {0,millis} against a p99 latency of {1,millis}"),
     PROBE_LATE(ERROR, "the probe read the counters {0,millis} late"),
@@ -31,6 +34,7 @@ public enum TrialCode implements Code {
             WARNING,
             "the service {1} had a memory limit of {0,count} MiB that neither the plan nor its files set; a runtime may size its heap by it"),
     PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the target was not unlimited"),
+    SERVICE_PARENT_QUOTA(WARNING, "a parent cgroup allows only {0} CPUs, so the service {1} was not unlimited"),
     FROZEN_BY_PARENT(
             WARNING,
             "the quota of a parent cgroup[ ({0} CPUs)] froze the target, which its throttled periods leave "

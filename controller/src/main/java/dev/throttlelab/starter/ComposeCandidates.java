@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.input.compose.ComposeProject;
 import dev.throttlelab.plan.ComposeSource;
 import dev.throttlelab.plan.StackService;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -14,24 +13,7 @@ import java.util.stream.Stream;
 
 /** The services of a Compose project, as Compose resolves it. */
 final class ComposeCandidates {
-    /** In the order in which Compose looks for them. */
-    private static final List<String> OVERRIDES = List.of(
-            "compose.override.yml",
-            "compose.override.yaml",
-            "docker-compose.override.yml",
-            "docker-compose.override.yaml");
-
     private ComposeCandidates() {}
-
-    /** A lone file with a default name gets the override that a plain {@code docker compose up} would merge into it. */
-    static List<Path> withOverride(List<Path> files) {
-        Path first = files.get(0);
-        if (files.size() > 1 || !String.valueOf(first.getFileName()).matches("(docker-)?compose\\.ya?ml")) {
-            return files;
-        }
-        Stream<Path> overrides = OVERRIDES.stream().map(first::resolveSibling).filter(Files::isRegularFile);
-        return Stream.concat(Stream.of(first), overrides.limit(1)).toList();
-    }
 
     static List<Candidate> read(List<Path> files, Map<String, String> environment) {
         ComposeProject project = ComposeProject.resolve(new ComposeSource(files, List.of(), List.of(), environment));

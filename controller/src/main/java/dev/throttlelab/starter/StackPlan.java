@@ -1,5 +1,6 @@
 package dev.throttlelab.starter;
 
+import dev.throttlelab.input.compose.ComposeOverrides;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.StackService;
@@ -31,7 +32,7 @@ final class StackPlan {
         boolean compose = isCompose(given);
         List<Path> files =
                 given.stream().map(file -> file.toAbsolutePath().normalize()).toList();
-        files = compose ? ComposeCandidates.withOverride(files) : files;
+        files = compose ? ComposeOverrides.withOverride(files) : files;
         List<Candidate> all =
                 compose ? ComposeCandidates.read(files, here.environment()) : ManifestCandidates.read(files);
         Candidate loaded = Candidate.choose(all, wanted);

@@ -150,7 +150,8 @@ class StackBlameTest {
                 .anyMatch(line -> line.startsWith("The quota of batch delays no request"));
         for (Format format : new Format[] {Format.TEXT, Format.MARKDOWN, Format.HTML}) {
             assertThat(format.render(report))
-                    .containsSubsequence("Services, and", "none", "causes the tail", "delays no request");
+                    .containsSubsequence("Services, and", "none", "causes the tail", "delays no request")
+                    .contains("Throttled periods and CPU are those of proxy alone");
         }
     }
 }

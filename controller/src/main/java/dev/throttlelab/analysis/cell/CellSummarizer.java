@@ -49,7 +49,8 @@ public final class CellSummarizer {
             TrialCode.EXCLUSIVE_CPUS,
             TrialCode.MEMORY_LIMIT_UNASKED,
             TrialCode.SERVICE_MEMORY_LIMIT_UNASKED,
-            TrialCode.PARENT_QUOTA);
+            TrialCode.PARENT_QUOTA,
+            TrialCode.SERVICE_PARENT_QUOTA);
 
     private CellSummarizer() {}
 

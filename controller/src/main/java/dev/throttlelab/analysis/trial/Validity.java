@@ -82,13 +82,16 @@ public final class Validity {
                         || requested.request() != null
                         || requested.cpuset() != null
                         || requested.memoryBytes() != null)) {
-            diagnostics.add(TrialCode.LIMITS_UNREADABLE.with());
+            diagnostics.add(
+                    severalServices
+                            ? TrialCode.SERVICE_LIMITS_UNREADABLE.with(service.name())
+                            : TrialCode.LIMITS_UNREADABLE.with());
         }
         for (ProbeResult probe : measured.probes()) {
             CgroupLimits applied = probe.limits();
             checkQuota(requested, applied, measured.starts().stream().anyMatch(target -> target.node() != null));
             checkWeight("request", service.request(), applied);
-            checkParent(requested.cpus(), applied.parentCpus());
+            checkParent(service, applied.parentCpus());
             checkEnforcement(service, probe, measured.windowNanos());
             CpuSet cpuset = requested.cpuset();
             if (cpuset != null && !cpuset.equals(applied.cpuset())) {
@@ -158,15 +161,21 @@ public final class Validity {
         }
     }
 
-    private void checkParent(@Nullable CpuLimit requested, @Nullable Double parentCpus) {
+    private void checkParent(Service service, @Nullable Double parentCpus) {
         if (parentCpus == null) {
             return;
         }
-
+        CpuLimit requested = service.limits().cpus();
         if (requested == null) {
-            diagnostics.add(TrialCode.PARENT_QUOTA.with(parentCpus));
+            diagnostics.add(
+                    severalServices
+                            ? TrialCode.SERVICE_PARENT_QUOTA.with(parentCpus, service.name())
+                            : TrialCode.PARENT_QUOTA.with(parentCpus));
         } else if (parentCpus < requested.cpus() * 0.999) {
-            diagnostics.add(TrialCode.PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus()));
+            diagnostics.add(
+                    severalServices
+                            ? TrialCode.SERVICE_PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus(), service.name())
+                            : TrialCode.PARENT_QUOTA_TIGHTER.with(parentCpus, requested.cpus()));
         }
     }
 

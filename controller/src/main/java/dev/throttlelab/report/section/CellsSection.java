@@ -32,6 +32,10 @@ final class CellsSection {
     static void write(RunView run, Content out) {
         Content section = out.section("cells", run.caption("Cells"));
         table(run, section);
+        run.loadedAmongSeveral()
+                .ifPresent(name -> section.say(
+                        Tone.PLAIN,
+                        "Throttled periods and CPU are those of " + name + " alone, which takes the load."));
         if (run.anyCell(cell -> cell.status() != Status.VALID && cell.trials() > 0)) {
             section.say(Tone.PLAIN, PARTIAL + " marks figures that rest on only some of a cell's trials.");
         }

@@ -9,6 +9,7 @@ import dev.throttlelab.analysis.cell.CellSummary.NamedRequest;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.protocol.ResponseCheck;
+import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Entry;
 import dev.throttlelab.report.document.TableBuilder;
@@ -120,6 +121,10 @@ final class DetailTables {
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
         table.from(CellSummary::cpu).number("background\nCPUs", Cpu::backgroundCpus);
         table.text("CPU by thread", DetailTables::busiestThreads);
+        run.loadedAmongSeveral()
+                .filter(name -> run.anyCell(cell -> cell.isUsersService() && cell.cpu() != null))
+                .ifPresent(
+                        name -> section.say(Tone.PLAIN, "Throttling, memory and CPU are those of " + name + " alone."));
     }
 
     private static @Nullable String busiestThreads(CellSummary cell) {

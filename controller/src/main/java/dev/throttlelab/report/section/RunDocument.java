@@ -61,15 +61,20 @@ public final class RunDocument {
                 .orElse(null);
         (stored.manifest().watched() ? WATCH_SECTIONS : SECTIONS).forEach(section -> section.accept(run, content));
         long trials = summary.cells().stream().mapToLong(CellSummary::trials).sum();
+        // A search's trials of today are in no cell, so it may have measured and yet have none.
+        boolean uncounted = run.isSearch() && summary.cells().isEmpty();
         List<String> byline = new ArrayList<>(List.of(
                 watch != null
                         ? NumberFormats.millis(1000 * watch.seconds())
-                        : NumberFormats.count(summary.cells().size(), "cell"),
+                        : uncounted
+                                ? "no limit tried"
+                                : NumberFormats.count(summary.cells().size(), "cell"),
                 watch != null
                         ? ""
                         : summary.predicted()
                                 ? PREDICTED
-                                : NumberFormats.count(trials, "valid trial") + " on " + summary.runtime(),
+                                : (uncounted ? "" : NumberFormats.count(trials, "valid trial") + " ") + "on "
+                                        + summary.runtime(),
                 FigureFormats.time(summary.startedAt())));
         byline.addAll(NumberFormats.assignments(summary.labels()));
         byline.removeIf(String::isBlank);

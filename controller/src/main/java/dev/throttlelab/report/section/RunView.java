@@ -55,6 +55,16 @@ final class RunView {
         return cells().stream().anyMatch(test);
     }
 
+    /** The service whose counters a cell's own figures are, if the run sampled others too. */
+    Optional<String> loadedAmongSeveral() {
+        List<String> names = cells().stream()
+                .filter(cell -> cell.services().size() > 1)
+                .map(cell -> cell.services().get(0).name())
+                .distinct()
+                .toList();
+        return names.isEmpty() ? Optional.empty() : Optional.of(String.join(" or ", names));
+    }
+
     boolean isSearch() {
         return !summary.answers().isEmpty();
     }

@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.cell.CellSummary.Startup;
 import dev.throttlelab.analysis.cell.StartupProbe;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -53,6 +54,9 @@ final class StartupSection {
                 .text(
                         "startupProbe\nfailures × period",
                         probe -> probe.failureThreshold() + " × " + probe.periodSeconds() + " s");
+        run.loadedAmongSeveral()
+                .ifPresent(
+                        name -> section.say(Tone.PLAIN, "CPUs and throttled periods are those of " + name + " alone."));
         chart(cells, goals, section);
         // The probe of the slowest cell that is good enough serves all such cells.
         cells.stream()

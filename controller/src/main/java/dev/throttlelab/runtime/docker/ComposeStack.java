@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.input.compose.ComposeCommand;
+import dev.throttlelab.input.compose.ComposeOverrides;
 import dev.throttlelab.input.compose.ComposeProject;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
@@ -42,6 +43,9 @@ final class ComposeStack {
         JsonNode model = ComposeProject.tree(target.model());
         this.data = new ProjectData(model, target.seeds());
         findImages(model);
+        ComposeOverrides.unlisted(target.source().files())
+                .ifPresent(file -> departures.add("without " + file.getFileName()
+                        + ", which a plain docker compose up would use (list it in target.compose)"));
         data.copied().forEach((what, origin) -> {
             String digest = docker.copies.read(origin, what);
             // A folder may hold logs, or the run itself, and would never be the same twice.

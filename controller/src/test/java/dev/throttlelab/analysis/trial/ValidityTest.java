@@ -88,6 +88,10 @@ class ValidityTest {
         assertThat(Diagnostic.messages(Validity.check(cell, trial.measurement())))
                 .anyMatch(message -> message.startsWith("the CPU limit of " + name + " was accepted but not enforced"))
                 .anyMatch(message -> message.startsWith("the service " + name + " had a memory limit of 64 MiB"));
+        SyntheticTrial held =
+                trial().applied(new CgroupLimits(2, 50_000L, 100_000L, 0L, CpuSet.parse("0-1"), null, 0.3, null));
+        assertInvalid(Validity.check(cell, held.measurement()), "a parent cgroup of " + name + " allows only 0.3 CPUs");
+        assertInvalid(Validity.check(cell, trial().replicas(0).measurement()), "the limits of " + name + " could not");
     }
 
     @Test
