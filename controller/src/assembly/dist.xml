@@ -26,6 +26,8 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>action/**</include>
         <include>docker/**</include>
         <include>docs/**</include>
         <include>experiments/**</include>

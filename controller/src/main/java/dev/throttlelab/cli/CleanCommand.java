@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "clean",
-        description = "Removes the containers, networks, cgroups and pods that dead runs left, and nothing else.")
+        description =
+                "Removes the containers, networks, volumes, cgroups, pods and namespaces that dead runs left, and nothing else.")
 final class CleanCommand extends Verb {
     @Option(
             names = "--runtime",

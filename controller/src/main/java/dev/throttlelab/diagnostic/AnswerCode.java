@@ -19,7 +19,7 @@ public enum AnswerCode implements Code {
                     + "search.budget of at least {3}. To continue, run `throttlelab resume --budget`."),
     ANSWER_STOPPED(
             WARNING,
-            "{0} met {1}, but is not confirmed: the run stopped before the search ended; `throttlelab resume`"
+            "{0} met {1}, but is not confirmed: that takes more trials than the run has; `throttlelab resume`"
                     + " continues it."),
     BINDING_GOAL(INFO, "The hardest goal to meet is {0}."),
     BOUND_BY_DEMAND(

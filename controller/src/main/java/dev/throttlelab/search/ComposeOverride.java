@@ -13,13 +13,13 @@ import java.util.Objects;
  * a service in which they differ, so each service gets those that its own files use.
  */
 final class ComposeOverride {
-    private static final String NAME = "compose.override.yaml";
+    private static final String NAME = "compose.limits.yaml";
 
     private ComposeOverride() {}
 
     static Patch of(List<Service> changed) {
         List<String> lines = new ArrayList<>(List.of(
-                "# Give this after your own files: docker compose -f compose.yaml -f " + NAME + " up -d", "services:"));
+                "# Give this after all your own files: docker compose -f FILE... -f " + NAME + " up -d", "services:"));
         for (Service service : changed) {
             String name = service.name();
             boolean plain = name.matches("(?!(true|false|null)$)[a-z][a-z0-9_-]*");

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real runs that were interrupted under a release, finished by {@code resume} on the local runtime. */
+@Tag("long")
 class ReleasedRunResumeIT {
     @TempDir
     Path folder;

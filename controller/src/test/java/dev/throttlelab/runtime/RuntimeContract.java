@@ -224,7 +224,7 @@ public abstract class RuntimeContract {
     void memoryDoesNotChangeInPlace() {
         assertThatThrownBy(() -> limitsAfter("{memory: 256MiB}", "{memory: 512MiB}"))
                 .isInstanceOf(RuntimeFault.class)
-                .hasMessage("this runtime cannot change limits.memory while the target runs");
+                .hasMessage("this runtime cannot change limits.memory of target while the target runs");
     }
 
     /** Starts two replicas under the first limits, and gives what both their cgroups hold after each change. */

@@ -8,6 +8,8 @@ import dev.throttlelab.testing.Shell;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReview;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
@@ -103,6 +105,24 @@ final class TestNamespace implements AutoCloseable {
                         .withNamespace(other.name)
                         .endSubject()
                         .build());
+        SubjectAccessReview question = new SubjectAccessReviewBuilder()
+                .withNewSpec()
+                .withUser("system:serviceaccount:" + other.name + ":throttlelab")
+                .withNewResourceAttributes()
+                .withNamespace(name)
+                .withVerb("get")
+                .withResource("pods")
+                .endResourceAttributes()
+                .endSpec()
+                .build();
+        Shell.await(
+                "the authorizer knows of it",
+                () -> admin.authorization()
+                        .v1()
+                        .subjectAccessReview()
+                        .create(question)
+                        .getStatus()
+                        .getAllowed());
     }
 
     List<Pod> pods(Session session, String role) {
