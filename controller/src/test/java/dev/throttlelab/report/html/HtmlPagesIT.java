@@ -168,7 +168,7 @@ class HtmlPagesIT {
         // It rests on a single start.
         assertThat(firstScreen()).contains("Search for cpus: 0.104 CPUs, not confirmed", "0.104 CPUs met p90 < 800ms");
         assertThat(browser.one("#search-1").getText())
-                .contains("answer: 0.104", "goal: 800 ms", "--cpus=0.104", "cpu: 104m");
+                .contains("unconfirmed: 0.104", "goal: 800 ms", "--cpus=0.104", "cpu: 104m");
         assertThat(browser.all("#search-1 .series .marker")).hasSize(6);
         assertThat(browser.complaints()).isEmpty();
     }
