@@ -35,12 +35,19 @@ public final class DelayFinder {
             @Nullable Long quotaNanos,
             long periodNanos) {}
 
-    /** How requests of any age, and the slowest 5%, ended during one replica's freezes. */
-    private record Evidence(SuspectReplica replica, OpenMoments.Ends all, OpenMoments.Ends slow) {
+    /**
+     * How requests of any age, and the slowest 5%, ended during one replica's freezes.
+     *
+     * @param holdsNew whether the requests of some name that fall due in a freeze never end in it. That shows a service
+     *     that is needed early, whose requests end long after and so in its next freeze too
+     */
+    private record Evidence(SuspectReplica replica, OpenMoments.Ends all, OpenMoments.Ends slow, boolean holdsNew) {
         /** One of several replicas can stop only its own share of the requests. */
         boolean stops() {
             double peers = replica.peers;
-            return slow.below(1 - 0.6 / peers, 4 * peers * peers) || all.below(1 - 0.7 / peers, 8 * peers * peers);
+            return holdsNew
+                    || slow.below(1 - 0.6 / peers, 4 * peers * peers)
+                    || all.below(1 - 0.7 / peers, 8 * peers * peers);
         }
 
         /** Where the slowest requests all timed out, only the others tell anything. */
@@ -53,11 +60,12 @@ public final class DelayFinder {
         }
 
         boolean goesOn() {
-            return mostGoOn() && slow.ratio() > 1 - 0.35 / replica.peers;
+            return !holdsNew && mostGoOn() && slow.ratio() > 1 - 0.35 / replica.peers;
         }
     }
 
-    private record States(List<OpenMoments.State> all, List<OpenMoments.State> slow) {}
+    private record States(
+            List<OpenMoments.State> all, List<OpenMoments.State> slow, List<OpenMoments.State> sinceDue) {}
 
     private final List<TracedRequest> requests;
     private final List<TracedRequest> slowRequests;
@@ -101,7 +109,12 @@ public final class DelayFinder {
                             typical,
                             request -> !first || request.replica() == index);
                     suspects.add(suspect);
-                    states.put(suspect, new States(all.states(suspect), slow.states(suspect)));
+                    states.put(
+                            suspect,
+                            new States(
+                                    all.states(suspect::stateAt),
+                                    slow.states(suspect::stateAt),
+                                    all.states(suspect::stateSinceDue)));
                 }
             }
         }
@@ -132,8 +145,11 @@ public final class DelayFinder {
     }
 
     private void judge() {
-        List<SuspectReplica> plausible = new ArrayList<>(suspects.stream()
-                .filter(each -> !freezesByItself(each) && (each.freezesRegularly() || each.coincidesWith(slowRequests)))
+        List<SuspectReplica> driven =
+                suspects.stream().filter(each -> !freezesByItself(each)).toList();
+        List<SuspectReplica> plausible = new ArrayList<>(driven.stream()
+                .filter(each ->
+                        each.freezesRegularly() || each.coincidesWith(slowRequests) || evidence(each, driven).holdsNew)
                 .toList());
         // One that only keeps time with the true cause hides that cause's evidence, so it goes first.
         Optional<Evidence> refuted = mostRefuted(plausible);
@@ -207,10 +223,20 @@ public final class DelayFinder {
                 .filter(other -> !other.service.equals(suspect.service))
                 .map(other -> requireNonNull(states.get(other)))
                 .toList();
+        List<List<OpenMoments.State>> othersSinceDue =
+                others.stream().map(States::sinceDue).toList();
+        boolean holdsNew = suspect.peers == 1
+                && !freezesByItself(suspect)
+                && requests.stream()
+                        .mapToInt(TracedRequest::kind)
+                        .distinct()
+                        .mapToObj(kind -> all.ends(own.sinceDue, othersSinceDue, request -> request.kind() == kind))
+                        .anyMatch(ends -> ends.below(0.1, 10));
         return new Evidence(
                 suspect,
                 all.ends(own.all, others.stream().map(States::all).toList()),
-                slow.ends(own.slow, others.stream().map(States::slow).toList()));
+                slow.ends(own.slow, others.stream().map(States::slow).toList()),
+                holdsNew);
     }
 
     private static double busyShare(Sampled service, List<TimeSpan> spans) {

@@ -5,6 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /**
  * The moments at which requests ended, and a sample of those at which they stayed open. Comparing the two tells whether
@@ -62,17 +64,21 @@ final class OpenMoments {
     }
 
     /** The state of a replica at each moment. */
-    List<State> states(SuspectReplica replica) {
+    List<State> states(BiFunction<TracedRequest, Long, State> replica) {
         return moments.stream()
-                .map(moment -> replica.stateAt(moment.request, moment.nanos))
+                .map(moment -> replica.apply(moment.request, moment.nanos))
                 .toList();
     }
 
-    /** The two sums of Mantel and Haenszel's odds ratio, among moments at which the same other replicas were frozen. */
     Ends ends(List<State> own, List<List<State>> others) {
+        return ends(own, others, request -> true);
+    }
+
+    /** The two sums of Mantel and Haenszel's odds ratio, among moments at which the same other replicas were frozen. */
+    Ends ends(List<State> own, List<List<State>> others, Predicate<TracedRequest> counted) {
         Map<Long, double[]> tables = new HashMap<>();
         for (int i = 0; i < own.size(); i++) {
-            if (own.get(i) != State.JUST_FROZEN) {
+            if (own.get(i) != State.JUST_FROZEN && counted.test(moments.get(i).request)) {
                 long key = moments.get(i).group;
                 for (List<State> other : others) {
                     key = 3 * key + (other.get(i) == State.THAWED ? 0 : other.get(i) == State.FROZEN ? 1 : 2);

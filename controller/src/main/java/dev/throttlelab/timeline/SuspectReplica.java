@@ -54,6 +54,16 @@ final class SuspectReplica {
                 : OpenMoments.State.FROZEN;
     }
 
+    /** As {@link #stateAt}, but a request that was due before the freeze may be past this service, and so tells nothing. */
+    OpenMoments.State stateSinceDue(TracedRequest request, long nanos) {
+        if (stateAt(request, nanos) == OpenMoments.State.THAWED) {
+            return OpenMoments.State.THAWED;
+        }
+        return frozenNanos(request.dueNanos(), nanos) == nanos - request.dueNanos()
+                ? OpenMoments.State.FROZEN
+                : OpenMoments.State.JUST_FROZEN;
+    }
+
     double frozenShare() {
         return (double) frozenNanos(0, windowNanos) / windowNanos;
     }

@@ -12,8 +12,10 @@ import dev.throttlelab.evidence.StackEvidence;
 import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.stats.Latencies;
+import dev.throttlelab.store.result.Delay;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -138,6 +140,30 @@ class StackBlameTest {
 
         assertThat(Latencies.decode(List.of(estimate), 800, 10_000 * ms).percentileMs(97))
                 .isCloseTo(60, withinPercentage(1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, DELAYS", "false, CLEARED"})
+    void aServiceThatIsNeededLongBeforeTheAnswerIsKnownByTheRequestsThatFallDueInItsFreezes(
+            boolean needed, Delay.Verdict verdict) {
+        long ms = 1_000_000;
+        List<TimeSpan> freezes = LongStream.range(0, 300)
+                .mapToObj(i -> new TimeSpan((100 * i + 30) * ms, (100 * i + 100) * ms))
+                .toList();
+        Random random = new Random(1);
+        List<TracedRequest> pages = LongStream.range(0, 1500)
+                .mapToObj(i -> {
+                    long due = 20 * i + random.nextInt(20);
+                    long served = needed && due % 100 >= 30 ? due - due % 100 + 100 : due;
+                    return new TracedRequest(due * ms, (served + 10 + random.nextInt(200)) * ms, 0, 0, true, 0);
+                })
+                .toList();
+        var requests = new WindowRequests(
+                List.of(new WindowRequests.Name("page", "")), 1500, 30_000 * ms, 10_000 * ms, pages, List.of(), null);
+        var db = new DelayFinder.Sampled(
+                "db", List.of(new TargetTimeline(new FrozenTime(freezes), null)), 30 * ms, 100 * ms);
+
+        assertThat(new DelayFinder(requests, List.of(db)).verdict("db")).isEqualTo(verdict);
     }
 
     @Test

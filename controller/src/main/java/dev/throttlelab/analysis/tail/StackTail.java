@@ -91,8 +91,10 @@ public final class StackTail {
         boolean byQuota = delaying.stream().anyMatch(tier -> tier.aloneMs() >= EXPLAINED * p99);
         ToDoubleFunction<Tier> weight = byQuota ? Tier::aloneMs : this::cost;
         double most = delaying.stream().mapToDouble(weight).max().orElse(0);
+        // A tier that is as tight as the tightest shares the blame, however much of it the other one hides.
+        double tightest = delaying.stream().mapToDouble(Tier::aloneMs).max().orElse(0);
         List<Tier> costly = delaying.stream()
-                .filter(tier -> weight.applyAsDouble(tier) >= SHARED * most)
+                .filter(tier -> weight.applyAsDouble(tier) >= SHARED * most || tier.aloneMs() > SHARED * tightest)
                 .sorted(Comparator.comparingDouble(weight).reversed())
                 .toList();
         Double together = whole && delaying.size() > 1 ? together(delaying) : null;
