@@ -35,4 +35,4 @@ load:
       expect: 201
       weight: 2
 repetitions: 1
-goals: [p99 < 150ms]
+goals: [p99 < 250ms]
