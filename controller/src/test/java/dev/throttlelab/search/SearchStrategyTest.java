@@ -585,7 +585,7 @@ class SearchStrategyTest {
 
         assertThat(answer.value()).isEqualTo(2);
         assertThat(answer.confirmed()).isFalse();
-        assertThat(answer.explanation().get(0)).contains("the run stopped");
+        assertThat(answer.explanation().get(0)).contains("takes more trials than the run has");
     }
 
     @ParameterizedTest
