@@ -297,7 +297,7 @@ public final class SimulatedCluster implements TargetRuntime {
                 Route.LOAD_REPORT.path(),
                         json(new LoadReport(
                                 List.of(new LoadReport.Request(
-                                        "/", requests, Map.of(), 0, 0, Histograms.encode(whole))),
+                                        "/", requests, Map.of(), 0, 0, 0, Histograms.encode(whole))),
                                 seconds,
                                 Histograms.encode(lag),
                                 List.of(),
@@ -311,7 +311,9 @@ public final class SimulatedCluster implements TargetRuntime {
                                 100_000_000,
                                 Set.of(),
                                 1,
-                                "epoll")),
+                                "epoll",
+                                null,
+                                Map.of())),
                 Route.PROBE_REPORT.path(),
                         json(new ProbeReport(
                                 new ProbeReport.Source(0, 4, "6.12", null, false),

@@ -188,6 +188,7 @@ public final class SimulatedService {
                         Map.of(),
                         0,
                         0,
+                        0,
                         Histograms.encode(latencies.get(kind))))
                 .toList();
         LoadReport report = new LoadReport(
@@ -205,7 +206,9 @@ public final class SimulatedService {
                 0,
                 Set.of(),
                 1,
-                "epoll");
+                "epoll",
+                null,
+                Map.of());
         freezes.replaceAll(span ->
                 new TimeSpan(Math.min(span.endNanos(), span.startNanos() + freezeErrorMs * MS), span.endNanos()));
         FrozenTime frozen = new FrozenTime(cpus == null ? null : freezes);

@@ -165,7 +165,7 @@ public final class SimulatedStack {
                 null,
                 null,
                 evidence.delay(name))));
-        var page = new LoadReport.Request("page", run.trace.size(), Map.of(), 0, 0, encoded);
+        var page = new LoadReport.Request("page", run.trace.size(), Map.of(), 0, 0, 0, encoded);
         var driver = reports.driver(List.of(page), results.get(0).tail());
         return new Trial(
                 Manifest.FORMAT,

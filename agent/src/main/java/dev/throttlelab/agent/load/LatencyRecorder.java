@@ -32,7 +32,8 @@ final class LatencyRecorder {
         }
 
         LoadReport.Request report() {
-            return new LoadReport.Request(name, ok.getTotalCount(), failures, timedOut, dropped, Histograms.encode(ok));
+            return new LoadReport.Request(
+                    name, ok.getTotalCount(), failures, timedOut, dropped, 0, Histograms.encode(ok));
         }
     }
 
@@ -164,7 +165,9 @@ final class LatencyRecorder {
                 cpuNanos,
                 exhausted,
                 1,
-                transport);
+                transport,
+                null,
+                Map.of());
     }
 
     private OpenSlice ended(ScheduledRequest request, long endNanos, boolean ok) {

@@ -36,7 +36,8 @@ final class SetupRequests {
                     throw new IllegalStateException(prefix + "failed its check: " + miss.get());
                 }
                 request.captures()
-                        .forEach((name, source) -> captures.put(name, capture(reply.content(), name, source, prefix)));
+                        .forEach((name, source) ->
+                                captures.put(name, capture(reply.content(), name, source.where(), prefix)));
             } catch (CompletionException e) {
                 throw new IllegalStateException(prefix + "failed: " + FailureClassifier.describe(e));
             }

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -211,6 +213,8 @@ class RequestsTest {
     }
 
     private static LoadOrder.Request capturing(String path, Map<String, String> captures) {
-        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, Set.of(), captures, List.of());
+        Map<String, Capture> typed = new HashMap<>();
+        captures.forEach((name, source) -> typed.put(name, Capture.of(source)));
+        return new LoadOrder.Request("login", "POST", path, Map.of(), "{}", null, Set.of(), typed, List.of(), null);
     }
 }

@@ -181,7 +181,7 @@ class ResponsesTest {
                 new ScriptedServer(call -> call.write(call.number() < 3 ? OK.replace("200", "404") : OK))) {
             LoadTotals outcome = TestOrders.to(server.endpoint())
                     .requests(new LoadOrder.Request(
-                            "miss", "GET", "/", Map.of(), null, null, Set.of(404), Map.of(), List.of()))
+                            "miss", "GET", "/", Map.of(), null, null, Set.of(404), Map.of(), List.of(), null))
                     .run(DRIVER);
 
             assertThat(outcome.ok()).isEqualTo(3);

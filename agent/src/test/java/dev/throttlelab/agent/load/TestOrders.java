@@ -38,7 +38,7 @@ public final class TestOrders {
     }
 
     static LoadOrder.Request request(String method, String path, Map<String, String> headers, String body) {
-        return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of(), List.of());
+        return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of(), List.of(), null);
     }
 
     public TestOrders at(double rate, long millis) {
@@ -94,8 +94,11 @@ public final class TestOrders {
                 driver,
                 drivers,
                 setup,
+                0,
                 values,
-                requests);
+                requests,
+                List.of(),
+                null);
     }
 
     /** Runs the window, and checks what must hold of every load: each scheduled request is counted once. */

@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param endpoints one for each replica
  * @param connections the most that all drivers together may hold
  * @param driver this driver's number, from 0, among {@code drivers} that share the schedules
+ * @param setupEveryNanos how often the setup is repeated under load; 0 for never
+ * @param requests every named request, steps included
+ * @param journeys if there are any, the schedules' weights and indexes are those of journeys
+ * @param descriptors a protobuf {@code FileDescriptorSet} for gRPC requests; null to ask the server by reflection
  */
+@SuppressWarnings("ArrayRecordComponent") // Orders are never compared.
 public record LoadOrder(
         List<Endpoint> endpoints,
         Schedule warmup,
@@ -24,22 +29,39 @@ public record LoadOrder(
         int driver,
         int drivers,
         List<Request> setup,
+        long setupEveryNanos,
         Map<String, Values> values,
-        List<Request> requests) {
+        List<Request> requests,
+        List<Journey> journeys,
+        byte @Nullable [] descriptors) {
 
     /** An order for a single driver to repeat {@code GET /}. */
     public static LoadOrder ofGet(Endpoint endpoint, Schedule schedule, Duration timeout, int connections) {
         List<Request> get = List.of(Request.of("GET", "/", Map.of(), null));
         return new LoadOrder(
-                List.of(endpoint), schedule, schedule, timeout.toNanos(), connections, 0, 1, List.of(), Map.of(), get);
+                List.of(endpoint),
+                schedule,
+                schedule,
+                timeout.toNanos(),
+                connections,
+                0,
+                1,
+                List.of(),
+                0,
+                Map.of(),
+                get,
+                List.of(),
+                null);
     }
 
     /**
      * One kind of request, with {@code {{name}}} placeholders.
      *
+     * @param path if it starts with a placeholder, that value is a URL or a path, of which the path and query are sent
      * @param binaryBody sent as it is in place of {@code body}
      * @param expect empty for 2xx and 304
-     * @param captures by variable, a JSON pointer or a header's name
+     * @param captures by variable
+     * @param grpc {@code package.Service/Method} for a gRPC call, whose {@code body} is JSON
      */
     @SuppressWarnings("ArrayRecordComponent") // A body may be large, and requests are never compared.
     public record Request(
@@ -50,14 +72,26 @@ public record LoadOrder(
             @Nullable String body,
             byte @Nullable [] binaryBody,
             Set<Integer> expect,
-            Map<String, String> captures,
-            List<ResponseCheck> checks) {
+            Map<String, Capture> captures,
+            List<ResponseCheck> checks,
+            @Nullable String grpc) {
 
         /** A request that is named after its path, and is judged by its status alone. */
         public static Request of(String method, String path, Map<String, String> headers, byte @Nullable [] body) {
-            return new Request(path, method, path, headers, null, body, Set.of(), Map.of(), List.of());
+            return new Request(path, method, path, headers, null, body, Set.of(), Map.of(), List.of(), null);
         }
     }
+
+    /** Requests that one user sends in turn. It has at least one step. */
+    public record Journey(String name, List<Step> steps) {}
+
+    /**
+     * One request of a journey.
+     *
+     * @param request its position among the order's requests
+     * @param thinkNanos the pause before it, from the end of the step before or from the journey's arrival
+     */
+    public record Step(int request, long thinkNanos) {}
 
     /**
      * What a variable is drawn from: {@code rows}, or without them the integers in a closed range.

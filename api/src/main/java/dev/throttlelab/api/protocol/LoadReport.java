@@ -8,6 +8,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one driver measured. Histograms are the text of {@link Histograms}, and hold only successes.
@@ -18,6 +19,8 @@ import java.util.stream.Stream;
  * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
  *     negative if it did not succeed, and 0 if another driver sent it
  * @param lagMicros how late the driver turned to each of the same requests
+ * @param journeys null without journeys. With them, all else here counts steps, and the two arrays above are empty
+ * @param failedRenewals how often a repeated setup failed, by a message that holds no secret
  */
 @SuppressWarnings("ArrayRecordComponent") // There are many values, and reports are never compared.
 public record LoadReport(
@@ -35,7 +38,9 @@ public record LoadReport(
         long cpuNanos,
         Set<String> exhausted,
         int eventLoops,
-        String transport) {
+        String transport,
+        @Nullable JourneyReport journeys,
+        Map<String, Long> failedRenewals) {
     public static final int MAX_TRACED = 250_000;
 
     /** How many of the scheduled requests {@code slowest} represents: 5%, and at least 500. */
@@ -60,10 +65,12 @@ public record LoadReport(
                 cpuNanos + other.cpuNanos,
                 Stream.concat(exhausted.stream(), other.exhausted.stream()).collect(Collectors.toSet()),
                 eventLoops + other.eventLoops,
-                transport);
+                transport,
+                journeys == null || other.journeys == null ? null : journeys.plus(other.journeys),
+                sum(failedRenewals, other.failedRenewals));
     }
 
-    private static <T> List<T> zip(List<T> these, List<T> those, BiFunction<T, T, T> plus) {
+    static <T> List<T> zip(List<T> these, List<T> those, BiFunction<T, T, T> plus) {
         return IntStream.range(0, these.size())
                 .mapToObj(i -> plus.apply(these.get(i), those.get(i)))
                 .toList();
@@ -77,23 +84,39 @@ public record LoadReport(
         return Histograms.encode(Histograms.merge(List.of(histogram, other)));
     }
 
-    /** One named request; {@code failures} counts by kind. */
+    private static Map<String, Long> sum(Map<String, Long> these, Map<String, Long> those) {
+        Map<String, Long> both = new TreeMap<>(these);
+        those.forEach((kind, count) -> both.merge(kind, count, Long::sum));
+        return both;
+    }
+
+    /**
+     * One named request.
+     *
+     * @param failures by kind
+     * @param notSent steps that never fell due, since an earlier step of their journey did not succeed
+     */
     public record Request(
-            String name, long ok, Map<String, Long> failures, long timedOut, long dropped, String okLatency) {
+            String name,
+            long ok,
+            Map<String, Long> failures,
+            long timedOut,
+            long dropped,
+            long notSent,
+            String okLatency) {
         Request plus(Request other) {
-            Map<String, Long> both = new TreeMap<>(failures);
-            other.failures.forEach((kind, count) -> both.merge(kind, count, Long::sum));
             return new Request(
                     name,
                     ok + other.ok,
-                    both,
+                    sum(failures, other.failures),
                     timedOut + other.timedOut,
                     dropped + other.dropped,
+                    notSent + other.notSent,
                     sum(okLatency, other.okLatency));
         }
     }
 
-    /** The requests that fell due in one second. */
+    /** The requests that fell due in one second, and the steps that were not sent because one of them failed. */
     public record Second(long scheduled, long ok, String okLatency) {
         Second plus(Second other) {
             return new Second(scheduled + other.scheduled, ok + other.ok, sum(okLatency, other.okLatency));

@@ -7,6 +7,7 @@ import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayPiece;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.Route;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,8 +75,11 @@ final class LoadOrders {
                 driver,
                 drivers,
                 load.setup().stream().map(LoadOrders::request).toList(),
+                0,
                 load.values(),
-                load.requests().stream().map(LoadOrders::request).toList());
+                load.requests().stream().map(LoadOrders::request).toList(),
+                List.of(),
+                null);
     }
 
     /** Sends a driver the pieces that it lacks of the log, if the load replays one. An order only names the log. */
@@ -107,7 +112,9 @@ final class LoadOrders {
                 body == null ? null : body.value(),
                 request.binaryBody(),
                 request.expect(),
-                request.captures(),
-                request.checks());
+                request.captures().entrySet().stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, entry -> Capture.of(entry.getValue()))),
+                request.checks(),
+                null);
     }
 }
