@@ -3,12 +3,9 @@ package dev.throttlelab.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.RunSummarizer;
-import dev.throttlelab.api.cgroup.CgroupLimits;
-import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.input.accesslog.LogOptions;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.ClusterSettings;
-import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.parse.units.ShellWords;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.report.Format;
@@ -26,7 +23,6 @@ import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.WatchVerdict;
 import dev.throttlelab.watch.FleetSnapshot;
-import dev.throttlelab.watch.WatchConditions;
 import dev.throttlelab.watch.WatchQuestions;
 import dev.throttlelab.watch.WatchRun;
 import dev.throttlelab.watch.prometheus.MetricsServer;
@@ -53,8 +49,6 @@ import picocli.CommandLine.Option;
                 "Says which running containers, pods or cgroups throttling harms, and what limits they need. It sends no load, and only reads them.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class WatchCommand extends ReportingVerb {
-    private static final int MAX_CORES = 1024;
-
     static final class Subject {
         @Option(names = "--all", description = "Every container of the Docker engine.")
         boolean all;
@@ -153,17 +147,8 @@ final class WatchCommand extends ReportingVerb {
             description = "Exit 1 if a target has one of these verdicts, such as harmful or harmful,unknown.")
     private List<WatchVerdict> failOn = new ArrayList<>();
 
-    @Option(names = "--cpus", paramLabel = "X", description = "The limit that --samples were recorded under, or none.")
-    private @Nullable String cpus;
-
-    @Option(names = "--period", paramLabel = "TIME", description = "Their period; 100ms by default.")
-    private String period = "100ms";
-
-    @Option(names = "--cores", paramLabel = "N", description = "The CPUs that they could run on, as nproc prints them.")
-    private @Nullable Integer cores;
-
-    @Option(names = "--kernel", paramLabel = "RELEASE", description = "Their kernel, as uname -r prints it.")
-    private String kernel = "";
+    @Mixin
+    private final SamplesOptions recorded = new SamplesOptions();
 
     @Option(
             names = "--probe-namespace",
@@ -211,7 +196,7 @@ final class WatchCommand extends ReportingVerb {
                         delay),
                 Throttlelab.VERSION);
         if (subject.samples != null) {
-            return report(run.recorded(subject.samples, conditions()));
+            return report(run.recorded(subject.samples, recorded.conditions()));
         }
         Duration time = isEndless() ? null : read("--for", requireNonNullElse(length, "10m"), Units::duration);
         if (time != null && (time.toSeconds() < 1 || time.compareTo(WatchRun.MAX_LENGTH) > 0)) {
@@ -288,32 +273,6 @@ final class WatchCommand extends ReportingVerb {
             return ExitCode.INTERRUPTED;
         }
         return failOn.isEmpty() ? code : Math.max(code, ExitCode.of(RunSummarizer.of(result.run()), failOn));
-    }
-
-    private WatchConditions conditions() {
-        if (cpus == null) {
-            throw new BadPlanException(
-                    "--samples needs the limit that they were recorded under, such as --cpus 0.5 or --cpus none");
-        }
-        if (cores == null) {
-            throw new BadPlanException(
-                    "--samples needs --cores, since freezes depend on it: what nproc prints where they were recorded");
-        }
-        boolean unlimited = cpus.equalsIgnoreCase("none");
-        if (!unlimited && !kernel.matches("\\d+\\.\\d+.*")) {
-            throw new BadPlanException(
-                    "--samples needs --kernel, since kernels count throttled time differently: what uname -r prints where they were recorded, such as 6.8.0");
-        }
-        Duration length = read("--period", period, Units::duration);
-        if (length.toMillis() < 1 || length.toNanos() > 1_000_000_000 || cores < 1 || cores > MAX_CORES) {
-            throw new BadPlanException("--period takes 1ms to 1s, and --cores 1 to " + MAX_CORES);
-        }
-        Limits limits = Limits.ofQuota(unlimited ? null : read("--cpus", cpus, Units::cpus), length, null);
-        return new WatchConditions(
-                CgroupLimits.ofQuota(limits.quotaMicros(), limits.periodMicros(), null),
-                cores,
-                Host.DEFAULT_TICK_NANOS,
-                kernel);
     }
 
     private void checkUsage() {

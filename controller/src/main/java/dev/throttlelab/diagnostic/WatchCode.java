@@ -108,6 +108,7 @@ public enum WatchCode implements Code {
             WARNING,
             "the watch ended after {0,millis}, because the target's CPU limit changed; up to 5 s of it are under the new one"),
     WATCH_BROKEN(WARNING, "the watch ended after {0,millis}: {1}"),
+    WATCH_PROBE_GAP(WARNING, "part of the watch is missing from this target's figures, since {0}"),
     WATCH_UNFINISHED(
             WARNING, "this watch did not finish; `throttlelab watch --samples` reads the samples.csv in its folder");
 

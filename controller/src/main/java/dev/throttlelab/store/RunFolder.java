@@ -18,12 +18,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /** One run's files. */
 public final class RunFolder {
@@ -105,16 +105,18 @@ public final class RunFolder {
     /** The results stored so far, without their attachments. One that cannot be read is named and left out. */
     public StoredRun load() {
         Manifest manifest = manifest();
-        List<Trial> read = new ArrayList<>();
-        List<String> damaged = new ArrayList<>();
-        for (Path file : trials.results().values()) {
-            try {
-                read.add(StoredJson.read(file, Upgrade.TRIAL, Trial.class));
-            } catch (IOException e) {
-                damaged.add(path.relativize(file) + " is damaged and was left out: " + StoredJson.cause(e));
-            }
-        }
-        return new StoredRun(manifest, List.copyOf(read), List.copyOf(damaged));
+        Map<Path, String> damaged = new ConcurrentSkipListMap<>();
+        List<Trial> read = List.copyOf(trials.results().values()).parallelStream()
+                .<Trial>mapMulti((file, keep) -> {
+                    try {
+                        keep.accept(StoredJson.read(file, Upgrade.TRIAL, Trial.class));
+                    } catch (IOException e) {
+                        damaged.put(
+                                file, path.relativize(file) + " is damaged and was left out: " + StoredJson.cause(e));
+                    }
+                })
+                .toList();
+        return new StoredRun(manifest, read, List.copyOf(damaged.values()));
     }
 
     /** The highest sequence number in use, damaged files included; 0 when there is none. */

@@ -8,6 +8,8 @@ import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.api.protocol.ProbeReport;
 import dev.throttlelab.api.protocol.SurveyReport;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.WatchCode;
 import dev.throttlelab.runtime.Discovery;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Watched;
@@ -22,6 +24,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,7 @@ final class TargetRecord {
     private boolean listed = true;
     private boolean gone;
     private boolean probeLost;
+    private @Nullable String gap;
     private long inode;
     private int restarts;
     private int resizes;
@@ -141,6 +145,11 @@ final class TargetRecord {
                 minutes.stream().reduce(minute, Tally::plus));
     }
 
+    /** The warning that it was not read for a while, before its probe came back. */
+    Optional<Diagnostic> gap() {
+        return Optional.ofNullable(gap).map(WatchCode.WATCH_PROBE_GAP::with);
+    }
+
     /** The recording of its fine samples under its present limit; null if there is none. */
     @Nullable
     Path samplesFile() {
@@ -207,6 +216,9 @@ final class TargetRecord {
                 Math.max(1, requireNonNullElse(limits.cpuset(), machine.cpus()).size());
         conditions =
                 new WatchConditions(limits, cores, tickNanos, machine.kernel().replaceFirst("^Linux ", ""));
+        if (probeLost) {
+            gap = unreadable;
+        }
         unreadable = null;
         probeLost = false;
         gone = !listed;

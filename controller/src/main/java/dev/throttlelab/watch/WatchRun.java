@@ -134,7 +134,9 @@ public final class WatchRun {
             TargetMeasurement target = new TargetMeasurement(record, questions);
             Measurement measured = target.measurement(all, parents, watch.costCpus());
             target.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
-            List<Diagnostic> notes = Stream.concat(watch.earlyEnd().stream(), target.notes().stream())
+            List<Diagnostic> notes = Stream.of(
+                            watch.earlyEnd().stream(), record.gap().stream(), target.notes().stream())
+                    .flatMap(each -> each)
                     .toList();
             trials.add(store(folder, trials.size() + 1, cells.get(trials.size()), measured, notes));
         }

@@ -183,6 +183,18 @@ class TailCauseTest {
         assertThat(tail.request()).isEqualTo("slow");
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, 6, OWN_WORK", "6, 0.2, UNKNOWN"})
+    void requestsUnderTwoTicksAreOwnWorkOnlyIfTheTargetWorkedMeanwhile(double sleepMs, double workMs, TailCause cause) {
+        SimulatedService service =
+                new SimulatedService(new Kind("cheap", 95, 0, 0.2), new Kind("slow", 5, sleepMs, workMs));
+        service.workers = 100;
+        service.cores = 2;
+        service.seconds = 20;
+
+        assertThat(service.run(2.0).tail().cause()).isEqualTo(cause);
+    }
+
     @Test
     void eachNamedRequestHasItsOwnCause() {
         SimulatedService service = mix(1);

@@ -118,6 +118,18 @@ class TargetRecordsTest {
     }
 
     @Test
+    void aTargetWhoseProbeCameBackSaysThatPartOfItIsMissing() throws IOException {
+        open(Kind.OPENED, 40_000, 1);
+        surveyed(3);
+        assertThat(fleet.targets().get(0).gap()).isEmpty();
+
+        fleet.loseProbe("", "its probe failed");
+        open(Kind.OPENED, 40_000, 1);
+        assertThat(fleet.targets().get(0).gap().orElseThrow().message())
+                .isEqualTo("part of the watch is missing from this target's figures, since its probe failed");
+    }
+
+    @Test
     void whatIsRememberedStaysBoundedAndKeepsTheThrottled() throws IOException {
         open(Kind.OPENED, 40_000, 1);
         surveyed(3600);

@@ -34,6 +34,7 @@ public record MeasuredCell(CellSummary summary, List<Trial> trials) {
         List<Goal> goals =
                 run.manifest().goals().stream().map(GoalParser::parse).toList();
         return CellTrials.allOf(run)
+                .parallel()
                 .map(each -> new MeasuredCell(
                         run.manifest().watched()
                                 ? WatchSummarizer.of(each)

@@ -26,6 +26,7 @@ public final class TailClassifier {
     public static final double MIN_STALL_SHARE = 1 / 3.0;
 
     private static final double OVERLOADED = 1.1;
+    private static final double NEVER_IDLE = 0.9;
     private static final double MIN_CPU_WAIT_SHARE = 0.25;
 
     /** A hypervisor that takes this share of the machine can stop a CPU for this long, in pauses too short to place. */
@@ -87,27 +88,28 @@ public final class TailClassifier {
     /** Without an estimate, only requests that were mostly frozen, and otherwise being served, are evidence enough. */
     private static boolean wasFrozenAndNeverIdle(Tail.Band slowest) {
         return slowest.unfrozenNanos() < slowest.latencyNanos() / 3
-                && requireNonNullElse(slowest.runningNanos(), -1L) >= 0.9 * slowest.unfrozenNanos();
+                && requireNonNullElse(slowest.runningNanos(), -1L) >= NEVER_IDLE * slowest.unfrozenNanos();
     }
 
     private TailCause causeWhileUnfrozen(Tail.Band slowest) {
         double unfrozen = slowest.unfrozenNanos();
         double perRequest = unfrozen / slowest.requests();
-        if (perRequest
-                < 2
-                        * maxOf(
-                                measurements,
-                                measured -> requireNonNull(measured.tail()).resolutionNanos())) {
-            // Too short to see inside; but the average request may need most of that time.
-            return CpuDemand.perRequestNanos(measurements) >= perRequest / 2 ? TailCause.OWN_WORK : TailCause.UNKNOWN;
-        }
         double running = requireNonNull(slowest.runningNanos()) / unfrozen;
+        boolean workedHarder = workedHarder(running, requireNonNull(slowest.usageNanos()) / unfrozen);
+        long resolution =
+                maxOf(measurements, measured -> requireNonNull(measured.tail()).resolutionNanos());
+        if (perRequest < 2 * resolution) {
+            // Ticks blur such short requests toward the usual use of CPU, which can hide work but not feign it.
+            boolean working = (running >= NEVER_IDLE && workedHarder)
+                    || CpuDemand.perRequestNanos(measurements) >= perRequest / 2;
+            return working ? TailCause.OWN_WORK : TailCause.UNKNOWN;
+        }
         double waiting = requireNonNullElse(slowest.cpuWaitNanos(), 0L) / unfrozen;
         double idle = 1 - running - waiting;
         if (waiting >= Math.max(MIN_CPU_WAIT_SHARE, idle)) {
             return TailCause.CPU_WAIT;
         }
-        if (running > idle && workedHarder(running, requireNonNull(slowest.usageNanos()) / unfrozen)) {
+        if (running > idle && workedHarder) {
             return TailCause.OWN_WORK;
         }
         // While one thread runs, another's wait for a CPU does not show in the shares; only the threads' totals tell.
@@ -145,6 +147,6 @@ public final class TailClassifier {
         double usual = (double) usageNanos / Math.max(1, unfrozen);
         CpuSet cpuset = probes.get(0).limits().cpuset();
         double headroom = Math.min(1, (usual < 1 ? 1 : cpuset == null ? usual + 1 : cpuset.size()) - usual);
-        return (headroom < 0.5 && runningShare >= 0.9) || cpusMeanwhile - usual >= Math.max(0.2, 0.4 * headroom);
+        return (headroom < 0.5 && runningShare >= NEVER_IDLE) || cpusMeanwhile - usual >= Math.max(0.2, 0.4 * headroom);
     }
 }
