@@ -1,9 +1,11 @@
 package dev.throttlelab.timeline;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.JourneyReport;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Stall;
 import dev.throttlelab.api.protocol.TimeSpan;
@@ -36,41 +38,93 @@ public record WindowRequests(
     /** A request that stands for {@code weight} of them. Its kind and its lag may be unknown, and are then 0. */
     public record Weighted(TracedRequest request, long weight) {}
 
-    /** From the reports of all of a window's drivers. */
-    public static WindowRequests sent(List<LoadReport> reports, Schedule schedule, int replicas, long timeoutNanos) {
-        LoadReport all = reports.stream().reduce(LoadReport::plus).orElseThrow();
-        List<TracedRequest> trace = new ArrayList<>();
-        for (Schedule.Cursor at = schedule.cursor(); at.index() < all.traceMicros().length; at.advance()) {
-            int index = (int) at.index();
-            int micros = all.traceMicros()[index];
-            long latency = 1000L * Math.abs(micros);
-            long lag = Math.min(1000L * all.lagMicros()[index], latency);
-            trace.add(new TracedRequest(
-                    at.dueNanos(), at.dueNanos() + latency, at.request(), index % replicas, micros > 0, lag));
-        }
-        List<Weighted> slowest = all.slowest().stream()
-                .map(slow -> new TracedRequest(slow.dueNanos(), slow.endNanos(), 0, slow.replica(), slow.ok(), 0))
-                .map(request -> new Weighted(request, all.slowestStride()))
+    /**
+     * From requests that carry their own due times, in any order. A request may fall due after the window's end.
+     *
+     * @param count how many fell due, known or not
+     * @param known every one that was due before {@code untilNanos}; later ones are left out
+     * @param slowest used only if that leaves the trace short of {@code count}
+     */
+    public static WindowRequests timed(
+            List<Name> names,
+            long count,
+            long windowNanos,
+            long timeoutNanos,
+            List<TracedRequest> known,
+            long untilNanos,
+            List<Weighted> slowest,
+            @Nullable List<Stall> stalls) {
+        List<TracedRequest> trace = known.stream()
+                .filter(request -> request.dueNanos() < untilNanos)
+                .sorted(Comparator.comparingLong(TracedRequest::dueNanos))
                 .toList();
         return new WindowRequests(
+                names, count, windowNanos, timeoutNanos, trace, trace.size() == count ? List.of() : slowest, stalls);
+    }
+
+    /** From the reports of all of a window's drivers. Steps that were not sent have no time, and are left out. */
+    public static WindowRequests sent(List<LoadReport> reports, Schedule schedule, int replicas, long timeoutNanos) {
+        LoadReport all = reports.stream().reduce(LoadReport::plus).orElseThrow();
+        JourneyReport journeys = all.journeys();
+        return timed(
                 all.requests().stream()
                         .map(each -> new Name(each.name(), each.okLatency()))
                         .toList(),
-                schedule.count(),
+                journeys == null ? schedule.count() : sumOf(all.requests(), WindowRequests::fellDue),
                 schedule.durationNanos(),
                 timeoutNanos,
-                trace,
-                trace.size() == schedule.count() ? List.of() : slowest,
+                journeys == null ? scheduled(all, schedule, replicas) : steps(journeys.trace()),
+                journeys == null ? Long.MAX_VALUE : journeys.trace().untilNanos(),
+                all.slowest().stream()
+                        .map(slow ->
+                                new TracedRequest(slow.dueNanos(), slow.endNanos(), 0, slow.replica(), slow.ok(), 0))
+                        .map(request -> new Weighted(request, all.slowestStride()))
+                        .toList(),
                 all.stalls());
     }
 
-    /** From a server's log, in order of arrival. All have one name, and count as successes. */
+    /** From a server's log. All have one name, and count as successes. */
     public static WindowRequests logged(String name, List<TimeSpan> requests, long windowNanos) {
         List<TracedRequest> trace = requests.stream()
                 .map(span -> new TracedRequest(span.startNanos(), span.endNanos(), 0, 0, true, 0))
                 .toList();
         Name only = new Name(name, Histograms.encode(Histograms.empty()));
-        return new WindowRequests(List.of(only), trace.size(), windowNanos, 0, trace, List.of(), null);
+        return timed(List.of(only), trace.size(), windowNanos, 0, trace, Long.MAX_VALUE, List.of(), null);
+    }
+
+    private static long fellDue(LoadReport.Request request) {
+        return request.ok()
+                + sumOf(request.failures().values(), Long::longValue)
+                + request.timedOut()
+                + request.dropped();
+    }
+
+    private static List<TracedRequest> scheduled(LoadReport report, Schedule schedule, int replicas) {
+        List<TracedRequest> trace = new ArrayList<>();
+        for (Schedule.Cursor at = schedule.cursor(); at.index() < report.traceMicros().length; at.advance()) {
+            int i = (int) at.index();
+            trace.add(
+                    traced(at.dueNanos(), report.traceMicros()[i], report.lagMicros()[i], at.request(), i % replicas));
+        }
+        return trace;
+    }
+
+    private static List<TracedRequest> steps(JourneyReport.Trace trace) {
+        return IntStream.range(0, trace.dueNanos().length)
+                .mapToObj(i -> traced(
+                        trace.dueNanos()[i],
+                        trace.latencyMicros()[i],
+                        trace.lagMicros()[i],
+                        trace.request()[i],
+                        trace.replica()[i]))
+                .toList();
+    }
+
+    /** A driver gives a negative latency for a request that did not succeed. */
+    private static TracedRequest traced(long dueNanos, int micros, int lagMicros, int kind, int replica) {
+        long latency = 1000L * Math.abs(micros);
+        return new TracedRequest(
+                dueNanos, dueNanos + latency, kind, replica, micros > 0, Math.min(1000L * lagMicros, latency));
     }
 
     public boolean isWhole() {
@@ -82,7 +136,9 @@ public record WindowRequests(
         if (isWhole()) {
             return windowNanos;
         }
-        return trace.isEmpty() ? 0 : trace.get(trace.size() - 1).dueNanos();
+        return trace.isEmpty()
+                ? 0
+                : Math.min(windowNanos, trace.get(trace.size() - 1).dueNanos());
     }
 
     /** A request ranks by its latency, or as the timeout when it did not succeed. */
