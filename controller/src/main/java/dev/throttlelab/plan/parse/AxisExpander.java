@@ -1,6 +1,7 @@
 package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -140,7 +141,7 @@ final class AxisExpander {
                 .map(YamlNode.Scalar.class::cast)
                 .filter(YamlNode.Scalar::plain)
                 .toList();
-        if (key.name().equals(Keys.CPUSET.name())
+        if (key.name().equals(ResourceKeys.CPUSET.name())
                 && items.size() > 1
                 && plain.size() == items.size()
                 && plain.stream().allMatch(item -> item.text().matches("[0-9]+"))) {

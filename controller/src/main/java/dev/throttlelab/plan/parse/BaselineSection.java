@@ -6,6 +6,7 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -69,7 +70,7 @@ final class BaselineSection {
                             : "choose from " + String.join(", ", axes)));
         }
         String axis = matches.get(0);
-        if (axis.equals(Keys.URL_CONTAINER.name()) || axis.equals(Keys.URL_CGROUP.name())) {
+        if (axis.equals(TargetKeys.URL_CONTAINER.name()) || axis.equals(TargetKeys.URL_CGROUP.name())) {
             throw new BadPlanException(axis + " only chooses whose counters are read, so its cells measure the same "
                     + "service; compare values of target.url, or remove the baseline");
         }

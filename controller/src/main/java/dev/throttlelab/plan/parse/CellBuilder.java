@@ -10,9 +10,11 @@ import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.TargetKind;
@@ -47,30 +49,30 @@ final class CellBuilder {
     }
 
     static Limits limits(Settings cell) {
-        return Keys.LIMITS.read(cell);
+        return ResourceKeys.LIMITS.read(cell);
     }
 
     private static @Nullable Contention contention(Settings cell) {
-        return cell.isOn(Keys.CONTENTION)
+        return cell.isOn(ResourceKeys.CONTENTION)
                 ? new Contention(
-                        cell.find(Keys.CONTENTION_THREADS),
-                        cell.get(Keys.CONTENTION_REQUEST),
-                        cell.isOn(Keys.EXCLUSIVE))
+                        cell.find(ResourceKeys.CONTENTION_THREADS),
+                        cell.get(ResourceKeys.CONTENTION_REQUEST),
+                        cell.isOn(ResourceKeys.EXCLUSIVE))
                 : null;
     }
 
     private static Load load(Settings cell, RequestBuilder requests) {
-        Duration warmup = cell.find(Keys.WARMUP);
-        Duration maxWarmup = requireNonNullElse(cell.find(Keys.MAX_WARMUP), DEFAULT_MAX_WARMUP);
+        Duration warmup = cell.find(LoadKeys.WARMUP);
+        Duration maxWarmup = requireNonNullElse(cell.find(LoadKeys.MAX_WARMUP), DEFAULT_MAX_WARMUP);
         return new Load(
                 LoadShapes.profile(cell),
                 requireNonNullElse(warmup, Collections.min(List.of(LEAST_AUTO_WARMUP, maxWarmup))),
                 warmup == null ? maxWarmup : null,
-                cell.get(Keys.TIMEOUT),
-                cell.get(Keys.CONNECTIONS),
-                cell.get(Keys.AGENTS),
-                cell.get(Keys.SEED),
-                cell.get(Keys.HTTP).equals("2"),
+                cell.get(LoadKeys.TIMEOUT),
+                cell.get(LoadKeys.CONNECTIONS),
+                cell.get(LoadKeys.AGENTS),
+                cell.get(LoadKeys.SEED),
+                cell.get(LoadKeys.HTTP).equals("2"),
                 requests.tls(cell),
                 requests.ofSetup(cell),
                 requests.values,
@@ -83,48 +85,48 @@ final class CellBuilder {
             case LAB -> LabKeys.target(cell);
             case URL ->
                 new Target.Url(
-                        SecretText.plain(cell.get(Keys.URL).origin()),
-                        cell.find(Keys.URL_CONTAINER),
-                        cell.find(Keys.URL_CGROUP));
+                        SecretText.plain(cell.get(TargetKeys.URL).origin()),
+                        cell.find(TargetKeys.URL_CONTAINER),
+                        cell.find(TargetKeys.URL_CGROUP));
             case IMAGE ->
                 new Target.Image(
-                        cell.get(Keys.IMAGE),
-                        cell.find(Keys.PORT),
-                        words(cell, Keys.ENTRYPOINT).value(),
-                        words(cell, Keys.COMMAND).value(),
-                        cell.find(Keys.WORKDIR),
-                        cell.map(Keys.ENV),
+                        cell.get(TargetKeys.IMAGE),
+                        cell.find(TargetKeys.PORT),
+                        words(cell, TargetKeys.ENTRYPOINT).value(),
+                        words(cell, TargetKeys.COMMAND).value(),
+                        cell.find(TargetKeys.WORKDIR),
+                        cell.map(TargetKeys.ENV),
                         ready(cell),
-                        cell.list(Keys.MOUNTS),
-                        cell.find(Keys.NETWORK),
-                        cell.find(Keys.USER),
-                        written(cell, Keys.IMAGE, Keys.ENTRYPOINT, Keys.COMMAND));
+                        cell.list(TargetKeys.MOUNTS),
+                        cell.find(TargetKeys.NETWORK),
+                        cell.find(TargetKeys.USER),
+                        written(cell, TargetKeys.IMAGE, TargetKeys.ENTRYPOINT, TargetKeys.COMMAND));
             case COMMAND ->
                 new Target.Command(
-                        words(cell, Keys.COMMAND).value(),
-                        cell.find(Keys.PORT),
-                        cell.map(Keys.ENV),
+                        words(cell, TargetKeys.COMMAND).value(),
+                        cell.find(TargetKeys.PORT),
+                        cell.map(TargetKeys.ENV),
                         ready(cell),
-                        folder.resolve(requireNonNullElse(cell.find(Keys.WORKDIR), ""))
+                        folder.resolve(requireNonNullElse(cell.find(TargetKeys.WORKDIR), ""))
                                 .normalize());
-            case BUILT_IN -> new Target.BuiltIn(serve(cell), cell.find(Keys.PROCESSORS));
+            case BUILT_IN -> new Target.BuiltIn(serve(cell), cell.find(TargetKeys.PROCESSORS));
         };
     }
 
     private static ServeOrder serve(Settings cell) {
-        ServeOrder.Neighbor neighbor = cell.isOn(Keys.NEIGHBOR)
-                ? new ServeOrder.Neighbor(cell.get(Keys.NEIGHBOR_THREADS), cell.get(Keys.NEIGHBOR_NICE))
+        ServeOrder.Neighbor neighbor = cell.isOn(TargetKeys.NEIGHBOR)
+                ? new ServeOrder.Neighbor(cell.get(TargetKeys.NEIGHBOR_THREADS), cell.get(TargetKeys.NEIGHBOR_NICE))
                 : null;
         return new ServeOrder(
-                requireNonNullElse(cell.find(Keys.BURN), Duration.ZERO).toNanos(),
-                cell.find(Keys.THREADS),
-                cell.get(Keys.THREADING),
-                cell.get(Keys.ACCESS_LOG),
+                requireNonNullElse(cell.find(TargetKeys.BURN), Duration.ZERO).toNanos(),
+                cell.find(TargetKeys.THREADS),
+                cell.get(TargetKeys.THREADING),
+                cell.get(TargetKeys.ACCESS_LOG),
                 neighbor);
     }
 
     static Target.Ready ready(Settings cell) {
-        return new Target.Ready(cell.find(Keys.READY), cell.get(Keys.READY_TIMEOUT));
+        return new Target.Ready(cell.find(TargetKeys.READY), cell.get(TargetKeys.READY_TIMEOUT));
     }
 
     static List<String> serviceNames(Settings cell) {
@@ -137,7 +139,8 @@ final class CellBuilder {
     /** Those of a target that is not a stack. */
     static List<Service> services(Settings cell, TargetKind kind, Path folder) {
         List<Service> services = new ArrayList<>();
-        services.add(new Service(Service.TARGET, target(cell, kind, folder), cell.get(Keys.REPLICAS), limits(cell)));
+        services.add(
+                new Service(Service.TARGET, target(cell, kind, folder), cell.get(TargetKeys.REPLICAS), limits(cell)));
         serviceNames(cell)
                 .forEach(name -> services.add(new Service(
                         name, dependency(cell, name), 1, LimitKeys.of(name).read(cell))));
@@ -145,18 +148,18 @@ final class CellBuilder {
     }
 
     private static Target.Image dependency(Settings cell, String name) {
-        Key<String> image = Keys.SERVICE_IMAGE.named(name);
-        Key<Words> entrypoint = Keys.SERVICE_ENTRYPOINT.named(name);
-        Key<Words> command = Keys.SERVICE_COMMAND.named(name);
+        Key<String> image = TargetKeys.SERVICE_IMAGE.named(name);
+        Key<Words> entrypoint = TargetKeys.SERVICE_ENTRYPOINT.named(name);
+        Key<Words> command = TargetKeys.SERVICE_COMMAND.named(name);
         return new Target.Image(
                 cell.get(image),
-                cell.find(Keys.SERVICE_PORT.named(name)),
+                cell.find(TargetKeys.SERVICE_PORT.named(name)),
                 words(cell, entrypoint).value(),
                 words(cell, command).value(),
                 null,
-                cell.map(Keys.SERVICE_ENV.named(name)),
-                new Target.Ready(null, cell.get(Keys.READY_TIMEOUT)),
-                cell.list(Keys.SERVICE_MOUNTS.named(name)),
+                cell.map(TargetKeys.SERVICE_ENV.named(name)),
+                new Target.Ready(null, cell.get(TargetKeys.READY_TIMEOUT)),
+                cell.list(TargetKeys.SERVICE_MOUNTS.named(name)),
                 null,
                 null,
                 written(cell, image, entrypoint, command));

@@ -3,8 +3,10 @@ package dev.throttlelab.plan.parse;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
-import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
@@ -18,11 +20,14 @@ final class CellRules {
 
     /** For a search, {@code cell} holds the lowest value that the search may try, if the plan gives one. */
     static void check(Settings cell, ProblemList problems) {
-        limits(cell, Keys.LIMITS, problems);
+        limits(cell, ResourceKeys.LIMITS, problems);
         ServiceLimits.named(cell).forEach(name -> limits(cell, LimitKeys.of(name), problems));
         startupLimit(cell, problems);
-        if (cell.isOn(Keys.EXCLUSIVE) && cell.find(Keys.CPUSET) == null && !cell.isInvalid(Keys.CPUSET)) {
-            problems.add(cell.origin(Keys.EXCLUSIVE), "limits.exclusive needs the CPUs to keep; add limits.cpuset");
+        if (cell.isOn(ResourceKeys.EXCLUSIVE)
+                && cell.find(ResourceKeys.CPUSET) == null
+                && !cell.isInvalid(ResourceKeys.CPUSET)) {
+            problems.add(
+                    cell.origin(ResourceKeys.EXCLUSIVE), "limits.exclusive needs the CPUs to keep; add limits.cpuset");
         }
         load(cell, problems);
         url(cell, problems);
@@ -30,12 +35,15 @@ final class CellRules {
         for (String service : CellBuilder.serviceNames(cell)) {
             if (service.equals(Service.TARGET)) {
                 problems.add(
-                        cell.origin(Keys.SERVICE_IMAGE.named(service), Keys.IMAGE),
+                        cell.origin(TargetKeys.SERVICE_IMAGE.named(service), TargetKeys.IMAGE),
                         "target.services.target has the name of the service that takes the load; choose another");
             }
-            if (!cell.isWritten(Keys.SERVICE_IMAGE.named(service))) {
+            if (!cell.isWritten(TargetKeys.SERVICE_IMAGE.named(service))) {
                 problems.add(
-                        cell.origin(Keys.SERVICE_PORT.named(service), Keys.SERVICE_COMMAND.named(service), Keys.IMAGE),
+                        cell.origin(
+                                TargetKeys.SERVICE_PORT.named(service),
+                                TargetKeys.SERVICE_COMMAND.named(service),
+                                TargetKeys.IMAGE),
                         "target.services." + service + " has no image; add one");
             }
         }
@@ -81,19 +89,19 @@ final class CellRules {
     }
 
     private static void startupLimit(Settings cell, ProblemList problems) {
-        CpuLimit startup = cell.find(Keys.STARTUP_CPUS);
-        if (startup == null || cell.isInvalid(Keys.PERIOD)) {
+        CpuLimit startup = cell.find(ResourceKeys.STARTUP_CPUS);
+        if (startup == null || cell.isInvalid(ResourceKeys.PERIOD)) {
             return;
         }
         Limits limits = CellBuilder.limits(cell).atStartup();
         long quota = Objects.requireNonNull(limits.quotaMicros());
         Duration burst = limits.burst();
-        CpuLimit request = cell.isWritten(Keys.REQUEST) ? limits.request() : null;
+        CpuLimit request = cell.isWritten(ResourceKeys.REQUEST) ? limits.request() : null;
         if (quota < Limits.MIN_QUOTA_MICROS
                 || (burst != null && burst.toNanos() > quota * 1000)
                 || (request != null && request.millicores() > startup.millicores())) {
             problems.add(
-                    cell.origin(Keys.STARTUP_CPUS),
+                    cell.origin(ResourceKeys.STARTUP_CPUS),
                     "limits.startup_cpus: " + quota(limits, quota)
                             + ", which may not be under 1ms, limits.burst or limits.request; raise it");
         }
@@ -106,41 +114,41 @@ final class CellRules {
 
     private static void load(Settings cell, ProblemList problems) {
         LoadShapes.checkCount(cell, problems);
-        Integer agents = cell.find(Keys.AGENTS);
-        Integer connections = cell.find(Keys.CONNECTIONS);
-        int replicas = Objects.requireNonNullElse(cell.find(Keys.REPLICAS), 1);
+        Integer agents = cell.find(LoadKeys.AGENTS);
+        Integer connections = cell.find(LoadKeys.CONNECTIONS);
+        int replicas = Objects.requireNonNullElse(cell.find(TargetKeys.REPLICAS), 1);
         if (agents != null && connections != null && connections < agents * replicas) {
             problems.add(
-                    cell.origin(Keys.CONNECTIONS, Keys.AGENTS, Keys.REPLICAS),
+                    cell.origin(LoadKeys.CONNECTIONS, LoadKeys.AGENTS, TargetKeys.REPLICAS),
                     (replicas == 1
                                     ? agents + " agents cannot share " + connections + " connections"
                                     : "each agent needs a connection to each of " + replicas + " replicas")
                             + "; raise load.connections to " + agents * replicas + " or more");
         }
-        if (cell.isOn(Keys.TLS)) {
-            if (cell.isWritten(Keys.BURN)) {
-                problems.add(cell.origin(Keys.TLS), "the built-in target serves plain HTTP only; remove load.tls");
+        if (cell.isOn(LoadKeys.TLS)) {
+            if (cell.isWritten(TargetKeys.BURN)) {
+                problems.add(cell.origin(LoadKeys.TLS), "the built-in target serves plain HTTP only; remove load.tls");
             }
-            if (cell.isWritten(Keys.TLS_CA) && cell.isOn(Keys.TLS_INSECURE)) {
+            if (cell.isWritten(LoadKeys.TLS_CA) && cell.isOn(LoadKeys.TLS_INSECURE)) {
                 problems.add(
-                        cell.origin(Keys.TLS_INSECURE),
+                        cell.origin(LoadKeys.TLS_INSECURE),
                         "load.tls.insecure checks nothing, so load.tls.ca would go unused; keep one of them");
             }
         }
     }
 
     private static void url(Settings cell, ProblemList problems) {
-        TargetUrl url = cell.find(Keys.URL);
-        Boolean tls = cell.find(Keys.TLS);
+        TargetUrl url = cell.find(TargetKeys.URL);
+        Boolean tls = cell.find(LoadKeys.TLS);
         if (url != null && tls != null && tls != url.isHttps()) {
             problems.add(
-                    cell.origin(Keys.TLS, Keys.URL),
+                    cell.origin(LoadKeys.TLS, TargetKeys.URL),
                     "load.tls is " + (tls ? "on" : "off") + ", but the URL is " + url.origin()
                             + "; change its scheme, or remove load.tls");
         }
-        if (cell.isWritten(Keys.URL_CONTAINER) && cell.isWritten(Keys.URL_CGROUP)) {
+        if (cell.isWritten(TargetKeys.URL_CONTAINER) && cell.isWritten(TargetKeys.URL_CGROUP)) {
             problems.add(
-                    cell.origin(Keys.URL_CGROUP, Keys.URL_CONTAINER),
+                    cell.origin(TargetKeys.URL_CGROUP, TargetKeys.URL_CONTAINER),
                     "target has both container and cgroup; keep one of them");
         }
     }

@@ -10,8 +10,9 @@ import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
 import dev.throttlelab.plan.parse.units.Units;
 import java.time.Duration;
 import java.util.Collections;
@@ -36,7 +37,7 @@ public final class Cells {
         String key = dimension.key();
         if (dimension == Search.Dimension.RATE) {
             // A faster replay ends sooner, so it is repeated if the plan gave the window's length.
-            Duration window = cell.settings().containsKey(Keys.DURATION.name())
+            Duration window = cell.settings().containsKey(LoadKeys.DURATION.name())
                     ? cell.load().duration()
                     : null;
             Load load = cell.load().with(Load.adjusted(cell.load().profile(), value, window));
@@ -68,8 +69,8 @@ public final class Cells {
             String key = Search.keyOf(name);
             String text = Objects.toString(own.cpus(), "none");
             cell = shown(cell.withLimits(name, own), cell.load(), key, text);
-            if (name.equals(cell.services().get(0).name()) && cell.settings().containsKey(Keys.CPUS.name())) {
-                cell = shown(cell, cell.load(), Keys.CPUS.name(), text);
+            if (name.equals(cell.services().get(0).name()) && cell.settings().containsKey(ResourceKeys.CPUS.name())) {
+                cell = shown(cell, cell.load(), ResourceKeys.CPUS.name(), text);
             }
             cell = namedBy(key, cell);
         }
@@ -111,12 +112,12 @@ public final class Cells {
     /** The cell with a window of this length, or as near to it as its shape allows, under the same id and params. */
     public static Cell withDuration(Cell cell, Duration duration) {
         Load load = cell.load().with(cell.load().profile().withDuration(duration.toNanos()));
-        return shown(cell, load, Keys.DURATION.name(), Units.duration(duration));
+        return shown(cell, load, LoadKeys.DURATION.name(), Units.duration(duration));
     }
 
     /** The cell with a warm-up of this fixed length, under the same id and params. */
     public static Cell withWarmup(Cell cell, Duration warmup) {
-        return shown(cell, cell.load().withWarmup(warmup), Keys.WARMUP.name(), Units.duration(warmup));
+        return shown(cell, cell.load().withWarmup(warmup), LoadKeys.WARMUP.name(), Units.duration(warmup));
     }
 
     /** The cell with one of its settings added to its params and its id. */

@@ -1,8 +1,8 @@
 package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.ClusterSettings;
-import dev.throttlelab.plan.parse.keys.Keys;
-import dev.throttlelab.plan.parse.keys.Keys.OfToleration;
+import dev.throttlelab.plan.parse.keys.ClusterKeys;
+import dev.throttlelab.plan.parse.keys.ClusterKeys.OfToleration;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
 
@@ -12,15 +12,15 @@ final class ClusterSection {
 
     static ClusterSettings read(Settings plan, ProblemList problems) {
         return new ClusterSettings(
-                plan.map(Keys.NODE_SELECTOR),
-                plan.map(Keys.DRIVER_NODE_SELECTOR),
-                plan.list(Keys.TOLERATIONS).stream()
+                plan.map(ClusterKeys.NODE_SELECTOR),
+                plan.map(ClusterKeys.DRIVER_NODE_SELECTOR),
+                plan.list(ClusterKeys.TOLERATIONS).stream()
                         .map(entry -> toleration(entry, problems))
                         .toList(),
-                plan.list(Keys.PULL_SECRETS),
-                plan.isOn(Keys.SHARE_NODES),
-                plan.isOn(Keys.GUARANTEED),
-                plan.find(Keys.PULL_POLICY));
+                plan.list(ClusterKeys.PULL_SECRETS),
+                plan.isOn(ClusterKeys.SHARE_NODES),
+                plan.isOn(ClusterKeys.GUARANTEED),
+                plan.find(ClusterKeys.PULL_POLICY));
     }
 
     private static ClusterSettings.Toleration toleration(Settings entry, ProblemList problems) {

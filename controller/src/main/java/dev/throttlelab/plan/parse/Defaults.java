@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LabKeys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.ReplayParser;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -18,34 +21,38 @@ import java.util.stream.Collectors;
 /** Adds the defaults to the settings that a plan wrote for a cell. */
 final class Defaults {
     /** Sections that may be off, and whose own text, when they are on, lists the values of their keys. */
-    static final List<Key<Boolean>> SUMMARIZED = List.of(Keys.NEIGHBOR, Keys.CONTENTION);
+    static final List<Key<Boolean>> SUMMARIZED = List.of(TargetKeys.NEIGHBOR, ResourceKeys.CONTENTION);
 
     private Defaults() {}
 
     static Settings complete(Settings written, TargetKind kind, ParseContext context) {
         Settings cell = written.copy();
 
-        TargetUrl url = cell.find(Keys.URL);
-        boolean tls = isOn(cell, Keys.TLS, url != null && url.isHttps());
+        TargetUrl url = cell.find(TargetKeys.URL);
+        boolean tls = isOn(cell, LoadKeys.TLS, url != null && url.isHttps());
         cell.fillFrom(
                 Keys.PLAN.defaults(),
                 name -> Key.isCellSetting(name)
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
         LoadShapes.removeUnusedDefaults(cell);
         ReplayParser.fixPart(cell);
-        summarize(cell, isOn(written, Keys.NEIGHBOR, false), Keys.NEIGHBOR, List.of("threads", "nice"));
-        summarize(cell, isOn(written, Keys.CONTENTION, false), Keys.CONTENTION, List.of("threads", "request"));
+        summarize(cell, isOn(written, TargetKeys.NEIGHBOR, false), TargetKeys.NEIGHBOR, List.of("threads", "nice"));
+        summarize(
+                cell,
+                isOn(written, ResourceKeys.CONTENTION, false),
+                ResourceKeys.CONTENTION,
+                List.of("threads", "request"));
         if (tls) {
-            SourceLocation origin =
-                    cell.origin(Keys.TLS, Keys.TLS_CA, Keys.TLS_CERT, Keys.TLS_INSECURE, Keys.TLS_SERVER_NAME);
-            cell.put(Keys.TLS.name(), new ParsedValue<>(true, "true", origin, false));
+            SourceLocation origin = cell.origin(
+                    LoadKeys.TLS, LoadKeys.TLS_CA, LoadKeys.TLS_CERT, LoadKeys.TLS_INSECURE, LoadKeys.TLS_SERVER_NAME);
+            cell.put(LoadKeys.TLS.name(), new ParsedValue<>(true, "true", origin, false));
         } else {
-            cell.removeUnder(Keys.TLS.name());
+            cell.removeUnder(LoadKeys.TLS.name());
         }
         if (kind == TargetKind.LAB) {
             LabKeys.resolve(cell, context);
-        } else if (url == null && cell.value(Keys.REQUESTS.name()) == null && !cell.isWritten(Keys.REPLAY)) {
-            cell.putIfAbsent(Keys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
+        } else if (url == null && cell.value(LoadKeys.REQUESTS.name()) == null && !cell.isWritten(LoadKeys.REPLAY)) {
+            cell.putIfAbsent(LoadKeys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
         return cell;
     }

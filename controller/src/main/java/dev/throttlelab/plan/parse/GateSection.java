@@ -3,6 +3,7 @@ package dev.throttlelab.plan.parse;
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
@@ -45,10 +46,10 @@ final class GateSection {
                     plan.origin(Keys.BASELINE_THRESHOLD),
                     "a gate has its own threshold; move baseline.threshold to gate.threshold");
         }
-        if (axes.containsKey(Keys.DURATION.name())) {
+        if (axes.containsKey(LoadKeys.DURATION.name())) {
             problems.add(origin, "a gate sets the length of its slices, so load.duration cannot be an axis; remove it");
         }
-        for (Key<?> shape : List.of(Keys.STAGES, Keys.REPLAY)) {
+        for (Key<?> shape : List.of(LoadKeys.STAGES, LoadKeys.REPLAY)) {
             if (cells.stream().anyMatch(cell -> cell.isWritten(shape))) {
                 problems.add(
                         origin,
@@ -57,7 +58,7 @@ final class GateSection {
             }
         }
         Duration warmups = cells.stream()
-                .map(cell -> cell.get(Keys.WARMUP))
+                .map(cell -> cell.get(LoadKeys.WARMUP))
                 .max(Comparator.naturalOrder())
                 .orElseThrow()
                 .multipliedBy(2L * Gate.MIN_PAIRS);
@@ -71,11 +72,13 @@ final class GateSection {
 
     /** Makes a cell's window one slice. */
     void complete(Settings cell) {
-        Double rate = cell.find(Keys.RATE);
+        Double rate = cell.find(LoadKeys.RATE);
         if (rate != null) {
-            int group = cell.text(Keys.ARRIVALS.name()).equals("bursts") ? cell.get(Keys.BURST_SIZE) : 1;
+            int group = cell.text(LoadKeys.ARRIVALS.name()).equals("bursts") ? cell.get(LoadKeys.BURST_SIZE) : 1;
             double seconds = Math.ceil(Math.max(MIN_SLICE_REQUESTS, group) / rate);
-            cell.put(Keys.DURATION.name(), Keys.DURATION.type().parse(Math.round(Math.min(seconds, 3600)) + "s"));
+            cell.put(
+                    LoadKeys.DURATION.name(),
+                    LoadKeys.DURATION.type().parse(Math.round(Math.min(seconds, 3600)) + "s"));
         }
     }
 

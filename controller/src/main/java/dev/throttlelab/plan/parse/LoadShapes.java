@@ -9,7 +9,7 @@ import dev.throttlelab.api.load.StagedLoad;
 import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
-import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
@@ -25,7 +25,7 @@ final class LoadShapes {
     private static final String BURSTS = "bursts";
 
     /** The keys that stand in place of {@code load.rate}. Each brings its own rates and its own duration. */
-    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(Keys.STAGES, Keys.REPLAY);
+    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(LoadKeys.STAGES, LoadKeys.REPLAY);
 
     private LoadShapes() {}
 
@@ -36,90 +36,90 @@ final class LoadShapes {
     /** A default that does not apply would be stored and reported as if it did. */
     static void removeUnusedDefaults(Settings cell) {
         if (hasOwnRate(cell)) {
-            cell.removeDefault(Keys.DURATION);
+            cell.removeDefault(LoadKeys.DURATION);
         }
-        cell.removeDefault(cell.isWritten(Keys.REPLAY) ? Keys.ARRIVALS : Keys.SPEED);
+        cell.removeDefault(cell.isWritten(LoadKeys.REPLAY) ? LoadKeys.ARRIVALS : LoadKeys.SPEED);
         if (!hasBursts(cell)) {
-            cell.removeDefault(Keys.BURST_SIZE);
+            cell.removeDefault(LoadKeys.BURST_SIZE);
         }
     }
 
     /** Beside a shape, {@code load.rate} is an end of a search, to which it is scaled. A lab has no rate, and its load is never used. */
     static LoadProfile profile(Settings cell) {
-        Double rate = cell.find(Keys.RATE);
+        Double rate = cell.find(LoadKeys.RATE);
         LoadProfile shape = shape(cell);
         if (shape == null) {
             return new SteadyLoad(
                     arrivals(cell),
                     requireNonNullElse(rate, 0.0),
-                    cell.get(Keys.DURATION).toNanos());
+                    cell.get(LoadKeys.DURATION).toNanos());
         }
-        return Load.adjusted(shape, rate, cell.find(Keys.DURATION));
+        return Load.adjusted(shape, rate, cell.find(LoadKeys.DURATION));
     }
 
     /** The shape as the plan gives it; null for a plain rate, and if it could not be read. */
     private static @Nullable LoadProfile shape(Settings cell) {
-        Replay replay = cell.find(Keys.REPLAY);
+        Replay replay = cell.find(LoadKeys.REPLAY);
         if (replay != null) {
-            return replay.load(cell.get(Keys.SPEED));
+            return replay.load(cell.get(LoadKeys.SPEED));
         }
-        List<Stage> stages = cell.find(Keys.STAGES);
+        List<Stage> stages = cell.find(LoadKeys.STAGES);
         return stages == null ? null : new StagedLoad(arrivals(cell), stages, 1);
     }
 
     private static Arrivals arrivals(Settings cell) {
         if (hasBursts(cell)) {
-            return Arrivals.bursts(cell.get(Keys.BURST_SIZE));
+            return Arrivals.bursts(cell.get(LoadKeys.BURST_SIZE));
         }
-        return cell.get(Keys.ARRIVALS).equals("constant") ? Arrivals.CONSTANT : Arrivals.POISSON;
+        return cell.get(LoadKeys.ARRIVALS).equals("constant") ? Arrivals.CONSTANT : Arrivals.POISSON;
     }
 
     private static boolean hasBursts(Settings cell) {
-        return BURSTS.equals(cell.find(Keys.ARRIVALS));
+        return BURSTS.equals(cell.find(LoadKeys.ARRIVALS));
     }
 
     /** Checks the keys that the plan wrote, which are the same in every cell. */
     static void check(List<Settings> cells, ProblemList problems) {
         Settings cell = cells.get(0);
-        Key<?>[] given = Stream.concat(Stream.of(Keys.RATE), IN_PLACE_OF_RATE.stream())
+        Key<?>[] given = Stream.concat(Stream.of(LoadKeys.RATE), IN_PLACE_OF_RATE.stream())
                 .filter(key -> cell.value(key.name()) != null)
                 .toArray(Key<?>[]::new);
         if (given.length == 0) {
             problems.add(
-                    cell.origin(Keys.DURATION, Keys.ARRIVALS, Keys.WARMUP, Keys.PATH),
+                    cell.origin(LoadKeys.DURATION, LoadKeys.ARRIVALS, LoadKeys.WARMUP, LoadKeys.PATH),
                     "load.rate is missing; add the requests per second, such as load: {rate: 10}");
         } else if (given.length > 1) {
             problems.add(
                     cell.origin(given),
                     Stream.of(given).map(Key::name).collect(Collectors.joining(" and "))
                             + " each say when requests are sent; keep one of them");
-        } else if (cell.isWritten(Keys.STAGES) && cell.isWritten(Keys.DURATION)) {
+        } else if (cell.isWritten(LoadKeys.STAGES) && cell.isWritten(LoadKeys.DURATION)) {
             problems.add(
-                    cell.origin(Keys.DURATION),
+                    cell.origin(LoadKeys.DURATION),
                     "load.stages sets the length of the window; remove load.duration, and change a stage's for");
         }
-        if (cell.isWritten(Keys.BURST_SIZE)
-                && cells.stream().noneMatch(each -> hasBursts(each) || each.isInvalid(Keys.ARRIVALS))) {
+        if (cell.isWritten(LoadKeys.BURST_SIZE)
+                && cells.stream().noneMatch(each -> hasBursts(each) || each.isInvalid(LoadKeys.ARRIVALS))) {
             problems.add(
-                    cell.origin(Keys.BURST_SIZE),
+                    cell.origin(LoadKeys.BURST_SIZE),
                     "load.burst_size would go unused; add arrivals: bursts, or remove it");
         }
     }
 
     /** Refuses a cell whose window would be empty. */
     static void checkCount(Settings cell, ProblemList problems) {
-        boolean readable = hasOwnRate(cell) ? shape(cell) != null : cell.find(Keys.RATE) != null;
-        if (!readable || cell.isInvalid(Keys.RATE) || cell.isInvalid(Keys.DURATION)) {
+        boolean readable = hasOwnRate(cell) ? shape(cell) != null : cell.find(LoadKeys.RATE) != null;
+        if (!readable || cell.isInvalid(LoadKeys.RATE) || cell.isInvalid(LoadKeys.DURATION)) {
             return;
         }
         LoadProfile profile = profile(cell);
         if (profile.count() == 0) {
             problems.add(
-                    cell.origin(Keys.DURATION, Keys.RATE, Keys.STAGES),
+                    cell.origin(LoadKeys.DURATION, LoadKeys.RATE, LoadKeys.STAGES),
                     "a rate of " + Units.rate(profile.meanRate()) + " per second for "
                             + Units.duration(Duration.ofNanos(profile.durationNanos()))
                             + " schedules no request; raise the rate or "
-                            + (cell.isWritten(Keys.STAGES) ? "lengthen the stages" : "load.duration"));
+                            + (cell.isWritten(LoadKeys.STAGES) ? "lengthen the stages" : "load.duration"));
         }
     }
 }

@@ -2,6 +2,8 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.RawEntries;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -61,11 +63,15 @@ final class PlanRules {
         if (kind != TargetKind.LAB) {
             LoadShapes.check(cells, problems);
         }
-        if (first.isWritten(Keys.MAX_WARMUP) && cells.stream().allMatch(cell -> cell.find(Keys.WARMUP) != null)) {
+        if (first.isWritten(LoadKeys.MAX_WARMUP)
+                && cells.stream().allMatch(cell -> cell.find(LoadKeys.WARMUP) != null)) {
             problems.add(
-                    first.origin(Keys.MAX_WARMUP), "load.max_warmup would go unused; add warmup: auto, or remove it");
+                    first.origin(LoadKeys.MAX_WARMUP),
+                    "load.max_warmup would go unused; add warmup: auto, or remove it");
         }
-        if (kind == TargetKind.URL && !first.isWritten(Keys.URL_CONTAINER) && !first.isWritten(Keys.URL_CGROUP)) {
+        if (kind == TargetKind.URL
+                && !first.isWritten(TargetKeys.URL_CONTAINER)
+                && !first.isWritten(TargetKeys.URL_CGROUP)) {
             for (Goal goal : plan.list(Keys.GOALS)) {
                 if (goal.metric() == Goal.Metric.THROTTLED || goal.metric() == Goal.Metric.CPU_PER_REQUEST) {
                     problems.add(

@@ -2,7 +2,8 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.plan.Replay;
-import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -19,54 +20,56 @@ final class ReplayRules {
     private ReplayRules() {}
 
     static void check(Settings cell, ProblemList problems) {
-        if (cell.isWritten(Keys.SPEED) && !cell.isWritten(Keys.REPLAY)) {
-            problems.add(cell.origin(Keys.SPEED), "load.speed would go unused; add load.replay, or remove it");
+        if (cell.isWritten(LoadKeys.SPEED) && !cell.isWritten(LoadKeys.REPLAY)) {
+            problems.add(cell.origin(LoadKeys.SPEED), "load.speed would go unused; add load.replay, or remove it");
         }
-        Replay replay = cell.find(Keys.REPLAY);
+        Replay replay = cell.find(LoadKeys.REPLAY);
         if (replay == null) {
             return;
         }
-        if (cell.isWritten(Keys.ARRIVALS)) {
-            problems.add(cell.origin(Keys.ARRIVALS), "load.replay has its own arrivals; remove load.arrivals");
+        if (cell.isWritten(LoadKeys.ARRIVALS)) {
+            problems.add(cell.origin(LoadKeys.ARRIVALS), "load.replay has its own arrivals; remove load.arrivals");
         }
         if (!replay.hasPaths()) {
             if (!replay.headers().isEmpty()) {
                 problems.add(
-                        cell.origin(Keys.REPLAY),
+                        cell.origin(LoadKeys.REPLAY),
                         "load.replay has times but no paths, so its headers would go unused; move them to load.requests");
             }
         } else {
             checkNoOtherPath(cell, problems);
         }
-        if (!cell.isInvalid(Keys.SPEED) && !cell.isInvalid(Keys.DURATION)) {
+        if (!cell.isInvalid(LoadKeys.SPEED) && !cell.isInvalid(LoadKeys.DURATION)) {
             checkLength(cell, replay, problems);
         }
     }
 
     private static void checkNoOtherPath(Settings cell, ProblemList problems) {
-        for (Key<?> key : List.of(Keys.PATH, Keys.REQUESTS)) {
+        for (Key<?> key : List.of(LoadKeys.PATH, LoadKeys.REQUESTS)) {
             if (cell.isWritten(key)) {
                 problems.add(cell.origin(key), "load.replay has its own paths; remove " + key.name());
             }
         }
-        TargetUrl url = cell.find(Keys.URL);
+        TargetUrl url = cell.find(TargetKeys.URL);
         if (url != null && !url.path().isEmpty()) {
-            problems.add(cell.origin(Keys.URL), "load.replay has its own paths; shorten target.url to " + url.origin());
+            problems.add(
+                    cell.origin(TargetKeys.URL),
+                    "load.replay has its own paths; shorten target.url to " + url.origin());
         }
     }
 
     private static void checkLength(Settings cell, Replay replay, ProblemList problems) {
         ReplayLog.Header log = replay.log().header();
-        double speed = cell.get(Keys.SPEED);
-        if (!cell.isWritten(Keys.DURATION) && log.spanMicros() / 1e6 / speed > MAX_DURATION.toSeconds()) {
+        double speed = cell.get(LoadKeys.SPEED);
+        if (!cell.isWritten(LoadKeys.DURATION) && log.spanMicros() / 1e6 / speed > MAX_DURATION.toSeconds()) {
             problems.add(
-                    cell.origin(Keys.SPEED, Keys.REPLAY),
+                    cell.origin(LoadKeys.SPEED, LoadKeys.REPLAY),
                     "load.replay covers " + Units.duration(Duration.ofSeconds(log.spanMicros() / 1_000_000))
                             + ", and a window lasts at most " + Units.duration(MAX_DURATION)
                             + "; set load.duration, raise load.speed, or cut the file down");
         } else if (replay.load(speed).meanRate() > MAX_RATE) {
             problems.add(
-                    cell.origin(Keys.SPEED, Keys.REPLAY),
+                    cell.origin(LoadKeys.SPEED, LoadKeys.REPLAY),
                     "load.replay would send over " + Units.rate(MAX_RATE) + " requests per second; lower load.speed");
         }
     }

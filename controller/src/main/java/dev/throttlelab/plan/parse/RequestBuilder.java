@@ -9,10 +9,11 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
-import dev.throttlelab.plan.parse.keys.Keys;
-import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.PemFiles;
 import dev.throttlelab.plan.parse.keys.RequestBody;
+import dev.throttlelab.plan.parse.keys.RequestKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -50,43 +51,46 @@ final class RequestBuilder {
     }
 
     Load.@Nullable Tls tls(Settings cell) {
-        if (!cell.isOn(Keys.TLS)) {
+        if (!cell.isOn(LoadKeys.TLS)) {
             return null;
         }
-        PemFiles.Pem cert = cell.find(Keys.TLS_CERT);
+        PemFiles.Pem cert = cell.find(LoadKeys.TLS_CERT);
         Endpoint.ClientCertificate client = cert == null
                 ? null
                 : certificates.computeIfAbsent(
-                        List.of(cert, requireNonNullElse(cell.find(Keys.TLS_KEY), cert)),
+                        List.of(cert, requireNonNullElse(cell.find(LoadKeys.TLS_KEY), cert)),
                         pair -> PemFiles.clientCertificate(pair.get(0), pair.get(1)));
         return new Load.Tls(
-                cell.find(Keys.TLS_CA), cell.get(Keys.TLS_INSECURE), cell.find(Keys.TLS_SERVER_NAME), client);
+                cell.find(LoadKeys.TLS_CA),
+                cell.get(LoadKeys.TLS_INSECURE),
+                cell.find(LoadKeys.TLS_SERVER_NAME),
+                client);
     }
 
     List<Load.Request> ofLoad(Settings cell) {
-        TargetUrl url = cell.find(Keys.URL);
-        Replay replay = cell.find(Keys.REPLAY);
+        TargetUrl url = cell.find(TargetKeys.URL);
+        Replay replay = cell.find(LoadKeys.REPLAY);
         if (replay != null && replay.hasPaths()) {
             return replay.requests(headers(replay.headers(), false, url));
         }
-        if (!cell.list(Keys.REQUESTS).isEmpty()) {
-            return shared(cell, Keys.REQUESTS);
+        if (!cell.list(LoadKeys.REQUESTS).isEmpty()) {
+            return shared(cell, LoadKeys.REQUESTS);
         }
-        String path = cell.find(Keys.PATH);
+        String path = cell.find(LoadKeys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
         String resolved = path == null ? own : url == null ? path : url.resolve(path);
         String name = path != null
-                ? cell.text(Keys.PATH.name())
+                ? cell.text(LoadKeys.PATH.name())
                 : url == null || url.shownPath().isEmpty() ? "/" : url.shownPath();
         return List.of(Load.Request.plain(name, "GET", resolved, headers(Map.of(), false, url), 1));
     }
 
     List<Load.Request> ofSetup(Settings cell) {
-        return shared(cell, Keys.SETUP);
+        return shared(cell, LoadKeys.SETUP);
     }
 
     private List<Load.Request> shared(Settings cell, Key<List<Settings>> list) {
-        TargetUrl url = cell.find(Keys.URL);
+        TargetUrl url = cell.find(TargetKeys.URL);
         Variant variant =
                 new Variant(list.name(), url == null ? null : url.path(), url == null ? null : url.authorization());
         return built.computeIfAbsent(variant, key -> {
@@ -101,25 +105,25 @@ final class RequestBuilder {
 
     private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl url) {
         Set<String> taken = entries.stream()
-                .filter(entry -> entry.find(OfRequest.NAME) != null)
-                .map(entry -> entry.text(OfRequest.NAME.name()))
+                .filter(entry -> entry.find(RequestKeys.NAME) != null)
+                .map(entry -> entry.text(RequestKeys.NAME.name()))
                 .collect(Collectors.toCollection(HashSet::new));
         List<Load.Request> requests = new ArrayList<>();
         for (Settings entry : entries) {
-            String method = entry.get(OfRequest.METHOD);
-            String path = entry.get(OfRequest.PATH);
-            RequestBody body = Optional.ofNullable(entry.find(OfRequest.BODY))
-                    .orElse(requireNonNullElse(entry.find(OfRequest.BODY_FILE), new RequestBody(null, null, false)));
+            String method = entry.get(RequestKeys.METHOD);
+            String path = entry.get(RequestKeys.PATH);
+            RequestBody body = Optional.ofNullable(entry.find(RequestKeys.BODY))
+                    .orElse(requireNonNullElse(entry.find(RequestKeys.BODY_FILE), new RequestBody(null, null, false)));
             requests.add(new Load.Request(
                     name(entry, taken),
                     method,
                     url == null ? path : url.resolve(path),
-                    headers(entry.map(OfRequest.HEADERS), body.isJson(), url),
+                    headers(entry.map(RequestKeys.HEADERS), body.isJson(), url),
                     body.text(),
                     body.binary(),
-                    requireNonNullElse(entry.find(OfRequest.WEIGHT), 1.0),
-                    Collections.unmodifiableSet(new TreeSet<>(entry.list(OfRequest.EXPECT))),
-                    entry.map(OfRequest.CAPTURE),
+                    requireNonNullElse(entry.find(RequestKeys.WEIGHT), 1.0),
+                    Collections.unmodifiableSet(new TreeSet<>(entry.list(RequestKeys.EXPECT))),
+                    entry.map(RequestKeys.CAPTURE),
                     checks(entry)));
         }
         return List.copyOf(requests);
@@ -128,15 +132,15 @@ final class RequestBuilder {
     /** Headers come first, since a wrong type of content explains a miss in the body. */
     private static List<ResponseCheck> checks(Settings entry) {
         List<ResponseCheck> checks = new ArrayList<>();
-        entry.map(OfRequest.CHECK_HEADER).forEach((name, text) -> {
+        entry.map(RequestKeys.CHECK_HEADER).forEach((name, text) -> {
             String shown = "header " + name + " is " + Spelling.quote(text.shown());
             checks.add(new ResponseCheck(ResponseCheck.Kind.HEADER, name, text.value(), shown));
         });
-        for (SecretText text : entry.list(OfRequest.CHECK_CONTAINS)) {
+        for (SecretText text : entry.list(RequestKeys.CHECK_CONTAINS)) {
             String shown = "contains " + Spelling.quote(text.shown());
             checks.add(new ResponseCheck(ResponseCheck.Kind.CONTAINS, "", text.value(), shown));
         }
-        entry.map(OfRequest.CHECK_JSON).forEach((pointer, text) -> {
+        entry.map(RequestKeys.CHECK_JSON).forEach((pointer, text) -> {
             String shown = "json " + pointer + " is " + StringUtils.abbreviate(text.shown(), 80);
             checks.add(new ResponseCheck(ResponseCheck.Kind.JSON, pointer, text.value(), shown));
         });
@@ -145,11 +149,11 @@ final class RequestBuilder {
 
     /** A name is stored and printed, so it is made of the entry's texts, and not of its values. */
     private static String name(Settings entry, Set<String> taken) {
-        if (entry.find(OfRequest.NAME) != null) {
-            return entry.text(OfRequest.NAME.name());
+        if (entry.find(RequestKeys.NAME) != null) {
+            return entry.text(RequestKeys.NAME.name());
         }
-        String method = entry.text(OfRequest.METHOD.name());
-        String wanted = (method.equals("GET") ? "" : method + " ") + entry.text(OfRequest.PATH.name());
+        String method = entry.text(RequestKeys.METHOD.name());
+        String wanted = (method.equals("GET") ? "" : method + " ") + entry.text(RequestKeys.PATH.name());
         String name = wanted;
         for (int copy = 2; !taken.add(name); copy++) {
             name = wanted + " #" + copy;

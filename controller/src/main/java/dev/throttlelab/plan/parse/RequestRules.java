@@ -5,9 +5,10 @@ import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
-import dev.throttlelab.plan.parse.keys.Keys;
-import dev.throttlelab.plan.parse.keys.Keys.OfRequest;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.RequestBody;
+import dev.throttlelab.plan.parse.keys.RequestKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -51,19 +52,23 @@ final class RequestRules {
     static Map<String, LoadOrder.Values> check(List<Settings> cells, ProblemList problems) {
         Settings first = cells.get(0);
         RequestRules rules = new RequestRules(problems, first.namesUnder("load.values"));
-        rules.checkRequests(first, Keys.SETUP);
-        rules.checkRequests(first, Keys.REQUESTS);
-        if (first.isWritten(Keys.PATH) && first.isWritten(Keys.REQUESTS)) {
-            problems.add(first.origin(Keys.PATH, Keys.REQUESTS), "load has both path and requests; keep one of them");
+        rules.checkRequests(first, LoadKeys.SETUP);
+        rules.checkRequests(first, LoadKeys.REQUESTS);
+        if (first.isWritten(LoadKeys.PATH) && first.isWritten(LoadKeys.REQUESTS)) {
+            problems.add(
+                    first.origin(LoadKeys.PATH, LoadKeys.REQUESTS),
+                    "load has both path and requests; keep one of them");
         }
         for (Settings cell : cells) {
-            Replay replay = cell.find(Keys.REPLAY);
+            Replay replay = cell.find(LoadKeys.REPLAY);
             if (replay != null) {
-                replay.headers().values().forEach(text -> rules.checkPlaceholders(cell, Keys.REPLAY, "", text.shown()));
+                replay.headers()
+                        .values()
+                        .forEach(text -> rules.checkPlaceholders(cell, LoadKeys.REPLAY, "", text.shown()));
             }
-            TargetUrl url = cell.find(Keys.URL);
-            rules.checkPlaceholders(cell, Keys.PATH, "", cell.find(Keys.PATH));
-            rules.checkPlaceholders(cell, Keys.URL, "", url == null ? null : url.path());
+            TargetUrl url = cell.find(TargetKeys.URL);
+            rules.checkPlaceholders(cell, LoadKeys.PATH, "", cell.find(LoadKeys.PATH));
+            rules.checkPlaceholders(cell, TargetKeys.URL, "", url == null ? null : url.path());
         }
         Map<String, LoadOrder.Values> values = rules.readValues(first);
         rules.checkFilledSizes(values);
@@ -73,13 +78,13 @@ final class RequestRules {
     /** Checks that each cell's client certificate can be used. */
     static void checkTls(List<Settings> cells, RequestBuilder requests, ProblemList problems) {
         for (Settings cell : cells) {
-            if (cell.isWritten(Keys.TLS_KEY) && !cell.isWritten(Keys.TLS_CERT)) {
-                problems.add(cell.origin(Keys.TLS_KEY), "load.tls.key needs its certificate; add load.tls.cert");
-            } else if (!cell.isInvalid(Keys.TLS_KEY)) {
+            if (cell.isWritten(LoadKeys.TLS_KEY) && !cell.isWritten(LoadKeys.TLS_CERT)) {
+                problems.add(cell.origin(LoadKeys.TLS_KEY), "load.tls.key needs its certificate; add load.tls.cert");
+            } else if (!cell.isInvalid(LoadKeys.TLS_KEY)) {
                 try {
                     requests.tls(cell);
                 } catch (BadPlanException e) {
-                    problems.add(cell.origin(Keys.TLS_KEY, Keys.TLS_CERT), "load.tls: " + e.getMessage());
+                    problems.add(cell.origin(LoadKeys.TLS_KEY, LoadKeys.TLS_CERT), "load.tls: " + e.getMessage());
                 }
             }
         }
@@ -87,13 +92,13 @@ final class RequestRules {
 
     private Map<String, LoadOrder.Values> readValues(Settings cell) {
         Map<String, LoadOrder.Values> values = new LinkedHashMap<>();
-        cell.map(Keys.VALUES).forEach((name, source) -> {
+        cell.map(LoadKeys.VALUES).forEach((name, source) -> {
             try {
                 values.put(name, source.read(name, placeholdersByVariable.getOrDefault(name, Set.of())));
             } catch (BadPlanException e) {
                 problems.add(
-                        cell.origin(Keys.VALUES.named(name)),
-                        Keys.VALUES.named(name).name() + ": " + e.getMessage());
+                        cell.origin(LoadKeys.VALUES.named(name)),
+                        LoadKeys.VALUES.named(name).name() + ": " + e.getMessage());
             }
         });
         return Collections.unmodifiableMap(values);
@@ -120,19 +125,19 @@ final class RequestRules {
         String prefix = list.name() + ".";
         Set<String> names = new HashSet<>();
         for (Settings entry : cell.list(list)) {
-            String name = entry.find(OfRequest.NAME);
+            String name = entry.find(RequestKeys.NAME);
             if (name != null && !names.add(name)) {
                 problems.add(
-                        entry.origin(OfRequest.NAME),
+                        entry.origin(RequestKeys.NAME),
                         list.name() + ": two requests are named " + Spelling.quote(name) + "; rename one");
             }
-            if (entry.isWritten(OfRequest.BODY) && entry.isWritten(OfRequest.BODY_FILE)) {
+            if (entry.isWritten(RequestKeys.BODY) && entry.isWritten(RequestKeys.BODY_FILE)) {
                 problems.add(
-                        entry.origin(OfRequest.BODY_FILE),
+                        entry.origin(RequestKeys.BODY_FILE),
                         list.name() + ": a request has both body and body_file; keep one of them");
             }
-            checkPlaceholders(entry, OfRequest.PATH, prefix, entry.find(OfRequest.PATH));
-            for (Key<RequestBody> key : List.of(OfRequest.BODY, OfRequest.BODY_FILE)) {
+            checkPlaceholders(entry, RequestKeys.PATH, prefix, entry.find(RequestKeys.PATH));
+            for (Key<RequestBody> key : List.of(RequestKeys.BODY, RequestKeys.BODY_FILE)) {
                 RequestBody body = entry.find(key);
                 SecretText text = body == null ? null : body.text();
                 checkPlaceholders(entry, key, prefix, text == null ? null : text.shown());
@@ -140,9 +145,9 @@ final class RequestRules {
             checkHeaders(entry, prefix);
             checkChecks(entry, prefix);
             for (String captured : entry.namesUnder("capture")) {
-                if (cell.value(Keys.VALUES.named(captured).name()) != null) {
+                if (cell.value(LoadKeys.VALUES.named(captured).name()) != null) {
                     problems.add(
-                            entry.origin(OfRequest.CAPTURE.named(captured)),
+                            entry.origin(RequestKeys.CAPTURE.named(captured)),
                             prefix + "capture: " + captured + " is also under load.values; rename one");
                 }
                 known.add(captured);
@@ -151,23 +156,23 @@ final class RequestRules {
     }
 
     private void checkChecks(Settings entry, String prefix) {
-        entry.list(OfRequest.CHECK_CONTAINS)
-                .forEach(text -> checkPlaceholders(entry, OfRequest.CHECK_CONTAINS, prefix, text.shown()));
-        for (Key<SecretText> key : List.of(OfRequest.CHECK_JSON, OfRequest.CHECK_HEADER)) {
+        entry.list(RequestKeys.CHECK_CONTAINS)
+                .forEach(text -> checkPlaceholders(entry, RequestKeys.CHECK_CONTAINS, prefix, text.shown()));
+        for (Key<SecretText> key : List.of(RequestKeys.CHECK_JSON, RequestKeys.CHECK_HEADER)) {
             entry.map(key).forEach((name, text) -> checkPlaceholders(entry, key.named(name), prefix, text.shown()));
         }
-        boolean readsBody = entry.isWritten(OfRequest.CHECK_CONTAINS)
-                || !entry.map(OfRequest.CHECK_JSON).isEmpty();
-        if (readsBody && "HEAD".equals(entry.find(OfRequest.METHOD))) {
+        boolean readsBody = entry.isWritten(RequestKeys.CHECK_CONTAINS)
+                || !entry.map(RequestKeys.CHECK_JSON).isEmpty();
+        if (readsBody && "HEAD".equals(entry.find(RequestKeys.METHOD))) {
             problems.add(
-                    entry.origin(OfRequest.METHOD), prefix + "check: a HEAD request gets no body to check; use GET");
+                    entry.origin(RequestKeys.METHOD), prefix + "check: a HEAD request gets no body to check; use GET");
         }
     }
 
     private void checkHeaders(Settings entry, String prefix) {
         Set<String> seen = new HashSet<>();
-        entry.map(OfRequest.HEADERS).forEach((name, value) -> {
-            Key<SecretText> header = OfRequest.HEADERS.named(name);
+        entry.map(RequestKeys.HEADERS).forEach((name, value) -> {
+            Key<SecretText> header = RequestKeys.HEADERS.named(name);
             if (!seen.add(name.toLowerCase(Locale.ROOT))) {
                 problems.add(
                         entry.origin(header),

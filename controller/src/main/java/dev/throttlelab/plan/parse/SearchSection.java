@@ -4,6 +4,7 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -89,7 +90,9 @@ final class SearchSection {
 
     /** A request has no effect while nothing else wants the CPUs. */
     void checkCell(Settings cell, ProblemList problems) {
-        if (dimension == Search.Dimension.REQUEST && !cell.isOn(Keys.CONTENTION) && !cell.isInvalid(Keys.CONTENTION)) {
+        if (dimension == Search.Dimension.REQUEST
+                && !cell.isOn(ResourceKeys.CONTENTION)
+                && !cell.isInvalid(ResourceKeys.CONTENTION)) {
             problems.add(
                     plan.origin(Keys.SEARCH_FOR),
                     "a request matters only on a busy node; give every cell contention, such as {threads: 2, request: 1}");

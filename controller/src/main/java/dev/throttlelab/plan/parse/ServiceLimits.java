@@ -1,8 +1,8 @@
 package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -32,7 +32,7 @@ final class ServiceLimits {
         }
         List<Key<?>> named = LimitKeys.of(names.get(0)).all();
         for (int i = 0; i < named.size(); i++) {
-            Key<?> plain = Keys.LIMITS.all().get(i);
+            Key<?> plain = ResourceKeys.LIMITS.all().get(i);
             ParsedValue<?> value = cell.value(named.get(i).name());
             if (value != null && cell.isWritten(plain)) {
                 problems.add(

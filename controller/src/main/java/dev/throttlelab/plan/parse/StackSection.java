@@ -15,6 +15,8 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.WorkloadContainer;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
+import dev.throttlelab.plan.parse.keys.ResourceKeys;
+import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
@@ -54,7 +56,8 @@ final class StackSection {
 
     /** Adds to a cell's settings what its files say. If those cannot be read, nothing more can be checked. */
     void complete(Settings cell) {
-        if (Stream.of(marker, Keys.SERVICE, Keys.PROFILES, Keys.ENV_FILES).anyMatch(cell::isInvalid)) {
+        if (Stream.of(marker, TargetKeys.SERVICE, TargetKeys.PROFILES, TargetKeys.ENV_FILES)
+                .anyMatch(cell::isInvalid)) {
             throw context.refusal();
         }
         StackFiles files;
@@ -68,11 +71,11 @@ final class StackSection {
         } catch (BadPlanException e) {
             throw refusal(cell, marker, kind.marker + ": " + e.getMessage());
         }
-        for (String job : cell.list(Keys.JOBS)) {
+        for (String job : cell.list(TargetKeys.JOBS)) {
             List<String> names = names(services);
             if (!services.removeIf(service -> service.name().equals(job))) {
                 context.report(
-                        cell.origin(Keys.JOBS),
+                        cell.origin(TargetKeys.JOBS),
                         "target.jobs: " + Spelling.quote(job) + " is no service, or is known as a job already; "
                                 + Spelling.suggest(job, names));
             }
@@ -83,17 +86,17 @@ final class StackSection {
         ServiceLimits.bind(cell, names(services), context.problems());
         for (StackService service : services) {
             ServiceLimits.defaultTo(
-                    cell, service.equals(first) ? Keys.LIMITS : LimitKeys.of(service.name()), service.today());
+                    cell, service.equals(first) ? ResourceKeys.LIMITS : LimitKeys.of(service.name()), service.today());
         }
-        if (!cell.isWritten(Keys.REPLICAS)) {
-            cell.put(Keys.REPLICAS.name(), byDefault(first.replicas()));
+        if (!cell.isWritten(TargetKeys.REPLICAS)) {
+            cell.put(TargetKeys.REPLICAS.name(), byDefault(first.replicas()));
         }
         List<Integer> ports = first.published().isEmpty() ? first.ports() : first.published();
-        if (!cell.isWritten(Keys.PORT) && ports.size() == 1) {
-            cell.put(Keys.PORT.name(), byDefault(ports.get(0)));
-        } else if (!cell.isWritten(Keys.PORT)) {
+        if (!cell.isWritten(TargetKeys.PORT) && ports.size() == 1) {
+            cell.put(TargetKeys.PORT.name(), byDefault(ports.get(0)));
+        } else if (!cell.isWritten(TargetKeys.PORT)) {
             context.report(
-                    cell.origin(Keys.SERVICE, marker),
+                    cell.origin(TargetKeys.SERVICE, marker),
                     "the files give the service " + loaded + (ports.isEmpty() ? " no port" : " the ports " + ports)
                             + "; say which to load with target.port, as it is inside the container");
         }
@@ -112,14 +115,14 @@ final class StackSection {
                         ? new Service(
                                 first.name(),
                                 sources.apply(first.name()),
-                                cell.get(Keys.REPLICAS),
+                                cell.get(TargetKeys.REPLICAS),
                                 CellBuilder.limits(cell),
                                 first.today())
                         : new Service(
                                 service.name(),
                                 sources.apply(service.name()),
                                 service.name().split("/", -1)[0].equals(pod)
-                                        ? cell.get(Keys.REPLICAS)
+                                        ? cell.get(TargetKeys.REPLICAS)
                                         : service.replicas(),
                                 LimitKeys.of(service.name()).read(cell),
                                 service.today()))
@@ -132,8 +135,9 @@ final class StackSection {
 
     private StackFiles files(Settings cell) {
         if (kind == TargetKind.MANIFESTS) {
-            List<Path> paths =
-                    cell.list(Keys.MANIFESTS).stream().map(context::resolve).toList();
+            List<Path> paths = cell.list(TargetKeys.MANIFESTS).stream()
+                    .map(context::resolve)
+                    .toList();
             return read.computeIfAbsent(paths, key -> ManifestSet.read(paths));
         }
         ComposeSource source = composeSource(cell);
@@ -148,7 +152,7 @@ final class StackSection {
                     manifests.model(),
                     requireNonNull(containers.get(name)),
                     loaded,
-                    cell.get(Keys.PORT),
+                    cell.get(TargetKeys.PORT),
                     CellBuilder.ready(cell));
         }
         Target project = project(cell, files, loaded);
@@ -160,25 +164,25 @@ final class StackSection {
                 composeSource(cell),
                 ((ComposeProject) files).model(),
                 service,
-                cell.get(Keys.PORT),
+                cell.get(TargetKeys.PORT),
                 CellBuilder.ready(cell),
-                cell.map(Keys.ENV),
+                cell.map(TargetKeys.ENV),
                 seeds(cell));
     }
 
     private ComposeSource composeSource(Settings cell) {
         Map<String, String> variables = new HashMap<>(environment);
-        variables.putAll(SecretText.values(cell.map(Keys.VARIABLES)));
+        variables.putAll(SecretText.values(cell.map(TargetKeys.VARIABLES)));
         return new ComposeSource(
-                cell.list(Keys.COMPOSE).stream().map(context::resolve).toList(),
-                cell.list(Keys.PROFILES),
-                cell.list(Keys.ENV_FILES).stream().map(context::resolve).toList(),
+                cell.list(TargetKeys.COMPOSE).stream().map(context::resolve).toList(),
+                cell.list(TargetKeys.PROFILES),
+                cell.list(TargetKeys.ENV_FILES).stream().map(context::resolve).toList(),
                 variables);
     }
 
     private static Map<String, String> seeds(Settings cell) {
         Map<String, String> seeds = new LinkedHashMap<>();
-        for (String seed : cell.list(Keys.SEED_VOLUMES)) {
+        for (String seed : cell.list(TargetKeys.SEED_VOLUMES)) {
             String[] parts = seed.split("=", 2);
             seeds.put(parts[0], parts.length == 1 ? "" : parts[1]);
         }
@@ -186,7 +190,7 @@ final class StackSection {
     }
 
     private String loaded(Settings cell, List<String> names) {
-        String chosen = cell.find(Keys.SERVICE);
+        String chosen = cell.find(TargetKeys.SERVICE);
         if (names.isEmpty()) {
             throw refusal(cell, marker, kind.marker + ": the files have no service that keeps running");
         }
@@ -197,7 +201,7 @@ final class StackSection {
         if (chosen != null && !names.contains(chosen)) {
             throw refusal(
                     cell,
-                    Keys.SERVICE,
+                    TargetKeys.SERVICE,
                     "target.service: " + Spelling.quote(chosen) + " is no service that keeps running; "
                             + Spelling.suggest(chosen, names));
         }

@@ -9,7 +9,10 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.keys.ClusterKeys;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
+import dev.throttlelab.plan.parse.keys.RequestKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -71,16 +74,16 @@ class VariablesTest {
             }
         }
         Map<Key<?>, KeyTable> lists = Map.of(
-                Keys.REQUESTS, Keys.OfRequest.LOAD,
-                Keys.SETUP, Keys.OfRequest.SETUP,
-                Keys.TOLERATIONS, Keys.OfToleration.TABLE);
+                LoadKeys.REQUESTS, RequestKeys.LOAD,
+                LoadKeys.SETUP, RequestKeys.SETUP,
+                ClusterKeys.TOLERATIONS, ClusterKeys.OfToleration.TABLE);
         lists.forEach((list, table) -> table.keys()
                 .forEach(key -> search(
                         key,
                         PLANS.get(TargetKind.URL),
                         list.name() + "=[{"
                                 + key.name().replace("json.*", "json./x").replace("*", "x") + ": '${V}'}]")));
-        search(Keys.REPLAY, "{target: {burn: 1ms}}", "load.replay=${V}");
+        search(LoadKeys.REPLAY, "{target: {burn: 1ms}}", "load.replay=${V}");
         search(Keys.GOALS, "{target: {burn: 1ms}, load: {rate: 1, requests: [{name: '${N}'}]}}", "goals=['${V}']");
         search(Keys.BASELINE, "{target: {burn: [1ms, 2ms]}, load: {rate: 1}}", "baseline.burn=${V}");
 

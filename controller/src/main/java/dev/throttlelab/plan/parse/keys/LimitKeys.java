@@ -34,7 +34,7 @@ public record LimitKeys(
 
     /** Those of one service. */
     public static LimitKeys of(String service) {
-        LimitKeys any = Keys.SERVICE_LIMITS;
+        LimitKeys any = ResourceKeys.SERVICE_LIMITS;
         String name = keyName(service);
         return new LimitKeys(
                 any.cpus.named(name),
@@ -62,7 +62,7 @@ public record LimitKeys(
                 cell.find(burst),
                 cell.find(memory),
                 cell.find(request),
-                equals(Keys.LIMITS) ? cell.find(Keys.STARTUP_CPUS) : null);
+                equals(ResourceKeys.LIMITS) ? cell.find(ResourceKeys.STARTUP_CPUS) : null);
     }
 
     private static <T> Key<T> declare(KeyTable.Scope scope, Key<T> plain) {

@@ -72,20 +72,20 @@ public final class ReplayParser {
      * cell, and its trials must all replay that same part.
      */
     public static void fixPart(Settings cell) {
-        Replay replay = cell.find(Keys.REPLAY);
+        Replay replay = cell.find(LoadKeys.REPLAY);
         if (replay == null) {
             return;
         }
-        Duration duration = cell.isWritten(Keys.DURATION) ? cell.find(Keys.DURATION) : null;
+        Duration duration = cell.isWritten(LoadKeys.DURATION) ? cell.find(LoadKeys.DURATION) : null;
         long part = duration == null
                 ? replay.log().header().spanMicros()
-                : Math.max(1, Math.round(duration.toNanos() / 1e3 * cell.get(Keys.SPEED)));
+                : Math.max(1, Math.round(duration.toNanos() / 1e3 * cell.get(LoadKeys.SPEED)));
         String text = cell.text(Replay.KEY)
                 + (duration == null ? "" : " first " + NumberParser.print(BigDecimal.valueOf(part, 6)) + "s");
         cell.put(
                 Replay.KEY,
                 new ParsedValue<>(
-                        new Replay(replay.log(), part, replay.headers()), text, cell.origin(Keys.REPLAY), false));
+                        new Replay(replay.log(), part, replay.headers()), text, cell.origin(LoadKeys.REPLAY), false));
     }
 
     private static ParsedValue<Replay> read(String name, YamlNode node, ParseContext context) {

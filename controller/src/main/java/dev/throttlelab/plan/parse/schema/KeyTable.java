@@ -55,6 +55,24 @@ public final class KeyTable {
         return new Scope(this, Set.of(kinds.length == 0 ? TargetKind.values() : kinds));
     }
 
+    /** Declares keys for stacks, and for these other kinds of target. */
+    public Scope withStacks(TargetKind... others) {
+        return scope(
+                Stream.concat(Stream.of(others), Stream.of(TargetKind.values()).filter(TargetKind::isStack))
+                        .toArray(TargetKind[]::new));
+    }
+
+    /** Declares keys for the kinds of target that take a load. */
+    public Scope underLoad() {
+        return withStacks(TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.URL);
+    }
+
+    /** Adds the keys that another table has so far, with its rules for names. */
+    public void addAll(KeyTable other) {
+        other.keys().forEach(this::add);
+        nameRules.putAll(other.nameRules);
+    }
+
     public <T> Key<T> add(Key<T> key) {
         keys.put(key.name(), key);
         String section = "";
