@@ -1,6 +1,5 @@
 package dev.throttlelab.timeline;
 
-import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.load.Schedule;
@@ -70,7 +69,11 @@ public record WindowRequests(
                 all.requests().stream()
                         .map(each -> new Name(each.name(), each.okLatency()))
                         .toList(),
-                journeys == null ? schedule.count() : sumOf(all.requests(), WindowRequests::fellDue),
+                journeys == null
+                        ? schedule.count()
+                        : all.requests().stream()
+                                .mapToLong(WindowRequests::fellDue)
+                                .sum(),
                 schedule.durationNanos(),
                 timeoutNanos,
                 journeys == null ? scheduled(all, schedule, replicas) : steps(journeys.trace()),
@@ -94,7 +97,9 @@ public record WindowRequests(
 
     private static long fellDue(LoadReport.Request request) {
         return request.ok()
-                + sumOf(request.failures().values(), Long::longValue)
+                + request.failures().values().stream()
+                        .mapToLong(Long::longValue)
+                        .sum()
                 + request.timedOut()
                 + request.dropped();
     }
