@@ -3,6 +3,7 @@ package dev.throttlelab.plan;
 import dev.throttlelab.api.load.IndexedRandom;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ResponseCheck;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param warmup for {@code auto}, about the least that it takes
  * @param maxWarmup the most that {@code auto} may take; null for a warm-up of fixed length
  * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
- * @param requests never empty: {@code load.path} becomes one GET named after that path
+ * @param setupEvery how often the setup is repeated under load; null for never
+ * @param requests never empty: {@code load.path} becomes one GET named after that path. With journeys, their steps
+ * @param journeys if there are any, the profile's arrivals are those of journeys
  */
 public record Load(
         LoadProfile profile,
@@ -32,8 +35,10 @@ public record Load(
         boolean http2,
         @Nullable Tls tls,
         List<Request> setup,
+        @Nullable Duration setupEvery,
         Map<String, LoadOrder.Values> values,
-        List<Request> requests) {
+        List<Request> requests,
+        List<Journey> journeys) {
 
     /** The seed of repetition {@code k}, counted from 0, which is the same in every cell. */
     public long seedOf(int repetition) {
@@ -43,17 +48,57 @@ public record Load(
     /** The same load over plain HTTP/1.1. */
     public Load withoutTls() {
         return new Load(
-                profile, warmup, maxWarmup, timeout, connections, agents, seed, false, null, setup, values, requests);
+                profile,
+                warmup,
+                maxWarmup,
+                timeout,
+                connections,
+                agents,
+                seed,
+                false,
+                null,
+                setup,
+                setupEvery,
+                values,
+                requests,
+                journeys);
     }
 
     public Load with(LoadProfile other) {
         return new Load(
-                other, warmup, maxWarmup, timeout, connections, agents, seed, http2, tls, setup, values, requests);
+                other,
+                warmup,
+                maxWarmup,
+                timeout,
+                connections,
+                agents,
+                seed,
+                http2,
+                tls,
+                setup,
+                setupEvery,
+                values,
+                requests,
+                journeys);
     }
 
     /** The same load after a warm-up of this fixed length. */
     public Load withWarmup(Duration other) {
-        return new Load(profile, other, null, timeout, connections, agents, seed, http2, tls, setup, values, requests);
+        return new Load(
+                profile,
+                other,
+                null,
+                timeout,
+                connections,
+                agents,
+                seed,
+                http2,
+                tls,
+                setup,
+                setupEvery,
+                values,
+                requests,
+                journeys);
     }
 
     /** A shape scaled to a mean rate and then repeated for a duration, each if it is given. */
@@ -67,9 +112,20 @@ public record Load(
         return Duration.ofNanos(profile.durationNanos());
     }
 
-    /** The requests of a repetition's measured window. */
+    /** The arrivals of a repetition's measured window: of journeys if there are any, and otherwise of requests. */
     public Schedule schedule(int repetition) {
-        return new Schedule(profile, requests.stream().map(Request::weight).toList(), seedOf(repetition));
+        List<Double> weights = journeys.isEmpty()
+                ? requests.stream().map(Request::weight).toList()
+                : journeys.stream().map(Journey::weight).toList();
+        return new Schedule(profile, weights, seedOf(repetition));
+    }
+
+    /** The mean number of requests that one arrival brings. */
+    public double requestsPerArrival() {
+        return journeys.isEmpty()
+                ? 1
+                : requests.stream().mapToDouble(Request::weight).sum()
+                        / journeys.stream().mapToDouble(Journey::weight).sum();
     }
 
     /**
@@ -87,11 +143,12 @@ public record Load(
     /**
      * One kind of request. {@code {{name}}} in its path, headers and body stands for a value or a capture.
      *
-     * @param path starts with a slash
+     * @param path starts with a slash, or with a placeholder whose value is a whole path
      * @param body the text of {@code body}, or of a {@code body_file} with placeholders
      * @param binaryBody a {@code body_file} without placeholders; sent as it is
+     * @param weight for a step, that of its journey
      * @param expect the statuses that count as success; empty for 2xx and 304
-     * @param captures for setup requests: by variable, a JSON pointer (it starts with a slash) or a header's name
+     * @param captures by variable; only setup requests and steps have any
      */
     @SuppressWarnings("ArrayRecordComponent") // A file is held once, however often it is used.
     public record Request(
@@ -103,7 +160,7 @@ public record Load(
             byte @Nullable [] binaryBody,
             double weight,
             Set<Integer> expect,
-            Map<String, String> captures,
+            Map<String, Capture> captures,
             List<ResponseCheck> checks) {
         /** One without a body, of whose response nothing is asked. */
         public static Request plain(

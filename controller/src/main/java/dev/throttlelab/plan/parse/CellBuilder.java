@@ -75,8 +75,10 @@ final class CellBuilder {
                 cell.get(LoadKeys.HTTP).equals("2"),
                 requests.tls(cell),
                 requests.ofSetup(cell),
+                cell.find(LoadKeys.SETUP_EVERY),
                 requests.values,
-                requests.ofLoad(cell));
+                requests.ofLoad(cell),
+                JourneySection.journeys(cell));
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {

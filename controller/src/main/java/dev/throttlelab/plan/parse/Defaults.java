@@ -51,7 +51,10 @@ final class Defaults {
         }
         if (kind == TargetKind.LAB) {
             LabKeys.resolve(cell, context);
-        } else if (url == null && cell.value(LoadKeys.REQUESTS.name()) == null && !cell.isWritten(LoadKeys.REPLAY)) {
+        } else if (url == null
+                && cell.value(LoadKeys.REQUESTS.name()) == null
+                && !cell.isWritten(LoadKeys.JOURNEYS)
+                && !cell.isWritten(LoadKeys.REPLAY)) {
             cell.putIfAbsent(LoadKeys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
         return cell;

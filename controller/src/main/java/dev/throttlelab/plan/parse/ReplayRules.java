@@ -45,7 +45,7 @@ final class ReplayRules {
     }
 
     private static void checkNoOtherPath(Settings cell, ProblemList problems) {
-        for (Key<?> key : List.of(LoadKeys.PATH, LoadKeys.REQUESTS)) {
+        for (Key<?> key : List.of(LoadKeys.PATH, LoadKeys.REQUESTS, LoadKeys.JOURNEYS)) {
             if (cell.isWritten(key)) {
                 problems.add(cell.origin(key), "load.replay has its own paths; remove " + key.name());
             }

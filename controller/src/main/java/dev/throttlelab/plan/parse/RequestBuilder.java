@@ -9,6 +9,7 @@ import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.parse.keys.FormBody;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.PemFiles;
 import dev.throttlelab.plan.parse.keys.RequestBody;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +75,11 @@ final class RequestBuilder {
         if (replay != null && replay.hasPaths()) {
             return replay.requests(headers(replay.headers(), false, url));
         }
+        if (cell.isWritten(LoadKeys.JOURNEYS)) {
+            return shared(cell, LoadKeys.JOURNEYS, () -> JourneySection.requests(cell));
+        }
         if (!cell.list(LoadKeys.REQUESTS).isEmpty()) {
-            return shared(cell, LoadKeys.REQUESTS);
+            return shared(cell, LoadKeys.REQUESTS, () -> cell.list(LoadKeys.REQUESTS));
         }
         String path = cell.find(LoadKeys.PATH);
         String own = url == null || url.path().isEmpty() ? "/" : url.path();
@@ -86,20 +91,21 @@ final class RequestBuilder {
     }
 
     List<Load.Request> ofSetup(Settings cell) {
-        return shared(cell, LoadKeys.SETUP);
+        return shared(cell, LoadKeys.SETUP, () -> cell.list(LoadKeys.SETUP));
     }
 
-    private List<Load.Request> shared(Settings cell, Key<List<Settings>> list) {
+    private List<Load.Request> shared(Settings cell, Key<?> list, Supplier<List<Settings>> source) {
         TargetUrl url = cell.find(TargetKeys.URL);
         Variant variant =
                 new Variant(list.name(), url == null ? null : url.path(), url == null ? null : url.authorization());
         return built.computeIfAbsent(variant, key -> {
-            count += cell.list(list).size();
+            List<Settings> entries = source.get();
+            count += entries.size();
             if (count > MAX_REQUESTS) {
                 throw new BadPlanException("the plan's requests under each of its URLs are more than the limit of "
                         + MAX_REQUESTS + "; split the plan");
             }
-            return build(cell.list(list), url);
+            return build(entries, url);
         });
     }
 
@@ -113,13 +119,14 @@ final class RequestBuilder {
             String method = entry.get(RequestKeys.METHOD);
             String path = entry.get(RequestKeys.PATH);
             RequestBody body = Optional.ofNullable(entry.find(RequestKeys.BODY))
-                    .orElse(requireNonNullElse(entry.find(RequestKeys.BODY_FILE), new RequestBody(null, null, false)));
+                    .orElse(requireNonNullElse(entry.find(RequestKeys.BODY_FILE), RequestBody.NONE));
+            boolean isForm = body.isJson() && FormBody.isAskedBy(entry);
             requests.add(new Load.Request(
                     name(entry, taken),
                     method,
                     url == null ? path : url.resolve(path),
                     headers(entry.map(RequestKeys.HEADERS), body.isJson(), url),
-                    body.text(),
+                    isForm ? body.form() : body.text(),
                     body.binary(),
                     requireNonNullElse(entry.find(RequestKeys.WEIGHT), 1.0),
                     Collections.unmodifiableSet(new TreeSet<>(entry.list(RequestKeys.EXPECT))),

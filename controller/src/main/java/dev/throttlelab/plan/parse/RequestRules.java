@@ -1,10 +1,12 @@
 package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.api.load.Placeholders;
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
+import dev.throttlelab.plan.parse.keys.FormBody;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.RequestBody;
 import dev.throttlelab.plan.parse.keys.RequestKeys;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a plan's requests: their names, bodies, headers, checks and {@code {{name}}} placeholders. */
@@ -40,25 +43,25 @@ final class RequestRules {
     private final Map<String, Set<String>> placeholdersByVariable = new HashMap<>();
     private final ProblemList problems;
     private final Set<String> valueNames;
-    private final Set<String> known;
+
+    /** What the requests before the one being checked have captured; null where that could not be read. */
+    private final Map<String, @Nullable Capture> captured = new LinkedHashMap<>();
+
+    private final Set<String> capturedBySteps = new HashSet<>();
 
     private RequestRules(ProblemList problems, Collection<String> values) {
         this.problems = problems;
-        this.valueNames = Set.copyOf(values);
-        this.known = new LinkedHashSet<>(values);
+        this.valueNames = new LinkedHashSet<>(values);
     }
 
     /** Returns the plan's values. The cells differ only in their paths and URLs, since nothing else here can be an axis. */
     static Map<String, LoadOrder.Values> check(List<Settings> cells, ProblemList problems) {
         Settings first = cells.get(0);
         RequestRules rules = new RequestRules(problems, first.namesUnder("load.values"));
-        rules.checkRequests(first, LoadKeys.SETUP);
-        rules.checkRequests(first, LoadKeys.REQUESTS);
-        if (first.isWritten(LoadKeys.PATH) && first.isWritten(LoadKeys.REQUESTS)) {
-            problems.add(
-                    first.origin(LoadKeys.PATH, LoadKeys.REQUESTS),
-                    "load has both path and requests; keep one of them");
-        }
+        rules.checkRequests(LoadKeys.SETUP.name(), first.list(LoadKeys.SETUP), new HashSet<>());
+        rules.checkRequests(LoadKeys.REQUESTS.name(), first.list(LoadKeys.REQUESTS), new HashSet<>());
+        rules.checkJourneys(first);
+        checkOneSource(first, problems);
         for (Settings cell : cells) {
             Replay replay = cell.find(LoadKeys.REPLAY);
             if (replay != null) {
@@ -67,7 +70,14 @@ final class RequestRules {
                         .forEach(text -> rules.checkPlaceholders(cell, LoadKeys.REPLAY, "", text.shown()));
             }
             TargetUrl url = cell.find(TargetKeys.URL);
-            rules.checkPlaceholders(cell, LoadKeys.PATH, "", cell.find(LoadKeys.PATH));
+            rules.checkPath(cell, LoadKeys.PATH, "");
+            if (cell.find(LoadKeys.SETUP_EVERY) != null
+                    && cell.list(LoadKeys.SETUP).isEmpty()
+                    && !cell.isInvalid(LoadKeys.SETUP)) {
+                problems.add(
+                        cell.origin(LoadKeys.SETUP_EVERY),
+                        "load.setup_every has nothing to repeat; add load.setup, or remove it");
+            }
             rules.checkPlaceholders(cell, TargetKeys.URL, "", url == null ? null : url.path());
         }
         Map<String, LoadOrder.Values> values = rules.readValues(first);
@@ -87,6 +97,23 @@ final class RequestRules {
                     problems.add(cell.origin(LoadKeys.TLS_KEY, LoadKeys.TLS_CERT), "load.tls: " + e.getMessage());
                 }
             }
+        }
+    }
+
+    private static void checkOneSource(Settings cell, ProblemList problems) {
+        List<Key<?>> given = Stream.<Key<?>>of(LoadKeys.PATH, LoadKeys.REQUESTS, LoadKeys.JOURNEYS)
+                .filter(cell::isWritten)
+                .toList();
+        if (given.size() > 1) {
+            problems.add(
+                    cell.origin(given.get(0), given.get(1)),
+                    ("load has both " + given.get(0).name() + " and "
+                                            + given.get(1).name())
+                                    .replace("load.", "")
+                            + "; keep one of them"
+                            + (cell.isWritten(LoadKeys.JOURNEYS)
+                                    ? ". A single request can be a journey of one step"
+                                    : ""));
         }
     }
 
@@ -121,22 +148,36 @@ final class RequestRules {
         }
     }
 
-    private void checkRequests(Settings cell, Key<List<Settings>> list) {
-        String prefix = list.name() + ".";
+    /** Each journey starts from what the setup captured. */
+    private void checkJourneys(Settings cell) {
+        JourneySection.check(cell, problems);
+        JourneySection.requests(cell).forEach(step -> capturedBySteps.addAll(step.namesUnder("capture")));
+        Map<String, @Nullable Capture> bySetup = new LinkedHashMap<>(captured);
         Set<String> names = new HashSet<>();
-        for (Settings entry : cell.list(list)) {
+        for (Settings journey : cell.list(LoadKeys.JOURNEYS)) {
+            checkRequests(LoadKeys.JOURNEYS.name() + ".steps", JourneySection.requestsOf(journey), names);
+            captured.clear();
+            captured.putAll(bySetup);
+        }
+    }
+
+    /** {@code names} has those that are taken, and gains the entries'. */
+    private void checkRequests(String list, List<Settings> entries, Set<String> names) {
+        String prefix = list + ".";
+        for (Settings entry : entries) {
             String name = entry.find(RequestKeys.NAME);
             if (name != null && !names.add(name)) {
                 problems.add(
                         entry.origin(RequestKeys.NAME),
-                        list.name() + ": two requests are named " + Spelling.quote(name) + "; rename one");
+                        list + ": two requests are named " + Spelling.quote(name) + "; rename one");
             }
             if (entry.isWritten(RequestKeys.BODY) && entry.isWritten(RequestKeys.BODY_FILE)) {
                 problems.add(
                         entry.origin(RequestKeys.BODY_FILE),
-                        list.name() + ": a request has both body and body_file; keep one of them");
+                        list + ": a request has both body and body_file; keep one of them");
             }
-            checkPlaceholders(entry, RequestKeys.PATH, prefix, entry.find(RequestKeys.PATH));
+            checkPath(entry, RequestKeys.PATH, prefix);
+            checkForm(entry, prefix);
             for (Key<RequestBody> key : List.of(RequestKeys.BODY, RequestKeys.BODY_FILE)) {
                 RequestBody body = entry.find(key);
                 SecretText text = body == null ? null : body.text();
@@ -144,14 +185,51 @@ final class RequestRules {
             }
             checkHeaders(entry, prefix);
             checkChecks(entry, prefix);
-            for (String captured : entry.namesUnder("capture")) {
-                if (cell.value(LoadKeys.VALUES.named(captured).name()) != null) {
-                    problems.add(
-                            entry.origin(RequestKeys.CAPTURE.named(captured)),
-                            prefix + "capture: " + captured + " is also under load.values; rename one");
-                }
-                known.add(captured);
+            checkCaptures(entry, prefix);
+        }
+    }
+
+    private void checkPath(Settings settings, Key<String> key, String prefix) {
+        String path = settings.find(key);
+        checkPlaceholders(settings, key, prefix, path);
+        captured.forEach((name, capture) -> {
+            boolean isLocation = capture != null
+                    && capture.kind() == Capture.Kind.HEADER
+                    && capture.where().equalsIgnoreCase("Location");
+            if (isLocation && path != null && path.startsWith("/{{" + name + "}}")) {
+                problems.add(
+                        settings.origin(key),
+                        prefix + key.name() + ": after a slash, the Location in {{" + name
+                                + "}} would be encoded as one segment; to send it as the path, write '{{" + name
+                                + "}}' without the slash");
             }
+        });
+    }
+
+    private void checkForm(Settings entry, String prefix) {
+        RequestBody body = entry.find(RequestKeys.BODY);
+        if (body != null && body.isJson() && body.form() == null && FormBody.isAskedBy(entry)) {
+            problems.add(
+                    entry.origin(RequestKeys.BODY),
+                    prefix + "body: a form has only names with values; write a flat map, such as {'user[name]': demo}");
+        }
+    }
+
+    private void checkCaptures(Settings entry, String prefix) {
+        for (String name : entry.namesUnder("capture")) {
+            Key<Capture> key = RequestKeys.CAPTURE.named(name);
+            Capture capture = entry.find(key);
+            if (valueNames.contains(name)) {
+                problems.add(entry.origin(key), prefix + "capture: " + name + " is also under load.values; rename one");
+            }
+            if (capture != null
+                    && capture.kind() != Capture.Kind.HEADER
+                    && "HEAD".equals(entry.find(RequestKeys.METHOD))) {
+                problems.add(
+                        entry.origin(key),
+                        prefix + key.name() + ": a HEAD request gets no body to capture from; use GET");
+            }
+            captured.put(name, capture);
         }
     }
 
@@ -196,7 +274,7 @@ final class RequestRules {
         Map<String, Long> counts = new HashMap<>();
         Placeholders.names(text).forEach(name -> {
             String variable = Placeholders.variable(name);
-            if (known.contains(name) || valueNames.contains(variable)) {
+            if (captured.containsKey(name) || valueNames.contains(variable)) {
                 placeholdersByVariable
                         .computeIfAbsent(variable, any -> new LinkedHashSet<>())
                         .add(name);
@@ -210,12 +288,17 @@ final class RequestRules {
 
     private String advice(String name) {
         String variable = Placeholders.variable(name);
-        if (known.contains(variable)) {
+        if (captured.containsKey(variable)) {
             return "a capture has no columns";
         }
+        if (capturedBySteps.contains(variable)) {
+            return "a capture serves only the later steps of its own journey; capture it in an earlier step of this one, or in load.setup";
+        }
+        List<String> known =
+                Stream.concat(valueNames.stream(), captured.keySet().stream()).toList();
         return Spelling.nearest(variable, known)
                 .map(near -> "did you mean {{" + near + name.substring(variable.length()) + "}}?")
                 .orElse(
-                        "add it to load.values, or capture it in an earlier setup request; {{{{ sends the braces themselves");
+                        "add it to load.values, or capture it in an earlier step or setup request; {{{{ sends the braces themselves");
     }
 }

@@ -7,7 +7,6 @@ import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayPiece;
 import dev.throttlelab.api.load.Schedule;
-import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.Route;
@@ -23,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,10 +73,12 @@ final class LoadOrders {
                 driver,
                 drivers,
                 load.setup().stream().map(LoadOrders::request).toList(),
-                0,
+                requireNonNullElse(load.setupEvery(), Duration.ZERO).toNanos(),
                 load.values(),
                 load.requests().stream().map(LoadOrders::request).toList(),
-                List.of(),
+                load.journeys().stream()
+                        .map(journey -> new LoadOrder.Journey(journey.name(), journey.steps()))
+                        .toList(),
                 null);
     }
 
@@ -112,8 +112,7 @@ final class LoadOrders {
                 body == null ? null : body.value(),
                 request.binaryBody(),
                 request.expect(),
-                request.captures().entrySet().stream()
-                        .collect(Collectors.toMap(Map.Entry::getKey, entry -> Capture.of(entry.getValue()))),
+                request.captures(),
                 request.checks(),
                 null);
     }

@@ -3,6 +3,9 @@ package dev.throttlelab.store.result;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.ReplayLoad;
@@ -10,6 +13,7 @@ import dev.throttlelab.api.load.ReplayLog;
 import dev.throttlelab.api.load.ReplayLogs;
 import dev.throttlelab.api.load.SteadyLoad;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import java.time.Duration;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What a run keeps of a {@link Load}: when requests fall due, and under which names.
  *
  * @param profile null for a replay, so that a run opens without its log
+ * @param journeys absent from the file where there are none
  */
 public record StoredLoad(
         @Nullable LoadProfile profile,
@@ -32,7 +37,10 @@ public record StoredLoad(
         int agents,
         long seed,
         boolean http2,
-        List<Share> requests) {
+        List<Share> requests,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<Journey> journeys) {
     /** That of a target to which the run sent nothing. */
     public static final StoredLoad NONE = new StoredLoad(
             new SteadyLoad(Arrivals.POISSON, 0, 0),
@@ -44,7 +52,8 @@ public record StoredLoad(
             0,
             0,
             false,
-            List.of(new Share("/", 1)));
+            List.of(new Share("/", 1)),
+            List.of());
 
     public StoredLoad {
         if ((profile == null) == (replay == null)) {
@@ -92,7 +101,8 @@ public record StoredLoad(
                 load.http2(),
                 load.requests().stream()
                         .map(request -> new Share(request.name(), request.weight()))
-                        .toList());
+                        .toList(),
+                load.journeys());
     }
 
     /** As {@link LoadProfile#rateVaries}, which every replay's does. */
@@ -121,7 +131,9 @@ public record StoredLoad(
                 http2,
                 null,
                 List.of(),
+                null,
                 Map.of(),
-                mix);
+                mix,
+                journeys);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.throttlelab.plan.parse.keys.ClusterKeys;
+import dev.throttlelab.plan.parse.keys.JourneyKeys;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.RequestKeys;
 import dev.throttlelab.plan.parse.schema.JsonSchemaWriter;
@@ -48,7 +49,12 @@ class SchemaTest {
 
     @Test
     void theReferenceNamesEveryKey() throws IOException {
-        Stream<String> keys = Stream.of(Keys.PLAN, RequestKeys.LOAD, RequestKeys.SETUP, ClusterKeys.OfToleration.TABLE)
+        Stream<String> keys = Stream.of(
+                        Keys.PLAN,
+                        RequestKeys.LOAD,
+                        RequestKeys.STEP,
+                        JourneyKeys.TABLE,
+                        ClusterKeys.OfToleration.TABLE)
                 .flatMap(table -> table.keys().stream())
                 .map(key -> "`" + key.name().replaceAll("\\.\\*$", "").replace("*", "NAME") + "`");
         assertThat(Files.readString(REFERENCE)).contains(keys.toList());

@@ -24,7 +24,7 @@ public final class LoadKeys {
     private static final Scope LOADED = TABLE.underLoad();
 
     public static final Key<Double> RATE =
-            LOADED.key("load.rate", ValueTypes.RATE).help("Requests per second, or a rate such as 600/m.");
+            LOADED.key("load.rate", ValueTypes.RATE).help("Requests or journeys per second, or a rate such as 600/m.");
     public static final Key<List<Stage>> STAGES = LOADED.key("load.stages", StagesParser.TYPE)
             .help(
                     "Steps and ramps in place of rate and duration, such as [{rate: 50, for: 20s}, {to: 200, for: 30s}].");
@@ -72,14 +72,22 @@ public final class LoadKeys {
                     "load.tls.server_name", matching("[\\w.:-]+", "a host name such as api.example.com"))
             .help("The name to ask for and verify. Default: the URL's host, or localhost.");
     public static final Key<String> PATH =
-            LOADED.key("load.path", RequestValueTypes.PATH).help("The one path to GET. Default: /.");
+            LOADED.key("load.path", RequestValueTypes.REQUEST_PATH).help("The one path to GET. Default: /.");
     public static final Key<List<Settings>> REQUESTS = LOADED.key(
                     "load.requests",
                     fields(RequestKeys.LOAD).list().where(list -> !list.isEmpty(), "at least one request"))
             .help("A weighted mix of requests, in place of path.");
+    public static final Key<List<Settings>> JOURNEYS = LOADED.key(
+                    "load.journeys",
+                    fields(JourneyKeys.TABLE).list().where(list -> !list.isEmpty(), "at least one journey"))
+            .help("A weighted mix of journeys, in place of requests. Each sends its steps in turn, as one user.");
     public static final Key<List<Settings>> SETUP = LOADED.key(
                     "load.setup", fields(RequestKeys.SETUP).list())
-            .help("Requests sent once, in order, before warm-up.");
+            .help(
+                    "Requests sent in order before warm-up, such as a login. Their cookies and captures serve every request.");
+    public static final Key<Duration> SETUP_EVERY = LOADED.key(
+                    "load.setup_every", duration("100ms", "24h").or("none"))
+            .help("Repeats the setup this often under load, for a token that expires. Default: never.");
     public static final Key<ValueSource> VALUES = LOADED.key("load.values.*", RequestValueTypes.VALUES)
             .help("What {{name}} is drawn from: a range such as 1..100000, a list, or a file of lines or CSV.");
 

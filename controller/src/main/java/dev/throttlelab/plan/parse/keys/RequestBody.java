@@ -21,9 +21,16 @@ import org.jspecify.annotations.Nullable;
  * What a request sends: text, or the bytes of a file that has no placeholders.
  *
  * @param isJson whether it was written as a map or list
+ * @param form the same as a form; null unless it is a map of single values or of lists of them
  */
 @SuppressWarnings("ArrayRecordComponent") // A file is held once, however often it is used.
-public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, boolean isJson) {
+public record RequestBody(
+        @Nullable SecretText text,
+        byte @Nullable [] binary,
+        boolean isJson,
+        @Nullable SecretText form) {
+    public static final RequestBody NONE = new RequestBody(null, null, false, null);
+
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
 
     static final ValueType<RequestBody> WRITTEN = new ValueType<>(ValueType.Form.LIST, Map.of(), RequestBody::read);
@@ -42,7 +49,10 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
         SecretText text = node instanceof YamlNode.Scalar scalar
                 ? context.variables().expandSecret(Placeholders.normalize(scalar.text()))
                 : jsonText(node, context);
-        return ParsedValue.of(new RequestBody(text, null, !(node instanceof YamlNode.Scalar)), text.shown(), node);
+        return ParsedValue.of(
+                new RequestBody(text, null, !(node instanceof YamlNode.Scalar), FormBody.of(node, context)),
+                text.shown(),
+                node);
     }
 
     private static ParsedValue<RequestBody> readFile(String name, YamlNode node, ParseContext context) {
@@ -52,12 +62,12 @@ public record RequestBody(@Nullable SecretText text, byte @Nullable [] binary, b
                 file.exactText().filter(Placeholders.PATTERN.asPredicate()).orElse(null);
         String label = file.label(ParseContext.shown(node, path));
         if (template == null) {
-            return ParsedValue.of(new RequestBody(null, file.bytes(), false), label, node);
+            return ParsedValue.of(new RequestBody(null, file.bytes(), false, null), label, node);
         }
         // Text takes several times the memory of its bytes, as a string and again as escaped JSON.
         context.countTowardsLimit(path, 3L * file.bytes().length);
         return ParsedValue.of(
-                new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false), label, node);
+                new RequestBody(SecretText.plain(Placeholders.normalize(template)), null, false, null), label, node);
     }
 
     private static SecretText jsonText(YamlNode node, ParseContext context) {

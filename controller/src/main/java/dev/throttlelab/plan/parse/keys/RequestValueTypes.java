@@ -37,6 +37,10 @@ final class RequestValueTypes {
     private static final long RANGE_BOUND = 1_000_000_000_000_000_000L;
 
     static final ValueType<String> PATH = ValueType.ofText(STRING, RequestValueTypes::path);
+    /** Also a path that begins with a placeholder, whose value then brings the slash. */
+    static final ValueType<String> REQUEST_PATH =
+            ValueType.ofText(STRING, text -> beginsWithPlaceholder(text) ? encoded(text) : path(text));
+
     static final ValueType<String> METHOD = ValueType.ofText(STRING, text -> text.toUpperCase(Locale.ROOT))
             .where(method -> method.matches(TOKEN) && !method.equals("CONNECT"), "a method such as GET or POST");
     static final ValueType<String> HTTP_VERSION = ValueType.ofWord(ValueTypes.NUMBER, RequestValueTypes::version);
@@ -73,6 +77,15 @@ final class RequestValueTypes {
                             ? "takes a path, not a URL; write the part from the slash after the host"
                             : Spelling.quote(written) + " is not a path; start it with a slash");
         }
+        return encoded(written);
+    }
+
+    private static boolean beginsWithPlaceholder(String text) {
+        Matcher first = Placeholders.PATTERN.matcher(text);
+        return first.lookingAt() && first.group(1) != null;
+    }
+
+    private static String encoded(String written) {
         return TO_ENCODE
                 .matcher(written)
                 .replaceAll(found -> found.group(1) != null

@@ -53,6 +53,10 @@ public record TargetUrl(
 
     /** A request's path beneath this one, with the queries of both. */
     public String resolve(String request) {
+        if (!request.startsWith("/")) {
+            // A placeholder brings the whole path.
+            return request;
+        }
         String prefix = Strings.CS.removeEnd(StringUtils.substringBefore(path, '?'), "/");
         String separator = request.contains("?") ? "&" : "?";
         return prefix + request + (path.contains("?") ? separator + StringUtils.substringAfter(path, '?') : "");

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that a map may hold, with the sections that their dots imply. It is filled once, during class loading. */
@@ -44,6 +45,7 @@ public final class KeyTable {
     private final Map<String, Key<?>> keys = new LinkedHashMap<>();
     private final Map<String, Set<String>> children = new LinkedHashMap<>();
     private final Map<String, ValueType<String>> nameRules = new HashMap<>();
+    private final Map<String, String> adviceByName = new HashMap<>();
     private final Settings defaults = new Settings();
 
     public static String join(String section, String key) {
@@ -89,6 +91,11 @@ public final class KeyTable {
     /** Sets the rule for the names that users choose in a section. */
     public void names(String section, ValueType<String> rule) {
         nameRules.put(section, rule);
+    }
+
+    /** Sets what to say of a key that this table lacks, and that users may expect in it. */
+    public void advise(String key, String advice) {
+        adviceByName.put(Spelling.fold(StringUtils.substringBefore(key, '.')), advice);
     }
 
     public Collection<Key<?>> keys() {
@@ -158,6 +165,9 @@ public final class KeyTable {
             return "write a colon and a space between a key and its value";
         }
         String folded = Spelling.fold(written);
+        if (adviceByName.containsKey(folded)) {
+            return adviceByName.get(folded);
+        }
         return Stream.concat(keys.keySet().stream(), children.keySet().stream())
                 .filter(key -> !key.contains(ANY)
                         && Spelling.fold(key.substring(key.lastIndexOf('.') + 1))

@@ -117,6 +117,14 @@ public final class Settings {
         return value != null && !value.origin().equals(SourceLocation.DEFAULT);
     }
 
+    /** The names of the keys that were written. */
+    public List<String> written() {
+        return values.entrySet().stream()
+                .filter(entry -> !entry.getValue().origin().equals(SourceLocation.DEFAULT))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     public boolean isInvalid(Key<?> key) {
         return isInvalid(key.name());
     }
