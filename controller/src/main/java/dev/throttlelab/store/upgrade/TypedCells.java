@@ -174,8 +174,7 @@ public final class TypedCells {
                 whole("load.agents", 1),
                 Long.parseLong(text("load.seed", "1")),
                 text("load.http", "").equals("2"),
-                requests(),
-                List.of());
+                requests());
     }
 
     private LoadProfile profile(@Nullable Double rate, @Nullable Duration duration) {
