@@ -41,6 +41,13 @@ public enum TrialCode implements Code {
                     + "out; go by frozen time"),
     NOTHING_SUCCEEDED(WARNING, "no request succeeded"),
     REQUESTS_FAILED(WARNING, "{0,percent} of requests did not succeed, and count as the timeout"),
+    UNAUTHORIZED_AFTER_SETUP(
+            WARNING,
+            "{0,request} got status 401 after the setup had succeeded[, and none in the window's first {1} s]; if its token or session expires, set load.setup_every below that lifetime"),
+    RENEWAL_FAILED(WARNING, "load.setup_every failed {0,time}, so the load went on with older values: {1}"),
+    JOURNEYS_NOT_UNDER_WAY(
+            WARNING,
+            "the window opens before journeys reach their last steps, so it holds less load than the rate says; set load.warmup to {0}s or more"),
     TOO_FEW_REQUESTS(WARNING, "too few requests for a steady {0}: only {1,count}"),
     DRIVER_LAG(WARNING, "the driver's p99 lag was {0} ms, which counts as latency"),
     NO_EPOLL(WARNING, "the driver had no native epoll, so it timed requests to the millisecond"),

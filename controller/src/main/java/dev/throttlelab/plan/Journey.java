@@ -17,10 +17,13 @@ public record Journey(String name, double weight, List<LoadOrder.Step> steps) {
                 steps.stream().mapToLong(LoadOrder.Step::thinkNanos).sum());
     }
 
-    /** The most think time that one of these has; zero if there are none. */
-    public static Duration longestThinkTime(List<Journey> journeys) {
+    /**
+     * The warm-up after which the last steps of these journeys arrive at their full rate; zero if there are none. It is
+     * twice the longest think time, since the first half of a warm-up is a ramp.
+     */
+    public static Duration warmupFor(List<Journey> journeys) {
         return journeys.stream()
-                .map(Journey::thinkTime)
+                .map(journey -> journey.thinkTime().multipliedBy(2))
                 .max(Duration::compareTo)
                 .orElse(Duration.ZERO);
     }

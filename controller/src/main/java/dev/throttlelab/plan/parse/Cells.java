@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Plan;
@@ -24,6 +25,7 @@ import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 
 /** Names cells, and makes one from another. A change goes into the records, and into the settings that show them. */
 public final class Cells {
@@ -115,8 +117,9 @@ public final class Cells {
         return shown(cell, load, LoadKeys.DURATION.name(), Units.duration(duration));
     }
 
-    /** The cell with a warm-up of this fixed length, under the same id and params. */
-    public static Cell withWarmup(Cell cell, Duration warmup) {
+    /** The cell with a warm-up of this fixed length, or what its journeys need if that is more. It keeps its id and params. */
+    public static Cell withWarmup(Cell cell, Duration wanted) {
+        Duration warmup = ObjectUtils.max(wanted, Journey.warmupFor(cell.load().journeys()));
         return shown(cell, cell.load().withWarmup(warmup), LoadKeys.WARMUP.name(), Units.duration(warmup));
     }
 

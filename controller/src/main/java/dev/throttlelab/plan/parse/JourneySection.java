@@ -7,9 +7,12 @@ import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.parse.keys.JourneyKeys;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.RequestKeys;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
+import dev.throttlelab.plan.parse.yaml.SourceLocation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -62,6 +65,16 @@ final class JourneySection {
                     new Journey(name(journey, journeys.size()), journey.get(JourneyKeys.WEIGHT), List.copyOf(steps)));
         }
         return List.copyOf(journeys);
+    }
+
+    /** A window that opened sooner would hold less load than the rate says. */
+    static void lengthenDefaultWarmup(Settings cell) {
+        Duration needed = Journey.warmupFor(journeys(cell));
+        if (!cell.isWritten(LoadKeys.WARMUP) && needed.compareTo(cell.get(LoadKeys.WARMUP)) > 0) {
+            cell.put(
+                    LoadKeys.WARMUP.name(),
+                    new ParsedValue<>(needed, Units.duration(needed), SourceLocation.DEFAULT, false));
+        }
     }
 
     static void check(Settings cell, ProblemList problems) {

@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.ProbeResult;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +60,10 @@ final class AutoWarmup {
         this.bound = bound;
     }
 
-    /** The whole of a fixed warm-up. For {@code auto}: enough for some requests, if four such rounds fit the bound. */
+    /**
+     * The whole of a fixed warm-up. For {@code auto}: enough for some requests, and for journeys to reach their last steps
+     * within two rounds, if four such rounds fit the bound.
+     */
     static Duration roundLength(Load load) {
         Duration bound = load.maxWarmup();
         if (bound == null) {
@@ -66,7 +71,9 @@ final class AutoWarmup {
         }
         double rate = load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate();
         long wanted = Math.max(SHORTEST_ROUND.toSeconds(), (long) Math.ceil(MIN_REQUESTS_PER_ROUND / rate));
-        return Collections.min(List.of(Duration.ofSeconds(wanted), bound.dividedBy(PARTS)));
+        Duration round = ObjectUtils.max(
+                Duration.ofSeconds(wanted), Journey.warmupFor(load.journeys()).dividedBy(3));
+        return Collections.min(List.of(round, bound.dividedBy(PARTS)));
     }
 
     void add(Round round) {

@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
+import dev.throttlelab.analysis.trial.SessionWarnings;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
@@ -129,7 +130,11 @@ final class LoadTrial {
                         null,
                         auto == null ? null : auto.elapsed().toNanos(),
                         null),
-                Stream.concat(probed.errors().stream(), Stream.ofNullable(auto).flatMap(AutoWarmup::warnings))
+                Stream.of(
+                                probed.errors().stream(),
+                                Stream.ofNullable(auto).flatMap(AutoWarmup::warnings),
+                                SessionWarnings.about(load, reports, results, redactor::redact))
+                        .flatMap(warnings -> warnings)
                         .toList(),
                 evidence.attachments());
     }

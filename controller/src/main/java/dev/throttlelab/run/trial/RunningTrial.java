@@ -110,6 +110,7 @@ final class RunningTrial implements AutoCloseable {
             }
             if (!cell.isLab()) {
                 driver.warmUp(window.cell().load().profile().peakRate()
+                        * window.cell().load().requestsPerArrival()
                         / deployment.drivers().size());
             }
         }

@@ -13,12 +13,16 @@ import java.util.function.Supplier;
 final class SecretRedactor {
     private Secrets known;
     private boolean mayHaveUnknownSecret;
+    private boolean capturesUnderLoad;
 
     SecretRedactor(Secrets secrets) {
         this.known = secrets;
     }
 
-    /** Runs a driver's setup. If that fails after it may have captured something, the logs cannot be redacted. */
+    /**
+     * Runs a driver's setup. If that fails after it may have captured something, the logs cannot be redacted. Nor can they
+     * once a load has begun that captures values itself, since those never leave the driver.
+     */
     void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
         List<Load.Request> requests = cell.load().setup();
         int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
@@ -28,16 +32,26 @@ final class SecretRedactor {
         setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
         DiagnosticLog.hide(known);
         mayHaveUnknownSecret = false;
+        capturesUnderLoad = cell.load().setupEvery() != null
+                || cell.load().requests().stream()
+                        .anyMatch(step -> !step.captures().isEmpty());
+    }
+
+    String redact(String text) {
+        return known.redact(text);
     }
 
     TrialOutcome failed(List<String> reasons, String logs) {
-        return mayHaveUnknownSecret
+        return mayHaveUnknownSecret || capturesUnderLoad
                 ? new TrialOutcome.Failed(
                         reasons.stream()
                                 .map(RuntimeFault::withoutLogExcerpt)
                                 .map(known::redact)
                                 .toList(),
-                        "The log is withheld: the setup failed after it may have captured a secret.\n")
+                        "The log is withheld: "
+                                + (capturesUnderLoad
+                                        ? "it may hold a secret that a step or a repeated setup captured.\n"
+                                        : "the setup failed after it may have captured a secret.\n"))
                 : new TrialOutcome.Failed(reasons.stream().map(known::redact).toList(), known.redact(logs));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.InlinePlans;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.nio.file.Path;
@@ -45,6 +46,23 @@ class SecretRedactorTest {
     void aLoginThatItselfFailsKeepsTheLog() {
         assertThat(afterFailedSetup(plan(1, "{path: /health}, " + LOGIN)).logs())
                 .endsWith("password ${PASSWORD}");
+    }
+
+    @Test
+    void aLoadThatCapturesByItselfWithholdsTheLog() {
+        for (String load : List.of("setup: " + LOGIN + ", setup_every: 1m", "journeys: {steps: " + LOGIN + "}")) {
+            Plan plan = InlinePlans.read("{target: {image: shop}, load: {rate: 1, " + load + "}}");
+            SecretRedactor redactor = new SecretRedactor(plan.secrets());
+            assertThat(redactor.failed(REASONS, LOG))
+                    .as("before any load")
+                    .isEqualTo(new TrialOutcome.Failed(REASONS, LOG));
+
+            redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of()));
+
+            assertThat(redactor.failed(REASONS, LOG).toString())
+                    .contains("exited with code 1", "withheld")
+                    .doesNotContain("s3cr3t");
+        }
     }
 
     private static TrialOutcome.Failed afterFailedSetup(Plan plan) {
