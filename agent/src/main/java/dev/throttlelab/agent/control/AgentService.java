@@ -56,6 +56,7 @@ public final class AgentService {
                 .on(Route.LOAD_REPLAY, ReplayLogs::receive)
                 .on(Route.LOAD_PREPARE, this::prepare)
                 .onCommand(Route.LOAD_START, start -> session().start(start))
+                .on(Route.LOAD_CAPTURED, nothing -> session().captured())
                 .on(Route.LOAD_PROGRESS, nothing -> session().progress())
                 .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)

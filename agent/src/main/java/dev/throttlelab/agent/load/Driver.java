@@ -23,17 +23,24 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** The event loops that send load, kept for a whole run so that their code stays compiled. Its methods block. */
 public final class Driver implements AutoCloseable {
     private static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
 
-    private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors());
+    private final Vertx vertx = EventLoops.start(Runtime.getRuntime().availableProcessors() + 1);
+
+    /** For single exchanges, so that a renewed setup never holds up a loop that sends load. */
+    private final Context aside = VertxInternals.newLoop(vertx);
+
     private final List<Context> loops = new ArrayList<>();
     private final ExecutorService encoder = Executors.newSingleThreadExecutor();
     private volatile List<Integer> ownCpus = List.of();
+
+    public Driver() {
+        aside.runOnContext(ignored -> Threads.wakePromptly());
+    }
 
     /** Names CPUs on which nothing else of a trial runs. Loads that are prepared afterwards keep one awake for each loop. */
     public void setOwnCpus(List<Integer> cpus) {
@@ -56,8 +63,7 @@ public final class Driver implements AutoCloseable {
         try {
             if (path != null) {
                 Map<String, String> headers = check.host() == null ? Map.of() : Map.of("Host", check.host());
-                try (var reply =
-                        fetch(endpoint, LoadOrder.Request.of("GET", path, headers, null), Map.of(), READY_TIMEOUT)) {
+                try (var reply = fetch(endpoint, LoadOrder.Request.of("GET", path, headers, null), READY_TIMEOUT)) {
                     int status = reply.status();
                     return new ReadinessCheck.Reply(
                             status >= 200 && status < 400 ? null : path + " answers " + status, false);
@@ -91,7 +97,7 @@ public final class Driver implements AutoCloseable {
     /** One control call to another agent, whose failure is thrown with its own message. */
     public String call(Endpoint agent, String token, String path, Object input, Duration timeout) {
         var request = LoadOrder.Request.of("POST", path, Map.of(Protocol.TOKEN_HEADER, token), Protocol.encode(input));
-        try (var reply = fetch(agent, request, Map.of(), timeout)) {
+        try (var reply = fetch(agent, request, timeout)) {
             String body = reply.content().text();
             if (reply.status() != 200) {
                 throw new IllegalStateException(body.isEmpty() ? "status " + reply.status() + " from " + path : body);
@@ -109,13 +115,13 @@ public final class Driver implements AutoCloseable {
         encoder.shutdown();
     }
 
+    private ResponseCollector.Collected fetch(Endpoint endpoint, LoadOrder.Request request, Duration timeout) {
+        return fetch(
+                endpoint, new RequestFactory(request, endpoint, Map.of(), Scope.EMPTY).message(Scope.EMPTY), timeout);
+    }
+
     /** Sends one request on a new connection. Throws {@link CompletionException} unless a whole response arrives. */
-    ResponseCollector.Collected fetch(
-            Endpoint endpoint,
-            LoadOrder.Request request,
-            Map<String, LongFunction<String>> variables,
-            Duration timeout) {
-        OutboundRequest message = new RequestFactory(request, endpoint, variables).message(0);
+    ResponseCollector.Collected fetch(Endpoint endpoint, OutboundRequest message, Duration timeout) {
         return exchange(endpoint, timeout, connection -> {
             ResponseCollector collector = new ResponseCollector();
             connection.send(message, collector);
@@ -161,9 +167,8 @@ public final class Driver implements AutoCloseable {
 
     private <T> T exchange(Endpoint endpoint, Duration timeout, Function<Connection, Future<T>> action) {
         Connector connector = new Connector(vertx, endpoint, timeout, false);
-        Context loop = loops(1).get(0);
         try {
-            return await(loop, () -> connector.connect(loop).compose(action), timeout);
+            return await(aside, () -> connector.connect(aside).compose(action), timeout);
         } finally {
             connector.close();
         }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,25 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Records the outcomes of one event loop's requests in one schedule. Times count from the schedule's start. */
 final class LatencyRecorder {
-    /** The outcomes of one of the plan's requests. */
-    private static final class Outcomes {
-        final String name;
-        final Histogram ok;
-        final Map<String, Long> failures = new TreeMap<>();
-        long timedOut;
-        long dropped;
-
-        Outcomes(String name, Histogram ok) {
-            this.name = name;
-            this.ok = ok;
-        }
-
-        LoadReport.Request report() {
-            return new LoadReport.Request(
-                    name, ok.getTotalCount(), failures, timedOut, dropped, 0, Histograms.encode(ok));
-        }
-    }
-
     /** A slice of which some requests may not have ended yet. */
     private static final class OpenSlice {
         @Nullable
@@ -57,6 +37,7 @@ final class LatencyRecorder {
     private final SlowestRequests slowest;
     private final int[] traceMicros;
     private final int[] lagMicros;
+    private final JourneyRecorder journeys;
     private final StallRecorder stalls = new StallRecorder();
     private final Set<String> exhausted = new TreeSet<>();
     private long outstanding;
@@ -64,25 +45,34 @@ final class LatencyRecorder {
     private long resent;
 
     /** Finished slices are compressed on {@code encoder}, so that memory does not grow and the loop is not held up. */
-    LatencyRecorder(LoadOrder order, Schedule schedule, Executor encoder) {
+    LatencyRecorder(LoadOrder order, Schedule schedule, int loops, Executor encoder) {
         this.order = order;
         this.schedule = schedule;
         this.slices = schedule.profile().slices();
         this.encoder = encoder;
         long maxMicros = order.timeoutNanos() / 1000;
         this.byRequest = order.requests().stream()
-                .map(request -> new Outcomes(request.name(), Histograms.upTo(maxMicros)))
+                .map(request -> new Outcomes(request.name(), order.timeoutNanos()))
                 .toList();
         this.all = Histograms.upTo(maxMicros);
         this.lag = Histograms.upTo(maxMicros);
-        this.slowest = new SlowestRequests(schedule.count());
-        this.traceMicros = new int[(int) Math.min(schedule.count(), LoadReport.MAX_TRACED)];
+        this.slowest = new SlowestRequests(Math.round(schedule.count() * order.requestsPerArrival()));
+        boolean plain = order.journeys().isEmpty();
+        this.traceMicros = new int[plain ? (int) Math.min(schedule.count(), LoadReport.MAX_TRACED) : 0];
         this.lagMicros = new int[traceMicros.length];
+        this.journeys = new JourneyRecorder(order, plain ? 0 : LoadReport.MAX_TRACED / order.drivers() / loops);
     }
 
-    void fellDue(long index, long lagNanos) {
+    JourneyRecorder journeys() {
+        return journeys;
+    }
+
+    void fellDue(long lagNanos) {
         outstanding++;
         lag.recordValue(lagNanos / 1000);
+    }
+
+    void traceLag(long index, long lagNanos) {
         if (index < lagMicros.length) {
             lagMicros[(int) index] = (int) Math.min(Integer.MAX_VALUE, lagNanos / 1000);
         }
@@ -94,30 +84,29 @@ final class LatencyRecorder {
     }
 
     void ok(ScheduledRequest request, long endNanos) {
-        long micros = (endNanos - request.dueNanos + 500) / 1000;
-        byRequest.get(request.position).ok.recordValue(micros);
+        byRequest.get(request.position).ok(endNanos - request.dueNanos);
         OpenSlice slice = ended(request, endNanos, true);
         if (slice.ok == null) {
             slice.ok = Histograms.upTo(order.timeoutNanos() / 1000);
         }
-        slice.ok.recordValue(micros);
+        slice.ok.recordValue(Outcomes.micros(endNanos - request.dueNanos));
         okInWindow += endNanos <= schedule.durationNanos() ? 1 : 0;
     }
 
     void failed(ScheduledRequest request, long endNanos, String kind) {
-        byRequest.get(request.position).failures.merge(kind, 1L, Long::sum);
+        byRequest.get(request.position).failed(kind);
         ended(request, endNanos, false);
     }
 
-    /** The deadline passed: a request that was ever sent has timed out, and any other was dropped. */
     void expired(ScheduledRequest request) {
-        Outcomes outcomes = byRequest.get(request.position);
-        if (request.sends > 0) {
-            outcomes.timedOut++;
-        } else {
-            outcomes.dropped++;
-        }
+        byRequest.get(request.position).expired(request.sends > 0);
         ended(request, request.dueNanos + order.timeoutNanos(), false);
+    }
+
+    /** A step will not be sent, since the one of its journey that was due at that time did not succeed. */
+    void notSent(int position, long dueNanos) {
+        byRequest.get(position).notSent();
+        sliceAt(dueNanos).scheduled++;
     }
 
     void resent() {
@@ -130,9 +119,8 @@ final class LatencyRecorder {
 
     /** Seals the slices before {@code oldestDueNanos}, the due time of the oldest request that has not ended. */
     boolean sealBefore(long oldestDueNanos) {
-        int ended = oldestDueNanos == Schedule.END
-                ? slices.count(schedule.durationNanos())
-                : slices.indexAt(oldestDueNanos);
+        int ended =
+                oldestDueNanos == Schedule.END ? slices.count(schedule.durationNanos()) : sliceIndex(oldestDueNanos);
         boolean any = sealed.size() < ended;
         while (sealed.size() < ended) {
             OpenSlice slice = open.isEmpty() ? new OpenSlice() : open.remove(0);
@@ -149,7 +137,7 @@ final class LatencyRecorder {
     }
 
     /** Any thread may call this once every request has ended. */
-    LoadReport report(long connectionsOpened, long cpuNanos, String transport) {
+    LoadReport report(long connectionsOpened, long cpuNanos, String transport, Map<String, Long> failedRenewals) {
         return new LoadReport(
                 byRequest.stream().map(Outcomes::report).toList(),
                 sealed.stream().map(CompletableFuture::join).toList(),
@@ -166,8 +154,8 @@ final class LatencyRecorder {
                 exhausted,
                 1,
                 transport,
-                null,
-                Map.of());
+                order.journeys().isEmpty() ? null : journeys.report(),
+                failedRenewals);
     }
 
     private OpenSlice ended(ScheduledRequest request, long endNanos, boolean ok) {
@@ -175,20 +163,32 @@ final class LatencyRecorder {
         all.recordValue(rank / 1000);
         outstanding--;
 
-        if (request.index < traceMicros.length) {
-            int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, (endNanos - request.dueNanos + 500) / 1000));
-            traceMicros[(int) request.index] = ok ? micros : -micros;
+        long index = request.index();
+        int replica = (int) (index % order.endpoints().size());
+        int micros = (int) Math.max(1, Math.min(Integer.MAX_VALUE, Outcomes.micros(endNanos - request.dueNanos)));
+        if (request.journey != null) {
+            journeys.ended(request.journey.traceSlot, ok ? micros : -micros, request.position, replica);
+            // The slowest are sampled by this, and the steps of a journey are to be drawn apart.
+            index = index * byRequest.size() + request.position;
+        } else if (index < traceMicros.length) {
+            traceMicros[(int) index] = ok ? micros : -micros;
         }
+        slowest.offer(index, rank, request.dueNanos, endNanos, ok, replica);
+        OpenSlice slice = sliceAt(request.dueNanos);
+        slice.scheduled++;
+        return slice;
+    }
 
-        int replica = (int) (request.index % order.endpoints().size());
-        slowest.offer(request.index, rank, request.dueNanos, endNanos, ok, replica);
-        int at = slices.indexAt(request.dueNanos) - sealed.size();
-
+    private OpenSlice sliceAt(long dueNanos) {
+        int at = sliceIndex(dueNanos) - sealed.size();
         while (open.size() <= at) {
             open.add(new OpenSlice());
         }
-        OpenSlice slice = open.get(at);
-        slice.scheduled++;
-        return slice;
+        return open.get(at);
+    }
+
+    /** A step that falls due after the schedule's end counts in its last slice. */
+    private int sliceIndex(long dueNanos) {
+        return slices.indexAt(Math.min(dueNanos, schedule.durationNanos() - 1));
     }
 }

@@ -11,10 +11,13 @@ import dev.throttlelab.api.protocol.LoadReport;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** One driver's load on one trial's replicas: setup, warm-up and window, on as many event loops as needed. */
@@ -25,9 +28,17 @@ public final class LoadSession implements AutoCloseable {
     /** Withheld from the load, so that probes and control calls still work when it runs out. */
     private static final int RESERVED_DESCRIPTORS = 48;
 
+    /** Open journeys may take one part in so many of the heap. */
+    private static final int HEAP_PARTS = 3;
+
     private final Driver driver;
     private volatile LoadOrder order;
-    private final List<Map<String, String>> captures;
+    private final List<ReplicaSetup> setups;
+    private List<List<RequestFactory>> factories;
+
+    /** By the first index of a sender's share, its journeys that go on in the next warm-up or window. */
+    private final Map<Long, Queue<OpenJourney>> paused = new HashMap<>();
+
     private final List<Context> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
     private final List<IdleSpinner> spinners = new ArrayList<>();
@@ -37,16 +48,23 @@ public final class LoadSession implements AutoCloseable {
     LoadSession(Driver driver, LoadOrder order, int cores) {
         this.driver = driver;
         this.order = order;
-        this.captures = order.endpoints().stream()
-                .map(endpoint -> SetupRequests.run(driver, endpoint, order))
+        this.setups = order.endpoints().stream()
+                .map(endpoint -> new ReplicaSetup(driver, endpoint, order))
                 .toList();
+        try {
+            setups.forEach(ReplicaSetup::start);
+            this.factories = factories(order);
+        } catch (RuntimeException e) {
+            setups.forEach(ReplicaSetup::close);
+            throw e;
+        }
         int connections = Math.max(
                 1, order.connections() / order.drivers() / order.endpoints().size());
 
-        int needed = (int) Math.ceil(order.window().profile().peakRate() / order.drivers() / RATE_PER_LOOP);
+        double rate = order.window().profile().peakRate() * order.requestsPerArrival();
+        int needed = (int) Math.ceil(rate / order.drivers() / RATE_PER_LOOP);
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
-        long descriptors =
-                Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / captures.size());
+        long descriptors = Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / setups.size());
         for (Context loop : loops) {
             loop.exceptionHandler(bug -> pacers.forEach(pacer -> pacer.abort(bug)));
             pools.add(order.endpoints().stream()
@@ -82,6 +100,10 @@ public final class LoadSession implements AutoCloseable {
                 && needs(next).equals(needs(order));
         if (continues) {
             order = next;
+            factories = factories(next);
+            // The next window may have other limits, which a whole journey's latency must not mix.
+            paused.clear();
+            setups.forEach(setup -> setup.failedRenewals().clear());
         }
         return continues;
     }
@@ -90,15 +112,24 @@ public final class LoadSession implements AutoCloseable {
         return List.of(
                 order.endpoints(),
                 order.setup(),
+                order.setupEveryNanos(),
                 order.connections(),
                 order.timeoutNanos(),
                 order.drivers(),
                 order.window().profile().peakRate());
     }
 
+    private List<List<RequestFactory>> factories(LoadOrder of) {
+        return IntStream.range(0, setups.size())
+                .mapToObj(i -> RequestFactory.ofAll(
+                        of, of.endpoints().get(i), setups.get(i).scope()))
+                .toList();
+    }
+
+    /** What the setup and its renewals have got so far. */
     public LoadOrder.Captured captured() {
         Map<String, String> names = new HashMap<>();
-        captures.forEach(captured -> captured.forEach((name, value) -> names.put(value, name)));
+        setups.forEach(setup -> names.putAll(setup.nameBySecret()));
         return new LoadOrder.Captured(names);
     }
 
@@ -110,26 +141,26 @@ public final class LoadSession implements AutoCloseable {
         Schedule whole = start.warmup() ? order.warmup() : order.window();
         Schedule schedule =
                 start.round() == 0 ? whole : whole.with(whole.profile().withoutRamp());
-        List<List<RequestFactory>> factories = IntStream.range(0, captures.size())
-                .mapToObj(i -> RequestFactory.ofAll(
-                        order, order.endpoints().get(i), captures.get(i), schedule.seed() + start.round()))
-                .toList();
         int replicas = factories.size();
         long stride = (long) replicas * order.drivers() * loops.size();
         List<Pacer> next = new ArrayList<>();
         for (int loop = 0; loop < loops.size(); loop++) {
-            LatencyRecorder recorder = new LatencyRecorder(order, schedule, driver.encoder());
+            LatencyRecorder recorder = new LatencyRecorder(order, schedule, loops.size(), driver.encoder());
             List<RequestSender> senders = new ArrayList<>();
             for (int replica = 0; replica < replicas; replica++) {
                 // Requests are dealt out to the replicas first, then to the drivers, and then to their loops.
                 long first = replica + replicas * (order.driver() + (long) order.drivers() * loop);
-                senders.add(new RequestSender(
+                var share = new RequestQueue.Share(
                         () -> schedule.cursor(first, stride),
-                        start.atNanos(),
-                        order.timeoutNanos(),
-                        pools.get(loop).get(replica),
+                        schedule.seed() + start.round(),
                         factories.get(replica),
-                        recorder));
+                        setups.get(replica));
+                senders.add(new RequestSender(
+                        loops.get(loop),
+                        queue(share, first, schedule, recorder),
+                        pools.get(loop).get(replica),
+                        start.atNanos(),
+                        order.timeoutNanos()));
             }
             next.add(new Pacer(
                     loops.get(loop),
@@ -143,14 +174,28 @@ public final class LoadSession implements AutoCloseable {
         next.forEach(Pacer::start);
     }
 
+    private RequestQueue queue(RequestQueue.Share share, long first, Schedule schedule, LatencyRecorder recorder) {
+        if (order.journeys().isEmpty()) {
+            return new RequestQueue(share, recorder);
+        }
+        long maxBytes = Runtime.getRuntime().maxMemory() / HEAP_PARTS / loops.size() / setups.size();
+        Queue<OpenJourney> open = paused.computeIfAbsent(first, key -> new ArrayDeque<>());
+        return new JourneyQueue(share, recorder, order.journeys(), schedule.durationNanos(), open, maxBytes);
+    }
+
     public LoadProgress progress() {
         return LoadProgress.of(pacers.stream().map(Pacer::progress).toList());
     }
 
     /** Waits for the current schedule to end, and reports it. */
     public LoadReport report() {
-        return pacers.stream()
-                .map(pacer -> pacer.report(driver.transport()))
+        List<Pacer> all = pacers;
+        all.forEach(Pacer::await);
+        Map<String, Long> failedRenewals = new TreeMap<>();
+        setups.forEach(
+                setup -> setup.failedRenewals().forEach((why, count) -> failedRenewals.merge(why, count, Long::sum)));
+        return IntStream.range(0, all.size())
+                .mapToObj(loop -> all.get(loop).report(driver.transport(), loop == 0 ? failedRenewals : Map.of()))
                 .reduce(LoadReport::plus)
                 .orElseThrow(() -> new IllegalStateException("no load has been started"));
     }
@@ -158,6 +203,7 @@ public final class LoadSession implements AutoCloseable {
     /** Stops sending and closes every connection before it returns. */
     @Override
     public void close() {
+        setups.forEach(ReplicaSetup::close);
         spinners.forEach(IdleSpinner::close);
         pacers.forEach(pacer -> pacer.abort(new IllegalStateException("the load was stopped")));
         for (int loop = 0; loop < loops.size(); loop++) {

@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,13 @@ record OutboundRequest(
 
     OutboundRequest withTarget(String other) {
         return new OutboundRequest(method, other, authority, headers, body, null);
+    }
+
+    OutboundRequest withHeader(String name, String value) {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(headers);
+        all.put(name, value);
+        return new OutboundRequest(method, target, authority, all, body, null);
     }
 
     ByteBuf http1() {

@@ -8,6 +8,7 @@ import dev.throttlelab.api.protocol.LoadReport;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.vertx.core.Context;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ final class Pacer {
 
     /** With a CPU of its own, a loop wakes this long before a due time and polls, since waking takes a varying time. */
     private static final long POLL_NANOS = 150_000;
+
+    /** The planned time while the loop is at work, and plans its next sleep anyway. */
+    private static final long AWAKE = Long.MIN_VALUE;
 
     private final Context loop;
     private final List<RequestSender> senders;
@@ -32,6 +36,7 @@ final class Pacer {
     private long polledNanos;
     private @Nullable ScheduledFuture<?> timer;
     private long nextCheckNanos;
+    private long nextDueNanos;
     private long plannedNanos;
     private long cpuNanos;
     private long connectionsOpened;
@@ -57,7 +62,7 @@ final class Pacer {
 
     void start() {
         loop.runOnContext(started -> {
-            senders.forEach(sender -> sender.pool().setWaiter(sender));
+            senders.forEach(sender -> sender.start(this::wakeBy));
             cpuNanos = -Threads.cpuNanos();
             connectionsOpened = -opened();
             tick();
@@ -83,9 +88,13 @@ final class Pacer {
     }
 
     /** Waits until every request has ended, so the loop itself must not call it. */
-    LoadReport report(String transport) {
+    void await() {
         done.join();
-        return recorder.report(connectionsOpened, cpuNanos, transport);
+    }
+
+    /** Only after {@link #await}. */
+    LoadReport report(String transport, Map<String, Long> failedRenewals) {
+        return recorder.report(connectionsOpened, cpuNanos, transport, failedRenewals);
     }
 
     private void tick() {
@@ -93,11 +102,13 @@ final class Pacer {
             return;
         }
         long woke = System.nanoTime() - originNanos;
-        long next = Schedule.END;
+        long planned = plannedNanos;
+        plannedNanos = AWAKE;
+        nextDueNanos = Schedule.END;
         for (RequestSender sender : senders) {
-            next = Math.min(next, sender.tick());
+            wakeBy(sender.tick());
         }
-        recorder.woke(plannedNanos, woke);
+        recorder.woke(planned, woke);
         long now = System.nanoTime() - originNanos;
         if (now >= nextCheckNanos) {
             nextCheckNanos = now + TIMEOUT_CHECK_NANOS;
@@ -110,10 +121,23 @@ final class Pacer {
                 return;
             }
         }
-        plannedNanos = Math.min(next, nextCheckNanos);
+        sleep();
+    }
+
+    /** Takes the due time of a request, which for a journey's step may be sooner than the loop meant to wake. */
+    private void wakeBy(long dueNanos) {
+        nextDueNanos = Math.min(nextDueNanos, dueNanos);
+        if (dueNanos < plannedNanos && timer != null) {
+            timer.cancel(false);
+            sleep();
+        }
+    }
+
+    private void sleep() {
+        plannedNanos = Math.min(nextDueNanos, nextCheckNanos);
         // Netty's own timer, since Vert.x's rounds to the millisecond. Even with no delay, the loop reads its sockets
         // first.
-        timer = VertxInternals.eventLoop(loop).schedule(wake, delayUntil(next), TimeUnit.NANOSECONDS);
+        timer = VertxInternals.eventLoop(loop).schedule(wake, delayUntil(nextDueNanos), TimeUnit.NANOSECONDS);
     }
 
     /** Requests that follow each other closely are not polled for, or the loop would never sleep. */

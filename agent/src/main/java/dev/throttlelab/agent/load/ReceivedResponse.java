@@ -47,6 +47,7 @@ final class ReceivedResponse implements AutoCloseable {
     private static final String TOO_LARGE = "is larger than " + (MAX_BODY_BYTES >> 20) + " MiB";
     private static final long MAX_HELD_BYTES = 192 << 20;
     private static final int BLOCK_BYTES = 8192;
+    private static final int SMALL_BYTES = 2048;
 
     /** Bounds the tree that is made of an object or array. It is as many values as a plan can hold. */
     private static final int MAX_VALUE_TOKENS = 400_000;
@@ -81,11 +82,21 @@ final class ReceivedResponse implements AutoCloseable {
         return outOfRoom;
     }
 
+    /** Whether reading the body takes only microseconds. */
+    boolean isSmall() {
+        return !body.isReadable()
+                || (body.writerIndex() <= SMALL_BYTES
+                        && headers("Content-Encoding").isEmpty());
+    }
+
     List<String> headers(String name) {
-        return headers.stream()
-                .filter(header -> header.getKey().equalsIgnoreCase(name))
-                .map(Map.Entry::getValue)
-                .toList();
+        List<String> values = new ArrayList<>();
+        for (Map.Entry<String, String> header : headers) {
+            if (header.getKey().equalsIgnoreCase(name)) {
+                values.add(header.getValue());
+            }
+        }
+        return values;
     }
 
     String text() throws UnreadableBody {

@@ -2,74 +2,56 @@ package dev.throttlelab.agent.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.throttlelab.api.load.ReplayedRequests;
-import dev.throttlelab.api.load.Schedule;
 import io.netty.buffer.ByteBuf;
+import io.vertx.core.Context;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Sends one share of a schedule to one replica, open loop. Only its event loop may use it.
- *
- * <p>Two cursors walk the schedule. One passes each request as it falls due, which measures the driver's own lag. The
- * other passes it when a connection takes it. The requests between them are the queue, which therefore needs no memory
- * however long the target stalls.
- */
+/** Sends the requests of one queue to one replica, open loop. Only its event loop may use it. */
 final class RequestSender {
 
     /** A request that the server refused unread is safe to send again, whatever its method, up to this many times in all. */
     private static final int MAX_SENDS = 4;
 
+    private final RequestQueue queue;
     private final ConnectionPool pool;
-    private final List<RequestFactory> factories;
     private final LatencyRecorder recorder;
     private final PendingChecks checks;
     private final long originNanos;
     private final long timeoutNanos;
-    private final Schedule.Cursor nextDue;
-    private final Schedule.Cursor queued;
     private final List<Attempt> inFlight = new ArrayList<>();
     private final Deque<ScheduledRequest> resends = new ArrayDeque<>();
-    private long waiting;
     private boolean sending;
 
-    RequestSender(
-            Supplier<Schedule.Cursor> share,
-            long originNanos,
-            long timeoutNanos,
-            ConnectionPool pool,
-            List<RequestFactory> factories,
-            LatencyRecorder recorder) {
-
+    RequestSender(Context loop, RequestQueue queue, ConnectionPool pool, long originNanos, long timeoutNanos) {
+        this.queue = queue;
         this.pool = pool;
-        this.factories = factories;
-        this.recorder = recorder;
-        this.checks = new PendingChecks(recorder);
+        this.recorder = queue.recorder;
+        this.checks = new PendingChecks(queue, this::now, () -> loop.runOnContext(ignored -> recordChecked()));
         this.originNanos = originNanos;
         this.timeoutNanos = timeoutNanos;
-        this.nextDue = share.get();
-        this.queued = share.get();
     }
 
     ConnectionPool pool() {
         return pool;
     }
 
+    /** Takes the pool over. {@code alarm} is told of due times that {@link #tick} could not foresee. */
+    void start(LongConsumer alarm) {
+        pool.setWaiter(this);
+        queue.setAlarm(alarm);
+    }
+
     /** Sends what has fallen due, and returns when the next request will. */
     long tick() {
-        long now = now();
-        while (nextDue.dueNanos() <= now) {
-            recorder.fellDue(nextDue.index(), now - nextDue.dueNanos());
-            nextDue.advance();
-            waiting++;
-        }
+        long next = queue.admit(now());
         sendQueued();
-        return nextDue.dueNanos();
+        return next;
     }
 
     /**
@@ -80,7 +62,8 @@ final class RequestSender {
      */
     long expire() {
         long cutoff = now() - timeoutNanos;
-        long oldest = checks.recordFinished();
+        checks.recordFinished();
+        long oldest = checks.oldestDueNanos();
         for (Attempt attempt : List.copyOf(inFlight)) {
             if (attempt.request.dueNanos < cutoff) {
                 attempt.timeOut(attempt.sentNanos < cutoff);
@@ -93,7 +76,7 @@ final class RequestSender {
         for (ScheduledRequest request : resends) {
             oldest = Math.min(oldest, request.dueNanos);
         }
-        return Math.min(oldest, queued.dueNanos());
+        return Math.min(oldest, queue.oldestDueNanos());
     }
 
     /** Gives up the requests that are still in flight, and frees what they hold. */
@@ -107,15 +90,15 @@ final class RequestSender {
         }
         sending = true;
         try {
-            while (waiting > 0 || !resends.isEmpty()) {
+            while (waiting() > 0) {
                 long now = now();
-                if (now - (resends.isEmpty() ? queued.dueNanos() : resends.getFirst().dueNanos) > timeoutNanos) {
-                    recorder.expired(next());
+                if (now - (resends.isEmpty() ? queue.firstDueNanos() : resends.getFirst().dueNanos) > timeoutNanos) {
+                    queue.expired(next());
                     continue;
                 }
                 Connection connection = pool.acquire();
                 if (connection == null) {
-                    if (!pool.grow(waiting + resends.size())) {
+                    if (!pool.grow(waiting())) {
                         recorder.ranOutOf(FailureClassifier.DESCRIPTORS);
                     }
                     return;
@@ -130,31 +113,22 @@ final class RequestSender {
     void connectFailed(Throwable failure) {
         FailureClassifier.shortage(failure).ifPresent(recorder::ranOutOf);
         // A connect timeout fails no request: those that wait for a connection reach their own deadlines.
-        if (!FailureClassifier.isConnectTimeout(failure) && waiting + resends.size() > pool.connecting()) {
-            recorder.failed(next(), now(), FailureClassifier.ofConnecting(failure));
+        if (!FailureClassifier.isConnectTimeout(failure) && waiting() > pool.connecting()) {
+            queue.failed(next(), now(), FailureClassifier.ofConnecting(failure));
         }
+    }
+
+    private void recordChecked() {
+        checks.recordFinished();
+        sendQueued();
+    }
+
+    private long waiting() {
+        return queue.waiting() + resends.size();
     }
 
     private ScheduledRequest next() {
-        if (!resends.isEmpty()) {
-            return resends.removeFirst();
-        }
-        ScheduledRequest request = new ScheduledRequest(queued.index(), queued.dueNanos(), queued.request());
-        queued.advance();
-        waiting--;
-        return request;
-    }
-
-    private OutboundRequest message(ScheduledRequest request) {
-        OutboundRequest message = factories.get(request.position).message(request.index);
-        ReplayedRequests replayed = queued.replayed();
-        return replayed == null ? message : message.withTarget(replayed.target(request.index));
-    }
-
-    private boolean accepts(ScheduledRequest request, int status) {
-        ReplayedRequests replayed = queued.replayed();
-        return factories.get(request.position).accepts(status)
-                || (replayed != null && replayed.expects(request.index, status));
+        return resends.isEmpty() ? queue.take() : resends.removeFirst();
     }
 
     private long now() {
@@ -172,7 +146,7 @@ final class RequestSender {
         private final boolean reused;
         private @Nullable Runnable cancel;
 
-        /** Null until the headers arrive, and always for a request without checks. */
+        /** Null until the headers arrive, and always for a request without checks or captures. */
         private @Nullable ReceivedResponse response;
 
         private boolean keepsBody;
@@ -193,19 +167,21 @@ final class RequestSender {
             if (++request.sends > 1) {
                 recorder.resent();
             }
-            cancel = connection.send(message(request), this);
+            cancel = connection.send(queue.message(request), this);
         }
 
         @Override
         public boolean needsContent() {
-            return !factories.get(request.position).checker().isEmpty();
+            return request.journey != null || request.factory.readsResponse();
         }
 
         @Override
         public void onHeaders(Iterable<Map.Entry<String, String>> headers) {
-            ResponseChecker checker = factories.get(request.position).checker();
-            if (!checker.isEmpty() && slot != RELEASED) {
-                keepsBody = checker.needsBody();
+            if (request.journey != null && slot != RELEASED) {
+                request.journey.received(headers);
+            }
+            if (request.factory.readsResponse() && slot != RELEASED) {
+                keepsBody = request.factory.readsBody();
                 response = new ReceivedResponse();
                 response.addHeaders(headers);
             }
@@ -222,12 +198,12 @@ final class RequestSender {
         public void onEnd(int status) {
             long end = now();
             if (slot != RELEASED && inTime(end)) {
-                if (!accepts(request, status)) {
-                    recorder.failed(request, end, "status " + status);
+                if (!queue.accepts(request, status)) {
+                    queue.failed(request, end, "status " + status);
                 } else if (response == null) {
-                    recorder.ok(request, end);
+                    queue.ok(request, end, end, Map.of());
                 } else {
-                    checks.add(request, end, factories.get(request.position).checker(), response);
+                    checks.add(request, end, response);
                     response = null;
                 }
             }
@@ -242,12 +218,10 @@ final class RequestSender {
             if (release(false) && inTime(end)) {
                 String kind = FailureClassifier.ofExchange(failure);
                 boolean stale = reused && unanswered && kind.equals(FailureClassifier.CLOSED);
-                if (stale
-                        && request.sends == 1
-                        && factories.get(request.position).isIdempotent()) {
+                if (stale && request.sends == 1 && request.factory.isIdempotent()) {
                     resends.add(request);
                 } else {
-                    recorder.failed(request, end, kind);
+                    queue.failed(request, end, kind);
                 }
             }
             sendQueued();
@@ -289,7 +263,7 @@ final class RequestSender {
         private void countTimeout() {
             if (!timedOut) {
                 timedOut = true;
-                recorder.expired(request);
+                queue.expired(request);
             }
         }
 

@@ -10,7 +10,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.LongFunction;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,8 @@ final class RequestTemplate {
         String escape(String value, JsonSlot slot) {
             return switch (this) {
                 case URL -> URLEncoder.encode(value, UTF_8).replace("+", "%20");
-                case HEADER -> headerSafe(value);
+                // A header carries printable ASCII.
+                case HEADER -> percentEncode(value, b -> b >= ' ' && b < 0x7f);
                 case JSON -> slot.write(value);
                 case XML ->
                     value.replace("&", "&amp;")
@@ -51,32 +53,18 @@ final class RequestTemplate {
                 case TEXT -> value;
             };
         }
-
-        /** A header carries printable ASCII; anything else is percent-encoded. */
-        private static String headerSafe(String value) {
-            StringBuilder safe = new StringBuilder();
-            for (byte b : value.getBytes(UTF_8)) {
-                if (b >= ' ' && b < 0x7f) {
-                    safe.append((char) b);
-                } else {
-                    safe.append('%').append(HexFormat.of().withUpperCase().toHexDigits(b));
-                }
-            }
-            return safe.toString();
-        }
     }
 
     /** A placeholder from {@code start} to {@code end}. Without a variable it stands for two braces. */
-    private record Hole(int start, int end, @Nullable LongFunction<String> variable, JsonSlot slot) {}
+    private record Hole(
+            int start, int end, @Nullable Function<Scope, String> variable, Escaping escaping, JsonSlot slot) {}
 
     private final String text;
-    private final Escaping escaping;
     private final List<Hole> holes = new ArrayList<>();
 
-    /** A variable gives its value for a request's index. Placeholders of unknown variables stay as they are. */
-    RequestTemplate(String text, Escaping escaping, Map<String, LongFunction<String>> known) {
+    /** A variable gives its value in a request's scope. Placeholders of unknown variables stay as they are. */
+    RequestTemplate(String text, Escaping escaping, Map<String, Function<Scope, String>> known) {
         this.text = text;
-        this.escaping = escaping;
         JsonSlot slot = JsonSlot.VALUE;
         int from = 0;
         Matcher found = Placeholders.PATTERN.matcher(text);
@@ -84,26 +72,56 @@ final class RequestTemplate {
             String name = found.group(1);
             if (name == null || known.containsKey(name)) {
                 slot = escaping == Escaping.JSON ? JsonSlot.of(text, slot, from, found.start(), found.end()) : slot;
-                holes.add(new Hole(found.start(), found.end(), name == null ? null : known.get(name), slot));
+                holes.add(new Hole(found.start(), found.end(), name == null ? null : known.get(name), escaping, slot));
                 from = found.end();
             }
         }
+    }
+
+    /** A request's path and query. A placeholder at its very start stands for a link, and not for a part of a path. */
+    static RequestTemplate ofTarget(String text, Map<String, Function<Scope, String>> known) {
+        RequestTemplate template = new RequestTemplate(text, Escaping.URL, known);
+        Hole first = template.holes.isEmpty() ? null : template.holes.get(0);
+        Function<Scope, String> link = first == null || first.start() > 0 ? null : first.variable();
+        if (first != null && link != null) {
+
+            Function<Scope, String> target = scope -> {
+                String value = link.apply(scope);
+                String resolved = scope.captured(Captures.asTarget(value));
+                return resolved != null ? resolved : Locations.target(value, "/");
+            };
+            template.holes.set(0, new Hole(0, first.end(), target, Escaping.TEXT, first.slot()));
+        }
+        return template;
+    }
+
+    /** Percent-encodes the bytes of the value that are not safe. */
+    static String percentEncode(String value, IntPredicate safe) {
+        StringBuilder encoded = new StringBuilder(value.length());
+        for (byte b : value.getBytes(UTF_8)) {
+            if (safe.test(b)) {
+                encoded.append((char) b);
+            } else {
+                encoded.append('%').append(HexFormat.of().withUpperCase().toHexDigits(b));
+            }
+        }
+        return encoded.toString();
     }
 
     boolean isFixed() {
         return holes.stream().allMatch(hole -> hole.variable() == null);
     }
 
-    String render(long index) {
+    String render(Scope scope) {
         if (holes.isEmpty()) {
             return text;
         }
         StringBuilder filled = new StringBuilder();
         int from = 0;
         for (Hole hole : holes) {
-            LongFunction<String> variable = hole.variable();
+            Function<Scope, String> variable = hole.variable();
             filled.append(text, from, hole.start())
-                    .append(variable == null ? "{{" : escaping.escape(variable.apply(index), hole.slot()));
+                    .append(variable == null ? "{{" : hole.escaping().escape(variable.apply(scope), hole.slot()));
             from = hole.end();
         }
         return filled.append(text, from, text.length()).toString();

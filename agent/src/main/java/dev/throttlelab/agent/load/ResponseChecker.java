@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 
 /** Holds responses against the checks of one of a plan's requests. Any thread may use it. */
 final class ResponseChecker {
@@ -23,8 +23,9 @@ final class ResponseChecker {
     private record Expectation(ResponseCheck check, RequestTemplate expected) {}
 
     private final List<Expectation> expectations;
+    private final boolean needsBody;
 
-    ResponseChecker(List<ResponseCheck> checks, Map<String, LongFunction<String>> variables) {
+    ResponseChecker(List<ResponseCheck> checks, Map<String, Function<Scope, String>> variables) {
         expectations = checks.stream()
                 .map(check -> new Expectation(
                         check,
@@ -33,6 +34,7 @@ final class ResponseChecker {
                                 check.kind() == ResponseCheck.Kind.JSON ? Escaping.JSON : Escaping.TEXT,
                                 variables)))
                 .toList();
+        needsBody = checks.stream().anyMatch(check -> check.kind() != ResponseCheck.Kind.HEADER);
     }
 
     boolean isEmpty() {
@@ -40,14 +42,14 @@ final class ResponseChecker {
     }
 
     boolean needsBody() {
-        return expectations.stream().anyMatch(each -> each.check().kind() != ResponseCheck.Kind.HEADER);
+        return needsBody;
     }
 
-    /** The label of the first check that the response to the request of that index misses, if it misses one. */
-    Optional<String> firstMiss(ReceivedResponse response, long index) {
+    /** The label of the first check that the response to the request with that scope misses, if it misses one. */
+    Optional<String> firstMiss(ReceivedResponse response, Scope scope) {
         try {
             for (Expectation expectation : expectations) {
-                if (!holds(expectation, response, index)) {
+                if (!holds(expectation, response, scope)) {
                     return Optional.of(expectation.check().label());
                 }
             }
@@ -57,9 +59,9 @@ final class ResponseChecker {
         }
     }
 
-    private static boolean holds(Expectation expectation, ReceivedResponse response, long index)
+    private static boolean holds(Expectation expectation, ReceivedResponse response, Scope scope)
             throws ReceivedResponse.UnreadableBody {
-        String expected = expectation.expected().render(index);
+        String expected = expectation.expected().render(scope);
         String where = expectation.check().where();
         return switch (expectation.check().kind()) {
             case CONTAINS -> response.contains(expected);

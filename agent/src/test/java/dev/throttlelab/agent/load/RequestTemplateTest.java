@@ -27,7 +27,8 @@ class RequestTemplateTest {
             ["{{{{v}} {{v}} {{ 1 }}"]  | x                    | ["{{v}} x {{ 1 }}"]
             """)
     void aValueKeepsToItsPlaceInJson(String template, String value, String sent) {
-        assertThat(new RequestTemplate(template, RequestTemplate.Escaping.JSON, Map.of("v", index -> value)).render(0))
+        assertThat(new RequestTemplate(template, RequestTemplate.Escaping.JSON, Map.of("v", scope -> value))
+                        .render(Scope.EMPTY))
                 .isEqualTo(sent);
     }
 }

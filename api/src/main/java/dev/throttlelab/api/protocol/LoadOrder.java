@@ -54,6 +54,17 @@ public record LoadOrder(
                 null);
     }
 
+    /** How many requests an arrival of the window brings on average: 1, or the steps of a journey. */
+    public double requestsPerArrival() {
+        double steps = 0;
+        double total = 0;
+        for (int i = 0; i < journeys.size(); i++) {
+            steps += window.weights().get(i) * journeys.get(i).steps().size();
+            total += window.weights().get(i);
+        }
+        return journeys.isEmpty() ? 1 : steps / total;
+    }
+
     /**
      * One kind of request, with {@code {{name}}} placeholders.
      *
@@ -89,7 +100,7 @@ public record LoadOrder(
      * One request of a journey.
      *
      * @param request its position among the order's requests
-     * @param thinkNanos the pause before it, from the end of the step before or from the journey's arrival
+     * @param thinkNanos the pause before it, from the end of the step before. A first step is due when its journey arrives
      */
     public record Step(int request, long thinkNanos) {}
 

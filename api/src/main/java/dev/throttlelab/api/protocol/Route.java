@@ -26,6 +26,11 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
 
     public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
             of("load/prepare", LoadOrder.class, LoadOrder.Captured.class);
+
+    /** What the setup has captured so far, with its renewals. */
+    public static final Route<Nothing, LoadOrder.Captured> LOAD_CAPTURED =
+            of("load/captured", Nothing.class, LoadOrder.Captured.class);
+
     public static final Route<LoadOrder.Start, Nothing> LOAD_START =
             of("load/start", LoadOrder.Start.class, Nothing.class);
     public static final Route<Nothing, LoadProgress> LOAD_PROGRESS =
