@@ -25,7 +25,7 @@ final class BodyPattern {
         pattern = Pattern.compile(regex);
     }
 
-    /** The first group of the first match, or all of it without a group. From HTML or XML, {@code &#43;} gives {@code +}. */
+    /** The first group of the first match, or all of it without a group. In HTML and XML, character references are decoded. */
     @Nullable
     String find(ReceivedResponse response) throws ReceivedResponse.UnreadableBody {
         Matcher matcher = pattern.matcher(new BoundedText(response.text()));

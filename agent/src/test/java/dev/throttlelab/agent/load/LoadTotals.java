@@ -1,6 +1,7 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.api.protocol.JourneyReport;
 import dev.throttlelab.api.protocol.LoadReport;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -21,6 +22,21 @@ public record LoadTotals(LoadReport report) {
         return sum(LoadReport.Request::dropped);
     }
 
+    long notSent() {
+        return sum(LoadReport.Request::notSent);
+    }
+
+    /** The requests, or the journeys, that began in the window. */
+    public long arrivals() {
+        JourneyReport journeys = report.journeys();
+        if (journeys == null) {
+            return ended();
+        }
+        return journeys.whole().stream().mapToLong(LoadTotals::ended).sum()
+                + journeys.openAtEnd()
+                - journeys.openAtStart();
+    }
+
     Map<String, Long> failures() {
         return report.requests().stream()
                 .flatMap(request -> request.failures().entrySet().stream())
@@ -28,10 +44,14 @@ public record LoadTotals(LoadReport report) {
     }
 
     public long ended() {
-        return ok()
-                + timedOut()
-                + dropped()
-                + failures().values().stream().mapToLong(n -> n).sum();
+        return sum(LoadTotals::ended);
+    }
+
+    private static long ended(LoadReport.Request request) {
+        return request.ok()
+                + request.timedOut()
+                + request.dropped()
+                + request.failures().values().stream().mapToLong(n -> n).sum();
     }
 
     Histogram latency() {

@@ -19,6 +19,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A server on loopback whose every byte a test writes, with a thread for each connection. */
 public final class ScriptedServer implements AutoCloseable {
@@ -40,7 +42,13 @@ public final class ScriptedServer implements AutoCloseable {
             socket.getOutputStream().write(bytes.getBytes(ISO_8859_1));
         }
 
-        String path() {
+        /** A 200 with these header lines and a body of one byte to a character. */
+        public void reply(String content, String... lines) throws IOException {
+            String head = Stream.of(lines).map(each -> each + "\r\n").collect(Collectors.joining());
+            write("HTTP/1.1 200 OK\r\n" + head + "Content-Length: " + content.length() + "\r\n\r\n" + content);
+        }
+
+        public String path() {
             return line.split(" ", -1)[1];
         }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.api.protocol.LoadOrder;
@@ -13,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Builds the order of a test's load: evenly spaced GETs, unless it says otherwise. */
 public final class TestOrders {
@@ -25,6 +28,8 @@ public final class TestOrders {
     private List<LoadOrder.Request> setup = List.of();
     private Map<String, LoadOrder.Values> values = Map.of();
     private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.of("GET", "/", Map.of(), null));
+    private List<LoadOrder.Journey> journeys = List.of();
+    private long setupEveryNanos;
     private List<Double> weights = List.of(1.0);
 
     private TestOrders(List<Endpoint> endpoints) {
@@ -39,6 +44,15 @@ public final class TestOrders {
 
     static LoadOrder.Request request(String method, String path, Map<String, String> headers, String body) {
         return new LoadOrder.Request(path, method, path, headers, body, null, Set.of(), Map.of(), List.of(), null);
+    }
+
+    public static LoadOrder.Request get(String path) {
+        return LoadOrder.Request.of("GET", path, Map.of(), null);
+    }
+
+    public static LoadOrder.Request capturing(String path, String name, Capture capture) {
+        return new LoadOrder.Request(
+                path, "GET", path, Map.of(), null, null, Set.of(), Map.of(name, capture), List.of(), null);
     }
 
     public TestOrders at(double rate, long millis) {
@@ -78,6 +92,24 @@ public final class TestOrders {
         return this;
     }
 
+    /** Adds a journey, in which each step but the first follows the same think time. */
+    public TestOrders journey(String name, long thinkMillis, LoadOrder.Request... steps) {
+        List<LoadOrder.Request> before = journeys.isEmpty() ? List.of() : requests;
+        List<LoadOrder.Step> numbered = IntStream.range(0, steps.length)
+                .mapToObj(i -> new LoadOrder.Step(before.size() + i, i == 0 ? 0 : thinkMillis * 1_000_000))
+                .toList();
+        requests = Stream.concat(before.stream(), Stream.of(steps)).toList();
+        journeys = Stream.concat(journeys.stream(), Stream.of(new LoadOrder.Journey(name, numbered)))
+                .toList();
+        weights = Collections.nCopies(journeys.size(), 1.0);
+        return this;
+    }
+
+    TestOrders setupEvery(long millis) {
+        setupEveryNanos = millis * 1_000_000;
+        return this;
+    }
+
     TestOrders weights(Double... byRequest) {
         weights = List.of(byRequest);
         return this;
@@ -94,10 +126,10 @@ public final class TestOrders {
                 driver,
                 drivers,
                 setup,
-                0,
+                setupEveryNanos,
                 values,
                 requests,
-                List.of(),
+                journeys,
                 null);
     }
 
@@ -109,12 +141,12 @@ public final class TestOrders {
             assertThat(outcome.report().seconds().stream()
                             .mapToLong(LoadReport.Second::scheduled)
                             .sum())
-                    .isEqualTo(outcome.ended());
+                    .isEqualTo(outcome.ended() + outcome.notSent());
             assertThat(Histograms.decode(outcome.report().lag()).getTotalCount())
                     .isEqualTo(outcome.ended());
             assertThat(outcome.latency().getTotalCount()).isEqualTo(outcome.ok());
             if (drivers == 1) {
-                assertThat(outcome.ended()).isEqualTo(schedule.count());
+                assertThat(outcome.arrivals()).isEqualTo(schedule.count());
             }
             return outcome;
         }
