@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.agent.load.LoadTotals;
 import dev.throttlelab.agent.load.ScriptedServer;
 import dev.throttlelab.agent.load.TestOrders;
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.ClockOffset;
 import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.api.protocol.Protocol;
@@ -89,6 +90,30 @@ class AgentTest {
             assertThat(new LoadTotals(starved).ended()).isEqualTo(400);
             assertThat(next.exhausted()).isEmpty();
             assertThat(new LoadTotals(next).ok()).isEqualTo(5);
+        }
+    }
+
+    /** Two connections carry at most 500 steps a second, and the values that 500 journeys hold would fill the heap. */
+    @Test
+    void journeysAtTenTimesOverloadFitASmallHeapAndAreAllCounted() throws IOException {
+        List<String> smallHeap = List.of("env", "JAVA_TOOL_OPTIONS=-Xmx64m");
+        String large = "{\"v\": \"" + "x".repeat(300_000) + "\"}";
+        try (AgentProcess small = new AgentProcess(smallHeap, Protocol.PARENT, "control", "PT10M");
+                ScriptedServer server = new ScriptedServer(call -> {
+                    Thread.sleep(4);
+                    call.reply(large);
+                })) {
+            LoadReport report = small.load(TestOrders.to(server.endpoint())
+                    .at(5000, 1000)
+                    .timeout(3000)
+                    .connections(2)
+                    .journey("j", 60_000, TestOrders.capturing("/", "v", Capture.of("/v")), TestOrders.get("/"))
+                    .order());
+
+            assertThat(new LoadTotals(report).arrivals()).isEqualTo(5000);
+            assertThat(report.requests().get(0).dropped()).isGreaterThan(3000);
+            assertThat(report.journeys().openAtEnd()).isBetween(50L, 75L);
+            assertThat(report.exhausted()).containsExactly("memory for open journeys");
         }
     }
 

@@ -65,7 +65,7 @@ public final class TestOrders {
         return this;
     }
 
-    TestOrders connections(int most) {
+    public TestOrders connections(int most) {
         connections = most;
         return this;
     }

@@ -99,6 +99,27 @@ class TlsAndHttp2Test {
         assertThat(seen).isEmpty();
     }
 
+    @Test
+    void aJourneyOverHttp2KeepsItsCookiesAndSendsNoHeaderThatIsForbidden() {
+        int port = serve(new HttpServerOptions(), request -> {
+            seen.add(request.headers().names().stream().sorted().toList() + " " + request.getHeader("Cookie"));
+            request.response().putHeader("Set-Cookie", "sid=1").end();
+        });
+        Map<String, String> copied =
+                Map.of("connection", "keep-alive", "Keep-Alive", "5", "Upgrade", "h2c", "TE", "gzip");
+
+        LoadTotals outcome = TestOrders.to(endpoint(port, true, null))
+                .journey(
+                        "j",
+                        0,
+                        TestOrders.request("GET", "/", copied, null),
+                        TestOrders.request("GET", "/", Map.of("TE", "trailers"), null))
+                .run(DRIVER);
+
+        assertThat(outcome.ok()).isEqualTo(10);
+        assertThat(seen).containsOnly("[user-agent] null", "[cookie, te, user-agent] sid=1");
+    }
+
     @ParameterizedTest
     @CsvSource({"false, HTTP_1_1", "true, HTTP_2"})
     void aGivenAuthorityIsTrusted(boolean http2, String version) {
