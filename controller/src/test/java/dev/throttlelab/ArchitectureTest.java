@@ -42,7 +42,7 @@ class ArchitectureTest {
         "report, api plan diagnostic text stats store analysis prediction",
         "log, plan text",
         "runtime, api plan input log",
-        "run, api plan diagnostic text stats store timeline demand evidence analysis search log runtime",
+        "run, api plan input diagnostic text stats store timeline demand evidence analysis search log runtime",
         "watch, api plan input diagnostic text stats store timeline demand analysis model log runtime run",
         "starter, plan input text runtime",
         "cli, api plan input diagnostic text stats store demand analysis prediction report log runtime run watch starter",

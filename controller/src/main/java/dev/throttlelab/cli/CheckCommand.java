@@ -91,6 +91,8 @@ final class CheckCommand extends Verb {
     private static Optional<String> tooFewRequestsAdvice(Plan plan) {
         List<Load> few = plan.cells().stream()
                 .filter(cell -> plan.search() == null && Baseline.gateOf(plan.baseline()) == null && !cell.isLab())
+                // How many requests a script sends is known only once it has run.
+                .filter(cell -> !cell.hasScript())
                 .map(Cell::load)
                 .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();

@@ -24,7 +24,8 @@ public sealed interface Code extends Worded
                 ComparisonCode,
                 WatchCode,
                 FleetCode,
-                ReplayCode {
+                ReplayCode,
+                K6Code {
 
     Severity severity();
 

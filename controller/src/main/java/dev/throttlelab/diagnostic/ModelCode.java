@@ -31,6 +31,7 @@ public enum ModelCode implements Code {
     SEARCH_MISFIT(INFO, "The model does not fit what was measured at {0}, so none of its figures are given."),
     UNPREDICTED_NO_TRIAL(INFO, "no valid trial"),
     UNPREDICTED_TARGET(INFO, "the model has no labs, stacks, neighbors or tenants"),
+    UNPREDICTED_SCRIPT(INFO, "the model does not run k6 scripts"),
     UNPREDICTED_NO_COUNTERS(INFO, "the target's counters were not read"),
     UNPREDICTED_PARENT_QUOTA(INFO, "a parent's quota is tighter"),
     UNPREDICTED_COST_UNKNOWN(INFO, "too few answers to know their cost"),

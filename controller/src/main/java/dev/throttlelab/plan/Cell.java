@@ -67,6 +67,11 @@ public record Cell(
                 .toList();
     }
 
+    /** Whether a k6 script is its load. A stored cell knows that too, though it lacks the script. */
+    public boolean hasScript() {
+        return settings.containsKey(K6Script.KEY);
+    }
+
     public boolean isLab() {
         return target() instanceof Target.Lab;
     }

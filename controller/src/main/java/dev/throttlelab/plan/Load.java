@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxWarmup the most that {@code auto} may take; null for a warm-up of fixed length
  * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
  * @param setupEvery how often the setup is repeated under load; null for never
+ * @param k6 the script that sends the load in place of our drivers; {@code requests} then goes unused
  * @param requests never empty: {@code load.path} becomes one GET named after that path. With journeys, their steps
  * @param journeys if there are any, the profile's arrivals are those of journeys
  */
@@ -38,7 +39,8 @@ public record Load(
         @Nullable Duration setupEvery,
         Map<String, LoadOrder.Values> values,
         List<Request> requests,
-        List<Journey> journeys) {
+        List<Journey> journeys,
+        @Nullable K6Script k6) {
 
     /** The seed of repetition {@code k}, counted from 0, which is the same in every cell. */
     public long seedOf(int repetition) {
@@ -61,7 +63,8 @@ public record Load(
                 setupEvery,
                 values,
                 requests,
-                journeys);
+                journeys,
+                k6);
     }
 
     public Load with(LoadProfile other) {
@@ -79,7 +82,8 @@ public record Load(
                 setupEvery,
                 values,
                 requests,
-                journeys);
+                journeys,
+                k6);
     }
 
     /** The same load after a warm-up of this fixed length. */
@@ -98,7 +102,8 @@ public record Load(
                 setupEvery,
                 values,
                 requests,
-                journeys);
+                journeys,
+                k6);
     }
 
     /** A shape scaled to a mean rate and then repeated for a duration, each if it is given. */

@@ -181,7 +181,7 @@ public final class RunPredictor {
             return ModelCode.UNPREDICTED_NO_TRIAL;
         }
         if (!Scenario.describes(cell.cell().restore())) {
-            return ModelCode.UNPREDICTED_TARGET;
+            return cell.cell().restore().hasScript() ? ModelCode.UNPREDICTED_SCRIPT : ModelCode.UNPREDICTED_TARGET;
         }
         return Measurements.probes(valid).isEmpty()
                 ? ModelCode.UNPREDICTED_NO_COUNTERS

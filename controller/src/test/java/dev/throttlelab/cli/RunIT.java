@@ -34,7 +34,8 @@ class RunIT {
         try (Stream<Path> files = Files.walk(Program.HOME.resolve("experiments"))) {
             // The stacks' folders hold Compose files and manifests too. .ci/stacks checks their plans.
             assertThat(files.filter(file -> file.toString().endsWith(".yaml"))
-                            .filter(file -> !file.startsWith(Program.HOME.resolve("experiments/stacks"))))
+                            .filter(file -> !file.startsWith(Program.HOME.resolve("experiments/stacks")))
+                            .filter(file -> !file.endsWith("k6.yaml") || Shell.succeeds("command -v k6")))
                     .hasSizeGreaterThan(10)
                     .allSatisfy(plan -> assertThat(
                                     PlanReader.read(plan, List.of(), Map.of()).cells())

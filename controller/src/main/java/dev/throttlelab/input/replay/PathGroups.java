@@ -15,10 +15,10 @@ import org.apache.commons.lang3.StringUtils;
  * Names requests after the pattern of their path, such as {@code /items/{n}}. Names are stored in the run, so they have
  * no query string, and no part of a path that is rare in the log or looks like a key or a token.
  */
-final class PathGroups {
+public final class PathGroups {
     /** A request, as the segments of its path. */
-    record Sample(String method, List<String> path) {
-        static Sample of(String method, String target) {
+    public record Sample(String method, List<String> path) {
+        public static Sample of(String method, String target) {
             return new Sample(method, segments(target));
         }
     }
@@ -75,7 +75,7 @@ final class PathGroups {
     private final List<ReplayLog.Group> groups = new ArrayList<>();
 
     /** Gives names to the commonest patterns of the sample. */
-    PathGroups(List<Sample> sample) {
+    public PathGroups(List<Sample> sample) {
         for (Sample request : sample) {
             for (int depth = 0; depth < request.path.size(); depth++) {
                 counts.merge(new Word(depth, request.path.get(depth)), 1, Integer::sum);
@@ -96,7 +96,7 @@ final class PathGroups {
     }
 
     /** The position of a request's group. One of no named pattern goes to its method's {@code other}. */
-    int groupOf(String method, String target) {
+    public int groupOf(String method, String target) {
         Node node = roots.get(method);
         for (String segment : segments(target)) {
             if (node != null) {
@@ -107,7 +107,7 @@ final class PathGroups {
         return node != null && node.group >= 0 ? node.group : others.computeIfAbsent(method, key -> add(key, "other"));
     }
 
-    List<ReplayLog.Group> groups() {
+    public List<ReplayLog.Group> groups() {
         return List.copyOf(groups);
     }
 

@@ -78,7 +78,8 @@ final class CellBuilder {
                 cell.find(LoadKeys.SETUP_EVERY),
                 requests.values,
                 requests.ofLoad(cell),
-                JourneySection.journeys(cell));
+                JourneySection.journeys(cell),
+                cell.find(LoadKeys.K6));
     }
 
     private static Target target(Settings cell, TargetKind kind, Path folder) {

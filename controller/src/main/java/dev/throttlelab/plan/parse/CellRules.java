@@ -32,6 +32,7 @@ final class CellRules {
         load(cell, problems);
         url(cell, problems);
         ReplayRules.check(cell, problems);
+        K6Rules.check(cell, problems);
         for (String service : CellBuilder.serviceNames(cell)) {
             if (service.equals(Service.TARGET)) {
                 problems.add(

@@ -58,6 +58,7 @@ final class Defaults {
                 && !cell.isWritten(LoadKeys.REPLAY)) {
             cell.putIfAbsent(LoadKeys.PATH.name(), new ParsedValue<>("/", "/", SourceLocation.DEFAULT, false));
         }
+        K6Rules.removeUnusedDefaults(cell);
         return cell;
     }
 

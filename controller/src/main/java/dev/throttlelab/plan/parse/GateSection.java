@@ -57,6 +57,11 @@ final class GateSection {
                                 + "; give load.rate, or remove the gate and keep the baseline");
             }
         }
+        if (cells.stream().anyMatch(cell -> cell.isWritten(LoadKeys.K6))) {
+            problems.add(
+                    origin,
+                    "a gate takes turns between two versions every second, and k6 cannot pause like that; remove the gate and keep the baseline");
+        }
         Duration warmups = cells.stream()
                 .map(cell -> cell.get(LoadKeys.WARMUP))
                 .max(Comparator.naturalOrder())

@@ -45,7 +45,8 @@ final class GoalRules {
 
     private static Goal check(Goal goal, Settings plan, List<Cell> cells, ParseContext context) {
         String wanted = goal.request();
-        if (wanted == null) {
+        // The names of a script's requests are known only once it has run.
+        if (wanted == null || cells.get(0).hasScript()) {
             return goal;
         }
         String request = names(cells.get(0)).stream()

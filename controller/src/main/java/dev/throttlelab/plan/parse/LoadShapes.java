@@ -7,6 +7,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.load.StagedLoad;
 import dev.throttlelab.api.load.SteadyLoad;
+import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
@@ -25,7 +26,7 @@ final class LoadShapes {
     private static final String BURSTS = "bursts";
 
     /** The keys that stand in place of {@code load.rate}. Each brings its own rates and its own duration. */
-    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(LoadKeys.STAGES, LoadKeys.REPLAY);
+    private static final List<Key<?>> IN_PLACE_OF_RATE = List.of(LoadKeys.STAGES, LoadKeys.REPLAY, LoadKeys.K6);
 
     private LoadShapes() {}
 
@@ -59,6 +60,10 @@ final class LoadShapes {
 
     /** The shape as the plan gives it; null for a plain rate, and if it could not be read. */
     private static @Nullable LoadProfile shape(Settings cell) {
+        K6Script script = cell.find(LoadKeys.K6);
+        if (script != null) {
+            return script.profile();
+        }
         Replay replay = cell.find(LoadKeys.REPLAY);
         if (replay != null) {
             return replay.load(cell.get(LoadKeys.SPEED));
@@ -109,7 +114,10 @@ final class LoadShapes {
     /** Refuses a cell whose window would be empty. */
     static void checkCount(Settings cell, ProblemList problems) {
         boolean readable = hasOwnRate(cell) ? shape(cell) != null : cell.find(LoadKeys.RATE) != null;
-        if (!readable || cell.isInvalid(LoadKeys.RATE) || cell.isInvalid(LoadKeys.DURATION)) {
+        if (!readable
+                || cell.isWritten(LoadKeys.K6)
+                || cell.isInvalid(LoadKeys.RATE)
+                || cell.isInvalid(LoadKeys.DURATION)) {
             return;
         }
         LoadProfile profile = profile(cell);

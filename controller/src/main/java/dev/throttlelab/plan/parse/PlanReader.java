@@ -13,6 +13,7 @@ import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.keys.Keys;
+import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.RawEntries;
@@ -109,6 +110,7 @@ public final class PlanReader {
                         requests))
                 .toList();
         Search searched = search == null ? null : search.search(built, problems);
+        built.forEach(cell -> K6Rules.check(cell, cells.get(0).origin(LoadKeys.K6), searched, problems));
         List<Goal> goals = GoalRules.check(plan, built, context);
         GoalRules.checkToday(plan, built, searched, context);
         if (!problems.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.throttlelab.run.trial;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.ArrayList;
@@ -17,6 +18,14 @@ final class HangDetector {
     private static final long IDLE_NANOS_PER_SECOND = 10_000_000;
 
     private HangDetector() {}
+
+    /** Throws {@link RuntimeFault} if the target hung. */
+    static void requireNone(List<DriverResult> drivers, List<ProbeResult> probes) {
+        since(drivers, probes).ifPresent(second -> {
+            throw new RuntimeFault(
+                    "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
+        });
+    }
 
     /** The second from which no request was answered, if that lasted to the end while the target was idle. */
     static OptionalInt since(List<DriverResult> drivers, List<ProbeResult> probes) {

@@ -22,7 +22,6 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
-import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.timeline.WindowRequests;
 import java.time.Duration;
@@ -41,9 +40,6 @@ final class LoadTrial {
     private static final Duration GRACE_PERIOD = Duration.ofSeconds(20);
 
     private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(1);
-
-    /** A stack is sampled for this long with no request open, which shows the services that are busy regardless. */
-    private static final Duration REST = Duration.ofMillis(400);
 
     private final Deployment deployment;
     private final Cell cell;
@@ -84,20 +80,14 @@ final class LoadTrial {
         // Clocks drift, so they are synchronized again after the warm-up.
         ClockSynchronizer clocks = new ClockSynchronizer(drivers.get(0));
         Slices slices = load.profile().slices();
-        ProbeGroup probes = new ProbeGroup(targets, clocks, slices);
+        WindowProbes probes = new WindowProbes(targets, runningTenants(), clocks, slices);
         List<ContextSwitches> before = selfReportedSwitches();
-        ProbeGroup tenantProbes = new ProbeGroup(runningTenants(), clocks, Slices.SECONDS);
-        long opening = opening(clocks, probes, tenantProbes);
+        long opening = opening(clocks, probes.ofServices, probes.ofTenants);
         probes.start(opening, load.duration().toNanos());
-        tenantProbes.start(opening, load.duration().toNanos());
-        drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening, probes, tenantProbes);
-        if (targets.services().size() > 1) {
-            Interruption.sleep(REST);
-        }
-        ProbeGroup.Results probed = finish(probes, before);
-        List<TenantResult> others = tenantProbes.finish(List::of).results().stream()
-                .map(probe -> new TenantResult(probe.limits(), probe.window().usageNanos()))
-                .toList();
+        drive(TrialPhase.MEASURING, 0, load.duration(), clocks, opening, probes.ofServices, probes.ofTenants);
+        probes.rest();
+        ProbeGroup.Results probed = finish(probes.ofServices, before);
+        List<TenantResult> others = probes.finishTenants();
         List<LoadReport> reports = reports();
         var unused = runningTenants();
         deployment.checkAlive();
@@ -109,10 +99,7 @@ final class LoadTrial {
                 .toList();
         Schedule schedule = load.schedule(repetition);
         requireAllCounted(results, schedule.count());
-        HangDetector.since(results, probed.results()).ifPresent(second -> {
-            throw new RuntimeFault(
-                    "the target hung: from second " + second + " of the window on, it answered nothing and stood idle");
-        });
+        HangDetector.requireNone(results, probed.results());
         TrialEvidence evidence = new TrialEvidence(
                 WindowRequests.sent(
                         reports,
@@ -126,7 +113,7 @@ final class LoadTrial {
                         load.duration().toNanos(),
                         load.timeout().toNanos(),
                         results,
-                        services(probed, others, evidence),
+                        probes.services(probed, others, evidence),
                         null,
                         auto == null ? null : auto.elapsed().toNanos(),
                         null),
@@ -137,21 +124,6 @@ final class LoadTrial {
                         .flatMap(warnings -> warnings)
                         .toList(),
                 evidence.attachments());
-    }
-
-    /** The model describes only the first service, so no other has a recording. */
-    private List<ServiceResult> services(ProbeGroup.Results probed, List<TenantResult> others, TrialEvidence evidence) {
-        String first = targets.services().get(0);
-        return targets.services().stream()
-                .filter(name -> name.equals(first) || probed.samples().containsKey(name))
-                .map(name -> new ServiceResult(
-                        name,
-                        targets.results(name, probed.results(), others),
-                        evidence.tail(name),
-                        evidence.segments(name),
-                        evidence.recording(name),
-                        evidence.delay(name)))
-                .toList();
     }
 
     private AutoWarmup warmUpUntilSettled(Duration bound) {

@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
@@ -108,7 +109,7 @@ final class RunningTrial implements AutoCloseable {
             if (targets == null) {
                 driver.pin(slot.driverCpus(), hasDriverCpusToItself());
             }
-            if (!cell.isLab()) {
+            if (!cell.isLab() && !cell.hasScript()) {
                 driver.warmUp(window.cell().load().profile().peakRate()
                         * window.cell().load().requestsPerArrival()
                         / deployment.drivers().size());
@@ -128,6 +129,11 @@ final class RunningTrial implements AutoCloseable {
             }
         }
         applied = window.cell();
+        K6Script script = applied.load().k6();
+        if (script != null) {
+            return new K6Trial(deployment, applied, script, targets, tenants, listener)
+                    .run(window.repetition(), slot.driverCpus());
+        }
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)
                 : new LoadTrial(deployment, window.cell(), targets, tenants, listener)

@@ -95,6 +95,10 @@ public final class KubernetesRuntime implements TargetRuntime {
     @Override
     public List<String> refusals(Cell cell) {
         List<String> reasons = new ArrayList<>(UnsupportedPodSettings.of(cell));
+        if (cell.hasScript()) {
+            reasons.add(
+                    "k6 runs on this machine, outside the cluster, whose pods it cannot reach without a tunnel that would add to their latency; use --runtime docker, or load.journeys");
+        }
         if (cluster.guaranteed()) {
             reasons.addAll(UnsupportedPodSettings.ofGuaranteed(cell));
         }

@@ -148,6 +148,7 @@ public record StoredLoad(
                 null,
                 Map.of(),
                 mix,
-                journeys);
+                journeys,
+                null);
     }
 }

@@ -8,12 +8,18 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.integer;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
 import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.input.k6.K6ScriptReader;
+import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.KeyTable;
 import dev.throttlelab.plan.parse.schema.KeyTable.Scope;
+import dev.throttlelab.plan.parse.schema.ParseContext;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.time.Duration;
 import java.util.List;
 
@@ -30,6 +36,9 @@ public final class LoadKeys {
                     "Steps and ramps in place of rate and duration, such as [{rate: 50, for: 20s}, {to: 200, for: 30s}].");
     public static final Key<Replay> REPLAY = LOADED.key(Replay.KEY, ReplayParser.TYPE)
             .help("An access log or CSV file whose requests are sent at their own times, in place of rate.");
+    public static final Key<K6Script> K6 = LOADED.key(
+                    K6Script.KEY, new ValueType<>(ValueType.Form.SINGLE, ValueTypes.STRING, LoadKeys::script))
+            .help("A k6 script that is the load, in place of rate and requests. It finds the target in BASE_URL.");
     public static final Key<Double> SPEED = LOADED.key(
                     "load.speed",
                     ValueTypes.DECIMAL.where(
@@ -96,4 +105,10 @@ public final class LoadKeys {
     }
 
     private LoadKeys() {}
+
+    private static ParsedValue<K6Script> script(String name, YamlNode node, ParseContext context) {
+        String file = context.text(node).strip();
+        K6Script script = K6ScriptReader.read(context.resolve(file));
+        return ParsedValue.of(script, ParseContext.shown(node, file) + " sha:" + script.checksum(), node);
+    }
 }

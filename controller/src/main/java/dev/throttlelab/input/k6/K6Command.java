@@ -1,0 +1,75 @@
+package dev.throttlelab.input.k6;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.throttlelab.plan.K6Script;
+import dev.throttlelab.plan.Secrets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** How k6 is called, and how its errors are read. */
+public final class K6Command {
+    public static final String MISSING = "the command 'k6' does not work here; install k6 1.0 or later on the PATH:"
+            + " https://grafana.com/docs/k6/latest/set-up/install-k6/";
+
+    static final ObjectMapper JSON = new ObjectMapper();
+
+    private static final int MAX_ERROR_CHARS = 400;
+
+    private K6Command() {}
+
+    /**
+     * In the script's folder, with this process's variables but for k6's own, which would override the script's options.
+     * k6 opens no API port, reports no usage, and downloads no build of itself.
+     */
+    public static ProcessBuilder of(Path script, String baseUrl, String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder("k6", "--address=", "--log-format=json", "--quiet");
+        builder.command().addAll(List.of(arguments));
+        builder.command().add("--include-system-env-vars");
+        builder.environment().keySet().removeIf(name -> name.startsWith("K6_"));
+        builder.environment()
+                .putAll(Map.of(
+                        K6Script.BASE_URL,
+                        baseUrl,
+                        "K6_NO_USAGE_REPORT",
+                        "true",
+                        "K6_AUTO_EXTENSION_RESOLUTION",
+                        "false"));
+        return builder.directory(script.resolveSibling("").toFile());
+    }
+
+    /** The error in a line of k6's log, with the place in the script. What the script itself logs is not one. */
+    public static Optional<String> error(String line) {
+        try {
+            JsonNode entry = JSON.readTree(line);
+            if (!entry.path("level").asText().equals("error")
+                    || entry.path("source").asText().equals("console")) {
+                return Optional.empty();
+            }
+            return Optional.of(entry.path("msg").asText());
+        } catch (JsonProcessingException notLogged) {
+            return Optional.of(line);
+        }
+    }
+
+    /** An error as it may be shown: on one line, and without variables' values or the paths and queries of URLs. */
+    public static String shown(String error, Secrets variables) {
+        String[] lines = variables
+                .redact(error)
+                .replaceAll("(https?://)(?:[^/\\s]*@)?([^/\\s\"?]+)[^\\s\"]*", "$1$2")
+                .replaceAll("file://\\S*/", "")
+                .split("\\s*\\R\\s*", -1);
+        String place = Stream.of(lines)
+                .skip(1)
+                .filter(line -> line.startsWith("at ") && !line.endsWith("(native)"))
+                .findFirst()
+                .map(line -> " " + line)
+                .orElse("");
+        return StringUtils.abbreviate(lines[0], MAX_ERROR_CHARS) + place;
+    }
+}

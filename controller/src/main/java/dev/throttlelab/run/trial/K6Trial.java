@@ -1,0 +1,148 @@
+package dev.throttlelab.run.trial;
+
+import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.load.Slices;
+import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.Route;
+import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.K6Code;
+import dev.throttlelab.evidence.TrialEvidence;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.K6Script;
+import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Target;
+import dev.throttlelab.run.k6.K6Run;
+import dev.throttlelab.run.k6.K6Window;
+import dev.throttlelab.runtime.AgentClient;
+import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.RuntimeFault;
+import dev.throttlelab.store.result.DriverResult;
+import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.TenantResult;
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
+
+/** The warm-up and the measured window of a trial whose load is a k6 script. Our driver only lends its clock. */
+final class K6Trial {
+    private final Deployment deployment;
+    private final Cell cell;
+    private final Load load;
+    private final K6Script script;
+    private final ReadyTargets targets;
+    private final @Nullable Tenants tenants;
+    private final TrialListener listener;
+    private @Nullable WindowProbes sampling;
+
+    K6Trial(
+            Deployment deployment,
+            Cell cell,
+            K6Script script,
+            ReadyTargets targets,
+            @Nullable Tenants tenants,
+            TrialListener listener) {
+        this.deployment = deployment;
+        this.cell = cell;
+        this.load = cell.load();
+        this.script = script;
+        this.targets = targets;
+        this.tenants = tenants;
+        this.listener = listener;
+    }
+
+    TrialOutcome run(int repetition, @Nullable CpuSet cpus) {
+        AgentClient driver = deployment.drivers().get(0);
+        requireOwnClock(driver);
+        Endpoint target = targets.endpoints().get(0);
+        if (!(cell.target() instanceof Target.Url)) {
+            requireOwnNetwork(target.host());
+        }
+        Slices slices = load.profile().slices();
+        listener.onProgress(TrialPhase.WARMING_UP, null);
+        try (K6Run k6 = new K6Run(script, load, target, cpus, this::keepWatch)) {
+            long opening = k6.awaitNotice();
+            WindowProbes probes = new WindowProbes(targets, runningTenants(), new ClockSynchronizer(driver), slices);
+            probes.start(opening, script.isTimed() ? load.duration().toNanos() : null);
+            sampling = probes;
+            listener.onProgress(TrialPhase.MEASURING, null);
+            k6.awaitClosing();
+            long length = script.isTimed() ? load.duration().toNanos() : System.nanoTime() - opening;
+            if (script.isTimed()) {
+                // Requests that are still open need samples too.
+                k6.awaitEnd();
+                probes.rest();
+            }
+            ProbeGroup.Results probed = probes.ofServices.finish(List::of);
+            List<TenantResult> others = probes.finishTenants();
+            sampling = null;
+            k6.awaitEnd();
+            var unused = runningTenants();
+            deployment.checkAlive();
+            targets.requireNoneKilled();
+
+            K6Window window = k6.window(length);
+            List<DriverResult> results = List.of(window.result(slices));
+            HangDetector.requireNone(results, probed.results());
+            TrialEvidence evidence = new TrialEvidence(window.requests(), probed.samples());
+            List<Diagnostic> diagnostics = new ArrayList<>(probed.errors());
+            if (!script.closedLoops().isEmpty()) {
+                diagnostics.add(K6Code.K6_CLOSED_LOOP.with("scenario " + String.join(", ", script.closedLoops())));
+            }
+            diagnostics.addAll(window.warnings());
+            return new TrialOutcome.Measured(
+                    new Measurement(
+                            load.seedOf(repetition),
+                            length,
+                            load.timeout().toNanos(),
+                            results,
+                            probes.services(probed, others, evidence),
+                            null,
+                            null,
+                            null),
+                    diagnostics,
+                    evidence.attachments());
+        }
+    }
+
+    private ReadyTargets runningTenants() {
+        return tenants == null ? new ReadyTargets(List.of()) : tenants.running();
+    }
+
+    private void keepWatch() {
+        deployment.checkAlive();
+        if (sampling != null) {
+            sampling.collect();
+        }
+    }
+
+    /** From inside another container, the address of the target's may be nobody's, or a stranger's. */
+    private static void requireOwnNetwork(String host) {
+        boolean own = Uncheck.get(() -> {
+            BigInteger target = new BigInteger(1, InetAddress.getByName(host).getAddress());
+            return NetworkInterface.networkInterfaces()
+                    .flatMap(each -> each.getInterfaceAddresses().stream())
+                    .anyMatch(each -> {
+                        byte[] address = each.getAddress().getAddress();
+                        return new BigInteger(1, address).xor(target).bitLength()
+                                <= 8 * address.length - each.getNetworkPrefixLength();
+                    });
+        });
+        if (!own) {
+            throw new RuntimeFault(
+                    "k6 runs on this machine, which is not on the target's network; run throttlelab on the Docker engine's own host");
+        }
+    }
+
+    private static void requireOwnClock(AgentClient driver) {
+        long before = System.nanoTime();
+        long read = driver.ask(Route.CLOCK);
+        if (read < before || read > System.nanoTime()) {
+            throw new RuntimeFault(
+                    "the probe does not share this machine's clock, so k6's times cannot be set against its samples");
+        }
+    }
+}
