@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 
 /** The driver beside its peers, for {@code bench/driver}. Generators take turns, since a machine's speed drifts. */
 public final class DriverBench {
+    private static final String BEFORE = "before=";
     private static final int PRECISE_RATE = 1000;
-    private static final int MEMORY_RATE = 20_000;
+    static final int HEAVY_RATE = 20_000;
 
     private final Programs programs;
     private final Nginx nginx;
@@ -38,7 +39,7 @@ public final class DriverBench {
                     .<Generator>map(name -> new Peer(name, programs))
                     .toList();
             if (parts.contains("rate")) {
-                bench.withDriver(MEMORY_RATE, peers, bench::rate);
+                bench.withDriver(HEAVY_RATE, peers, bench::rate);
             }
             if (parts.contains("precision")) {
                 bench.withDriver(PRECISE_RATE, peers, bench::precision);
@@ -48,6 +49,14 @@ public final class DriverBench {
             }
             if (parts.contains("memory")) {
                 bench.memory(peers);
+            }
+            if (parts.contains("protocols")) {
+                String before = parts.stream()
+                        .filter(word -> word.startsWith(BEFORE))
+                        .map(word -> word.substring(BEFORE.length()))
+                        .findFirst()
+                        .orElse(null);
+                new ProtocolBench(programs, bench.quick).run(nginx, before);
             }
         }
     }
@@ -157,20 +166,20 @@ public final class DriverBench {
                     MarkdownTable.off(figures.peakMegabytes(), rows.get(0).peakMegabytes()));
         };
         for (int length : List.of(seconds, 10 * seconds)) {
-            try (OwnDriver driver = new OwnDriver(MEMORY_RATE)) {
-                row.accept(driver.name() + ", " + length + " s", driver.atRate(nginx.port, MEMORY_RATE, length));
+            try (OwnDriver driver = new OwnDriver(HEAVY_RATE)) {
+                row.accept(driver.name() + ", " + length + " s", driver.atRate(nginx.port, HEAVY_RATE, length));
             }
         }
-        try (OwnDriver driver = new OwnDriver(MEMORY_RATE)) {
-            driver.atRate(nginx.port, MEMORY_RATE, 1);
+        try (OwnDriver driver = new OwnDriver(HEAVY_RATE)) {
+            driver.atRate(nginx.port, HEAVY_RATE, 1);
             nginx.signal("STOP");
             row.accept(
                     driver.name() + ", " + seconds + " s, nginx stopped",
-                    driver.unanswered(nginx.port, MEMORY_RATE, seconds));
+                    driver.unanswered(nginx.port, HEAVY_RATE, seconds));
             nginx.signal("CONT");
         }
         for (Generator peer : peers) {
-            row.accept(peer.name() + ", " + seconds + " s", peer.atRate(nginx.port, MEMORY_RATE, seconds));
+            row.accept(peer.name() + ", " + seconds + " s", peer.atRate(nginx.port, HEAVY_RATE, seconds));
         }
     }
 
@@ -182,7 +191,7 @@ public final class DriverBench {
         byGenerator.computeIfAbsent(generator.name(), name -> new ArrayList<>()).add(each);
     }
 
-    private static <T> String median(List<T> byGenerator, ToDoubleFunction<T> figure, int decimals) {
+    static <T> String median(List<T> byGenerator, ToDoubleFunction<T> figure, int decimals) {
         return number(byGenerator.stream().mapToDouble(figure).sorted().toArray()[byGenerator.size() / 2], decimals);
     }
 }

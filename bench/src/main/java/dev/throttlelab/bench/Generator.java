@@ -5,6 +5,9 @@ interface Generator {
     /** The connections of a generator that has no suitable default. */
     int CONNECTIONS = 64;
 
+    /** Over HTTP/2, the requests in flight on one connection. There are that many times fewer connections. */
+    int STREAMS = 4;
+
     /** What a generator reported of a load, and what the load cost it. */
     record Figures(
             double rate,
@@ -12,7 +15,11 @@ interface Generator {
             double p95Micros,
             double p99Micros,
             double cpuMicrosPerRequest,
-            double peakMegabytes) {}
+            double peakMegabytes) {
+        static Figures ofRate(double rate, double cpuMicrosPerRequest) {
+            return new Figures(rate, Double.NaN, Double.NaN, Double.NaN, cpuMicrosPerRequest, Double.NaN);
+        }
+    }
 
     String name();
 

@@ -83,6 +83,11 @@ final class OwnDriver implements Generator, AutoCloseable {
         return drive(port, unreachableRate, seconds, CONNECTIONS, false);
     }
 
+    /** Work at a rate of requests that may be too high. All must succeed, though only those within the window count. */
+    Figures offer(Workload work, int rate, int seconds) {
+        return drive(work.order(steady(rate / work.requests().size(), seconds), TIMEOUT.toNanos()), seconds, true);
+    }
+
     /** The same load as {@link #atRate}, of which no request need succeed. */
     Figures unanswered(int port, int rate, int seconds) {
         return drive(port, rate, seconds, DEFAULT_CONNECTIONS, false);
@@ -96,9 +101,16 @@ final class OwnDriver implements Generator, AutoCloseable {
     }
 
     private Figures drive(int port, int rate, int seconds, int connections, boolean allMustSucceed) {
-        Schedule window = Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
-        agent.call(
-                Route.LOAD_PREPARE, LoadOrder.ofGet(Endpoint.plain("127.0.0.1", port), window, TIMEOUT, connections));
+        Endpoint server = Endpoint.plain("127.0.0.1", port);
+        return drive(LoadOrder.ofGet(server, steady(rate, seconds), TIMEOUT, connections), seconds, allMustSucceed);
+    }
+
+    private static Schedule steady(int rate, int seconds) {
+        return Schedule.steady(Arrivals.CONSTANT, rate, Duration.ofSeconds(seconds), 1);
+    }
+
+    private Figures drive(LoadOrder order, int seconds, boolean allMustSucceed) {
+        agent.call(Route.LOAD_PREPARE, order);
         Duration cpuBefore = cpu();
         agent.call(Route.LOAD_START, new LoadOrder.Start(false, 0, agent.ask(Route.CLOCK) + 100_000_000));
         // A run asks for progress twice a second, and the driver pays for that here too.
@@ -108,10 +120,15 @@ final class OwnDriver implements Generator, AutoCloseable {
         double cpuMicros = cpu().minus(cpuBefore).toNanos() / 1e3;
         LoadReport report = agent.ask(Route.LOAD_REPORT);
         agent.reset();
-        Histogram latency = Histograms.decode(report.requests().get(0).okLatency());
-        if (allMustSucceed && latency.getTotalCount() != (long) rate * seconds) {
-            throw new IllegalStateException(
-                    "only " + latency.getTotalCount() + " of " + (long) rate * seconds + " requests succeeded");
+        Histogram latency = Histograms.merge(
+                report.requests().stream().map(LoadReport.Request::okLatency).toList());
+        long planned = order.window().count() * order.requests().size();
+        if (allMustSucceed && latency.getTotalCount() != planned) {
+            throw new IllegalStateException("only " + latency.getTotalCount() + " of " + planned
+                    + " requests succeeded; failures: "
+                    + report.requests().stream()
+                            .map(LoadReport.Request::failures)
+                            .toList());
         }
         return new Figures(
                 (double) report.okInWindow() / seconds,

@@ -24,6 +24,23 @@ record Peer(String name, Programs programs) implements Generator {
             }
             """;
 
+    /** Around a script of {@link Workload}. */
+    private static final String ITERATIONS = """
+            import exec from 'k6/execution';
+            export const options = {vus: %s, duration: '%ss'};
+            function must(holds) { if (!holds) exec.test.abort('a wrong response'); }
+            export function handleSummary({metrics}) {
+              const {count, rate} = metrics.iterations.values;
+              const requests = %s;
+              return {stdout: `\\nFIGURES ${count * requests} ${rate * requests} NaN NaN NaN\\n`};
+            }
+            """;
+
+    /** Has k6 repeat a script as fast as it can, with that many requests in each iteration. */
+    Figures iterate(String script, int requests, int seconds) throws Exception {
+        return k6(script + ITERATIONS.formatted(CONNECTIONS, seconds, requests));
+    }
+
     @Override
     public Figures atRate(int port, int rate, int seconds) throws Exception {
         return name.equals("k6")
@@ -60,9 +77,12 @@ record Peer(String name, Programs programs) implements Generator {
     }
 
     private Figures k6(int port, String executor, int seconds) throws Exception {
-        String script = JAVASCRIPT
+        return k6(JAVASCRIPT
                 .replace("SCENARIO", "{" + executor + ", duration: '" + seconds + "s'}")
-                .replace("URL", url(port));
+                .replace("URL", url(port)));
+    }
+
+    private Figures k6(String script) throws Exception {
         return figures(programs.run(
                 Programs.ON_GENERATORS_CPU,
                 name,

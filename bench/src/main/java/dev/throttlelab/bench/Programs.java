@@ -1,5 +1,6 @@
 package dev.throttlelab.bench;
 
+import dev.throttlelab.agent.os.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,9 +12,10 @@ import org.apache.commons.io.file.PathUtils;
 /** Starts and watches the programs of a benchmark, whose files go in one temporary folder. */
 final class Programs implements AutoCloseable {
     static final String SERVERS_CPU = "0";
+    static final String GENERATORS_CPU = "1";
 
     /** This JVM shares it, so that a controller's calls cost the generator and never delay a server. */
-    static final List<String> ON_GENERATORS_CPU = List.of("taskset", "-c", "1");
+    static final List<String> ON_GENERATORS_CPU = List.of("taskset", "-c", GENERATORS_CPU);
 
     private static final long TICK_NANOS = 10_000_000;
 
@@ -27,6 +29,12 @@ final class Programs implements AutoCloseable {
     static boolean isOnPath(String program) {
         return Stream.of(System.getenv("PATH").split(":", -1))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+    }
+
+    static Process startJava(String cpu, String classPath, Class<?> main) throws IOException {
+        return new ProcessBuilder("taskset", "-c", cpu, ChildJvm.java(), "-cp", classPath, main.getName())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
     }
 
     static double peakMegabytes(Process process) {

@@ -2,6 +2,7 @@ package dev.throttlelab.agent.control;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.agent.load.Driver;
+import dev.throttlelab.agent.load.GrpcReflection;
 import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
 import dev.throttlelab.agent.os.Libc;
@@ -54,6 +55,7 @@ public final class AgentService {
                 .on(Route.MACHINE, nothing -> machine)
                 .onCommand(Route.PIN, this::pin)
                 .on(Route.CHECK_READY, driver::checkReady)
+                .on(Route.REFLECT, order -> GrpcReflection.ask(driver, order))
                 .on(Route.RELAY, this::relay)
                 .onCommand(Route.JIT_WARMUP, rate -> JitWarmup.run(driver, rate))
                 .on(Route.LOAD_REPLAY, ReplayLogs::receive)

@@ -21,7 +21,10 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
         /** A piece of the body, valid only during the call. */
         default void onBody(ByteBuf piece) {}
 
-        /** The response's last byte has arrived. */
+        /** The trailers of a gRPC reply. */
+        default void onTrailers(Iterable<Map.Entry<String, String>> trailers) {}
+
+        /** The response's last byte has arrived. The status of a gRPC reply is gRPC's own. */
         void onEnd(int status);
 
         /** With {@code unanswered}, the connection ended before any byte of the response. */

@@ -86,7 +86,7 @@ final class Connector {
                             .setVerifyHost(verify));
             HttpConnectOptions address = new HttpConnectOptions().setHost(name).setPort(endpoint.port());
             this.opener = (loop, server) -> client.connect(new HttpConnectOptions(address).setServer(server))
-                    .compose(Connector::http2);
+                    .compose(opened -> http2(opened, timeout));
             this.close = client::close;
         } else {
             NetClient client = vertx.createNetClient(configure(new NetClientOptions(), tls, timeout, resetOnClose)
@@ -196,9 +196,9 @@ final class Connector {
     }
 
     /** A connection that falls back from HTTP/2 would measure the wrong thing, so it fails. */
-    private static Future<Connection> http2(HttpClientConnection connection) {
+    private static Future<Connection> http2(HttpClientConnection connection, Duration timeout) {
         if (connection.protocolVersion() == HttpVersion.HTTP_2) {
-            return Future.succeededFuture(new Http2Connection(connection));
+            return Future.succeededFuture(new Http2Connection(connection, timeout));
         }
         return connection
                 .close()

@@ -63,6 +63,10 @@ public final class Driver implements AutoCloseable {
         try {
             if (path != null) {
                 Map<String, String> headers = check.host() == null ? Map.of() : Map.of("Host", check.host());
+                String service = ReadinessCheck.healthService(path);
+                if (service != null) {
+                    return GrpcHealth.check(this, endpoint, service, headers, READY_TIMEOUT);
+                }
                 try (var reply = fetch(endpoint, LoadOrder.Request.of("GET", path, headers, null), READY_TIMEOUT)) {
                     int status = reply.status();
                     return new ReadinessCheck.Reply(
@@ -115,9 +119,11 @@ public final class Driver implements AutoCloseable {
         encoder.shutdown();
     }
 
-    private ResponseCollector.Collected fetch(Endpoint endpoint, LoadOrder.Request request, Duration timeout) {
+    ResponseCollector.Collected fetch(Endpoint endpoint, LoadOrder.Request request, Duration timeout) {
         return fetch(
-                endpoint, new RequestFactory(request, endpoint, Map.of(), Scope.EMPTY).message(Scope.EMPTY), timeout);
+                endpoint,
+                new RequestFactory(request, endpoint, Map.of(), Scope.EMPTY, null).message(Scope.EMPTY),
+                timeout);
     }
 
     /** Sends one request on a new connection. Throws {@link CompletionException} unless a whole response arrives. */

@@ -1,6 +1,8 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.agent.os.VertxInternals;
+import dev.throttlelab.api.grpc.GrpcFrames;
+import dev.throttlelab.api.grpc.GrpcStatus;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
@@ -13,13 +15,20 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.StreamResetException;
 import io.vertx.core.net.HostAndPort;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 
 /** An HTTP/2 connection of Vert.x's client, which carries as many requests at once as the server allows. */
 final class Http2Connection extends Connection {
+    private static final String GRPC_STATUS = "grpc-status";
+
     private final HttpClientConnection connection;
     private final io.netty.handler.codec.http2.Http2Connection streams;
 
-    Http2Connection(HttpClientConnection connection) {
+    /** In gRPC's notation. It counts from the send, so a request's own deadline always comes first. */
+    private final String grpcTimeout;
+
+    Http2Connection(HttpClientConnection connection, Duration timeout) {
+        this.grpcTimeout = timeout.plusNanos(999_999).toMillis() + "m";
         this.connection = connection;
         // Vert.x reports only the first GOAWAY, and a graceful shutdown names its last stream in the second.
         this.streams = VertxInternals.handler(connection)
@@ -36,6 +45,13 @@ final class Http2Connection extends Connection {
                 .setMethod(HttpMethod.valueOf(message.method()))
                 .setURI(message.target());
         message.headers().forEach(head::addHeader);
+        boolean isGrpc = GrpcFrames.isContentType(message.headers().get("Content-Type"));
+        if (isGrpc) {
+            head.putHeader("te", "trailers");
+            if (!message.headers().containsKey("grpc-timeout")) {
+                head.addHeader("grpc-timeout", grpcTimeout);
+            }
+        }
         Future<HttpClientRequest> opened = connection.request(head);
         opened.compose(request -> write(request, message)).onComplete((response, error) -> {
             if (error != null) {
@@ -51,8 +67,7 @@ final class Http2Connection extends Connection {
             response.exceptionHandler(Http2Connection::ignore);
             response.handler(piece -> listener.onBody(VertxInternals.bytes(piece)));
             response.end()
-                    .onComplete(
-                            ended -> listener.onEnd(response.statusCode()), failure -> fail(listener, failure, false));
+                    .onComplete(ended -> end(listener, response, isGrpc), failure -> fail(listener, failure, false));
         });
         return () -> opened.onSuccess(HttpClientRequest::cancel);
     }
@@ -78,6 +93,18 @@ final class Http2Connection extends Connection {
         request.authority(HostAndPort.parseAuthority(message.authority(), -1));
         ByteBuffer body = message.body();
         return body == null ? request.send() : request.send(VertxInternals.buffer(Unpooled.wrappedBuffer(body)));
+    }
+
+    /** A gRPC reply without messages may have its status in its headers. */
+    private static void end(Listener listener, HttpClientResponse response, boolean isGrpc) {
+        if (!isGrpc) {
+            listener.onEnd(response.statusCode());
+            return;
+        }
+        listener.onTrailers(response.trailers());
+        String status = response.getTrailer(GRPC_STATUS);
+        listener.onEnd(GrpcStatus.ofResponse(
+                response.statusCode(), status != null ? status : response.getHeader(GRPC_STATUS)));
     }
 
     /** Whether the request never got a stream, or got one that the server turned down or said that it would not take. */

@@ -11,12 +11,14 @@ import com.fasterxml.jackson.core.filter.TokenFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
+import dev.throttlelab.api.grpc.GrpcFrames;
 import dev.throttlelab.api.protocol.Protocol;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A response whose content matters, as it came over the wire. The body is held off the heap and is decoded as a stream,
@@ -60,6 +63,21 @@ final class ReceivedResponse implements AutoCloseable {
     private long heldBytes;
     private boolean tooLarge;
     private boolean outOfRoom;
+    private @Nullable GrpcCodec codec;
+    private byte @Nullable [] json;
+
+    /** With a codec, the body is read as the JSON that it makes of a gRPC reply. */
+    void readAs(@Nullable GrpcCodec grpc) {
+        codec = grpc;
+    }
+
+    boolean isGrpc() {
+        return codec != null;
+    }
+
+    List<byte[]> grpcMessages() throws UnreadableBody {
+        return read(GrpcFrames::read);
+    }
 
     void addHeaders(Iterable<Map.Entry<String, String>> received) {
         for (Map.Entry<String, String> header : received) {
@@ -183,9 +201,14 @@ final class ReceivedResponse implements AutoCloseable {
             case "deflate" -> new InflaterInputStream(wire);
             default -> throw new UnreadableBody("has an encoding other than gzip or deflate; change Accept-Encoding");
         }) {
-            return reader.read(new BoundedStream(decoded));
+            if (codec != null && json == null) {
+                json = codec.decode(decoded);
+            }
+            return reader.read(json != null ? new ByteArrayInputStream(json) : new BoundedStream(decoded));
         } catch (UnreadableBody e) {
             throw e;
+        } catch (GrpcFrames.UnreadableReply e) {
+            throw new UnreadableBody(String.valueOf(e.getMessage()));
         } catch (IOException e) {
             throw new UnreadableBody("is not valid " + encoding);
         }

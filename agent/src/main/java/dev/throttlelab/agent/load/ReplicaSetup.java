@@ -3,6 +3,7 @@ package dev.throttlelab.agent.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.os.Threads;
+import dev.throttlelab.api.grpc.GrpcStatus;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import java.time.Duration;
@@ -109,7 +110,7 @@ final class ReplicaSetup implements AutoCloseable {
             if (timer.isShutdown()) {
                 break;
             }
-            got = send(request, new RequestFactory(request, endpoint, variables, got), got);
+            got = send(request, new RequestFactory(request, endpoint, variables, got, order.descriptors()), got);
         }
         return got;
     }
@@ -119,6 +120,7 @@ final class ReplicaSetup implements AutoCloseable {
         String prefix = "the setup request '" + request.name() + "' ";
         OutboundRequest message = factory.message(before);
         try (ResponseCollector.Collected reply = driver.fetch(endpoint, message, timeout)) {
+            reply.content().readAs(factory.codec());
             CookieJar cookies = before.cookies()
                     .with(reply.content().headers("Set-Cookie"), factory.cookieHost(message), message.target());
             cookies.nameByValue().forEach((value, name) -> {
@@ -127,7 +129,7 @@ final class ReplicaSetup implements AutoCloseable {
                 }
             });
             if (!factory.accepts(reply.status())) {
-                throw new IllegalStateException(prefix + "got status " + reply.status());
+                throw new IllegalStateException(prefix + "got " + GrpcStatus.describe(reply.status()));
             }
             Optional<String> miss = factory.checker().firstMiss(reply.content(), before);
             if (miss.isPresent()) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.agent.load.RequestTemplate.Escaping;
+import dev.throttlelab.api.grpc.GrpcFrames;
+import dev.throttlelab.api.grpc.GrpcStatus;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import java.nio.ByteBuffer;
@@ -32,6 +34,7 @@ final class RequestFactory {
     private final LoadOrder.Request request;
     private final ResponseChecker checker;
     private final Captures captures;
+    private final @Nullable GrpcCodec codec;
     private final boolean namesHost;
     private final RequestTemplate path;
     private final Map<String, RequestTemplate> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -47,8 +50,10 @@ final class RequestFactory {
             LoadOrder.Request request,
             Endpoint endpoint,
             Map<String, Function<Scope, String>> variables,
-            Scope example) {
+            Scope example,
+            byte @Nullable [] descriptors) {
         this.request = request;
+        this.codec = GrpcCodec.of(request, descriptors);
         this.checker = new ResponseChecker(request.checks(), variables);
         this.captures = new Captures(request.captures());
         this.path = RequestTemplate.ofTarget(request.path(), variables);
@@ -60,15 +65,26 @@ final class RequestFactory {
         this.namesHost = headers.containsKey("Host");
         headers.putIfAbsent("User-Agent", new RequestTemplate("throttlelab", Escaping.HEADER, Map.of()));
         headers.putIfAbsent("Host", new RequestTemplate(endpoint.authority(), Escaping.HEADER, Map.of()));
+        if (codec != null) {
+            headers.putIfAbsent(
+                    "Content-Type", new RequestTemplate(GrpcFrames.CONTENT_TYPE, Escaping.HEADER, Map.of()));
+        }
         RequestTemplate type = headers.get("Content-Type");
         String text = request.body();
         RequestTemplate template = text == null
                 ? null
                 : new RequestTemplate(
-                        text, Escaping.ofBody(type == null ? null : type.render(example), text), variables);
+                        text,
+                        codec != null
+                                ? Escaping.JSON
+                                : Escaping.ofBody(type == null ? null : type.render(example), text),
+                        variables);
         this.body = template == null || template.isFixed() ? null : template;
         byte[] bytes = request.binaryBody();
-        if (bytes != null) {
+        if (codec != null && body == null) {
+            String json = bytes != null ? new String(bytes, UTF_8) : template != null ? template.render(example) : "{}";
+            this.fixedBody = OutboundRequest.offHeap(codec.encode(json));
+        } else if (bytes != null) {
             this.fixedBody = FIXED_BODIES.computeIfAbsent(bytes, key -> OutboundRequest.offHeap(bytes));
         } else if (template != null && template.isFixed()) {
             this.fixedBody = FIXED_BODIES.computeIfAbsent(
@@ -87,7 +103,7 @@ final class RequestFactory {
     static List<RequestFactory> ofAll(LoadOrder order, Endpoint endpoint, Scope example) {
         Map<String, Function<Scope, String>> variables = Variables.of(order);
         return order.requests().stream()
-                .map(request -> new RequestFactory(request, endpoint, variables, example))
+                .map(request -> new RequestFactory(request, endpoint, variables, example, order.descriptors()))
                 .toList();
     }
 
@@ -126,6 +142,12 @@ final class RequestFactory {
         return checker.needsBody() || captures.needsBody();
     }
 
+    /** Null unless the request is a gRPC call with a body of JSON. */
+    @Nullable
+    GrpcCodec codec() {
+        return codec;
+    }
+
     Captures captures() {
         return captures;
     }
@@ -136,6 +158,10 @@ final class RequestFactory {
 
     boolean accepts(int status) {
         Set<Integer> expected = request.expect();
+        if (status == GrpcStatus.OK.code()) {
+            // The plan of a call that is framed by hand may expect HTTP's 200.
+            return expected.isEmpty() || expected.contains(status) || expected.contains(200);
+        }
         return expected.isEmpty() ? status / 100 == 2 || status == 304 : expected.contains(status);
     }
 
@@ -155,8 +181,12 @@ final class RequestFactory {
                 path.render(scope),
                 head.authority(),
                 head.headers(),
-                body == null ? fixedBody : ByteBuffer.wrap(body.render(scope).getBytes(UTF_8)),
+                body == null ? fixedBody : ByteBuffer.wrap(encode(body.render(scope))),
                 null);
+    }
+
+    private byte[] encode(String text) {
+        return codec == null ? text.getBytes(UTF_8) : codec.encode(text);
     }
 
     private OutboundRequest head(Scope scope) {

@@ -2,6 +2,7 @@ package dev.throttlelab.agent.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.throttlelab.api.grpc.GrpcStatus;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Context;
 import java.util.ArrayDeque;
@@ -167,7 +168,12 @@ final class RequestSender {
             if (++request.sends > 1) {
                 recorder.resent();
             }
-            cancel = connection.send(queue.message(request), this);
+            try {
+                cancel = connection.send(queue.message(request), this);
+            } catch (GrpcCodec.InvalidMessage e) {
+                release(false);
+                queue.failed(request, now(), GrpcCodec.InvalidMessage.KIND);
+            }
         }
 
         @Override
@@ -183,7 +189,15 @@ final class RequestSender {
             if (request.factory.readsResponse() && slot != RELEASED) {
                 keepsBody = request.factory.readsBody();
                 response = new ReceivedResponse();
+                response.readAs(request.factory.codec());
                 response.addHeaders(headers);
+            }
+        }
+
+        @Override
+        public void onTrailers(Iterable<Map.Entry<String, String>> trailers) {
+            if (response != null) {
+                response.addHeaders(trailers);
             }
         }
 
@@ -199,7 +213,7 @@ final class RequestSender {
             long end = now();
             if (slot != RELEASED && inTime(end)) {
                 if (!queue.accepts(request, status)) {
-                    queue.failed(request, end, "status " + status);
+                    queue.failed(request, end, GrpcStatus.describe(status));
                 } else if (response == null) {
                     queue.ok(request, end, end, Map.of());
                 } else {

@@ -20,6 +20,10 @@ final class ResponseChecker {
                     : Double.compare(a.doubleValue(), b.doubleValue()))
             : (a.equals(b) ? 0 : 1);
 
+    /** Protobuf writes a 64-bit integer as text, which a plan need not know. */
+    private static final Comparator<JsonNode> SAME_PROTO_VALUE =
+            (a, b) -> a.isNumber() && b.isTextual() ? a.asText().compareTo(b.asText()) : SAME_VALUE.compare(a, b);
+
     private record Expectation(ResponseCheck check, RequestTemplate expected) {}
 
     private final List<Expectation> expectations;
@@ -73,7 +77,9 @@ final class ResponseChecker {
                 JsonNode found = response.jsonAt(where);
                 // YAML needs quotes around a placeholder, so '{{id}}' must match the number 7 too.
                 boolean byText = !expectation.expected().isFixed() && wanted.isTextual() && !found.isTextual();
-                yield byText ? matchesText(found, wanted.asText()) : wanted.equals(SAME_VALUE, found);
+                yield byText
+                        ? matchesText(found, wanted.asText())
+                        : wanted.equals(response.isGrpc() ? SAME_PROTO_VALUE : SAME_VALUE, found);
             }
         };
     }

@@ -28,6 +28,11 @@ final class ResponseCollector implements Connection.Listener {
     }
 
     @Override
+    public void onTrailers(Iterable<Map.Entry<String, String>> trailers) {
+        response.addHeaders(trailers);
+    }
+
+    @Override
     public void onBody(ByteBuf piece) {
         response.append(piece);
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the order of a test's load: evenly spaced GETs, unless it says otherwise. */
 public final class TestOrders {
@@ -30,6 +31,7 @@ public final class TestOrders {
     private List<LoadOrder.Request> requests = List.of(LoadOrder.Request.of("GET", "/", Map.of(), null));
     private List<LoadOrder.Journey> journeys = List.of();
     private long setupEveryNanos;
+    private byte @Nullable [] descriptors;
     private List<Double> weights = List.of(1.0);
 
     private TestOrders(List<Endpoint> endpoints) {
@@ -110,6 +112,11 @@ public final class TestOrders {
         return this;
     }
 
+    TestOrders descriptors(byte[] set) {
+        descriptors = set;
+        return this;
+    }
+
     TestOrders weights(Double... byRequest) {
         weights = List.of(byRequest);
         return this;
@@ -130,7 +137,7 @@ public final class TestOrders {
                 values,
                 requests,
                 journeys,
-                null);
+                descriptors);
     }
 
     /** Runs the window, and checks what must hold of every load: each scheduled request is counted once. */

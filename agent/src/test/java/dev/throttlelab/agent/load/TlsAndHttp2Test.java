@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.ReadinessCheck;
+import dev.throttlelab.api.protocol.ReflectionOrder;
+import io.grpc.TlsServerCredentials;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -81,6 +84,25 @@ class TlsAndHttp2Test {
     @AfterAll
     static void stopServers() {
         SERVERS.close().await();
+    }
+
+    @Test
+    void grpcCallsAndReflectionGoOverTls() throws Exception {
+        var credentials = TlsServerCredentials.newBuilder()
+                .keyManager(key.getKeyManagerFactory(SERVERS).getKeyManagers())
+                .build();
+        try (var server = new GrpcTestServer(credentials, ProtoReflectionServiceV1.newInstance())) {
+            Endpoint endpoint = server.endpoint(new Endpoint.Tls(NAME, certificate, false, null));
+            var types = GrpcReflection.ask(DRIVER, new ReflectionOrder(endpoint, Map.of(), List.of()));
+
+            assertThat(TestOrders.to(endpoint)
+                            .descriptors(types.descriptorSet())
+                            .requests(GrpcCallsTest.call("Say", "{}"))
+                            .run(DRIVER)
+                            .ok())
+                    .isEqualTo(5);
+            assertThat(server.seen).hasSize(5);
+        }
     }
 
     @ParameterizedTest

@@ -40,6 +40,16 @@ public final class GrpcMethod {
         }
     }
 
+    /** Loads the classes that translating needs, which would otherwise delay the first calls of a load. */
+    public void warmUp() {
+        try {
+            var unused = printer.print(DynamicMessage.getDefaultInstance(method.getOutputType()));
+            parse(method.getInputType(), "{}").buildPartial().toByteArray();
+        } catch (InvalidProtocolBufferException ownForm) {
+            // A well-known type may not be written as an object. The classes are loaded all the same.
+        }
+    }
+
     /** Reads JSON as any message, such as a part of a call's. */
     public DynamicMessage.Builder parse(Descriptor type, String json) throws InvalidProtocolBufferException {
         DynamicMessage.Builder message = DynamicMessage.newBuilder(type);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param setupEveryNanos how often the setup is repeated under load; 0 for never
  * @param requests every named request, steps included
  * @param journeys if there are any, the schedules' weights and indexes are those of journeys
- * @param descriptors a protobuf {@code FileDescriptorSet} for gRPC requests; null to ask the server by reflection
+ * @param descriptors a protobuf {@code FileDescriptorSet} for gRPC requests; null if there are none
  */
 @SuppressWarnings("ArrayRecordComponent") // Orders are never compared.
 public record LoadOrder(
@@ -70,7 +70,7 @@ public record LoadOrder(
      *
      * @param path if it starts with a placeholder, that value is a URL or a path, of which the path and query are sent
      * @param binaryBody sent as it is in place of {@code body}
-     * @param expect empty for 2xx and 304
+     * @param expect statuses of HTTP or of gRPC; empty for 2xx, 304 and OK
      * @param captures by variable
      * @param grpc {@code package.Service/Method} for a gRPC call, whose {@code body} is JSON
      */

@@ -15,6 +15,8 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<PinOrder, Nothing> PIN = of("pin", PinOrder.class, Nothing.class);
     public static final Route<ReadinessCheck, ReadinessCheck.Reply> CHECK_READY =
             of("knock", ReadinessCheck.class, ReadinessCheck.Reply.class);
+    public static final Route<ReflectionOrder, ReflectionOrder.Reply> REFLECT =
+            of("reflect", ReflectionOrder.class, ReflectionOrder.Reply.class);
     public static final Route<RelayedCall, JsonNode> RELAY = of("relay", RelayedCall.class, JsonNode.class);
 
     /** Warms up the driver's JIT for a rate, against a server inside the agent. */
