@@ -43,10 +43,10 @@ public final class GrpcMethod {
     /** Loads the classes that translating needs, which would otherwise delay the first calls of a load. */
     public void warmUp() {
         try {
-            var unused = printer.print(DynamicMessage.getDefaultInstance(method.getOutputType()));
-            parse(method.getInputType(), "{}").buildPartial().toByteArray();
-        } catch (InvalidProtocolBufferException ownForm) {
-            // A well-known type may not be written as an object. The classes are loaded all the same.
+            var unusedReply = printer.print(DynamicMessage.getDefaultInstance(method.getOutputType()));
+            var unusedBody = encode("{}");
+        } catch (InvalidProtocolBufferException notEmpty) {
+            // Not every type has an empty message. The classes are loaded all the same.
         }
     }
 
