@@ -24,6 +24,7 @@ import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.ProtoFileDescriptorSupplier;
 import io.grpc.protobuf.ProtoUtils;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Queue;
@@ -77,7 +78,8 @@ final class GrpcTestServer implements AutoCloseable {
                 .addMethod(say)
                 .addMethod(repeat)
                 .build();
-        NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0), credentials)
+        NettyServerBuilder builder = NettyServerBuilder.forAddress(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), credentials)
                 .addService(ServerServiceDefinition.builder(service)
                         .addMethod(say, echo(1))
                         .addMethod(repeat, echo(3))
@@ -87,7 +89,7 @@ final class GrpcTestServer implements AutoCloseable {
     }
 
     Endpoint endpoint(Endpoint.@Nullable Tls tls) {
-        return new Endpoint("127.0.0.1", server.getPort(), true, tls);
+        return new Endpoint(InetAddress.getLoopbackAddress().getHostAddress(), server.getPort(), true, tls);
     }
 
     @Override
