@@ -62,6 +62,7 @@ final class CheckCommand extends Verb {
         }
         stdout().println(headline(plan));
         plan.cells().forEach(cell -> stdout().println("  " + TerminalText.line(cell.id())));
+        JourneyNotes.of(plan).forEach(stdout()::println);
         Diagnostic.messages(ReplayFindings.of(
                         plan.cells().stream().map(StoredCell::of).toList()))
                 .forEach(stdout()::println);

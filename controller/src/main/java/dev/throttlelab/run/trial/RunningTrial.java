@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.K6Script;
@@ -68,9 +69,7 @@ final class RunningTrial implements AutoCloseable {
             if (deployment == null && !runtime.answers()) {
                 throw new Outage(fault);
             }
-            failure = deployment == null
-                    ? redactor.failed(List.of(fault.reason()), "")
-                    : redactor.failed(causes(deployment, fault), deployment.logs());
+            failure = deployment == null ? redactor.failed(List.of(fault.reason()), "") : failed(deployment, fault);
             return failure;
         } catch (Interruption | BadPlanException e) {
             throw e;
@@ -104,6 +103,19 @@ final class RunningTrial implements AutoCloseable {
         }
     }
 
+    private TrialOutcome failed(Deployment deployment, RuntimeFault fault) {
+        List<String> causes = causes(deployment, fault);
+        String logs = deployment.logs();
+        learnRenewals(deployment);
+        return redactor.failed(causes, logs);
+    }
+
+    private void learnRenewals(Deployment deployment) {
+        redactor.catchUp(() -> deployment.drivers().stream()
+                .map(driver -> driver.ask(Route.LOAD_CAPTURED))
+                .toList());
+    }
+
     private TrialOutcome measure(Deployment deployment, Window window) {
         for (AgentClient driver : deployment.drivers()) {
             if (targets == null) {
@@ -129,6 +141,7 @@ final class RunningTrial implements AutoCloseable {
             }
         }
         applied = window.cell();
+        learnRenewals(deployment);
         K6Script script = applied.load().k6();
         if (script != null) {
             return new K6Trial(deployment, applied, script, targets, tenants, listener)

@@ -8,33 +8,42 @@ import dev.throttlelab.plan.Secrets;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps a plan's secrets, and what one trial's setup captured, out of that trial's failure messages and logs. */
+/** Keeps a plan's secrets, and what one trial's load captured, out of that trial's failure messages and logs. */
 final class SecretRedactor {
     private Secrets known;
-    private boolean mayHaveUnknownSecret;
-    private boolean capturesUnderLoad;
+    private boolean isRenewing;
+
+    /** Why a log may hold a secret that is not known here; null while it cannot. */
+    private @Nullable String unknownSecret;
 
     SecretRedactor(Secrets secrets) {
         this.known = secrets;
     }
 
-    /**
-     * Runs a driver's setup. If that fails after it may have captured something, the logs cannot be redacted. Nor can they
-     * once a load has begun that captures values itself, since those never leave the driver.
-     */
+    /** Runs a driver's setup, after which its load may begin. What the steps of journeys capture never leaves the driver. */
     void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
         List<Load.Request> requests = cell.load().setup();
         int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
-        mayHaveUnknownSecret = requests.stream()
-                .limit(before)
-                .anyMatch(request -> !request.captures().isEmpty());
-        setup.get().nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
-        DiagnosticLog.hide(known);
-        mayHaveUnknownSecret = false;
-        capturesUnderLoad = cell.load().setupEvery() != null
-                || cell.load().requests().stream()
-                        .anyMatch(step -> !step.captures().isEmpty());
+        String earlier = unknownSecret;
+        if (anyCaptures(requests.subList(0, before))) {
+            unknownSecret = "the setup failed after it may have captured a secret";
+        }
+        learn(setup.get());
+        unknownSecret = anyCaptures(cell.load().requests()) ? "it may hold a secret that a step captured" : earlier;
+        isRenewing = cell.load().setupEvery() != null;
+    }
+
+    /** Learns what a repeated setup has captured since. Call it before the next setup, and after reading a log. */
+    void catchUp(Supplier<List<LoadOrder.Captured>> drivers) {
+        try {
+            if (isRenewing) {
+                drivers.get().forEach(this::learn);
+            }
+        } catch (RuntimeFault lost) {
+            unknownSecret = "a driver was lost, and with it the secrets that its repeated setup had captured";
+        }
     }
 
     String redact(String text) {
@@ -42,16 +51,22 @@ final class SecretRedactor {
     }
 
     TrialOutcome failed(List<String> reasons, String logs) {
-        return mayHaveUnknownSecret || capturesUnderLoad
+        return unknownSecret != null
                 ? new TrialOutcome.Failed(
                         reasons.stream()
                                 .map(RuntimeFault::withoutLogExcerpt)
                                 .map(known::redact)
                                 .toList(),
-                        "The log is withheld: "
-                                + (capturesUnderLoad
-                                        ? "it may hold a secret that a step or a repeated setup captured.\n"
-                                        : "the setup failed after it may have captured a secret.\n"))
+                        "The log is withheld: " + unknownSecret + ".\n")
                 : new TrialOutcome.Failed(reasons.stream().map(known::redact).toList(), known.redact(logs));
+    }
+
+    private void learn(LoadOrder.Captured captured) {
+        captured.nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
+        DiagnosticLog.hide(known);
+    }
+
+    private static boolean anyCaptures(List<Load.Request> requests) {
+        return requests.stream().anyMatch(request -> !request.captures().isEmpty());
     }
 }

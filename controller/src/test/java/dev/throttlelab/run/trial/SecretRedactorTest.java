@@ -49,20 +49,34 @@ class SecretRedactorTest {
     }
 
     @Test
-    void aLoadThatCapturesByItselfWithholdsTheLog() {
-        for (String load : List.of("setup: " + LOGIN + ", setup_every: 1m", "journeys: {steps: " + LOGIN + "}")) {
-            Plan plan = InlinePlans.read("{target: {image: shop}, load: {rate: 1, " + load + "}}");
-            SecretRedactor redactor = new SecretRedactor(plan.secrets());
-            assertThat(redactor.failed(REASONS, LOG))
-                    .as("before any load")
-                    .isEqualTo(new TrialOutcome.Failed(REASONS, LOG));
+    void aStepThatCapturesWithholdsTheLog() {
+        assertThat(setUp("journeys: {steps: " + LOGIN + "}")
+                        .failed(REASONS, LOG)
+                        .toString())
+                .contains("exited with code 1", "withheld")
+                .doesNotContain("s3cr3t");
+    }
 
-            redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of()));
+    @Test
+    void whatARenewalCapturedIsTakenOutOrElseTheLogIsWithheld() {
+        SecretRedactor answered = setUp("setup_every: 1m, setup: " + LOGIN);
+        answered.catchUp(() -> List.of(new LoadOrder.Captured(Map.of("s3cr3t-token", "token"))));
+        SecretRedactor lost = setUp("setup_every: 1m, setup: " + LOGIN);
+        lost.catchUp(() -> {
+            throw new RuntimeFault("the driver was lost");
+        });
 
-            assertThat(redactor.failed(REASONS, LOG).toString())
-                    .contains("exited with code 1", "withheld")
-                    .doesNotContain("s3cr3t");
-        }
+        assertThat(answered.failed(REASONS, LOG).toString())
+                .contains("token {{token}}")
+                .doesNotContain("s3cr3t");
+        assertThat(lost.failed(REASONS, LOG).toString()).contains("withheld").doesNotContain("s3cr3t");
+    }
+
+    private static SecretRedactor setUp(String load) {
+        Plan plan = InlinePlans.read("{target: {image: shop}, load: {rate: 1, " + load + "}}");
+        SecretRedactor redactor = new SecretRedactor(plan.secrets());
+        redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of()));
+        return redactor;
     }
 
     private static TrialOutcome.Failed afterFailedSetup(Plan plan) {
