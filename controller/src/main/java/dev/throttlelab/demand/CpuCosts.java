@@ -12,7 +12,6 @@ import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,13 +52,44 @@ public record CpuCosts(
     /** The standard error is that of sampling within these windows. A fresh start of the target may differ by more. */
     public record Estimate(double value, double standardError) {}
 
+    /** One service's regression. {@code served} has the requests of each name, and {@code usedCpus} its mean use. */
+    private record Fit(
+            Map<String, Coefficient> costs, Coefficient background, Map<String, Double> served, double usedCpus) {
+        /** Each service has its own noise, so their errors add as squares. */
+        Fit plus(Fit other) {
+            Map<String, Coefficient> both = new LinkedHashMap<>(costs);
+            both.keySet().retainAll(other.costs.keySet());
+            both.replaceAll((name, cost) -> add(cost, requireNonNull(other.costs.get(name))));
+            return new Fit(both, add(background, other.background), served, usedCpus + other.usedCpus);
+        }
+
+        private static Coefficient add(Coefficient a, Coefficient b) {
+            return new Coefficient(
+                    a.value() + b.value(),
+                    Math.hypot(a.standardError(), b.standardError()),
+                    Math.max(a.inflation(), b.inflation()));
+        }
+    }
+
     /** Takes one window, or any number of windows of one service. */
     public static CpuCosts of(List<Measurement> measurements) {
+        return together(List.of(measurements));
+    }
+
+    /** The sums over several services, each with its measurements of the same windows. */
+    public static CpuCosts together(List<List<Measurement>> services) {
+        List<Fit> fits = mapNotNull(services, CpuCosts::fit);
+        return fits.size() < services.size()
+                ? NONE
+                : fits.stream().reduce(Fit::plus).map(CpuCosts::trusted).orElse(NONE);
+    }
+
+    private static @Nullable Fit fit(List<Measurement> measurements) {
         List<CpuSegments> windows = mapNotNull(measurements, Measurement::segments);
         if (windows.isEmpty()
                 || CpuDemand.answered(measurements) == 0
                 || frozenShare(measurements) > MAX_FROZEN_SHARE) {
-            return NONE;
+            return null;
         }
         double[] usageMs = millis(windows, CpuSegments::usageMicros);
         double[] lengthMs = millis(windows, CpuSegments::lengthMicros);
@@ -67,22 +97,29 @@ public record CpuCosts(
         List<double[]> columns = new ArrayList<>(served.values());
         columns.add(lengthMs);
         if (usageMs.length < Math.max(MIN_SEGMENTS, MIN_SEGMENTS_PER_COST * columns.size()) || sum(usageMs) <= 0) {
-            return NONE;
+            return null;
         }
         double[][] rows = new double[usageMs.length][];
         Arrays.setAll(
                 rows, row -> columns.stream().mapToDouble(column -> column[row]).toArray());
         List<Coefficient> fitted = AdditiveRegression.fit(rows, usageMs);
 
-        Coefficient background = fitted.get(served.size());
-        if (background.inflation() > MAX_INFLATION) {
+        Map<String, Coefficient> costs = new LinkedHashMap<>();
+        Map<String, Double> totals = new LinkedHashMap<>();
+        served.forEach((name, counts) -> {
+            costs.put(name, fitted.get(costs.size()));
+            totals.put(name, sum(counts));
+        });
+        return new Fit(costs, fitted.get(served.size()), totals, sum(usageMs) / sum(lengthMs));
+    }
+
+    private static CpuCosts trusted(Fit fit) {
+        if (fit.background.inflation() > MAX_INFLATION) {
             return NONE;
         }
         Map<String, Estimate> requestMs = new LinkedHashMap<>();
-        Iterator<Coefficient> costs = fitted.iterator();
-        served.forEach((name, counts) -> {
-            Coefficient cost = costs.next();
-            if (sum(counts) >= MIN_REQUESTS
+        fit.costs.forEach((name, cost) -> {
+            if (requireNonNull(fit.served.get(name)) >= MIN_REQUESTS
                     && cost.inflation() <= MAX_INFLATION
                     && cost.standardError() < MAX_REQUEST_ERROR * cost.value()) {
                 requestMs.put(name, estimate(cost));
@@ -90,16 +127,13 @@ public record CpuCosts(
         });
         // What the regression fails to bill to the requests ends up in the background, beyond its standard error.
         double costed = requestMs.keySet().stream()
-                .map(served::get)
-                .mapToDouble(counts -> sum(requireNonNull(counts)))
+                .mapToDouble(name -> requireNonNull(fit.served.get(name)))
                 .sum();
-        boolean separated = costed
-                        >= MIN_COSTED_SHARE
-                                * served.values().stream()
-                                        .mapToDouble(CpuCosts::sum)
-                                        .sum()
-                && background.standardError() <= MAX_BACKGROUND_ERROR * sum(usageMs) / sum(lengthMs);
-        return new CpuCosts(requestMs, separated ? estimate(background) : null);
+        double all =
+                fit.served.values().stream().mapToDouble(Double::doubleValue).sum();
+        boolean separated = costed >= MIN_COSTED_SHARE * all
+                && fit.background.standardError() <= MAX_BACKGROUND_ERROR * fit.usedCpus;
+        return new CpuCosts(requestMs, separated ? estimate(fit.background) : null);
     }
 
     private static double frozenShare(List<Measurement> measurements) {

@@ -55,7 +55,9 @@ public enum ComparisonCode implements Code {
             INFO,
             "These figures were too noisy to judge, and only a change of the size in brackets would have "
                     + "shown: {0}."),
-    EXTRA_CPU(INFO, "Where the extra CPU per request went.[ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
+    EXTRA_CPU(
+            INFO,
+            "Where the extra CPU per request went.[ By service: {3}.][ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
     GATE_MEASURED(
             INFO,
             "Measured on {0,pair} of starts, with {1,slice} per side, in {2,millis}[; {3,count} more were not valid on both sides]."),

@@ -92,6 +92,9 @@ public sealed interface Target {
         int port();
 
         Ready ready();
+
+        /** Whether its services may use addresses outside it. */
+        boolean reachesOutside();
     }
 
     /**
@@ -108,7 +111,8 @@ public sealed interface Target {
             int port,
             Ready ready,
             Map<String, SecretText> env,
-            Map<String, String> seeds)
+            Map<String, String> seeds,
+            boolean reachesOutside)
             implements Stack {
         public static final String DEPLOY_LIMITS = "deploy/resources/limits";
 
@@ -132,7 +136,8 @@ public sealed interface Target {
             ObjectNode own = model.putObject("services").putObject(service);
             limitKeys.forEach(key -> own.withObject("/" + key));
             ComposeSource none = new ComposeSource(List.of(), List.of(), List.of(), Map.of());
-            return new Compose(none, SecretText.plain(model.toString()), service, 0, Ready.DEFAULT, Map.of(), Map.of());
+            return new Compose(
+                    none, SecretText.plain(model.toString()), service, 0, Ready.DEFAULT, Map.of(), Map.of(), false);
         }
     }
 
@@ -142,11 +147,17 @@ public sealed interface Target {
      * @param model their objects when the plan was read
      * @param container which of their containers is the service that has this source
      */
-    record Manifests(SecretText model, WorkloadContainer container, String service, int port, Ready ready)
+    record Manifests(
+            SecretText model,
+            WorkloadContainer container,
+            String service,
+            int port,
+            Ready ready,
+            boolean reachesOutside)
             implements Stack {
         /** One of which nothing is known but where it defines a service. */
         public static Manifests of(String service, WorkloadContainer container) {
-            return new Manifests(SecretText.plain("[]"), container, service, 0, Ready.DEFAULT);
+            return new Manifests(SecretText.plain("[]"), container, service, 0, Ready.DEFAULT, false);
         }
     }
 

@@ -168,6 +168,21 @@ public final class DelayFinder {
                             ? Verdict.DELAYS
                             : isCleared(evidence, !plausible.isEmpty()) ? Verdict.CLEARED : Verdict.UNDECIDED);
         }
+        if (!verdicts.containsValue(Verdict.DELAYS)) {
+            judgeOverload(driven);
+        }
+    }
+
+    /**
+     * A tier that is held at its quota is thawed for too short a time to compare with, and most requests may time out. The
+     * rhythm of the others' ends is evidence then, if no other service could have set it.
+     */
+    private void judgeOverload(List<SuspectReplica> driven) {
+        List<SuspectReplica> held =
+                driven.stream().filter(SuspectReplica::freezesRegularly).toList();
+        if (held.stream().map(each -> each.service).distinct().count() == 1) {
+            held.stream().filter(each -> each.metersOut(requests)).forEach(each -> verdicts.put(each, Verdict.DELAYS));
+        }
     }
 
     /** In a stack that never rests, a batch job looks like an overloaded tier. Only the clearest of those is believed. */
@@ -205,7 +220,10 @@ public final class DelayFinder {
         SuspectReplica replica = evidence.replica;
         boolean passed = replica.peers == 1 && replica.passedBy(requests) >= MIN_PASSED;
         if (!freezesByItself(replica)) {
-            return passed && evidence.goesOn();
+            // Where the slowest never got an answer, those that went on may just be the ones that do without it.
+            boolean answered =
+                    2 * slowRequests.stream().filter(TracedRequest::ok).count() > slowRequests.size();
+            return passed && answered && evidence.goesOn();
         }
         // One that is frozen regardless of requests, and at the same point of each period as another, looks like that
         // one.

@@ -3,6 +3,7 @@ package dev.throttlelab.timeline;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.protocol.TimeSpan;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -13,6 +14,9 @@ final class SuspectReplica {
     private static final long EDGE_NANOS = 2_000_000;
 
     private static final int MAX_SHIFTS = 100;
+    private static final int BACKLOG_PERIODS = 5;
+    private static final int MIN_BY_CHANCE = 6;
+    private static final int PHASES = 20;
     private static final double MIN_DEVIATIONS = 3;
 
     final String service;
@@ -82,6 +86,38 @@ final class SuspectReplica {
                 .distinct()
                 .count();
         return 2 * periods * periodNanos > windowNanos;
+    }
+
+    /**
+     * Whether it lets a backlog out thaw by thaw: requests that waited for many periods seldom end late in a freeze.
+     * Their latencies must differ widely, or evenly spaced arrivals could keep their ends in step with the period.
+     */
+    boolean metersOut(List<TracedRequest> requests) {
+        List<TracedRequest> waited = requests.stream()
+                .filter(each -> each.ok() && mayServe.test(each) && each.latencyNanos() > BACKLOG_PERIODS * periodNanos)
+                .sorted(Comparator.comparingLong(TracedRequest::latencyNanos))
+                .toList();
+        int count = waited.size();
+        if (count == 0
+                || waited.get(3 * count / 4).latencyNanos()
+                                - waited.get(count / 4).latencyNanos()
+                        < periodNanos) {
+            return false;
+        }
+        // The controls are the same ends, moved by each part of a period.
+        double byChance = IntStream.range(0, PHASES)
+                .mapToLong(phase -> endsLateInFreezes(waited, phase * periodNanos / PHASES))
+                .average()
+                .orElseThrow();
+        // About half end there by chance, so this is at most half as many, and two standard deviations fewer.
+        double most = Math.min(byChance / 2, byChance - 2 * Math.sqrt(byChance / 2));
+        return byChance >= MIN_BY_CHANCE && endsLateInFreezes(waited, 0) <= most;
+    }
+
+    private long endsLateInFreezes(List<TracedRequest> requests, long earlierNanos) {
+        return requests.stream()
+                .filter(each -> stateAt(each, each.endNanos() - earlierNanos) == OpenMoments.State.FROZEN)
+                .count();
     }
 
     /** How many of these requests began and ended within one freeze, and so cannot have needed it. */

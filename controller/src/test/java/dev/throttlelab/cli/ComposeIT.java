@@ -2,6 +2,7 @@ package dev.throttlelab.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.throttlelab.api.protocol.Route;
@@ -21,6 +22,7 @@ import dev.throttlelab.testing.Shell;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -217,6 +219,50 @@ class ComposeIT {
                         .expecting(0)
                         .err())
                 .doesNotContain("failed");
+    }
+
+    @Test
+    @Tag("long")
+    void aListenerOnTheHostIsReachedOnlyIfThePlanAllowsIt() throws IOException {
+        String address = Shell.sh("docker network inspect -f '{{(index .IPAM.Config 0).Gateway}}' $1-outside", NAME)
+                .strip();
+        try (ServerSocket database = new ServerSocket(0, 50, InetAddress.getByName(address))) {
+            Files.writeString(folder.resolve("calls.yaml"), """
+                    x-calling: &calling
+                      image: %s
+                      environment: {DB: '%s:%d'}
+                      command:
+                        - -e
+                        - >-
+                          const [host, port] = process.env.DB.split(':');
+                          net.connect(port, host).on('error', () => {});
+                          http.createServer((_, reply) => setTimeout(() => reply.end(), 200)).listen(80)
+                    services:
+                      web: {<<: *calling, ports: [80]}
+                      back: {<<: *calling, networks: [back]}
+                    networks: {back: {}}
+                    """.formatted(
+                            PackagedImage.of("node", 8080), address, database.getLocalPort()));
+            Files.writeString(folder.resolve("calls-plan.yaml"), """
+                    target: {compose: calls.yaml, service: web}
+                    load: {rate: 5, duration: 2s, warmup: 0s}
+                    repetitions: 1
+                    """);
+            database.setSoTimeout(100);
+
+            assertThat(Program.run(folder, "run", "calls-plan.yaml", "--out", "closed")
+                            .expecting(0)
+                            .out()
+                            .replaceAll("\\s+", " "))
+                    .contains("from the addresses in DB of back, DB of web");
+            assertThatThrownBy(database::accept).isInstanceOf(SocketTimeoutException.class);
+
+            Program.run(folder, "run", "calls-plan.yaml", "--out", "open", "--set", "target.reach_outside=true")
+                    .expecting(0);
+            for (int service = 0; service < 2; service++) {
+                database.accept().close();
+            }
+        }
     }
 
     @Test

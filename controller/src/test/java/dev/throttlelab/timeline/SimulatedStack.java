@@ -42,6 +42,7 @@ public final class SimulatedStack {
     public final Map<String, Double> cpus = new HashMap<>();
 
     public int seconds = 30;
+    Map<String, String> settings = Map.of();
     double rate = 50;
     int appReplicas = 1;
 
@@ -170,7 +171,7 @@ public final class SimulatedStack {
         return new Trial(
                 Manifest.FORMAT,
                 1,
-                TypedCells.of("all", Map.of(), Map.of()),
+                TypedCells.of("all", Map.of(), settings),
                 "all",
                 Trial.Purpose.SWEEP,
                 0,

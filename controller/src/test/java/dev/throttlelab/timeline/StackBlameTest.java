@@ -13,6 +13,7 @@ import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Delay;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -164,6 +165,51 @@ class StackBlameTest {
                 "db", List.of(new TargetTimeline(new FrozenTime(freezes), null)), 30 * ms, 100 * ms);
 
         assertThat(new DelayFinder(requests, List.of(db)).verdict("db")).isEqualTo(verdict);
+    }
+
+    /** Files do without it. Most pages time out, and the rest end soon after its thaws, or at any time. */
+    @ParameterizedTest
+    @CsvSource({"true, DELAYS", "false, UNDECIDED"})
+    void aServiceThatIsHeldAtItsQuotaIsKnownByTheRhythmInWhichTheBacklogEnds(boolean needed, Delay.Verdict verdict) {
+        long ms = 1_000_000;
+        List<TimeSpan> freezes = LongStream.range(0, 200)
+                .mapToObj(i -> new TimeSpan((100 * i + 5) * ms, (100 * i + 100) * ms))
+                .toList();
+        Random random = new Random(1);
+        List<TracedRequest> pages = LongStream.range(0, 300)
+                .mapToObj(i -> {
+                    long due = 33 * i + random.nextInt(33);
+                    long end = 100 * (6 + 3 * i) + (needed ? 8 + random.nextInt(30) : random.nextInt(100));
+                    return new TracedRequest(due * ms, Math.min(end, due + 10_000) * ms, 0, 0, end < due + 10_000, 0);
+                })
+                .toList();
+        Stream<TracedRequest> files = LongStream.range(0, 250)
+                .mapToObj(i -> new TracedRequest(37 * i * ms, (37 * i + 3) * ms, 1, 0, true, 0));
+        List<TracedRequest> all = Stream.concat(pages.stream(), files)
+                .sorted(Comparator.comparingLong(TracedRequest::dueNanos))
+                .toList();
+        var requests = new WindowRequests(
+                List.of(new WindowRequests.Name("page", ""), new WindowRequests.Name("file", "")),
+                550,
+                10_000 * ms,
+                10_000 * ms,
+                all,
+                List.of(),
+                null);
+        var db = new DelayFinder.Sampled(
+                "db", List.of(new TargetTimeline(new FrozenTime(freezes), null)), 5 * ms, 100 * ms);
+
+        assertThat(new DelayFinder(requests, List.of(db)).verdict("db")).isEqualTo(verdict);
+    }
+
+    @Test
+    void aRequestCostsTheCpuTimeOfAllServices() {
+        SimulatedStack stack = new SimulatedStack(0);
+        stack.settings = Map.of("target.compose", "[compose.yaml]");
+        CellSummary cell = stack.summary();
+
+        assertThat(cell.services().get(0).cpu().perRequestMs()).isCloseTo(1, withinPercentage(15));
+        assertThat(cell.cpu().perRequestMs()).isCloseTo(14, withinPercentage(15));
     }
 
     @Test

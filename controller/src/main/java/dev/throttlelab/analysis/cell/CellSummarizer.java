@@ -80,10 +80,12 @@ public final class CellSummarizer {
         PercentileIntervals.Interval p99 = intervals.p99();
 
         CpuCosts costs = CpuCosts.of(valid);
-        CellSummary.Cpu cpu = CpuSummarizer.total(valid, costs);
+        CellSummary.Cpu own = CpuSummarizer.total(valid, costs);
+        CostScope scope = CostScope.of(cell.settings());
+        CellSummary.Cpu cpu = own == null ? null : own.withPerRequestMs(scope.perRequestMs(valid));
         TrafficSummarizer traffic = new TrafficSummarizer(cell, valid);
         LabResult lab = medianLab(valid);
-        ServiceTails tails = new ServiceTails(valid, cpu, loaded ? latencies : null);
+        ServiceTails tails = new ServiceTails(valid, own, loaded ? latencies : null);
 
         Set<Diagnostic> diagnostics = new LinkedHashSet<>(status.reasons());
         diagnostics.addAll(TrialWarnings.about(valid));
@@ -118,7 +120,7 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 FailureKinds.byKind(Measurements.requests(valid)),
-                byRequest(valid, costs, tails),
+                byRequest(valid, scope == CostScope.TARGET ? costs : scope.costs(valid), tails),
                 traffic.byStage(),
                 traffic.whole(),
                 loaded && !simulated ? driver(valid) : null,

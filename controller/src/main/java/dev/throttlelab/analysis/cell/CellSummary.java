@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trials how many valid trials the figures are based on
  * @param traffic null for a steady load
- * @param cpu over all replicas; the limits in it are those of one
+ * @param cpu over all replicas; the limits in it are those of one, and its cost per request is by the {@link CostScope}
  * @param replicas each replica's own counters, when there are several
  * @param services each service that was measured; {@code cpu} and {@code tail} are those of the first, which took the load
  * @param lab the lab's figures and facts by name
@@ -88,6 +88,10 @@ public record CellSummary(
     @JsonIgnore
     public boolean isUsersService() {
         return !settings.containsKey("target.burn") && !settings.containsKey("lab.kind");
+    }
+
+    public CostScope costScope() {
+        return CostScope.of(settings);
     }
 
     /** Whether the verdict on its goals is firm: one is clearly missed, or all are clearly met. */
@@ -191,6 +195,23 @@ public record CellSummary(
                 return value;
             }
             return NumberFormats.tidy(value / 1e6);
+        }
+
+        Cpu withPerRequestMs(@Nullable Double ms) {
+            return new Cpu(
+                    quotaUs,
+                    periodUs,
+                    burstUs,
+                    cpuset,
+                    counters,
+                    ms,
+                    backgroundCpus,
+                    quotaUsed,
+                    throttledShare,
+                    frozenMs,
+                    longestFreezeMs,
+                    voluntarySwitches,
+                    involuntarySwitches);
         }
 
         public double usageMs() {

@@ -2,8 +2,7 @@ package dev.throttlelab.analysis.comparison;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.throttlelab.analysis.cell.CellSummary;
-import dev.throttlelab.analysis.cell.CpuSummarizer;
+import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
@@ -58,10 +57,13 @@ final class ChangeEstimator {
     private final List<List<Measurement>> before;
     private final List<List<Measurement>> after;
     private final Pairing pairing;
+    private final CostScope scope;
     private final boolean sameArrivals;
     private final List<Evidence> found = new ArrayList<>();
 
-    private ChangeEstimator(List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing) {
+    private ChangeEstimator(
+            List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing, CostScope scope) {
+        this.scope = scope;
         this.before = before;
         this.after = after;
         this.pairing = pairing;
@@ -72,29 +74,31 @@ final class ChangeEstimator {
         List<List<Measurement>> before = starts(base);
         List<List<Measurement>> after = starts(candidate);
         LabResult lab = candidate.summary().labDetail();
+        CostScope scope = candidate.summary().costScope();
         if (lab == null) {
-            return between(before, after, pairing);
+            return between(before, after, pairing, scope);
         }
-        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing);
+        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing, scope);
         estimator.lab(lab, headline(base, lab.headline()), headline(candidate, lab.headline()));
         return estimator.found;
     }
 
     /** Takes each side's measurements of load, grouped by start. */
-    static List<Evidence> between(List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing) {
+    static List<Evidence> between(
+            List<List<Measurement>> before, List<List<Measurement>> after, Pairing pairing, CostScope scope) {
         if (before.isEmpty()
                 || after.isEmpty()
                 || Stream.concat(before.stream(), after.stream())
                         .anyMatch(start -> Measurements.counts(start).scheduled() == 0)) {
             return List.of();
         }
-        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing);
+        ChangeEstimator estimator = new ChangeEstimator(before, after, pairing, scope);
         estimator.allRequests();
         Set<String> names = names(after);
         if (names.size() > 1) {
             names.retainAll(names(before));
-            Function<String, Sample> baseCosts = Sample.ofCosts(before);
-            Function<String, Sample> newCosts = Sample.ofCosts(after);
+            Function<String, Sample> baseCosts = Sample.ofCosts(before, scope);
+            Function<String, Sample> newCosts = Sample.ofCosts(after, scope);
             names.forEach(name -> estimator.request(name, baseCosts.apply(name), newCosts.apply(name)));
         }
         return estimator.found;
@@ -107,8 +111,8 @@ final class ChangeEstimator {
         Sample newP99 = Sample.ofPercentile(after, TrialLatencies::measured, 99);
         double within = baseBootstrap.varianceOfLogRatio(newBootstrap);
         ratio(Comparison.P99, null, baseP99, newP99, Spread.LATENCY, within, false);
-        Sample baseCpu = Sample.of(before, ChangeEstimator::cpuPerRequest);
-        Sample newCpu = Sample.of(after, ChangeEstimator::cpuPerRequest);
+        Sample baseCpu = Sample.of(before, this::cpuPerRequest);
+        Sample newCpu = Sample.of(after, this::cpuPerRequest);
         ratio(Comparison.CPU_PER_REQUEST, null, baseCpu, newCpu, Spread.CPU, null, false);
         errors(null, baseBootstrap.secondsByTrial(), newBootstrap.secondsByTrial());
         percentile(Comparison.P50, null, 50);
@@ -274,9 +278,8 @@ final class ChangeEstimator {
                 0);
     }
 
-    private static double cpuPerRequest(List<Measurement> trials) {
-        CellSummary.Cpu cpu = CpuSummarizer.total(trials);
-        return cpu == null ? Double.NaN : requireNonNullElse(cpu.perRequestMs(), Double.NaN);
+    private double cpuPerRequest(List<Measurement> trials) {
+        return requireNonNullElse(scope.perRequestMs(trials), Double.NaN);
     }
 
     private static Set<String> names(List<List<Measurement>> starts) {

@@ -3,10 +3,13 @@ package dev.throttlelab.analysis.comparison;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CostScope;
+import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,7 +18,7 @@ import java.util.stream.Stream;
 /**
  * A part of the rise in CPU per request. The parts of one kind add up to the rise, less what fell or is not known.
  *
- * @param by {@code request}, {@code thread} or {@code mode}
+ * @param by {@code request}; and {@code service} for a stack, or else {@code thread} or {@code mode}
  * @param ms for each request of the whole mix
  */
 public record ExtraCpu(String by, String name, double ms) {
@@ -26,10 +29,12 @@ public record ExtraCpu(String by, String name, double ms) {
 
     /** Each kind's parts, largest first. */
     static List<ExtraCpu> between(CellSummary base, CellSummary candidate, Comparison.Figure cpu) {
-        return Stream.of(
-                        requests(base, candidate),
+        Stream<Stream<ExtraCpu>> places = candidate.costScope() == CostScope.STACK
+                ? Stream.of(parts("service", serviceShares(base), serviceShares(candidate), cpu))
+                : Stream.of(
                         parts("thread", threadShares(base), threadShares(candidate), cpu),
-                        parts("mode", modeShares(base), modeShares(candidate), cpu))
+                        parts("mode", modeShares(base), modeShares(candidate), cpu));
+        return Stream.concat(Stream.of(requests(base, candidate)), places)
                 .flatMap(parts -> parts.filter(part -> part.ms > MIN_SHARE * (cpu.candidate() - cpu.base()))
                         .sorted(Comparator.comparingDouble(ExtraCpu::ms)
                                 .reversed()
@@ -70,6 +75,17 @@ public record ExtraCpu(String by, String name, double ms) {
                         NumberFormats.tidy(part.getValue() * cpu.candidate()
                                 - base.getOrDefault(part.getKey(), 0.0) * cpu.base())))
                 .filter(part -> !base.isEmpty());
+    }
+
+    private static Map<String, Double> serviceShares(CellSummary cell) {
+        Map<String, Double> ms = new HashMap<>();
+        for (ServiceSummary service : cell.services()) {
+            CellSummary.Cpu cpu = service.cpu();
+            ms.put(service.name(), requireNonNullElse(cpu == null ? null : cpu.perRequestMs(), 0.0));
+        }
+        double all = ms.values().stream().mapToDouble(Double::doubleValue).sum();
+        ms.replaceAll((name, own) -> own / all);
+        return ms;
     }
 
     private static Map<String, Double> threadShares(CellSummary cell) {

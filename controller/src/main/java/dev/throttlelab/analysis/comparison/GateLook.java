@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.comparison;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.cell.CellSummary;
+import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.analysis.comparison.GateStatus.Ending;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.Warmth;
@@ -49,8 +50,9 @@ public final class GateLook {
                 .removeIf(
                         pair -> pair.stream().noneMatch(trial -> trial.origin().equals(cell)));
         pairs.values().forEach(pair -> add(pair, cell));
+        CostScope scope = CostScope.of(manifest.cells().get(0).settings());
         judged = new CellJudge(Pairing.SLICED, RunComparator.threshold(manifest), bases.size())
-                .judge(ChangeEstimator.between(before, after, Pairing.SLICED));
+                .judge(ChangeEstimator.between(before, after, Pairing.SLICED, scope));
         long elapsed = Aggregates.sumOf(pairs.values(), pair -> Aggregates.sumOf(pair, Trial::elapsedMillis));
         long budget = requireNonNull(Baseline.gateOf(manifest.baseline())).budgetMillis();
         boolean spent = elapsed + elapsed / Math.max(1, pairs.size()) > budget || after.size() >= Gate.MAX_PAIRS;

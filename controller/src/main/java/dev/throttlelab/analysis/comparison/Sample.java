@@ -1,5 +1,6 @@
 package dev.throttlelab.analysis.comparison;
 
+import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
@@ -49,9 +50,9 @@ record Sample(List<Double> trials, double whole, boolean lowerBound, double samp
     }
 
     /** Gives the CPU time of a named request, from one regression for each start and one for all of them. */
-    static Function<String, Sample> ofCosts(List<List<Measurement>> starts) {
-        List<CpuCosts> byStart = starts.stream().map(CpuCosts::of).toList();
-        CpuCosts all = CpuCosts.of(merged(starts));
+    static Function<String, Sample> ofCosts(List<List<Measurement>> starts, CostScope scope) {
+        List<CpuCosts> byStart = starts.stream().map(scope::costs).toList();
+        CpuCosts all = scope.costs(merged(starts));
         CpuCosts.Estimate withheld = new CpuCosts.Estimate(Double.NaN, Double.NaN);
         return name -> {
             CpuCosts.Estimate whole = all.requestMs().getOrDefault(name, withheld);

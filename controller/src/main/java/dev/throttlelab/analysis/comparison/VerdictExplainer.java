@@ -115,7 +115,10 @@ public final class VerdictExplainer {
         cause(figures).ifPresent(all::add);
         if (!extraCpu.isEmpty()) {
             all.add(ComparisonCode.EXTRA_CPU.with(
-                    parts(extraCpu, "request"), parts(extraCpu, "thread"), parts(extraCpu, "mode")));
+                    parts(extraCpu, "request"),
+                    parts(extraCpu, "thread"),
+                    parts(extraCpu, "mode"),
+                    parts(extraCpu, "service")));
         }
         List<Figure> undecided = figures.stream()
                 .filter(figure -> figure.verdict() == Verdict.INCONCLUSIVE)

@@ -83,6 +83,25 @@ public record KubeObject(ObjectNode json) {
         return json.at("/metadata/annotations/helm.sh~1hook").asText("install").contains("install");
     }
 
+    /** Helm waits for a hook's pod to end, as it does for a Job, so that is what it becomes. */
+    ObjectNode asInstalled() {
+        if (!kind().equals("Pod")
+                || json.at("/metadata/annotations/helm.sh~1hook").isMissingNode()
+                || !json.at("/spec/restartPolicy").asText().matches("Never|OnFailure")) {
+            return json;
+        }
+        ObjectNode job = json.objectNode().put("apiVersion", "batch/v1").put("kind", "Job");
+        job.set("metadata", json.get("metadata"));
+        ObjectNode pod = json.deepCopy().retain("metadata", "spec");
+        pod.withObject("/metadata").retain("labels", "annotations");
+        ObjectNode spec = job.putObject("spec");
+        if (json.at("/spec/restartPolicy").asText().equals("Never")) {
+            spec.put("backoffLimit", 0);
+        }
+        spec.set("template", pod);
+        return job;
+    }
+
     /** What holds its pods' metadata and spec; missing if it runs none. */
     public JsonNode pod() {
         if (kind().equals("Pod")) {

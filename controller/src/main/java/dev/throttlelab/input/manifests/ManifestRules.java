@@ -15,9 +15,17 @@ final class ManifestRules {
     private static final Pattern ROUTING =
             Pattern.compile("Ingress.*|.*Route|Gateway|VirtualService|Endpoints|EndpointSlice");
 
-    /** Annotations on which common add-ons publish a name, or copy an object between namespaces. */
+    /** Annotations on which common add-ons publish a name, copy an object between namespaces, or take over an address. */
     private static final Pattern PUBLISHING = Pattern.compile("(external-dns\\.alpha\\.kubernetes\\.io|tailscale\\.com"
-            + "|replicator\\.v1\\.mittwald\\.de|reflector\\.v1\\.k8s\\.emberstack\\.com|kubed\\.appscode\\.com)/.*");
+            + "|replicator\\.v1\\.mittwald\\.de|reflector\\.v1\\.k8s\\.emberstack\\.com|kubed\\.appscode\\.com)/.*"
+            + "|consul\\.hashicorp\\.com/(connect-inject|service-sync)|service\\.cilium\\.io/global|cloud\\.google\\.com/neg"
+            + "|cni\\.projectcalico\\.org/(ipAddrs.*|floatingIPs)");
+
+    /** Those on which they give a pod a network that no NetworkPolicy covers, or credentials for what is outside. */
+    private static final Pattern REACHING = Pattern.compile("k8s\\.v1\\.cni\\.cncf\\.io/networks"
+            + "|v1\\.multus-cni\\.io/default-network|vault\\.hashicorp\\.com/agent-inject|iam\\.amazonaws\\.com/role");
+
+    private static final String ALLOW = ", or allow it with target.reach_outside";
 
     private static final Set<String> OWN_VOLUMES = Set.of(
             "name",
@@ -35,16 +43,18 @@ final class ManifestRules {
             + "|MKNOD|NET_BIND_SERVICE|SETFCAP|SETGID|SETPCAP|SETUID|SYS_CHROOT");
 
     private final List<KubeObject> objects;
+    private final boolean reachesOutside;
     private final Set<String> problems = new LinkedHashSet<>();
 
-    private ManifestRules(List<KubeObject> objects) {
+    private ManifestRules(List<KubeObject> objects, boolean reachesOutside) {
         this.objects = objects;
+        this.reachesOutside = reachesOutside;
     }
 
-    static List<String> refusals(List<KubeObject> all) {
+    static List<String> refusals(List<KubeObject> all, boolean reachesOutside) {
         ManifestRules rules = new ManifestRules(
-                all.stream().filter(object -> !object.isLeftOut()).toList());
-        OtherNamespaces namespaces = new OtherNamespaces(all);
+                all.stream().filter(object -> !object.isLeftOut()).toList(), reachesOutside);
+        OutsideNames outside = new OutsideNames(all);
         Set<String> names = new HashSet<>();
         for (KubeObject object : rules.objects) {
             if (!object.isKnown()) {
@@ -56,11 +66,11 @@ final class ManifestRules {
                         object, "has the name of another, and all go in one namespace; rename one, or leave it out");
             }
             rules.check(object);
-            namespaces
-                    .namedIn(object)
-                    .forEach(field -> rules.refuse(
+            outside.namedIn(object)
+                    .forEach(field -> rules.refuseReach(
                             object,
-                            "names one of your own namespaces in " + field + ", and would reach what runs there;"
+                            "names an address outside its namespace in " + field
+                                    + ", and the load would reach what runs there;"
                                     + " use a Service's short name, or render for the namespace "
                                     + KubeObject.ANY_NAMESPACE + ", which stands for the run's own"));
         }
@@ -80,11 +90,11 @@ final class ManifestRules {
     }
 
     private void check(KubeObject object) {
-        object.json().at("/metadata/annotations").forEachEntry((name, value) -> {
-            if (PUBLISHING.matcher(name).matches()) {
-                refuse(object, "has the annotation " + name + ", which acts outside the namespace; remove it");
-            }
-        });
+        // Its own, and those of its templates for pods and claims.
+        object.json().findValues("metadata").stream()
+                .flatMap(metadata -> metadata.path("annotations").propertyStream())
+                .filter(annotation -> !annotation.getValue().asText().equals("false"))
+                .forEach(annotation -> checkAnnotation(object, annotation.getKey()));
         if (object.kind().equals("Service")) {
             checkService(object, object.json().path("spec"));
         }
@@ -111,6 +121,15 @@ final class ManifestRules {
         object.containers().forEach(container -> checkContainer(object, container));
     }
 
+    private void checkAnnotation(KubeObject object, String name) {
+        String why = "has the annotation " + name + ", which acts outside the namespace; remove it";
+        if (PUBLISHING.matcher(name).matches()) {
+            refuse(object, why);
+        } else if (REACHING.matcher(name).matches()) {
+            refuseReach(object, why);
+        }
+    }
+
     private static boolean isAccount(KubeObject object, JsonNode subject) {
         return object.kind().equals("ServiceAccount")
                 && object.name().equals(subject.path("name").asText());
@@ -118,13 +137,11 @@ final class ManifestRules {
 
     private void checkService(KubeObject service, JsonNode spec) {
         String type = spec.path("type").asText("");
-        if (!type.isEmpty() && !type.equals("ClusterIP")) {
-            refuse(
-                    service,
-                    "is of type " + type + ", which reaches outside the namespace; "
-                            + (type.equals("ExternalName")
-                                    ? "run that service in the manifests"
-                                    : "make it ClusterIP"));
+        String why = "is of type " + type + ", which reaches outside the namespace; ";
+        if (type.equals("ExternalName")) {
+            refuseReach(service, why + "run that service in the manifests");
+        } else if (!type.isEmpty() && !type.equals("ClusterIP")) {
+            refuse(service, why + "make it ClusterIP");
         }
         if (!spec.path("externalIPs").isEmpty()) {
             refuse(service, "has externalIPs, whose traffic it would take; remove them");
@@ -137,7 +154,7 @@ final class ManifestRules {
                 .forEach(field -> refuse(object, "has " + field + ", which reaches into the node; remove it"));
         for (JsonNode alias : spec.path("hostAliases")) {
             if (!alias.path("ip").asText().matches("127\\..*|::1")) {
-                refuse(object, "has hostAliases for an address outside its pod; remove them");
+                refuseReach(object, "has hostAliases for an address outside its pod; remove them");
             }
         }
         for (JsonNode volume : spec.path("volumes")) {
@@ -174,6 +191,12 @@ final class ManifestRules {
                 .valueStream()
                 .anyMatch(port -> port.path("hostPort").asInt() != 0)) {
             refuse(object, "has a hostPort" + its);
+        }
+    }
+
+    private void refuseReach(KubeObject object, String why) {
+        if (!reachesOutside) {
+            refuse(object, why + ALLOW);
         }
     }
 

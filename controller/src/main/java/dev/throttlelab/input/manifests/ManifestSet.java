@@ -29,7 +29,9 @@ public record ManifestSet(SecretText model) implements StackFiles {
     /** Reads files and folders, and throws {@link BadPlanException} if they hold anything but Kubernetes objects. */
     public static ManifestSet read(List<Path> paths) {
         ArrayNode all = ManifestReader.JSON.createArrayNode();
-        ManifestReader.read(paths).stream().filter(KubeObject::isInstalled).forEach(object -> all.add(object.json()));
+        ManifestReader.read(paths).stream()
+                .filter(KubeObject::isInstalled)
+                .forEach(object -> all.add(object.asInstalled()));
         return new ManifestSet(new SecretText("the manifests", all.toString()));
     }
 
@@ -47,8 +49,8 @@ public record ManifestSet(SecretText model) implements StackFiles {
     }
 
     /** What keeps them from running in a namespace of their own, each with its object's name and a remedy. */
-    public List<String> refusals() {
-        return ManifestRules.refusals(objects());
+    public List<String> refusals(boolean reachesOutside) {
+        return ManifestRules.refusals(objects(), reachesOutside);
     }
 
     @Override

@@ -56,7 +56,7 @@ final class StackSection {
 
     /** Adds to a cell's settings what its files say. If those cannot be read, nothing more can be checked. */
     void complete(Settings cell) {
-        if (Stream.of(marker, TargetKeys.SERVICE, TargetKeys.PROFILES, TargetKeys.ENV_FILES)
+        if (Stream.of(marker, TargetKeys.SERVICE, TargetKeys.PROFILES, TargetKeys.ENV_FILES, TargetKeys.REACH_OUTSIDE)
                 .anyMatch(cell::isInvalid)) {
             throw context.refusal();
         }
@@ -66,7 +66,9 @@ final class StackSection {
             files = files(cell);
             services = new ArrayList<>(files.services());
             if (files instanceof ManifestSet manifests) {
-                manifests.refusals().forEach(why -> context.report(cell.origin(marker), kind.marker + ": " + why));
+                manifests
+                        .refusals(cell.get(TargetKeys.REACH_OUTSIDE))
+                        .forEach(why -> context.report(cell.origin(marker), kind.marker + ": " + why));
             }
         } catch (BadPlanException e) {
             throw refusal(cell, marker, kind.marker + ": " + e.getMessage());
@@ -153,7 +155,8 @@ final class StackSection {
                     requireNonNull(containers.get(name)),
                     loaded,
                     cell.get(TargetKeys.PORT),
-                    CellBuilder.ready(cell));
+                    CellBuilder.ready(cell),
+                    cell.get(TargetKeys.REACH_OUTSIDE));
         }
         Target project = project(cell, files, loaded);
         return name -> project;
@@ -167,7 +170,8 @@ final class StackSection {
                 cell.get(TargetKeys.PORT),
                 CellBuilder.ready(cell),
                 cell.map(TargetKeys.ENV),
-                seeds(cell));
+                seeds(cell),
+                cell.get(TargetKeys.REACH_OUTSIDE));
     }
 
     private ComposeSource composeSource(Settings cell) {

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.store.result.RequestCounts;
@@ -29,7 +30,7 @@ record CellFacts(Content out) {
         }
         facts.requests(cell);
         if (cell.cpu() != null) {
-            facts.cpu(cell.cpu());
+            facts.cpu(cell, cell.cpu());
         }
         facts.threads(cell.threads());
         facts.target(cell);
@@ -71,13 +72,17 @@ record CellFacts(Content out) {
         }
     }
 
-    private void cpu(Cpu cpu) {
-        Map<String, String> list = list("CPU and limits");
+    private void cpu(CellSummary cell, Cpu cpu) {
+        boolean several = cell.services().size() > 1;
+        Map<String, String> list = list(
+                "CPU and limits" + (several ? " of " + cell.services().get(0).name() : ""));
         list.put("Quota", cpu.quotaUs() == null ? "none" : micros(cpu.quotaUs()) + " every " + micros(cpu.periodUs()));
         list.put("Burst allowed", micros(cpu.burstUs()));
         list.put("CPU set", requireNonNullElse(cpu.cpuset(), MISSING));
         list.put("Quota used", percent(cpu.quotaUsed()));
-        list.put("CPU per request", amount(cpu.perRequestMs(), "ms"));
+        list.put(
+                "CPU per request" + (several && cell.costScope() == CostScope.STACK ? ", all services" : ""),
+                amount(cpu.perRequestMs(), "ms"));
         list.put("Frozen", amount(cpu.frozenMs(), "ms"));
         list.put("Longest freeze", amount(cpu.longestFreezeMs(), "ms"));
         Map<String, String> counters = list("Kernel counters");

@@ -9,6 +9,7 @@ import static dev.throttlelab.report.document.FigureFormats.percent;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Cpu;
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.analysis.cell.WarningMerger;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
@@ -35,7 +36,10 @@ final class CellsSection {
         run.loadedAmongSeveral()
                 .ifPresent(name -> section.say(
                         Tone.PLAIN,
-                        "Throttled periods and CPU are those of " + name + " alone, which takes the load."));
+                        run.anyCell(cell -> cell.costScope() == CostScope.STACK)
+                                ? "CPU per request is that of all services. Throttled periods are those of " + name
+                                        + " alone, which takes the load."
+                                : "Throttled periods and CPU are those of " + name + " alone, which takes the load."));
         if (run.anyCell(cell -> cell.status() != Status.VALID && cell.trials() > 0)) {
             section.say(Tone.PLAIN, PARTIAL + " marks figures that rest on only some of a cell's trials.");
         }

@@ -60,7 +60,9 @@ final class ComposeDeployment implements Deployment {
         this.target = (Target.Compose) cell.target();
         this.slot = slot;
         this.drivers = docker.drivers.take(slot.id(), cell.load().agents());
-        this.network = docker.agents.network(slot.id());
+        this.network = target.reachesOutside()
+                ? docker.agents.network(slot.id())
+                : docker.agents.closedNetwork(slot.id(), drivers);
         this.project = docker.resources.nextName("stack");
         this.containers = new ServiceContainers(cell);
         this.addressed = ComposeRules.networkOwner(ComposeProject.tree(target.model()), target.service());

@@ -20,7 +20,7 @@ final class ComposeRules {
         JsonNode model = ComposeProject.tree(target.model());
         List<String> reasons = new ArrayList<>();
         model.path("services")
-                .forEachEntry((name, service) -> ofService(service)
+                .forEachEntry((name, service) -> ofService(service, target.reachesOutside())
                         .forEach(what -> reasons.add("the service " + name + " cannot be kept apart from your own"
                                 + " containers and data, since it " + what + REMEDY)));
         model.path("networks").forEachEntry((name, network) -> {
@@ -49,7 +49,7 @@ final class ComposeRules {
         return mode.startsWith("service:") ? networkOwner(model, mode.substring("service:".length())) : service;
     }
 
-    private static List<String> ofService(JsonNode service) {
+    private static List<String> ofService(JsonNode service, boolean reachesOutside) {
         List<String> found = new ArrayList<>();
         if (!service.path("network_mode").asText().matches("|none|bridge|default|service:.*")) {
             found.add("joins the host's or another's network with network_mode");
@@ -80,8 +80,10 @@ final class ComposeRules {
             found.add("has a fixed address, which two copies cannot share");
         }
         for (String key : List.of("extra_hosts", "environment", "command", "entrypoint")) {
-            if (HOST_NAME.matcher(service.path(key).toString()).find()) {
-                found.add("names the host in " + key + ", where your own project's ports are");
+            if (!reachesOutside
+                    && HOST_NAME.matcher(service.path(key).toString()).find()) {
+                found.add("names the host in " + key
+                        + ", where your own project's ports are (target.reach_outside allows that)");
             }
         }
         for (JsonNode mount : service.path("volumes")) {

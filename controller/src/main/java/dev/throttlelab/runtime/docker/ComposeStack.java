@@ -43,6 +43,10 @@ final class ComposeStack {
         JsonNode model = ComposeProject.tree(target.model());
         this.data = new ProjectData(model, target.seeds());
         findImages(model);
+        if (!target.reachesOutside()) {
+            docker.session.notice(
+                    "The project can reach no address outside itself. If it needs one, set target.reach_outside.");
+        }
         ComposeOverrides.unlisted(target.source().files())
                 .ifPresent(file -> departures.add("without " + file.getFileName()
                         + ", which a plain docker compose up would use (list it in target.compose)"));

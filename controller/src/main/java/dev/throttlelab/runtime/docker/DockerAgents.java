@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +37,15 @@ final class DockerAgents {
     private static final Pattern POOLS_USED_UP = Pattern.compile("address pool|free subnet");
     private static final int SUBNET_ATTEMPTS = 20;
 
+    /** Leaves the host without an address on an internal network. With one, its own ports could still be reached. */
+    static final Map<String, String> WITHOUT_HOST = Map.of("com.docker.network.bridge.inhibit_ipv4", "true");
+
     private final DockerRuntime docker;
     private final Map<Integer, String> networks = new ConcurrentHashMap<>();
+    private final Map<Integer, String> closedNetworks = new ConcurrentHashMap<>();
+
+    /** The agents that have not joined their slot's closed network. */
+    private final Map<AgentClient, ManagedContainer> unjoined = new ConcurrentHashMap<>();
 
     DockerAgents(DockerRuntime docker) {
         this.docker = docker;
@@ -45,27 +53,41 @@ final class DockerAgents {
 
     /** A slot has a network of its own, so that services of trials that run at once can have the same names. */
     String network(int slotId) {
-        return networks.computeIfAbsent(slotId, key -> {
-            String name = docker.resources.nextName("network");
-            Map<String, String> labels = docker.resources.labels("network");
-            try {
-                createNetwork(name, labels, null);
-            } catch (RuntimeFault e) {
-                if (!POOLS_USED_UP.matcher(e.reason()).find()) {
-                    throw e;
-                }
-                createOutsidePools(name, labels);
+        return networks.computeIfAbsent(slotId, key -> newNetwork(false));
+    }
+
+    /** A slot's second network, on which nothing can be reached but its containers. These drivers are then among them. */
+    String closedNetwork(int slotId, List<AgentClient> drivers) {
+        String network = closedNetworks.computeIfAbsent(slotId, key -> newNetwork(true));
+        for (AgentClient driver : drivers) {
+            ManagedContainer container = unjoined.get(driver);
+            if (container != null) {
+                container.join(network);
+                unjoined.remove(driver);
             }
-            return name;
-        });
+        }
+        return network;
+    }
+
+    private String newNetwork(boolean closed) {
+        String name = docker.resources.nextName("network");
+        try {
+            createNetwork(name, closed, null);
+        } catch (RuntimeFault e) {
+            if (!POOLS_USED_UP.matcher(e.reason()).find()) {
+                throw e;
+            }
+            createOutsidePools(name, closed);
+        }
+        return name;
     }
 
     /** The engine's own pools hold about 30 networks. The block 198.18.0.0/15 is reserved for benchmarks. */
-    private void createOutsidePools(String name, Map<String, String> labels) {
+    private void createOutsidePools(String name, boolean closed) {
         for (int attempt = 1; ; attempt++) {
             int block = ThreadLocalRandom.current().nextInt(512);
             try {
-                createNetwork(name, labels, "198." + (18 + block / 256) + "." + block % 256 + ".0/24");
+                createNetwork(name, closed, "198." + (18 + block / 256) + "." + block % 256 + ".0/24");
                 return;
             } catch (RuntimeFault taken) {
                 if (attempt == SUBNET_ATTEMPTS) {
@@ -75,9 +97,12 @@ final class DockerAgents {
         }
     }
 
-    private void createNetwork(String name, Map<String, String> labels, @Nullable String subnet) {
+    private void createNetwork(String name, boolean closed, @Nullable String subnet) {
         docker.engine.call("create a network", client -> {
-            var create = client.createNetworkCmd().withName(name).withLabels(labels);
+            var create = client.createNetworkCmd().withName(name).withLabels(docker.resources.labels("network"));
+            if (closed) {
+                create.withInternal(true).withOptions(WITHOUT_HOST);
+            }
             var addresses = new Network.Ipam.Config().withSubnet(subnet);
             return subnet == null ? create : create.withIpam(new Network.Ipam().withConfig(addresses));
         });
@@ -86,7 +111,9 @@ final class DockerAgents {
     /** Starts an agent whose peers are on its slot's network or, if {@code localPeers}, on the controller's machine. */
     AgentPool.Started start(int slotId, boolean localPeers) {
         // Whatever removed the previous agent may have removed its network too.
-        networks.computeIfPresent(slotId, (key, name) -> docker.engine.hasNetwork(name) ? name : null);
+        Stream.of(networks, closedNetworks)
+                .forEach(each ->
+                        each.computeIfPresent(slotId, (key, name) -> docker.engine.hasNetwork(name) ? name : null));
         String network = network(slotId);
         ManagedContainer container =
                 new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, "the driver");
@@ -118,19 +145,25 @@ final class DockerAgents {
                 AgentClient direct =
                         client.apply(Endpoint.plain("127.0.0.1", Integer.parseInt(published[0].getHostPortSpec())));
                 if (direct.answers()) {
-                    return new AgentPool.Started(direct, container::close);
+                    return started(direct, container, () -> {});
                 }
                 direct.close();
             }
             ExecTunnel tunnel = new ExecTunnel(docker.engine, container.name());
-            return new AgentPool.Started(client.apply(tunnel.endpoint()), () -> {
-                tunnel.close();
-                container.close();
-            });
+            return started(client.apply(tunnel.endpoint()), container, tunnel::close);
         } catch (RuntimeException e) {
             container.close();
             throw e;
         }
+    }
+
+    private AgentPool.Started started(AgentClient agent, ManagedContainer container, Runnable disconnect) {
+        unjoined.put(agent, container);
+        return new AgentPool.Started(agent, () -> {
+            unjoined.remove(agent);
+            disconnect.run();
+            container.close();
+        });
     }
 
     /** Watches the log, since a published port accepts connections before anything listens behind it. */

@@ -45,7 +45,7 @@ public final class DockerRuntime implements TargetRuntime {
     private final AgentPool probes = new AgentPool(slotId -> agents.start(slotId, true));
     final VolumeCopies copies = new VolumeCopies(this);
 
-    /** By what makes two projects the same: their resolved files and their seeds. */
+    /** By what makes two projects the same: their resolved files, their seeds and their reach. */
     private final Map<List<Object>, ComposeStack> stacks = new ConcurrentHashMap<>();
 
     private final boolean buildsAgentImage;
@@ -196,7 +196,8 @@ public final class DockerRuntime implements TargetRuntime {
 
     private ComposeStack stack(Target.Compose compose) {
         return stacks.computeIfAbsent(
-                List.of(compose.model(), compose.seeds()), key -> new ComposeStack(this, compose));
+                List.of(compose.model(), compose.seeds(), compose.reachesOutside()),
+                key -> new ComposeStack(this, compose));
     }
 
     @Override

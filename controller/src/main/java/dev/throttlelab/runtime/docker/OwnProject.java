@@ -2,6 +2,7 @@ package dev.throttlelab.runtime.docker;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.input.OutsideAddresses;
 import dev.throttlelab.input.compose.ComposeProject;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
@@ -14,8 +15,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Rewrites a resolved Compose project into one that shares no name, port or network with the original. An override file could
- * not do that, since Compose merges lists, and a service's name may come from any included file.
+ * Rewrites a resolved Compose project into one that shares no name, port or network with the original, and whose networks
+ * lead nowhere else. An override file could not do that, since Compose merges lists, and a service's name may come from any
+ * included file.
  */
 final class OwnProject {
     private static final Set<String> LOCAL_LOGS = Set.of("json-file", "local", "none");
@@ -50,13 +52,22 @@ final class OwnProject {
                 own.retain("internal", "enable_ipv6")
                         .put("name", name + "_" + network)
                         .set("labels", this.labels);
+                if (!target.reachesOutside()) {
+                    DockerAgents.WITHOUT_HOST.forEach(own.put("internal", true).putObject("driver_opts")::put);
+                }
                 return;
             }
-            if (own.path("internal").asBoolean() || own.path("enable_ipv6").asBoolean()) {
-                note("with neither internal nor enable_ipv6 for the network", network);
+            if (own.path("enable_ipv6").asBoolean()) {
+                note("without enable_ipv6 for the network", network);
+            }
+            if (own.path("internal").asBoolean() && target.reachesOutside()) {
+                note("without internal for the network", network);
             }
             own.removeAll().put("name", driverNetwork).put("external", true);
         });
+        if (!target.reachesOutside()) {
+            noteOutsideAddresses();
+        }
     }
 
     /** Clauses that each complete "The stack ran". */
@@ -143,6 +154,34 @@ final class OwnProject {
             service.putObject("logging").put("driver", "json-file");
             note("without the logging driver of", name);
         }
+    }
+
+    /** A service that cannot reach what it calls may fail fast, and so look quicker than it is. */
+    private void noteOutsideAddresses() {
+        List<String> own = new ArrayList<>();
+        model.path("services").forEachEntry((name, service) -> {
+            own.addAll(List.of(name, service.path("hostname").asText(name)));
+            service.path("networks")
+                    .findValues("aliases")
+                    .forEach(all -> all.forEach(alias -> own.add(alias.asText())));
+        });
+        OutsideAddresses outside = new OutsideAddresses(own);
+        String change = "cut off (see target.reach_outside) from the addresses in";
+        model.path("services").forEachEntry((name, service) -> {
+            service.path("environment").forEachEntry((variable, value) -> {
+                if (outside.areIn(variable, value.asText())) {
+                    note(change, variable + " of " + name);
+                }
+            });
+            for (String key : List.of("command", "entrypoint")) {
+                if (outside.areIn(key, service.path(key).toString())) {
+                    note(change, "the " + key + " of " + name);
+                }
+            }
+            if (service.has("extra_hosts")) {
+                note(change, "extra_hosts of " + name);
+            }
+        });
     }
 
     private String loadedNetwork(String service) {

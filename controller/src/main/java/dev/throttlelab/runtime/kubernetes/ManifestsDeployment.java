@@ -77,6 +77,9 @@ final class ManifestsDeployment implements Deployment {
         String own = metadata.getName();
         namespace = own;
         OwnNamespaces.create(api, metadata);
+        if (!target.reachesOutside()) {
+            OwnNamespaces.fence(api, own);
+        }
         StackPods started = new StackPods(api, own);
         pods = started;
         long startedNanos = System.nanoTime();
@@ -200,13 +203,15 @@ final class ManifestsDeployment implements Deployment {
                 throw new RuntimeFault(unschedulable.get());
             }
             if (waited.compareTo(target.ready().timeout()) > 0) {
-                throw new RuntimeFault(
-                        waiting.get() + " within " + target.ready().timeout().toMillis() / 1000.0 + " s"
-                                + warnings.stream()
+                throw new RuntimeFault(waiting.get() + " within "
+                        + target.ready().timeout().toMillis() / 1000.0 + " s"
+                        + started.stuck()
+                                .or(() -> warnings.stream()
                                         .max(Comparator.comparing(event -> String.valueOf(event.getLastTimestamp())))
-                                        .map(event -> " (" + event.getMessage().strip() + ")")
-                                        .orElse("")
-                                + RuntimeFault.logExcerpt(logs()));
+                                        .map(Event::getMessage))
+                                .map(why -> " (" + why.strip() + ")")
+                                .orElse("")
+                        + RuntimeFault.logExcerpt(logs()));
             }
             Interruption.sleep(START_POLL_INTERVAL);
         }

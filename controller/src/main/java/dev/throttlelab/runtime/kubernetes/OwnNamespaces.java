@@ -30,7 +30,7 @@ final class OwnNamespaces {
 
     private OwnNamespaces() {}
 
-    /** Makes one in which the cluster itself keeps pods from the node, and from every address outside it but DNS. */
+    /** Makes one in which the cluster itself keeps pods from the node. */
     static void create(ApiServer api, ObjectMeta metadata) {
         String name = metadata.getName();
         Namespace namespace = new NamespaceBuilder()
@@ -40,6 +40,23 @@ final class OwnNamespaces {
                 .endMetadata()
                 .build();
         api.call("create a namespace", client -> client.resource(namespace).create());
+        // No pod is admitted until the cluster has made this account.
+        if (!Interruption.poll(
+                TIMEOUT,
+                POLL_INTERVAL,
+                () -> api.call(
+                        "read the default account",
+                        client -> client.serviceAccounts()
+                                        .inNamespace(name)
+                                        .withName("default")
+                                        .get()
+                                != null))) {
+            throw new RuntimeFault("the cluster gave the namespace " + name + " no default service account");
+        }
+    }
+
+    /** Has the cluster keep its pods from every address outside it but DNS. */
+    static void fence(ApiServer api, String name) {
         NetworkPolicy fence = new NetworkPolicyBuilder()
                 .withNewMetadata()
                 .withName("throttlelab")
@@ -57,19 +74,6 @@ final class OwnNamespaces {
                 .endSpec()
                 .build();
         api.call("create a network policy", client -> client.resource(fence).create());
-        // No pod is admitted until the cluster has made this account.
-        if (!Interruption.poll(
-                TIMEOUT,
-                POLL_INTERVAL,
-                () -> api.call(
-                        "read the default account",
-                        client -> client.serviceAccounts()
-                                        .inNamespace(name)
-                                        .withName("default")
-                                        .get()
-                                != null))) {
-            throw new RuntimeFault("the cluster gave the namespace " + name + " no default service account");
-        }
     }
 
     /** Deletes one with all that it holds, without waiting. It need not exist. */

@@ -71,6 +71,16 @@ final class StackPods implements AutoCloseable {
         }
     }
 
+    /** What the kubelet says of a container that it could not start so far, such as a missing Secret. */
+    Optional<String> stuck() {
+        return all().flatMap(state -> state.containers()
+                        .flatMap(container -> Stream.ofNullable(
+                                        container.getState().getWaiting())
+                                .filter(waiting -> waiting.getMessage() != null)
+                                .map(waiting -> nameOf(state, container) + ": " + waiting.getMessage())))
+                .findFirst();
+    }
+
     /** Why a pod has no node, if one has none. */
     Optional<String> unschedulable() {
         return all().flatMap(state -> state.unschedulable().stream()

@@ -45,7 +45,7 @@ class ManifestSetTest {
                         "web x3 2/0.25 1073741824 [3000] [3000]",
                         "web/mesh x3 0.05/null null [] []");
         assertThat(set.containers().get("web/mesh").list()).isEqualTo("initContainers");
-        assertThat(set.refusals()).isEmpty();
+        assertThat(set.refusals(false)).isEmpty();
     }
 
     @Test
@@ -88,11 +88,14 @@ class ManifestSetTest {
             v1 Pod x | spec: {containers: [{name: c, ports: [{hostPort: 80}]}]} | has a hostPort in the container c
             v1 Pod x | spec: {containers: [{name: c, securityContext: {capabilities: {add: [SYS_ADMIN]}}}]} | has the capability SYS_ADMIN
             batch/v1 Job x | spec: {template: {spec: {initContainers: [{name: c, securityContext: {privileged: true}}]}}} | has privileged
-            v1 Pod x | spec: {containers: [{env: [{name: MY_NAMESPACE, value: prod}]}]} | names one of your own namespaces in MY_NAMESPACE
-            v1 Secret x | data: {url: ZGIucHJvZC5zdmM=} | names one of your own namespaces in url
+            v1 Pod x | spec: {containers: [{env: [{name: MY_NAMESPACE, value: prod}]}]} | names an address outside its namespace in MY_NAMESPACE
+            v1 Pod x | spec: {containers: [{env: [{name: PGHOST, value: db.example.com}]}]} | names an address outside its namespace in PGHOST
+            batch/v1 Job x | spec: {template: {metadata: {annotations: {k8s.v1.cni.cncf.io/networks: lan}}}} | has the annotation k8s.v1
+            batch/v1 Job x | spec: {template: {metadata: {annotations: {consul.hashicorp.com/connect-inject: 'true'}}}} | has the annotation consul
+            v1 Secret x | data: {url: ZGIucHJvZC5zdmM=} | names an address outside its namespace in url
             """)
     void whatWouldReachOutsideIsRefusedByName(String head, String body, String why) throws IOException {
-        assertThat(read(object(head, body)).refusals())
+        assertThat(read(object(head, body)).refusals(false))
                 .singleElement()
                 .asString()
                 .startsWith(head.substring(head.indexOf(' ') + 1) + " " + why);
@@ -106,6 +109,22 @@ class ManifestSetTest {
         "db-0.db.prod, true",
         "postgres://me:word@other.prod/app, true",
         "other.prod:6379, true",
+        "postgres://me:word@shop.abc.rds.example.com/app, true",
+        "jdbc:mysql://192.0.2.7/app, true",
+        "redis://cache.example.com, true",
+        "https://search.example.com:9200, true",
+        "upstream { server app.example.com:80; }, true",
+        "port=5432 host=db.example.com, true",
+        "see https://docs.example.com/a, false",
+        "# redis://cache.example.com:6379, false",
+        "VIRTUAL_HOST=shop.example.com, false",
+        "no.reply@example.com, false",
+        "0.0.0.0:8080, false",
+        "redis://127.0.0.1:6379, false",
+        "postgres://me:my.word@db-0.db:5432/app, false",
+        "redis://my.name:12345@db, false",
+        "db.throttlelab-run.svc.cluster.local:5432, false",
+        "db.$(NAMESPACE).svc.cluster.local:5432, false",
         "db:5432, false",
         "db.throttlelab-run.svc.cluster.local, false",
         "db.$(NAMESPACE).svc, false",
@@ -115,9 +134,34 @@ class ManifestSetTest {
     })
     void anAddressInAnotherNamespaceIsRefusedWithoutItsText(String text, boolean refused) throws IOException {
         assertThat(read(DB, object("v1 ConfigMap app", "data: {address: '" + text + "'}"))
-                        .refusals())
+                        .refusals(false))
                 .hasSize(refused ? 1 : 0)
                 .noneMatch(why -> why.contains(text));
+    }
+
+    @Test
+    void thePlanMayAllowCallsToTheOutsideButNothingThatPublishes() throws IOException {
+        ManifestSet set = read(
+                object("v1 ConfigMap app", "data: {a: 'redis://cache.example.com', b: db.shared.svc}"),
+                object("v1 Service db", "spec: {type: ExternalName}"),
+                object("v1 Service web", "spec: {type: NodePort}"));
+
+        assertThat(set.refusals(false))
+                .filteredOn(why -> why.endsWith("target.reach_outside"))
+                .hasSize(3);
+        assertThat(set.refusals(true)).singleElement().asString().startsWith("Service web");
+    }
+
+    @Test
+    void thePodOfAHookIsAJobAndNoService() throws IOException {
+        ManifestSet set = read("""
+                {apiVersion: v1, kind: Pod, metadata: {name: seed, annotations: {helm.sh/hook: post-install}},
+                 spec: {restartPolicy: Never, containers: [{name: a}]}}""");
+
+        assertThat(set.services()).isEmpty();
+        assertThat(set.objects())
+                .singleElement()
+                .matches(job -> job.isJob() && job.containers().count() == 1);
     }
 
     @Test

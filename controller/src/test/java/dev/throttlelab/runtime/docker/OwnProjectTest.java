@@ -48,7 +48,7 @@ class OwnProjectTest {
                         "the service c has privileged",
                         "the service d takes volumes_from a container, not from a service",
                         "the service e has a fixed address, which two copies cannot share",
-                        "the service f names the host in environment, where your own project's ports are",
+                        "the service f names the host in environment, where your own project's ports are (target.reach_outside allows that)",
                         "the service g mounts a socket or a part of the host's system at /engine.sock",
                         "the service h mounts a socket or a part of the host's system at /sys",
                         "the service i has external_links",
@@ -94,6 +94,26 @@ class OwnProjectTest {
                         "with no restart under load for web",
                         "without the logging driver of web",
                         "without the subnet or options of the network back");
+    }
+
+    @Test
+    void everyNetworkIsClosedUnlessThePlanLetsTheProjectOut() throws IOException {
+        String file = """
+                services:
+                  web: {image: a, environment: {DB: 'postgres://db.example.com/a', CACHE: 'cache.shop:6379'}}
+                  cache: {image: a, container_name: cache.shop, networks: [back], extra_hosts: ['old=192.0.2.1']}
+                networks: {back: {}}
+                """;
+        OwnProject closed = new OwnProject(read(file), "own", Map.of(), "drivers");
+        OwnProject open = new OwnProject(read(file, "target.reach_outside=true"), "own", Map.of(), "drivers");
+
+        assertThat(closed.model.at("/networks/back").toString()).contains("\"internal\":true", "inhibit_ipv4");
+        assertThat(closed.departures())
+                .singleElement()
+                .asString()
+                .endsWith("addresses in extra_hosts of cache, DB of web");
+        assertThat(open.model.at("/networks/back").toString()).doesNotContain("internal", "inhibit_ipv4");
+        assertThat(open.departures()).isEmpty();
     }
 
     @Test

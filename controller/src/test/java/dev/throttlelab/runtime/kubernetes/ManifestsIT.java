@@ -135,6 +135,10 @@ class ManifestsIT {
                 .contains("cannot create the Deployment web", "unknown field", "colour");
         assertThat(failure(files().replace("  initContainers:", "  serviceAccountName: absent\n      initContainers:")))
                 .contains("the cluster refuses the pods of web", "\"absent\" not found");
+        assertThat(failure(
+                        files().replace("secretRef: {name: token}", "secretRef: {name: absent}"),
+                        ", ready_timeout: 15s"))
+                .contains("/first: secret \"absent\" not found");
         assertThat(failure(files() + """
                 ---
                 apiVersion: batch/v1
@@ -167,7 +171,11 @@ class ManifestsIT {
     }
 
     private String failure(String files) throws IOException {
-        try (Deployment deployment = runtime.deploy(cell(files, ""), Slot.ANYWHERE)) {
+        return failure(files, "");
+    }
+
+    private String failure(String files, String targetKeys) throws IOException {
+        try (Deployment deployment = runtime.deploy(cell(files, targetKeys, ""), Slot.ANYWHERE)) {
             return catchThrowable(deployment::startTargets).getMessage();
         }
     }
@@ -196,9 +204,13 @@ class ManifestsIT {
     }
 
     private Cell cell(String files, String limits) throws IOException {
+        return cell(files, "", limits);
+    }
+
+    private Cell cell(String files, String targetKeys, String limits) throws IOException {
         Path file = Files.writeString(folder.resolve("all.yaml"), files);
-        return SampleObjects.cell(
-                "target: {manifests: '" + file + "', service: web, port: 8080}\nload: {rate: 1}\n" + limits);
+        return SampleObjects.cell("target: {manifests: '" + file + "', service: web, port: 8080" + targetKeys
+                + "}\nload: {rate: 1}\n" + limits);
     }
 
     private static String files() {

@@ -114,6 +114,9 @@ public final class TargetKeys {
             .help("Kubernetes manifests, as files or folders, applied in a namespace of the run's own.");
     public static final Key<String> SERVICE =
             STACK.key("target.service", TEXT).help("The service of those files that takes the load.");
+    public static final Key<Boolean> REACH_OUTSIDE = STACK.key("target.reach_outside", FLAG, "false")
+            .help(
+                    "Lets the stack use addresses outside it. The load then really writes to any database that they name.");
     public static final Key<List<String>> PROFILES =
             PROJECT.key("target.profiles", DOCKER_NAME.list()).help("The Compose profiles to enable.");
     public static final Key<List<String>> ENV_FILES =

@@ -1,6 +1,7 @@
 package dev.throttlelab.input.manifests;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.input.OutsideAddresses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -8,12 +9,28 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds text that would lead a pod to a namespace of the user's, such as {@code db.prod.svc} in a URL. */
-final class OtherNamespaces {
+/** Finds text that would lead a pod out of its namespace, such as {@code db.prod.svc} or a managed database in a URL. */
+final class OutsideNames {
+    /** Their text is no address that a pod would call. */
+    private static final Set<String> NO_ADDRESS = Set.of("metadata", "image", "httpHeaders");
+
+    private final OutsideAddresses outside;
     private final Set<String> real;
     private final Pattern address;
 
-    OtherNamespaces(List<KubeObject> objects) {
+    OutsideNames(List<KubeObject> objects) {
+        // The pattern below decides on the names of Services in full.
+        List<String> own =
+                new ArrayList<>(List.of(KubeObject.ANY_NAMESPACE, "kubernetes.default", "svc", "svc.cluster.local"));
+        for (KubeObject object : objects) {
+            if (object.kind().equals("Service")) {
+                own.add(object.name());
+            }
+            object.pod()
+                    .at("/spec/hostAliases")
+                    .forEach(alias -> alias.path("hostnames").forEach(name -> own.add(name.asText())));
+        }
+        outside = new OutsideAddresses(own);
         real = Stream.concat(objects.stream().map(KubeObject::namespace), Stream.of("default"))
                 .filter(name -> !name.isEmpty() && !name.equals(KubeObject.ANY_NAMESPACE))
                 .collect(Collectors.toSet());
@@ -48,9 +65,9 @@ final class OtherNamespaces {
         } else if (node.isArray()) {
             node.forEach(item -> search(field, item, fields));
         } else {
-            // A variable is known by its name. Metadata, such as a template's namespace, leads nowhere.
+            // A variable is known by its name.
             node.forEachEntry((name, value) -> {
-                if (!name.equals("metadata")) {
+                if (!NO_ADDRESS.contains(name)) {
                     search(name.equals("value") ? node.path("name").asText(name) : name, value, fields);
                 }
             });
@@ -59,7 +76,7 @@ final class OtherNamespaces {
 
     private void check(String field, String text, List<String> fields) {
         boolean isNamespace = field.matches("(?i).*namespaces?") && real.contains(text);
-        if (isNamespace || address.matcher(text).find()) {
+        if (isNamespace || address.matcher(text).find() || outside.areIn(field, text)) {
             fields.add(field);
         }
     }
