@@ -44,6 +44,9 @@ public final class CellSummarizer {
             Map.of("p50", 50.0, "p90", 90.0, "p95", 95.0, "p99", 99.0, "p999", 99.9, "max", 100.0);
 
     private static final Set<Code> PLAN_DEPENDENT_CODES = Set.of(
+            TrialCode.UNAUTHORIZED_AFTER_SETUP,
+            TrialCode.RENEWAL_FAILED,
+            TrialCode.JOURNEYS_NOT_UNDER_WAY,
             TrialCode.WARMUP_UNSETTLED,
             TrialCode.QUOTA_ROUNDED,
             TrialCode.EXCLUSIVE_CPUS,
