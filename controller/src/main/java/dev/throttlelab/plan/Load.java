@@ -152,7 +152,7 @@ public record Load(
      * @param body the text of {@code body}, or of a {@code body_file} with placeholders
      * @param binaryBody a {@code body_file} without placeholders; sent as it is
      * @param weight for a step, that of its journey
-     * @param expect the statuses that count as success; empty for 2xx and 304
+     * @param expect the statuses that count as success; empty for 2xx, 304 and gRPC's OK
      * @param captures by variable; only setup requests and steps have any
      */
     @SuppressWarnings("ArrayRecordComponent") // A file is held once, however often it is used.
@@ -166,11 +166,12 @@ public record Load(
             double weight,
             Set<Integer> expect,
             Map<String, Capture> captures,
-            List<ResponseCheck> checks) {
+            List<ResponseCheck> checks,
+            @Nullable GrpcCall grpc) {
         /** One without a body, of whose response nothing is asked. */
         public static Request plain(
                 String name, String method, String path, Map<String, SecretText> headers, double weight) {
-            return new Request(name, method, path, headers, null, null, weight, Set.of(), Map.of(), List.of());
+            return new Request(name, method, path, headers, null, null, weight, Set.of(), Map.of(), List.of(), null);
         }
     }
 }

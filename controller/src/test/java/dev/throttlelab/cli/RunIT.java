@@ -35,6 +35,8 @@ class RunIT {
             // The stacks' folders hold Compose files and manifests too. .ci/stacks checks their plans.
             assertThat(files.filter(file -> file.toString().endsWith(".yaml"))
                             .filter(file -> !file.startsWith(Program.HOME.resolve("experiments/stacks")))
+                            // It needs a file that is built. .ci/services runs it.
+                            .filter(file -> !file.endsWith("etcd/grpc.yaml"))
                             .filter(file -> !file.endsWith("k6.yaml") || Shell.succeeds("command -v k6")))
                     .hasSizeGreaterThan(10)
                     .allSatisfy(plan -> assertThat(

@@ -36,6 +36,7 @@ final class Defaults {
                         && requireNonNull(Keys.PLAN.key(name)).kinds().contains(kind));
         LoadShapes.removeUnusedDefaults(cell);
         ReplayParser.fixPart(cell);
+        GrpcSection.complete(cell);
         JourneySection.lengthenDefaultWarmup(cell);
         summarize(cell, isOn(written, TargetKeys.NEIGHBOR, false), TargetKeys.NEIGHBOR, List.of("threads", "nice"));
         summarize(

@@ -94,6 +94,7 @@ public final class PlanReader {
         }
         RequestBuilder requests = new RequestBuilder(RequestRules.check(cells, problems));
         RequestRules.checkTls(cells, requests, problems);
+        GrpcSection.check(cells, problems);
         List<String> keys = List.copyOf(axes.found().keySet());
         Map<String, String> shortNames = Cells.shortNames(keys);
         PlanRules.check(plan, kind, cells, axes.found(), problems);
@@ -109,6 +110,7 @@ public final class PlanReader {
                         kind.isStack() ? stack.services(cell) : CellBuilder.services(cell, kind, context.folder()),
                         requests))
                 .toList();
+        GrpcSection.checkTypes(cells, requests, problems);
         Search searched = search == null ? null : search.search(built, problems);
         built.forEach(cell -> K6Rules.check(cell, cells.get(0).origin(LoadKeys.K6), searched, problems));
         List<Goal> goals = GoalRules.check(plan, built, context);

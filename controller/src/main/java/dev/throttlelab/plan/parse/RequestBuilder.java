@@ -6,6 +6,7 @@ import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ResponseCheck;
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.GrpcCall;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Replay;
 import dev.throttlelab.plan.SecretText;
@@ -19,6 +20,7 @@ import dev.throttlelab.plan.parse.keys.TargetUrl;
 import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Spelling;
+import dev.throttlelab.plan.parse.yaml.InputFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,7 +42,10 @@ final class RequestBuilder {
 
     /** All that a list of requests depends on and that can differ between cells. */
     private record Variant(
-            String list, @Nullable String prefix, @Nullable SecretText authorization) {}
+            String list,
+            @Nullable String prefix,
+            @Nullable SecretText authorization,
+            @Nullable InputFile proto) {}
 
     final Map<String, LoadOrder.Values> values;
 
@@ -96,8 +101,9 @@ final class RequestBuilder {
 
     private List<Load.Request> shared(Settings cell, Key<?> list, Supplier<List<Settings>> source) {
         TargetUrl url = cell.find(TargetKeys.URL);
-        Variant variant =
-                new Variant(list.name(), url == null ? null : url.path(), url == null ? null : url.authorization());
+        InputFile proto = cell.find(LoadKeys.PROTO);
+        Variant variant = new Variant(
+                list.name(), url == null ? null : url.path(), url == null ? null : url.authorization(), proto);
         return built.computeIfAbsent(variant, key -> {
             List<Settings> entries = source.get();
             count += entries.size();
@@ -105,18 +111,20 @@ final class RequestBuilder {
                 throw new BadPlanException("the plan's requests under each of its URLs are more than the limit of "
                         + MAX_REQUESTS + "; split the plan");
             }
-            return build(entries, url);
+            return build(entries, url, proto);
         });
     }
 
-    private static List<Load.Request> build(List<Settings> entries, @Nullable TargetUrl url) {
+    private static List<Load.Request> build(
+            List<Settings> entries, @Nullable TargetUrl url, @Nullable InputFile proto) {
         Set<String> taken = entries.stream()
                 .filter(entry -> entry.find(RequestKeys.NAME) != null)
                 .map(entry -> entry.text(RequestKeys.NAME.name()))
                 .collect(Collectors.toCollection(HashSet::new));
         List<Load.Request> requests = new ArrayList<>();
         for (Settings entry : entries) {
-            String method = entry.get(RequestKeys.METHOD);
+            GrpcCall call = GrpcSection.call(entry, proto);
+            String method = call != null ? "POST" : entry.get(RequestKeys.METHOD);
             String path = entry.get(RequestKeys.PATH);
             RequestBody body = Optional.ofNullable(entry.find(RequestKeys.BODY))
                     .orElse(requireNonNullElse(entry.find(RequestKeys.BODY_FILE), RequestBody.NONE));
@@ -124,14 +132,15 @@ final class RequestBuilder {
             requests.add(new Load.Request(
                     name(entry, taken),
                     method,
-                    url == null ? path : url.resolve(path),
-                    headers(entry.map(RequestKeys.HEADERS), body.isJson(), url),
+                    call != null ? "/" + call.method() : url == null ? path : url.resolve(path),
+                    headers(entry.map(RequestKeys.HEADERS), body.isJson() && call == null, url),
                     isForm ? body.form() : body.text(),
                     body.binary(),
                     requireNonNullElse(entry.find(RequestKeys.WEIGHT), 1.0),
                     Collections.unmodifiableSet(new TreeSet<>(entry.list(RequestKeys.EXPECT))),
                     entry.map(RequestKeys.CAPTURE),
-                    checks(entry)));
+                    checks(entry),
+                    call));
         }
         return List.copyOf(requests);
     }
@@ -160,7 +169,9 @@ final class RequestBuilder {
             return entry.text(RequestKeys.NAME.name());
         }
         String method = entry.text(RequestKeys.METHOD.name());
-        String wanted = (method.equals("GET") ? "" : method + " ") + entry.text(RequestKeys.PATH.name());
+        String wanted = entry.isWritten(RequestKeys.GRPC)
+                ? entry.text(RequestKeys.GRPC.name())
+                : (method.equals("GET") ? "" : method + " ") + entry.text(RequestKeys.PATH.name());
         String name = wanted;
         for (int copy = 2; !taken.add(name); copy++) {
             name = wanted + " #" + copy;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellSummary.Startup;
 import dev.throttlelab.analysis.cell.StartupProbe;
+import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.report.document.Block.Tone;
@@ -110,10 +111,13 @@ final class StartupSection {
         StartupProbe probe = startup(cell).probe();
         String path = cell.settings().getOrDefault("target.ready", NONE);
         String port = "port: " + cell.settings().getOrDefault("target.port", "http");
+        String service = ReadinessCheck.healthService(path);
         return "# at " + cell.id() + ", twice the slowest start\nstartupProbe:\n  "
                 + (path.equals(NONE)
                         ? "tcpSocket: {" + port
-                        : "httpGet: {path: '" + path.replace("'", "''") + "', " + port)
+                        : service != null
+                                ? "grpc: {" + (service.isEmpty() ? "" : "service: '" + service + "', ") + port
+                                : "httpGet: {path: '" + path.replace("'", "''") + "', " + port)
                 + "}\n  periodSeconds: " + probe.periodSeconds() + "\n  failureThreshold: " + probe.failureThreshold();
     }
 

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,25 +45,36 @@ final class LoadOrders {
         return new Endpoint(replica.host(), replica.port(), cell.load().http2(), trust);
     }
 
-    /** The {@code Host} header of the first request that has one which needs no capture, filled from the first values. */
     static @Nullable String host(Load load) {
+        return knownHeaders(load, Stream.concat(load.requests().stream(), load.setup().stream()))
+                .get("Host");
+    }
+
+    /** The requests' headers that need no capture, filled from the first values. Of those with one name, the first counts. */
+    static Map<String, String> knownHeaders(Load load, Stream<Load.Request> requests) {
         Map<String, String> known = new HashMap<>();
         load.values()
                 .forEach((name, values) -> values.columnsByPlaceholder(name)
                         .forEach((placeholder, column) -> known.put(placeholder, values.pick(0, column))));
-        return Stream.concat(load.requests().stream(), load.setup().stream())
-                .flatMap(request -> request.headers().entrySet().stream())
-                .filter(header -> header.getKey().equalsIgnoreCase("Host"))
-                .map(header -> header.getValue().value())
-                .filter(host -> Placeholders.names(host).allMatch(known::containsKey))
-                .map(host -> Placeholders.PATTERN
-                        .matcher(host)
-                        .replaceAll(found -> Matcher.quoteReplacement(known.getOrDefault(found.group(1), "{{"))))
-                .findFirst()
-                .orElse(null);
+        Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        requests.flatMap(request -> request.headers().entrySet().stream())
+                .filter(header -> Placeholders.names(header.getValue().value()).allMatch(known::containsKey))
+                .forEach(header -> headers.putIfAbsent(
+                        header.getKey(),
+                        Placeholders.PATTERN
+                                .matcher(header.getValue().value())
+                                .replaceAll(
+                                        found -> Matcher.quoteReplacement(known.getOrDefault(found.group(1), "{{")))));
+        return headers;
     }
 
-    static LoadOrder load(Load load, int repetition, List<Endpoint> endpoints, int driver, int drivers) {
+    static LoadOrder load(
+            Load load,
+            int repetition,
+            List<Endpoint> endpoints,
+            int driver,
+            int drivers,
+            byte @Nullable [] descriptors) {
         Schedule window = load.schedule(repetition);
         return new LoadOrder(
                 endpoints,
@@ -79,7 +91,7 @@ final class LoadOrders {
                 load.journeys().stream()
                         .map(journey -> new LoadOrder.Journey(journey.name(), journey.steps()))
                         .toList(),
-                null);
+                descriptors);
     }
 
     /** Sends a driver the pieces that it lacks of the log, if the load replays one. An order only names the log. */
@@ -114,6 +126,6 @@ final class LoadOrders {
                 request.expect(),
                 request.captures(),
                 request.checks(),
-                null);
+                request.grpc() == null ? null : request.grpc().method());
     }
 }

@@ -64,10 +64,14 @@ final class LoadTrial {
         Duration setup = load.timeout()
                 .plus(BUSY_TIMEOUT)
                 .multipliedBy(1 + (long) load.setup().size() * cell.replicas());
+        byte[] descriptors = redactor.refusing(() -> GrpcTypes.of(
+                load,
+                targets.endpoints().get(0),
+                order -> drivers.get(0).call(Route.REFLECT, order, BUSY_TIMEOUT.multipliedBy(2))));
         for (int i = 0; i < drivers.size(); i++) {
             AgentClient driver = drivers.get(i);
             LoadOrders.sendLog(load, driver);
-            LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size());
+            LoadOrder order = LoadOrders.load(load, repetition, targets.endpoints(), i, drivers.size(), descriptors);
             redactor.setUp(cell, () -> driver.prepare(order, setup));
         }
         Duration bound = load.maxWarmup();

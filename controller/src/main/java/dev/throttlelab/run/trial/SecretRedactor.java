@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.log.DiagnosticLog;
+import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Secrets;
@@ -48,6 +49,15 @@ final class SecretRedactor {
 
     String redact(String text) {
         return known.redact(text);
+    }
+
+    /** Runs a step that may refuse the plan in words that hold a secret. */
+    <T extends @Nullable Object> T refusing(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (BadPlanException e) {
+            throw new BadPlanException(known.redact(String.valueOf(e.getMessage())));
+        }
     }
 
     TrialOutcome failed(List<String> reasons, String logs) {

@@ -211,7 +211,7 @@ class RequestsOnTheWireIT {
 
     private static LoadReport.Request drive(int port, String load, String... overrides) {
         Cell cell = cell(load, overrides);
-        LoadOrder order = LoadOrders.load(cell.load(), 0, List.of(endpoint(cell, port)), 0, 1);
+        LoadOrder order = LoadOrders.load(cell.load(), 0, List.of(endpoint(cell, port)), 0, 1, null);
         try (LoadSession session = DRIVER.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
             session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             return session.report().requests().get(0);

@@ -136,7 +136,8 @@ class SessionsIT {
                 .cells()
                 .get(0)
                 .load();
-        LoadOrder order = LoadOrders.load(load, 0, List.of(new Endpoint("127.0.0.1", PORT, load.http2(), null)), 0, 1);
+        LoadOrder order =
+                LoadOrders.load(load, 0, List.of(new Endpoint("127.0.0.1", PORT, load.http2(), null)), 0, 1, null);
         try (LoadSession session = DRIVER.prepare(Protocol.read(Protocol.write(order), LoadOrder.class))) {
             session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             LoadReport report = session.report();

@@ -19,6 +19,7 @@ import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
+import dev.throttlelab.plan.parse.yaml.InputFile;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
 import java.time.Duration;
 import java.util.List;
@@ -65,8 +66,10 @@ public final class LoadKeys {
             LOADED.key("load.agents", integer(1, 256), "1").help("Drivers that share the load.");
     public static final Key<Long> SEED = LOADED.key("load.seed", ValueTypes.whole(Long.MIN_VALUE, Long.MAX_VALUE), "1")
             .help("Fixes arrivals and drawn values.");
-    public static final Key<String> HTTP =
-            LOADED.key("load.http", RequestValueTypes.HTTP_VERSION, "1.1").help("The HTTP version: 1.1 or 2.");
+    public static final Key<String> HTTP = LOADED.key("load.http", RequestValueTypes.HTTP_VERSION, "1.1")
+            .help("The HTTP version: 1.1 or 2. With gRPC calls it is 2.");
+    public static final Key<InputFile> PROTO = LOADED.key("load.proto", GrpcValueTypes.DESCRIPTOR_SET)
+            .help("A descriptor set with the types of gRPC calls. Default: the target's, by reflection.");
     public static final Key<Boolean> TLS =
             LOADED.key("load.tls", FLAG, "false").help("HTTPS. An https URL, true or a map switches it on.");
     public static final Key<String> TLS_CA = LOADED.key("load.tls.ca", PemFiles.AUTHORITIES)

@@ -2,7 +2,6 @@ package dev.throttlelab.plan.parse.keys;
 
 import static dev.throttlelab.plan.parse.schema.ValueTypes.TEXT;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.duration;
-import static dev.throttlelab.plan.parse.schema.ValueTypes.integer;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
 import dev.throttlelab.api.protocol.Capture;
@@ -26,6 +25,9 @@ public final class RequestKeys {
     public static final Key<String> PATH = LOAD.scope()
             .key("path", RequestValueTypes.REQUEST_PATH, "/")
             .help("The path and query. It may begin with a {{name}} that holds a whole path or URL.");
+    public static final Key<String> GRPC = LOAD.scope()
+            .key("grpc", GrpcValueTypes.METHOD)
+            .help("Makes it a gRPC call to package.Service/Method, with body as its message in JSON.");
     public static final Key<SecretText> HEADERS =
             LOAD.scope().key("headers.*", RequestValueTypes.HEADER_VALUE).help("A header to send.");
     public static final Key<RequestBody> BODY = LOAD.scope()
@@ -34,8 +36,8 @@ public final class RequestKeys {
     public static final Key<RequestBody> BODY_FILE =
             LOAD.scope().key("body_file", RequestBody.FROM_FILE).help("A file to send as the body.");
     public static final Key<List<Integer>> EXPECT = LOAD.scope()
-            .key("expect", integer(200, 599).list())
-            .help("The statuses that count as success. Default: 2xx and 304.");
+            .key("expect", GrpcValueTypes.STATUS.list())
+            .help("The statuses that count as success, such as 404 or NOT_FOUND. Default: 2xx, 304 and OK.");
     public static final Key<List<SecretText>> CHECK_CONTAINS = LOAD.scope()
             .key("check.contains", RequestValueTypes.CONTAINED.list())
             .help("Text that the response's body must contain.");

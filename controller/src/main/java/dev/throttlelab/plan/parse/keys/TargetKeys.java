@@ -77,8 +77,9 @@ public final class TargetKeys {
     public static final Key<SecretText> ENV = TABLE.scope(TargetKind.IMAGE, TargetKind.COMMAND, TargetKind.COMPOSE)
             .key("target.env.*", SECRET)
             .help("An environment variable of the target.");
-    public static final Key<String> READY = SERVED.key("target.ready", RequestValueTypes.PATH.or("none"))
-            .help("A path that answers once the target is ready. Default: its port accepts a connection.");
+    public static final Key<String> READY = SERVED.key("target.ready", GrpcValueTypes.READY.or("none"))
+            .help(
+                    "A path that answers once the target is ready, or grpc for its health service. Default: its port accepts a connection.");
     public static final Key<Duration> READY_TIMEOUT = SERVED.key(
                     "target.ready_timeout", duration("1ms", "1h"), Units.duration(Target.Ready.DEFAULT_TIMEOUT))
             .help("How long the target may take to get ready.");
