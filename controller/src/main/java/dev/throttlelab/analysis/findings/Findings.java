@@ -9,6 +9,7 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.FindingCode;
+import dev.throttlelab.diagnostic.K6Code;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.stats.PercentileIntervals;
@@ -198,7 +199,7 @@ public final class Findings {
                 .map(cell -> {
                     if (measured.stream()
                             .flatMap(each -> each.trials().stream())
-                            .anyMatch(trial -> trial.cell().load().rateVaries())) {
+                            .anyMatch(trial -> trial.cell().load().rateVaries() || trial.has(K6Code.K6_CLOSED_LOOP))) {
                         double perTrial = (double) requests.applyAsLong(cell) / cell.trials();
                         return FindingCode.TOO_FEW_REPETITIONS.with(
                                 PercentileIntervals.MIN_REQUESTS,

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** How k6 is called, and how its errors are read. */
@@ -20,6 +19,9 @@ public final class K6Command {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private static final int MAX_ERROR_CHARS = 400;
+
+    /** Begins each line of a stack trace. */
+    private static final String FRAME = "\tat ";
 
     private K6Command() {}
 
@@ -59,17 +61,15 @@ public final class K6Command {
 
     /** An error as it may be shown: on one line, and without variables' values or the paths and queries of URLs. */
     public static String shown(String error, Secrets variables) {
-        String[] lines = variables
+        String text = variables
                 .redact(error)
                 .replaceAll("(https?://)(?:[^/\\s]*@)?([^/\\s\"?]+)[^\\s\"]*", "$1$2")
-                .replaceAll("file://\\S*/", "")
-                .split("\\s*\\R\\s*", -1);
-        String place = Stream.of(lines)
-                .skip(1)
-                .filter(line -> line.startsWith("at ") && !line.endsWith("(native)"))
+                .replaceAll("file://\\S*/", "");
+        String place = text.lines()
+                .filter(line -> line.startsWith(FRAME) && !line.endsWith("(native)"))
                 .findFirst()
-                .map(line -> " " + line)
                 .orElse("");
-        return StringUtils.abbreviate(lines[0], MAX_ERROR_CHARS) + place;
+        String message = StringUtils.abbreviate(StringUtils.substringBefore(text, "\n" + FRAME), MAX_ERROR_CHARS);
+        return StringUtils.normalizeSpace(message + place);
     }
 }

@@ -10,6 +10,7 @@ import dev.throttlelab.plan.Secrets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +31,9 @@ public final class K6ScriptReader {
     /** Init code may build on the address, but cannot use it. */
     private static final String NO_TARGET = "http://target.invalid";
 
+    /** {@code k6 inspect} lacks this default of {@code k6 run}, and would refuse a script that relies on it. */
+    private static final String RUN_DEFAULTS = "{\"vus\": 1}";
+
     private static final long TIMEOUT_SECONDS = 120;
     private static final int CHECKSUM_DIGITS = 12;
 
@@ -44,9 +48,14 @@ public final class K6ScriptReader {
             throw new BadPlanException("there is no file " + file);
         }
         try {
-            List<K6Scenario> scenarios = K6Options.scenarios(
-                    K6Command.JSON.readTree(ask(file, "inspect", "--execution-requirements", file.toString())));
-            List<String> files = filesOf(ask(file, "archive", "--archive-out=-", file.toString()));
+            List<K6Scenario> scenarios = K6Options.scenarios(K6Command.JSON.readTree(ask(
+                    file,
+                    RUN_DEFAULTS,
+                    "inspect",
+                    "--execution-requirements",
+                    "--config=/dev/stdin",
+                    file.toString())));
+            List<String> files = filesOf(ask(file, "", "archive", "--archive-out=-", file.toString()));
             if (files.stream().noneMatch(text -> text.contains(K6Script.BASE_URL))) {
                 throw new BadPlanException("the script never reads BASE_URL, so its requests would go elsewhere;"
                         + " begin their URLs with __ENV.BASE_URL");
@@ -64,12 +73,15 @@ public final class K6ScriptReader {
         }
     }
 
-    private static byte[] ask(Path file, String... arguments)
+    private static byte[] ask(Path file, String input, String... arguments)
             throws IOException, InterruptedException, ExecutionException {
         Process process = K6Command.of(file, NO_TARGET, arguments).start();
         try {
             FutureTask<byte[]> out = drain(process.getInputStream());
             FutureTask<byte[]> log = drain(process.getErrorStream());
+            try (OutputStream in = process.getOutputStream()) {
+                in.write(input.getBytes(UTF_8));
+            }
             if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
                 throw new BadPlanException("k6 had not read the script after " + TIMEOUT_SECONDS + " s");
             }

@@ -122,9 +122,13 @@ final class K6Record {
                     || authority.equalsIgnoreCase(target.host() + ":" + target.port());
         }
         String address = sample.tag("ip");
-        return address.isEmpty()
-                || !StringUtils.containsOnly(target.host(), "0123456789.")
-                || address.equals(target.host());
+        if (address.isEmpty()) {
+            return true;
+        }
+        if (target.host().equals("localhost")) {
+            return address.equals("127.0.0.1") || address.equals("::1");
+        }
+        return !StringUtils.containsOnly(target.host(), "0123456789.") || address.equals(target.host());
     }
 
     /** Equal labels are one object, which saves most of the memory. */

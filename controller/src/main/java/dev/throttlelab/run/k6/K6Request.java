@@ -1,5 +1,7 @@
 package dev.throttlelab.run.k6;
 
+import dev.throttlelab.api.grpc.GrpcStatus;
+
 /**
  * One request of a script, with its times by the wall clock.
  *
@@ -29,10 +31,11 @@ record K6Request(String scenario, K6Names.Label label, long dueNanos, long endNa
     }
 
     static String grpcOutcome(K6Sample sample) {
-        return switch (sample.tag("status")) {
-            case "0" -> OK;
-            case "4" -> TIMED_OUT;
-            default -> "grpc status " + sample.tag("status");
+        int status = GrpcStatus.ofResponse(200, sample.tag("status"));
+        return switch (status) {
+            case 0 -> OK;
+            case 4 -> TIMED_OUT;
+            default -> GrpcStatus.describe(status);
         };
     }
 }

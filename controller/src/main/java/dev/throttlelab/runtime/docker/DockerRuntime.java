@@ -111,6 +111,10 @@ public final class DockerRuntime implements TargetRuntime {
         if (cell.target() instanceof Target.Compose compose) {
             reasons.addAll(ComposeRules.refusals(compose));
         }
+        if (cell.hasScript() && !sharesThisNetwork()) {
+            reasons.add(
+                    "k6 runs on this machine, and cannot reach the containers of a remote or rootless engine or of Docker Desktop; use --runtime local, or load.journeys");
+        }
         if (cell.target() instanceof Target.Command) {
             reasons.add(UnsupportedSettings.NEEDS_IMAGE);
         }
@@ -121,6 +125,12 @@ public final class DockerRuntime implements TargetRuntime {
                     "target.network " + image.network() + " does not exist; 'docker network ls' lists those that do");
         }
         return reasons;
+    }
+
+    private boolean sharesThisNetwork() {
+        return engine.mayBeLocal()
+                && !engine.uses("rootless")
+                && System.getProperty("os.version").equals(engine.info().getKernelVersion());
     }
 
     private List<String> refusals(Limits limits) {

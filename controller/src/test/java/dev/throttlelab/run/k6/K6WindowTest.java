@@ -61,7 +61,7 @@ class K6WindowTest {
 
         assertThat(result().total()).isEqualTo(new RequestCounts(7, 2, 3, 2, 0));
         assertThat(result().requests().get(0).failures())
-                .isEqualTo(Map.of("status 503", 1L, "connect", 1L, "grpc status 12", 1L));
+                .isEqualTo(Map.of("status 503", 1L, "connect", 1L, "status UNIMPLEMENTED", 1L));
     }
 
     @Test
