@@ -44,7 +44,7 @@ class ArchitectureTest {
         "runtime, api plan input log",
         "run, api plan input diagnostic text stats store timeline demand evidence analysis search log runtime",
         "watch, api plan input diagnostic text stats store timeline demand analysis model log runtime run",
-        "starter, plan input text runtime",
+        "starter, api plan input text runtime",
         "cli, api plan input diagnostic text stats store demand analysis prediction report log runtime run watch starter",
     })
     void importsPointOneWay(String name, String allowed) {

@@ -9,6 +9,7 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import dev.throttlelab.runtime.docker.ImageInspector;
 import dev.throttlelab.starter.StarterPlan;
+import dev.throttlelab.starter.recording.Recording;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -47,6 +48,18 @@ final class InitCommand extends Verb {
     private @Nullable String service;
 
     @Option(
+            names = "--requests",
+            paramLabel = "FILE",
+            description = "The load: a browser's HAR file, which becomes a journey, or a file of curl commands.")
+    private @Nullable Path requests;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "Whose requests to take from that file. By default, the busiest host of the first site.")
+    private @Nullable String host;
+
+    @Option(
             names = "--out",
             paramLabel = "FILE",
             description = "Where to write it: throttlelab.yaml by default, or - for standard output.")
@@ -76,10 +89,19 @@ final class InitCommand extends Verb {
 
     private void writePlan() {
         boolean toStdout = out.toString().equals("-");
+        if (requests == null && host != null) {
+            throw new BadPlanException("--host chooses from a file of requests; name that with --requests");
+        }
+        if (requests != null && sources.isEmpty()) {
+            throw new BadPlanException("name the service that takes these requests: an image, a command, a Compose file"
+                    + " or manifests, as in: throttlelab init compose.yaml --requests "
+                    + ShellWords.quote(requests.toString()));
+        }
+        Recording recording = requests == null ? null : Recording.read(requests, host);
         StarterPlan plan;
         try (Session session = newSession()) {
             try {
-                plan = plan(session, toStdout ? DEFAULT_FILE : out);
+                plan = plan(session, toStdout ? DEFAULT_FILE : out, recording);
             } finally {
                 docker.ifPresent(DockerRuntime::close);
             }
@@ -90,15 +112,21 @@ final class InitCommand extends Verb {
             write(plan.text());
             console().say("Wrote " + out + ". Look it over, then: throttlelab run " + ShellWords.quote(out.toString()));
         }
+        if (recording != null) {
+            console()
+                    .say("Requests taken from " + requests + ": "
+                            + recording.steps().size() + ".");
+            recording.notes().forEach(note -> console().say(note));
+        }
         if (!plan.todo().isEmpty()) {
             console().say("Left to do first:");
             plan.todo().forEach(item -> console().say("  " + item));
         }
     }
 
-    private StarterPlan plan(Session session, Path file) {
+    private StarterPlan plan(Session session, Path file, @Nullable Recording recording) {
         StarterPlan.Surroundings here =
-                new StarterPlan.Surroundings(file, System.getenv(), image -> localImage(session, image));
+                new StarterPlan.Surroundings(file, System.getenv(), image -> localImage(session, image), recording);
         if (!sources.isEmpty() && isFile(sources.get(0))) {
             return StarterPlan.ofFiles(sources.stream().map(this::lasting).toList(), service, here);
         }

@@ -59,8 +59,10 @@ final class PlanText {
             return "'" + text.replace("'", "''") + "'";
         }
         return '"'
-                + TerminalText.line(StringUtils.replaceEach(
-                        text, new String[] {"\\", "\"", "\n", "\t"}, new String[] {"\\\\", "\\\"", "\\n", "\\t"}))
+                + TerminalText.line(
+                        StringUtils.replaceEach(text, new String[] {"\\", "\"", "\n", "\r", "\t"}, new String[] {
+                            "\\\\", "\\\"", "\\n", "\\r", "\\t"
+                        }))
                 + '"';
     }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StackPlan {
     private static final int MAX_BYTES = 16 << 20;
+    private static final int RECORDED_SECONDS = 100;
 
     private static final Pattern COMPOSE = Pattern.compile("(?m)(^|\\A\\s*\\{\\s*)[\"']?(services|include)[\"']?\\h*:");
     private static final Pattern MANIFEST = Pattern.compile("(?m)(^|[{,])\\s*[\"']?kind[\"']?\\h*:");
@@ -53,8 +54,8 @@ final class StackPlan {
                 files.stream().map(here::relative).toList());
         plan.line(1, "service: " + PlanText.quoted(PlanText.literal(loaded.name())), "takes the load");
         boolean tls = port(plan, loaded, here);
-        String load = StarterPlan.template("stack-load");
-        return plan + (tls ? load.replace("load:\n", "load:\n  tls: {insecure: true}\n") : load);
+        String load = here.load("stack-load", RECORDED_SECONDS);
+        return plan + (tls ? load.replaceFirst("(?m)^load:\n", "load:\n  tls: {insecure: true}\n") : load);
     }
 
     /** Only tells the two kinds apart: whether the files are right is for their reader to say. */

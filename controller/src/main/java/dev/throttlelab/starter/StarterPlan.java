@@ -3,8 +3,11 @@ package dev.throttlelab.starter;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.ImageConfig;
+import dev.throttlelab.starter.recording.Recording;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,14 +22,28 @@ import org.jspecify.annotations.Nullable;
  * @param todo the problems for which {@code check} would refuse the plan
  */
 public record StarterPlan(String text, List<String> todo) {
+    private static final int RECORDED_SECONDS = 60;
+
     /**
      * What a plan depends on besides its source.
      *
      * @param planFile where the plan will be, since its relative paths start there
      * @param localImages describes an image if it is on this machine
+     * @param recording the requests to send, in place of a placeholder
      */
     public record Surroundings(
-            Path planFile, Map<String, String> environment, Function<String, Optional<ImageConfig>> localImages) {
+            Path planFile,
+            Map<String, String> environment,
+            Function<String, Optional<ImageConfig>> localImages,
+            @Nullable Recording recording) {
+        /** A template, with the recording's load for so many seconds in place of its own. */
+        String load(String template, int seconds) {
+            String text = template(template);
+            return recording == null
+                    ? text
+                    : RecordedLoad.text(recording, seconds) + text.substring(text.indexOf("repetitions:"));
+        }
+
         Optional<ImageConfig> localImage(String image) {
             return image.matches("\\w[\\w.:/@-]*") ? localImages.apply(image) : Optional.empty();
         }
@@ -48,11 +65,12 @@ public record StarterPlan(String text, List<String> todo) {
     public static StarterPlan ofImage(String image, Function<String, ImageConfig> inspect, Surroundings here) {
         SinglePlan.requireHttp(image, List.of());
         TargetDraft target = new TargetDraft(HttpPorts.shortName(image), image, inspect.apply(image));
-        return checked(SinglePlan.text(target) + template("load"), here);
+        return checked(SinglePlan.text(target) + here.load("load", RECORDED_SECONDS), here);
     }
 
     public static StarterPlan ofCommand(List<String> arguments, Surroundings here) {
-        return checked(SinglePlan.text(CommandImporter.read(arguments, here)) + template("load"), here);
+        return checked(
+                SinglePlan.text(CommandImporter.read(arguments, here)) + here.load("load", RECORDED_SECONDS), here);
     }
 
     /** From the files of one Compose project, or from Kubernetes manifests. */
@@ -61,15 +79,24 @@ public record StarterPlan(String text, List<String> todo) {
     }
 
     private static StarterPlan checked(String text, Surroundings here) {
-        try {
-            PlanReader.read(text, here.planFile(), List.of(), here.environment());
-            return new StarterPlan(text, List.of());
-        } catch (BadPlanException e) {
-            return new StarterPlan(text, String.valueOf(e.getMessage()).lines().toList());
+        List<String> todo = new ArrayList<>();
+        Map<String, String> environment = new HashMap<>(here.environment());
+        if (here.recording() != null) {
+            here.recording().variables().forEach((name, meaning) -> {
+                if (environment.putIfAbsent(name, name) == null) {
+                    todo.add("export " + name + " with " + meaning);
+                }
+            });
         }
+        try {
+            PlanReader.read(text, here.planFile(), List.of(), environment);
+        } catch (BadPlanException e) {
+            todo.addAll(String.valueOf(e.getMessage()).lines().toList());
+        }
+        return new StarterPlan(text, todo);
     }
 
-    static String template(String part) {
+    private static String template(String part) {
         return Uncheck.get(
                 () -> IOUtils.resourceToString("/dev/throttlelab/starter/" + part + ".yaml", StandardCharsets.UTF_8));
     }

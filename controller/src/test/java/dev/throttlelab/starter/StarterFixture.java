@@ -22,7 +22,7 @@ abstract class StarterFixture {
     Path folder;
 
     StarterPlan.Surroundings here() {
-        return new StarterPlan.Surroundings(folder.resolve("plan.yaml"), environment, image -> Optional.empty());
+        return new StarterPlan.Surroundings(folder.resolve("plan.yaml"), environment, image -> Optional.empty(), null);
     }
 
     Path write(String name, String text) {

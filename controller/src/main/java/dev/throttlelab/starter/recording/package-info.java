@@ -1,0 +1,9 @@
+/**
+ * Reads the requests that {@code init --requests} is given. {@code HarReader} and {@code CurlCommand} make
+ * {@code Exchange}s. {@code Recording} rewrites their {@code Fields}, with {@code Captures} for what an earlier response
+ * gave and variables for {@code Credentials}.
+ */
+@NullMarked
+package dev.throttlelab.starter.recording;
+
+import org.jspecify.annotations.NullMarked;
