@@ -93,6 +93,7 @@ class CurlPlanTest extends RecordingFixture {
                 "--json '{\"db\": \"postgres://app:hunter22@db/x\", \"x\": \"eyJhunter22aaa.bbbbbbbbbb.c\"}'",
                 "-H 'Content-Type: text/xml' -d '<a><w:Password Type=\"t\">hunter22</w:Password></a>'",
                 "-F password=hunter22",
+                "-H 'Content-Type: multipart/form-data' -d '--b\nContent-Disposition: form-data; name=pwd\n\nhunter22\n--b--'",
                 "'h/b;jsessionid=hunter22?key=hunter22hunter22'",
                 "h/reset/hunter22hunter22",
                 "http://demo:hunter22@h/b",

@@ -186,6 +186,10 @@ final class CurlCommand {
         if (flags.contains("insecure")) {
             notes.add("If the service itself speaks HTTPS, --insecure is load.tls: {insecure: true}.");
         }
+        if (urls.stream().anyMatch(url -> Marks.in(address(url).host()))) {
+            notes.add(
+                    "A variable in front of a path is taken for the host. If it holds a path too, add that in the plan.");
+        }
         if (flags.contains("get")) {
             query.addAll(data);
             data.clear();

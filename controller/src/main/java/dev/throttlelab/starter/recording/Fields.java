@@ -40,8 +40,8 @@ final class Fields {
 
     private static final JsonFactory JSON = new JsonFactory();
     private static final Pattern PARAMETER = Pattern.compile("(?<=^|&)([^&=]*=)?([^&]+)");
-    private static final Pattern PART_NAME = Pattern.compile("(?i)[; ]name=\"?([^\";\r]*)");
-    private static final Pattern BOUNDARY = Pattern.compile("\\A\\s*(--[^\r\n]+)\r\n");
+    private static final Pattern PART_NAME = Pattern.compile("(?i)[; ]name=\"?([^\";\r\n]*)");
+    private static final Pattern BOUNDARY = Pattern.compile("(?m)^(--[^\r\n]+)(\r?\n)");
 
     private final Function<Field, String> replace;
 
@@ -71,7 +71,7 @@ final class Fields {
         }
         Matcher boundary = BOUNDARY.matcher(body);
         if (contentType.startsWith("multipart/") && boundary.find()) {
-            return multipart(body, "\r\n" + boundary.group(1));
+            return multipart(body, boundary.group(1), boundary.group(2));
         }
         // curl calls any body a form unless it is told otherwise.
         if (contentType.contains("x-www-form-urlencoded") && !body.matches("(?s)\\s*[{\\[<].*")) {
@@ -117,12 +117,13 @@ final class Fields {
         return out.append(text, from, text.length()).toString();
     }
 
-    private String multipart(String body, String delimiter) {
+    private String multipart(String body, String boundary, String lineEnd) {
+        String delimiter = lineEnd + boundary;
         List<String> parts = new ArrayList<>();
         for (String part : body.split(Pattern.quote(delimiter), -1)) {
-            int content = part.indexOf("\r\n\r\n") + 4;
-            Matcher name = PART_NAME.matcher(part).region(0, Math.min(content, part.length()));
-            String head = content < 4 ? "" : part.substring(0, content);
+            int gap = part.indexOf(lineEnd + lineEnd);
+            String head = gap < 0 ? "" : part.substring(0, gap + 2 * lineEnd.length());
+            Matcher name = PART_NAME.matcher(head);
             parts.add(head
                     + replace.apply(new Field(
                             Place.OTHER, name.find() ? name.group(1) : "", part.substring(head.length()), false)));

@@ -41,7 +41,7 @@ public record Recording(
             @Nullable Integer expect,
             Map<String, Capture> captures) {}
 
-    /** @param host whose requests to take, or null for the one with the most */
+    /** Takes the requests to that host or, without one, to the busiest. */
     public static Recording read(Path file, @Nullable String host) {
         String text = InputFile.read(file, MAX_BYTES).text(file.toString());
         boolean har = text.matches("(?s)\\s*+[{\\[].*");
