@@ -24,6 +24,7 @@ import org.apache.commons.lang3.StringUtils;
 final class Captures {
     private static final Pattern ID_NAME = Pattern.compile("(^|_)(id|ids|iid|uuid|guid|number|slug|key|pk)$");
     private static final int MIN_TOKEN_LENGTH = 8;
+    private static final int MIN_KEY_DIGITS = 5;
 
     /** An id this long is taken for the same one wherever it appears. A shorter one must also agree in name. */
     private static final int MIN_UNIQUE_ID_LENGTH = 4;
@@ -72,9 +73,8 @@ final class Captures {
         String value = field.value();
         if (Credentials.isOpaque(value)) {
             // Headers and paths are full of long words, such as a type of content or an article's title.
-            boolean key = field.place() == Place.OTHER
-                    || value.matches("[^/]*")
-                            && value.chars().filter(Character::isDigit).count() > 4;
+            long digits = value.chars().filter(Character::isDigit).count();
+            boolean key = field.place() == Place.OTHER || (!value.contains("/") && digits >= MIN_KEY_DIGITS);
             return key ? trace(value, from -> tokenIn(from, field)) : Optional.empty();
         }
         String name = Credentials.words(field.name());
