@@ -88,6 +88,10 @@ final class CheckCommand extends Verb {
                 + TimeEstimates.format(TimeEstimates.ofSweep(plan));
     }
 
+    private static long requestsOf(Load load) {
+        return Math.round(load.profile().count() * load.requestsPerArrival());
+    }
+
     /** There is none for a search, which chooses the length of its own confirmation. */
     private static Optional<String> tooFewRequestsAdvice(Plan plan) {
         List<Load> few = plan.cells().stream()
@@ -95,17 +99,13 @@ final class CheckCommand extends Verb {
                 // How many requests a script sends is known only once it has run.
                 .filter(cell -> !cell.hasScript())
                 .map(Cell::load)
-                .filter(load -> load.schedule(0).count() * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
+                .filter(load -> requestsOf(load) * plan.repetitions() < PercentileIntervals.MIN_REQUESTS)
                 .toList();
         if (few.isEmpty()) {
             return Optional.empty();
         }
-        long fewest =
-                few.stream().mapToLong(load -> load.profile().count()).min().orElseThrow();
-        double slowest = few.stream()
-                .mapToDouble(load -> load.profile().meanRate())
-                .min()
-                .orElseThrow();
+        long fewest = few.stream().mapToLong(CheckCommand::requestsOf).min().orElseThrow();
+        double slowest = few.stream().mapToDouble(Load::requestRate).min().orElseThrow();
         String remedy = few.get(0).profile().rateVaries()
                 ? "repetitions=" + (PercentileIntervals.MIN_REQUESTS + fewest - 1) / fewest
                 : "load.duration=" + (long) Math.ceil(PercentileIntervals.MIN_REQUESTS / slowest / plan.repetitions())

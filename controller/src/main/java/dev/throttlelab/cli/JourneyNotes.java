@@ -39,9 +39,8 @@ final class JourneyNotes {
     }
 
     private static String rate(List<Load> loads) {
-        DoubleSummaryStatistics rates = loads.stream()
-                .mapToDouble(load -> load.profile().meanRate() * load.requestsPerArrival())
-                .summaryStatistics();
+        DoubleSummaryStatistics rates =
+                loads.stream().mapToDouble(Load::requestRate).summaryStatistics();
         return "The rate counts journeys, which send " + NumberFormats.brief(rates.getMin())
                 + (rates.getMin() == rates.getMax() ? "" : " to " + NumberFormats.brief(rates.getMax()))
                 + " requests per second:";

@@ -110,6 +110,11 @@ public record CpuCosts(
             costs.put(name, fitted.get(costs.size()));
             totals.put(name, sum(counts));
         });
+        if (measurements.stream()
+                .flatMap(each -> each.drivers().stream())
+                .anyMatch(driver -> !driver.journeys().isEmpty())) {
+            costs.keySet().removeAll(EntangledSteps.among(served, lengthMs));
+        }
         return new Fit(costs, fitted.get(served.size()), totals, sum(usageMs) / sum(lengthMs));
     }
 

@@ -3,6 +3,7 @@ package dev.throttlelab.demand;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.ResponseCheck;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -40,7 +41,7 @@ public final class CpuDemand {
         long needed = sumOf(measurements, measured -> sumOf(measured.probes(), ProbeResult::neededNanos));
         return needed
                 * shareOfRequests(measurements)
-                / Math.max(1, DriverResult.total(requests(measurements)).scheduled());
+                / Math.max(1, DriverResult.total(requests(measurements)).fellDue());
     }
 
     /** The share of the CPU time that the known requests account for: all, unless a watch's log covers only part of it. */
@@ -56,7 +57,8 @@ public final class CpuDemand {
                 + requests(measurements).stream()
                         .flatMap(request -> request.failures().entrySet().stream())
                         .filter(failure -> failure.getKey().startsWith("status")
-                                || failure.getKey().startsWith(ResponseCheck.FAILURE_PREFIX))
+                                || failure.getKey().startsWith(ResponseCheck.FAILURE_PREFIX)
+                                || failure.getKey().startsWith(Capture.FAILURE_PREFIX))
                         .mapToLong(Map.Entry::getValue)
                         .sum();
         return counts.scheduled() - answered > MAX_UNANSWERED * counts.scheduled() ? 0 : answered;

@@ -37,6 +37,8 @@ public enum AnswerCode implements Code {
     MISSED_BY_DEMAND(INFO, "The load needs {0} CPUs on average, which leaves none to work off a backlog; {1}."),
     ANSWER_IS_MEAN_RATE(
             INFO, "That is the mean rate: the plan's traffic times {0}, with a peak of {1} requests per second."),
+    ANSWER_IS_MEAN_JOURNEY_RATE(
+            INFO, "That is the mean rate: the plan's traffic times {0}, with a peak of {1} journeys per second."),
     ANSWER_OVER_MEAN_USE(INFO, "That is {0} times the {1} CPUs that this traffic uses on average."),
     NEAREST_MISS(INFO, "The nearest value that missed is {0}: {1}."),
     MET_WITHOUT_MARGIN(INFO, "{0} met the goals too, but too narrowly to be sure."),

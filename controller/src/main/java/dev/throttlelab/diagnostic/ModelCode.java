@@ -32,6 +32,7 @@ public enum ModelCode implements Code {
     UNPREDICTED_NO_TRIAL(INFO, "no valid trial"),
     UNPREDICTED_TARGET(INFO, "the model has no labs, stacks, neighbors or tenants"),
     UNPREDICTED_SCRIPT(INFO, "the model does not run k6 scripts"),
+    UNPREDICTED_JOURNEYS(INFO, "the model has no journeys"),
     UNPREDICTED_NO_COUNTERS(INFO, "the target's counters were not read"),
     UNPREDICTED_PARENT_QUOTA(INFO, "a parent's quota is tighter"),
     UNPREDICTED_COST_UNKNOWN(INFO, "too few answers to know their cost"),
@@ -56,7 +57,8 @@ public enum ModelCode implements Code {
                     + "something besides the quota slows it, such as pauses, a lock, a dependency or a busy machine."),
     FAILED_UNLIKE_MODEL(INFO, "[At {0}, ]p99 is at least {1,millis}: requests failed that succeed in the model."),
     MODEL_FAR_IN_MORE_CELLS(INFO, "The model is far from the measured p99 in {0,more cell}."),
-    CELL_NOT_MODELLED(WARNING, "{0} is left out: the model does not describe a stack, a neighbor or contention");
+    CELL_NOT_MODELLED(
+            WARNING, "{0} is left out: the model does not describe a stack, journeys, a neighbor or contention");
 
     private final Severity severity;
     private final String template;

@@ -48,6 +48,9 @@ public enum TrialCode implements Code {
     JOURNEYS_NOT_UNDER_WAY(
             WARNING,
             "the window opens before journeys reach their last steps, so it holds less load than the rate says; set load.warmup to {0}s or more"),
+    STEPS_NOT_SENT(
+            WARNING,
+            "{0,percent} of the steps were not sent, since an earlier step failed[{1}; with that much less load, the other figures are too good]"),
     TOO_FEW_REQUESTS(WARNING, "too few requests for a steady {0}: only {1,count}"),
     DRIVER_LAG(WARNING, "the driver's p99 lag was {0} ms, which counts as latency"),
     NO_EPOLL(WARNING, "the driver had no native epoll, so it timed requests to the millisecond"),

@@ -48,11 +48,12 @@ public record Scenario(
                 Host.DEFAULT_TICK_NANOS);
     }
 
-    /** Whether the model covers a cell. It has one tier, no labs, no scripts, no other tenants, and no neighbor that shares the quota. */
+    /** Whether the model covers a cell. It has one tier, no labs, no scripts, no journeys, no other tenants, and no neighbor that shares the quota. */
     public static boolean describes(Cell cell) {
         boolean ownFiles = cell.target() instanceof Target.Compose || cell.target() instanceof Target.Manifests;
         return !cell.isLab()
                 && !cell.hasScript()
+                && cell.load().journeys().isEmpty()
                 && !(ownFiles && cell.services().size() > 1)
                 && cell.contention() == null
                 && !(cell.target() instanceof Target.BuiltIn builtIn

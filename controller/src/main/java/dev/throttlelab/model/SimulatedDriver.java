@@ -89,7 +89,8 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 0,
                 List.of(),
                 0,
-                Manifest.MODEL);
+                Manifest.MODEL,
+                List.of());
         Tail tail = new Tail(bands.slowest(Long.MAX_VALUE), List.of(), null, null, 0);
         return new Measurement(
                 scenario.schedule().seed(),

@@ -23,7 +23,9 @@ public record Gate(long budgetMillis) {
     /** How many slices each side of a pair gets. The number is even, so that each side goes first equally often. */
     public int slices(Load load) {
         long sideMillis = budgetMillis / MAX_PAIRS / 2;
-        long sliceMillis = load.duration().toMillis() + SLICE_OVERHEAD_MILLIS;
+        // Journeys must be under way before each slice.
+        long sliceMillis =
+                load.duration().plus(Journey.warmupFor(load.journeys())).toMillis() + SLICE_OVERHEAD_MILLIS;
         // A budget that is large only to make room for long warm-ups must not lengthen the pairs.
         long fit = Math.max(
                 Math.min(USUAL_SLICES, sideMillis / sliceMillis),

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A bound that a cell must stay under.
  *
  * @param text the canonical form, such as {@code p99 < 100ms}
- * @param request the name of the one request that it bounds; null for all of them together
+ * @param request the name of the one request or journey that it bounds; null for all requests together
  * @param percentile for {@code LATENCY}: 50 to 99.9, or 100 for {@code max}
  * @param bound milliseconds, or for {@code ERRORS} and {@code THROTTLED} a share from 0 to 1
  * @param margin for a goal against today that has no bound yet, and that nothing meets until it has; otherwise null
@@ -72,6 +72,11 @@ public record Goal(
     /** Whether a backlog that goes on growing would break it sooner or later. */
     public boolean needsSteadyState() {
         return metric == Metric.LATENCY || metric == Metric.ERRORS;
+    }
+
+    /** Whether steps that were not sent could make it easier to meet. The error rate of all requests counts them. */
+    public boolean needsWholeLoad() {
+        return metric != Metric.STARTUP && (metric != Metric.ERRORS || request != null);
     }
 
     /** Whether it bounds a share, and not a time. */

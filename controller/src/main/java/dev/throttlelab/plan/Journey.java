@@ -17,6 +17,21 @@ public record Journey(String name, double weight, List<LoadOrder.Step> steps) {
                 steps.stream().mapToLong(LoadOrder.Step::thinkNanos).sum());
     }
 
+    /** How many steps one arrival brings on average; 1 if there are no journeys. */
+    public static double meanSteps(List<Journey> journeys) {
+        return journeys.isEmpty()
+                ? 1
+                : journeys.stream()
+                                .mapToDouble(each -> each.weight * each.steps.size())
+                                .sum()
+                        / journeys.stream().mapToDouble(Journey::weight).sum();
+    }
+
+    /** What the rate of a load with these counts. */
+    public static String rateUnit(List<Journey> journeys) {
+        return journeys.isEmpty() ? "requests per second" : "journeys per second";
+    }
+
     /**
      * The warm-up after which the last steps of these journeys arrive at their full rate; zero if there are none. It is
      * twice the longest think time, since the first half of a warm-up is a ramp.

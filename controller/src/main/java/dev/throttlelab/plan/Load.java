@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,10 +128,21 @@ public record Load(
 
     /** The mean number of requests that one arrival brings. */
     public double requestsPerArrival() {
-        return journeys.isEmpty()
-                ? 1
-                : requests.stream().mapToDouble(Request::weight).sum()
-                        / journeys.stream().mapToDouble(Journey::weight).sum();
+        return Journey.meanSteps(journeys);
+    }
+
+    /** Requests per second on average. The profile's own rate may count journeys. */
+    public double requestRate() {
+        return profile.meanRate() * requestsPerArrival();
+    }
+
+    /** The names of the requests that are sent, and then those of the journeys. */
+    public List<String> names() {
+        return Stream.concat(
+                        requests.stream().filter(each -> each.weight() > 0).map(Request::name),
+                        journeys.stream().filter(each -> each.weight() > 0).map(Journey::name))
+                .distinct()
+                .toList();
     }
 
     /**

@@ -101,7 +101,7 @@ public final class PlanPredictor {
         List<Cell> cells = plan.cells().stream().filter(Scenario::describes).toList();
         if (cells.isEmpty()) {
             throw new BadPlanException(
-                    "the model describes neither a lab, a stack, a k6 script, nor a target with a neighbor or contention; measure this plan with `throttlelab run`");
+                    "the model describes neither a lab, a stack, a k6 script, journeys, nor a target with a neighbor or contention; measure this plan with `throttlelab run`");
         }
         for (int i = 0; i < cells.size(); i++) {
             simulateTrials(cells.get(i));

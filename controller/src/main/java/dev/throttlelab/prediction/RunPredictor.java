@@ -181,6 +181,9 @@ public final class RunPredictor {
             return ModelCode.UNPREDICTED_NO_TRIAL;
         }
         if (!Scenario.describes(cell.cell().restore())) {
+            if (!cell.cell().load().journeys().isEmpty()) {
+                return ModelCode.UNPREDICTED_JOURNEYS;
+            }
             return cell.cell().restore().hasScript() ? ModelCode.UNPREDICTED_SCRIPT : ModelCode.UNPREDICTED_TARGET;
         }
         return Measurements.probes(valid).isEmpty()

@@ -46,6 +46,11 @@ final class ServiceModelSource {
         usable = run == null ? List.of() : Calibration.usable(Observation.allOf(run.trials(), List.of()), cores);
         byService = usable.stream().collect(Collectors.groupingBy(trial -> ServiceModel.settingsOf(trial.cell())));
         if (run != null && usable.isEmpty()) {
+            if (run.manifest().cells().stream()
+                    .anyMatch(cell -> !cell.load().journeys().isEmpty())) {
+                throw new BadPlanException(
+                        "--from: that run sent journeys, which the model does not describe; learn from a run of load.requests");
+            }
             throw new BadPlanException(
                     "--from: that run does not say what a request costs; it needs a valid trial of load, with the"
                             + " target's counters, in which nearly every request was answered");

@@ -78,25 +78,15 @@ final class CsvFormat {
             }
             ObjectNode established = row.putObject("established");
             cell.goals().forEach(goal -> established.put(goal.goal(), goal.established()));
-            ObjectNode requests = row.put("predicted", summary.predicted()).putObject("by_request");
-            for (JsonNode request : cell.byRequest().size() > 1 ? all.get("by_request") : List.<JsonNode>of()) {
-                for (String part : List.of("latency_ms", "tail")) {
-                    String prefix = request.get("name").asText() + "." + part + ".";
-                    request.get(part).forEachEntry((field, value) -> requests.set(prefix + field, value));
-                }
-            }
+            row.put("predicted", summary.predicted());
+            row.set("by_request", byKey(cell.mix(), "name", "latency_ms", "tail", "requests"));
+            row.set("by_journey", byKey(cell.byJourney(), "name", "latency_ms", "requests"));
             if (all.get("traffic") instanceof ObjectNode traffic) {
                 row.set("traffic", traffic);
                 traffic.remove("recoveries");
                 traffic.remove("onset").forEachEntry((field, value) -> traffic.set("onset." + field, value));
             }
-            ObjectNode stages = row.putObject("by_stage");
-            for (JsonNode stage : all.get("by_stage")) {
-                for (String part : List.of("requests", "rate", "latency_ms", "cpu")) {
-                    String prefix = stage.get("stage").asText() + "." + part + ".";
-                    stage.get(part).forEachEntry((field, value) -> stages.set(prefix + field, value));
-                }
-            }
+            row.set("by_stage", byKey(cell.byStage(), "stage", "requests", "rate", "latency_ms", "cpu"));
             Stream.ofNullable(summary.comparison())
                     .flatMap(comparison -> comparison.cells().stream())
                     .filter(verdict -> verdict.id().equals(cell.id())
@@ -146,6 +136,19 @@ final class CsvFormat {
                             .setAll(tree(run).<ObjectNode>without("gaps"))));
         }
         return table(rows);
+    }
+
+    /** The fields of these parts of each item, named {@code KEY.part.field} after the item's value of {@code key}. */
+    private static ObjectNode byKey(List<?> items, String key, String... parts) {
+        ObjectNode flat = Json.MAPPER.createObjectNode();
+        for (Object each : items) {
+            JsonNode item = tree(each);
+            for (String part : parts) {
+                String prefix = item.get(key).asText() + "." + part + ".";
+                item.get(part).forEachEntry((field, value) -> flat.set(prefix + field, value));
+            }
+        }
+        return flat;
     }
 
     private static ObjectNode row(String id) {

@@ -66,6 +66,7 @@ public final class Session implements AutoCloseable {
                 .map(Cell::load)
                 .anyMatch(load -> {
                     double peak = load.profile().peakRate()
+                            * load.requestsPerArrival()
                             * Math.max(1, searched / load.profile().meanRate());
                     return peak / load.agents() >= Protocol.HEAVY_RATE;
                 });

@@ -1,5 +1,6 @@
 package dev.throttlelab.search;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.analysis.Answer;
@@ -99,7 +100,10 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
         }
         double factor = profile.meanRate() / state.origin.load().profile().meanRate();
         return profile.rateVaries()
-                ? Optional.of(AnswerCode.ANSWER_IS_MEAN_RATE.with(factor, profile.peakRate()))
+                ? Optional.of((state.origin.load().journeys().isEmpty()
+                                ? AnswerCode.ANSWER_IS_MEAN_RATE
+                                : AnswerCode.ANSWER_IS_MEAN_JOURNEY_RATE)
+                        .with(factor, profile.peakRate()))
                 : Optional.empty();
     }
 
@@ -199,8 +203,11 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
 
     /** Failures or a backlog miss goals whose figures were still within bounds. */
     private static String missWithinBounds(MeasuredValue measured) {
-        return measured.mostlyFailed()
-                ? "most requests failed"
+        if (measured.mostlyFailed()) {
+            return "most " + (measured.summary.byJourney().isEmpty() ? "requests" : "journeys") + " failed";
+        }
+        return requireNonNull(measured.summary.requests()).lightenedLoad()
+                ? "failures kept too many steps from being sent"
                 : "the backlog grew (the load needs " + NumberFormats.cpus(NumberFormats.brief(measured.demand()))
                         + ")";
     }

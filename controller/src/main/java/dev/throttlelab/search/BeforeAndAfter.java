@@ -5,13 +5,11 @@ import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a search's answer beside today. */
@@ -37,22 +35,18 @@ record BeforeAndAfter(SearchState state, MeasuredValue chosen) {
         if (state.today.measured().isEmpty()) {
             return List.of();
         }
-        List<String> names = state.origin.load().requests().stream()
-                .filter(request -> request.weight() > 0)
-                .map(Load.Request::name)
-                .distinct()
-                .toList();
-        List<Sizing.Change> changes = new ArrayList<>(List.of(change(null, any -> true)));
+        List<String> names = state.origin.load().names();
+        List<Sizing.Change> changes = new ArrayList<>(List.of(change(null)));
         if (names.size() > 1) {
-            names.forEach(name -> changes.add(change(name, name::equals)));
+            names.forEach(name -> changes.add(change(name)));
         }
         return changes;
     }
 
-    private Sizing.Change change(@Nullable String request, Predicate<String> name) {
+    private Sizing.Change change(@Nullable String request) {
         List<String> lowerBounds = new ArrayList<>();
-        Double before = p99(TrialLatencies.named(state.today.measured(), name), "before", lowerBounds);
-        Double after = p99(TrialLatencies.named(chosen.measured(), name), "after", lowerBounds);
+        Double before = p99(TrialLatencies.named(state.today.measured(), request), "before", lowerBounds);
+        Double after = p99(TrialLatencies.named(chosen.measured(), request), "after", lowerBounds);
         return new Sizing.Change(request, before, after, List.copyOf(lowerBounds));
     }
 

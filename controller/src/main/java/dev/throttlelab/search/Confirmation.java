@@ -67,10 +67,19 @@ final class Confirmation {
 
     private static double secondsNeeded(SearchState state, Cell cell) {
         double requests = state.goals.stream()
-                .mapToDouble(
-                        goal -> requestsNeeded(goal) / state.shareOf(goal) * (goal.request() == null ? 1 : DRAW_MARGIN))
+                .mapToDouble(goal -> requestsNeeded(goal)
+                        * failingTogether(goal, cell)
+                        / state.shareOf(goal)
+                        * (goal.request() == null ? 1 : DRAW_MARGIN))
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
-        return Math.max(MIN_SECONDS, requests / cell.load().profile().meanRate());
+        return Math.max(MIN_SECONDS, requests / cell.load().requestRate());
+    }
+
+    /** One failure takes the rest of its journey with it, so the error rate of all steps rests on as many draws as there are journeys. */
+    private static double failingTogether(Goal goal, Cell cell) {
+        return goal.metric() == Goal.Metric.ERRORS && goal.request() == null
+                ? cell.load().requestsPerArrival()
+                : 1;
     }
 
     private static long requestsNeeded(Goal goal) {
@@ -97,9 +106,11 @@ final class Confirmation {
                 yield goal.percentile() >= 100 || (high != null && goal.allows(high));
             }
             case ERRORS, THROTTLED ->
-                GoalCount.holds(starts.measured().stream()
-                        .map(start -> GoalCount.of(goal, List.of(start)))
-                        .toList());
+                GoalCount.holds(
+                        starts.measured().stream()
+                                .map(start -> GoalCount.of(goal, List.of(start)))
+                                .toList(),
+                        failingTogether(goal, starts.last().cell()));
             case CPU_PER_REQUEST, STARTUP -> true;
         };
     }

@@ -54,8 +54,12 @@ record GoalCount(Goal goal, long beyond, long all) {
         return Math.log(allowed(goal)) / Math.log(Math.min(0.95, (beyond + 0.5) / (all + 1)));
     }
 
-    /** Whether the share's 95% interval over these starts meets the goal. A share of zero cannot be bettered. */
-    static boolean holds(List<GoalCount> starts) {
+    /**
+     * Whether the share's 95% interval over these starts meets the goal. A share of zero cannot be bettered.
+     *
+     * @param together how many of those counted are worth one independent draw, at the least
+     */
+    static boolean holds(List<GoalCount> starts, double together) {
         long[] parts = starts.stream().mapToLong(GoalCount::beyond).toArray();
         long[] wholes = starts.stream().mapToLong(GoalCount::all).toArray();
         double all = (double) LongStream.of(wholes).sum();
@@ -64,7 +68,7 @@ record GoalCount(Goal goal, long beyond, long all) {
             return share != 1;
         }
         double between = TimeBlocks.shareVariance(parts, wholes) / (share * (1 - share) / all);
-        double effective = all / PercentileIntervals.withStarts(1, between, starts.size());
+        double effective = all / PercentileIntervals.withStarts(together, between, starts.size());
         return starts.get(0).goal.allows(ShareInterval.of(share, effective).high());
     }
 }

@@ -25,6 +25,7 @@ import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.stats.PercentileIntervals;
+import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.Comparator;
@@ -117,7 +118,8 @@ final class MeasuredValue {
     }
 
     boolean mostlyFailed() {
-        return Measurements.counts(measured).mostlyFailed();
+        return Measurements.counts(measured).mostlyFailed()
+                || DriverResult.total(Measurements.journeys(measured)).mostlyFailed();
     }
 
     boolean isSaturated() {
@@ -165,7 +167,7 @@ final class MeasuredValue {
         }
         Cell cell = last().cell();
         if (cell.target() instanceof Target.BuiltIn builtIn && builtIn.serve().neighbor() != null) {
-            return cell.load().profile().meanRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
+            return cell.load().requestRate() * builtIn.serve().burnNanos() / 1e9 / cell.replicas();
         }
         return sumOf(Measurements.probes(measured), ProbeResult::neededNanos) / 1e9 / seconds() / cell.replicas();
     }

@@ -63,9 +63,9 @@ final class MissExplainer {
             return own.get();
         }
         RequestCounts counts = requireNonNull(missed.summary.requests());
-        if (counts.failed() > counts.scheduled() / 100) {
+        if (counts.failed() > counts.fellDue() / 100) {
             return AnswerCode.MISSED_BY_FAILURES.with(
-                    (double) counts.failed() / counts.scheduled(),
+                    (double) counts.failed() / counts.fellDue(),
                     String.join(", ", missed.summary.failures().keySet()));
         }
         CellSummary.Cpu cpu = missed.summary.cpu();

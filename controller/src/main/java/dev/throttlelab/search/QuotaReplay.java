@@ -48,12 +48,12 @@ final class QuotaReplay {
         int[] gaps = PackedInts.decode(recording.gapMicros());
         int[] latencies = PackedInts.decode(recording.latencyMicros());
         int[] kinds = PackedInts.decode(recording.kinds());
+        // A recording has steps and no journeys, so for a goal on one all requests stand in.
+        boolean all = goal.request() == null || !recording.names().contains(goal.request());
         double dueMs = 0;
         for (int i = 0; i < gaps.length; i++) {
             dueMs += gaps[i] / 1e3;
-            if (latencies[i] > 0
-                    && (goal.request() == null
-                            || goal.request().equals(recording.names().get(kinds[i])))) {
+            if (latencies[i] > 0 && (all || recording.names().get(kinds[i]).equals(goal.request()))) {
                 add(dueMs, latencies[i] / 1e3);
             }
         }

@@ -9,6 +9,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Target;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param tightest the lowest limit, or the highest rate
  * @param unbounded whether the plan gives no highest rate
  * @param split where several services are searched together, how a value, which is their total, is divided
+ * @param unit of a value
  */
 record SearchRange(
         Search.Dimension dimension,
@@ -38,7 +40,9 @@ record SearchRange(
         double loosest,
         double precision,
         boolean unbounded,
-        @Nullable LimitSplit split) {
+        @Nullable LimitSplit split,
+        String unit) {
+    private static final String CPUS = "CPUs";
     private static final double SMALLEST_DEFAULT_CPUS = 0.01;
     private static final double HIGHEST_DEFAULT_RATE = 1_000_000;
     private static final double LOWEST_DEFAULT_RATE = 5;
@@ -65,16 +69,22 @@ record SearchRange(
                             .min()
                             .orElse(Units.MAX_CPUS));
             double least = Math.min(most, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS));
-            return new SearchRange(search.dimension(), least, most, search.precision(), false, null);
+            return new SearchRange(search.dimension(), least, most, search.precision(), false, null, CPUS);
         }
         double highest = requireNonNullElse(to, HIGHEST_DEFAULT_RATE);
         double lowest = from == null ? lowestRate(origin, cpus, highest) : from;
         return new SearchRange(
-                search.dimension(), Math.max(lowest, highest), lowest, search.precision(), to == null, null);
+                search.dimension(),
+                Math.max(lowest, highest),
+                lowest,
+                search.precision(),
+                to == null,
+                null,
+                Journey.rateUnit(origin.load().journeys()));
     }
 
     static SearchRange of(LimitSplit split, Search search) {
-        return new SearchRange(search.dimension(), split.least(), split.most(), search.precision(), false, split);
+        return new SearchRange(search.dimension(), split.least(), split.most(), search.precision(), false, split, CPUS);
     }
 
     /** For one of several services. */
@@ -93,7 +103,7 @@ record SearchRange(
         double highest = Math.max(
                 least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
         double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
-        return new SearchRange(search.dimension(), lowest, highest, search.precision(), false, null);
+        return new SearchRange(search.dimension(), lowest, highest, search.precision(), false, null, CPUS);
     }
 
     /** Low enough to leave the target mostly idle, but high enough for one request in the window. */
@@ -110,7 +120,8 @@ record SearchRange(
                     rate,
                     0.1e9
                             * (limit == null ? cpus : Math.min(cpus, limit.cpus()))
-                            / builtIn.serve().burnNanos());
+                            / builtIn.serve().burnNanos()
+                            / origin.load().requestsPerArrival());
         }
         rate = Math.max(Math.max(rate, MIN_RATE), 1e9 / origin.load().duration().toNanos());
         return Math.min(highest, new BigDecimal(rate, new MathContext(2)).doubleValue());
@@ -206,6 +217,6 @@ record SearchRange(
         if (split != null) {
             return NumberFormats.cpus(NumberFormats.plain(shown(value))) + " in all";
         }
-        return NumberFormats.plain(value) + (isRate() ? " requests per second" : value == 1 ? " CPU" : " CPUs");
+        return NumberFormats.plain(value) + " " + (value == 1 && !isRate() ? "CPU" : unit);
     }
 }

@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.cell.UnsettledStarts;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.store.result.Trial;
@@ -162,13 +163,19 @@ public final class SearchState {
                 + 1;
     }
 
-    /** The share of all requests that a goal is about. */
+    /** How many of the requests or journeys that a goal is about there are for each request that is sent. */
     double shareOf(Goal goal) {
         List<Load.Request> requests = origin.load().requests();
         double own = requests.stream()
                 .filter(request -> request.name().equals(goal.request()))
                 .mapToDouble(Load.Request::weight)
                 .sum();
+        if (own == 0) {
+            own = origin.load().journeys().stream()
+                    .filter(journey -> journey.name().equals(goal.request()))
+                    .mapToDouble(Journey::weight)
+                    .sum();
+        }
         return own == 0
                 ? 1
                 : own / requests.stream().mapToDouble(Load.Request::weight).sum();

@@ -103,7 +103,8 @@ final class LogAnalysis {
                         0,
                         List.of(),
                         0,
-                        Manifest.WATCH));
+                        Manifest.WATCH,
+                        List.of()));
     }
 
     /** Null unless each request's place among the freezes is known. */

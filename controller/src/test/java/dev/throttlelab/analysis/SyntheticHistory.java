@@ -54,6 +54,7 @@ public final class SyntheticHistory {
                 new RunDigest.LatencyDigest(null, p99, List.of()),
                 null,
                 null,
+                null,
                 null);
     }
 }

@@ -8,6 +8,8 @@ import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.diagnostic.TrialCode;
+import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
@@ -18,6 +20,7 @@ import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Status;
+import dev.throttlelab.store.result.StoredCell;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.store.result.TenantResult;
 import dev.throttlelab.store.result.Trial;
@@ -114,6 +117,8 @@ public final class SyntheticTrial {
     private String machine = "Linux 6.1, Example CPU, 2 CPUs";
     private CgroupLimits applied;
     private LabResult lab;
+    private Load load;
+    private SyntheticTrial whole;
 
     private SyntheticTrial(String id) {
         this.id = id;
@@ -224,6 +229,17 @@ public final class SyntheticTrial {
         return spread(count, timeoutNanos, "timeout");
     }
 
+    public SyntheticTrial notSent(int count) {
+        return spread(count, 0, "not sent");
+    }
+
+    /** Makes its requests the steps of this load, whose whole journeys are the requests of {@code outcomes}. */
+    public SyntheticTrial journeys(Load planned, SyntheticTrial outcomes) {
+        load = planned;
+        whole = outcomes;
+        return this;
+    }
+
     public SyntheticTrial cpuPerRequestMs(double cost) {
         cpuMs = cost;
         return this;
@@ -300,10 +316,14 @@ public final class SyntheticTrial {
     }
 
     Trial build(int sequence) {
+        StoredCell cell = TypedCells.of(id, params, settings);
         return new Trial(
                 Manifest.FORMAT,
                 sequence,
-                TypedCells.of(id, params, settings),
+                load == null
+                        ? cell
+                        : StoredCell.of(
+                                new Cell(id, params, settings, cell.restore().services(), null, load)),
                 origin,
                 purpose,
                 repetition,
@@ -366,7 +386,9 @@ public final class SyntheticTrial {
                             .collect(Collectors.groupingBy(Sent::outcome, TreeMap::new, Collectors.counting()));
                     long ok = requireNonNullElse(failures.remove("ok"), 0L);
                     long late = requireNonNullElse(failures.remove("timeout"), 0L);
-                    RequestCounts counts = new RequestCounts(all.size(), ok, all.size() - ok - late, late, 0);
+                    long notSent = requireNonNullElse(failures.remove("not sent"), 0L);
+                    RequestCounts counts =
+                            new RequestCounts(all.size(), ok, all.size() - ok - late - notSent, late, 0, notSent);
                     requests.add(new DriverResult.Request(request, counts, histogram(all), failures));
                 });
         Histogram lag = Histograms.empty();
@@ -388,7 +410,8 @@ public final class SyntheticTrial {
                 mine.size() * 50_000L,
                 exhausted,
                 1,
-                "epoll");
+                "epoll",
+                whole == null ? List.of() : whole.driver(agent).requests());
     }
 
     private List<List<Sent>> bySecond(List<Sent> all) {

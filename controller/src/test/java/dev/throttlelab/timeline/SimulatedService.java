@@ -307,6 +307,7 @@ public final class SimulatedService {
                 0,
                 List.of(),
                 1,
-                "epoll");
+                "epoll",
+                List.of());
     }
 }

@@ -6,6 +6,7 @@ import static dev.throttlelab.stats.Aggregates.maxOf;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.cell.CellSummary.Latency;
+import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Backlog;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
@@ -35,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +125,12 @@ public final class CellSummarizer {
                 latency(latencies, p99),
                 latencies.okCount() == latencies.count() ? latency(latencies, p99) : latency(latencies.successes()),
                 FailureKinds.byKind(Measurements.requests(valid)),
-                byRequest(valid, scope == CostScope.TARGET ? costs : scope.costs(valid), tails),
+                byName(
+                        valid,
+                        Measurements.requests(valid),
+                        scope == CostScope.TARGET ? costs : scope.costs(valid),
+                        tails::of),
+                byName(valid, Measurements.journeys(valid), CpuCosts.NONE, (name, whole) -> TailSummary.UNKNOWN),
                 traffic.byStage(),
                 traffic.whole(),
                 loaded && !simulated ? driver(valid) : null,
@@ -196,11 +203,14 @@ public final class CellSummarizer {
                         .toList());
     }
 
-    private static List<CellSummary.NamedRequest> byRequest(
-            List<Measurement> valid, CpuCosts costs, ServiceTails tails) {
-        return groupBy(Measurements.requests(valid), DriverResult.Request::name).entrySet().stream()
+    private static List<CellSummary.NamedRequest> byName(
+            List<Measurement> valid,
+            List<DriverResult.Request> all,
+            CpuCosts costs,
+            BiFunction<String, Latencies, TailSummary> tail) {
+        return groupBy(all, DriverResult.Request::name).entrySet().stream()
                 .map(named -> {
-                    Latencies latencies = TrialLatencies.named(valid, named.getKey()::equals);
+                    Latencies latencies = TrialLatencies.named(valid, named.getKey());
                     CpuCosts.Estimate cost = costs.requestMs().get(named.getKey());
                     return new CellSummary.NamedRequest(
                             named.getKey(),
@@ -210,7 +220,7 @@ public final class CellSummarizer {
                             FailureKinds.byCheck(named.getValue()),
                             cost == null ? null : cost.value(),
                             cost == null ? null : cost.standardError(),
-                            tails.of(named.getKey(), latencies));
+                            tail.apply(named.getKey(), latencies));
                 })
                 .toList();
     }
@@ -222,7 +232,7 @@ public final class CellSummarizer {
         return new CellSummary.Driver(
                 Measurements.lagP99Ms(drivers),
                 NumberFormats.tidy(
-                        cpuNanos / 1e3 / Math.max(1, Measurements.counts(valid).scheduled())),
+                        cpuNanos / 1e3 / Math.max(1, Measurements.counts(valid).fellDue())),
                 valid.get(0).drivers().size(),
                 maxOf(clocks, clock -> Math.abs(clock.offsetNanos())) / 1e6,
                 maxOf(clocks, ClockSync::uncertaintyNanos) / 1e6);

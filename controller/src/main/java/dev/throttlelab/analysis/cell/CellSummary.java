@@ -17,6 +17,7 @@ import dev.throttlelab.text.NumberFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * valid trial measured it. Shares run from 0 to 1.
  *
  * @param trials how many valid trials the figures are based on
+ * @param byJourney whole journeys without their think time, which have no cost or tail of their own. Each step is in {@code byRequest}
  * @param traffic null for a steady load
  * @param cpu over all replicas; the limits in it are those of one, and its cost per request is by the {@link CostScope}
  * @param replicas each replica's own counters, when there are several
@@ -45,6 +47,7 @@ public record CellSummary(
         @Nullable Latency okLatencyMs,
         Map<String, Long> failures,
         List<NamedRequest> byRequest,
+        List<NamedRequest> byJourney,
         List<StageSummary> byStage,
         @Nullable TrafficSummary traffic,
         @Nullable Driver driver,
@@ -111,6 +114,11 @@ public record CellSummary(
     /** Its named requests, if it has several. */
     public List<NamedRequest> mix() {
         return byRequest.size() > 1 ? byRequest : List.of();
+    }
+
+    /** Its {@link #mix}, and then its journeys. */
+    public List<NamedRequest> mixAndJourneys() {
+        return Stream.concat(mix().stream(), byJourney.stream()).toList();
     }
 
     /** Of its periods; null without counters or a quota. */

@@ -81,7 +81,7 @@ record GoalEvaluator(
                 && !(backlogGrows && goal.needsSteadyState())
                 && goal.allows(interval.low())
                 && !goal.allows(interval.high());
-        if (complete && value != null && straddles) {
+        if (complete && value != null && straddles && !lacksLoad(goal)) {
             warnings.accept(TrialCode.GOAL_UNCERTAIN.with(goal.text(), false));
         }
         return result(goal, value, !straddles);
@@ -115,7 +115,7 @@ record GoalEvaluator(
                 && !backlogGrows
                 && (low == null || goal.allows(low))
                 && (high == null || !goal.allows(high));
-        if (complete && straddles) {
+        if (complete && straddles && !lacksLoad(goal)) {
             warnings.accept(TrialCode.GOAL_UNCERTAIN.with(goal.text(), high == null));
         }
         return result(goal, value, !straddles);
@@ -125,8 +125,17 @@ record GoalEvaluator(
         if (value == null && complete) {
             warnings.accept(TrialCode.GOAL_UNMEASURED.with(goal.text()));
         }
-        boolean allowed = value != null && goal.allows(value) && !(backlogGrows && goal.needsSteadyState());
+        boolean allowed =
+                value != null && goal.allows(value) && !(backlogGrows && goal.needsSteadyState()) && !lacksLoad(goal);
         return new GoalResult(
-                goal.text(), goal.request(), complete && allowed, complete && value != null && decided, value);
+                goal.text(),
+                goal.request(),
+                complete && allowed,
+                complete && value != null && (decided || lacksLoad(goal)),
+                value);
+    }
+
+    private boolean lacksLoad(Goal goal) {
+        return goal.needsWholeLoad() && Measurements.counts(valid).lightenedLoad();
     }
 }

@@ -32,7 +32,10 @@ final class TrafficSummarizer {
 
     TrafficSummarizer(StoredCell cell, List<Measurement> valid) {
         this.valid = valid;
-        profile = Optional.ofNullable(cell.load().profile());
+        double each = cell.load().requestsPerArrival();
+        // The plan's rates may count journeys, and every rate here counts requests.
+        profile = Optional.ofNullable(cell.load().profile())
+                .map(plan -> each == 1 ? plan : plan.withMeanRate(each * plan.meanRate()));
         stages = profile.map(LoadProfile::stages).orElse(List.of());
         probes = Measurements.probes(valid);
         slices = stages.isEmpty() ? List.of() : PooledSlice.allOf(profile.orElseThrow(), valid);

@@ -61,6 +61,7 @@ final class WatchSummarizer {
                 Map.of(),
                 List.of(),
                 List.of(),
+                List.of(),
                 null,
                 null,
                 cpu,

@@ -122,8 +122,7 @@ final class ChangeEstimator {
         percentile(Comparison.P50, request, 50);
         percentile(Comparison.P99, request, 99);
         ratio(Comparison.CPU_PER_REQUEST, request, baseCpu, newCpu, Spread.CPU, null, false);
-        Function<List<Measurement>, List<Latencies>> whole =
-                start -> List.of(TrialLatencies.named(start, request::equals));
+        Function<List<Measurement>, List<Latencies>> whole = start -> List.of(TrialLatencies.named(start, request));
         errors(
                 request,
                 before.stream().map(whole).toList(),
@@ -133,8 +132,7 @@ final class ChangeEstimator {
     /** Of successes alone, since among a few requests one failure would make the percentile the timeout. */
     private void percentile(String name, @Nullable String request, double percentile) {
         Function<List<Measurement>, Latencies> successes =
-                start -> TrialLatencies.named(start, each -> request == null || request.equals(each))
-                        .successes();
+                start -> TrialLatencies.named(start, request).successes();
         Sample base = Sample.ofPercentile(before, successes, percentile);
         ratio(name, request, base, Sample.ofPercentile(after, successes, percentile), Spread.LATENCY, null, false);
     }
@@ -282,8 +280,10 @@ final class ChangeEstimator {
         return requireNonNullElse(scope.perRequestMs(trials), Double.NaN);
     }
 
+    /** Of requests, and then of journeys. */
     private static Set<String> names(List<List<Measurement>> starts) {
-        return Measurements.requests(Sample.merged(starts)).stream()
+        List<Measurement> all = Sample.merged(starts);
+        return Stream.concat(Measurements.requests(all).stream(), Measurements.journeys(all).stream())
                 .map(DriverResult.Request::name)
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }

@@ -39,7 +39,8 @@ public record RunDigest(
             @Nullable LatencyDigest latencyMs,
             @Nullable CpuDigest cpu,
             @Nullable LabDigest labDetail,
-            @Nullable List<RequestDigest> byRequest) {
+            @Nullable List<RequestDigest> byRequest,
+            @Nullable List<RequestDigest> byJourney) {
         public CellDigest {
             Stream.of(id, settings, status).forEach(Objects::requireNonNull);
         }
@@ -58,6 +59,9 @@ public record RunDigest(
                     new RequestDigest(null, requests, latencyMs, cpu == null ? null : cpu.perRequestMs).readings());
             if (byRequest != null && byRequest.size() > 1) {
                 byRequest.forEach(request -> readings.addAll(request.readings()));
+            }
+            if (byJourney != null) {
+                byJourney.forEach(journey -> readings.addAll(journey.readings()));
             }
             return readings;
         }

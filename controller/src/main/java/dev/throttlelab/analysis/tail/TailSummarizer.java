@@ -57,7 +57,7 @@ public final class TailSummarizer {
     private TailSummary summarize(
             Tail.@Nullable Band slowest, Latencies latencies, List<Tail.Named> named, @Nullable String request) {
         if (slowest == null || slowest.latencyNanos() == 0) {
-            return new TailSummary(null, null, null, null, null, null, TailCause.UNKNOWN, null, null, null);
+            return TailSummary.UNKNOWN;
         }
         // In a window of hours the probe's bins can be far longer than the requests, and show only the average.
         long resolution = Aggregates.maxOf(tails, Tail::resolutionNanos);
@@ -110,7 +110,7 @@ public final class TailSummarizer {
         // Just under p99, so that requests of that very latency count.
         long threshold = (long) (all.percentileMs(99) * 999);
         for (String name : names.size() > 1 ? names : List.<String>of()) {
-            Latencies own = TrialLatencies.named(measurements, name::equals);
+            Latencies own = TrialLatencies.named(measurements, name);
             if ((double) own.countAbove(threshold) / all.countAbove(threshold)
                     > (1 + (double) own.count() / all.count()) / 2) {
                 return name;

@@ -24,6 +24,9 @@ public record TailSummary(
         @Nullable String service,
         @JsonProperty("p99_without_limit_ms") @Nullable Double p99WithoutLimitMs,
         @Nullable String request) {
+    public static final TailSummary UNKNOWN =
+            new TailSummary(null, null, null, null, null, null, TailCause.UNKNOWN, null, null, null);
+
     TailSummary causedBy(TailCause other, @Nullable String about, @Nullable Double withoutLimitMs) {
         return new TailSummary(
                 frozenShare,

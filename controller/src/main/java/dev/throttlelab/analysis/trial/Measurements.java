@@ -42,6 +42,11 @@ public final class Measurements {
         return flatten(drivers(measurements), DriverResult::requests);
     }
 
+    /** Whole journeys, in the form of requests. */
+    public static List<DriverResult.Request> journeys(List<Measurement> measurements) {
+        return flatten(drivers(measurements), DriverResult::journeys);
+    }
+
     public static List<ProbeResult> probes(List<Measurement> measurements) {
         return flatten(measurements, Measurement::probes);
     }

@@ -9,8 +9,9 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Trial;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the latency histograms that trials store. */
 public final class TrialLatencies {
@@ -22,18 +23,24 @@ public final class TrialLatencies {
     }
 
     public static Latencies measured(List<Measurement> measurements) {
-        return named(measurements, name -> true);
+        return named(measurements, null);
     }
 
-    /** The requests that a goal is about. */
+    /** The requests or journeys that a goal is about. */
     public static Latencies boundedBy(Goal goal, List<Measurement> measurements) {
-        return named(measurements, name -> goal.request() == null || name.equals(goal.request()));
+        return named(measurements, goal.request());
     }
 
-    public static Latencies named(List<Measurement> measurements, Predicate<String> name) {
-        List<DriverResult.Request> requests = Measurements.requests(measurements).stream()
-                .filter(request -> name.test(request.name()))
-                .toList();
+    /** The requests of a name, or if there are none its whole journeys. Without a name, all requests. */
+    public static Latencies named(List<Measurement> measurements, @Nullable String name) {
+        List<DriverResult.Request> requests = Stream.of(
+                        Measurements.requests(measurements), Measurements.journeys(measurements))
+                .map(all -> all.stream()
+                        .filter(each -> name == null || each.name().equals(name))
+                        .toList())
+                .filter(own -> !own.isEmpty())
+                .findFirst()
+                .orElse(List.of());
         return Latencies.decode(
                 requests.stream().map(DriverResult.Request::okLatency).toList(),
                 sumOf(requests, request -> request.counts().scheduled()),

@@ -32,6 +32,10 @@ public final class TrialWarnings {
                             ? TrialCode.NOTHING_SUCCEEDED.with()
                             : TrialCode.REQUESTS_FAILED.with(counts.errorShare()));
         }
+        if (counts.notSent() > 0) {
+            warnings.add(TrialCode.STEPS_NOT_SENT.with(
+                    (double) counts.notSent() / counts.scheduled(), counts.lightenedLoad()));
+        }
         List<DriverResult> drivers = Measurements.drivers(measurements);
         if (!drivers.isEmpty()) {
             tooFew(counts.scheduled(), 99).ifPresent(warnings::add);

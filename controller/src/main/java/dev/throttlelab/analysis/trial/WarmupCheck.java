@@ -92,7 +92,7 @@ record WarmupCheck(List<Measurement> measurements) {
                 ? excess
                         * Math.min(
                                 early / earlyShare,
-                                TrialLatencies.named(measurements, name::equals).percentileMs(90))
+                                TrialLatencies.named(measurements, name).percentileMs(90))
                 : 0;
     }
 

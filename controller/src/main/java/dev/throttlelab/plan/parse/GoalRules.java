@@ -2,7 +2,6 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
-import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.schema.ParseContext;
@@ -11,7 +10,7 @@ import dev.throttlelab.plan.parse.units.Spelling;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that a goal names a request that every cell sends, and that one against today has a today. */
+/** Checks that a goal names a request or journey that every cell sends, and that one against today has a today. */
 final class GoalRules {
     private GoalRules() {}
 
@@ -58,7 +57,8 @@ final class GoalRules {
                 String shown = Spelling.quote(context.variables().secrets().redact(request));
                 context.report(
                         plan.origin(Keys.GOALS),
-                        "goals: no request is named " + shown + "; " + Spelling.suggest(request, names(cell)));
+                        "goals: no request " + (cell.load().journeys().isEmpty() ? "" : "or journey ") + "is named "
+                                + shown + "; " + Spelling.suggest(request, names(cell)));
                 break;
             }
         }
@@ -66,9 +66,6 @@ final class GoalRules {
     }
 
     private static List<String> names(Cell cell) {
-        return cell.load().requests().stream()
-                .filter(each -> each.weight() > 0)
-                .map(Load.Request::name)
-                .toList();
+        return cell.load().names();
     }
 }

@@ -64,7 +64,7 @@ public final class MetricSamples {
                     subject,
                     cell.labDetail().figures().get(cell.labDetail().headline()));
         }
-        for (CellSummary.NamedRequest request : cell.mix()) {
+        for (CellSummary.NamedRequest request : cell.mixAndJourneys()) {
             requests(subject.of(request.name()), request.requests(), request.latencyMs());
             add(Metric.CPU_PER_REQUEST, subject.of(request.name()), request.cpuMs());
         }

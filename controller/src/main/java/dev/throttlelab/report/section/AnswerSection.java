@@ -51,7 +51,7 @@ public final class AnswerSection {
         if (value == null) {
             return status(run, answer);
         }
-        String unit = answer.dimension().equals("rate") ? " requests per second" : value == 1 ? " CPU" : " CPUs";
+        String unit = answer.dimension().equals("rate") ? " " + run.rateUnit() : value == 1 ? " CPU" : " CPUs";
         return NumberFormats.plain(value) + unit + ", " + status(run, answer);
     }
 
@@ -159,7 +159,7 @@ public final class AnswerSection {
             String label = (answer.confirmed() ? "answer: " : "unconfirmed: ") + NumberFormats.plain(answer.value());
             rules.add(new Rule(Direction.VERTICAL, answer.value(), label));
         }
-        Axis x = new Axis(answer.dimension().equals("rate") ? "requests per second" : "CPUs", "", Scale.LOG);
+        Axis x = new Axis(answer.dimension().equals("rate") ? run.rateUnit() : "CPUs", "", Scale.LOG);
         Axis y = new Axis(figure() + " (ms)", "ms", Scale.AUTO);
         String miss =
                 answer.nearestMiss() == null ? "" : ", nearest miss at " + NumberFormats.plain(answer.nearestMiss());

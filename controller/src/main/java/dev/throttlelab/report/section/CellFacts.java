@@ -65,6 +65,9 @@ record CellFacts(Content out) {
             cell.failures().forEach((kind, count) -> list.put("Failed: " + kind, number(count)));
             list.put("Timed out", number(counts.timedOut()));
             list.put("Dropped", number(counts.dropped()));
+            if (!cell.byJourney().isEmpty()) {
+                list.put("Steps not sent", number(counts.notSent()));
+            }
         }
         if (cell.rate() != null) {
             list.put("Offered", amount(cell.rate().offered(), "per second"));

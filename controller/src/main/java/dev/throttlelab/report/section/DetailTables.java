@@ -57,10 +57,28 @@ final class DetailTables {
         return lines;
     }
 
+    static void journeys(RunView run, Content out) {
+        Content section = out.section("journeys", run.caption("By journey"));
+        named(run.table(section, CellSummary::byJourney), "journey");
+        if (run.anyCell(cell -> !cell.byJourney().isEmpty())) {
+            section.say(
+                    Tone.PLAIN,
+                    "A journey's latency is the sum of its steps', without think time. Elsewhere each step counts as a request.");
+        }
+    }
+
     static void requests(RunView run, Content out) {
         TableBuilder<NamedRequest> table =
                 run.table(out.section("requests", run.caption("By request")), CellSummary::mix);
-        table.styledText("request", request -> Entry.text(request.name(), "name"));
+        named(table, "request");
+        TableBuilder<TailSummary> tail = table.from(NamedRequest::tail);
+        TailSection.causeColumn(tail);
+        TailSection.shareColumns(tail.htmlOnly());
+        TailSection.estimateColumn(tail);
+    }
+
+    private static void named(TableBuilder<NamedRequest> table, String header) {
+        table.styledText(header, request -> Entry.text(request.name(), "name"));
         table.from(NamedRequest::requests).number("count", RequestCounts::scheduled);
         table.from(NamedRequest::latencyMs)
                 .figure("p50\nms", LatencyColumn.P50::entry)
@@ -69,10 +87,6 @@ final class DetailTables {
                 .figure("max\nms", LatencyColumn.MAX::entry);
         table.number("CPU\nms", NamedRequest::cpuMs);
         table.from(NamedRequest::requests).share("errors", CellsSection::errorShare);
-        TableBuilder<TailSummary> tail = table.from(NamedRequest::tail);
-        TailSection.causeColumn(tail);
-        TailSection.shareColumns(tail.htmlOnly());
-        TailSection.estimateColumn(tail);
     }
 
     static void failures(RunView run, Content out) {
@@ -89,6 +103,7 @@ final class DetailTables {
         request.failedChecks().forEach((check, count) -> kinds.put(ResponseCheck.FAILURE + " (" + check + ")", count));
         kinds.put("timed out", request.requests().timedOut());
         kinds.put("dropped", request.requests().dropped());
+        kinds.put("not sent, as an earlier step failed", request.requests().notSent());
         return kinds.entrySet().stream()
                 .filter(kind -> kind.getValue() > 0)
                 .map(kind -> kind.getKey() + ": " + NumberFormats.count(kind.getValue()))
@@ -144,7 +159,7 @@ final class DetailTables {
 
     private static @Nullable Double perRequest(CellSummary cell, TableBuilder.Getter<Cpu, Number> counter) {
         Number total = cell.cpu() == null ? null : counter.get(cell.cpu());
-        long requests = cell.requests() == null ? 0 : cell.requests().scheduled();
+        long requests = cell.requests() == null ? 0 : cell.requests().fellDue();
         return total == null || requests == 0 ? null : total.doubleValue() / requests;
     }
 }

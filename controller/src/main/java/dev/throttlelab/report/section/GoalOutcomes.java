@@ -34,7 +34,7 @@ public final class GoalOutcomes {
             return result.goal() + (result.met() ? " (no quota was in force)" : " (not measured)");
         }
         Goal goal = GoalParser.parse(result.goal());
-        RequestCounts counts = cell.byRequest().stream()
+        RequestCounts counts = cell.mixAndJourneys().stream()
                 .filter(named -> named.name().equals(goal.request()))
                 .map(CellSummary.NamedRequest::requests)
                 .findFirst()
@@ -43,8 +43,12 @@ public final class GoalOutcomes {
                 && counts != null
                 && Latencies.rankOf(goal.percentile(), counts.scheduled()) > counts.ok();
         boolean growing = goal.needsSteadyState() && cell.has(TrialCode.BACKLOG_GROWING);
+        boolean lightened = goal.needsWholeLoad()
+                && cell.requests() != null
+                && cell.requests().lightenedLoad();
         return result.goal() + " (" + atLeast(lowerBound, NumberFormats.against(goal, value))
                 + (growing ? ", with a growing backlog" : "")
+                + (lightened ? ", with steps not sent" : "")
                 + (result.established() || cell.status() != Status.VALID ? "" : ", " + NOT_ESTABLISHED) + ")";
     }
 

@@ -42,7 +42,7 @@ final class RankingSection {
         }
         section.table(ranking.answers())
                 .text("combination", answer -> choices(ranking, answer))
-                .number(rate ? "requests per second" : "CPUs", Answer::value)
+                .number(rate ? run.rateUnit() : "CPUs", Answer::value)
                 .figure("against the best", answer -> against(best, answer, rate))
                 .text("status", answer -> AnswerSection.status(run, answer));
         Answer.Advice advice = best.advice();

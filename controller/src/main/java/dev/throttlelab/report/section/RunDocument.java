@@ -34,6 +34,7 @@ public final class RunDocument {
             GoalOutcomes::section,
             StageTables::write,
             DetailTables::labs,
+            DetailTables::journeys,
             DetailTables::requests,
             DetailTables::failures,
             htmlOnly(SweepSections::write),

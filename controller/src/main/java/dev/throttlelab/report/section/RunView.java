@@ -10,6 +10,7 @@ import dev.throttlelab.analysis.Ranking;
 import dev.throttlelab.analysis.Summary;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.report.document.Content;
@@ -34,17 +35,26 @@ import java.util.stream.Stream;
 /** A run as its sections see it: the summary, with each cell's trials and anchor. */
 final class RunView {
     private final Summary summary;
+    private final String rateUnit;
     private final Map<String, List<Trial>> trials;
     private final Map<String, String> anchors = new HashMap<>();
 
     RunView(Summary summary, StoredRun run) {
         this.summary = summary;
+        this.rateUnit = Journey.rateUnit(run.manifest().cells().stream()
+                .flatMap(cell -> cell.load().journeys().stream())
+                .toList());
         this.trials = groupBy(run.trials(), trial -> trial.cell().id());
         summary.cells().forEach(cell -> anchors.put(cell.id(), "cell-" + (anchors.size() + 1)));
     }
 
     Summary summary() {
         return summary;
+    }
+
+    /** What the plan's rate counts. */
+    String rateUnit() {
+        return rateUnit;
     }
 
     List<CellSummary> cells() {

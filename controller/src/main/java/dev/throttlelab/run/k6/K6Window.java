@@ -106,7 +106,8 @@ public final class K6Window {
                 cpuNanos,
                 List.of(),
                 1,
-                "k6");
+                "k6",
+                List.of());
     }
 
     public WindowRequests requests() {

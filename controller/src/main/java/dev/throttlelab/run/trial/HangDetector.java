@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.RequestCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -44,8 +45,7 @@ final class HangDetector {
         if (probes.isEmpty() || silent.size() < MIN_SECONDS || unanswered < MIN_REQUESTS) {
             return OptionalInt.empty();
         }
-        long timedOut = sumOf(
-                drivers, driver -> driver.total().timedOut() + driver.total().dropped());
+        long timedOut = sumOf(drivers, HangDetector::lostToSilence);
         int first = silent.get(silent.size() - 1);
         int length = silent.get(0) + 1 - first;
         boolean idle = probes.stream().allMatch(probe -> {
@@ -56,6 +56,13 @@ final class HangDetector {
                     && since.stream().allMatch(second -> requireNonNullElse(second.throttledPeriods(), 0L) == 0);
         });
         return idle && timedOut >= unanswered ? OptionalInt.of(first) : OptionalInt.empty();
+    }
+
+    /** The requests that got no answer, and as many of the steps that were not sent as can have followed those. */
+    private static long lostToSilence(DriverResult driver) {
+        RequestCounts counts = driver.total();
+        long silent = counts.timedOut() + counts.dropped();
+        return silent + Math.min(counts.notSent(), silent * (driver.requests().size() - 1));
     }
 
     private static long sum(List<DriverResult> drivers, int second, ToLongFunction<DriverResult.Second> figure) {

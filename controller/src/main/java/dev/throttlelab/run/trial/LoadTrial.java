@@ -1,11 +1,13 @@
 package dev.throttlelab.run.trial;
 
+import static dev.throttlelab.stats.Aggregates.mapNotNull;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.trial.SessionWarnings;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.JourneyReport;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
@@ -102,7 +104,7 @@ final class LoadTrial {
                         reports.get(i), slices, drivers.get(i).node(), clocks.of(drivers.get(i))))
                 .toList();
         Schedule schedule = load.schedule(repetition);
-        requireAllCounted(results, schedule.count());
+        requireAllCounted(reports, results, schedule.count());
         HangDetector.requireNone(results, probed.results());
         TrialEvidence evidence = new TrialEvidence(
                 WindowRequests.sent(
@@ -221,10 +223,16 @@ final class LoadTrial {
                 .toList();
     }
 
-    private static void requireAllCounted(List<DriverResult> results, long scheduled) {
-        long counted = sumOf(results, result -> result.total().scheduled());
+    /** A journey that began in the window has ended or paused, and some that ended had begun before it. */
+    private static void requireAllCounted(List<LoadReport> reports, List<DriverResult> results, long scheduled) {
+        List<JourneyReport> journeys = mapNotNull(reports, LoadReport::journeys);
+        long counted = journeys.isEmpty()
+                ? sumOf(results, result -> result.total().scheduled())
+                : sumOf(results, result -> DriverResult.total(result.journeys()).scheduled())
+                        + sumOf(journeys, each -> each.openAtEnd() - each.openAtStart());
         if (counted != scheduled) {
-            throw new RuntimeFault("the drivers accounted for " + counted + " of " + scheduled + " requests");
+            throw new RuntimeFault("the drivers accounted for " + counted + " of " + scheduled
+                    + (journeys.isEmpty() ? " requests" : " journeys"));
         }
     }
 

@@ -15,6 +15,7 @@ import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns agents' reports into their stored form. */
@@ -43,7 +44,11 @@ final class ResultConverter {
                 report.cpuNanos(),
                 report.exhausted().stream().sorted().toList(),
                 report.eventLoops(),
-                report.transport());
+                report.transport(),
+                Stream.ofNullable(report.journeys())
+                        .flatMap(journeys -> journeys.whole().stream())
+                        .map(ResultConverter::request)
+                        .toList());
     }
 
     static ProbeResult probe(
@@ -92,10 +97,11 @@ final class ResultConverter {
 
     private static DriverResult.Request request(LoadReport.Request request) {
         long failed = sumOf(request.failures().values(), Long::longValue);
-        long scheduled = request.ok() + failed + request.timedOut() + request.dropped();
+        long scheduled = request.ok() + failed + request.timedOut() + request.dropped() + request.notSent();
         return new DriverResult.Request(
                 request.name(),
-                new RequestCounts(scheduled, request.ok(), failed, request.timedOut(), request.dropped()),
+                new RequestCounts(
+                        scheduled, request.ok(), failed, request.timedOut(), request.dropped(), request.notSent()),
                 request.okLatency(),
                 request.failures());
     }

@@ -1,6 +1,8 @@
 package dev.throttlelab.store.result;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param resent requests sent again: idempotent ones whose reused connection closed first, and any that HTTP/2 refused
  * @param exhausted what the driver ran out of, such as {@code file descriptors}
  * @param transport {@code epoll}, or {@code nio} whose timers round to the millisecond
+ * @param journeys those that ended in the window, each with the sum of its steps' latencies. All else counts steps
  */
 public record DriverResult(
         @Nullable String node,
@@ -29,7 +32,10 @@ public record DriverResult(
         long cpuNanos,
         List<String> exhausted,
         int eventLoops,
-        String transport) {
+        String transport,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<Request> journeys) {
     /**
      * The figures of one named request.
      *

@@ -119,6 +119,11 @@ public record StoredLoad(
                 load.journeys());
     }
 
+    /** As {@link Load#requestsPerArrival}. */
+    public double requestsPerArrival() {
+        return Journey.meanSteps(journeys);
+    }
+
     /** As {@link LoadProfile#rateVaries}, which every replay's does. */
     public boolean rateVaries() {
         return profile == null || profile.rateVaries();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HangDetectorTest {
@@ -35,17 +36,30 @@ class HangDetectorTest {
         assertThat(since(20, 0, 5)).hasValue(3);
     }
 
+    @Test
+    void stepsThatFollowUnansweredOnesArePartOfTheSilence() {
+        assertThat(since(0, 10, new RequestCounts(65, 30, 0, 35, 0), new RequestCounts(35, 0, 0, 0, 0, 35)))
+                .hasValue(3);
+        assertThat(since(0, 10, new RequestCounts(65, 30, 35, 0, 0), new RequestCounts(135, 0, 0, 0, 0, 135)))
+                .isEmpty();
+    }
+
     private static OptionalInt since(long timedOut, long usedMsASecond) {
         return since(timedOut, usedMsASecond, 10);
     }
 
-    /** Ten seconds, of which the first few have ten requests each, and the first three are answered. */
     private static OptionalInt since(long timedOut, long usedMsASecond, int loadedSeconds) {
+        return since(usedMsASecond, loadedSeconds, new RequestCounts(100, 30, 70 - timedOut, timedOut, 0));
+    }
+
+    /** Ten seconds, of which the first few have ten requests each, and the first three are answered. */
+    private static OptionalInt since(long usedMsASecond, int loadedSeconds, RequestCounts... named) {
         DriverResult driver = new DriverResult(
                 null,
                 new ClockSync(0, 0),
-                List.of(new DriverResult.Request(
-                        "/", new RequestCounts(100, 30, 70 - timedOut, timedOut, 0), "", Map.of())),
+                Stream.of(named)
+                        .map(counts -> new DriverResult.Request("/", counts, "", Map.of()))
+                        .toList(),
                 IntStream.range(0, 10)
                         .mapToObj(second ->
                                 new DriverResult.Second(second < loadedSeconds ? 10 : 0, second < 3 ? 10 : 0, ""))
@@ -57,7 +71,8 @@ class HangDetectorTest {
                 0,
                 List.of(),
                 1,
-                "epoll");
+                "epoll",
+                List.of());
         ProbeResult probe = new ProbeResult(
                 null,
                 null,
