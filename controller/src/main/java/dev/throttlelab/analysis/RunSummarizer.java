@@ -54,7 +54,11 @@ public final class RunSummarizer {
         List<Diagnostic> diagnostics = new ArrayList<>(
                 manifest.watched() ? ofWatch(cells) : Findings.of(measured, compared, manifest.search() != null));
         run.damaged().forEach(problem -> diagnostics.add(TrialCode.TRIAL_UNREADABLE.with(problem)));
-        if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
+        // A search may end before it has a cell, such as when measuring today uses up its budget.
+        boolean searchesEnded = !predictions.answers().isEmpty()
+                && predictions.answers().stream().allMatch(answer -> answer.reason() != null);
+        if ((cells.isEmpty() && !searchesEnded)
+                || cells.stream().anyMatch(cell -> cell.status() == Status.INCOMPLETE)) {
             diagnostics.add((manifest.watched() ? WatchCode.WATCH_UNFINISHED : TrialCode.RUN_UNFINISHED).with());
         }
         diagnostics.addAll(ModelFindings.of(omitted.values()));

@@ -90,6 +90,10 @@ final class Bracket {
                     ? OptionalDouble.empty()
                     : OptionalDouble.of(value);
         }
+        Optional<StackGuide> guide = StackGuide.of(state).filter(any -> unmeasurable.isEmpty());
+        if (guide.isPresent()) {
+            return guide.get().narrowed();
+        }
         if (isClosed()) {
             return OptionalDouble.empty();
         }

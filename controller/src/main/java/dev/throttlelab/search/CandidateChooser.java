@@ -71,6 +71,10 @@ final class CandidateChooser {
         if (best.value == range.tightest() && aim(best) <= best.level) {
             return best.value;
         }
+        Optional<StackGuide> guide = StackGuide.of(state);
+        if (guide.isPresent()) {
+            return range.atLeast(guide.get().aim());
+        }
         // Where latency jumps at some value, the estimate does not see it, but the bracket does.
         return range.atLeast(Math.max(best.level, Math.min(best.level + MAX_MARGIN + MIN_STEP, aimOfAll(best))));
     }
@@ -103,12 +107,18 @@ final class CandidateChooser {
         }
         double growth = Math.pow(2, Math.max(0, state.candidates.size() - 2));
         double most = failed.isSaturated() ? Math.max(MAX_STEP, failed.floor() - failed.level + MAX_STEP) : MAX_STEP;
-        double wanted = failed.isSaturated() ? most : aimOfAll(failed) - failed.level;
+        double wanted = failed.isSaturated()
+                ? most
+                : StackGuide.of(state).map(StackGuide::aim).orElseGet(() -> aimOfAll(failed)) - failed.level;
         return OptionalDouble.of(
                 range.atLeast(failed.level + Math.max(growth * MIN_STEP, Math.min(growth * most, wanted))));
     }
 
     private OptionalDouble tighterThan(MeasuredValue held) {
+        Optional<StackGuide> guide = StackGuide.of(state);
+        if (guide.isPresent()) {
+            return guide.get().tighterThan(held);
+        }
         if (held.level - held.boundary(1) < WASTEFUL) {
             return OptionalDouble.empty();
         }

@@ -11,10 +11,13 @@ import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.Recording;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -30,13 +33,26 @@ final class LimitSplit {
     /** No service gets less than this multiple of its mean use, so that it keeps up when its work costs more. */
     private static final double LEAST_MULTIPLE = 1.2;
 
+    /** The share that a confirmation aims at is the allowed one over e to this power. Its interval then fits the goal. */
+    private static final double SAFE_SLACK = 1.5;
+
+    /** On top of that, since the machine may be slower than in any window so far. */
+    private static final double SPEED_MARGIN = 1.03;
+
+    private static final int DEAR_WINDOWS = 2;
+
     /** @param least and {@code most}: for each replica */
     private record Tier(Service service, double least, double most, ServiceNeed need) {}
 
     private final Cell origin;
     private final Search search;
+    private final List<Goal> replayedGoals;
     private final List<Observation> observations;
     private final List<Observation> generous;
+
+    /** Today's windows and the generous ones. */
+    private final List<Measurement> roomy;
+
     private final List<Tier> tiers;
 
     /** The services whose limits follow from the total. */
@@ -51,20 +67,21 @@ final class LimitSplit {
             List<Observation> observations) {
         this.origin = origin;
         this.search = search;
+        this.replayedGoals = goals.stream()
+                .filter(goal -> goal.metric() == Goal.Metric.LATENCY && goal.bound() > 0)
+                .toList();
         this.observations = observations;
         this.generous = observations.stream()
                 .takeWhile(window -> !window.isConfirmation() && isGenerous(window.cell(), cores))
                 .toList();
-        List<Measurement> telling = Stream.concat(
-                        today.stream(), generous.stream().map(Observation::measured))
+        this.roomy = Stream.concat(today.stream(), generous.stream().map(Observation::measured))
                 .toList();
         List<String> onPath = search.services().stream()
-                .filter(name -> !RequestPath.isBeside(name, telling) && isSampled(name))
+                .filter(name -> !RequestPath.isBeside(name, roomy) && isSampled(name))
                 .toList();
         this.sized = onPath.isEmpty() ? search.services() : onPath;
-        this.tiers = sized.stream()
-                .map(name -> tier(origin.service(name), goals, cores))
-                .toList();
+        this.tiers =
+                sized.stream().map(name -> tier(origin.service(name), cores)).toList();
     }
 
     private boolean isGenerous(Cell cell, int cores) {
@@ -87,20 +104,51 @@ final class LimitSplit {
                 name, generous.stream().map(Observation::measured).toList());
     }
 
-    private Tier tier(Service service, List<Goal> goals, int cores) {
+    private Tier tier(Service service, int cores) {
         SearchRange range = SearchRange.ofCpus(service.limits(), search, cores);
         List<Measurement> own = generousOf(service.name());
         double used = ServiceNeed.meanCpus(own);
         double least = Math.max(
                 Math.max(range.tightest(), search.from() == null ? LEAST_CPUS : 0),
                 Math.ceil(LEAST_MULTIPLE * used * 100) / 100);
-        ServiceNeed need = goals.stream()
-                .filter(goal -> goal.metric() == Goal.Metric.LATENCY && goal.bound() > 0 && !own.isEmpty())
-                .map(goal -> ServiceNeed.of(service, own.get(own.size() - 1), used, goal, range.loosest())
-                        .corrected(service.name(), sized, observations, goal))
+        double dear = dearCpus(service.name());
+        ServiceNeed need = replayedGoals.stream()
+                .filter(any -> !own.isEmpty())
+                .map(goal -> replayed(service, dear, goal, range.loosest())
+                        .corrected(service.name(), dear, sized, observations, goal))
                 .max(Comparator.comparingDouble(ServiceNeed::knee))
                 .orElse(ServiceNeed.guess(used));
         return new Tier(service, Math.min(least, range.loosest()), range.loosest(), need);
+    }
+
+    /** Its use in its dearest windows. The machine's speed wanders, and a service's work may grow dearer as it runs. */
+    private double dearCpus(String name) {
+        return observations.stream()
+                .map(window -> ServiceNeed.meanCpus(ServiceNeed.ofService(name, List.of(window.measured()))))
+                .sorted(Comparator.reverseOrder())
+                .limit(DEAR_WINDOWS)
+                .mapToDouble(Double::doubleValue)
+                .average()
+                .orElse(0);
+    }
+
+    /** From every window in which it had room, as if it had used these CPUs in each. */
+    private ServiceNeed replayed(Service service, double cpus, Goal goal, double most) {
+        List<ServiceNeed> needs = new ArrayList<>();
+        for (Measurement own : ServiceNeed.ofService(service.name(), roomy)) {
+            Recording recording = own.recording();
+            if (recording != null) {
+                double used = ServiceNeed.meanCpus(List.of(own));
+                needs.add(
+                        ServiceNeed.of(service, recording, used, goal, most).times(ServiceNeed.costRatio(cpus, used)));
+            }
+        }
+        return needs.isEmpty() ? ServiceNeed.guess(cpus) : ServiceNeed.mean(needs);
+    }
+
+    /** Whether freezes of the sized services made a window miss this goal, so that their needs have learnt from it. */
+    boolean explains(Goal goal, Measurement missed) {
+        return replayedGoals.contains(goal) && ServiceNeed.blame(sized, sized, missed, goal) > 0.5;
     }
 
     double least() {
@@ -121,11 +169,19 @@ final class LimitSplit {
         return sum(tier -> cpus(tier, 0));
     }
 
+    /** The total that fresh starts are expected to confirm. */
+    double safe() {
+        return SPEED_MARGIN * sum(tier -> cpus(tier, SAFE_SLACK));
+    }
+
     /** Over the sized services and their replicas. */
     double total(Cell cell) {
-        return sum(tier -> requireNonNullElse(
-                        cell.service(tier.service.name()).limits().cpus(), CpuLimit.of(tier.most))
-                .cpus());
+        return sum(tier -> limitIn(cell, tier));
+    }
+
+    private static double limitIn(Cell cell, Tier tier) {
+        return requireNonNullElse(cell.service(tier.service.name()).limits().cpus(), CpuLimit.of(tier.most))
+                .cpus();
     }
 
     /** The limits that the other searched services keep, over their replicas. */
@@ -157,8 +213,12 @@ final class LimitSplit {
         return Math.min(tier.most, Math.max(tier.least, cpus));
     }
 
-    /** The cell with this total. Each limit has two decimals, but for the largest, which takes what is left. */
+    /** The cell with this total. After fresh starts that fell short, only the services that were to blame get more. */
     Cell cellAt(double total) {
+        return raised(total).orElseGet(() -> divided(total));
+    }
+
+    private Cell divided(double total) {
         double low = -1e3;
         double high = 1e8;
         while (high - low > 1e-4) {
@@ -170,11 +230,41 @@ final class LimitSplit {
             }
         }
         double slack = high;
+        return rounded(total, tier -> cpus(tier, slack));
+    }
+
+    /**
+     * The limits of the latest fresh starts, with the rest of a higher total given to the services whose freezes made
+     * requests late in them. Empty if none did, or if those may not have so much.
+     */
+    private Optional<Cell> raised(double total) {
+        List<Observation> starts =
+                observations.stream().filter(Observation::isConfirmation).toList();
+        if (starts.isEmpty() || total >= most()) {
+            return Optional.empty();
+        }
+        Cell before = starts.get(starts.size() - 1).cell();
+        ToDoubleFunction<Tier> late = tier -> starts.stream()
+                .filter(start -> total(start.cell()) == total(before))
+                .flatMapToDouble(start -> replayedGoals.stream()
+                        .mapToDouble(goal -> ServiceNeed.late(tier.service.name(), sized, start.measured(), goal)))
+                .sum();
+        double all = tiers.stream().mapToDouble(late).sum();
+        double more = total - total(before);
+        ToDoubleFunction<Tier> cpus =
+                tier -> limitIn(before, tier) + more * late.applyAsDouble(tier) / all / tier.service.replicas();
+        return more > 0 && all > 0 && tiers.stream().allMatch(tier -> cpus.applyAsDouble(tier) <= tier.most)
+                ? Optional.of(rounded(total, cpus))
+                : Optional.empty();
+    }
+
+    /** Each limit has two decimals, but for the largest, which takes what is left. */
+    private Cell rounded(double total, ToDoubleFunction<Tier> cpus) {
         Tier largest = tiers.stream()
-                .max(Comparator.<Tier, Boolean>comparing(tier -> cpus(tier, slack) < tier.most)
-                        .thenComparingDouble(tier -> cpus(tier, slack)))
+                .max(Comparator.<Tier, Boolean>comparing(tier -> cpus.applyAsDouble(tier) < tier.most)
+                        .thenComparingDouble(cpus))
                 .orElseThrow();
-        ToDoubleFunction<Tier> rounded = tier -> within(tier, Math.round(cpus(tier, slack) * 100) / 100.0);
+        ToDoubleFunction<Tier> rounded = tier -> within(tier, Math.round(cpus.applyAsDouble(tier) * 100) / 100.0);
         double left = (total - sum(rounded)) / largest.service.replicas();
         Map<String, CpuLimit> limits = new LinkedHashMap<>();
         tiers.forEach(tier -> limits.put(

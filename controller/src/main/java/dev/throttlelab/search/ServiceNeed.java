@@ -6,6 +6,7 @@ import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Service;
+import dev.throttlelab.stats.Moments;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.Recording;
@@ -13,6 +14,7 @@ import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.store.result.Tail;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +31,11 @@ record ServiceNeed(double knee, double scale) {
     /** Drift in the cost of work alone flattens the curve this much. */
     private static final double LEAST_SCALE = 0.06;
 
-    /** The replay counts as much as this many windows that were measured at the goal's boundary. */
-    private static final double REPLAY_WEIGHT = 0.4;
+    /** How many scales the replay is usually off by, squared, against the noise of one window. */
+    private static final double REPLAY_DOUBT = 3;
+
+    /** In scales. */
+    private static final double MAX_SHIFT = 50;
 
     /** Freezes that fill less of the slow requests' time than this are given only a part of the blame. */
     private static final double WHOLE_BLAME = 0.3;
@@ -41,11 +46,7 @@ record ServiceNeed(double knee, double scale) {
     }
 
     /** From a window in which it had room, and used {@code cpus} for each replica. */
-    static ServiceNeed of(Service service, Measurement generous, double cpus, Goal goal, double most) {
-        Recording recording = generous.recording();
-        if (recording == null) {
-            return guess(cpus);
-        }
+    static ServiceNeed of(Service service, Recording recording, double cpus, Goal goal, double most) {
         QuotaReplay replay = new QuotaReplay(recording, service.limits().period(), goal);
         double allowed = GoalCount.allowed(goal);
         double many = Math.min(0.3, Math.max(0.1, 10 * allowed));
@@ -58,37 +59,68 @@ record ServiceNeed(double knee, double scale) {
         return new ServiceNeed(loose + scale * Math.log(many / SPAN / allowed), scale);
     }
 
-    /** As a multiple of the share that the goal allows. */
-    private double expectedAt(double cpus) {
-        return Math.exp((knee - cpus) / scale);
+    /** The mean of several replays. */
+    static ServiceNeed mean(List<ServiceNeed> needs) {
+        return new ServiceNeed(
+                Moments.mean(needs.stream().mapToDouble(ServiceNeed::knee).toArray()),
+                Moments.mean(needs.stream().mapToDouble(ServiceNeed::scale).toArray()));
     }
 
-    /** Moved to where the freezes of these windows point. One that missed by far counts no more than a near miss. */
-    ServiceNeed corrected(String service, List<String> sized, List<Observation> windows, Goal goal) {
-        double seen = REPLAY_WEIGHT;
-        double expected = REPLAY_WEIGHT;
+    /** When all its work costs this many times as much. */
+    ServiceNeed times(double cost) {
+        return new ServiceNeed(cost * knee, cost * scale);
+    }
+
+    /**
+     * Moved until it expects of all these windows together what their freezes show. Shares are compared by their
+     * logarithms, so that one pile-up does not outweigh the rest. Each limit is taken as it would have been if the work
+     * had cost {@code cpus}, so that a slow spell of the machine is not taken for a greater need.
+     */
+    ServiceNeed corrected(String service, double cpus, List<String> sized, List<Observation> windows, Goal goal) {
+        DoubleUnaryOperator surplus = shift -> shift / REPLAY_DOUBT;
         for (Observation window : windows) {
             CpuLimit limit = window.cell().service(service).limits().cpus();
             if (limit != null) {
-                GoalCount count = GoalCount.of(goal, List.of(window.measured()));
-                double own = count.beyond()
-                        / (Math.max(1, count.all()) * GoalCount.allowed(goal))
-                        * blame(service, sized, window.measured(), goal);
-                double weight = 1 / Math.max(1, Math.max(own, expectedAt(limit.cpus())));
-                seen += weight * own;
-                expected += weight * expectedAt(limit.cpus());
+                double seen = late(service, sized, window.measured(), goal);
+                double cost = costRatio(cpus, meanCpus(ofService(service, List.of(window.measured()))));
+                double room = (limit.cpus() * cost - knee) / scale;
+                DoubleUnaryOperator others = surplus;
+                surplus = shift -> others.applyAsDouble(shift) + Math.log1p(Math.exp(shift - room)) - Math.log1p(seen);
             }
         }
-        return new ServiceNeed(knee + scale * Math.log(seen / expected), scale);
+        double low = -MAX_SHIFT;
+        double high = MAX_SHIFT;
+        while (high - low > 0.01) {
+            double middle = (low + high) / 2;
+            if (surplus.applyAsDouble(middle) < 0) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return new ServiceNeed(knee + scale * high, scale);
     }
 
-    /** Its part in the frozen time of the requests that were beyond the goal. */
-    private static double blame(String service, List<String> sized, Measurement measured, Goal goal) {
+    /** How many times a window's use these CPUs are; 1 if either is unknown. */
+    static double costRatio(double cpus, double used) {
+        return cpus > 0 && used > 0 ? cpus / used : 1;
+    }
+
+    /** The requests that one of the sized services pushed beyond the goal, as a multiple of those that it allows. */
+    static double late(String service, List<String> sized, Measurement measured, Goal goal) {
+        GoalCount count = GoalCount.of(goal, List.of(measured));
+        return count.beyond()
+                / (Math.max(1, count.all()) * GoalCount.allowed(goal))
+                * blame(List.of(service), sized, measured, goal);
+    }
+
+    /** The part that some of the sized services have in the frozen time of the requests that were beyond the goal. */
+    static double blame(List<String> some, List<String> sized, Measurement measured, Goal goal) {
         double own = 0;
         double all = 0;
         for (ServiceResult each : measured.services()) {
             double frozen = sized.contains(each.name()) ? frozenShare(each.tail(), goal) : 0;
-            own += each.name().equals(service) ? frozen : 0;
+            own += some.contains(each.name()) ? frozen : 0;
             all += frozen;
         }
         return own / Math.max(WHOLE_BLAME, all);

@@ -41,12 +41,23 @@ final class FluidStack {
     private static final int PERIOD_MS = 100;
     private static final int DRAIN_MS = 2000;
     private static final double WRITES = 0.15;
+    private static final int POOL = 3;
 
     /**
      * @param readMs the mean CPU time of a read, which is lognormal; 0 if reads pass it by
      * @param choreMs CPU time that it spends on no request, about once a second
+     * @param connectMs what a request costs on top when it finds the pool's connections taken, as it does in a freeze
      */
-    record Tier(String name, int replicas, double readMs, double writeMs, double choreMs) {}
+    record Tier(String name, int replicas, double readMs, double writeMs, double choreMs, double connectMs) {
+        Tier(String name, int replicas, double readMs, double writeMs, double choreMs) {
+            this(name, replicas, readMs, writeMs, choreMs, 0);
+        }
+    }
+
+    /** What multiplies a tier's CPU time in a second of the window. */
+    interface Cost {
+        double of(Tier tier, int second);
+    }
 
     private static final class Job {
         int request = -1;
@@ -99,7 +110,7 @@ final class FluidStack {
     private final List<Tier> tiers;
     private final Cell cell;
     private final Scenario scenario;
-    private final double cost;
+    private final Cost cost;
     private final Random random;
     private final int steps;
     private final List<List<Replica>> replicas = new ArrayList<>();
@@ -107,6 +118,10 @@ final class FluidStack {
 
     /** {@code cost} multiplies all CPU time. */
     FluidStack(List<Tier> tiers, Cell cell, int repetition, double cost) {
+        this(tiers, cell, repetition, (tier, second) -> cost);
+    }
+
+    FluidStack(List<Tier> tiers, Cell cell, int repetition, Cost cost) {
         this.tiers = tiers;
         this.cell = cell;
         this.cost = cost;
@@ -138,7 +153,7 @@ final class FluidStack {
             for (int i = 0; i < tiers.size(); i++) {
                 if (tiers.get(i).choreMs > 0 && now < steps - DRAIN_MS && random.nextInt(1000) == 0) {
                     Job chore = new Job();
-                    chore.leftMs = tiers.get(i).choreMs * cost;
+                    chore.leftMs = tiers.get(i).choreMs * cost.of(tiers.get(i), now / 1000);
                     replicas.get(i).get(0).jobs.add(chore);
                 }
                 for (Replica replica : replicas.get(i)) {
@@ -161,8 +176,13 @@ final class FluidStack {
             job.hop++;
             double meanMs = job.write ? tiers.get(at).writeMs : tiers.get(at).readMs;
             if (meanMs > 0) {
-                job.leftMs = cost * meanMs / 2 * Math.exp(0.5 * random.nextGaussian() - 0.125);
-                replicas.get(at).get(job.request % tiers.get(at).replicas).jobs.add(job);
+                Tier tier = tiers.get(at);
+                List<Job> held = replicas.get(at).get(job.request % tier.replicas).jobs;
+                boolean connects = job.hop <= tiers.size() && held.size() >= POOL && held.size() < 4 * POOL;
+                job.leftMs = cost.of(tier, now / 1000)
+                        * (meanMs / 2 * Math.exp(0.5 * random.nextGaussian() - 0.125)
+                                + (connects ? tier.connectMs : 0));
+                held.add(job);
                 return;
             }
         }

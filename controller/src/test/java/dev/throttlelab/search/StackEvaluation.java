@@ -32,14 +32,21 @@ final class StackEvaluation {
     Search search;
     Goal goal;
 
-    private final Random random;
-    private final double driftPhase;
+    /** How much dearer the work of the tier "app" gets in each minute since a start. Gitea's did by 5%. */
+    double ageing;
+
+    private final double unlimitedMs;
+
+    /** What work costs in each second of an hour. */
+    private final double[] machine = new double[3600];
+
+    private int clock;
+    private int started;
 
     /** Today each service has three times its mean use and 0.2 CPUs more. The goal is far above what no limits give. */
     StackEvaluation(List<Tier> tiers, int rate, long seed) {
         this.tiers = tiers;
-        this.random = new Random(seed);
-        this.driftPhase = new Random(seed * 7919 + 1).nextDouble() * 2000;
+        drift(new Random(new Random(seed * 7919 + 1).nextLong()));
         Cell one = SmallPlans.plan(SmallPlans.OWN, "load.rate=" + rate, "load.arrivals=poisson", "load.seed=" + seed)
                 .cells()
                 .get(0);
@@ -57,24 +64,38 @@ final class StackEvaluation {
                 0.05,
                 1_800_000,
                 tiers.stream().map(Tier::name).toList());
-        double unlimitedMs = new FluidStack(tiers, limited(tier -> 2), CHECK_REPETITION, 1).p99Ms();
+        unlimitedMs = new FluidStack(tiers, limited(tier -> 2), CHECK_REPETITION, 1).p99Ms();
         goal = GoalParser.parse("p99 < " + Math.round(1.5 * unlimitedMs + 30) + "ms");
     }
 
-    /** A proxy, an application and a database, and for every other seed a cache. Half the proxies have a health check. Half the proxies have a health check. */
+    /**
+     * A proxy, an application and a database, and for every other seed a cache. Half the proxies have a health check. Half
+     * the stacks are like Gitea: the database pays for new connections, and the goal is five times what no limits give.
+     */
     static StackEvaluation random(long seed) {
         Random random = new Random(new Random(seed).nextLong());
         int rate = 40 + random.nextInt(40);
         double appMs = (200 + 250 * random.nextDouble()) / rate;
         double dbMs = appMs * (0.08 + 0.3 * random.nextDouble());
+        boolean pooled = seed % 8 < 4;
         List<Tier> tiers = new ArrayList<>(List.of(
                 new Tier("proxy", 1, 0.4, 0.5, seed % 4 < 2 ? 0 : 6),
                 new Tier("app", seed % 3 == 0 ? 2 : 1, appMs, appMs * (1 + 2 * random.nextDouble()), 10),
-                new Tier("db", 1, dbMs, dbMs * (1 + 4 * random.nextDouble()), 15 * random.nextDouble())));
+                new Tier(
+                        "db",
+                        1,
+                        dbMs,
+                        dbMs * (1 + 4 * random.nextDouble()),
+                        15 * random.nextDouble(),
+                        pooled ? 2 * dbMs : 0)));
         if (seed % 2 == 0) {
             tiers.add(new Tier("cache", 1, 0.3, 0, 0));
         }
-        return new StackEvaluation(tiers, rate, seed);
+        StackEvaluation stack = new StackEvaluation(tiers, rate, seed);
+        if (pooled) {
+            stack.goal = GoalParser.parse("p99 < " + Math.round(5 * stack.unlimitedMs) + "ms");
+        }
+        return stack;
     }
 
     static double use(Tier tier, double rate) {
@@ -94,8 +115,13 @@ final class StackEvaluation {
         for (var step = SearchStrategy.next(state());
                 step.isPresent() && trials.size() < most;
                 step = SearchStrategy.next(state())) {
+            boolean inPlace = step.get().purpose() == Trial.Purpose.SEARCH
+                    && trials.get(trials.size() - 1).purpose() == Trial.Purpose.SEARCH;
+            clock += inPlace ? 3 : 20;
+            started = inPlace ? started : clock;
             FluidStack window =
-                    new FluidStack(tiers, step.get().cell(), step.get().repetition(), cost());
+                    new FluidStack(tiers, step.get().cell(), step.get().repetition(), cost(clock, clock - started));
+            clock += (int) step.get().cell().load().duration().toSeconds();
             trials.add(SmallPlans.trial(step.get(), origin.id(), window.measurement()));
         }
         return SearchStrategy.answer(state(), 1000, "docker");
@@ -105,10 +131,24 @@ final class StackEvaluation {
         return Measurements.windowNanos(Measurements.valid(trials)) / 60e9;
     }
 
-    /** It swings by 15% and back in half an hour, and differs by 3% between windows. */
-    private double cost() {
-        return (1 + 0.075 * Math.sin(driftPhase + 2 * Math.PI * minutes() / 30))
-                * Math.exp(0.03 * random.nextGaussian());
+    /**
+     * As measured under Gitea: the cost swings by 15% and back in half an hour, and wanders by 5% from minute to minute and
+     * by 10% from second to second.
+     */
+    private void drift(Random random) {
+        double phase = 2 * Math.PI * random.nextDouble();
+        double minutes = random.nextGaussian();
+        double seconds = random.nextGaussian();
+        for (int i = 0; i < machine.length; i++) {
+            minutes = 0.98 * minutes + 0.2 * random.nextGaussian();
+            seconds = 0.6 * seconds + 0.8 * random.nextGaussian();
+            machine[i] = Math.exp(0.075 * Math.sin(phase + 2 * Math.PI * i / 1800) + 0.05 * minutes + 0.1 * seconds);
+        }
+    }
+
+    private FluidStack.Cost cost(int from, int age) {
+        return (tier, second) ->
+                machine[from + second] * (tier.name().equals("app") ? 1 + ageing * (age + second) / 60 : 1);
     }
 
     /** Whether ten minutes of other arrivals meet the goal at a multiple of the answer's limits. */
@@ -123,41 +163,23 @@ final class StackEvaluation {
                 .orElseThrow();
     }
 
-    /** The total at the smallest multiple of each tier's mean use that meets the goal for ten minutes. */
-    double commonMultipleTotal() {
+    /** Whether the answer's total also meets the goal when it is divided as one multiple of each tier's mean use. */
+    boolean commonMultipleHolds(Answer answer) {
         double rate = origin.load().profile().meanRate();
-        return leastTotal(tier -> use(tier, rate), 1.2, 5);
-    }
-
-    /** The same for a multiple of the answer, which takes its margin off. */
-    double totalWithoutMargin(Answer answer) {
-        return leastTotal(tier -> limitOf(answer, tier.name()).cpus(), 0.7, 1.1);
-    }
-
-    private double leastTotal(ToDoubleFunction<Tier> cpus, double from, double to) {
-        double low = from;
-        double high = to;
-        while (high > 1.03 * low) {
-            double middle = Math.sqrt(low * high);
-            if (holds(tier -> middle * cpus.applyAsDouble(tier))) {
-                high = middle;
-            } else {
-                low = middle;
-            }
-        }
-        return high
-                * tiers.stream()
-                        .mapToDouble(tier -> tier.replicas() * cpus.applyAsDouble(tier))
+        ToDoubleFunction<Tier> used = tier -> use(tier, rate) * (tier.name().equals("app") ? 1 + 5 * ageing : 1);
+        double multiple = answer.value()
+                / tiers.stream()
+                        .mapToDouble(tier -> tier.replicas() * used.applyAsDouble(tier))
                         .sum();
+        return holds(tier -> multiple * used.applyAsDouble(tier));
     }
 
     private boolean holds(ToDoubleFunction<Tier> cpus) {
         Cell cell = Cells.withDuration(limited(cpus), Duration.ofMinutes(10));
-        double cost = 1 + 0.075 * Math.sin(driftPhase + 2 * Math.PI * (minutes() + 5) / 30);
         return Today.among(trials)
                 .resolve(List.of(goal))
                 .get(0)
-                .allows(new FluidStack(tiers, cell, CHECK_REPETITION, cost).p99Ms());
+                .allows(new FluidStack(tiers, cell, CHECK_REPETITION, cost(clock + 20, 0)).p99Ms());
     }
 
     private Cell limited(ToDoubleFunction<Tier> cpus) {
@@ -168,29 +190,32 @@ final class StackEvaluation {
         return cell;
     }
 
-    /** Prints a line for each of so many seeds. */
+    /** Prints a line for each seed from the first argument to the second. A third is the ageing. */
     public static void main(String[] args) {
-        IntStream.rangeClosed(1, Integer.parseInt(args[0])).forEach(seed -> {
-            StackEvaluation one = random(seed);
-            Answer answer = one.run();
-
-            double common = one.commonMultipleTotal();
-            System.out.printf(
-                    "%d confirmed=%s windows=%d minutes=%.1f holds=%s tight=%s ratio=%.2f bare=%.2f %s %s%n",
-                    seed,
-                    answer.confirmed(),
-                    one.trials.size(),
-                    one.minutes(),
-                    one.holds(answer, 1),
-                    !one.holds(answer, 0.8),
-                    answer.value() / common,
-                    one.totalWithoutMargin(answer) / common,
-                    answer.services().stream()
-                            .map(each -> "%s/%.3f".formatted(each.cpus(), each.used()))
-                            .toList(),
-                    answer.points().stream()
-                            .map(each -> (each.confirmation() ? "C" : "") + each.value() + (each.met() ? "+" : "-"))
-                            .toList());
-        });
+        IntStream.rangeClosed(Integer.parseInt(args[0]), Integer.parseInt(args[1]))
+                .forEach(seed -> {
+                    StackEvaluation one = random(seed);
+                    one.ageing = args.length > 2 ? Double.parseDouble(args[2]) : 0;
+                    Answer answer = one.run();
+                    System.out.printf(
+                            "%d confirmed=%s windows=%d minutes=%.1f holds=%s tight=%s least=%s total=%s %s %s%n",
+                            seed,
+                            answer.confirmed(),
+                            one.trials.size(),
+                            one.minutes(),
+                            one.holds(answer, 1),
+                            !one.holds(answer, 0.8),
+                            !one.commonMultipleHolds(answer),
+                            answer.value(),
+                            answer.services().stream()
+                                    .map(each -> "%s/%.3f".formatted(each.cpus(), each.used()))
+                                    .toList(),
+                            answer.points().stream()
+                                    .map(each -> (each.confirmation() ? "C" : "")
+                                            + each.value()
+                                            + (each.met() ? "+" : "-")
+                                            + Math.round(100 * each.latencyMs() / answer.goalMs()))
+                                    .toList());
+                });
     }
 }

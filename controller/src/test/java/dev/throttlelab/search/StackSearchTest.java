@@ -47,7 +47,7 @@ class StackSearchTest {
         assertThat(stack.minutes()).isLessThan(12);
         assertThat(stack.holds(answer, 1)).isTrue();
         assertThat(stack.holds(answer, 0.8)).isFalse();
-        assertThat(answer.value()).isLessThan(stack.commonMultipleTotal());
+        assertThat(stack.commonMultipleHolds(answer)).isFalse();
         assertThat(answer.value())
                 .isCloseTo(
                         answer.services().stream()
@@ -65,6 +65,62 @@ class StackSearchTest {
                         .at("/answers/0/services/1")
                         .toString())
                 .contains("\"name\":\"app\"", "\"replicas\":2", "\"today\":0.732");
+    }
+
+    /** The first of the seeds that no constant was chosen on. {@link StackEvaluation#main} runs more. */
+    @Test
+    void onANoisyMachineEveryAnswerHoldsAndMostAreTight() {
+        int tight = 0;
+        int least = 0;
+        for (int seed = 2001; seed <= 2005; seed++) {
+            StackEvaluation stack = StackEvaluation.random(seed);
+            Answer answer = stack.run();
+
+            assertThat(answer.confirmed() && stack.holds(answer, 1))
+                    .as("seed %d", seed)
+                    .isTrue();
+            assertThat(stack.trials).hasSizeLessThanOrEqualTo(20);
+            assertThat(stack.minutes()).isLessThan(12);
+            tight += stack.holds(answer, 0.8) ? 0 : 1;
+            least += stack.commonMultipleHolds(answer) ? 0 : 1;
+        }
+
+        assertThat(tight).isGreaterThanOrEqualTo(4);
+        assertThat(least).isGreaterThanOrEqualTo(2);
+    }
+
+    @Test
+    void afterAFailedConfirmationOnlyTheServiceThatWasFrozenGetsMore() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 8);
+        while (SearchStrategy.next(stack.state()).orElseThrow().purpose() != Trial.Purpose.CONFIRM) {
+            stack.run(stack.trials.size() + 1);
+        }
+        SearchStep failed = SearchStrategy.next(stack.state()).orElseThrow();
+        FluidStack.Cost pileUp = (tier, second) -> tier.equals(DB) && second == 20 ? 5 : 0.8;
+        stack.trials.add(SmallPlans.trial(
+                failed,
+                stack.origin.id(),
+                new FluidStack(STACK, failed.cell(), failed.repetition(), pileUp).measurement()));
+
+        Cell next = SearchStrategy.next(stack.state()).orElseThrow().cell();
+
+        assertThat(List.of("proxy", "app", "db"))
+                .filteredOn(name -> !next.service(name)
+                        .limits()
+                        .equals(failed.cell().service(name).limits()))
+                .containsExactly("db");
+    }
+
+    @Test
+    void aBudgetThatEndsWhileTodayIsMeasuredDoesNotAskToResume() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 9);
+        stack.search = new Search(Search.Dimension.CPUS, null, null, 0.05, 50_000, List.of("db"));
+
+        assertThat(stack.run().reason()).isEqualTo(Answer.BUDGET);
+        assertThat(stack.trials).extracting(Trial::purpose).containsExactly(Trial.Purpose.TODAY);
+        assertThat(Format.TEXT.render(report(stack, stack.search, List.of(stack.origin))))
+                .contains("the budget ran out")
+                .doesNotContain("resume", "not finished");
     }
 
     @Test
