@@ -35,6 +35,16 @@ class CpuCostsTest {
     }
 
     @Test
+    void theCostsOfServicesAddUp() {
+        SimulatedService proxy = new SimulatedService(
+                new Kind("items", 8, 0, 0.2), new Kind("search", 1, 0, 0.2), new Kind("login", 1, 0, 1));
+
+        CpuCosts both = CpuCosts.together(List.of(List.of(proxy.measure(null)), List.of(shop.measure(null))));
+
+        assertThat(both.requestMs().get("login").value()).isCloseTo(11.1, withinPercentage(5));
+    }
+
+    @Test
     void theStandardErrorIsTheSpreadBetweenWindows() {
         shop.jitter = 0.5;
         shop.seconds = 10;

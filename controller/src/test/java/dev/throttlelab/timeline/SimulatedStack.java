@@ -42,6 +42,10 @@ public final class SimulatedStack {
     public final Map<String, Double> cpus = new HashMap<>();
 
     public int seconds = 30;
+
+    /** The factor by which the database's work has grown. */
+    double databaseWork = 1;
+
     Map<String, String> settings = Map.of();
     double rate = 50;
     int appReplicas = 1;
@@ -130,8 +134,9 @@ public final class SimulatedStack {
     }
 
     public StoredRun stored() {
-        return new StoredRun(
-                SyntheticRun.of(SyntheticTrial.of("all").ok(1, 1)).build().manifest(), List.of(trial()), List.of());
+        SyntheticTrial planned = SyntheticTrial.of("all").ok(1, 1);
+        settings.forEach(planned::setting);
+        return new StoredRun(SyntheticRun.of(planned).build().manifest(), List.of(trial()), List.of());
     }
 
     private Trial trial() {
@@ -249,7 +254,7 @@ public final class SimulatedStack {
         for (int i = 0; i < 2; i++) {
             steps.add(new Step(app, 1500 * size));
             if (queries) {
-                steps.add(new Step(db, 1500 * size / databaseShare));
+                steps.add(new Step(db, 1500 * size * databaseWork / databaseShare));
             }
         }
         steps.addAll(List.of(

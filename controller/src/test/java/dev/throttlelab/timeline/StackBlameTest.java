@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.ServiceSummary;
+import dev.throttlelab.analysis.comparison.Comparison;
+import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.tail.Blame;
 import dev.throttlelab.analysis.tail.TailCause;
 import dev.throttlelab.api.protocol.TimeSpan;
@@ -13,6 +15,7 @@ import dev.throttlelab.report.Format;
 import dev.throttlelab.report.Report;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Delay;
+import dev.throttlelab.store.result.StoredRun;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -210,6 +213,19 @@ class StackBlameTest {
 
         assertThat(cell.services().get(0).cpu().perRequestMs()).isCloseTo(1, withinPercentage(15));
         assertThat(cell.cpu().perRequestMs()).isCloseTo(14, withinPercentage(15));
+    }
+
+    @Test
+    void aComparisonFindsMoreWorkBehindTheProxyAndNamesTheService() {
+        SimulatedStack stack = new SimulatedStack(0);
+        stack.settings = Map.of("target.compose", "[compose.yaml]");
+        stack.seconds = 10;
+        StoredRun before = stack.stored();
+        stack.databaseWork = 6;
+
+        Comparison comparison = RunComparator.between(before, stack.stored(), 0.1);
+
+        assertThat(comparison.cells().get(0).explanation()).containsPattern("By service: db \\+1[456]");
     }
 
     @Test
