@@ -72,7 +72,7 @@ final class Confirmation {
                         / state.shareOf(goal)
                         * (goal.request() == null ? 1 : DRAW_MARGIN))
                 .reduce(PercentileIntervals.MIN_REQUESTS, Math::max);
-        return Math.max(MIN_SECONDS, requests / cell.load().requestRate());
+        return Math.max(MIN_SECONDS, requests / state.requestRate(cell));
     }
 
     /** One failure takes the rest of its journey with it, so the error rate of all steps rests on as many draws as there are journeys. */

@@ -5,12 +5,15 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.cell.Today;
 import dev.throttlelab.analysis.cell.UnsettledStarts;
+import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.TrialLatencies;
 import dev.throttlelab.model.fit.Observation;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +25,8 @@ import java.util.stream.Stream;
 
 /** What one search's trials show so far. A trial that is not valid shows only that its value could not be measured. */
 public final class SearchState {
+    private static final double SCRIPT_MARGIN = 0.95;
+
     final Cell origin;
     final Search search;
     final SearchRange range;
@@ -165,6 +170,12 @@ public final class SearchState {
 
     /** How many of the requests or journeys that a goal is about there are for each request that is sent. */
     double shareOf(Goal goal) {
+        if (origin.hasScript()) {
+            long named = TrialLatencies.boundedBy(goal, narrowing()).count();
+            return named == 0
+                    ? 1
+                    : (double) named / Measurements.counts(narrowing()).scheduled();
+        }
         List<Load.Request> requests = origin.load().requests();
         double own = requests.stream()
                 .filter(request -> request.name().equals(goal.request()))
@@ -179,6 +190,20 @@ public final class SearchState {
         return own == 0
                 ? 1
                 : own / requests.stream().mapToDouble(Load.Request::weight).sum();
+    }
+
+    /** A script plans iterations, and only its windows show how many requests those send. A little less is counted on. */
+    double requestRate(Cell cell) {
+        return origin.hasScript() && !windows.isEmpty()
+                ? SCRIPT_MARGIN
+                        * Measurements.counts(narrowing()).scheduled()
+                        * 1e9
+                        / Measurements.windowNanos(narrowing())
+                : cell.load().requestRate();
+    }
+
+    private List<Measurement> narrowing() {
+        return windows.stream().flatMap(window -> window.measured().stream()).toList();
     }
 
     long spentMillis() {

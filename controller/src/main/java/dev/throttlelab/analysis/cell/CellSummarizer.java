@@ -14,6 +14,7 @@ import dev.throttlelab.analysis.trial.TrialWarnings;
 import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.K6Code;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
@@ -99,8 +100,10 @@ public final class CellSummarizer {
         backlog.ifPresent(found -> diagnostics.add(TrialCode.BACKLOG_GROWING.with(found.earlyMs(), found.lateMs())));
         GoalEvaluator evaluator =
                 new GoalEvaluator(valid, intervals, cpu, backlog.isPresent(), complete, diagnostics::add);
-        List<CellSummary.GoalResult> goalResults =
-                goals.stream().map(evaluator::evaluate).toList();
+        List<CellSummary.GoalResult> goalResults = goals.stream()
+                .map(goal ->
+                        ClosedLoopGoals.judged(goal, evaluator.evaluate(goal), attempts.trials(), diagnostics::add))
+                .toList();
         diagnostics.addAll(Diagnostic.merge(trialWarnings(attempts.trials(), complete)));
         double load = CpuSummarizer.utilization(cpu, valid);
         if (p99.highMs() != null && load > PercentileIntervals.TRUSTED_LOAD) {
@@ -158,7 +161,7 @@ public final class CellSummarizer {
         for (Trial trial : trials) {
             if (trial.status() == Status.VALID) {
                 trial.diagnostics().stream()
-                        .filter(each -> PLAN_DEPENDENT_CODES.contains(each.code()))
+                        .filter(each -> each.code() instanceof K6Code || PLAN_DEPENDENT_CODES.contains(each.code()))
                         .forEach(warnings::add);
             } else if (complete) {
                 String reason = trial.reasons().stream()

@@ -10,6 +10,7 @@ import dev.throttlelab.analysis.stage.ThrottlingOnset;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.api.load.Stage;
+import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
@@ -32,7 +33,7 @@ final class TrafficSummarizer {
 
     TrafficSummarizer(StoredCell cell, List<Measurement> valid) {
         this.valid = valid;
-        double each = cell.load().requestsPerArrival();
+        double each = requestsPerArrival(cell, valid);
         // The plan's rates may count journeys, and every rate here counts requests.
         profile = Optional.ofNullable(cell.load().profile())
                 .map(plan -> each == 1 ? plan : plan.withMeanRate(each * plan.meanRate()));
@@ -40,6 +41,15 @@ final class TrafficSummarizer {
         probes = Measurements.probes(valid);
         slices = stages.isEmpty() ? List.of() : PooledSlice.allOf(profile.orElseThrow(), valid);
         quotaCpus = probes.isEmpty() ? null : probes.get(0).limits().quotaCpus();
+    }
+
+    /** How many requests an iteration of a script sends is known only from its trials. */
+    private static double requestsPerArrival(StoredCell cell, List<Measurement> valid) {
+        LoadProfile planned = cell.load().profile();
+        long iterations = planned == null ? 0 : planned.count() * valid.size();
+        return cell.settings().containsKey(K6Script.KEY) && iterations > 0
+                ? (double) Measurements.counts(valid).scheduled() / iterations
+                : cell.load().requestsPerArrival();
     }
 
     boolean isSteady() {

@@ -1,6 +1,7 @@
 package dev.throttlelab.run.k6;
 
 import static dev.throttlelab.stats.Aggregates.groupBy;
+import static dev.throttlelab.stats.Aggregates.maxOf;
 
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.Histograms;
@@ -56,6 +57,9 @@ public final class K6Window {
     private final List<Sent> sent = new ArrayList<>();
     private final Map<String, List<Sent>> byName;
 
+    /** What the last iterations sent after the window. It is traced, or the services would seem busy with nothing to do. */
+    private final List<Sent> afterwards = new ArrayList<>();
+
     /** Throws {@link RuntimeFault} if the script sent the target nothing. */
     K6Window(K6Record record, Bounds bounds, Secrets variables, long cpuNanos, @Nullable String firstError) {
         this.record = record;
@@ -64,13 +68,15 @@ public final class K6Window {
         this.firstError = firstError;
         K6Names names =
                 new K6Names(record.requests.stream().map(K6Request::label).toList(), variables);
-        record.requests.stream()
-                .filter(request -> bounds.hold(request.dueNanos()))
-                .forEach(request -> add(
+        for (K6Request request : record.requests) {
+            if (request.dueNanos() >= bounds.openingNanos) {
+                add(
                         names.of(request.label()),
                         request.dueNanos(),
                         request.endNanos() - request.dueNanos(),
-                        request.outcome()));
+                        request.outcome());
+            }
+        }
         within(record.cutOff()).forEach(cut -> add(UNFINISHED, cut.nanos(), bounds.timeoutNanos, K6Request.TIMED_OUT));
         addDropped(names);
         if (sent.isEmpty()) {
@@ -80,7 +86,6 @@ public final class K6Window {
                             : record.elsewhere.isEmpty() ? "" : ", only to other addresses"));
         }
         within(record.threw).forEach(threw -> add(UNFINISHED, threw.nanos(), 0, "script error"));
-        sent.sort(Comparator.comparingLong(Sent::dueNanos));
         byName = new TreeMap<>(groupBy(sent, Sent::name));
     }
 
@@ -110,9 +115,16 @@ public final class K6Window {
                 List.of());
     }
 
+    /** When the last of the window's requests ended, from its opening. */
+    public long lastEndNanos() {
+        return maxOf(sent, each -> each.dueNanos + each.latencyNanos);
+    }
+
     public WindowRequests requests() {
         List<String> names = List.copyOf(byName.keySet());
-        List<TracedRequest> all = sent.stream()
+        List<TracedRequest> all = Stream.concat(sent.stream(), afterwards.stream())
+                .filter(each -> byName.containsKey(each.name))
+                .sorted(Comparator.comparingLong(Sent::dueNanos))
                 .map(each -> new TracedRequest(
                         each.dueNanos,
                         each.dueNanos + each.latencyNanos,
@@ -156,7 +168,8 @@ public final class K6Window {
     /** A request has the plan's deadline, as with our driver, even if k6 waited longer. */
     private void add(String name, long wallNanos, long latencyNanos, String outcome) {
         boolean late = latencyNanos > bounds.timeoutNanos;
-        sent.add(new Sent(
+        List<Sent> part = bounds.hold(wallNanos) ? sent : afterwards;
+        part.add(new Sent(
                 name,
                 wallNanos - bounds.openingNanos,
                 late ? bounds.timeoutNanos : latencyNanos,

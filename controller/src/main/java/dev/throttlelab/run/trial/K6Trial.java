@@ -76,7 +76,7 @@ final class K6Trial {
                 k6.awaitEnd();
                 probes.rest();
             }
-            ProbeGroup.Results probed = probes.ofServices.finish(List::of);
+            ProbeGroup.Results whole = probes.ofServices.finish(List::of);
             List<TenantResult> others = probes.finishTenants();
             sampling = null;
             k6.awaitEnd();
@@ -85,6 +85,7 @@ final class K6Trial {
             targets.requireNoneKilled();
 
             K6Window window = k6.window(length);
+            ProbeGroup.Results probed = probes.ofServices.drainedUntil(whole, window.lastEndNanos());
             List<DriverResult> results = List.of(window.result(slices));
             HangDetector.requireNone(results, probed.results());
             TrialEvidence evidence = new TrialEvidence(window.requests(), probed.samples());

@@ -113,6 +113,18 @@ final class ProbeGroup {
                 results, byService, maxOf(samples, each -> each.window().nanos()), errors);
     }
 
+    /** The results without the CPU time used after {@code lastEndNanos}, for a load that went on beyond its window. */
+    Results drainedUntil(Results whole, long lastEndNanos) {
+        List<ProbeResult> results = new ArrayList<>();
+        for (int i = 0; i < watched.size(); i++) {
+            ReplicaSamples samples = watched.get(i).samples;
+            long closing = samples.window().nanos();
+            long drain = samples.timeline().usageNanos(closing, Math.max(closing, lastEndNanos));
+            results.add(whole.results.get(i).withDrainUsage(Math.min(drain, samples.drainUsageNanos())));
+        }
+        return new Results(results, whole.samples, whole.windowNanos, whole.errors);
+    }
+
     /** Every probe is asked before any reply is worked through, so that they all stop at nearly the same time. */
     private void fetch(boolean last) {
         List<ProbeReport> reports = watched.stream()

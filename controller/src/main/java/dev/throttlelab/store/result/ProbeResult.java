@@ -38,6 +38,24 @@ public record ProbeResult(
         @Nullable Double stealShare,
         long samplerCpuNanos,
         @Nullable Long tickNanos) {
+    public ProbeResult withDrainUsage(long nanos) {
+        return new ProbeResult(
+                clock,
+                limits,
+                startup,
+                window,
+                nanos,
+                seconds,
+                frozen,
+                voluntarySwitches,
+                involuntarySwitches,
+                threads,
+                peakMemoryBytes,
+                stealShare,
+                samplerCpuNanos,
+                tickNanos);
+    }
+
     /**
      * One second of the window; the last may be shorter.
      *

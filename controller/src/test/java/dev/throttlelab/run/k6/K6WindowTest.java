@@ -39,12 +39,15 @@ class K6WindowTest {
         request("login", 1500, 0, 20, "scenario", "");
         request("item", 1100, 30, 20);
         request("item", 3100, 0, 200);
-        request("late", 3100, 0, 50);
+        request("item", 3500, 0, 50);
 
         assertThat(window().requests().trace())
                 .containsExactly(
                         new TracedRequest(50 * MS, 100 * MS, 0, 0, true, 0),
-                        new TracedRequest(1900 * MS, 2100 * MS, 0, 0, true, 0));
+                        new TracedRequest(1900 * MS, 2100 * MS, 0, 0, true, 0),
+                        new TracedRequest(2450 * MS, 2500 * MS, 0, 0, true, 0));
+        assertThat(result().total().scheduled()).isEqualTo(2);
+        assertThat(window().lastEndNanos()).isEqualTo(2100 * MS);
         assertThat(result().okInWindow()).isOne();
         assertThat(result().seconds()).extracting(DriverResult.Second::ok).containsExactly(1L, 1L);
     }
