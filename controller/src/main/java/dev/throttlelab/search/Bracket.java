@@ -44,7 +44,7 @@ final class Bracket {
     static SearchStep window(SearchState state, double value) {
         Cell cell = state.range.cellAt(state.origin, value);
         double planned = cell.load().duration().toNanos() / 1e9;
-        double rate = cell.load().profile().meanRate();
+        double rate = cell.load().requestRate();
         double seconds = state.goals.stream()
                 .mapToDouble(
                         goal -> Math.min(planned, RARE_SAMPLES / GoalCount.allowed(goal) / rate) / state.shareOf(goal))

@@ -44,6 +44,14 @@ class JourneysSearchTest {
         assertThat(state(plan, window(plan, 1000)).best()).isEmpty();
     }
 
+    /** A median needs ten samples, and a journey that buys begins every two seconds. */
+    @Test
+    void aWindowIsLongEnoughForAGoalOnARareJourney() {
+        SearchStep window = Bracket.window(state(plan("buy: p50 < 100ms", "cpus")), 1);
+
+        assertThat(window.cell().load().duration()).hasSeconds(20);
+    }
+
     @Test
     void aRateCountsJourneys() {
         assertThat(state(plan("p99 < 100ms", "rate")).range.withUnit(12)).isEqualTo("12 journeys per second");
