@@ -76,7 +76,7 @@ final class Workloads {
             WorkloadContainer place = new WorkloadContainer(
                     workload.apiVersion(),
                     workload.kind(),
-                    Set.of("", KubeObject.ANY_NAMESPACE).contains(workload.namespace()) ? null : workload.namespace(),
+                    workload.namespace().isEmpty() ? null : workload.namespace(),
                     workload.name(),
                     name,
                     init,

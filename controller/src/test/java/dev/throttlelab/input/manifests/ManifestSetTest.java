@@ -153,6 +153,13 @@ class ManifestSetTest {
     }
 
     @Test
+    void aWorkloadKeepsTheNamespaceThatItWasRenderedForSinceAPatchMustNameIt() throws IOException {
+        ManifestSet set = read(workload("web", "containers: [{name: web}]").replace("prod", "throttlelab-run"));
+
+        assertThat(set.containers().get("web").namespace()).isEqualTo("throttlelab-run");
+    }
+
+    @Test
     void thePodOfAHookIsAJobAndNoService() throws IOException {
         ManifestSet set = read("""
                 {apiVersion: v1, kind: Pod, metadata: {name: seed, annotations: {helm.sh/hook: post-install}},
