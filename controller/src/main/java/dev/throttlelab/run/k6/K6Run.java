@@ -90,7 +90,10 @@ public final class K6Run implements AutoCloseable {
     /** Once k6 has ended. */
     public K6Window window(long lengthNanos) {
         K6Window.Bounds bounds = new K6Window.Bounds(
-                openingNanos + wallAheadNanos, lengthNanos, load.timeout().toNanos());
+                openingNanos + wallAheadNanos,
+                lengthNanos,
+                load.timeout().toNanos(),
+                !load.warmup().isZero());
         return new K6Window(record, bounds, script.variables(), cpuNanos, process.firstError());
     }
 

@@ -36,10 +36,18 @@ public final class K6Window {
     /** The most of the slowest requests that stand for a window too long to trace. */
     private static final int MAX_SLOWEST = 20_000;
 
-    /** {@code openingNanos} is by the wall clock. */
-    record Bounds(long openingNanos, long lengthNanos, long timeoutNanos) {
+    /**
+     * The opening is by the wall clock. It comes from the first ticks, so on a busy machine it is a little late.
+     *
+     * @param warmedUp if not, all that came before the opening is the window's own, and counts as due then
+     */
+    record Bounds(long openingNanos, long lengthNanos, long timeoutNanos, boolean warmedUp) {
+        boolean isWarmup(long wallNanos) {
+            return warmedUp && wallNanos < openingNanos;
+        }
+
         boolean hold(long wallNanos) {
-            return wallNanos >= openingNanos && wallNanos - openingNanos < lengthNanos;
+            return !isWarmup(wallNanos) && wallNanos - openingNanos < lengthNanos;
         }
     }
 
@@ -69,7 +77,7 @@ public final class K6Window {
         K6Names names =
                 new K6Names(record.requests.stream().map(K6Request::label).toList(), variables);
         for (K6Request request : record.requests) {
-            if (request.dueNanos() >= bounds.openingNanos) {
+            if (!bounds.isWarmup(request.dueNanos())) {
                 add(
                         names.of(request.label()),
                         request.dueNanos(),
@@ -171,7 +179,7 @@ public final class K6Window {
         List<Sent> part = bounds.hold(wallNanos) ? sent : afterwards;
         part.add(new Sent(
                 name,
-                wallNanos - bounds.openingNanos,
+                Math.max(0, wallNanos - bounds.openingNanos),
                 late ? bounds.timeoutNanos : latencyNanos,
                 late ? K6Request.TIMED_OUT : outcome));
     }

@@ -53,6 +53,18 @@ class K6WindowTest {
     }
 
     @Test
+    void withoutAWarmupNoRequestIsLostToALateOpening() {
+        request("first", 1010, 0, 20);
+
+        K6Window.Bounds bounds = new K6Window.Bounds(1000 * MS, 2000 * MS, 500 * MS, false);
+
+        assertThat(new K6Window(record, bounds, Secrets.NONE, 0, null)
+                        .requests()
+                        .trace())
+                .containsExactly(new TracedRequest(0, 20 * MS, 0, 0, true, 0));
+    }
+
+    @Test
     void failuresHaveTheirKindsAndSlowRequestsTimeOut() {
         request("a", 2000, 0, 1, "status", "503", "expected_response", "false");
         request("a", 2000, 0, 1, "status", "404");
@@ -160,7 +172,7 @@ class K6WindowTest {
 
     private K6Window window() {
         Secrets variables = Secrets.NONE.with("hunter2", "${WORD}");
-        return new K6Window(record, new K6Window.Bounds(1000 * MS, 2000 * MS, 500 * MS), variables, 0, null);
+        return new K6Window(record, new K6Window.Bounds(1000 * MS, 2000 * MS, 500 * MS, true), variables, 0, null);
     }
 
     private DriverResult result() {
