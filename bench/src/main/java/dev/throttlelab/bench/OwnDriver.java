@@ -83,9 +83,9 @@ final class OwnDriver implements Generator, AutoCloseable {
         return drive(port, unreachableRate, seconds, CONNECTIONS, false);
     }
 
-    /** Work at a rate of requests that may be too high. All must succeed, though only those within the window count. */
+    /** Work at a rate of requests that may be too high. Those that succeed within the window count. */
     Figures offer(Workload work, int rate, int seconds) {
-        return drive(work.order(steady(rate / work.requests().size(), seconds), TIMEOUT.toNanos()), seconds, true);
+        return drive(work.order(steady(rate / work.requests().size(), seconds), TIMEOUT.toNanos()), seconds, false);
     }
 
     /** The same load as {@link #atRate}, of which no request need succeed. */
@@ -122,13 +122,15 @@ final class OwnDriver implements Generator, AutoCloseable {
         agent.reset();
         Histogram latency = Histograms.merge(
                 report.requests().stream().map(LoadReport.Request::okLatency).toList());
+        for (LoadReport.Request request : report.requests()) {
+            if (!request.failures().isEmpty()) {
+                throw new IllegalStateException(request.name() + " failed: " + request.failures());
+            }
+        }
         long planned = order.window().count() * order.requests().size();
         if (allMustSucceed && latency.getTotalCount() != planned) {
-            throw new IllegalStateException("only " + latency.getTotalCount() + " of " + planned
-                    + " requests succeeded; failures: "
-                    + report.requests().stream()
-                            .map(LoadReport.Request::failures)
-                            .toList());
+            throw new IllegalStateException(
+                    "only " + latency.getTotalCount() + " of " + planned + " requests succeeded");
         }
         return new Figures(
                 (double) report.okInWindow() / seconds,

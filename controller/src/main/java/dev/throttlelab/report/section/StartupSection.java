@@ -110,8 +110,9 @@ final class StartupSection {
     private static String probe(CellSummary cell) {
         StartupProbe probe = startup(cell).probe();
         String path = cell.settings().getOrDefault("target.ready", NONE);
-        String port = "port: " + cell.settings().getOrDefault("target.port", "http");
         String service = ReadinessCheck.healthService(path);
+        // A gRPC probe takes no port's name.
+        String port = "port: " + cell.settings().getOrDefault("target.port", service == null ? "http" : "PORT");
         return "# at " + cell.id() + ", twice the slowest start\nstartupProbe:\n  "
                 + (path.equals(NONE)
                         ? "tcpSocket: {" + port
