@@ -129,9 +129,10 @@ final class StackPods implements AutoCloseable {
         }
     }
 
-    /** The last lines of every container, those that are not ready last, since a message quotes the end. */
+    /** The last lines of every container, those that are not ready or have failed last, since a message quotes the end. */
     String logs() {
-        return all().sorted(Comparator.comparing(state -> !state.isReady() && !state.hasSucceeded()))
+        return all().sorted(Comparator.comparing((PodState state) -> !state.isReady() && !state.hasSucceeded())
+                        .thenComparing(PodState::hasEnded))
                 .flatMap(state -> state.containers()
                         .sorted(Comparator.comparing(container -> !Boolean.TRUE.equals(container.getReady())))
                         .map(container -> "== " + nameOf(state, container) + "\n" + log(state, container, false)))
