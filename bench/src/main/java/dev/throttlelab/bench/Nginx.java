@@ -15,7 +15,7 @@ final class Nginx implements AutoCloseable {
     final int http2Port = freePort();
     final int tlsPort = freePort();
 
-    /** Answers the steps of {@link Workload#journey}, if they have its cookie and its token. */
+    /** Answers the steps of {@link SharedWork#journey}, if they have its cookie and its token. */
     final int shopPort = freePort();
 
     private final Process process;

@@ -84,7 +84,7 @@ final class OwnDriver implements Generator, AutoCloseable {
     }
 
     /** Work at a rate of requests that may be too high. Those that succeed within the window count. */
-    Figures offer(Workload work, int rate, int seconds) {
+    Figures offer(SharedWork work, int rate, int seconds) {
         return drive(work.order(steady(rate / work.requests().size(), seconds), TIMEOUT.toNanos()), seconds, false);
     }
 

@@ -24,7 +24,7 @@ record Peer(String name, Programs programs) implements Generator {
             }
             """;
 
-    /** Around a script of {@link Workload}. */
+    /** Around a script of {@link SharedWork}. */
     private static final String ITERATIONS = """
             import exec from 'k6/execution';
             export const options = {vus: %s, duration: '%ss'};

@@ -36,10 +36,10 @@ final class ProtocolBench {
 
     /** {@code before} is the class path of another build's benchmarks, if plain requests are to be compared with it. */
     void run(Nginx nginx, @Nullable String before) throws Exception {
-        againstK6("journeys of 3 steps", Workload.journey(nginx.shopPort));
+        againstK6("journeys of 3 steps", SharedWork.journey(nginx.shopPort));
         try (GrpcEcho echo = new GrpcEcho()) {
-            againstK6("gRPC, one message", Workload.grpc(programs, echo.port, false));
-            againstK6("gRPC, with a value and a check", Workload.grpc(programs, echo.port, true));
+            againstK6("gRPC, one message", SharedWork.grpc(programs, echo.port, false));
+            againstK6("gRPC, with a value and a check", SharedWork.grpc(programs, echo.port, true));
         }
         Endpoint.Tls tls = new Endpoint.Tls("localhost", null, true, null);
         againstH2load("HTTP/2", new Endpoint("127.0.0.1", nginx.http2Port, true, null));
@@ -57,7 +57,7 @@ final class ProtocolBench {
         }
     }
 
-    private void againstK6(String name, Workload work) throws Exception {
+    private void againstK6(String name, SharedWork work) throws Exception {
         Peer k6 = new Peer("k6", programs);
         against(
                 name,
@@ -67,10 +67,10 @@ final class ProtocolBench {
     }
 
     private void againstH2load(String name, Endpoint server) throws Exception {
-        against(name, Workload.get(server), "h2load", seconds -> h2load(server, seconds));
+        against(name, SharedWork.get(server), "h2load", seconds -> h2load(server, seconds));
     }
 
-    private void against(String name, Workload work, String peerName, Contender peer) throws Exception {
+    private void against(String name, SharedWork work, String peerName, Contender peer) throws Exception {
         try (OwnDriver driver = new OwnDriver(DriverBench.HEAVY_RATE)) {
             compare(name, peerName, atTop((rate, seconds) -> driver.offer(work, rate, seconds)), peer);
         }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param requests one request, or the steps of a journey
  * @param script k6's, without options. It aborts on a wrong response
  */
-@SuppressWarnings("ArrayRecordComponent") // Workloads are never compared.
-record Workload(Endpoint server, List<LoadOrder.Request> requests, byte @Nullable [] descriptors, String script) {
+@SuppressWarnings("ArrayRecordComponent") // They are never compared.
+record SharedWork(Endpoint server, List<LoadOrder.Request> requests, byte @Nullable [] descriptors, String script) {
     private static final String JOURNEY = """
             import http from 'k6/http';
             export default function () {
@@ -48,12 +48,12 @@ record Workload(Endpoint server, List<LoadOrder.Request> requests, byte @Nullabl
             }
             """;
 
-    static Workload get(Endpoint server) {
-        return new Workload(server, List.of(LoadOrder.Request.of("GET", "/", Map.of(), null)), null, "");
+    static SharedWork get(Endpoint server) {
+        return new SharedWork(server, List.of(LoadOrder.Request.of("GET", "/", Map.of(), null)), null, "");
     }
 
     /** Logs in, which sets a cookie, creates an item with the token, and reads it back. */
-    static Workload journey(int port) {
+    static SharedWork journey(int port) {
         Map<String, String> json = Map.of("Content-Type", "application/json");
         Map<String, String> auth = Map.of("Authorization", "Bearer {{token}}");
         Map<String, String> both = Map.of("Content-Type", "application/json", "Authorization", "Bearer {{token}}");
@@ -61,12 +61,12 @@ record Workload(Endpoint server, List<LoadOrder.Request> requests, byte @Nullabl
                 step("/login", json, "{\"user\":\"u{{n}}\"}", Map.of("token", Capture.of("/token")), List.of()),
                 step("/items", both, "{\"name\":\"item {{n}}\"}", Map.of("id", Capture.of("/id")), List.of()),
                 step("/items/{{id}}", auth, null, Map.of(), List.of(check("/state", "\"open\""))));
-        return new Workload(
+        return new SharedWork(
                 Endpoint.plain("127.0.0.1", port), steps, null, JOURNEY.replace("URL", "http://127.0.0.1:" + port));
     }
 
     /** With {@code varied}, each message has a drawn value, which the reply is checked for. */
-    static Workload grpc(Programs programs, int port, boolean varied) throws IOException {
+    static SharedWork grpc(Programs programs, int port, boolean varied) throws IOException {
         byte[] descriptors = GrpcEcho.descriptors();
         Files.write(programs.folder.resolve("echo.protoset"), descriptors);
         var call = new LoadOrder.Request(
@@ -86,7 +86,7 @@ record Workload(Endpoint server, List<LoadOrder.Request> requests, byte @Nullabl
                 GrpcEcho.METHOD,
                 !varied,
                 varied ? "reply.message.id === n" : "true");
-        return new Workload(new Endpoint("127.0.0.1", port, true, null), List.of(call), descriptors, script);
+        return new SharedWork(new Endpoint("127.0.0.1", port, true, null), List.of(call), descriptors, script);
     }
 
     /** The schedule's arrivals are those of journeys, if the work is one. */
