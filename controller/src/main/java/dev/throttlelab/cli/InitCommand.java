@@ -9,7 +9,7 @@ import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.docker.DockerRuntime;
 import dev.throttlelab.runtime.docker.ImageInspector;
 import dev.throttlelab.starter.StarterPlan;
-import dev.throttlelab.starter.recording.Recording;
+import dev.throttlelab.starter.recording.RecordedRequests;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -97,7 +97,7 @@ final class InitCommand extends Verb {
                     + " or manifests, as in: throttlelab init compose.yaml --requests "
                     + ShellWords.quote(requests.toString()));
         }
-        Recording recording = requests == null ? null : Recording.read(requests, host);
+        RecordedRequests recording = requests == null ? null : RecordedRequests.read(requests, host);
         StarterPlan plan;
         try (Session session = newSession()) {
             try {
@@ -124,7 +124,7 @@ final class InitCommand extends Verb {
         }
     }
 
-    private StarterPlan plan(Session session, Path file, @Nullable Recording recording) {
+    private StarterPlan plan(Session session, Path file, @Nullable RecordedRequests recording) {
         StarterPlan.Surroundings here =
                 new StarterPlan.Surroundings(file, System.getenv(), image -> localImage(session, image), recording);
         if (!sources.isEmpty() && isFile(sources.get(0))) {

@@ -2,8 +2,8 @@ package dev.throttlelab.starter;
 
 import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.starter.recording.Marks;
-import dev.throttlelab.starter.recording.Recording;
-import dev.throttlelab.starter.recording.Recording.Step;
+import dev.throttlelab.starter.recording.RecordedRequests;
+import dev.throttlelab.starter.recording.RecordedRequests.Step;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.LinkedHashMap;
@@ -29,11 +29,11 @@ final class RecordedLoad {
         }
     }
 
-    static String text(Recording recording, int seconds) {
+    static String text(RecordedRequests recording, int seconds) {
         return new RecordedLoad(recording.steps()).write(recording, seconds);
     }
 
-    private String write(Recording recording, int seconds) {
+    private String write(RecordedRequests recording, int seconds) {
         recording.variables().forEach((name, meaning) -> plan.comment(0, name + " must hold " + meaning + "."));
         if (!common.isEmpty()) {
             plan.line(0, "x-headers: &headers", "");

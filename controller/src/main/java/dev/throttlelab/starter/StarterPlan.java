@@ -3,7 +3,7 @@ package dev.throttlelab.starter;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.ImageConfig;
-import dev.throttlelab.starter.recording.Recording;
+import dev.throttlelab.starter.recording.RecordedRequests;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public record StarterPlan(String text, List<String> todo) {
             Path planFile,
             Map<String, String> environment,
             Function<String, Optional<ImageConfig>> localImages,
-            @Nullable Recording recording) {
+            @Nullable RecordedRequests recording) {
         /** A template, with the recording's load for so many seconds in place of its own. */
         String load(String template, int seconds) {
             String text = template(template);

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.runtime.ImageConfig;
-import dev.throttlelab.starter.recording.Recording;
+import dev.throttlelab.starter.recording.RecordedRequests;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -57,7 +57,7 @@ class HarPlanTest extends RecordingFixture {
     @Test
     void everyKindOfTargetTakesARecording() {
         environment.put("LOAD_PASSWORD", "x");
-        StarterPlan.Surroundings here = with(Recording.read(GITEA, null));
+        StarterPlan.Surroundings here = with(RecordedRequests.read(GITEA, null));
         ImageConfig image = new ImageConfig(List.of(), List.of(), List.of(), Map.of(), "/", path -> "");
         Path compose = write("compose.yaml", "services: {web: {image: web, ports: ['443:443']}}");
         Path pod = write("pod.yaml", """
@@ -88,9 +88,9 @@ class HarPlanTest extends RecordingFixture {
         for (int i = 0; i < 3; i++) {
             entry("POST", "", "", "").withObjectProperty("request").put("url", "https://tracker.test/hit");
         }
-        Recording recording = Recording.read(har(), null);
+        RecordedRequests recording = RecordedRequests.read(har(), null);
 
-        assertThat(recording.steps()).map(Recording.Step::path).containsExactly("/first", "/second");
+        assertThat(recording.steps()).map(RecordedRequests.Step::path).containsExactly("/first", "/second");
         assertThat(recording.notes())
                 .containsExactly(
                         "Requests left out: 1 for static assets, 2 answered by the browser's cache, 1 aborted or"
@@ -98,7 +98,7 @@ class HarPlanTest extends RecordingFixture {
                                 + " or was not recorded, 3 to other hosts.",
                         "The requests are those to shop.example. --host takes another: tracker.test (3).",
                         "Longer pauses were cut to 10s.");
-        assertThat(Recording.read(har(), "tracker.test").steps()).hasSize(3);
+        assertThat(RecordedRequests.read(har(), "tracker.test").steps()).hasSize(3);
     }
 
     @Test
@@ -171,7 +171,7 @@ class HarPlanTest extends RecordingFixture {
             {"log": {"entries": [{"a": 1}]}}   | entry 1 has no request.url
             """)
     void aBadFileIsRefusedWithoutQuotingIt(String text, String message) {
-        assertThatThrownBy(() -> Recording.read(write("bad.har", text), null))
+        assertThatThrownBy(() -> RecordedRequests.read(write("bad.har", text), null))
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("hunter22");
     }

@@ -3,7 +3,7 @@ package dev.throttlelab.starter;
 import dev.throttlelab.api.load.Placeholders;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.SecretText;
-import dev.throttlelab.starter.recording.Recording;
+import dev.throttlelab.starter.recording.RecordedRequests;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +12,13 @@ import java.util.regex.Matcher;
 
 /** Plans from recordings, as {@code check} reads them once each variable holds its own name. */
 abstract class RecordingFixture extends StarterFixture {
-    StarterPlan.Surroundings with(Recording recording) {
+    StarterPlan.Surroundings with(RecordedRequests recording) {
         return new StarterPlan.Surroundings(
                 folder.resolve("plan.yaml"), environment, image -> Optional.empty(), recording);
     }
 
     StarterPlan plan(Path file) {
-        Recording recording = Recording.read(file, null);
+        RecordedRequests recording = RecordedRequests.read(file, null);
         StarterPlan plan = StarterPlan.ofCommand(List.of("python3 svc.py"), with(recording));
         recording.variables().keySet().forEach(name -> environment.put(name, "<" + name + ">"));
         return plan;

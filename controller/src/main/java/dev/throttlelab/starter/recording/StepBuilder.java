@@ -16,21 +16,21 @@ final class StepBuilder {
     private static final int MAX_NAME_LENGTH = 60;
 
     private final boolean journey;
-    private final Variables variables;
+    private final CredentialVariables variables;
     private final Notes notes;
     private final Credentials credentials = new Credentials();
-    private final Captures captures = new Captures();
+    private final ValueTracer captures = new ValueTracer();
     private final Set<String> names = new HashSet<>();
-    private final List<Recording.Step> steps = new ArrayList<>();
+    private final List<RecordedRequests.Step> steps = new ArrayList<>();
     private boolean sendsPassword;
 
-    StepBuilder(boolean journey, Variables variables, Notes notes) {
+    StepBuilder(boolean journey, CredentialVariables variables, Notes notes) {
         this.journey = journey;
         this.variables = variables;
         this.notes = notes;
     }
 
-    List<Recording.Step> build(List<Exchange> exchanges) {
+    List<RecordedRequests.Step> build(List<Exchange> exchanges) {
         learnCredentials(exchanges);
         Headers headers = new Headers(journey, journey && sendsPassword);
         Fields fields = new Fields(this::replace);
@@ -40,7 +40,7 @@ final class StepBuilder {
             Map<String, String> sent = headers.of(exchange, fields);
             String body = fields.body(exchange.body(), exchange.contentType());
             int status = exchange.response().status();
-            steps.add(new Recording.Step(
+            steps.add(new RecordedRequests.Step(
                     think(exchange.response().startMillis() - idleSince),
                     name(exchange.method(), path),
                     exchange.method(),
@@ -77,7 +77,7 @@ final class StepBuilder {
         return captures.token(credential).orElseGet(() -> {
             if (journey && credential.name().matches("(?i).*(csrf|xsrf|authenticity|verification).*")) {
                 notes.add(
-                        "No recorded body or header gave the " + Variables.name(credential.name())
+                        "No recorded body or header gave the " + CredentialVariables.name(credential.name())
                                 + ", so it is a variable. If it changes with each session, capture it from a page that has it.");
             }
             return variables.mark(credential, steps.size() + 1);

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** The environment variables that take the place of credentials, one for each value. */
-final class Variables {
+final class CredentialVariables {
     /** Keeps a field named pwd or token from picking up what the environment has under that name. */
     private static final String PREFIX = "LOAD_";
 

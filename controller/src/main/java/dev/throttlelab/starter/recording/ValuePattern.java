@@ -9,14 +9,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes a regular expression that finds a value in a body by the words around it, and holds no other value. */
-final class BodyPattern {
+final class ValuePattern {
     private static final int MAX_PLACES = 20;
     private static final int MAX_WORDS = 4;
     private static final int REACH = 80;
     private static final Pattern WORD = Pattern.compile("[\\w-]+");
     private static final Pattern PIECE = Pattern.compile("[\\w-]+|\\s+|.");
 
-    private BodyPattern() {}
+    private ValuePattern() {}
 
     /**
      * The shortest whose first match is the value, preferring one that has the name.

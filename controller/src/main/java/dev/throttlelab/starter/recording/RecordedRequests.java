@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param variables the environment variables that replace credentials, and what each must hold
  * @param notes what was left out or may need a hand
  */
-public record Recording(
+public record RecordedRequests(
         String name, boolean isJourney, List<Step> steps, Map<String, String> variables, List<String> notes) {
     private static final int MAX_BYTES = 256 << 20;
 
@@ -42,7 +42,7 @@ public record Recording(
             Map<String, Capture> captures) {}
 
     /** Takes the requests to that host or, without one, to the busiest. */
-    public static Recording read(Path file, @Nullable String host) {
+    public static RecordedRequests read(Path file, @Nullable String host) {
         String text = InputFile.read(file, MAX_BYTES).text(file.toString());
         boolean har = text.matches("(?s)\\s*+[{\\[].*");
         Notes notes = new Notes();
@@ -54,10 +54,10 @@ public record Recording(
             if (all.isEmpty()) {
                 throw new BadPlanException(("it has no request to send. " + String.join(" ", notes.lines())).strip());
             }
-            Variables variables = new Variables();
+            CredentialVariables variables = new CredentialVariables();
             List<Step> steps = new StepBuilder(har, variables, notes).build(ofOneHost(all, host, notes));
             String name = FilenameUtils.getBaseName(file.toString());
-            return new Recording(
+            return new RecordedRequests(
                     name.matches("\\p{L}[\\p{L}\\p{N}_.-]{0,40}") ? name : "recording",
                     har,
                     steps,

@@ -21,7 +21,7 @@ import org.apache.commons.lang3.StringUtils;
  * Traces what a request sends to the earlier response that gave it. What the client sent before any response had it is
  * its own, however often it is echoed.
  */
-final class Captures {
+final class ValueTracer {
     private static final Pattern ID_NAME = Pattern.compile("(^|_)(id|ids|iid|uuid|guid|number|slug|key|pk)$");
     private static final int MIN_TOKEN_LENGTH = 8;
     private static final int MIN_KEY_DIGITS = 5;
@@ -100,7 +100,7 @@ final class Captures {
                 return Marks.capture(known.getKey());
             }
         }
-        String name = Variables.unique(Variables.name(source.name()), names::add);
+        String name = CredentialVariables.unique(CredentialVariables.name(source.name()), names::add);
         from.captures().put(name, source.capture());
         return Marks.capture(name);
     }
@@ -118,7 +118,7 @@ final class Captures {
                 .filter(json ->
                         from.exchange().writes() && local.apply(json.value()).equals(target))
                 .findFirst()
-                .map(Captures::source);
+                .map(ValueTracer::source);
     }
 
     private static Optional<Source> tokenIn(Answered from, Field field) {
@@ -126,7 +126,7 @@ final class Captures {
         return from.json().stream()
                 .filter(json -> json.value().equals(field.value()))
                 .findFirst()
-                .map(Captures::source)
+                .map(ValueTracer::source)
                 .or(() -> response.headers().stream()
                         .filter(header -> header.getValue().equals(field.value()))
                         .findFirst()
@@ -145,7 +145,7 @@ final class Captures {
                 .min(Comparator.comparing(
                                 (JsonValue json) -> !subject(from, json).equals(subject))
                         .thenComparingInt(json -> StringUtils.countMatches(json.pointer(), '/')))
-                .map(Captures::source)
+                .map(ValueTracer::source)
                 .or(() -> field.place() == Place.PATH && field.value().matches("\\d+")
                         ? inBody(from, field.name() + "/", field)
                         : Optional.empty());
@@ -168,7 +168,7 @@ final class Captures {
     }
 
     private static Optional<Source> inBody(Answered from, String lead, Field field) {
-        return BodyPattern.find(from.exchange().response().body(), lead, field.value(), field.name())
+        return ValuePattern.find(from.exchange().response().body(), lead, field.value(), field.name())
                 .map(pattern -> new Source(field.name(), new Capture(Capture.Kind.PATTERN, pattern)));
     }
 
