@@ -114,6 +114,22 @@ class BusyNodeAndStartupReportTest {
     }
 
     @Test
+    void aGrpcProbeNamesItsServiceAndTakesItsPortByNumber() {
+        SyntheticTrial server = SyntheticTrial.of("cpus=1").setting("target.ready", "grpc");
+        SyntheticTrial service = SyntheticTrial.of("cpus=1").setting("target.ready", "grpc:shop.Items");
+
+        assertThat(startup(server)).contains("startupProbe: grpc: {port: PORT} periodSeconds");
+        assertThat(startup(service.setting("target.port", "50051")))
+                .contains("startupProbe: grpc: {service: 'shop.Items', port: 50051} periodSeconds");
+    }
+
+    private static String startup(SyntheticTrial trial) {
+        return text(SyntheticRun.of(trial.image("api").ok(10, 1).readyMs(9000))
+                .goals("startup < 20s")
+                .build());
+    }
+
+    @Test
     void aTagThatMovedBetweenTrialsIsNamed() {
         StoredRun run = SyntheticRun.of(
                         SyntheticTrial.of("cpus=1")

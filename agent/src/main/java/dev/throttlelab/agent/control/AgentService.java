@@ -33,14 +33,12 @@ public final class AgentService {
     private static final Duration RELAY_TIMEOUT = Duration.ofHours(1);
 
     private final Driver driver = new Driver();
+    private final JitWarmup warmup = new JitWarmup(driver);
     private final Sampler sampler = new Sampler();
     private final Survey survey = new Survey(sampler, Cgroup::finder);
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
 
     private final String token;
-
-    /** The steps per second below which the code for journeys is compiled well enough. */
-    private double journeysWarmBelow;
 
     /** Taken before any pinning narrows what this process may use. */
     private final Machine machine = Host.describe();
@@ -76,20 +74,10 @@ public final class AgentService {
         if (current != null && current.continueWith(order)) {
             return current.captured();
         }
-        if (!order.journeys().isEmpty()) {
-            warmUpJourneys(order.window().profile().peakRate() * order.requestsPerArrival() / order.drivers());
-        }
+        warmup.cover(order);
         LoadSession next = driver.prepare(order);
         replace(next);
         return next.captured();
-    }
-
-    /** Once, and once more if a later load is the first heavy one. */
-    private synchronized void warmUpJourneys(double stepRate) {
-        if (stepRate >= journeysWarmBelow) {
-            JitWarmup.runJourneys(driver, stepRate);
-            journeysWarmBelow = stepRate < Protocol.HEAVY_RATE ? Protocol.HEAVY_RATE : Double.POSITIVE_INFINITY;
-        }
     }
 
     private LoadSession session() {

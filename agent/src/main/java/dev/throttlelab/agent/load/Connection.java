@@ -15,6 +15,11 @@ abstract sealed class Connection permits Http1Connection, Http2Connection {
             return true;
         }
 
+        /** Whether the response must be exactly one gRPC message. */
+        default boolean isUnaryCall() {
+            return false;
+        }
+
         /** The final response's headers; interim responses are skipped. */
         default void onHeaders(Iterable<Map.Entry<String, String>> headers) {}
 

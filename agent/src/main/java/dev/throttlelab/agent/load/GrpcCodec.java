@@ -52,6 +52,10 @@ final class GrpcCodec {
         return new GrpcCodec(request.name(), method);
     }
 
+    boolean isUnary() {
+        return !method.descriptor().isServerStreaming();
+    }
+
     byte[] encode(String json) {
         try {
             return method.encode(json);

@@ -2,7 +2,7 @@ package dev.throttlelab.agent.load;
 
 import dev.throttlelab.agent.os.VertxInternals;
 import dev.throttlelab.api.grpc.GrpcFrames;
-import dev.throttlelab.api.grpc.GrpcStatus;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
@@ -16,11 +16,10 @@ import io.vertx.core.http.StreamResetException;
 import io.vertx.core.net.HostAndPort;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP/2 connection of Vert.x's client, which carries as many requests at once as the server allows. */
 final class Http2Connection extends Connection {
-    private static final String GRPC_STATUS = "grpc-status";
-
     private final HttpClientConnection connection;
     private final io.netty.handler.codec.http2.Http2Connection streams;
 
@@ -65,9 +64,10 @@ final class Http2Connection extends Connection {
             }
             listener.onHeaders(response.headers());
             response.exceptionHandler(Http2Connection::ignore);
-            response.handler(piece -> listener.onBody(VertxInternals.bytes(piece)));
+            GrpcReply reply = isGrpc ? new GrpcReply(listener.isUnaryCall()) : null;
+            response.handler(piece -> receive(listener, VertxInternals.bytes(piece), reply));
             response.end()
-                    .onComplete(ended -> end(listener, response, isGrpc), failure -> fail(listener, failure, false));
+                    .onComplete(ended -> end(listener, response, reply), failure -> fail(listener, failure, false));
         });
         return () -> opened.onSuccess(HttpClientRequest::cancel);
     }
@@ -95,16 +95,20 @@ final class Http2Connection extends Connection {
         return body == null ? request.send() : request.send(VertxInternals.buffer(Unpooled.wrappedBuffer(body)));
     }
 
-    /** A gRPC reply without messages may have its status in its headers. */
-    private static void end(Listener listener, HttpClientResponse response, boolean isGrpc) {
-        if (!isGrpc) {
+    private static void receive(Listener listener, ByteBuf piece, @Nullable GrpcReply reply) {
+        if (reply != null) {
+            reply.follow(piece);
+        }
+        listener.onBody(piece);
+    }
+
+    private static void end(Listener listener, HttpClientResponse response, @Nullable GrpcReply reply) {
+        if (reply == null) {
             listener.onEnd(response.statusCode());
             return;
         }
         listener.onTrailers(response.trailers());
-        String status = response.getTrailer(GRPC_STATUS);
-        listener.onEnd(GrpcStatus.ofResponse(
-                response.statusCode(), status != null ? status : response.getHeader(GRPC_STATUS)));
+        listener.onEnd(reply.status(response));
     }
 
     /** Whether the request never got a stream, or got one that the server turned down or said that it would not take. */

@@ -182,6 +182,12 @@ final class RequestSender {
         }
 
         @Override
+        public boolean isUnaryCall() {
+            GrpcCodec codec = request.factory.codec();
+            return codec != null && codec.isUnary();
+        }
+
+        @Override
         public void onHeaders(Iterable<Map.Entry<String, String>> headers) {
             if (request.journey != null && slot != RELEASED) {
                 request.journey.received(headers);

@@ -19,7 +19,7 @@ public final class GrpcFrames {
     /** The most that the messages of one reply may hold, since they are read on the heap. */
     static final int MAX_REPLY_BYTES = 4 << 20;
 
-    private static final int PREFIX_BYTES = 5;
+    public static final int PREFIX_BYTES = 5;
 
     private GrpcFrames() {}
 

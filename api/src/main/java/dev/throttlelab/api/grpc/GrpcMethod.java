@@ -14,6 +14,9 @@ import java.util.StringJoiner;
 
 /** One method, whose messages are translated by protobuf's own mapping to JSON. Any thread may use it. */
 public final class GrpcMethod {
+    /** An empty message of five bytes is printed with all its fields, so a stream of them can grow a thousandfold. */
+    private static final int MAX_JSON_CHARS = 16 << 20;
+
     private final MethodDescriptor method;
     private final JsonFormat.Parser parser;
     private final JsonFormat.Printer printer;
@@ -61,7 +64,9 @@ public final class GrpcMethod {
     public String decode(InputStream body) throws IOException {
         StringJoiner json = method.isServerStreaming() ? new StringJoiner(",", "[", "]") : new StringJoiner(",");
         for (byte[] message : GrpcFrames.read(body)) {
-            json.add(print(message));
+            if (json.add(print(message)).length() > MAX_JSON_CHARS) {
+                throw new GrpcFrames.UnreadableReply("is larger than " + (MAX_JSON_CHARS >> 20) + " MiB as JSON");
+            }
         }
         return json.toString();
     }

@@ -2,6 +2,7 @@ package dev.throttlelab.run.trial;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.load.Arrivals;
 import dev.throttlelab.api.load.Placeholders;
 import dev.throttlelab.api.load.ReplayLoad;
 import dev.throttlelab.api.load.ReplayLog;
@@ -46,13 +47,13 @@ final class LoadOrders {
     }
 
     static @Nullable String host(Load load) {
-        return knownHeaders(load, Stream.concat(load.requests().stream(), load.setup().stream()))
+        return knownHeaders(load, Stream.concat(load.requests().stream(), load.setup().stream()), Map.of())
                 .get("Host");
     }
 
-    /** The requests' headers that need no capture, filled from the first values. Of those with one name, the first counts. */
-    static Map<String, String> knownHeaders(Load load, Stream<Load.Request> requests) {
-        Map<String, String> known = new HashMap<>();
+    /** The requests' headers that the first values and these captures can fill. Of those with one name, the first counts. */
+    static Map<String, String> knownHeaders(Load load, Stream<Load.Request> requests, Map<String, String> captures) {
+        Map<String, String> known = new HashMap<>(captures);
         load.values()
                 .forEach((name, values) -> values.columnsByPlaceholder(name)
                         .forEach((placeholder, column) -> known.put(placeholder, values.pick(0, column))));
@@ -92,6 +93,25 @@ final class LoadOrders {
                         .map(journey -> new LoadOrder.Journey(journey.name(), journey.steps()))
                         .toList(),
                 descriptors);
+    }
+
+    /** An order that is prepared only for what these setup requests capture. It has no load to start. */
+    static LoadOrder setupOnly(Load load, List<Load.Request> setup, Endpoint endpoint) {
+        Schedule unused = Schedule.steady(Arrivals.CONSTANT, 1, Duration.ofSeconds(1), load.seedOf(0));
+        return new LoadOrder(
+                List.of(endpoint),
+                unused,
+                unused,
+                load.timeout().toNanos(),
+                1,
+                0,
+                1,
+                setup.stream().map(LoadOrders::request).toList(),
+                0,
+                load.values(),
+                List.of(),
+                List.of(),
+                null);
     }
 
     /** Sends a driver the pieces that it lacks of the log, if the load replays one. An order only names the log. */

@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.trial.SessionWarnings;
 import dev.throttlelab.api.load.Schedule;
 import dev.throttlelab.api.load.Slices;
 import dev.throttlelab.api.protocol.ContextSwitches;
+import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.JourneyReport;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
@@ -62,14 +63,19 @@ final class LoadTrial {
         this.drivers = deployment.drivers();
     }
 
-    TrialOutcome run(int repetition, SecretRedactor redactor) {
+    TrialOutcome run(int repetition, SecretRedactor redactor, GrpcTypes types) {
         Duration setup = load.timeout()
                 .plus(BUSY_TIMEOUT)
                 .multipliedBy(1 + (long) load.setup().size() * cell.replicas());
-        byte[] descriptors = redactor.refusing(() -> GrpcTypes.of(
+        Endpoint first = targets.endpoints().get(0);
+        byte[] descriptors = redactor.refusing(() -> types.of(
                 load,
-                targets.endpoints().get(0),
-                order -> drivers.get(0).call(Route.REFLECT, order, BUSY_TIMEOUT.multipliedBy(2))));
+                first,
+                order -> drivers.get(0).call(Route.REFLECT, order, BUSY_TIMEOUT.multipliedBy(2)),
+                login -> {
+                    redactor.setUp(cell, () -> drivers.get(0).prepare(LoadOrders.setupOnly(load, login, first), setup));
+                    return drivers.get(0).ask(Route.LOAD_CAPTURED);
+                }));
         for (int i = 0; i < drivers.size(); i++) {
             AgentClient driver = drivers.get(i);
             LoadOrders.sendLog(load, driver);

@@ -39,6 +39,7 @@ final class RunningTrial implements AutoCloseable {
     private final Slot slot;
     private final TrialListener listener;
     private final SecretRedactor redactor;
+    private final GrpcTypes grpcTypes = new GrpcTypes();
     private Cell applied;
     private @Nullable Deployment deployment;
     private @Nullable Tenants tenants;
@@ -150,7 +151,7 @@ final class RunningTrial implements AutoCloseable {
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)
                 : new LoadTrial(deployment, window.cell(), targets, tenants, listener)
-                        .run(window.repetition(), redactor);
+                        .run(window.repetition(), redactor, grpcTypes);
     }
 
     private boolean hasDriverCpusToItself() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ReflectionOrder;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Load;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.Test;
 
 class GrpcTypesTest {
     private final List<ReflectionOrder> asked = new ArrayList<>();
+    private final List<String> logins = new ArrayList<>();
+    private final GrpcTypes types = new GrpcTypes();
 
     @Test
     void reflectionIsAskedWithTheMetadataThatIsKnownAndForPackedTypes() throws IOException {
@@ -30,6 +33,20 @@ class GrpcTypesTest {
             assertThat(order.headers()).isEqualTo(Map.of("key", "k-1.2"));
             assertThat(order.symbols()).containsExactly("shop.Items", "shop.Item");
         });
+    }
+
+    @Test
+    void aTargetIsAskedOnlyBeforeItsFirstWindow() throws IOException {
+        assertThat(types("{grpc: shop.Items/Get}", 0)).isEqualTo(types("{grpc: shop.Items/Get}", 0));
+        assertThat(asked).hasSize(1);
+        assertThat(logins).isEmpty();
+    }
+
+    @Test
+    void guardedReflectionGetsTheTokenThatTheSetupCaptures() throws IOException {
+        assertThat(types("{grpc: shop.Items/Get, headers: {authorization: 'Bearer {{got}}'}}", 16))
+                .isEqualTo(GrpcSectionTest.descriptors());
+        assertThat(logins).containsExactly("/login");
     }
 
     @Test
@@ -55,10 +72,18 @@ class GrpcTypesTest {
                         target: {command: ./shop}
                         load: {rate: 10, setup: [{path: /login, capture: {got: /token}}], requests: [%s]}
                         """.formatted(request)).cells().get(0).load();
-        var reply = new ReflectionOrder.Reply(status, GrpcSectionTest.descriptors());
-        return GrpcTypes.of(load, Endpoint.plain("127.0.0.1", 1), order -> {
-            asked.add(order);
-            return reply;
-        });
+        byte[] descriptors = GrpcSectionTest.descriptors();
+        return types.of(
+                load,
+                Endpoint.plain("127.0.0.1", 1),
+                order -> {
+                    asked.add(order);
+                    return new ReflectionOrder.Reply(
+                            order.headers().containsValue("Bearer t0ken") ? 0 : status, descriptors);
+                },
+                login -> {
+                    login.forEach(sent -> logins.add(sent.path()));
+                    return new LoadOrder.Captured(Map.of("t0ken", "got"));
+                });
     }
 }
