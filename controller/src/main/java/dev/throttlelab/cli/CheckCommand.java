@@ -93,7 +93,7 @@ final class CheckCommand extends Verb {
     }
 
     /** There is none for a search, which chooses the length of its own confirmation. */
-    private static Optional<String> tooFewRequestsAdvice(Plan plan) {
+    static Optional<String> tooFewRequestsAdvice(Plan plan) {
         List<Load> few = plan.cells().stream()
                 .filter(cell -> plan.search() == null && Baseline.gateOf(plan.baseline()) == null && !cell.isLab())
                 // How many requests a script sends is known only once it has run.

@@ -53,8 +53,6 @@ public enum TailCode implements Code {
     SERVICE_MINOR("[At {0}, ]the quota of {1} matters little[: without it, p99 would be about {2,millis}]."),
     SERVICE_UNDECIDED("[At {0}, ]the evidence does not decide whether the freezes of {1} delay requests too."),
     REQUEST_MAKES_TAIL("[At {0}, ]most of the slowest 1% of requests are {1} requests."),
-    STEPS_BUNCHED(
-            "[At {0}, ]the estimates without the limit are probably too high: freezes bunched the later steps of journeys, and the estimates keep those due times. Measure with a higher limit."),
     REQUEST_HURT_MOST("[At {0}, ]the limit hurts the request {1} most: its p99 is {2,millis}, and would be about "
             + "{3,millis} without it.");
 

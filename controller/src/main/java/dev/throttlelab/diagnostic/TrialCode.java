@@ -43,7 +43,7 @@ public enum TrialCode implements Code {
     REQUESTS_FAILED(WARNING, "{0,percent} of requests did not succeed, and count as the timeout"),
     UNAUTHORIZED_AFTER_SETUP(
             WARNING,
-            "{0,request} got status 401 after the setup had succeeded[, and none in the window's first {1} s]; if its token or session expires, set load.setup_every below that lifetime"),
+            "{0,request} got status 401 after the setup had succeeded[, and none in the window's first {1} s]; if its token or session expires, set load.setup_every below that lifetime[{2}, less the longest journey: one stays in the session of its cookies]"),
     RENEWAL_FAILED(WARNING, "load.setup_every failed {0,time}, so the load went on with older values: {1}"),
     JOURNEYS_NOT_UNDER_WAY(
             WARNING,

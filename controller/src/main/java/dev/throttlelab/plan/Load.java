@@ -136,6 +136,14 @@ public record Load(
         return profile.meanRate() * requestsPerArrival();
     }
 
+    /** How long after a window its last request may end. A journey may use a whole timeout for each of its steps. */
+    public Duration longestDrain() {
+        return timeout.multipliedBy(journeys.stream()
+                .mapToInt(journey -> journey.steps().size())
+                .max()
+                .orElse(1));
+    }
+
     /** The names of the requests that are sent, and then those of the journeys. */
     public List<String> names() {
         return Stream.concat(

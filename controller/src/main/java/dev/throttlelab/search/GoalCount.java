@@ -32,7 +32,7 @@ record GoalCount(Goal goal, long beyond, long all) {
         }
         Latencies own = TrialLatencies.boundedBy(goal, measured);
         long beyond = switch (goal.metric()) {
-            case LATENCY -> own.countAbove(Math.round(goal.bound() * 1000));
+            case LATENCY -> own.successes().countAbove(Math.round(goal.bound() * 1000)) + own.unsuccessful();
             case ERRORS -> own.count() - own.okCount();
             case THROTTLED, CPU_PER_REQUEST, STARTUP -> 0;
         };

@@ -84,10 +84,12 @@ public final class Latencies {
         return ok.micros[found >= 0 ? found : -found - 1];
     }
 
+    /** A journey may succeed in more than one timeout, and those that did not still rank above it. */
     public long countAbove(long limitMicros) {
+        boolean failuresAbove = Math.max(timeoutMicros, ok.maxMicros()) > limitMicros;
         int found = Arrays.binarySearch(ok.micros, limitMicros);
         int last = found >= 0 ? found : -found - 2;
-        return okCount() - (last < 0 ? 0 : ok.cumulative[last]) + (timeoutMicros > limitMicros ? unsuccessful : 0);
+        return okCount() - (last < 0 ? 0 : ok.cumulative[last]) + (failuresAbove ? unsuccessful : 0);
     }
 
     /** The values of a bucket cannot be told apart, so report the one with the fewest digits: 10 ms, not 10.007. */

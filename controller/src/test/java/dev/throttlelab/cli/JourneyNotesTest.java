@@ -26,6 +26,14 @@ class JourneyNotesTest {
     }
 
     @Test
+    void theAdviceOnTooFewRequestsCountsSteps() {
+        assertThat(CheckCommand.tooFewRequestsAdvice(InlinePlans.read(PLAN, "repetitions=1", "load.duration=499s")))
+                .hasValueSatisfying(advice -> assertThat(advice).contains("load.duration=500s"));
+        assertThat(CheckCommand.tooFewRequestsAdvice(InlinePlans.read(PLAN, "repetitions=1", "load.duration=500s")))
+                .isEmpty();
+    }
+
+    @Test
     void aWarmupThatLeavesLaterStepsOutOfTheWindowGetsAWarning() {
         assertThat(JourneyNotes.of(InlinePlans.read(PLAN, "load.warmup=5s")))
                 .last()

@@ -292,7 +292,7 @@ public final class SimulatedCluster implements TargetRuntime {
                 Route.MACHINE.path(), json(MACHINE),
                 Route.CHECK_READY.path(), json(new ReadinessCheck.Reply(null, false)),
                 Route.INSPECT.path(), json(new CgroupSnapshot(limits, used(busyCpus), 0)),
-                Route.LOAD_PREPARE.path(), json(new LoadOrder.Captured(Map.of())),
+                Route.LOAD_PREPARE.path(), json(new LoadOrder.Captured(Map.of(), false)),
                 Route.LOAD_PROGRESS.path(), json(new LoadProgress(true, 50_000L)),
                 Route.LOAD_REPORT.path(),
                         json(new LoadReport(

@@ -52,6 +52,18 @@ class JourneysSearchTest {
         assertThat(window.cell().load().duration()).hasSeconds(20);
     }
 
+    /** A journey's goal may well be longer than the timeout of one step. */
+    @Test
+    void failedJourneysCountAgainstAGoalBeyondTheTimeout() {
+        Plan plan = plan("buy: p99 < 30s", "cpus");
+
+        GoalCount count = GoalCount.of(
+                plan.goals().get(0),
+                List.of(SyntheticJourneys.trial("cpus=1", plan, 50, 40).measurement()));
+
+        assertThat(count.beyond()).isEqualTo(50);
+    }
+
     @Test
     void aRateCountsJourneys() {
         assertThat(state(plan("p99 < 100ms", "rate")).range.withUnit(12)).isEqualTo("12 journeys per second");

@@ -85,6 +85,10 @@ public final class SimulatedService {
     int coldUntil;
 
     /** From second 5 on, the driver sends nothing for this long. */
+
+    /** How many journeys its requests are reported to be the steps of. */
+    int journeys;
+
     int driverStallMs;
 
     /** From second 5 on, the hypervisor has the CPUs for this long. */
@@ -308,6 +312,9 @@ public final class SimulatedService {
                 List.of(),
                 1,
                 "epoll",
-                List.of());
+                journeys == 0
+                        ? List.of()
+                        : List.of(new DriverResult.Request(
+                                "all", new RequestCounts(journeys, journeys, 0, 0, 0), none, Map.of())));
     }
 }

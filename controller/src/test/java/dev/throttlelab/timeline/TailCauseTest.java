@@ -68,6 +68,19 @@ class TailCauseTest {
                 .isCloseTo(service.run(null).latencyMs().p99(), withinPercentage(25));
     }
 
+    @ParameterizedTest
+    @CsvSource({"0.8, false", "1.5, true"})
+    void theStepsOfJourneysGetNoEstimateNearTheQuota(double cpus, boolean estimated) {
+        SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 10));
+        service.rate = 72;
+        service.journeys = 100;
+
+        TailSummary tail = service.run(cpus).tail();
+
+        assertThat(tail.p99WithoutLimitMs() != null).isEqualTo(estimated);
+        assertThat(tail.cause() == TailCause.QUOTA).isEqualTo(!estimated);
+    }
+
     @Test
     void aTraceThatMissesTheFreezesGivesNoEstimate() {
         SimulatedService service = new SimulatedService(new Kind("burn", 1, 0, 3));

@@ -5,6 +5,7 @@ import dev.throttlelab.agent.load.Driver;
 import dev.throttlelab.agent.load.GrpcReflection;
 import dev.throttlelab.agent.load.JitWarmup;
 import dev.throttlelab.agent.load.LoadSession;
+import dev.throttlelab.agent.load.SessionSecrets;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.probe.Sampler;
 import dev.throttlelab.agent.probe.Survey;
@@ -40,6 +41,9 @@ public final class AgentService {
 
     private final String token;
 
+    /** Of all loads since the last reset, since a target's log covers them all. */
+    private volatile SessionSecrets secrets = new SessionSecrets();
+
     /** Taken before any pinning narrows what this process may use. */
     private final Machine machine = Host.describe();
 
@@ -59,7 +63,7 @@ public final class AgentService {
                 .on(Route.LOAD_REPLAY, ReplayLogs::receive)
                 .on(Route.LOAD_PREPARE, this::prepare)
                 .onCommand(Route.LOAD_START, start -> session().start(start))
-                .on(Route.LOAD_CAPTURED, nothing -> session().captured())
+                .on(Route.LOAD_CAPTURED, nothing -> secrets.captured())
                 .on(Route.LOAD_PROGRESS, nothing -> session().progress())
                 .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)
@@ -72,12 +76,11 @@ public final class AgentService {
     private LoadOrder.Captured prepare(LoadOrder order) {
         LoadSession current = session.get();
         if (current != null && current.continueWith(order)) {
-            return current.captured();
+            return secrets.captured();
         }
         warmup.cover(order);
-        LoadSession next = driver.prepare(order);
-        replace(next);
-        return next.captured();
+        replace(driver.prepare(order, secrets));
+        return secrets.captured();
     }
 
     private LoadSession session() {
@@ -98,6 +101,7 @@ public final class AgentService {
     private void reset() {
         sampler.removeAll();
         replace(null);
+        secrets = new SessionSecrets();
         // Between trials, so that no window pays for collecting the previous trial's garbage.
         System.gc();
     }

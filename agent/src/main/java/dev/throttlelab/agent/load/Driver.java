@@ -53,7 +53,12 @@ public final class Driver implements AutoCloseable {
 
     /** Sends the order's setup requests and returns its load, not yet started. */
     public LoadSession prepare(LoadOrder order) {
-        return new LoadSession(this, order, Runtime.getRuntime().availableProcessors());
+        return prepare(order, new SessionSecrets());
+    }
+
+    /** Adds the tokens and cookies that the load gets to {@code secrets}, also if its setup fails. */
+    public LoadSession prepare(LoadOrder order, SessionSecrets secrets) {
+        return new LoadSession(this, order, secrets, Runtime.getRuntime().availableProcessors());
     }
 
     /** Checks once whether a server is ready. */

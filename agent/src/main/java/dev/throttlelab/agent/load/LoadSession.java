@@ -45,11 +45,11 @@ public final class LoadSession implements AutoCloseable {
     private volatile List<Pacer> pacers = List.of();
 
     /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
-    LoadSession(Driver driver, LoadOrder order, int cores) {
+    LoadSession(Driver driver, LoadOrder order, SessionSecrets secrets, int cores) {
         this.driver = driver;
         this.order = order;
         this.setups = order.endpoints().stream()
-                .map(endpoint -> new ReplicaSetup(driver, endpoint, order))
+                .map(endpoint -> new ReplicaSetup(driver, endpoint, order, secrets))
                 .toList();
         try {
             setups.forEach(ReplicaSetup::start);
@@ -103,7 +103,7 @@ public final class LoadSession implements AutoCloseable {
             factories = factories(next);
             // The next window may have other limits, which a whole journey's latency must not mix.
             paused.clear();
-            setups.forEach(setup -> setup.failedRenewals().clear());
+            setups.forEach(ReplicaSetup::forgetFailedRenewals);
         }
         return continues;
     }
@@ -124,13 +124,6 @@ public final class LoadSession implements AutoCloseable {
                 .mapToObj(i -> RequestFactory.ofAll(
                         of, of.endpoints().get(i), setups.get(i).scope()))
                 .toList();
-    }
-
-    /** What the setup and its renewals have got so far. */
-    public LoadOrder.Captured captured() {
-        Map<String, String> names = new HashMap<>();
-        setups.forEach(setup -> names.putAll(setup.nameBySecret()));
-        return new LoadOrder.Captured(names);
     }
 
     /** Starts the warm-up or the window; the previous one must have ended. */

@@ -64,13 +64,15 @@ final class OpenJourney {
         return target;
     }
 
-    void received(Iterable<Map.Entry<String, String>> headers) {
+    /** Keeps the cookies among a response's headers, and returns whether there were any. */
+    boolean received(Iterable<Map.Entry<String, String>> headers) {
         for (Map.Entry<String, String> header : headers) {
             if (header.getKey().equalsIgnoreCase("Set-Cookie")) {
                 setCookies = setCookies.isEmpty() ? new ArrayList<>() : setCookies;
                 setCookies.add(header.getValue());
             }
         }
+        return !setCookies.isEmpty();
     }
 
     boolean isAtLastStep() {

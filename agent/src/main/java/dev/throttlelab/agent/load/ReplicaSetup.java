@@ -18,6 +18,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one replica the requests that go before the warm-up, such as a login, and holds the values and cookies that they
@@ -28,20 +29,25 @@ final class ReplicaSetup implements AutoCloseable {
     /** A login on a cold, throttled service can take far longer than a request under load may. */
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(30);
 
-    /** A shorter cookie is a setting, such as a language, and hiding it would garble a log. */
-    private static final int MIN_SECRET_LENGTH = 8;
+    /** However often the setup is repeated, a renewal may take this long before it counts as hanging. */
+    private static final long MIN_PATIENCE_NANOS = 1_000_000_000;
 
     private final Driver driver;
     private final Endpoint endpoint;
     private final LoadOrder order;
-    private final Map<String, String> nameBySecret = new ConcurrentHashMap<>();
+    private final SessionSecrets secrets;
     private final Map<String, Long> failedRenewals = new ConcurrentHashMap<>();
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Threads.daemons("setup"), new ThreadPoolExecutor.DiscardPolicy());
     private volatile Scope scope = Scope.EMPTY;
+
+    /** Null unless a renewal is under way. */
+    private volatile @Nullable Long renewingSinceNanos;
+
     private Future<?> expiry = CompletableFuture.completedFuture(null);
 
-    ReplicaSetup(Driver driver, Endpoint endpoint, LoadOrder order) {
+    ReplicaSetup(Driver driver, Endpoint endpoint, LoadOrder order, SessionSecrets secrets) {
+        this.secrets = secrets;
         this.driver = driver;
         this.endpoint = endpoint;
         this.order = order;
@@ -60,14 +66,23 @@ final class ReplicaSetup implements AutoCloseable {
         return scope;
     }
 
-    /** All that was ever captured or set as a cookie, also by a renewal that failed later. */
-    Map<String, String> nameBySecret() {
-        return nameBySecret;
+    SessionSecrets secrets() {
+        return secrets;
     }
 
-    /** Counts by message. */
+    /** Counts by message. A renewal that hangs is among them, though it may yet succeed. */
     Map<String, Long> failedRenewals() {
-        return failedRenewals;
+        Map<String, Long> failed = new HashMap<>(failedRenewals);
+        Long since = renewingSinceNanos;
+        long patience = Math.min(order.timeoutNanos(), Math.max(MIN_PATIENCE_NANOS, order.setupEveryNanos()));
+        if (since != null && System.nanoTime() - since > patience) {
+            failed.put("the setup was still waiting for an answer when the window ended", 1L);
+        }
+        return failed;
+    }
+
+    void forgetFailedRenewals() {
+        failedRenewals.clear();
     }
 
     @Override
@@ -84,12 +99,14 @@ final class ReplicaSetup implements AutoCloseable {
 
     private void renew() {
         long began = System.nanoTime();
+        renewingSinceNanos = began;
         try {
             share(send());
         } catch (RuntimeException e) {
             String message = e instanceof IllegalStateException ? e.getMessage() : null;
             failedRenewals.merge(message != null ? message : e.getClass().getName(), 1L, Long::sum);
         }
+        renewingSinceNanos = null;
         renewAfter(began);
     }
 
@@ -123,26 +140,34 @@ final class ReplicaSetup implements AutoCloseable {
             reply.content().readAs(factory.codec());
             CookieJar cookies = before.cookies()
                     .with(reply.content().headers("Set-Cookie"), factory.cookieHost(message), message.target());
-            cookies.nameByValue().forEach((value, name) -> {
-                if (value.length() >= MIN_SECRET_LENGTH) {
-                    nameBySecret.putIfAbsent(value, "cookie " + name);
-                }
-            });
+            secrets.addCookies(cookies);
             if (!factory.accepts(reply.status())) {
                 throw new IllegalStateException(prefix + "got " + GrpcStatus.describe(reply.status()));
             }
+            noteCaptures(request, reply.content(), message.target());
             Optional<String> miss = factory.checker().firstMiss(reply.content(), before);
             if (miss.isPresent()) {
                 throw new IllegalStateException(prefix + "failed its check: " + miss.get());
             }
             Map<String, String> captures = new HashMap<>(before.fromSetup());
             captures.putAll(factory.captures().from(reply.content(), message.target()));
-            request.captures().keySet().forEach(name -> nameBySecret.put(requireNonNull(captures.get(name)), name));
             return before.withSetup(captures, cookies);
         } catch (Captures.Miss e) {
             throw new IllegalStateException(prefix + e.getMessage());
         } catch (CompletionException e) {
             throw new IllegalStateException(prefix + "failed: " + FailureClassifier.describe(e));
         }
+    }
+
+    /** Each by itself, since a token is a secret even if a check or another capture then fails the setup. */
+    private void noteCaptures(LoadOrder.Request request, ReceivedResponse response, String target) {
+        request.captures().forEach((name, capture) -> {
+            try {
+                Map<String, String> found = new Captures(Map.of(name, capture)).from(response, target);
+                secrets.addCapture(name, requireNonNull(found.get(name)));
+            } catch (Captures.Miss ignored) {
+                // The setup meets this again, and fails.
+            }
+        });
     }
 }

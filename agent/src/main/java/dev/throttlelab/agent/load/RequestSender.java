@@ -189,8 +189,8 @@ final class RequestSender {
 
         @Override
         public void onHeaders(Iterable<Map.Entry<String, String>> headers) {
-            if (request.journey != null && slot != RELEASED) {
-                request.journey.received(headers);
+            if (request.journey != null && slot != RELEASED && request.journey.received(headers)) {
+                queue.share.setup().secrets().stepGotCookie();
             }
             if (request.factory.readsResponse() && slot != RELEASED) {
                 keepsBody = request.factory.readsBody();

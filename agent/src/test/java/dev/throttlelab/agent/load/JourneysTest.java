@@ -65,7 +65,7 @@ class JourneysTest {
                             get("/end/{{csrf}}/{{n}}"));
             for (int driver = 0; driver < 2; driver++) {
                 try (LoadSession session =
-                        new LoadSession(DRIVER, orders.driver(driver, 2).order(), 8)) {
+                        new LoadSession(DRIVER, orders.driver(driver, 2).order(), new SessionSecrets(), 8)) {
                     LoadReport report = window(session);
 
                     assertThat(report.eventLoops()).isEqualTo(2);

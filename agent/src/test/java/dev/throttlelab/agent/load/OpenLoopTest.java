@@ -203,6 +203,7 @@ class OpenLoopTest {
                                 .at(50_000, 20)
                                 .connections(6)
                                 .order(),
+                        new SessionSecrets(),
                         8)) {
             drive.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             LoadTotals outcome = new LoadTotals(drive.report());

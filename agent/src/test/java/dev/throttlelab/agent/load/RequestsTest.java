@@ -155,9 +155,9 @@ class RequestsTest {
         assertThat(server.calls().get(2).headers())
                 .containsEntry("Authorization", "Bearer s3cret")
                 .containsEntry("Cookie", "a=1; b=2");
-        try (LoadSession drive = DRIVER.prepare(orders.order())) {
-            assertThat(drive.captured().nameByValue()).containsEntry("s3cret", "token");
-        }
+        SessionSecrets secrets = new SessionSecrets();
+        DRIVER.prepare(orders.order(), secrets).close();
+        assertThat(secrets.captured().nameByValue()).containsEntry("s3cret", "token");
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.throttlelab.agent.load;
 import static dev.throttlelab.agent.load.TestOrders.capturing;
 import static dev.throttlelab.agent.load.TestOrders.get;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.api.protocol.LoadOrder;
@@ -62,6 +63,7 @@ class SetupTest {
 
     @Test
     void aRenewalReplacesTokenAndCookieTogetherWithNoGapInTheLoad() throws IOException {
+        SessionSecrets secrets = new SessionSecrets();
         AtomicInteger logins = new AtomicInteger();
         try (ScriptedServer server = new ScriptedServer(call -> {
                     if (call.path().equals("/login")) {
@@ -72,12 +74,14 @@ class SetupTest {
                         call.reply("");
                     }
                 });
-                LoadSession session = DRIVER.prepare(TestOrders.to(server.endpoint())
-                        .at(100, 1000)
-                        .setup(capturing("/login", "t", Capture.of("/t")))
-                        .setupEvery(100)
-                        .requests(get("/{{t}}"))
-                        .order())) {
+                LoadSession session = DRIVER.prepare(
+                        TestOrders.to(server.endpoint())
+                                .at(100, 1000)
+                                .setup(capturing("/login", "t", Capture.of("/t")))
+                                .setupEvery(100)
+                                .requests(get("/{{t}}"))
+                                .order(),
+                        secrets)) {
             session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
             LoadTotals outcome = new LoadTotals(session.report());
 
@@ -91,7 +95,7 @@ class SetupTest {
                             .containsEntry("Cookie", call.path().replace("/token", "sid=session")))
                     .extracting(ScriptedServer.Call::path)
                     .contains("/token-1", "/token-2", "/token-3");
-            assertThat(session.captured().nameByValue())
+            assertThat(secrets.captured().nameByValue())
                     .containsEntry("token-1", "t")
                     .containsEntry("token-3", "t")
                     .containsEntry("session-3", "cookie sid");
@@ -118,6 +122,57 @@ class SetupTest {
             assertThat(headers(server, "/old", "Host")).hasSize(10);
             assertThat(server.calls()).as("renewals end with the session").hasSize(calls);
         }
+    }
+
+    @Test
+    void aRenewalThatHangsAtTheEndIsReported() throws IOException {
+        try (ScriptedServer server = new ScriptedServer(call -> {
+            if (call.number() == 0 || !call.path().equals("/login")) {
+                call.reply("");
+            }
+        })) {
+            LoadTotals outcome = TestOrders.to(server.endpoint())
+                    .at(10, 1600)
+                    .setup(get("/login"))
+                    .setupEvery(50)
+                    .requests(get("/me"))
+                    .run(DRIVER);
+
+            assertThat(outcome.report().failedRenewals())
+                    .isEqualTo(Map.of("the setup was still waiting for an answer when the window ended", 1L));
+        }
+    }
+
+    @Test
+    void whatASetupGotBeforeItFailedIsKnown() throws IOException {
+        SessionSecrets secrets = new SessionSecrets();
+        try (ScriptedServer server =
+                new ScriptedServer(call -> call.reply("{\"t\": \"token-1\"}", "Set-Cookie: sid=session-1"))) {
+            LoadOrder order = TestOrders.to(server.endpoint())
+                    .at(10, 100)
+                    .setup(capturing("/login", "t", Capture.of("/t")), capturing("/me", "id", Capture.of("/id")))
+                    .order();
+
+            assertThatIllegalStateException().isThrownBy(() -> DRIVER.prepare(order, secrets));
+        }
+        assertThat(secrets.captured())
+                .isEqualTo(new LoadOrder.Captured(Map.of("session-1", "cookie sid", "token-1", "t"), false));
+    }
+
+    @Test
+    void aCookieOfAJourneysLastStepIsToldOf() throws IOException {
+        SessionSecrets secrets = new SessionSecrets();
+        try (ScriptedServer server = new ScriptedServer(call -> call.reply("", "Set-Cookie: sid=session-1"));
+                LoadSession session = DRIVER.prepare(
+                        TestOrders.to(server.endpoint())
+                                .at(20, 100)
+                                .journey("j", 0, get("/login"))
+                                .order(),
+                        secrets)) {
+            session.start(new LoadOrder.Start(false, 0, System.nanoTime()));
+            session.report();
+        }
+        assertThat(secrets.captured()).isEqualTo(new LoadOrder.Captured(Map.of(), true));
     }
 
     private static List<String> headers(ScriptedServer server, String path, String name) {

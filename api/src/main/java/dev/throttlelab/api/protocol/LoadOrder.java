@@ -135,8 +135,12 @@ public record LoadOrder(
         }
     }
 
-    /** What the setup requests captured, by value, so that the controller can keep it out of what it stores. */
-    public record Captured(Map<String, String> nameByValue) {}
+    /**
+     * What the setup requests got, by value, so that the controller can keep it out of what it stores.
+     *
+     * @param stepsGotCookies whether journeys got cookies of their own, which are not listed
+     */
+    public record Captured(Map<String, String> nameByValue, boolean stepsGotCookies) {}
 
     /**
      * Starts the warm-up or the window at a time on the driver's own clock.

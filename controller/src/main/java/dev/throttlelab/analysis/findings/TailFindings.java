@@ -22,9 +22,6 @@ final class TailFindings {
     private static final double LOW_QUOTA_USE = 0.8;
     private static final double HIGH_SHARE = 0.25;
 
-    /** Up to this share of the quota, the estimate for steps was within 15% in simulation. */
-    private static final double BUNCHING_USE = 0.6;
-
     private TailFindings() {}
 
     /** Of the cell with the highest p99; and if the quota spared that one, of the worst that it did not. */
@@ -41,9 +38,6 @@ final class TailFindings {
                 .distinct()
                 .forEach(cell -> {
                     findings.add(explain(cell));
-                    if (hasBunchedSteps(cell)) {
-                        findings.add(TailCode.STEPS_BUNCHED.with(Findings.at(cell)));
-                    }
                     findings.addAll(StackFindings.others(cell));
                 });
         worstFirst.stream()
@@ -124,17 +118,6 @@ final class TailFindings {
                 .max(Comparator.comparingDouble(hurt -> hurt.p99 / hurt.withoutLimit))
                 .map(hurt -> TailCode.REQUEST_HURT_MOST.with(
                         Findings.at(hurt.cell), hurt.name, hurt.p99, hurt.withoutLimit));
-    }
-
-    private static boolean hasBunchedSteps(CellSummary cell) {
-        return !cell.byJourney().isEmpty()
-                && tail(cell).p99WithoutLimitMs() != null
-                && tail(cell).cause() == TailCause.QUOTA
-                && cell.services().stream()
-                        .filter(service ->
-                                service.tail() != null && service.tail().cause() == TailCause.QUOTA)
-                        .flatMap(service -> Stream.ofNullable(service.cpu()))
-                        .anyMatch(cpu -> requireNonNullElse(cpu.quotaUsed(), 0.0) > BUNCHING_USE);
     }
 
     private static @Nullable Double ifMuch(@Nullable Double share) {

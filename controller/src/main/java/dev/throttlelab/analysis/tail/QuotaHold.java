@@ -27,6 +27,19 @@ record QuotaHold(List<Measurement> measurements, double quotaUsed) {
 
     private static final double MAX_UTILIZATION = 0.9;
 
+    /** Up to this share of the quota, the estimate for the steps of journeys was within 15% in simulation. */
+    private static final double BUNCHING_USE = 0.6;
+
+    /** Freezes in fewer than this share of the periods move few steps. */
+    private static final double BUNCHING_PERIODS = 0.05;
+
+    /** Whether freezes bunched the later steps of journeys. A replay keeps their due times, so its estimate is then too high. */
+    boolean bunchedSteps() {
+        return Measurements.hasLaterSteps(measurements)
+                && quotaUsed > BUNCHING_USE
+                && count(Counter.THROTTLED_PERIODS) > BUNCHING_PERIODS * count(Counter.PERIODS);
+    }
+
     boolean held(Tail.Band slowest, double p99Ms) {
         if (Measurements.probes(measurements).isEmpty()) {
             return false;

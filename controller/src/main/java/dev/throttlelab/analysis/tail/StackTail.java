@@ -5,6 +5,7 @@ import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.stats.Latencies;
 import dev.throttlelab.store.result.Delay;
 import dev.throttlelab.store.result.Delay.Verdict;
@@ -203,12 +204,13 @@ public final class StackTail {
         return estimate == null ? requireNonNullElse(tier.tail.frozenShare(), 0.0) : 1 - estimate / p99;
     }
 
-    /** Null unless one has an estimate of its own: behind a long backlog, a replay cannot be trusted. */
+    /** Null unless one has an estimate of its own: behind a long backlog, a replay cannot be trusted. Bunched steps need all to. */
     private @Nullable Double together(List<Tier> delaying) {
         List<Measurement> measurements = delaying.get(0).measurements;
         List<String> histograms = mapNotNull(delaying.get(0).delays(), Delay::withoutLimits);
         List<Double> alone = mapNotNull(delaying, tier -> tier.tail.p99WithoutLimitMs());
-        if (histograms.size() < measurements.size() || alone.isEmpty()) {
+        if (histograms.size() < measurements.size()
+                || alone.size() < (Measurements.hasLaterSteps(measurements) ? delaying.size() : 1)) {
             return null;
         }
         long traced = sumOf(

@@ -69,7 +69,12 @@ public final class TailSummarizer {
         double p99 = latencies.percentileMs(99);
         boolean held = hold.held(slowest, p99);
         Double estimate = p99WithoutLimitMs(slowest, latencies, named);
-        Double unlimited = held && estimate != null && !hold.supports(estimate, p99) ? null : estimate;
+        boolean tooHigh = hold.bunchedSteps();
+        if (tooHigh && estimate != null && p99 < TailClassifier.QUOTA_RATIO * estimate) {
+            // An estimate that is too high can still show that the quota is the cause, but not that it is not.
+            estimate = null;
+        }
+        Double unlimited = tooHigh || (held && estimate != null && !hold.supports(estimate, p99)) ? null : estimate;
         return new TailSummary(
                 share(slowest.frozenNanos(), slowest),
                 share(waiting, slowest),

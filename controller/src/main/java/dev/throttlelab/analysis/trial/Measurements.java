@@ -47,6 +47,14 @@ public final class Measurements {
         return flatten(drivers(measurements), DriverResult::journeys);
     }
 
+    /** Whether some requests were steps that followed another. */
+    public static boolean hasLaterSteps(List<Measurement> measurements) {
+        List<DriverResult.Request> journeys = journeys(measurements);
+        return !journeys.isEmpty()
+                && counts(measurements).scheduled()
+                        > DriverResult.total(journeys).scheduled();
+    }
+
     public static List<ProbeResult> probes(List<Measurement> measurements) {
         return flatten(measurements, Measurement::probes);
     }

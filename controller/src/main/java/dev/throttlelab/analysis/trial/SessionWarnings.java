@@ -59,7 +59,8 @@ public final class SessionWarnings {
                 .mapToInt(SessionWarnings::secondsWithoutFailure)
                 .min()
                 .orElse(0);
-        return Optional.of(TrialCode.UNAUTHORIZED_AFTER_SETUP.with(refused, clean == 0 ? null : clean));
+        return Optional.of(TrialCode.UNAUTHORIZED_AFTER_SETUP.with(
+                refused, clean == 0 ? null : clean, !load.journeys().isEmpty()));
     }
 
     private static int secondsWithoutFailure(DriverResult result) {

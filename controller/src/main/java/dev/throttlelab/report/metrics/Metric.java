@@ -14,7 +14,9 @@ public enum Metric {
     LAB_HEADLINE(false, "The headline figure of a lab, in its own unit."),
     ANSWER_CONFIRMED(false, "1 if the search confirmed an answer."),
     ANSWER_CPUS(false, "The confirmed smallest limit that meets the goals."),
-    ANSWER_RATE(false, "The confirmed highest rate that meets the goals, in requests per second."),
+    ANSWER_RATE(
+            false,
+            "The confirmed highest rate that meets the goals, in requests per second, or in journeys if the plan has them."),
     REGRESSED(false, "1 if the cell regressed against its baseline."),
     INCONCLUSIVE(false, "1 if the comparison with the baseline was not decided."),
     LATENCY_P99_CHANGE_RATIO(false, "The 99th percentile over that of the baseline."),

@@ -69,7 +69,7 @@ final class AutoWarmup {
         if (bound == null) {
             return load.warmup();
         }
-        double rate = load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate();
+        double rate = load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate() * load.requestsPerArrival();
         long wanted = Math.max(SHORTEST_ROUND.toSeconds(), (long) Math.ceil(MIN_REQUESTS_PER_ROUND / rate));
         Duration round = ObjectUtils.max(
                 Duration.ofSeconds(wanted), Journey.warmupFor(load.journeys()).dividedBy(3));

@@ -194,7 +194,7 @@ final class LoadTrial {
                 return;
             }
             Stream.of(probes).forEach(ProbeGroup::collect);
-            if (over > longestDrain().plus(GRACE_PERIOD).toNanos()) {
+            if (over > load.longestDrain().plus(GRACE_PERIOD).toNanos()) {
                 throw new RuntimeFault("the driver hung: its requests had not ended " + GRACE_PERIOD.toSeconds()
                         + " s after their timeout");
             }
@@ -212,15 +212,6 @@ final class LoadTrial {
             }
             return new ProbeGroup.Results(List.of(), Map.of(), 0, List.of());
         }
-    }
-
-    /** A journey that begins as the phase ends may use a whole timeout for each of its steps. */
-    private Duration longestDrain() {
-        int steps = load.journeys().stream()
-                .mapToInt(journey -> journey.steps().size())
-                .max()
-                .orElse(1);
-        return load.timeout().multipliedBy(steps);
     }
 
     private List<LoadReport> reports() {

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a plan's secrets, and what one trial's load captured, out of that trial's failure messages and logs. */
 final class SecretRedactor {
     private Secrets known;
-    private boolean isRenewing;
+
+    /** Whether a driver may have got secrets that it has not told of. */
+    private boolean isBehind;
 
     /** Why a log may hold a secret that is not known here; null while it cannot. */
     private @Nullable String unknownSecret;
@@ -25,25 +27,23 @@ final class SecretRedactor {
 
     /** Runs a driver's setup, after which its load may begin. What the steps of journeys capture never leaves the driver. */
     void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
-        List<Load.Request> requests = cell.load().setup();
-        int before = cell.replicas() > 1 ? requests.size() : Math.max(0, requests.size() - 1);
-        String earlier = unknownSecret;
-        if (anyCaptures(requests.subList(0, before))) {
-            unknownSecret = "the setup failed after it may have captured a secret";
-        }
+        Load load = cell.load();
+        isBehind = isBehind || !load.setup().isEmpty();
         learn(setup.get());
-        unknownSecret = anyCaptures(cell.load().requests()) ? "it may hold a secret that a step captured" : earlier;
-        isRenewing = cell.load().setupEvery() != null;
+        isBehind = load.setupEvery() != null || !load.journeys().isEmpty();
+        if (load.requests().stream().anyMatch(request -> !request.captures().isEmpty())) {
+            unknownSecret = "it may hold a secret that a step captured";
+        }
     }
 
-    /** Learns what a repeated setup has captured since. Call it before the next setup, and after reading a log. */
+    /** Learns what a failed or repeated setup, or a journey, has got. Call it before the next setup, and after reading a log. */
     void catchUp(Supplier<List<LoadOrder.Captured>> drivers) {
         try {
-            if (isRenewing) {
+            if (isBehind) {
                 drivers.get().forEach(this::learn);
             }
         } catch (RuntimeFault lost) {
-            unknownSecret = "a driver was lost, and with it the secrets that its repeated setup had captured";
+            unknownSecret = "a driver was lost, and with it the tokens and cookies that it had got";
         }
     }
 
@@ -74,9 +74,8 @@ final class SecretRedactor {
     private void learn(LoadOrder.Captured captured) {
         captured.nameByValue().forEach((value, name) -> known = known.with(value, "{{" + name + "}}"));
         DiagnosticLog.hide(known);
-    }
-
-    private static boolean anyCaptures(List<Load.Request> requests) {
-        return requests.stream().anyMatch(request -> !request.captures().isEmpty());
+        if (captured.stepsGotCookies()) {
+            unknownSecret = "it may hold a cookie that a step got";
+        }
     }
 }

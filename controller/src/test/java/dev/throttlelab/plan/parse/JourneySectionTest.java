@@ -34,6 +34,16 @@ class JourneySectionTest {
             """;
 
     @Test
+    void theLastJourneyOfAWindowMayUseATimeoutForEachStep() {
+        assertThat(InlinePlans.cell(SHOP, "load.timeout=3s").load().longestDrain())
+                .hasSeconds(6);
+        assertThat(InlinePlans.cell(SHOP, "load.timeout=3s", "load.journeys=")
+                        .load()
+                        .longestDrain())
+                .hasSeconds(3);
+    }
+
+    @Test
     void stepsAreRequestsAndTheScheduleDrawsJourneys() {
         Load load = InlinePlans.cell(SHOP).load();
 

@@ -83,7 +83,7 @@ class GrpcTypesTest {
                 },
                 login -> {
                     login.forEach(sent -> logins.add(sent.path()));
-                    return new LoadOrder.Captured(Map.of("t0ken", "got"));
+                    return new LoadOrder.Captured(Map.of("t0ken", "got"), false);
                 });
     }
 }

@@ -21,10 +21,10 @@ class SecretRedactorTest {
 
     @Test
     void whatThePlanAndTheSetupKnowIsTakenOutOfAFailure() {
-        Plan plan = plan(1, LOGIN);
+        Plan plan = plan(LOGIN);
         SecretRedactor redactor = new SecretRedactor(plan.secrets());
 
-        redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of("s3cr3t-token", "token")));
+        redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of("s3cr3t-token", "token"), false));
 
         String redacted = "token {{token}}, password ${PASSWORD}";
         assertThat(redactor.failed(REASONS, LOG))
@@ -33,19 +33,28 @@ class SecretRedactorTest {
     }
 
     @Test
-    void aSetupThatFailsAfterItMayHaveCapturedWithholdsTheLog() {
-        for (Plan plan : List.of(plan(1, LOGIN + ", {path: /basket}"), plan(2, LOGIN))) {
-            TrialOutcome.Failed failed = afterFailedSetup(plan);
+    void whatAFailedSetupGotIsTakenOutOrElseTheLogIsWithheld() {
+        SecretRedactor answered = afterFailedSetup();
+        answered.catchUp(() -> List.of(new LoadOrder.Captured(Map.of("s3cr3t-token", "cookie sid"), false)));
+        SecretRedactor lost = afterFailedSetup();
+        lost.catchUp(() -> {
+            throw new RuntimeFault("the driver was lost");
+        });
 
-            assertThat(failed.reasons()).containsExactly("the target exited with code 1");
-            assertThat(failed.logs()).contains("withheld").doesNotContain("s3cr3t");
-        }
+        assertThat(((TrialOutcome.Failed) answered.failed(REASONS, LOG)).logs())
+                .isEqualTo("token {{cookie sid}}, password ${PASSWORD}");
+        assertThat(lost.failed(REASONS, LOG).toString()).contains("withheld").doesNotContain("s3cr3t");
     }
 
     @Test
-    void aLoginThatItselfFailsKeepsTheLog() {
-        assertThat(afterFailedSetup(plan(1, "{path: /health}, " + LOGIN)).logs())
-                .endsWith("password ${PASSWORD}");
+    void aJourneyWithholdsTheLogOnlyIfItGotCookies() {
+        for (boolean cookies : List.of(true, false)) {
+            SecretRedactor redactor = setUp("journeys: {steps: {path: /login}}");
+            redactor.catchUp(() -> List.of(new LoadOrder.Captured(Map.of(), cookies)));
+
+            assertThat(redactor.failed(REASONS, LOG).toString().contains("s3cr3t"))
+                    .isEqualTo(!cookies);
+        }
     }
 
     @Test
@@ -60,7 +69,7 @@ class SecretRedactorTest {
     @Test
     void whatARenewalCapturedIsTakenOutOrElseTheLogIsWithheld() {
         SecretRedactor answered = setUp("setup_every: 1m, setup: " + LOGIN);
-        answered.catchUp(() -> List.of(new LoadOrder.Captured(Map.of("s3cr3t-token", "token"))));
+        answered.catchUp(() -> List.of(new LoadOrder.Captured(Map.of("s3cr3t-token", "token"), false)));
         SecretRedactor lost = setUp("setup_every: 1m, setup: " + LOGIN);
         lost.catchUp(() -> {
             throw new RuntimeFault("the driver was lost");
@@ -75,23 +84,24 @@ class SecretRedactorTest {
     private static SecretRedactor setUp(String load) {
         Plan plan = InlinePlans.read("{target: {image: shop}, load: {rate: 1, " + load + "}}");
         SecretRedactor redactor = new SecretRedactor(plan.secrets());
-        redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of()));
+        redactor.setUp(plan.cells().get(0), () -> new LoadOrder.Captured(Map.of(), false));
         return redactor;
     }
 
-    private static TrialOutcome.Failed afterFailedSetup(Plan plan) {
+    private static SecretRedactor afterFailedSetup() {
+        Plan plan = plan("{path: /login}");
         SecretRedactor redactor = new SecretRedactor(plan.secrets());
         assertThatThrownBy(() -> redactor.setUp(plan.cells().get(0), () -> {
                     throw new RuntimeFault("the setup failed");
                 }))
                 .hasMessage("the setup failed");
-        return (TrialOutcome.Failed) redactor.failed(REASONS, LOG);
+        return redactor;
     }
 
-    private static Plan plan(int replicas, String setup) {
+    private static Plan plan(String setup) {
         return PlanReader.read(
-                "{target: {image: shop, replicas: %d, env: {PASSWORD: '${PASSWORD}'}}, load: {rate: 1, setup: [%s]}}"
-                        .formatted(replicas, setup),
+                "{target: {image: shop, env: {PASSWORD: '${PASSWORD}'}}, load: {rate: 1, setup: [%s]}}"
+                        .formatted(setup),
                 Path.of("plan.yaml"),
                 List.of(),
                 Map.of("PASSWORD", "hunter2"));
