@@ -3,8 +3,10 @@ package dev.throttlelab.agent.load;
 import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.grpc.GrpcFrames;
 import dev.throttlelab.api.protocol.Endpoint;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.net.InetAddress;
@@ -20,13 +22,12 @@ final class ProtocolWarmupServer implements JitWarmup.Server {
             options.setKeyCertOptions(ThrowawayCertificate.make());
         }
         String host = InetAddress.getLoopbackAddress().getHostAddress();
-        int port = vertx.createHttpServer(options)
+        Future<HttpServer> listening = vertx.createHttpServer(options)
                 .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
                 .exceptionHandler(reset -> {})
                 .requestHandler(request -> request.body().onSuccess(body -> answer(request, body)))
-                .listen(0, host)
-                .await()
-                .actualPort();
+                .listen(0, host);
+        int port = join(listening).actualPort();
         endpoint = new Endpoint(host, port, http2, tls ? new Endpoint.Tls("localhost", null, true, null) : null);
     }
 
@@ -37,7 +38,12 @@ final class ProtocolWarmupServer implements JitWarmup.Server {
 
     @Override
     public void close() {
-        vertx.close().await();
+        join(vertx.close());
+    }
+
+    /** Vert.x's own {@code await} refuses the worker thread that a control call runs on. */
+    private static <T> T join(Future<T> outcome) {
+        return outcome.toCompletionStage().toCompletableFuture().join();
     }
 
     private static void answer(HttpServerRequest request, Buffer body) {

@@ -2,8 +2,11 @@ package dev.throttlelab.agent.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.throttlelab.agent.os.EventLoops;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
+import dev.throttlelab.api.protocol.ReadinessCheck;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -20,6 +23,26 @@ class JitWarmupTest {
     void aPlainLoadWaitsForNoFurtherWarmUp() {
         assertThat(JitWarmup.kindsBeyondPlain(WarmupWork.REQUESTS.order(Endpoint.plain("127.0.0.1", 1), 10, 0)))
                 .isEmpty();
+    }
+
+    @Test
+    void theWarmUpServerStartsAndEndsOnTheWorkerThreadOfAControlCall() {
+        Vertx control = EventLoops.start(1);
+        try {
+            Endpoint served = control.executeBlocking(() -> {
+                        try (JitWarmup.Server server = new JitWarmup.Kind(WarmupWork.CALLS, true, true).serve()) {
+                            assertThat(DRIVER.checkReady(new ReadinessCheck(server.endpoint(), "/", null))
+                                            .problem())
+                                    .isNull();
+                            return server.endpoint();
+                        }
+                    })
+                    .await();
+
+            assertThat(served.tls()).isNotNull();
+        } finally {
+            control.close().await();
+        }
     }
 
     /** A warm-up whose requests failed would compile the wrong code, and say nothing. */
