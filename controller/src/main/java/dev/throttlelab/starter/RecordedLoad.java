@@ -70,7 +70,7 @@ final class RecordedLoad {
                 .toList();
         if (!escaped.isEmpty()) {
             plan.line(1, "values:", "read from your environment, and escaped to suit their place");
-            escaped.forEach(name -> plan.line(2, name + ": ['${" + name + "}']", ""));
+            escaped.forEach(name -> plan.line(2, name + ": {secret: '${" + name + "}'}", ""));
         }
     }
 
@@ -93,14 +93,16 @@ final class RecordedLoad {
         }
         if (!step.captures().isEmpty()) {
             plan.line(inner, "capture:", "");
-            step.captures().forEach((name, capture) -> {
-                String where = PlanText.quoted(PlanText.literal(capture.where()));
-                plan.line(
-                        inner + 1,
-                        name + ": " + (capture.kind() == Capture.Kind.PATTERN ? "{pattern: " + where + "}" : where),
-                        "");
-            });
+            step.captures().forEach((name, capture) -> plan.line(inner + 1, name + ": " + place(capture), ""));
         }
+    }
+
+    private static String place(Capture capture) {
+        String where = PlanText.quoted(PlanText.literal(capture.where()));
+        if (capture.part() != null) {
+            return "{header: " + where + ", pattern: " + PlanText.quoted(PlanText.literal(capture.part())) + "}";
+        }
+        return capture.kind() == Capture.Kind.PATTERN ? "{pattern: " + where + "}" : where;
     }
 
     private void headers(int depth, Map<String, String> headers) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.api.protocol.Capture;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.ImageConfig;
 import dev.throttlelab.starter.recording.RecordedRequests;
 import java.nio.file.Path;
@@ -149,6 +150,39 @@ class HarPlanTest extends RecordingFixture {
                         .map(found -> found.group(1))
                         .findFirst())
                 .contains("fresh");
+    }
+
+    @Test
+    void aTokenFromACookieAndAnIdFromALocationAreCaptured() {
+        header(entry("GET", "/", "", ""), "response", "Set-Cookie", "XSRF-TOKEN=" + TOKEN + "%3D; Path=/");
+        ObjectNode order = entry("POST", "/orders", "{}", "");
+        header(order, "request", "X-XSRF-TOKEN", TOKEN + "=");
+        header(order, "response", "Location", "https://shop.example/v1/orders/7/view?from=/a/1");
+        entry("POST", "/pay?order_id=7", "{\"orderId\": 7, \"userId\": 7}", "");
+        StarterPlan plan = plan(har());
+        List<Load.Request> steps = cells(plan).get(0).load().requests();
+
+        assertThat(plan.todo()).isEmpty();
+        assertThat(steps.get(0).captures().values())
+                .containsExactly(new Capture(Capture.Kind.HEADER, "Set-Cookie", "(?:^|; )XSRF-TOKEN=([^;]+)"));
+        assertThat(headers(steps.get(1))).containsEntry("X-XSRF-TOKEN", "{{xsrf_token}}");
+        assertThat(steps.get(1).captures().values())
+                .containsExactly(new Capture(Capture.Kind.HEADER, "Location", "/([^/?#]+)/[^/?#]*(?:[?#]|$)"));
+        assertThat(sent(steps.get(2)))
+                .isEqualTo("POST /pay?order_id=<order_id> {\"orderId\": <order_id>, \"userId\": 7}");
+    }
+
+    @Test
+    void aCredentialInAQueryOrABodyIsInNoChecksum() {
+        environment.putAll(Map.of("K", "1..2", "MY_TOKEN", "t", "ITEM", "7"));
+        StarterPlan plan = plan(write("calls.sh", """
+                curl "h/items/$ITEM?api_key=$K&t=$MY_TOKEN&sig=abc" -d password=hunter22
+                """));
+
+        assertThat(PlanReader.read(write("plan.yaml", plan.text()), List.of(), environment)
+                        .secrets()
+                        .fingerprint())
+                .containsOnlyKeys("checksum of ITEM");
     }
 
     @Test

@@ -1,7 +1,9 @@
 package dev.throttlelab.agent.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.net.URLDecoder;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -9,11 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a value in a body by a plan's regular expression, with a bound on the work. Any thread may use it. */
+/** Finds a value in a body or a header by a plan's regular expression, with a bound on the work. Any thread may use it. */
 final class BodyPattern {
     /** A pattern that reads more than this, and a hundred times the body, is backtracking without end. */
     private static final long SPARE_READS = 20_000_000;
 
+    private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
     private static final Pattern REFERENCE =
             Pattern.compile("&(?:#([0-9]{1,6})|#[xX]([0-9a-fA-F]{1,5})|(amp|lt|gt|quot|apos));");
     private static final Map<String, Character> NAMED =
@@ -28,17 +31,30 @@ final class BodyPattern {
     /** The first group of the first match, or all of it without a group. In HTML and XML, character references are decoded. */
     @Nullable
     String find(ReceivedResponse response) throws ReceivedResponse.UnreadableBody {
-        Matcher matcher = pattern.matcher(new BoundedText(response.text()));
-        String value;
-        try {
-            value = matcher.find() ? matcher.group(Math.min(1, matcher.groupCount())) : null;
-        } catch (TooMuchWork | StackOverflowError e) {
-            throw new ReceivedResponse.UnreadableBody("takes too long to search with this pattern");
-        }
+        String value = firstGroup(response.text());
         String type = String.join(",", response.headers("Content-Type")).toLowerCase(Locale.ROOT);
         return value != null && (type.contains("html") || type.contains("xml"))
                 ? REFERENCE.matcher(value).replaceAll(BodyPattern::character)
                 : value;
+    }
+
+    /** The same with percent-escapes decoded, as a page's script reads a cookie or a part of a link. */
+    @Nullable
+    String findInHeader(String header) throws ReceivedResponse.UnreadableBody {
+        String value = firstGroup(header);
+        return value == null
+                ? null
+                : URLDecoder.decode(
+                        LONE_PERCENT.matcher(value).replaceAll("%25").replace("+", "%2B"), UTF_8);
+    }
+
+    private @Nullable String firstGroup(String text) throws ReceivedResponse.UnreadableBody {
+        Matcher matcher = pattern.matcher(new BoundedText(text));
+        try {
+            return matcher.find() ? matcher.group(Math.min(1, matcher.groupCount())) : null;
+        } catch (TooMuchWork | StackOverflowError e) {
+            throw new ReceivedResponse.UnreadableBody("takes too long to search with this pattern");
+        }
     }
 
     private static String character(MatchResult reference) {

@@ -38,6 +38,8 @@ final class Captures {
         captures.forEach((name, capture) -> {
             if (capture.kind() == Capture.Kind.PATTERN) {
                 patterns.put(name, new BodyPattern(capture.where()));
+            } else if (capture.part() != null) {
+                patterns.put(name, new BodyPattern(capture.part()));
             }
         });
     }
@@ -67,7 +69,7 @@ final class Captures {
             Capture capture = each.getValue();
             String value = find(name, capture, response);
             found.put(name, value);
-            if (capture.kind() == Capture.Kind.HEADER && capture.where().equalsIgnoreCase("Location")) {
+            if (capture.takesLocation()) {
                 found.put(asTarget(value), Locations.target(new String(value.getBytes(ISO_8859_1), UTF_8), target));
             }
         }
@@ -79,7 +81,11 @@ final class Captures {
         try {
             String value = switch (capture.kind()) {
                 case JSON -> text(response.jsonAt(where));
-                case HEADER -> header(response.headers(where), where);
+                case HEADER -> {
+                    String whole = header(response.headers(where), where);
+                    BodyPattern part = patterns.get(name);
+                    yield whole == null || part == null ? whole : part.findInHeader(whole);
+                }
                 case PATTERN -> requireNonNull(patterns.get(name)).find(response);
             };
             if (value != null) {
@@ -91,7 +97,7 @@ final class Captures {
         }
         String wanted = switch (capture.kind()) {
             case JSON -> "JSON value at " + where;
-            case HEADER -> "header " + where;
+            case HEADER -> (capture.part() == null ? "" : "match of its pattern in the ") + "header " + where;
             case PATTERN -> "match of its pattern";
         };
         throw new Miss(name, "got a response with no " + wanted + " to capture as " + name);

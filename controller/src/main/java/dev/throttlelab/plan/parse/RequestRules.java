@@ -193,9 +193,7 @@ final class RequestRules {
         String path = settings.find(key);
         checkPlaceholders(settings, key, prefix, path);
         captured.forEach((name, capture) -> {
-            boolean isLocation = capture != null
-                    && capture.kind() == Capture.Kind.HEADER
-                    && capture.where().equalsIgnoreCase("Location");
+            boolean isLocation = capture != null && capture.takesLocation();
             if (isLocation && path != null && path.startsWith("/{{" + name + "}}")) {
                 problems.add(
                         settings.origin(key),

@@ -54,6 +54,12 @@ final class Credentials {
                 || (VAGUE_NAME.matcher(words).find() && !words.contains("idempotency") && isOpaque(value));
     }
 
+    /** For a value that is unknown, so that a vague name is enough. */
+    static boolean isCredentialName(String name) {
+        return NAME.matcher(words(name)).find()
+                || VAGUE_NAME.matcher(words(name)).find();
+    }
+
     static boolean isPassword(String name) {
         return words(name).matches(".*(passw|(^|_)(pass|pwd|pw)$).*");
     }

@@ -12,16 +12,16 @@ record Exchange(
 
     /**
      * @param body empty unless it was recorded as text
-     * @param cookies the names of those that it set
+     * @param cookies those that it set, by name
      */
     record Response(
             int status,
             List<Map.Entry<String, String>> headers,
-            Set<String> cookies,
+            Map<String, String> cookies,
             String body,
             long startMillis,
             long endMillis) {
-        static final Response UNKNOWN = new Response(0, List.of(), Set.of(), "", 0, 0);
+        static final Response UNKNOWN = new Response(0, List.of(), Map.of(), "", 0, 0);
     }
 
     boolean writes() {

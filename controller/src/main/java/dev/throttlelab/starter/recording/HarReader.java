@@ -14,12 +14,11 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.binary.Base64;
@@ -119,14 +118,16 @@ final class HarReader {
     private static Exchange.Response response(JsonNode entry, int number) {
         JsonNode response = entry.path("response");
         List<Map.Entry<String, String>> headers = pairs(response.path("headers"));
-        Set<String> cookies = new HashSet<>();
-        pairs(response.path("cookies")).forEach(cookie -> cookies.add(cookie.getKey()));
+        Map<String, String> cookies = new LinkedHashMap<>();
+        pairs(response.path("cookies")).forEach(cookie -> cookies.put(cookie.getKey(), cookie.getValue()));
         // Firefox puts several cookies in one header, a line each.
         headers.stream()
                 .filter(header -> header.getKey().equalsIgnoreCase("Set-Cookie"))
                 .flatMap(header -> header.getValue().lines())
-                .forEach(line ->
-                        cookies.add(StringUtils.substringBefore(line, '=').strip()));
+                .map(line -> StringUtils.substringBefore(line, ';'))
+                .forEach(pair -> cookies.put(
+                        StringUtils.substringBefore(pair, '=').strip(),
+                        StringUtils.substringAfter(pair, '=').strip()));
         long start;
         try {
             start = OffsetDateTime.parse(required(entry.path("startedDateTime"), "startedDateTime", number)

@@ -49,7 +49,7 @@ final class Headers {
         if (!cookies.isEmpty()) {
             kept.put("Cookie", cookies);
         }
-        inJar.addAll(exchange.response().cookies());
+        inJar.addAll(exchange.response().cookies().keySet());
         return kept;
     }
 

@@ -3,6 +3,7 @@ package dev.throttlelab.starter.recording;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.throttlelab.plan.BadPlanException;
+import dev.throttlelab.plan.parse.units.ShellScanner;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,11 +17,12 @@ import org.apache.commons.lang3.StringUtils;
  * Splits a script into commands and words as bash would, and runs nothing. A variable has the value that the script
  * gives it, or else becomes a mark. What follows a pipe, and where output goes, is dropped.
  */
-final class ShellScript {
+final class ShellScript extends ShellScanner {
     record Command(int line, List<String> words) {}
 
     /** Spaces, a continued line, a comment, or a Markdown fence that was copied along. */
-    private static final Pattern GAP = Pattern.compile("(?:[ \\t]|\\\\[ \\t]*+\\n)++|#.*|```\\w*(?=\\n)");
+    private static final Pattern GAP =
+            Pattern.compile("(?:[\\p{javaWhitespace}&&[^\\n]]|\\\\[ \\t]*+\\n)++|#.*|```\\w*(?=\\n)");
 
     private static final Pattern END = Pattern.compile("\\n|;|&&|\\|\\||&(?!>)");
     private static final Pattern OUTPUT = Pattern.compile("[\\d&]?>>?&?[ \\t]*");
@@ -30,14 +32,12 @@ final class ShellScript {
     private static final Pattern ESCAPE = Pattern.compile(
             "(?s)\\\\(?:x(\\p{XDigit}{1,2})|([0-7]{1,3})|u(\\p{XDigit}{1,4})|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4})|(.))");
 
-    private final String text;
     private final Map<String, String> assigned = new HashMap<>();
-    private int at;
     private int commandStart;
     private int line = 1;
 
     private ShellScript(String text) {
-        this.text = text;
+        super(text);
     }
 
     static List<Command> commands(String script) {
@@ -102,45 +102,25 @@ final class ShellScript {
         }
     }
 
-    private String word() {
-        StringBuilder word = new StringBuilder();
-        boolean quoted = false;
-        while (at < text.length() && (quoted || " \t\n;&|<>".indexOf(text.charAt(at)) < 0)) {
-            char c = text.charAt(at);
-            Matcher variable = matcher(VARIABLE);
-            if (c == '"') {
-                quoted = !quoted;
-                at++;
-            } else if (c == '\\' && (!quoted || "\"\\$`\n".indexOf(text.charAt(at + 1)) >= 0)) {
-                word.append(text.charAt(at + 1) == '\n' ? "" : text.charAt(at + 1));
-                at += 2;
-            } else if (!quoted && c == '\'') {
-                int end = text.indexOf('\'', at + 1);
-                if (end < 0) {
-                    throw refusal("a ' is never closed");
-                }
-                word.append(text, at + 1, end);
-                at = end + 1;
-            } else if (!quoted && text.startsWith("$'", at)) {
-                word.append(escapedString());
-            } else if (variable.lookingAt()) {
-                String name = variable.group(variable.group(1) == null ? 2 : 1);
-                word.append(assigned.getOrDefault(name, Marks.variable(name, false)));
-                at = variable.end();
-            } else if (matcher(EXPANSION).lookingAt()) {
-                throw refusal("$(...), backticks and all but plain variables need a shell, and none is run;"
-                        + " write the value, or $NAME. From PowerShell, choose \"Copy as cURL (bash)\"");
-            } else if (!quoted && "\u2018\u2019\u201C\u201D\u00A0\u2013\u2014".indexOf(c) >= 0) {
-                throw refusal("a typographic quote, dash or space is outside quotes; type the plain one");
-            } else {
-                word.append(c);
-                at++;
-            }
+    @Override
+    protected String piece(boolean inDoubleQuotes) {
+        if (!inDoubleQuotes && text.startsWith("$'", at)) {
+            return escapedString();
         }
-        if (quoted) {
-            throw refusal("a \" is never closed");
+        Matcher variable = matcher(VARIABLE);
+        if (variable.lookingAt()) {
+            String name = variable.group(variable.group(1) == null ? 2 : 1);
+            at = variable.end();
+            return assigned.getOrDefault(name, Marks.variable(name, false));
         }
-        return word.toString();
+        if (matcher(EXPANSION).lookingAt()) {
+            throw refusal("$(...), backticks and all but plain variables need a shell, and none is run;"
+                    + " write the value, or $NAME. From PowerShell, choose \"Copy as cURL (bash)\"");
+        }
+        if (!inDoubleQuotes && "\u2018\u2019\u201C\u201D\u00A0\u2013\u2014".indexOf(text.charAt(at)) >= 0) {
+            throw refusal("a typographic quote, dash or space is outside quotes; type the plain one");
+        }
+        return super.piece(inDoubleQuotes);
     }
 
     /** Reads {@code $'...'}, whose escapes may spell a character as bytes or as surrogates. */
@@ -183,20 +163,8 @@ final class ShellScript {
         return known < 0 ? escape.group() : String.valueOf("\007\b\033\f\n\r\t\013\\'\"?".charAt(known));
     }
 
-    private boolean skip(Pattern pattern) {
-        Matcher found = matcher(pattern);
-        if (!found.lookingAt()) {
-            return false;
-        }
-        at = found.end();
-        return true;
-    }
-
-    private Matcher matcher(Pattern pattern) {
-        return pattern.matcher(text).region(at, text.length());
-    }
-
-    private BadPlanException refusal(String problem) {
+    @Override
+    protected BadPlanException refusal(String problem) {
         return new BadPlanException("line " + line + ": " + problem);
     }
 }

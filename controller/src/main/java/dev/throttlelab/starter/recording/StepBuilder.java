@@ -34,9 +34,10 @@ final class StepBuilder {
         learnCredentials(exchanges);
         Headers headers = new Headers(journey, journey && sendsPassword);
         Fields fields = new Fields(this::replace);
+        Fields inTarget = new Fields(this::replaceInTarget);
         long idleSince = exchanges.get(0).response().startMillis();
         for (Exchange exchange : exchanges) {
-            String path = fields.target(captures.address(exchange.address()));
+            String path = inTarget.target(captures.address(exchange.address()));
             Map<String, String> sent = headers.of(exchange, fields);
             String body = fields.body(exchange.body(), exchange.contentType());
             int status = exchange.response().status();
@@ -73,11 +74,19 @@ final class StepBuilder {
         return captures.value(field).orElseGet(() -> credentials.replace(field, this::hide));
     }
 
+    /** A run keeps a checksum of a variable that stands in a path, so a script's credential goes by load.values. */
+    private String replaceInTarget(Field field) {
+        String text = replace(field);
+        boolean secret =
+                Credentials.isCredentialName(field.name()) || Credentials.isCredentialName(Marks.shown(field.value()));
+        return secret ? Marks.withVariablesEscaped(text) : text;
+    }
+
     private String hide(Field credential) {
         return captures.token(credential).orElseGet(() -> {
             if (journey && credential.name().matches("(?i).*(csrf|xsrf|authenticity|verification).*")) {
                 notes.add(
-                        "No recorded body or header gave the " + CredentialVariables.name(credential.name())
+                        "No recorded response gave the " + CredentialVariables.name(credential.name())
                                 + ", so it is a variable. If it changes with each session, capture it from a page that has it.");
             }
             return variables.mark(credential, steps.size() + 1);

@@ -68,13 +68,16 @@ final class ValuePattern {
                         .mapToObj(to -> escaped(before.substring(from)) + group + escaped(after.substring(0, to))));
     }
 
+    /** Easier to read in a plan than what {@link Pattern#quote} writes. */
+    static String literal(String text) {
+        return text.replaceAll("[\\\\^$.|?*+()\\[\\]{}]", "\\\\$0");
+    }
+
     /** A word with a digit may differ from one response to the next. */
     private static String escaped(String text) {
         return PIECE.matcher(text).replaceAll(found -> {
             String piece = found.group();
-            String pattern = piece.isBlank()
-                    ? "\\s+"
-                    : piece.matches(".*\\d.*") ? "[\\w-]+" : piece.replaceAll("[\\\\^$.|?*+()\\[\\]{}]", "\\\\$0");
+            String pattern = piece.isBlank() ? "\\s+" : piece.matches(".*\\d.*") ? "[\\w-]+" : literal(piece);
             return Matcher.quoteReplacement(pattern);
         });
     }

@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -131,29 +133,36 @@ final class ValueTracer {
                         .filter(header -> header.getValue().equals(field.value()))
                         .findFirst()
                         .map(header -> new Source(header.getKey(), new Capture(Capture.Kind.HEADER, header.getKey()))))
-                .or(() -> inBody(from, "", field));
+                .or(() -> inBody(from, "", field))
+                .or(() -> inParts(HeaderPart.ofCookies(response).stream(), field))
+                .or(() -> inParts(HeaderPart.ofLocation(response).stream(), field));
     }
 
     private static Optional<Source> idIn(Answered from, Field field) {
         String subject = subject(field.name());
+        Predicate<String> agrees =
+                other -> subject.isEmpty() || field.value().length() >= MIN_UNIQUE_ID_LENGTH || other.equals(subject);
         return from.json().stream()
                 .filter(json -> json.value().equals(field.value())
                         && ID_NAME.matcher(Credentials.words(json.name())).find()
-                        && (subject.isEmpty()
-                                || field.value().length() >= MIN_UNIQUE_ID_LENGTH
-                                || subject(from, json).equals(subject)))
+                        && agrees.test(subject(from, json.name())))
                 .min(Comparator.comparing(
-                                (JsonValue json) -> !subject(from, json).equals(subject))
+                                (JsonValue json) -> !subject(from, json.name()).equals(subject))
                         .thenComparingInt(json -> StringUtils.countMatches(json.pointer(), '/')))
                 .map(ValueTracer::source)
+                .or(() -> inParts(
+                        HeaderPart.ofLocation(from.exchange().response()).stream()
+                                .filter(part ->
+                                        part.value().matches(".*\\d.*") && agrees.test(subject(from, part.name()))),
+                        field))
                 .or(() -> field.place() == Place.PATH && field.value().matches("\\d+")
                         ? inBody(from, field.name() + "/", field)
                         : Optional.empty());
     }
 
     /** What an id in a response is of: what its keys say, or else what the request's path says. */
-    private static String subject(Answered from, JsonValue json) {
-        String own = subject(json.name());
+    private static String subject(Answered from, String name) {
+        String own = subject(name);
         return own.isEmpty() ? subject(from.exchange().address().path()) : own;
     }
 
@@ -165,6 +174,12 @@ final class ValueTracer {
                         "")
                 .replaceFirst(".*_", "")
                 .replaceFirst("(ies|y|e?s|e)$", "");
+    }
+
+    private static Optional<Source> inParts(Stream<HeaderPart> parts, Field field) {
+        return parts.filter(part -> part.value().equals(field.value()))
+                .findFirst()
+                .map(part -> new Source(field.name(), part.capture()));
     }
 
     private static Optional<Source> inBody(Answered from, String lead, Field field) {

@@ -10,6 +10,7 @@ import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.units.Spelling;
 import dev.throttlelab.plan.parse.yaml.YamlNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -18,6 +19,7 @@ import java.util.regex.PatternSyntaxException;
 /** Reads where a capture finds its value. */
 final class CaptureParser {
     private static final String PATTERN = "pattern";
+    private static final String HEADER = "header";
     private static final String FORMS =
             "write a JSON pointer such as /token, a header's name, or {pattern: 'value=\"(.+?)\"'}";
 
@@ -28,7 +30,13 @@ final class CaptureParser {
             ValueType.Form.LIST,
             ValueType.anyOf(List.of(
                     STRING,
-                    Map.of("type", "object", "properties", Map.of(PATTERN, STRING), "additionalProperties", false))),
+                    Map.of(
+                            "type",
+                            "object",
+                            "properties",
+                            Map.of(PATTERN, STRING, HEADER, STRING),
+                            "additionalProperties",
+                            false))),
             (name, node, context) ->
                     node instanceof YamlNode.Mapping map ? pattern(map, context) : place(node, context));
 
@@ -43,11 +51,13 @@ final class CaptureParser {
     }
 
     private static ParsedValue<Capture> pattern(YamlNode.Mapping map, ParseContext context) {
-        if (map.fields().size() != 1
-                || !Spelling.fold(map.fields().get(0).name()).equals(PATTERN)) {
-            throw new BadPlanException("is not a place in a response; " + FORMS);
+        Map<String, YamlNode> fields = new HashMap<>();
+        map.fields().forEach(field -> fields.put(Spelling.fold(field.name()), field.value()));
+        YamlNode node = fields.get(PATTERN);
+        YamlNode header = fields.get(HEADER);
+        if (node == null || map.fields().size() != (header == null ? 1 : 2)) {
+            throw new BadPlanException("is not a place in a response; " + FORMS + ", which may have a header: too");
         }
-        YamlNode node = map.fields().get(0).value();
         String text = withoutPlaceholders(context.text(node));
         int groups = compile(text).matcher("").groupCount();
         if (groups != 1) {
@@ -57,9 +67,17 @@ final class CaptureParser {
                             : "the pattern has " + groups
                                     + " groups; keep the one to capture, and begin the others with (?:");
         }
+        String shown = PATTERN + "=" + ParseContext.shown(node, text);
+        if (header == null) {
+            return ParsedValue.of(new Capture(Capture.Kind.PATTERN, text), "{" + shown + "}", map);
+        }
+        String name = context.text(header).strip();
+        if (!name.matches(RequestValueTypes.TOKEN)) {
+            throw new BadPlanException("header takes a header's name, such as Location or Set-Cookie");
+        }
         return ParsedValue.of(
-                new Capture(Capture.Kind.PATTERN, text),
-                "{" + PATTERN + "=" + ParseContext.shown(node, text) + "}",
+                new Capture(Capture.Kind.HEADER, name, text),
+                "{" + HEADER + "=" + ParseContext.shown(header, name) + ", " + shown + "}",
                 map);
     }
 

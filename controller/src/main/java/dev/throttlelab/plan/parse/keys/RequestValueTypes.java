@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The value types of the parts of an HTTP request. */
 final class RequestValueTypes {
@@ -59,12 +60,17 @@ final class RequestValueTypes {
     static final ValueType<SecretText> CONTAINED =
             ValueTypes.SECRET.where(text -> !text.value().isEmpty(), "the text to look for");
 
-    private static final Map<String, Object> FILE_SCHEMA = Map.of(
-            "type", "object", "properties", Map.of("file", STRING, "lines", STRING), "additionalProperties", false);
+    private static final Map<String, Object> SOURCE_SCHEMA = Map.of(
+            "type",
+            "object",
+            "properties",
+            Map.of("file", STRING, "lines", STRING, "secret", STRING),
+            "additionalProperties",
+            false);
 
     static final ValueType<ValueSource> VALUES = new ValueType<>(
             Form.LIST,
-            ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR), FILE_SCHEMA)),
+            ValueType.anyOf(List.of(STRING, ValueType.arrayOf(SCALAR), SOURCE_SCHEMA)),
             RequestValueTypes::values);
 
     private RequestValueTypes() {}
@@ -130,6 +136,13 @@ final class RequestValueTypes {
         if (node instanceof YamlNode.Mapping map) {
             String form =
                     map.fields().size() == 1 ? Spelling.fold(map.fields().get(0).name()) : "";
+            if (form.equals("secret")) {
+                SecretText secret = context.variables()
+                        .expandSecret(
+                                ParseContext.scalar(map.fields().get(0).value()).text());
+                return ParsedValue.of(
+                        ValueSource.of(Values.of(Stream.of(secret.value()))), "{secret=" + secret.shown() + "}", node);
+            }
             if (!form.equals("file") && !form.equals("lines")) {
                 throw new BadPlanException(
                         "is not a source of values; write a range such as 1..100, a list, or {file: ids.txt}");
