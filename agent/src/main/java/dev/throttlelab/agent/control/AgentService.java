@@ -24,6 +24,8 @@ import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.api.protocol.RelayedCall;
 import dev.throttlelab.api.protocol.Route;
 import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +43,8 @@ public final class AgentService {
 
     private final String token;
 
-    /** Of all loads since the last reset, since a target's log covers them all. */
-    private volatile SessionSecrets secrets = new SessionSecrets();
+    /** One for each load since the last reset, since a target's log covers them all. */
+    private final Queue<SessionSecrets> secrets = new ConcurrentLinkedQueue<>();
 
     /** Taken before any pinning narrows what this process may use. */
     private final Machine machine = Host.describe();
@@ -63,7 +65,7 @@ public final class AgentService {
                 .on(Route.LOAD_REPLAY, ReplayLogs::receive)
                 .on(Route.LOAD_PREPARE, this::prepare)
                 .onCommand(Route.LOAD_START, start -> session().start(start))
-                .on(Route.LOAD_CAPTURED, nothing -> secrets.captured())
+                .on(Route.LOAD_CAPTURED, nothing -> SessionSecrets.ofAll(secrets))
                 .on(Route.LOAD_PROGRESS, nothing -> session().progress())
                 .on(Route.LOAD_REPORT, nothing -> session().report())
                 .on(Route.INSPECT, AgentService::inspect)
@@ -76,11 +78,13 @@ public final class AgentService {
     private LoadOrder.Captured prepare(LoadOrder order) {
         LoadSession current = session.get();
         if (current != null && current.continueWith(order)) {
-            return secrets.captured();
+            return SessionSecrets.ofAll(secrets);
         }
         warmup.cover(order);
-        replace(driver.prepare(order, secrets));
-        return secrets.captured();
+        SessionSecrets own = new SessionSecrets();
+        secrets.add(own);
+        replace(driver.prepare(order, own));
+        return own.captured();
     }
 
     private LoadSession session() {
@@ -101,7 +105,7 @@ public final class AgentService {
     private void reset() {
         sampler.removeAll();
         replace(null);
-        secrets = new SessionSecrets();
+        secrets.clear();
         // Between trials, so that no window pays for collecting the previous trial's garbage.
         System.gc();
     }

@@ -1,6 +1,8 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.api.protocol.LoadOrder;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -33,6 +35,12 @@ public final class SessionSecrets {
         if (!stepsGotCookies) {
             stepsGotCookies = true;
         }
+    }
+
+    public static LoadOrder.Captured ofAll(Collection<SessionSecrets> all) {
+        Map<String, String> names = new HashMap<>();
+        all.forEach(each -> names.putAll(each.nameByValue));
+        return new LoadOrder.Captured(names, all.stream().anyMatch(each -> each.stepsGotCookies));
     }
 
     public LoadOrder.Captured captured() {

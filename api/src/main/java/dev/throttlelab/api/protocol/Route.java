@@ -29,7 +29,7 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<LoadOrder, LoadOrder.Captured> LOAD_PREPARE =
             of("load/prepare", LoadOrder.class, LoadOrder.Captured.class);
 
-    /** What the setup has captured so far, with its renewals. */
+    /** What all setups since the last reset have got, with renewals and those that failed. */
     public static final Route<Nothing, LoadOrder.Captured> LOAD_CAPTURED =
             of("load/captured", Nothing.class, LoadOrder.Captured.class);
 

@@ -72,10 +72,8 @@ final class LoadTrial {
                 load,
                 first,
                 order -> drivers.get(0).call(Route.REFLECT, order, BUSY_TIMEOUT.multipliedBy(2)),
-                login -> {
-                    redactor.setUp(cell, () -> drivers.get(0).prepare(LoadOrders.setupOnly(load, login, first), setup));
-                    return drivers.get(0).ask(Route.LOAD_CAPTURED);
-                }));
+                login -> redactor.setUp(
+                        cell, () -> drivers.get(0).prepare(LoadOrders.setupOnly(load, login, first), setup))));
         for (int i = 0; i < drivers.size(); i++) {
             AgentClient driver = drivers.get(i);
             LoadOrders.sendLog(load, driver);

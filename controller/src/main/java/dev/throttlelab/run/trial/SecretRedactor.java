@@ -26,14 +26,16 @@ final class SecretRedactor {
     }
 
     /** Runs a driver's setup, after which its load may begin. What the steps of journeys capture never leaves the driver. */
-    void setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
+    LoadOrder.Captured setUp(Cell cell, Supplier<LoadOrder.Captured> setup) {
         Load load = cell.load();
         isBehind = isBehind || !load.setup().isEmpty();
-        learn(setup.get());
+        LoadOrder.Captured captured = setup.get();
+        learn(captured);
         isBehind = load.setupEvery() != null || !load.journeys().isEmpty();
         if (load.requests().stream().anyMatch(request -> !request.captures().isEmpty())) {
             unknownSecret = "it may hold a secret that a step captured";
         }
+        return captured;
     }
 
     /** Learns what a failed or repeated setup, or a journey, has got. Call it before the next setup, and after reading a log. */
