@@ -8,6 +8,7 @@ public enum K6Code implements Code {
     GOAL_ON_CLOSED_LOOP("goal {0} is not met, since a closed loop cannot show that it is"),
     K6_DROPPED("k6 had no free user for {0,iteration}, whose requests count as dropped; if the service was keeping up,"
             + " raise the script's preAllocatedVUs"),
+    K6_LAG("k6's p99 lag was {0} ms: it began iterations that late, and the latency leaves that out"),
     K6_THREW("the k6 script threw an error in {0,iteration}, and each counts as a failed request[: {1}]"),
     K6_CHECKS_FAILED("{0,check} of the k6 script failed; that does not count against the requests"),
     K6_ELSEWHERE("the figures leave out {0,request} that the k6 script sent to other addresses than BASE_URL");

@@ -1,8 +1,11 @@
 package dev.throttlelab.runtime;
 
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.plan.Limits;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The agents, services and targets of one trial. For one thread. */
 public interface Deployment extends AutoCloseable {
@@ -20,6 +23,11 @@ public interface Deployment extends AutoCloseable {
      * {@link RuntimeFault} if the limits differ from the present ones in anything that this runtime cannot change.
      */
     void setLimits(String service, Limits limits);
+
+    /** Starts a k6 command, which names no file, outside every quota and where it can reach the targets. */
+    default K6Launch startK6(ProcessBuilder k6, @Nullable CpuSet cpus) throws IOException {
+        return K6Launch.here(k6, cpus);
+    }
 
     /** Throws {@link RuntimeFault} if a target or service has ended. Cheap, since it is called several times a second. */
     void checkAlive();

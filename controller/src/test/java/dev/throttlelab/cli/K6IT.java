@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.testing.Needs;
+import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Program;
 import dev.throttlelab.testing.Shell;
 import java.io.IOException;
@@ -193,6 +194,42 @@ class K6IT {
         assertThat(result.json().at("/cells/0/cpu/per_request_ms").asDouble())
                 .as(result.out())
                 .isBetween(90.0, 190.0);
+    }
+
+    /** The service answers after 400 ms, and with 200 only to the opened file's text and the variable's value. */
+    @Test
+    @Tag("long")
+    void aScriptReachesAStackThatIsCutOffFromThisMachine() throws IOException {
+        Needs.docker();
+        Needs.compose();
+        Needs.programs("node");
+        Files.writeString(folder.resolve("compose.yaml"), """
+                services:
+                  web:
+                    image: %s
+                    entrypoint: [node, -e]
+                    command:
+                      - >-
+                        require('http').createServer((q, r) => setTimeout(() =>
+                        r.writeHead(/^.items.key=h.{6}$$/.test(q.url) ? 200 : 400).end(), 400)).listen(8080)
+                """.formatted(PackagedImage.of("node", 8080)));
+        Files.writeString(folder.resolve("path.txt"), "/items");
+        write("target: {compose: compose.yaml, service: web, port: 8080}", "warmup: 500ms", """
+                const path = open('./path.txt');
+                export const options = {
+                  scenarios: {a: {executor: 'constant-arrival-rate', rate: 10, duration: '2s', preAllocatedVUs: 20}},
+                };
+                export default function () { get(`${path}?key=${__ENV.SHOP_KEY}`); }
+                """);
+
+        Program.Result result = run();
+        JsonNode cell = result.json().at("/cells/0");
+
+        assertThat(cell.at("/requests/ok").asInt()).as(result.err()).isBetween(18, 22);
+        assertThat(cell.at("/requests/failed").asInt()).isZero();
+        assertThat(cell.at("/driver/cpu_us_per_request").asDouble()).isPositive();
+        assertThat(result.out()).doesNotContain("counts as latency");
+        assertNoSecretStored();
     }
 
     private String url() {

@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.trial;
 import static dev.throttlelab.stats.Aggregates.maxOf;
 
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.K6Code;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
@@ -42,7 +43,8 @@ public final class TrialWarnings {
         }
         double lag = Measurements.lagP99Ms(drivers);
         if (lag >= MIN_LAG_MS) {
-            warnings.add(TrialCode.DRIVER_LAG.with(lag));
+            boolean k6 = drivers.stream().anyMatch(driver -> driver.transport().equals(DriverResult.K6));
+            warnings.add(k6 ? K6Code.K6_LAG.with(lag) : TrialCode.DRIVER_LAG.with(lag));
         }
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
             warnings.add(TrialCode.NO_EPOLL.with());

@@ -3,7 +3,6 @@ package dev.throttlelab.input.k6;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Secrets;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,19 +28,11 @@ public final class K6Command {
      * In the script's folder, with this process's variables but for k6's own, which would override the script's options.
      * k6 opens no API port, reports no usage, and downloads no build of itself.
      */
-    public static ProcessBuilder of(Path script, String baseUrl, String... arguments) {
+    public static ProcessBuilder of(Path script, String... arguments) {
         ProcessBuilder builder = new ProcessBuilder("k6", "--address=", "--log-format=json", "--quiet");
         builder.command().addAll(List.of(arguments));
-        builder.command().add("--include-system-env-vars");
         builder.environment().keySet().removeIf(name -> name.startsWith("K6_"));
-        builder.environment()
-                .putAll(Map.of(
-                        K6Script.BASE_URL,
-                        baseUrl,
-                        "K6_NO_USAGE_REPORT",
-                        "true",
-                        "K6_AUTO_EXTENSION_RESOLUTION",
-                        "false"));
+        builder.environment().putAll(Map.of("K6_NO_USAGE_REPORT", "true", "K6_AUTO_EXTENSION_RESOLUTION", "false"));
         return builder.directory(script.resolveSibling("").toFile());
     }
 

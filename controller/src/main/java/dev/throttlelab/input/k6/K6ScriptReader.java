@@ -50,12 +50,13 @@ public final class K6ScriptReader {
         try {
             List<K6Scenario> scenarios = K6Options.scenarios(K6Command.JSON.readTree(ask(
                     file,
+                    NO_TARGET,
                     RUN_DEFAULTS,
                     "inspect",
                     "--execution-requirements",
                     "--config=/dev/stdin",
                     file.toString())));
-            List<String> files = filesOf(ask(file, "", "archive", "--archive-out=-", file.toString()));
+            List<String> files = filesOf(ask(file, NO_TARGET, "", "archive", "--archive-out=-", file.toString()));
             if (files.stream().noneMatch(text -> text.contains(K6Script.BASE_URL))) {
                 throw new BadPlanException("the script never reads BASE_URL, so its requests would go elsewhere;"
                         + " begin their URLs with __ENV.BASE_URL");
@@ -65,6 +66,22 @@ public final class K6ScriptReader {
                     files.stream().map(DigestUtils::sha256Hex).sorted().toList();
             String checksum = DigestUtils.sha256Hex(digests + " " + scenarios).substring(0, CHECKSUM_DIGITS);
             return new K6Script(file, checksum, scenarios, variablesNamedIn(files));
+        } catch (IOException e) {
+            throw new BadPlanException(K6Command.MISSING);
+        }
+    }
+
+    /** A module that lies beside {@code file}, with all that it imports or opens and the variables, for {@code k6 run}. */
+    public static byte[] archive(Path file, String module, String baseUrl) {
+        return ask(file, baseUrl, module, "archive", "--archive-out=-", "-");
+    }
+
+    private static byte[] ask(Path file, String baseUrl, String input, String... arguments) {
+        ProcessBuilder k6 = K6Command.of(file, arguments);
+        k6.command().add("--include-system-env-vars");
+        k6.environment().put(K6Script.BASE_URL, baseUrl);
+        try {
+            return output(k6.start(), input);
         } catch (IOException | ExecutionException e) {
             throw new BadPlanException(K6Command.MISSING);
         } catch (InterruptedException e) {
@@ -73,9 +90,8 @@ public final class K6ScriptReader {
         }
     }
 
-    private static byte[] ask(Path file, String input, String... arguments)
+    private static byte[] output(Process process, String input)
             throws IOException, InterruptedException, ExecutionException {
-        Process process = K6Command.of(file, NO_TARGET, arguments).start();
         try {
             FutureTask<byte[]> out = drain(process.getInputStream());
             FutureTask<byte[]> log = drain(process.getErrorStream());

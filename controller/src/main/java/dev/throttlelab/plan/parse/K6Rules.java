@@ -3,7 +3,6 @@ package dev.throttlelab.plan.parse;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Search;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.TargetKeys;
 import dev.throttlelab.plan.parse.keys.TargetUrl;
@@ -94,12 +93,6 @@ final class K6Rules {
                     origin,
                     "BASE_URL is one address, so load.k6 cannot spread its load over " + cell.replicas()
                             + " replicas; run one, or put a proxy before them in a stack");
-        }
-        if (cell.target() instanceof Target.Compose compose && !compose.reachesOutside()) {
-            problems.add(
-                    origin,
-                    "k6 runs on this machine, from which the project is cut off; set target.reach_outside: true if its"
-                            + " files name no address that it must not reach, or use load.journeys");
         }
         if (search != null && search.dimension() == Search.Dimension.RATE) {
             problems.add(origin, "the script of load.k6 sets the rate; search for cpus, or use load.requests");

@@ -10,7 +10,9 @@ import dev.throttlelab.input.k6.K6Command;
 import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.runtime.Background;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.K6Launch;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -18,13 +20,15 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running k6. Its samples come through a pipe, so no URL touches the disk, and so k6 dies at its next write if the
- * controller is killed.
+ * A running k6. Its script and its samples go through pipes, so no variable or URL touches the disk. A k6 that is the
+ * controller's child thus dies at its next write if the controller is killed.
  */
 final class K6Process implements AutoCloseable {
     /** For the script's teardown, when a trial ends early. */
@@ -33,6 +37,7 @@ final class K6Process implements AutoCloseable {
     private static final int BROKEN_PIPE_EXIT_CODE = 128 + 13;
 
     private final K6Script script;
+    private final K6Launch launch;
     private final Process process;
     private final List<Thread> readers;
     private volatile @Nullable String firstError;
@@ -40,17 +45,22 @@ final class K6Process implements AutoCloseable {
     private volatile @Nullable RuntimeFault unreadable;
 
     /** The samples go to {@code samples} on another thread. */
-    K6Process(K6Wrapper wrapper, String baseUrl, @Nullable CpuSet cpus, Consumer<K6Sample> samples) {
+    K6Process(
+            K6Wrapper wrapper,
+            byte[] archive,
+            Deployment deployment,
+            @Nullable CpuSet cpus,
+            Consumer<K6Sample> samples) {
         this.script = wrapper.script();
         // Of k6's outputs, this is the briefest that can have nanoseconds.
         ProcessBuilder builder = K6Command.of(
                 script.file(),
-                baseUrl,
                 "run",
                 "--out=csv=fileName=-,timeFormat=unix_nano,saveInterval=100ms",
                 "--paused=false",
                 "--linger=false",
                 "--http-debug=",
+                "--include-system-env-vars=false",
                 "-");
         // Otherwise k6 would keep every sample for a summary.
         builder.environment().putAll(Map.of("K6_NO_SUMMARY", "true", "K6_NO_THRESHOLDS", "true"));
@@ -58,18 +68,16 @@ final class K6Process implements AutoCloseable {
         if (tls != null && tls.insecure()) {
             builder.command().add("--insecure-skip-tls-verify");
         }
-        if (cpus != null) {
-            builder.command().addAll(0, List.of("taskset", "--cpu-list", cpus.toString()));
-        }
         try {
-            process = builder.start();
+            launch = deployment.startK6(builder, cpus);
         } catch (IOException e) {
             throw new RuntimeFault("cannot start k6: " + e.getMessage(), e);
         }
+        process = launch.process();
         readers = List.of(
                 Background.start("k6-samples", () -> readSamples(samples)), Background.start("k6-log", this::readLog));
         try (OutputStream in = process.getOutputStream()) {
-            in.write(wrapper.text().getBytes(UTF_8));
+            in.write(archive);
         } catch (IOException endedEarly) {
             // Its exit code and its last error say why.
         }
@@ -97,9 +105,12 @@ final class K6Process implements AutoCloseable {
         return shown(firstError);
     }
 
-    /** 0 once it has ended. */
-    long cpuNanos() {
-        return process.info().totalCpuDuration().map(Duration::toNanos).orElse(0L);
+    /** Gives the CPU time that it has used, and 0 once it has ended. Ask once it has begun its scenarios. */
+    LongSupplier cpuClock() {
+        Optional<ProcessHandle> k6 = launch.k6().get();
+        return () -> k6.flatMap(found -> found.info().totalCpuDuration())
+                .map(Duration::toNanos)
+                .orElse(0L);
     }
 
     @Override
@@ -109,7 +120,7 @@ final class K6Process implements AutoCloseable {
             process.toHandle().destroy();
             Interruption.block(() -> process.waitFor(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS));
         } finally {
-            process.destroyForcibly();
+            Interruption.runToCompletion(launch.remove());
         }
     }
 

@@ -6,12 +6,14 @@ import dev.throttlelab.input.k6.K6ScriptReader;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,13 @@ public final class K6Run implements AutoCloseable {
     private long cpuNanos;
 
     /** Starts k6. While any method here waits, it calls {@code meanwhile} several times a second. */
-    public K6Run(K6Script script, Load load, Endpoint target, @Nullable CpuSet cpus, Runnable meanwhile) {
-        requireUnchanged(script);
+    public K6Run(
+            K6Script script,
+            Load load,
+            Endpoint target,
+            Deployment deployment,
+            @Nullable CpuSet cpus,
+            Runnable meanwhile) {
         this.script = script;
         this.load = load;
         this.meanwhile = meanwhile;
@@ -51,7 +58,7 @@ public final class K6Run implements AutoCloseable {
                 target.tls() == null ? null : new Endpoint.Tls(target.host(), null, false, null));
         this.record = new K6Record(address);
         String baseUrl = (address.tls() == null ? "http://" : "https://") + address.authority();
-        this.process = new K6Process(wrapper, baseUrl, cpus, record::add);
+        this.process = new K6Process(wrapper, archive(wrapper, baseUrl), deployment, cpus, record::add);
     }
 
     /** Waits until the warm-up is nearly over, and returns when the window will open. */
@@ -64,11 +71,12 @@ public final class K6Run implements AutoCloseable {
 
     /** Waits until the script begins no more iterations, or if it counts them, until they are done. */
     public void awaitClosing() {
+        LongSupplier cpuClock = process.cpuClock();
         awaitTime(openingNanos);
-        long before = process.cpuNanos();
+        long before = cpuClock.getAsLong();
         long timed = script.isTimed() ? load.duration().toNanos() : script.lengthNanos();
         BooleanSupplier closed = () -> {
-            cpuNanos = Math.max(cpuNanos, process.cpuNanos() - before);
+            cpuNanos = Math.max(cpuNanos, cpuClock.getAsLong() - before);
             return process.hasEnded()
                     || (System.nanoTime() >= openingNanos + timed
                             && script.scenarios().stream()
@@ -124,13 +132,15 @@ public final class K6Run implements AutoCloseable {
         }
     }
 
-    /** Trials of one cell must all have run the same script. */
-    private static void requireUnchanged(K6Script script) {
+    /** What k6 is to run. Trials of one cell must all have run the same script. */
+    private static byte[] archive(K6Wrapper wrapper, String baseUrl) {
+        K6Script script = wrapper.script();
         try {
             if (!K6ScriptReader.read(script.file()).checksum().equals(script.checksum())) {
                 throw new RuntimeFault(
                         "the script of load.k6, or a file that it reads, has changed since the run began");
             }
+            return K6ScriptReader.archive(script.file(), wrapper.text(), baseUrl);
         } catch (BadPlanException e) {
             throw new RuntimeFault("load.k6: " + e.getMessage(), e);
         }

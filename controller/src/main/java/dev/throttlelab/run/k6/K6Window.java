@@ -119,7 +119,7 @@ public final class K6Window {
                 cpuNanos,
                 List.of(),
                 1,
-                "k6",
+                DriverResult.K6,
                 List.of());
     }
 

@@ -61,7 +61,8 @@ record K6Wrapper(K6Script script, Load load) {
                                 + (script.isTimed() ? load.duration().toNanos() : 0)))
                 .put("preAllocatedVUs", 0)
                 .put("maxVUs", 1);
-        return "import * as script from " + new TextNode("./" + script.file().getFileName()) + ";\n"
+        // In an archive, a module from standard input has no folder to import from.
+        return "import * as script from " + new TextNode(script.file().toUri().toString()) + ";\n"
                 + "const plan = " + plan + ";\n"
                 + Uncheck.get(() -> IOUtils.resourceToString("/dev/throttlelab/run/k6/wrapper.js", UTF_8))
                 + exports;

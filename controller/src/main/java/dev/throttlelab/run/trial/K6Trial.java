@@ -10,7 +10,6 @@ import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
-import dev.throttlelab.plan.Target;
 import dev.throttlelab.run.k6.K6Run;
 import dev.throttlelab.run.k6.K6Window;
 import dev.throttlelab.runtime.AgentClient;
@@ -19,18 +18,13 @@ import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.TenantResult;
-import java.math.BigInteger;
-import java.net.InetAddress;
-import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** The warm-up and the measured window of a trial whose load is a k6 script. Our driver only lends its clock. */
 final class K6Trial {
     private final Deployment deployment;
-    private final Cell cell;
     private final Load load;
     private final K6Script script;
     private final ReadyTargets targets;
@@ -46,7 +40,6 @@ final class K6Trial {
             @Nullable Tenants tenants,
             TrialListener listener) {
         this.deployment = deployment;
-        this.cell = cell;
         this.load = cell.load();
         this.script = script;
         this.targets = targets;
@@ -58,12 +51,9 @@ final class K6Trial {
         AgentClient driver = deployment.drivers().get(0);
         requireOwnClock(driver);
         Endpoint target = targets.endpoints().get(0);
-        if (!(cell.target() instanceof Target.Url)) {
-            requireOwnNetwork(target.host());
-        }
         Slices slices = load.profile().slices();
         listener.onProgress(TrialPhase.WARMING_UP, null);
-        try (K6Run k6 = new K6Run(script, load, target, cpus, this::keepWatch)) {
+        try (K6Run k6 = new K6Run(script, load, target, deployment, cpus, this::keepWatch)) {
             long opening = k6.awaitNotice();
             WindowProbes probes = new WindowProbes(targets, runningTenants(), new ClockSynchronizer(driver), slices);
             probes.start(opening, script.isTimed() ? load.duration().toNanos() : null);
@@ -117,24 +107,6 @@ final class K6Trial {
         deployment.checkAlive();
         if (sampling != null) {
             sampling.collect();
-        }
-    }
-
-    /** From inside another container, the address of the target's may be nobody's, or a stranger's. */
-    private static void requireOwnNetwork(String host) {
-        boolean own = Uncheck.get(() -> {
-            BigInteger target = new BigInteger(1, InetAddress.getByName(host).getAddress());
-            return NetworkInterface.networkInterfaces()
-                    .flatMap(each -> each.getInterfaceAddresses().stream())
-                    .anyMatch(each -> {
-                        byte[] address = each.getAddress().getAddress();
-                        return new BigInteger(1, address).xor(target).bitLength()
-                                <= 8 * address.length - each.getNetworkPrefixLength();
-                    });
-        });
-        if (!own) {
-            throw new RuntimeFault(
-                    "k6 runs on this machine, which is not on the target's network; run throttlelab on the Docker engine's own host");
         }
     }
 

@@ -7,6 +7,7 @@ import com.github.dockerjava.api.command.InspectContainerResponse;
 import com.github.dockerjava.api.command.InspectContainerResponse.ContainerState;
 import com.github.dockerjava.api.model.Container;
 import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import dev.throttlelab.api.protocol.Route;
@@ -19,15 +20,18 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.K6Launch;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One start of a Compose project, under a name of its own. Compose starts the containers; the engine is asked from then on. */
 final class ComposeDeployment implements Deployment {
@@ -113,6 +117,11 @@ final class ComposeDeployment implements Deployment {
     @Override
     public void setLimits(String service, Limits limits) {
         containers.setLimits(service, limits);
+    }
+
+    @Override
+    public K6Launch startK6(ProcessBuilder k6, @Nullable CpuSet cpus) throws IOException {
+        return K6Container.start(docker, drivers.get(0), k6, cpus);
     }
 
     @Override

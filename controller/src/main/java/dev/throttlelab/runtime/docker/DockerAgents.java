@@ -5,6 +5,7 @@ import com.github.dockerjava.api.model.AccessMode;
 import com.github.dockerjava.api.model.Bind;
 import com.github.dockerjava.api.model.Capability;
 import com.github.dockerjava.api.model.ExposedPort;
+import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.Network;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
@@ -19,6 +20,7 @@ import dev.throttlelab.runtime.RuntimeFault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -44,8 +46,10 @@ final class DockerAgents {
     private final Map<Integer, String> networks = new ConcurrentHashMap<>();
     private final Map<Integer, String> closedNetworks = new ConcurrentHashMap<>();
 
+    private final Map<AgentClient, ManagedContainer> containers = new ConcurrentHashMap<>();
+
     /** The agents that have not joined their slot's closed network. */
-    private final Map<AgentClient, ManagedContainer> unjoined = new ConcurrentHashMap<>();
+    private final Set<AgentClient> unjoined = ConcurrentHashMap.newKeySet();
 
     DockerAgents(DockerRuntime docker) {
         this.docker = docker;
@@ -60,13 +64,35 @@ final class DockerAgents {
     String closedNetwork(int slotId, List<AgentClient> drivers) {
         String network = closedNetworks.computeIfAbsent(slotId, key -> newNetwork(true));
         for (AgentClient driver : drivers) {
-            ManagedContainer container = unjoined.get(driver);
-            if (container != null) {
-                container.join(network);
+            if (unjoined.contains(driver)) {
+                containerOf(driver).join(network);
                 unjoined.remove(driver);
             }
         }
         return network;
+    }
+
+    /** The network mode of a container that shares an agent's addresses. */
+    String networkOf(AgentClient agent) {
+        return "container:" + containerOf(agent).name();
+    }
+
+    /** The rights of an agent, and of a container that shares its network. */
+    void confine(HostConfig host) {
+        // SELinux would hide the engine's cgroups, processes and files.
+        host.withCapDrop(Capability.ALL).withSecurityOpts(List.of("no-new-privileges", "label=disable"));
+        if (docker.engine.uses("userns")) {
+            // An engine that remaps users shares its processes only with a container that opts out.
+            host.withUsernsMode("host");
+        }
+    }
+
+    private ManagedContainer containerOf(AgentClient agent) {
+        ManagedContainer container = containers.get(agent);
+        if (container == null) {
+            throw new RuntimeFault("the driver was lost");
+        }
+        return container;
     }
 
     private String newNetwork(boolean closed) {
@@ -125,14 +151,8 @@ final class DockerAgents {
                 host.withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), CONTROL))
                         .withPidMode("host")
                         .withCgroupnsMode("host")
-                        .withBinds(new Bind("/sys/fs/cgroup", new Volume("/engine/cgroup"), AccessMode.ro))
-                        .withCapDrop(Capability.ALL)
-                        // SELinux would hide the engine's cgroups and processes.
-                        .withSecurityOpts(List.of("no-new-privileges", "label=disable"));
-                if (docker.engine.uses("userns")) {
-                    // An engine that remaps users shares its processes only with a container that opts out.
-                    host.withUsernsMode("host");
-                }
+                        .withBinds(new Bind("/sys/fs/cgroup", new Volume("/engine/cgroup"), AccessMode.ro));
+                confine(host);
             });
             InspectContainerResponse started = container.start();
             awaitListening(container);
@@ -158,9 +178,11 @@ final class DockerAgents {
     }
 
     private AgentPool.Started started(AgentClient agent, ManagedContainer container, Runnable disconnect) {
-        unjoined.put(agent, container);
+        containers.put(agent, container);
+        unjoined.add(agent);
         return new AgentPool.Started(agent, () -> {
             unjoined.remove(agent);
+            containers.remove(agent);
             disconnect.run();
             container.close();
         });

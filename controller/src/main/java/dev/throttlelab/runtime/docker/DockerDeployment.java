@@ -21,9 +21,11 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.K6Launch;
 import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Slot;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +70,11 @@ final class DockerDeployment implements Deployment {
     @Override
     public void setLimits(String service, Limits next) {
         containers.setLimits(service, next);
+    }
+
+    @Override
+    public K6Launch startK6(ProcessBuilder k6, @Nullable CpuSet cpus) throws IOException {
+        return K6Container.start(docker, drivers.get(0), k6, cpus);
     }
 
     @Override

@@ -111,9 +111,9 @@ public final class DockerRuntime implements TargetRuntime {
         if (cell.target() instanceof Target.Compose compose) {
             reasons.addAll(ComposeRules.refusals(compose));
         }
-        if (cell.hasScript() && !sharesThisNetwork()) {
+        if (cell.hasScript() && !sharesThisKernel()) {
             reasons.add(
-                    "k6 runs on this machine, and cannot reach the containers of a remote or rootless engine or of Docker Desktop; use --runtime local, or load.journeys");
+                    "a remote engine or Docker Desktop cannot run this machine's k6; use --runtime local, or load.journeys");
         }
         if (cell.target() instanceof Target.Command) {
             reasons.add(UnsupportedSettings.NEEDS_IMAGE);
@@ -127,9 +127,8 @@ public final class DockerRuntime implements TargetRuntime {
         return reasons;
     }
 
-    private boolean sharesThisNetwork() {
+    private boolean sharesThisKernel() {
         return engine.mayBeLocal()
-                && !engine.uses("rootless")
                 && System.getProperty("os.version").equals(engine.info().getKernelVersion());
     }
 

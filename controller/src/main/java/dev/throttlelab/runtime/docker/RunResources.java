@@ -33,6 +33,8 @@ final class RunResources {
     /** The role of a control agent, which outlives its controller by a lease at most. */
     static final String AGENT = "agent";
 
+    static final String K6 = "k6";
+
     /** Time enough for a new run on another machine to have started its agent. */
     private static final Duration GRACE = Duration.ofMinutes(2);
 

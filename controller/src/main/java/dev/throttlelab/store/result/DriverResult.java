@@ -36,6 +36,9 @@ public record DriverResult(
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         List<Request> journeys) {
+    /** The transport of a load that k6 sent. */
+    public static final String K6 = "k6";
+
     /**
      * The figures of one named request.
      *
