@@ -13,6 +13,7 @@ load:
     project: 1..5
     issue: 1..400
     note: 1..20
+    reaction: [laugh, hooray, confused, heart, rocket, eyes]
   requests:
     - {name: issues, path: '/demo/project{{project}}/issues', headers: &gzip {Accept-Encoding: gzip}, weight: 1}
     - {name: issue, path: '/demo/project{{project}}/issues/{{issue}}', headers: *gzip, weight: 1}
@@ -27,12 +28,13 @@ load:
       path: /api/v1/repos/demo/project{{project}}/issues/{{issue}}/comments
       check: {contains: Attempt 3}
       weight: 14
-    - name: comment
+    # Comments would grow Gitea's search index, and with it the cost of the same load.
+    - name: react
       method: POST
-      path: /api/v1/repos/demo/project{{project}}/issues/{{issue}}/comments
+      path: /api/v1/repos/demo/project{{project}}/issues/{{issue}}/reactions
       headers: {Authorization: token 0123456789012345678901234567890123456789}
-      body: {body: It fails here too.}
-      expect: 201
+      body: {content: '{{reaction}}'}
+      expect: [200, 201]
       weight: 2
 repetitions: 1
 goals: [p99 < 250ms]

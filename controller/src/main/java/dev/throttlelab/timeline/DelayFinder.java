@@ -55,6 +55,10 @@ public final class DelayFinder {
             return Math.min(all.ratio(), slow.ratio());
         }
 
+        boolean hardlyAnyEnd() {
+            return all.below(0.2, 30);
+        }
+
         boolean mostGoOn() {
             return all.observed() >= 8 && all.ratio() > 1 - 0.35 / replica.peers;
         }
@@ -206,10 +210,11 @@ public final class DelayFinder {
 
     /** A service on the requests' path may be frozen by its own background work. Nothing else may then explain their ends. */
     private boolean stopsAllAlone(Evidence evidence) {
-        return evidence.all.below(0.2, 30)
+        return evidence.hardlyAnyEnd()
                 && suspects.stream()
                         .allMatch(other -> other.service.equals(evidence.replica.service)
                                 || other.frozenShare() < RARELY_FROZEN
+                                || (!other.freezesRegularly() && !freezesByItself(other))
                                 || (freezesByItself(other)
                                         && evidence(other, List.of(evidence.replica))
                                                 .goesOn()));
@@ -227,7 +232,7 @@ public final class DelayFinder {
         }
         // One that is frozen regardless of requests, and at the same point of each period as another, looks like that
         // one.
-        return (evidence.mostGoOn() || passed) && (rivalled || !evidence.stops());
+        return (evidence.mostGoOn() || passed) && (rivalled ? !evidence.hardlyAnyEnd() : !evidence.stops());
     }
 
     /** A freeze that a request brought about has that request waiting in it. */
