@@ -52,27 +52,13 @@ public record StoredLoad(
             0,
             0,
             false,
-            List.of(new Share("/", 1)));
+            List.of(new Share("/", 1)),
+            List.of());
 
     public StoredLoad {
         if ((profile == null) == (replay == null)) {
             throw new IllegalArgumentException("a load has either a profile or a replay");
         }
-    }
-
-    /** A load of independent requests. */
-    public StoredLoad(
-            @Nullable LoadProfile profile,
-            @Nullable Replayed replay,
-            Duration warmup,
-            @Nullable Duration maxWarmup,
-            Duration timeout,
-            int connections,
-            int agents,
-            long seed,
-            boolean http2,
-            List<Share> requests) {
-        this(profile, replay, warmup, maxWarmup, timeout, connections, agents, seed, http2, requests, List.of());
     }
 
     /** One kind of request in the mix. */

@@ -174,7 +174,8 @@ public final class TypedCells {
                 whole("load.agents", 1),
                 Long.parseLong(text("load.seed", "1")),
                 text("load.http", "").equals("2"),
-                requests());
+                requests(),
+                List.of());
     }
 
     private LoadProfile profile(@Nullable Double rate, @Nullable Duration duration) {
