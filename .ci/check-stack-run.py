@@ -8,7 +8,7 @@ from pathlib import Path
 assert cell["status"] == "valid", cell["reasons"]
 
 by_name = {entry["name"]: entry["requests"] for entry in cell["by_request"]}
-assert {"issue", "file", "comment"} <= by_name.keys(), by_name
+assert {"issue", "file", "react"} <= by_name.keys(), by_name
 for name, counts in by_name.items():
     assert 0 < counts["ok"] == counts["scheduled"], (name, counts)
 
