@@ -15,7 +15,7 @@ for name, counts in by_name.items():
 # The plan sets the database's limit, and the Compose file the others.
 services = {service["name"]: service for service in cell["services"]}
 limits = {name: each["limits"]["cpus"] for name, each in services.items()}
-assert limits == {"proxy": 0.5, "gitea": 1.5, "db": 0.25}, limits
+assert limits == {"proxy": 0.5, "gitea": 1.5, "db": 0.2}, limits
 cpu = {name: service["cpu"] for name, service in services.items()}
 assert 0 < cpu["proxy"]["usage_ms"] < cpu["db"]["usage_ms"], cpu
 assert cpu["db"]["frozen_ms"] > cpu["proxy"]["frozen_ms"], cpu
