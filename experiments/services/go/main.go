@@ -140,16 +140,23 @@ func setting(name, fallback string) string {
 	return fallback
 }
 
-func main() {
-	extraPercent, err := strconv.ParseFloat(setting("EXTRA_WORK_PERCENT", "0"), 64)
+func numberSetting(name string) float64 {
+	value, err := strconv.ParseFloat(setting(name, "0"), 64)
 	if err != nil {
-		log.Fatal("EXTRA_WORK_PERCENT: ", err)
+		log.Fatal(name, ": ", err)
 	}
-	s := shop{readCatalogue("../../../.services/go/catalogue.jsonl"), extraPercent}
+	return value
+}
+
+func main() {
+	if numberSetting("CACHE_SWEEP") != 0 {
+		go keepCache()
+	}
+	s := shop{readCatalogue("../../../.services/go/catalogue.jsonl"), numberSetting("EXTRA_WORK_PERCENT")}
 	http.HandleFunc("/health", func(w http.ResponseWriter, _ *http.Request) { reply(w, "ok") })
 	http.HandleFunc("/items/", s.page)
 	http.HandleFunc("/search", s.search)
 	http.HandleFunc("/login", s.login)
 	address := net.JoinHostPort(setting("LISTEN_ADDRESS", "127.0.0.1"), setting("PORT", "8080"))
-	log.Fatal(http.ListenAndServe(address, nil))
+	log.Fatal(http.ListenAndServe(address, audited(http.DefaultServeMux, numberSetting("AUDIT_PERCENT"))))
 }

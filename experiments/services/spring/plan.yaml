@@ -13,7 +13,7 @@ limits:
 load:
   rate: 100
   arrivals: poisson
-  warmup: 120s
+  warmup: auto
   duration: 30s
   values:
     id: 0..48999
