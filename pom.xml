@@ -65,6 +65,21 @@
         <version>5.19.1</version>
       </dependency>
       <dependency>
+        <groupId>net.fornwall</groupId>
+        <artifactId>jelf</artifactId>
+        <version>0.9.0</version>
+      </dependency>
+      <dependency>
+        <groupId>tools.profiler</groupId>
+        <artifactId>async-profiler</artifactId>
+        <version>4.5</version>
+      </dependency>
+      <dependency>
+        <groupId>tools.profiler</groupId>
+        <artifactId>jfr-converter</artifactId>
+        <version>4.5</version>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
@@ -147,6 +162,7 @@
           <version>3.6.1</version>
           <configuration>
             <forkCount>2</forkCount>
+            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           </configuration>
         </plugin>
       </plugins>

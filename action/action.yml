@@ -5,7 +5,7 @@ inputs:
     description: The plan's file.
     required: true
   options:
-    description: More options for `throttlelab run`, one to a line, such as --set=load.rate=100.
+    description: More options for `throttlelab run`, one to a line, such as --profile or --set=load.rate=100.
     default: ''
   artifact:
     description: The artifact's name, which must be unique within the workflow's run.

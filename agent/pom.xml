@@ -39,6 +39,19 @@
       <artifactId>jna</artifactId>
     </dependency>
     <dependency>
+      <groupId>net.fornwall</groupId>
+      <artifactId>jelf</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>jfr-converter</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty-shaded</artifactId>
       <scope>test</scope>

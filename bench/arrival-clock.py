@@ -17,7 +17,7 @@ print(server.getsockname()[1], flush=True)
 
 arrivals = []
 while True:
-    for key, _ in selector.select(0):
+    for key, _ in selector.select():
         source = key.fileobj
         if source is sys.stdin:
             print(*sorted(arrivals), sep="\n")

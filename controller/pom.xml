@@ -11,9 +11,6 @@
   <properties>
     <!-- Tests that take minutes or restart the Docker engine; -DskippedTags=none runs them too. -->
     <skippedTags>long</skippedTags>
-    <!-- A switch for this module's unit tests alone, so that .ci/run can run them beside its integration tests. -->
-    <skipTests>false</skipTests>
-    <skipControllerUnitTests>${skipTests}</skipControllerUnitTests>
   </properties>
 
   <dependencies>
@@ -102,6 +99,11 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>jfr-converter</artifactId>
+      <version>4.5</version>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
@@ -250,12 +252,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <skipTests>${skipControllerUnitTests}</skipTests>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

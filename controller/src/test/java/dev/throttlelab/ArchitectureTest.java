@@ -34,7 +34,7 @@ class ArchitectureTest {
         "store, api plan diagnostic stats",
         "timeline, api store",
         "demand, api text stats store timeline",
-        "evidence, api plan store timeline demand",
+        "evidence, api plan diagnostic store timeline demand",
         "analysis, api plan diagnostic text stats store demand",
         "model, api plan diagnostic stats store timeline demand analysis",
         "search, api plan diagnostic text stats store demand analysis model",
@@ -43,7 +43,7 @@ class ArchitectureTest {
         "log, plan text",
         "runtime, api plan input log",
         "run, api plan input diagnostic text stats store timeline demand evidence analysis search log runtime",
-        "watch, api plan input diagnostic text stats store timeline demand analysis model log runtime run",
+        "watch, api plan input diagnostic text stats store timeline demand evidence analysis model log runtime run",
         "starter, api plan input text runtime",
         "cli, api plan input diagnostic text stats store demand analysis prediction report log runtime run watch starter",
     })

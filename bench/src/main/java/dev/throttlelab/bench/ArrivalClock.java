@@ -26,10 +26,12 @@ final class ArrivalClock implements AutoCloseable {
     /**
      * Stops, and gives each arrival's distance from an even grid, in microseconds and in order of size. The grid is
      * fitted afresh to each second, and the first and last seconds are left out, so start-up and drift cost nothing.
+     * So is a warm-up before the load's last {@code seconds}.
      */
-    double[] errors(int rate) throws IOException {
+    double[] errors(int rate, int seconds) throws IOException {
         process.getOutputStream().close();
-        long[] times = output.lines().mapToLong(Long::parseLong).toArray();
+        long[] all = output.lines().mapToLong(Long::parseLong).toArray();
+        long[] times = Arrays.copyOfRange(all, Math.max(0, all.length - rate * seconds), all.length);
         return IntStream.range(1, (times.length - rate / 2) / rate)
                 .mapToObj(second -> IntStream.range(0, rate)
                         .mapToDouble(i -> (times[second * rate + i] - times[0]) / 1e3 - i * 1e6 / rate)

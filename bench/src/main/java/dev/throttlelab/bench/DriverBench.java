@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** The driver beside its peers, for {@code bench/driver}. Generators take turns, since a machine's speed drifts. */
 public final class DriverBench {
     private static final String BEFORE = "before=";
-    private static final int PRECISE_RATE = 1000;
+    static final int PRECISE_RATE = 1000;
     static final int HEAVY_RATE = 20_000;
 
     private final Programs programs;
@@ -43,6 +43,9 @@ public final class DriverBench {
             }
             if (parts.contains("precision")) {
                 bench.withDriver(PRECISE_RATE, peers, bench::precision);
+            }
+            if (parts.contains("url")) {
+                new UrlBench(programs, bench.quick).run();
             }
             if (parts.contains("freeze")) {
                 bench.withDriver(PRECISE_RATE, peers, bench::freeze);
@@ -106,7 +109,7 @@ public final class DriverBench {
                 double[] errors;
                 try (ArrivalClock clock = new ArrivalClock()) {
                     generator.atRate(clock.port(), PRECISE_RATE, seconds);
-                    errors = clock.errors(PRECISE_RATE);
+                    errors = clock.errors(PRECISE_RATE, seconds);
                 }
                 add(
                         byGenerator,

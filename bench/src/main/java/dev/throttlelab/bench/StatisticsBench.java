@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.GateTrials;
 import dev.throttlelab.analysis.StatisticsTrials;
 import dev.throttlelab.analysis.StatisticsTrials.Sampling;
+import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.text.NumberFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,10 @@ import java.util.function.IntConsumer;
 final class StatisticsBench {
     private static final String SPREAD = "Cost varies between trials by";
 
+    private static final double LATENCY_NOISE = 0.1;
+
+    private record GateCase(double slower, double threshold) {}
+
     private StatisticsBench() {}
 
     /** Takes the number of rounds for each row, and the names of the tables if not all are wanted. */
@@ -25,7 +30,9 @@ final class StatisticsBench {
         tables.put("coverage", StatisticsBench::coverage);
         tables.put("alarms", StatisticsBench::alarms);
         tables.put("mixes", StatisticsBench::mixes);
-        tables.put("gates", StatisticsBench::gates);
+        tables.put("gates", each -> gates(each, new GateCase(0, 0.02), new GateCase(0.03, 0.01)));
+        tables.put("wide-gates", each -> gates(each, new GateCase(0, 0.05), new GateCase(0.1, 0.05)));
+        tables.put("edge-gates", each -> gates(each, new GateCase(0.02, 0.02)));
         tables.put("marks", StatisticsBench::marks);
         tables.put("wander", StatisticsBench::wander);
         List<String> wanted = args.length > 1 ? List.of(args).subList(1, args.length) : List.copyOf(tables.keySet());
@@ -34,46 +41,47 @@ final class StatisticsBench {
     }
 
     private static void mixes(int rounds) {
+        record Machine(double spread, double stalls) {}
         MarkdownTable table = new MarkdownTable("New run's cost", SPREAD, "Trials stalled", "Regressed");
         for (double slower : List.of(0.0, 0.2)) {
-            for (GateTrials shop :
-                    List.of(new GateTrials(0.02, 0), new GateTrials(0.05, 0), new GateTrials(0.02, 0.1))) {
+            for (Machine machine : List.of(new Machine(0.02, 0), new Machine(0.05, 0), new Machine(0.02, 0.1))) {
                 table.row(
                         change(slower),
-                        percent(shop.startSpread()),
-                        percent(shop.stalls()),
-                        percent(shop.comparisons(slower, rounds)));
+                        percent(machine.spread),
+                        percent(machine.stalls),
+                        percent(StatisticsTrials.alarmsOnMix(slower, machine.spread, machine.stalls, rounds)));
             }
         }
     }
 
-    /** Equal versions get five times the rounds, since their alarms are rare. */
-    private static void gates(int rounds) {
-        record Row(double slower, double threshold) {}
+    /** Each noise is in points, such as {@code 1.5}. With {@code -stalls} after it, a tenth of the starts stall. */
+    private static void gates(int rounds, GateCase... cases) {
         MarkdownTable table = new MarkdownTable(
+                "Noise of a pair",
                 "New version's cost",
                 "Threshold",
-                "Cost varies between starts by",
-                "Starts stalled",
-                "Gates",
                 "Regressed",
                 "Unchanged",
                 "Inconclusive",
-                "Median pairs");
-        for (GateTrials shop : List.of(new GateTrials(0.01, 0), new GateTrials(0.02, 0.1))) {
-            for (Row row : List.of(new Row(0, 0.05), new Row(0, 0.02), new Row(0.1, 0.05), new Row(0.05, 0.02))) {
-                int gates = row.slower == 0 ? 5 * rounds : rounds;
-                GateTrials.Outcome outcome = shop.gates(row.slower, row.threshold, gates);
+                "Pairs, median",
+                "Pairs, 9 of 10");
+        for (String noise :
+                System.getenv().getOrDefault("NOISE", "1,1.5-stalls,1.8").split(",", -1)) {
+            GateTrials shop = new GateTrials(
+                    Double.parseDouble(noise.replace("-stalls", "")) / 100,
+                    LATENCY_NOISE,
+                    noise.endsWith("-stalls") ? 0.1 : 0);
+            for (GateCase row : cases) {
+                GateTrials.Outcome outcome = shop.gates(row.slower, row.threshold, rounds);
                 table.row(
+                        noise,
                         change(row.slower),
                         percent(row.threshold),
-                        percent(shop.startSpread()),
-                        percent(shop.stalls()),
-                        NumberFormats.count(gates),
-                        percent(outcome.regressed()),
-                        percent(outcome.unchanged()),
-                        percent(outcome.inconclusive()),
-                        outcome.medianPairs());
+                        percent(outcome.share(Verdict.REGRESSED)),
+                        percent(outcome.share(Verdict.UNCHANGED)),
+                        percent(outcome.share(Verdict.INCONCLUSIVE)),
+                        outcome.pairs(0.5),
+                        outcome.pairs(0.9));
             }
         }
     }

@@ -96,12 +96,17 @@ public record Answer(
     /** The values that the search was free to try. {@code to} is null for a rate with no upper end. */
     public record Range(double from, @Nullable Double to) {}
 
-    /** A percentile and its 95% interval, which includes the spread between starts. A bound is null where the data gives none. */
+    /** A percentile and its 95% interval, which includes the spread between starts, or a prediction and its range. A bound is null where the data gives none. */
     public record Latency(
             double value, @Nullable Double low, @Nullable Double high) {}
 
-    /** What a common rule would choose from the same usage, and for a limit the latency that the model expects there. */
-    public record Rule(String rule, double cpus, @Nullable Double latencyMs) {
+    /** What a common rule would choose from the same usage, and for a limit the latency that the model expects there, with a range as a {@link CurvePoint} has. */
+    public record Rule(
+            String rule,
+            double cpus,
+            @Nullable Double latencyMs,
+            @Nullable Double lowMs,
+            @Nullable Double highMs) {
         public static final String AUTOSCALER = "p90 of one-minute usage plus 15%, as the Vertical Pod Autoscaler does";
 
         /** {@code request} or {@code limit}. */
@@ -114,8 +119,12 @@ public record Answer(
     /** One valid trial of the search. */
     public record Point(double value, double latencyMs, boolean met, boolean confirmation) {}
 
-    /** One value on the model's curve. */
-    public record CurvePoint(double value, double latencyMs) {}
+    /** One value on the model's curve, with its range. That is open if only {@code highMs} is null, and was not stored if both are. */
+    public record CurvePoint(
+            double value,
+            double latencyMs,
+            @Nullable Double lowMs,
+            @Nullable Double highMs) {}
 
     /**
      * The settings that apply the answer, and alternatives to it. Services that were searched together have only a patch.
@@ -146,7 +155,7 @@ public record Answer(
 
         private Advice withoutModel() {
             List<Rule> measured = rules.stream()
-                    .map(rule -> new Rule(rule.rule, rule.cpus, null))
+                    .map(rule -> new Rule(rule.rule, rule.cpus, null, null, null))
                     .toList();
             return new Advice(docker, compose, kubernetes, limitUsed, measured, List.of(), patch, patchText);
         }

@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.RunComparator;
 import dev.throttlelab.analysis.findings.Findings;
 import dev.throttlelab.analysis.findings.ModelFindings;
+import dev.throttlelab.analysis.findings.ProfileFindings;
 import dev.throttlelab.analysis.findings.ReplayFindings;
 import dev.throttlelab.analysis.findings.WatchFindings;
 import dev.throttlelab.analysis.fleet.Standing;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Makes a run's summary from what its folder holds, finished or not. */
 public final class RunSummarizer {
@@ -90,6 +92,7 @@ public final class RunSummarizer {
     private static List<Diagnostic> ofWatch(List<CellSummary> cells) {
         return cells.size() == 1
                 ? WatchFindings.of(cells.get(0))
-                : Summary.fleetOf(cells).findings();
+                : Stream.concat(Summary.fleetOf(cells).findings().stream(), ProfileFindings.ofFleet(cells).stream())
+                        .toList();
     }
 }

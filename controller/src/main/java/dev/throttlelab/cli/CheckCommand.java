@@ -30,10 +30,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "check",
-        description = "Lists every problem of a plan, or its cells and how long they will take. Starts nothing.")
+        description = "Lists every problem of a plan, or its cells and how long they will take. Starts no target.")
 final class CheckCommand extends Verb {
     @Mixin
     private final PlanOptions planOptions = new PlanOptions();
+
+    @Mixin
+    private final ProfileOption profile = new ProfileOption();
 
     @Option(
             names = "--runtime",
@@ -46,7 +49,7 @@ final class CheckCommand extends Verb {
 
     @Override
     public Integer call() {
-        Plan plan = planOptions.read();
+        Plan plan = profile.addedTo(planOptions).read();
         if (kind != null) {
             try (Session session = newSession();
                     TargetRuntime runtime = runtimes.open(session, kind, plan)) {
@@ -59,6 +62,9 @@ final class CheckCommand extends Verb {
                     .distinct()
                     .limit(5)
                     .forEach(reason -> console().say("Warning: on this machine, " + reason));
+            if (plan.cells().stream().anyMatch(Cell::isProfiled)) {
+                console().say("To check the right to sample stacks as well, add --runtime NAME.");
+            }
         }
         stdout().println(headline(plan));
         plan.cells().forEach(cell -> stdout().println("  " + TerminalText.line(cell.id())));

@@ -30,6 +30,9 @@ final class RunCommand extends ReportingVerb {
     @Mixin
     private final PlanOptions planOptions = new PlanOptions();
 
+    @Mixin
+    private final ProfileOption profile = new ProfileOption();
+
     @Option(names = "--out", paramLabel = "DIR", description = "The run's folder; runs/NAME/TIMESTAMP by default.")
     private @Nullable Path out;
 
@@ -62,7 +65,7 @@ final class RunCommand extends ReportingVerb {
 
     @Override
     public Integer call() {
-        Plan plan = planOptions.read();
+        Plan plan = profile.addedTo(planOptions).read();
         double threshold = comparisonOptions.threshold.orElse(RunComparator.threshold(plan.baseline()));
         checkUsage(plan);
         Optional<BaselineFinder.Found> base = baseline == null
@@ -100,7 +103,7 @@ final class RunCommand extends ReportingVerb {
             throw new BadPlanException("--parallel takes a number from 1 to " + MAX_PARALLEL + ", not " + parallel);
         }
         if (parallel > 1 && Baseline.gateOf(plan.baseline()) != null) {
-            throw new BadPlanException("a gate loads one target at a time; leave out --parallel");
+            throw new BadPlanException("a gate measures one pair at a time; leave out --parallel");
         }
         if (runtimes.namespace != null && kind != RuntimeKind.KUBERNETES) {
             throw new BadPlanException("--namespace is for Kubernetes; add --runtime kubernetes");
@@ -124,6 +127,9 @@ final class RunCommand extends ReportingVerb {
         }
         for (String option : options) {
             spec.findOption(option).originalStringValues().forEach(value -> words.addAll(List.of(option, value)));
+        }
+        if (profile.given) {
+            words.add("--profile");
         }
         return ShellWords.join(words);
     }

@@ -106,6 +106,11 @@ final class WatchCommand extends ReportingVerb {
             description = "Serves Prometheus metrics while it watches; on loopback unless HOST says otherwise.")
     private @Nullable String listen;
 
+    @Option(
+            names = "--profile",
+            description = "Samples the stacks of throttled targets, to name what spent their quota.")
+    private boolean profile;
+
     @Option(names = "--requests", paramLabel = "FILE", description = "The service's access log, with durations.")
     private @Nullable Path requests;
 
@@ -212,7 +217,8 @@ final class WatchCommand extends ReportingVerb {
             Consumer<FleetSnapshot> listener = metrics == null ? null : metrics::publish;
             return report(watch(
                     session,
-                    discovery -> run.live(discovery, time, console(), new LiveTable(console(), delay), listener)));
+                    discovery ->
+                            run.live(discovery, time, profile, console(), new LiveTable(console(), delay), listener)));
         }
     }
 
@@ -284,7 +290,7 @@ final class WatchCommand extends ReportingVerb {
                     "say what to watch: --all, --container NAME, --namespace NS, --pod NAME, --cgroup PATH or --samples FILE");
         }
         requireFor("--samples", subject.samples != null, "--cpus", "--period", "--cores", "--kernel");
-        requireFor("a live watch", subject.samples == null && prometheus.url == null, "--for", "--listen");
+        requireFor("a live watch", subject.samples == null && prometheus.url == null, "--for", "--listen", "--profile");
         requireFor("--prometheus", prometheus.url != null, "--since", "--token-file");
         requireFor(
                 "a watch of the kernel",
@@ -294,7 +300,7 @@ final class WatchCommand extends ReportingVerb {
                 "--max-delay",
                 "--out",
                 "--label");
-        requireFor("a watch with an end, which --for sets", !isEndless(), "--requests", "--what-if");
+        requireFor("a watch with an end, which --for sets", !isEndless(), "--requests", "--what-if", "--profile");
         requireFor("pods", isOfCluster() || prometheus.url != null, "--namespace");
         requireFor("pods", isOfCluster(), "--probe-namespace");
         requireFor("--requests", requests != null, "--log-format", "--duration-unit", "--stamp");

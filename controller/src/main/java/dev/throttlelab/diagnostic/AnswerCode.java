@@ -96,7 +96,7 @@ public enum AnswerCode implements Code {
     ALTERNATIVE(INFO, "With {0}, the model expects a {1} of {2,millis} in place of {3,millis}; this was not measured."),
     UNMEASURED_ALTERNATIVE(
             INFO,
-            "Not measured: with {0}, the model expects a {1} of {2,millis} in place of [{4}the measured ]{3,millis}."),
+            "Not measured: with {0}, the model expects a {1} of {2,millis}[ ({5})] in place of [{4}the measured ]{3,millis}."),
     BURST_ALLOWANCE(INFO, "a burst allowance of {0,millis}"),
     SHORTER_PERIOD(INFO, "a period of {0,millis}[{1} and no burst]"),
     FEWER_THREADS(INFO, "{0,worker thread}"),

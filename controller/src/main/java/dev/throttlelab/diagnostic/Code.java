@@ -25,7 +25,9 @@ public sealed interface Code extends Worded
                 WatchCode,
                 FleetCode,
                 ReplayCode,
-                K6Code {
+                K6Code,
+                ProfileCode,
+                SamplingCode {
 
     Severity severity();
 

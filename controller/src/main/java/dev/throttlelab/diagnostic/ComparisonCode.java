@@ -9,7 +9,7 @@ public enum ComparisonCode implements Code {
     REGRESSION_FOUND(INFO, "{0}."),
     NO_REGRESSION_FOUND(INFO, "{0}."),
     VERDICT_LEAD(INFO, "{0}[ in {1,count} of {2,cell}]: [at {3}, ]{4}"),
-    LEAD_MOVED(INFO, "{0} {1} {2,percent}, from {3} to {4}"),
+    LEAD_MOVED(INFO, "{0} {1} {2,percent}, from {3} to {4}[, most of all in {5}]"),
     LEAD_HELD(INFO, "{0} went from {1} to {2}, which is within the threshold"),
     LEAD_MISSING(INFO, "no figure could be compared"),
     QUOTED(INFO, "{0}"),
@@ -55,18 +55,26 @@ public enum ComparisonCode implements Code {
             INFO,
             "These figures were too noisy to judge, and only a change of the size in brackets would have "
                     + "shown: {0}."),
+    FIGURES_UNBOUNDED(INFO, "These figures had too little data to judge: {0}."),
     EXTRA_CPU(
             INFO,
             "Where the extra CPU per request went.[ By service: {3}.][ By request: {0}.][ By thread: {1}.][ By mode: {2}.]"),
+    SERVICE_GREW(INFO, "The CPU of the service {0} grew by {1,percent}[, with bounds of {2} and {3}]."),
     GATE_MEASURED(
             INFO,
-            "Measured on {0,pair} of starts, with {1,slice} per side, in {2,millis}[; {3,count} more were not valid on both sides]."),
+            "Measured on {0,pair} of starts[, with {1,slice} per side,] in {2,millis}[; {3,count} more were not valid on both sides]."),
     GATE_PAIRS_LOST(WARNING, "The gate lost {0,pair} of starts. The last was lost because of {1}."),
     GATE_SIDE_LOST(WARNING, "{0}: {1}"),
-    GATE_SLICES_MISSING(WARNING, "missing slices"),
+    GATE_SLICES_MISSING(WARNING, "a missing window"),
     GATE_STILL_COMPILING(
             WARNING,
             "{0} was not warm: its JIT compilers ran or waited for {1,percent} of its CPU time, which blurs CPU per request. Lengthen the warm-up."),
+    GATE_COMPILERS_APART(
+            INFO,
+            "CPU per request leaves out the JIT compilers, which took another {0,millis} in the base and {1,millis} in the new version."),
+    GATE_OUT_OF_PAIRS(
+            WARNING,
+            "A gate takes at most {0,count} pairs; raise gate.budget for longer ones, or raise gate.threshold."),
     GATE_OUT_OF_BUDGET(WARNING, "The budget ran out; raise gate.budget or gate.threshold."),
     GATE_FAILED(WARNING, "The gate gave up on {0}[, having lost its last pair because of {1}]."),
     GATE_UNFINISHED(
@@ -74,7 +82,7 @@ public enum ComparisonCode implements Code {
             "The gate was interrupted after {1,pair} of starts, so {0} has no verdict yet. To continue, run `throttlelab resume` on this run's folder."),
     GATE_P99_DIFFERS(
             INFO,
-            "The verdict counts only the slices that are valid on both sides of a pair, which give {0} a p99 of {1,millis}. The Cells table counts all its valid slices, which give {2,millis}."),
+            "The verdict counts only the windows that are valid on both sides of a pair, which give {0} a p99 of {1,millis}. The Cells table counts all its valid windows, which give {2,millis}."),
     AGAINST_EARLIER_RUN(INFO, "Against the earlier run: {0}"),
     DRIFT_FOUND(INFO, "{0,cell} drifted from {1}, in steps too small to show against the baseline."),
     CELL_DRIFTED(INFO, "This cell drifted from {0}, and is compared with that run."),

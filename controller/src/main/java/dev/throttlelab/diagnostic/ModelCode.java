@@ -21,10 +21,15 @@ public enum ModelCode implements Code {
             WARNING,
             "The model does not fit this service: on a trial at {0} that it was not fitted to, its p99 is "
                     + "{1,percent} too {2}."),
+    MODEL_OUT_OF_RANGE(
+            WARNING,
+            "The model does not fit this service: at {0}, the measured p99 of {1,millis} is far outside its range."),
     MODEL_ERROR_UNKNOWN(
             INFO,
             "The model's error is not known: there is no throttled trial to check it against. For that, a run "
                     + "needs a generous limit and one that throttles."),
+    PREDICTED_RANGE(INFO, "from {0,millis} to {1,millis}"),
+    PREDICTED_OPEN_RANGE(INFO, "from {0,millis}, with no upper end"),
     MODEL_MISFIT(INFO, "the model does not fit[{0}, perhaps by chance]"),
     UNPREDICTED_SOURCE(INFO, "the model learns from this cell"),
     UNPREDICTED_SEARCH(INFO, "a search has the model's figures in its answer"),

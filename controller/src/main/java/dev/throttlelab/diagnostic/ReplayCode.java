@@ -8,7 +8,7 @@ public enum ReplayCode implements Code {
     REPLAY_READ(
             INFO,
             "The log[ {0}] has {1,request} to replay over {2} s[, under {3,name}][{4}, with no paths: the plan's "
-                    + "own are sent].[{5} Logged durations were subtracted from the times.]"),
+                    + "own are sent][{6}, and each begins one of the plan's journeys].[{5} Logged durations were subtracted from the times.]"),
     LOG_FIELDS(INFO, "The log[ {0}] was read as {1}."),
     REPLAY_WHOLE_SECONDS(
             INFO,

@@ -13,7 +13,7 @@ public enum TailCode implements Code {
             + "own or a quieter machine[{3}; a higher limit will not help]."),
     TAIL_OWN_WORK("[At {0}, ]the target's own work causes the tail (p99 {1,millis}[, and about {3,millis} without "
             + "the limit]). While the slowest 1% of requests were open, it was running for {2,percent} of the "
-            + "time. Make that work cheaper, or spread it over more workers and CPUs."),
+            + "time. Make that work cheaper[, starting with {4}], or spread it over more workers and CPUs."),
     TAIL_OWN_WORK_BELOW_FREEZES(
             "[At {0}, ]the target's own work sets p99 ({1,millis}, and about {3,millis} without the limit). "
                     + "Beyond p99 the quota matters more: the slowest 1% of requests spent {2,percent} of their time frozen."),
@@ -43,7 +43,7 @@ public enum TailCode implements Code {
                     + "Slow requests overlap freezes, but nothing shows that they waited for them. Lift one limit at a time to find out."),
     STACK_OWN_WORK(
             "[At {0}, ]the work of {1} itself causes the tail[ (p99 {2,millis})], not a quota. While the slowest 1% "
-                    + "of requests were open, it was running for {3,percent} of the time."),
+                    + "of requests were open, it was running for {3,percent} of the time.[ Make that work cheaper, starting with {4}.]"),
     STACK_CPU_WAIT("[At {0}, ]a busy CPU causes the tail[ (p99 {2,millis})], not a quota: {1} waited while other "
             + "processes had the CPU. Use more CPUs or a quieter machine."),
     STACK_NO_QUOTA(

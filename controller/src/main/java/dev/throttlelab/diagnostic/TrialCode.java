@@ -60,6 +60,10 @@ public enum TrialCode implements Code {
             WARNING,
             "CPU per request was still falling, from {0} to {1} ms[, although auto had ended the warm-up after {2} s]; set load.warmup to a longer time[{3}, or to auto]"),
     WARMUP_UNSETTLED(WARNING, "the target was still warming up after {0} s; raise load.max_warmup"),
+    QUOTA_NOT_LIFTED(WARNING, "the warm-up ran under the quota of {0}, which could not be lifted; a JIT is slow there"),
+    STRAINED_BY_WARMUP(
+            WARNING,
+            "after the fast warm-up, requests failed more often or cost over twice as much as before it; set load.fast_warmup to false"),
     TRIAL_RETRIED(WARNING, "a trial was {0} and was run again: {1}"),
     INTERVAL_OPTIMISTIC(
             WARNING, "the p99 interval is too narrow to trust, since the target used {0,percent} of the CPU allowed"),
@@ -86,7 +90,7 @@ public enum TrialCode implements Code {
             WARNING,
             "the CPUs {0} are efficiency cores, on which the same work takes more of a quota, and targets could run on both kinds; set limits.cpuset to {1}"),
     STACK_CHANGED(WARNING, "unlike what its files say, the stack ran {0}"),
-    IMAGES_DIFFER(WARNING, "trials ran different images under the name {0} ({1}); name one by its digest"),
+    IMAGES_DIFFER(WARNING, "trials ran different images from {0} ({1}); name one by its digest"),
     RUN_UNFINISHED(WARNING, "this run is not finished; `throttlelab resume` runs what is missing");
 
     private final Severity severity;

@@ -8,6 +8,7 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.ProbeReport;
+import dev.throttlelab.api.protocol.StackSamples;
 import dev.throttlelab.store.SlicedSeconds;
 import dev.throttlelab.store.result.Json;
 import dev.throttlelab.store.result.ProbeResult;
@@ -36,6 +37,7 @@ public final class ReplicaSamples {
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
     private @Nullable TimelineBuilder builder;
     private @Nullable ProbeReport latest;
+    private @Nullable StackSamples stacks;
     private long received;
 
     /** Throws if the window was too long for all its samples to be kept. */
@@ -70,6 +72,15 @@ public final class ReplicaSamples {
             }
             analyse(oldest);
         }
+    }
+
+    /** Its stacks over the window, timed as its {@link #timeline} is; null unless it was profiled. */
+    public @Nullable StackSamples stacks() {
+        return stacks;
+    }
+
+    public void setStacks(StackSamples sampled) {
+        stacks = sampled;
     }
 
     public long received() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.cgroup.CgroupLimits;
+import dev.throttlelab.api.protocol.StackSamples;
 import dev.throttlelab.demand.RecordingBuilder;
 import dev.throttlelab.demand.SegmentBuilder;
 import dev.throttlelab.demand.UnlimitedReplay;
@@ -11,9 +12,11 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.Delay;
 import dev.throttlelab.store.result.Json;
+import dev.throttlelab.store.result.Profile;
 import dev.throttlelab.store.result.Recording;
 import dev.throttlelab.store.result.Tail;
 import dev.throttlelab.timeline.DelayFinder;
+import dev.throttlelab.timeline.ProfileBuilder;
 import dev.throttlelab.timeline.TailBuilder;
 import dev.throttlelab.timeline.TargetTimeline;
 import dev.throttlelab.timeline.WindowRequests;
@@ -49,7 +52,9 @@ public final class TrialEvidence {
         for (String service : names) {
             List<ReplicaSamples> replicas = new ArrayList<>();
             for (byte[] stored; (stored = attachments.get(fileOf(service, replicas.size()))) != null; ) {
-                replicas.add(ReplicaSamples.read(stored));
+                ReplicaSamples replica = ReplicaSamples.read(stored);
+                StoredStacks.read(service, replicas.size(), attachments).ifPresent(replica::setStacks);
+                replicas.add(replica);
             }
             services.put(service, replicas);
         }
@@ -72,6 +77,10 @@ public final class TrialEvidence {
         services.forEach((service, replicas) -> {
             for (int i = 0; i < replicas.size(); i++) {
                 files.put(fileOf(service, i), replicas.get(i).bytes());
+                StackSamples stacks = replicas.get(i).stacks();
+                if (stacks != null) {
+                    files.putAll(StoredStacks.files(service, i, stacks));
+                }
             }
         });
         return files;
@@ -103,6 +112,22 @@ public final class TrialEvidence {
 
     public @Nullable Recording recording(String service) {
         return RecordingBuilder.of(requestsOf(service), timelinesOf(service));
+    }
+
+    /** Null unless the service's stacks were sampled. */
+    public @Nullable Profile profile(String service) {
+        if (replicas(service).stream().anyMatch(replica -> replica.stacks() == null)) {
+            return null;
+        }
+        DelayFinder.Sampled sampled = sampled(service);
+        List<ProfileBuilder.Replica> profiled = new ArrayList<>();
+        for (int i = 0; i < replicas(service).size(); i++) {
+            StackSamples stacks = requireNonNull(replicas(service).get(i).stacks());
+            profiled.add(
+                    new ProfileBuilder.Replica(stacks, sampled.replicas().get(i).frozen(), sampled.periodNanos()));
+        }
+        WindowRequests own = requestsOf(service);
+        return ProfileBuilder.of(profiled, own.windowNanos(), own);
     }
 
     private WindowRequests requestsOf(String service) {
@@ -143,6 +168,10 @@ public final class TrialEvidence {
     }
 
     private static String fileOf(String service, int replica) {
-        return "samples." + URLEncoder.encode(service, UTF_8) + "." + (replica + 1) + ".jsonl.gz";
+        return "samples." + nameOf(service, replica) + ".jsonl.gz";
+    }
+
+    static String nameOf(String service, int replica) {
+        return URLEncoder.encode(service, UTF_8) + "." + (replica + 1);
     }
 }

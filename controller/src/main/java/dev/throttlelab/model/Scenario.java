@@ -119,6 +119,12 @@ public record Scenario(
         return with(schedule.with(schedule.profile().withMeanRate(rate)));
     }
 
+    /** The same load on one of many draws of arrivals that no trial uses. */
+    Scenario onOtherArrivals(int draw) {
+        long seed = IndexedRandom.bits(schedule.seed(), -10L - draw);
+        return with(new Schedule(schedule.profile(), schedule.weights(), seed), horizonNanos);
+    }
+
     /** This many requests at the same rate, on arrivals that no trial uses. */
     public Scenario longRun(long requests) {
         long nanos = Math.round(requests / schedule.profile().meanRate() * 1e9);

@@ -90,6 +90,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 List.of(),
                 0,
                 Manifest.MODEL,
+                null,
                 List.of());
         Tail tail = new Tail(bands.slowest(Long.MAX_VALUE), List.of(), null, null, 0);
         return new Measurement(
@@ -99,6 +100,7 @@ public final class SimulatedDriver implements Consumer<SimulatedRequest> {
                 List.of(driver),
                 List.of(ServiceResult.target(
                         probes.stream().map(ReplicaResult::of).toList(), tail)),
+                null,
                 null,
                 null,
                 null);

@@ -1,14 +1,18 @@
 package dev.throttlelab.model;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.load.Stage;
 import dev.throttlelab.api.protocol.Histograms;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
 
 /** The figures of a simulated trial that goals refer to. */
@@ -17,6 +21,9 @@ public final class SimulatedFigures {
 
     /** Empty when there is only one name. */
     private final Map<String, Outcomes> byName = new HashMap<>();
+
+    /** By a stage's start; empty unless the load has stages. */
+    private final NavigableMap<Long, Outcomes> byStage = new TreeMap<>();
 
     private long usageNanos;
     private long periods;
@@ -43,10 +50,20 @@ public final class SimulatedFigures {
     }
 
     public SimulatedFigures(Scenario scenario, ServiceModel service, double phase) {
-
+        long start = 0;
+        for (Stage stage : scenario.schedule().profile().stages()) {
+            byStage.put(start, new Outcomes());
+            start += stage.durationNanos();
+        }
+        long cycleNanos = start;
         List<String> names = scenario.names();
         List<ProbeResult> probes = Simulation.run(scenario, service, phase, request -> {
             all.add(request);
+            if (cycleNanos > 0) {
+                requireNonNull(byStage.floorEntry(request.dueNanos % cycleNanos))
+                        .getValue()
+                        .add(request);
+            }
             if (names.size() > 1) {
                 byName.computeIfAbsent(names.get(request.kind), name -> new Outcomes())
                         .add(request);
@@ -63,6 +80,7 @@ public final class SimulatedFigures {
     public SimulatedFigures add(SimulatedFigures trial) {
         all.add(trial.all);
         trial.byName.forEach((name, outcomes) -> byName.merge(name, outcomes, Outcomes::add));
+        trial.byStage.forEach((start, outcomes) -> byStage.merge(start, outcomes, Outcomes::add));
         usageNanos += trial.usageNanos;
         periods += trial.periods;
         throttledPeriods += trial.throttledPeriods;
@@ -71,6 +89,15 @@ public final class SimulatedFigures {
 
     public double latencyMs(double percentile) {
         return all.latencyMs(percentile);
+    }
+
+    /** The p99 of each stage, in order. */
+    public List<Double> stageP99Ms() {
+        return byStage.values().stream().map(stage -> stage.latencyMs(99)).toList();
+    }
+
+    long neededNanos() {
+        return usageNanos;
     }
 
     /** The share of periods that were throttled; 0 without a quota. */

@@ -22,6 +22,8 @@ public record Cell(
         List<Service> services,
         @Nullable Contention contention,
         Load load) {
+    public static final String PROFILE = "profile";
+
     public Target target() {
         return services.get(0).source();
     }
@@ -70,6 +72,11 @@ public record Cell(
     /** Whether a k6 script is its load. A stored cell knows that too, though it lacks the script. */
     public boolean hasScript() {
         return settings.containsKey(K6Script.KEY);
+    }
+
+    /** Whether its services' stacks are sampled. */
+    public boolean isProfiled() {
+        return "true".equals(settings.get(PROFILE));
     }
 
     public boolean isLab() {

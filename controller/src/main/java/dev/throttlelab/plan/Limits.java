@@ -34,6 +34,10 @@ public record Limits(
         return new Limits(other, cpuset, period, burst, memoryBytes, request, startupCpus);
     }
 
+    public Limits withoutQuota() {
+        return new Limits(null, cpuset, period, burst, memoryBytes, request, startupCpus);
+    }
+
     public Limits withRequest(CpuLimit other) {
         return new Limits(cpus, cpuset, period, burst, memoryBytes, other, startupCpus);
     }

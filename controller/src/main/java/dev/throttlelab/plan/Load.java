@@ -8,6 +8,7 @@ import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ResponseCheck;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * The load to drive at a target.
  *
  * @param profile the load of the measured window
- * @param warmup for {@code auto}, about the least that it takes
+ * @param warmup for {@code auto}, the least that it takes
  * @param maxWarmup the most that {@code auto} may take; null for a warm-up of fixed length
+ * @param fastWarmup whether {@code auto} may pass the plan's rate, and lift quotas
  * @param tls null for plain HTTP; an HTTPS URL, or any {@code load.tls}, switches it on
  * @param setupEvery how often the setup is repeated under load; null for never
  * @param k6 the script that sends the load in place of our drivers; {@code requests} then goes unused
@@ -30,6 +32,7 @@ public record Load(
         LoadProfile profile,
         Duration warmup,
         @Nullable Duration maxWarmup,
+        boolean fastWarmup,
         Duration timeout,
         int connections,
         int agents,
@@ -54,6 +57,7 @@ public record Load(
                 profile,
                 warmup,
                 maxWarmup,
+                fastWarmup,
                 timeout,
                 connections,
                 agents,
@@ -73,6 +77,7 @@ public record Load(
                 other,
                 warmup,
                 maxWarmup,
+                fastWarmup,
                 timeout,
                 connections,
                 agents,
@@ -89,10 +94,20 @@ public record Load(
 
     /** The same load after a warm-up of this fixed length. */
     public Load withWarmup(Duration other) {
+        return withWarmup(other, null, false);
+    }
+
+    /** The same load after a warm-up of its own kind that lasts at least this long. */
+    public Load withWarmupOfAtLeast(Duration least) {
+        return withWarmup(least, maxWarmup == null ? null : Collections.max(List.of(least, maxWarmup)), fastWarmup);
+    }
+
+    private Load withWarmup(Duration least, @Nullable Duration most, boolean fast) {
         return new Load(
                 profile,
-                other,
-                null,
+                least,
+                most,
+                fast,
                 timeout,
                 connections,
                 agents,

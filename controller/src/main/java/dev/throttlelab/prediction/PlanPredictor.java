@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.Predictions;
 import dev.throttlelab.analysis.RunSummarizer;
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.cell.CellSummarizer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.cell.CpuSummarizer;
@@ -14,6 +15,7 @@ import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.PeriodPhases;
+import dev.throttlelab.model.RangeTrials;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedDriver;
@@ -62,6 +64,9 @@ public final class PlanPredictor {
 
     /** For each cell that was simulated, by id: how far its phases lie from the typical one, and the model's error. */
     private final Map<String, Uncertainty> uncertainties = new HashMap<>();
+
+    /** By cell id, around its first repetition: the others are only more draws of its arrivals. */
+    private final Map<String, RangeTrials> ranges = new HashMap<>();
 
     private record Uncertainty(
             double belowMs, double aboveMs, @Nullable PredictionError error) {
@@ -140,14 +145,31 @@ public final class PlanPredictor {
         double p99 = latencies.count() == 0 ? 0 : latencies.percentileMs(99);
         Uncertainty uncertainty = requireNonNull(uncertainties.get(cell.cell().id()));
         PredictionError error = uncertainty.error;
+        double min = NumberFormats.tidy(Math.max(0, p99 - uncertainty.belowMs));
+        double max = NumberFormats.tidy(p99 + uncertainty.aboveMs);
+        RangeTrials others = requireNonNull(ranges.get(cell.cell().id()));
         return new CellSummary.Prediction(
                 latencies.count() == 0 ? 0 : latencies.percentileMs(50),
                 p99,
-                NumberFormats.tidy(Math.max(0, p99 - uncertainty.belowMs)),
-                NumberFormats.tidy(p99 + uncertainty.aboveMs),
+                min,
+                max,
+                RunPredictor.range(others, trial -> trial.latencyMs(99), min, max),
+                stageRanges(others, cell),
                 requireNonNull(CpuSummarizer.total(simulated)).throttledShare(),
                 error == null ? null : error.share(),
                 error == null ? null : error.cell());
+    }
+
+    private static List<CellSummary.P99Range> stageRanges(RangeTrials others, CellTrials cell) {
+        if (cell.cell().restore().load().schedule(0).profile().stages().isEmpty()) {
+            return List.of();
+        }
+        return CellSummarizer.of(cell, List.of(), null).byStage().stream()
+                .map(stage -> RunPredictor.range(
+                        others,
+                        trial -> trial.stageP99Ms().get(stage.stage() - 1),
+                        stage.latencyMs() == null ? 0 : stage.latencyMs().p99()))
+                .toList();
     }
 
     private void simulateTrials(Cell origin) {
@@ -199,6 +221,8 @@ public final class PlanPredictor {
                 cell.id(),
                 new Uncertainty(typical - p99[0], p99[p99.length - 1] - typical, learned.error()),
                 Uncertainty::widen);
+        ranges.computeIfAbsent(
+                cell.id(), id -> new RangeTrials(scenario, service, phases.typicalPhase(), PHASE_EVENTS));
         SimulatedDriver driver = new SimulatedDriver(scenario);
         Measurement measured = driver.measurement(Simulation.run(scenario, service, phases.typicalPhase(), driver));
         trials.add(new Trial(

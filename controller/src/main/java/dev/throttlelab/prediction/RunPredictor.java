@@ -14,6 +14,7 @@ import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.PeriodPhases;
+import dev.throttlelab.model.RangeTrials;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
@@ -39,6 +40,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +129,8 @@ public final class RunPredictor {
                 own.p99Ms(),
                 own.p99MinMs(),
                 own.p99MaxMs(),
+                own.latencyMs(),
+                own.byStage(),
                 own.throttledShare(),
                 error,
                 held == null ? null : id);
@@ -233,14 +237,25 @@ public final class RunPredictor {
         SimulatedFigures median = byRank.get(byRank.size() / 2);
         // A phase that was not simulated is taken to move p99 by up to one period.
         double marginMs = allPhases || limits.cpus() == null ? 0 : limits.periodMicros() / 1000.0;
+        double min = NumberFormats.tidy(Math.max(0, byRank.get(0).latencyMs(99) - marginMs));
+        double max = NumberFormats.tidy(byRank.get(byRank.size() - 1).latencyMs(99) + marginMs);
+        long events = eventsPerSimulation * (allPhases ? PeriodPhases.COUNT : 1);
+        RangeTrials others = new RangeTrials(trials.get(0), service, 0.5, Math.min(events, PlanPredictor.PHASE_EVENTS));
         return new CellSummary.Prediction(
                 median.latencyMs(50),
                 median.latencyMs(99),
-                NumberFormats.tidy(Math.max(0, byRank.get(0).latencyMs(99) - marginMs)),
-                NumberFormats.tidy(byRank.get(byRank.size() - 1).latencyMs(99) + marginMs),
+                min,
+                max,
+                range(others, trial -> trial.latencyMs(99), min, max),
+                List.of(),
                 limits.cpus() == null ? null : median.throttledShare(),
                 null,
                 heldOut);
+    }
+
+    static CellSummary.P99Range range(RangeTrials trials, ToDoubleFunction<SimulatedFigures> p99Ms, double... knownMs) {
+        RangeTrials.Range range = trials.range(p99Ms, knownMs);
+        return new CellSummary.P99Range(range.lowMs(), range.highMs());
     }
 
     private List<Observation> sameService(List<Observation> trials) {

@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ModelCode;
 import dev.throttlelab.model.LognormalDemand;
+import dev.throttlelab.model.RangeTrials;
 import dev.throttlelab.model.RecordedDemand;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
@@ -113,12 +114,28 @@ final class ServiceModelSource {
         PredictionError error = heldOut.map(held -> held.error(service)).orElse(null);
         Diagnostic fit = ModelFindings.error(error == null ? null : error.share(), error == null ? null : error.cell());
         if (fit.code() == ModelCode.MODEL_ERROR_LARGE) {
-            throw new BadPlanException("--from: " + fit.message()
-                    + " Measure this plan with `throttlelab run`, or learn from a run with longer windows.");
+            throw misfit(fit);
         }
+        checkRange(all.get(all.size() - 1), service);
         notes.add(describe(service, trials));
         notes.add(fit);
         return new Learned(service, error);
+    }
+
+    /** The held-out trial is a middling one, and a model that fits it may still be far from the most throttled. */
+    private void checkRange(Observation tightest, ServiceModel service) {
+        RangeTrials.Range range = new RangeTrials(tightest.scenario(cores), service, 0.5, PlanPredictor.PHASE_EVENTS)
+                .range(trial -> trial.latencyMs(99));
+        double measured = tightest.latencyMs(99);
+        double nearest = Math.max(range.lowMs(), Math.min(measured, requireNonNullElse(range.highMs(), measured)));
+        if (ModelFindings.isFar(nearest, measured)) {
+            throw misfit(ModelCode.MODEL_OUT_OF_RANGE.with(tightest.cell().id(), measured));
+        }
+    }
+
+    private static BadPlanException misfit(Diagnostic why) {
+        return new BadPlanException("--from: " + why.message()
+                + " Measure this plan with `throttlelab run`, or learn from a run with longer windows.");
     }
 
     private static Diagnostic describe(ServiceModel service, List<Observation> trials) {

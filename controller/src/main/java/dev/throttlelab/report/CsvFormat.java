@@ -62,6 +62,16 @@ final class CsvFormat {
             if (all.get("startup") instanceof ObjectNode startup) {
                 startup.remove("probe").forEachEntry((field, value) -> startup.set("probe." + field, value));
             }
+            if (all.get("prediction") instanceof ObjectNode prediction) {
+                prediction
+                        .remove("latency_ms")
+                        .forEachEntry((field, value) -> prediction.set("latency_ms." + field, value));
+                JsonNode stages = prediction.remove("by_stage");
+                for (int i = 0; i < stages.size(); i++) {
+                    String prefix = "by_stage." + (i + 1) + ".";
+                    stages.get(i).forEachEntry((field, value) -> prediction.set(prefix + field, value));
+                }
+            }
             ObjectNode goals = row.putObject("goals");
             cell.goals().forEach(goal -> goals.put(goal.goal(), goal.met()));
             if (all.get("watch") instanceof ObjectNode watch) {
@@ -103,10 +113,13 @@ final class CsvFormat {
         List<ObjectNode> rows = new ArrayList<>();
         for (Comparison.CellVerdict cell : comparison.cells()) {
             ObjectNode row = tree(cell);
-            row.remove(List.of("figures", "extra_cpu"));
+            row.remove(List.of("figures", "extra_cpu", "functions"));
+            cell.functions().stream().limit(1).forEach(first -> row.set("first_function", tree(first)));
             for (Comparison.Figure figure : cell.figures()) {
-                String prefix = figure.request() == null ? "" : "by_request." + figure.request() + ".";
-                row.set(prefix + figure.name(), tree(figure).without(List.of("name", "request")));
+                String prefix = figure.part() == null
+                        ? ""
+                        : (figure.service() == null ? "by_request." : "by_service.") + figure.part() + ".";
+                row.set(prefix + figure.name(), tree(figure).without(List.of("name", "request", "service")));
             }
             rows.add(row);
         }

@@ -9,6 +9,8 @@ import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.run.placement.CorePlacement;
 import dev.throttlelab.run.placement.Placement;
+import dev.throttlelab.run.placement.SplitPlacement;
+import dev.throttlelab.runtime.ProfileFlags;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredCell;
@@ -64,6 +66,9 @@ final class ManifestBuilder {
                     cores.parallelism() + " trials at once, each target on "
                             + NumberFormats.count(cores.coresPerReplica(), "core"));
         }
+        if (placement instanceof SplitPlacement split) {
+            facts.put(Manifest.TARGET_CPUS, split.targetCpus().toString());
+        }
         Map<String, Set<String>> written = writtenImages(plan);
         info.images()
                 .forEach((image, digest) ->
@@ -71,6 +76,9 @@ final class ManifestBuilder {
         info.seeds().forEach((volume, digest) -> facts.put("data in " + volume, digest));
         if (!info.departures().isEmpty()) {
             facts.put(Manifest.DEPARTURES, plan.secrets().redact(String.join("; ", info.departures())));
+        }
+        if (plan.cells().stream().anyMatch(cell -> cell.isProfiled() && !(cell.target() instanceof Target.Url))) {
+            facts.put("the profile added", ProfileFlags.describe());
         }
         facts.putAll(plan.secrets().fingerprint());
         return facts;

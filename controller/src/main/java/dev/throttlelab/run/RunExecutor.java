@@ -19,6 +19,7 @@ import dev.throttlelab.run.source.SweepSource;
 import dev.throttlelab.run.source.TrialSource;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Outage;
+import dev.throttlelab.runtime.ProfileRights;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.runtime.local.LocalRuntime;
@@ -49,15 +50,18 @@ public final class RunExecutor {
         this.toolVersion = toolVersion;
     }
 
-    /** Refuses a plan that the runtime cannot carry out, with every reason. Starts nothing. */
+    /** Refuses a plan that the runtime cannot carry out, with every reason. Starts nothing but a profiler. */
     public static void requireRunnable(Plan plan, TargetRuntime runtime) {
         List<String> reasons = Stream.concat(
                         largestCells(plan).stream().flatMap(cell -> runtime.refusals(cell).stream()),
-                        GateSource.refusals(plan, runtime).stream())
+                        GateSource.refusals(plan).stream())
                 .distinct()
                 .toList();
         if (!reasons.isEmpty()) {
             throw new BadPlanException(reasons);
+        }
+        if (plan.cells().stream().anyMatch(Cell::isProfiled)) {
+            ProfileRights.require(runtime::checkProfiler);
         }
     }
 
@@ -113,9 +117,11 @@ public final class RunExecutor {
         if (unbounded && parallel > 1 && !runtime.isCluster()) {
             console.say("Running one trial at a time, not " + parallel
                     + ": without search.to, a search may need the whole machine.");
-            return PlacementFactory.of(runtime, info, plan.cells(), 1, console::say);
+            return PlacementFactory.of(runtime, info, plan.cells(), 1, false, console::say);
         }
-        return PlacementFactory.of(runtime, info, largestCells(plan), parallel, console::say);
+        boolean isBounded = search == null || search.to() != null;
+        boolean isAlone = Baseline.gateOf(plan.baseline()) == null;
+        return PlacementFactory.of(runtime, info, largestCells(plan), parallel, isBounded && isAlone, console::say);
     }
 
     private RunResult measure(RunFolder folder, RuntimeInfo info, Placement placement) {

@@ -127,16 +127,15 @@ final class TrialDispatcher {
             }
             PendingTrial pending = waiting.remove(choice.get().index());
             Slot slot = choice.get().slot();
-            LiveStarts starts =
-                    new LiveStarts(runtime, secrets, (cell, side) -> side == 0 ? slot : alone(cell, id + side));
+            LiveStarts starts = new LiveStarts(
+                    runtime, secrets, cell -> pending.purpose() == Trial.Purpose.GATE ? alone(cell, id) : slot);
             start(pending, new BusySlot(id, slot, pending.cell(), starts, source.keepsStart(pending)));
         }
     }
 
-    /** A pair runs by itself, and one side at a time has load. So its sides share CPUs, though not drivers or a network. */
+    /** A gate's pair runs by itself, and each of its cells may name other CPUs. */
     private Slot alone(Cell cell, int id) {
-        Slot slot = placement.choose(List.of(cell), List.of(), id).orElseThrow().slot();
-        return new Slot(id, slot.targetCpus(), slot.driverCpus());
+        return placement.choose(List.of(cell), List.of(), id).orElseThrow().slot();
     }
 
     private void start(PendingTrial pending, BusySlot in) {

@@ -1,10 +1,13 @@
 package dev.throttlelab.run;
 
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.NamedImage;
 import dev.throttlelab.analysis.trial.Validity;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.parse.units.GoalParser;
 import dev.throttlelab.run.source.MeasuredWindow;
 import dev.throttlelab.run.source.PendingTrial;
 import dev.throttlelab.run.trial.TrialOutcome;
@@ -35,16 +38,18 @@ import java.util.stream.Stream;
 /** Validates and stores trials. On a full disk their results stay in memory, without their evidence, and each new trial retries the write. */
 final class TrialRecorder {
     private final RunFolder folder;
+    private final List<Goal> goals;
     private final Consumer<String> notices;
     private final Deque<Trial> unstored = new ArrayDeque<>();
 
-    /** By an image's name, the digest that the run first met under it. */
-    private final Map<String, String> digests = new HashMap<>();
+    /** By the settings that name an image, the digest that the run first met under them. */
+    private final Map<NamedImage, String> digests = new HashMap<>();
 
     private int sequence;
 
     TrialRecorder(RunFolder folder, Consumer<String> notices) {
         this.folder = folder;
+        this.goals = folder.manifest().goals().stream().map(GoalParser::parse).toList();
         this.notices = notices;
         this.sequence = folder.lastSequence();
         folder.load()
@@ -58,7 +63,7 @@ final class TrialRecorder {
         Window window = pending.window();
         TrialOutcome outcome = result.outcome();
         Measurement measurement = outcome instanceof TrialOutcome.Measured measured ? measured.measurement() : null;
-        List<Diagnostic> diagnostics = diagnose(window.cell(), outcome);
+        List<Diagnostic> diagnostics = diagnose(pending, outcome);
 
         Trial trial = new Trial(
                 Manifest.FORMAT,
@@ -134,19 +139,22 @@ final class TrialRecorder {
 
     /** A cluster's nodes resolve a tag for each pod, so it can move during a run. Two images are never one cell's figures. */
     private List<Diagnostic> changedImage(Map<String, String> settings, Measurement measured) {
-        String name = settings.getOrDefault("target.image", "the agent's image");
+        NamedImage image = NamedImage.of(settings);
         Set<String> seen = new LinkedHashSet<>();
         for (String digest : Measurements.imageDigests(List.of(measured))) {
-            seen.add(digests.computeIfAbsent(name, first -> digest));
+            seen.add(digests.computeIfAbsent(image, first -> digest));
             seen.add(digest);
         }
-        return seen.size() > 1 ? List.of(TrialCode.IMAGE_CHANGED.with(name, List.copyOf(seen))) : List.of();
+        return seen.size() > 1 ? List.of(TrialCode.IMAGE_CHANGED.with(image.name(), List.copyOf(seen))) : List.of();
     }
 
-    private List<Diagnostic> diagnose(Cell cell, TrialOutcome outcome) {
+    private List<Diagnostic> diagnose(PendingTrial pending, TrialOutcome outcome) {
+        Cell cell = pending.cell();
         if (outcome instanceof TrialOutcome.Measured measured) {
             return Stream.of(
-                            Validity.check(cell, measured.measurement()),
+                            pending.purpose() == Trial.Purpose.GATE
+                                    ? Validity.checkPaired(cell, measured.measurement(), goals)
+                                    : Validity.check(cell, measured.measurement()),
                             measured.errors(),
                             changedImage(cell.settings(), measured.measurement()))
                     .flatMap(List::stream)

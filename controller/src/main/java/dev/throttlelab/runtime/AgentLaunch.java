@@ -1,8 +1,12 @@
 package dev.throttlelab.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.api.lab.LabKind;
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ProfileOrder;
 import dev.throttlelab.api.protocol.Protocol;
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Target;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -39,8 +43,9 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> rol
                 List.of());
     }
 
-    /** The built-in target or a lab; empty for a target that is the user's. */
-    public static Optional<AgentLaunch> of(Target target) {
+    /** The cell's built-in target or lab; empty for a target that is the user's. */
+    public static Optional<AgentLaunch> of(Cell cell) {
+        Target target = cell.target();
         if (target instanceof Target.BuiltIn builtIn) {
             // C2 would spend the quota for minutes, and the default collector would vary with the limit.
             List<String> options = new ArrayList<>(List.of(
@@ -51,6 +56,10 @@ public record AgentLaunch(List<String> jvmOptions, String role, List<String> rol
                     "-XX:MaxNewSize=16m"));
             if (builtIn.processors() != null) {
                 options.add("-XX:ActiveProcessorCount=" + builtIn.processors());
+            }
+            if (cell.isProfiled()) {
+                options.addAll(List.of(requireNonNull(ProfileOrder.ENVIRONMENT.get("JAVA_TOOL_OPTIONS"))
+                        .split(" ", -1)));
             }
             return Optional.of(new AgentLaunch(options, "serve", List.of(Protocol.write(builtIn.serve()))));
         }

@@ -32,6 +32,11 @@ public final class AgentPool implements AutoCloseable {
                 .toList();
     }
 
+    /** The first agent of a slot. */
+    public AgentClient take(int slotId) {
+        return take(new Key(slotId, 0));
+    }
+
     private AgentClient take(Key key) {
         Started agent = agents.get(key);
         if (agent == null || !agent.client().answers()) {

@@ -26,6 +26,12 @@ public interface Discovery extends AutoCloseable {
      */
     AgentClient probe(String machine);
 
+    /**
+     * As {@link #probe}, the agent that may sample stacks; for the empty name, that of any machine. Throws {@link RuntimeFault}
+     * with the remedy if it lacks the right.
+     */
+    AgentClient profiler(String machine);
+
     /** Removes the probe of a machine that has no targets left. */
     default void release(String machine) {}
 

@@ -1,5 +1,7 @@
 package dev.throttlelab.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
@@ -34,6 +36,11 @@ public record Replica(
         } catch (MalformedURLException e) {
             throw new RuntimeFault(url.url() + " names no host", e);
         }
+    }
+
+    /** Its cgroup, for another agent on its probe's machine. */
+    public ProbeHandle seenBy(AgentClient agent) {
+        return new ProbeHandle(agent, requireNonNull(probe).cgroup());
     }
 
     /** The agent on the target's kernel, and how it finds the target's cgroup. */

@@ -6,6 +6,8 @@ import java.util.Optional;
 
 /** Runs targets under limits. Deployments of different slots may be used from different threads at once. */
 public interface TargetRuntime extends AutoCloseable {
+    String NO_PROFILER = "this runtime cannot sample stacks";
+
     /** As {@code --runtime} names it. */
     String name();
 
@@ -24,6 +26,11 @@ public interface TargetRuntime extends AutoCloseable {
 
     /** Why a cell cannot run here, each with its remedy; empty when it can. Starts nothing. */
     List<String> refusals(Cell cell);
+
+    /** Starts a profiler, and throws {@link RuntimeFault} with the remedy unless it may sample stacks. */
+    default void checkProfiler() {
+        throw new RuntimeFault(NO_PROFILER);
+    }
 
     /** Builds or fetches what the cells need, and describes where they will run. */
     RuntimeInfo prepare(List<Cell> cells);

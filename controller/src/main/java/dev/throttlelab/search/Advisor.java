@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.PodRequest;
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.model.Scenario;
@@ -82,13 +83,13 @@ final class Advisor {
         CpuLimit cpus = requireNonNull(limits.cpus());
         ServiceModel service = model.service;
         Set<String> axes = state.origin.params().keySet();
-        Map<Diagnostic, Double> options = new LinkedHashMap<>();
+        Map<Diagnostic, Answer.Latency> options = new LinkedHashMap<>();
         Duration quota = Duration.ofNanos(requireNonNull(limits.quotaMicros()) * 1000);
         if (!quota.equals(limits.burst()) && !axes.contains("limits.burst")) {
             Limits burst = Limits.ofQuota(cpus, limits.period(), quota);
             options.put(
                     AnswerCode.BURST_ALLOWANCE.with(quota.toNanos() / 1e6),
-                    model.latencyMs(scenario.with(burst), service, chosen.value));
+                    model.withRange(scenario.with(burst), service, chosen.value));
         }
         Limits shorter = Limits.ofQuota(cpus, SHORT_PERIOD, null);
         if (limits.period().compareTo(SHORT_PERIOD) > 0
@@ -96,17 +97,17 @@ final class Advisor {
                 && !axes.contains("limits.period")) {
             options.put(
                     AnswerCode.SHORTER_PERIOD.with((double) SHORT_PERIOD.toMillis(), DeploymentLines.hasBurst(limits)),
-                    model.latencyMs(scenario.with(shorter), service, chosen.value));
+                    model.withRange(scenario.with(shorter), service, chosen.value));
         }
         int whole = Math.min(scenario.cpus(), (int) Math.ceil(cpus.cpus()));
         if (service.workersUnder(limits, scenario.cpus()) > whole && !axes.contains("target.threads")) {
             options.put(
                     AnswerCode.FEWER_THREADS.with(whole),
-                    model.latencyMs(scenario, service.withWorkers(whole), chosen.value));
+                    model.withRange(scenario, service.withWorkers(whole), chosen.value));
         }
         options.put(
                 AnswerCode.WHOLE_CPUS.with(whole, scenario.replicas() > 1),
-                model.latencyMs(scenario.on(scenario.replicas(), whole).with(Limits.NONE), service, chosen.value));
+                model.withRange(scenario.on(scenario.replicas(), whole).with(Limits.NONE), service, chosen.value));
 
         String figure = goal.percentile() >= 100 ? "maximum" : "p" + NumberFormats.plain(goal.percentile());
         String subject = goal.request() == null ? figure : figure + " for " + goal.request();
@@ -119,11 +120,20 @@ final class Advisor {
                 .filter(millis -> millis > 0)
                 .min()
                 .orElse(0);
-        options.replaceAll((option, millis) -> Math.max(millis, least));
         return options.entrySet().stream()
-                .filter(option -> option.getValue() <= worthwhile)
-                .map(option -> AnswerCode.UNMEASURED_ALTERNATIVE.with(
-                        option.getKey(), subject, option.getValue(), measured, !predicted))
+                .filter(option -> Math.max(option.getValue().value(), least) <= worthwhile)
+                .map(option -> {
+                    Answer.Latency expected = option.getValue();
+                    Double high = expected.high();
+                    return AnswerCode.UNMEASURED_ALTERNATIVE.with(
+                            option.getKey(),
+                            subject,
+                            Math.max(expected.value(), least),
+                            measured,
+                            !predicted,
+                            ModelFindings.range(
+                                    requireNonNull(expected.low()), high == null ? null : Math.max(high, least)));
+                })
                 .toList();
     }
 }

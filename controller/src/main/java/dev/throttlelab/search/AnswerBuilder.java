@@ -138,7 +138,10 @@ final class AnswerBuilder {
                 .mapToDouble(i -> state.range.at(tight + span * Math.pow(i / (CURVE_POINTS - 1.0), 1.7)))
                 .distinct()
                 .sorted()
-                .mapToObj(value -> new Answer.CurvePoint(value, fitted.latencyMs(value)))
+                .mapToObj(value -> {
+                    Answer.Latency expected = fitted.withRange(value);
+                    return new Answer.CurvePoint(value, expected.value(), expected.low(), expected.high());
+                })
                 .toList();
     }
 }

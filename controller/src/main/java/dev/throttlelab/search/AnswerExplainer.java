@@ -123,7 +123,7 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
                             : AnswerCode.ALL_AT_LEAST.with(state.withUnit(best)));
         } else if (miss.isEmpty() && best.level - best.floor() <= 2 * state.range.resolution()) {
             all.add(AnswerCode.BOUND_BY_DEMAND.with(best.demand()));
-        } else if (miss.isEmpty() && reason == StopReason.CONFIRMED) {
+        } else if (reason == StopReason.CONFIRMED && state.all().allMatch(MeasuredValue::met)) {
             all.add(AnswerCode.NO_MISS_SEEN.with());
         }
         return all;

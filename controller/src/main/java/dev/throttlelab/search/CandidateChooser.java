@@ -22,6 +22,10 @@ final class CandidateChooser {
     private static final double SPEED_MARGIN = Math.log(1.04);
 
     private static final double MAX_MARGIN = Math.log(1.12);
+
+    /** A larger spread of the cost comes from the limits themselves, as when a runtime sizes its pools by them. */
+    private static final double MAX_DRIFT = Math.log(1.1);
+
     private static final double MIN_STEP = Math.log(1.04);
     private static final double MAX_STEP = Math.log(1.12);
 
@@ -37,9 +41,13 @@ final class CandidateChooser {
     private final SearchRange range;
     private final Optional<MeasuredValue> confirmed;
 
+    /** Added to every margin. The slow stretches of a long run make its tail, and a few short windows may miss them. */
+    private final double drift;
+
     CandidateChooser(SearchState state) {
         this.state = state;
         this.range = state.range;
+        this.drift = Math.min(MAX_DRIFT, state.costSpread());
         this.confirmed = state.candidates.stream()
                 .filter(starts -> Confirmation.holds(state.goals, starts))
                 .min(Comparator.comparingDouble(starts -> starts.level));
@@ -76,7 +84,8 @@ final class CandidateChooser {
             return range.atLeast(guide.get().aim());
         }
         // Where latency jumps at some value, the estimate does not see it, but the bracket does.
-        return range.atLeast(Math.max(best.level, Math.min(best.level + MAX_MARGIN + MIN_STEP, aimOfAll(best))));
+        return range.atLeast(
+                Math.max(best.level, Math.min(best.level + MAX_MARGIN + MIN_STEP + drift, aimOfAll(best))));
     }
 
     private boolean deservesAnotherStart(MeasuredValue starts) {
@@ -119,7 +128,7 @@ final class CandidateChooser {
         if (guide.isPresent()) {
             return guide.get().tighterThan(held);
         }
-        if (held.level - held.boundary(1) < WASTEFUL) {
+        if (held.level - held.boundary(1) < WASTEFUL + drift) {
             return OptionalDouble.empty();
         }
         double failed = Stream.concat(
@@ -131,10 +140,18 @@ final class CandidateChooser {
         double middle = (failed + held.level) / 2;
         boolean wide = Double.isFinite(failed) && held.level - middle > WASTEFUL;
         double value = range.atLeast(wide ? middle : Math.max(aim(held), Math.max(middle, held.level - 2 * WASTEFUL)));
-        return held.level - range.level(value) < MIN_GAIN ? OptionalDouble.empty() : OptionalDouble.of(value);
+        return held.level - range.level(value) < leastGain(value) ? OptionalDouble.empty() : OptionalDouble.of(value);
     }
 
-    private static double aim(MeasuredValue measured) {
+    /** Another confirmation must gain twice as much if it would spend more time on starts and warm-ups than on windows. */
+    private double leastGain(double value) {
+        SearchStep start = Confirmation.start(state, value);
+        boolean slow =
+                state.costMillis(start) > 2 * start.cell().load().duration().toMillis();
+        return slow ? 2 * MIN_GAIN : MIN_GAIN;
+    }
+
+    private double aim(MeasuredValue measured) {
         return withMargin(measured.boundary(1), measured.boundary(AIM));
     }
 
@@ -144,7 +161,7 @@ final class CandidateChooser {
                 BoundaryEstimate.of(state, AIM).orElse(otherwise.boundary(AIM)));
     }
 
-    private static double withMargin(double boundary, double aim) {
-        return Math.min(boundary + MAX_MARGIN, aim + SPEED_MARGIN);
+    private double withMargin(double boundary, double aim) {
+        return Math.min(boundary + MAX_MARGIN, aim + SPEED_MARGIN) + drift;
     }
 }

@@ -51,7 +51,7 @@ final class Confirmation {
             long warmupNanos = requireNonNullElse(
                     early.measured().autoWarmupNanos(),
                     early.cell().load().warmup().toNanos());
-            cell = Cells.withWarmup(
+            cell = Cells.withWarmupOfAtLeast(
                     cell, SearchStep.duration((warmupNanos + early.measured().windowNanos()) / 1e9));
         }
         return new SearchStep(cell, state.freshRepetition(), purpose);

@@ -2,7 +2,9 @@ package dev.throttlelab.search;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.findings.ModelFindings;
+import dev.throttlelab.model.RangeTrials;
 import dev.throttlelab.model.Scenario;
 import dev.throttlelab.model.ServiceModel;
 import dev.throttlelab.model.SimulatedFigures;
@@ -118,8 +120,23 @@ public final class CorrectedModel {
     }
 
     /** For a variation of the search's cell at a value. */
-    double latencyMs(Scenario scenario, ServiceModel other, double value) {
-        SimulatedFigures simulated = simulate(scenario, other);
+    private double latencyMs(Scenario scenario, ServiceModel other, double value) {
+        return correctedMs(simulate(scenario, other), scenario, value);
+    }
+
+    Answer.Latency withRange(double value) {
+        return withRange(longRunAt(value), service, value);
+    }
+
+    /** As {@link #latencyMs(Scenario, ServiceModel, double)}, with its range. */
+    Answer.Latency withRange(Scenario scenario, ServiceModel other, double value) {
+        double millis = latencyMs(scenario, other, value);
+        RangeTrials.Range range = new RangeTrials(scenario.within(events, other.cpuNanos()), other, 0.5, events)
+                .range(trial -> correctedMs(trial, scenario, value), millis);
+        return new Answer.Latency(millis, range.lowMs(), range.highMs());
+    }
+
+    private double correctedMs(SimulatedFigures simulated, Scenario scenario, double value) {
         double timeoutMs = scenario.timeoutNanos() / 1e6;
         double millis = simulated.value(goal);
         return NumberFormats.tidy(

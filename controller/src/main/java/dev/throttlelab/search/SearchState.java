@@ -13,6 +13,7 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.stats.Moments;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Trial;
 import java.util.ArrayList;
@@ -114,6 +115,20 @@ public final class SearchState {
 
     Stream<MeasuredValue> all() {
         return Stream.concat(windows.stream(), candidates.stream());
+    }
+
+    /** The standard deviation of the logarithm of CPU per request in the narrowing; 0 unless one limit is searched. */
+    double costSpread() {
+        double[] costs = observations.stream()
+                .filter(each -> !each.isConfirmation())
+                .flatMap(each -> Stream.ofNullable(each.cpuPerRequestMs()))
+                .filter(cost -> cost > 0)
+                .mapToDouble(Math::log)
+                .toArray();
+        if (!range.isCpus() || range.split() != null || costs.length < 3) {
+            return 0;
+        }
+        return Math.sqrt(Moments.sumOfSquares(costs) / (costs.length - 1));
     }
 
     /** The tightest value that met the goals and that no fresh starts, there or above, have contradicted. */

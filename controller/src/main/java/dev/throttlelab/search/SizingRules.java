@@ -42,7 +42,8 @@ final class SizingRules {
 
     private static Answer.Rule rule(String name, double exact, Optional<CorrectedModel> model) {
         double cpus = Math.max(0.01, new BigDecimal(exact, new MathContext(2)).doubleValue());
-        return new Answer.Rule(
-                name, cpus, model.map(fitted -> fitted.latencyMs(cpus)).orElse(null));
+        return model.map(fitted -> fitted.withRange(cpus))
+                .map(expected -> new Answer.Rule(name, cpus, expected.value(), expected.low(), expected.high()))
+                .orElseGet(() -> new Answer.Rule(name, cpus, null, null, null));
     }
 }

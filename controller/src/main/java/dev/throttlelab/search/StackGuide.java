@@ -21,7 +21,10 @@ final class StackGuide {
 
     private static final double USUAL_SECONDS = 720;
 
-    private static final double MIN_GAIN = Math.log(1.06);
+    private static final double MIN_GAIN = Math.log(1.05);
+
+    /** A confirmed total has room if it takes latency less than this part of the way from the generous window's to the goal. */
+    private static final double ROOMY_PART = 0.25;
 
     private final SearchState state;
     private final SearchRange range;
@@ -66,13 +69,25 @@ final class StackGuide {
         return range.level(split.safe());
     }
 
-    /** A total worth confirming in place of one that held. None is tried at or below one that fell short. */
+    /**
+     * A total worth confirming in place of one that held. If that had room, the margin was more than this stack needs, and
+     * half of it is tried. None is tried at or below one that fell short.
+     */
     OptionalDouble tighterThan(MeasuredValue held) {
-        double value = range.atLeast(aim());
+        double halfMargin = (range.level(split.expected()) + held.level) / 2;
+        double value = range.atLeast(hasRoom(held) ? Math.min(aim(), halfMargin) : aim());
         boolean worthIt = held.level - range.level(value) >= MIN_GAIN
                 && state.candidates.stream().noneMatch(tried -> tried.value >= value && tried.value < held.value)
                 && hasTimeAfter(held);
         return worthIt ? OptionalDouble.of(value) : OptionalDouble.empty();
+    }
+
+    private boolean hasRoom(MeasuredValue held) {
+        MeasuredValue generous = state.windows.get(0);
+        return state.goals.stream()
+                .filter(goal -> goal.metric() == Goal.Metric.LATENCY)
+                .allMatch(goal -> held.latencyMs(goal) - generous.latencyMs(goal)
+                        < ROOMY_PART * (goal.bound() - generous.latencyMs(goal)));
     }
 
     /** Whether there is time to confirm another total as this one was. */

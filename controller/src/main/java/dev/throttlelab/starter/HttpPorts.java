@@ -47,6 +47,10 @@ final class HttpPorts {
                 || (!ports.isEmpty() && OTHER_PROTOCOLS.containsAll(ports));
     }
 
+    static boolean usuallyTakesTls(int port) {
+        return port == 443 || port == 8443;
+    }
+
     /** The ports that a command line, or {@code PORT=} before it, tells a server to listen on. */
     static List<Integer> setIn(String commandLine) {
         return OPTION.matcher(commandLine)

@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 
-/** The plan for one image or one command, up to its {@code load}. */
+/** The plan for one image or one command. */
 final class SinglePlan {
     private static final int GUESSED_PORT = 8080;
+    private static final int RECORDED_SECONDS = 60;
 
     private SinglePlan() {}
 
-    static String text(TargetDraft target) {
+    static String text(TargetDraft target, StarterPlan.Surroundings here) {
         List<Integer> exposed = target.config.ports();
         List<Integer> set = HttpPorts.setIn("PORT=" + target.env.getOrDefault("PORT", "") + " " + target.commandLine());
         requireHttp(target.image.isEmpty() ? target.command.get(0) : target.image, set.isEmpty() ? exposed : set);
@@ -45,7 +46,11 @@ final class SinglePlan {
         }
         plan.line(0, "limits:", "");
         plan.line(1, "cpus: [0.5, 1]", "a list is an axis: each value is measured");
-        return plan.toString();
+        return plan
+                + here.load(
+                        "load",
+                        RECORDED_SECONDS,
+                        port.filter(HttpPorts::usuallyTakesTls).isPresent());
     }
 
     static void requireHttp(String imageOrProgram, List<Integer> ports) {

@@ -54,8 +54,7 @@ final class StackPlan {
                 files.stream().map(here::relative).toList());
         plan.line(1, "service: " + PlanText.quoted(PlanText.literal(loaded.name())), "takes the load");
         boolean tls = port(plan, loaded, here);
-        String load = here.load("stack-load", RECORDED_SECONDS);
-        return plan + (tls ? load.replaceFirst("(?m)^load:\n", "load:\n  tls: {insecure: true}\n") : load);
+        return plan + here.load("stack-load", RECORDED_SECONDS, tls);
     }
 
     /** Only tells the two kinds apart: whether the files are right is for their reader to say. */
@@ -96,7 +95,7 @@ final class StackPlan {
         return HttpPorts.askedBy(loaded.healthCheck())
                 .filter(asked -> asked.port() == port.get())
                 .map(HttpPorts.Asked::https)
-                .orElse(port.get() == 443 || port.get() == 8443);
+                .orElse(HttpPorts.usuallyTakesTls(port.get()));
     }
 
     private static String today(StackService service) {

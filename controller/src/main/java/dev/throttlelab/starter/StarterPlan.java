@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param todo the problems for which {@code check} would refuse the plan
  */
 public record StarterPlan(String text, List<String> todo) {
-    private static final int RECORDED_SECONDS = 60;
-
     /**
      * What a plan depends on besides its source.
      *
@@ -37,11 +35,12 @@ public record StarterPlan(String text, List<String> todo) {
             Function<String, Optional<ImageConfig>> localImages,
             @Nullable RecordedRequests recording) {
         /** A template, with the recording's load for so many seconds in place of its own. */
-        String load(String template, int seconds) {
+        String load(String template, int seconds, boolean tls) {
             String text = template(template);
-            return recording == null
+            String load = recording == null
                     ? text
                     : RecordedLoad.text(recording, seconds) + text.substring(text.indexOf("repetitions:"));
+            return tls ? load.replaceFirst("(?m)^load:\n", "load:\n  tls: {insecure: true}\n") : load;
         }
 
         Optional<ImageConfig> localImage(String image) {
@@ -65,12 +64,11 @@ public record StarterPlan(String text, List<String> todo) {
     public static StarterPlan ofImage(String image, Function<String, ImageConfig> inspect, Surroundings here) {
         SinglePlan.requireHttp(image, List.of());
         TargetDraft target = new TargetDraft(HttpPorts.shortName(image), image, inspect.apply(image));
-        return checked(SinglePlan.text(target) + here.load("load", RECORDED_SECONDS), here);
+        return checked(SinglePlan.text(target, here), here);
     }
 
     public static StarterPlan ofCommand(List<String> arguments, Surroundings here) {
-        return checked(
-                SinglePlan.text(CommandImporter.read(arguments, here)) + here.load("load", RECORDED_SECONDS), here);
+        return checked(SinglePlan.text(CommandImporter.read(arguments, here), here), here);
     }
 
     /** From the files of one Compose project, or from Kubernetes manifests. */

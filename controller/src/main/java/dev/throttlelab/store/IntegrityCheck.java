@@ -6,6 +6,7 @@ import dev.throttlelab.store.result.CpuSegments;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.PackedInts;
+import dev.throttlelab.store.result.Profile;
 import dev.throttlelab.store.result.Recording;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -83,6 +84,11 @@ final class IntegrityCheck {
             } else if (record instanceof CpuSegments segments) {
                 Stream.of(segments.lengthMicros(), segments.usageMicros()).forEach(PackedInts::check);
                 segments.served().forEach(served -> PackedInts.check(served.parts()));
+            } else if (record instanceof Profile profile) {
+                Stream.of(profile.parents(), profile.names(), profile.samples(), profile.seconds())
+                        .forEach(PackedInts::check);
+            } else if (record instanceof Profile.Part part) {
+                PackedInts.check(part.blocks());
             } else if (record instanceof Recording recording) {
                 Stream.of(
                                 recording.gapMicros(),
@@ -94,7 +100,9 @@ final class IntegrityCheck {
             }
         } catch (IllegalArgumentException e) {
             throw new IOException(
-                    (record instanceof CpuSegments || record instanceof Recording ? "a series" : "a histogram")
+                    (record instanceof DriverResult || record.getClass().getEnclosingClass() == DriverResult.class
+                                    ? "a histogram"
+                                    : "a series")
                             + " in it cannot be decoded",
                     e);
         }

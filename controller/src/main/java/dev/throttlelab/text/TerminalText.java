@@ -45,6 +45,14 @@ public final class TerminalText {
         return text.codePoints().map(TerminalText::width).sum();
     }
 
+    /** The fewest columns into which the text wraps with every word whole. */
+    public static int widestWord(String text) {
+        return BREAK.splitAsStream(text)
+                .mapToInt(word -> width(word.stripTrailing()))
+                .max()
+                .orElse(0);
+    }
+
     /** Breaks a line into lines of at most {@code columns}. Only a word that is too long for a line is split. */
     public static List<String> wrap(String line, int columns) {
         List<String> lines = new ArrayList<>();

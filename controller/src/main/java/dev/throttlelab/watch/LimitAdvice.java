@@ -24,6 +24,6 @@ record LimitAdvice(@Nullable Double smallestCpus, @Nullable Double recommendedCp
     }
 
     private static List<Watched.WhatIf> predict(WhatIfModel model, Stream<Double> limits) {
-        return limits.distinct().sorted().map(model::at).toList();
+        return model.at(limits.distinct().sorted().toList());
     }
 }

@@ -13,8 +13,8 @@ final class LiveFreezes {
 
     private static final int LEAD_PERIODS = 10;
 
-    /** What some samples add to a tally, and their freezes, on the samples' clock. */
-    record Found(Tally tally, List<TimeSpan> freezes, long activeSamples, long activeNanos) {}
+    /** What some samples add to a tally, and their freezes up to a time, on the samples' clock. */
+    record Found(Tally tally, List<TimeSpan> freezes, long untilNanos, long activeSamples, long activeNanos) {}
 
     private final WatchConditions conditions;
     private final long stallNanos;
@@ -71,6 +71,7 @@ final class LiveFreezes {
         return new Found(
                 new Tally(CounterSample.START, 0, Tally.Waits.NONE, to.minus(from), sum),
                 freezes,
+                to.nanos(),
                 activeSamples,
                 activeNanos);
     }

@@ -34,6 +34,9 @@ final class LiveWatch implements AutoCloseable {
     private static final Duration REPLY_CHECK = Duration.ofMillis(50);
     private static final Duration LAST_REPLY_TIMEOUT = Duration.ofSeconds(15);
 
+    /** Naming a large program's code takes seconds, and a machine's targets take turns at that. */
+    private static final Duration LAST_STACKS_TIMEOUT = Duration.ofMinutes(2);
+
     /** How long the watch waits for slower machines once one probe runs. They join it when they are ready. */
     private static final Duration STRAGGLER_TIMEOUT = Duration.ofSeconds(10);
 
@@ -159,6 +162,7 @@ final class LiveWatch implements AutoCloseable {
             }
             ask(false);
             collect(POLL_INTERVAL);
+            var unused = fleet.collectStacks();
             countCost();
             Duration elapsed = Duration.ofNanos(System.nanoTime() - beganNanos);
             listener.accept(new FleetSnapshot(
@@ -173,6 +177,8 @@ final class LiveWatch implements AutoCloseable {
         collect(POLL_INTERVAL);
         ask(true);
         collect(LAST_REPLY_TIMEOUT);
+        fleet.targets().forEach(TargetRecord::endStacks);
+        var unused = Interruption.poll(LAST_STACKS_TIMEOUT, REPLY_CHECK, fleet::collectStacks);
         if (ending == WatchCode.WATCH_GONE
                 && Interruption.poll(RESTART_TIMEOUT, POLL_INTERVAL.dividedBy(4), this::isBack)) {
             ending = WatchCode.WATCH_RESTARTED;

@@ -104,6 +104,7 @@ final class LogAnalysis {
                         List.of(),
                         0,
                         Manifest.WATCH,
+                        null,
                         List.of()));
     }
 

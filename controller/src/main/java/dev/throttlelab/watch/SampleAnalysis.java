@@ -143,6 +143,7 @@ public final class SampleAnalysis {
                         List.of(ReplicaResult.of(probe)), log == null || !fine ? null : log.tail())),
                 null,
                 null,
+                null,
                 watched(children, costCpus, target));
     }
 

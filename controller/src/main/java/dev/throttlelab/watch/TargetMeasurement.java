@@ -90,6 +90,7 @@ final class TargetMeasurement {
                 List.of(ServiceResult.target(List.of(ReplicaResult.of(probe(threads))), null)),
                 null,
                 null,
+                null,
                 watched(fine == null ? null : fine.watched(), children, costCpus, described));
     }
 
@@ -230,13 +231,6 @@ final class TargetMeasurement {
     /** With the frozen times scaled from the samples' length to the target's. */
     private List<Watched.WhatIf> whatIf(Watched fine) {
         double scale = tally.surveyed().nanos() / 1e9 / fine.seconds();
-        return fine.whatIf().stream()
-                .map(limit -> new Watched.WhatIf(
-                        limit.cpus(),
-                        limit.throttledShare(),
-                        NumberFormats.tidy(limit.frozenMs() * scale),
-                        limit.delayP99Ms(),
-                        limit.atLeast()))
-                .toList();
+        return fine.whatIf().stream().map(limit -> limit.lasting(scale)).toList();
     }
 }

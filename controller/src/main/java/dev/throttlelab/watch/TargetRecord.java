@@ -40,6 +40,7 @@ final class TargetRecord {
 
     final int id;
     final boolean detailed;
+    final @Nullable StackTurns stacks;
     private final long stallNanos;
     private final Deque<Tally> minutes = new ArrayDeque<>();
     private Discovery.Found found;
@@ -65,7 +66,14 @@ final class TargetRecord {
     private long activeNanos;
 
     /** A {@code detailed} target is sampled finely all the time. Its samples go to {@code file}, unless that is null. */
-    TargetRecord(int id, Discovery.Found found, boolean detailed, @Nullable Path file, long stallNanos) {
+    TargetRecord(
+            int id,
+            Discovery.Found found,
+            boolean detailed,
+            @Nullable Path file,
+            long stallNanos,
+            @Nullable StackTurns stacks) {
+        this.stacks = stacks;
         this.id = id;
         this.found = found;
         this.detailed = detailed;
@@ -87,6 +95,7 @@ final class TargetRecord {
     }
 
     void unlist() {
+        endStacks();
         listed = false;
         gone = true;
         // If its probe had failed, its last stretch went unseen, and what came before does not show that it was
@@ -100,6 +109,13 @@ final class TargetRecord {
         unreadable = reason;
         probeLost = true;
         turn = null;
+        endStacks();
+    }
+
+    void endStacks() {
+        if (stacks != null) {
+            stacks.end();
+        }
     }
 
     /** Takes news from its probe. Returns how many lines of samples that added, which is none unless {@code mayWrite}. */
@@ -110,7 +126,7 @@ final class TargetRecord {
                 open(requireNonNull(entry.opening()), machine, requireNonNullElse(tickNanos, Host.DEFAULT_TICK_NANOS));
             case SURVEYED -> requireNonNull(entry.steps()).forEach(this::addStep);
             case SAMPLED, TURN_ENDED -> {
-                return addFine(requireNonNull(entry.fine()), entry.kind() == SurveyReport.Kind.TURN_ENDED, mayWrite);
+                return addFine(entry, mayWrite);
             }
             case GONE -> gone = true;
             case UNREADABLE -> {
@@ -183,6 +199,9 @@ final class TargetRecord {
     }
 
     void deleteSamples() throws IOException {
+        if (stacks != null) {
+            stacks.forget();
+        }
         if (samples != null) {
             Files.deleteIfExists(samples.file());
             samples = new SamplesWriter(samples.file());
@@ -244,7 +263,9 @@ final class TargetRecord {
         }
     }
 
-    private long addFine(ProbeReport report, boolean last, boolean mayWrite) throws IOException {
+    private long addFine(SurveyReport.Entry entry, boolean mayWrite) throws IOException {
+        ProbeReport report = requireNonNull(entry.fine());
+        boolean last = entry.kind() == SurveyReport.Kind.TURN_ENDED;
         List<long[]> rows = report.samples().rows();
         boolean begins = report.samples().first() == 0;
         if (begins) {
@@ -256,6 +277,9 @@ final class TargetRecord {
         LiveFreezes.Found news = turn.add(rows, last);
         turn = last ? null : turn;
         add(news.tally());
+        if (stacks != null) {
+            stacks.follow(found, requireNonNull(entry.turnNanos()), news.untilNanos(), news.freezes(), last);
+        }
         activeSamples += news.activeSamples();
         activeNanos += news.activeNanos();
         long sinceStartNanos = 1000 * (report.source().startMicros() - limitSinceMicros);

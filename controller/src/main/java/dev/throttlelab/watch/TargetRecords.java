@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The targets of a live watch, as they come and go. It bounds how many are remembered, and how much is written. */
@@ -31,14 +32,18 @@ final class TargetRecords {
     private final @Nullable Path folder;
     private final @Nullable String detailed;
     private final long stallNanos;
+    private final @Nullable WatchProfilers profilers;
     private int lastId;
     private long lines;
 
     /**
      * @param folder where samples go; null for a watch without an end, which writes none
      * @param detailed the name of the target that is sampled finely all the time, if there is one
+     * @param profilers null unless stacks are sampled
      */
-    TargetRecords(@Nullable Path folder, @Nullable String detailed, Duration maxDelay) {
+    TargetRecords(
+            @Nullable Path folder, @Nullable String detailed, Duration maxDelay, @Nullable WatchProfilers profilers) {
+        this.profilers = profilers;
         this.folder = folder;
         this.detailed = detailed;
         this.stallNanos = maxDelay.toNanos();
@@ -88,6 +93,17 @@ final class TargetRecords {
                 .forEach(target -> target.loseProbe(reason));
     }
 
+    /** Keeps the stacks that have come, within their bound. Returns whether no more are on their way. */
+    boolean collectStacks() {
+        List<StackTurns> all = byName.values().stream()
+                .flatMap(target -> Stream.ofNullable(target.stacks))
+                .toList();
+        if (all.stream().filter(StackTurns::collect).count() > 0) {
+            TargetProfile.bound(all.stream().map(each -> each.kept).toList());
+        }
+        return all.stream().noneMatch(StackTurns::isAwaited);
+    }
+
     int size() {
         return byName.size();
     }
@@ -103,7 +119,8 @@ final class TargetRecords {
         Path file = folder == null
                 ? null
                 : folder.resolve(inDetail ? WatchRun.SAMPLES : WatchRun.SAMPLES_FOLDER + "/" + id + ".csv");
-        TargetRecord target = new TargetRecord(id, found, inDetail, file, stallNanos);
+        TargetRecord target = new TargetRecord(
+                id, found, inDetail, file, stallNanos, profilers == null ? null : new StackTurns(profilers));
         byId.put(id, target);
         return target;
     }

@@ -86,12 +86,14 @@ public final class WatchRun {
      * Watches what a discovery finds, and closes that before the samples are worked through.
      *
      * @param length null to watch until an interrupt, without writing samples
+     * @param profiled whether to sample stacks too, which needs a length
      * @param table draws the ranking, in a terminal
      * @param listener gets every snapshot. With one, the watch goes on when its only target restarts or is resized
      */
     public RunResult live(
             Discovery discovery,
             @Nullable Duration length,
+            boolean profiled,
             Console console,
             Consumer<FleetSnapshot> table,
             @Nullable Consumer<FleetSnapshot> listener) {
@@ -105,10 +107,12 @@ public final class WatchRun {
             if (found.isEmpty()) {
                 console.say("Nothing of " + subject + " is running yet.");
             }
-            fleet = new TargetRecords(length == null ? null : path, detailed, questions.maxDelay());
             requireNoSamples(path);
+            WatchProfilers profilers = profiled ? new WatchProfilers(discovery, found, detailed != null) : null;
+            fleet = new TargetRecords(length == null ? null : path, detailed, questions.maxDelay(), profilers);
             watch = new LiveWatch(discovery, fleet, detailed != null && listener == null, console::say);
-            try (watch) {
+            try (watch;
+                    profilers) {
                 watch.start(found);
                 folder = RunFolder.create(path, manifest(factsOf(watch.machine(), fleet), cellsOf(fleet)), NO_PLAN);
                 DiagnosticLog.writeTo(path);
@@ -132,13 +136,20 @@ public final class WatchRun {
         List<Trial> trials = new ArrayList<>();
         for (TargetRecord record : fleet.targets()) {
             TargetMeasurement target = new TargetMeasurement(record, questions);
-            Measurement measured = target.measurement(all, parents, watch.costCpus());
+            // The cost leaves the profilers out, and so would be too low.
+            Measurement measured = target.measurement(all, parents, profiled ? null : watch.costCpus());
+            TargetProfile stacks = record.stacks == null ? new TargetProfile() : record.stacks.kept;
+            measured = measured.with(measured.service().with(stacks.profile(target.conditions)));
             target.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
             List<Diagnostic> notes = Stream.of(
-                            watch.earlyEnd().stream(), record.gap().stream(), target.notes().stream())
+                            watch.earlyEnd().stream(),
+                            record.gap().stream(),
+                            target.notes().stream(),
+                            stacks.warnings(record.found().name()).stream())
                     .flatMap(each -> each)
                     .toList();
-            trials.add(store(folder, trials.size() + 1, cells.get(trials.size()), measured, notes));
+            trials.add(
+                    store(folder, trials.size() + 1, cells.get(trials.size()), measured, notes, stacks.attachments()));
         }
         return new RunResult(folder, new StoredRun(manifest, trials, List.of()), watch.wasInterrupted(), true);
     }
@@ -152,7 +163,7 @@ public final class WatchRun {
         Path path = options.folder(name());
         requireNoSamples(path);
         RunFolder folder = RunFolder.create(path, manifest, NO_PLAN);
-        Trial trial = store(folder, 1, cell, measured, analysis.notes());
+        Trial trial = store(folder, 1, cell, measured, analysis.notes(), Map.of());
         return new RunResult(folder, new StoredRun(manifest, List.of(trial), List.of()), false, true);
     }
 
@@ -240,7 +251,13 @@ public final class WatchRun {
                 null);
     }
 
-    private Trial store(RunFolder folder, int sequence, StoredCell cell, Measurement measured, List<Diagnostic> notes) {
+    private Trial store(
+            RunFolder folder,
+            int sequence,
+            StoredCell cell,
+            Measurement measured,
+            List<Diagnostic> notes,
+            Map<String, byte[]> attachments) {
         Trial trial = new Trial(
                 Manifest.FORMAT,
                 sequence,
@@ -255,7 +272,7 @@ public final class WatchRun {
                 Status.VALID,
                 notes,
                 measured);
-        folder.add(trial);
+        folder.add(trial, attachments);
         return trial;
     }
 }

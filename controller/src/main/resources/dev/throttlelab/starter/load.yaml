@@ -1,6 +1,6 @@
 load:
   rate: 20    # requests a second, at random times
-  warmup: auto    # until CPU per request has settled
+  warmup: auto    # faster than the rate, until CPU per request has settled
   duration: 30s
   path: /
   # In place of path, a login and a mix of requests:

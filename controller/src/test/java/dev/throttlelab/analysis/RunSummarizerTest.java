@@ -42,6 +42,7 @@ class RunSummarizerTest {
                 List.of(first.service(), new ServiceResult("db", second.replicas(), second.tail(), null, null)),
                 null,
                 null,
+                null,
                 null);
 
         CellSummary cell = CellSummarizer.withoutIntervals(
@@ -86,6 +87,7 @@ class RunSummarizerTest {
                 first.timeoutNanos(),
                 List.of(first.drivers().get(0), second.drivers().get(0)),
                 first.services(),
+                null,
                 null,
                 null,
                 null);

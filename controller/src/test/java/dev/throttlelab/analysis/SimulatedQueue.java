@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -49,6 +50,11 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
         return new SimulatedQueue(costMs, rate, (int) Math.ceil(requests / rate), trialSpread);
     }
 
+    /** The shop at 100 requests a second, which use half its quota. */
+    static SimulatedQueue shop(int seconds, double trialSpread, double stalls) {
+        return new SimulatedQueue(2.5, 100, seconds, trialSpread, SHOP, stalls);
+    }
+
     SimulatedQueue slowerBy(double share) {
         return new SimulatedQueue(costMs * (1 + share), rate, seconds, trialSpread, mix, stalls);
     }
@@ -57,17 +63,21 @@ record SimulatedQueue(double costMs, double rate, int seconds, double trialSprea
     List<SyntheticTrial> trials(String id, int count, long arrivals, Random luck) {
         List<SyntheticTrial> trials = new ArrayList<>();
         for (int repetition = 0; repetition < count; repetition++) {
-            SyntheticTrial trial = SyntheticTrial.of(id)
-                    .setting("limits.cpus", Double.toString(CPUS))
-                    .seconds(seconds)
-                    .timeoutMs(60_000)
-                    .repetition(repetition);
-            trials.add(trial.cpuPerRequestMs(serve(
-                    arrivals * count + repetition,
-                    luck,
-                    (name, due, latencyMs) -> trial.named(name).at(due, latencyMs))));
+            trials.add(trial(id, arrivals * count + repetition, luck, name -> 1).repetition(repetition));
         }
         return trials;
+    }
+
+    /** One trial, in which the latencies of each name are multiplied by a factor that costs no CPU time. */
+    SyntheticTrial trial(String id, long arrivals, Random luck, ToDoubleFunction<String> factor) {
+        SyntheticTrial trial = SyntheticTrial.of(id)
+                .setting("limits.cpus", Double.toString(CPUS))
+                .seconds(seconds)
+                .timeoutMs(60_000);
+        return trial.cpuPerRequestMs(serve(
+                arrivals,
+                luck,
+                (name, due, latencyMs) -> trial.named(name).at(due, latencyMs * factor.applyAsDouble(name))));
     }
 
     double trueP99Ms() {

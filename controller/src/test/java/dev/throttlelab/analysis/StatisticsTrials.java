@@ -132,4 +132,20 @@ public final class StatisticsTrials {
         }
         return new Marks((double) found / rounds, (double) stray / rounds);
     }
+
+    /** The share of comparisons of two runs of the shop, each of 3 trials, that find a regression. */
+    public static double alarmsOnMix(double slower, double spread, double stalls, int rounds) {
+        Random luck = new Random(6);
+        SimulatedQueue shop = SimulatedQueue.shop(12, spread, stalls);
+        int alarms = 0;
+        for (int round = 0; round < rounds; round++) {
+            Comparison comparison = RunComparator.between(
+                    SyntheticRun.of(shop.trials("all", 3, round, luck)).build(),
+                    SyntheticRun.of(shop.slowerBy(slower).trials("all", 3, round, luck))
+                            .build(),
+                    RunComparator.DEFAULT_THRESHOLD);
+            alarms += comparison.has(Comparison.Verdict.REGRESSED) ? 1 : 0;
+        }
+        return (double) alarms / rounds;
+    }
 }

@@ -7,15 +7,18 @@ import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Histograms;
+import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.store.result.ClockSync;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
+import dev.throttlelab.store.result.Profile;
 import dev.throttlelab.store.result.ReplicaResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.ServiceResult;
@@ -97,6 +100,7 @@ public final class SyntheticTrial {
     private final List<Sent> sent = new ArrayList<>();
     private final List<ProbeResult.ThreadCpu> threads = new ArrayList<>();
     private final List<String> exhausted = new ArrayList<>();
+    private final Map<String, SyntheticTrial> services = new LinkedHashMap<>();
     private String origin;
     private Trial.Purpose purpose = Trial.Purpose.SWEEP;
     private String name = "/";
@@ -104,19 +108,23 @@ public final class SyntheticTrial {
     private long timeoutNanos = SECOND;
     private int repetition;
     private int attempt = 1;
+    private int window = 1;
     private int agents = 1;
     private int replicas = 1;
     private Status status = Status.VALID;
-    private List<String> reasons = List.of();
+    private List<Diagnostic> reasons = List.of();
     private List<String> warnings = List.of();
     private double cpuMs = 5;
     private double throttled;
     private double frozen;
+    private Double running;
     private double lagMs = 0.05;
+    private double laggingShare = 1;
     private String node;
     private String machine = "Linux 6.1, Example CPU, 2 CPUs";
     private CgroupLimits applied;
     private LabResult lab;
+    private Profile profile;
     private Load load;
     private SyntheticTrial whole;
 
@@ -186,6 +194,18 @@ public final class SyntheticTrial {
         return this;
     }
 
+    /** Its place among the windows of its start. */
+    public SyntheticTrial window(int place) {
+        window = place;
+        return this;
+    }
+
+    /** Makes the target the first of a stack, and adds a service with the counters of that trial. */
+    public SyntheticTrial service(String serviceName, SyntheticTrial counted) {
+        services.put(serviceName, counted);
+        return setting("target.compose", "compose.yaml");
+    }
+
     public SyntheticTrial searching(String originId, Trial.Purpose why) {
         origin = originId;
         purpose = why;
@@ -194,6 +214,12 @@ public final class SyntheticTrial {
 
     public SyntheticTrial status(Status judged, String... why) {
         status = judged;
+        reasons = Stream.of(why).map(TrialCode.TRIAL_FAILED::with).toList();
+        return this;
+    }
+
+    public SyntheticTrial invalid(Diagnostic why) {
+        status = Status.INVALID;
         reasons = List.of(why);
         return this;
     }
@@ -252,8 +278,20 @@ public final class SyntheticTrial {
         return this;
     }
 
+    /** The share of every request's latency in which the target ran. */
+    public SyntheticTrial running(double ofLatency) {
+        running = ofLatency;
+        return this;
+    }
+
     public SyntheticTrial lagMs(double lag) {
         lagMs = lag;
+        return this;
+    }
+
+    /** Only this share of the requests has the lag. */
+    public SyntheticTrial laggingShare(double share) {
+        laggingShare = share;
         return this;
     }
 
@@ -306,6 +344,11 @@ public final class SyntheticTrial {
         return this;
     }
 
+    public SyntheticTrial profile(Profile sampled) {
+        profile = sampled;
+        return this;
+    }
+
     public SyntheticTrial lab(LabResult result) {
         lab = result;
         return this;
@@ -328,13 +371,11 @@ public final class SyntheticTrial {
                 purpose,
                 repetition,
                 attempt,
-                1,
+                window,
                 "2026-01-01T00:00:00Z",
                 seconds * 1000L + 3000,
                 status,
-                Stream.concat(
-                                reasons.stream().map(each -> TrialCode.TRIAL_FAILED.with(each)),
-                                warnings.stream().map(each -> TrialCode.EXCLUSIVE_CPUS.with(each)))
+                Stream.concat(reasons.stream(), warnings.stream().map(each -> TrialCode.EXCLUSIVE_CPUS.with(each)))
                         .toList(),
                 status == Status.FAILED ? null : measurement());
     }
@@ -347,14 +388,27 @@ public final class SyntheticTrial {
                 IntStream.range(0, lab == null ? agents : 0)
                         .mapToObj(this::driver)
                         .toList(),
-                List.of(ServiceResult.target(
+                Stream.concat(
+                                Stream.of(result(Service.TARGET)),
+                                services.entrySet().stream()
+                                        .map(each -> each.getValue().result(each.getKey())))
+                        .toList(),
+                lab,
+                null,
+                null,
+                null);
+    }
+
+    private ServiceResult result(String serviceName) {
+        return new ServiceResult(
+                        serviceName,
                         IntStream.range(0, replicas)
                                 .mapToObj(replica -> replica())
                                 .toList(),
-                        lab == null ? tail() : null)),
-                lab,
-                null,
-                null);
+                        lab == null ? tail() : null,
+                        null,
+                        null)
+                .with(profile);
     }
 
     private ReplicaResult replica() {
@@ -392,7 +446,11 @@ public final class SyntheticTrial {
                     requests.add(new DriverResult.Request(request, counts, histogram(all), failures));
                 });
         Histogram lag = Histograms.empty();
-        lag.recordValueWithCount(Math.round(lagMs * 1000), mine.size());
+        long lagging = Math.round(laggingShare * mine.size());
+        lag.recordValueWithCount(Math.round(lagMs * 1000), lagging);
+        if (lagging < mine.size()) {
+            lag.recordValueWithCount(0, mine.size() - lagging);
+        }
         return new DriverResult(
                 null,
                 new ClockSync(0, 0),
@@ -411,6 +469,7 @@ public final class SyntheticTrial {
                 exhausted,
                 1,
                 "epoll",
+                null,
                 whole == null ? List.of() : whole.driver(agent).requests());
     }
 
@@ -503,6 +562,7 @@ public final class SyntheticTrial {
                 .toList();
         boolean known = replicas > 0 && limits().quotaMicros() != null;
         Function<Sent, Long> frozenPart = one -> known ? Math.round(one.latencyNanos * frozen) : null;
+        Function<Sent, Long> runningPart = one -> running == null ? null : Math.round(one.latencyNanos * running);
         List<Tail.SlowRequest> kept = slowest.stream()
                 .limit(100)
                 .map(one -> new Tail.SlowRequest(
@@ -515,7 +575,13 @@ public final class SyntheticTrial {
         return new Tail(
                 slowest.stream()
                         .map(one -> new Tail.Band(
-                                rank.applyAsLong(one), 1, one.latencyNanos, frozenPart.apply(one), null, null, null))
+                                rank.applyAsLong(one),
+                                1,
+                                one.latencyNanos,
+                                frozenPart.apply(one),
+                                runningPart.apply(one),
+                                null,
+                                runningPart.apply(one)))
                         .toList(),
                 kept,
                 null,

@@ -15,6 +15,7 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.docker.DockerRuntime;
+import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Program;
@@ -294,6 +295,31 @@ class ComposeIT {
         } finally {
             Shell.sh("docker rm -f $1-busy; docker volume rm $1-busy", NAME);
         }
+    }
+
+    @Test
+    @Tag("long")
+    void anAutomaticWarmupLiftsEveryServicesQuotaAndPutsItBack() throws IOException {
+        Files.writeString(folder.resolve("warm-plan.yaml"), """
+                target: {compose: warm.yaml, service: web}
+                limits: {cpus: 0.4}
+                load: {rate: 10, duration: 1s, warmup: auto, max_warmup: 12s}
+                repetitions: 1
+                """);
+        Files.writeString(folder.resolve("warm.yaml"), """
+                services:
+                  web: {image: '%1$s', ports: [80], command: [-e, 'http.createServer((_, r) => r.end()).listen(80)']}
+                  db: {image: '%1$s', cpus: 0.3, command: [-e, 'setInterval(() => {}, 1000)']}
+                """.formatted(PackagedImage.of("node", 8080)));
+
+        Program.run(folder, "run", "warm-plan.yaml", "--out", "warm").expecting(0);
+
+        var measured =
+                RunFolder.open(folder.resolve("warm")).load().trials().get(0).measured();
+        assertThat(Objects.requireNonNull(measured.autoWarmup()).lifted()).isTrue();
+        assertThat(measured.byService())
+                .extracting(own -> own.probes().get(0).limits().quotaMicros())
+                .containsExactly(40_000L, 30_000L);
     }
 
     @Test

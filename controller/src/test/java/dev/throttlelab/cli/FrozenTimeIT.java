@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +42,7 @@ class FrozenTimeIT {
     }
 
     @Test
+    @Tag("long")
     void soItIsUnderAParentsQuota() throws IOException {
         try (RunningService service = new RunningService(witness())) {
             assertAgreesWithTheWitness(

@@ -35,6 +35,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class K6IT {
     private static final String SECRET = "hunter2";
 
+    /** In every response, so that only the script comes to know it. */
+    private static final String TOKEN = "swordfish";
+
     private final Queue<String> received = new ConcurrentLinkedQueue<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private HttpServer server;
@@ -53,6 +56,7 @@ class K6IT {
             if (path.equals("/slow")) {
                 Interruption.sleep(Duration.ofMillis(400));
             }
+            exchange.getResponseHeaders().add("Token", TOKEN);
             exchange.sendResponseHeaders(path.equals("/gone") ? 404 : 200, -1);
             exchange.close();
         });
@@ -100,7 +104,7 @@ class K6IT {
                   get('/slow', {tags: {name: 'page'}});
                   if (exec.scenario.iterationInTest == 0) {
                     get('/gone', {tags: {name: 'gone'}});
-                    throw new Error(`no ${__ENV.SHOP_KEY}`);
+                    throw new TypeError(`no ${get('/login').headers.Token}`);
                   }
                 }
                 """);
@@ -108,10 +112,34 @@ class K6IT {
         Program.Result result = run();
         JsonNode cell = result.json().at("/cells/0");
 
-        assertThat(cell.at("/requests/ok").asInt()).as(result.err()).isEqualTo(6);
+        assertThat(cell.at("/requests/ok").asInt()).as(result.err()).isEqualTo(7);
         assertThat(cell.at("/requests/failed").asInt()).isEqualTo(2);
         assertThat(cell.at("/goals/0/met").asBoolean(true)).isFalse();
-        assertThat(result.out()).contains("use the executor constant-arrival-rate", "Error: no ${SHOP_KEY}");
+        assertThat(result.out()).contains("use the executor constant-arrival-rate", "TypeError at script.js:9:");
+        assertNoSecretStored();
+    }
+
+    @Test
+    void aScriptThatFailsLeavesItsTokenNeitherInItsErrorNorInTheTargetsLog() throws IOException {
+        Needs.cgroups();
+        Needs.programs("node");
+        Files.writeString(folder.resolve("shop.js"), """
+                require('http').createServer((request, response) => {
+                  console.log(request.url);
+                  response.end('%s');
+                }).listen(process.env.PORT, '127.0.0.1');
+                """.formatted(TOKEN));
+        write("target: {command: [node, shop.js]}", "", """
+                export const options = {iterations: 1};
+                export function setup() { const token = get('/login').body; get(`/${token}`); throw new Error(token); }
+                export default function () {}
+                """);
+
+        Program.Result result = run();
+
+        assertThat(result.out() + result.err())
+                .contains("k6 exited with code 107: Error at script.js:4:")
+                .doesNotContain(TOKEN);
         assertNoSecretStored();
     }
 
@@ -254,7 +282,7 @@ class K6IT {
             assertThat(walk.filter(Files::isRegularFile))
                     .isNotEmpty()
                     .allSatisfy(file ->
-                            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET));
+                            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(SECRET, TOKEN));
         }
     }
 }

@@ -177,6 +177,13 @@ class ReleasedFormatsTest {
     }
 
     @Test
+    void aStacksLimitsAreNotSplitAcrossLines() {
+        String text = report(ReleasedRuns.FORMAT_2.resolve("stack-search"), Format.TEXT);
+
+        assertThat(text).contains("\nproxy.cpus=0.05,").doesNotContainPattern("(?m)^\\d+,?$");
+    }
+
+    @Test
     void theCommandPrintsThoseReports() {
         Path run = ReleasedRuns.FORMAT_1_LATER.resolve("stages");
 
@@ -236,7 +243,8 @@ class ReleasedFormatsTest {
         "format-1, sweep, service, 1",
         "format-1, paired, paired, 0",
         "format-1, lab, lab, 0",
-        "format-1-4f2e807, service, service, 0"
+        "format-1-4f2e807, service, service, 0",
+        "format-2, service, service-changed, 1"
     })
     void compareGivesTheVerdictsThatItsReleaseDid(String release, String base, String candidate, int exit)
             throws IOException {
@@ -271,11 +279,9 @@ class ReleasedFormatsTest {
         assertThat(read.damaged()).isEmpty();
         assertThat(read.trials()).isNotEmpty();
         assertReadWhole(run.resolve(RunFolder.MANIFEST), Upgrade.MANIFEST, read.manifest());
+        String file = run.startsWith(ReleasedRuns.FORMAT_2) ? "trials/%05d/result.json" : "trials/%05d.json";
         for (Trial trial : read.trials()) {
-            assertReadWhole(
-                    run.resolve(String.format(Locale.ROOT, "trials/%05d.json", trial.sequence())),
-                    Upgrade.TRIAL,
-                    trial);
+            assertReadWhole(run.resolve(String.format(Locale.ROOT, file, trial.sequence())), Upgrade.TRIAL, trial);
         }
     }
 

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -112,6 +113,7 @@ class StoppedRunIT {
     }
 
     @Test
+    @Tag("long")
     void aSearchWhoseBudgetRanOutGoesOnWithALargerOne() throws IOException {
         Needs.cgroups();
         Files.writeString(folder.resolve("search.yaml"), """

@@ -18,6 +18,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ class TailCauseIT {
     }
 
     @Test
+    @Tag("long")
     void aBusyProcessOnTheSameCpuIsCpuWait(@TempDir Path out) throws IOException {
         Process busy =
                 new ProcessBuilder("timeout", "120", "taskset", "-c", "0", "sh", "-c", "while :; do :; done").start();

@@ -354,6 +354,17 @@ class WatchCommandTest {
 
         assertThat(predicted.throttledShare()).isCloseTo(twin.trueThrottledShare(), within(0.1));
         assertThat(predicted.frozenMs()).isCloseTo(twin.trueFrozenMs(), withinPercentage(30));
+        assertThat(twin.trueThrottledShare()).isBetween(predicted.throttledShareLow(), predicted.throttledShareHigh());
+        assertThat(twin.trueFrozenMs()).isBetween(predicted.frozenLowMs(), predicted.frozenHighMs());
+        assertThat(predicted.delayP99LowMs()).isLessThan(predicted.delayP99Ms());
+        assertThat(predicted.delayP99HighMs()).isGreaterThan(predicted.delayP99Ms());
+
+        Watched.WhatIf tighter =
+                free.watched(folder.resolve("again.csv"), 2, 1.9).whatIf().get(0);
+        assertThat(tighter.delayP99Ms()).isNotNull();
+        assertThat(tighter.delayP99HighMs())
+                .as("a slower machine would need 1.87 of the 1.9 CPUs")
+                .isNull();
     }
 
     @ParameterizedTest

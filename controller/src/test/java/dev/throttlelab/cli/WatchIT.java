@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,6 +46,7 @@ class WatchIT {
     }
 
     @Test
+    @Tag("long")
     void aContainerThatRestartsEndsTheWatchWithAReport() {
         try (Program watch =
                 new Program(folder, Map.of(), "watch", "--container", container, "--out", "run", "--format", "json")) {
@@ -85,6 +87,7 @@ class WatchIT {
     }
 
     @Test
+    @Tag("long")
     void aWatchOfTheEngineGoesOnWhileContainersComeGoRestartAndAreResized() {
         String resized = startBusy();
         String removed = startBusy();

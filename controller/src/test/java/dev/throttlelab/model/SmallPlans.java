@@ -60,7 +60,8 @@ public final class SmallPlans {
                 1,
                 1,
                 Instant.EPOCH.toString(),
-                step.cell().load().duration().toMillis() + 5000,
+                step.cell().load().duration().toMillis()
+                        + Math.max(5000, step.cell().load().warmup().toMillis()),
                 Status.VALID,
                 List.of(),
                 measured);

@@ -142,6 +142,6 @@ class BusyNodeAndStartupReportTest {
                                 .digest("sha256:bb"))
                 .build();
 
-        assertThat(text(run)).contains("different images under the name api:latest (sha256:aa; sha256:bb)");
+        assertThat(text(run)).contains("different images from api:latest (sha256:aa; sha256:bb)");
     }
 }

@@ -52,15 +52,9 @@ class ReleasedRunResumeTest {
     }
 
     @Test
-    void aGateGoesOnToItsEnd() throws IOException {
-        Summary finished = resume(ReleasedRuns.FORMAT_1_LATER.resolve("interrupted-gate"));
-
-        assertThat(finished.comparison().unmeasured()).isEmpty();
-        assertThat(finished.comparison().cells()).singleElement().satisfies(cell -> {
-            assertThat(cell.gate().finished()).isTrue();
-            assertThat(cell.gate().pairs()).isGreaterThanOrEqualTo(5);
-            assertThat(cell.gate().lostPairs()).isZero();
-        });
+    void aGateOfSlicesIsNotContinuedWithWindows() {
+        assertThatThrownBy(() -> resume(ReleasedRuns.FORMAT_1_LATER.resolve("interrupted-gate")))
+                .hasMessageContainingAll("cannot resume", "load.duration: 1s", "start a new run");
     }
 
     /** The other tests pretend that this version made the run. */
@@ -76,7 +70,6 @@ class ReleasedRunResumeTest {
 
     private Summary resume(Path released, Map<String, String> kept) throws IOException {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
-            cluster.oneMachine = released.endsWith("interrupted-gate");
             Plan oneTrial = SweepSourceTest.plan("target: {burn: 4ms}\n" + SimulatedCluster.LOAD + "repetitions: 1");
             Map<String, String> environment = new HashMap<>(cluster.run(oneTrial, folder.resolve("here"), 1, QUIET)
                     .run()

@@ -87,9 +87,6 @@ public final class SimulatedCluster implements TargetRuntime {
     /** Whether it can change the limit of a running target. */
     boolean resizes = true;
 
-    /** Whether it passes for one machine, as a gate needs. */
-    boolean oneMachine;
-
     /** The digest of the image that a trial runs. */
     IntFunction<@Nullable String> digest = trial -> null;
 
@@ -143,7 +140,7 @@ public final class SimulatedCluster implements TargetRuntime {
 
     @Override
     public boolean isCluster() {
-        return !oneMachine;
+        return true;
     }
 
     @Override
@@ -312,6 +309,7 @@ public final class SimulatedCluster implements TargetRuntime {
                                 Set.of(),
                                 1,
                                 "epoll",
+                                false,
                                 null,
                                 Map.of())),
                 Route.PROBE_REPORT.path(),

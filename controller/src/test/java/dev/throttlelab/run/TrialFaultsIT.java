@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -80,6 +81,7 @@ class TrialFaultsIT {
     }
 
     @Test
+    @Tag("long")
     void aDriverThatHangsIsRemoved() {
         AtomicReference<ProcessHandle> driver = new AtomicReference<>();
         assertThat(reasons(during(() -> {

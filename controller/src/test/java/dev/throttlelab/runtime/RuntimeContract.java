@@ -1,5 +1,6 @@
 package dev.throttlelab.runtime;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -22,6 +23,7 @@ import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.RequestCounts;
 import dev.throttlelab.store.result.TenantResult;
+import dev.throttlelab.store.result.WarmupResult;
 import dev.throttlelab.testing.Shell;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -80,9 +83,10 @@ public abstract class RuntimeContract {
         assertThat(probe.limits().memoryBytes()).isEqualTo(256L << 20);
         assertThat(probe.window().get(Counter.THROTTLED_PERIODS)).isBetween(1L, 31L);
         assertThat(probe.frozen().totalNanos()).isBetween(1L, measured.windowNanos());
+        // A valid window's first reading may be 100 ms late, and so miss the request that is due as it opens.
         assertThat((probe.window().usageNanos() + probe.drainUsageNanos()) / 9e6)
                 .as("CPU ms a request, without start-up")
-                .isBetween(59.0, 90.0);
+                .isBetween(59.0 * 8 / 9, 90.0);
         assertThat(probe.startup().usageNanos()).isPositive();
         assertThat(probe.voluntarySwitches()).isPositive();
         assertThat(probe.threads().get(0).cpuNanos()).isGreaterThan(400_000_000);
@@ -117,7 +121,23 @@ public abstract class RuntimeContract {
     }
 
     @Test
-    void severalDriversShareOneScheduleOverSeveralReplicas() {
+    @Tag("long")
+    protected void anAutomaticWarmupLiftsTheQuotaAndPutsItBack() {
+        Measurement measured = measure("""
+                target: {burn: 5ms}
+                limits: {cpus: 0.2}
+                load: {rate: 20, arrivals: constant, warmup: auto, max_warmup: 8s, duration: 500ms}
+                """);
+
+        WarmupResult warmup = requireNonNull(measured.autoWarmup());
+        assertThat(warmup.lifted()).isTrue();
+        assertThat(warmup.requests()).isGreaterThanOrEqualTo(80);
+        assertThat(measured.probes().get(0).limits().quotaMicros()).isEqualTo(20_000);
+        assertThat(measured.drivers().get(0).total()).isEqualTo(new RequestCounts(10, 10, 0, 0, 0));
+    }
+
+    @Test
+    protected void severalDriversShareOneScheduleOverSeveralReplicas() {
         Measurement measured = measure("""
                 target: {burn: 10ms, replicas: 2}
                 load:
@@ -150,7 +170,7 @@ public abstract class RuntimeContract {
     }
 
     @Test
-    void twoBusyGroupsShareTheCpusByTheirRequestsAndTheStartupQuotaGivesWay() {
+    protected void twoBusyGroupsShareTheCpusByTheirRequestsAndTheStartupQuotaGivesWay() {
         String text = """
                 target: {burn: 1ms, neighbor: {threads: %d}}
                 limits: {request: 0.3, startup_cpus: 1, cpus: 2}
@@ -207,7 +227,7 @@ public abstract class RuntimeContract {
     }
 
     @Test
-    void aQuotaIsRemovedOrGivenAnotherPeriodInPlaceExceptOnACluster() {
+    protected void aQuotaIsRemovedOrGivenAnotherPeriodInPlaceExceptOnACluster() {
         if (runtime.isCluster()) {
             assertThatThrownBy(() -> limitsAfter("{cpus: 0.5}", "{}"))
                     .hasMessageContaining("cannot remove the CPU limit");

@@ -221,6 +221,7 @@ final class FluidStack {
                 IntStream.range(0, tiers.size()).mapToObj(i -> result(i, sent)).toList(),
                 null,
                 null,
+                null,
                 null);
     }
 

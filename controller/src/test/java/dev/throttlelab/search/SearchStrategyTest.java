@@ -108,6 +108,52 @@ class SearchStrategyTest {
     }
 
     @Test
+    void aCostThatMovesBetweenWindowsLeavesMoreHeadroom() {
+        double steady =
+                answerOf(PLAN, step -> SmallPlans.measure(step, 2, SERVICE)).value();
+        assertThat(state().costSpread()).isLessThan(0.01);
+        trials.clear();
+
+        Answer drifting = answerOf(PLAN, step -> {
+            long micros = step.purpose() == Trial.Purpose.CONFIRM ? 6000 : 5500 + 1000 * (trials.size() % 2);
+            return SmallPlans.measure(step, 2, new ServiceModel(micros * 1000, 0, 0, 4, false));
+        });
+
+        assertThat(state().costSpread()).isBetween(0.07, 0.11);
+        assertThat(drifting.confirmed()).isTrue();
+        assertThat(drifting.value() / steady).isBetween(1.04, 1.2);
+    }
+
+    @Test
+    void slowWarmupsAreNotRepeatedForASmallGain() {
+        assertThat(gainsTried("5s")).anyMatch(gain -> gain < 1.14);
+        assertThat(gainsTried("90s")).isNotEmpty().allMatch(gain -> gain > 1.14);
+    }
+
+    /** The factors by which confirmations came down, on services that are cheaper after the narrowing. */
+    private List<Double> gainsTried(String warmup) {
+        List<Double> gains = new ArrayList<>();
+        for (long micros : new long[] {5400, 5100, 4800, 4000}) {
+            trials.clear();
+            List<Double> confirming = new ArrayList<>();
+            answerOf(
+                    PLAN.replace("15s", "15s, warmup: " + warmup).replace("for: cpus", "for: cpus, budget: 1h"),
+                    step -> {
+                        if (step.purpose() != Trial.Purpose.CONFIRM) {
+                            return SmallPlans.measure(step, 2, SERVICE);
+                        }
+                        confirming.add(step.cell().limits().cpus().cpus());
+                        return SmallPlans.measure(step, 2, new ServiceModel(micros * 1000, 0, 0, 4, false));
+                    });
+            IntStream.range(1, confirming.size())
+                    .mapToObj(i -> confirming.get(i - 1) / confirming.get(i))
+                    .filter(gain -> gain > 1)
+                    .forEach(gains::add);
+        }
+        return gains;
+    }
+
+    @Test
     void aStartupGoalBindsThoughTheWindowIsNotThrottled() {
         Answer answer = answerOf(PLAN.replace("p99 < 50ms", "startup < 10s"), step -> {
             Measurement load = SmallPlans.measure(step, 2, SERVICE);
@@ -120,6 +166,7 @@ class SearchStrategyTest {
                     load.drivers(),
                     List.of(ServiceResult.target(
                             List.of(new ReplicaResult(start, load.probes().get(0), null)), load.tail())),
+                    null,
                     null,
                     null,
                     null);

@@ -90,6 +90,47 @@ class StackSearchTest {
     }
 
     @Test
+    void aTotalThatIsConfirmedWithMuchRoomGivesWayToATighterOne() {
+        StackEvaluation stack = StackEvaluation.random(7);
+        Answer first = stack.run(11);
+        assertThat(first.confirmed()).isTrue();
+        assertThat(stack.holds(first, 0.8)).isTrue();
+
+        Answer last = stack.run();
+
+        assertThat(last.confirmed()).isTrue();
+        assertThat(stack.holds(last, 1)).isTrue();
+        assertThat(stack.holds(last, 0.8)).isFalse();
+    }
+
+    @Test
+    void aMissAtATotalThatLaterMetTheGoalIsNotDenied() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 8);
+        stack.run(2);
+        SearchStep step = SearchStrategy.next(stack.state()).orElseThrow();
+        for (double cost : List.of(2.0, 0.7)) {
+            stack.trials.add(SmallPlans.trial(
+                    step,
+                    stack.origin.id(),
+                    new FluidStack(STACK, step.cell(), step.repetition(), cost).measurement()));
+        }
+        SearchStep start =
+                Confirmation.start(stack.state(), 1.2 * stack.state().windows.get(1).value);
+        for (int repetition = 0; repetition < Confirmation.MIN_STARTS; repetition++) {
+            stack.trials.add(SmallPlans.trial(
+                    new SearchStep(start.cell(), start.repetition() + repetition, start.purpose()),
+                    stack.origin.id(),
+                    new FluidStack(STACK, start.cell(), repetition, 0.7).measurement()));
+        }
+
+        Answer answer = stack.run(0);
+
+        assertThat(answer.confirmed()).isTrue();
+        assertThat(stack.state().windows).extracting(MeasuredValue::met).containsExactly(true, false, true);
+        assertThat(answer.explanation()).noneMatch(sentence -> sentence.startsWith("No value that was tried missed"));
+    }
+
+    @Test
     void afterAFailedConfirmationOnlyTheServiceThatWasFrozenGetsMore() {
         StackEvaluation stack = new StackEvaluation(STACK, 50, 8);
         while (SearchStrategy.next(stack.state()).orElseThrow().purpose() != Trial.Purpose.CONFIRM) {

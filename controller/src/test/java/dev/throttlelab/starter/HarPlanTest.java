@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HarPlanTest extends RecordingFixture {
     /** Chromium logs in to Gitea, opens an issue and reads it. Most assets, headers and lines of pages are cut. */
@@ -28,6 +29,18 @@ class HarPlanTest extends RecordingFixture {
     private static final String TOKEN = "Zm9v+YmFy0123456789";
 
     private final ArrayNode entries = JsonNodeFactory.instance.arrayNode();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"// exported on Monday\n", "# one\r\n\r\n# two\r\n", "/* of the\n shop */ "})
+    void aCommentBeforeTheRecordingIsSkipped(String comment) {
+        Path file = write("shop.har", comment + """
+                {"log": {"entries": [{
+                  "startedDateTime": "2026-01-01T00:00:00Z", "time": 5,
+                  "request": {"method": "GET", "url": "http://shop.test/cart"}, "response": {"status": 200}}]}}
+                """);
+
+        assertThat(load(file).requests()).map(RecordingFixture::sent).containsExactly("GET /cart");
+    }
 
     @Test
     void aLoginAndANewIssueBecomeAJourney() {

@@ -22,6 +22,9 @@ public final class ReleasedRuns {
     /** Those of 4f2e807, which hold diagnostics, predictions and recordings, and include gates, replays and a watch. */
     public static final Path FORMAT_1_LATER = ALL.resolve("format-1-4f2e807");
 
+    /** Those of 0.2.0, which hold evidence, and include stacks, journeys, profiles, a paired gate and a fleet's watch. */
+    public static final Path FORMAT_2 = ALL.resolve("format-2");
+
     private ReleasedRuns() {}
 
     /** Copies a run into a folder. {@code resume} refuses a run from another machine, so the copy takes the given environment. */

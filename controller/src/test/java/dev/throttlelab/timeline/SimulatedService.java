@@ -211,6 +211,7 @@ public final class SimulatedService {
                 Set.of(),
                 1,
                 "epoll",
+                false,
                 null,
                 Map.of());
         freezes.replaceAll(span ->
@@ -235,6 +236,7 @@ public final class SimulatedService {
                         tail,
                         SegmentBuilder.of(sent, timelines),
                         RecordingBuilder.of(sent, timelines))),
+                null,
                 null,
                 null,
                 null);
@@ -312,6 +314,7 @@ public final class SimulatedService {
                 List.of(),
                 1,
                 "epoll",
+                null,
                 journeys == 0
                         ? List.of()
                         : List.of(new DriverResult.Request(

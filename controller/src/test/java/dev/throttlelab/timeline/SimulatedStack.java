@@ -170,7 +170,8 @@ public final class SimulatedStack {
                 evidence.tail(name),
                 null,
                 null,
-                evidence.delay(name))));
+                evidence.delay(name),
+                null)));
         var page = new LoadReport.Request("page", run.trace.size(), Map.of(), 0, 0, 0, encoded);
         var driver = reports.driver(List.of(page), results.get(0).tail());
         return new Trial(
@@ -186,7 +187,7 @@ public final class SimulatedStack {
                 0,
                 Status.VALID,
                 List.of(),
-                new Measurement(seed, seconds * 1000L * MS, TIMEOUT, List.of(driver), results, null, null, null));
+                new Measurement(seed, seconds * 1000L * MS, TIMEOUT, List.of(driver), results, null, null, null, null));
     }
 
     private static FrozenTime frozen(Replica replica) {

@@ -42,7 +42,7 @@ class TargetRecordsTest {
 
     @BeforeEach
     void findOne() throws IOException {
-        fleet = new TargetRecords(folder, null, MAX_DELAY);
+        fleet = new TargetRecords(folder, null, MAX_DELAY, null);
         fleet.list(List.of(found("a")), 0);
     }
 
@@ -145,7 +145,7 @@ class TargetRecordsTest {
 
     @Test
     void aWatchWithoutAnEndWritesNothingAndForgetsWhatHasGone() throws IOException {
-        fleet = new TargetRecords(null, "a", MAX_DELAY);
+        fleet = new TargetRecords(null, "a", MAX_DELAY, null);
         fleet.list(List.of(found("a")), 0);
         open(Kind.OPENED, 40_000, 1);
         turn(0);

@@ -9,6 +9,8 @@ import dev.throttlelab.agent.load.SessionSecrets;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.agent.probe.Sampler;
 import dev.throttlelab.agent.probe.Survey;
+import dev.throttlelab.agent.profile.FlagVariables;
+import dev.throttlelab.agent.profile.Profiler;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CpuSet;
@@ -39,6 +41,7 @@ public final class AgentService {
     private final JitWarmup warmup = new JitWarmup(driver);
     private final Sampler sampler = new Sampler();
     private final Survey survey = new Survey(sampler, Cgroup::finder);
+    private final Profiler profiler = new Profiler();
     private final AtomicReference<@Nullable LoadSession> session = new AtomicReference<>();
 
     private final String token;
@@ -72,6 +75,10 @@ public final class AgentService {
                 .onCommand(Route.PROBE_START, order -> sampler.add(Cgroup.of(order.cgroup()), order))
                 .on(Route.PROBE_REPORT, sampler::report)
                 .on(Route.SURVEY, survey::follow)
+                .onCommand(Route.PROFILE_CHECK, profiler::check)
+                .onCommand(Route.PROFILE_START, profiler::start)
+                .on(Route.PROFILE_REPORT, profiler::report)
+                .on(Route.PROFILE_VARIABLES, FlagVariables::of)
                 .onCommand(Route.RESET, nothing -> reset());
     }
 
@@ -104,6 +111,7 @@ public final class AgentService {
 
     private void reset() {
         sampler.removeAll();
+        profiler.removeAll();
         replace(null);
         secrets.clear();
         // Between trials, so that no window pays for collecting the previous trial's garbage.
@@ -137,9 +145,11 @@ public final class AgentService {
     /** Affinity is per thread, and a new thread takes its creator's. */
     private void pin(PinOrder order) {
         CpuSet cpus = order.cpus();
+        // Keeping a CPU awake would spend a quota, and so freeze the driver.
+        boolean spins = order.toItself() && !Host.hasQuota();
         // Whole cores only, since a busy hardware thread slows its sibling, which may be the target's.
         driver.setOwnCpus(machine.cores().stream()
-                .filter(core -> order.toItself() && cpus.containsAll(core))
+                .filter(core -> spins && cpus.containsAll(core))
                 .map(core -> core.cpus().first())
                 .toList());
         for (long thread : Host.threads()) {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
+import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -216,7 +217,12 @@ final class Http1Connection extends Connection {
                 if (listener == null || ended || !(message instanceof HttpObject part)) {
                     fail(new ProtocolException("the server sent bytes that answer no request"));
                 } else if (part.decoderResult().isFailure()) {
-                    fail(part.decoderResult().cause());
+                    // Netty's message for a malformed line quotes it, and it may hold a secret.
+                    Throwable cause = part.decoderResult().cause();
+                    fail(
+                            cause instanceof IllegalArgumentException
+                                    ? new DecoderException("the response is not valid HTTP")
+                                    : cause);
                 } else {
                     read(part, listener);
                 }

@@ -137,7 +137,12 @@ final class LatencyRecorder {
     }
 
     /** Any thread may call this once every request has ended. */
-    LoadReport report(long connectionsOpened, long cpuNanos, String transport, Map<String, Long> failedRenewals) {
+    LoadReport report(
+            long connectionsOpened,
+            long cpuNanos,
+            String transport,
+            boolean precise,
+            Map<String, Long> failedRenewals) {
         return new LoadReport(
                 byRequest.stream().map(Outcomes::report).toList(),
                 sealed.stream().map(CompletableFuture::join).toList(),
@@ -154,6 +159,7 @@ final class LatencyRecorder {
                 exhausted,
                 1,
                 transport,
+                precise,
                 order.journeys().isEmpty() ? null : journeys.report(),
                 failedRenewals);
     }

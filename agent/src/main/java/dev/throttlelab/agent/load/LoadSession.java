@@ -1,13 +1,15 @@
 package dev.throttlelab.agent.load;
 
-import dev.throttlelab.agent.os.IdleSpinner;
+import dev.throttlelab.agent.os.AwakeCpus;
 import dev.throttlelab.agent.os.Libc;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.load.Schedule;
+import dev.throttlelab.api.protocol.FastRound;
 import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.LoadProgress;
 import dev.throttlelab.api.protocol.LoadReport;
+import dev.throttlelab.api.protocol.Protocol;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -19,12 +21,10 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One driver's load on one trial's replicas: setup, warm-up and window, on as many event loops as needed. */
 public final class LoadSession implements AutoCloseable {
-    /** Well under what one loop can do, so that sends stay on time. */
-    private static final double RATE_PER_LOOP = 20_000;
-
     /** Withheld from the load, so that probes and control calls still work when it runs out. */
     private static final int RESERVED_DESCRIPTORS = 48;
 
@@ -41,7 +41,7 @@ public final class LoadSession implements AutoCloseable {
 
     private final List<Context> loops;
     private final List<List<ConnectionPool>> pools = new ArrayList<>();
-    private final List<IdleSpinner> spinners = new ArrayList<>();
+    private final @Nullable AwakeCpus awake;
     private volatile List<Pacer> pacers = List.of();
 
     /** Sends the setup requests to each replica, and throws {@link IllegalStateException} if one fails. */
@@ -62,7 +62,7 @@ public final class LoadSession implements AutoCloseable {
                 1, order.connections() / order.drivers() / order.endpoints().size());
 
         double rate = order.window().profile().peakRate() * order.requestsPerArrival();
-        int needed = (int) Math.ceil(rate / order.drivers() / RATE_PER_LOOP);
+        int needed = (int) Math.ceil(rate / order.drivers() / Protocol.RATE_PER_LOOP);
         this.loops = driver.loops(Math.min(needed, Math.min(cores, connections)));
         long descriptors = Math.max(1, (Host.spareDescriptors() - RESERVED_DESCRIPTORS) / loops.size() / setups.size());
         for (Context loop : loops) {
@@ -75,19 +75,21 @@ public final class LoadSession implements AutoCloseable {
                             descriptors))
                     .toList());
         }
-        keepAwake(driver.ownCpus());
+        this.awake = keepAwake(driver.ownCpus());
     }
 
-    /** Gives each loop a CPU that never halts, if there are enough for all the drivers that may share them. */
-    private void keepAwake(List<Integer> ownCpus) {
+    /** Gives each loop a CPU that is kept awake, if there are enough for all the drivers that may share them. */
+    private @Nullable AwakeCpus keepAwake(List<Integer> ownCpus) {
         if (ownCpus.size() < order.drivers() * loops.size()) {
-            return;
+            return null;
         }
+        List<Integer> taken = new ArrayList<>();
         for (int loop = 0; loop < loops.size(); loop++) {
             int cpu = ownCpus.get(ownCpus.size() - 1 - order.driver() * loops.size() - loop);
             loops.get(loop).runOnContext(ignored -> Libc.setAffinity(0, CpuSet.of(List.of(cpu))));
-            spinners.add(new IdleSpinner(cpu));
+            taken.add(cpu);
         }
+        return new AwakeCpus(taken);
     }
 
     /**
@@ -132,8 +134,16 @@ public final class LoadSession implements AutoCloseable {
             throw new IllegalStateException("the load before this one has not ended");
         }
         Schedule whole = start.warmup() ? order.warmup() : order.window();
-        Schedule schedule =
-                start.round() == 0 ? whole : whole.with(whole.profile().withoutRamp());
+        FastRound fast = start.fast();
+        Schedule schedule = fast != null
+                ? fast.of(whole, start.round())
+                : start.round() == 0 ? whole : whole.with(whole.profile().withoutRamp());
+        List<LoadOrder.Journey> journeys = order.journeys().stream()
+                .map(journey -> fast == null ? journey : journey.withoutThinking())
+                .toList();
+        int maxInFlight = fast == null
+                ? Integer.MAX_VALUE
+                : Math.max(1, FastRound.MAX_IN_FLIGHT / order.drivers() / loops.size());
         int replicas = factories.size();
         long stride = (long) replicas * order.drivers() * loops.size();
         List<Pacer> next = new ArrayList<>();
@@ -145,35 +155,36 @@ public final class LoadSession implements AutoCloseable {
                 long first = replica + replicas * (order.driver() + (long) order.drivers() * loop);
                 var share = new RequestQueue.Share(
                         () -> schedule.cursor(first, stride),
-                        schedule.seed() + start.round(),
+                        whole.seed() + start.round(),
                         factories.get(replica),
                         setups.get(replica));
                 senders.add(new RequestSender(
                         loops.get(loop),
-                        queue(share, first, schedule, recorder),
+                        queue(share, first, schedule, journeys, recorder),
                         pools.get(loop).get(replica),
                         start.atNanos(),
-                        order.timeoutNanos()));
+                        order.timeoutNanos(),
+                        maxInFlight));
             }
             next.add(new Pacer(
-                    loops.get(loop),
-                    senders,
-                    recorder,
-                    start.atNanos(),
-                    schedule.durationNanos(),
-                    !spinners.isEmpty()));
+                    loops.get(loop), senders, recorder, start.atNanos(), schedule.durationNanos(), awake != null));
         }
         pacers = next;
         next.forEach(Pacer::start);
     }
 
-    private RequestQueue queue(RequestQueue.Share share, long first, Schedule schedule, LatencyRecorder recorder) {
-        if (order.journeys().isEmpty()) {
+    private RequestQueue queue(
+            RequestQueue.Share share,
+            long first,
+            Schedule schedule,
+            List<LoadOrder.Journey> journeys,
+            LatencyRecorder recorder) {
+        if (journeys.isEmpty()) {
             return new RequestQueue(share, recorder);
         }
         long maxBytes = Runtime.getRuntime().maxMemory() / HEAP_PARTS / loops.size() / setups.size();
         Queue<OpenJourney> open = paused.computeIfAbsent(first, key -> new ArrayDeque<>());
-        return new JourneyQueue(share, recorder, order.journeys(), schedule.durationNanos(), open, maxBytes);
+        return new JourneyQueue(share, recorder, journeys, schedule.durationNanos(), open, maxBytes);
     }
 
     public LoadProgress progress() {
@@ -197,7 +208,9 @@ public final class LoadSession implements AutoCloseable {
     @Override
     public void close() {
         setups.forEach(ReplicaSetup::close);
-        spinners.forEach(IdleSpinner::close);
+        if (awake != null) {
+            awake.close();
+        }
         pacers.forEach(pacer -> pacer.abort(new IllegalStateException("the load was stopped")));
         for (int loop = 0; loop < loops.size(); loop++) {
             List<ConnectionPool> own = pools.get(loop);

@@ -94,7 +94,7 @@ final class Pacer {
 
     /** Only after {@link #await}. */
     LoadReport report(String transport, Map<String, Long> failedRenewals) {
-        return recorder.report(connectionsOpened, cpuNanos, transport, failedRenewals);
+        return recorder.report(connectionsOpened, cpuNanos, transport, polls, failedRenewals);
     }
 
     private void tick() {

@@ -1,6 +1,7 @@
 package dev.throttlelab.agent.load;
 
 import dev.throttlelab.agent.os.EventLoops;
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.grpc.GrpcFrames;
 import dev.throttlelab.api.protocol.Endpoint;
 import io.vertx.core.Future;
@@ -13,7 +14,10 @@ import java.net.InetAddress;
 
 /** Answers a warm-up over HTTP/2 or TLS. A gRPC call gets its own message back. */
 final class ProtocolWarmupServer implements JitWarmup.Server {
-    private final Vertx vertx = EventLoops.start(1);
+    /** Started on a thread of its own, since Vert.x warns when that of a control call starts another instance. */
+    private final Vertx vertx =
+            Threads.call("warm-up-server", () -> EventLoops.start(1)).join();
+
     private final Endpoint endpoint;
 
     ProtocolWarmupServer(boolean http2, boolean tls) {

@@ -32,6 +32,9 @@ final class ReplicaSetup implements AutoCloseable {
     /** However often the setup is repeated, a renewal may take this long before it counts as hanging. */
     private static final long MIN_PATIENCE_NANOS = 1_000_000_000;
 
+    /** The wait after a failed renewal. It doubles with each further failure, up to the time between renewals. */
+    private static final long FIRST_RETRY_NANOS = 250_000_000;
+
     private final Driver driver;
     private final Endpoint endpoint;
     private final LoadOrder order;
@@ -90,24 +93,29 @@ final class ReplicaSetup implements AutoCloseable {
         timer.shutdownNow();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A renewal records its own failure.
     private void renewAfter(long beganNanos) {
         if (order.setupEveryNanos() > 0) {
-            timer.schedule(this::renew, beganNanos + order.setupEveryNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
+            renewIn(beganNanos + order.setupEveryNanos() - System.nanoTime(), FIRST_RETRY_NANOS);
         }
     }
 
-    private void renew() {
+    @SuppressWarnings("FutureReturnValueIgnored") // A renewal records its own failure.
+    private void renewIn(long nanos, long retryNanos) {
+        timer.schedule(() -> renew(Math.min(retryNanos, order.setupEveryNanos())), nanos, TimeUnit.NANOSECONDS);
+    }
+
+    private void renew(long retryNanos) {
         long began = System.nanoTime();
         renewingSinceNanos = began;
         try {
             share(send());
+            renewAfter(began);
         } catch (RuntimeException e) {
             String message = e instanceof IllegalStateException ? e.getMessage() : null;
             failedRenewals.merge(message != null ? message : e.getClass().getName(), 1L, Long::sum);
+            renewIn(retryNanos, 2 * retryNanos);
         }
         renewingSinceNanos = null;
-        renewAfter(began);
     }
 
     /** Fixed requests are encoded with the cookies once, so the jar itself is replaced whenever one expires. */

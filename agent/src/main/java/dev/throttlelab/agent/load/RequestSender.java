@@ -25,17 +25,25 @@ final class RequestSender {
     private final PendingChecks checks;
     private final long originNanos;
     private final long timeoutNanos;
+    private final int maxInFlight;
     private final List<Attempt> inFlight = new ArrayList<>();
     private final Deque<ScheduledRequest> resends = new ArrayDeque<>();
     private boolean sending;
 
-    RequestSender(Context loop, RequestQueue queue, ConnectionPool pool, long originNanos, long timeoutNanos) {
+    RequestSender(
+            Context loop,
+            RequestQueue queue,
+            ConnectionPool pool,
+            long originNanos,
+            long timeoutNanos,
+            int maxInFlight) {
         this.queue = queue;
         this.pool = pool;
         this.recorder = queue.recorder;
         this.checks = new PendingChecks(queue, this::now, () -> loop.runOnContext(ignored -> recordChecked()));
         this.originNanos = originNanos;
         this.timeoutNanos = timeoutNanos;
+        this.maxInFlight = maxInFlight;
     }
 
     ConnectionPool pool() {
@@ -97,9 +105,12 @@ final class RequestSender {
                     queue.expired(next());
                     continue;
                 }
+                if (inFlight.size() >= maxInFlight) {
+                    return;
+                }
                 Connection connection = pool.acquire();
                 if (connection == null) {
-                    if (!pool.grow(waiting())) {
+                    if (!pool.grow(Math.min(waiting(), maxInFlight - inFlight.size()))) {
                         recorder.ranOutOf(FailureClassifier.DESCRIPTORS);
                     }
                     return;

@@ -12,7 +12,7 @@ import java.util.List;
  * policy, so any other thread displaces it at once. It spins in the C library, on a lock that is held until it is closed:
  * a thread that spun in Java would have to be scheduled before each collection could start.
  */
-public final class IdleSpinner implements AutoCloseable {
+final class IdleSpinner implements AutoCloseable {
     private static final int SCHED_IDLE = 5;
 
     static {
@@ -21,7 +21,7 @@ public final class IdleSpinner implements AutoCloseable {
 
     private final Memory lock = new Memory(Long.BYTES);
 
-    public IdleSpinner(int cpu) {
+    IdleSpinner(int cpu) {
         pthread_spin_init(lock, 0);
         pthread_spin_lock(lock);
         Threads.start("idle-spinner", () -> {

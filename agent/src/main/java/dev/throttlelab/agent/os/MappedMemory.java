@@ -11,6 +11,7 @@ import java.nio.ByteOrder;
 /** Memory outside the heap in which each page faults by itself: no huge pages, no read-ahead. Unusable once closed. */
 public final class MappedMemory implements AutoCloseable {
     private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 1;
     private static final int MAP_PRIVATE = 2;
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MADV_RANDOM = 1;
@@ -37,6 +38,10 @@ public final class MappedMemory implements AutoCloseable {
 
     public static MappedMemory of(NativeFile file, int size) {
         return new MappedMemory(size, MAP_PRIVATE, file.descriptor());
+    }
+
+    static MappedMemory shared(NativeFile file, int size) {
+        return new MappedMemory(size, MAP_SHARED, file.descriptor());
     }
 
     public long address() {

@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
+import java.util.regex.Pattern;
 
 /** Starts the agent's background threads. They are daemons, so none keeps its JVM alive. */
 public final class Threads {
     private static final long SHORT_SLICE_NANOS = 100_000;
+    private static final Pattern NUMBERING = Pattern.compile("([^-_#/ .0-9])[-_#/ .0-9]*$");
 
     private Threads() {}
 
@@ -60,6 +62,11 @@ public final class Threads {
         } catch (SystemCallException | LinkageError unavailable) {
             // The thread is then less punctual, which a driver's lag and a probe's lateness show.
         }
+    }
+
+    /** The name that the threads of one pool share. */
+    public static String withoutNumber(String name) {
+        return NUMBERING.matcher(name).replaceFirst("$1");
     }
 
     /** The CPU time of the calling thread. */

@@ -1,7 +1,7 @@
 package dev.throttlelab.agent.probe;
 
 import dev.throttlelab.api.cgroup.CpuSet;
-import dev.throttlelab.api.cgroup.KernelFiles;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.api.protocol.TimeSpan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds when a hypervisor kept one of a target's CPUs, from samples of {@code /proc/stat}.  */
+/** Finds when a hypervisor kept one of a target's CPUs, from samples of {@code /proc/stat}. */
 final class StealRecorder {
     static final long SAMPLE_NANOS = 25_000_000;
 
@@ -31,13 +31,11 @@ final class StealRecorder {
 
     synchronized void sample(long now, String stat) {
         long rise = 0;
-        for (String line :
-                stat.lines().takeWhile(each -> each.startsWith("cpu")).skip(1).toList()) {
-            int cpu = Integer.parseInt(line, "cpu".length(), line.indexOf(' '), 10);
-            Long total = cpus == null || cpus.cpus().contains(cpu) ? KernelFiles.word(line, STEAL_COLUMN) : null;
-            if (total != null) {
-                Long before = totals.put(cpu, total);
-                rise = Math.max(rise, before == null ? 0 : total - before);
+        for (Map.Entry<Integer, Long> steal :
+                Host.ticksByCpu(stat, STEAL_COLUMN).entrySet()) {
+            Long before = totals.put(steal.getKey(), steal.getValue());
+            if (before != null && (cpus == null || cpus.cpus().contains(steal.getKey()))) {
+                rise = Math.max(rise, steal.getValue() - before);
             }
         }
         if (rise >= 2 && pauses.size() < MAX_KEPT) {

@@ -42,6 +42,7 @@ final class SurveyedGroup {
     private long[] latest;
     private long usageAtWaits = -1;
     private @Nullable SampledGroup fine;
+    private long turnNanos;
     private long received;
     private boolean reported;
 
@@ -100,8 +101,8 @@ final class SurveyedGroup {
     void beginTurn(Sampler sampler) throws IOException {
         if (fine == null) {
             received = 0;
-            fine = new SampledGroup(
-                            sampler, cgroup, ProbeOrder.watch(order.cgroup(), System.nanoTime(), order.detailed()))
+            turnNanos = System.nanoTime();
+            fine = new SampledGroup(sampler, cgroup, ProbeOrder.watch(order.cgroup(), turnNanos, order.detailed()))
                     .start();
         }
     }
@@ -137,7 +138,8 @@ final class SurveyedGroup {
         if (fine != null) {
             ProbeReport report = fine.report(received, last);
             received += report.samples().count();
-            news.accept(new Entry(order.id(), last ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, report, null));
+            news.accept(
+                    new Entry(order.id(), last ? Kind.TURN_ENDED : Kind.SAMPLED, null, null, report, null, turnNanos));
         }
     }
 

@@ -1,7 +1,9 @@
 package dev.throttlelab.agent.probe;
 
+import dev.throttlelab.agent.os.Threads;
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.KernelFiles;
+import dev.throttlelab.api.cgroup.ThreadRole;
 import dev.throttlelab.api.protocol.ProbeReport.ThreadUse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadScanner {
     private static final long TICK_NANOS = 10_000_000;
-    private static final Pattern NUMBERING = Pattern.compile("([^-_#/ .0-9])[-_#/ .0-9]*$");
 
     private final Cgroup cgroup;
     private final Map<Long, ThreadUse> first = new HashMap<>();
@@ -30,6 +30,12 @@ final class ThreadScanner {
 
     /** The threads that have ended, by name, so that a long watch does not keep one reading for each. */
     private final Map<String, ThreadUse> ended = new HashMap<>();
+
+    private final EndedCompilers endedCompilers = new EndedCompilers();
+
+    // Of the latest scan.
+    private long scannedAt;
+    private @Nullable Long usageNanos;
 
     /** Takes the opening readings; a thread that appears later counts from zero. */
     ThreadScanner(Cgroup cgroup) {
@@ -42,18 +48,28 @@ final class ThreadScanner {
     List<Path> scan() {
         Map<Path, Long> cpuNanos = new HashMap<>();
         Set<Long> missing = new HashSet<>(latest.keySet());
-        for (long pid : cgroup.processes()) {
+        List<Long> processes = cgroup.processes();
+        long now = System.nanoTime();
+        Long usage = usage();
+        long seenNanos = 0;
+        for (long pid : processes) {
             Path tasks = Path.of("/proc", Long.toString(pid), "task");
             for (long tid : KernelFiles.numbered(tasks)) {
-                ThreadUse reading = read(tasks.resolve(Long.toString(tid)));
+                ThreadUse reading = read(tasks.resolve(Long.toString(tid)), latest.get(tid));
                 if (reading != null) {
-                    latest.put(tid, reading);
+                    ThreadUse last = latest.put(tid, reading);
+                    seenNanos += reading.cpuNanos() - (last == null ? 0 : last.cpuNanos());
                     missing.remove(tid);
                     cpuNanos.put(tasks.resolve(Long.toString(tid)), reading.cpuNanos());
                 }
             }
         }
         missing.removeIf(tid -> Files.exists(Path.of("/proc", Long.toString(tid))));
+        if (usage != null && usageNanos != null) {
+            endedCompilers.add(now - scannedAt, usage - usageNanos - seenNanos, busiestCompiler(missing));
+        }
+        scannedAt = now;
+        usageNanos = usage;
         for (long tid : missing) {
             addUse(ended, tid, Objects.requireNonNull(latest.remove(tid)));
             first.remove(tid);
@@ -69,8 +85,26 @@ final class ThreadScanner {
         Map<String, ThreadUse> groups = new TreeMap<>(ended);
         latest.forEach((tid, now) -> addUse(groups, tid, now));
         return groups.values().stream()
+                .map(use -> add(use, new ThreadUse("", 0, endedCompilers.missingNanos(use.name()), 0L, 0, 0), 1))
                 .sorted(Comparator.comparingLong(ThreadUse::cpuNanos).reversed())
                 .toList();
+    }
+
+    private @Nullable Long usage() {
+        try {
+            return cgroup.counters().usageNanos();
+        } catch (IllegalStateException gone) {
+            return null;
+        }
+    }
+
+    private @Nullable String busiestCompiler(Set<Long> threads) {
+        return threads.stream()
+                .map(tid -> Objects.requireNonNull(latest.get(tid)))
+                .filter(use -> ThreadRole.of(use.name()) == ThreadRole.COMPILER)
+                .max(Comparator.comparingLong(ThreadUse::cpuNanos))
+                .map(ThreadUse::name)
+                .orElse(null);
     }
 
     private void addUse(Map<String, ThreadUse> groups, long tid, ThreadUse now) {
@@ -89,22 +123,21 @@ final class ThreadScanner {
                 a.involuntary() + sign * b.involuntary());
     }
 
-    private static @Nullable ThreadUse read(Path task) {
+    /** Most threads have not run since their last reading, and cost one small file, so that scans can be brief and frequent. */
+    private static @Nullable ThreadUse read(Path task, @Nullable ThreadUse last) {
+        String schedstat = KernelFiles.text(task, "schedstat");
+        if (last != null && Objects.equals(KernelFiles.word(schedstat, 0), last.cpuNanos())) {
+            return last;
+        }
         String status = KernelFiles.text(task, "status");
         String name = KernelFiles.line(status, "Name:");
         Long voluntary = KernelFiles.value(status, "voluntary_ctxt_switches:");
         Long involuntary = KernelFiles.value(status, "nonvoluntary_ctxt_switches:");
-        String schedstat = KernelFiles.text(task, "schedstat");
         Long cpu = schedstat != null ? KernelFiles.word(schedstat, 0) : ticks(KernelFiles.text(task, "stat"));
         return name == null || voluntary == null || involuntary == null || cpu == null
                 ? null
                 : new ThreadUse(
-                        NUMBERING.matcher(name).replaceFirst("$1"),
-                        1,
-                        cpu,
-                        KernelFiles.word(schedstat, 1),
-                        voluntary,
-                        involuntary);
+                        Threads.withoutNumber(name), 1, cpu, KernelFiles.word(schedstat, 1), voluntary, involuntary);
     }
 
     /** User and system time, which follow the name; a name may hold blanks and brackets. */

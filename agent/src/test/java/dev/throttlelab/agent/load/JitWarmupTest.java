@@ -8,6 +8,9 @@ import dev.throttlelab.api.protocol.LoadOrder;
 import dev.throttlelab.api.protocol.ReadinessCheck;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -26,8 +29,11 @@ class JitWarmupTest {
     }
 
     @Test
-    void theWarmUpServerStartsAndEndsOnTheWorkerThreadOfAControlCall() {
+    void theWarmUpServerStartsAndEndsOnTheWorkerThreadOfAControlCallWithoutAWarning() {
         Vertx control = EventLoops.start(1);
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Logger log = Logger.getLogger(control.getClass().getName());
+        log.setFilter(entry -> logged.add(entry.getMessage()));
         try {
             Endpoint served = control.executeBlocking(() -> {
                         try (JitWarmup.Server server = new JitWarmup.Kind(WarmupWork.CALLS, true, true).serve()) {
@@ -40,7 +46,9 @@ class JitWarmupTest {
                     .await();
 
             assertThat(served.tls()).isNotNull();
+            assertThat(logged).isEmpty();
         } finally {
+            log.setFilter(null);
             control.close().await();
         }
     }

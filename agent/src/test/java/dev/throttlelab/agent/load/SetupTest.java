@@ -10,6 +10,8 @@ import dev.throttlelab.api.protocol.LoadOrder;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -125,6 +127,24 @@ class SetupTest {
     }
 
     @Test
+    void aFailedRenewalIsTriedAgainLongBeforeTheNextIsDue() throws Exception {
+        BlockingQueue<Long> logins = new LinkedBlockingQueue<>();
+        try (ScriptedServer server = new ScriptedServer(call -> {
+                    logins.add(System.nanoTime());
+                    call.reply(call.number() == 1 ? "{}" : "{\"t\": \"token\"}");
+                });
+                LoadSession unused = DRIVER.prepare(TestOrders.to(server.endpoint())
+                        .setup(capturing("/login", "t", Capture.of("/t")))
+                        .setupEvery(2000)
+                        .order())) {
+            logins.take();
+            long failed = logins.take();
+
+            assertThat((logins.take() - failed) / 1e6).isBetween(250.0, 1500.0);
+        }
+    }
+
+    @Test
     void aRenewalThatHangsAtTheEndIsReported() throws IOException {
         try (ScriptedServer server = new ScriptedServer(call -> {
             if (call.number() == 0 || !call.path().equals("/login")) {
@@ -140,6 +160,18 @@ class SetupTest {
 
             assertThat(outcome.report().failedRenewals())
                     .isEqualTo(Map.of("the setup was still waiting for an answer when the window ended", 1L));
+        }
+    }
+
+    @Test
+    void aResponseThatIsNotHttpIsNotQuoted() throws IOException {
+        try (ScriptedServer server = new ScriptedServer(call -> call.write("SWORDFISH 200 OK\r\n\r\n"))) {
+            LoadOrder order =
+                    TestOrders.to(server.endpoint()).setup(get("/login")).order();
+
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> DRIVER.prepare(order))
+                    .withMessage("the setup request '/login' failed: the response is not valid HTTP");
         }
     }
 

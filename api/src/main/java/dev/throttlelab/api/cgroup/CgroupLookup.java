@@ -40,11 +40,7 @@ final class CgroupLookup {
         Map<String, String> paths = CgroupMounts.membership(membership);
         // A sidecar mounts only its own group, but can read the target's through the target's root.
         return resolve(mounts, paths::get)
-                .or(() -> resolve(
-                        new CgroupMounts(
-                                requireNonNullElse(KernelFiles.text(process, "mountinfo"), ""),
-                                process.resolve("root")),
-                        paths::get))
+                .or(() -> resolve(CgroupMounts.of(process), paths::get))
                 .orElseThrow(() -> new IllegalStateException("the cgroup of process " + pid
                         + " cannot be read from here; a sidecar needs the target's user and group"));
     }

@@ -57,6 +57,12 @@ public final class CgroupMounts {
                 requireNonNullElse(KernelFiles.text(Path.of("/proc/self"), "mountinfo"), ""), Path.of("/"));
     }
 
+    /** What another process has mounted, as reached through its root. It takes the process's folder in {@code /proc}. */
+    static CgroupMounts of(Path process) {
+        return new CgroupMounts(
+                requireNonNullElse(KernelFiles.text(process, "mountinfo"), ""), process.resolve("root"));
+    }
+
     /** A process's cgroup path for each controller, from the text of its {@code /proc/PID/cgroup}. */
     static Map<String, String> membership(String text) {
         Map<String, String> paths = new HashMap<>();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,37 @@ public final class Host {
                 clock());
     }
 
+    /** Whether a CPU quota is seen on this process's cgroup, or on one above it. */
+    public static boolean hasQuota() {
+        return ownLimits()
+                .filter(limits -> limits.quotaMicros() != null || limits.parentCpus() != null)
+                .isPresent();
+    }
+
+    /** Whether this process may use fewer CPUs than its cgroup allows, as under {@code taskset}. */
+    public static boolean isPinned() {
+        CpuSet allowed = CpuSet.union(cores());
+        return ownLimits()
+                .map(CgroupLimits::cpuset)
+                .or(() -> Optional.ofNullable(onlineCpus()))
+                .filter(all -> !allowed.containsAll(all))
+                .isPresent();
+    }
+
+    private static Optional<CgroupLimits> ownLimits() {
+        try {
+            return Optional.of(Cgroup.ofSelf().limits());
+        } catch (IllegalStateException noCgroup) {
+            return Optional.empty();
+        }
+    }
+
+    /** Null except on Linux with {@code /sys} mounted. */
+    public static @Nullable CpuSet onlineCpus() {
+        String online = KernelFiles.text(Path.of("/sys/devices/system/cpu"), "online");
+        return online == null ? null : CpuSet.parse(online);
+    }
+
     /** This process's threads. */
     public static List<Long> threads() {
         return KernelFiles.numbered(PROC.resolve("self/task"));
@@ -45,6 +77,16 @@ public final class Host {
         return limit == null
                 ? Long.MAX_VALUE
                 : limit - KernelFiles.numbered(PROC.resolve("self/fd")).size();
+    }
+
+    /** By CPU, the ticks in one column of the text of {@code /proc/stat}. The first is column 1. */
+    public static Map<Integer, Long> ticksByCpu(String stat, int column) {
+        Map<Integer, Long> ticks = new LinkedHashMap<>();
+        stat.lines().takeWhile(line -> line.startsWith("cpu")).skip(1).forEach(line -> {
+            int cpu = Integer.parseInt(line, "cpu".length(), line.indexOf(' '), 10);
+            ticks.put(cpu, requireNonNullElse(KernelFiles.word(line, column), 0L));
+        });
+        return ticks;
     }
 
     /** The machine's steal time and total CPU time since boot, in ticks. */
@@ -70,12 +112,12 @@ public final class Host {
 
     private static List<CpuSet> cores() {
         String allowedList = KernelFiles.line(KernelFiles.text(PROC, "self/status"), "Cpus_allowed_list:");
-        String online = KernelFiles.text(Path.of("/sys/devices/system/cpu"), "online");
+        CpuSet online = onlineCpus();
         CpuSet allowed = CpuSet.parse(
                 requireNonNullElse(allowedList, "0-" + (Runtime.getRuntime().availableProcessors() - 1)));
         Map<String, List<Integer>> byCore = new LinkedHashMap<>();
         for (int cpu : allowed.cpus()) {
-            if (online == null || CpuSet.parse(online).cpus().contains(cpu)) {
+            if (online == null || online.cpus().contains(cpu)) {
                 String siblings =
                         KernelFiles.text(Path.of("/sys/devices/system/cpu/cpu" + cpu), "topology/thread_siblings_list");
                 byCore.computeIfAbsent(requireNonNullElse(siblings, "alone " + cpu), core -> new ArrayList<>())

@@ -13,12 +13,13 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "shape")
 @JsonSubTypes({
     @JsonSubTypes.Type(SteadyLoad.class),
+    @JsonSubTypes.Type(PairedLoad.class),
     @JsonSubTypes.Type(StagedLoad.class),
     @JsonSubTypes.Type(ReplayLoad.class),
     @JsonSubTypes.Type(ReplayWarmup.class),
     @JsonSubTypes.Type(WarmupRamp.class)
 })
-public sealed interface LoadProfile permits SteadyLoad, StagedLoad, ReplayLoad, ReplayWarmup, WarmupRamp {
+public sealed interface LoadProfile permits SteadyLoad, PairedLoad, StagedLoad, ReplayLoad, ReplayWarmup, WarmupRamp {
     long durationNanos();
 
     /** Requests per second over the whole duration. */

@@ -94,7 +94,12 @@ public record LoadOrder(
     }
 
     /** Requests that one user sends in turn. It has at least one step. */
-    public record Journey(String name, List<Step> steps) {}
+    public record Journey(String name, List<Step> steps) {
+        public Journey withoutThinking() {
+            return new Journey(
+                    name, steps.stream().map(step -> new Step(step.request, 0)).toList());
+        }
+    }
 
     /**
      * One request of a journey.
@@ -146,6 +151,12 @@ public record LoadOrder(
      * Starts the warm-up or the window at a time on the driver's own clock.
      *
      * @param round from 0, for a warm-up that is repeated. Later rounds have no ramp, and draw other values
+     * @param fast takes the place of the warm-up's rate and length; null to keep them
      */
-    public record Start(boolean warmup, int round, long atNanos) {}
+    public record Start(boolean warmup, int round, @Nullable FastRound fast, long atNanos) {
+        /** At the order's own rate. */
+        public Start(boolean warmup, int round, long atNanos) {
+            this(warmup, round, null, atNanos);
+        }
+    }
 }

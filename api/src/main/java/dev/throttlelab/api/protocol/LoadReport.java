@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param traceMicros the latency of each of the first {@link #MAX_TRACED} requests, by its index in the schedule:
  *     negative if it did not succeed, and 0 if another driver sent it
  * @param lagMicros how late the driver turned to each of the same requests
+ * @param precise whether each event loop had a CPU of its own, kept it awake, and polled for due times
  * @param journeys null without journeys. With them, all else here counts steps, and the two arrays above are empty
  * @param failedRenewals how often a repeated setup failed, by a message that holds no secret
  */
@@ -39,6 +40,7 @@ public record LoadReport(
         Set<String> exhausted,
         int eventLoops,
         String transport,
+        boolean precise,
         @Nullable JourneyReport journeys,
         Map<String, Long> failedRenewals) {
     public static final int MAX_TRACED = 250_000;
@@ -66,6 +68,7 @@ public record LoadReport(
                 Stream.concat(exhausted.stream(), other.exhausted.stream()).collect(Collectors.toSet()),
                 eventLoops + other.eventLoops,
                 transport,
+                precise && other.precise,
                 journeys == null || other.journeys == null ? null : journeys.plus(other.journeys),
                 sum(failedRenewals, other.failedRenewals));
     }

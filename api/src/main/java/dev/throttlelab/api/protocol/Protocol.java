@@ -34,6 +34,9 @@ public final class Protocol {
 
     /** From this many requests per second, a driver needs the optimising compiler, and its warm-up waits for that. */
     public static final double HEAVY_RATE = 5000;
+
+    /** A driver takes an event loop for each so many requests a second: well under what one can do, so sends stay on time. */
+    public static final double RATE_PER_LOOP = 20_000;
     /** The status of a call that failed, with the cause as its body. */
     public static final int FAILED = 422;
 

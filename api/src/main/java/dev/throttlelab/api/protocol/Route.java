@@ -48,6 +48,18 @@ public record Route<I, O>(String path, Class<I> in, Class<O> out) {
     public static final Route<SurveyOrder, SurveyReport> SURVEY =
             of("probe/survey", SurveyOrder.class, SurveyReport.class);
 
+    /** Fails, saying what is missing, unless the probe could carry out the order. With no groups it checks only its rights. */
+    public static final Route<ProfileOrder, Nothing> PROFILE_CHECK =
+            of("profile/check", ProfileOrder.class, Nothing.class);
+
+    public static final Route<ProfileOrder, Nothing> PROFILE_START =
+            of("profile/start", ProfileOrder.class, Nothing.class);
+    public static final Route<ProfileOrder.Request, StackSamples> PROFILE_REPORT =
+            of("profile/report", ProfileOrder.Request.class, StackSamples.class);
+
+    public static final Route<CgroupLocator, ProfileOrder.Variables> PROFILE_VARIABLES =
+            of("profile/variables", CgroupLocator.class, ProfileOrder.Variables.class);
+
     /** Stops any load and sampling, and closes every connection to a target. */
     public static final Route<Nothing, Nothing> RESET = of("reset", Nothing.class, Nothing.class);
 

@@ -43,7 +43,11 @@ public record SurveyReport(
      */
     public record Opening(CgroupLimits limits, long atMicros, long inode) {}
 
-    /** One piece of news about one group. A group's entries are in order of time. */
+    /**
+     * One piece of news about one group. A group's entries are in order of time.
+     *
+     * @param turnNanos what the {@code fine} samples count from, on the machine's monotonic clock
+     */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Entry(
             int id,
@@ -51,5 +55,16 @@ public record SurveyReport(
             @Nullable Opening opening,
             @Nullable List<long[]> steps,
             @Nullable ProbeReport fine,
-            @Nullable String fault) {}
+            @Nullable String fault,
+            @Nullable Long turnNanos) {
+        public Entry(
+                int id,
+                Kind kind,
+                @Nullable Opening opening,
+                @Nullable List<long[]> steps,
+                @Nullable ProbeReport fine,
+                @Nullable String fault) {
+            this(id, kind, opening, steps, fine, fault, null);
+        }
+    }
 }

@@ -15,6 +15,7 @@ import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.K6Code;
+import dev.throttlelab.diagnostic.SamplingCode;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.stats.Latencies;
@@ -51,6 +52,8 @@ public final class CellSummarizer {
             TrialCode.RENEWAL_FAILED,
             TrialCode.JOURNEYS_NOT_UNDER_WAY,
             TrialCode.WARMUP_UNSETTLED,
+            TrialCode.QUOTA_NOT_LIFTED,
+            TrialCode.STRAINED_BY_WARMUP,
             TrialCode.QUOTA_ROUNDED,
             TrialCode.EXCLUSIVE_CPUS,
             TrialCode.MEMORY_LIMIT_UNASKED,
@@ -161,7 +164,9 @@ public final class CellSummarizer {
         for (Trial trial : trials) {
             if (trial.status() == Status.VALID) {
                 trial.diagnostics().stream()
-                        .filter(each -> each.code() instanceof K6Code || PLAN_DEPENDENT_CODES.contains(each.code()))
+                        .filter(each -> each.code() instanceof K6Code
+                                || each.code() instanceof SamplingCode
+                                || PLAN_DEPENDENT_CODES.contains(each.code()))
                         .forEach(warnings::add);
             } else if (complete) {
                 String reason = trial.reasons().stream()
@@ -232,7 +237,9 @@ public final class CellSummarizer {
         List<DriverResult> drivers = Measurements.drivers(valid);
         List<ClockSync> clocks = Measurements.clocks(valid);
         long cpuNanos = sumOf(drivers, DriverResult::cpuNanos);
+        List<Boolean> precise = mapNotNull(drivers, DriverResult::precise);
         return new CellSummary.Driver(
+                precise.isEmpty() ? null : !precise.contains(false),
                 Measurements.lagP99Ms(drivers),
                 NumberFormats.tidy(
                         cpuNanos / 1e3 / Math.max(1, Measurements.counts(valid).fellDue())),

@@ -3,6 +3,7 @@ package dev.throttlelab.analysis.cell;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.throttlelab.analysis.profile.ProfileSummary;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.api.cgroup.Counter;
 import dev.throttlelab.api.cgroup.Counters;
@@ -17,6 +18,7 @@ import dev.throttlelab.text.NumberFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +72,12 @@ public record CellSummary(
     public List<Watched.WhatIf> whatIf() {
         Watched watched = watched();
         return watched == null ? List.of() : watched.whatIf();
+    }
+
+    /** That of the service that took the load. */
+    @JsonProperty
+    public @Nullable ProfileSummary profile() {
+        return services.isEmpty() ? null : services.get(0).profile();
     }
 
     /** Null unless {@code watch} could read it. */
@@ -167,8 +175,13 @@ public record CellSummary(
             @Nullable Double cpuErrorMs,
             TailSummary tail) {}
 
-    /** The drivers' own lag and cost; the clock figures are the largest over all agents. */
+    /**
+     * The drivers' own lag and cost; the clock figures are the largest over all agents.
+     *
+     * @param precise whether they had CPUs of their own in every window; null if that is not known
+     */
     public record Driver(
+            @Nullable Boolean precise,
             @JsonProperty("lag_p99_ms") double lagP99Ms,
             double cpuUsPerRequest,
             int agents,
@@ -244,7 +257,7 @@ public record CellSummary(
         }
     }
 
-    /** The target's start until it was ready, and the length of an automatic warm-up, as means over trials and replicas. {@code readyMaxMs} is the slowest start. */
+    /** The target's start until it was ready, and what an automatic warm-up did, as means over trials and replicas. {@code readyMaxMs} is the slowest start. */
     public record Startup(
             double readyMs,
             double readyMaxMs,
@@ -253,7 +266,10 @@ public record CellSummary(
             @Nullable Double nrPeriods,
             @Nullable Double nrThrottled,
             @Nullable Double throttledMs,
-            @Nullable Double warmupMs) {
+            @Nullable Double warmupMs,
+            @Nullable Double warmupRequests,
+            boolean warmupFast,
+            boolean warmupLifted) {
         /** Of its periods; null without a quota. */
         public @Nullable Double throttledShare() {
             return nrPeriods == null || nrThrottled == null || nrPeriods == 0 ? null : nrThrottled / nrPeriods;
@@ -280,6 +296,8 @@ public record CellSummary(
      * The model's figures for the same settings and arrivals. They depend on where in the CFS period the window opens:
      * {@code p99MinMs} and {@code p99MaxMs} span its phases, and the rest are for the median one.
      *
+     * @param latencyMs null if it was stored without a range
+     * @param byStage in the order of the cell's stages; empty beside a measured run
      * @param error the model's p99 over the measured one, less 1, in a throttled trial that it was not fitted to; null if there was none
      * @param heldOut the id of that trial's cell
      */
@@ -288,9 +306,20 @@ public record CellSummary(
             @JsonProperty("p99_ms") double p99Ms,
             @JsonProperty("p99_min_ms") double p99MinMs,
             @JsonProperty("p99_max_ms") double p99MaxMs,
+            @Nullable P99Range latencyMs,
+            List<P99Range> byStage,
             @Nullable Double throttledShare,
             @Nullable Double error,
-            @Nullable String heldOut) {}
+            @Nullable String heldOut) {
+        public Prediction {
+            byStage = Objects.requireNonNullElse(byStage, List.of());
+        }
+    }
+
+    /** Allows for the machine's drift and the luck of arrivals. {@code p99High} is null if a slower machine would not keep up. */
+    public record P99Range(
+            @JsonProperty("p99_low") double p99Low,
+            @JsonProperty("p99_high") @Nullable Double p99High) {}
 
     /** Whether several services were sampled under its load. */
     @JsonIgnore

@@ -1,10 +1,14 @@
 package dev.throttlelab.analysis.cell;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.demand.CpuCosts;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.store.result.Delay;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +35,19 @@ public enum CostScope {
                 ? null
                 : NumberFormats.tidy(
                         each.stream().mapToDouble(Double::doubleValue).sum());
+    }
+
+    /** The part of that which the threads of JIT compilers took. */
+    public double compilersPerRequestMs(List<Measurement> measurements) {
+        return NumberFormats.tidy(services(measurements).stream()
+                .mapToDouble(own -> compilersShare(own) * requireNonNullElse(TARGET.perRequestMs(own), 0.0))
+                .sum());
+    }
+
+    private static double compilersShare(List<Measurement> measurements) {
+        List<ProbeResult> probes = Measurements.probes(measurements);
+        return (double) Warmth.compilersCpuNanos(probes)
+                / Math.max(1, Aggregates.sumOf(probes, ProbeResult::neededNanos));
     }
 
     /** A batch job that is held at its quota has no cost to find, and would have all others withheld. */

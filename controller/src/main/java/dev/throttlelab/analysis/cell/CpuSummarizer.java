@@ -17,6 +17,7 @@ import dev.throttlelab.demand.CpuDemand;
 import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.ProbeResult;
 import dev.throttlelab.store.result.ReplicaResult;
+import dev.throttlelab.store.result.WarmupResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
 import java.util.List;
@@ -84,6 +85,7 @@ public final class CpuSummarizer {
         Counters sum = Counters.sum(starts.stream());
         double slowestMs = NumberFormats.tidy(maxOf(ready, ReplicaResult.Start::readyNanos) / 1e6);
         List<Long> warmups = mapNotNull(measurements, Measurement::autoWarmupNanos);
+        List<WarmupResult> auto = mapNotNull(measurements, Measurement::autoWarmup);
         return new CellSummary.Startup(
                 NumberFormats.tidy((double) sumOf(ready, ReplicaResult.Start::readyNanos) / ready.size() / 1e6),
                 slowestMs,
@@ -92,7 +94,10 @@ public final class CpuSummarizer {
                 ratio(sum.get(Counter.PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED_PERIODS), starts.size()),
                 ratio(sum.get(Counter.THROTTLED), 1e6 * starts.size()),
-                ratio(sumOf(warmups, Long::longValue), 1e6 * warmups.size()));
+                ratio(sumOf(warmups, Long::longValue), 1e6 * warmups.size()),
+                ratio(sumOf(auto, WarmupResult::requests), auto.size()),
+                auto.stream().anyMatch(WarmupResult::fast),
+                !auto.isEmpty() && auto.stream().allMatch(WarmupResult::lifted));
     }
 
     static @Nullable Long peakMemoryBytes(List<Measurement> measurements) {

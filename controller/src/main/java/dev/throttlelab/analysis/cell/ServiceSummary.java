@@ -1,5 +1,7 @@
 package dev.throttlelab.analysis.cell;
 
+import dev.throttlelab.analysis.profile.ProfileSummarizer;
+import dev.throttlelab.analysis.profile.ProfileSummary;
 import dev.throttlelab.analysis.tail.Blame;
 import dev.throttlelab.analysis.tail.TailSummary;
 import dev.throttlelab.analysis.trial.Measurements;
@@ -16,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param cpu over all its replicas; its cost per request is for one request of the load
  * @param tail what it did during the cell's slowest requests
  * @param blame its quota's part in the tail; null unless it is one of a stack
+ * @param profile null unless its stacks were sampled
  */
 public record ServiceSummary(
         String name,
         @Nullable AppliedLimits limits,
         CellSummary.@Nullable Cpu cpu,
         @Nullable TailSummary tail,
-        @Nullable Blame blame) {
+        @Nullable Blame blame,
+        @Nullable ProfileSummary profile) {
     /** The limits of one replica, as read back. Null means no limit. */
     public record AppliedLimits(
             @Nullable Double cpus,
@@ -44,7 +48,8 @@ public record ServiceSummary(
                 probes.isEmpty() ? null : applied(probes.get(0).limits()),
                 cpu,
                 tail,
-                blame);
+                blame,
+                ProfileSummarizer.of(measurements));
     }
 
     private static AppliedLimits applied(CgroupLimits limits) {

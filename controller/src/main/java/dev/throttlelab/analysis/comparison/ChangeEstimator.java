@@ -14,6 +14,7 @@ import dev.throttlelab.stats.Moments;
 import dev.throttlelab.store.result.DriverResult;
 import dev.throttlelab.store.result.LabResult;
 import dev.throttlelab.store.result.Measurement;
+import dev.throttlelab.store.result.ServiceResult;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Measures how each figure differs between two cells, and how much of that could be noise. The unit of repetition is a
- * start of the target, which is one measurement or, in a gate, several.
+ * start of the target, with all the windows that it has.
  */
 final class ChangeEstimator {
     /**
@@ -39,8 +40,11 @@ final class ChangeEstimator {
      */
     private static final int PRIOR_FREEDOM = 4;
 
-    /** The part of the least spread between trials that is left when their slices alternate. */
-    private static final double SLICED_SPREAD = 0.5;
+    /** The part of the least spread between trials that is left when a gate pairs them. */
+    private static final double GATE_SPREAD = 0.5;
+
+    /** A service that takes less than this share of its stack's CPU time on both sides is idle, and is not judged. */
+    private static final double MIN_SERVICE_SHARE = 0.01;
 
     /**
      * How a figure's logarithm varies between identical trials.
@@ -94,6 +98,9 @@ final class ChangeEstimator {
         }
         ChangeEstimator estimator = new ChangeEstimator(before, after, pairing, scope);
         estimator.allRequests();
+        if (pairing == Pairing.SIMULTANEOUS && scope == CostScope.STACK) {
+            estimator.services();
+        }
         Set<String> names = names(after);
         if (names.size() > 1) {
             names.retainAll(names(before));
@@ -111,11 +118,32 @@ final class ChangeEstimator {
         Sample newP99 = Sample.ofPercentile(after, TrialLatencies::measured, 99);
         double within = baseBootstrap.varianceOfLogRatio(newBootstrap);
         ratio(Comparison.P99, null, baseP99, newP99, Spread.LATENCY, within, false);
-        Sample baseCpu = Sample.of(before, this::cpuPerRequest);
-        Sample newCpu = Sample.of(after, this::cpuPerRequest);
+        Sample baseCpu = cpuPerRequest(before, scope);
+        Sample newCpu = cpuPerRequest(after, scope);
         ratio(Comparison.CPU_PER_REQUEST, null, baseCpu, newCpu, Spread.CPU, null, false);
         errors(null, baseBootstrap.secondsByTrial(), newBootstrap.secondsByTrial());
         percentile(Comparison.P50, null, 50);
+    }
+
+    /** Each is set against its own cost, so that a small service's rise does not vanish in the total. */
+    private void services() {
+        double least = MIN_SERVICE_SHARE * cpuPerRequest(before, scope).whole();
+        for (ServiceResult service : after.get(0).get(0).services()) {
+            Sample base = cpuPerRequest(ofService(before, service.name()), CostScope.TARGET);
+            Sample candidate = cpuPerRequest(ofService(after, service.name()), CostScope.TARGET);
+            if (Math.max(base.whole(), candidate.whole()) >= least) {
+                ratio(Comparison.SERVICE_CPU, service.name(), base, candidate, Spread.CPU, null, false);
+            }
+        }
+    }
+
+    private static List<List<Measurement>> ofService(List<List<Measurement>> starts, String name) {
+        return starts.stream()
+                .map(start -> start.stream()
+                        .flatMap(measured -> measured.byService().stream())
+                        .filter(own -> own.service().name().equals(name))
+                        .toList())
+                .toList();
     }
 
     private void request(String request, Sample baseCpu, Sample newCpu) {
@@ -161,7 +189,7 @@ final class ChangeEstimator {
      */
     private void ratio(
             String name,
-            @Nullable String request,
+            @Nullable String part,
             Sample base,
             Sample candidate,
             Spread spread,
@@ -196,7 +224,7 @@ final class ChangeEstimator {
         double variance = Math.max(
                 Moments.sumOfSquares(baseLogs) / Math.max(1, baseLogs.length - 1),
                 Math.max(spread.assumed * spread.assumed, base.samplingVariance()));
-        found.add(new Evidence(name, request, change, harms, trialNoise(variance, baseLogs.length)));
+        found.add(new Evidence(name, part, change, harms, trialNoise(variance, baseLogs.length)));
     }
 
     private Change.Noise ratioNoise(double[] base, double[] candidate, boolean paired, Spread spread, double within) {
@@ -212,13 +240,13 @@ final class ChangeEstimator {
                         / freedom
                         / base.length
                 : (Moments.sumOfSquares(base) + Moments.sumOfSquares(candidate)) / freedom * weight;
-        double least = spread.least * (pairing == Pairing.SLICED ? SLICED_SPREAD : 1);
+        double least = spread.least * (pairing.isGate() ? GATE_SPREAD : 1);
         return noise(between, freedom, Math.max(within, weight * least * least));
     }
 
     /** A gate stops as soon as the bounds allow, so it would stop just when its pairs agree by chance. It gets no prior. */
     private Change.Noise noise(double variance, int freedom, double floor) {
-        return pairing == Pairing.SLICED
+        return pairing.isGate()
                 ? new Change.Noise(variance, Math.max(1, freedom), floor)
                 : new Change.Noise(Math.max(variance, floor), freedom + PRIOR_FREEDOM, 0);
     }
@@ -252,7 +280,7 @@ final class ChangeEstimator {
         found.add(new Evidence(Comparison.ERROR_RATE, request, change, harms, trialNoise(variance, base.size())));
     }
 
-    /** The slices of one start share its luck, so they are not separate trials. */
+    /** The windows of one start share its luck, so they are not separate trials. */
     private static List<List<Measurement>> starts(MeasuredCell cell) {
         if (!cell.isSliced()) {
             return cell.valid().stream().map(List::of).toList();
@@ -276,8 +304,13 @@ final class ChangeEstimator {
                 0);
     }
 
-    private double cpuPerRequest(List<Measurement> trials) {
-        return requireNonNullElse(scope.perRequestMs(trials), Double.NaN);
+    /** A JIT compiler works in bursts, which fall into one short window and miss another. */
+    private Sample cpuPerRequest(List<List<Measurement>> starts, CostScope whose) {
+        return Sample.of(starts, windows -> {
+            Double all = whose.perRequestMs(windows);
+            double compilers = pairing == Pairing.SIMULTANEOUS ? whose.compilersPerRequestMs(windows) : 0;
+            return all == null ? Double.NaN : NumberFormats.tidy(all - compilers);
+        });
     }
 
     /** Of requests, and then of journeys. */

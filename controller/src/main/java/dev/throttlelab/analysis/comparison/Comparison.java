@@ -1,6 +1,11 @@
 package dev.throttlelab.analysis.comparison;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.throttlelab.analysis.profile.FunctionChange;
+import dev.throttlelab.analysis.profile.ProfileComparison;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Worded;
@@ -30,10 +35,16 @@ public record Comparison(
     public static final String P50 = "p50_ms";
     public static final String P99 = "p99_ms";
     public static final String CPU_PER_REQUEST = "cpu_per_request_ms";
+    public static final String SERVICE_CPU = "service_cpu_per_request_ms";
     public static final String ERROR_RATE = "error_rate";
 
     /** Ends the ids of the verdicts against an earlier run, when they stand beside those of a plan's baseline. */
     public static final String AGAINST_EARLIER = " (against the earlier run)";
+
+    /** What follows a figure's title to say which request or service it is about. */
+    public static String ofPart(String figure, @Nullable String part) {
+        return part == null ? "" : (figure.equals(SERVICE_CPU) ? " in " : " of ") + part;
+    }
 
     public boolean has(Verdict verdict) {
         return cells.stream().anyMatch(cell -> cell.verdict == verdict);
@@ -76,6 +87,8 @@ public record Comparison(
      *
      * @param figures each figure's own verdict, first for all requests together; or the lab's headline
      * @param extraCpu where the CPU went, if CPU per request regressed
+     * @param functions those whose CPU per request changed, the likeliest cause first
+     * @param profiles what those were found in; null in a comparison that was read back
      * @param gate null without a gate
      * @param diagnostics which figures moved, and what that suggests
      */
@@ -87,10 +100,14 @@ public record Comparison(
             @Nullable Double ratioHigh,
             List<Figure> figures,
             List<ExtraCpu> extraCpu,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<FunctionChange> functions,
+            @JsonIgnore @Nullable List<ProfileComparison> profiles,
             @Nullable GateStatus gate,
             List<Diagnostic> diagnostics) {
         CellVerdict with(String otherId, List<Diagnostic> reasons) {
-            return new CellVerdict(otherId, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, gate, reasons);
+            return new CellVerdict(
+                    otherId, verdict, p99Ratio, ratioLow, ratioHigh, figures, extraCpu, functions, profiles, gate,
+                    reasons);
         }
 
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
@@ -103,12 +120,14 @@ public record Comparison(
      * One figure on both sides. {@code low} and {@code high} bound the ratio, or for the error rate the difference.
      *
      * @param request null for all requests together
+     * @param service null unless the figure is the CPU per request of one service of a stack
      * @param detectable for an undecided figure, the ratio or difference that would have been called a regression
      * @param intermittent whether it regressed in some trials far more than in others
      */
     public record Figure(
             String name,
             @Nullable String request,
+            @Nullable String service,
             Verdict verdict,
             double base,
             double candidate,
@@ -119,6 +138,11 @@ public record Comparison(
             boolean intermittent) {
         /** A ratio's bounds say nothing when they are more than this factor apart, as those from only two pairs are. */
         static final double WIDEST_INTERVAL = 1e6;
+
+        /** The request or the service that it is about; null for the whole. */
+        public @Nullable String part() {
+            return service == null ? request : service;
+        }
 
         /** Whether it has both bounds, and they are worth showing. */
         public boolean hasInterval() {
@@ -132,7 +156,7 @@ public record Comparison(
 
         /** Whether it is that figure of all requests together. */
         public boolean is(String figure) {
-            return request == null && name.equals(figure);
+            return part() == null && name.equals(figure);
         }
 
         /** A p99 that is only a lower bound leaves the ratio without one of its own bounds. */

@@ -4,6 +4,7 @@ import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.ProfileCode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +41,11 @@ public record Drift(String folder, String run, CellVerdict cell) {
         List<CellVerdict> verdicts = List.copyOf(cells.values());
         List<Diagnostic> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
         drifted.forEach((reference, ids) -> findings.add(ComparisonCode.DRIFT_FOUND.with(ids.size(), reference)));
-        comparison.diagnostics().stream().skip(1).forEach(findings::add);
+        ComparedProfiles.finding(verdicts).ifPresent(findings::add);
+        comparison.diagnostics().stream()
+                .skip(1)
+                .filter(each -> !(each.code() instanceof ProfileCode))
+                .forEach(findings::add);
         return new Comparison(
                 comparison.base(),
                 comparison.candidate(),

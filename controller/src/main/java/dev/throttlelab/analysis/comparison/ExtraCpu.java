@@ -6,12 +6,14 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CostScope;
 import dev.throttlelab.analysis.cell.ServiceSummary;
 import dev.throttlelab.api.cgroup.Counter;
+import dev.throttlelab.api.cgroup.ThreadRole;
 import dev.throttlelab.stats.Aggregates;
 import dev.throttlelab.text.NumberFormats;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,13 +29,20 @@ public record ExtraCpu(String by, String name, double ms) {
 
     private static final double STANDARD_ERRORS = 2;
 
-    /** Each kind's parts, largest first. */
-    static List<ExtraCpu> between(CellSummary base, CellSummary candidate, Comparison.Figure cpu) {
+    /** Each kind's parts, largest first. {@code withoutCompilers} says whether the figures leave their time out. */
+    static List<ExtraCpu> between(
+            CellSummary base,
+            CellSummary candidate,
+            Comparison.Figure cpu,
+            List<Comparison.Figure> figures,
+            boolean withoutCompilers) {
+        Predicate<CellSummary.ThreadCpu> leftOut =
+                thread -> withoutCompilers && ThreadRole.of(thread.name()) == ThreadRole.COMPILER;
         Stream<Stream<ExtraCpu>> places = candidate.costScope() == CostScope.STACK
-                ? Stream.of(parts("service", serviceShares(base), serviceShares(candidate), cpu))
+                ? Stream.of(services(base, candidate, cpu, figures))
                 : Stream.of(
-                        parts("thread", threadShares(base), threadShares(candidate), cpu),
-                        parts("mode", modeShares(base), modeShares(candidate), cpu));
+                        parts("thread", threadShares(base, leftOut), threadShares(candidate, leftOut), cpu),
+                        parts("mode", modeShares(base, leftOut), modeShares(candidate, leftOut), cpu));
         return Stream.concat(Stream.of(requests(base, candidate)), places)
                 .flatMap(parts -> parts.filter(part -> part.ms > MIN_SHARE * (cpu.candidate() - cpu.base()))
                         .sorted(Comparator.comparingDouble(ExtraCpu::ms)
@@ -77,6 +86,17 @@ public record ExtraCpu(String by, String name, double ms) {
                 .filter(part -> !base.isEmpty());
     }
 
+    /** A service's own figure, where it has one, is exact. */
+    private static Stream<ExtraCpu> services(
+            CellSummary base, CellSummary candidate, Comparison.Figure cpu, List<Comparison.Figure> figures) {
+        return parts("service", serviceShares(base), serviceShares(candidate), cpu)
+                .map(part -> figures.stream()
+                        .filter(own -> part.name.equals(own.service()))
+                        .map(own -> new ExtraCpu(part.by, part.name, NumberFormats.tidy(own.candidate() - own.base())))
+                        .findAny()
+                        .orElse(part));
+    }
+
     private static Map<String, Double> serviceShares(CellSummary cell) {
         Map<String, Double> ms = new HashMap<>();
         for (ServiceSummary service : cell.services()) {
@@ -88,18 +108,29 @@ public record ExtraCpu(String by, String name, double ms) {
         return ms;
     }
 
-    private static Map<String, Double> threadShares(CellSummary cell) {
+    private static Map<String, Double> threadShares(CellSummary cell, Predicate<CellSummary.ThreadCpu> leftOut) {
+        double kept = 1 - share(cell, leftOut);
         return cell.threads().stream()
-                .collect(Collectors.toMap(CellSummary.ThreadCpu::name, CellSummary.ThreadCpu::share));
+                .filter(leftOut.negate())
+                .collect(Collectors.toMap(CellSummary.ThreadCpu::name, thread -> thread.share() / kept));
     }
 
-    private static Map<String, Double> modeShares(CellSummary cell) {
+    private static double share(CellSummary cell, Predicate<CellSummary.ThreadCpu> threads) {
+        return cell.threads().stream()
+                .filter(threads)
+                .mapToDouble(CellSummary.ThreadCpu::share)
+                .sum();
+    }
+
+    private static Map<String, Double> modeShares(CellSummary cell, Predicate<CellSummary.ThreadCpu> leftOut) {
         CellSummary.Cpu cpu = cell.cpu();
         Long user = cpu == null ? null : cpu.counters().get(Counter.USER);
         Long system = cpu == null ? null : cpu.counters().get(Counter.SYSTEM);
         if (user == null || system == null || user + system == 0) {
             return Map.of();
         }
-        return Map.of("user", (double) user / (user + system), "system", (double) system / (user + system));
+        // A compiler works in user mode.
+        double inSystem = Math.min(1, (double) system / (user + system) / (1 - share(cell, leftOut)));
+        return Map.of("user", 1 - inSystem, "system", inSystem);
     }
 }

@@ -6,6 +6,13 @@ enum Pairing {
     SEPARATE,
     /** In one run, with the trials of a repetition one after the other. */
     ADJACENT,
-    /** By a gate, in alternating slices. */
-    SLICED
+    /** By a gate that took turns between the sides, in slices. Stored runs keep the verdicts of that design. */
+    SLICED,
+    /** By a gate, in one window in which each request goes to both sides. */
+    SIMULTANEOUS;
+
+    /** A gate judges after every pair, and stops when it can. */
+    boolean isGate() {
+        return this == SLICED || this == SIMULTANEOUS;
+    }
 }

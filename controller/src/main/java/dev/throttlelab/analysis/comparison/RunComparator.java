@@ -6,6 +6,7 @@ import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.analysis.profile.ProfileComparison;
 import dev.throttlelab.diagnostic.ComparisonCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.BadPlanException;
@@ -66,6 +67,7 @@ public final class RunComparator {
                         environment(base).get(key), environment(candidate).get(key)));
         List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.SEPARATE, threshold, matches.size()));
         List<Diagnostic> findings = new ArrayList<>(List.of(VerdictExplainer.ofRun(verdicts)));
+        ComparedProfiles.finding(verdicts).ifPresent(findings::add);
         if (otherMachine) {
             findings.add(ComparisonCode.MACHINES_DIFFER.with());
         }
@@ -125,6 +127,7 @@ public final class RunComparator {
                 }
             }
         }
+        ComparedProfiles.finding(verdicts).ifPresent(finding -> findings.add(0, finding));
         // With no verdict at all, the reason for that is the headline.
         findings.add(verdicts.isEmpty() ? findings.size() : 0, VerdictExplainer.ofRun(verdicts));
         return new Comparison(
@@ -191,12 +194,19 @@ public final class RunComparator {
         List<Figure> figures = judged.figures();
         List<ExtraCpu> extraCpu = figures.stream()
                 .filter(figure -> figure.is(Comparison.CPU_PER_REQUEST) && figure.verdict() == Verdict.REGRESSED)
-                .flatMap(cpu -> ExtraCpu.between(match.base.summary(), match.candidate.summary(), cpu).stream())
+                .flatMap(cpu -> ExtraCpu.between(
+                        match.base.summary(),
+                        match.candidate.summary(),
+                        cpu,
+                        figures,
+                        gate != null && gate.compilers() != null)
+                        .stream())
                 .toList();
         Optional<Figure> lead = figures.stream()
                 .limit(1)
                 .filter(figure -> figure.low() != null || figure.high() != null)
                 .findAny();
+        List<ProfileComparison> profiles = ComparedProfiles.between(match.base, match.candidate, gate != null);
         return new CellVerdict(
                 match.candidate.summary().id(),
                 judged.verdict(),
@@ -206,6 +216,8 @@ public final class RunComparator {
                 lead.map(Figure::high).orElse(null),
                 figures,
                 extraCpu,
+                ComparedProfiles.changes(profiles),
+                profiles,
                 gate,
                 Stream.concat(VerdictExplainer.ofCell(judged, extraCpu).stream(), notes.stream())
                         .toList());

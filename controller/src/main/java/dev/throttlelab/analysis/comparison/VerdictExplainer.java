@@ -30,6 +30,8 @@ public final class VerdictExplainer {
             "p99",
             Comparison.CPU_PER_REQUEST,
             "CPU per request",
+            Comparison.SERVICE_CPU,
+            "CPU per request",
             Comparison.ERROR_RATE,
             "the error rate");
 
@@ -37,8 +39,8 @@ public final class VerdictExplainer {
             List.of(Verdict.REGRESSED, Verdict.INCONCLUSIVE, Verdict.IMPROVED, Verdict.UNCHANGED);
 
     /** The order in which figures may speak for a cell. */
-    private static final List<String> LEADS =
-            List.of(Comparison.CPU_PER_REQUEST, Comparison.P99, Comparison.P50, Comparison.ERROR_RATE);
+    private static final List<String> LEADS = List.of(
+            Comparison.CPU_PER_REQUEST, Comparison.SERVICE_CPU, Comparison.P99, Comparison.P50, Comparison.ERROR_RATE);
 
     private static final int MAX_LISTED = 6;
 
@@ -63,7 +65,7 @@ public final class VerdictExplainer {
                 several ? alike.size() : null,
                 cells.size(),
                 several ? cell.id() : null,
-                lead(cell).map(VerdictExplainer::ofLead).orElseGet(ComparisonCode.LEAD_MISSING::with));
+                lead(cell).map(figure -> ofLead(figure, cell.figures())).orElseGet(ComparisonCode.LEAD_MISSING::with));
         return (gravest == Verdict.REGRESSED ? ComparisonCode.REGRESSION_FOUND : ComparisonCode.NO_REGRESSION_FOUND)
                 .with(List.of(lead));
     }
@@ -82,10 +84,9 @@ public final class VerdictExplainer {
         return larger == 0 ? 0 : Math.abs(figure.candidate() - figure.base()) / larger;
     }
 
-    private static Diagnostic ofLead(Figure figure) {
+    private static Diagnostic ofLead(Figure figure, List<Figure> all) {
         if (figure.verdict() == Verdict.UNCHANGED) {
-            return movement(
-                    ComparisonCode.LEAD_HELD, figure.name(), figure.request(), figure.base(), figure.candidate());
+            return movement(ComparisonCode.LEAD_HELD, figure.name(), figure.part(), figure.base(), figure.candidate());
         }
         if (figure.verdict() == Verdict.INCONCLUSIVE || !figure.hasRatio() || figure.intermittent()) {
             return ofFigure(figure);
@@ -94,11 +95,12 @@ public final class VerdictExplainer {
         String from = format.apply(figure.base());
         String to = format.apply(figure.candidate());
         return ComparisonCode.LEAD_MOVED.with(
-                title(figure.name(), figure.request()),
+                title(figure.name(), figure.part()),
                 figure.candidate() > figure.base() ? "rose" : "fell",
                 Math.abs(figure.candidate() / figure.base() - 1),
                 to.endsWith(" ms") ? from.replace(" ms", "") : from,
-                to);
+                to,
+                figure.is(Comparison.CPU_PER_REQUEST) ? GrownServices.surelyMost(all) : null);
     }
 
     /** Which figures moved, and what that suggests. */
@@ -109,10 +111,11 @@ public final class VerdictExplainer {
         }
         List<Diagnostic> all = new ArrayList<>();
         all.add(ComparisonCode.FIGURES_COMPARED.with(listed(figures.stream()
-                .filter(figure -> moved(figure) || (figure.request() == null && !figure.is(Comparison.P50)))
+                .filter(figure -> moved(figure) || (figure.part() == null && !figure.is(Comparison.P50)))
                 .sorted(Comparator.comparing(figure -> figure.verdict() != Verdict.REGRESSED))
                 .map(VerdictExplainer::ofFigure))));
         cause(figures).ifPresent(all::add);
+        all.addAll(GrownServices.sentences(figures));
         if (!extraCpu.isEmpty()) {
             all.add(ComparisonCode.EXTRA_CPU.with(
                     parts(extraCpu, "request"),
@@ -127,10 +130,11 @@ public final class VerdictExplainer {
             if (judged.verdict() != Verdict.INCONCLUSIVE && undecided.size() < figures.size()) {
                 all.add(ComparisonCode.VERDICT_RESTS_ON.with(listed(figures.stream()
                         .filter(figure -> !undecided.contains(figure))
-                        .map(figure -> title(figure.name(), figure.request())))));
+                        .map(figure -> title(figure.name(), figure.part())))));
             }
-            all.add(ComparisonCode.FIGURES_UNDECIDED.with(
-                    listed(undecided.stream().map(VerdictExplainer::undecided))));
+            boolean bounded = undecided.stream().anyMatch(figure -> figure.detectable() != null);
+            all.add((bounded ? ComparisonCode.FIGURES_UNDECIDED : ComparisonCode.FIGURES_UNBOUNDED)
+                    .with(listed(undecided.stream().map(VerdictExplainer::undecided))));
         }
         return all;
     }
@@ -150,9 +154,9 @@ public final class VerdictExplainer {
     }
 
     /** Such as {@code p99 of login rose from 20 ms to 31 ms}. */
-    public static Diagnostic movement(Code code, String figure, @Nullable String request, double from, double to) {
+    public static Diagnostic movement(Code code, String figure, @Nullable String part, double from, double to) {
         DoubleFunction<String> format = format(figure);
-        return code.with(title(figure, request), format.apply(from), format.apply(to));
+        return code.with(title(figure, part), format.apply(from), format.apply(to));
     }
 
     private static DoubleFunction<String> format(String figure) {
@@ -166,8 +170,8 @@ public final class VerdictExplainer {
         return labels.isEmpty() ? "" : " (" + String.join(", ", NumberFormats.assignments(new TreeMap<>(labels))) + ")";
     }
 
-    private static String title(String figure, @Nullable String request) {
-        return NAMES.getOrDefault(figure, figure) + (request == null ? "" : " of " + request);
+    private static String title(String figure, @Nullable String part) {
+        return NAMES.getOrDefault(figure, figure) + Comparison.ofPart(figure, part);
     }
 
     private static boolean moved(Figure figure) {
@@ -181,7 +185,8 @@ public final class VerdictExplainer {
         if (!regressed.isEmpty() && regressed.stream().allMatch(Figure::intermittent)) {
             return Optional.of(ComparisonCode.INTERMITTENT_HARM.with());
         }
-        if (regressed.stream().anyMatch(figure -> figure.name().equals(Comparison.CPU_PER_REQUEST))) {
+        if (regressed.stream()
+                .anyMatch(figure -> figure.name().equals(Comparison.CPU_PER_REQUEST) || figure.service() != null)) {
             return Optional.of(ComparisonCode.MORE_WORK.with());
         }
         if (figures.stream()
@@ -208,7 +213,7 @@ public final class VerdictExplainer {
 
     private static String undecided(Figure figure) {
         Double detectable = figure.detectable();
-        String title = title(figure.name(), figure.request());
+        String title = title(figure.name(), figure.part());
         if (detectable == null) {
             return title;
         }
@@ -239,7 +244,7 @@ public final class VerdictExplainer {
             case REGRESSED, IMPROVED ->
                 figure.candidate() > figure.base() ? ComparisonCode.FIGURE_ROSE : ComparisonCode.FIGURE_FELL;
         };
-        Diagnostic movement = movement(code, figure.name(), figure.request(), figure.base(), figure.candidate());
+        Diagnostic movement = movement(code, figure.name(), figure.part(), figure.base(), figure.candidate());
         return figure.intermittent() ? ComparisonCode.FIGURE_INTERMITTENT.with(movement) : movement;
     }
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.MeasuredCell;
 import dev.throttlelab.analysis.trial.Measurements;
+import dev.throttlelab.analysis.trial.NamedImage;
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.ThreadRole;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.FindingCode;
@@ -21,7 +23,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +32,6 @@ public final class Findings {
     private static final int MAX_LAB_FINDINGS = 12;
     private static final double MIN_RUNTIME_SHARE = 0.15;
     private static final double MIN_STARTUP_THROTTLED_SHARE = 0.25;
-
-    /** The collector and compiler threads of the JVM, .NET and V8, by the first 15 characters of their names. */
-    private static final Pattern RUNTIME_THREAD = Pattern.compile(
-            "\\bB?GC\\b|^G1 |^C[12] Compiler|^JVMCI|^VM Thread|^Z(Worker|Driver)|^Shenandoah|^\\.NET Tiered|^V8");
 
     private Findings() {}
 
@@ -77,6 +74,7 @@ public final class Findings {
                         .map(lab -> FindingCode.LAB_RESULT.with(at(cell), lab.finding())))
                 .limit(MAX_LAB_FINDINGS)
                 .forEach(findings::add);
+        ProfileFindings.addSpenders(loaded, findings);
         runtimeThreads(loaded).ifPresent(findings::add);
         startup(loaded).ifPresent(findings::add);
         differentNodes(measured).ifPresent(findings::add);
@@ -150,8 +148,7 @@ public final class Findings {
     }
 
     private static Stream<CellSummary.ThreadCpu> runtimeThreadsOf(CellSummary cell) {
-        return cell.threads().stream()
-                .filter(thread -> RUNTIME_THREAD.matcher(thread.name()).find());
+        return cell.threads().stream().filter(thread -> ThreadRole.of(thread.name()) != ThreadRole.APPLICATION);
     }
 
     private static Optional<Diagnostic> startup(List<CellSummary> cells) {
@@ -177,16 +174,15 @@ public final class Findings {
 
     private static List<Diagnostic> movedTags(List<CellSummary> cells) {
         List<Diagnostic> moved = new ArrayList<>();
-        Aggregates.groupBy(cells, cell -> cell.settings().getOrDefault("target.image", "the agent"))
-                .forEach((image, same) -> {
-                    List<String> digests = same.stream()
-                            .flatMap(cell -> cell.imageDigests().stream())
-                            .distinct()
-                            .toList();
-                    if (digests.size() > 1) {
-                        moved.add(TrialCode.IMAGES_DIFFER.with(image, digests));
-                    }
-                });
+        Aggregates.groupBy(cells, cell -> NamedImage.of(cell.settings())).forEach((image, same) -> {
+            List<String> digests = same.stream()
+                    .flatMap(cell -> cell.imageDigests().stream())
+                    .distinct()
+                    .toList();
+            if (digests.size() > 1) {
+                moved.add(TrialCode.IMAGES_DIFFER.with(image.name(), digests));
+            }
+        });
         return moved;
     }
 

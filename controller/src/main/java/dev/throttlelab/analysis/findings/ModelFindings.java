@@ -47,6 +47,13 @@ public final class ModelFindings {
                 .with(cell, Math.abs(share), share >= 0 ? "high" : "low");
     }
 
+    /** A predicted latency's range, as a part of a sentence. */
+    public static Diagnostic range(double lowMs, @Nullable Double highMs) {
+        return highMs == null
+                ? ModelCode.PREDICTED_OPEN_RANGE.with(lowMs)
+                : ModelCode.PREDICTED_RANGE.with(lowMs, highMs);
+    }
+
     /** Whether a model with this error on a held-out trial does not fit its service. */
     private static boolean isLarge(@Nullable Double error) {
         return error != null && (1 + error > MIN_RATIO || (1 + error) * MIN_RATIO < 1);

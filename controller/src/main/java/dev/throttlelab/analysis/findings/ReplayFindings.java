@@ -15,14 +15,16 @@ public final class ReplayFindings {
 
     public static List<Diagnostic> of(List<StoredCell> cells) {
         List<String> ids = StoredCell.logIds(cells);
+        boolean journeys =
+                cells.stream().anyMatch(cell -> !cell.load().journeys().isEmpty());
         return ids.stream()
                 .flatMap(id -> ReplayLogs.find(id).stream())
-                .flatMap(log -> of(log.header(), ids.size() > 1 ? log.id() : null).stream())
+                .flatMap(log -> of(log.header(), ids.size() > 1 ? log.id() : null, journeys).stream())
                 .distinct()
                 .toList();
     }
 
-    private static List<Diagnostic> of(ReplayLog.Header log, @Nullable String id) {
+    private static List<Diagnostic> of(ReplayLog.Header log, @Nullable String id, boolean journeys) {
         ReplayLog.Notes notes = log.notes();
         List<Diagnostic> findings = new ArrayList<>();
         findings.add(ReplayCode.REPLAY_READ.with(
@@ -30,8 +32,9 @@ public final class ReplayFindings {
                 log.count(),
                 log.spanMicros() / 1e6,
                 log.groups().isEmpty() ? null : log.groups().size(),
-                log.groups().isEmpty(),
-                notes.durationsSubtracted()));
+                log.groups().isEmpty() && !journeys,
+                notes.durationsSubtracted(),
+                journeys));
         if (notes.fields() != null) {
             findings.add(ReplayCode.LOG_FIELDS.with(id, notes.fields()));
         }

@@ -52,7 +52,9 @@ final class StackFindings {
                 switch (tail.cause()) {
                     case QUOTA -> TailCode.STACK_QUOTA.with(at, name, p99, unlimited, own.frozenShare(), allUsed);
                     case CPU_WAIT -> TailCode.STACK_CPU_WAIT.with(at, name, p99);
-                    default -> TailCode.STACK_OWN_WORK.with(at, name, p99, own.runningShare());
+                    default ->
+                        TailCode.STACK_OWN_WORK.with(
+                                at, name, p99, own.runningShare(), ProfileFindings.slowestWork(named.get()));
                 });
     }
 

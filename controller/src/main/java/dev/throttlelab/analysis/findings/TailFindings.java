@@ -38,6 +38,7 @@ final class TailFindings {
                 .distinct()
                 .forEach(cell -> {
                     findings.add(explain(cell));
+                    findings.addAll(ProfileFindings.ofTail(cell));
                     findings.addAll(StackFindings.others(cell));
                 });
         worstFirst.stream()
@@ -78,7 +79,11 @@ final class TailFindings {
                         ? TailCode.TAIL_OWN_WORK_BELOW_FREEZES.with(
                                 at, p99, tail.frozenShare(), tail.p99WithoutLimitMs())
                         : TailCode.TAIL_OWN_WORK.with(
-                                at, p99, tail.runningShare(), limited ? tail.p99WithoutLimitMs() : null);
+                                at,
+                                p99,
+                                tail.runningShare(),
+                                limited ? tail.p99WithoutLimitMs() : null,
+                                ProfileFindings.slowestWork(cell.services().get(0)));
             case WAITING ->
                 TailCode.TAIL_WAITING.with(
                         at,

@@ -56,6 +56,7 @@ public final class WatchFindings {
         } else if (watch.tailFrozenHigh() != null) {
             findings.add(WatchCode.TAIL_FROZEN_BETWEEN.with(watch.tailFrozenLow(), watch.tailFrozenHigh()));
         }
+        findings.addAll(ProfileFindings.ofTail(cell));
         boolean hidden = watch.whatIf().stream().anyMatch(Watched.WhatIf::atLeast);
         if (watch.coarse()) {
             findings.add(WatchCode.SAMPLES_COARSE.with(watch.sampleIntervalMs(), watch.requests() != null));

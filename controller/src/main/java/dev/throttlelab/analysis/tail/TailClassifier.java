@@ -113,8 +113,7 @@ public final class TailClassifier {
             return TailCause.OWN_WORK;
         }
         // While one thread runs, another's wait for a CPU does not show in the shares; only the threads' totals tell.
-        long threadsWaited =
-                sumOf(probes, probe -> sumOf(probe.threads(), thread -> requireNonNullElse(thread.waitNanos(), 0L)));
+        long threadsWaited = sumOf(probes, ProbeResult::threadsWaitNanos);
         boolean cpuWasFree =
                 slowest.cpuWaitNanos() != null && (idle >= running || threadsWaited < MIN_CPU_WAIT_SHARE * usageNanos);
         return cpuWasFree && !machineCouldExplain(slowest, idle >= running ? idle * perRequest : perRequest)

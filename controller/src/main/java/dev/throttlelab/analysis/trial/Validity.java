@@ -11,6 +11,7 @@ import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Contention;
 import dev.throttlelab.plan.CpuLimit;
+import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
@@ -55,6 +56,28 @@ public final class Validity {
 
     /** The errors that make a trial invalid, and the warnings about it. */
     public static List<Diagnostic> check(Cell cell, Measurement measured) {
+        return check(cell, measured, 0);
+    }
+
+    /**
+     * The same for one side of a gate's pair. Its verdict rests on CPU per request, which stays sound when a busy machine delays
+     * a few sends. So such lag counts only against the tightest goal on latency.
+     */
+    public static List<Diagnostic> checkPaired(Cell cell, Measurement measured, List<Goal> goals) {
+        boolean restsOnCpu = !measured.probes().isEmpty();
+        boolean keptPace = measured.drivers().stream()
+                .map(driver -> Measurements.lag(List.of(driver)))
+                .allMatch(lag -> lag.count() == 0 || lag.percentileMs(50) <= MAX_LAG_MS);
+        double tightestMs = goals.stream()
+                .filter(goal -> goal.metric() == Goal.Metric.LATENCY)
+                .mapToDouble(Goal::bound)
+                .min()
+                .orElse(Double.POSITIVE_INFINITY);
+        return check(cell, measured, restsOnCpu && keptPace ? tightestMs : 0);
+    }
+
+    /** Lag is set against the p99 latency, or against {@code mattersFromMs} if that is longer. */
+    private static List<Diagnostic> check(Cell cell, Measurement measured, double mattersFromMs) {
         Validity validity = new Validity(cell);
         if (!(cell.target() instanceof Target.Url)) {
             validity.checkLimits(cell.services().get(0), measured);
@@ -70,7 +93,7 @@ public final class Validity {
             validity.ofService = " of " + own.service().name();
             validity.checkLimits(cell.service(own.service().name()), own);
         }
-        validity.checkDrivers(measured);
+        validity.checkDrivers(measured, mattersFromMs);
         validity.diagnostics.addAll(TrialWarnings.about(List.of(measured)));
         return List.copyOf(validity.diagnostics);
     }
@@ -199,12 +222,14 @@ public final class Validity {
         }
     }
 
-    private void checkDrivers(Measurement measured) {
+    private void checkDrivers(Measurement measured, double mattersFromMs) {
         Latencies latencies = TrialLatencies.measured(List.of(measured));
         for (DriverResult driver : measured.drivers()) {
             driver.exhausted().forEach(what -> diagnostics.add(TrialCode.DRIVER_EXHAUSTED.with(what)));
             double lag = Measurements.lagP99Ms(List.of(driver));
-            if (latencies.count() > 0 && lag > MAX_LAG_MS && lag > MAX_LAG_SHARE * latencies.percentileMs(99)) {
+            if (latencies.count() > 0
+                    && lag > MAX_LAG_MS
+                    && lag > MAX_LAG_SHARE * Math.max(mattersFromMs, latencies.percentileMs(99))) {
                 diagnostics.add(TrialCode.DRIVER_FELL_BEHIND.with(lag, latencies.percentileMs(99)));
             }
         }

@@ -1,10 +1,11 @@
 package dev.throttlelab.analysis.trial;
 
+import static dev.throttlelab.stats.Aggregates.sumOf;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.throttlelab.api.cgroup.ThreadRole;
 import dev.throttlelab.store.result.ProbeResult;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** A target is warm when its CPU per request has stopped falling, and its JIT compilers have stopped working. */
 public final class Warmth {
@@ -13,9 +14,6 @@ public final class Warmth {
 
     /** A compiler that works for less than this part of the time delays no request, however idle the target is. */
     private static final double NEGLIGIBLE_SHARE_OF_TIME = 0.002;
-
-    /** The compiler threads of the JVM and .NET, by the first 15 characters of their names. */
-    private static final Pattern THREAD = Pattern.compile("^C[12] Compiler|^JVMCI|^JIT Compilation|^\\.NET Tiered");
 
     private Warmth() {}
 
@@ -26,11 +24,20 @@ public final class Warmth {
 
     /** The time in which compilers ran or waited to run: a compiler that is starved of CPU has work left too. */
     public static long compilingNanos(List<ProbeResult> probes) {
+        return compilersCpuNanos(probes)
+                + sumOf(compilers(probes), thread -> requireNonNullElse(thread.waitNanos(), 0L));
+    }
+
+    /** The part of that in which they ran. */
+    public static long compilersCpuNanos(List<ProbeResult> probes) {
+        return sumOf(compilers(probes), ProbeResult.ThreadCpu::cpuNanos);
+    }
+
+    private static List<ProbeResult.ThreadCpu> compilers(List<ProbeResult> probes) {
         return probes.stream()
                 .flatMap(probe -> probe.threads().stream())
-                .filter(thread -> THREAD.matcher(thread.name()).find())
-                .mapToLong(thread -> thread.cpuNanos() + requireNonNullElse(thread.waitNanos(), 0L))
-                .sum();
+                .filter(thread -> ThreadRole.of(thread.name()) == ThreadRole.COMPILER)
+                .toList();
     }
 
     /** Takes that time, the target's CPU time, and how long those were measured for. */

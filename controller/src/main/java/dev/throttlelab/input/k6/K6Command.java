@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /** How k6 is called, and how its errors are read. */
@@ -21,6 +23,17 @@ public final class K6Command {
 
     /** Begins each line of a stack trace. */
     private static final String FRAME = "\tat ";
+
+    /** JavaScript's own kinds of error, and that of k6's modules. */
+    private static final Pattern KIND = Pattern.compile(
+            "^(?:Uncaught \\(in promise\\) )?((?:Go|Type|Reference|Syntax|Range|URI|Eval|Aggregate)?Error)\\b");
+
+    private static final Pattern PLACE =
+            Pattern.compile("\n" + FRAME + ".*file://\\S*/([\\w.-]+\\.[cm]?[jt]s:\\d+:\\d+)");
+
+    /** What k6 says when it gives up on a script. */
+    private static final Pattern ENDING =
+            Pattern.compile("^(?:(?:setup|teardown)\\(\\) execution timed out|test aborted)");
 
     private K6Command() {}
 
@@ -50,8 +63,20 @@ public final class K6Command {
         }
     }
 
-    /** An error as it may be shown: on one line, and without variables' values or the paths and queries of URLs. */
-    public static String shown(String error, Secrets variables) {
+    /**
+     * The kind and place of an error of a running script. Its message is left out, since it may hold anything that the
+     * script has read or been sent, and nothing tells which of that is secret.
+     */
+    public static String withoutMessage(String error) {
+        Matcher ending = ENDING.matcher(error);
+        Matcher kind = KIND.matcher(error);
+        Matcher place = PLACE.matcher(error);
+        return (ending.find() ? ending.group() : kind.find() ? kind.group(1) : "an error")
+                + (place.find() ? " at " + place.group(1) : "") + "; run the script with k6 to see its message";
+    }
+
+    /** An error in reading a script, for the terminal: on one line, without variables' values or URLs' paths and queries. */
+    static String shown(String error, Secrets variables) {
         String text = variables
                 .redact(error)
                 .replaceAll("(https?://)(?:[^/\\s]*@)?([^/\\s\"?]+)[^\\s\"]*", "$1$2")

@@ -76,7 +76,9 @@ final class AxisExpander {
     }
 
     private List<Settings> values(RawEntries.Leaf leaf) {
-        if (!leaf.key().takesAxis() || !(leaf.node() instanceof YamlNode.Sequence list)) {
+        if (!leaf.key().takesAxis()
+                || !(leaf.node() instanceof YamlNode.Sequence list)
+                || leaf.key().type().isOneValue(list)) {
             return List.of(one(leaf, context.read(leaf.name(), leaf.key().type(), leaf.node())));
         }
         axes.putIfAbsent(leaf.name(), list.origin());

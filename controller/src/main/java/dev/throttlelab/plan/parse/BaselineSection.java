@@ -18,10 +18,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a plan's {@code baseline}: one axis, by its full key or an ending of it, and one of that axis's values. */
 final class BaselineSection {
+    private static final String NOT_ONE_VALUE = "names one value of one axis; write it as {target.image: api:old}";
+
     private BaselineSection() {}
 
     /** Returns null if there is none, or it is invalid. */
@@ -43,13 +46,13 @@ final class BaselineSection {
             node = nested.fields().get(0).value();
         }
         try {
-            if (written.size() > 1 || !(node instanceof YamlNode.Scalar value)) {
-                throw new BadPlanException("names one value of one axis; write it as {target.image: api:old}");
+            if (written.size() > 1 || node instanceof YamlNode.Mapping) {
+                throw new BadPlanException(NOT_ONE_VALUE);
             }
             String axis = axis(name, axes);
             return cells.stream().anyMatch(cell -> cell.isInvalid(axis))
                     ? null
-                    : new Baseline(axis, value(axis, value, cells, context), plan.find(Keys.BASELINE_THRESHOLD), null);
+                    : new Baseline(axis, value(axis, node, cells, context), plan.find(Keys.BASELINE_THRESHOLD), null);
         } catch (BadPlanException e) {
             context.report(node.origin(), "baseline: " + context.explain(e, node));
             return null;
@@ -63,6 +66,12 @@ final class BaselineSection {
                 : axes.stream()
                         .filter(axis -> ("." + Spelling.fold(axis)).endsWith(ending))
                         .toList();
+        if (matches.isEmpty()
+                && Stream.of(TargetKeys.COMPOSE, TargetKeys.MANIFESTS)
+                        .anyMatch(files -> ("." + files.name()).endsWith(ending))) {
+            throw new BadPlanException("the files in one list are one stack; to compare two, write " + written
+                    + " as a list of lists, such as [[old.yaml], [new.yaml]]");
+        }
         if (matches.size() != 1) {
             throw new BadPlanException(Spelling.quote(written) + " does not name one axis; "
                     + (axes.isEmpty()
@@ -77,13 +86,16 @@ final class BaselineSection {
         return axis;
     }
 
-    private static String value(String axis, YamlNode.Scalar written, List<Settings> cells, ParseContext context) {
+    private static String value(String axis, YamlNode written, List<Settings> cells, ParseContext context) {
         List<String> values =
                 cells.stream().map(cell -> cell.text(axis)).distinct().toList();
         ValueType<?> type = LabKeys.type(cells.get(0), axis)
                 .orElseGet(() -> requireNonNull(Keys.PLAN.find(axis)).type());
-        String text = values.contains(written.text())
-                ? written.text()
+        if (written instanceof YamlNode.Sequence list && !type.isOneValue(list)) {
+            throw new BadPlanException(NOT_ONE_VALUE);
+        }
+        String text = written instanceof YamlNode.Scalar scalar && values.contains(scalar.text())
+                ? scalar.text()
                 : type.reader().read(axis, written, context).text();
         if (values.contains(text)) {
             return text;

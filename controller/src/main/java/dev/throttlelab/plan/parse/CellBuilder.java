@@ -31,21 +31,41 @@ import org.jspecify.annotations.Nullable;
 /** Makes the typed parts of a cell from its complete settings. */
 final class CellBuilder {
     private static final Duration LEAST_AUTO_WARMUP = Duration.ofSeconds(20);
-    private static final Duration DEFAULT_MAX_WARMUP = Duration.ofMinutes(10);
+    private static final Duration LEAST_FAST_WARMUP = Duration.ofSeconds(5);
+    static final Duration DEFAULT_MAX_WARMUP = Duration.ofMinutes(10);
 
     private CellBuilder() {}
 
-    /** {@code shortNames} has each axis's name in an id, by its full key. */
-    static Cell cell(Settings cell, Map<String, String> shortNames, List<Service> services, RequestBuilder requests) {
+    /** {@code shortNames} has each axis's name in an id, by its full key. A plan that {@code timesStartup} asks how long a start takes to get warm. */
+    static Cell cell(
+            Settings cell,
+            Map<String, String> shortNames,
+            List<Service> services,
+            RequestBuilder requests,
+            boolean timesStartup) {
         Map<String, Object> params = new LinkedHashMap<>();
         shortNames.keySet().forEach(axis -> params.put(axis, Cells.param(axis, cell.text(axis))));
+        boolean takesLoad = !(services.get(0).source() instanceof Target.Lab);
+        boolean fast = requireNonNullElse(
+                cell.find(LoadKeys.FAST_WARMUP), takesLoad && !timesStartup && !reachesOutside(services));
         return new Cell(
                 Cells.id(shortNames, cell::text),
                 Collections.unmodifiableMap(params),
                 cell.texts(),
                 services,
                 contention(cell),
-                load(cell, requests));
+                load(cell, requests, fast));
+    }
+
+    /** Whether the plan shows that its load may reach something that the run did not start. */
+    private static boolean reachesOutside(List<Service> services) {
+        return services.stream()
+                .map(Service::source)
+                .anyMatch(source -> source instanceof Target.Url
+                        || (source instanceof Target.Stack stack && stack.reachesOutside())
+                        || (source instanceof Target.Image image
+                                && (image.network() != null
+                                        || !image.mounts().stream().allMatch(Target.Mount::readOnly))));
     }
 
     static Limits limits(Settings cell) {
@@ -61,13 +81,15 @@ final class CellBuilder {
                 : null;
     }
 
-    private static Load load(Settings cell, RequestBuilder requests) {
+    private static Load load(Settings cell, RequestBuilder requests, boolean fast) {
         Duration warmup = cell.find(LoadKeys.WARMUP);
         Duration maxWarmup = requireNonNullElse(cell.find(LoadKeys.MAX_WARMUP), DEFAULT_MAX_WARMUP);
         return new Load(
                 LoadShapes.profile(cell),
-                requireNonNullElse(warmup, Collections.min(List.of(LEAST_AUTO_WARMUP, maxWarmup))),
+                requireNonNullElse(
+                        warmup, Collections.min(List.of(fast ? LEAST_FAST_WARMUP : LEAST_AUTO_WARMUP, maxWarmup))),
                 warmup == null ? maxWarmup : null,
+                warmup == null && fast,
                 cell.get(LoadKeys.TIMEOUT),
                 cell.get(LoadKeys.CONNECTIONS),
                 cell.get(LoadKeys.AGENTS),

@@ -3,6 +3,7 @@ package dev.throttlelab.plan.parse;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
+import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LimitKeys;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.ResourceKeys;
@@ -146,6 +147,14 @@ final class CellRules {
                     cell.origin(LoadKeys.TLS, TargetKeys.URL),
                     "load.tls is " + (tls ? "on" : "off") + ", but the URL is " + url.origin()
                             + "; change its scheme, or remove load.tls");
+        }
+        if (url != null
+                && cell.isOn(Keys.PROFILE)
+                && !cell.isWritten(TargetKeys.URL_CONTAINER)
+                && !cell.isWritten(TargetKeys.URL_CGROUP)) {
+            problems.add(
+                    cell.origin(Keys.PROFILE),
+                    "a profile needs the target's processes; add target.container or target.cgroup, or leave the profile out");
         }
         if (cell.isWritten(TargetKeys.URL_CONTAINER) && cell.isWritten(TargetKeys.URL_CGROUP)) {
             problems.add(

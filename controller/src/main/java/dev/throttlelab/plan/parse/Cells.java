@@ -123,6 +123,13 @@ public final class Cells {
         return shown(cell, cell.load().withWarmup(warmup), LoadKeys.WARMUP.name(), Units.duration(warmup));
     }
 
+    /** The cell with a warm-up of its own kind that lasts at least this long. It keeps its id and params. */
+    public static Cell withWarmupOfAtLeast(Cell cell, Duration least) {
+        return cell.load().maxWarmup() == null
+                ? withWarmup(cell, least)
+                : shown(cell, cell.load().withWarmupOfAtLeast(least), LoadKeys.WARMUP.name(), "auto");
+    }
+
     /** The cell with one of its settings added to its params and its id. */
     public static Cell namedBy(String key, Cell cell) {
         Map<String, Object> params = new LinkedHashMap<>(cell.params());

@@ -2,9 +2,11 @@ package dev.throttlelab.plan.parse;
 
 import dev.throttlelab.plan.Baseline;
 import dev.throttlelab.plan.Gate;
+import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.schema.Key;
+import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
 import dev.throttlelab.plan.parse.units.Units;
 import dev.throttlelab.plan.parse.yaml.ProblemList;
@@ -13,12 +15,13 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and checks a plan's {@code gate}. */
 final class GateSection {
-    /** A slice is a second long, or longer if it would hold fewer requests than this. */
-    private static final int MIN_SLICE_REQUESTS = 20;
+    /** The least number of pairs then spends half of the budget on warming up. */
+    private static final int WARMUPS_IN_BUDGET = 2 * Gate.MIN_PAIRS;
 
     private final Settings plan;
     private final SourceLocation origin;
@@ -47,26 +50,27 @@ final class GateSection {
                     "a gate has its own threshold; move baseline.threshold to gate.threshold");
         }
         if (axes.containsKey(LoadKeys.DURATION.name())) {
-            problems.add(origin, "a gate sets the length of its slices, so load.duration cannot be an axis; remove it");
+            problems.add(
+                    origin, "a gate sets the length of its windows, so load.duration cannot be an axis; remove it");
         }
         for (Key<?> shape : List.of(LoadKeys.STAGES, LoadKeys.REPLAY)) {
             if (cells.stream().anyMatch(cell -> cell.isWritten(shape))) {
                 problems.add(
                         origin,
-                        "a gate cuts a steady load into slices, which would lose the shape of " + shape.name()
+                        "a gate repeats a short window of steady load, which would lose the shape of " + shape.name()
                                 + "; give load.rate, or remove the gate and keep the baseline");
             }
         }
         if (cells.stream().anyMatch(cell -> cell.isWritten(LoadKeys.K6))) {
             problems.add(
                     origin,
-                    "a gate takes turns between two versions every second, and k6 cannot pause like that; remove the gate and keep the baseline");
+                    "a gate sends each request to both versions at set times, which k6 cannot do; remove the gate and keep the baseline");
         }
         Duration warmups = cells.stream()
                 .map(cell -> cell.get(LoadKeys.WARMUP))
                 .max(Comparator.naturalOrder())
                 .orElseThrow()
-                .multipliedBy(2L * Gate.MIN_PAIRS);
+                .multipliedBy(Gate.MIN_PAIRS);
         if (!plan.isInvalid(Keys.GATE_BUDGET) && warmups.compareTo(plan.get(Keys.GATE_BUDGET)) >= 0) {
             problems.add(
                     origin,
@@ -75,23 +79,44 @@ final class GateSection {
         }
     }
 
-    /** Makes a cell's window one slice. */
-    void complete(Settings cell) {
-        Double rate = cell.find(LoadKeys.RATE);
-        if (rate != null) {
-            int group = cell.text(LoadKeys.ARRIVALS.name()).equals("bursts") ? cell.get(LoadKeys.BURST_SIZE) : 1;
-            double seconds = Math.ceil(Math.max(MIN_SLICE_REQUESTS, group) / rate);
+    /** Gives every cell the same window, since any two may be a pair. */
+    void complete(List<Settings> cells) {
+        if (plan.isInvalid(Keys.GATE_BUDGET)) {
+            return;
+        }
+        cells.forEach(this::boundWarmup);
+        List<Settings> steady =
+                cells.stream().filter(cell -> cell.find(LoadKeys.RATE) != null).toList();
+        steady.stream()
+                .map(cell -> gate().window(cell.get(LoadKeys.RATE), burstSize(cell), cell.isOn(Keys.PROFILE)))
+                .max(Comparator.naturalOrder())
+                .map(window -> LoadKeys.DURATION.type().parse(Units.duration(window)))
+                .ifPresent(window -> steady.forEach(cell -> cell.put(LoadKeys.DURATION.name(), window)));
+    }
+
+    /** A JVM's compilers go on for minutes, and a gate leaves their threads out. Pairs are the better use of its time. */
+    private void boundWarmup(Settings cell) {
+        if (cell.find(LoadKeys.WARMUP) == null && !cell.isWritten(LoadKeys.MAX_WARMUP)) {
+            Duration share = Duration.ofSeconds(plan.get(Keys.GATE_BUDGET).toSeconds() / WARMUPS_IN_BUDGET);
+            Duration bound = ObjectUtils.max(
+                    ObjectUtils.min(share, CellBuilder.DEFAULT_MAX_WARMUP),
+                    Journey.warmupFor(JourneySection.journeys(cell)),
+                    Duration.ofSeconds(1));
             cell.put(
-                    LoadKeys.DURATION.name(),
-                    LoadKeys.DURATION.type().parse(Math.round(Math.min(seconds, 3600)) + "s"));
+                    LoadKeys.MAX_WARMUP.name(),
+                    new ParsedValue<>(bound, Units.duration(bound), SourceLocation.DEFAULT, false));
         }
     }
 
+    private static int burstSize(Settings cell) {
+        return cell.text(LoadKeys.ARRIVALS.name()).equals("bursts") ? cell.get(LoadKeys.BURST_SIZE) : 1;
+    }
+
     Baseline addedTo(Baseline baseline) {
-        return new Baseline(
-                baseline.key(),
-                baseline.value(),
-                plan.get(Keys.GATE_THRESHOLD),
-                new Gate(plan.get(Keys.GATE_BUDGET).toMillis()));
+        return new Baseline(baseline.key(), baseline.value(), plan.get(Keys.GATE_THRESHOLD), gate());
+    }
+
+    private Gate gate() {
+        return new Gate(plan.get(Keys.GATE_BUDGET).toMillis());
     }
 }

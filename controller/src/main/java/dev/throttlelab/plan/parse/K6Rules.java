@@ -21,7 +21,8 @@ final class K6Rules {
     private static final Set<String> SHARED = Set.of("k6", "duration", "warmup", "timeout", "tls", "tls.insecure");
 
     /** Other rules refuse these. */
-    private static final Set<String> SHAPES = Set.of("rate", "stages", "replay", "speed", "burst_size", "max_warmup");
+    private static final Set<String> SHAPES =
+            Set.of("rate", "stages", "replay", "speed", "burst_size", "max_warmup", "fast_warmup");
 
     private K6Rules() {}
 

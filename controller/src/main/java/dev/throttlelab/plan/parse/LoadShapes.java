@@ -92,12 +92,12 @@ final class LoadShapes {
         if (given.length == 0) {
             problems.add(
                     cell.origin(LoadKeys.DURATION, LoadKeys.ARRIVALS, LoadKeys.WARMUP, LoadKeys.PATH),
-                    "load.rate is missing; add the requests per second, such as load: {rate: 10}");
+                    "load.rate is missing; add the " + arrival(cell) + "s per second, such as load: {rate: 10}");
         } else if (given.length > 1) {
             problems.add(
                     cell.origin(given),
-                    Stream.of(given).map(Key::name).collect(Collectors.joining(" and "))
-                            + " each say when requests are sent; keep one of them");
+                    Stream.of(given).map(Key::name).collect(Collectors.joining(" and ")) + " each say when "
+                            + arrival(cell) + "s are sent; keep one of them");
         } else if (cell.isWritten(LoadKeys.STAGES) && cell.isWritten(LoadKeys.DURATION)) {
             problems.add(
                     cell.origin(LoadKeys.DURATION),
@@ -126,8 +126,13 @@ final class LoadShapes {
                     cell.origin(LoadKeys.DURATION, LoadKeys.RATE, LoadKeys.STAGES),
                     "a rate of " + Units.rate(profile.meanRate()) + " per second for "
                             + Units.duration(Duration.ofNanos(profile.durationNanos()))
-                            + " schedules no request; raise the rate or "
+                            + " schedules no " + arrival(cell) + "; raise the rate or "
                             + (cell.isWritten(LoadKeys.STAGES) ? "lengthen the stages" : "load.duration"));
         }
+    }
+
+    /** What a cell's rate counts. */
+    static String arrival(Settings cell) {
+        return cell.isWritten(LoadKeys.JOURNEYS) ? "journey" : "request";
     }
 }

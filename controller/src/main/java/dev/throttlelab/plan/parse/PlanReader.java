@@ -87,7 +87,7 @@ public final class PlanReader {
         GateSection gate = GateSection.read(plan);
         if (gate != null) {
             gate.check(cells, axes.found(), problems);
-            cells.forEach(gate::complete);
+            gate.complete(cells);
         }
         for (Settings cell : cells) {
             CellRules.check(search == null ? cell : search.atLowestEnd(cell), problems);
@@ -103,12 +103,15 @@ public final class PlanReader {
             throw context.refusal();
         }
 
+        boolean timesStartup = plan.list(Keys.GOALS).stream().anyMatch(goal -> goal.metric() == Goal.Metric.STARTUP)
+                || cells.stream().anyMatch(cell -> CellBuilder.limits(cell).startupCpus() != null);
         List<Cell> built = cells.stream()
                 .map(cell -> CellBuilder.cell(
                         cell,
                         shortNames,
                         kind.isStack() ? stack.services(cell) : CellBuilder.services(cell, kind, context.folder()),
-                        requests))
+                        requests,
+                        timesStartup))
                 .toList();
         GrpcSection.checkTypes(cells, requests, problems);
         Search searched = search == null ? null : search.search(built, problems);

@@ -4,6 +4,7 @@ import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.parse.keys.Keys;
 import dev.throttlelab.plan.parse.keys.LoadKeys;
 import dev.throttlelab.plan.parse.keys.TargetKeys;
+import dev.throttlelab.plan.parse.schema.Key;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.RawEntries;
 import dev.throttlelab.plan.parse.schema.Settings;
@@ -63,11 +64,10 @@ final class PlanRules {
         if (kind != TargetKind.LAB) {
             LoadShapes.check(cells, problems);
         }
-        if (first.isWritten(LoadKeys.MAX_WARMUP)
-                && cells.stream().allMatch(cell -> cell.find(LoadKeys.WARMUP) != null)) {
-            problems.add(
-                    first.origin(LoadKeys.MAX_WARMUP),
-                    "load.max_warmup would go unused; add warmup: auto, or remove it");
+        for (Key<?> key : List.of(LoadKeys.MAX_WARMUP, LoadKeys.FAST_WARMUP)) {
+            if (first.isWritten(key) && cells.stream().allMatch(cell -> cell.find(LoadKeys.WARMUP) != null)) {
+                problems.add(first.origin(key), key.name() + " would go unused; add warmup: auto, or remove it");
+            }
         }
         if (kind == TargetKind.URL
                 && !first.isWritten(TargetKeys.URL_CONTAINER)

@@ -70,7 +70,8 @@ final class ReplayRules {
         } else if (replay.load(speed).meanRate() > MAX_RATE) {
             problems.add(
                     cell.origin(LoadKeys.SPEED, LoadKeys.REPLAY),
-                    "load.replay would send over " + Units.rate(MAX_RATE) + " requests per second; lower load.speed");
+                    "load.replay would send over " + Units.rate(MAX_RATE) + " " + LoadShapes.arrival(cell)
+                            + "s per second; lower load.speed");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.throttlelab.report.document;
 
+import dev.throttlelab.analysis.profile.CountedStack;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -48,6 +49,18 @@ public sealed interface Block {
 
     /** A drawing, which only HTML can show. */
     record Chart(String caption, Drawing drawing) implements Block {}
+
+    /**
+     * A flame graph, which only HTML can show.
+     *
+     * @param base if given, frames are coloured by how they differ from these stacks
+     * @param marked a function that stands out
+     */
+    record Flame(
+            String caption,
+            List<CountedStack> stacks,
+            @Nullable List<CountedStack> base,
+            @Nullable String marked) implements Block {}
 
     /** Columns of equal length. The rows and columns of a heat map are axes, so it is never sorted or rearranged. */
     record Table(List<Column> columns, boolean heatmap) implements Block {

@@ -60,6 +60,10 @@ public final class Content {
         return add(new Block.Chart(caption, drawing));
     }
 
+    public Content flame(Block.Flame flame) {
+        return add(flame);
+    }
+
     /** Adds a table with a row for each item. Its columns are added through the result. */
     public <T> TableBuilder<T> table(List<T> items) {
         return table(items, false);

@@ -34,6 +34,10 @@ public sealed interface Drawing {
     @JsonTypeName("lanes")
     record Lanes(WorstEpisode episode, List<Lane> lanes) implements Drawing {}
 
+    /** A page that draws a flame graph, and the graph's height in pixels. */
+    @JsonTypeName("flame")
+    record Framed(String page, int height) implements Drawing {}
+
     /** The verdict on a service's quota is in words. */
     record Lane(String name, String verdict, boolean blamed, List<WorstEpisode.Freeze> freezes) {}
 
@@ -75,7 +79,7 @@ public sealed interface Drawing {
             double x,
             @Nullable Double y,
             @Nullable Interval interval,
-            @Nullable Double expected,
+            @Nullable Expected expected,
             @Nullable String tag,
             @Nullable String note) {
         public Point(double x, @Nullable Double y) {
@@ -88,6 +92,13 @@ public sealed interface Drawing {
 
         public Point withNote(String text) {
             return new Point(x, y, interval, expected, tag, text);
+        }
+    }
+
+    /** What a model or a theory expects in place of a measured value. */
+    record Expected(double value, @Nullable Interval range) {
+        public static @Nullable Expected of(@Nullable Double value) {
+            return value == null ? null : new Expected(value, null);
         }
     }
 
@@ -104,7 +115,7 @@ public sealed interface Drawing {
             double value,
             String text,
             @Nullable Interval interval,
-            @Nullable Double expected) {}
+            @Nullable Expected expected) {}
 
     /** A labelled line through a chart. In {@link Rows} every rule crosses the one axis. */
     record Rule(Direction direction, double value, String label) {}

@@ -18,9 +18,11 @@ import dev.throttlelab.report.document.Block.Table;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
+import dev.throttlelab.report.document.Drawing;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -38,31 +40,54 @@ public final class HtmlLayout {
     private static final String LIBRARY = read(D3 + "dist/d3.min.js");
     private static final String STYLES = join("styles/", ".css", "theme", "page", "tables", "charts");
     private static final String SCRIPTS = "\"use strict\";\n"
-            + join("scripts/", ".js", "marks", "axes", "plot", "rows", "shares", "episode", "lanes", "tables", "page");
+            + join(
+                    "scripts/",
+                    ".js",
+                    "marks",
+                    "axes",
+                    "plot",
+                    "rows",
+                    "shares",
+                    "episode",
+                    "lanes",
+                    "flame",
+                    "tables",
+                    "page");
 
     /** Warnings and problems beyond this many are collapsed. */
     private static final int MAX_REMARKS = 8;
 
-    /** Allows exactly the code above to run, and nothing to be fetched. */
-    private static final String POLICY =
-            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(STYLES)
-                    + "; script-src " + hash(LIBRARY) + " " + hash(SCRIPTS);
+    /** Those of the page that is being laid out. */
+    private final List<FlamePage> flames = new ArrayList<>();
 
     public String render(Document document) {
-        Map<String, String> assets = Map.of("policy", POLICY, "styles", STYLES, "library", LIBRARY, "scripts", SCRIPTS);
+        flames.clear();
+        String content = all(document.blocks(), 2);
+        Map<String, String> assets =
+                Map.of("policy", policy(), "styles", STYLES, "library", LIBRARY, "scripts", SCRIPTS);
         return fill(
                 "page",
                 document,
                 assets,
-                Map.of("licence", read(D3 + "LICENSE"), "content", all(document.blocks(), 2)));
+                Map.of("licence", read(D3 + "LICENSE"), "content", content, "flames", !flames.isEmpty()));
     }
 
-    private static String all(List<Block> blocks, int level) {
+    /** Allows exactly the page's code to run, and nothing to be fetched. The frames of flame graphs inherit it. */
+    private String policy() {
+        return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src "
+                + (flames.isEmpty() ? "" : "'unsafe-hashes' ")
+                + hashes(Stream.concat(Stream.of(STYLES), flames.stream().flatMap(FlamePage::styles)))
+                + "; script-src "
+                + hashes(Stream.concat(
+                        Stream.of(LIBRARY, SCRIPTS), flames.stream().flatMap(FlamePage::scripts)));
+    }
+
+    private String all(List<Block> blocks, int level) {
         return blocks.stream().map(block -> one(block, level)).collect(Collectors.joining());
     }
 
     /** {@code level} is that of the next heading: 2 for {@code h2}. */
-    private static String one(Block block, int level) {
+    private String one(Block block, int level) {
         if (block instanceof Section section) {
             return container("section", section, level, all(section.blocks(), level + 1));
         } else if (block instanceof Fold fold) {
@@ -77,6 +102,10 @@ public final class HtmlLayout {
             return fill("code", code);
         } else if (block instanceof Chart chart) {
             return fill("chart", chart, Map.of("json", ChartJson.of(chart.drawing())));
+        } else if (block instanceof Block.Flame flame) {
+            FlamePage page = FlamePage.of(flame);
+            flames.add(page);
+            return one(new Chart(flame.caption(), new Drawing.Framed(page.html(), page.height())), level);
         } else if (block instanceof Sentences sentences && !sentences.items().isEmpty()) {
             return sentences(sentences.tone(), sentences.items());
         } else if (block instanceof Pairs pairs && !pairs.measured().isEmpty()) {
@@ -125,7 +154,9 @@ public final class HtmlLayout {
         }
     }
 
-    private static String hash(String text) {
-        return "'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(text)) + "'";
+    private static String hashes(Stream<String> texts) {
+        return texts.distinct()
+                .map(text -> "'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(text)) + "'")
+                .collect(Collectors.joining(" "));
     }
 }

@@ -64,7 +64,7 @@ public final class TextLayout extends LinearLayout {
         return rows.stream().map(row -> row(columns, widths, row)).collect(Collectors.joining());
     }
 
-    /** Text columns shrink first, the widest before the others; figures wrap only as a last resort. */
+    /** The widest text column shrinks first. No word is split while another has room, and figures wrap only as a last resort. */
     private int[] widths(List<Column> columns) {
         int[] widths = columns.stream()
                 .mapToInt(column -> Stream.concat(
@@ -74,8 +74,15 @@ public final class TextLayout extends LinearLayout {
                         .max()
                         .orElse(0))
                 .toArray();
+        int[] words = columns.stream()
+                .mapToInt(column -> column.entries().stream()
+                        .mapToInt(entry -> TerminalText.widestWord(TerminalText.line(entry.text())))
+                        .max()
+                        .orElse(0))
+                .toArray();
         Comparator<Integer> firstToShrink = Comparator.<Integer, Boolean>comparing(
-                        i -> !columns.get(i).numeric() && widths[i] > MIN_TEXT_COLUMN)
+                        i -> !columns.get(i).numeric() && widths[i] > Math.max(MIN_TEXT_COLUMN, words[i]))
+                .thenComparing(i -> !columns.get(i).numeric() && widths[i] > MIN_TEXT_COLUMN)
                 .thenComparingInt(i -> widths[i]);
         while (IntStream.of(widths).sum() + GAP.length() * (widths.length - 1) > width) {
             widths[IntStream.range(0, widths.length).boxed().max(firstToShrink).orElseThrow()]--;

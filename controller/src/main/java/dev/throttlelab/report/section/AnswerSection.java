@@ -6,6 +6,7 @@ import static dev.throttlelab.report.document.FigureFormats.percent;
 
 import dev.throttlelab.analysis.Answer;
 import dev.throttlelab.analysis.Ranking;
+import dev.throttlelab.analysis.findings.ModelFindings;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Drawing.Axis;
@@ -16,9 +17,11 @@ import dev.throttlelab.report.document.Drawing.Point;
 import dev.throttlelab.report.document.Drawing.Rule;
 import dev.throttlelab.report.document.Drawing.Scale;
 import dev.throttlelab.report.document.Drawing.Series;
+import dev.throttlelab.report.document.TableBuilder;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** One search: its answer, the measured points beside the model's curve, and the settings to copy. */
 public final class AnswerSection {
@@ -126,10 +129,14 @@ public final class AnswerSection {
         }
         Double millis = rule.latencyMs();
         Double goal = answer.goalMs();
+        Double low = rule.lowMs();
+        String range = low == null
+                ? ""
+                : " (" + ModelFindings.range(low, rule.highMs()).message() + ")";
         String expected = millis == null
                 ? ""
-                : " Not measured: the model expects a " + figure() + " of " + NumberFormats.millis(millis) + " there"
-                        + (goal != null && millis > goal ? ", which misses the goal." : ".");
+                : " Not measured: the model expects a " + figure() + " of " + NumberFormats.millis(millis) + range
+                        + " there" + (goal != null && millis > goal ? ", which misses the goal." : ".");
         return choice + expected;
     }
 
@@ -139,18 +146,15 @@ public final class AnswerSection {
     }
 
     private void chart(Content out) {
-        List<Point> curve = answer.curve().stream()
-                .map(point -> new Point(point.value(), point.latencyMs()))
-                .toList();
         // Empty series stay, so that each kind of point has the same marker in every search.
         List<Series> series = new ArrayList<>(List.of(
                 measured("met the goals", true, false),
                 measured("missed", false, false),
                 measured("fresh start, met", true, true),
                 measured("fresh start, missed", false, true)));
-        if (!curve.isEmpty()) {
-            series.add(new Series("model", Marks.LINE, curve));
-        }
+        modelled("model", Answer.CurvePoint::latencyMs).ifPresent(series::add);
+        modelled("its low end", Answer.CurvePoint::lowMs).ifPresent(series::add);
+        modelled("its high end, if any", Answer.CurvePoint::highMs).ifPresent(series::add);
         List<Rule> rules = new ArrayList<>();
         if (answer.goalMs() != null) {
             rules.add(new Rule(Direction.HORIZONTAL, answer.goalMs(), "goal: " + amount(answer.goalMs(), "ms")));
@@ -168,6 +172,14 @@ public final class AnswerSection {
         String caption = "The search from " + NumberFormats.plain(answer.range().from()) + end + ": "
                 + NumberFormats.count(answer.trials(), "trial") + miss;
         out.chart(run.caption(caption), new Plot(x, y, series, rules, "", Plot.TALL));
+    }
+
+    private Optional<Series> modelled(String label, TableBuilder.Getter<Answer.CurvePoint, Double> millis) {
+        List<Point> points = answer.curve().stream()
+                .map(point -> new Point(point.value(), millis.get(point)))
+                .toList();
+        return Optional.of(new Series(label, Marks.LINE, points))
+                .filter(any -> points.stream().anyMatch(point -> point.y() != null));
     }
 
     private Series measured(String label, boolean met, boolean confirmation) {

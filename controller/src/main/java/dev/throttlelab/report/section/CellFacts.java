@@ -124,6 +124,9 @@ record CellFacts(Content out) {
     private void driver(CellSummary.Driver driver) {
         Map<String, String> list = list("Driver");
         list.put("Agents", number(driver.agents()));
+        if (driver.precise() != null) {
+            list.put("Timing", driver.precise() ? "precise, apart from the target" : "ordinary, on shared CPUs");
+        }
         list.put("Lag, p99", amount(driver.lagP99Ms(), "ms"));
         list.put("CPU per request", amount(driver.cpuUsPerRequest(), "µs"));
         if (driver.clockUncertaintyMs() > 0) {

@@ -36,7 +36,7 @@ record CellMetric(
             CellSummary cell,
             double value,
             Drawing.@Nullable Interval interval,
-            @Nullable Double expected,
+            Drawing.@Nullable Expected expected,
             boolean lowerBound) {
         String text(String unit) {
             return atLeast(lowerBound, amount(value, unit)) + (cell.status() == Status.VALID ? "" : " " + PARTIAL);
@@ -55,7 +55,12 @@ record CellMetric(
             Double value = lab == null ? null : lab.figures().get(figure);
             return lab == null || value == null
                     ? null
-                    : new Value(cell, value, null, lab.expected().get(figure), false);
+                    : new Value(
+                            cell,
+                            value,
+                            null,
+                            Drawing.Expected.of(lab.expected().get(figure)),
+                            false);
         });
     }
 
@@ -65,7 +70,12 @@ record CellMetric(
             return null;
         }
         Drawing.Interval interval = Drawing.Interval.of(latency.p99Low(), latency.p99High());
-        Double expected = cell.prediction() == null ? null : cell.prediction().p99Ms();
+        CellSummary.Prediction model = cell.prediction();
+        CellSummary.P99Range range = model == null ? null : model.latencyMs();
+        Drawing.Expected expected = model == null
+                ? null
+                : new Drawing.Expected(
+                        model.p99Ms(), range == null ? null : new Drawing.Interval(range.p99Low(), range.p99High()));
         return new Value(cell, latency.p99(), interval, expected, LatencyColumn.P99.isLowerBound(latency));
     }
 
@@ -74,7 +84,8 @@ record CellMetric(
         Double expected = cell.prediction() == null ? null : cell.prediction().throttledShare();
         return share == null
                 ? null
-                : new Value(cell, 100 * share, null, expected == null ? null : 100 * expected, false);
+                : new Value(
+                        cell, 100 * share, null, Drawing.Expected.of(expected == null ? null : 100 * expected), false);
     }
 
     Optional<Value> of(CellSummary cell) {

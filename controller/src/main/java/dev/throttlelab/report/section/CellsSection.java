@@ -33,6 +33,7 @@ final class CellsSection {
     static void write(RunView run, Content out) {
         Content section = out.section("cells", run.caption("Cells"));
         table(run, section);
+        DriverSection.write(run, section);
         run.loadedAmongSeveral()
                 .ifPresent(name -> section.say(
                         Tone.PLAIN,
@@ -46,7 +47,9 @@ final class CellsSection {
         if (run.latencies().anyMatch(LatencyColumn.MAX::isLowerBound)) {
             section.say(Tone.NOTE, AT_LEAST + " marks a lower bound: a request that failed counts as the timeout.");
         }
-        if (run.latencies().anyMatch(latency -> (latency.p99Low() == null) != (latency.p99High() == null))) {
+        if (run.summary().predicted()) {
+            section.say(Tone.NOTE, PredictedRanges.KEY);
+        } else if (run.latencies().anyMatch(latency -> (latency.p99Low() == null) != (latency.p99High() == null))) {
             section.say(Tone.NOTE, "? marks an end of an interval that the data cannot bound.");
         }
         TailSection.table(run, section);
@@ -68,7 +71,13 @@ final class CellsSection {
         latency.figure("p50\nms", LatencyColumn.P50::entry).htmlOnly().figure("p90\nms", LatencyColumn.P90::entry);
         latency.figure("p99\nms", LatencyColumn.P99::entry);
         boolean bounded = run.latencies().anyMatch(each -> each.p99High() != null);
-        (bounded ? latency : latency.htmlOnly()).figure("p99 95%\ninterval", CellsSection::interval);
+        if (run.summary().predicted()) {
+            table.from(CellSummary::prediction)
+                    .from(CellSummary.Prediction::latencyMs)
+                    .figure("p99\nrange", PredictedRanges::entry);
+        } else {
+            (bounded ? latency : latency.htmlOnly()).figure("p99 95%\ninterval", CellsSection::interval);
+        }
         latency.htmlOnly().figure("max\nms", LatencyColumn.MAX::entry);
         TailSection.causeColumn(table.from(CellSummary::tail));
         table.from(CellSummary::cpu)

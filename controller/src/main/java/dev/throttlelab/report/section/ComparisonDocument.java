@@ -8,6 +8,7 @@ import dev.throttlelab.analysis.comparison.Comparison;
 import dev.throttlelab.analysis.comparison.Comparison.CellVerdict;
 import dev.throttlelab.analysis.comparison.Comparison.Figure;
 import dev.throttlelab.analysis.comparison.Comparison.Verdict;
+import dev.throttlelab.analysis.comparison.GateStatus;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.Document;
@@ -25,6 +26,7 @@ import dev.throttlelab.text.RequestLists;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -83,8 +85,7 @@ public final class ComparisonDocument {
                 .from(CellFigure::figure)
                 .text(
                         "figure",
-                        figure ->
-                                FigureStyle.of(figure.name(), figure.request()).title())
+                        figure -> FigureStyle.of(figure.name(), figure.part()).title())
                 .figure("base", figure -> value(figure, figure.base(), figure.baseIsLowerBound()))
                 .figure("new", figure -> value(figure, figure.candidate(), figure.candidateIsLowerBound()))
                 .figure("change", ComparisonDocument::change)
@@ -96,15 +97,30 @@ public final class ComparisonDocument {
         Content charts = out.htmlOnly(html -> html.say(Tone.PLAIN, explanations(comparison, true)))
                 .columns();
         rows.stream()
-                .filter(row -> row.figure().request() == null && row.figure().hasRatio())
+                .filter(row -> row.figure().part() == null && row.figure().hasRatio())
                 .collect(Collectors.groupingBy(row -> row.figure().name(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, figures) -> chart(name, figures, comparison.threshold(), charts));
+        compilers(comparison, out.section("CPU per request of the JIT compilers, which is not judged"));
+        ProfileSections.changes(comparison, out);
         List<String> differences =
                 comparison.differences().stream().map(RequestLists::readable).toList();
         out.section("Could not be measured").say(Tone.PROBLEM, comparison.unmeasured());
         out.section("Differences of plan and environment").say(Tone.PLAIN, differences);
         out.section("Only in the base").say(Tone.PLAIN, comparison.onlyInBase());
         out.section("Only in the new run").say(Tone.PLAIN, comparison.onlyInNew());
+    }
+
+    private static void compilers(Comparison comparison, Content out) {
+        record Apart(String cell, GateStatus.Compilers compilers) {}
+        FigureStyle style = FigureStyle.of(Comparison.CPU_PER_REQUEST);
+        out.table(comparison.cells().stream()
+                        .flatMap(cell -> Optional.ofNullable(cell.gate()).map(GateStatus::compilers).stream()
+                                .map(compilers -> new Apart(cell.id(), compilers)))
+                        .toList())
+                .styledText("cell", row -> Entry.text(row.cell(), "name"))
+                .from(Apart::compilers)
+                .figure("base", compilers -> style.entry(compilers.baseMs(), false))
+                .figure("new", compilers -> style.entry(compilers.candidateMs(), false));
     }
 
     private static List<String> explanations(Comparison comparison, boolean unchanged) {

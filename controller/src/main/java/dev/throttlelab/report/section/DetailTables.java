@@ -133,6 +133,11 @@ final class DetailTables {
                 .share("start-up\nthrottled", CellSummary.Startup::throttledShare)
                 .from(CellSummary.Startup::warmupMs)
                 .figure("warm\nafter", ms -> Entry.figure(NumberFormats.millis(ms), ms));
+        table.from(CellSummary::startup)
+                .number(
+                        "warm-up\nrequests",
+                        start -> start.warmupRequests() == null ? null : Math.round(start.warmupRequests()))
+                .text("quota in\nwarm-up", start -> start.warmupLifted() ? "lifted" : null);
         table.from(CellSummary::peakMemoryBytes).number("peak\nMiB", bytes -> bytes / MEBIBYTE);
         table.from(CellSummary::cpu).number("background\nCPUs", Cpu::backgroundCpus);
         table.text("CPU by thread", DetailTables::busiestThreads);

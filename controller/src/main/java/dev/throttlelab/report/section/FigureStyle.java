@@ -15,16 +15,16 @@ record FigureStyle(String title, String unit, double factor) {
         return switch (figure) {
             case Comparison.P50 -> new FigureStyle("p50", "ms", 1);
             case Comparison.P99 -> new FigureStyle("p99", "ms", 1);
-            case Comparison.CPU_PER_REQUEST -> new FigureStyle("CPU per request", "ms", 1);
+            case Comparison.CPU_PER_REQUEST, Comparison.SERVICE_CPU -> new FigureStyle("CPU per request", "ms", 1);
             case Comparison.ERROR_RATE -> new FigureStyle("errors", "%", 100);
             default -> new FigureStyle(figure, "", 1);
         };
     }
 
-    /** The style of a named request's figure, or with null, of all requests together. */
-    static FigureStyle of(String figure, @Nullable String request) {
+    /** The style of a named request's or a service's figure, or with null, of the whole. */
+    static FigureStyle of(String figure, @Nullable String part) {
         FigureStyle style = of(figure);
-        return request == null ? style : new FigureStyle(style.title + " of " + request, style.unit, style.factor);
+        return new FigureStyle(style.title + Comparison.ofPart(figure, part), style.unit, style.factor);
     }
 
     Entry entry(double value, boolean lowerBound) {

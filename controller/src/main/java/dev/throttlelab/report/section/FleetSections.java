@@ -7,6 +7,7 @@ import dev.throttlelab.analysis.findings.WatchFindings;
 import dev.throttlelab.analysis.fleet.FleetSummary;
 import dev.throttlelab.analysis.fleet.Standing;
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.diagnostic.SamplingCode;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.report.document.Block.Tone;
 import dev.throttlelab.report.document.Content;
@@ -19,6 +20,8 @@ import java.util.stream.Collectors;
 
 /** A watch of several targets: the ranking, what could not be read, and on the page a fold for each target. */
 final class FleetSections {
+    private static final int MAX_GAPS = 10;
+
     private FleetSections() {}
 
     static void write(RunView run, Content out) {
@@ -37,7 +40,20 @@ final class FleetSections {
                         .toList())
                 .styledText("container", cell -> new Entry(cell.id(), "name", null, run.anchor(cell)))
                 .text("why", cell -> requireNonNull(cell.watch()).unreadable());
+        gaps(run, out.section("gaps", "What the profiles lack"));
         out.htmlOnly(html -> details(run, html.section("details", "Each container")));
+    }
+
+    /** Those of the most harmed targets. */
+    private static void gaps(RunView run, Content out) {
+        List<String> all = Diagnostic.messages(run.cells().stream()
+                .flatMap(cell -> cell.diagnostics().stream())
+                .filter(each -> each.code() instanceof SamplingCode)
+                .toList());
+        out.say(Tone.WARNING, all.stream().limit(MAX_GAPS).toList());
+        if (all.size() > MAX_GAPS) {
+            out.say(Tone.PLAIN, "The page has " + (all.size() - MAX_GAPS) + " more, under each container.");
+        }
     }
 
     private static void details(RunView run, Content out) {

@@ -42,11 +42,15 @@ final class ModelSection {
         model.htmlOnly().number("predicted\np50 ms", Prediction::p50Ms);
         table.from(CellSummary::latencyMs).figure("measured\np99 ms", LatencyColumn.P99::entry);
         model.number("predicted\np99 ms", Prediction::p99Ms);
+        model.from(Prediction::latencyMs).figure("its\nrange", PredictedRanges::entry);
         table.from(CellSummary::cpu).share("measured\nthrottled", Cpu::throttledShare);
         model.share("predicted\nthrottled", Prediction::throttledShare);
         table.from(cell -> omitted.get(cell.id()))
                 .text("note", reason -> ModelFindings.note(reason).message());
         section.say(Tone.PLAIN, errors(run));
+        if (run.anyCell(cell -> cell.prediction() != null && cell.prediction().latencyMs() != null)) {
+            section.say(Tone.NOTE, PredictedRanges.KEY);
+        }
     }
 
     /** The largest first. */

@@ -32,6 +32,7 @@ public final class RunDocument {
             htmlOnly(TailSection::charts),
             CellsSection::write,
             GoalOutcomes::section,
+            ProfileSections::write,
             StageTables::write,
             DetailTables::labs,
             DetailTables::journeys,
@@ -47,8 +48,8 @@ public final class RunDocument {
             htmlOnly(CellDetails::write),
             htmlOnly(RunDocument::provenance));
 
-    private static final List<BiConsumer<RunView, Content>> WATCH_SECTIONS =
-            List.of(RunDocument::overview, RunDocument::watched, htmlOnly(RunDocument::provenance));
+    private static final List<BiConsumer<RunView, Content>> WATCH_SECTIONS = List.of(
+            RunDocument::overview, RunDocument::watched, ProfileSections::write, htmlOnly(RunDocument::provenance));
 
     private RunDocument() {}
 

@@ -10,6 +10,7 @@ import dev.throttlelab.analysis.stage.SpikeRecovery;
 import dev.throttlelab.analysis.stage.ThrottlingOnset;
 import dev.throttlelab.report.document.Content;
 import dev.throttlelab.report.document.TableBuilder;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -52,14 +53,27 @@ final class StageTables {
         table.from(StageSummary::requests).htmlOnly().number("count", StageSummary.Requests::scheduled);
         table.from(StageSummary::latencyMs)
                 .figure("p50\nms", LatencyColumn.P50::entry)
-                .figure("p99\nms", LatencyColumn.P99::entry)
-                .htmlOnly()
-                .figure("max\nms", LatencyColumn.MAX::entry);
+                .figure("p99\nms", LatencyColumn.P99::entry);
+        table.from(stageRanges(run)::get).figure("p99\nrange", PredictedRanges::entry);
+        table.from(StageSummary::latencyMs).htmlOnly().figure("max\nms", LatencyColumn.MAX::entry);
         table.from(StageSummary::requests)
                 .share("errors", due -> due.scheduled() == 0 ? null : 1 - (double) due.ok() / due.scheduled());
         table.from(StageSummary::cpu)
                 .number("CPUs\nused", StageSummary.Cpu::usedCpus)
                 .share("throttled\nperiods", StageSummary.Cpu::throttledShare);
+    }
+
+    /** By identity, since two cells may have equal stages. */
+    private static IdentityHashMap<StageSummary, CellSummary.P99Range> stageRanges(RunView run) {
+        IdentityHashMap<StageSummary, CellSummary.P99Range> ranges = new IdentityHashMap<>();
+        for (CellSummary cell : run.cells()) {
+            List<CellSummary.P99Range> own =
+                    cell.prediction() == null ? List.of() : cell.prediction().byStage();
+            for (int i = 0; i < own.size(); i++) {
+                ranges.put(cell.byStage().get(i), own.get(i));
+            }
+        }
+        return ranges;
     }
 
     private static void recoveries(RunView run, Content out) {

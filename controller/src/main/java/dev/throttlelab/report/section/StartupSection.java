@@ -132,7 +132,10 @@ final class StartupSection {
 
     private static @Nullable Double warmSeconds(CellSummary cell) {
         Double warmupMs = startup(cell).warmupMs();
-        return warmupMs == null ? null : (startup(cell).readyMs() + warmupMs) / 1000;
+        // A fast warm-up says nothing about how long a start takes to get warm under its limit.
+        return warmupMs == null || startup(cell).warmupFast()
+                ? null
+                : (startup(cell).readyMs() + warmupMs) / 1000;
     }
 
     private static boolean isBoosted(CellSummary cell) {

@@ -99,8 +99,23 @@ final class WatchSections {
         out.table(watch.whatIf())
                 .text("CPUs", limit -> NumberFormats.plain(limit.cpus()))
                 .share("throttled\nperiods", Watched.WhatIf::throttledShare)
+                .figure(
+                        "its\nrange",
+                        limit -> PredictedRanges.entry(
+                                limit.throttledShareLow(), limit.throttledShareHigh(), FigureFormats::percent))
                 .number("frozen\nms", Watched.WhatIf::frozenMs)
-                .figure("added delay\np99 ms", WatchSections::delay);
+                .figure(
+                        "its\nrange",
+                        limit ->
+                                PredictedRanges.entry(limit.frozenLowMs(), limit.frozenHighMs(), FigureFormats::number))
+                .figure("added delay\np99 ms", WatchSections::delay)
+                .figure(
+                        "its\nrange",
+                        limit -> PredictedRanges.entry(
+                                limit.delayP99LowMs(), limit.delayP99HighMs(), FigureFormats::number));
+        if (watch.whatIf().stream().anyMatch(limit -> limit.frozenLowMs() != null)) {
+            out.say(Tone.NOTE, PredictedRanges.KEY);
+        }
     }
 
     private static Entry delay(Watched.WhatIf limit) {

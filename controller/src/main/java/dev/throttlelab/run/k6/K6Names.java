@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,6 +29,13 @@ final class K6Names {
     private static final Pattern URL =
             Pattern.compile("(?:\\w+://(?:[^/]*@)?(?<host>[^/?#]*)|\\$\\{})(?<path>[^?#]*).*", Pattern.DOTALL);
 
+    private static final int MIN_TOKEN_LENGTH = 16;
+    private static final Pattern WORD = Pattern.compile("[\\w.+=~-]{" + MIN_TOKEN_LENGTH + ",}");
+
+    /** A long run of letters and digits in which they alternate, or the end of a UUID. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "(?=\\p{Alnum}{" + MIN_TOKEN_LENGTH + "})\\p{Alnum}*\\d\\p{Alpha}+\\d|-\\p{XDigit}{4}-\\p{XDigit}{12}");
+
     /**
      * What k6 calls a request.
      *
@@ -43,7 +51,13 @@ final class K6Names {
             if (url.matches()) {
                 return new Label(method, StringUtils.defaultIfEmpty(url.group("path"), "/"));
             }
-            return named(tag.startsWith("/") ? StringUtils.substringBefore(tag, '?') : tag);
+            String name = tag.startsWith("/") ? StringUtils.substringBefore(tag, '?') : tag;
+            return named(WORD.matcher(name).replaceAll(Label::unlessToken));
+        }
+
+        /** A script may build a name from what it was sent. */
+        private static String unlessToken(MatchResult word) {
+            return TOKEN.matcher(word.group()).find() ? "{id}" : word.group();
         }
     }
 

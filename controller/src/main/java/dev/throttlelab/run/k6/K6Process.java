@@ -7,7 +7,6 @@ import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.input.k6.K6Command;
-import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
 import dev.throttlelab.runtime.Background;
 import dev.throttlelab.runtime.Deployment;
@@ -36,7 +35,6 @@ final class K6Process implements AutoCloseable {
 
     private static final int BROKEN_PIPE_EXIT_CODE = 128 + 13;
 
-    private final K6Script script;
     private final K6Launch launch;
     private final Process process;
     private final List<Thread> readers;
@@ -51,10 +49,9 @@ final class K6Process implements AutoCloseable {
             Deployment deployment,
             @Nullable CpuSet cpus,
             Consumer<K6Sample> samples) {
-        this.script = wrapper.script();
         // Of k6's outputs, this is the briefest that can have nanoseconds.
         ProcessBuilder builder = K6Command.of(
-                script.file(),
+                wrapper.script().file(),
                 "run",
                 "--out=csv=fileName=-,timeFormat=unix_nano,saveInterval=100ms",
                 "--paused=false",
@@ -94,7 +91,7 @@ final class K6Process implements AutoCloseable {
             throw fault;
         }
         if (process.exitValue() != 0) {
-            String error = shown(lastError);
+            String error = lastError;
             throw new RuntimeFault("k6 exited with code " + process.exitValue() + (error == null ? "" : ": " + error));
         }
         return true;
@@ -102,7 +99,7 @@ final class K6Process implements AutoCloseable {
 
     @Nullable
     String firstError() {
-        return shown(firstError);
+        return firstError;
     }
 
     /** Gives the CPU time that it has used, and 0 once it has ended. Ask once it has begun its scenarios. */
@@ -124,10 +121,6 @@ final class K6Process implements AutoCloseable {
         }
     }
 
-    private @Nullable String shown(@Nullable String error) {
-        return error == null ? null : K6Command.shown(error, script.variables());
-    }
-
     private void readSamples(Consumer<K6Sample> samples) {
         try (MappingIterator<Map<String, String>> rows = new CsvMapper()
                 .readerForMapOf(String.class)
@@ -147,7 +140,8 @@ final class K6Process implements AutoCloseable {
     private void readLog() throws IOException {
         try (BufferedReader log = process.errorReader(UTF_8)) {
             for (String line; (line = log.readLine()) != null; ) {
-                String error = K6Command.error(line).orElse(null);
+                String error =
+                        K6Command.error(line).map(K6Command::withoutMessage).orElse(null);
                 if (error != null) {
                     firstError = firstError == null ? error : firstError;
                     lastError = error;

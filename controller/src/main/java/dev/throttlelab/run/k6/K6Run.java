@@ -142,7 +142,9 @@ public final class K6Run implements AutoCloseable {
             }
             return K6ScriptReader.archive(script.file(), wrapper.text(), baseUrl);
         } catch (BadPlanException e) {
-            throw new RuntimeFault("load.k6: " + e.getMessage(), e);
+            // The reason would be stored, and may quote a file that the script reads.
+            throw new RuntimeFault(
+                    "k6 could not read the script of load.k6 for this trial; throttlelab check may say why");
         }
     }
 

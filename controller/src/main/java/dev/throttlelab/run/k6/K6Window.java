@@ -120,6 +120,7 @@ public final class K6Window {
                 List.of(),
                 1,
                 DriverResult.K6,
+                null,
                 List.of());
     }
 

@@ -14,17 +14,38 @@ import java.util.function.Consumer;
 public final class PlacementFactory {
     private PlacementFactory() {}
 
-    /** {@code cells} are the plan's at their most demanding. */
+    /**
+     * {@code cells} are the plan's at their most demanding.
+     *
+     * @param maySplit whether a trial that runs alone may give up cores to its drivers
+     */
     public static Placement of(
-            TargetRuntime runtime, RuntimeInfo info, List<Cell> cells, int parallel, Consumer<String> notices) {
-
+            TargetRuntime runtime,
+            RuntimeInfo info,
+            List<Cell> cells,
+            int parallel,
+            boolean maySplit,
+            Consumer<String> notices) {
         Optional<String> single =
                 parallel == 1 ? Optional.empty() : runtime.whyOneAtATime(cells).or(() -> tenantsElsewhere(cells));
         single.ifPresent(why -> notices.accept("Running one trial at a time, not " + parallel + ": " + why + "."));
         int parallelism = single.isPresent() ? 1 : parallel;
-        return runtime.isCluster()
-                ? new OrderedPlacement(parallelism, info.machine().cpus())
-                : onCores(info.machine(), cells, parallelism, notices);
+        if (runtime.isCluster()) {
+            return new OrderedPlacement(parallelism, info.machine().cpus());
+        }
+        Placement placement = onCores(info.machine(), cells, parallelism, notices);
+        return maySplit && placement.parallelism() == 1
+                ? split(runtime, info.machine(), cells, notices).orElse(placement)
+                : placement;
+    }
+
+    private static Optional<Placement> split(
+            TargetRuntime runtime, Machine machine, List<Cell> cells, Consumer<String> notices) {
+        Optional<SplitPlacement> split = SplitPlacement.of(machine, cells)
+                .filter(found -> runtime.refusals(found.confined(cells.get(0))).isEmpty());
+        split.ifPresent(found -> notices.accept("The target runs on CPUs " + found.targetCpus() + ", and the driver on "
+                + found.driverCpus() + ". To give the target them all, set limits.cpuset to " + machine.cpus() + "."));
+        return split.map(Placement.class::cast);
     }
 
     private static Optional<String> tenantsElsewhere(List<Cell> cells) {

@@ -11,12 +11,10 @@ import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Gate;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.Target;
-import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.run.progress.Console;
 import dev.throttlelab.run.progress.TimeEstimates;
 import dev.throttlelab.run.trial.LiveStarts;
 import dev.throttlelab.run.trial.TrialOutcome;
-import dev.throttlelab.runtime.TargetRuntime;
 import dev.throttlelab.store.result.Manifest;
 import dev.throttlelab.store.result.StoredRun;
 import dev.throttlelab.store.result.Trial;
@@ -25,14 +23,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * A gate's trials: one pair of starts at a time. Both targets of a pair are up, each with drivers and a network of its own,
- * and only one is under load at any moment.
+ * A gate's trials: one pair of fresh starts at a time. Each side has drivers and a network of its own, and both get the same
+ * requests in one window.
  */
 public final class GateSource implements TrialSource {
     private final Plan plan;
@@ -45,11 +49,10 @@ public final class GateSource implements TrialSource {
     /** The ids of the cells that this run has still to judge. The first is under way. */
     private final Deque<String> candidates;
 
-    /** Of the pair under way: its number, the order in which its sides start, and what is left of the budget. */
+    /** Of the pair under way: its number, and its cells by side. */
     private int number;
 
     private List<Cell> sides = List.of();
-    private Duration left = Duration.ZERO;
 
     public GateSource(Plan plan, StoredRun stored, Console console) {
         this.plan = plan;
@@ -61,22 +64,11 @@ public final class GateSource implements TrialSource {
         this.candidates = new ArrayDeque<>(bases.keySet());
     }
 
-    /** Why the plan's gate cannot have two targets up at once on this runtime. */
-    public static List<String> refusals(Plan plan, TargetRuntime runtime) {
+    /** What the two versions of the plan's gate would share, and must not. */
+    public static List<String> refusals(Plan plan) {
         if (Baseline.gateOf(plan.baseline()) == null) {
             return List.of();
         }
-        List<String> reasons = new ArrayList<>();
-        if (runtime.isCluster()) {
-            reasons.add(
-                    "a gate needs both versions on one machine; use --runtime docker or local, or remove the gate and keep the baseline");
-        }
-        reasons.addAll(conflicts(plan));
-        return reasons;
-    }
-
-    /** What the two versions would share on any runtime, and must not. */
-    static List<String> conflicts(Plan plan) {
         List<String> reasons = new ArrayList<>();
         if (plan.cells().stream().anyMatch(cell -> cell.contention() != null)) {
             reasons.add(
@@ -94,7 +86,26 @@ public final class GateSource implements TrialSource {
                                 + mount.destination() + "; add :ro to it, leave it out, or remove the gate")
                 .distinct()
                 .forEach(reasons::add);
+        if (loadsOneServiceTwice(plan.cells(), requireNonNull(plan.baseline()))) {
+            reasons.add(
+                    "a gate loads both versions at once, so they cannot be one running service; give each its own address in target.url and its own counters, or remove the gate and keep the baseline");
+        }
         return reasons;
+    }
+
+    /** Its counters would hold the work of both sides, and its queue the requests of both. */
+    private static boolean loadsOneServiceTwice(List<Cell> cells, Baseline baseline) {
+        Map<Boolean, Set<String>> used = cells.stream()
+                .collect(Collectors.partitioningBy(
+                        cell -> baseline.value().equals(cell.settings().get(baseline.key())),
+                        Collectors.flatMapping(cell -> runningParts(cell.target()), Collectors.toSet())));
+        return !Collections.disjoint(requireNonNull(used.get(true)), requireNonNull(used.get(false)));
+    }
+
+    private static Stream<String> runningParts(Target target) {
+        return target instanceof Target.Url url
+                ? Stream.of(url.url().value(), url.container(), url.cgroup()).filter(Objects::nonNull)
+                : Stream.empty();
     }
 
     /** A failure may have been an outage that is over, so a resumed run tries one more pair. */
@@ -122,59 +133,41 @@ public final class GateSource implements TrialSource {
         return first();
     }
 
-    /**
-     * Slice 0 follows each side's warm-up and is not kept; the first side then gets another, since it stood idle while the
-     * second warmed up. After that the order is ABBA, which cancels a steady drift.
-     */
+    /** A pair is found by its cells, so a side that was given up gets a record too, after that of the side that failed. */
     @Override
     public List<MeasuredWindow> measure(PendingTrial pair, LiveStarts starts) {
-        long deadlineNanos = System.nanoTime() + left.toNanos();
-        List<Cell> warm = sides.stream()
-                .map(cell -> Cells.withWarmup(cell, Duration.ZERO))
+        Instant began = Instant.now();
+        List<PendingTrial> both =
+                sides.stream().map(cell -> side(cell, pair.repetition())).toList();
+        List<Optional<TrialOutcome>> outcomes =
+                starts.measurePair(both.stream().map(PendingTrial::window).toList());
+        return Stream.of(0, 1)
+                .sorted(Comparator.comparing(side -> outcomes.get(side).isEmpty()))
+                .map(side -> new MeasuredWindow(
+                        both.get(side), 1, began, outcomes.get(side).orElseGet(() -> givenUp(sides.get(1 - side)))))
                 .toList();
-        List<MeasuredWindow> kept = new ArrayList<>();
-        int last = 1 + gate.slices(sides.get(0).load());
-        for (int slice = 0; slice <= last && (slice < 4 || System.nanoTime() < deadlineNanos); slice++) {
-            for (int side : slice == 0 ? List.of(0, 1) : slice == 1 ? List.of(0) : List.of(1 - slice % 2, slice % 2)) {
-                PendingTrial own = slice((slice == 0 ? sides : warm).get(side), pair.repetition() + slice);
-                MeasuredWindow measured =
-                        new MeasuredWindow(own, slice + 1, Instant.now(), starts.measure(side, own.window()));
-                if (measured.outcome() instanceof TrialOutcome.Failed) {
-                    return lost(measured, sides.get(1 - side));
-                }
-                if (slice > 1) {
-                    kept.add(measured);
-                }
-            }
-        }
-        return kept;
     }
 
     private PendingTrial nextPair(GateStatus status) {
         Cell candidate = cell(candidates.getFirst());
         Cell base = cell(requireNonNull(bases.get(candidate.id())));
         number = status.pairs() + status.lostPairs() + 1;
-        left = Duration.ofMillis(gate.budgetMillis() - status.elapsedMs());
-        // Being started first, and the drivers of a slot, may favour a side, so the sides take turns.
+        // A slot's drivers and network may favour a side, so the cells take turns.
         sides = number % 2 == 1 ? List.of(base, candidate) : List.of(candidate, base);
         console.say("pair " + number + "  " + candidate.id() + " against " + base.id() + "  at most "
-                + TimeEstimates.format(left) + " left");
+                + TimeEstimates.format(Duration.ofMillis(gate.budgetMillis() - status.elapsedMs())) + " left");
         int pair = trials.stream()
                 .mapToInt(trial -> Gate.pairOf(trial.repetition()) + 1)
                 .max()
                 .orElse(0);
-        return slice(sides.get(0), Gate.repetition(pair, 0));
+        return side(sides.get(0), Gate.repetition(pair, 0));
     }
 
-    /** A pair is found by its cells, so the other side gets a record too. */
-    private static List<MeasuredWindow> lost(MeasuredWindow failed, Cell other) {
-        TrialOutcome abandoned =
-                new TrialOutcome.Failed(List.of("its partner " + failed.trial().origin() + " failed"), "");
-        PendingTrial partner = slice(other, failed.trial().repetition());
-        return List.of(failed, new MeasuredWindow(partner, failed.place(), failed.startedAt(), abandoned));
+    private static TrialOutcome givenUp(Cell failed) {
+        return new TrialOutcome.Failed(List.of("its partner " + failed.id() + " failed"), "");
     }
 
-    private static PendingTrial slice(Cell cell, int repetition) {
+    private static PendingTrial side(Cell cell, int repetition) {
         return new PendingTrial(cell, repetition, cell.id(), Trial.Purpose.GATE, 1);
     }
 

@@ -12,6 +12,6 @@ import java.time.Instant;
 public record MeasuredWindow(PendingTrial trial, int place, Instant startedAt, TrialOutcome outcome) {
     /** Measures it as the next window of the only start. */
     static MeasuredWindow next(PendingTrial trial, LiveStarts starts) {
-        return new MeasuredWindow(trial, starts.windows() + 1, Instant.now(), starts.measure(0, trial.window()));
+        return new MeasuredWindow(trial, starts.windows() + 1, Instant.now(), starts.measure(trial.window()));
     }
 }

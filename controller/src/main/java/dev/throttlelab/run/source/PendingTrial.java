@@ -26,7 +26,7 @@ public record PendingTrial(Cell cell, int repetition, String origin, Trial.Purpo
 
     /** As it is measured on a target that has had a window already. */
     public PendingTrial onWarmTarget() {
-        if (cell().load().warmup().compareTo(BRIEF_WARMUP) <= 0) {
+        if (cell.load().maxWarmup() == null && cell.load().warmup().compareTo(BRIEF_WARMUP) <= 0) {
             return this;
         }
         return new PendingTrial(Cells.withWarmup(cell, BRIEF_WARMUP), repetition, origin, purpose, attempt);

@@ -3,65 +3,41 @@ package dev.throttlelab.run.trial;
 import static dev.throttlelab.stats.Aggregates.sumOf;
 
 import dev.throttlelab.analysis.trial.Warmth;
-import dev.throttlelab.api.protocol.LoadReport;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Load;
-import dev.throttlelab.stats.Latencies;
-import dev.throttlelab.store.result.ProbeResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Decides when {@code warmup: auto} has done its work. The load runs in rounds that hold the same requests at the same
- * times, so that their costs differ only as the target does. The last quarter of the rounds is compared with the quarter
- * before it: a target that takes longer to warm up is watched for longer.
+ * Decides when {@code warmup: auto} has done its work, whatever the rate of its rounds. It judges the last quarter of
+ * the rounds: a target that takes longer to warm up is watched for longer.
  */
 final class AutoWarmup {
-    private static final Logger LOG = LoggerFactory.getLogger(AutoWarmup.class);
     private static final Duration SHORTEST_ROUND = Duration.ofSeconds(5);
+
+    /** A fast warm-up shows a JIT's work in its other rounds. */
+    private static final Duration SHORTEST_BESIDE_FAST_ROUNDS = Duration.ofSeconds(1);
+
     private static final int MIN_REQUESTS_PER_ROUND = 20;
     private static final int PARTS = 4;
 
+    private final Duration least;
     private final Duration bound;
-    private final List<Round> rounds = new ArrayList<>();
+    private final List<WarmupRound> rounds = new ArrayList<>();
 
-    /**
-     * What one round took.
-     *
-     * @param elapsedNanos until its last request had ended
-     * @param costNanos the target's CPU time; where that cannot be read, the successes times their median latency
-     * @param compilingNanos the time in which compiler threads ran or waited to run
-     */
-    record Round(long elapsedNanos, long successes, long costNanos, long compilingNanos) {
-        static Round of(long elapsedNanos, List<LoadReport> drivers, List<ProbeResult> probes) {
-            List<String> histograms = drivers.stream()
-                    .flatMap(driver -> driver.requests().stream())
-                    .map(LoadReport.Request::okLatency)
-                    .toList();
-            Latencies ok = Latencies.decode(histograms, 0, 0);
-            if (probes.isEmpty()) {
-                long cost = ok.count() == 0 ? 0 : (long) (ok.count() * ok.percentileMs(50) * 1e6);
-                return new Round(elapsedNanos, ok.count(), cost, 0);
-            }
-            return new Round(
-                    elapsedNanos, ok.count(), sumOf(probes, ProbeResult::neededNanos), Warmth.compilingNanos(probes));
-        }
-    }
-
-    AutoWarmup(Duration bound) {
+    AutoWarmup(Duration least, Duration bound) {
+        this.least = least;
         this.bound = bound;
     }
 
     /**
-     * The whole of a fixed warm-up. For {@code auto}: enough for some requests, and for journeys to reach their last steps
+     * The whole of a fixed warm-up. For {@code auto}, a round at the plan's rate: enough for some requests, and for journeys to reach their last steps
      * within two rounds, if four such rounds fit the bound.
      */
     static Duration roundLength(Load load) {
@@ -69,16 +45,21 @@ final class AutoWarmup {
         if (bound == null) {
             return load.warmup();
         }
-        double rate = load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate() * load.requestsPerArrival();
-        long wanted = Math.max(SHORTEST_ROUND.toSeconds(), (long) Math.ceil(MIN_REQUESTS_PER_ROUND / rate));
+        Duration shortest = load.fastWarmup() ? SHORTEST_BESIDE_FAST_ROUNDS : SHORTEST_ROUND;
+        long wanted = Math.max(shortest.toSeconds(), (long)
+                Math.ceil(MIN_REQUESTS_PER_ROUND / (planRate(load) * load.requestsPerArrival())));
         Duration round = ObjectUtils.max(
                 Duration.ofSeconds(wanted), Journey.warmupFor(load.journeys()).dividedBy(3));
         return Collections.min(List.of(round, bound.dividedBy(PARTS)));
     }
 
-    void add(Round round) {
+    /** The arrivals per second at which the plan's load warms up. */
+    static double planRate(Load load) {
+        return load.profile().warmup(SHORTEST_ROUND.toNanos()).peakRate();
+    }
+
+    void add(WarmupRound round) {
         rounds.add(round);
-        LOG.debug("warm-up round {}: {}", rounds.size(), round);
     }
 
     int rounds() {
@@ -86,22 +67,33 @@ final class AutoWarmup {
     }
 
     Duration elapsed() {
-        return Duration.ofNanos(sumOf(rounds, Round::elapsedNanos));
+        return Duration.ofNanos(sumOf(rounds, WarmupRound::elapsedNanos));
     }
 
     boolean needsAnotherRound() {
-        return rounds.size() < PARTS || (!settled() && elapsed().compareTo(bound) < 0);
+        return rounds.size() < PARTS || elapsed().compareTo(least) < 0 || (!settled() && hasTimeFor(Duration.ZERO));
+    }
+
+    boolean hasTimeFor(Duration more) {
+        return elapsed().plus(more).compareTo(bound) < 0;
+    }
+
+    long requests() {
+        return sumOf(rounds, WarmupRound::requests);
     }
 
     /** A target that answers nothing has settled too: more load would not change it. */
     private boolean settled() {
-        List<Round> last = quarter(0);
+        int quarter = rounds.size() / PARTS;
+        List<WarmupRound> last = stretch(quarter, 0);
+        // Where compilers show, their rest is the evidence. The quarter before it is dearer by their own doing.
+        int compared = sumOf(rounds, WarmupRound::compilingNanos) > 0 ? Math.max(1, quarter / 2) : quarter;
         // The cost stays flat for a while when a compiler is starved of CPU, or is partway through its queue.
-        return !Warmth.isFalling(costMs(quarter(1)), costMs(last))
+        return !Warmth.isFalling(WarmupRound.costMs(stretch(compared, 1)), WarmupRound.costMs(stretch(compared, 0)))
                 && !Warmth.isCompiling(
-                        sumOf(last, Round::compilingNanos),
-                        sumOf(last, Round::costNanos),
-                        sumOf(last, Round::elapsedNanos));
+                        sumOf(last, WarmupRound::compilingNanos),
+                        sumOf(last, WarmupRound::costNanos),
+                        sumOf(last, WarmupRound::elapsedNanos));
     }
 
     Stream<Diagnostic> warnings() {
@@ -110,14 +102,9 @@ final class AutoWarmup {
                 : Stream.of(TrialCode.WARMUP_UNSETTLED.with(elapsed().toSeconds()));
     }
 
-    /** The quarter of the rounds that ends so many quarters before the last round does. */
-    private List<Round> quarter(int back) {
-        int size = rounds.size() / PARTS;
+    /** So many rounds, ending {@code back} such stretches before the last round does. */
+    private List<WarmupRound> stretch(int size, int back) {
         int end = rounds.size() - back * size;
         return rounds.subList(end - size, end);
-    }
-
-    private static double costMs(List<Round> some) {
-        return sumOf(some, Round::costNanos) / 1e6 / sumOf(some, Round::successes);
     }
 }

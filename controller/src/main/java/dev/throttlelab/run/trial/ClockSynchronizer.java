@@ -13,7 +13,11 @@ import java.util.Map;
 
 /** Measures agents' monotonic clocks against the first driver's, so that they can start together. No wall clock is used. */
 final class ClockSynchronizer {
-    private static final Duration LEAD_TIME = Duration.ofMillis(150);
+    static final Duration WINDOW_LEAD = Duration.ofMillis(150);
+
+    /** A warm-up's round that opens late spoils no figure, and the target idles until it does. */
+    static final Duration WARMUP_LEAD = Duration.ofMillis(20);
+
     private static final int ROUND_TRIPS_PER_CALL = 4;
 
     private final AgentClient first;
@@ -34,11 +38,11 @@ final class ClockSynchronizer {
         });
     }
 
-    /** A time on the first driver's clock that leaves room for one call per entry of {@code agents}. */
-    long earliestStart(List<AgentClient> agents) {
+    /** A time on the first driver's clock that leaves room for one call per entry of {@code agents}, and {@code lead} more. */
+    long earliestStart(List<AgentClient> agents, Duration lead) {
         Map<AgentClient, Long> trips = new HashMap<>();
         long calls = sumOf(agents, agent -> ROUND_TRIPS_PER_CALL * trips.computeIfAbsent(agent, this::roundTripNanos));
-        return first.ask(Route.CLOCK) + LEAD_TIME.toNanos() + calls;
+        return first.ask(Route.CLOCK) + lead.toNanos() + calls;
     }
 
     /** Converts a time on the first driver's clock to another agent's. */

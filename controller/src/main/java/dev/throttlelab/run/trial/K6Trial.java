@@ -6,7 +6,6 @@ import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.K6Code;
-import dev.throttlelab.evidence.TrialEvidence;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.K6Script;
 import dev.throttlelab.plan.Load;
@@ -15,9 +14,6 @@ import dev.throttlelab.run.k6.K6Window;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.RuntimeFault;
-import dev.throttlelab.store.result.DriverResult;
-import dev.throttlelab.store.result.Measurement;
-import dev.throttlelab.store.result.TenantResult;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,9 +49,11 @@ final class K6Trial {
         Endpoint target = targets.endpoints().get(0);
         Slices slices = load.profile().slices();
         listener.onProgress(TrialPhase.WARMING_UP, null);
+        // k6 gives too little notice of its window for this.
+        targets.stacks().begin();
         try (K6Run k6 = new K6Run(script, load, target, deployment, cpus, this::keepWatch)) {
             long opening = k6.awaitNotice();
-            WindowProbes probes = new WindowProbes(targets, runningTenants(), new ClockSynchronizer(driver), slices);
+            WindowProbes probes = new WindowProbes(deployment, targets, tenants, new ClockSynchronizer(driver), slices);
             probes.start(opening, script.isTimed() ? load.duration().toNanos() : null);
             sampling = probes;
             listener.onProgress(TrialPhase.MEASURING, null);
@@ -67,40 +65,27 @@ final class K6Trial {
                 probes.rest();
             }
             ProbeGroup.Results whole = probes.ofServices.finish(List::of);
-            List<TenantResult> others = probes.finishTenants();
+            probes.finishTenants();
             sampling = null;
             k6.awaitEnd();
-            var unused = runningTenants();
-            deployment.checkAlive();
-            targets.requireNoneKilled();
+            probes.requireAllAlive();
 
             K6Window window = k6.window(length);
             ProbeGroup.Results probed = probes.ofServices.drainedUntil(whole, window.lastEndNanos());
-            List<DriverResult> results = List.of(window.result(slices));
-            HangDetector.requireNone(results, probed.results());
-            TrialEvidence evidence = new TrialEvidence(window.requests(), probed.samples());
-            List<Diagnostic> diagnostics = new ArrayList<>(probed.errors());
+            List<Diagnostic> diagnostics = new ArrayList<>();
             if (!script.closedLoops().isEmpty()) {
                 diagnostics.add(K6Code.K6_CLOSED_LOOP.with("scenario " + String.join(", ", script.closedLoops())));
             }
             diagnostics.addAll(window.warnings());
-            return new TrialOutcome.Measured(
-                    new Measurement(
-                            load.seedOf(repetition),
-                            length,
-                            load.timeout().toNanos(),
-                            results,
-                            probes.services(probed, others, evidence),
-                            null,
-                            null,
-                            null),
-                    diagnostics,
-                    evidence.attachments());
+            var sent = new WindowProbes.Sent(
+                    load.seedOf(repetition),
+                    length,
+                    load.timeout().toNanos(),
+                    List.of(window.result(slices)),
+                    window.requests(),
+                    diagnostics);
+            return probes.outcome(probed, sent, null);
         }
-    }
-
-    private ReadyTargets runningTenants() {
-        return tenants == null ? new ReadyTargets(List.of()) : tenants.running();
     }
 
     private void keepWatch() {

@@ -31,7 +31,7 @@ final class LabTrial {
         listener.onProgress(TrialPhase.MEASURING, null);
         ClockSynchronizer clocks = new ClockSynchronizer(relay);
         ProbeGroup probes = new ProbeGroup(targets, clocks, Slices.SECONDS);
-        long start = clocks.earliestStart(probes.agents());
+        long start = clocks.earliestStart(probes.agents(), ClockSynchronizer.WINDOW_LEAD);
         probes.start(start, null);
         Interruption.sleep(Duration.ofNanos(start - relay.ask(Route.CLOCK)).plusMillis(2));
         LabOutcome outcome = relay.relay(endpoint, Route.LAB_RUN, Route.Nothing.NOTHING, TIMEOUT);
@@ -46,6 +46,7 @@ final class LabTrial {
                         List.of(ServiceResult.target(
                                 targets.results(Service.TARGET, probed.results(), List.of()), null)),
                         ResultConverter.lab(lab.kind(), outcome),
+                        null,
                         null,
                         null),
                 probed.errors(),

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The probes of one trial, one for each replica whose counters can be read. */
@@ -39,9 +40,17 @@ final class ProbeGroup {
     private final List<Watched> watched = new ArrayList<>();
     private final ClockSynchronizer clocks;
     private final Slices slices;
+    private final StackSampling stacks;
+    private long openingNanos;
     private long collectedAt = System.nanoTime();
 
     ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks, Slices slices) {
+        this(targets, clocks, slices, StackSampling.none());
+    }
+
+    /** The {@code stacks} have begun, and {@link #finish} ends them. */
+    ProbeGroup(ReadyTargets targets, ClockSynchronizer clocks, Slices slices, StackSampling stacks) {
+        this.stacks = stacks;
         for (ReadyTargets.Ready member : targets.members()) {
             Replica.ProbeHandle probe = member.replica().probe();
             if (probe != null) {
@@ -65,6 +74,7 @@ final class ProbeGroup {
 
     /** Opens the window at a time on the first driver's clock. Without a length it lasts until {@link #finish}. */
     void start(long atNanos, @Nullable Long windowNanos) {
+        openingNanos = atNanos;
         for (Watched each : watched) {
             long at = clocks.toAgentTime(each.agent, atNanos);
             each.agent.call(Route.PROBE_START, ProbeOrder.trial(each.cgroup, at, windowNanos, slices));
@@ -110,7 +120,23 @@ final class ProbeGroup {
                 .limit(1)
                 .toList();
         return new Results(
-                results, byService, maxOf(samples, each -> each.window().nanos()), errors);
+                results,
+                byService,
+                maxOf(samples, each -> each.window().nanos()),
+                Stream.concat(errors.stream(), addStacks().stream()).toList());
+    }
+
+    /** Returns the warnings about those that are missing. */
+    private List<Diagnostic> addStacks() {
+        for (Watched each : watched) {
+            long from = clocks.toAgentTime(each.agent, openingNanos);
+            stacks.take(
+                            each.member.replica(),
+                            from,
+                            from + each.samples.window().nanos())
+                    .ifPresent(each.samples::setStacks);
+        }
+        return stacks.end();
     }
 
     /** The results without the CPU time used after {@code lastEndNanos}, for a load that went on beyond its window. */

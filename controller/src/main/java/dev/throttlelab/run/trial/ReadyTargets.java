@@ -26,7 +26,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A trial's replicas once they are ready, with what their start-up cost. Those that take the load come first. */
-record ReadyTargets(List<Ready> members) {
+record ReadyTargets(List<Ready> members, StackSampling stacks) {
+    ReadyTargets(List<Ready> members) {
+        this(members, StackSampling.none());
+    }
+
     /**
      * One ready replica.
      *
@@ -56,11 +60,19 @@ record ReadyTargets(List<Ready> members) {
         members.stream()
                 .flatMap(member -> Stream.ofNullable(member.replica().probe()))
                 .forEach(probe -> probe.agent().warmUp(probe.cgroup()));
-        return new ReadyTargets(List.copyOf(members));
+        List<Replica> replicas = members.stream().map(Ready::replica).toList();
+        return new ReadyTargets(List.copyOf(members), StackSampling.tried(deployment, cell, slot, replicas));
     }
 
     List<Endpoint> endpoints() {
         return mapNotNull(members, Ready::endpoint);
+    }
+
+    List<Replica> replicasOf(String service) {
+        return members.stream()
+                .map(Ready::replica)
+                .filter(replica -> replica.service().equals(service))
+                .toList();
     }
 
     /** The one that takes the load first. */
@@ -123,8 +135,9 @@ record ReadyTargets(List<Ready> members) {
         if (started != null
                 && assigned != null
                 && !assigned.equals(started.limits().cpuset())) {
-            throw new RuntimeFault("the target was not confined to the CPUs " + assigned
-                    + ", so trials would disturb each other; run without --parallel");
+            throw new RuntimeFault(
+                    "the target was not confined to the CPUs " + assigned
+                            + ", which keep it apart from drivers and other trials; run without --parallel, and with every CPU in limits.cpuset");
         }
         Counters startup = started == null ? null : started.counters();
         Machine machine = (probe == null ? deployment.drivers().get(0) : probe.agent()).machine();

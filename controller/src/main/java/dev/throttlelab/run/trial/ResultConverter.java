@@ -45,6 +45,7 @@ final class ResultConverter {
                 report.exhausted().stream().sorted().toList(),
                 report.eventLoops(),
                 report.transport(),
+                report.precise(),
                 Stream.ofNullable(report.journeys())
                         .flatMap(journeys -> journeys.whole().stream())
                         .map(ResultConverter::request)

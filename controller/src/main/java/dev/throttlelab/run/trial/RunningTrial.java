@@ -1,5 +1,6 @@
 package dev.throttlelab.run.trial;
 
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.protocol.Route;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
@@ -10,6 +11,7 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.Outage;
+import dev.throttlelab.runtime.ProfileFlags;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
@@ -39,6 +41,7 @@ final class RunningTrial implements AutoCloseable {
     private final Slot slot;
     private final TrialListener listener;
     private final SecretRedactor redactor;
+    private final Partner partner;
     private final GrpcTypes grpcTypes = new GrpcTypes();
     private Cell applied;
     private @Nullable Deployment deployment;
@@ -46,12 +49,19 @@ final class RunningTrial implements AutoCloseable {
     private @Nullable ReadyTargets targets;
     private @Nullable TrialOutcome failure;
 
-    RunningTrial(TargetRuntime runtime, Cell cell, Slot slot, TrialListener listener, SecretRedactor redactor) {
+    RunningTrial(
+            TargetRuntime runtime,
+            Cell cell,
+            Slot slot,
+            TrialListener listener,
+            SecretRedactor redactor,
+            Partner partner) {
         this.runtime = runtime;
         this.cell = cell.starting();
         this.slot = slot;
         this.listener = listener;
         this.redactor = redactor;
+        this.partner = partner;
         this.applied = this.cell;
     }
 
@@ -72,7 +82,7 @@ final class RunningTrial implements AutoCloseable {
             }
             failure = deployment == null ? redactor.failed(List.of(fault.reason()), "") : failed(deployment, fault);
             return failure;
-        } catch (Interruption | BadPlanException e) {
+        } catch (Interruption | BadPlanException | Partner.Lost e) {
             throw e;
         } catch (RuntimeException bug) {
             LOG.error("a bug", bug);
@@ -107,6 +117,9 @@ final class RunningTrial implements AutoCloseable {
     private TrialOutcome failed(Deployment deployment, RuntimeFault fault) {
         List<String> causes = causes(deployment, fault);
         String logs = deployment.logs();
+        if (cell.isProfiled() && ProfileFlags.stoppedNode(logs)) {
+            causes = List.of("with the profile's flags, Node needs a /tmp that it can write to; add one to its image");
+        }
         learnRenewals(deployment);
         return redactor.failed(causes, logs);
     }
@@ -120,7 +133,9 @@ final class RunningTrial implements AutoCloseable {
     private TrialOutcome measure(Deployment deployment, Window window) {
         for (AgentClient driver : deployment.drivers()) {
             if (targets == null) {
-                driver.pin(slot.driverCpus(), hasDriverCpusToItself());
+                // What one side of a pair can spare, the other side and its drivers may need.
+                CpuSet spare = slot.paired() ? null : deployment.spareCpus();
+                driver.pin(spare != null ? spare : slot.driverCpus(), spare != null || hasDriverCpusToItself());
             }
             if (!cell.isLab() && !cell.hasScript()) {
                 driver.warmUp(window.cell().load().profile().peakRate()
@@ -145,17 +160,19 @@ final class RunningTrial implements AutoCloseable {
         learnRenewals(deployment);
         K6Script script = applied.load().k6();
         if (script != null) {
+            redactor.startScript();
             return new K6Trial(deployment, applied, script, targets, tenants, listener)
                     .run(window.repetition(), slot.driverCpus());
         }
         return cell.target() instanceof Target.Lab lab
                 ? LabTrial.run(deployment, lab, targets, listener)
-                : new LoadTrial(deployment, window.cell(), targets, tenants, listener)
+                : new LoadTrial(deployment, window.cell(), targets, tenants, listener, partner)
                         .run(window.repetition(), redactor, grpcTypes);
     }
 
     private boolean hasDriverCpusToItself() {
         return slot.driverCpus() != null
+                && !slot.paired()
                 && cell.contention() == null
                 && cell.dependencies().isEmpty();
     }

@@ -49,6 +49,11 @@ final class SecretRedactor {
         }
     }
 
+    /** Call it before a k6 script runs, whose tokens and cookies are never known here. */
+    void startScript() {
+        unknownSecret = "it may hold a secret that the k6 script sent";
+    }
+
     String redact(String text) {
         return known.redact(text);
     }

@@ -13,7 +13,9 @@ import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.TargetRuntime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -36,10 +38,12 @@ final class Tenants implements AutoCloseable {
         CpuSet cpus =
                 contention.keepsOff() ? slot.driverCpus() : beside.limits().cpuset();
         Limits limits = new Limits(null, cpus, Limits.DEFAULT_PERIOD, null, null, contention.request(), null);
+        Map<String, String> settings = new HashMap<>(beside.settings());
+        settings.remove(Cell.PROFILE);
         this.cell = new Cell(
                 beside.id(),
                 beside.params(),
-                beside.settings(),
+                settings,
                 List.of(new Service(Service.TARGET, target, beside.replicas(), limits)),
                 contention,
                 beside.load().withoutTls());

@@ -120,6 +120,11 @@ final class ComposeDeployment implements Deployment {
     }
 
     @Override
+    public Replica.ProbeHandle profiler(Replica replica) {
+        return replica.seenBy(docker.profilers().take(slot.id()));
+    }
+
+    @Override
     public K6Launch startK6(ProcessBuilder k6, @Nullable CpuSet cpus) throws IOException {
         return K6Container.start(docker, drivers.get(0), k6, cpus);
     }

@@ -9,6 +9,7 @@ import dev.throttlelab.input.compose.ComposeOverrides;
 import dev.throttlelab.input.compose.ComposeProject;
 import dev.throttlelab.plan.BadPlanException;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.Interruption;
 import dev.throttlelab.runtime.RuntimeFault;
@@ -88,6 +89,12 @@ final class ComposeStack {
         OwnProject project = new OwnProject(own, name, docker.resources.labels(name), driverNetwork);
         images.forEach(project::pin);
         cell.services().forEach(project::limit);
+        if (cell.isProfiled()) {
+            cell.services().stream()
+                    .map(Service::name)
+                    .forEach(service -> project.addProfileFlags(
+                            service, docker.images.environment(requireNonNull(images.get(service)))));
+        }
         data.redirect(project.model, name, project.labels, origin -> docker.copies.copyOf(origin, name));
         onceCopied.run();
         return compose(name, project.model, own.ready().timeout(), "up", "--detach", "--no-build");

@@ -1,5 +1,6 @@
 package dev.throttlelab.runtime.docker;
 
+import com.github.dockerjava.api.command.CreateContainerCmd;
 import com.github.dockerjava.api.command.InspectContainerResponse;
 import com.github.dockerjava.api.model.AccessMode;
 import com.github.dockerjava.api.model.Bind;
@@ -11,6 +12,7 @@ import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import com.github.dockerjava.api.model.Volume;
 import dev.throttlelab.api.protocol.Endpoint;
+import dev.throttlelab.api.protocol.ProfileOrder;
 import dev.throttlelab.api.protocol.Protocol;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Starts control agents beside the targets' kernel, each slot on a private network. An agent sees the engine's
- * processes and cgroups, read-only, as a user with no capabilities.
+ * processes and cgroups, read-only, as a user with no capabilities. Only a profiler is root, with a few.
  */
 final class DockerAgents {
     private static final ExposedPort CONTROL = ExposedPort.tcp(AgentLaunch.PORT);
@@ -38,6 +41,9 @@ final class DockerAgents {
 
     private static final Pattern POOLS_USED_UP = Pattern.compile("address pool|free subnet");
     private static final int SUBNET_ATTEMPTS = 20;
+
+    /** Profilers have a network to themselves, so that no target can reach one. */
+    private static final int PROFILERS_SLOT = -1;
 
     /** Leaves the host without an address on an internal network. With one, its own ports could still be reached. */
     static final Map<String, String> WITHOUT_HOST = Map.of("com.docker.network.bridge.inhibit_ipv4", "true");
@@ -136,13 +142,34 @@ final class DockerAgents {
 
     /** Starts an agent whose peers are on its slot's network or, if {@code localPeers}, on the controller's machine. */
     AgentPool.Started start(int slotId, boolean localPeers) {
+        return start("the driver", slotId, localPeers, (create, host) -> {});
+    }
+
+    /** Added capabilities take effect only for root. */
+    AgentPool.Started startProfiler() {
+        return start("the profiler", PROFILERS_SLOT, true, (create, host) -> {
+            create.withUser("0:0");
+            host.withCapAdd(ProfileOrder.CAPABILITIES.stream()
+                    .map(Capability::valueOf)
+                    .map(each -> each == Capability.PERFMON && !knowsPerfmon() ? Capability.SYS_ADMIN : each)
+                    .toArray(Capability[]::new));
+        });
+    }
+
+    /** Before version 23, Docker has only the wider capability from which that one was split. */
+    private boolean knowsPerfmon() {
+        return docker.engine.isPodman()
+                || !String.valueOf(docker.engine.info().getServerVersion()).matches("(1[0-9]|20)\\..*");
+    }
+
+    private AgentPool.Started start(
+            String role, int slotId, boolean localPeers, BiConsumer<CreateContainerCmd, HostConfig> rights) {
         // Whatever removed the previous agent may have removed its network too.
         Stream.of(networks, closedNetworks)
                 .forEach(each ->
                         each.computeIfPresent(slotId, (key, name) -> docker.engine.hasNetwork(name) ? name : null));
         String network = network(slotId);
-        ManagedContainer container =
-                new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, "the driver");
+        ManagedContainer container = new ManagedContainer(docker.engine, docker.resources, RunResources.AGENT, role);
         try {
             container.create(docker.images.id(docker.agentImage()), network, (create, host) -> {
                 create.withCmd(docker.session.driverLaunch().inImage(AgentLaunch.PORT))
@@ -153,12 +180,13 @@ final class DockerAgents {
                         .withCgroupnsMode("host")
                         .withBinds(new Bind("/sys/fs/cgroup", new Volume("/engine/cgroup"), AccessMode.ro));
                 confine(host);
+                rights.accept(create, host);
             });
             InspectContainerResponse started = container.start();
             awaitListening(container);
             Endpoint onNetwork = Endpoint.plain(ManagedContainer.address(started, network), AgentLaunch.PORT);
             Function<Endpoint, AgentClient> client =
-                    control -> docker.session.agent("the driver", control, localPeers ? control : onNetwork, null);
+                    control -> docker.session.agent(role, control, localPeers ? control : onNetwork, null);
             Ports.Binding[] published =
                     started.getNetworkSettings().getPorts().getBindings().get(CONTROL);
             if (docker.engine.mayBeLocal() && published != null && published.length > 0) {
@@ -194,7 +222,8 @@ final class DockerAgents {
             container.checkAlive();
             return container.log().contains(Protocol.LISTENING);
         })) {
-            throw new RuntimeFault("the driver did not start" + RuntimeFault.logExcerpt(container.log()));
+            throw new RuntimeFault(
+                    container.displayName() + " did not start" + RuntimeFault.logExcerpt(container.log()));
         }
     }
 }

@@ -22,6 +22,7 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.K6Launch;
+import dev.throttlelab.runtime.ProfileFlags;
 import dev.throttlelab.runtime.ReadinessWaiter;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.Slot;
@@ -73,6 +74,11 @@ final class DockerDeployment implements Deployment {
     }
 
     @Override
+    public Replica.ProbeHandle profiler(Replica replica) {
+        return replica.seenBy(docker.profilers().take(slot.id()));
+    }
+
+    @Override
     public K6Launch startK6(ProcessBuilder k6, @Nullable CpuSet cpus) throws IOException {
         return K6Container.start(docker, drivers.get(0), k6, cpus);
     }
@@ -102,7 +108,7 @@ final class DockerDeployment implements Deployment {
         Target.Image service = (Target.Image) dependency.source();
         ManagedContainer container = add(name, "service", "the service " + name);
         container.create(docker.images.id(service.image()), network, (create, host) -> {
-            configure(create, service.entrypoint(), service.command(), SecretText.values(service.env()));
+            configure(create, service.entrypoint(), service.command(), environment(service));
             mount(host, service.mounts());
             create.withAliases(name);
             CpuSet named = dependency.limits().cpuset();
@@ -142,13 +148,12 @@ final class DockerDeployment implements Deployment {
         container.create(imageId, network, (create, host) -> {
             limit(host, cell.limits(), slot.cpusOf(cell.limits(), replica));
             if (image == null) {
-                List<String> command =
-                        AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT);
+                List<String> command = AgentLaunch.of(cell).orElseThrow().inImage(AgentLaunch.PORT);
                 Endpoint driver = drivers.get(0).peer();
                 configure(create, List.of(), command, AgentLaunch.targetEnvironment(docker.session.token(), driver));
                 host.withCapDrop(Capability.ALL);
             } else {
-                configure(create, image.entrypoint(), image.command(), SecretText.values(image.env()));
+                configure(create, image.entrypoint(), image.command(), environment(image));
                 Optional.ofNullable(image.workdir()).ifPresent(create::withWorkingDir);
                 Optional.ofNullable(image.user()).ifPresent(create::withUser);
                 mount(host, image.mounts());
@@ -173,6 +178,10 @@ final class DockerDeployment implements Deployment {
                 container.startedNanos(),
                 null,
                 imageId);
+    }
+
+    private Map<String, String> environment(Target.Image image) {
+        return ProfileFlags.environment(cell, SecretText.values(image.env()), docker.images.environment(image.image()));
     }
 
     /** Under SELinux a container cannot read the user's files. Relabelling them would change them, so it goes unconfined. */

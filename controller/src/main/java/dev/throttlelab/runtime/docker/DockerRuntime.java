@@ -14,6 +14,7 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.ProfileRights;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.RuntimeInfo;
@@ -43,6 +44,8 @@ public final class DockerRuntime implements TargetRuntime {
     final DockerAgents agents = new DockerAgents(this);
     final AgentPool drivers = new AgentPool(slotId -> agents.start(slotId, false));
     private final AgentPool probes = new AgentPool(slotId -> agents.start(slotId, true));
+    private final AgentPool profilers =
+            ProfileRights.pool(slotId -> agents.startProfiler(), ProfileRights.OF_CONTAINERS);
     final VolumeCopies copies = new VolumeCopies(this);
 
     /** By what makes two projects the same: their resolved files, their seeds and their reach. */
@@ -88,6 +91,16 @@ public final class DockerRuntime implements TargetRuntime {
     /** A probe on the engine for a container of the user's, whose drivers are on the controller's machine. */
     public Replica.ProbeHandle probe(String container) {
         return new Replica.ProbeHandle(probes.take(0, 1).get(0), CgroupLocator.process(processOf(container)));
+    }
+
+    /** They are removed when this runtime is closed. */
+    public AgentPool profilers() {
+        return profilers;
+    }
+
+    @Override
+    public void checkProfiler() {
+        var unused = profilers.take(0);
     }
 
     private Optional<Long> runningProcess(String container) {
@@ -225,6 +238,7 @@ public final class DockerRuntime implements TargetRuntime {
             Interruption.runToCompletion(() -> {
                 drivers.close();
                 probes.close();
+                profilers.close();
                 resources.removeOwn();
             });
         } catch (RuntimeFault e) {

@@ -48,7 +48,13 @@ public final class EngineContainers implements Discovery {
     }
 
     @Override
+    public AgentClient profiler(String machine) {
+        return docker.profilers().take(0);
+    }
+
+    @Override
     public void close() {
+        docker.profilers().close();
         probes.close();
     }
 

@@ -8,13 +8,10 @@ import dev.throttlelab.runtime.ImageConfig;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an image's configuration and files without running it. */
@@ -33,15 +30,11 @@ public final class ImageInspector {
     /** Pulls the image if the engine does not have it. */
     public ImageConfig pulling(String image) {
         ContainerConfig config = requireNonNullElse(docker.images.fetch(image).getConfig(), new ContainerConfig());
-        Map<String, String> env = new LinkedHashMap<>();
-        words(config.getEnv())
-                .forEach(entry ->
-                        env.put(StringUtils.substringBefore(entry, "="), StringUtils.substringAfter(entry, "=")));
         return new ImageConfig(
                 docker.images.ports(image),
                 words(config.getEntrypoint()),
                 words(config.getCmd()),
-                env,
+                docker.images.environment(image),
                 requireNonNullElse(config.getWorkingDir(), "/"),
                 path -> fileStart(image, path));
     }

@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /** The images of a run: the user's, pulled once if they are not local, and the agent's, built once and tagged by content. */
 final class Images {
@@ -61,6 +63,16 @@ final class Images {
                 .map(ExposedPort::getPort)
                 .sorted()
                 .toList();
+    }
+
+    /** The variables that an image sets. */
+    Map<String, String> environment(String name) {
+        var config = fetch(name).getConfig();
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (String entry : ArrayUtils.nullToEmpty(config == null ? null : config.getEnv())) {
+            variables.put(StringUtils.substringBefore(entry, "="), StringUtils.substringAfter(entry, "="));
+        }
+        return variables;
     }
 
     /** Builds the agent's image unless it exists, and returns its name. */

@@ -2,11 +2,13 @@ package dev.throttlelab.runtime.docker;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.throttlelab.api.protocol.ProfileOrder;
 import dev.throttlelab.input.OutsideAddresses;
 import dev.throttlelab.input.compose.ComposeProject;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
+import dev.throttlelab.runtime.ProfileFlags;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -116,6 +118,29 @@ final class OwnProject {
             if (memory != null) {
                 node.put("mem_limit", memory.toString()).put("memswap_limit", memory.toString());
             }
+        }
+    }
+
+    /** A variable that the files name without a value is unset, and so hides the image's too. */
+    void addProfileFlags(String service, Map<String, String> ofImage) {
+        ObjectNode environment = service(service).withObjectProperty("environment");
+        ProfileOrder.ENVIRONMENT.forEach((name, flags) -> {
+            String value = environment.has(name)
+                    ? environment.path(name).asText("")
+                    : ofImage.getOrDefault(name, "").replace("$", "$$");
+            environment.put(name, ProfileFlags.after(value, flags));
+        });
+        addWritableTmp(service(service));
+    }
+
+    /** With the flags, Node does not start unless it can write there, and a JVM loads its profiler from there. */
+    private static void addWritableTmp(ObjectNode service) {
+        boolean mounted = service.path("volumes").findValuesAsText("target").contains("/tmp")
+                || service.path("tmpfs")
+                        .valueStream()
+                        .anyMatch(mount -> mount.asText().matches("/tmp/?(:.*)?"));
+        if (service.path("read_only").asBoolean() && !mounted) {
+            service.withArray("/tmpfs").add("/tmp:exec,mode=1777");
         }
     }
 

@@ -88,12 +88,19 @@ public final class ClusterPods implements Discovery {
     }
 
     @Override
+    public AgentClient profiler(String node) {
+        return cluster.profilers(0).on(node.isEmpty() ? cluster.someNode() : node, PROBE_LIFETIME);
+    }
+
+    @Override
     public void release(String node) {
+        cluster.profilers(0).remove(node);
         cluster.probes.remove(node);
     }
 
     @Override
     public void close() {
+        cluster.profilers(0).close();
         cluster.probes.close();
     }
 

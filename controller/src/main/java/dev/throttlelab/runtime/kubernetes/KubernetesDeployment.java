@@ -9,6 +9,7 @@ import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Load;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.Deployment;
@@ -16,13 +17,17 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One trial's pods: a target and its probe for each replica, owned by the first driver's Job. */
 final class KubernetesDeployment implements Deployment {
@@ -79,9 +84,33 @@ final class KubernetesDeployment implements Deployment {
         }
         CpuLimit cpus = UnsupportedPodSettings.requireResize(service, limits, next);
         // A new pod's request defaults to its limit, so a resized pod's follows the limit too.
-        targets.forEach(target -> target.resize(cpus, requireNonNullElse(next.request(), cpus)));
-        targets.forEach(target -> target.awaitCpuLimit(cpus));
+        resize(cpus, requireNonNullElse(next.request(), cpus));
         limits = next;
+    }
+
+    @Override
+    public Replica.ProbeHandle profiler(Replica replica) {
+        ManagedPod target = targets.stream()
+                .filter(pod -> pod.agent() == requireNonNull(replica.probe()).agent())
+                .findFirst()
+                .orElseThrow();
+        return NodeProbes.handle(profilerOn(requireNonNull(replica.node())), target.container());
+    }
+
+    /** A pod's limit cannot be removed. Its request stays, since the node may have no room for more. */
+    @Override
+    public void liftQuota(Service service, CpuLimit wholeMachine) {
+        resize(wholeMachine, null);
+    }
+
+    @Override
+    public void restoreQuota(Service service) {
+        resize(requireNonNull(service.limits().cpus()), null);
+    }
+
+    private void resize(CpuLimit limit, @Nullable CpuLimit request) {
+        targets.forEach(target -> target.resize(limit, request));
+        targets.forEach(target -> target.awaitCpuLimit(limit));
     }
 
     /** Drivers first, since a target ends with its driver. */
@@ -105,24 +134,37 @@ final class KubernetesDeployment implements Deployment {
     }
 
     private void start(String pullPolicy) {
-        kubernetes.scheduling.schedule(slot.id(), () -> {
+        kubernetes.scheduling.schedule(slot.place(), () -> {
             queued = true;
             IntStream.range(0, cell.replicas()).forEach(replica -> create(replica, pullPolicy));
-            ManagedPod.awaitNodes(targets, () -> kubernetes.scheduling.othersHoldNodes(slot.id()));
+            ManagedPod.awaitNodes(targets, () -> kubernetes.scheduling.othersHoldNodes(slot.place()));
         });
         ManagedPod.awaitAll(targets);
     }
 
     private void create(int replica, String pullPolicy) {
         ObjectMeta metadata =
-                ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.nextTarget(slot.id(), replica));
+                ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.nextTarget(slot.place(), replica));
         List<String> driverNodes =
                 drivers().stream().map(agent -> requireNonNull(agent.node())).toList();
         Endpoint driver = drivers().get(0).peer();
-        var definition = kubernetes.podSpecs().target(metadata, cell, pullPolicy, driverNodes, driver, lifetime(cell));
+        Function<Map<String, String>, PodSpecs.PodDefinition> define = ofImage -> kubernetes
+                .podSpecs()
+                .target(metadata, cell, slot.paired(), pullPolicy, ofImage, driverNodes, driver, lifetime(cell));
+        var definition = define.apply(Map.of());
+        if (cell.isProfiled() && cell.target() instanceof Target.Image) {
+            PodSpec spec = definition.pod().getSpec();
+            ObjectMeta reader = ClusterResources.ownedBy(drivers.get(0).job(), kubernetes.resources.next("image"));
+            definition = define.apply(
+                    kubernetes.imageVariables.of(spec.getContainers().get(0), spec, reader, this::profilerOn));
+        }
         ManagedPod target = kubernetes.newPod(definition, "the target");
         targets.add(target);
         target.create(target.spec());
+    }
+
+    private AgentClient profilerOn(String node) {
+        return kubernetes.profilers(slot.id()).on(node, lifetime(cell));
     }
 
     private void removeTargets() {
@@ -131,7 +173,7 @@ final class KubernetesDeployment implements Deployment {
         targets.clear();
         if (queued) {
             queued = false;
-            kubernetes.scheduling.leave(slot.id());
+            kubernetes.scheduling.leave(slot.place());
         }
     }
 

@@ -8,6 +8,7 @@ import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentPool;
 import dev.throttlelab.runtime.Deployment;
 import dev.throttlelab.runtime.Interruption;
+import dev.throttlelab.runtime.ProfileRights;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.RuntimeInfo;
 import dev.throttlelab.runtime.Session;
@@ -41,6 +42,8 @@ public final class KubernetesRuntime implements TargetRuntime {
     final AgentPool drivers = new AgentPool(slotId -> startDriver());
     final Map<AgentClient, AgentJob> driverJobs = new ConcurrentHashMap<>();
     final NodeProbes probes = new NodeProbes(this::startProbe);
+    private final Map<Integer, NodeProbes> profilers = new ConcurrentHashMap<>();
+    final ImageVariables imageVariables;
     final SchedulingQueue scheduling = new SchedulingQueue();
 
     /** The images whose registry could not be asked, so that the nodes' own copies are used. */
@@ -49,12 +52,14 @@ public final class KubernetesRuntime implements TargetRuntime {
     private volatile boolean madeNamespaces;
     private @Nullable PodWatch watch;
     private @Nullable RuntimeInfo info;
+    private String inspectedNode = "";
 
     KubernetesRuntime(Session session, ClusterSettings cluster, ApiServer api, @Nullable String agentImage) {
         this.session = session;
         this.cluster = cluster;
         this.api = api;
         this.agentImage = agentImage;
+        this.imageVariables = new ImageVariables(api);
         this.resources = new ClusterResources(session.id());
     }
 
@@ -112,6 +117,11 @@ public final class KubernetesRuntime implements TargetRuntime {
     }
 
     @Override
+    public void checkProfiler() {
+        var unused = profilers(0).on(someNode(), Duration.ofHours(1));
+    }
+
+    @Override
     public RuntimeInfo prepare(List<Cell> cells) {
         RuntimeInfo found = info();
         int release = found.machine().javaRelease();
@@ -159,6 +169,7 @@ public final class KubernetesRuntime implements TargetRuntime {
                 // Delete all before waiting for any.
                 driverJobs.values().forEach(job -> job.pod().remove());
                 probes.close();
+                profilers.values().forEach(NodeProbes::close);
                 drivers.close();
                 if (started != null) {
                     resources.removeOwn(api);
@@ -182,6 +193,17 @@ public final class KubernetesRuntime implements TargetRuntime {
                 .toList();
         jobs.forEach(driver -> driver.extend(KubernetesDeployment.lifetime(cell)));
         return jobs;
+    }
+
+    /** A slot has its own, so that one trial's calls never wait for another's. */
+    NodeProbes profilers(int slotId) {
+        return profilers.computeIfAbsent(slotId, key -> new NodeProbes(this::startProfiler));
+    }
+
+    /** One on which targets may run. */
+    synchronized String someNode() {
+        var unused = info();
+        return inspectedNode;
     }
 
     PodSpecs podSpecs() {
@@ -208,6 +230,17 @@ public final class KubernetesRuntime implements TargetRuntime {
         return new AgentJob(api, newPod(podSpecs().nodeProbe(resources.next("probe"), node), "the probe"));
     }
 
+    private AgentJob startProfiler(String node) {
+        AgentJob job = new AgentJob(api, newPod(podSpecs().profiler(resources.next("profiler"), node), "the profiler"));
+        try {
+            var unused = ProfileRights.checked(job.pod().agent(), ProfileRights.OF_CONTAINERS);
+            return job;
+        } catch (RuntimeException e) {
+            job.close();
+            throw e;
+        }
+    }
+
     private AgentJob startAgent(String role, Map<String, String> nodeSelector) {
         return new AgentJob(api, newPod(podSpecs().agent(resources.next(role), nodeSelector), "the " + role));
     }
@@ -224,6 +257,7 @@ public final class KubernetesRuntime implements TargetRuntime {
         if (info == null) {
             try (AgentJob inspector = startAgent("inspector", cluster.nodeSelector())) {
                 ManagedPod pod = inspector.pod();
+                inspectedNode = Objects.requireNonNull(pod.agent().node());
                 info = new RuntimeInfo(
                         pod.agent().machine(), describe(), Map.of(podSpecs().agentImage(), pod.agentDigest()));
             }

@@ -12,6 +12,7 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Session;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -141,8 +142,8 @@ final class ManagedPod implements AutoCloseable {
         return false;
     }
 
-    /** Asks for another CPU limit and request for the target, without waiting. */
-    void resize(CpuLimit limit, CpuLimit request) {
+    /** Asks for another CPU limit for the target, and for another request if one is given, without waiting. */
+    void resize(CpuLimit limit, @Nullable CpuLimit request) {
         Pod patch = PodSpecs.resize(limit, request);
         api.patch(
                 "resize " + displayName,
@@ -195,6 +196,11 @@ final class ManagedPod implements AutoCloseable {
                 runningNanos,
                 agent().node(),
                 current().imageDigest(PodSpecs.TARGET));
+    }
+
+    /** The target's. */
+    ContainerStatus container() {
+        return current().container(PodSpecs.TARGET).orElseThrow();
     }
 
     String agentDigest() {

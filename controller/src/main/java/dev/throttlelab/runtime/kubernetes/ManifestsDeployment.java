@@ -21,16 +21,23 @@ import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.kubernetes.StackPods.Running;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobCondition;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,12 +89,19 @@ final class ManifestsDeployment implements Deployment {
         }
         StackPods started = new StackPods(api, own);
         pods = started;
-        long startedNanos = System.nanoTime();
         List<String> driverNodes =
                 drivers().stream().map(agent -> requireNonNull(agent.node())).toList();
-        for (OwnManifests.Request request : manifests.requests(own, driverNodes)) {
-            apply(request, own);
+        Map<Boolean, List<OwnManifests.Request>> hasPods =
+                manifests.requests(own, driverNodes, slot.paired() ? kubernetes.session.id() : null).stream()
+                        .collect(Collectors.partitioningBy(
+                                request -> !request.object().pod().isMissingNode()));
+        List<OwnManifests.Request> workloads = requireNonNull(hasPods.get(true));
+        requireNonNull(hasPods.get(false)).forEach(request -> apply(request, own));
+        if (cell.isProfiled()) {
+            storeImageVariables(workloads, own);
         }
+        long startedNanos = System.nanoTime();
+        workloads.forEach(request -> apply(request, own));
         awaitReady(started, own, startedNanos);
         running.forEach(each -> StackPods.checkAdmitted(each, cell.services()));
 
@@ -116,10 +130,34 @@ final class ManifestsDeployment implements Deployment {
         }
         CpuLimit cpus = UnsupportedPodSettings.requireResize(name, before, next);
         Cell changed = cell.withLimits(name, next);
-        WorkloadContainer place = OwnManifests.containerOf(changed.service(name));
+        resize(changed.service(name), cpus, container -> OwnManifests.setCpu(container, changed.service(name)));
+        cell = changed;
+    }
+
+    /** A pod's limit cannot be removed. Its request stays, since the node may have no room for more. */
+    @Override
+    public void liftQuota(Service service, CpuLimit wholeMachine) {
+        resizeLimit(service, wholeMachine);
+    }
+
+    @Override
+    public void restoreQuota(Service service) {
+        resizeLimit(service, requireNonNull(service.limits().cpus()));
+    }
+
+    private void resizeLimit(Service service, CpuLimit cpus) {
+        resize(
+                service,
+                cpus,
+                container -> container.withObject("/resources/limits").put("cpu", cpus.millicores() + "m"));
+    }
+
+    /** Patches the service's container in each of its pods, and waits until they run under that limit. */
+    private void resize(Service service, CpuLimit cpus, Consumer<ObjectNode> change) {
+        String name = service.name();
+        WorkloadContainer place = OwnManifests.containerOf(service);
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        OwnManifests.setCpu(
-                patch.withArray("/spec/" + place.list()).addObject().put("name", place.name()), changed.service(name));
+        change.accept(patch.withArray("/spec/" + place.list()).addObject().put("name", place.name()));
         List<Running> copies = running.stream()
                 .filter(each -> each.service().name().equals(name))
                 .toList();
@@ -132,7 +170,11 @@ final class ManifestsDeployment implements Deployment {
             checkAlive();
             return started.now(each);
         }));
-        cell = changed;
+    }
+
+    @Override
+    public Replica.ProbeHandle profiler(Replica replica) {
+        return replica.seenBy(profilerOn(requireNonNull(replica.node())));
     }
 
     @Override
@@ -158,6 +200,34 @@ final class ManifestsDeployment implements Deployment {
             if (started != null
                     && !Interruption.poll(ManagedPod.REMOVAL_TIMEOUT, ManagedPod.POLL_INTERVAL, started::isEmpty)) {
                 kubernetes.session.notice("Warning: pods in the namespace " + namespace + " are still terminating.");
+            }
+        }
+    }
+
+    private AgentClient profilerOn(String node) {
+        return kubernetes.profilers(slot.id()).on(node, KubernetesDeployment.lifetime(cell));
+    }
+
+    /** They are read in the stack's namespace, which has its pull secrets. */
+    private void storeImageVariables(List<OwnManifests.Request> workloads, String own) {
+        Set<String> stored = new HashSet<>();
+        for (OwnManifests.Request workload : workloads) {
+            String json = workload.object().pod().path("spec").toString().replace(KubeObject.ANY_NAMESPACE, own);
+            PodSpec spec = api.call(
+                    "read the " + workload,
+                    client -> client.getKubernetesSerialization().unmarshal(json, PodSpec.class));
+            for (Container container : Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
+                    .filter(each -> ManifestFlags.areIn(each) && stored.add(each.getImage()))
+                    .toList()) {
+                ObjectMeta reader = kubernetes.resources.next("image");
+                reader.setNamespace(own);
+                Secret secret = ManifestFlags.secret(
+                        own,
+                        container.getImage(),
+                        kubernetes.imageVariables.of(container, spec, reader, this::profilerOn));
+                api.call(
+                        "store an image's variables",
+                        client -> client.resource(secret).create());
             }
         }
     }

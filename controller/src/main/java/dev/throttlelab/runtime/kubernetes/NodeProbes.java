@@ -14,14 +14,21 @@ import org.apache.commons.lang3.StringUtils;
 final class NodeProbes implements AutoCloseable {
     private final Function<String, AgentJob> start;
     private final Map<String, AgentJob> probes = new ConcurrentHashMap<>();
+    private final Map<String, Object> locks = new ConcurrentHashMap<>();
 
     /** {@code start} starts a probe on the node of that name. */
     NodeProbes(Function<String, AgentJob> start) {
         this.start = start;
     }
 
-    /** A node's probe, which the cluster then lets live for that long. One thread asks for a node at a time. */
+    /** A node's probe, which the cluster then lets live for that long. Both sides of a gate may ask for it at once. */
     AgentClient on(String node, Duration lifetime) {
+        synchronized (locks.computeIfAbsent(node, name -> new Object())) {
+            return answering(node, lifetime);
+        }
+    }
+
+    private AgentClient answering(String node, Duration lifetime) {
         AgentJob probe = probes.get(node);
         if (probe == null || !probe.pod().agent().answers()) {
             remove(node);

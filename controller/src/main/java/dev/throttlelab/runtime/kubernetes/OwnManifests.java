@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the run's copy of the user's manifests: for its own namespace, and under a cell's limits. It calls no cluster. */
@@ -49,8 +50,12 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
         return written().stream().filter(object -> !object.isLeftOut()).toList();
     }
 
-    /** What a pod needs comes before the pods. They keep off the drivers' nodes if they can. */
-    List<Request> requests(String namespace, List<String> driverNodes) {
+    /**
+     * What a pod needs comes before the pods. They keep off the drivers' nodes if they can.
+     *
+     * @param pairedIn the run, if this copy is one side of its gate
+     */
+    List<Request> requests(String namespace, List<String> driverNodes, @Nullable String pairedIn) {
         return applied().stream()
                 .sorted(Comparator.comparing(object -> !object.pod().isMissingNode()))
                 .map(object -> {
@@ -59,6 +64,9 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
                         if (object.pod() instanceof ObjectNode pod) {
                             place(object, pod, driverNodes);
                             limit(object, pod);
+                            if (pairedIn != null && object.keepsRunning()) {
+                                pair(object, pod, pairedIn);
+                            }
                         }
                     } catch (UnsupportedOperationException | ClassCastException e) {
                         throw new RuntimeFault("the " + object
@@ -148,6 +156,18 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
         }
     }
 
+    /** Puts every pod of a workload on one node with those of the other version, which rules that spread them would forbid. */
+    private static void pair(KubeObject object, ObjectNode pod, String run) {
+        // A workload's name may be longer than a label.
+        String place = DigestUtils.sha256Hex(object.name()).substring(0, 16);
+        pod.withObject("/metadata/labels").put(ClusterResources.PLACE, place);
+        ObjectNode spec = pod.withObject("/spec");
+        spec.remove("topologySpreadConstraints");
+        spec.withObject("/affinity").remove("podAntiAffinity");
+        spec.withArray("/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution")
+                .add(JSON.<JsonNode>valueToTree(PodAffinities.inPlace(run, place)));
+    }
+
     private void limit(KubeObject object, ObjectNode pod) {
         for (Service service : servicesOf(object)) {
             WorkloadContainer place = containerOf(service);
@@ -162,6 +182,9 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
                     .findFirst()
                     .orElseThrow();
             container.remove("resizePolicy");
+            if (cell.isProfiled()) {
+                ManifestFlags.addTo(container, pod.withObject("/spec"));
+            }
             setCpu(container, service);
             setMemory(container, service.limits(), service.today(), place.podResources());
         }

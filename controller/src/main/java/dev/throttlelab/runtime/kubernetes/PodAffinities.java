@@ -16,6 +16,8 @@ import java.util.List;
 
 /** What a run asks of the scheduler, which still checks taints and room, and says what is lacking. */
 final class PodAffinities {
+    private static final String NODE = "kubernetes.io/hostname";
+
     private PodAffinities() {}
 
     /** If possible, away from the run's targets. */
@@ -28,12 +30,12 @@ final class PodAffinities {
                 .build();
     }
 
-    /** If possible away from its drivers; with its tenants if it has any; and {@code alone}, with no other target. */
-    static Affinity ofTarget(ObjectMeta metadata, List<String> driverNodes, boolean contended, boolean alone) {
+    /** If possible away from its drivers; {@code together} with the tenants or the partner of its place; and {@code alone}, with no other target. */
+    static Affinity ofTarget(ObjectMeta metadata, List<String> driverNodes, boolean together, boolean alone) {
         List<String> place = List.of(metadata.getLabels().get(ClusterResources.PLACE));
         AffinityBuilder affinity =
                 new AffinityBuilder().withNodeAffinity(new NodeAffinity(List.of(awayFrom(driverNodes)), null));
-        if (contended) {
+        if (together) {
             // The first pod of a place goes anywhere, since the scheduler lets a pod satisfy its own affinity.
             affinity.withNewPodAffinity()
                     .withRequiredDuringSchedulingIgnoredDuringExecution(targets(metadata, "In", place))
@@ -45,6 +47,19 @@ final class PodAffinities {
                     .endPodAntiAffinity();
         }
         return affinity.build();
+    }
+
+    /** With the pods of the run that have this place, in any of its namespaces. */
+    static PodAffinityTerm inPlace(String run, String place) {
+        return new PodAffinityTermBuilder()
+                .withTopologyKey(NODE)
+                .withNewNamespaceSelector()
+                .addToMatchLabels(ClusterResources.RUN, run)
+                .endNamespaceSelector()
+                .withNewLabelSelector()
+                .addToMatchLabels(ClusterResources.PLACE, place)
+                .endLabelSelector()
+                .build();
     }
 
     static PreferredSchedulingTerm awayFrom(List<String> nodes) {
@@ -69,7 +84,7 @@ final class PodAffinities {
 
     private static PodAffinityTerm targets(ObjectMeta metadata, String operator, List<String> places) {
         return new PodAffinityTermBuilder()
-                .withTopologyKey("kubernetes.io/hostname")
+                .withTopologyKey(NODE)
                 .withNewLabelSelector()
                 .addToMatchLabels(ClusterResources.RUN, metadata.getLabels().get(ClusterResources.RUN))
                 .addToMatchLabels(ClusterResources.ROLE, ClusterResources.TARGET)

@@ -11,6 +11,7 @@ import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.SecretText;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.ProfileFlags;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -64,8 +65,17 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
 
     /** A control agent that sees one node's processes and cgroups, read-only, as a user with no capabilities. */
     PodDefinition nodeProbe(ObjectMeta metadata, String node) {
+        return onNode(metadata, node, SecurityContexts.AGENT);
+    }
+
+    /** The same with the rights to sample stacks. */
+    PodDefinition profiler(ObjectMeta metadata, String node) {
+        return onNode(metadata, node, SecurityContexts.PROFILER);
+    }
+
+    private PodDefinition onNode(ObjectMeta metadata, String node, SecurityContext security) {
         PodEnvironment environment = new PodEnvironment(metadata);
-        Container probe = control(AgentLaunch.PORT, NODE_PROBE_CPU, SecurityContexts.AGENT, environment)
+        Container probe = control(AgentLaunch.PORT, NODE_PROBE_CPU, security, environment)
                 .addNewVolumeMount()
                 .withName("cgroup")
                 .withMountPath("/node/cgroup")
@@ -88,13 +98,16 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
      * One copy of a cell's target, with its probe.
      *
      * @param pullPolicy for the user's image
+     * @param ofImage the variables of the user's image that a profile adds to
      * @param driverNodes nodes to avoid if possible
      * @param driver a built-in target or a lab exits when this driver is gone
      */
     PodDefinition target(
             ObjectMeta metadata,
             Cell cell,
+            boolean paired,
             String pullPolicy,
+            Map<String, String> ofImage,
             List<String> driverNodes,
             Endpoint driver,
             Duration lifetime) {
@@ -111,11 +124,11 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
                     .withCommand(escaped(image.entrypoint()))
                     .withArgs(escaped(image.command()))
                     .withWorkingDir(image.workdir())
-                    .withEnv(environment.addAll(SecretText.values(image.env())));
+                    .withEnv(environment.addAll(
+                            ProfileFlags.environment(cell, SecretText.values(image.env()), ofImage)));
         } else {
             target.withImage(agentImage)
-                    .withArgs(
-                            escaped(AgentLaunch.of(cell.target()).orElseThrow().inImage(AgentLaunch.PORT)))
+                    .withArgs(escaped(AgentLaunch.of(cell).orElseThrow().inImage(AgentLaunch.PORT)))
                     .withEnv(environment.addAll(AgentLaunch.targetEnvironment(token, driver)));
         }
         int port = portOf(cell.target());
@@ -129,7 +142,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
                 .withAffinity(PodAffinities.ofTarget(
                         metadata,
                         driverNodes,
-                        cell.contention() != null,
+                        paired || cell.contention() != null,
                         !cluster.shareNodes() || cell.contention() != null));
         if (port < FIRST_UNPRIVILEGED_PORT) {
             // As Docker does, so that a user without capabilities can listen there.
@@ -141,7 +154,7 @@ record PodSpecs(ClusterSettings cluster, String agentImage, String token, AgentL
     }
 
     /** The patch that gives a running target another CPU limit and request. */
-    static Pod resize(CpuLimit limit, CpuLimit request) {
+    static Pod resize(CpuLimit limit, @Nullable CpuLimit request) {
         Container target = new ContainerBuilder()
                 .withName(TARGET)
                 .withResources(resources(limit, request, null))

@@ -1,5 +1,6 @@
 package dev.throttlelab.runtime.kubernetes;
 
+import dev.throttlelab.api.protocol.ProfileOrder;
 import dev.throttlelab.plan.Target;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
@@ -11,6 +12,14 @@ import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
 record SecurityContexts(SecurityContext target, SecurityContext probe) {
     /** The user of the agent's image. */
     static final SecurityContext AGENT = restricted(65532, 65532);
+
+    /** Added capabilities take effect only for root. */
+    static final SecurityContext PROFILER = new SecurityContextBuilder(restricted(0, 0))
+            .withRunAsNonRoot(false)
+            .editCapabilities()
+            .withAdd(ProfileOrder.CAPABILITIES)
+            .endCapabilities()
+            .build();
 
     static SecurityContexts of(Target target) {
         if (!(target instanceof Target.Image image)) {

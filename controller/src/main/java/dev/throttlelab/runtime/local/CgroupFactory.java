@@ -6,6 +6,7 @@ import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.api.cgroup.CgroupMounts;
 import dev.throttlelab.api.cgroup.KernelFiles;
+import dev.throttlelab.api.cgroup.PerfEventGroup;
 import dev.throttlelab.runtime.OwnerProcess;
 import dev.throttlelab.runtime.RuntimeFault;
 import java.nio.file.Files;
@@ -89,7 +90,7 @@ final class CgroupFactory implements AutoCloseable {
         try (ChildProcess process =
                 new ChildProcess("a test process", launchPrefix(name), List.of("true"), builder -> {}, false)) {
             long pid = process.awaitPaused();
-            try (TargetCgroup targetCgroup = moveIntoNew(name, pid)) {
+            try (TargetCgroup targetCgroup = moveIntoNew(name, pid, false)) {
                 Cgroup created = Cgroup.of(CgroupLocator.process(pid));
                 controllers =
                         created.version() == 2 ? words(created.cpuFolder(), "cgroup.controllers") : parents.keySet();
@@ -142,10 +143,30 @@ final class CgroupFactory implements AutoCloseable {
         return scope == null ? List.of() : SystemdScope.launchPrefix(name);
     }
 
+    /** Throws {@link RuntimeFault} unless a profiled target can be given a group to sample it by. */
+    void checkProfiling() {
+        var unused = profiledParents();
+    }
+
+    /** On v1 the kernel samples by the groups of another hierarchy. */
+    private Map<String, Path> profiledParents() {
+        Map<String, Path> all = new LinkedHashMap<>(parents);
+        if (!parents.containsKey(CgroupMounts.UNIFIED)) {
+            Path own = PerfEventGroup.ofSelf();
+            if (own == null || !Files.isWritable(own)) {
+                throw new RuntimeFault(
+                        "on cgroup v1 the perf_event hierarchy must be mounted and writable; run it with sudo");
+            }
+            all.put(PerfEventGroup.CONTROLLER, own);
+        }
+        return all;
+    }
+
     /** Moves a paused process into a new cgroup. */
-    TargetCgroup moveIntoNew(String name, long pid) {
+    TargetCgroup moveIntoNew(String name, long pid, boolean profiled) {
         Map<String, Path> folders = new LinkedHashMap<>();
-        parents.forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
+        (profiled ? profiledParents() : parents)
+                .forEach((controller, parent) -> folders.put(controller, parent.resolve(name)));
 
         TargetCgroup targetCgroup = new TargetCgroup(new Cgroup(folders));
         try {

@@ -22,6 +22,7 @@ public final class CgroupTree implements Discovery {
     private final Cgroup root;
     private final Path rootPath;
     private final AgentPool probes;
+    private final AgentPool profilers;
 
     /** Throws {@link BadPlanException} if there is no such group. */
     public CgroupTree(Session session, String cgroup) {
@@ -32,6 +33,7 @@ public final class CgroupTree implements Discovery {
         }
         rootPath = Path.of(CgroupMounts.own().pathOf(root.cpuFolder().toString()));
         probes = LocalAgents.pool(session);
+        profilers = LocalAgents.profilers(session);
     }
 
     @Override
@@ -54,7 +56,13 @@ public final class CgroupTree implements Discovery {
     }
 
     @Override
+    public AgentClient profiler(String machine) {
+        return profilers.take(0);
+    }
+
+    @Override
     public void close() {
+        profilers.close();
         probes.close();
     }
 

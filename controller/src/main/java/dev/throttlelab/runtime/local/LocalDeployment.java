@@ -1,7 +1,5 @@
 package dev.throttlelab.runtime.local;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
 import dev.throttlelab.plan.Cell;
@@ -12,12 +10,11 @@ import dev.throttlelab.plan.Target;
 import dev.throttlelab.runtime.AgentClient;
 import dev.throttlelab.runtime.AgentLaunch;
 import dev.throttlelab.runtime.Deployment;
+import dev.throttlelab.runtime.ProfileFlags;
 import dev.throttlelab.runtime.Replica;
 import dev.throttlelab.runtime.RuntimeFault;
 import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.UnsupportedSettings;
-import java.io.IOException;
-import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,6 +61,11 @@ final class LocalDeployment implements Deployment {
     }
 
     @Override
+    public Replica.ProbeHandle profiler(Replica replica) {
+        return replica.seenBy(local.profilers.take(slot.id()));
+    }
+
+    @Override
     public void checkAlive() {
         running.forEach((child, cgroup) -> {
             if (!child.isAlive() || cgroup.oomKills() > 0) {
@@ -96,7 +98,7 @@ final class LocalDeployment implements Deployment {
         ChildProcess child = launch(local.cgroups.launchPrefix(name), port);
         children.add(child);
         long pid = child.awaitPaused();
-        TargetCgroup targetCgroup = local.cgroups.moveIntoNew(name, pid);
+        TargetCgroup targetCgroup = local.cgroups.moveIntoNew(name, pid, cell.isProfiled());
         targetCgroups.add(targetCgroup);
         targetCgroup.limit(limits, slot.cpusOf(limits, replica));
         CgroupLocator cgroup = CgroupLocator.process(pid);
@@ -119,21 +121,17 @@ final class LocalDeployment implements Deployment {
             Consumer<ProcessBuilder> configure = builder -> {
                 builder.directory(command.directory().toFile());
                 builder.environment().put("PORT", Integer.toString(port));
-                builder.environment().putAll(SecretText.values(command.env()));
+                builder.environment()
+                        .putAll(ProfileFlags.environment(cell, SecretText.values(command.env()), System.getenv()));
             };
             return new ChildProcess("the target", launchPrefix, command.command(), configure, false);
         }
         return ChildProcess.agent(
-                "the target", launchPrefix, AgentLaunch.of(cell.target()).orElseThrow(), port, local.session.token());
+                "the target", launchPrefix, AgentLaunch.of(cell).orElseThrow(), port, local.session.token());
     }
 
-    /** A free port. If another process held it, the load would measure that process in place of the target. */
     private int port() {
-        int wanted = cell.target() instanceof Target.Command command ? requireNonNullElse(command.port(), 0) : 0;
-        try (ServerSocket socket = new ServerSocket(wanted)) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new RuntimeFault("port " + wanted + " cannot be used for the target: " + e.getMessage(), e);
-        }
+        Integer wanted = cell.target() instanceof Target.Command command ? command.port() : null;
+        return wanted == null ? TargetPorts.next() : TargetPorts.requireFree(wanted);
     }
 }

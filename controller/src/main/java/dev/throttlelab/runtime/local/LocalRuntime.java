@@ -26,6 +26,7 @@ public final class LocalRuntime implements TargetRuntime {
     final Session session;
     final CgroupFactory cgroups;
     final AgentPool agents;
+    final AgentPool profilers;
     private final Machine machine = Host.describe();
 
     /** Throws {@link RuntimeFault}, saying what to enable, where this user cannot set a CPU limit. */
@@ -33,6 +34,7 @@ public final class LocalRuntime implements TargetRuntime {
         this.session = session;
         this.cgroups = CgroupFactory.find();
         this.agents = LocalAgents.pool(session);
+        this.profilers = LocalAgents.profilers(session);
     }
 
     @Override
@@ -89,6 +91,12 @@ public final class LocalRuntime implements TargetRuntime {
     }
 
     @Override
+    public void checkProfiler() {
+        cgroups.checkProfiling();
+        var unused = profilers.take(0);
+    }
+
+    @Override
     public RuntimeInfo prepare(List<Cell> cells) {
         return new RuntimeInfo(machine, NAME, Map.of());
     }
@@ -111,6 +119,7 @@ public final class LocalRuntime implements TargetRuntime {
     @Override
     public void close() {
         agents.close();
+        profilers.close();
         cgroups.close();
     }
 }

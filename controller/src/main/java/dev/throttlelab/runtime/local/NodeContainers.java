@@ -26,9 +26,11 @@ public final class NodeContainers implements Discovery {
     private static final Pattern LINK = Pattern.compile("([^_]+)_([^_]+)_(.+)-(" + ID + ")\\.log");
 
     private final AgentPool probes;
+    private final AgentPool profilers;
 
     public NodeContainers(Session session) {
         probes = LocalAgents.pool(session);
+        profilers = LocalAgents.profilers(session);
     }
 
     @Override
@@ -66,7 +68,13 @@ public final class NodeContainers implements Discovery {
     }
 
     @Override
+    public AgentClient profiler(String machine) {
+        return profilers.take(0);
+    }
+
+    @Override
     public void close() {
+        profilers.close();
         probes.close();
     }
 

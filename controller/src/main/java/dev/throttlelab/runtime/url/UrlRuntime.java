@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.api.cgroup.Cgroup;
 import dev.throttlelab.api.cgroup.CgroupLocator;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Limits;
@@ -29,11 +30,13 @@ import org.jspecify.annotations.Nullable;
 /** Drives a URL from this machine. It needs no privilege, and Docker only to watch a {@code container}. */
 public final class UrlRuntime implements TargetRuntime {
     private final AgentPool agents;
+    private final AgentPool profilers;
     private final @Nullable DockerRuntime docker;
 
     /** Takes the engine that runs the plan's {@code container}, if it names one, and closes it in the end. */
     public UrlRuntime(Session session, @Nullable DockerRuntime docker) {
         this.agents = LocalAgents.pool(session);
+        this.profilers = docker == null ? LocalAgents.profilers(session) : docker.profilers();
         this.docker = docker;
     }
 
@@ -68,6 +71,11 @@ public final class UrlRuntime implements TargetRuntime {
     }
 
     @Override
+    public void checkProfiler() {
+        var unused = profilers.take(0);
+    }
+
+    @Override
     public RuntimeInfo prepare(List<Cell> cells) {
         return docker == null ? new RuntimeInfo(Host.describe(), name(), Map.of()) : docker.prepare(cells);
     }
@@ -83,6 +91,12 @@ public final class UrlRuntime implements TargetRuntime {
             }
 
             @Override
+            public @Nullable CpuSet spareCpus() {
+                AgentClient driver = drivers.get(0);
+                return SpareCpus.beside(Replica.at(url, probe(url, driver)), driver.machine());
+            }
+
+            @Override
             public Stream<Replica> startTargets() {
                 return Stream.of(Replica.at(url, probe(url, drivers.get(0))));
             }
@@ -90,6 +104,11 @@ public final class UrlRuntime implements TargetRuntime {
             @Override
             public void setLimits(String service, Limits next) {
                 throw new RuntimeFault("the limits of a target.url cannot be changed, since the run did not start it");
+            }
+
+            @Override
+            public Replica.ProbeHandle profiler(Replica replica) {
+                return replica.seenBy(profilers.take(0));
             }
 
             @Override
@@ -117,7 +136,9 @@ public final class UrlRuntime implements TargetRuntime {
     @Override
     public void close() {
         agents.close();
-        if (docker != null) {
+        if (docker == null) {
+            profilers.close();
+        } else {
             docker.close();
         }
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -27,6 +28,7 @@ import org.apache.commons.lang3.StringUtils;
 /** Reads the requests of a HAR file that made a service work, in the order of their starts. */
 final class HarReader {
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+                    .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS)
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxStringLength(Integer.MAX_VALUE)
                             .build())
@@ -46,7 +48,15 @@ final class HarReader {
     private static final Pattern EMPTY_UPLOAD =
             Pattern.compile("filename=\"[^\"]+\"\r\n(?:[^\r\n]+\r\n){0,5}\r\n\r\n--");
 
+    /** Behind comments it takes an object's first key, since a shell script may go on with a bracket too. */
+    private static final Pattern JSON_START =
+            Pattern.compile("(?s)\\s*+[{\\[]|(?:\\s++|(?:#|//)[^\\n]*+|/\\*.*?\\*/)*+\\{\\s*+\"");
+
     private HarReader() {}
+
+    static boolean isJson(String text) {
+        return JSON_START.matcher(text).lookingAt();
+    }
 
     static List<Exchange> read(String text, Notes notes) {
         JsonNode log = parse(text).path("log");

@@ -44,7 +44,7 @@ public record RecordedRequests(
     /** Takes the requests to that host or, without one, to the busiest. */
     public static RecordedRequests read(Path file, @Nullable String host) {
         String text = InputFile.read(file, MAX_BYTES).text(file.toString());
-        boolean har = text.matches("(?s)\\s*+[{\\[].*");
+        boolean har = HarReader.isJson(text);
         Notes notes = new Notes();
         try {
             if (!har && !Marks.isText(text)) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param resent requests sent again: idempotent ones whose reused connection closed first, and any that HTTP/2 refused
  * @param exhausted what the driver ran out of, such as {@code file descriptors}
  * @param transport {@code epoll}, or {@code nio} whose timers round to the millisecond
+ * @param precise whether the driver had CPUs of its own; null if that was not recorded, or the load was not our driver's
  * @param journeys those that ended in the window, each with the sum of its steps' latencies. All else counts steps
  */
 public record DriverResult(
@@ -33,6 +34,8 @@ public record DriverResult(
         List<String> exhausted,
         int eventLoops,
         String transport,
+
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean precise,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         List<Request> journeys) {

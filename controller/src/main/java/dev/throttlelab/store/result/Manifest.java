@@ -34,6 +34,9 @@ public record Manifest(
     /** The key in the environment of a machine whose cores are not all alike. */
     public static final String EFFICIENCY_CPUS = "efficiency_cpus";
 
+    /** In the environment: the CPUs that were left to the targets, if the others were set aside for the drivers. */
+    public static final String TARGET_CPUS = "target_cpus";
+
     /** The key in the environment of a stack that ran otherwise than its files say. Its value says how. */
     public static final String DEPARTURES = "the stack ran";
 

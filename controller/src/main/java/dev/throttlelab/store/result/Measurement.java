@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param drivers empty for a lab
  * @param services never empty; the first took the load
  * @param autoWarmupNanos how long {@code warmup: auto} took; null for any other warm-up
+ * @param autoWarmup what else it did; null too in a run of a release that did not record it
  * @param watched what only {@code watch} measures
  */
 public record Measurement(
@@ -23,13 +24,17 @@ public record Measurement(
         List<ServiceResult> services,
         @Nullable LabResult lab,
         @Nullable Long autoWarmupNanos,
+        @Nullable WarmupResult autoWarmup,
         @Nullable Watched watched) {
     /** For each service, this measurement with that service alone. */
     public List<Measurement> byService() {
-        return services.stream()
-                .map(service -> new Measurement(
-                        seed, windowNanos, timeoutNanos, drivers, List.of(service), lab, autoWarmupNanos, watched))
-                .toList();
+        return services.stream().map(this::with).toList();
+    }
+
+    /** With this as its only service. */
+    public Measurement with(ServiceResult only) {
+        return new Measurement(
+                seed, windowNanos, timeoutNanos, drivers, List.of(only), lab, autoWarmupNanos, autoWarmup, watched);
     }
 
     public ServiceResult service() {

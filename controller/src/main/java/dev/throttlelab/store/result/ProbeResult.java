@@ -2,6 +2,7 @@ package dev.throttlelab.store.result;
 
 import static dev.throttlelab.stats.Aggregates.sumIfKnown;
 import static dev.throttlelab.stats.Aggregates.sumOf;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.throttlelab.api.cgroup.CgroupLimits;
@@ -98,6 +99,11 @@ public record ProbeResult(
     /** The CPU time that the window's requests needed, counting what they used after it. */
     public long neededNanos() {
         return window.usageNanos() + drainUsageNanos;
+    }
+
+    /** The time in which its threads were ready to run and had no CPU, of those for which that is known. */
+    public long threadsWaitNanos() {
+        return sumOf(threads, thread -> requireNonNullElse(thread.waitNanos(), 0L));
     }
 
     /** Whether it was frozen by an ancestor's quota, whose periods its own counters leave out. */

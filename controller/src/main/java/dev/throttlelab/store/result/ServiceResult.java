@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param segments null without fine samples
  * @param recording as {@code segments}, and also null unless the limit was generous
  * @param delay null unless several services were sampled under load
+ * @param profile null unless its stacks were sampled
  */
 public record ServiceResult(
         String name,
@@ -19,7 +20,8 @@ public record ServiceResult(
         @Nullable Tail tail,
         @Nullable CpuSegments segments,
         @Nullable Recording recording,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Delay delay) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Delay delay,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Profile profile) {
     /** A service that was measured alone. */
     public ServiceResult(
             String name,
@@ -27,7 +29,11 @@ public record ServiceResult(
             @Nullable Tail tail,
             @Nullable CpuSegments segments,
             @Nullable Recording recording) {
-        this(name, replicas, tail, segments, recording, null);
+        this(name, replicas, tail, segments, recording, null, null);
+    }
+
+    public ServiceResult with(@Nullable Profile sampled) {
+        return new ServiceResult(name, replicas, tail, segments, recording, delay, sampled);
     }
 
     /** The service that takes the load, without fine samples. */

@@ -129,6 +129,7 @@ public record StoredLoad(
                 requireNonNull(shape),
                 warmup,
                 maxWarmup,
+                false,
                 timeout,
                 connections,
                 agents,

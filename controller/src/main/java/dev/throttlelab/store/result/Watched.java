@@ -88,7 +88,8 @@ public record Watched(
     public record PeriodCpus(double p50, double p90, double p99, double max) {}
 
     /**
-     * What the model expects of the recorded demand under one limit.
+     * What the model expects of the recorded demand under one limit. Each figure has a range, for the machine's drift and
+     * the luck of arrivals. That is open if only its high end is null, and was not stored if both are.
      *
      * @param delayP99Ms the delay that the limit adds, which 99% of the CPU time's work stays within; null if the limit is
      *     too small to keep up
@@ -97,7 +98,34 @@ public record Watched(
     public record WhatIf(
             double cpus,
             double throttledShare,
+            @Nullable Double throttledShareLow,
+            @Nullable Double throttledShareHigh,
             double frozenMs,
+            @Nullable Double frozenLowMs,
+            @Nullable Double frozenHighMs,
             @JsonProperty("delay_p99_ms") @Nullable Double delayP99Ms,
-            boolean atLeast) {}
+            @JsonProperty("delay_p99_low_ms") @Nullable Double delayP99LowMs,
+            @JsonProperty("delay_p99_high_ms") @Nullable Double delayP99HighMs,
+            boolean atLeast) {
+        /** For a time that is longer by this factor. */
+        public WhatIf lasting(double factor) {
+            return new WhatIf(
+                    cpus,
+                    throttledShare,
+                    throttledShareLow,
+                    throttledShareHigh,
+                    times(frozenMs, factor),
+                    frozenLowMs == null ? null : times(frozenLowMs, factor),
+                    frozenHighMs == null ? null : times(frozenHighMs, factor),
+                    delayP99Ms,
+                    delayP99LowMs,
+                    delayP99HighMs,
+                    atLeast);
+        }
+
+        /** To the microsecond. */
+        private static double times(double millis, double factor) {
+            return Math.round(1000 * millis * factor) / 1000.0;
+        }
+    }
 }

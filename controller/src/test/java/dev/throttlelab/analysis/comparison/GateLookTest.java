@@ -20,6 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+/** Stopping, losses and notes, on pairs with two windows a side. {@link GateCpuTest} has pairs of one. */
 class GateLookTest {
     private static final String OLD = "image=old";
     private static final String NEW = "image=new";
@@ -48,6 +49,7 @@ class GateLookTest {
         return SyntheticTrial.of(id)
                 .searching(id, Trial.Purpose.GATE)
                 .seconds(1)
+                .window(slice + 1)
                 .repetition(Gate.repetition(pairs, slice))
                 .ok(100, 20 + pairs % 2);
     }
@@ -80,7 +82,7 @@ class GateLookTest {
                 .startsWith("The gate was interrupted after 4 pairs")
                 .contains("throttlelab resume");
         assertThat(verdict(600).verdict()).isEqualTo(Verdict.UNCHANGED);
-        assertThat(verdict(600).gate()).isEqualTo(new GateStatus(Ending.DECIDED, 5, 0, 10, 80_000));
+        assertThat(verdict(600).gate()).isEqualTo(new GateStatus(Ending.DECIDED, 5, 0, 10, 80_000, null));
     }
 
     @Test
@@ -100,6 +102,23 @@ class GateLookTest {
         assertThat(ending()).isEqualTo(Ending.UNFINISHED);
         assertThat(verdict(100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
         assertThat(verdict(100).explanation()).contains("gate.budget");
+    }
+
+    @Test
+    void afterItsLastPairAGateDoesNotBlameTheBudget() {
+        pairs(Gate.MAX_PAIRS, 1.05);
+
+        assertThat(verdict(6000).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+        assertThat(verdict(6000).explanation()).contains("at most 20 pairs").doesNotContain("The budget ran out");
+    }
+
+    @Test
+    void figuresWithoutBoundsAreNotSaidToHaveASizeInBrackets() {
+        pair(slice -> slice.ok(3, 5000), 1);
+
+        assertThat(verdict(17).explanation())
+                .contains("too little data to judge")
+                .doesNotContain("in brackets");
     }
 
     @Test
@@ -176,12 +195,12 @@ class GateLookTest {
     }
 
     @Test
-    void simulatedGatesPassEqualVersionsAndCatchFivePercent() {
-        GateTrials noisy = new GateTrials(0.01, 0.1);
-        GateTrials.Outcome equal = noisy.gates(0, 0.05, 10);
+    void simulatedGatesPassEqualVersionsAtTwoPercentAndCatchThreeAtOne() {
+        GateTrials noisy = new GateTrials(0.01, 0.1, 0.1);
+        GateTrials.Outcome equal = noisy.gates(0, 0.02, 10);
 
-        assertThat(equal.regressed()).isZero();
-        assertThat(equal.unchanged()).isGreaterThanOrEqualTo(0.8);
-        assertThat(noisy.gates(0.05, 0.02, 5).regressed()).isGreaterThanOrEqualTo(0.8);
+        assertThat(equal.share(Verdict.REGRESSED)).isZero();
+        assertThat(equal.share(Verdict.UNCHANGED)).isGreaterThanOrEqualTo(0.9);
+        assertThat(noisy.gates(0.03, 0.01, 10).share(Verdict.REGRESSED)).isGreaterThanOrEqualTo(0.9);
     }
 }

@@ -12,7 +12,10 @@ import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.Severity;
 import dev.throttlelab.diagnostic.TrialCode;
 import dev.throttlelab.plan.Cell;
+import dev.throttlelab.plan.Plan;
+import dev.throttlelab.plan.parse.InlinePlans;
 import dev.throttlelab.plan.parse.PlanReader;
+import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.store.result.Status;
 import java.nio.file.Path;
 import java.util.List;
@@ -136,6 +139,29 @@ class ValidityTest {
                 .singleElement()
                 .asString()
                 .contains("lag");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0.1, 1, errors < 1%, VALID",
+        "0.1, 1, p99 < 100ms, VALID",
+        "0.1, 1, p99 < 30ms, INVALID",
+        "0.6, 1, errors < 1%, INVALID",
+        "0.1, 0, errors < 1%, INVALID"
+    })
+    void inAGateAFewLateSendsMatterOnlyToAGoalOrWithoutCounters(double share, int probes, String goal, Status status) {
+        Plan plan = InlinePlans.read("target: {burn: 5ms}\nload: {rate: 50}\ngoals: [" + goal + "]");
+        Measurement measured = SyntheticTrial.of("cpus=none")
+                .ok(500, 20)
+                .replicas(probes)
+                .lagMs(10)
+                .laggingShare(share)
+                .measurement();
+        Cell cell = plan.cells().get(0);
+
+        assertInvalid(Validity.check(cell, measured), "fell behind");
+        assertThat(Validity.status(Validity.checkPaired(cell, measured, plan.goals())))
+                .isEqualTo(status);
     }
 
     @Test

@@ -74,7 +74,7 @@ class K6PlanIT {
                         "load.agents is for throttlelab's own driver",
                         "load.path is for",
                         "in place of auto",
-                        "k6 cannot pause");
+                        "which k6 cannot do");
         assertThat(problems(plan("{vus: 2, duration: '5s'}", "") + "goals: [p99 < 1s]\nsearch: {for: cpus}"))
                 .contains("closed loop", "constant-arrival-rate");
         assertThat(problems(plan("{vus: missing()}", ""))).contains("missing is not defined", "script.js:3");

@@ -123,6 +123,17 @@ public final class Browser implements AutoCloseable {
         return driver.executeScript("return " + expression);
     }
 
+    /** Evaluates an expression in a frame of the page. */
+    Object evaluateIn(WebElement frame, String expression) {
+        driver.switchTo().frame(frame);
+        try {
+            await("document.readyState === 'complete' && location.href === 'about:srcdoc'");
+            return evaluate(expression);
+        } finally {
+            driver.switchTo().defaultContent();
+        }
+    }
+
     public List<WebElement> all(String selector) {
         return driver.findElements(By.cssSelector(selector));
     }

@@ -119,7 +119,7 @@ public final class ExamplePages {
                                 "cpus: 0.875",
                                 "resources:\n  limits:\n    cpu: 875m\n",
                                 0.35,
-                                List.of(new Answer.Rule("twice the mean usage", 0.61, 180.0)),
+                                List.of(new Answer.Rule("twice the mean usage", 0.61, 180.0, 120.0, null)),
                                 saying(text),
                                 null,
                                 null),
@@ -127,14 +127,20 @@ public final class ExamplePages {
                         new Answer.Point(2, 35, true, false),
                         new Answer.Point(0.5, 1000, false, false),
                         new Answer.Point(0.875, 80, true, true)),
-                List.of(new Answer.CurvePoint(0.5, 400), new Answer.CurvePoint(1, 70), new Answer.CurvePoint(2, 33)),
+                List.of(
+                        new Answer.CurvePoint(0.5, 400, 250.0, null),
+                        new Answer.CurvePoint(1, 70, 50.0, 110.0),
+                        new Answer.CurvePoint(2, 33, 28.0, 39.0)),
                 null,
                 99,
                 100.0,
                 List.of(),
                 List.of());
         Predictions predictions = new Predictions(
-                Map.of("cpus=0.875", new CellSummary.Prediction(31, 77.7, 70, 80, 0.04, null, null)),
+                Map.of(
+                        "cpus=0.875",
+                        new CellSummary.Prediction(
+                                31, 77.7, 70, 80, new CellSummary.P99Range(55, null), List.of(), 0.04, null, null)),
                 Map.of(),
                 List.of(answer));
         Summary base = RunSummarizer.of(run, predictions, List.of());
@@ -216,6 +222,8 @@ public final class ExamplePages {
                                         figure("cpu_per_request_ms", Verdict.REGRESSED, 6, 7.2, 1.17, 1.23),
                                         figure("error_rate", Verdict.UNCHANGED, 0, 0.002, -0.001, 0.005)),
                                 List.of(),
+                                List.of(),
+                                null,
                                 null,
                                 saying(text)),
                         new Comparison.CellVerdict(
@@ -226,6 +234,8 @@ public final class ExamplePages {
                                 null,
                                 List.of(figure("p99_ms", Verdict.INCONCLUSIVE, 40, 1000, 0.9, null)),
                                 List.of(),
+                                List.of(),
+                                null,
                                 null,
                                 saying("Some requests timed out."))),
                 saying(text),
@@ -237,7 +247,7 @@ public final class ExamplePages {
 
     private static Comparison.Figure figure(
             String name, Verdict verdict, double base, double candidate, Double low, Double high) {
-        return new Comparison.Figure(name, null, verdict, base, candidate, low, high, null, false, false);
+        return new Comparison.Figure(name, null, null, verdict, base, candidate, low, high, null, false, false);
     }
 
     /** Forty nights with a step at the twenty-sixth. */

@@ -9,11 +9,13 @@ import dev.throttlelab.report.Report;
 import dev.throttlelab.report.html.Browser.Window;
 import dev.throttlelab.store.RunFolder;
 import dev.throttlelab.testing.ReleasedRuns;
+import dev.throttlelab.text.TerminalText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
@@ -82,6 +84,35 @@ class HtmlPagesIT {
                 .isEqualTo(0L);
         assertThat(browser.one("body").getCssValue("background-color")).isEqualTo("rgba(20, 23, 27, 1)");
         assertThat(browser.complaints()).isEmpty();
+    }
+
+    @Test
+    void everyFlameGraphFillsItsFrameWithNoErrorAndNoRequestAndNamesStayText() throws IOException {
+        String address = browser.open(
+                ExamplePages.render(ProfiledRuns.versions(ProfiledRuns.ODD, "main." + MARKUP)
+                        .build()),
+                Window.USUAL);
+        browser.run(UNFOLD);
+
+        assertThat(browser.all("iframe")).hasSize(5).allSatisfy(frame -> {
+            assertThat(browser.evaluateIn(frame, "cpool"))
+                    .asInstanceOf(InstanceOfAssertFactories.LIST)
+                    .contains("main.handle", TerminalText.line(ProfiledRuns.ODD));
+            assertThat(
+                            browser.evaluateIn(
+                                    frame,
+                                    "canvasWidth > innerWidth - 40 && document.body.scrollHeight <= innerHeight && !document.querySelector('blink')"))
+                    .isEqualTo(true);
+        });
+        assertThat(browser.evaluateIn(browser.one("#flames-1 iframe"), "parseFloat(matchval) > 8"))
+                .isEqualTo(true);
+        assertThat(browser.evaluateIn(
+                        browser.one("#difference-1 iframe"),
+                        "levels.flat().filter(f => f.color === getDiffColor(U)).map(f => f.title)"))
+                .isEqualTo(List.of("main." + MARKUP, "crypto/sha256.block"));
+        assertThat(browser.all("blink")).isEmpty();
+        assertThat(browser.complaints()).isEmpty();
+        assertThat(browser.requests()).containsExactly(address);
     }
 
     @Test

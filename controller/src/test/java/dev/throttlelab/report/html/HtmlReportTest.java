@@ -104,7 +104,7 @@ class HtmlReportTest {
     @Test
     void aLabIsShownBesideTheoryWithoutBeingKnown() {
         assertThat(ExamplePages.lab("novel"))
-                .contains(">225<", "\"expected\":225", "It took 250.0 novel")
+                .contains(">225<", "\"expected\":{\"value\":225}", "It took 250.0 novel")
                 .doesNotContain("Latency by percentile");
     }
 

@@ -3,6 +3,7 @@ package dev.throttlelab.run.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.api.cgroup.CpuSet;
+import dev.throttlelab.api.cgroup.Machine;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.run.source.SweepSourceTest;
@@ -20,6 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlacementTest {
     /** Numbered as Linux numbers them: a core's two threads are 64 apart. */
@@ -88,6 +91,30 @@ class PlacementTest {
 
         assertThat(placement.choose(cells, List.of(other), 1)).isEmpty();
         assertThat(placement.choose(cells, List.of(), 1).orElseThrow().index()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    4 | limits: {cpus: [0.5, 5, none]}, load: {rate: 1}           | 0-2,64-66 and 3,67
+                    8 | limits: {cpus: 1}, load: {rate: 1, agents: 2}             | 0-5,64-69 and 6-7,70-71
+                    8 | limits: {cpus: 1}, load: {rate: 30000}                    | 0-5,64-69 and 6-7,70-71
+                    3 | limits: {cpus: 1}, load: {rate: 1}                        |
+                    4 | limits: {cpus: [0.5, 5.1]}, load: {rate: 1}               |
+                    4 | limits: {cpus: 1, startup_cpus: 6}, load: {rate: 1}       |
+                    8 | load: {rate: 1}                                           |
+                    8 | limits: [{cpus: 1}, {cpuset: 0}], load: {rate: 1}         |
+                    8 | limits: {cpus: 1}, contention: {request: 1}, load: {rate: 1} |
+                    """)
+    void aTrialAloneGivesItsDriversCoresOnlyIfItsLimitsCanSpareThem(int cores, String plan, String expected) {
+        Machine machine = new Machine("Linux", 2, "", CORES.subList(0, cores), null, "", 17, "");
+        List<Cell> cells =
+                SweepSourceTest.plan("{target: {burn: 1ms}, " + plan + "}").cells();
+
+        assertThat(SplitPlacement.of(machine, cells)
+                        .flatMap(split -> split.choose(cells, List.of(), 0))
+                        .map(Placement.Choice::slot)
+                        .map(slot -> slot.cpusOf(cells.get(0).limits(), 0) + " and " + slot.driverCpus()))
+                .isEqualTo(Optional.ofNullable(expected));
     }
 
     /** A thousand trials, in a sweep's order. */

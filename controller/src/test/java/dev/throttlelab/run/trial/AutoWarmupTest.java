@@ -17,11 +17,15 @@ class AutoWarmupTest {
         1.57, 1.62, 1.86, 1.85, 1.84, 1.66, 1.76, 1.58, 1.55, 1.88, 1.79
     };
 
+    private static WarmupRound round(long successes, long costNanos, long compilingNanos) {
+        return new WarmupRound(5_000_000_000L, successes, 0, 1, costNanos, compilingNanos, 0, 0);
+    }
+
     /** Both functions take the second at which a round of 500 requests starts. */
     private static long secondsToSettle(IntToDoubleFunction costMs, IntToDoubleFunction compilingMs) {
-        AutoWarmup warmup = new AutoWarmup(Duration.ofMinutes(5));
+        AutoWarmup warmup = new AutoWarmup(Duration.ZERO, Duration.ofMinutes(5));
         for (int second = 0; warmup.needsAnotherRound(); second += 5) {
-            warmup.add(new AutoWarmup.Round(5_000_000_000L, 500, (long) (500e6 * costMs.applyAsDouble(second)), (long)
+            warmup.add(round(500, (long) (500e6 * costMs.applyAsDouble(second)), (long)
                     (1e6 * compilingMs.applyAsDouble(second))));
         }
         return warmup.elapsed().toSeconds();
@@ -47,9 +51,15 @@ class AutoWarmupTest {
     }
 
     @Test
+    void onceTheCompilersRestItDoesNotWaitForASecondQuietQuarter() {
+        assertThat(secondsToSettle(second -> second < 120 ? 3 : 2, second -> second < 120 ? 900 : 0))
+                .isBetween(145L, 160L);
+    }
+
+    @Test
     void aTargetThatAnswersNothingDoesNotHoldTheTrialUp() {
-        AutoWarmup warmup = new AutoWarmup(Duration.ofMinutes(5));
-        IntStream.range(0, 4).forEach(round -> warmup.add(new AutoWarmup.Round(5_000_000_000L, 0, 1_000_000, 0)));
+        AutoWarmup warmup = new AutoWarmup(Duration.ZERO, Duration.ofMinutes(5));
+        IntStream.range(0, 4).forEach(round -> warmup.add(round(0, 1_000_000, 0)));
 
         assertThat(warmup.needsAnotherRound()).isFalse();
         assertThat(warmup.warnings()).isEmpty();
@@ -57,9 +67,9 @@ class AutoWarmupTest {
 
     @Test
     void theBoundEndsItWithAWarning() {
-        AutoWarmup warmup = new AutoWarmup(Duration.ofSeconds(60));
+        AutoWarmup warmup = new AutoWarmup(Duration.ZERO, Duration.ofSeconds(60));
         while (warmup.needsAnotherRound()) {
-            warmup.add(new AutoWarmup.Round(5_000_000_000L, 500, 1_000_000_000, 300_000_000));
+            warmup.add(round(500, 1_000_000_000, 300_000_000));
         }
 
         assertThat(warmup.warnings().map(Diagnostic::message))
@@ -67,11 +77,22 @@ class AutoWarmupTest {
     }
 
     @Test
+    void aSearchCanAskForMoreThanTheRuleNeeds() {
+        AutoWarmup warmup = new AutoWarmup(Duration.ofSeconds(45), Duration.ofMinutes(5));
+        while (warmup.needsAnotherRound()) {
+            warmup.add(round(500, 1_000_000_000, 0));
+        }
+
+        assertThat(warmup.elapsed()).hasSeconds(45);
+        assertThat(warmup.requests()).isEqualTo(4500);
+    }
+
+    @Test
     void roundsFitTheRateAndTheBound() {
-        assertThat(Stream.of("rate: 100", "rate: 1", "rate: 100, max_warmup: 8s")
+        assertThat(Stream.of("rate: 100", "rate: 100, fast_warmup: false", "rate: 1", "rate: 1, max_warmup: 8s")
                         .map(load -> InlinePlans.read("{target: {burn: 1ms}, load: {warmup: auto, " + load + "}}"))
                         .map(plan -> AutoWarmup.roundLength(plan.cells().get(0).load())
                                 .toSeconds()))
-                .containsExactly(5L, 20L, 2L);
+                .containsExactly(1L, 5L, 20L, 2L);
     }
 }

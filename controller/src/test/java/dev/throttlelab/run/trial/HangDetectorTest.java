@@ -72,6 +72,7 @@ class HangDetectorTest {
                 List.of(),
                 1,
                 "epoll",
+                null,
                 List.of());
         ProbeResult probe = new ProbeResult(
                 null,

@@ -9,9 +9,9 @@ import java.util.List;
 public record TrialRunner(TargetRuntime runtime, Secrets secrets) {
     /** Measures the windows in turn on one start of the target, and gives an outcome for each. */
     public List<TrialOutcome> run(List<Window> windows, Slot slot, TrialListener listener) {
-        try (LiveStarts starts = new LiveStarts(runtime, secrets, (cell, side) -> slot)) {
+        try (LiveStarts starts = new LiveStarts(runtime, secrets, cell -> slot)) {
             starts.reportTo(listener);
-            return windows.stream().map(window -> starts.measure(0, window)).toList();
+            return windows.stream().map(starts::measure).toList();
         }
     }
 }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -62,6 +63,7 @@ class ImagesIT {
     }
 
     @Test
+    @Tag("long")
     void aBaseCopiedFromAJdkThatCannotBeLinkedRunsTheAgent(@TempDir Path scratch) throws IOException {
         Needs.docker();
         assumeTrue(JreBase.runsOn(Shell.sh("docker info -f '{{.Architecture}}'")), "this JDK cannot run on the engine");

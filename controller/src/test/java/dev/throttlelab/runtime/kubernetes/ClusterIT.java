@@ -46,6 +46,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -95,6 +96,7 @@ class ClusterIT {
 
     @Test
     @Order(Integer.MAX_VALUE)
+    @Tag("long")
     void theClusterRemovesARunWhoseControllerFellSilent() {
         Shell.await("the run is removed", () -> restricted.resources(killed).isEmpty());
     }
@@ -140,6 +142,7 @@ class ClusterIT {
     }
 
     @Test
+    @Tag("long")
     void anImageWhoseUserIsUnknownNeedsANamespaceThatAllowsPtrace() {
         // A second driver joins whatever other tests have left terminating, so half a CPU may not be free.
         String plan = ownImage(8080, "ready: /") + "limits: {cpus: 0.5, request: 10m}";
@@ -152,6 +155,7 @@ class ClusterIT {
     }
 
     @Test
+    @Tag("long")
     void aTrialWaitsForTheNodeThatAnotherOfItsRunHolds() throws Exception {
         Cell cell = SampleObjects.cell(BUILT_IN + "limits: {request: 10m}");
         try (Deployment second = runtime.deploy(cell, new Slot(1, List.of(), null))) {
@@ -223,6 +227,7 @@ class ClusterIT {
     }
 
     @Test
+    @Tag("long")
     void aTargetThatNoNodeTakesFailsWithTheSchedulersReason() {
         assertThat(failure(runtime, BUILT_IN + "limits: {cpus: 256}")).contains("Unschedulable", "Insufficient cpu");
     }
@@ -320,9 +325,8 @@ class ClusterIT {
 
     /** The agent's image in the part of a user's, with a command and a secret of its own. */
     private static String ownImage(int port, String setting) {
-        List<String> command = AgentLaunch.of(SampleObjects.cell(BUILT_IN).target())
-                .orElseThrow()
-                .inImage(port);
+        List<String> command =
+                AgentLaunch.of(SampleObjects.cell(BUILT_IN)).orElseThrow().inImage(port);
         return "target: {image: '%s', port: %d, %s, command: %s, env: {%s: '${SECRET}'}}"
                         .formatted(
                                 TestNamespace.AGENT_IMAGE,

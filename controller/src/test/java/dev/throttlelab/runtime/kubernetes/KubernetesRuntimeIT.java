@@ -10,6 +10,7 @@ import dev.throttlelab.store.result.Measurement;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The contract, under {@code docker/role.yaml} and the {@code restricted} Pod Security level. */
@@ -25,6 +26,7 @@ class KubernetesRuntimeIT extends RuntimeContract {
     }
 
     @Test
+    @Tag("long")
     void twoDriversShareJourneysThatGoOnFromTheWarmUpIntoTheWindow() {
         Measurement measured = measure("""
                 target: {burn: 2ms, replicas: 2}
@@ -58,6 +60,28 @@ class KubernetesRuntimeIT extends RuntimeContract {
                 .hasSize(2)
                 .allSatisfy(probe -> assertThat(probe.window().usageNanos() + probe.drainUsageNanos())
                         .isGreaterThan(60 * 2_000_000L));
+    }
+
+    /** Its pods take long to start beside two busy groups. */
+    @Override
+    @Test
+    @Tag("long")
+    protected void twoBusyGroupsShareTheCpusByTheirRequestsAndTheStartupQuotaGivesWay() {
+        super.twoBusyGroupsShareTheCpusByTheirRequestsAndTheStartupQuotaGivesWay();
+    }
+
+    @Override
+    @Test
+    @Tag("long")
+    protected void severalDriversShareOneScheduleOverSeveralReplicas() {
+        super.severalDriversShareOneScheduleOverSeveralReplicas();
+    }
+
+    @Override
+    @Test
+    @Tag("long")
+    protected void aQuotaIsRemovedOrGivenAnotherPeriodInPlaceExceptOnACluster() {
+        super.aQuotaIsRemovedOrGivenAnotherPeriodInPlaceExceptOnACluster();
     }
 
     @Override

@@ -214,8 +214,7 @@ class ManifestsIT {
     }
 
     private static String files() {
-        AgentLaunch serve = AgentLaunch.of(SampleObjects.cell("target: {burn: 1ms}\nload: {rate: 1}")
-                        .target())
+        AgentLaunch serve = AgentLaunch.of(SampleObjects.cell("target: {burn: 1ms}\nload: {rate: 1}"))
                 .orElseThrow();
         return FILES.formatted(
                 "image: '" + TestNamespace.AGENT_IMAGE + "', envFrom: [{secretRef: {name: token}}]",

@@ -50,7 +50,7 @@ class OwnManifestsTest {
     @Test
     void theCopyIsInTheRunsNamespaceUnderTheCellsLimits() throws IOException {
         OwnManifests own = own(FILES, 2, "limits: {cpus: 0.3, memory: 64Mi}");
-        List<OwnManifests.Request> requests = own.requests("own", List.of("node"));
+        List<OwnManifests.Request> requests = own.requests("own", List.of("node"), null);
 
         assertThat(requests)
                 .extracting(OwnManifests.Request::path)
@@ -73,6 +73,28 @@ class OwnManifestsTest {
                 .anyMatch(clause -> clause.contains("pod-level limits of db"));
     }
 
+    @Test
+    void inAGateAWorkloadJoinsItsOtherVersionOnOneNode() throws IOException {
+        String spread = FILES.replace("affinity: null", "affinity: {podAntiAffinity: {}}");
+        String body =
+                own(spread, 2, "").requests("own", List.of(), "run1").get(1).body();
+
+        var template = SampleObjects.object(body, StatefulSet.class).getSpec().getTemplate();
+        assertThat(template.getSpec().getAffinity().getPodAntiAffinity()).isNull();
+        assertThat(template.getSpec()
+                        .getAffinity()
+                        .getPodAffinity()
+                        .getRequiredDuringSchedulingIgnoredDuringExecution())
+                .singleElement()
+                .satisfies(term -> {
+                    assertThat(term.getNamespaceSelector().getMatchLabels())
+                            .containsEntry(ClusterResources.RUN, "run1");
+                    assertThat(term.getLabelSelector().getMatchLabels())
+                            .isNotEmpty()
+                            .isEqualTo(template.getMetadata().getLabels());
+                });
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             limits: {cpu: 1}                        | cpus: 0.3             | {cpu=300m} {cpu=300m}
@@ -91,8 +113,8 @@ class OwnManifestsTest {
                         + "}}]}}",
                 1,
                 "limits: {" + plan + "}");
-        List<String> pods =
-                new ArrayList<>(List.of(own.requests("own", List.of()).get(0).body()));
+        List<String> pods = new ArrayList<>(
+                List.of(own.requests("own", List.of(), null).get(0).body()));
         if (!own.cell().limits().equals(own.cell().services().get(0).today())) {
             pods.add(KustomizePatch.text(own.cell()).replace("cpu: null", ""));
         }
@@ -141,6 +163,33 @@ class OwnManifestsTest {
         assertThat(new StorageCheck(List.of(usual), List.of(free)).refusals(objects))
                 .hasSize(why.isEmpty() ? 0 : 1)
                 .allMatch(reason -> reason.startsWith("StatefulSet db") && reason.contains(why));
+    }
+
+    @Test
+    void aProfilesFlagsComeAfterEverySourceOfAVariableAndTheImagesValueBeforeThem() throws IOException {
+        String files = """
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: db}
+                spec:
+                  containers:
+                    - name: db
+                      image: db
+                      envFrom: [{configMapRef: {name: all, optional: true}}]
+                      env: [{name: NODE_OPTIONS, valueFrom: {secretKeyRef: {name: own, key: k, optional: true}}}]
+                """;
+
+        assertThat(own(files, 1, "profile: true")
+                        .requests("own", List.of(), null)
+                        .get(0)
+                        .body())
+                .containsSubsequence("throttlelab-image-", "configMapRef")
+                .containsSubsequence("secretKeyRef", "\"$(NODE_OPTIONS) --perf-basic-prof");
+        assertThat(own(files, 1, "profile: false")
+                        .requests("own", List.of(), null)
+                        .get(0)
+                        .body())
+                .doesNotContain("throttlelab-image-", "--perf");
     }
 
     private OwnManifests own(String files, int replicas, String limits) throws IOException {

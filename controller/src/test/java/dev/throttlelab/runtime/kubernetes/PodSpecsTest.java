@@ -8,6 +8,7 @@ import dev.throttlelab.api.protocol.Endpoint;
 import dev.throttlelab.plan.Plan;
 import dev.throttlelab.plan.parse.PlanReader;
 import dev.throttlelab.runtime.AgentLaunch;
+import dev.throttlelab.runtime.Slot;
 import dev.throttlelab.runtime.kubernetes.PodSpecs.PodDefinition;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +109,21 @@ class PodSpecsTest {
                                 .getValues())
                         .containsExactly("3-0"));
         assertThat(spec.getContainers().get(1).getResources().getRequests()).containsEntry("cpu", new Quantity("30m"));
+    }
+
+    @Test
+    void theSidesOfAGateRequireOneNode() {
+        Pod first = target(BUILT_IN, Slot.ANYWHERE.forSide(0)).pod();
+        Pod second = target(BUILT_IN, Slot.ANYWHERE.forSide(1)).pod();
+
+        assertThat(second.getSpec().getAffinity()).isEqualTo(first.getSpec().getAffinity());
+        assertThat(second.getSpec().getAffinity().getPodAffinity().getRequiredDuringSchedulingIgnoredDuringExecution())
+                .singleElement()
+                .satisfies(term -> assertThat(term.getLabelSelector()
+                                .getMatchExpressions()
+                                .get(0)
+                                .getValues())
+                        .containsExactly(first.getMetadata().getLabels().get(ClusterResources.PLACE)));
     }
 
     @Test
@@ -212,12 +229,42 @@ class PodSpecsTest {
     }
 
     private static PodDefinition target(String text) {
+        return target(text, new Slot(3, List.of(), null));
+    }
+
+    @Test
+    void onlyAProfilerGainsTheRightsToSampleStacks() {
+        String text = "target: {burn: 1ms}\nload: {rate: 1}\nprofile: true";
+        PodSpecs specs = new PodSpecs(SampleObjects.plan(text).cluster(), "agent", TOKEN, AgentLaunch.control(false));
+        var metadata = new ClusterResources("run1").next("agent");
+
+        assertThat(Stream.of(
+                                specs.agent(metadata, Map.of()),
+                                specs.nodeProbe(metadata, "n1"),
+                                target(text, Slot.ANYWHERE))
+                        .flatMap(each -> each.pod().getSpec().getContainers().stream()))
+                .allSatisfy(
+                        container -> assertThat(container.getSecurityContext()).isEqualTo(SecurityContexts.AGENT));
+        var granted = specs.profiler(metadata, "n1")
+                .pod()
+                .getSpec()
+                .getContainers()
+                .get(0)
+                .getSecurityContext()
+                .getCapabilities();
+        assertThat(granted.getDrop()).containsExactly("ALL");
+        assertThat(granted.getAdd()).containsExactly("PERFMON", "SYS_PTRACE", "DAC_OVERRIDE", "IPC_LOCK");
+    }
+
+    private static PodDefinition target(String text, Slot slot) {
         Plan plan = SampleObjects.plan(text);
         return new PodSpecs(plan.cluster(), "agent", TOKEN, AgentLaunch.control(false))
                 .target(
-                        new ClusterResources("run1").nextTarget(3, 0),
+                        new ClusterResources("run1").nextTarget(slot.place(), 0),
                         plan.cells().get(0),
+                        slot.paired(),
                         "Always",
+                        Map.of(),
                         List.of("n1"),
                         Endpoint.plain("10.0.0.1", AgentLaunch.PORT),
                         Duration.ofHours(1));

@@ -31,6 +31,13 @@ class LocalRuntimeIT extends RuntimeContract {
                 .toList();
     }
 
+    /** Without the tag, so that every build has it on one runtime. */
+    @Test
+    @Override
+    protected void anAutomaticWarmupLiftsTheQuotaAndPutsItBack() {
+        super.anAutomaticWarmupLiftsTheQuotaAndPutsItBack();
+    }
+
     @Test
     void cpusetPeriodAndBurstAreApplied() {
         String text = """

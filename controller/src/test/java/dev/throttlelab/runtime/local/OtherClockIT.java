@@ -32,9 +32,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A driver and probe whose monotonic clock is a day ahead, as on another machine. */
+@Tag("long")
 class OtherClockIT {
     private static final Duration AHEAD = Duration.ofDays(1);
     private static final String UNSHARE = "unshare --time --monotonic " + AHEAD.toSeconds() + " --fork --kill-child";

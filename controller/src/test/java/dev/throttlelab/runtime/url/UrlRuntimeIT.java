@@ -3,6 +3,7 @@ package dev.throttlelab.runtime.url;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.throttlelab.api.cgroup.Host;
 import dev.throttlelab.testing.Needs;
 import dev.throttlelab.testing.PackagedImage;
 import dev.throttlelab.testing.Program;
@@ -11,7 +12,9 @@ import dev.throttlelab.testing.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.NavigableSet;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +32,7 @@ class UrlRuntimeIT {
     Path folder;
 
     @Test
+    @Tag("long")
     void aContainerIsWatchedByItsNameAndLeftRunning() throws IOException {
         Needs.docker();
         Needs.programs("node");
@@ -46,6 +50,7 @@ class UrlRuntimeIT {
             JsonNode cell = run(target, "").expecting(0).json().at("/cells/0");
 
             assertThrottledAtThreeTenths(cell);
+            assertThat(cell.at("/driver/precise").toString()).isEqualTo("false");
             assertThat(cell.at("/threads/0/name").asText()).isEqualTo("node");
             assertThat(Shell.sh("docker inspect -f '{{.State.Running}}' \"$1\"", name))
                     .isEqualTo("true");
@@ -59,6 +64,7 @@ class UrlRuntimeIT {
     }
 
     @Test
+    @Tag("long")
     void aCgroupIsWatchedByItsFolderAndAParentsQuotaIsNotTakenForNone() throws IOException {
         Needs.cgroups();
         Needs.programs("node");
@@ -79,6 +85,34 @@ class UrlRuntimeIT {
             assertThat(inner.at("/cpu/frozen_ms").asDouble()).isBetween(1.0, 2000.0);
             assertThat(inner.get("warnings").toString())
                     .contains("the quota of a parent cgroup (0.3 CPUs) froze the target");
+        }
+    }
+
+    @Test
+    void theDriverIsPreciseOnACpuThatTheServiceLeavesOrTheUserPinsItTo() throws IOException {
+        Needs.cgroups();
+        Needs.programs("node", "taskset");
+        NavigableSet<Integer> cpus = Host.describe().cpus().cpus();
+        // A hypervisor may stall a busy machine for 100 ms. Slow answers keep that from making the trial invalid.
+        String slow = BURN.replace("response.end()", "setTimeout(() => response.end(), 1000)");
+        try (RunningService service = new RunningService("target: {command: [node, -e, \"" + slow
+                + "\"], env: {HOST: 127.0.0.1}}\nlimits: {cpuset: " + cpus.first() + "}")) {
+            JsonNode seen = run("{url: '%s', cgroup: '%s'}".formatted(service.url(), service.limited()), "")
+                    .json();
+            Files.writeString(folder.resolve("plan.yaml"), "target: {url: '" + service.url() + "'}\n" + LOAD);
+            String pinned = Shell.sh(
+                    "cd \"$1\" && THROTTLELAB_OPTS=\"-Djava.io.tmpdir=$1\" taskset -c \"$2\" \"$3/bin/throttlelab\" run plan.yaml",
+                    folder.toString(),
+                    cpus.last().toString(),
+                    Program.HOME.toString());
+
+            // On a machine with one core, or under a quota, no CPU can be kept awake.
+            assertThat(seen.at("/cells/0/driver/precise").asBoolean())
+                    .as("%s", seen)
+                    .isEqualTo(Host.describe().cores().size() > 1 && !Host.hasQuota());
+            assertThat(pinned.contains("The driver used precise timing, apart from the target, and sent 99%"))
+                    .as(pinned)
+                    .isEqualTo(cpus.size() > 1 && !Host.hasQuota());
         }
     }
 

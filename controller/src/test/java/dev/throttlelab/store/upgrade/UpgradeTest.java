@@ -38,7 +38,8 @@ class UpgradeTest {
     void noMeasuredValueOfAnyTrialIsLost() throws IOException {
         List<Path> trials;
         try (Stream<Path> files = Files.walk(ReleasedRuns.ALL)) {
-            trials = files.filter(file -> file.getParent().endsWith("trials")).toList();
+            trials = files.filter(file -> file.getParent().endsWith("trials") && Files.isRegularFile(file))
+                    .toList();
         }
 
         assertThat(trials).hasSizeGreaterThan(50);

@@ -8,6 +8,7 @@ import static dev.throttlelab.plan.parse.schema.ValueTypes.duration;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.integer;
 import static dev.throttlelab.plan.parse.schema.ValueTypes.matching;
 
+import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.Goal;
 import dev.throttlelab.plan.Search;
 import dev.throttlelab.plan.parse.schema.Key;
@@ -45,6 +46,9 @@ public final class Keys {
         PLAN.addAll(LoadKeys.TABLE);
     }
 
+    public static final Key<Boolean> PROFILE = LOADED.key(Cell.PROFILE, FLAG)
+            .help("Samples the services' stacks during each window, to name the code that spent the quota.");
+
     public static final Key<String> LAB_KIND =
             LAB.key("lab.kind", LabKeys.KIND).help("The scheduler lab to run, in place of target and load.");
     static final Key<YamlNode> LAB_SETTING = LAB.key("lab.*", DEFERRED).help("A setting of that lab.");
@@ -61,7 +65,7 @@ public final class Keys {
             .help("The change from the baseline that matters; 10% by default.");
 
     public static final Key<Boolean> GATE = LOADED.key("gate", FLAG)
-            .help("Measures against the baseline in alternating slices, until the verdict is decided.");
+            .help("Sends each request to both the baseline and the new version, until the verdict is decided.");
     public static final Key<Double> GATE_THRESHOLD =
             LOADED.key("gate.threshold", ValueTypes.SHARE, "5%").help("The change that matters.");
     public static final Key<Duration> GATE_BUDGET = LOADED.key("gate.budget", duration("1s", "24h"), "10m")

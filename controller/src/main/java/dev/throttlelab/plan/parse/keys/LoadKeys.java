@@ -17,6 +17,7 @@ import dev.throttlelab.plan.parse.schema.KeyTable.Scope;
 import dev.throttlelab.plan.parse.schema.ParseContext;
 import dev.throttlelab.plan.parse.schema.ParsedValue;
 import dev.throttlelab.plan.parse.schema.Settings;
+import dev.throttlelab.plan.parse.schema.TargetKind;
 import dev.throttlelab.plan.parse.schema.ValueType;
 import dev.throttlelab.plan.parse.schema.ValueTypes;
 import dev.throttlelab.plan.parse.yaml.InputFile;
@@ -57,7 +58,12 @@ public final class LoadKeys {
                     "load.warmup", duration("0", "24h").or("auto"), "5s")
             .help("Load before the measured window, or auto: until CPU per request has settled.");
     public static final Key<Duration> MAX_WARMUP = LOADED.key("load.max_warmup", duration("1s", "24h"))
-            .help("The longest that warmup: auto may take. Default: 10m.");
+            .help("The longest that warmup: auto may take. Default: 10m, or in a gate a tenth of its budget.");
+    public static final Key<Boolean> FAST_WARMUP = TABLE.withStacks(
+                    TargetKind.BUILT_IN, TargetKind.IMAGE, TargetKind.COMMAND)
+            .key("load.fast_warmup", ValueTypes.FLAG)
+            .help(
+                    "Whether warmup: auto may pass the plan's rate and lift CPU quotas. Default: true, unless the plan times start-up or its load may reach what the run did not start.");
     public static final Key<Duration> TIMEOUT = LOADED.key("load.timeout", duration("1ms", "1h"), "10s")
             .help("A request's deadline, from the time it was due.");
     public static final Key<Integer> CONNECTIONS =

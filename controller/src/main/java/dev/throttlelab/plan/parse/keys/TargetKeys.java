@@ -108,11 +108,20 @@ public final class TargetKeys {
             CONTAINER.key("target.services.*.port", PORT_NUMBER).help("The port to wait for.");
 
     public static final Key<List<String>> COMPOSE = PROJECT.key(
-                    "target.compose", TEXT.list().where(files -> !files.isEmpty(), "at least one file"))
-            .help("A Compose file, or a list of them, run as it is under a project name of the run's own.");
+                    "target.compose",
+                    TEXT.list()
+                            .where(files -> !files.isEmpty(), "at least one file")
+                            .orAxisOfLists())
+            .help(
+                    "A Compose file, or a list of them, run as it is under a project name of the run's own. A list of lists is an axis.");
     public static final Key<List<String>> MANIFESTS = TABLE.scope(TargetKind.MANIFESTS)
-            .key("target.manifests", TEXT.list().where(paths -> !paths.isEmpty(), "at least one file or folder"))
-            .help("Kubernetes manifests, as files or folders, applied in a namespace of the run's own.");
+            .key(
+                    "target.manifests",
+                    TEXT.list()
+                            .where(paths -> !paths.isEmpty(), "at least one file or folder")
+                            .orAxisOfLists())
+            .help(
+                    "Kubernetes manifests, as files or folders, applied in a namespace of the run's own. A list of lists is an axis.");
     public static final Key<String> SERVICE =
             STACK.key("target.service", TEXT).help("The service of those files that takes the load.");
     public static final Key<Boolean> REACH_OUTSIDE = STACK.key("target.reach_outside", FLAG, "false")

@@ -16,7 +16,7 @@ public record Key<T>(
         String name, ValueType<T> type, @Nullable String defaultText, Set<TargetKind> kinds, String help) {
     /** Whether the key is a setting of a cell, and so may be an axis. */
     public static boolean isCellSetting(String name) {
-        return Strings.CS.startsWithAny(name, "target.", "limits.", "load.", "lab.", "contention");
+        return Strings.CS.startsWithAny(name, "target.", "limits.", "load.", "lab.", "contention", "profile");
     }
 
     public boolean takesAxis() {

@@ -26,7 +26,9 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
         /** The same, but the value may hold a comma, as {@code 0,5} does, so {@code [0,5]} is ambiguous. */
         SINGLE_WITH_COMMA,
         /** The value itself may be a list. */
-        LIST
+        LIST,
+        /** The same, and a list of lists is an axis. */
+        LIST_OR_LISTS
     }
 
     /** Throws {@link BadPlanException} with the cause and the likely fix. */
@@ -95,6 +97,17 @@ public record ValueType<T>(Form form, Map<String, Object> schema, ValueType.Read
             }
             return value;
         });
+    }
+
+    /** For a list: several of them, in a list, are an axis. */
+    public ValueType<T> orAxisOfLists() {
+        return new ValueType<>(Form.LIST_OR_LISTS, schema, reader);
+    }
+
+    /** Whether a list that is written in this value's place is the value itself, and no axis. */
+    public boolean isOneValue(YamlNode.Sequence list) {
+        return form == Form.LIST
+                || (form == Form.LIST_OR_LISTS && list.items().stream().noneMatch(YamlNode.Sequence.class::isInstance));
     }
 
     /** A list of these that is not an axis. A single item needs no brackets. */

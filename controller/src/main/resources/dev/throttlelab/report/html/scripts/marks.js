@@ -61,6 +61,15 @@ function whisker(parent, at, low, high) {
   }
 }
 
+// What a scale must hold of a point or a row, besides its value.
+function extent({ interval, expected }) {
+  return [interval?.low, interval?.high, expected?.value, expected?.range?.low, expected?.range?.high];
+}
+
+function expectedLabel(chart, items) {
+  return chart.expected + (items.some((item) => item.expected?.range) ? ", with its range" : "");
+}
+
 // Adds an entry to a legend, and lets `draw` fill its swatch of 26 by 14 pixels.
 function legendEntry(legend, text, draw, element = "span") {
   const entry = legend.append(element);

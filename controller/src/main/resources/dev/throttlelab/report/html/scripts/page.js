@@ -1,6 +1,6 @@
 // Draws the first charts at once and the rest as they scroll into view, again when their width changes, and all for print.
 
-const DRAW = { plot: drawPlot, rows: drawRows, shares: drawShares, episode: drawEpisode, lanes: drawLanes };
+const DRAW = { plot: drawPlot, rows: drawRows, shares: drawShares, episode: drawEpisode, lanes: drawLanes, flame: drawFlame };
 const AT_ONCE = 24;
 const drawings = new Map();
 

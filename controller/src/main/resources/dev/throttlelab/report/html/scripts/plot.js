@@ -19,13 +19,15 @@ function toggleSlot(slots, series) {
 function describePoint(plot, series, point) {
   const unit = plot.y.unit;
   const bound = (value) => (value === undefined ? "unknown" : quantity(value, unit));
+  const range = point.expected?.range;
   const place = plot.x.ticks.find((tick) => tick.value === point.x)?.label ?? number(point.x);
   return [
     series.label,
     point.note ?? `${plot.x.label}: ${place}`,
     `${point.tag ?? ""} ${quantity(point.y, unit)}`.trim(),
     point.interval && `95% interval: ${bound(point.interval.low)} to ${bound(point.interval.high)}`,
-    point.expected !== undefined && `${plot.expected}: ${quantity(point.expected, unit)}`,
+    point.expected && `${plot.expected}: ${quantity(point.expected.value, unit)}`,
+    range && `its range: ${bound(range.low)} ${range.high === undefined ? "or more" : `to ${bound(range.high)}`}`,
   ].filter(Boolean).join("\n");
 }
 
@@ -44,12 +46,14 @@ function drawSeries(group, plot, series, x, y) {
     if (point.y === undefined) continue;
     const [left, top] = [x(point.x), y(point.y)];
     const alone = [index - 1, index + 1].every((next) => series.points[next]?.y === undefined);
-    if (point.interval) {
-      const along = (value) => (value === undefined ? undefined : top - y(value));
-      whisker(group.append("g").attr("transform", `translate(${left},${top}) rotate(-90)`),
-        0, along(point.interval.low), along(point.interval.high));
-    }
-    if (point.expected !== undefined) marker(group, "hollow", slot, left + 10, y(point.expected));
+    const upright = (at, value, interval) => {
+      const along = (end) => (end === undefined ? undefined : y(value) - y(end));
+      whisker(group.append("g").attr("transform", `translate(${at},${y(value)}) rotate(-90)`),
+        0, along(interval.low), along(interval.high));
+    };
+    if (point.interval) upright(left, point.y, point.interval);
+    if (point.expected?.range) upright(left + 10, point.expected.value, point.expected.range);
+    if (point.expected) marker(group, "hollow", slot, left + 10, y(point.expected.value));
     if (series.marks !== "LINE" || alone) marker(group, "marker", slot, left, top);
     if (point.tag && Math.abs(left - lastTag) > 16) {
       label(group, point.tag, left - 5, top - 10, "end").classed("tag", true);
@@ -113,7 +117,7 @@ function plotLegend(canvas, plot, redraw) {
     });
   }
   if (plot.series.some((series) => series.points.some((point) => point.expected !== undefined))) {
-    legendEntry(legend, plot.expected, (swatch) => marker(swatch, "hollow", 0, 13, 7));
+    legendEntry(legend, expectedLabel(plot, plot.series.flatMap(measured)), (swatch) => marker(swatch, "hollow", 0, 13, 7));
   }
 }
 
@@ -128,7 +132,7 @@ function drawPlot(canvas, plot, width, redraw) {
   const [left, right, bottom] = [46, width - (named ? room + 16 : 4), plot.height - 42];
   const places = plot.series.flatMap((series) => series.points.map((point) => point.x));
   const x = scaleOf(plot.x, [...places, ...ruled(false)], [left + inset, right - inset]);
-  const heights = points.flatMap((point) => [point.y, point.expected, point.interval?.low, point.interval?.high]);
+  const heights = points.flatMap((point) => [point.y, ...extent(point)]);
   const y = scaleOf(plot.y, [...heights, ...ruled(true)], [bottom, 42]);
 
   const svg = frame(canvas, width, plot.height);

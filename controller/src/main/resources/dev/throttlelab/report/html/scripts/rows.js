@@ -3,7 +3,7 @@
 const ROW_HEIGHT = 38;
 
 function drawRows(canvas, chart, width) {
-  const values = chart.rows.flatMap((row) => [row.value, row.expected, row.interval?.low, row.interval?.high]);
+  const values = chart.rows.flatMap((row) => [row.value, ...extent(row)]);
   const top = chart.rules.length > 0 ? 24 : 6;
   const bottom = top + chart.rows.length * ROW_HEIGHT;
   const x = scaleOf(chart.axis, [...values, ...chart.span, ...chart.rules.map((rule) => rule.value)], [6, width - 22]);
@@ -34,10 +34,15 @@ function drawRows(canvas, chart, width) {
     if (dots) segment(marks, 0, 0, at, 0).attr("class", "leader");
     if (row.interval) whisker(marks, at, along(row.interval.low), along(row.interval.high));
     if (dots) marker(marks, "marker", 0, at, 0);
-    if (row.expected !== undefined) marker(marks, "hollow", 3, x(row.expected), 0).style("color", "var(--ink)");
+    if (!row.expected) return;
+    const { value, range } = row.expected;
+    // A range lies beneath the row, clear of the measured interval.
+    const model = marks.append("g").attr("transform", `translate(0,${range ? 8 : 0})`).style("color", "var(--ink)");
+    if (range) whisker(model, x(value), along(range.low), along(range.high));
+    marker(model, "hollow", 3, x(value), 0);
   });
 
   if (chart.rows.some((row) => row.expected !== undefined)) {
-    legendEntry(canvas.append("div").attr("class", "legend"), chart.expected, (swatch) => marker(swatch, "hollow", 3, 13, 7));
+    legendEntry(canvas.append("div").attr("class", "legend"), expectedLabel(chart, chart.rows), (swatch) => marker(swatch, "hollow", 3, 13, 7));
   }
 }

@@ -1,0 +1,1 @@
+# This run was made by `throttlelab watch`, which takes no plan.
