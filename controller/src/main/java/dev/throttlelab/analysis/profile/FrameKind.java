@@ -27,26 +27,32 @@ enum FrameKind {
     private static final Pattern DISPATCH = anyOf(
             "^\\[",
             THREAD_START.pattern(),
-            "^(_start|_*clone3?|__libc_start|thread_native_entry|Thread::call_run|JavaThread::|JavaCalls::|call_stub)",
+            "^(_start(_c)?$|_*clone3?$|__libc_start|thread_native_entry|Thread::call_run|JavaThread::|JavaCalls::|call_stub)",
             "^runtime\\.(systemstack|mstart|mcall|morestack|asmcgocall)",
             "\\$\\$Lambda|^java\\.lang\\.(invoke|reflect)\\.|^(jdk\\.internal|sun)\\.reflect\\.|^[vi]table stub",
             "^java\\.util\\.concurrent\\.(\\w*Executor|FutureTask)",
             "^(Builtins?_|Builtin:|BytecodeHandler:|v8::Function::Call|v8::internal::.*(Invoke|Execution::))",
             "^(node::(Start|Spin|Node|Internal|MakeCallback|Environment::)|uv_run|uv__(run|io))",
             "^(listOnTimeout|processTimers|processImmediate|processTicksAndRejections)\\b",
-            "^(_?Py|method_vectorcall|execute_ex|zend_execute|ZEND_|vm_exec)");
+            "^(_?Py[A-Z_]|method_vectorcall|execute_ex|zend_execute|ZEND_|vm_exec)");
+
+    /** Java's {@code io.shop.Cart.add} and Node's {@code log.flush (app.js)} only begin as Go's or C's libraries do. */
+    private static final String NOT_JAVA_OR_NODE = "^(?!\\w+(\\.[a-z][a-z0-9_]*)+\\.[A-Z][^.]*\\.|.* \\()";
 
     private static final Pattern LIBRARIES = anyOf(
-            "^(archive|bufio|bytes|compress|container|context|crypto|database|encoding|errors|fmt|hash|html|image|internal"
+            NOT_JAVA_OR_NODE
+                    + "(archive|bufio|bytes|compress|container|context|crypto|database|encoding|errors|fmt|hash|html|image|internal"
                     + "|io|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall"
                     + "|text|time|type:|unicode|vendor)[./]",
             "^(golang\\.org|google\\.golang\\.org|go\\.uber\\.org|gopkg\\.in)/",
             "^(javax?|jakarta|jdk|sun|com\\.sun|kotlinx?|scala|reactor|ch\\.qos|tools\\.jackson)\\.",
-            "^(org\\.(springframework|apache|eclipse|hibernate|slf4j|postgresql)|io\\.(netty|vertx|grpc|micrometer)"
+            "^(org\\.(springframework|apache|eclipse|hibernate|slf4j|postgresql)|net\\.bytebuddy"
+                    + "|io\\.(netty|vertx|grpc|micrometer|quarkus|undertow|micronaut|ktor|lettuce|opentelemetry)"
                     + "|com\\.(fasterxml|google|zaxxer|mysql))\\.",
             " \\((node:|[^()]*/)[^()]*\\)$|^RegExp[: ]",
             "^<?(std|core|alloc|tokio|v8|node)::",
-            "^(_|uv_|mem(cpy|move|set|cmp|chr|eq)|(m|c|re)alloc$|c?free$|pthread_|epoll_|(read|write)v?$|syscall$)",
+            NOT_JAVA_OR_NODE
+                    + "(_|uv_|mem(cpy|move|set|cmp|chr|eq)|(m|c|re)alloc$|c?free$|pthread_|epoll_|(read|write)v?$|syscall$)",
             "^(EVP|OPENSSL|CRYPTO|SHA\\d*|HMAC|ossl|evp|JVM|Java)_|^(sha\\d+|md5)_(block|impl)",
             "_(disjoint_)?arraycopy");
 

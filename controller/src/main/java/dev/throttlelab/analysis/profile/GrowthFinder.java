@@ -87,11 +87,11 @@ final class GrowthFinder {
                 .map(Candidate::frame)
                 .filter(frame -> frame == best.frame || !inlining.mayExplain(frame))
                 .toList();
+        Optional<Frame> added =
+                stacks.outermostKnown(chain.stream().filter(this::isNew).toList());
         return stacks.innermostKnown(chain)
-                .flatMap(inner -> isNew(inner)
-                        ? stacks.outermostKnown(
-                                chain.stream().filter(this::isNew).toList())
-                        : Optional.of(inner));
+                .map(inner ->
+                        added.filter(outer -> outer.kind() == inner.kind()).orElse(inner));
     }
 
     private boolean isNew(Frame frame) {
@@ -120,13 +120,14 @@ final class GrowthFinder {
                 Rise.of(base.read(own, scale), next.read(own, scale), factor, paired)));
     }
 
-    /** With a 95% interval. */
+    /** With a 95% interval, and without the functions that were found before it. */
     private FunctionChange change(Frame frame, @Nullable String service) {
+        BitSet own = frame.sharedWith(left);
         Version.Scale scale = Version.Scale.MEASURED;
-        double margin = Rise.of(base.read(frame.stacks, scale), next.read(frame.stacks, scale), 1, paired)
-                .margin(0.025);
-        double before = base.ms(frame.stacks);
-        double root = Math.sqrt(next.ms(frame.stacks));
+        double margin =
+                Rise.of(base.read(own, scale), next.read(own, scale), 1, paired).margin(0.025);
+        double before = base.ms(own);
+        double root = Math.sqrt(next.ms(own));
         return new FunctionChange(
                 frame.name,
                 service,

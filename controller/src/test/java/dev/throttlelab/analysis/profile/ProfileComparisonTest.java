@@ -132,6 +132,28 @@ class ProfileComparisonTest {
                         && change.lowMs() < change.changeMs());
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aNewFunctionIsNamedAndNotTheOldHelperThatDoesItsWork(boolean gate) {
+        Consumer<Map<String, Double>> before = costs -> costs.put(HANDLER + "main.checksum", 0.4);
+        Consumer<Map<String, Double>> after =
+                before.andThen(costs -> costs.put(HANDLER + "main.auditRequest;main.checksum", 1.0));
+
+        assertThat(names(compared(gate, before, after).changes())).containsExactly("main.auditRequest");
+    }
+
+    @Test
+    void aCallerThatAlsoGrewIsGivenWithoutTheNewFunctionInIt() {
+        String render = HANDLER + "main.render";
+        ProfileComparison grown = compared(
+                true,
+                costs -> costs.put(render, 4.0),
+                costs -> costs.putAll(Map.of(render, 6.0, render + ";main.auditRequest", 3.0)));
+
+        assertThat(names(grown.changes())).containsExactly("main.auditRequest", "main.render");
+        assertThat(grown.changes().get(1).changeMs()).isCloseTo(2, within(0.7));
+    }
+
     @Test
     void aNewWrapperOfTheWholeHandlerIsNotChargedWithWhatItWraps() {
         Consumer<Map<String, Double>> wrapped = costs -> {
