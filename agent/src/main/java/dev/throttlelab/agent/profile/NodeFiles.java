@@ -15,8 +15,9 @@ final class NodeFiles {
     private static final Pattern MAP = Pattern.compile("/tmp/perf-\\d+\\.map");
     private static final Pattern MAP_OR_LOG = Pattern.compile(MAP + "|/(.*/)?isolate-0x\\p{XDigit}+-\\d+-v8\\.log");
 
-    /** With one of these on its command line, the log is the user's. */
-    private static final Pattern LOG_FLAG = Pattern.compile("\\x00--(prof|log)");
+    /** With one of V8's flags for it on the command line, the log is the user's. An application's {@code --log-level} is none. */
+    static final Pattern LOG_FLAG = Pattern.compile(
+            "\\x00--((prof|log)(\\x00|$)|prof[-_]|log[-_](all|code|deopt|feedback|function|ic|internal|maps|source|timer))");
 
     private NodeFiles() {}
 

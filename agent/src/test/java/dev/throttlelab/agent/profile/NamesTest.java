@@ -68,6 +68,18 @@ class NamesTest {
         assertThat(PerfMap.plain(listed)).isEqualTo(name);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "node --prof server.js, true",
+        "node -r setup --log-deopt server.js, true",
+        "node server.js --log-level info, false",
+        "node server.js --profile prod, false"
+    })
+    void onlyV8sOwnFlagsAskForItsLog(String command, boolean asks) {
+        assertThat(NodeFiles.LOG_FLAG.matcher(command.replace(' ', '\0')).find())
+                .isEqualTo(asks);
+    }
+
     @Test
     void aReusedAddressHasTheNameThatItHadAtTheTime(@TempDir Path folder) throws IOException {
         String first = "1000 100 old\nnot a line\n";
