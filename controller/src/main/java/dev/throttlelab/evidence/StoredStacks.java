@@ -10,10 +10,8 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +31,7 @@ public final class StoredStacks {
     /** The files of a service's replica or piece, by name. Half of the samples are left out until they fit. */
     public static Map<String, byte[]> files(String service, int position, StackSamples all) {
         String stem = stem(service, position);
-        for (StackSamples kept = all; ; kept = halved(kept)) {
+        for (StackSamples kept = all; ; kept = kept.halved()) {
             byte[] samples = JsonLines.compress(kept);
             byte[] folded = folded(kept);
             if (samples.length + folded.length <= MAX_BYTES || kept.timesMicros().length == 0) {
@@ -90,42 +88,5 @@ public final class StoredStacks {
     private static String frame(String name) {
         String safe = name.replace(';', ':').replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]|^[# ]| (?=[0-9.]*$)", "_");
         return safe.isEmpty() ? StackSamples.UNKNOWN : safe;
-    }
-
-    /** Half of the samples, with only the stacks and frames that those use. */
-    private static StackSamples halved(StackSamples all) {
-        int[] kept = all.thinnedTo(2 * all.intervalNanos());
-        int count = kept.length;
-        long[] times = new long[count];
-        int[] stackOfSample = new int[count];
-        Map<Integer, Integer> stackAt = new LinkedHashMap<>();
-        for (int i = 0; i < count; i++) {
-            times[i] = all.timesMicros()[kept[i]];
-            stackOfSample[i] = renumber(stackAt, all.stackOfSample()[kept[i]]);
-        }
-        Map<Integer, Integer> frameAt = new LinkedHashMap<>();
-        List<StackSamples.Stack> stacks = new ArrayList<>();
-        for (int position : stackAt.keySet()) {
-            StackSamples.Stack stack = all.stacks().get(position);
-            int[] frames = IntStream.of(stack.frames())
-                    .map(frame -> renumber(frameAt, frame))
-                    .toArray();
-            stacks.add(new StackSamples.Stack(stack.process(), stack.thread(), frames));
-        }
-        return new StackSamples(
-                2 * all.intervalNanos(),
-                frameAt.keySet().stream().map(all.frames()::get).toList(),
-                stacks,
-                times,
-                stackOfSample,
-                all.lost() / 2,
-                all.gaps().stream()
-                        .map(gap -> new StackSamples.Gap(gap.reason(), gap.subject(), gap.samples() / 2))
-                        .toList());
-    }
-
-    private static int renumber(Map<Integer, Integer> positions, int old) {
-        positions.putIfAbsent(old, positions.size());
-        return positions.getOrDefault(old, 0);
     }
 }

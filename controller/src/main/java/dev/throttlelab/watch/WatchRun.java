@@ -139,7 +139,7 @@ public final class WatchRun {
             // The cost leaves the profilers out, and so would be too low.
             Measurement measured = target.measurement(all, parents, profiled ? null : watch.costCpus());
             TargetProfile stacks = record.stacks == null ? new TargetProfile() : record.stacks.kept;
-            measured = measured.with(measured.service().with(stacks.profile(target.conditions)));
+            measured = measured.with(measured.service().with(stacks.profile(target.conditions.periodNanos())));
             target.logFault().ifPresent(fault -> console.print("The log was left out: " + fault));
             List<Diagnostic> notes = Stream.of(
                             watch.earlyEnd().stream(),

@@ -1,7 +1,11 @@
 package dev.throttlelab.api.protocol;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -80,5 +84,42 @@ public record StackSamples(
                 .mapToInt(kept -> (int)
                         random.nextLong(kept * longerNanos / intervalNanos, (kept + 1) * longerNanos / intervalNanos))
                 .toArray();
+    }
+
+    /** Half of the samples, with only the stacks and frames that those use. */
+    public StackSamples halved() {
+        int[] kept = thinnedTo(2 * intervalNanos);
+        int count = kept.length;
+        long[] times = new long[count];
+        int[] keptStackOf = new int[count];
+        Map<Integer, Integer> stackAt = new LinkedHashMap<>();
+        for (int i = 0; i < count; i++) {
+            times[i] = timesMicros[kept[i]];
+            keptStackOf[i] = renumber(stackAt, stackOfSample[kept[i]]);
+        }
+        Map<Integer, Integer> frameAt = new LinkedHashMap<>();
+        List<Stack> used = new ArrayList<>();
+        for (int position : stackAt.keySet()) {
+            Stack stack = stacks.get(position);
+            int[] calls = IntStream.of(stack.frames())
+                    .map(frame -> renumber(frameAt, frame))
+                    .toArray();
+            used.add(new Stack(stack.process(), stack.thread(), calls));
+        }
+        return new StackSamples(
+                2 * intervalNanos,
+                frameAt.keySet().stream().map(frames::get).toList(),
+                used,
+                times,
+                keptStackOf,
+                lost / 2,
+                gaps.stream()
+                        .map(gap -> new Gap(gap.reason(), gap.subject(), gap.samples() / 2))
+                        .toList());
+    }
+
+    private static int renumber(Map<Integer, Integer> positions, int old) {
+        positions.putIfAbsent(old, positions.size());
+        return positions.getOrDefault(old, 0);
     }
 }
