@@ -5,7 +5,7 @@ import java.util.function.LongSupplier;
 /**
  * One side of a load that two targets get at once. Each arrival is due on time at one side, and {@link #gapNanos} later at the
  * other. A seeded coin says which, and each side leads in one of every two arrivals, so that neither gains by the order.
- * A burst is one arrival.
+ * A burst is one arrival. Even arrivals must stay even, so their leader changes only once, halfway.
  *
  * @param side 0 or 1; both need the same seed
  */
@@ -88,6 +88,7 @@ public record PairedLoad(SteadyLoad shared, int side) implements LoadProfile {
         long coins = IndexedRandom.bits(seed, COIN_STREAM);
         long count = count();
         long delay = leading ? 0 : gapNanos();
+        long perTurn = shared.arrivals().random() ? shared.arrivals().burstSize() : (count + 1) / 2;
         return new LongSupplier() {
             private long index;
 
@@ -95,8 +96,8 @@ public record PairedLoad(SteadyLoad shared, int side) implements LoadProfile {
             public long getAsLong() {
                 while (index < count) {
                     long due = all.getAsLong();
-                    long arrival = index++ / shared.arrivals().burstSize();
-                    long leader = (IndexedRandom.bits(coins, arrival / 2) ^ arrival) & 1;
+                    long turn = index++ / perTurn;
+                    long leader = (IndexedRandom.bits(coins, turn / 2) ^ turn) & 1;
                     if ((leader == side) == leading) {
                         return due + delay;
                     }

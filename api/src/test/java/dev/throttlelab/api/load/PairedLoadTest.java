@@ -48,14 +48,14 @@ class PairedLoadTest {
 
     @Test
     void theOrderFollowsTheSeedAndNoPattern() {
-        long[] lateness = lateness(Arrivals.CONSTANT, 100, 7);
+        long[] lateness = lateness(Arrivals.POISSON, 100, 7);
 
-        assertThat(lateness).isEqualTo(lateness(Arrivals.CONSTANT, 100, 7));
-        assertThat(lateness).isNotEqualTo(lateness(Arrivals.CONSTANT, 100, 8));
+        assertThat(lateness).isEqualTo(lateness(Arrivals.POISSON, 100, 7));
+        assertThat(lateness).isNotEqualTo(lateness(Arrivals.POISSON, 100, 8));
         for (int period = 2; period < 50; period++) {
             int lag = period;
             long same = IntStream.range(lag, lateness.length)
-                    .filter(i -> lateness[i] == lateness[i - lag])
+                    .filter(i -> (lateness[i] > 0) == (lateness[i - lag] > 0))
                     .count();
             assertThat((double) same / lateness.length).isCloseTo(0.5, within(0.1));
         }
@@ -75,6 +75,15 @@ class PairedLoadTest {
                 .filter(i -> times[i] - times[i - 1] < MILLI / 10)
                 .count();
         assertThat(close / 20_000.0).isCloseTo(1 - Math.exp(-0.1), within(0.01));
+    }
+
+    @Test
+    void evenArrivalsStayEvenButForOneGap() {
+        long[] times = dueTimes(side(Arrivals.CONSTANT, 20, 1, 7));
+
+        assertThat(IntStream.range(1, times.length).mapToLong(i -> times[i] - times[i - 1]))
+                .filteredOn(gap -> gap != 50 * MILLI)
+                .hasSize(1);
     }
 
     @Test
