@@ -29,9 +29,7 @@ public final class TailClassifier {
     private static final double NEVER_IDLE = 0.9;
     private static final double MIN_CPU_WAIT_SHARE = 0.25;
 
-    /** A hypervisor that takes this share of the machine can stop a CPU for this long, in pauses too short to place. */
-    private static final double HIGH_STEAL = 0.02;
-
+    /** Under steal time a CPU can stop for this long, in pauses too short to place. */
     private static final long STEAL_PAUSE_NANOS = 30_000_000;
 
     private final List<Measurement> measurements;
@@ -131,7 +129,7 @@ public final class TailClassifier {
                         || lag.countAbove((long) (waitNanos / 1000)) > 0);
         return lagged
                 || stalled >= waitNanos * slowest.requests() / 2
-                || (waitNanos < STEAL_PAUSE_NANOS && Measurements.stealShare(measurements) >= HIGH_STEAL);
+                || (waitNanos < STEAL_PAUSE_NANOS && Measurements.hasSteal(measurements));
     }
 
     /**

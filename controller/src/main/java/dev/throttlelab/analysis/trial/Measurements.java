@@ -139,4 +139,9 @@ public final class Measurements {
                 .max()
                 .orElse(0);
     }
+
+    /** Whether the hypervisor took enough of a machine to move a window's figures. */
+    public static boolean hasSteal(List<Measurement> measurements) {
+        return stealShare(measurements) >= 0.02;
+    }
 }

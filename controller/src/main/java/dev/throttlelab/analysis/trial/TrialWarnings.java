@@ -18,7 +18,6 @@ import java.util.Optional;
 /** Warnings that follow from the measurements of one trial, or of a cell's trials together. */
 public final class TrialWarnings {
     private static final double MIN_LAG_MS = 1;
-    private static final double MIN_STEAL = 0.02;
     private static final long MIN_UNCERTAINTY_NANOS = 2_000_000;
     private static final int MIN_REQUESTS_BEYOND = 5;
 
@@ -49,9 +48,8 @@ public final class TrialWarnings {
         if (drivers.stream().anyMatch(driver -> driver.transport().equals("nio"))) {
             warnings.add(TrialCode.NO_EPOLL.with());
         }
-        double steal = Measurements.stealShare(measurements);
-        if (steal >= MIN_STEAL) {
-            warnings.add(TrialCode.STEAL_TIME.with(steal));
+        if (Measurements.hasSteal(measurements)) {
+            warnings.add(TrialCode.STEAL_TIME.with(Measurements.stealShare(measurements)));
         }
         long uncertainty = maxOf(Measurements.clocks(measurements), ClockSync::uncertaintyNanos);
         if (uncertainty >= MIN_UNCERTAINTY_NANOS) {

@@ -52,8 +52,9 @@ record WarmupCheck(List<Measurement> measurements) {
         } else {
             noise = Math.max(noise, STANDARD_ERRORS * Math.sqrt(2 * varianceOfAThird(late)) / last);
         }
-        // Busy compilers are a better reason for a fall than the machine is.
-        double chance = isCompiling() ? noise : Math.max(MACHINE_DRIFT * late, noise);
+        // Busy compilers are a better reason for a fall than the machine is, unless the machine shows steal time.
+        double chance =
+                isCompiling() && !Measurements.hasSteal(measurements) ? noise : Math.max(MACHINE_DRIFT * late, noise);
         return first > 0 && late > 0 && fall > chance && Warmth.isFalling(late + fall, late)
                 ? Optional.of(warning(early, late))
                 : Optional.empty();

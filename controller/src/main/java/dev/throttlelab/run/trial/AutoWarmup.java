@@ -1,6 +1,7 @@
 package dev.throttlelab.run.trial;
 
 import static dev.throttlelab.stats.Aggregates.sumOf;
+import static java.util.Objects.requireNonNull;
 
 import dev.throttlelab.analysis.trial.Warmth;
 import dev.throttlelab.diagnostic.Diagnostic;
@@ -10,6 +11,7 @@ import dev.throttlelab.plan.Load;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -26,6 +28,11 @@ final class AutoWarmup {
 
     private static final int MIN_REQUESTS_PER_ROUND = 20;
     private static final int PARTS = 4;
+
+    /** A request that is expected this often is missed one time in twenty. */
+    private static final double EXPECTED_OF_RAREST = 3;
+
+    private static final int FIRST_USES_PER_BOUND = 20;
 
     private final Duration least;
     private final Duration bound;
@@ -51,6 +58,21 @@ final class AutoWarmup {
         Duration round = ObjectUtils.max(
                 Duration.ofSeconds(wanted), Journey.warmupFor(load.journeys()).dividedBy(3));
         return Collections.min(List.of(round, bound.dividedBy(PARTS)));
+    }
+
+    /** How long the plan's rate needs to bring each replica even its rarest request, within a small part of the bound. */
+    static Duration firstUses(Load load, int replicas) {
+        DoubleSummaryStatistics weights = load.schedule(0).weights().stream()
+                .mapToDouble(Double::doubleValue)
+                .filter(weight -> weight > 0)
+                .summaryStatistics();
+        if (weights.getCount() < 2) {
+            return Duration.ZERO;
+        }
+        double seconds = EXPECTED_OF_RAREST * replicas * weights.getSum() / weights.getMin() / planRate(load);
+        return ObjectUtils.min(
+                Duration.ofMillis((long) (1000 * seconds)),
+                requireNonNull(load.maxWarmup()).dividedBy(FIRST_USES_PER_BOUND));
     }
 
     /** The arrivals per second at which the plan's load warms up. */

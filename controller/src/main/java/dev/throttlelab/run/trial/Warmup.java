@@ -103,13 +103,17 @@ final class Warmup {
     private boolean hurry(AutoWarmup auto) {
         // Pools that are made on first use are sized by the real limit.
         WarmupRound before = atPlanRate(auto, thinking());
+        int replicas = targets.endpoints().size();
+        double planRate = AutoWarmup.planRate(load);
+        Duration firstUses = Collections.max(partner.gather(AutoWarmup.firstUses(load, replicas), Duration.class));
+        if (firstUses.compareTo(roundLength) > 0) {
+            var unused = round(auto, new FastRound(planRate, firstUses.toNanos()));
+        }
         Duration settling = ObjectUtils.max(SHORTEST_SETTLING, thinking());
         Duration reserve = settling.plus(roundLength.multipliedBy(2));
         if (!either(auto.hasTimeFor(reserve))) {
             return false;
         }
-        int replicas = targets.endpoints().size();
-        double planRate = AutoWarmup.planRate(load);
         WarmupPace pace = new WarmupPace(planRate, load.requestsPerArrival(), replicas, before);
         LiftedQuotas quotas = new LiftedQuotas(deployment);
         try (quotas) {

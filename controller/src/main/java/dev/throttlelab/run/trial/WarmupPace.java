@@ -39,6 +39,10 @@ final class WarmupPace {
 
     private final double planRate;
     private final WarmupRound before;
+
+    /** The arrivals a second that a fast round's requests in flight would carry if each took a millisecond. */
+    private final double carriedAtOneMs;
+
     private double ceiling;
     private double rate;
     private boolean doubling = true;
@@ -51,6 +55,7 @@ final class WarmupPace {
     WarmupPace(double planRate, double requestsPerArrival, int replicas, WarmupRound before) {
         this.planRate = planRate;
         this.before = before;
+        this.carriedAtOneMs = 1000.0 * FastRound.MAX_IN_FLIGHT * replicas / requestsPerArrival;
         this.ceiling = Math.max(planRate, MAX_REQUESTS_PER_SECOND * replicas / requestsPerArrival);
         this.memoryShare = before.memoryShare();
         // Its threads waited for their quota, which is now lifted.
@@ -87,14 +92,15 @@ final class WarmupPace {
         } else if (crowded || round.medianMs() > SLOW_FACTOR * bestMedianMs + SLOW_MARGIN_MS) {
             next = sent * STEP_DOWN;
         }
-        rate = Math.max(planRate, Math.min(ceiling, next));
+        if (round.successes() > round.failures()) {
+            bestMedianMs = Math.min(bestMedianMs, round.medianMs());
+        }
+        // A target that waits long for others would get less from a fast round than from the plan's rate.
+        rate = Math.max(planRate, Math.min(Math.min(ceiling, carriedAtOneMs / bestMedianMs), next));
         rose = rate > sent;
         doubling &= rate >= sent;
         memoryShare = round.memoryShare();
         leastFailedShare = Math.min(leastFailedShare, round.failedShare());
-        if (round.successes() > round.failures()) {
-            bestMedianMs = Math.min(bestMedianMs, round.medianMs());
-        }
     }
 
     /** Whether a round at the plan's rate shows an after-effect, such as a spent allowance or a worker's queue. */

@@ -27,12 +27,15 @@ class WarmupCheckTest {
     }
 
     @Test
-    void aSmallFallIsPutDownToTheMachineUnlessCompilersAreBusy() throws IOException {
-        assertThat(WarmupCheck.of(List.of(fallingByATenth("worker")))).isEmpty();
-        assertThat(WarmupCheck.of(List.of(fallingByATenth("C2 CompilerThre")))).isPresent();
+    void aSmallFallIsPutDownToTheMachineUnlessCompilersAreBusyOnAQuietOne() throws IOException {
+        assertThat(WarmupCheck.of(List.of(fallingByATenth("worker", 0)))).isEmpty();
+        assertThat(WarmupCheck.of(List.of(fallingByATenth("C2 CompilerThre", 0))))
+                .isPresent();
+        assertThat(WarmupCheck.of(List.of(fallingByATenth("C2 CompilerThre", 0.06))))
+                .isEmpty();
     }
 
-    private static Measurement fallingByATenth(String busyThread) throws IOException {
+    private static Measurement fallingByATenth(String busyThread, double stealShare) throws IOException {
         ObjectNode tree = Json.MAPPER.valueToTree(SyntheticTrial.of("cpus=1")
                 .seconds(9)
                 .ok(18_000, 20)
@@ -43,6 +46,7 @@ class WarmupCheckTest {
             ((ObjectNode) tree.findValue("probe").at("/seconds/" + second))
                     .put("usage_nanos", (850 - 13L * second) * 1_000_000);
         }
+        ((ObjectNode) tree.findValue("probe")).put("steal_share", stealShare);
         return Json.MAPPER.treeToValue(tree, Measurement.class);
     }
 

@@ -3,6 +3,7 @@ package dev.throttlelab.run.trial;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.throttlelab.diagnostic.Diagnostic;
+import dev.throttlelab.plan.Load;
 import dev.throttlelab.plan.parse.InlinePlans;
 import java.time.Duration;
 import java.util.function.IntToDoubleFunction;
@@ -54,6 +55,22 @@ class AutoWarmupTest {
     void onceTheCompilersRestItDoesNotWaitForASecondQuietQuarter() {
         assertThat(secondsToSettle(second -> second < 120 ? 3 : 2, second -> second < 120 ? 900 : 0))
                 .isBetween(145L, 160L);
+    }
+
+    @Test
+    void theRealLimitStaysUntilEvenARareRequestIsLikelyToHaveComeToEachReplica() {
+        String plan = """
+                target: {image: shop, port: 80}
+                load:
+                  rate: 20
+                  warmup: auto
+                  requests: [{path: /, weight: 98}, {path: /report, weight: 2}]
+                """;
+        Load load = InlinePlans.read(plan).cells().get(0).load();
+
+        assertThat(AutoWarmup.firstUses(load, 1)).isEqualTo(Duration.ofMillis(7500));
+        assertThat(AutoWarmup.firstUses(load, 2)).isEqualTo(Duration.ofSeconds(15));
+        assertThat(AutoWarmup.firstUses(load, 10)).isEqualTo(Duration.ofSeconds(30));
     }
 
     @Test

@@ -39,10 +39,16 @@ class WarmupPaceTest {
     void aColdTargetThatIsSlowAtEveryRateIsNotCrowded() {
         DoubleFunction<WarmupRound> cold = rate -> {
             long waiting = rate > 300 || rate == 100 ? 8_000_000_000L : 1_000_000_000;
-            return new WarmupRound(1_000_000_000, 1000, 0, 900, 1_000_000_000, 0, waiting, 0);
+            return new WarmupRound(1_000_000_000, 1000, 0, 30, 1_000_000_000, 0, waiting, 0);
         };
 
         assertThat(rates(cold)).startsWith(200.0, 400.0, 280.0).allMatch(rate -> rate <= 400);
+    }
+
+    @Test
+    void itAsksForNoMoreThanItsRequestsInFlightCanCarry() {
+        assertThat(rates(rate -> round(0, 50, 1, 0))).containsOnly(200.0, 320.0);
+        assertThat(rates(rate -> round(0, 200, 1, 0))).containsOnly(100.0);
     }
 
     @Test
