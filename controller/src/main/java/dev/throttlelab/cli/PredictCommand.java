@@ -49,8 +49,9 @@ final class PredictCommand extends ReportingVerb {
             throw new BadPlanException("a gate can only be measured; add --set gate= to predict the plan without it");
         }
         StoredRun measured = from == null ? null : RunFolder.open(from).load();
-        int defaultCores =
-                measured == null ? Runtime.getRuntime().availableProcessors() : RunPredictor.cores(measured.manifest());
+        int defaultCores = measured == null
+                ? Runtime.getRuntime().availableProcessors()
+                : RunPredictor.targetCores(measured.manifest());
         String command = "throttlelab "
                 + ShellWords.join(spec.commandLine().getParseResult().originalArgs());
         Manifest.Invocation invocation = new Manifest.Invocation(

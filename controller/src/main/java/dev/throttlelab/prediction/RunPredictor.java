@@ -10,6 +10,7 @@ import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.analysis.cell.CellTrials;
 import dev.throttlelab.analysis.trial.Measurements;
 import dev.throttlelab.analysis.trial.TrialLatencies;
+import dev.throttlelab.api.cgroup.CpuSet;
 import dev.throttlelab.diagnostic.Code;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.diagnostic.ModelCode;
@@ -153,8 +154,14 @@ public final class RunPredictor {
                 .toList();
     }
 
+    /** The CPUs of a run's machine, without those that it set aside for its drivers. */
+    public static int targetCores(Manifest manifest) {
+        String confined = manifest.environment().get(Manifest.TARGET_CPUS);
+        return confined == null ? cores(manifest) : CpuSet.parse(confined).size();
+    }
+
     /** The CPUs of the machine under test, or 1 if the run does not say; a trial's own cpuset overrides it. */
-    public static int cores(Manifest manifest) {
+    static int cores(Manifest manifest) {
         String cpus = manifest.environment().getOrDefault("cpus", "");
         return cpus.matches("[1-9][0-9]{0,4}") ? Integer.parseInt(cpus) : 1;
     }

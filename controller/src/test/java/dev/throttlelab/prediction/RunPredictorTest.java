@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.throttlelab.analysis.Summary;
+import dev.throttlelab.analysis.SyntheticRun;
+import dev.throttlelab.analysis.SyntheticTrial;
 import dev.throttlelab.analysis.cell.CellSummary;
 import dev.throttlelab.model.PeriodPhases;
 import dev.throttlelab.model.Scenario;
@@ -23,6 +25,17 @@ class RunPredictorTest {
     private static Summary enriched(Plan plan, ServiceModel truth) {
         StoredRun run = SmallPlans.sweep(plan, 2, truth);
         return Report.of(run).summary();
+    }
+
+    @Test
+    void aRunThatLeftACoreToItsDriverIsModelledWithoutThatCore() {
+        SyntheticRun run =
+                SyntheticRun.of(SyntheticTrial.of("cpus=1").ok(100, 5)).environment("cpus", "4");
+
+        assertThat(RunPredictor.targetCores(run.build().manifest())).isEqualTo(4);
+        assertThat(RunPredictor.targetCores(
+                        run.environment("target_cpus", "0-2").build().manifest()))
+                .isEqualTo(3);
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -42,13 +43,17 @@ public final class Host {
                 .isPresent();
     }
 
-    /** Whether this process may use fewer CPUs than its cgroup allows, as under {@code taskset}. */
+    /**
+     * Whether this process may use fewer CPUs than its cgroup allows, as under {@code taskset}. A mask that it shares with
+     * process 1, as under {@code isolcpus}, is every service's too.
+     */
     public static boolean isPinned() {
         CpuSet allowed = CpuSet.union(cores());
         return ownLimits()
                 .map(CgroupLimits::cpuset)
                 .or(() -> Optional.ofNullable(onlineCpus()))
                 .filter(all -> !allowed.containsAll(all))
+                .filter(all -> !Objects.equals(allowedList("self"), allowedList("1")))
                 .isPresent();
     }
 
@@ -111,10 +116,9 @@ public final class Host {
     }
 
     private static List<CpuSet> cores() {
-        String allowedList = KernelFiles.line(KernelFiles.text(PROC, "self/status"), "Cpus_allowed_list:");
         CpuSet online = onlineCpus();
-        CpuSet allowed = CpuSet.parse(
-                requireNonNullElse(allowedList, "0-" + (Runtime.getRuntime().availableProcessors() - 1)));
+        CpuSet allowed = CpuSet.parse(requireNonNullElse(
+                allowedList("self"), "0-" + (Runtime.getRuntime().availableProcessors() - 1)));
         Map<String, List<Integer>> byCore = new LinkedHashMap<>();
         for (int cpu : allowed.cpus()) {
             if (online == null || online.cpus().contains(cpu)) {
@@ -125,6 +129,10 @@ public final class Host {
             }
         }
         return byCore.values().stream().map(CpuSet::of).toList();
+    }
+
+    private static @Nullable String allowedList(String process) {
+        return KernelFiles.line(KernelFiles.text(PROC, process + "/status"), "Cpus_allowed_list:");
     }
 
     /** Identifies the monotonic clock by the kernel's boot id and the time namespace's offset. */

@@ -62,7 +62,7 @@ public final class RunComparator {
         Set<String> differences = new LinkedHashSet<>(differences(environment(base), environment(candidate)));
         matches.forEach(match -> differences.addAll(differences(
                 match.base.summary().settings(), match.candidate.summary().settings())));
-        boolean otherMachine = Stream.of("cpu_model", "cpus", "kernel")
+        boolean otherMachine = Stream.of("cpu_model", "cpus", Manifest.TARGET_CPUS, "kernel")
                 .anyMatch(key -> !Objects.equals(
                         environment(base).get(key), environment(candidate).get(key)));
         List<CellVerdict> verdicts = verdicts(matches, new CellJudge(Pairing.SEPARATE, threshold, matches.size()));

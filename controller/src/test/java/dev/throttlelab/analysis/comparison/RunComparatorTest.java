@@ -165,6 +165,16 @@ class RunComparatorTest {
     }
 
     @Test
+    void aTargetThatLeftACoreToTheDriverHadAnotherMachine() {
+        Comparison comparison = RunComparator.between(
+                SyntheticRun.of(steady("all")).build(),
+                SyntheticRun.of(steady("all")).environment("target_cpus", "0-2").build(),
+                0.1);
+
+        assertThat(comparison.findings()).anyMatch(finding -> finding.contains("different kinds of machine"));
+    }
+
+    @Test
     void aPlansBaselinePairsTrialsSoThatADriftingMachineCancels() {
         List<SyntheticTrial> trials = new ArrayList<>();
         for (int repetition = 0; repetition < 3; repetition++) {
