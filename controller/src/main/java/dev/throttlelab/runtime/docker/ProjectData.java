@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.throttlelab.runtime.docker.VolumeCopies.Copy;
 import dev.throttlelab.runtime.docker.VolumeCopies.Origin;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +41,8 @@ final class ProjectData {
         model.path("services")
                 .forEachEntry((name, service) -> binds(service)
                         .filter(ProjectData::needsCopy)
-                        .forEach(
-                                mount -> paths.putIfAbsent(source(mount), name + ":" + literal(mount.path("target")))));
+                        .forEach(mount ->
+                                paths.putIfAbsent(realSource(mount), name + ":" + literal(mount.path("target")))));
         List<String> all = List.copyOf(paths.keySet());
         paths.keySet().removeIf(path -> all.stream().anyMatch(outer -> !outer.equals(path) && holds(outer, path)));
     }
@@ -96,7 +98,7 @@ final class ProjectData {
         paths.keySet().forEach(path -> copies.put(path, copier.apply(new Origin(Origin.Kind.PATH, path))));
         for (JsonNode service : model.path("services")) {
             binds(service).forEach(mount -> {
-                String source = source(mount);
+                String source = realSource(mount);
                 // Relabelling would change the user's files, and could lock their own containers out.
                 if (mount.path("bind").has("selinux")) {
                     mount.withObjectProperty("bind").remove("selinux");
@@ -146,6 +148,15 @@ final class ProjectData {
 
     private static String source(JsonNode mount) {
         return literal(mount.path("source")).replaceFirst("(?<=.)/+$", "");
+    }
+
+    /** The engine follows links on the host, so one inside a copy would lead it back to the original. */
+    private static String realSource(JsonNode mount) {
+        try {
+            return new File(source(mount)).getCanonicalPath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static String literal(JsonNode text) {

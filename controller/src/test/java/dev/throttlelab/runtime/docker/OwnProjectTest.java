@@ -97,6 +97,29 @@ class OwnProjectTest {
     }
 
     @Test
+    void aLinkOutOfAMountedFolderLeadsToACopyOfItsOwn(@TempDir Path disk) throws IOException {
+        Files.createSymbolicLink(folder.resolve("data"), disk);
+        Target.Compose target = read("""
+                services:
+                  web: {image: a, volumes: ['.:/app']}
+                  db: {image: a, volumes: ['./data:/data']}
+                """);
+        OwnProject project = new OwnProject(target, "own", Map.of(), "drivers");
+        VolumeCopies.Origin linked = new VolumeCopies.Origin(
+                VolumeCopies.Origin.Kind.PATH, disk.toRealPath().toString());
+
+        new ProjectData(project.model, Map.of())
+                .redirect(
+                        project.model,
+                        "own",
+                        project.labels,
+                        origin -> new VolumeCopies.Copy("copy", origin.equals(linked) ? "/of-disk" : "/of-folder"));
+
+        assertThat(project.model.at("/services/web/volumes/0/source").asText()).isEqualTo("/of-folder");
+        assertThat(project.model.at("/services/db/volumes/0/source").asText()).isEqualTo("/of-disk");
+    }
+
+    @Test
     void everyNetworkIsClosedUnlessThePlanLetsTheProjectOut() throws IOException {
         String file = """
                 services:
