@@ -34,6 +34,11 @@ final class AutoWarmup {
 
     private static final int FIRST_USES_PER_BOUND = 20;
 
+    /** Under a tight quota one compilation freezes a target for many periods, and fast rounds get it done cheaply. */
+    private static final double RESTING_COMPILERS = 0.01;
+
+    private static final Duration LONGEST_FOR_COMPILERS = Duration.ofMinutes(1);
+
     private final Duration least;
     private final Duration bound;
     private final List<WarmupRound> rounds = new ArrayList<>();
@@ -94,6 +99,15 @@ final class AutoWarmup {
 
     boolean needsAnotherRound() {
         return rounds.size() < PARTS || elapsed().compareTo(least) < 0 || (!settled() && hasTimeFor(Duration.ZERO));
+    }
+
+    /** Whether fast rounds should go on, although the target may be warm enough to measure. */
+    boolean gainsFromFastRounds() {
+        List<WarmupRound> last = stretch(rounds.size() / PARTS, 0);
+        return needsAnotherRound()
+                || (elapsed().compareTo(LONGEST_FOR_COMPILERS) < 0
+                        && sumOf(last, WarmupRound::compilingNanos)
+                                > RESTING_COMPILERS * sumOf(last, WarmupRound::costNanos));
     }
 
     boolean hasTimeFor(Duration more) {

@@ -122,7 +122,7 @@ final class Warmup {
                 double rate = Collections.min(partner.gather(pace.rate(), Double.class));
                 boolean climbing = !either(!pace.isClimbing());
                 pace.adjust(rate, round(auto, rate > planRate ? WarmupPace.round(rate, climbing) : null));
-            } while (either((pace.isClimbing() || auto.needsAnotherRound())
+            } while (either((pace.isClimbing() || auto.gainsFromFastRounds())
                     && auto.hasTimeFor(reserve)
                     && auto.requests() < MAX_FAST_REQUESTS * replicas));
         }

@@ -10,6 +10,8 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AutoWarmupTest {
     /** Spring Boot's CPU per request in ms, for each 10 s from a cold start at 100 requests a second. */
@@ -55,6 +57,18 @@ class AutoWarmupTest {
     void onceTheCompilersRestItDoesNotWaitForASecondQuietQuarter() {
         assertThat(secondsToSettle(second -> second < 120 ? 3 : 2, second -> second < 120 ? 900 : 0))
                 .isBetween(145L, 160L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 20", "5, 20", "30, 60"})
+    void fastRoundsGoOnForAMinuteWhileCompilersStillWorkALittle(long compilingMs, long seconds) {
+        AutoWarmup warmup = new AutoWarmup(Duration.ZERO, Duration.ofMinutes(5));
+        while (warmup.gainsFromFastRounds()) {
+            warmup.add(round(500, 1_000_000_000, compilingMs * 1_000_000));
+        }
+
+        assertThat(warmup.elapsed()).hasSeconds(seconds);
+        assertThat(warmup.warnings()).isEmpty();
     }
 
     @Test
