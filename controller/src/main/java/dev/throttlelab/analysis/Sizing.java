@@ -8,10 +8,10 @@ public final class Sizing {
     private Sizing() {}
 
     /**
-     * One of the services that were searched together. Its figures are for each replica, and a null limit is none.
+     * One of the services that were searched together, or whose limit the plan changes. Its figures are for each replica, and a null limit is none.
      *
      * @param used its mean use under {@code cpus}
-     * @param kept whether it works beside the requests, so that the search left its limit alone
+     * @param kept whether the search left its limit alone
      */
     public record Limit(
             String name,

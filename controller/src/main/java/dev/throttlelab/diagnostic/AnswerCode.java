@@ -49,6 +49,9 @@ public enum AnswerCode implements Code {
     LIMIT_KEPT(
             INFO,
             "{0} keeps its limit: its use of the CPU was not seen to follow the requests, so the goals cannot tell what it needs."),
+    SCALES_SOONER(
+            WARNING,
+            "The request of {0} falls with its limit, so its autoscaler will add replicas sooner. To keep the saving, raise its target for CPU."),
     TODAY_UNKNOWN(
             WARNING,
             "No answer: under today's limits too many requests failed, or none was measured, so a goal against today has no bound. Write one, such as p99 < 100ms."),

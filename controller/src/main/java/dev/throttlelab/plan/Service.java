@@ -1,5 +1,7 @@
 package dev.throttlelab.plan;
 
+import static org.apache.commons.lang3.ObjectUtils.firstNonNull;
+
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,17 @@ public record Service(String name, Target source, int replicas, Limits limits, L
                 request != null
                         ? Math.min(request.millicores(), cpus.millicores() - 1)
                         : Math.min(today.cpus() == null ? 0 : today.cpus().millicores(), cpus.millicores()));
+    }
+
+    /** Whether an autoscaler would add replicas sooner than today, since it sets use against a request that is now lower. */
+    public boolean scalesSooner() {
+        CpuLimit now = firstNonNull(request(), limits.cpus());
+        CpuLimit before = firstNonNull(today.request(), today.cpus());
+        return source instanceof Target.Manifests files
+                && files.container().scalesOnCpu()
+                && now != null
+                && before != null
+                && now.millicores() < before.millicores();
     }
 
     public Service withLimits(Limits other) {

@@ -115,6 +115,7 @@ public sealed interface Target {
             boolean reachesOutside)
             implements Stack {
         public static final String DEPLOY_LIMITS = "deploy/resources/limits";
+        public static final String RESERVED_MEMORY = "deploy/resources/reservations/memory";
 
         private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -122,7 +123,15 @@ public sealed interface Target {
         public List<String> limitKeys(String name) {
             try {
                 JsonNode own = JSON.readTree(model.value()).path("services").path(name);
-                return Stream.of("cpus", "cpu_period", "cpu_quota", "mem_limit", DEPLOY_LIMITS)
+                return Stream.of(
+                                "cpus",
+                                "cpu_period",
+                                "cpu_quota",
+                                "mem_limit",
+                                "memswap_limit",
+                                "mem_reservation",
+                                DEPLOY_LIMITS,
+                                RESERVED_MEMORY)
                         .filter(key -> !own.at("/" + key).isMissingNode())
                         .toList();
             } catch (JsonProcessingException e) {

@@ -8,6 +8,7 @@ import dev.throttlelab.api.load.LoadProfile;
 import dev.throttlelab.diagnostic.AnswerCode;
 import dev.throttlelab.diagnostic.Diagnostic;
 import dev.throttlelab.plan.Goal;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.store.result.Trial;
 import dev.throttlelab.text.NumberFormats;
@@ -36,6 +37,9 @@ record AnswerExplainer(SearchState state, StopReason reason, Optional<MeasuredVa
             state.search.services().stream()
                     .filter(name -> !state.range.moved(state.origin).contains(name))
                     .forEach(name -> all.add(AnswerCode.LIMIT_KEPT.with(name)));
+            chosen.get().last().cell().services().stream()
+                    .filter(Service::scalesSooner)
+                    .forEach(service -> all.add(AnswerCode.SCALES_SOONER.with(service.name())));
         } else {
             all.add(notFound());
         }

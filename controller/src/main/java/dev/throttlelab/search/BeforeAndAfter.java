@@ -10,6 +10,7 @@ import dev.throttlelab.store.result.Measurement;
 import dev.throttlelab.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a search's answer beside today. */
@@ -18,7 +19,8 @@ record BeforeAndAfter(SearchState state, MeasuredValue chosen) {
     private static final int MIN_REQUESTS = 100;
 
     List<Sizing.Limit> limits() {
-        return state.search.services().stream()
+        return Stream.ofNullable(state.range.split())
+                .flatMap(split -> split.answered().stream())
                 .map(chosen.last().cell()::service)
                 .map(service -> new Sizing.Limit(
                         service.name(),

@@ -7,6 +7,7 @@ import dev.throttlelab.plan.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.StringJoiner;
 
 /**
  * A Compose file that sets services' limits over the user's own files. Compose has three spellings of a limit, and refuses
@@ -42,6 +43,7 @@ final class ComposeOverride {
         boolean memory = !Objects.equals(limits.memoryBytes(), today.memoryBytes());
         String bytes = Objects.toString(limits.memoryBytes(), "0");
         List<String> lines = new ArrayList<>();
+        Patch.replicasNote(service).ifPresent(lines::add);
         if (DeploymentLines.hasBurst(limits)) {
             lines.add(DeploymentLines.BURST_NOTE);
         }
@@ -64,9 +66,23 @@ final class ComposeOverride {
         if (memory && (own.contains("mem_limit") || !deploy)) {
             lines.add("mem_limit: " + bytes);
         }
+        // The engine refuses a limit above that of memory and swap, or below the reservation.
+        if (memory && own.contains("memswap_limit")) {
+            lines.add("memswap_limit: " + bytes);
+        }
+        if (memory && own.contains("mem_reservation")) {
+            lines.add("mem_reservation: 0");
+        }
+        StringJoiner resources = new StringJoiner(", ", "deploy: {resources: {", "}}");
+        boolean reserved = memory && own.contains(Target.Compose.RESERVED_MEMORY);
         if (deploy) {
-            lines.add("deploy: {resources: {limits: {cpus: \"" + cpus + (memory ? "\", memory: \"" + bytes : "")
-                    + "\"}}}");
+            resources.add("limits: {cpus: \"" + cpus + (memory ? "\", memory: \"" + bytes : "") + "\"}");
+        }
+        if (reserved) {
+            resources.add("reservations: {memory: \"0\"}");
+        }
+        if (deploy || reserved) {
+            lines.add(resources.toString());
         }
         return lines;
     }

@@ -111,7 +111,8 @@ record DeploymentLines(Cell cell, Set<String> axes) {
             lines.append("# This holds only with the plan's " + String.join(" and ", unsupported)
                     + ", which a pod cannot set.\n");
         }
-        long request = requireNonNullElse(podRequest == null ? limits.request() : podRequest, limits.cpus())
+        CpuLimit own = limits.request() == null ? null : cell.services().get(0).request();
+        long request = requireNonNullElse(podRequest == null ? own : podRequest, limits.cpus())
                 .millicores();
         lines.append("resources:\n  requests:\n    cpu: " + request + "m");
         lines.append(podRequest == null ? "" : "  # gives a pod the share of a busy node that was measured");

@@ -42,6 +42,7 @@ public final class KustomizePatch {
         if (first.namespace() != null) {
             lines.add("  namespace: " + scalar(first.namespace()));
         }
+        Patch.replicasNote(services.get(0)).ifPresent(lines::add);
         boolean bare = first.kind().equals("Pod");
         lines.add(bare ? "spec:" : "spec:\n  template:\n    spec:");
         String indent = bare ? "  " : "      ";
@@ -74,11 +75,12 @@ public final class KustomizePatch {
         Long bytes = limits.memoryBytes();
         boolean memory = place(service).podResources()
                 || !Objects.equals(bytes, service.today().memoryBytes());
+        Long request = memory ? place(service).memoryRequestUnder(bytes) : null;
         return List.of(
                 "    resources:",
                 "      limits: {cpu: " + millicores(limits.cpus()) + (memory ? ", memory: " + bytes : "") + "}",
                 "      requests: {cpu: " + millicores(service.request() == null ? limits.cpus() : service.request())
-                        + "}");
+                        + (request == null ? "" : ", memory: " + request) + "}");
     }
 
     private static boolean isChanged(Service service) {

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -90,13 +91,15 @@ final class LimitSplit {
             return cpus == null
                     || cpus.equals(service.limits().cpus())
                     || cpus.equals(CpuLimit.of(
-                            SearchRange.ofCpus(service.limits(), search, cores).loosest()));
+                            SearchRange.ofCpus(service, search, cores).loosest()));
         });
     }
 
+    /** A service that ends before the load is not, and a limit from the search would make it one that must keep running. */
     private boolean isSampled(String name) {
-        return generous.isEmpty()
-                || generousOf(name).stream().anyMatch(own -> !own.probes().isEmpty());
+        return roomy.isEmpty()
+                || ServiceNeed.ofService(name, roomy).stream()
+                        .anyMatch(own -> !own.probes().isEmpty());
     }
 
     private List<Measurement> generousOf(String name) {
@@ -105,7 +108,7 @@ final class LimitSplit {
     }
 
     private Tier tier(Service service, int cores) {
-        SearchRange range = SearchRange.ofCpus(service.limits(), search, cores);
+        SearchRange range = SearchRange.ofCpus(service, search, cores);
         List<Measurement> own = generousOf(service.name());
         double used = ServiceNeed.meanCpus(own);
         double least = Math.max(
@@ -184,9 +187,19 @@ final class LimitSplit {
                 .cpus();
     }
 
-    /** The limits that the other searched services keep, over their replicas. */
+    /** The services of the answer: the searched ones, and those to which the plan gives another limit than today's. */
+    List<String> answered() {
+        return origin.services().stream()
+                .filter(service -> search.services().contains(service.name())
+                        || !Objects.equals(
+                                service.limits().cpus(), service.today().cpus()))
+                .map(Service::name)
+                .toList();
+    }
+
+    /** The limits of those that are not sized, over their replicas. */
     double kept() {
-        return search.services().stream()
+        return answered().stream()
                         .filter(name -> !sized.contains(name))
                         .map(origin::service)
                         .filter(service -> service.limits().cpus() != null)

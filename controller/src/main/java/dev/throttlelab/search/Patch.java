@@ -28,4 +28,10 @@ record Patch(String name, String text) {
                 ? Optional.of(new Patch(KustomizePatch.NAME, KustomizePatch.text(cell)))
                 : Optional.empty();
     }
+
+    /** A patch leaves the replicas to the files or their autoscaler, but its limits hold only with so many. */
+    static Optional<String> replicasNote(Service service) {
+        return Optional.of("# measured with " + service.replicas() + " replicas")
+                .filter(any -> service.replicas() > 1);
+    }
 }

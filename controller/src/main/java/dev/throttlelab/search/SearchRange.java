@@ -12,6 +12,7 @@ import dev.throttlelab.plan.CpuLimit;
 import dev.throttlelab.plan.Journey;
 import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Search;
+import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.parse.Cells;
 import dev.throttlelab.plan.parse.units.Units;
@@ -22,6 +23,7 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +59,12 @@ record SearchRange(
         Double to = search.to();
         int cpus = Scenario.of(origin, 0, cores).cpus();
         if (search.dimension() == Search.Dimension.CPUS) {
+            Service service = origin.services().get(0);
             CpuLimit request = limits.request();
-            return ofCpus(limits, search, cpus, request == null ? 0 : request.cpus());
+            // A request from a stack's own files gives way to the limit.
+            boolean binds = !(service.source() instanceof Target.Stack
+                    && Objects.equals(request, service.today().request()));
+            return ofCpus(service, search, cpus, binds && request != null ? request.cpus() : 0);
         }
         if (search.dimension() == Search.Dimension.REQUEST) {
             double most = Math.min(
@@ -88,12 +94,13 @@ record SearchRange(
     }
 
     /** For one of several services. */
-    static SearchRange ofCpus(Limits limits, Search search, int cores) {
-        CpuSet cpuset = limits.cpuset();
-        return ofCpus(limits, search, cpuset == null ? cores : Math.min(cores, cpuset.size()), 0);
+    static SearchRange ofCpus(Service service, Search search, int cores) {
+        CpuSet cpuset = service.limits().cpuset();
+        return ofCpus(service, search, cpuset == null ? cores : Math.min(cores, cpuset.size()), 0);
     }
 
-    private static SearchRange ofCpus(Limits limits, Search search, int cpus, double request) {
+    private static SearchRange ofCpus(Service service, Search search, int cpus, double request) {
+        Limits limits = service.limits();
         Double from = search.from();
         Double to = search.to();
         double leastNanos = Math.max(Limits.MIN_QUOTA_MICROS * 1000.0, (double)
@@ -103,7 +110,17 @@ record SearchRange(
         double highest = Math.max(
                 least, to == null ? Math.max(Math.min(cpus, Units.MAX_CPUS), requireNonNullElse(from, 0.0)) : to);
         double lowest = Math.min(highest, Math.max(least, requireNonNullElse(from, SMALLEST_DEFAULT_CPUS)));
-        return new SearchRange(search.dimension(), lowest, highest, search.precision(), false, null, CPUS);
+        DoubleUnaryOperator allowed = service.source() instanceof Target.Manifests files
+                ? files.container()::allowedCpus
+                : DoubleUnaryOperator.identity();
+        return new SearchRange(
+                search.dimension(),
+                allowed.applyAsDouble(lowest),
+                allowed.applyAsDouble(highest),
+                search.precision(),
+                false,
+                null,
+                CPUS);
     }
 
     /** Low enough to leave the target mostly idle, but high enough for one request in the window. */

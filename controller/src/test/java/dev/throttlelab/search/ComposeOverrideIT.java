@@ -32,6 +32,8 @@ class ComposeOverrideIT {
               period: {<<: *any, cpus: 0.9}
               '7': {<<: *any, mem_limit: 100m}
               lifted: {<<: *any, cpus: 0.9}
+              swap: {<<: *any, mem_limit: 100m, memswap_limit: 100m}
+              reserved: {<<: *any, mem_reservation: 300m, deploy: {resources: {reservations: {memory: 300m}}}}
             """;
 
     private static final String PLAN = """
@@ -45,6 +47,8 @@ class ComposeOverrideIT {
                 period: {cpus: 0.35, period: 20ms}
                 '7': {cpus: 0.36}
                 lifted: {cpus: none}
+                swap: {memory: 200Mi}
+                reserved: {memory: 200Mi}
             load: {rate: 1}
             """;
 
@@ -65,7 +69,7 @@ class ComposeOverrideIT {
         List<String> held;
         try {
             Shell.sh(compose + " up --detach", folder);
-            held = Stream.of("short", "deploy", "both", "quota", "period", "7", "lifted")
+            held = Stream.of("short", "deploy", "both", "quota", "period", "7", "lifted", "swap", "reserved")
                     .map(name -> {
                         String id = Shell.sh("docker inspect --format {{.Id}} $1-$2-1", project, name);
                         CgroupLimits limits =
@@ -86,6 +90,8 @@ class ComposeOverrideIT {
                         "quota 17000 50000 0",
                         "period 7000 20000 0",
                         "7 36000 100000 104857600",
-                        "lifted null 100000 0");
+                        "lifted null 100000 0",
+                        "swap null 100000 209715200",
+                        "reserved null 100000 209715200");
     }
 }

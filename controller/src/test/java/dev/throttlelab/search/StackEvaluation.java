@@ -27,8 +27,8 @@ final class StackEvaluation {
     private static final int CHECK_REPETITION = 1000;
 
     final List<Tier> tiers;
-    final Cell origin;
     final List<Trial> trials = new ArrayList<>();
+    Cell origin;
     Search search;
     Goal goal;
 

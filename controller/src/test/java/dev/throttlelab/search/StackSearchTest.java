@@ -181,6 +181,20 @@ class StackSearchTest {
     }
 
     @Test
+    void aLimitThatThePlanChangesCountsInTheSavingThoughItIsNotSearched() {
+        StackEvaluation stack = new StackEvaluation(STACK, 50, 2);
+        stack.origin = stack.origin.withLimits("db", Limits.NONE.withCpus(CpuLimit.of(2)));
+        stack.search = new Search(Search.Dimension.CPUS, null, null, 0.05, 1_800_000, List.of("app"));
+
+        Answer answer = stack.run();
+
+        double app = limitOf(answer, "app").cpus();
+        assertThat(answer.services()).extracting(Sizing.Limit::name).containsExactly("app", "db");
+        assertThat(answer.value()).isCloseTo(2 * app + 2, within(0.002));
+        assertThat(answer.savedCpus()).isCloseTo(2 * (0.732 - app) + 0.481 - 2, within(0.002));
+    }
+
+    @Test
     void servicesBehindAQueueAreNotTakenForBatchJobs() {
         StackEvaluation stack = new StackEvaluation(STACK, 50, 6);
         Cell starved = stack.origin.withLimits("app", Limits.NONE.withCpus(CpuLimit.of(0.17)));

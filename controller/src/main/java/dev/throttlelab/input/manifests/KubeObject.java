@@ -30,14 +30,18 @@ public record KubeObject(ObjectNode json) {
             "/ServiceAccount",
             "/PersistentVolumeClaim",
             "/LimitRange",
-            "/ResourceQuota",
             "policy/PodDisruptionBudget",
             "rbac.authorization.k8s.io/Role",
             "rbac.authorization.k8s.io/RoleBinding");
 
-    /** These would change replicas, limits or the work in the middle of a window, or keep the drivers out. */
-    private static final Set<String> LEFT_OUT =
-            Set.of("HorizontalPodAutoscaler", "VerticalPodAutoscaler", "ScaledObject", "CronJob", "NetworkPolicy");
+    /** These would change replicas, limits or the work in the middle of a window, keep the drivers out, or refuse a generous limit. */
+    private static final Set<String> LEFT_OUT = Set.of(
+            "HorizontalPodAutoscaler",
+            "VerticalPodAutoscaler",
+            "ScaledObject",
+            "CronJob",
+            "NetworkPolicy",
+            "ResourceQuota");
 
     public String apiVersion() {
         return json.path("apiVersion").asText();

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the containers that keep running, with the replicas, limits and ports that a cluster would give them. */
@@ -81,7 +82,11 @@ final class Workloads {
                     name,
                     init,
                     names(init ? "initContainers" : "containers"),
-                    !spec.path("resources").isEmpty());
+                    !spec.path("resources").isEmpty(),
+                    memoryRequest(container),
+                    cpus(range("/min/cpu")),
+                    cpus(maxCpus(service.today())),
+                    scalesOnCpu());
             members.add(new Member(service, place));
         }
         return members;
@@ -106,15 +111,29 @@ final class Workloads {
                 .toList();
     }
 
+    /** The specs of the autoscalers of these kinds that set its replicas. */
+    private Stream<JsonNode> scalers(String... kinds) {
+        return objects.stream()
+                .filter(object -> Set.of(kinds).contains(object.kind()))
+                .map(scaler -> scaler.json().path("spec"))
+                .filter(scaler -> scaler.at("/scaleTargetRef/name").asText().equals(workload.name()));
+    }
+
+    /** That is also what an autoscaler without metrics does. */
+    private boolean scalesOnCpu() {
+        return scalers("HorizontalPodAutoscaler")
+                .map(scaler -> scaler.path("metrics"))
+                .anyMatch(metrics -> metrics.isEmpty()
+                        || metrics.findParents("target").stream()
+                                .anyMatch(metric -> metric.path("name").asText().equals("cpu")
+                                        && metric.path("target").has("averageUtilization")));
+    }
+
     /** An autoscaler would at once bring them into its range. */
     private int replicas() {
         int written = workload.json().at("/spec/replicas").asInt(1);
-        return objects.stream()
-                .filter(object ->
-                        Set.of("HorizontalPodAutoscaler", "ScaledObject").contains(object.kind()))
-                .map(scaler -> scaler.json().path("spec"))
-                .filter(scaler -> written > 0
-                        && scaler.at("/scaleTargetRef/name").asText().equals(workload.name()))
+        return scalers("HorizontalPodAutoscaler", "ScaledObject")
+                .filter(scaler -> written > 0)
                 .map(scaler -> Math.min(
                         Math.max(
                                 written,
@@ -136,13 +155,30 @@ final class Workloads {
                 range("/defaultRequest/cpu", "/default/cpu", "/max/cpu", "/min/cpu"),
                 podRequest == null ? null : Math.max(1, podRequest / running.size()));
         return new Limits(
-                cpus == null ? null : new CpuLimit(cpus),
+                cpus(cpus),
                 null,
                 Limits.DEFAULT_PERIOD,
                 null,
                 limit(container, "memory"),
                 request == null || request.equals(cpus) ? null : new CpuLimit(request),
                 null);
+    }
+
+    private @Nullable Long memoryRequest(JsonNode container) {
+        boolean ofPod = !spec.path("resources").isEmpty() && amount(container, "/resources/limits/memory") == null;
+        return firstNonNull(amount(container, "/resources/requests/memory"), ofPod ? Long.valueOf(0) : null);
+    }
+
+    /** A LimitRange bounds a limit by itself, and as a multiple of the request. */
+    private @Nullable Long maxCpus(Limits today) {
+        Long ratio = range("/maxLimitRequestRatio/cpu");
+        CpuLimit request = firstNonNull(today.request(), today.cpus());
+        return ObjectUtils.min(
+                range("/max/cpu"), ratio == null || request == null ? null : ratio * request.millicores() / 1000);
+    }
+
+    private static @Nullable CpuLimit cpus(@Nullable Long millicores) {
+        return millicores == null ? null : new CpuLimit(millicores);
     }
 
     /** The kubelet gives a container without a limit that of its pod. A limit of 0 is none. */

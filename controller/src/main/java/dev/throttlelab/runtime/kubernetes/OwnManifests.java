@@ -10,12 +10,10 @@ import dev.throttlelab.input.manifests.ManifestSet;
 import dev.throttlelab.plan.Cell;
 import dev.throttlelab.plan.ClusterSettings;
 import dev.throttlelab.plan.CpuLimit;
-import dev.throttlelab.plan.Limits;
 import dev.throttlelab.plan.Service;
 import dev.throttlelab.plan.Target;
 import dev.throttlelab.plan.WorkloadContainer;
 import dev.throttlelab.runtime.RuntimeFault;
-import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
@@ -186,28 +184,17 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
                 ManifestFlags.addTo(container, pod.withObject("/spec"));
             }
             setCpu(container, service);
-            setMemory(container, service.limits(), service.today(), place.podResources());
+            setMemory(container, service);
         }
     }
 
-    /** A request may not be above the limit, and without one each container would ask for all of its pod's limit. */
-    private static void setMemory(ObjectNode container, Limits limits, Limits today, boolean podResources) {
-        Long bytes = limits.memoryBytes();
-        if (!podResources && Objects.equals(bytes, today.memoryBytes())) {
-            return;
+    private static void setMemory(ObjectNode container, Service service) {
+        WorkloadContainer place = containerOf(service);
+        Long bytes = service.limits().memoryBytes();
+        if (place.podResources() || !Objects.equals(bytes, service.today().memoryBytes())) {
+            set(container, "requests", "memory", Objects.toString(place.memoryRequestUnder(bytes), null));
+            set(container, "limits", "memory", Objects.toString(bytes, null));
         }
-        JsonNode request = container.at("/resources/requests/memory");
-        if (bytes != null
-                && request.isValueNode()
-                && !request.isNull()
-                && new Quantity(request.asText()).getNumericalAmount().longValue() > bytes) {
-            set(container, "requests", "memory", bytes.toString());
-        } else if (podResources
-                && request.isMissingNode()
-                && container.at("/resources/limits/memory").isMissingNode()) {
-            set(container, "requests", "memory", "0");
-        }
-        set(container, "limits", "memory", bytes == null ? null : bytes.toString());
     }
 
     private static void set(ObjectNode container, String part, String resource, @Nullable String amount) {

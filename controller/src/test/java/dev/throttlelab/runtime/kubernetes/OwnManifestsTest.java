@@ -130,6 +130,16 @@ class OwnManifestsTest {
     }
 
     @Test
+    void thePatchAsksForTheMemoryThatTheRunDidAndSaysHowManyReplicasItHad() throws IOException {
+        assertThat(KustomizePatch.text(
+                        own(FILES, 2, "limits: {cpus: 0.3, memory: 64Mi}").cell()))
+                .containsSubsequence(
+                        "# measured with 2 replicas",
+                        "requests: {cpu: 299m, memory: 67108864}",
+                        "requests: {cpu: 1000m, memory: 0}");
+    }
+
+    @Test
     void aPlanListsEverythingThatIsRefused() {
         assertThatThrownBy(() -> own(
                         FILES.replace("affinity: null", "hostPID: true")
