@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Makes users' text safe to print in a terminal, and measures and wraps it. */
 public final class TerminalText {
@@ -22,6 +23,9 @@ public final class TerminalText {
 
     /** After a space, or after a comma that is not inside a number. */
     private static final Pattern BREAK = Pattern.compile("(?<= )(?! )|(?<=,)(?![0-9 ])");
+
+    /** Where to split a word that fits no line, so that a number in it stays whole. */
+    private static final Pattern JOINT = Pattern.compile("(?<=[=/])|(?<=\\.)(?=\\p{L})");
 
     private TerminalText() {}
 
@@ -58,7 +62,10 @@ public final class TerminalText {
         List<String> lines = new ArrayList<>();
         StringBuilder current = new StringBuilder();
         int used = 0;
-        for (String word : BREAK.split(line, -1)) {
+        List<String> words = BREAK.splitAsStream(line)
+                .flatMap(word -> width(word.stripTrailing()) > columns ? JOINT.splitAsStream(word) : Stream.of(word))
+                .toList();
+        for (String word : words) {
             boolean starts = true;
             for (int character : word.codePoints().toArray()) {
                 int needed = starts ? width(word.stripTrailing()) : width(character);
