@@ -25,7 +25,7 @@ final class GroupSampler implements AutoCloseable {
      */
     private static final long INTERVAL_NANOS = 4_700_000;
 
-    private static final long JVM_INTERVAL_NANOS = 17_900_000;
+    private static final long JVM_INTERVAL_NANOS = 8_900_000;
 
     private static final long DRAIN_MILLIS = 50;
 

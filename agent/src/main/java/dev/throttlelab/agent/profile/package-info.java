@@ -2,7 +2,7 @@
  * Samples the stacks of cgroups with the kernel's {@code cpu-clock}, and names them in the profiler. The targets' files are
  * untrusted: they are found only inside a process's root, read in bounded pieces, and may be cut short at any moment.
  *
- * <p>A sample stands for 4.7 ms of CPU time, or 17.9 ms in a group with a profiled JVM. Samples miss some time of context
+ * <p>A sample stands for 4.7 ms of CPU time, or 8.9 ms in a group with a profiled JVM. Samples miss some time of context
  * switches, and the end of each JVM thread's last interval, so they give shares, and the cgroup's counter gives the total.
  *
  * <ul>
