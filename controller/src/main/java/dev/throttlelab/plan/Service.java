@@ -40,9 +40,14 @@ public record Service(String name, Target source, int replicas, Limits limits, L
                         : Math.min(today.cpus() == null ? 0 : today.cpus().millicores(), cpus.millicores()));
     }
 
+    /** What a pod asks for: without a request of its own, its limit. */
+    public @Nullable CpuLimit requestOrLimit() {
+        return firstNonNull(request(), limits.cpus());
+    }
+
     /** Whether an autoscaler would add replicas sooner than today, since it sets use against a request that is now lower. */
     public boolean scalesSooner() {
-        CpuLimit now = firstNonNull(request(), limits.cpus());
+        CpuLimit now = requestOrLimit();
         CpuLimit before = firstNonNull(today.request(), today.cpus());
         return source instanceof Target.Manifests files
                 && files.container().scalesOnCpu()

@@ -79,7 +79,7 @@ public final class KustomizePatch {
         return List.of(
                 "    resources:",
                 "      limits: {cpu: " + millicores(limits.cpus()) + (memory ? ", memory: " + bytes : "") + "}",
-                "      requests: {cpu: " + millicores(service.request() == null ? limits.cpus() : service.request())
+                "      requests: {cpu: " + millicores(service.requestOrLimit())
                         + (request == null ? "" : ", memory: " + request) + "}");
     }
 

@@ -97,7 +97,7 @@ record OwnManifests(Cell cell, ClusterSettings cluster) {
     /** The CPU limit and request of a container, as a start or a resize sets them. */
     static void setCpu(ObjectNode container, Service service) {
         CpuLimit limit = service.limits().cpus();
-        CpuLimit request = service.request() == null ? limit : service.request();
+        CpuLimit request = service.requestOrLimit();
         set(container, "limits", "cpu", limit == null ? null : limit.millicores() + "m");
         set(container, "requests", "cpu", request == null ? null : request.millicores() + "m");
     }
